@@ -1,0 +1,1 @@
+"""Encodings, the population, random numbers, the trace and the component registry."""

@@ -1,0 +1,1 @@
+"""How genotypes are stored, written, drawn at random and compared."""

@@ -1,0 +1,167 @@
+"""Bit strings, packed 64 to a word. Gene 0 is the lowest bit, and spare bits are zero."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.base import Encoding, on_population, on_row, to_each_row
+from engine.core.kernels import Function, Hook, kernel
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import IntMatrix, Ints, SmallInts
+from engine.core.words import add_where_set, popcount, shift_right
+
+
+class BitString(NamedTuple):
+    words: Ints
+    length: int
+
+
+@kernel
+def bit(genes: BitString, position: int) -> int:
+    return int(genes.words[shift_right(position, 6)] >> (position & 63) & 1)
+
+
+@kernel
+def flip(genes: BitString, position: int) -> None:
+    genes.words[shift_right(position, 6)] ^= 1 << (position & 63)
+
+
+@kernel
+def low_bits(count: int) -> int:
+    """A word whose lowest `count` bits are ones, for a count from 1 to 64."""
+    return shift_right(-1, 64 - count)
+
+
+@kernel
+def field(genes: BitString, start: int, count: int) -> int:
+    """From 1 to 64 consecutive genes, with gene `start` as the lowest bit."""
+    word, offset = shift_right(start, 6), start & 63
+    value = shift_right(genes.words[word], offset)
+    if offset + count > 64:
+        value |= genes.words[word + 1] << (64 - offset)
+    return value & low_bits(count)
+
+
+@kernel
+def count_ones(genes: BitString) -> int:
+    ones = 0
+    for word in range(len(genes.words)):
+        ones += popcount(genes.words[word])
+    return ones
+
+
+@kernel
+def exchange(first: BitString, second: BitString, word: int, mask: int) -> None:
+    """Swap the genes of one word that `mask` selects."""
+    different = (first.words[word] ^ second.words[word]) & mask
+    first.words[word] ^= different
+    second.words[word] ^= different
+
+
+@kernel
+def exchange_tails(first: BitString, second: BitString, cut: int) -> None:
+    """Swap the genes from `cut` on."""
+    cut_word = shift_right(cut, 6)
+    exchange(first, second, cut_word, -1 << (cut & 63))
+    for word in range(cut_word + 1, len(first.words)):
+        first.words[word], second.words[word] = second.words[word], first.words[word]
+
+
+@kernel
+def bit_string(run: Run, population: Population, row: int) -> BitString:
+    return BitString(population.genes[row], run.length)
+
+
+@kernel
+def random_bits(genes: BitString, run: Run) -> None:
+    for word in range(len(genes.words)):
+        genes.words[word] = run.rng.word()
+    genes.words[-1] &= low_bits((genes.length - 1) % 64 + 1)
+
+
+@kernel
+def hamming_distance(first: BitString, second: BitString, _run: Run) -> float:
+    different = 0
+    for word in range(len(first.words)):
+        different += popcount(first.words[word] ^ second.words[word])
+    return different / first.length
+
+
+@kernel
+def count_alleles(run: Run, population: Population) -> SmallInts:
+    """The individuals with a one at each position. Uses `run.tallies`."""
+    ones = run.tallies
+    ones[:] = 0
+    for row in range(population.support):
+        genes = population.genes[row]
+        for word in range(len(genes)):
+            add_where_set(ones[64 * word :], genes[word], population.copies[row])
+    return ones[: run.length]
+
+
+@kernel
+def bit_diversity(run: Run, population: Population) -> None:
+    """Equations 1 and 2 of Manso and Correia."""
+    individuals = population.individuals
+    ones = count_alleles(run, population)
+    pairs, varied = 0.0, 0
+    for start in range(0, run.length, 1024):  # a block's sum of products fits an integer
+        block = 0
+        for position in range(start, min(start + 1024, run.length)):
+            product = ones[position] * (individuals - ones[position])
+            block += product
+            varied += product > 0
+        pairs += block
+    run.genetic_diversity = 4 * pairs / (float(individuals) * individuals * run.length)
+    run.different_alleles = varied / run.length
+
+
+@dataclass(frozen=True)
+class Bits(Encoding):
+    """Strings of `length` zeros and ones."""
+
+    name = "bits"
+
+    @property
+    def words(self) -> int:
+        return (self.length + 63) // 64
+
+    @property
+    def view(self) -> Function:
+        return bit_string
+
+    def install(self, run: Run) -> None:
+        run.tallies = np.zeros(64 * self.words, np.int32)
+        run.randomise = Hook.of(on_row, random_bits, bit_string)
+        run.measure_diversity = Hook.of(on_population, bit_diversity, bit_string)
+
+    def install_distance(self, run: Run) -> None:
+        run.measure_distances = Hook.of(to_each_row, hamming_distance, bit_string)
+
+    def flaw(self, genes: NDArray[Any]) -> str | None:
+        return None if ((genes == 0) | (genes == 1)).all() else "every gene must be 0 or 1"
+
+    def bytes_of(self, words: IntMatrix) -> NDArray[np.uint8]:
+        """As `unpack`, with a byte for each gene."""
+        packed = np.ascontiguousarray(words).view(np.uint8)
+        return np.unpackbits(packed, axis=-1, count=self.length, bitorder="little")
+
+    def unpack(self, words: IntMatrix) -> NDArray[Any]:
+        return self.bytes_of(words).astype(np.int64)
+
+    def pack(self, genes: NDArray[Any]) -> IntMatrix:
+        packed = np.zeros((*genes.shape[:-1], 8 * self.words), np.uint8)
+        packed[..., : (self.length + 7) // 8] = np.packbits(genes != 0, -1, "little")
+        return packed.view(np.int64)
+
+    def plain(self, words: Ints) -> str:
+        return self.text(words)
+
+    def text(self, words: Ints) -> str:
+        return (self.bytes_of(words) + ord("0")).tobytes().decode()
+
+    def split(self, text: str) -> list[str]:
+        return list("".join(super().split(text)))

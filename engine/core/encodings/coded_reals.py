@@ -1,0 +1,65 @@
+"""Real variables written in bits, in plain binary or Gray code."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.encodings.base import to_each_row
+from engine.core.encodings.bits import Bits, BitString, bit_string, field
+from engine.core.kernels import Hook, kernel
+from engine.core.run import Run
+from engine.core.structs import FloatMatrix, IntMatrix, Ints
+from engine.core.words import reverse_bits, shift_right
+
+MAX_VARIABLE_BITS = 52
+
+
+@kernel
+def unit_value(genes: BitString, start: int, width: int, gray: bool) -> float:
+    """The number in `width` genes, most significant first, scaled to 0..1."""
+    number = shift_right(reverse_bits(field(genes, start, width)), 64 - width)
+    if gray:
+        for shift in (1, 2, 4, 8, 16, 32):
+            number ^= number >> shift
+    return number / ((1 << width) - 1)
+
+
+@kernel
+def decoded_distance(
+    first: BitString, second: BitString, _run: Run, widths: Ints, gray: bool
+) -> float:
+    """Euclidean, over the variables scaled to 0..1."""
+    total, start = 0.0, 0
+    for width in widths:
+        gap = unit_value(first, start, width, gray) - unit_value(second, start, width, gray)
+        total += gap * gap
+        start += width
+    return math.sqrt(total)
+
+
+@dataclass(frozen=True)
+class CodedReals(Bits):
+    """Bits that spell one variable after another, each `widths[i]` long."""
+
+    widths: tuple[int, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+    gray: bool = False
+
+    def install_distance(self, run: Run) -> None:
+        widths = np.array(self.widths, np.int64)
+        run.measure_distances = Hook.of(
+            to_each_row, decoded_distance, bit_string, widths, self.gray
+        )
+
+    def variables(self, words: IntMatrix) -> FloatMatrix:
+        """The variables that stored rows spell, for display."""
+        pieces = np.split(self.bytes_of(words), np.cumsum(self.widths)[:-1], axis=-1)
+        units = []
+        for piece, width in zip(pieces, self.widths, strict=True):
+            digits = np.bitwise_xor.accumulate(piece, axis=-1) if self.gray else piece
+            units.append(digits @ 2.0 ** np.arange(width - 1, -1, -1) / (2**width - 1))
+        lower, upper = np.array(self.lower), np.array(self.upper)
+        values: FloatMatrix = lower + np.stack(units, axis=-1) * (upper - lower)
+        return values

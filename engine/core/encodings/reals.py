@@ -1,0 +1,104 @@
+"""Vectors of real numbers, each within its bounds."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.core.encodings.base import Encoding, on_population, on_row, to_each_row
+from engine.core.errors import InputError
+from engine.core.kernels import Function, Hook, kernel
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import Floats
+
+
+@kernel
+def real_vector(_run: Run, population: Population, row: int) -> Floats:
+    genes: Floats = population.reals[row]
+    return genes
+
+
+@kernel
+def random_reals(genes: Floats, run: Run) -> None:
+    for gene in range(len(genes)):
+        genes[gene] = run.lower[gene] + run.rng.uniform() * (run.upper[gene] - run.lower[gene])
+
+
+@kernel
+def scaled_distance(first: Floats, second: Floats, run: Run) -> float:
+    """Euclidean, over the genes scaled to 0..1."""
+    total = 0.0
+    for gene in range(len(first)):
+        gap = (first[gene] - second[gene]) / (run.upper[gene] - run.lower[gene])
+        total += gap * gap
+    return math.sqrt(total)
+
+
+@kernel
+def real_diversity(run: Run, population: Population) -> None:
+    """Four times the mean variance of the genes scaled to 0..1: for bits, the paper's measure."""
+    sums, squares = run.scratch_floats[0, : run.length], run.scratch_floats[1, : run.length]
+    sums[:] = 0
+    squares[:] = 0
+    origin = population.reals[0]  # measuring from a member keeps a tiny spread exact
+    for row in range(1, population.support):
+        genes, copies = population.reals[row], float(population.copies[row])
+        for gene in range(run.length):
+            gap = genes[gene] - origin[gene]
+            sums[gene] += copies * gap
+            squares[gene] += copies * gap * gap
+    total, varied = 0.0, 0
+    for gene in range(run.length):
+        mean = sums[gene] / population.individuals
+        variance = max(0.0, squares[gene] / population.individuals - mean * mean)
+        total += variance / (run.upper[gene] - run.lower[gene]) ** 2
+        varied += squares[gene] > 0
+    run.genetic_diversity = 4 * total / run.length
+    run.different_alleles = varied / run.length
+
+
+@dataclass(frozen=True, init=False)
+class Reals(Encoding):
+    """`length` real genes. A bound is one number for all genes, or one for each."""
+
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+
+    name = "reals"
+    gene_type = np.float64
+
+    def __init__(self, length: int, lower: ArrayLike = 0.0, upper: ArrayLike = 1.0) -> None:
+        super().__init__(length)
+        for name, bound in (("lower", lower), ("upper", upper)):
+            values = np.asarray(bound, float).ravel()
+            if len(values) not in (1, length):
+                raise InputError(f"Give 1 or {length} {name} bounds, not {len(values)}.")
+            object.__setattr__(self, name, tuple(np.resize(values, length).tolist()))
+        if not all(
+            0 < high - low < 1e150 for low, high in zip(self.lower, self.upper, strict=True)
+        ):
+            raise InputError("Each lower bound must be finite and below its upper bound.")
+
+    @property
+    def view(self) -> Function:
+        return real_vector
+
+    def install(self, run: Run) -> None:
+        run.lower, run.upper = np.array(self.lower), np.array(self.upper)
+        run.randomise = Hook.of(on_row, random_reals, real_vector)
+        run.measure_diversity = Hook.of(on_population, real_diversity, real_vector)
+
+    def install_distance(self, run: Run) -> None:
+        run.measure_distances = Hook.of(to_each_row, scaled_distance, real_vector)
+
+    def flaw(self, genes: NDArray[Any]) -> str | None:
+        inside = (genes >= self.lower) & (genes <= self.upper)
+        if inside.all():
+            return None
+        gene = int(inside.argmin())
+        return (
+            f"gene {gene} is {genes[gene]:g}, outside {self.lower[gene]:g} to {self.upper[gene]:g}"
+        )

@@ -1,0 +1,27 @@
+"""The two ways in which the engine refuses."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A setup, a value or a file cannot be used. The message names the cause and the cure."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
+        """The setup key at fault, such as `mutation.probability`, if there is one."""
+
+
+class RunError(RuntimeError):
+    """A generation failed. The simulation stays at the last complete one."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name and lists the rest."""
+    names = list(known)
+    if not names:
+        return "None is accepted here."
+    nearest = get_close_matches(name, names, n=1)
+    guess = f"Did you mean '{nearest[0]}'? " if nearest else ""
+    return f"{guess}Accepted: {', '.join(names)}."

@@ -1,0 +1,54 @@
+"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.core.errors import InputError
+from engine.core.limits import MAX_FILE_BYTES
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A file's content, read once, so that a run never depends on the disk again."""
+
+    path: Path
+    content: bytes = field(repr=False)
+
+    @classmethod
+    def read(cls, path: str | Path) -> "DataFile":
+        try:
+            with open(path, "rb") as stream:
+                content = stream.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+        return cls(Path(os.path.abspath(path)), content)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` once it is completely written."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file() and not target.is_dir():
+        yield target  # a device or a pipe is written to, never replaced
+        return
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield draft
+        with open(draft, "r+b") as stream:
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()

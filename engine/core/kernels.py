@@ -1,0 +1,107 @@
+"""Marking functions for compilation, and calling them.
+
+A kernel is a plain function in the subset of Python that numba accepts. It cannot allocate, so
+its working space comes from the run, and an index that it computes must not be negative.
+numba itself is imported only when a kernel is first needed.
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from engine.core.structs import Arguments, Struct, kind_of_annotation
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+
+KERNELS: list[Function] = []
+
+_C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "float": ctypes.c_double}
+_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 5)
+
+
+def kernel(function: F) -> F:
+    """Let other kernels call `function`."""
+    KERNELS.append(function)
+    return function
+
+
+@cache
+def _entry_point(function: Function) -> Function:
+    from engine.core import compiler
+
+    *parameters, result = (
+        kind_of_annotation(type(None) if annotation is None else annotation)
+        for annotation in function.__annotations__.values()
+    )
+    owner = function.__qualname__.rpartition(".")[0]
+    if owner:
+        parameters.insert(0, kind_of_annotation(owner))
+    prototype = ctypes.CFUNCTYPE(
+        _C_TYPES.get(result.name), *(_C_TYPES.get(kind.name, ctypes.c_int64) for kind in parameters)
+    )
+    native = prototype(compiler.entry_address(function, parameters, result))
+    return lambda *values: native(*(getattr(value, "address", value) for value in values))
+
+
+def compiled(function: F) -> F:
+    """A kernel of structs, ints and floats as a Python callable, which releases the GIL."""
+    return cast(F, _entry_point(function))
+
+
+@kernel
+def _on_run(function: Function, _view: Function, values: Any, run: Struct) -> Any:
+    return function(run, *values)
+
+
+class Hook(Struct):
+    """A step that the setup chooses, called by address. An empty hook does nothing and gives 0.
+
+    Each one is compiled and cached alone, so a new mix of known components compiles nothing.
+    """
+
+    code: int
+    arguments: int
+
+    @classmethod
+    def of(cls, stage: Function, operator: Function, view: Function, *values: object) -> "Hook":
+        """The hook that calls `stage(operator, view, values, run, population, row, other)`.
+
+        A stage declares only as many of the last four as it needs. `view(run, population, row)`
+        gives a row's genes in the form that `operator` takes.
+        """
+        from engine.core import compiler
+
+        hook = cls()
+        hook._kept = arguments = Arguments(values)
+        hook.arguments = arguments.address
+        hook.code = compiler.hook_address(stage, operator, view, arguments.kinds)
+        return hook
+
+    @classmethod
+    def plain(cls, function: Function, *values: object) -> "Hook":
+        """The hook that calls `function(run, *values)`."""
+        return cls.of(_on_run, function, function, *values)
+
+    @classmethod
+    def python(cls, callback: Callable[[int, int, int], float]) -> "Hook":
+        """The hook that calls `callback(population's address, row, other's address)`.
+
+        The callback must catch its own exceptions and report them with `Run.fail`.
+        """
+        hook = cls()
+        native = _CALLBACK(lambda _arguments, _run, *rest: callback(*rest))
+        hook._kept = cast(Arguments, native)
+        hook.code = ctypes.cast(native, ctypes.c_void_p).value or 0
+        return hook
+
+    _kept = Arguments(())
+
+
+def call(hook: Hook, run: Struct, *rest: Struct | int) -> float:
+    """Call a hook with the run and up to three more: a population, a row, another population."""
+    if not hook.code:
+        return 0.0
+    values = [value.address if isinstance(value, Struct) else value for value in (run, *rest)]
+    return float(_CALLBACK(hook.code)(hook.arguments, *values, *[0] * (4 - len(values))))

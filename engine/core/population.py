@@ -1,0 +1,288 @@
+"""The one population structure: rows of genes, copies and score, with a hash index.
+
+A simple population is the same with merging off. Every encoding is stored as rows of 64-bit
+words. A score is the fitness signed so that higher is always better; NaN means not evaluated.
+"""
+
+import math
+
+import numpy as np
+
+from engine.core.kernels import compiled, kernel
+from engine.core.random import SALT, STEP, fold
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
+from engine.core.trace import Note, Table, Trace
+from engine.core.words import copy_words, rarely, shift_right, wrapping_add
+
+_UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
+
+
+class Population(Struct):
+    genes: IntMatrix
+    reals: FloatMatrix  # the same memory as `genes`
+    copies: Ints
+    score: Floats
+    hashes: Ints
+    buckets: SmallInts  # open addressing: row + 1, or 0 where free
+    owners: SmallInts  # the row that holds each index, while `indexed`
+    support: int
+    individuals: int
+    merging: bool
+    indexed: bool
+    table: int
+    trace: Trace
+
+    def __init__(
+        self, rows: int, words: int, merging: bool, table: Table, trace: Trace | None = None
+    ) -> None:
+        super().__init__()
+        self.genes = np.zeros((rows, words), np.int64)
+        self.reals = self.genes.view(np.float64)
+        self.copies = np.zeros(rows, np.int64)
+        self.score = np.zeros(rows)
+        self.hashes = np.zeros(rows, np.int64)
+        self.buckets = np.zeros(1 << (4 * rows).bit_length() if merging else 0, np.int32)
+        self.merging = merging
+        self.table = table
+        self.trace = trace or Trace(words)
+        self.reserve(2 * rows)
+
+    def reserve(self, individuals: int) -> None:
+        """Make room to index that many individuals."""
+        self.owners = np.zeros(individuals + _UNROLLED, np.int32)
+        self.indexed = False
+
+    def load(self, genes: IntMatrix, copies: Ints, score: Floats) -> None:
+        """Replace the content with these rows, whose genotypes are distinct if merging is on."""
+        self.support = rows = len(genes)
+        self.genes[:rows], self.copies[:rows], self.score[:rows] = genes, copies, score
+        self.individuals = int(copies.sum())
+        self.indexed = False
+        if self.merging:
+            compiled(Population.rehash)(self)
+
+    @kernel
+    def clear(self) -> None:
+        self.support = self.individuals = 0
+        self.indexed = False
+        self.buckets[:] = 0
+        self.trace.note(Note.CLEAR, self.table, 0, 0, 0)
+
+    @kernel
+    def search(self, index: int) -> int:
+        """The row whose range of indexes holds `index`."""
+        if not self.merging:
+            return index
+        if rarely(not self.indexed):
+            if self.individuals + _UNROLLED > len(self.owners):
+                row = 0
+                while index >= self.copies[row]:
+                    index -= self.copies[row]
+                    row += 1
+                return row
+            self.reindex()
+        return int(self.owners[index])
+
+    @kernel
+    def insert(self, source: "Population", source_row: int, copies: int) -> int:
+        """Add copies of a row of `source`, to its own row if it has one. Returns that row."""
+        if not self.merging:
+            for _ in range(copies):
+                self.append(source, source_row, 1)
+            return self.support - 1
+        code = source.hash_of(source_row)
+        bucket = self.bucket_for(code, source.genes[source_row])
+        row = self.buckets[bucket] - 1
+        if row >= 0:
+            self.merge(row, source, source_row, copies)
+            return int(row)
+        self.buckets[bucket] = self.support + 1
+        self.hashes[self.support] = code
+        return self.append(source, source_row, copies)
+
+    @kernel
+    def remove(self, index: int) -> None:
+        """One copy fewer. At zero the row goes, and the others keep their order."""
+        row = self.search(index)
+        self.set_copies(row, self.copies[row] - 1)
+        if self.copies[row] == 0:
+            self.compact()
+
+    @kernel
+    def set_copies(self, row: int, copies: int) -> None:
+        """A row left with no copies stays until `compact`."""
+        self.trace.note(Note.COPIES, self.table, row, self.copies[row], copies)
+        self.individuals += copies - self.copies[row]
+        self.copies[row] = copies
+        self.indexed = False
+
+    @kernel
+    def find(self, source: "Population", source_row: int) -> int:
+        """The row of this multiset with the same genotype, or -1."""
+        bucket = self.bucket_for(source.hash_of(source_row), source.genes[source_row])
+        return int(self.buckets[bucket] - 1)
+
+    @kernel
+    def append(self, source: "Population", source_row: int, copies: int) -> int:
+        """A new last row. In a multiset, only `insert` may call this."""
+        row = self.support
+        self.copy_row(row, source, source_row)
+        self.copies[row] = copies
+        self.support = row + 1
+        self.individuals += copies
+        self.indexed = False
+        self.note_row(Note.APPEND, row, copies)
+        return row
+
+    @kernel
+    def merge(self, row: int, source: "Population", source_row: int, copies: int) -> None:
+        """Count copies of a row of `source` as copies of `row`."""
+        self.copies[row] += copies
+        self.individuals += copies
+        self.indexed = False
+        if math.isnan(self.score[row]):
+            self.score[row] = source.score[source_row]
+        if rarely(self.trace.on):
+            self.trace.note(Note.MERGE, self.table, row, copies, 0)
+            self.trace.attach(source.genes[source_row], self.score[row])
+
+    @kernel
+    def rewrite(self, row: int, source: "Population", source_row: int) -> None:
+        """Give a row another genotype, which a multiset must not already hold."""
+        if self.merging:
+            self.unlink(row)
+            self.hashes[row] = source.hash_of(source_row)
+            self.buckets[self.bucket_for(self.hashes[row], source.genes[source_row])] = row + 1
+        self.copy_row(row, source, source_row)
+        self.note_row(Note.REWRITE, row, 0)
+
+    @kernel
+    def touch(self, row: int) -> None:
+        """An operator changed this row of a simple population in place, so its score is void."""
+        self.score[row] = math.nan
+        self.note_row(Note.REWRITE, row, 0)
+
+    @kernel
+    def drop_last(self) -> None:
+        """Take back the last row of a simple population."""
+        self.support -= 1
+        self.individuals -= 1
+        self.trace.note(Note.DROP, self.table, self.support, 0, 0)
+
+    @kernel
+    def compact(self) -> None:
+        """Drop the rows that have no copies."""
+        kept = 0
+        for row in range(self.support):
+            if self.copies[row] == 0:
+                self.trace.note(Note.DROP, self.table, kept, 0, 0)
+                continue
+            if kept != row:
+                self.copy_row(kept, self, row)
+                self.copies[kept] = self.copies[row]
+            kept += 1
+        self.support = kept
+        self.indexed = False
+        if self.merging:
+            self.rehash()
+
+    @kernel
+    def reindex(self) -> None:
+        owners, index = self.owners, 0
+        for row in range(self.support):
+            for offset in range(_UNROLLED):
+                owners[index + offset] = row
+            for offset in range(_UNROLLED, self.copies[row]):
+                owners[index + offset] = row
+            index += self.copies[row]
+        self.indexed = True
+
+    @kernel
+    def take(self, ticket: int) -> None:
+        """Remove the copy `owners[ticket]` in constant time, for drawing without replacement.
+
+        After `reindex`, `owners` is an urn with a ticket for each copy; this loses its order.
+        """
+        row = self.owners[ticket]
+        self.owners[ticket] = self.owners[self.individuals - 1]
+        self.set_copies(row, self.copies[row] - 1)
+
+    @kernel
+    def best_row(self) -> int:
+        best = 0
+        for row in range(1, self.support):
+            if self.score[row] > self.score[best]:
+                best = row
+        return best
+
+    @kernel
+    def worst_row(self) -> int:
+        worst = 0
+        for row in range(1, self.support):
+            if self.score[row] < self.score[worst]:
+                worst = row
+        return worst
+
+    @kernel
+    def copy_row(self, row: int, source: "Population", source_row: int) -> None:
+        copy_words(self.genes[row], source.genes[source_row])
+        self.score[row] = source.score[source_row]
+
+    @kernel
+    def note_row(self, note: int, row: int, copies: int) -> None:
+        if rarely(self.trace.on):
+            self.trace.note(note, self.table, row, copies, 0)
+            self.trace.attach(self.genes[row], self.score[row])
+
+    @kernel
+    def hash_of(self, row: int) -> int:
+        return int(self.hashes[row]) if self.merging else hash_words(self.genes[row])
+
+    @kernel
+    def bucket_for(self, code: int, genes: Ints) -> int:
+        """The bucket that holds this genotype, or the free one where it belongs."""
+        mask = len(self.buckets) - 1
+        bucket = code & mask
+        while self.buckets[bucket] != 0:
+            row = self.buckets[bucket] - 1
+            if self.hashes[row] == code and same_words(self.genes[row], genes):
+                break
+            bucket = (bucket + 1) & mask
+        return bucket
+
+    @kernel
+    def unlink(self, row: int) -> None:
+        """Free a row's bucket, and move up the rows that had probed past it."""
+        mask = len(self.buckets) - 1
+        bucket = self.bucket_for(self.hashes[row], self.genes[row])
+        self.buckets[bucket] = 0
+        while self.buckets[(bucket + 1) & mask] != 0:
+            bucket = (bucket + 1) & mask
+            moved = self.buckets[bucket] - 1
+            self.buckets[bucket] = 0
+            self.buckets[self.bucket_for(self.hashes[moved], self.genes[moved])] = moved + 1
+
+    @kernel
+    def rehash(self) -> None:
+        self.buckets[:] = 0
+        for row in range(self.support):
+            self.hashes[row] = hash_words(self.genes[row])
+            self.buckets[self.bucket_for(self.hashes[row], self.genes[row])] = row + 1
+
+
+@kernel
+def same_words(first: Ints, second: Ints) -> bool:
+    for word in range(len(first)):  # noqa: SIM110 (a kernel has no generators)
+        if first[word] != second[word]:
+            return False
+    return True
+
+
+@kernel
+def hash_words(genes: Ints) -> int:
+    """A sum of terms that do not wait for each other."""
+    total = salt = 0
+    for word in genes:
+        salt = wrapping_add(salt, STEP)
+        total = wrapping_add(total, fold(word ^ salt, SALT))
+    return shift_right(fold(total, STEP), 1)

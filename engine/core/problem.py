@@ -1,0 +1,140 @@
+"""What a problem tells the engine, and the stages that call its kernels."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from engine.core.encodings.base import Encoding, on_population, on_row
+from engine.core.kernels import F, Function, Hook, kernel
+from engine.core.parameters import parameters_of
+from engine.core.population import Population
+from engine.core.registry import Component, register
+from engine.core.run import Fault, Run
+from engine.core.structs import Ints
+from engine.core.trace import Note
+from engine.core.words import rarely
+
+
+@dataclass(eq=False, kw_only=True)
+class Problem:
+    """A problem instance. A subclass may add whatever its picture and its phenotype need."""
+
+    encoding: Encoding
+    fitness: Function
+    """The kernel `(genes, *data) -> float`."""
+    data: tuple[Any, ...] = ()
+    """Arrays and numbers for the kernels."""
+    goal: Literal["max", "min"] = "max"
+    optimum: float | None = None
+    tolerance: float = 0.0
+    """How far short of the optimum still counts as optimal, beyond rounding error."""
+    violation: Function | None = None
+    """The kernel `(genes, run, *data)`, above 0 for a genotype that breaks a constraint."""
+    rejecting: bool = False
+    """Whether such children are discarded and bred again."""
+    repair: Function | None = None
+    """The kernel `(genes, run, *data) -> bool`, for each new genotype. True if it changed it."""
+    peaks: Function | None = None
+    """The kernel `(run, population, *data)` that counts the peaks that a population holds."""
+    noisy: bool = False
+    seeds: tuple[Ints, ...] = ()
+    """Stored rows that join the first population."""
+    references: dict[str, float] = field(default_factory=dict)
+    """Other fitness values worth a line on a plot, by label."""
+
+    @property
+    def sign(self) -> float:
+        """Fitness times this is a score, for which higher is always better."""
+        return 1.0 if self.goal == "max" else -1.0
+
+    def settle(self) -> None:
+        """Work out what is too slow for construction, such as the optimum. Each run calls it."""
+
+    def phenotype(self, words: Ints) -> str:
+        """What a stored row means, in a few words."""
+        return ""
+
+    def score_reaching(self, fitness: float) -> float:
+        """The lowest score that counts as having reached `fitness`."""
+        slack = max(1e-12, 1e-12 * abs(fitness))
+        if self.optimum is not None and abs(fitness - self.optimum) <= self.tolerance:
+            return min(self.sign * fitness, self.sign * self.optimum - self.tolerance) - slack
+        return self.sign * fitness - slack
+
+    def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
+        """Give the run this problem's hooks and facts. `evaluation` is the setup's table."""
+        self.settle()
+        self.encoding.install(run)
+        run.length, run.sign = self.encoding.length, self.sign
+        run.rejecting, run.noisy = self.rejecting, self.noisy
+        run.optimal_score = math.inf if self.optimum is None else self.score_reaching(self.optimum)
+        run.evaluate = self.evaluation_hook(run, evaluation)
+        run.violation = self._hook(on_row, self.violation)
+        run.repair = self._hook(repair_rows, self.repair)
+        run.count_peaks = self._hook(on_population, self.peaks)
+
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        return self._hook(evaluate_rows, self.fitness)
+
+    def _hook(self, stage: Function, function: Function | None) -> Hook:
+        return Hook.of(stage, function, self.encoding.view, *self.data) if function else Hook()
+
+
+def problem(function: F) -> F:
+    """Registers a function from parameters to a `Problem`."""
+    register(Component("problem", function, parameters_of(function)))
+    return function
+
+
+@kernel
+def evaluate_rows(
+    fitness: Function, view: Function, data: Any, run: Run, population: Population
+) -> None:
+    for row in unevaluated(run, population):
+        if not accept(run, population, row, fitness(view(run, population, row), *data)):
+            return
+
+
+@kernel
+def unevaluated(run: Run, population: Population) -> Ints:
+    """The rows that have no score."""
+    rows, count = run.pending, 0
+    for row in range(population.support):
+        rows[count] = row
+        count += math.isnan(population.score[row])
+        if rarely(run.trace.on) and not math.isnan(population.score[row]):
+            run.note(Note.SAVED, population.table, row)
+    return rows[:count]
+
+
+@kernel
+def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
+    """Count one call of the fitness function and store its result, unless that is unusable."""
+    score = population.score[row] = run.sign * fitness
+    run.evaluations += 1
+    run.evaluated_at = run.generation
+    population.note_row(Note.EVALUATE, row, 0)
+    if not rarely(not score <= run.best_score):
+        return True
+    if not score < math.inf:
+        run.fault = Fault.BAD_FITNESS
+        run.suspect.copy_row(0, population, row)
+        return False
+    if run.is_feasible(population, row):
+        run.champion.copy_row(0, population, row)
+        run.best_score = score
+        run.improved_at = run.generation
+        if score >= run.optimal_score and run.evaluations_to_optimum == 0:
+            run.evaluations_to_optimum = run.evaluations
+    return True
+
+
+@kernel
+def repair_rows(
+    repair: Function, view: Function, data: Any, run: Run, population: Population, first: int
+) -> None:
+    for row in range(first, population.support):
+        if math.isnan(population.score[row]) and repair(view(run, population, row), run, *data):
+            population.trace.note(Note.REPAIR, row, 0, 0, 0)
+            population.touch(row)

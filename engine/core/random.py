@@ -1,0 +1,115 @@
+"""The run's random numbers: Wang Yi's wyrand, whose whole state is one integer."""
+
+import math
+
+import numpy as np
+
+from engine.core.kernels import kernel
+from engine.core.structs import Floats, Struct
+from engine.core.words import multiply_high, rarely, shift_right, wrapping_add
+
+STEP = 0xA0761D6478BD642F - 2**64
+SALT = 0xE7037ED1A0B428DB - 2**64
+_UNIT = 2.0**-53
+_TAIL_START = 7.69711747013104972
+
+
+def _ziggurat_edges() -> Floats:
+    """Right edges of 256 layers of equal area under exp(-x) (Marsaglia and Tsang, 2000)."""
+    area = (_TAIL_START + 1) * math.exp(-_TAIL_START)
+    edges = [_TAIL_START + 1, _TAIL_START]
+    while len(edges) < 256:
+        edges.append(-math.log(math.exp(-edges[-1]) + area / edges[-1]))
+    return np.array([*edges, 0.0])
+
+
+_EDGES = _ziggurat_edges()
+_HEIGHTS = np.exp(-_EDGES)
+
+
+@kernel
+def fold(first: int, second: int) -> int:
+    """The two halves of a product, combined: a quick, thorough mix."""
+    return multiply_high(first, second) ^ first * second
+
+
+class Rng(Struct):
+    state: int
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        # Hashed, so that neighbouring seeds start far apart on the generator's one cycle.
+        self.state = int(
+            np.random.SeedSequence(seed).generate_state(1, np.uint64).view(np.int64)[0]
+        )
+
+    @kernel
+    def word(self) -> int:
+        """64 random bits."""
+        self.state = wrapping_add(self.state, STEP)
+        return fold(self.state, self.state ^ SALT)
+
+    @kernel
+    def below(self, count: int) -> int:
+        """Uniform on 0 .. count - 1."""
+        return multiply_high(self.word(), count)
+
+    @kernel
+    def uniform(self) -> float:
+        """Uniform on [0, 1)."""
+        return shift_right(self.word(), 11) * _UNIT
+
+    @kernel
+    def chance(self, probability: float) -> bool:
+        return shift_right(self.word(), 11) < int(probability / _UNIT)
+
+    @kernel
+    def coins(self, probability: float) -> int:
+        """A word whose bits are each one with that probability.
+
+        Each bit compares its own random number with the probability, a binary digit at a time,
+        so about eight words settle all 64, and one does for a fair coin.
+        """
+        ones, undecided = 0, -1
+        while undecided != 0 and probability > 0:
+            probability *= 2
+            digit = -1 if probability >= 1 else 0
+            probability += digit
+            differing = undecided & self.word()
+            ones |= differing & digit
+            undecided ^= differing
+        return ones
+
+    @kernel
+    def exponential(self) -> float:
+        """Exponential with mean 1, by the ziggurat method, which seldom needs a logarithm."""
+        passed = 0.0
+        while True:
+            word = self.word()
+            layer = word & 255
+            value = shift_right(word, 11) * _UNIT * float(_EDGES[layer])
+            if not rarely(value >= _EDGES[layer + 1]):
+                return passed + value
+            if layer == 0:
+                passed += _TAIL_START  # the tail is the same distribution, shifted
+                continue
+            low, high = _HEIGHTS[layer], _HEIGHTS[layer + 1]
+            if low + self.uniform() * (high - low) < math.exp(-value):
+                return passed + value
+
+    @kernel
+    def normal(self) -> float:
+        return math.sqrt(2 * self.exponential()) * math.cos(2 * math.pi * self.uniform())
+
+    @kernel
+    def failures(self, spacing: float) -> int:
+        """Trials that fail before one succeeds, given `spacing_of` the chance of success.
+
+        Skipping them replaces a draw for each gene.
+        """
+        return int(min(self.exponential() * spacing, 1e15))
+
+
+@kernel
+def spacing_of(probability: float) -> float:
+    return -1 / math.log1p(-probability) if probability > 1e-30 else 1e30

@@ -1,0 +1,210 @@
+"""Everything that a generation reads and writes, as plain data."""
+
+from enum import IntEnum, auto
+
+from engine.core.kernels import Hook, call, kernel
+from engine.core.population import Population
+from engine.core.random import Rng
+from engine.core.ranking import cutoff
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
+from engine.core.trace import Note, Table, Trace
+from engine.core.words import either, rarely
+
+
+class Fault(IntEnum):
+    NONE = 0
+    BAD_FITNESS = auto()
+    """`suspect` holds the genotype, and the value as its score."""
+    NOTHING_FEASIBLE = auto()
+    PYTHON = auto()
+    """A Python callback failed, and `error` holds its exception."""
+    INTERRUPTED = auto()
+    """A slow callback saw `interrupted` and gave up the generation."""
+
+
+class Run(Struct):
+    # The state: with the population, archive and champion, this is all that a checkpoint holds.
+    rng: Rng
+    generation: int
+    evaluations: int
+    evaluations_to_optimum: int  # 0 until one is found
+    evaluated_at: int  # the last generation that evaluated anything
+    improved_at: int
+    best_score: float
+    extinctions: int
+    extinct_at: int
+    memory: Floats  # the extinction trigger's own; zeroed by each extinction
+    population: Population
+    archive: Population
+    champion: Population  # the best feasible genotype ever seen
+
+    # The tables of a generation.
+    pool: Ints  # the mating pool, as rows of the population
+    pool_size: int
+    brood: Population
+    newborn: int  # the first row of the brood that this round of breeding made
+    offspring: Population
+    survivors: Population
+    trace: Trace
+
+    # Working space, which holds nothing from one stage to the next.
+    nursery: Population
+    clones: Population
+    scratch: IntMatrix  # rows as long as the genome, or as parents and children together
+    scratch_floats: FloatMatrix
+    distances: Floats
+    shortlist: Ints
+    pending: Ints
+    tallies: SmallInts
+    severity: float  # of the extinction under way
+
+    # The setup.
+    length: int
+    lower: Floats
+    upper: Floats
+    size: int
+    offspring_size: int
+    radius: float
+    sign: float
+    optimal_score: float
+    rejecting: bool
+    noisy: bool
+    reusing_parents: bool
+    crossover_probability: float
+    children_per_pair: int
+    mutation_probability: float
+    kill_share: float
+    archive_share: float
+    reseeding: bool
+
+    select: Hook
+    cross: Hook
+    mutate: Hook
+    repair: Hook  # (population, first row)
+    violation: Hook  # (population, row): above 0 if it breaks a constraint
+    evaluate: Hook  # (population): every row without a score
+    replace: Hook
+    rescale: Hook
+    extinguish: Hook
+    strike: Hook  # one extinction
+    populate: Hook  # newcomers, up to the size
+    randomise: Hook  # (population, row)
+    measure_diversity: Hook  # (population)
+    measure_distances: Hook  # (population, row, other): fills `distances`, from 0 to 1
+    count_peaks: Hook  # (population)
+    watch: Hook  # after each generation: above 0 to pause there
+
+    # What comes back.
+    genetic_diversity: float
+    different_alleles: float
+    interrupted: bool
+    fault: int
+    suspect: Population
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.error: BaseException | None = None
+        for name, (_, kind) in self.layout.items():
+            if kind.name == "Hook":
+                setattr(self, name, Hook())
+
+    def fail(self, error: BaseException) -> None:
+        """End the generation from a Python callback. The simulation raises `error`."""
+        self.error = error
+        self.fault = Fault.PYTHON
+
+    @kernel
+    def note(self, note: Note, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
+        self.trace.note(note, a, b, c, d)
+
+    @kernel
+    def draw(self, population: Population) -> int:
+        """The row of an individual drawn by index, so that copies count."""
+        index = self.rng.below(population.individuals)
+        row = population.search(index)
+        self.trace.note(Note.ENTRANT, index, row, 0, 0)
+        return row
+
+    @kernel
+    def choose(self, row: int) -> None:
+        """Add a row of the population to the mating pool."""
+        self.pool[self.pool_size] = row
+        self.pool_size += 1
+        self.trace.note(Note.CHOOSE, row, 0, 0, 0)
+
+    @kernel
+    def keep(self, source: Population, row: int, copies: int) -> None:
+        """Insert copies of an evaluated row in the survivors.
+
+        With a radius, they join the first row within it, which takes the fitter genotype.
+        """
+        survivors = self.survivors
+        self.trace.note(Note.KEEP, source.table, row, copies, 0)
+        if rarely(self.radius > 0) and survivors.find(source, row) < 0:
+            call(self.measure_distances, self, source, row, survivors)
+            for near in range(survivors.support):
+                if self.distances[near] <= self.radius:
+                    survivors.merge(near, source, row, copies)
+                    if source.score[row] > survivors.score[near]:
+                        survivors.rewrite(near, source, row)
+                    return
+        survivors.insert(source, row, copies)
+
+    @kernel
+    def keep_best(self, source: Population, count: int) -> None:
+        """Keep the `count` best rows with all their copies. This may use up `source`."""
+        rows, empty = self.best_rows(source, count), self.survivors
+        if source.table != Table.BROOD or empty.support > 0:
+            for row in rows:
+                self.keep(source, row, source.copies[row])
+            return
+        # A simple brood can become the survivors where it lies, which saves copying it.
+        self.survivors, self.brood, self.offspring = source, empty, empty
+        source.table, empty.table = empty.table, source.table
+        source.support = source.individuals = len(rows)
+        for place in range(len(rows)):
+            if rows[place] != place:
+                source.copy_row(place, source, rows[place])
+            self.trace.note(Note.KEEP, empty.table, rows[place], 1, 0)
+            source.note_row(Note.APPEND, place, 1)
+
+    @kernel
+    def best_rows(self, population: Population, count: int) -> Ints:
+        """The `count` best rows; among equals, the first. Uses `shortlist` and `distances`.
+
+        They are not sorted: a row below `count` is listed in its own place.
+        """
+        scores, count = population.score[: population.support], min(count, population.support)
+        rows = self.shortlist
+        for row in range(count):
+            rows[row] = row
+        if 0 < count < len(scores):
+            threshold, ties = cutoff(scores, count, self.distances)
+            place = 0
+            for row in range(len(scores)):
+                tied = (scores[row] == threshold) & (ties > 0)
+                ties -= tied
+                chosen = (scores[row] > threshold) | tied
+                if row < count:
+                    rows[row] = either(chosen, row, -1)
+                elif chosen:
+                    while rows[place] >= 0:
+                        place += 1
+                    rows[place] = row
+        return rows[:count]
+
+    @kernel
+    def distinct(self, count: int, limit: int) -> Ints:
+        """`count` different numbers below `limit` (Floyd's method). Uses `shortlist`."""
+        drawn = self.shortlist[:count]
+        for place in range(count):
+            top = limit - count + place
+            number = self.rng.below(top + 1)
+            for earlier in range(place):
+                number = top if drawn[earlier] == number else number
+            drawn[place] = number
+        return drawn
+
+    @kernel
+    def is_feasible(self, population: Population, row: int) -> bool:
+        return call(self.violation, self, population, row) <= 0

@@ -1,0 +1,130 @@
+"""Records that Python and compiled code share.
+
+A `Struct` keeps its annotated fields in one block of 64-bit slots, so a kernel receives a whole
+run as a single pointer, with nothing to unpack or reference-count. Its methods that are marked
+`@kernel` can be called from other kernels.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a value is stored: a scalar, an array of `dimensions` axes, or another struct."""
+
+    name: str
+    dimensions: int = 0
+
+    @property
+    def slots(self) -> int:
+        return 1 + self.dimensions  # an array is its address, then its shape
+
+
+Ints = Annotated[NDArray[np.int64], Kind("int64", 1)]
+SmallInts = Annotated[NDArray[np.int32], Kind("int32", 1)]
+Floats = Annotated[NDArray[np.float64], Kind("float64", 1)]
+IntMatrix = Annotated[NDArray[np.int64], Kind("int64", 2)]
+FloatMatrix = Annotated[NDArray[np.float64], Kind("float64", 2)]
+
+STRUCTS: dict[str, type["Struct"]] = {}
+
+
+def kind_of_annotation(annotation: Any) -> Kind:
+    if isinstance(annotation, str):
+        return Kind(annotation)
+    if isinstance(annotation, type):
+        return Kind(annotation.__name__)
+    kind: Kind = get_args(annotation)[1]
+    return kind
+
+
+def kind_of_value(value: object) -> Kind:
+    if isinstance(value, np.ndarray):
+        return Kind(value.dtype.name, value.ndim)
+    if isinstance(value, bool | np.bool_):
+        return Kind("bool")
+    if isinstance(value, int | np.integer):
+        return Kind("int")
+    if isinstance(value, float):
+        return Kind("float")
+    return Kind(type(value).__name__)
+
+
+class Slots:
+    """A block of memory, and the objects whose addresses are stored in it."""
+
+    def __init__(self, count: int) -> None:
+        memory = np.zeros(max(count, 1), np.int64)
+        self.address: int = memory.ctypes.data
+        self._ints = memory.data
+        self._floats = memory.view(np.float64).data
+        self._arrays: dict[int, NDArray[Any]] = {}
+        self._structs: dict[int, Struct] = {}
+
+    def _read(self, slot: int, kind: Kind) -> Any:
+        if kind.dimensions:
+            return self._arrays[slot]
+        if kind.name == "float":
+            return self._floats[slot]
+        value = self._ints[slot]
+        if kind.name == "int":
+            return value
+        # Structs are looked up by address, since a kernel may have swapped two of them.
+        return bool(value) if kind.name == "bool" else self._structs[value]
+
+    def _write(self, slot: int, kind: Kind, value: Any) -> None:
+        if kind.dimensions:
+            if kind_of_value(value) != kind or not value.flags.c_contiguous:
+                raise TypeError(f"Expected a contiguous array of {kind}.")
+            self._arrays[slot] = value
+            for offset, number in enumerate((value.ctypes.data, *value.shape)):
+                self._ints[slot + offset] = number
+        elif kind.name == "float":
+            self._floats[slot] = value
+        elif kind.name in ("int", "bool"):
+            self._ints[slot] = int(value)
+        else:
+            self._structs[value.address] = value
+            self._ints[slot] = value.address
+
+
+class Arguments(Slots):
+    """Values laid out one after another, which a kernel receives as a tuple."""
+
+    def __init__(self, values: tuple[object, ...]) -> None:
+        self.kinds = tuple(kind_of_value(value) for value in values)
+        super().__init__(sum(kind.slots for kind in self.kinds))
+        slot = 0
+        for kind, value in zip(self.kinds, values, strict=True):
+            self._write(slot, kind, value)
+            slot += kind.slots
+
+
+class Struct(Slots):
+    """Subclass it and annotate the fields. Scalars start at zero."""
+
+    layout: ClassVar[dict[str, tuple[int, Kind]]]
+
+    def __init_subclass__(cls) -> None:
+        STRUCTS[cls.__name__] = cls
+        cls.layout = {}
+        slot = 0
+        for name, annotation in cls.__annotations__.items():
+            kind = kind_of_annotation(annotation)
+            cls.layout[name] = (slot, kind)
+            setattr(cls, name, _field(slot, kind))
+            slot += kind.slots
+
+    def __init__(self) -> None:
+        super().__init__(sum(kind.slots for _, kind in self.layout.values()))
+
+
+def _field(slot: int, kind: Kind) -> property:
+    return property(
+        lambda struct: struct._read(slot, kind),
+        lambda struct, value: struct._write(slot, kind, value),
+    )

@@ -1,0 +1,1 @@
+"""The MuGA desktop application."""

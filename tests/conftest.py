@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["MUGA_BOUNDS_CHECKS"] = "1"
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+INSTANCES = Path(__file__).parents[2] / "shared" / "instances"
+
+
+@pytest.fixture
+def instances():
+    """The folder of public problem files, which is not part of the project."""
+    if not INSTANCES.is_dir():
+        pytest.skip("the public problem files are not beside the project")
+    return INSTANCES
+
+
+@pytest.fixture
+def muga(capsys):
+    """Runs the command line in this process, and returns its status, output and errors."""
+    from engine.cli.app import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        captured = capsys.readouterr()
+        return ended.value.code, captured.out, captured.err
+
+    return run
