@@ -1,0 +1,52 @@
+"""Gathers the subcommands, and turns errors into one message and an exit status."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import engine
+from engine.cli import commands
+from engine.core.errors import InputError, RunError
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"muga {engine.__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Genetic algorithms whose populations are multisets. `muga-gui` opens the window."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_overview)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(module.name)(
+            importlib.import_module(f"{commands.__name__}.{module.name}").command
+        )
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0; 1 when a run or a check fails; 2 for bad input."""
+    try:
+        build_app()(args=arguments, prog_name="muga")
+    except (InputError, RunError) as error:
+        print(f"muga: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

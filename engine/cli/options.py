@@ -1,0 +1,57 @@
+"""Options that several subcommands share."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engine.core.errors import InputError
+
+SetupSource = Annotated[
+    str, typer.Argument(metavar="SETUP", help="A preset's name, a TOML file or a saved run.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Set one key, as in mutation.probability=0.02."
+    ),
+]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="Run a plug-in file and offer its components."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """Each value is read as TOML, or else taken as text, so that names need no quotes."""
+    overrides = {}
+    for setting in settings or ():
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals or not key:
+            raise InputError(f"--set takes KEY=VALUE, as in seed=7, not {setting!r}.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        overrides[key] = text if key.endswith(".file") and not isinstance(value, str) else value
+    return overrides
+
+
+def use_plugins(paths: list[Path] | None) -> None:
+    for path in paths or ():
+        from engine.plugins.loading import load_plugin
+
+        load_plugin(path)
+
+
+def check_writable(path: Path | None) -> None:
+    """Refuse before the work, not after it."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder. Name a file.")
+    if not os.access(path if path.exists() else path.absolute().parent, os.W_OK):
+        raise InputError(f"{path}: cannot be written: its folder is missing or read-only.")

@@ -1,0 +1,1 @@
+"""Operators. Every module here is imported, and so registered, when one is first asked for."""

@@ -1,0 +1,51 @@
+"""Crossover of bit strings."""
+
+from typing import Annotated
+
+from engine.core.encodings.bits import Bits, BitString, exchange, exchange_tails
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.run import Run
+from engine.core.trace import Note
+from engine.operators.roles import crossover
+
+
+@kernel
+def _cut_at(first: BitString, second: BitString, run: Run, cut: int) -> None:
+    run.note(Note.CUT, cut)
+    exchange_tails(first, second, cut)
+
+
+@crossover(Bits)
+def n_point(
+    first: BitString,
+    second: BitString,
+    run: Run,
+    cuts: Annotated[int, Param("Cut points, all different.", 1, 1000)] = 1,
+) -> None:
+    """Cut both parents at the same random points, and swap every other piece."""
+    gaps = first.length - 1
+    if cuts == 1 and gaps > 0:
+        _cut_at(first, second, run, 1 + run.rng.below(gaps))
+        return
+    for gap in run.distinct(min(cuts, gaps), gaps):
+        _cut_at(first, second, run, 1 + gap)
+
+
+@crossover(Bits)
+def uniform(
+    first: BitString,
+    second: BitString,
+    run: Run,
+    swap: Annotated[float, Param("Chance that a position is swapped.", 0, 1)] = 0.5,
+) -> None:
+    """Toss a coin at each position to decide which child gets which parent's gene."""
+    for word in range(len(first.words)):
+        exchange(first, second, word, run.rng.coins(swap))
+
+
+@crossover(Bits)
+def midpoint(first: BitString, second: BitString, run: Run) -> None:
+    """The first half of one parent and the second half of the other (Bandara and Liew)."""
+    if first.length > 1:
+        _cut_at(first, second, run, first.length // 2)

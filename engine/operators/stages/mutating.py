@@ -1,0 +1,62 @@
+"""The mutation stage: changes the newest rows of the brood in place."""
+
+import math
+from typing import Any
+
+from engine.core.kernels import Function, kernel
+from engine.core.random import spacing_of
+from engine.core.run import Run
+from engine.core.trace import Note
+from engine.core.words import rarely
+
+
+@kernel
+def _is_due(run: Run) -> bool:
+    return run.mutation_probability >= 1 or run.rng.chance(run.mutation_probability)
+
+
+@kernel
+def mutate_each(operator: Function, view: Function, values: Any, run: Run) -> None:
+    """The operator returns whether it changed the genes."""
+    brood = run.brood
+    for row in range(run.newborn, brood.support):
+        if _is_due(run) and operator(view(run, brood, row), run, *values):
+            run.note(Note.MUTATE, row)
+            brood.touch(row)
+
+
+@kernel
+def mutate_clones(operator: Function, view: Function, values: Any, run: Run) -> None:
+    """As `mutate_each`, and the k-th child with a genotype is told that it is clone k."""
+    brood, clones = run.brood, run.clones
+    clones.clear()
+    for row in range(run.newborn, brood.support):
+        clone = clones.copies[clones.insert(brood, row, 1)]
+        if _is_due(run) and operator(view(run, brood, row), run, clone, *values):
+            run.note(Note.MUTATE, row, clone)
+            brood.touch(row)
+
+
+@kernel
+def mutate_genes(operator: Function, view: Function, values: Any, run: Run) -> None:
+    """Each gene mutates with the probability that is the operator's first parameter.
+
+    The brood is read as one long genome, skipping from one mutation straight to the next.
+    """
+    brood, length, spacing = run.brood, run.length, spacing_of(values[0])
+    row, position = divide(run.newborn * length + run.rng.failures(spacing), length)
+    while row < brood.support:
+        operator(view(run, brood, row), position, run, *values)
+        brood.score[row] = math.nan
+        rows_on, position = divide(position + 1 + run.rng.failures(spacing), length)
+        if rarely(run.trace.on) and rows_on > 0:
+            run.note(Note.MUTATE, row)
+            brood.touch(row)
+        row += rows_on
+
+
+@kernel
+def divide(number: int, divisor: int) -> tuple[int, int]:
+    """`divmod` below 2^50, by a multiplication."""
+    quotient = int((number + 0.5) * (1 / divisor))
+    return quotient, number - quotient * divisor

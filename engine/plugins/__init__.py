@@ -1,0 +1,1 @@
+"""Problems and operators that users write in plain Python."""

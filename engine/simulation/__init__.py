@@ -1,0 +1,1 @@
+"""Setups, the generation loop, statistics and the timeline of a run."""

@@ -1,0 +1,34 @@
+"""Everything that a setup can name, as plain data."""
+
+from typing import Any
+
+import resources
+from engine.core.encodings.base import Encoding
+from engine.core.registry import OPERATOR_ROLES, Component, components
+
+
+def _described(component: Component) -> dict[str, Any]:
+    return {
+        "name": component.name,
+        "summary": component.summary,
+        "encodings": [kind.name for kind in component.encodings if kind is not Encoding],
+        "parameters": [
+            {"name": name, "default": each.default, "accepts": each.accepts, "help": each.help}
+            for name, each in component.parameters.items()
+        ],
+    }
+
+
+def catalogue() -> dict[str, Any]:
+    def files(kind: str) -> list[dict[str, str]]:
+        return [{"name": name, "summary": text} for name, text in resources.catalogue(kind).items()]
+
+    def role(name: str) -> list[dict[str, Any]]:
+        return [_described(component) for component in components(name).values()]
+
+    return {
+        "problems": role("problem"),
+        "operators": {name: role(name) for name in OPERATOR_ROLES},
+        "presets": files("presets"),
+        "studies": files("studies"),
+    }

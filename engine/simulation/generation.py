@@ -1,0 +1,111 @@
+"""One generation, top to bottom. SGA, MGA and ME-GA differ only in their setups."""
+
+import math
+
+from engine.core.kernels import call, kernel
+from engine.core.run import Run
+from engine.core.trace import Note, Stage
+
+MAX_BREEDING_ROUNDS = 1000
+
+
+@kernel
+def generation(run: Run) -> None:
+    run.generation += 1
+    breed(run)
+    if not run.fault:
+        evaluate(run)
+    if not run.fault:
+        replace(run)
+    if not run.fault and run.population.merging:
+        run.note(Note.STAGE, Stage.RESCALING)
+        call(run.rescale, run)
+    if not run.fault:
+        call(run.extinguish, run)
+
+
+@kernel
+def breed(run: Run) -> None:
+    """Fill the brood. It takes one round, unless rejected children have to be bred again."""
+    run.note(Note.STAGE, Stage.SELECTION)
+    run.brood.clear()
+    for round_number in range(MAX_BREEDING_ROUNDS):
+        run.newborn = run.brood.support
+        if round_number > 0:
+            run.note(Note.STAGE, Stage.SELECTION)
+        call(run.select, run)
+        if run.fault:
+            return
+        run.note(Note.STAGE, Stage.CROSSOVER)
+        call(run.cross, run)
+        run.note(Note.STAGE, Stage.MUTATION)
+        call(run.mutate, run)
+        if run.repair.code or run.rejecting:
+            run.note(Note.STAGE, Stage.REPAIR)
+            call(run.repair, run, run.brood, run.newborn)
+        if run.rejecting:
+            reject(run)
+        if run.fault or run.brood.support >= run.offspring_size:
+            return
+    # Almost no child fits, so copies of the last parents chosen take the empty places.
+    for place in range(run.offspring_size - run.brood.support):
+        run.note(Note.STAND_IN, run.pool[place])
+        run.brood.append(run.population, run.pool[place], 1)
+
+
+@kernel
+def reject(run: Run) -> None:
+    brood = run.brood
+    for row in range(run.newborn, brood.support):
+        if not run.is_feasible(brood, row):
+            run.note(Note.REJECT, row)
+            brood.set_copies(row, 0)
+    brood.compact()
+
+
+@kernel
+def evaluate(run: Run) -> None:
+    """Equal children of a multipopulation share a row, and so one evaluation."""
+    run.note(Note.STAGE, Stage.EVALUATION)
+    brood, offspring, parents = run.brood, run.offspring, run.population
+    if run.noisy:
+        brood.score[: brood.support] = math.nan
+        parents.score[: parents.support] = math.nan
+        call(run.evaluate, run, parents)
+    if offspring.merging:
+        offspring.clear()
+        for child in range(brood.support):
+            run.note(Note.GATHER, child)
+            offspring.insert(brood, child, 1)
+    if run.reusing_parents and not run.noisy:
+        recall_parents(run)
+    if not run.fault:
+        call(run.evaluate, run, offspring)
+
+
+@kernel
+def recall_parents(run: Run) -> None:
+    """A child that turns out equal to any parent takes its fitness."""
+    known, offspring = run.population, run.offspring
+    if not known.merging:
+        known = run.clones
+        known.clear()
+        for row in range(run.population.support):
+            known.insert(run.population, row, 1)
+    for row in range(offspring.support):
+        if math.isnan(offspring.score[row]):
+            twin = known.find(offspring, row)
+            if twin >= 0:
+                offspring.score[row] = known.score[twin]
+                offspring.note_row(Note.RECALL, row, 0)
+
+
+@kernel
+def replace(run: Run) -> None:
+    run.note(Note.STAGE, Stage.REPLACEMENT)
+    run.survivors.clear()
+    call(run.replace, run)
+    run.note(Note.PROMOTE)
+    old, new = run.population, run.survivors
+    run.population, run.survivors = new, old
+    new.table, old.table = old.table, new.table

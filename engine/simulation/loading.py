@@ -1,0 +1,61 @@
+"""Setups from presets and files."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import resources
+from engine.core.errors import InputError, suggestion
+from engine.core.files import DataFile
+from engine.simulation.setup import Setup, overridden
+
+
+def presets() -> dict[str, str]:
+    """Each preset's name and description."""
+    return resources.catalogue("presets")
+
+
+def read_toml(path: str | Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(DataFile.read(path).content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not a TOML file in UTF-8. Save it as UTF-8 text.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from None
+
+
+def locate(source: str | os.PathLike[str], kind: str) -> Path:
+    """The file that a path, or the name of one of our `presets` or `studies`, stands for."""
+    known = resources.catalogue(kind)
+    if source in known:
+        return resources.FOLDER / kind / f"{source}.toml"
+    if not os.path.exists(source):
+        hint = suggestion(str(source), known)
+        raise InputError(f"{source}: there is no such file, and it is none of the {kind}. {hint}")
+    return Path(source)
+
+
+def load(
+    source: str | os.PathLike[str] | Mapping[str, Any] | Setup,
+    overrides: Mapping[str, Any] | None = None,
+) -> Setup:
+    """A setup from a preset's name, a TOML file or a dict of tables, with dotted keys changed."""
+    if isinstance(source, Setup):
+        return source.changed(overrides or {})
+    if isinstance(source, Mapping):
+        return Setup.of(overridden(source, overrides or {}))
+    path = locate(source, "presets")
+    document = read_toml(path)
+    # A path in the file is relative to the file; one in an override, to the working folder.
+    changes = {
+        key: os.path.abspath(os.path.expanduser(value))
+        if key.endswith(".file") and isinstance(value, str | Path)
+        else value
+        for key, value in (overrides or {}).items()
+    }
+    try:
+        return Setup.of(overridden(document, changes), path.parent)
+    except InputError as error:
+        raise InputError(f"{source}: {error}", error.key) from None

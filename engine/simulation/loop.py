@@ -1,0 +1,98 @@
+"""The compiled loop over generations, with its stop rules."""
+
+from enum import IntEnum, auto
+
+from engine.core.kernels import call, kernel
+from engine.core.run import Run
+from engine.core.structs import FloatMatrix, Ints, Struct
+from engine.simulation.generation import generation
+from engine.simulation.statistics import measure
+
+MAX_IDLE_GENERATIONS = 10_000
+
+
+class Stop(IntEnum):
+    """Why a run ends. The lower-case name is the `stop_reason` of its summary."""
+
+    NONE = 0
+    OPTIMUM = auto()
+    TARGET = auto()
+    GENERATIONS = auto()
+    EVALUATIONS = auto()
+    STAGNATION = auto()
+    EXTINCTIONS = auto()
+    STALLED = auto()
+    SECONDS = auto()
+
+
+class Loop(Struct):
+    """When to stop and what to record. A limit that the setup does not give is out of reach."""
+
+    max_generations: int
+    max_evaluations: int
+    max_stagnation: int
+    max_extinctions: int
+    max_idle: int
+    target_score: float
+    until_optimum: bool
+    record_every: int
+    log: FloatMatrix
+    logged: int
+    watch_hit: int
+
+
+@kernel
+def stop_rule(run: Run, loop: Loop) -> int:
+    if loop.until_optimum and run.evaluations_to_optimum > 0:
+        return Stop.OPTIMUM.value
+    if run.best_score >= loop.target_score:
+        return Stop.TARGET.value
+    if run.generation >= loop.max_generations:
+        return Stop.GENERATIONS.value
+    if run.evaluations >= loop.max_evaluations:
+        return Stop.EVALUATIONS.value
+    if run.generation - run.improved_at >= loop.max_stagnation:
+        return Stop.STAGNATION.value
+    if run.extinctions >= loop.max_extinctions:
+        return Stop.EXTINCTIONS.value
+    if run.generation - run.evaluated_at >= loop.max_idle:
+        return Stop.STALLED.value
+    return Stop.NONE.value
+
+
+@kernel
+def is_crowded(run: Run) -> bool:
+    """Whether copies have outgrown their index, which only Python can enlarge."""
+    return 2 * (run.population.individuals + run.offspring_size + 4) > len(run.population.owners)
+
+
+@kernel
+def evolve(run: Run, loop: Loop, generations: int, heed_stop: int) -> None:
+    """Up to that many generations; fewer if Python has to step in."""
+    for _ in range(generations):
+        if heed_stop and stop_rule(run, loop):
+            return
+        if run.interrupted or is_crowded(run) or loop.logged == len(loop.log):
+            return
+        generation(run)
+        if run.fault:
+            return
+        if run.generation % loop.record_every == 0:
+            record(run, loop)
+        loop.watch_hit = int(call(run.watch, run))
+        if loop.watch_hit:
+            return
+
+
+@kernel
+def record(run: Run, loop: Loop) -> None:
+    measure(run, loop.log[loop.logged])
+    loop.logged += 1
+
+
+@kernel
+def flag_feasible(run: Run) -> None:
+    """Set `run.shortlist[row]` to whether each row of the population is feasible."""
+    flags: Ints = run.shortlist
+    for row in range(run.population.support):
+        flags[row] = run.is_feasible(run.population, row)

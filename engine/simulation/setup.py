@@ -1,0 +1,188 @@
+"""A setup: a checked value for everything that decides a run."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from engine.core.errors import InputError, suggestion
+from engine.core.files import DataFile, replacing
+from engine.core.limits import MAX_POPULATION_BYTES
+from engine.core.parameters import AUTO, Parameter, resolve
+from engine.core.problem import Problem
+from engine.core.registry import OPERATOR_ROLES, ROLES, Component, components, lookup
+from engine.simulation.defaults import recommended
+from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
+
+FORMAT = 1
+SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Immutable. `setup["mutation.probability"]` reads a key, and `changed` makes a variant."""
+
+    seed: int
+    tables: Mapping[str, Mapping[str, Any]]
+    components: Mapping[str, Component] = field(compare=False, repr=False)
+    problem: Problem = field(compare=False, repr=False)
+
+    def __getitem__(self, key: str) -> Any:
+        table, _, name = key.partition(".")
+        if key == "seed":
+            return self.seed
+        return self.tables[table][name] if name else self.tables[table]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Setup.of, (self.document(),)
+
+    @property
+    def offspring(self) -> int:
+        population = self.tables["population"]
+        return int(population["size" if population["offspring"] == AUTO else "offspring"])
+
+    def parameters(self, table: str) -> Mapping[str, Parameter]:
+        return PLAIN_TABLES[table] if table in PLAIN_TABLES else self.components[table].parameters
+
+    def values(self, role: str) -> dict[str, Any]:
+        """A component's parameter values, without its name."""
+        return {name: value for name, value in self.tables[role].items() if name != "name"}
+
+    def document(self) -> Document:
+        """The tables of a setup file. A file's value is a `DataFile`, which holds its content."""
+        tables = {
+            name: {key: value for key, value in table.items() if value is not None}
+            for name, table in self.tables.items()
+        }
+        return {"format": FORMAT, "seed": self.seed, **tables}
+
+    def changed(self, changes: Mapping[str, Any]) -> "Setup":
+        return Setup.of(overridden(self.document(), changes))
+
+    def toml(self, folder: Path | None = None) -> str:
+        """The text of a setup file in `folder`, to which its paths are relative."""
+        document = self.document()
+        for table in TABLE_ORDER:
+            for key, value in document[table].items():
+                if isinstance(value, DataFile):
+                    document[table][key] = _path_from(folder, value.path)
+        return tomli_w.dumps(document, multiline_strings=True)
+
+    def save(self, path: str | Path) -> None:
+        text = self.toml(Path(os.path.abspath(path)).parent)
+        with replacing(path) as draft:
+            draft.write_text(text, "utf-8")
+
+    @classmethod
+    def of(cls, document: Mapping[str, Any], folder: Path = Path()) -> "Setup":
+        """Check a setup file's content, read the files it names, and fill in what it leaves out."""
+        _check_outline(document)
+        seed = SEED.check(document.get("seed", secrets.randbelow(2**31)), "seed", folder)
+        chosen: dict[str, Component] = {}
+        tables: dict[str, dict[str, Any]] = {}
+
+        def choose(role: str, table: Mapping[str, Any], encoding: Any = None) -> dict[str, Any]:
+            given = dict(table)
+            chosen[role] = component = lookup(role, given.pop("name"), encoding)
+            values = resolve(component.parameters, given, role, folder)
+            tables[role] = {"name": component.name, **values}
+            return values
+
+        values = choose("problem", document["problem"])
+        problem = _build_problem(chosen["problem"], tuple(values.items()))
+        defaults = recommended(problem.encoding, document)
+        for name in TABLE_ORDER[1:]:
+            given = document.get(name, {})
+            complete = "name" in given or (name == "stop" and name in document)
+            table = given if complete else {**defaults.get(name, {}), **given}
+            if name in OPERATOR_ROLES:
+                choose(name, table, problem.encoding)
+            else:
+                tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
+        setup = cls(seed, tables, chosen, problem)
+        _check_population(setup)
+        return setup
+
+
+def overridden(document: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
+    """A copy with dotted keys set. None removes a key, and a whole table replaces that table.
+
+    Naming another component drops the old one's parameters, whatever the order of the changes.
+    """
+    result = {key: dict(v) if isinstance(v, Mapping) else v for key, v in document.items()}
+    for key in sorted(changes, key=lambda key: ("." in key, not key.endswith(".name"))):
+        value = changes[key]
+        table, _, name = key.partition(".")
+        target = result.setdefault(table, {}) if name else result
+        if not isinstance(target, dict):
+            raise InputError(f"Cannot set {key}: {table} is not a table.", key)
+        if name == "name" and target.get("name", value) != value:
+            target.clear()
+        if value is None:
+            target.pop(name or table, None)
+        else:
+            target[name or table] = dict(value) if isinstance(value, Mapping) else value
+    return result
+
+
+@lru_cache(maxsize=4)
+def _build_problem(component: Component, values: tuple[tuple[str, Any], ...]) -> Problem:
+    """Cached, so that changing an operator neither reads nor solves the problem again."""
+    try:
+        problem: Problem = component.function(**dict(values))
+    except InputError as error:
+        error.key = error.key or "problem"
+        raise
+    return problem
+
+
+def _check_outline(document: Mapping[str, Any]) -> None:
+    if document.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"format is {document['format']!r}, and this version of MuGA reads format {FORMAT}.",
+            "format",
+        )
+    known = ("format", "seed", *TABLE_ORDER)
+    for key, value in document.items():
+        if key not in known:
+            raise InputError(f"Unknown key {key}. {suggestion(key, known)}", key)
+        if key in TABLE_ORDER and not isinstance(value, Mapping):
+            example = f', as in {key}.name = "{value}"' if key in ROLES else ""
+            raise InputError(f"{key} must be a table of keys{example}.", key)
+    if "name" not in document.get("problem", {}):
+        names = ", ".join(components("problem"))
+        raise InputError(f"problem.name is missing. Accepted: {names}.", "problem.name")
+
+
+def _check_population(setup: Setup) -> None:
+    population, encoding = setup["population"], setup.problem.encoding
+    needed = 8 * encoding.words * (population["size"] + setup.offspring)
+    if needed > MAX_POPULATION_BYTES:
+        raise InputError(
+            f"population.size: {population['size']:,} parents and {setup.offspring:,} children of "
+            f"{encoding.length:,} genes need {needed >> 20:,} MB, and the limit is "
+            f"{MAX_POPULATION_BYTES >> 20} MB. Use a smaller population or a shorter genome.",
+            "population.size",
+        )
+    if population["radius"] > 0 and population["kind"] == "simple":
+        raise InputError(
+            'population.radius must be 0 unless population.kind is "multiset".', "population.radius"
+        )
+    try:
+        for genotype in population["first"] or ():
+            encoding.parse(genotype)
+    except InputError as error:
+        raise InputError(f"population.first: {error}", "population.first") from None
+
+
+def _path_from(folder: Path | None, path: Path) -> str:
+    if folder is None or folder.anchor != path.anchor:
+        return path.as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()

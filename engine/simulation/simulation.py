@@ -1,0 +1,244 @@
+"""A run that can be stepped, looked at, copied and traced."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.core.errors import InputError, RunError
+from engine.core.kernels import Hook, call, compiled
+from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
+from engine.core.run import Fault
+from engine.core.structs import Floats, IntMatrix
+from engine.operators.stages.extinguishing import strike
+from engine.operators.stages.newcomers import MAX_REJECTIONS
+from engine.simulation import loop
+from engine.simulation.assembly import build_loop, build_run
+from engine.simulation.history import Columns, History, as_columns
+from engine.simulation.setup import Setup
+from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Checkpoint, Rows
+from engine.simulation.statistics import COLUMNS
+
+CHUNK_SECONDS = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A traced generation: the notes that lead from one state to the next."""
+
+    setup: Setup
+    before: Checkpoint
+    after: Checkpoint
+    notes: IntMatrix
+    scores: Floats
+    genotypes: IntMatrix
+
+
+class Simulation:
+    """Starts at generation 0, or at `start`. Nothing that it computes depends on timing."""
+
+    def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
+        self.setup = setup
+        self.seconds = start.seconds if start else 0.0
+        """Time spent evolving."""
+        self.log = History()
+        self._chunk = 1
+        # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
+        self._fallback: Checkpoint | None = None
+        self._fallback_due = 0.0
+        merging = setup["population.kind"] == "multiset"
+        rows = start.population if start else self._first_rows()
+        rows = rows.regrouped(merging) if len(rows) else rows
+        self.core = build_run(setup, len(rows), len(start.archive) if start else 0)
+        self._loop = build_loop(setup)
+        self._evolve = compiled(loop.evolve)
+        if start:
+            replace(start, population=rows).load_into(self.core)
+        else:
+            self.core.population.load(rows.genes, rows.copies, rows.score)
+        if start is None:
+            call(self.core.populate, self.core)
+        elif np.isnan(rows.score).any():
+            call(self.core.evaluate, self.core, self.core.population)
+        self._raise_fault()
+        self.log.extend(self._measure()[np.newaxis])
+
+    @property
+    def generation(self) -> int:
+        return self.core.generation
+
+    @property
+    def stop_reason(self) -> str | None:
+        """The stop rule that is met now, if any."""
+        rule = loop.Stop(compiled(loop.stop_rule)(self.core, self._loop))
+        seconds = self.setup.tables["stop"]["seconds"]
+        if not rule and seconds is not None and self.seconds >= seconds:
+            rule = loop.Stop.SECONDS
+        return rule.name.lower() if rule else None
+
+    @property
+    def watch_hit(self) -> int:
+        """What the run's `watch` hook answered after the last generation. Above 0, it paused."""
+        return self._loop.watch_hit
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.snapshot().summary
+
+    @property
+    def history(self) -> Columns:
+        """The recorded generations and the present one, by column name."""
+        table = self.log.table[:, : self.log.table[0].searchsorted(self.generation)]
+        return as_columns(np.column_stack((table, self._measure())))
+
+    def step(self, generations: int = 1, heed_stop: bool = True) -> int:
+        """Run that many generations, or until a stop rule is met. Returns how many ran."""
+        start = self.generation
+        while (left := start + generations - self.generation) > 0:
+            if not self.advance(left, heed_stop) or self.watch_hit:
+                break
+        return self.generation - start
+
+    def advance(self, limit: int = MAX_COUNT, heed_stop: bool = True) -> int:
+        """One call of the compiled loop, of about `CHUNK_SECONDS` and at most `limit` generations.
+
+        Returns how many ran. If one fails, the run goes back to the one before and this raises.
+        """
+        if heed_stop and self.stop_reason:
+            return 0
+        start, began = self.generation, time.perf_counter()
+        if self._fallback is None or self.seconds >= self._fallback_due:
+            self._fallback = self.checkpoint()
+            self._fallback_due = self.seconds + 100 * (time.perf_counter() - began)
+        self._make_room()
+        self._loop.record_every = _least_multiple(self.setup["record.every"], self.log.stride)
+        self._loop.logged = self._loop.watch_hit = 0
+        self._evolve(self.core, self._loop, min(limit, self._chunk), heed_stop)
+        elapsed = time.perf_counter() - began
+        self.seconds += elapsed
+        self.log.extend(self._loop.log[: self._loop.logged])
+        done = self.generation - start
+        if self.core.fault:
+            self._retreat(self._fallback)
+            return done - 1
+        if done:
+            self._chunk = max(1, min(16 * self._chunk, int(done * CHUNK_SECONDS / elapsed)))
+        return done
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.of(self.core, self.seconds)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Go to a state that this simulation has been in."""
+        checkpoint.load_into(self.core)
+        self.seconds = checkpoint.seconds
+        self._fallback = None
+
+    def snapshot(self) -> Snapshot:
+        state = self.checkpoint()
+        feasible = np.ones(len(state.population), bool)
+        if self.core.violation.code:
+            compiled(loop.flag_feasible)(self.core)
+            feasible = self.core.shortlist[: len(feasible)] != 0
+        optimal = feasible & (state.population.score >= self.core.optimal_score)
+        statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
+        return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason)
+
+    def trace(self) -> Recording:
+        """Run one generation and record it."""
+        before, trace = self.checkpoint(), self.core.trace
+        rows = len(before.population) + self.core.offspring_size
+        notes, genotypes = 24 * rows, 6 * rows
+        while True:
+            trace.reserve(notes, genotypes)
+            trace.on = True
+            try:
+                if not self.advance(1, heed_stop=False):
+                    raise RunError("The generation was interrupted.")
+            finally:
+                trace.on = False
+            if trace.count <= notes and trace.genotype_count <= genotypes:
+                break
+            notes, genotypes = trace.count, trace.genotype_count
+            self.restore(before)
+        kept = trace.notes[: trace.count], trace.scores[: trace.count]
+        seen = trace.genotypes[: trace.genotype_count]
+        trace.reserve(0, 0)
+        return Recording(self.setup, before, self.checkpoint(), *kept, seen)
+
+    def extinguish(self) -> None:
+        """Strike now, with the shares that the setup's extinction has, or else the default ones."""
+        before = self.checkpoint()
+        self._fallback = None
+        self.core.severity = 1.0
+        call(Hook.plain(strike), self.core)
+        try:
+            self._raise_fault()
+        finally:
+            if self.core.fault:
+                self.restore(before)
+
+    def _retreat(self, fallback: Checkpoint) -> None:
+        """Go back to the generation before the one that failed, and raise its error."""
+        error, failed = self._fault_error(), self.generation
+        interrupted, self.core.interrupted = self.core.interrupted, False
+        watch, self.core.watch = self.core.watch, Hook()
+        self.restore(fallback)
+        try:
+            self.step(failed - 1 - self.generation, heed_stop=False)
+        finally:
+            self.core.interrupted, self.core.watch = interrupted, watch
+        if error:
+            raise error
+
+    def _first_rows(self) -> Rows:
+        encoding, given = self.setup.problem.encoding, self.setup["population.first"]
+        seeds = self.setup.problem.seeds[: self.setup["population.size"]]
+        rows = [encoding.parse(genotype) for genotype in given] if given else seeds
+        genes = np.array(rows, np.int64).reshape(len(rows), encoding.words)
+        return Rows(genes, np.ones(len(rows), np.int64), np.full(len(rows), np.nan))
+
+    def _measure(self) -> Floats:
+        self._loop.logged = 0
+        compiled(loop.record)(self.core, self._loop)
+        values: Floats = self._loop.log[0].copy()
+        return values
+
+    def _make_room(self) -> None:
+        individuals = self.core.population.individuals
+        if individuals > MAX_INDIVIDUALS:
+            raise RunError(
+                f"The copies add up to {individuals:,} individuals, and the limit is "
+                f"{MAX_INDIVIDUALS:,}. Use a rescaling factor above 1."
+            )
+        needed = individuals + self.core.offspring_size + 4
+        if 2 * needed > len(self.core.population.owners):
+            self.core.population.reserve(3 * needed)
+            self.core.survivors.reserve(3 * needed)
+
+    def _raise_fault(self) -> None:
+        if self.core.fault:
+            raise self._fault_error() or RunError("The run was interrupted.")
+
+    def _fault_error(self) -> BaseException | None:
+        run, problem = self.core, self.setup.problem
+        if run.fault == Fault.BAD_FITNESS:
+            return RunError(
+                f"The fitness function of '{self.setup['problem.name']}' gave "
+                f"{problem.sign * run.suspect.score[0]} in generation {run.generation}, for the "
+                f"genotype {problem.encoding.text(run.suspect.genes[0])[:400]}."
+            )
+        if run.fault == Fault.NOTHING_FEASIBLE:
+            return InputError(
+                f"problem.constraint: none of {MAX_REJECTIONS:,} random genotypes is feasible, "
+                'so "reject" cannot fill a population. Use "repair".',
+                "problem.constraint",
+            )
+        return run.error
+
+
+def _least_multiple(every: int, stride: int) -> int:
+    return min(MAX_COUNT, math.lcm(every, stride))

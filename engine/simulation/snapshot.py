@@ -1,0 +1,102 @@
+"""One generation as people look at it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.problem import Problem
+from engine.core.structs import Floats, IntMatrix, Ints
+from engine.simulation.setup import Setup
+from engine.simulation.state import Checkpoint
+from engine.simulation.statistics import COUNTS
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Immutable, so another thread may read it while the run goes on."""
+
+    setup: Setup
+    state: Checkpoint
+    statistics: Mapping[str, float]
+    feasible: NDArray[np.bool_]
+    optimal: NDArray[np.bool_]
+    stop_reason: str | None
+
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem
+
+    @property
+    def generation(self) -> int:
+        return self.state.generation
+
+    @property
+    def genes(self) -> IntMatrix:
+        """Stored rows. `problem.encoding` unpacks them or writes them as text."""
+        return self.state.population.genes
+
+    @property
+    def copies(self) -> Ints:
+        return self.state.population.copies
+
+    @cached_property
+    def fitness(self) -> Floats:
+        return self.problem.sign * self.state.population.score + 0.0
+
+    @cached_property
+    def first_indexes(self) -> Ints:
+        return np.cumsum(self.copies) - self.copies
+
+    @property
+    def best_genes(self) -> Ints | None:
+        """The best feasible genotype ever seen."""
+        return self.state.champion.genes[0] if len(self.state.champion) else None
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        now = {
+            name: int(value) if name in COUNTS else finite(value)
+            for name, value in self.statistics.items()
+        }
+        problem, archive, best = self.problem, self.state.archive, self.best_genes
+        summary: dict[str, Any] = {
+            "seed": self.setup.seed,
+            "generations": self.generation,
+            "evaluations": now["evaluations"],
+            "best_fitness": now["best_ever"],
+            "best_genotype": None if best is None else problem.encoding.plain(best),
+            "final_best_fitness": now["best"],
+            "optima_found": now["optima_found"],
+            "evaluations_to_optimum": self.state.counters["evaluations_to_optimum"] or None,
+            "individuals": now["individuals"],
+            "support": now["support"],
+            "genetic_diversity": now["genetic_diversity"],
+            "different_alleles": now["different_alleles"],
+            "extinctions": now["extinctions"],
+            "archive_best_fitness": finite(problem.sign * archive.score.max(initial=-math.inf)),
+            "stop_reason": self.stop_reason,
+            "seconds": self.state.seconds,
+            "optimum": problem.optimum,
+            "gap": None,
+        }
+        if problem.optimum is not None and best is not None:
+            summary["gap"] = max(0.0, problem.sign * (problem.optimum - summary["best_fitness"]))
+        if problem.peaks:
+            summary["peaks_found"] = int(self.statistics["peaks_found"])
+        if best is None:
+            nearest = self.genes[self.state.population.score.argmax()]
+            summary["message"] = (
+                "No feasible solution was found. The best row, which is infeasible, is "
+                f"{problem.encoding.text(nearest)} ({problem.phenotype(nearest)})."
+            )
+        return summary
+
+
+def finite(value: float) -> float | None:
+    """JSON has no NaN and no infinity."""
+    return float(value) + 0.0 if math.isfinite(value) else None

@@ -1,0 +1,65 @@
+"""The statistics of a generation."""
+
+import math
+
+from engine.core.kernels import call, kernel
+from engine.core.run import Run
+from engine.core.structs import Floats
+
+COLUMNS = (
+    "generation",
+    "evaluations",
+    "best",
+    "mean",
+    "best_ever",
+    "individuals",
+    "support",
+    "genetic_diversity",
+    "different_alleles",
+    "optima_found",
+    "peaks_found",
+    "extinctions",
+)
+COUNTS = ("generation", "evaluations", "individuals", "support", "optima_found", "extinctions")
+
+
+@kernel
+def measure(run: Run, into: Floats) -> None:
+    """Write the value of each of `COLUMNS`. Nothing is evaluated and no random number drawn."""
+    population = run.population
+    best, total = -math.inf, 0.0
+    for row in range(population.support):
+        best = max(best, population.score[row])
+        total += population.score[row] * population.copies[row]
+    call(run.measure_diversity, run, population)
+    into[0] = run.generation
+    into[1] = run.evaluations
+    into[2] = as_fitness(run, best)
+    into[3] = as_fitness(run, total / population.individuals)
+    into[4] = as_fitness(run, run.best_score) if run.best_score > -math.inf else math.nan
+    into[5] = population.individuals
+    into[6] = population.support
+    into[7] = run.genetic_diversity
+    into[8] = run.different_alleles
+    into[9] = count_optima(run) if best >= run.optimal_score else 0
+    into[10] = call(run.count_peaks, run, population) if run.count_peaks.code else math.nan
+    into[11] = run.extinctions
+
+
+@kernel
+def as_fitness(run: Run, score: float) -> float:
+    return run.sign * score + 0.0  # adding zero turns -0.0 into 0.0
+
+
+@kernel
+def count_optima(run: Run) -> int:
+    """Distinct optimal genotypes in the population."""
+    population, seen, found = run.population, run.clones, 0
+    if not population.merging:
+        seen.clear()
+    for row in range(population.support):
+        if population.score[row] < run.optimal_score:
+            continue
+        if population.merging or seen.copies[seen.insert(population, row, 1)] == 1:
+            found += run.is_feasible(population, row)
+    return found

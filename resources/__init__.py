@@ -1,0 +1,13 @@
+"""Data that ships with MuGA."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+
+
+def catalogue(kind: str) -> dict[str, str]:
+    """The TOML files of a subfolder by name, each with the comment on its first line."""
+    return {
+        path.stem: path.read_text("utf-8").partition("\n")[0].lstrip("# ")
+        for path in sorted((FOLDER / kind).glob("*.toml"))
+    }

@@ -1,0 +1,48 @@
+"""Small setups that between them use every registered operator."""
+
+import pytest
+
+import engine
+from engine.core.registry import OPERATOR_ROLES, components
+
+SMALL_PROBLEMS = [{"name": "onemax", "length": 70}]
+"""One for each encoding."""
+
+_FREQUENT_EXTINCTIONS = {
+    "stagnation": {"generations": 2},
+    "periodic": {"period": 3, "kill": 0.5, "reseed": True},
+    "low-diversity": {"threshold": 0.6},
+    "power-law": {"rate": 0.5},
+}
+
+
+def small(problem, **tables):
+    population = {"size": 12, "offspring": 11, **tables.pop("population", {})}
+    return {"seed": 1, "problem": problem, "population": population, "stop": {}, **tables}
+
+
+def _documents():
+    for kind in ("multiset", "simple"):
+        population = {"kind": kind}
+        for role in OPERATOR_ROLES:
+            for name, component in components(role).items():
+                problem = next(
+                    problem
+                    for problem in SMALL_PROBLEMS
+                    if component.fits(engine.load({"problem": problem}).problem.encoding)
+                )
+                extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
+                table = {role: {"name": name, **extra}}
+                yield f"{kind}-{role}-{name}", small(problem, population=population, **table)
+        for constraint in ("repair", "penalty", "reject"):
+            problem = {"name": "knapsack", "constraint": constraint}
+            yield f"{kind}-{constraint}", small(problem, population=population)
+        elitist = {"name": "generational", "elites": 3}
+        yield f"{kind}-elites", small(SMALL_PROBLEMS[0], population=population, replacement=elitist)
+        short, reuse = {"name": "onemax", "length": 6}, {"reuse": "parents"}
+        yield f"{kind}-reuse", small(short, population=population, evaluation=reuse)
+    yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
+
+
+EVERY_OPERATOR = [pytest.param(document, id=label) for label, document in _documents()]
+"""For `pytest.mark.parametrize`: dicts that `engine.load` takes. They have no stop rule."""
