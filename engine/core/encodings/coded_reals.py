@@ -8,8 +8,9 @@ import numpy as np
 from engine.core.encodings.base import to_each_row
 from engine.core.encodings.bits import Bits, BitString, bit_string, field
 from engine.core.kernels import Hook, kernel
+from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import FloatMatrix, IntMatrix, Ints
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.words import reverse_bits, shift_right
 
 MAX_VARIABLE_BITS = 52
@@ -23,6 +24,29 @@ def unit_value(genes: BitString, start: int, width: int, gray: bool) -> float:
         for shift in (1, 2, 4, 8, 16, 32):
             number ^= number >> shift
     return number / ((1 << width) - 1)
+
+
+@kernel
+def _decoded(run: Run, population: Population, row: int, gray: bool) -> Floats:
+    genes, variables = bit_string(run, population, row), run.scratch_floats[-1][: len(run.lower)]
+    width = run.length // len(variables)
+    for variable in range(len(variables)):
+        low, high = run.lower[variable], run.upper[variable]
+        unit = unit_value(genes, variable * width, width, gray)
+        variables[variable] = min(high, low + unit * (high - low))  # rounding may overshoot
+    decoded: Floats = variables
+    return decoded
+
+
+@kernel
+def binary_variables(run: Run, population: Population, row: int) -> Floats:
+    """A view of a row as variables of equal width. Uses the last row of `scratch_floats`."""
+    return _decoded(run, population, row, False)
+
+
+@kernel
+def gray_variables(run: Run, population: Population, row: int) -> Floats:
+    return _decoded(run, population, row, True)
 
 
 @kernel
@@ -46,6 +70,10 @@ class CodedReals(Bits):
     lower: tuple[float, ...]
     upper: tuple[float, ...]
     gray: bool = False
+
+    def install(self, run: Run) -> None:
+        super().install(run)
+        run.lower, run.upper = np.array(self.lower), np.array(self.upper)
 
     def install_distance(self, run: Run) -> None:
         widths = np.array(self.widths, np.int64)

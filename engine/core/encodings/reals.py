@@ -12,7 +12,7 @@ from engine.core.errors import InputError
 from engine.core.kernels import Function, Hook, kernel
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats
+from engine.core.structs import FloatMatrix, Floats, IntMatrix
 
 
 @kernel
@@ -93,6 +93,9 @@ class Reals(Encoding):
 
     def install_distance(self, run: Run) -> None:
         run.measure_distances = Hook.of(to_each_row, scaled_distance, real_vector)
+
+    def variables(self, words: IntMatrix) -> FloatMatrix:
+        return self.unpack(words)
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
         inside = (genes >= self.lower) & (genes <= self.upper)

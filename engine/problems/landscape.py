@@ -1,0 +1,127 @@
+"""What all functions of real variables share: their three encodings, and counting their peaks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from engine.core.encodings.coded_reals import (
+    MAX_VARIABLE_BITS,
+    CodedReals,
+    binary_variables,
+    gray_variables,
+)
+from engine.core.encodings.reals import Reals, real_vector
+from engine.core.kernels import Function, Hook, kernel
+from engine.core.parameters import Param
+from engine.core.population import Population
+from engine.core.problem import Problem, evaluate_rows
+from engine.core.run import Run
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
+
+MAX_DIMENSIONS = 10_000
+TOLERANCE = 1e-4
+VARIABLE_BITS = 24
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_NAMED_VARIABLES = 4
+
+Coding = Annotated[
+    Literal["reals", "binary", "gray"],
+    Param("How a variable is stored: as a real number, or on bits in plain binary or Gray code."),
+]
+VariableBits = Annotated[
+    int, Param("Bits for each variable, in binary or Gray code.", 1, MAX_VARIABLE_BITS)
+]
+Tolerance = Annotated[float, Param("How far from the optimum's value still counts as optimal.", 0)]
+
+
+def variable_name(index: int) -> str:
+    return f"x{index + 1}".translate(_SUBSCRIPTS)
+
+
+def encoded(box: Reals, coding: str, bits: int | Sequence[int]) -> Reals | CodedReals:
+    """The encoding of the variables of `box`."""
+    if coding == "reals":
+        return box
+    widths = (bits,) * box.length if isinstance(bits, int) else tuple(bits)
+    return CodedReals(sum(widths), widths, box.lower, box.upper, coding == "gray")
+
+
+@dataclass(eq=False, kw_only=True)
+class Landscape(Problem):
+    """A function of real variables. Its `fitness` takes the variables, whatever the encoding.
+
+    That kernel uses only arithmetic and numpy's functions, so plain Python can also call it with
+    an array for each variable, as a picture does.
+    """
+
+    encoding: Reals | CodedReals
+    optima: FloatMatrix = field(default_factory=lambda: np.zeros((0, 0)))
+    """Where the global optima lie, if that is known: a row of variables for each."""
+
+    def __post_init__(self) -> None:
+        self.peaks = _held_peaks if len(self.optima) > 1 else None
+
+    @property
+    def _variables_view(self) -> Function:
+        if isinstance(self.encoding, Reals):
+            return real_vector
+        return gray_variables if self.encoding.gray else binary_variables
+
+    def variables(self, words: IntMatrix) -> FloatMatrix:
+        """The variables of stored rows, or of one row."""
+        return self.encoding.variables(words)
+
+    def heights(self, variables: Sequence[Any]) -> Any:
+        """The function's values, for display. Each variable is a number or an array."""
+        with np.errstate(all="ignore"):
+            return self.fitness(variables, *self.data)
+
+    def phenotype(self, words: Ints) -> str:
+        values = self.variables(words)
+        named = enumerate(values[:_NAMED_VARIABLES])
+        text = ", ".join(f"{variable_name(index)} = {value:.7g}" for index, value in named)
+        return text + (", …" if len(values) > _NAMED_VARIABLES else "")
+
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        return Hook.of(evaluate_rows, self.fitness, self._variables_view, *self.data)
+
+    def _hook(self, stage: Function, function: Function | None) -> Hook:
+        if function is _held_peaks:
+            return Hook.of(_with_view, function, self._variables_view, self.optima)
+        return super()._hook(stage, function)
+
+
+@kernel
+def _with_view(
+    operator: Function, view: Function, values: Any, run: Run, population: Population
+) -> Any:
+    return operator(run, population, view, *values)
+
+
+@kernel
+def _held_peaks(run: Run, population: Population, view: Function, optima: FloatMatrix) -> int:
+    """The optima that are the nearest one to some optimal row. Uses `shortlist`."""
+    held, count = run.shortlist, 0
+    for row in range(population.support):
+        if population.score[row] >= run.optimal_score:
+            held[count] = _nearest(view(run, population, row), optima)
+            first = 0
+            while held[first] != held[count]:
+                first += 1
+            count += first == count
+    return count
+
+
+@kernel
+def _nearest(variables: Floats, points: FloatMatrix) -> int:
+    nearest, least = 0, math.inf
+    for point in range(len(points)):
+        squares = 0.0
+        for axis in range(len(variables)):
+            squares += (variables[axis] - points[point, axis]) ** 2
+        if squares < least:
+            nearest, least = point, squares
+    return nearest

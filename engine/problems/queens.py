@@ -1,0 +1,59 @@
+"""N queens."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.permutation import Permutation
+from engine.core.kernels import Hook, kernel
+from engine.core.parameters import Param
+from engine.core.problem import Problem, evaluate_rows, problem
+from engine.core.run import Run
+from engine.core.structs import Ints
+
+MAX_QUEENS = 100_000
+
+
+@kernel
+def _attacking_pairs(rows: Ints, occupants: Ints) -> int:
+    """`occupants` is working space, with a place for each diagonal."""
+    size, pairs = len(rows), 0
+    occupants[:] = 0
+    for column in range(size):
+        rising, falling = rows[column] + column, 3 * size + rows[column] - column
+        pairs += occupants[rising] + occupants[falling]
+        occupants[rising] += 1
+        occupants[falling] += 1
+    return pairs
+
+
+class Queens(Problem):
+    """Gene i is the row of the queen in column i."""
+
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        occupants = np.zeros(4 * self.encoding.length, np.int64)
+        return Hook.of(evaluate_rows, self.fitness, self.encoding.view, occupants)
+
+    def attacked(self, rows: Ints) -> NDArray[np.bool_]:
+        """Whether the queen of each column shares a diagonal with another."""
+        columns = np.arange(len(rows))
+        rising, falling = rows + columns, len(rows) + rows - columns
+        return (np.bincount(rising)[rising] > 1) | (np.bincount(falling)[falling] > 1)
+
+    def phenotype(self, words: Ints) -> str:
+        return f"{self.attacked(words).sum()} of {len(words)} queens attacked"
+
+
+@problem
+def n_queens(
+    size: Annotated[int, Param("Queens, and squares along the board.", 1, MAX_QUEENS)] = 16,
+) -> Problem:
+    """Place a queen in each row and column so that the fewest pairs share a diagonal."""
+    return Queens(
+        encoding=Permutation(size),
+        fitness=_attacking_pairs,
+        goal="min",
+        optimum=1 if size in (2, 3) else 0,  # the only boards without a solution
+    )
