@@ -49,3 +49,15 @@ def midpoint(first: BitString, second: BitString, run: Run) -> None:
     """The first half of one parent and the second half of the other (Bandara and Liew)."""
     if first.length > 1:
         _cut_at(first, second, run, first.length // 2)
+
+
+@crossover(Bits)
+def multiset_n_point(first: BitString, second: BitString, run: Run, clone: int) -> None:
+    """Two rows mate once for each pair of copies, and the k-th mating makes k cuts."""
+    n_point(first, second, run, clone)
+
+
+@crossover(Bits)
+def multiset_uniform(first: BitString, second: BitString, run: Run, clone: int) -> None:
+    """Two rows mate once for each pair of copies, and the k-th swaps each position at 0.5 / k."""
+    uniform(first, second, run, 0.5 / clone)

@@ -104,9 +104,20 @@ def selection(function: F) -> F:
     return _register("selection", function, whole.select)
 
 
-def crossover(encoding: type[Encoding], stage: Function = mating.cross_pairs) -> Callable[[F], F]:
-    """`(first, second, run, ...)`: turns copies of two parents into their children, in place."""
-    return lambda function: _register("crossover", function, stage, encoding)
+def crossover(encoding: type[Encoding]) -> Callable[[F], F]:
+    """`(first, second, run, [clone, [partner_clone,]] ...)`: turns copies of two parents into
+    their children, in place. One that names `clone` mates whole rows of the pool, copy by copy.
+    """
+
+    def decorate(function: F) -> F:
+        stage = mating.cross_pairs
+        if "partner_clone" in function.__annotations__:
+            stage = mating.cross_all_clones
+        elif "clone" in function.__annotations__:
+            stage = mating.cross_clones
+        return _register("crossover", function, stage, encoding)
+
+    return decorate
 
 
 def mutation(encoding: type[Encoding]) -> Callable[[F], F]:

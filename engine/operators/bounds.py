@@ -1,0 +1,40 @@
+"""What happens to a real gene that an operator carries past its bounds."""
+
+import math
+from enum import IntEnum
+from typing import Annotated
+
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.run import Run
+from engine.core.words import rarely
+
+
+class Bounds(IntEnum):
+    REFLECT = 0
+    CLIP = 1
+    WRAP = 2
+
+
+BoundsParameter = Annotated[
+    Bounds, Param("A gene that leaves its range bounces back, stops at the edge, or wraps round.")
+]
+
+
+@kernel
+def within(run: Run, gene: int, value: float, bounds: Bounds) -> float:
+    """The value, brought into that gene's range."""
+    low, high = float(run.lower[gene]), float(run.upper[gene])
+    if not rarely((value < low) | (value > high)):
+        return value
+    span = high - low
+    if bounds == Bounds.REFLECT:
+        value = high - abs(_remainder(value - low, 2 * span) - span)
+    elif bounds == Bounds.WRAP:
+        value = low + _remainder(value - low, span)
+    return min(max(value, low), high)
+
+
+@kernel
+def _remainder(value: float, period: float) -> float:
+    return value - period * math.floor(value / period)

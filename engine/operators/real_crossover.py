@@ -1,0 +1,123 @@
+"""Crossover of real vectors. Random numbers are fresh for each gene."""
+
+import math
+from typing import Annotated
+
+from engine.core.encodings.reals import Reals
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.run import Run
+from engine.core.structs import Floats
+from engine.core.words import either, trailing_zeros
+from engine.operators.bounds import Bounds, BoundsParameter, within
+from engine.operators.roles import crossover
+
+Reach = Annotated[
+    float, Param("How far past its parents a child may lie, as a share of their distance.", 0, 10)
+]
+
+
+@kernel
+def _weigh(
+    first: Floats, second: Floats, run: Run, least: float, most: float, bounds: Bounds
+) -> None:
+    for gene in range(len(first)):
+        x, y = first[gene], second[gene]
+        step = (least + run.rng.uniform() * (most - least)) * (x - y)
+        first[gene] = within(run, gene, y + step, bounds)
+        second[gene] = within(run, gene, x - step, bounds)
+
+
+@kernel
+def _scatter(
+    first: Floats, second: Floats, run: Run, below: float, above: float, bounds: Bounds
+) -> None:
+    for gene in range(len(first)):
+        distance = abs(first[gene] - second[gene])
+        start = min(first[gene], second[gene]) - below * distance
+        width = (below + 1 + above) * distance
+        first[gene] = within(run, gene, start + run.rng.uniform() * width, bounds)
+        second[gene] = within(run, gene, start + run.rng.uniform() * width, bounds)
+
+
+@crossover(Reals)
+def arithmetic(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    reach: Reach = 0.0,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Weighted averages of the parents: w·x + (1 - w)·y and (1 - w)·x + w·y, for a random w."""
+    _weigh(first, second, run, -reach, 1 + reach, bounds)
+
+
+@crossover(Reals)
+def blend(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    reach: Reach = 0.5,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Each gene is uniform on the interval between the parents, widened at both ends (BLX)."""
+    _scatter(first, second, run, reach, reach, bounds)
+
+
+@crossover(Reals)
+def simulated_binary(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    index: Annotated[float, Param("The higher, the nearer the parents.", 0, 1000)] = 15.0,
+    share: Annotated[float, Param("Chance that each gene is crossed.", 0, 1)] = 0.5,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Children spread round their parents' mean as one-point crossover spreads bits (SBX).
+
+    Their distance is the parents' times a factor whose logarithm is exponential with mean
+    1 / (index + 1), and as often negative as positive. A coin says which child gets which value.
+    """
+    for start in range(0, len(first), 64):
+        crossed, widened, swapped = run.rng.coins(share), run.rng.word(), run.rng.word()
+        while start + (place := trailing_zeros(crossed)) < min(start + 64, len(first)):
+            crossed &= crossed - 1
+            gene = start + place
+            power = run.rng.exponential() / (index + 1)
+            spread = math.exp(either(widened >> place & 1 == 1, power, -power))
+            mean, half = (first[gene] + second[gene]) / 2, (first[gene] - second[gene]) / 2
+            step = spread * either(swapped >> place & 1 == 1, -half, half)
+            first[gene] = within(run, gene, mean + step, bounds)
+            second[gene] = within(run, gene, mean - step, bounds)
+
+
+@crossover(Reals)
+def multiset_arithmetic(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    clone: int,
+    partner_clone: int,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Arithmetic crossover whose weights range more widely for each further copy (MuAX).
+
+    When clones a and b mate, the weight is uniform from -a/2 to 1 + b/2.
+    """
+    _weigh(first, second, run, -clone / 2, 1 + partner_clone / 2, bounds)
+
+
+@crossover(Reals)
+def multiset_blend(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    clone: int,
+    partner_clone: int,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Blend crossover whose interval widens for each further copy (MuBX).
+
+    When clones a and b mate, it reaches a times the parents' distance below and b times above.
+    """
+    _scatter(first, second, run, float(clone), float(partner_clone), bounds)

@@ -1,0 +1,71 @@
+"""Mutation of real vectors."""
+
+import math
+from typing import Annotated
+
+from engine.core.encodings.reals import Reals
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.random import spacing_of
+from engine.core.run import Run
+from engine.core.structs import Floats
+from engine.core.words import either
+from engine.operators.bounds import Bounds, BoundsParameter, within
+from engine.operators.roles import GeneProbability, gene_mutation, mutation
+
+Sigma = Annotated[float, Param("Standard deviation, as a share of the gene's range.", 0, 10)]
+
+
+@kernel
+def _shift(genes: Floats, gene: int, run: Run, share: float, bounds: Bounds) -> None:
+    """Move a gene by a share of its range."""
+    step = share * (run.upper[gene] - run.lower[gene])
+    genes[gene] = within(run, gene, genes[gene] + step, bounds)
+
+
+@gene_mutation(Reals)
+def gaussian(
+    genes: Floats,
+    position: int,
+    run: Run,
+    probability: GeneProbability,
+    sigma: Sigma = 0.1,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Add normally distributed noise to some genes."""
+    _shift(genes, position, run, sigma * run.rng.normal(), bounds)
+
+
+@gene_mutation(Reals)
+def polynomial(
+    genes: Floats,
+    position: int,
+    run: Run,
+    probability: GeneProbability,
+    index: Annotated[float, Param("The higher, the smaller the steps.", 0, 1000)] = 20.0,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Move some genes by a share d of their range, with density (1 - |d|) to the power `index`."""
+    size = 1 - math.exp(-run.rng.exponential() / (index + 1))
+    _shift(genes, position, run, either(run.rng.chance(0.5), size, -size), bounds)
+
+
+@mutation(Reals)
+def multiset_gaussian(
+    genes: Floats,
+    run: Run,
+    clone: int,
+    genes_changed: Annotated[float, Param("Mean number of genes that clone 1 changes.", 0)] = 0.1,
+    sigma: Sigma = 0.1,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> bool:
+    """Gaussian mutation that is more frequent but finer for each further copy (MuGauss).
+
+    Clone k changes k times as many genes as clone 1, and each halves the standard deviation.
+    """
+    spacing = spacing_of(min(1.0, genes_changed * clone / len(genes)))
+    gene = first = run.rng.failures(spacing)
+    while gene < len(genes):
+        _shift(genes, gene, run, sigma * 0.5 ** (clone - 1) * run.rng.normal(), bounds)
+        gene += 1 + run.rng.failures(spacing)
+    return first < len(genes)
