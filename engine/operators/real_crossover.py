@@ -3,6 +3,7 @@
 import math
 from typing import Annotated
 
+from engine.core.encodings.bits import low_bits
 from engine.core.encodings.reals import Reals
 from engine.core.kernels import kernel
 from engine.core.parameters import Param
@@ -79,8 +80,10 @@ def simulated_binary(
     1 / (index + 1), and as often negative as positive. A coin says which child gets which value.
     """
     for start in range(0, len(first), 64):
-        crossed, widened, swapped = run.rng.coins(share), run.rng.word(), run.rng.word()
-        while start + (place := trailing_zeros(crossed)) < min(start + 64, len(first)):
+        crossed = run.rng.coins(share) & low_bits(min(64, len(first) - start))
+        widened, swapped = run.rng.word(), run.rng.word()
+        while crossed:
+            place = trailing_zeros(crossed)
             crossed &= crossed - 1
             gene = start + place
             power = run.rng.exponential() / (index + 1)
