@@ -5,7 +5,10 @@ import pytest
 import engine
 from engine.core.registry import OPERATOR_ROLES, components
 
-SMALL_PROBLEMS = [{"name": "onemax", "length": 70}]
+SMALL_PROBLEMS = [
+    {"name": "onemax", "length": 70},
+    *({"name": name} for name in ("sphere", "n-queens") if name in components("problem")),
+]
 """One for each encoding."""
 
 _FREQUENT_EXTINCTIONS = {
@@ -26,11 +29,14 @@ def _documents():
         population = {"kind": kind}
         for role in OPERATOR_ROLES:
             for name, component in components(role).items():
-                problem = next(
+                fitting = [
                     problem
                     for problem in SMALL_PROBLEMS
                     if component.fits(engine.load({"problem": problem}).problem.encoding)
-                )
+                ]
+                if not fitting:
+                    continue
+                problem = fitting[0]
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
                 table = {role: {"name": name, **extra}}
                 yield f"{kind}-{role}-{name}", small(problem, population=population, **table)
