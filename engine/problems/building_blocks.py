@@ -1,0 +1,99 @@
+"""Problems that are solved by putting blocks of bits together."""
+
+from typing import Annotated
+
+from engine.core.encodings.bits import Bits, BitString, field, low_bits
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.problem import Problem, problem
+from engine.core.words import popcount, shift_right
+from engine.problems.royal_road import BlockProblem, Blocks, BlockSize
+
+
+class Trap(BlockProblem):
+    """Each block also draws the search towards all zeros."""
+
+
+@kernel
+def _trap(genes: BitString, block_size: int) -> int:
+    total = 0
+    for start in range(0, genes.length, block_size):
+        ones = popcount(field(genes, start, block_size))
+        total += block_size if ones == block_size else block_size - 1 - ones
+    return total
+
+
+@problem
+def trap(blocks: Blocks = 10, block_size: BlockSize = 4) -> Problem:
+    """Deceptive traps: a block scores its size when it is all ones, and else size − 1 − ones."""
+    length = blocks * block_size
+    return Trap(
+        encoding=Bits(length),
+        fitness=_trap,
+        data=(block_size,),
+        optimum=length,
+        references={"all zeros": length - blocks},
+        block_size=block_size,
+    )
+
+
+@kernel
+def _is_filled(genes: BitString, start: int, count: int, word: int) -> bool:
+    """Whether `count` genes from `start` are all like the bits of `word`, which is 0 or -1."""
+    end = start + count
+    while start < end:
+        width = min(64, end - start)
+        if field(genes, start, width) != word & low_bits(width):
+            return False
+        start += width
+    return True
+
+
+@kernel
+def _hierarchy(genes: BitString, size: int, largest: int, zeros_count: bool) -> int:
+    """The sizes of all complete blocks, from blocks of `size` doubling up to `largest`."""
+    total = 0
+    while size <= largest:
+        complete = 0
+        for start in range(0, genes.length - size + 1, size):
+            first = genes.words[shift_right(start, 6)] >> (start & 63) & 1
+            complete += _is_filled(genes, start, size, -first if zeros_count else -1)
+        if complete == 0:
+            break
+        total += size * complete
+        size *= 2
+    return total
+
+
+@problem
+def royal_road_r2(blocks: Blocks = 8, block_size: BlockSize = 8) -> Problem:
+    """Royal Road R2: as R1, and complete pairs, fours and so on of blocks score their size again.
+
+    The whole genome earns no further bonus, so the optimum of 8 blocks of 8 is 192.
+    """
+    length = blocks * block_size
+    sizes = [block_size << level for level in range(max(1, (blocks - 1).bit_length()))]
+    return BlockProblem(
+        encoding=Bits(length),
+        fitness=_hierarchy,
+        data=(block_size, sizes[-1], False),
+        optimum=sum(length // size * size for size in sizes),
+        block_size=block_size,
+    )
+
+
+@problem
+def hiff(
+    levels: Annotated[int, Param("The genome has 2 to this power bits.", 0, 19)] = 6,
+) -> Problem:
+    """Hierarchical if-and-only-if: each half, quarter and so on scores its size if its bits agree.
+
+    All ones and all zeros are both optimal, so the halves must come to agree with each other.
+    """
+    length = 2**levels
+    return Problem(
+        encoding=Bits(length),
+        fitness=_hierarchy,
+        data=(1, length, True),
+        optimum=length * (levels + 1),
+    )

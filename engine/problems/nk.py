@@ -1,0 +1,107 @@
+"""Kauffman's NK landscapes."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+
+from engine.core.encodings.bits import Bits, BitString, bit
+from engine.core.errors import InputError
+from engine.core.kernels import kernel
+from engine.core.parameters import Param
+from engine.core.problem import Problem, problem
+from engine.core.structs import FloatMatrix, IntMatrix
+
+MAX_TABLE_ENTRIES = 1 << 23
+MAX_SOLVING_STEPS = 1 << 27
+MAX_ENUMERATED_BITS = 20
+
+InstanceSeed = Annotated[int, Param("The same number gives the same instance.", 0)]
+
+
+def generator(instance: int) -> np.random.RandomState:
+    """numpy promises that this generator's draws never change, and so no instance does."""
+    return np.random.RandomState(np.random.MT19937(instance))
+
+
+@kernel
+def _mean_contribution(genes: BitString, inputs: IntMatrix, tables: FloatMatrix) -> float:
+    total = 0.0
+    for gene in range(genes.length):
+        pattern = 0
+        for place in range(inputs.shape[1]):
+            pattern = 2 * pattern + bit(genes, inputs[gene, place])
+        total += tables[gene, pattern]
+    return total / genes.length
+
+
+@dataclass(eq=False, kw_only=True)
+class NkLandscape(Problem):
+    adjacent: bool
+
+    def settle(self) -> None:
+        if self.optimum is not None:
+            return
+        inputs, tables = self.data
+        length, k = len(inputs), inputs.shape[1] - 1
+        if self.adjacent and length * 2 * 4**k <= MAX_SOLVING_STEPS and k <= 10:
+            self.optimum = _best_round_the_ring(tables) / length
+        elif length <= MAX_ENUMERATED_BITS:
+            self.optimum = _best_of_all(inputs, tables) / length
+
+
+def _best_round_the_ring(tables: FloatMatrix) -> float:
+    """Dynamic programming: the best sum for each value of the first k bits and of the latest k."""
+    states = tables.shape[1] // 2
+    best = np.where(np.eye(states, dtype=bool), 0.0, -math.inf)
+    for table in tables:
+        extended = best.repeat(2, axis=1) + table
+        best = np.maximum(extended[:, :states], extended[:, states:])
+    return float(best.diagonal().max())
+
+
+def _best_of_all(inputs: IntMatrix, tables: FloatMatrix) -> float:
+    """The sum over a grid with an axis for each bit."""
+    length = len(inputs)
+    totals = np.zeros((2,) * length)
+    for genes, table in zip(inputs, tables, strict=True):
+        ordered = table.reshape((2,) * len(genes)).transpose(genes.argsort())
+        totals += ordered.reshape([2 if gene in genes else 1 for gene in range(length)])
+    return float(totals.max())
+
+
+@problem
+def nk(
+    length: Annotated[int, Param("Bits in the genome: N.", 1, 10_000)] = 48,
+    k: Annotated[int, Param("Other bits on which each bit's contribution depends.", 0, 19)] = 4,
+    neighbours: Annotated[
+        Literal["adjacent", "random"], Param("Whether those are the next k bits, or any k.")
+    ] = "adjacent",
+    instance: InstanceSeed = 1,
+) -> Problem:
+    """An NK landscape: the mean of N random contributions, more rugged as k grows."""
+    if k >= length:
+        raise InputError(f"problem.k must be below the length, {length}, not {k}.", "problem.k")
+    if length << (k + 1) > MAX_TABLE_ENTRIES:
+        raise InputError(
+            f"problem.k: {length:,} bits with k = {k} need {length << (k + 1):,} random values, "
+            f"and the limit is {MAX_TABLE_ENTRIES:,}. Lower k or the length.",
+            "problem.k",
+        )
+    rng = generator(instance)
+    tables = rng.random_sample((length, 2 << k))
+    offsets = np.tile(np.arange(k + 1), (length, 1))
+    if neighbours == "random":
+        clashing = np.ones(length, bool)
+        for place in range(1, k + 1):
+            clashing[:] = True
+            while clashing.any():
+                offsets[clashing, place] = rng.randint(1, length, clashing.sum())
+                clashing = (offsets[:, :place] == offsets[:, [place]]).any(axis=1)
+    return NkLandscape(
+        encoding=Bits(length),
+        fitness=_mean_contribution,
+        data=((offsets + np.arange(length)[:, np.newaxis]) % length, tables),
+        adjacent=neighbours == "adjacent",
+    )
