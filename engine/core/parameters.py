@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
@@ -109,6 +110,11 @@ _TYPE_NAMES: dict[Any, str] = {
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
     """The parameters that have a default, or can be automatic. The others are the engine's."""
+    return dict(_read_parameters(function))
+
+
+@lru_cache(maxsize=512)  # each new run asks again
+def _read_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
     found = {}
     for name, declared in inspect.signature(function, eval_str=True).parameters.items():
         annotation, described = declared.annotation, Param()

@@ -6,6 +6,7 @@ run as a single pointer, with nothing to unpack or reference-count. Its methods 
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, ClassVar, get_args
 
 import numpy as np
@@ -42,9 +43,15 @@ def kind_of_annotation(annotation: Any) -> Kind:
     return kind
 
 
+@cache
+def _kind_of_array(dtype: np.dtype[Any], dimensions: int) -> Kind:
+    """Cached, since numpy works a type's name out slowly and each run stores a hundred arrays."""
+    return Kind(dtype.name, dimensions)
+
+
 def kind_of_value(value: object) -> Kind:
     if isinstance(value, np.ndarray):
-        return Kind(value.dtype.name, value.ndim)
+        return _kind_of_array(value.dtype, value.ndim)
     if isinstance(value, bool | np.bool_):
         return Kind("bool")
     if isinstance(value, int | np.integer):
@@ -108,6 +115,7 @@ class Struct(Slots):
     """Subclass it and annotate the fields. Scalars start at zero."""
 
     layout: ClassVar[dict[str, tuple[int, Kind]]]
+    _slot_count: ClassVar[int]
 
     def __init_subclass__(cls) -> None:
         STRUCTS[cls.__name__] = cls
@@ -118,9 +126,10 @@ class Struct(Slots):
             cls.layout[name] = (slot, kind)
             setattr(cls, name, _field(slot, kind))
             slot += kind.slots
+        cls._slot_count = slot
 
     def __init__(self) -> None:
-        super().__init__(sum(kind.slots for _, kind in self.layout.values()))
+        super().__init__(self._slot_count)
 
 
 def _field(slot: int, kind: Kind) -> property:
