@@ -1,0 +1,47 @@
+"""`muga inspect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli import options, output
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem file, of any name.")],
+    capacity: Annotated[
+        float | None, typer.Option(metavar="C", help="A knapsack's capacity, before the file's.")
+    ] = None,
+    instance: Annotated[
+        int | None, typer.Option(metavar="N", help="Which instance or sheet, counted from 1.")
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="name,value,weight", help="What each column holds; - skips one."),
+    ] = None,
+    tour: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A tour of the cities, to measure.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print what was read from a problem file."""
+    from engine.core.files import DataFile
+    from engine.problems.files.kinds import inspect_file
+
+    given = {
+        "capacity": capacity,
+        "instance": instance,
+        "columns": None if columns is None else (columns,),
+        "tour": None if tour is None else DataFile.read(tour),
+    }
+    _, facts = inspect_file(DataFile.read(file), given)
+    if as_json:
+        output.print_json(facts)
+        return
+    # A list is printed a line to an entry, under the fields.
+    lists = {name: facts.pop(name) for name in list(facts) if isinstance(facts[name], list)}
+    output.print_fields({name: "unknown" if v is None else v for name, v in facts.items()})
+    for name, lines in lists.items():
+        if lines:
+            print(f"\n{name.replace('_', ' ')}", *lines, sep="\n  ")

@@ -1,0 +1,1 @@
+"""What the readers of problem files share: text, tables, numbers, and telling kinds apart."""

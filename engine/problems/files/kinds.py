@@ -1,0 +1,67 @@
+"""Tells from a file's content which problem it holds, and says what was read."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.core.parameters import resolve
+from engine.core.problem import Problem
+from engine.core.registry import components
+from engine.problems.files.columns import split_columns
+from engine.problems.files.tables import ProblemFile, opened
+
+Facts = dict[str, Any]
+Recogniser = Callable[[ProblemFile, Sequence[str]], bool]
+D = TypeVar("D", bound=Callable[..., Facts])
+
+
+@dataclass(frozen=True)
+class _Kind:
+    recognises: Recogniser | None
+    describe: Callable[..., Facts]
+
+
+_kinds: dict[str, _Kind] = {}
+
+
+def file_kind(problem: str, recognises: Recogniser | None) -> Callable[[D], D]:
+    """Lets `muga inspect` and the window open the files of a problem that has a `file` parameter.
+
+    `recognises(file, columns)` gets the columns that the user named, if any. The one kind without
+    it takes every other file. The decorated function, `(problem, ...)`, returns the facts to show
+    after `kind` and `size`; its further parameters are options of `muga inspect`, such as `tour`.
+    """
+
+    def decorate(describe: D) -> D:
+        _kinds[problem] = _Kind(recognises, describe)
+        return describe
+
+    return decorate
+
+
+def kind_of(file: DataFile, columns: Sequence[str] | None = None) -> str:
+    """The name of the problem that reads this file."""
+    components("problem")  # importing the problems registers their kinds
+    content, words = opened(file), split_columns(columns)
+    claimed = (
+        n for n, kind in _kinds.items() if kind.recognises and kind.recognises(content, words)
+    )
+    return next(claimed, None) or next(n for n, kind in _kinds.items() if not kind.recognises)
+
+
+def inspect_file(file: DataFile, options: Mapping[str, Any]) -> tuple[Problem, Facts]:
+    """The problem in a file, and the facts about it. Options that are None are not given."""
+    given = {name: value for name, value in options.items() if value is not None}
+    name = kind_of(file, given.get("columns"))
+    component, describe = components("problem")[name], _kinds[name].describe
+    extras = {key: given.pop(key) for key in list(given) if key not in component.parameters}
+    for key in extras.keys() - inspect.signature(describe).parameters.keys():
+        raise InputError(f"{file.name}: --{key} does not apply to a {name} file.", f"problem.{key}")
+    values = resolve(component.parameters, {"file": file, **given}, "problem", Path())
+    problem: Problem = component.function(**values)
+    problem.settle()
+    return problem, {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}

@@ -1,0 +1,85 @@
+"""A knapsack's items as they were given, and the same in whole numbers."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.structs import Floats, Ints
+
+MAX_NUMBER = 10**15
+"""For a value, a weight or a capacity. Whole numbers up to here are exact as floats."""
+_MAX_TOTAL = 2.0**61  # so that a sum of two totals fits 64 bits
+_FINEST_POWER = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    values: Floats
+    weights: Floats
+    capacity: float | None
+    """None if the source does not give one."""
+    source: str
+    names: tuple[str, ...] = ()
+    """Empty if the source has none."""
+    layout: str = ""
+    """How a file was understood."""
+    notes: tuple[str, ...] = ()
+    """What a reader left out or noticed."""
+    instances: int = 1
+    """How many knapsacks the file holds."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def name(self, item: int) -> str:
+        return (self.names[item] if self.names else "") or f"Item {item + 1}"
+
+
+def number_text(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def _in_units(numbers: Floats) -> tuple[Ints, int]:
+    """The numbers times the least power of ten that makes them whole, and that power.
+
+    Fifteen significant digits count. Where the total would overflow first, they are rounded up.
+    """
+    total = float(numbers.sum())
+    power = min(0, math.floor(math.log10(_MAX_TOTAL / max(total, 1))))
+    while True:
+        scaled = numbers * 10.0**power
+        nearest = np.rint(scaled)
+        whole = np.abs(scaled - nearest) <= 4e-16 * scaled
+        if whole.all() or total * 10.0 ** (power + 1) > _MAX_TOTAL or power == _FINEST_POWER:
+            return np.where(whole, nearest, np.ceil(scaled)).astype(np.int64), power
+        power += 1
+
+
+@dataclass(frozen=True, eq=False)
+class WholeItems:
+    """Sums of whole numbers are exact in any order: 0.1 + 0.2 fits a capacity of 0.3."""
+
+    values: Ints
+    weights: Ints
+    capacity: int
+    value_scale: float = 1.0
+    """Units in a value of 1."""
+    weight_scale: float = 1.0
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats, capacity: float) -> "WholeItems":
+        whole_values, value_power = _in_units(values)
+        whole_weights, weight_power = _in_units(weights)
+        room = math.floor(Decimal(number_text(capacity)).scaleb(weight_power))
+        room = min(room, int(whole_weights.sum()))
+        return cls(whole_values, whole_weights, room, 10.0**value_power, 10.0**weight_power)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The items by falling value for weight; among equals, the first."""
+        ratios = np.full(len(self.values), np.inf)
+        np.divide(self.values, self.weights, out=ratios, where=self.weights > 0)
+        return np.argsort(-ratios, kind="stable").astype(np.int64)

@@ -1,0 +1,191 @@
+"""The knapsack as a problem that a setup can name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.bits import Bits
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.core.limits import MAX_LENGTH
+from engine.core.parameters import Param
+from engine.core.problem import Problem, problem
+from engine.core.structs import Floats, Ints
+from engine.problems.files.kinds import Facts, file_kind
+from engine.problems.files.tables import Table
+from engine.problems.knapsack import kernels
+from engine.problems.knapsack.baselines import exact_optimum, greedy, relaxation_bound
+from engine.problems.knapsack.built_in import built_in
+from engine.problems.knapsack.items import MAX_NUMBER, Items, WholeItems, number_text
+from engine.problems.knapsack.reading import read_items, read_table
+
+ItemSet = Literal[
+    "auto",
+    "multiset-paper",
+    "extinction-paper",
+    "extinction-paper-misread",
+    "extinction-paper-100",
+    "uncorrelated",
+    "weakly-correlated",
+    "strongly-correlated",
+]
+_ITEMS_SHOWN = 5
+
+
+@dataclass(eq=False, kw_only=True)
+class Knapsack(Problem):
+    items: Items
+    capacity: float
+    whole: WholeItems
+    greedy_selection: NDArray[np.bool_]
+    settled: bool = False
+
+    @property
+    def values(self) -> Floats:
+        return self.items.values
+
+    @property
+    def weights(self) -> Floats:
+        return self.items.weights
+
+    @cached_property
+    def greedy(self) -> float:
+        return self.totals(self.greedy_selection)[0]
+
+    @cached_property
+    def bound(self) -> float:
+        """No selection that fits is worth more."""
+        return relaxation_bound(self.whole) / self.whole.value_scale
+
+    def taken(self, words: Ints) -> NDArray[np.bool_]:
+        """Which items a stored row selects."""
+        return np.asarray(self.encoding.unpack(words), bool)
+
+    def totals(self, taken: NDArray[np.bool_]) -> tuple[float, float]:
+        """The value and the weight of a selection."""
+        whole = self.whole
+        value, weight = int(whole.values[taken].sum()), int(whole.weights[taken].sum())
+        return value / whole.value_scale, weight / whole.weight_scale
+
+    def fits(self, taken: NDArray[np.bool_]) -> bool:
+        return bool(self.whole.weights[taken].sum() <= self.whole.capacity)
+
+    def settle(self) -> None:
+        if self.settled:
+            return
+        best = exact_optimum(self.whole)
+        self.optimum = None if best is None else best / self.whole.value_scale
+        bound = {"Upper bound": self.bound} if best is None else {}
+        self.references = {"Greedy": self.greedy, **bound}
+        self.settled = True
+
+    def score_reaching(self, fitness: float) -> float:
+        # Sums are exact, so the usual allowance for rounding must stay below one unit of value.
+        return max(super().score_reaching(fitness), fitness - 0.5 / self.whole.value_scale)
+
+    def phenotype(self, words: Ints) -> str:
+        taken = self.taken(words)
+        value, weight = map(number_text, self.totals(taken))
+        count = int(taken.sum())
+        text = f"{count:,} item{'s' * (count != 1)}, value {value}, weight {weight}"
+        return text if self.fits(taken) else f"{text} (overweight)"
+
+
+@problem
+def knapsack(
+    file: Annotated[
+        DataFile | None, Param("Your own items: a benchmark file, CSV, TSV or xlsx.")
+    ] = None,
+    items: Annotated[
+        ItemSet,
+        Param(
+            "Without a file: a paper's items, or generated ones. "
+            "Auto is the edited table if there is one, else the multiset paper's."
+        ),
+    ] = "auto",
+    capacity: Annotated[
+        float | None, Param("The most weight that fits, if not the items' own.", 0, MAX_NUMBER)
+    ] = None,
+    constraint: Annotated[
+        Literal["repair", "penalty", "reject"], Param("What happens to an overweight selection.")
+    ] = "repair",
+    greedy_start: Annotated[
+        bool, Param("With repair, the greedy selection joins the first population.")
+    ] = True,
+    instance: Annotated[
+        int, Param("Which knapsack or sheet of the file, or the seed of generated items.", 1)
+    ] = 1,
+    columns: Annotated[
+        tuple[str, ...] | None,
+        Param("What each column of the file holds, as in name,value,weight; - skips one."),
+    ] = None,
+    size: Annotated[int, Param("How many items to generate.", 1, MAX_LENGTH)] = 100,
+    largest: Annotated[int, Param("The largest weight to generate.", 1, 10**9)] = 1000,
+    table: Annotated[
+        str | None, Param("Items written out as CSV text, in place of a file.", hidden=True)
+    ] = None,
+) -> Problem:
+    """Choose the items of the highest total value whose weight fits the capacity."""
+    if file:
+        chosen = read_items(file, instance, columns)
+    elif items == "auto" and table is not None:
+        chosen = read_table(Table.of_text("Edited items", table))
+    else:
+        chosen = built_in("multiset-paper" if items == "auto" else items, size, largest, instance)
+    capacity = chosen.capacity if capacity is None else capacity
+    if capacity is None:
+        raise InputError(
+            f"{chosen.source}: has {len(chosen):,} items of total weight "
+            f"{number_text(chosen.weights.sum())}, but no capacity. "
+            "Give one with --capacity (problem.capacity in a setup).",
+            "problem.capacity",
+        )
+    whole = WholeItems.of(chosen.values, chosen.weights, capacity)
+    encoding, selection = Bits(len(chosen)), greedy(whole)
+    return Knapsack(
+        encoding=encoding,
+        fitness=kernels.fitness,
+        data=(kernels.Packing(whole, capacity, _steepest_ratio(chosen)),),
+        violation=kernels.overweight,
+        rejecting=constraint == "reject",
+        repair=kernels.repair if constraint == "repair" else None,
+        seeds=(encoding.pack(selection),) if greedy_start and constraint == "repair" else (),
+        items=chosen,
+        capacity=capacity,
+        whole=whole,
+        greedy_selection=selection,
+    )
+
+
+def _steepest_ratio(items: Items) -> float:
+    """Manso and Correia's penalty for a unit of excess weight."""
+    heavy = items.weights > 1e-100  # anything lighter would make the ratio overflow
+    return float((items.values[heavy] / items.weights[heavy]).max(initial=0))
+
+
+@file_kind("knapsack", recognises=None)
+def _describe(problem: Knapsack) -> Facts:
+    items = problem.items
+    facts: Facts = {
+        "capacity": problem.capacity,
+        "total_weight": problem.totals(np.ones(len(items), bool))[1],
+        "greedy": problem.greedy,
+        "greedy_weight": problem.totals(problem.greedy_selection)[1],
+        "optimum": problem.optimum,
+        "bound": problem.bound,
+    }
+    facts = {name: int(v) if v is not None and v % 1 == 0 else v for name, v in facts.items()}
+    shown = sorted({*range(min(len(items), _ITEMS_SHOWN)), len(items) - 1})
+    return facts | {
+        "instances": items.instances,
+        "layout": items.layout,
+        "first_and_last_items": [
+            f"{items.name(item)}: value {number_text(items.values[item])}, "
+            f"weight {number_text(items.weights[item])}"
+            for item in shown
+        ],
+        "notes": list(items.notes),
+    }

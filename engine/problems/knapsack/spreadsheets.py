@@ -1,0 +1,139 @@
+"""Items in a table with a column for each property, as people keep them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.core.limits import MAX_LENGTH
+from engine.core.structs import Floats
+from engine.problems.files.columns import Columns, Role, find_columns
+from engine.problems.files.numbers import is_number
+from engine.problems.files.tables import Row, Table
+from engine.problems.knapsack.items import MAX_NUMBER, Items, number_text
+
+NAME = Role(
+    "name",
+    ("name", "item name", "product name", "nome", "nombre", "nom"),
+    ("item", "product", "object", "article", "label", "description", "title", "produto", "artikel"),
+    required=False,
+)
+VALUE = Role(
+    "value",
+    ("value", "profit", "valor", "valores", "valeur", "valore", "wert", "lucro"),
+    ("price", "benefit", "worth", "utility", "gain", "beneficio", "val", "v", "p"),
+)
+WEIGHT = Role(
+    "weight", ("weight", "peso", "poids", "gewicht"), ("mass", "massa", "wt", "w", "kg", "size")
+)
+CAPACITY = Role(
+    "capacity",
+    ("capacity", "capacidade", "capacidad", "capacite", "kapazitat", "max weight", "weight limit"),
+    ("maximum weight", "weight capacity", "knapsack size", "limit", "cap"),
+    required=False,
+)
+ROLES = (NAME, VALUE, WEIGHT, CAPACITY)
+
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|soma|suma|summe|gesamt|totale):?", re.IGNORECASE)
+
+
+def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats:
+    """A column of values, weights or capacities."""
+    if len(rows) > MAX_LENGTH:
+        raise table.error(None, f"has {len(rows):,} items, and the limit is {MAX_LENGTH:,}.")
+    numbers = table.numbers(rows, column, what)
+    for bad, cause in ((numbers < 0, "is negative"), (numbers > MAX_NUMBER, "is too large")):
+        if bad.any():
+            row = rows[int(bad.argmax())]
+            accepted = "It must be from 0 to 10^15."
+            raise table.error(row, f"the {what} {row.cell(column)[:40]} {cause}. {accepted}")
+    return numbers
+
+
+def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
+    columns = find_columns(table, ROLES, given)
+    stated = {row.line: cell for row in columns.above if (cell := _stated_capacity(row))}
+    stated |= {row.line: cell for row in columns.rows[-5:] if (cell := _stated_capacity(row))}
+    columns = replace(columns, rows=[row for row in columns.rows if row.line not in stated])
+    capacities = [Row(line, [cell]) for line, cell in stated.items()]
+    if "capacity" in columns.places:
+        place = columns.places["capacity"]
+        capacities += [Row(row.line, [row.cell(place)]) for row in columns.rows if row.cell(place)]
+        rows = [row for row in columns.rows if any(row.cells[:place] + row.cells[place + 1 :])]
+        columns = replace(columns, rows=rows)
+    if not columns.rows:
+        raise table.error(columns.header, "there are no items.")
+    _check_widths(columns)
+
+    values, weights = (
+        amounts(table, columns.rows, columns.places[role], role) for role in ("value", "weight")
+    )
+    names, notes = _names(columns), []
+    if _ends_in_totals(columns, names, values, weights):
+        notes.append(f"Line {columns.rows[-1].line} holds the totals, and is not an item.")
+        values, weights, names = values[:-1], weights[:-1], names[:-1]
+    if columns.header:
+        used = columns.places.values()
+        if unused := [c for place, c in enumerate(columns.header.cells) if c and place not in used]:
+            notes.append(f"Columns not used: {', '.join(unused)}.")
+    capacity = _one_capacity(table, capacities)
+    return Items(values, weights, capacity, table.source, names, str(columns), tuple(notes))
+
+
+def _stated_capacity(row: Row) -> str | None:
+    """The number in a row such as "Capacity: 50", in one cell or two."""
+    cells = [cell for cell in row.cells if cell]
+    if len(cells) > 2:
+        return None
+    parts = re.fullmatch(r"(\D{1,40}?)[\s:=]+(-?\d.{0,40})", " ".join(cells))
+    return parts[2] if parts and CAPACITY.affinity(parts[1]) and is_number(parts[2]) else None
+
+
+def _one_capacity(table: Table, rows: list[Row]) -> float | None:
+    if not rows:
+        return None
+    capacities = amounts(table, rows, 0, "capacity")
+    if (differing := capacities != capacities[0]).any():
+        other = rows[int(differing.argmax())]
+        cause = f"the capacity is {other.cells[0]}, but line {rows[0].line} has {rows[0].cells[0]}."
+        raise table.error(other, f"{cause} A knapsack has one capacity.")
+    return float(capacities[0])
+
+
+def _check_widths(columns: Columns) -> None:
+    """An unquoted comma in a name or a number moves the cells after it to the wrong columns."""
+    table = columns.table
+    if table.delimiter not in (",", " "):
+        return
+    model = columns.header or min(columns.rows, key=lambda row: len(row.cells))
+    width = max(len(model.cells), max(columns.places.values()) + 1)
+    for row in columns.rows:
+        if len(row.cells) > width:
+            cause = f"has {len(row.cells)} cells, but line {model.line} has {len(model.cells)}."
+            advice = "Separate cells with commas, and quote any cell that holds a comma."
+            raise table.error(row, f"{cause} {advice}")
+
+
+def _names(columns: Columns) -> tuple[str, ...]:
+    """The column of names, or else the first column that has no role."""
+    if "name" in columns.places:
+        return tuple(columns.texts("name"))
+    if columns.header and 0 not in columns.places.values():
+        first = tuple(row.cells[0] for row in columns.rows)
+        if not all(map(is_number, first)) or columns.header.cells[0].casefold() == "id":
+            return first
+    return ()
+
+
+def _ends_in_totals(columns: Columns, names: Sequence[str], *amounts: Floats) -> bool:
+    last = columns.rows[-1]
+    if len(columns.rows) < 2:
+        return False
+    adds_up = all(math.isclose(each[:-1].sum(), each[-1], rel_tol=1e-3) for each in amounts)
+    if not any(map(_TOTAL.fullmatch, last.cells)):
+        return adds_up and len(names) > 2 and all(names[:-1]) and not names[-1]
+    if not adds_up:
+        sums = " and ".join(number_text(each[:-1].sum()) for each in amounts)
+        cause = f"looks like a row of totals, but the items add up to {sums}."
+        raise columns.table.error(last, f"{cause} Remove the row, or rename it if it is an item.")
+    return True
