@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
 from engine.core.kernels import Hook, call, compiled
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
@@ -145,7 +146,9 @@ class Simulation:
             feasible = self.core.shortlist[: len(feasible)] != 0
         optimal = feasible & (state.population.score >= self.core.optimal_score)
         statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
-        return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason)
+        in_bits = isinstance(self.setup.problem.encoding, Bits)
+        ones = self.core.tallies[: self.core.length].copy() if in_bits else None
+        return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason, ones)
 
     def trace(self) -> Recording:
         """Run one generation and record it."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.problem import Problem
-from engine.core.structs import Floats, IntMatrix, Ints
+from engine.core.structs import Floats, IntMatrix, Ints, SmallInts
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint
 from engine.simulation.statistics import COUNTS
@@ -26,6 +26,8 @@ class Snapshot:
     feasible: NDArray[np.bool_]
     optimal: NDArray[np.bool_]
     stop_reason: str | None
+    ones: SmallInts | None
+    """For bits, the individuals with a one at each position."""
 
     @property
     def problem(self) -> Problem:
@@ -51,6 +53,14 @@ class Snapshot:
     @cached_property
     def first_indexes(self) -> Ints:
         return np.cumsum(self.copies) - self.copies
+
+    @cached_property
+    def distinct_genotypes(self) -> int:
+        # Rows are told apart by a 64-bit hash, which is far quicker than sorting them whole.
+        words = self.genes.view(np.uint64)
+        odd = np.random.default_rng(0).integers(2**63, size=words.shape[1], dtype=np.uint64) * 2 + 1
+        mixed = words * odd
+        return len(np.unique(((mixed ^ mixed >> 32) * odd).sum(axis=1)))
 
     @property
     def best_genes(self) -> Ints | None:

@@ -1,0 +1,44 @@
+"""SGA beside MGA: the other kind of population, in lockstep from the same seed."""
+
+from engine.simulation.setup import Setup
+from engine.simulation.timeline import Stretch, Timeline
+
+
+def counterpart(setup: Setup) -> Setup:
+    """The same setup with the other kind of population. A multiset gets the paper's rescaling."""
+    if setup["population.kind"] == "multiset":
+        simple = {"population.kind": "simple", "population.radius": 0, "rescaling.name": "none"}
+        return setup.changed(simple)
+    rescaling = "fixed" if setup["rescaling.name"] == "none" else setup["rescaling.name"]
+    return setup.changed({"population.kind": "multiset", "rescaling.name": rescaling})
+
+
+class Rival:
+    """Follows a timeline's cursor, its changes of setup and the extinctions made by hand."""
+
+    def __init__(self, leader: Timeline) -> None:
+        self._leader = leader
+        self._restart()
+
+    def follow(self) -> None:
+        stretches = self._leader.branch.stretches
+        if stretches[: len(self._mirrored)] != self._mirrored:
+            self._restart()
+        for stretch in stretches[len(self._mirrored) :]:
+            self._reach(stretch.start)
+            if stretch.edit == "extinction":
+                self.timeline.extinguish()
+            else:
+                self.timeline.edit(stretch.edit, counterpart(stretch.setup))
+            self._mirrored.append(stretch)
+        self._reach(self._leader.generation)
+
+    def _restart(self) -> None:
+        first = self._leader.branch.stretches[0]
+        self._mirrored: list[Stretch] = [first]
+        self.timeline = Timeline(counterpart(first.setup))
+
+    def _reach(self, generation: int) -> None:
+        self.timeline.seek(min(generation, self.timeline.branch.end))
+        while self.timeline.generation < generation:
+            self.timeline.advance(generation - self.timeline.generation, heed_stop=False)

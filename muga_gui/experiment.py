@@ -1,0 +1,156 @@
+"""The run that the window shows. It knows no Qt, and only the worker's thread touches it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from engine.core.errors import InputError
+from engine.core.registry import OPERATOR_ROLES
+from engine.simulation.loading import load
+from engine.simulation.rival import Rival
+from engine.simulation.setup import Setup, overridden
+from engine.simulation.timeline import Timeline
+from muga_gui.frame import Frame, RunView
+
+
+def needs_restart(changes: Mapping[str, Any]) -> bool:
+    """Whether changes of setup make another run, rather than an edit of this one."""
+    return any(key.startswith(("problem", "seed", "population.first")) for key in changes)
+
+
+def adapted(setup: Setup, changes: Mapping[str, Any]) -> Setup:
+    """The changed setup, less whatever a new problem or kind of population rules out."""
+    implied: dict[str, Any] = {}
+    if changes.get("population.kind") == "simple":
+        implied["population.radius"] = 0
+    if not any(key.startswith("problem") for key in changes):
+        return setup.changed({**implied, **changes})
+    document = overridden(setup.document(), {"population.first": None, "stop.target": None})
+    try:
+        return Setup.of(overridden(document, changes))
+    except InputError as error:
+        if error.key not in [f"{role}.name" for role in OPERATOR_ROLES]:
+            raise
+    kept = {name: document[name] for name in ("seed", "problem", "record", "stop")}
+    return Setup.of(overridden(kept, changes))
+
+
+class Experiment:
+    def __init__(self) -> None:
+        self._timeline: Timeline | None = None
+        self.previous: Timeline | None = None
+        """The last run that another one replaced, so that the user can have it back."""
+        self.comparing = False
+        self.running = False
+        self.heed_stop = True
+        self.run_number = 0
+        self._rival: Rival | None = None
+        self._loaded: tuple[str, Setup] | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._timeline is not None
+
+    @property
+    def timeline(self) -> Timeline:
+        if self._timeline is None:
+            raise InputError("There is no run yet. Choose a preset or open a setup.")
+        return self._timeline
+
+    def load(self, source: Any, overrides: Mapping[str, Any] | None = None) -> None:
+        setup = load(source, overrides)
+        self.start(setup)
+        named = isinstance(source, str | Path) and not overrides
+        self._loaded = (str(source), setup) if named else None
+
+    def start(self, setup: Setup) -> None:
+        self.adopt(Timeline(setup))
+
+    def adopt(self, timeline: Timeline) -> None:
+        if self._timeline and any(branch.end for branch in self._timeline.branches):
+            self.previous = self._timeline
+        self._timeline, self._rival, self.running = timeline, None, False
+        self.run_number += 1
+
+    def bring_back(self) -> None:
+        if self.previous is None:
+            raise InputError("No earlier run is left to bring back.")
+        earlier, self.previous = self.previous, None
+        self.adopt(earlier)
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Once a run has begun, a change of operator or parameter applies from the cursor on."""
+        timeline = self.timeline
+        setup = adapted(timeline.setup, changes)
+        if setup == timeline.setup:
+            return
+        untouched = timeline.branch.end == 0 and len(timeline.branch.stretches) == 1
+        if needs_restart(changes) or untouched:
+            self.start(setup)
+        else:
+            timeline.edit(", ".join(f"{key} = {value}" for key, value in changes.items()), setup)
+
+    def run(self) -> None:
+        """A run that has already met a stop rule goes on past it."""
+        self.heed_stop = self.timeline.simulation.stop_reason is None
+        self.running = True
+
+    def pause(self) -> None:
+        self.running = False
+
+    def advance(self, limit: int) -> int:
+        """One chunk of a run. It pauses at a stop rule or a breakpoint."""
+        timeline = self.timeline
+        done = timeline.advance(limit, self.heed_stop)
+        self._follow()
+        stopped = self.heed_stop and timeline.generation == timeline.branch.end
+        if timeline.simulation.watch_hit or (stopped and timeline.simulation.stop_reason):
+            self.running = False
+        return done
+
+    def step(self, generations: int) -> None:
+        """Forwards or backwards, whatever the stop rules say."""
+        goal = max(0, self.timeline.generation + generations)
+        self.seek(goal)
+        while self.timeline.generation < goal:
+            if not self.timeline.advance(goal - self.timeline.generation, heed_stop=False):
+                break
+
+    def seek(self, generation: int) -> None:
+        self.running = False
+        self.timeline.seek(max(0, min(generation, self.timeline.branch.end)))
+
+    def interrupt(self, wanted: bool) -> None:
+        """Ask a slow generation to give up. This alone may be called from another thread."""
+        if self._timeline:
+            self._timeline.simulation.core.interrupted = wanted
+
+    def frame(self, rate: float) -> Frame:
+        self._follow()
+        timeline, branch, loaded = self.timeline, self.timeline.branch, self._loaded
+        return Frame(
+            run=_view(timeline),
+            rival=_view(self._rival.timeline) if self._rival else None,
+            other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
+            edits=tuple((stretch.start, stretch.edit) for stretch in branch.stretches[1:]),
+            end=branch.end,
+            run_number=self.run_number,
+            source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
+            running=self.running,
+            rate=rate if self.running else 0.0,
+        )
+
+    def _follow(self) -> None:
+        if not self.comparing:
+            self._rival = None
+            return
+        try:
+            self._rival = self._rival or Rival(self.timeline)
+            self._rival.follow()
+        except BaseException:
+            self.comparing, self._rival = False, None
+            raise
+
+
+def _view(timeline: Timeline) -> RunView:
+    return RunView(timeline.snapshot(), timeline.branch.history())

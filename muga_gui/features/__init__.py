@@ -1,0 +1,1 @@
+"""Commands of the whole window. Each module has `install(window)`, called at start-up."""

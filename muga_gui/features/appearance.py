@@ -1,0 +1,99 @@
+"""Theme, text size, presentation mode, and the layout that is remembered between launches."""
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Slot
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSplitter
+
+from muga_gui import theme
+from muga_gui.widgets.layout import Split
+from muga_gui.window import Window
+
+_SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+_PRESENTATION_SCALE = 1.4
+
+
+def install(window: Window) -> None:
+    Appearance(window)
+
+
+class Appearance(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._settings = window, window.settings
+        self._restored: set[str] = set()
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self._dark = bool(self._settings.value("dark", system_is_dark, bool))
+        stored = self._settings.value("text-scale", 1.0, float)
+        self._scale = stored if stored in _SCALES else 1.0
+        add = window.commands.add
+        dark = add("View", "&Dark theme", "Ctrl+Shift+D", self._set_dark, checkable=True, group=6)
+        add("View", "&Larger text", "Ctrl+=", lambda: self._rescale(1), group=6)
+        add("View", "S&maller text", "Ctrl+-", lambda: self._rescale(-1), group=6)
+        add(
+            "View", "&Presentation mode", "F11", self._present, checkable=True, group=7,
+            tip="Full screen, with large text and no side panels",
+        )  # fmt: skip
+        add("View", "&Reset layout", "Ctrl+0", self._reset, group=7)
+        dark.setChecked(self._dark)
+        if not self._dark:
+            self._apply()
+        geometry = self._settings.value("geometry")
+        if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
+            self._fit_screen()
+        window.workspace_changed.connect(self._restore_splitters)
+        window.closing.connect(self._remember)
+
+    def _apply(self) -> None:
+        presenting = self._window.presenting
+        theme.apply(self._dark, max(self._scale, _PRESENTATION_SCALE * presenting))
+
+    def _set_dark(self, dark: bool) -> None:
+        if dark != self._dark:  # until the user chooses, the system's theme decides
+            self._settings.setValue("dark", dark)
+        self._dark = dark
+        self._apply()
+
+    def _rescale(self, steps: int) -> None:
+        self._scale = _SCALES[max(0, min(len(_SCALES) - 1, _SCALES.index(self._scale) + steps))]
+        self._settings.setValue("text-scale", self._scale)
+        self._apply()
+
+    def _present(self, on: bool) -> None:
+        window, full = self._window, Qt.WindowState.WindowFullScreen
+        window.presenting = on
+        for workspace in window.workspaces:
+            workspace.present(on)
+        self._apply()
+        window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
+
+    def _fit_screen(self) -> None:
+        room = self._window.screen().availableSize()
+        self._window.resize(min(1600, room.width()), min(950, room.height()))
+
+    def _reset(self) -> None:
+        self._window.commands["Presentation mode"].setChecked(False)
+        self._settings.remove("splitters")
+        for splitter in self._window.findChildren(Split):
+            splitter.reset()
+        self._scale = 1.0
+        self._rescale(0)
+        self._fit_screen()
+
+    def _named_splitters(self) -> dict[str, QSplitter]:
+        found = self._window.findChildren(QSplitter)
+        return {f"splitters/{each.objectName()}": each for each in found if each.objectName()}
+
+    @Slot()
+    def _restore_splitters(self) -> None:
+        for key, splitter in self._named_splitters().items():
+            state = self._settings.value(key)
+            if key not in self._restored and isinstance(state, QByteArray):
+                splitter.restoreState(state)
+            self._restored.add(key)
+
+    @Slot()
+    def _remember(self) -> None:
+        if not self._window.presenting:
+            self._settings.setValue("geometry", self._window.saveGeometry())
+            for key, splitter in self._named_splitters().items():
+                self._settings.setValue(key, splitter.saveState())

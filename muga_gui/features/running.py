@@ -1,0 +1,170 @@
+"""The toolbar: presets, reset, step, run, speed and compare."""
+
+import math
+import secrets
+
+from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtWidgets import QLabel, QSlider, QToolButton
+
+from engine.simulation.loading import presets
+from muga_gui import theme
+from muga_gui.experiment import Experiment
+from muga_gui.frame import Frame
+from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.text import stop_sentence
+from muga_gui.window import Window
+
+SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
+_WATCHABLE = 15
+
+
+def install(window: Window) -> None:
+    RunControls(window)
+
+
+class RunControls(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self._shown: Frame | None = None
+        self._add_presets()
+        self._add_commands()
+        self._add_speed()
+        self._compare = window.commands.add(
+            "Run", "&Compare SGA and MGA", "Ctrl+M", self._set_comparing, icon="compare",
+            tip="Run a simple population and a multipopulation side by side, from the same start",
+            checkable=True, group=4,
+        )  # fmt: skip
+        window.toolbar.addSeparator()
+        window.toolbar.addAction(self._compare)
+        window.session.frame_changed.connect(self._show)
+        window.session.paused.connect(self._explain_stop)
+
+    def _add_presets(self) -> None:
+        self.presets = Choice(presets(), "Presets", "Start from one of the setups that MuGA ships")
+        self.presets.setPlaceholderText("Choose a preset")
+        self.presets.setCurrentIndex(-1)
+        self.presets.textActivated.connect(self._load_preset)
+        self._window.toolbar.addWidget(self.presets)
+        self._window.commands.add(
+            "File", "Choose a &preset…", "Ctrl+N", self.presets.showPopup, group=1
+        )
+
+    def _add_commands(self) -> None:
+        session, add, toolbar = self._session, self._window.commands.add, self._window.toolbar
+        self._run = add("Run", "&Run", "F5", self._toggle, tip="Run, or pause", group=1)
+        reset = add(
+            "Run", "R&eset", "Ctrl+R", session.reset, icon="reset", group=2,
+            tip="Start again at generation 0, with the same seed",
+        )  # fmt: skip
+        back = add(
+            "Run", "&Back", "Shift+F6", lambda: session.step(-1), icon="back", group=1,
+            tip="Go back one generation",
+        )  # fmt: skip
+        step = add(
+            "Run", "&Generation", "F6", session.step, icon="step", group=1,
+            tip="Go on one generation",
+        )  # fmt: skip
+        seed = add(
+            "Run", "&New seed", "Ctrl+Shift+R", self._reseed, icon="dice", group=2,
+            tip="Start again from another random population",
+        )  # fmt: skip
+        add(
+            "Edit", "Bring back the &previous run", "Ctrl+Shift+T", self._bring_back, icon="undo",
+            tip="Return to the run that a reset, a preset or a new problem replaced", group=1,
+        )  # fmt: skip
+        toolbar.addActions([reset, seed])
+        toolbar.addSeparator()
+        toolbar.addActions([back, step])
+        self._button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._button.setProperty("primary", True)
+        self._button.setToolTip(self._run.toolTip())
+        self._button.clicked.connect(self._run.trigger)
+        self._button.restyle = self._label_run_button  # type: ignore[attr-defined]
+        toolbar.addWidget(self._button)
+        self._label_run_button()
+
+    def _add_speed(self) -> None:
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(SPEEDS) - 1)
+        self.speed.setPageStep(2)
+        self.speed.setAccessibleName("Speed")
+        self.speed.setToolTip("Generations a second. The far right is as fast as the engine goes.")
+        self.speed.setFixedWidth(130)
+        self._speed_label = QLabel()
+        self.speed.valueChanged.connect(self._set_speed)
+        self.speed.setValue(SPEEDS.index(_WATCHABLE))
+        toolbar, add = self._window.toolbar, self._window.commands.add
+        toolbar.addSeparator()
+        for widget in (QLabel("Speed "), self.speed, self._speed_label):
+            toolbar.addWidget(widget)
+        add(
+            "Run", "&Faster", "Ctrl+]", lambda: self.speed.setValue(self.speed.value() + 1), group=3
+        )
+        add(
+            "Run", "&Slower", "Ctrl+[", lambda: self.speed.setValue(self.speed.value() - 1), group=3
+        )
+
+    def _toggle(self) -> None:
+        (self._session.pause if self._session.running else self._session.run)()
+
+    def _set_comparing(self, on: bool) -> None:
+        frame = self._session.frame
+        if not (frame and self._session.idle and on == (frame.rival is not None)):
+            self._session.compare(on, self._show_comparing)
+
+    def _show_comparing(self, _result: object = None) -> None:
+        """The switch follows the run, since the rival may have failed to start."""
+        if self._session.frame and self._session.idle:
+            self._compare.setChecked(self._session.frame.rival is not None)
+
+    def _reseed(self) -> None:
+        self._session.change({"seed": secrets.randbelow(1_000_000)})
+
+    def _bring_back(self) -> None:
+        self._session.submit(Experiment.bring_back)
+
+    @Slot(str)
+    def _load_preset(self, name: str) -> None:
+        self.presets.setCurrentIndex(-1)
+        self._session.load(name)
+
+    @Slot(int)
+    def _set_speed(self, position: int) -> None:
+        speed = SPEEDS[position]
+        self._speed_label.setText(" unthrottled" if math.isinf(speed) else f" {speed:,} gen/s")
+        self._speed_label.setMinimumWidth(7 * self._speed_label.fontMetrics().height() * 2 // 3)
+        self._session.set_speed(speed)
+
+    def _label_run_button(self) -> None:
+        running = self._session.running
+        self._run.setText("&Pause" if running else "&Run")
+        self._button.setText("Pause" if running else "Run")
+        self._button.setIcon(theme.icon("pause" if running else "play", theme.colours.on_accent))
+        self._button.setMinimumWidth(5 * self._button.fontMetrics().height())
+
+    @Slot(object)
+    def _show(self, frame: Frame) -> None:
+        shown, self._shown = self._shown, frame
+        if shown is None or frame.running != shown.running:
+            self._label_run_button()
+        if shown and (frame.rival is None) != (shown.rival is None):
+            self._compare.setChecked(frame.rival is not None)
+        if shown and frame.run_number != shown.run_number:
+            self._window.notices.dismiss()
+            if shown.end > 0:
+                self._window.notices.show_info(
+                    f"This run replaced one that had reached generation {shown.end:,}.",
+                    ("Bring it back", self._bring_back),
+                )
+        elif shown and frame.running and not shown.running:
+            self._window.notices.dismiss()
+        if shown is None or (frame.source, frame.run_number) != (shown.source, shown.run_number):
+            self.presets.setCurrentIndex(self.presets.findText(frame.source))
+
+    @Slot(object)
+    def _explain_stop(self, frame: Frame) -> None:
+        if frame.snapshot.stop_reason and frame.generation == frame.end:
+            self._window.notices.show_info(
+                stop_sentence(frame.snapshot), ("Run on", self._session.run)
+            )

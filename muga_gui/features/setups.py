@@ -1,0 +1,32 @@
+"""Opening and saving setup files."""
+
+from PySide6.QtGui import QKeySequence
+
+from engine.core.errors import InputError
+from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
+from muga_gui.window import Window
+
+_SETUPS = "Setups (*.toml)"
+
+
+def install(window: Window) -> None:
+    def open_any() -> None:
+        kinds = f"All files (*);;{_SETUPS};;Saved runs (*.muga)"
+        if path := ask_open_path(window, "Open a setup, a run or a problem file", kinds):
+            window.open_path(path)
+
+    def save() -> None:
+        setup = window.session.setup
+        if setup and (path := ask_save_path(window, "Save the setup", "setup.toml", _SETUPS)):
+            try:
+                setup.save(path)
+            except InputError as error:
+                window.show_error(error)
+            else:
+                window.notices.show_info(f"Saved the setup as {path}.")
+
+    window.openers[".toml"] = window.session.load
+    add = window.commands.add
+    add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=1)
+    add("File", "Save se&tup as…", "Ctrl+Alt+S", save, icon="save", group=2)
+    add("File", "&Quit", "Ctrl+Q", window.close, group=9)

@@ -1,0 +1,59 @@
+"""What the worker hands to the window: immutable, so no view ever touches a live run."""
+
+from dataclasses import dataclass
+
+from engine.core.structs import FloatMatrix
+from engine.simulation.setup import Setup
+from engine.simulation.snapshot import Snapshot
+
+Statistics = tuple[FloatMatrix, ...]
+"""Consecutive tables, each with a line for every one of the engine's `COLUMNS`."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunView:
+    snapshot: Snapshot
+    history: Statistics
+
+    @property
+    def kind(self) -> str:
+        return str(self.snapshot.setup["population.kind"])
+
+    @property
+    def label(self) -> str:
+        return "MGA" if self.kind == "multiset" else "SGA"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    run: RunView
+    rival: RunView | None
+    """In compare mode, the other kind of population at the same generation."""
+    other_branches: dict[str, Statistics]
+    edits: tuple[tuple[int, str], ...]
+    """The generation and description of each edit on this branch."""
+    end: int
+    """The branch's last generation. The snapshot may show an earlier one."""
+    run_number: int
+    """Changes when another run takes this one's place."""
+    source: str
+    """The preset or file that the setup came from, unless it has been changed since."""
+    running: bool
+    rate: float
+    """Generations a second, while running."""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.run.snapshot
+
+    @property
+    def setup(self) -> Setup:
+        return self.snapshot.setup
+
+    @property
+    def generation(self) -> int:
+        return self.snapshot.generation
+
+    @property
+    def views(self) -> tuple[RunView, ...]:
+        return (self.run, self.rival) if self.rival else (self.run,)

@@ -1,0 +1,55 @@
+"""The share of ones at each position, for any problem in bits."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from engine.core.encodings.bits import Bits
+from engine.core.problem import Problem
+from engine.simulation.snapshot import Snapshot
+from muga_gui import theme
+from muga_gui.pictures.base import Picture
+from muga_gui.widgets.genes import averaged
+
+
+class Alleles(Picture):
+    title = "Alleles"
+    rank = 8
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return isinstance(problem.encoding, Bits)
+
+    def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        colours, length = theme.colours, self.problem.encoding.length
+        assert snapshot.ones is not None
+        shares = snapshot.ones / snapshot.statistics["individuals"]
+        fixed = (shares == 0) | (shares == 1)
+        self.caption(
+            painter,
+            area,
+            f"Share of ones at each position. Grey: fixed ({fixed.sum():,} of {length:,})",
+        )
+        line, right = self.fontMetrics().height(), Qt.AlignmentFlag.AlignRight
+        plot = area.adjusted(self.fontMetrics().horizontalAdvance("100% "), 2, 0, -line - 2)
+        painter.drawText(area, Qt.AlignmentFlag.AlignTop, "100%")
+        painter.drawText(area.adjusted(0, 0, 0, -line), Qt.AlignmentFlag.AlignBottom, "0%")
+        foot = QRectF(plot.left(), plot.bottom() + 2, plot.width(), line)
+        painter.drawText(foot, "0")
+        painter.drawText(foot, Qt.AlignmentFlag.AlignHCenter, "position")
+        painter.drawText(foot, right, f"{length - 1:,}")
+
+        columns = max(1, int(plot.width() / 2))
+        heights, settled = averaged(shares, columns), averaged(fixed.astype(np.uint8), columns) == 1
+        step = plot.width() / len(heights)
+        width = step - 1 if step >= 4 else step
+        inks = QColor(colours.of_kind(snapshot.setup["population.kind"])), QColor(colours.faint)
+        painter.fillRect(plot, theme.tint(colours.zero, 0.5))
+        for place, (share, still) in enumerate(
+            zip(heights.tolist(), settled.tolist(), strict=True)
+        ):
+            height = max(2.0, share * plot.height())
+            bar = QRectF(plot.left() + place * step, plot.bottom() - height, width, height)
+            painter.fillRect(bar, inks[still])
+        painter.setPen(QColor(colours.border))
+        painter.drawLine(QLineF(plot.left(), plot.center().y(), plot.right(), plot.center().y()))

@@ -1,0 +1,76 @@
+"""What a picture provides, and finding those that suit a problem."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from typing import ClassVar
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.core.problem import Problem
+from engine.simulation.snapshot import Snapshot
+from muga_gui import pictures, theme
+
+_PICTURES: list[type["Picture"]] = []
+
+
+class Picture(QWidget):
+    """Built for one problem. It draws what the snapshot holds, and never evaluates."""
+
+    title: ClassVar[str]
+    rank: ClassVar[int] = 0
+    """Tabs stand in this order, so a picture that suits many problems has a higher one."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "title" in vars(cls):
+            _PICTURES.append(cls)
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__()
+        self.problem = problem
+        self.snapshot: Snapshot | None = None
+        self.setAccessibleName(self.title)
+        self.setMinimumHeight(70)
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        raise NotImplementedError
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.snapshot:
+            with QPainter(self) as painter:
+                self.draw(painter, QRectF(self.rect()).adjusted(8, 6, -8, -4), self.snapshot)
+
+    def caption(self, painter: QPainter, area: QRectF, text: str, below: bool = False) -> None:
+        """Write a line at the top or the bottom of `area`, and take that line off `area`."""
+        height = self.fontMetrics().height() + 2
+        line = QRectF(
+            area.left(), area.bottom() - height if below else area.top(), area.width(), height
+        )
+        painter.setPen(QColor(theme.colours.muted))
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+        area.adjust(0, 0 if below else height + 2, 0, -height if below else 0)
+
+
+@cache
+def _import_all() -> None:
+    for module in pkgutil.iter_modules(pictures.__path__, f"{pictures.__name__}."):
+        import_module(module.name)
+
+
+def pictures_for(problem: Problem) -> list[Picture]:
+    _import_all()
+    return [
+        kind(problem) for kind in sorted(_PICTURES, key=lambda k: k.rank) if kind.suits(problem)
+    ]

@@ -1,0 +1,30 @@
+"""File dialogs that start in the folder used last."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+_last_folder = [Path.cwd()]
+
+
+def _ask(dialog: QFileDialog) -> Path | None:
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if chosen:
+        _last_folder[0] = chosen.parent
+    return chosen
+
+
+def ask_open_path(parent: QWidget, title: str, kinds: str = "All files (*)") -> Path | None:
+    dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _ask(dialog)
+
+
+def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    """The suffix of `name` is added if the user types none, before asking about overwriting."""
+    dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    return _ask(dialog)

@@ -1,0 +1,86 @@
+"""Draws genotypes of any encoding, many rows in one pass."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+
+from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
+from engine.core.structs import IntMatrix
+from muga_gui import theme
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def shades(encoding: Encoding, words: IntMatrix) -> NDArray[Any]:
+    """Each gene on a scale from 0 to 1."""
+    if isinstance(encoding, Bits):
+        return encoding.bytes_of(words)
+    genes = encoding.unpack(words)
+    if isinstance(encoding, Reals):
+        lower, upper = np.array(encoding.lower), np.array(encoding.upper)
+        return np.asarray((genes - lower) / (upper - lower))
+    return np.asarray(genes / max(1, encoding.length - 1))
+
+
+def averaged(values: NDArray[Any], columns: int) -> NDArray[Any]:
+    """The last axis in at most that many columns."""
+    length = values.shape[-1]
+    if length <= columns:
+        return values
+    starts = np.arange(columns) * length // columns
+    sums = np.add.reduceat(values, starts, axis=-1, dtype=np.float32)
+    return np.asarray(sums / np.diff(starts, append=length))
+
+
+def shaded_image(values: NDArray[Any], low: str | QColor, high: str | QColor) -> QImage:
+    """A matrix of values from 0 to 1, a pixel each, between two colours."""
+    ends = np.array([QColor(low).getRgb(), QColor(high).getRgb()], float)
+    ramp = np.linspace(ends[0], ends[1], 256).round().astype(np.uint8).view(np.uint32).ravel()
+    pixels = ramp[(values * np.float32(255)).astype(np.uint8)]
+    height, width = pixels.shape
+    return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
+
+
+def gene_width(encoding: Encoding, room: float, height: float) -> float:
+    """The width of one gene: as much as the room allows, up to what its text needs."""
+    widest = height * (1.0 if isinstance(encoding, Bits) else 3.4)
+    width = min(widest, room / encoding.length)
+    return width if width < 3 else float(int(width))
+
+
+def paint_genotypes(
+    painter: QPainter, area: QRectF, encoding: Encoding, words: IntMatrix, row_height: float
+) -> None:
+    """Stored rows one under another, from the top left of `area`. Wide genes show their value."""
+    if not len(words) or area.width() < 2:
+        return
+    colours, margin = theme.colours, max(1.0, round(row_height / 8))
+    width, height = gene_width(encoding, area.width(), row_height), row_height - 2 * margin
+    values = averaged(shades(encoding, words), int(area.width()))
+    image = shaded_image(values, colours.zero, colours.one)
+    left, span = area.left(), width * encoding.length
+    tops = [area.top() + row * row_height + margin for row in range(len(words))]
+    for row, top in enumerate(tops):
+        painter.drawImage(QRectF(left, top, span, height), image, QRectF(0, row, image.width(), 1))
+    if width < 4:
+        return
+    painter.save()
+    painter.setPen(QPen(QColor(colours.surface), 1))
+    edges = [left + gene * width for gene in range(1, encoding.length)]
+    painter.drawLines([QLineF(x, tops[0], x, tops[-1] + height - 1) for x in edges])
+    widest = {"bits": "0", "reals": "-0.000"}.get(encoding.name, str(encoding.length - 1))
+    if width >= QFontMetricsF(painter.font()).horizontalAdvance(widest) + 5:
+        inks = QColor(colours.text), QColor(colours.surface)
+        for top, genes, levels in zip(tops, encoding.unpack(words).tolist(), values, strict=True):
+            for position, (gene, dark) in enumerate(
+                zip(genes, (levels > 0.5).tolist(), strict=True)
+            ):
+                painter.setPen(inks[dark])
+                cell = QRectF(left + position * width, top, width, height)
+                painter.drawText(cell, _CENTRE, f"{gene:.3g}" if gene % 1 else str(int(gene)))
+    painter.restore()

@@ -1,0 +1,103 @@
+"""Short ways to arrange widgets with even spacing."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QWidget,
+)
+
+from muga_gui import theme
+
+Part = QWidget | tuple[QWidget, int] | None
+"""A widget, a widget with its stretch, or None for empty space that stretches."""
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], margin: int, gap: int) -> QFrame:
+    frame = QFrame()
+    layout = QBoxLayout(direction, frame)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(*(part if isinstance(part, tuple) else (part, 0)))
+    return frame
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QFrame:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QFrame:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin, spacing)
+
+
+def card(*parts: Part, margin: int = 8, spacing: int = 4) -> QFrame:
+    """A column on a bordered surface."""
+    frame = column(*parts, margin=margin, spacing=spacing)
+    frame.setProperty("card", True)
+    return frame
+
+
+def fill(parent: QWidget, child: QWidget, margin: int = 0) -> None:
+    layout = QBoxLayout(QBoxLayout.Direction.TopToBottom, parent)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.addWidget(child)
+
+
+def scrolled(child: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(child)
+    return area
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Plain text, whatever it holds. The roles are heading, muted and error."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+class Button(QPushButton):
+    def __init__(
+        self, text: str, slot: Callable[[], object], tip: str, icon: str = "", primary: bool = False
+    ) -> None:
+        super().__init__(text)
+        self._outline = icon
+        self.setToolTip(tip)
+        self.setAccessibleName(text or tip)
+        self.setProperty("primary", primary)
+        self.clicked.connect(lambda: slot())
+        self.restyle()
+
+    def restyle(self) -> None:
+        if self._outline:
+            colour = theme.colours.on_accent if self.property("primary") else None
+            self.setIcon(theme.icon(self._outline, colour))
+
+
+class Split(QSplitter):
+    """Panes with their first shares of the room. The window remembers it by its name."""
+
+    def __init__(self, name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> None:
+        super().__init__(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+        self.setObjectName(name)
+        self.setHandleWidth(8)
+        self.setChildrenCollapsible(False)
+        self._shares = [share for _, share in panes]
+        for pane, _ in panes:
+            self.addWidget(pane)
+        self.reset()
+
+    def reset(self) -> None:
+        # Sizes beyond the room are scaled down in proportion.
+        self.setSizes([10_000 * share // sum(self._shares) for share in self._shares])

@@ -1,0 +1,120 @@
+"""A themed pyqtgraph plot with a title, a legend and exports."""
+
+import html
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
+
+from engine.core.errors import InputError
+from engine.core.files import replacing
+from muga_gui import theme
+from muga_gui.widgets.layout import column, fill
+
+
+def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    result = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    result.setCosmetic(True)
+    return result
+
+
+def compact(value: float, spacing: float) -> str:
+    """A tick's label: 250k rather than 2.5e+05."""
+    for suffix, unit in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if abs(value) >= unit and spacing >= unit / 10 and (unit > 1e3 or spacing >= 500):
+            return f"{value / unit:.6g}{suffix}"
+    return f"{0.0 if abs(value) < spacing * 1e-6 else value:.10g}"
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
+        if self.logMode:
+            return super().tickStrings(values, scale, spacing)
+        return [compact(value, spacing) for value in values]
+
+
+class Plot(QWidget):
+    """Add pyqtgraph items to `item`. The wheel zooms, a drag pans."""
+
+    def __init__(self, title: str, x_label: str = "", y_label: str = "") -> None:
+        super().__init__()
+        self.title = title
+        self._labels = {"bottom": x_label, "left": y_label}
+        self._legend: list[tuple[str, str, bool]] = []
+        self._header = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._header.setIndent(4)
+        axes = {side: _Axis(side, maxTickLength=3) for side in self._labels}
+        self.canvas = pg.PlotWidget(axisItems=axes, enableMenu=False)
+        self.canvas.setAccessibleName(title)
+        self.canvas.setMinimumHeight(60)
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.item = self.canvas.getPlotItem()
+        self.item.hideButtons()
+        self.item.layout.setContentsMargins(0, 6, 10, 0)
+        self.view = self.item.getViewBox()
+        fill(self, column(self._header, (self.canvas, 1), spacing=0))
+        Plot.restyle(self)
+
+    def set_legend(self, entries: Iterable[tuple[str, str | QColor, bool]]) -> None:
+        """For each curve its name, its colour, and whether it is dashed."""
+        legend = [(name, QColor(colour).name(), dashed) for name, colour, dashed in entries]
+        if legend != self._legend:
+            self._legend = legend
+            self._write_header()
+
+    def set_titles(self, title: str, x_label: str = "", y_label: str = "") -> None:
+        self.title, self._labels = title, {"bottom": x_label, "left": y_label}
+        Plot.restyle(self)
+
+    def restyle(self) -> None:
+        colours, font = theme.colours, QApplication.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self.canvas.setBackground(colours.surface)
+        for side, text in self._labels.items():
+            axis = self.item.getAxis(side)
+            axis.setPen(pen(colours.border))
+            axis.setTextPen(pen(colours.muted))
+            axis.setStyle(tickFont=font, maxTickLevel=1, maxTextLevel=1, tickTextOffset=3)
+            axis.setTickDensity(0.8)
+            axis.enableAutoSIPrefix(False)
+            axis.setLabel(html.escape(text) or None, color=colours.muted)
+            axis.label.setFont(font)
+        self._write_header()
+
+    def _write_header(self) -> None:
+        keys = [
+            f"<span style='white-space:nowrap'><b style='color:{colour}'>"
+            f"{'╍╍' if dashed else '━'}</b>&nbsp;{html.escape(name)}</span>"
+            for name, colour, dashed in self._legend
+        ]
+        self._header.setText(
+            f"<b>{html.escape(self.title)}</b> &nbsp; "
+            f"<span style='color:{theme.colours.muted}'>{' &nbsp;'.join(keys)}</span>"
+        )
+
+
+def export_image(widget: QWidget, path: Path) -> None:
+    """Write a widget as SVG or, at twice its size, as PNG. pyqtgraph's own SVG export fails."""
+    with replacing(path) as draft:
+        draft.touch()  # a missing or read-only folder gives its own message
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setFileName(str(draft))
+            drawing.setSize(widget.size())
+            drawing.setViewBox(widget.rect())
+            drawing.setResolution(widget.logicalDpiX())
+            with QPainter(drawing) as painter:
+                widget.render(painter, QPoint())
+            del drawing
+            return
+        image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        widget.render(image)
+        if not image.save(str(draft)):
+            raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")

@@ -1,0 +1,152 @@
+"""The multipopulation table."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from muga_gui import theme
+from muga_gui.widgets.genes import paint_genotypes
+from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+_PAD = 6
+
+
+class PopulationTable(QTableView):
+    """Paints its visible rows in one pass, since a call for each cell is too slow for live use."""
+
+    def __init__(self, name: str = "Population", best_first: bool = True) -> None:
+        super().__init__()
+        self.population = PopulationModel()
+        self._best_first = best_first
+        self.population.setParent(self)
+        self.setModel(self.population)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setDefaultAlignment(_LEFT)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.sortByColumn(Column.INDEXES, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.restyle()
+
+    def show_rows(self, rows: TableRows) -> None:
+        before = self.population.rows
+        if self._best_first and (before is None or before.problem.goal != rows.problem.goal):
+            falling = rows.problem.goal == "max"
+            self.sortByColumn(Column.FITNESS, Qt.SortOrder(int(falling)))
+        self.population.show(rows)
+        if before is None or before.problem is not rows.problem:
+            self._share_width()
+        self.viewport().update()
+
+    def selected_rows(self) -> list[int]:
+        """The population's row numbers, in the order shown."""
+        selection = self.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
+        lines = sorted({line for part in ranges for line in range(part.top(), part.bottom() + 1)})
+        return [int(self.population.order[line]) for line in lines]
+
+    def copy(self) -> None:
+        """The selected genotypes, one to a line."""
+        if (rows := self.population.rows) and (chosen := self.selected_rows()):
+            texts = (rows.text(row, Column.GENOTYPE) for row in chosen)
+            QApplication.clipboard().setText("\n".join(texts))
+
+    def restyle(self) -> None:
+        height = QApplication.fontMetrics().height() + 4
+        self.verticalHeader().setMinimumSectionSize(height)
+        self.verticalHeader().setDefaultSectionSize(height)
+        self._share_width()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The genotype takes what is left. In a narrow table the last columns give way."""
+        rows, room = self.population.rows, self.viewport().width()
+        measure = QApplication.fontMetrics().horizontalAdvance
+        widths = {Column.COPIES: measure("Copies") + 26, Column.FITNESS: measure("Fitness") + 26}
+        optional = {Column.INDEXES: measure("Indexes") + 22}
+        wanted = measure("0") * 20
+        if rows and len(rows.copies):
+            sample = range(min(8, len(rows.copies)))
+            fitness = max(measure(rows.text(row, Column.FITNESS) + "★ ") for row in sample)
+            widths[Column.FITNESS] = max(widths[Column.FITNESS], fitness + 2 * _PAD)
+            span = measure(f"{2 * len(rows.copies)}–" * 2) + _PAD
+            optional[Column.INDEXES] = max(optional[Column.INDEXES], span)
+            if phenotype := max(measure(rows.text(row, Column.PHENOTYPE)) for row in sample):
+                optional[Column.PHENOTYPE] = max(measure("Phenotype") + 14, phenotype) + 2 * _PAD
+        for column, width in optional.items():
+            if sum(widths.values()) + width + wanted <= room:
+                widths[column] = width
+        widths[Column.GENOTYPE] = max(20, room - sum(widths.values()))
+        for column in Column:
+            self.setColumnHidden(column, column not in widths)
+            if column in widths:
+                self.setColumnWidth(column, widths[column])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rows, first = self.population.rows, self.rowAt(0)
+        if rows is None or first < 0:
+            return
+        height, top = self.rowHeight(first), self.rowViewportPosition(first)
+        shown = self.population.order[first : first + self.viewport().height() // height + 2]
+        areas = {
+            column: QRectF(
+                self.columnViewportPosition(column) + _PAD,
+                top,
+                self.columnWidth(column) - 2 * _PAD,
+                height,
+            )
+            for column in Column
+            if not self.isColumnHidden(column)
+        }
+        with QPainter(self.viewport()) as painter:
+            self._paint_grounds(painter, rows, shown.tolist(), first, areas[Column.COPIES])
+            genotypes = areas.pop(Column.GENOTYPE)
+            paint_genotypes(painter, genotypes, rows.problem.encoding, rows.genes[shown], height)
+            for column, area in areas.items():
+                self._paint_texts(painter, rows, shown.tolist(), column, area)
+
+    def _paint_grounds(
+        self, painter: QPainter, rows: TableRows, shown: list[int], first: int, copies: QRectF
+    ) -> None:
+        colours, height = theme.colours, copies.height()
+        bar, optimal = theme.tint(colours.of_kind(rows.kind), 0.45), theme.tint(colours.good, 0.12)
+        scale = copies.width() / max(8, rows.copies.max())
+        selection = self.selectionModel()
+        selecting = selection.hasSelection()
+        for line, row in enumerate(shown):
+            band = QRectF(0, copies.top() + line * height, self.viewport().width(), height)
+            if selecting and selection.isRowSelected(first + line):
+                painter.fillRect(band, QColor(colours.selection))
+            elif rows.optimal[row]:
+                painter.fillRect(band, optimal)
+            length = max(2.0, scale * rows.copies[row])
+            painter.fillRect(QRectF(copies.left(), band.top() + 3, length, height - 6), bar)
+
+    def _paint_texts(
+        self, painter: QPainter, rows: TableRows, shown: list[int], column: Column, cell: QRectF
+    ) -> None:
+        colours, numeric = theme.colours, column in (Column.COPIES, Column.FITNESS)
+        painter.setPen(QColor(colours.text if numeric else colours.muted))
+        for row in shown:
+            if column == Column.FITNESS:
+                ink = colours.text if rows.feasible[row] else colours.bad
+                painter.setPen(QColor(colours.good if rows.optimal[row] else ink))
+            painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
+            cell.translate(0, cell.height())

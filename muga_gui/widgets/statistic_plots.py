@@ -1,0 +1,260 @@
+"""Live plots of a run's statistics, with its rival and its other branches."""
+
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QCursor
+from PySide6.QtWidgets import QGridLayout, QToolTip, QWidget
+
+from engine.core.structs import FloatMatrix
+from engine.simulation.statistics import COLUMNS
+from muga_gui import theme
+from muga_gui.frame import Frame, Statistics
+from muga_gui.widgets.curves import line, round_up, row_near, visible
+from muga_gui.widgets.plot import Plot, pen
+from muga_gui.widgets.text import number
+
+_BUCKETS = 250
+_MAX_MARKS = 60
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    columns: dict[str, str]
+    """Statistics and their labels. The first is drawn strongest."""
+    from_zero: bool = True
+
+
+CHARTS = {
+    "fitness": Chart("Fitness", {"best": "best", "mean": "mean", "best_ever": "best ever"}, False),
+    "diversity": Chart(
+        "Diversity", {"genetic_diversity": "genetic", "different_alleles": "alleles"}
+    ),
+    "population": Chart("Size", {"individuals": "individuals", "support": "support"}),
+    "evaluations": Chart("Evaluations", {"evaluations": ""}),
+    "optima": Chart("Optima held", {"optima_found": "", "peaks_found": "peaks"}),
+}
+
+
+class Source(NamedTuple):
+    """A run or a branch that has curves."""
+
+    label: str
+    colour: str
+    full: bool
+    """Whether it shows every statistic of a chart, or only the first."""
+
+
+def sources_of(frame: Frame) -> dict[Source, Statistics]:
+    colours = theme.colours
+    found = {
+        Source(view.label if frame.rival else "", colours.of_kind(view.kind), True): view.history
+        for view in frame.views
+    }
+    for place, (name, history) in enumerate(frame.other_branches.items()):
+        found[Source(name, colours.series[2 + place % (len(colours.series) - 2)], False)] = history
+    return found
+
+
+class StatisticPlot(Plot):
+    def __init__(self, chart: Chart, x_label: str) -> None:
+        super().__init__(chart.title, x_label)
+        self.chart = chart
+        self.curves: dict[tuple[Source, str], Any] = {}
+        self.references: dict[str, float] = {}
+        self.legend: list[tuple[str, Any, bool]] = []
+        self._lines: list[Any] = []
+        self._range = (0.0, 0.0)
+        self.view.disableAutoRange()
+        self.view.setMouseEnabled(x=True, y=False)
+        self.view.setLimits(xMin=0, minXRange=4)
+        self.marks = pg.PlotCurveItem(connect="pairs")
+        self.cursor_line = pg.InfiniteLine()
+        for item in (self.marks, self.cursor_line):
+            self.view.addItem(item, ignoreBounds=True)
+
+    def build(self, sources: Iterable[Source], frame: Frame) -> None:
+        colours, problem = theme.colours, frame.setup.problem
+        for item in (*self.curves.values(), *self._lines):
+            self.view.removeItem(item)
+        self.curves, self._lines, self._range, legend = {}, [], (0.0, 0.0), []
+        columns = [name for name in self.chart.columns if name != "peaks_found" or problem.peaks]
+        for source in sources:
+            shown = columns[: 2 if source.label else 3] if source.full else columns[:1]
+            for rank, name in enumerate(shown):
+                ink = (QColor(source.colour), theme.tint(source.colour, 0.6), colours.text)[rank]
+                width = 2 if rank == 0 and source.full else 1
+                curve = pg.PlotCurveItem(pen=pen(ink, width), connect="finite")
+                curve.setZValue(source.full - rank / 10)
+                self.view.addItem(curve, ignoreBounds=True)
+                self.curves[source, name] = curve
+                text = f"{source.label} {self.chart.columns[name]}".strip()
+                if text and (source.full or not self.chart.from_zero):
+                    legend.append((text, ink, False))
+        self.references = {}
+        if not self.chart.from_zero:
+            known = {} if problem.optimum is None else {"optimum": problem.optimum}
+            self.references = known | problem.references
+        inks = iter((colours.muted, *colours.series[5:]) * len(self.references))
+        for name, value in self.references.items():
+            ink = colours.good if name == "optimum" else next(inks)
+            self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
+            self.view.addItem(self._lines[-1], ignoreBounds=True)
+            legend.append((f"{name} {number(value)}", ink, True))
+        self.marks.setPen(pen(theme.tint(colours.extinction, 0.6)))
+        self.cursor_line.setPen(pen(colours.text))
+        self.legend = legend
+        self.set_legend(legend)
+
+    def draw(self, tables: dict[Source, FloatMatrix], extinctions: Any, cursor: int | None) -> None:
+        values = [np.array(list(self.references.values()), float)]
+        for (source, name), curve in self.curves.items():
+            table = tables[source]
+            curve.setData(table[0], line(table, name), connect="finite")
+            values.append(line(table, name))
+        self._fit(values)
+        low, high = self._range
+        self.marks.setData(np.repeat(extinctions, 2), np.tile((low, high), len(extinctions)))
+        self.cursor_line.setVisible(cursor is not None)
+        if cursor is not None:
+            self.cursor_line.setValue(cursor)
+
+    def _fit(self, values: list[Any]) -> None:
+        """Move the vertical axis only when the curves leave it or shrink to half of it."""
+        joined = np.concatenate(values)
+        joined = joined[np.isfinite(joined)]
+        if not len(joined):
+            return
+        low, high = float(joined.min()), float(joined.max())
+        if self.chart.from_zero:
+            low, high = 0.0, round_up(high) if high > 0 else 1.0
+        elif len(values[1]) > 20:
+            low, high = self._without_outliers(values, low, high)
+        spread = (
+            max(high - low, abs(high) * 1e-6, 1e-300) if high > low else max(1.0, abs(high) / 10)
+        )
+        shown_low, shown_high = self._range
+        if low < shown_low or high > shown_high or shown_high - shown_low > 2 * spread:
+            margin = spread * (0.04 if self.chart.from_zero else 0.08)
+            self._range = low - margin, high + margin
+            self.view.setYRange(*self._range, padding=0)
+
+    def _without_outliers(self, values: list[Any], low: float, high: float) -> tuple[float, float]:
+        """A penalised first mean would flatten all else, so its first tenth does not count."""
+        kept = [values[0]]
+        for (_, name), curve in zip(self.curves, values[1:], strict=True):
+            kept.append(curve[len(curve) // 10 :] if name == "mean" else curve)
+        joined = np.concatenate(kept)
+        joined = joined[np.isfinite(joined)]
+        return (float(joined.min()), float(joined.max())) if len(joined) else (low, high)
+
+
+class StatisticPlots(QWidget):
+    """Charts that share their generation axis. It follows the run until the user zooms."""
+
+    generation_clicked = Signal(object)
+
+    def __init__(self, names: Iterable[str] = tuple(CHARTS)) -> None:
+        super().__init__()
+        listed = list(names)
+        columns = 2 if len(listed) > 3 else 1
+        self.plots = {
+            name: StatisticPlot(CHARTS[name], "generation" if name in listed[-columns:] else "")
+            for name in listed
+        }
+        self.frame: Frame | None = None
+        self._built: object = None
+        self._zoom: tuple[float, float] | None = None
+        self._span = (0.0, 0.0)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        for place, plot in enumerate(self.plots.values()):
+            line_number, side = divmod(place - 1, columns)
+            grid.addWidget(plot, *((line_number + 1, side) if place else (0, 0, 1, columns)))
+            grid.setRowStretch(line_number + 1, 3 if place else 4)
+            plot.view.sigRangeChangedManually.connect(self._zoomed)
+            plot.canvas.scene().sigMouseClicked.connect(self._clicked)
+            plot.canvas.scene().sigMouseMoved.connect(self._hovered)
+
+    def show_frame(self, frame: Frame) -> None:
+        if self.frame and self.frame.run_number != frame.run_number:
+            self._zoom = None
+        self.frame, sources = frame, sources_of(frame)
+        outline = tuple(sources), frame.setup.problem, frame.run_number, theme.colours
+        if outline != self._built:
+            self._built = outline
+            for plot in self.plots.values():
+                plot.build(sources, frame)
+        last = max(table[0, -1] for past in sources.values() for table in past if table.size)
+        span = self._zoom or (0.0, round_up(max(20, last, frame.end)))
+        if span != self._span:
+            self._span = span
+            for plot in self.plots.values():
+                plot.view.setXRange(*span, padding=0)
+        tables = {source: visible(past, *span, _BUCKETS) for source, past in sources.items()}
+        own = next(iter(tables.values()))
+        struck = own[0, 1:][np.diff(line(own, "extinctions")) > 0]
+        cursor = frame.generation if frame.generation < frame.end else None
+        for place, plot in enumerate(self.plots.values()):
+            # Past a number, marks would hide the curves; zooming in brings them back.
+            plot.draw(tables, struck if len(struck) <= _MAX_MARKS else struck[:0], cursor)
+            if place == 0:
+                key = [("extinction", theme.colours.extinction, False)]
+                plot.set_legend(plot.legend + key * (0 < len(struck) <= _MAX_MARKS))
+
+    def reset_zoom(self) -> None:
+        self._zoom = None
+        self.restyle()
+
+    def restyle(self) -> None:
+        if self.frame:
+            self.show_frame(self.frame)
+
+    def read_out(self, plot: StatisticPlot, generation: float) -> str:
+        """The values of a plot's curves near a generation, as rich text."""
+        assert self.frame
+        rows = {s: row_near(past, generation) for s, past in sources_of(self.frame).items()}
+        own = next(iter(rows.values()))
+        lines = [f"<b>generation {number(generation if own is None else own[0])}</b>"]
+        for source, name in plot.curves:
+            if (row := rows.get(source)) is not None:
+                label = html.escape(f"{source.label} {name.replace('_', ' ')}")
+                key = f"<b style='color:{source.colour}'>━</b>"
+                lines.append(f"<nobr>{key} {label}: {number(row[COLUMNS.index(name)])}</nobr>")
+        return "<br>".join(lines)
+
+    def _under_mouse(self, position: QPointF) -> tuple[StatisticPlot, float] | None:
+        for plot in self.plots.values():
+            inside = plot.view.sceneBoundingRect().contains(position)
+            if inside and plot.canvas.scene() is self.sender() and self.frame:
+                return plot, plot.view.mapSceneToView(position).x()
+        return None
+
+    @Slot(object)
+    def _zoomed(self, _axes: object) -> None:
+        view: Any = self.sender()
+        low, high = view.viewRange()[0]
+        self._zoom = low, high
+        self.restyle()
+
+    @Slot(object)
+    def _clicked(self, event: Any) -> None:
+        found = self._under_mouse(event.scenePos())
+        if event.double() or event.button() == Qt.MouseButton.RightButton:
+            self.reset_zoom()
+        elif found:
+            self.generation_clicked.emit(round(found[1]))
+
+    @Slot(object)
+    def _hovered(self, position: QPointF) -> None:
+        if found := self._under_mouse(position):
+            QToolTip.showText(QCursor.pos(), self.read_out(*found), found[0].canvas)
+        else:
+            QToolTip.hideText()

@@ -1,0 +1,151 @@
+"""The main window: menus, toolbar, notices, the workspaces' tabs and the status line."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QToolBar, QWidget
+
+import resources
+from engine.core.errors import InputError, RunError
+from muga_gui import features
+from muga_gui.actions import Actions
+from muga_gui.crashes import report
+from muga_gui.frame import Frame
+from muga_gui.session import Session
+from muga_gui.widgets.layout import column, fill
+from muga_gui.widgets.notices import Notices
+from muga_gui.widgets.status import StatusLine
+from muga_gui.widgets.timeline_bar import TimelineBar
+from muga_gui.workspace import TABS, Workspace
+
+
+class Window(QMainWindow):
+    """Each module of `features` adds its commands to this shell."""
+
+    closing = Signal()
+    workspace_changed = Signal(str)
+
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.session = Session(self)
+        self.commands = Actions(self.menuBar())
+        self.toolbar = QToolBar("Run", movable=False)
+        self.notices = Notices()
+        self.timeline = TimelineBar(self.session)
+        self.tabs = QTabWidget(documentMode=True)
+        self.openers: dict[str, Callable[[Path], object]] = {}
+        """What opens a file, by lower-case suffix; the one under "*" takes all others."""
+        self.error_handlers: list[Callable[[BaseException], bool]] = []
+        """Each may show an error in its own way, and then returns True."""
+        self.presenting = False
+        self._names = [name for name in TABS if find_spec(f"muga_gui.workspaces.{name}")]
+        self._pages = {name: QWidget() for name in self._names}
+        self._workspaces: dict[str, Workspace] = {}
+        self._lay_out()
+        self.session.frame_changed.connect(self._show_frame)
+        self.session.failed.connect(self.show_error)
+        self.session.busy_changed.connect(self.notices.show_busy)
+        for module in pkgutil.iter_modules(features.__path__, f"{features.__name__}."):
+            import_module(module.name).install(self)
+        self._show_tab()
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle("MuGA")
+        self.setWindowIcon(QIcon(str(resources.FOLDER / "muga.svg")))
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.addToolBar(self.toolbar)
+        self.tabs.setAccessibleName("Workspaces")
+        self.tabs.tabBar().setDrawBase(False)
+        for number, name in enumerate(self._names, 1):
+            self.tabs.addTab(self._pages[name], TABS[name].title)
+            self.commands.add(
+                "View", TABS[name].title, f"Ctrl+{number}", self._opener_of(name), group=1
+            )
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.setCentralWidget(column((self.tabs, 1), self.notices, self.timeline, spacing=0))
+        self.setStatusBar(StatusLine(self.session))
+
+    @property
+    def workspace_name(self) -> str:
+        return self._names[self.tabs.currentIndex()]
+
+    @property
+    def workspaces(self) -> list[Workspace]:
+        """Those that have been opened."""
+        return list(self._workspaces.values())
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self._workspaces:
+            built = import_module(f"muga_gui.workspaces.{name}").WORKSPACE(self)
+            self._workspaces[name] = built
+            fill(self._pages[name], built, margin=8)
+            built.present(self.presenting)
+            self.commands.show_for(self.workspace(self.workspace_name))
+        return self._workspaces[name]
+
+    def open_workspace(self, name: str, payload: Any = None) -> Workspace:
+        self.tabs.setCurrentIndex(self._names.index(name))
+        if payload is not None:
+            self.workspace(name).receive(payload)
+        return self.workspace(name)
+
+    def open_path(self, path: Path) -> None:
+        opener = self.openers.get(path.suffix.lower()) or self.openers.get("*")
+        (opener or self.session.load)(path)
+
+    @Slot(object)
+    def show_error(self, error: BaseException) -> None:
+        if any(handler(error) for handler in self.error_handlers):
+            return
+        if isinstance(error, InputError | RunError):
+            self.notices.show_error(str(error))
+        else:
+            report(error, self)
+
+    def restyle(self) -> None:
+        self.commands.restyle()
+        side = QApplication.fontMetrics().height() + 1
+        self.toolbar.setIconSize(QSize(side, side))
+
+    def _opener_of(self, name: str) -> Callable[[], object]:
+        return lambda: self.open_workspace(name)
+
+    @Slot()
+    def _show_tab(self) -> None:
+        workspace = self.workspace(self.workspace_name)
+        self.commands.show_for(workspace)
+        self.timeline.setVisible(TABS[self.workspace_name].shows_the_run)
+        if self.session.frame:
+            workspace.show_frame(self.session.frame)
+        self.workspace_changed.emit(self.workspace_name)
+
+    @Slot(object)
+    def _show_frame(self, frame: Frame) -> None:
+        self.workspace(self.workspace_name).show_frame(frame)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        url = next(url for url in event.mimeData().urls() if url.isLocalFile())
+        self.open_path(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.session.may_discard():
+            event.ignore()
+            return
+        self.closing.emit()
+        self.hide()  # the worker may have to finish compiling first
+        for workspace in self.workspaces:
+            workspace.shut_down()
+        self.session.close()

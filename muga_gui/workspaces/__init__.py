@@ -1,0 +1,1 @@
+"""One package for each tab. They never import each other."""

@@ -1,0 +1,120 @@
+"""The Simulate workspace: setup, tables and pictures, plots."""
+
+from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
+
+from engine.core.errors import InputError
+from muga_gui.frame import Frame
+from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.widgets.layout import Split, card, fill, label, row
+from muga_gui.widgets.plot import export_image
+from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.widgets.run_panel import RunPanel
+from muga_gui.widgets.statistic_plots import StatisticPlots
+from muga_gui.window import Window
+from muga_gui.workspace import Workspace
+from muga_gui.workspaces.simulate.exports import write_statistics
+from muga_gui.workspaces.simulate.setup_panel import SetupPanel
+
+
+class Simulate(Workspace):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.setup_panel = SetupPanel(self.session)
+        self.panel, self.rival_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
+        self.plots = StatisticPlots()
+        self.plots.generation_clicked.connect(self.session.seek)
+        self.row_menu = QMenu(self)
+        """What a right click on a row of the table offers."""
+        tools = row(
+            label("Scroll to zoom, click to go there", "muted"), None, *self._add_commands()
+        )
+        self._split = Split(
+            "simulate",
+            (self.setup_panel, 18),
+            (row(self.panel, self.rival_panel, spacing=8), 45),
+            (card((self.plots, 1), tools, margin=6), 37),
+        )
+        fill(self, self._split)
+        self.rival_panel.hide()
+        self.panel.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.panel.table.customContextMenuRequested.connect(self._show_row_menu)
+        self.panel.pictures.currentChanged.connect(self.rival_panel.pictures.setCurrentIndex)
+        if self.session.setup:
+            self.setup_panel.show_setup(self.session.setup)
+
+    def show_frame(self, frame: Frame) -> None:
+        self.panel.show_view(frame.run, frame.rival is not None)
+        self.rival_panel.setVisible(frame.rival is not None)
+        if frame.rival:
+            self.rival_panel.show_view(frame.rival, comparing=True)
+        self.plots.show_frame(frame)
+
+    def present(self, on: bool) -> None:
+        self.main_window.commands["Setup panel"].setChecked(not on)
+
+    def _add_commands(self) -> list[QToolButton]:
+        add = self.main_window.commands.add
+        strike = add(
+            "Run", "E&xtinction now", "Ctrl+K", self.session.extinguish, icon="extinction", group=4,
+            tip="Archive the best rows, then replace the population with random newcomers",
+        )  # fmt: skip
+        self.main_window.toolbar.addAction(strike)
+        self.row_menu.addAction(
+            add("Edit", "&Copy genotypes", "Ctrl+Shift+C", self._copy, icon="copy", owner=self)
+        )
+        panel = add("View", "&Setup panel", "F9", self._show_setup, checkable=True, owner=self)
+        panel.setChecked(True)
+        zoom = add(
+            "View", "&Whole run", "Ctrl+Home", self.plots.reset_zoom, icon="search", owner=self,
+            tip="Undo the plots' zoom, and follow the run again",
+        )  # fmt: skip
+        exports = QMenu("&Export", self)
+        for text, keys, slot in (
+            ("Export plots as PNG…", "Ctrl+E", lambda: self._export_plots("png")),
+            ("Export plots as SVG…", "Ctrl+Alt+E", lambda: self._export_plots("svg")),
+            ("Export statistics as CSV…", "Ctrl+Shift+E", self._export_statistics),
+        ):
+            exports.addAction(add("File", text, keys, slot, icon="export", group=4, owner=self))
+        beside = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+        buttons = [QToolButton(toolButtonStyle=beside), QToolButton()]
+        buttons[1].setText("Export…")
+        buttons[0].setDefaultAction(zoom)
+        buttons[1].setToolTip("Save the plots as a picture, or their numbers as a table")
+        buttons[1].setMenu(exports)
+        buttons[1].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return buttons
+
+    def _show_setup(self, on: bool) -> None:
+        if on == self.setup_panel.isHidden() and self.setup_panel.parent():
+            self.setup_panel.setVisible(on)
+
+    def _copy(self) -> None:
+        focused = QApplication.focusWidget()
+        (focused if isinstance(focused, PopulationTable) else self.panel.table).copy()
+
+    @Slot(QPoint)
+    def _show_row_menu(self, position: QPoint) -> None:
+        self.session.pause()
+        self.row_menu.popup(self.panel.table.viewport().mapToGlobal(position))
+
+    def _export_plots(self, suffix: str) -> None:
+        kinds = f"{suffix.upper()} pictures (*.{suffix})"
+        if path := ask_save_path(self, "Export the plots", f"plots.{suffix}", kinds):
+            try:
+                export_image(self.plots, path)
+            except InputError as error:
+                self.main_window.show_error(error)
+            else:
+                self.main_window.notices.show_info(f"Saved the plots as {path}.")
+
+    def _export_statistics(self) -> None:
+        frame, tell = self.session.frame, self.main_window.notices.show_info
+        if frame and (path := ask_save_path(self, "Export", "statistics.csv", "Tables (*.csv)")):
+            self.session.submit(
+                lambda _: write_statistics(path, frame),
+                lambda setup: tell(
+                    f"Saved the statistics as {path}, and the setup as {setup.name}."
+                ),
+                notice="Writing the statistics…",
+            )

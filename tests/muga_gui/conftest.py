@@ -1,0 +1,34 @@
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from muga_gui.window import Window
+
+PATIENCE = 180_000  # milliseconds; a first use compiles kernels
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(window)` waits until the worker has answered every job and is not running."""
+
+    def wait(window):
+        session = window.session
+        qtbot.waitUntil(lambda: session.idle and not session.running, timeout=PATIENCE)
+        return session.frame
+
+    return wait
+
+
+@pytest.fixture
+def window(qapp, settle, tmp_path):
+    """The real window, shown, on the preset mga-knapsack."""
+    qapp.setStyle("Fusion")
+    window = Window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
+    window.resize(1366, 740)
+    window.show()
+    window.session.load("mga-knapsack")
+    settle(window)
+    yield window
+    window.session.guards.clear()
+    window.close()
+    window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
