@@ -1,7 +1,12 @@
 """Mutation of bit strings."""
 
-from engine.core.encodings.bits import Bits, BitString, flip
+from typing import Annotated
+
+from engine.core.encodings.bits import Bits, BitString, flip, low_bits
+from engine.core.parameters import Param
+from engine.core.random import spacing_of
 from engine.core.run import Run
+from engine.operators.draws import WaveExponent, WaveWidth, power_law_count, wave_probability
 from engine.operators.roles import GeneProbability, gene_mutation, mutation
 
 
@@ -15,4 +20,50 @@ def bit_flip(genes: BitString, position: int, run: Run, probability: GeneProbabi
 def one_bit(genes: BitString, run: Run) -> bool:
     """Flip exactly one bit, chosen at random (Bandara and Liew)."""
     flip(genes, run.rng.below(genes.length))
+    return True
+
+
+@mutation(Bits)
+def wave(
+    genes: BitString,
+    run: Run,
+    clone: int,
+    probability: GeneProbability,
+    width: WaveWidth = 1.0,
+    exponent: WaveExponent = 3.0,
+) -> bool:
+    """Bit flip at a rate that rises and falls with the clone's number (Manso and Correia).
+
+    Clone k adds ((1 - cos((k - 1) / width)) / 2) ^ exponent to the rate. Near a peak the child is
+    almost its parent's complement, which is the jump that a deceptive trap needs.
+    """
+    rate = wave_probability(probability, clone, width, exponent)
+    if rate > 0.1:  # tossing a word of coins at once is then quicker than skipping
+        flipped = 0
+        for word in range(len(genes.words)):
+            flips = run.rng.coins(rate) & low_bits(min(64, genes.length - 64 * word))
+            genes.words[word] ^= flips
+            flipped |= flips
+        return flipped != 0
+    spacing = spacing_of(rate)
+    position = first = run.rng.failures(spacing)
+    while position < genes.length:
+        flip(genes, position)
+        position += 1 + run.rng.failures(spacing)
+    return first < genes.length
+
+
+@mutation(Bits)
+def heavy_tailed(
+    genes: BitString,
+    run: Run,
+    exponent: Annotated[float, Param("The higher, the rarer the long jumps.", 1.01, 10)] = 2.0,
+) -> bool:
+    """Flip usually one or two bits and now and then many, up to half of them or 1,000.
+
+    The number follows a power law, so no rate has to be tuned to the jump that a problem needs.
+    """
+    flips = power_law_count(run, min((genes.length + 1) // 2, 1000), exponent)
+    for position in run.distinct(flips, genes.length):
+        flip(genes, position)
     return True

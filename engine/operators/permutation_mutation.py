@@ -2,17 +2,11 @@
 
 from engine.core.encodings.permutation import Permutation
 from engine.core.kernels import kernel
+from engine.core.random import spacing_of
 from engine.core.run import Run
 from engine.core.structs import Ints
-from engine.operators.roles import mutation
-
-
-@kernel
-def two_positions(run: Run, length: int) -> tuple[int, int]:
-    """Different ones, unless there is only one."""
-    first = run.rng.below(length)
-    second = run.rng.below(length - 1)
-    return first, min(second + (second >= first), length - 1)
+from engine.operators.draws import WaveExponent, WaveWidth, two_different, wave_probability
+from engine.operators.roles import GeneProbability, mutation
 
 
 @kernel
@@ -24,7 +18,7 @@ def reverse(genes: Ints, first: int, last: int) -> None:
 @mutation(Permutation)
 def swap(genes: Ints, run: Run) -> bool:
     """Two genes change places."""
-    first, second = two_positions(run, len(genes))
+    first, second = two_different(run, len(genes))
     genes[first], genes[second] = genes[second], genes[first]
     return first != second
 
@@ -32,7 +26,7 @@ def swap(genes: Ints, run: Run) -> bool:
 @mutation(Permutation)
 def insertion(genes: Ints, run: Run) -> bool:
     """One gene moves to another place, and those in between shift along."""
-    source, target = two_positions(run, len(genes))
+    source, target = two_different(run, len(genes))
     moving = genes[source]
     for position in range(source, target):
         genes[position] = genes[position + 1]
@@ -45,6 +39,27 @@ def insertion(genes: Ints, run: Run) -> bool:
 @mutation(Permutation)
 def inversion(genes: Ints, run: Run) -> bool:
     """Reverse a segment. In a tour, this replaces just two edges."""
-    first, second = two_positions(run, len(genes))
+    first, second = two_different(run, len(genes))
     reverse(genes, min(first, second), max(first, second))
     return first != second
+
+
+@mutation(Permutation)
+def permutation_wave(
+    genes: Ints,
+    run: Run,
+    clone: int,
+    probability: GeneProbability,
+    width: WaveWidth = 1.0,
+    exponent: WaveExponent = 3.0,
+) -> bool:
+    """Random inversions, whose number rises and falls with the clone's number.
+
+    A coin is tossed for each gene as in wave mutation, and each success is one inversion.
+    """
+    spacing = spacing_of(wave_probability(probability, clone, width, exponent))
+    changed, toss = False, run.rng.failures(spacing)
+    while toss < len(genes):
+        changed |= inversion(genes, run)
+        toss += 1 + run.rng.failures(spacing)
+    return changed

@@ -3,9 +3,12 @@
 from enum import IntEnum
 from typing import Annotated
 
+from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.population import Population
+from engine.core.ranking import cutoff
 from engine.core.run import Run
+from engine.core.structs import Ints
 from engine.core.trace import Note
 from engine.core.words import either
 from engine.operators.roles import replacement
@@ -62,3 +65,66 @@ def generational(
     staying = min(run.size, max(elites, run.size - run.offspring_size))
     run.keep_best(children, run.size - staying)
     run.keep_best(parents, staying)
+
+
+@kernel
+def unite(run: Run, first: Population, second: Population) -> Population:
+    """The survivors, holding all of both. Equal genotypes add their copies."""
+    for source in (first, second):
+        for row in range(source.support):
+            run.keep(source, row, source.copies[row])
+    return run.survivors
+
+
+@kernel
+def eliminate(run: Run, union: Population, row: int, rivals: int) -> None:
+    run.note(Note.ELIMINATE, union.table, row, rivals)
+    union.set_copies(row, 0)
+
+
+@replacement
+def best(
+    run: Run, parents: Population, children: Population, ties: TiesParameter = Ties.CHILD
+) -> None:
+    """The best rows of parents and children together survive, as in a (mu + lambda) strategy."""
+    union = unite(run, parents, children)
+    if union.support <= run.size:
+        return
+    threshold, last_places = cutoff(union.score[: union.support], run.size, run.distances)
+    for turn in range(union.support):
+        row = union.support - 1 - turn if ties == Ties.CHILD else turn
+        tied = union.score[row] == threshold
+        last_places -= tied
+        if union.score[row] < threshold or (tied and last_places < 0):
+            eliminate(run, union, row, run.size)
+    union.compact()
+
+
+@replacement
+def decimation(run: Run, parents: Population, children: Population) -> None:
+    """Parents and children unite; then the worst of a random group dies, until few enough remain.
+
+    A group is a random row and as many other rows as it has copies, so many copies make for harsh
+    contests. The loser goes with all its copies (Manso and Correia).
+    """
+    union = unite(run, parents, children)
+    living = run.scratch[0, : union.support]
+    for row in range(union.support):
+        living[row] = row
+    for left in range(union.support, run.size, -1):
+        pivot = _draw_to_place(run, living[:left], 0)
+        rivals, loser = min(union.copies[pivot], left - 1), 0
+        for place in range(1, rivals + 1):
+            rival = _draw_to_place(run, living[:left], place)
+            loser = either(union.score[rival] < union.score[living[loser]], place, loser)
+        eliminate(run, union, living[loser], rivals)
+        living[loser] = living[left - 1]
+    union.compact()
+
+
+@kernel
+def _draw_to_place(run: Run, rows: Ints, place: int) -> int:
+    """One step of a shuffle: swap a random one of the rows from `place` on into that place."""
+    drawn = place + run.rng.below(len(rows) - place)
+    rows[place], rows[drawn] = rows[drawn], rows[place]
+    return int(rows[place])

@@ -26,3 +26,15 @@ def fixed(
     share = _ROUNDING / factor
     for row in range(population.support):
         population.set_copies(row, math.ceil(population.copies[row] * share))
+
+
+@rescaling
+def adaptive(
+    run: Run,
+    population: Population,
+    mean_copies: Annotated[float, Param("Copies per row that are tolerated.", 1, 1000)] = 1.5,
+) -> None:
+    """Divide the copies by as much as their mean exceeds a limit, rounding up."""
+    factor = population.individuals / (mean_copies * population.support)
+    if factor > 1:
+        fixed(run, population, factor)

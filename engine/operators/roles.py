@@ -61,6 +61,7 @@ def with_stage_parameters(role: str, function: Function) -> dict[str, Parameter]
 class Operator(Component):
     stage: Function | None = None
     """The kernel that applies the function. An operator without one does nothing."""
+    needs_distances: bool = False
 
     def install(self, run: Run, encoding: Encoding, values: Mapping[str, Any]) -> None:
         own = {
@@ -73,6 +74,8 @@ class Operator(Component):
                 shared["probability"] = 1.0  # it tosses its own coins
             for field, value in _STAGE_SETTINGS[self.role](**shared).items():
                 setattr(run, field, value)
+        if self.needs_distances:
+            encoding.install_distance(run)
         setattr(run, HOOK_OF_ROLE[self.role], self.hook(run, encoding, own))
 
     def hook(self, run: Run, encoding: Encoding, arguments: Mapping[str, Any]) -> Hook:
@@ -147,6 +150,13 @@ GeneProbability = Annotated[
 def replacement(function: F) -> F:
     """`(run, parents, children, ...)`: fills the survivors with `run.keep(source, row, copies)`."""
     return _register("replacement", function, whole.replace)
+
+
+def niching(function: F) -> F:
+    """A replacement that calls `run.measure_distances`, which is compiled only when needed."""
+    parameters = parameters_of(function)
+    register(Operator("replacement", function, parameters, (Encoding,), whole.replace, True))
+    return kernel(function)
 
 
 def rescaling(function: F) -> F:

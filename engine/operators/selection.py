@@ -1,12 +1,17 @@
 """Selection: who enters the mating pool."""
 
+import math
+from enum import IntEnum
 from typing import Annotated
 
 from engine.core.parameters import Param
 from engine.core.population import Population
+from engine.core.ranking import cutoff
 from engine.core.run import Run
 from engine.core.words import either
+from engine.operators.draws import two_different
 from engine.operators.roles import selection
+from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, slot_ends, spin
 
 
 @selection
@@ -23,3 +28,97 @@ def tournament(
             rival = run.draw(population)
             winner = either(population.score[rival] > population.score[winner], rival, winner)
         run.choose(winner)
+
+
+@selection
+def roulette(
+    run: Run, population: Population, count: int, scaling: ScalingParameter = Scaling.NONE
+) -> None:
+    """Each individual's chance is proportional to its fitness.
+
+    When minimising, the best and the worst trade weights. Where some fitness is negative and some
+    positive, weights are measured from the worst.
+    """
+    spin(run, population, fitness_weights(run, population, scaling), count)
+
+
+@selection
+def stochastic_universal(
+    run: Run, population: Population, count: int, scaling: ScalingParameter = Scaling.NONE
+) -> None:
+    """One spin of the roulette wheel, with evenly spaced pointers (Baker).
+
+    Each row is chosen as often as expected, give or take less than one.
+    """
+    ends = slot_ends(population, fitness_weights(run, population, scaling))
+    chosen, offset, row = run.scratch[0, :count], run.rng.uniform(), 0
+    for pointer in range(count):
+        while ends[row] * count <= pointer + offset and ends[row] < 1:
+            row += 1
+        place = run.rng.below(pointer + 1)  # shuffled, or neighbours would always mate
+        chosen[pointer] = chosen[place]
+        chosen[place] = row
+    for row in chosen:
+        run.choose(row)
+
+
+@selection
+def rank(
+    run: Run,
+    population: Population,
+    count: int,
+    pressure: Annotated[float, Param("The best one's chance, over the average.", 1, 2)] = 1.5,
+) -> None:
+    """Each individual's chance rises in equal steps from the worst to the best (Baker).
+
+    Equals share their ranks. Taking the better of two different individuals with probability
+    pressure / 2 gives exactly these chances, with no need to sort.
+    """
+    for _ in range(count):
+        one, another = two_different(run, population.individuals)
+        first, second = population.search(one), population.search(another)
+        first_is_better = population.score[first] > population.score[second]
+        run.choose(either(first_is_better == run.rng.chance(pressure / 2), first, second))
+
+
+@selection
+def truncation(
+    run: Run,
+    population: Population,
+    count: int,
+    share: Annotated[float, Param("Share of the rows that may breed.", 0.001, 1)] = 0.5,
+) -> None:
+    """Only the best rows breed, each in proportion to its copies.
+
+    Rows that tie for the last places share them.
+    """
+    scores = population.score[: population.support]
+    places = math.ceil(share * len(scores) - 1e-9)
+    threshold, last_places = cutoff(scores, places, run.distances)
+    tied = 0
+    for score in scores:
+        tied += score == threshold
+    weights = run.scratch_floats[0, : len(scores)]
+    for row in range(len(scores)):
+        weights[row] = (scores[row] > threshold) + (scores[row] == threshold) * last_places / tied
+    spin(run, population, weights, count)
+
+
+class Draw(IntEnum):
+    COPY = 0
+    GENOTYPE = 1
+
+
+@selection
+def uniform(
+    run: Run,
+    population: Population,
+    count: int,
+    by: Annotated[Draw, Param("Whether each copy or each row has the same chance.")] = Draw.COPY,
+) -> None:
+    """Fitness plays no part, which leaves all the pressure to replacement."""
+    for _ in range(count):
+        if by == Draw.COPY:
+            run.choose(population.search(run.rng.below(population.individuals)))
+        else:
+            run.choose(run.rng.below(population.support))

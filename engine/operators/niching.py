@@ -1,0 +1,126 @@
+"""Replacement in which similar genotypes compete, so that several peaks can be held at once."""
+
+import math
+from enum import IntEnum
+from typing import Annotated
+
+from engine.core.kernels import call, kernel
+from engine.core.parameters import Param
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import Floats, Ints
+from engine.core.trace import Note
+from engine.core.words import either
+from engine.operators.replacement import Ties, TiesParameter, unite
+from engine.operators.roles import niching
+
+
+@niching
+def restricted_tournament(
+    run: Run,
+    parents: Population,
+    children: Population,
+    window: Annotated[int, Param("Random rows among which the nearest is sought.", 1)] = 20,
+    ties: TiesParameter = Ties.CHILD,
+) -> None:
+    """Each child duels with the most similar of a few rows, and takes its place if it wins (Harik).
+
+    A child whose genotype a multiset already holds adds its copies to that row.
+    """
+    for child in range(children.support):
+        if parents.support < run.size or (parents.merging and parents.find(children, child) >= 0):
+            parents.insert(children, child, children.copies[child])
+            continue
+        rival = _nearest_in_window(run, children, child, parents, window)
+        old, new = parents.score[rival], children.score[child]
+        child_wins = new > old or (new == old and ties == Ties.CHILD)
+        run.note(Note.DUEL, rival, child, child_wins)
+        if child_wins:
+            parents.rewrite(rival, children, child)
+            parents.set_copies(rival, children.copies[child])
+    run.keep_best(parents, run.size)
+
+
+@kernel
+def _nearest_in_window(
+    run: Run, source: Population, row: int, population: Population, window: int
+) -> int:
+    """Rows are drawn with replacement; a window as large as the population is all of it."""
+    if window >= population.support:
+        call(run.measure_distances, run, source, row, population)
+        return _least(run.distances[: population.support])
+    sample, drawn = run.clones, run.shortlist
+    sample.support = window
+    for place in range(window):
+        drawn[place] = run.rng.below(population.support)
+        sample.copy_row(place, population, drawn[place])
+    call(run.measure_distances, run, source, row, sample)
+    return int(drawn[_least(run.distances[:window])])
+
+
+@kernel
+def _least(values: Floats) -> int:
+    """The place of the first of the lowest values."""
+    place, lowest = 0, values[0]
+    for other in range(1, len(values)):
+        lower = values[other] < lowest
+        place, lowest = either(lower, other, place), either(lower, values[other], lowest)
+    return place
+
+
+class Pair(IntEnum):
+    RANDOM = 0
+    CLOSEST = 1
+
+
+@niching
+def join(
+    run: Run,
+    parents: Population,
+    children: Population,
+    pair: Annotated[
+        Pair, Param("Which rows join: a random one and its nearest, or the closest two of all.")
+    ] = Pair.CLOSEST,
+) -> None:
+    """Parents and children unite; then neighbours join, until few enough rows remain.
+
+    The fitter of the two takes the copies of both, so copies measure how crowded a niche is. At
+    equal fitness the newer row stays (Manso and Correia).
+    """
+    union = unite(run, parents, children)
+    nearest, gaps = run.scratch[6, : union.support], run.scratch_floats[6, : union.support]
+    nearest[:] = -1
+    gaps[:] = 0
+    for _ in range(union.support - run.size):
+        row = _next_to_join(run, union, pair, nearest, gaps)
+        older, newer = min(row, nearest[row]), max(row, nearest[row])
+        taker, giver = (older, newer) if union.score[older] > union.score[newer] else (newer, older)
+        run.note(Note.ABSORB, union.table, taker, giver)
+        if union.merging:
+            union.set_copies(taker, union.copies[taker] + union.copies[giver])
+        union.set_copies(giver, 0)
+        gaps[giver] = math.inf
+    union.compact()
+
+
+@kernel
+def _next_to_join(run: Run, union: Population, pair: Pair, nearest: Ints, gaps: Floats) -> int:
+    """A living row, with its living neighbour in `nearest`.
+
+    A gap only grows as rows go, so an old one is a lower bound, measured again when it comes up.
+    """
+    while True:
+        row = _least(gaps) if pair == Pair.CLOSEST else run.rng.below(union.support)
+        if union.copies[row] == 0:
+            continue
+        if nearest[row] >= 0 and union.copies[nearest[row]] > 0:
+            return row
+        call(run.measure_distances, run, union, row, union)
+        distances = run.distances[: union.support]
+        for other in range(union.support):
+            distances[other] = either(union.copies[other] > 0, distances[other], math.inf)
+        distances[row] = math.inf
+        nearest[row] = _least(distances)
+        gaps[row] = distances[nearest[row]]
+        if pair == Pair.RANDOM:
+            return row
