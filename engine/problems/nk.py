@@ -12,17 +12,11 @@ from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.structs import FloatMatrix, IntMatrix
+from engine.problems.instances import InstanceSeed, distinct_draws, generator
 
 MAX_TABLE_ENTRIES = 1 << 23
 MAX_SOLVING_STEPS = 1 << 27
 MAX_ENUMERATED_BITS = 20
-
-InstanceSeed = Annotated[int, Param("The same number gives the same instance.", 0)]
-
-
-def generator(instance: int) -> np.random.RandomState:
-    """numpy promises that this generator's draws never change, and so no instance does."""
-    return np.random.RandomState(np.random.MT19937(instance))
 
 
 @kernel
@@ -93,12 +87,7 @@ def nk(
     tables = rng.random_sample((length, 2 << k))
     offsets = np.tile(np.arange(k + 1), (length, 1))
     if neighbours == "random":
-        clashing = np.ones(length, bool)
-        for place in range(1, k + 1):
-            clashing[:] = True
-            while clashing.any():
-                offsets[clashing, place] = rng.randint(1, length, clashing.sum())
-                clashing = (offsets[:, :place] == offsets[:, [place]]).any(axis=1)
+        offsets[:, 1:] = 1 + distinct_draws(rng, length, k, length - 1)
     return NkLandscape(
         encoding=Bits(length),
         fitness=_mean_contribution,

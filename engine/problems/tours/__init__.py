@@ -1,0 +1,5 @@
+"""The travelling salesman: cities, the files that hold them, and ways to shorten a tour."""
+
+from engine.problems.tours.problem import Salesman, tsp
+
+__all__ = ["Salesman", "tsp"]

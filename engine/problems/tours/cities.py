@@ -1,0 +1,179 @@
+"""A travelling salesman's cities, and the distances between them."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.core.kernels import kernel
+from engine.core.structs import FloatMatrix, IntMatrix, Ints, Struct
+
+MAX_CITIES = 100_000
+MAX_MATRIX_CITIES = 3_000
+MAX_MAGNITUDE = 1e12
+"""Of a coordinate or a distance."""
+NEIGHBOURS = 12
+_TABULATED_CITIES = 1_200  # beyond this, working a distance out beats fetching it from memory
+_EARTH_KM = 6371.0088
+
+
+class Metric(IntEnum):
+    """Those that TSPLIB defines give whole numbers."""
+
+    EXPLICIT = 0
+    EUCLIDEAN = auto()
+    GREAT_CIRCLE = auto()
+    EUC = auto()
+    CEIL = auto()
+    ATT = auto()
+    GEO = auto()
+    MAN = auto()
+    MAX = auto()
+
+
+@kernel
+def measure(metric: int, here: Any, there: Any) -> Any:
+    """The distance between two triples of coordinates. Plain Python may pass triples of arrays."""
+    dx, dy, dz = np.abs(here[0] - there[0]), np.abs(here[1] - there[1]), np.abs(here[2] - there[2])
+    squares = dx * dx + dy * dy + dz * dz
+    if metric == Metric.EUC:
+        return np.floor(np.sqrt(squares) + 0.5)
+    if metric == Metric.CEIL:
+        return np.ceil(np.sqrt(squares))
+    if metric == Metric.ATT:
+        return np.ceil(np.sqrt(squares / 10))
+    if metric == Metric.MAN:
+        return np.floor(dx + dy + dz + 0.5)
+    if metric == Metric.MAX:
+        return np.floor(np.maximum(np.maximum(dx, dy), dz) + 0.5)
+    if metric == Metric.EUCLIDEAN:
+        return np.sqrt(squares)
+    # On the globe, the coordinates are those of a unit vector.
+    angle = 2 * np.arcsin(np.minimum(np.sqrt(squares) / 2, 1.0))
+    return np.floor(6378.388 * angle + 1) if metric == Metric.GEO else _EARTH_KM * angle
+
+
+class DistanceTable(Struct):
+    """Distances as kernels take them, with each city's nearest neighbours, nearest first."""
+
+    matrix: FloatMatrix
+    directed: bool
+    outward: IntMatrix
+    inward: IntMatrix
+
+    @kernel
+    def between(self, start: int, end: int) -> float:
+        return float(self.matrix[start, end])
+
+
+class DistanceRule(Struct):
+    """Stands in for a `DistanceTable` that would be too large."""
+
+    coordinates: FloatMatrix
+    metric: int
+    directed: bool
+    outward: IntMatrix
+    inward: IntMatrix
+
+    @kernel
+    def between(self, start: int, end: int) -> float:
+        return float(measure(self.metric, self.coordinates[start], self.coordinates[end]))
+
+
+Distances = DistanceTable | DistanceRule
+
+
+@dataclass(frozen=True, eq=False)
+class Cities:
+    metric: Metric
+    points: FloatMatrix | None = None
+    """x, y and perhaps z; on the globe, longitude and latitude in degrees. A matrix needs none."""
+    given: FloatMatrix | None = field(default=None, repr=False)
+    """The matrix of explicit distances, from row to column, with zeros on its diagonal."""
+    name: str = ""
+    labels: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self._coordinates if self.given is None else self.given)
+
+    @property
+    def on_globe(self) -> bool:
+        return self.metric in (Metric.GEO, Metric.GREAT_CIRCLE)
+
+    @cached_property
+    def directed(self) -> bool:
+        return self.given is not None and not np.array_equal(self.given, self.given.T)
+
+    def label(self, city: int) -> str:
+        """Its name, or else its number in a file, which counts from 1."""
+        return self.labels[city] if self.labels else str(city + 1)
+
+    def description(self, city: int) -> str:
+        """Its label, and where it lies."""
+        if self.points is None:
+            return self.label(city)
+        axes = ("longitude", "latitude") if self.on_globe else "xyz"
+        place = zip(axes, self.points[city], strict=False)
+        return f"{self.label(city)}: " + ", ".join(f"{axis} {value:.10g}" for axis, value in place)
+
+    def between(self, starts: Any, ends: Any) -> Any:
+        """The distances between cities, given as arrays of their indexes."""
+        if self.given is not None:
+            return self.given[starts, ends]
+        axes = self._coordinates.T
+        return measure(self.metric, axes[:, starts], axes[:, ends]) * (starts != ends)
+
+    def length(self, tour: Ints) -> float:
+        return float(self.between(tour, np.roll(tour, -1)).sum())
+
+    def matrix(self) -> FloatMatrix:
+        everyone = np.arange(len(self))
+        return np.ascontiguousarray(self.between(everyone[:, np.newaxis], everyone[np.newaxis]))
+
+    @cached_property
+    def distances(self) -> Distances:
+        distances: Distances
+        if self.given is None and len(self) > _TABULATED_CITIES:
+            distances = DistanceRule()
+            distances.coordinates, distances.metric = self._coordinates, self.metric
+            distances.outward = distances.inward = self._nearest_in_space()
+            return distances
+        distances = DistanceTable()
+        distances.matrix, distances.directed = self.matrix(), self.directed
+        distances.outward = distances.inward = _nearest_in_rows(distances.matrix)
+        if self.directed:
+            distances.inward = _nearest_in_rows(distances.matrix.T)
+        return distances
+
+    @cached_property
+    def _coordinates(self) -> FloatMatrix:
+        """Three for each city."""
+        assert self.points is not None
+        if not self.on_globe:
+            return np.pad(self.points, ((0, 0), (0, 3 - self.points.shape[1]))).copy("C")
+        pi = 3.141592 if self.metric == Metric.GEO else math.pi  # TSPLIB's lengths rest on its own
+        longitude, latitude = pi * self.points.T / 180
+        ring = np.cos(latitude)
+        return np.column_stack(
+            (ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude))
+        )
+
+    def _nearest_in_space(self) -> IntMatrix:
+        from scipy.spatial import KDTree
+
+        norm = {Metric.MAN: 1, Metric.MAX: math.inf}.get(self.metric, 2)
+        _, found = KDTree(self._coordinates).query(self._coordinates, NEIGHBOURS + 1, p=norm)
+        # Where cities coincide, a city need not come first in its own list, or be in it at all.
+        itself = found == np.arange(len(self))[:, np.newaxis]
+        itself[:, -1] |= ~itself.any(axis=1)
+        nearest: IntMatrix = found[~itself].reshape(-1, NEIGHBOURS).astype(np.int64)
+        return nearest
+
+
+def _nearest_in_rows(matrix: FloatMatrix) -> IntMatrix:
+    apart = np.where(np.eye(len(matrix), dtype=bool), math.inf, matrix)
+    order = apart.argsort(axis=1, kind="stable")
+    return order[:, : min(NEIGHBOURS, len(matrix) - 1)].astype(np.int64, order="C")

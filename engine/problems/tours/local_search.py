@@ -1,0 +1,190 @@
+"""2-opt and 3-opt as repairs.
+
+Only moves that give a city one of its nearest neighbours are tried, and a city is looked at again
+only after one of its edges has changed (Bentley's "don't look" bits).
+"""
+
+from typing import NamedTuple
+
+from engine.core.kernels import kernel
+from engine.core.run import Run
+from engine.core.structs import Floats, Ints
+from engine.problems.tours.cities import Distances
+
+_ROUNDING = 1e-13
+"""A gain below this share of the tour's length may be an error, and could loop for ever."""
+
+
+class Search(NamedTuple):
+    """A tour, and the working space that goes with it."""
+
+    tour: Ints
+    place: Ints
+    """Each city's position in the tour."""
+    waiting: Ints
+    """A stack of cities to look at. Element 0 is how many there are."""
+    is_waiting: Ints
+    skew: Floats
+    """On one-way distances: how much longer the tour up to each position is when run backwards."""
+
+
+@kernel
+def two_opt(tour: Ints, run: Run, distances: Distances) -> bool:
+    return _improve(tour, run, distances, False)
+
+
+@kernel
+def three_opt(tour: Ints, run: Run, distances: Distances) -> bool:
+    return _improve(tour, run, distances, True)
+
+
+@kernel
+def _improve(tour: Ints, run: Run, distances: Distances, swapping: bool) -> bool:
+    """Shorten the tour until no move helps, and write it in its standard form."""
+    size, scratch = len(tour), run.scratch
+    search = Search(tour, scratch[0], scratch[1], scratch[2], run.scratch_floats[0])
+    search.waiting[0] = size
+    for position in range(size):
+        city = tour[position]
+        search.place[city] = position
+        search.waiting[size - position] = city
+        search.is_waiting[city] = 1
+    changed, surveyed, noise = False, False, 0.0
+    while search.waiting[0] > 0:
+        if not surveyed:
+            surveyed, noise = True, _ROUNDING * _survey(search, distances)
+        city = search.waiting[search.waiting[0]]
+        search.waiting[0] -= 1
+        search.is_waiting[city] = 0
+        if _reverse_stretch(search, distances, city, noise) or (
+            swapping and _swap_stretches(search, distances, city, noise)
+        ):
+            changed, surveyed = True, not distances.directed
+    return _standardise(search, distances.directed) or changed
+
+
+@kernel
+def _survey(search: Search, distances: Distances) -> float:
+    """Fill in `skew`, and return the sum of the distances that went into it."""
+    tour, total = search.tour, 0.0
+    search.skew[0] = 0
+    for position in range(len(tour)):
+        here, there = tour[position], tour[_wrapped(position + 1, len(tour))]
+        forward = distances.between(here, there)
+        total += forward
+        if distances.directed:
+            backward = distances.between(there, here)
+            search.skew[position + 1] = search.skew[position] + backward - forward
+            total += backward
+    return total
+
+
+@kernel
+def _reverse_stretch(search: Search, distances: Distances, city: int, noise: float) -> bool:
+    """Make the first move that shortens the tour by reversing a stretch next to `city`."""
+    tour, size = search.tour, len(search.tour)
+    for back in range(2):  # replace the edge that leaves the city, then the one that enters it
+        own = _wrapped(search.place[city] - back, size)
+        present = distances.between(tour[own], tour[_wrapped(own + 1, size)])
+        for near in distances.inward[city] if back else distances.outward[city]:
+            saving = present - distances.between(near if back else city, city if back else near)
+            if saving <= 0:
+                break
+            theirs = _wrapped(search.place[near] - back, size)
+            before, last = (theirs, own) if back else (own, theirs)
+            first, after = _wrapped(before + 1, size), _wrapped(last + 1, size)
+            gain = saving + distances.between(tour[theirs], tour[first if back else after])
+            gain -= distances.between(
+                tour[before if back else first], tour[last if back else after]
+            )
+            if distances.directed:
+                gain -= search.skew[last] - search.skew[first]
+                gain -= search.skew[size] if last < first else 0.0
+            if gain > noise:
+                _wake_both_ends(search, before)
+                _wake_both_ends(search, last)
+                count = _wrapped(last - before, size)
+                if 2 * count > size and not distances.directed:
+                    first, count = after, size - count  # the same tour, for less work
+                _reverse(search, first, count)
+                return True
+    return False
+
+
+@kernel
+def _swap_stretches(search: Search, distances: Distances, a: int, noise: float) -> bool:
+    """Make the first move from a [b … c] [d … e] f to a [d … e] [b … c] f that is shorter.
+
+    Of the 3-opt moves, this one reverses nothing, so it also suits one-way distances.
+    """
+    tour, place, size = search.tour, search.place, len(search.tour)
+    b = tour[_wrapped(place[a] + 1, size)]
+    for d in distances.outward[a]:
+        saving = distances.between(a, b) - distances.between(a, d)
+        if saving <= 0:
+            break
+        c = tour[_wrapped(place[d] - 1, size)]
+        to_d = _wrapped(place[d] - place[b], size)
+        saving += distances.between(c, d)
+        for f in distances.outward[c]:
+            gain = saving - distances.between(c, f)
+            if gain <= 0:
+                break
+            to_f = _wrapped(place[f] - place[b], size)
+            e = tour[_wrapped(place[f] - 1, size)]
+            if to_f > to_d and gain + distances.between(e, f) - distances.between(e, b) > noise:
+                for end in (a, c, e):
+                    _wake_both_ends(search, place[end])
+                # Round the ring, swapping any two of the three stretches gives the same tour.
+                start, one, other, rest = place[b], to_d, to_f - to_d, size - to_f
+                while rest < one or rest < other:
+                    start, one, other, rest = _wrapped(start + one, size), other, rest, one
+                _reverse(search, start, one + other)
+                _reverse(search, start, other)
+                _reverse(search, _wrapped(start + other, size), one)
+                return True
+    return False
+
+
+@kernel
+def _standardise(search: Search, directed: bool) -> bool:
+    """Start at city 0 and, if direction is free, towards its lower neighbour.
+
+    Equal tours are then equal genotypes, which a multiset keeps in one row.
+    """
+    tour, size, start = search.tour, len(search.tour), search.place[0]
+    turning = not directed and tour[_wrapped(start + 1, size)] > tour[_wrapped(start - 1, size)]
+    if start == 0 and not turning:
+        return False
+    for city in range(size):
+        offset = search.place[city] - start
+        tour[_wrapped(-offset if turning else offset, size)] = city
+    return True
+
+
+@kernel
+def _wrapped(position: int, size: int) -> int:
+    """`position % size` without a division, for a position at most one turn away."""
+    return position + size * (position < 0) - size * (position >= size)
+
+
+@kernel
+def _wake_both_ends(search: Search, position: int) -> None:
+    for end in (position, _wrapped(position + 1, len(search.tour))):
+        city = search.tour[end]
+        if not search.is_waiting[city]:
+            search.is_waiting[city] = 1
+            search.waiting[0] += 1
+            search.waiting[search.waiting[0]] = city
+
+
+@kernel
+def _reverse(search: Search, first: int, count: int) -> None:
+    tour, size = search.tour, len(search.tour)
+    last = _wrapped(first + count - 1, size)
+    for _ in range(count // 2):
+        one, other = tour[last], tour[first]
+        tour[first], tour[last] = one, other
+        search.place[one], search.place[other] = first, last
+        first = first + 1 if first + 1 < size else 0
+        last = last - 1 if last > 0 else size - 1
