@@ -57,11 +57,11 @@ def power_law(
 ) -> float:
     """Strike at random: small events often and large ones seldom, as in the fossil record.
 
-    The size s of an event, from one row to all of them, has a density proportional to
-    s to the power of minus the exponent.
+    The size s of an event, from one row to all of them, is drawn with a density proportional
+    to s to the power of minus the exponent, and rounded down.
     """
     if not run.rng.chance(rate):
         return 0.0
-    power = 1 - exponent
-    rows = (1 + run.rng.uniform() * (float(population.support) ** power - 1)) ** (1 / power)
-    return float(rows / population.support)
+    power, rows = 1 - exponent, population.support
+    size = (1 + run.rng.uniform() * ((rows + 1.0) ** power - 1)) ** (1 / power)
+    return min(int(size), rows) / rows

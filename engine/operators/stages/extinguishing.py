@@ -6,6 +6,7 @@ from typing import Any
 from engine.core.kernels import Function, call, kernel
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.core.structs import Ints
 from engine.core.trace import Note, Stage
 
 
@@ -43,11 +44,9 @@ def _rows_in(share: float, population: Population) -> int:
 
 @kernel
 def _archive_best(run: Run, count: int) -> None:
-    """Only feasible rows are archived. A full archive gives up its worst row for a better one."""
+    """A full archive gives up its worst row for a better one."""
     population, archive = run.population, run.archive
-    for row in run.best_rows(population, count):
-        if not run.is_feasible(population, row):
-            continue
+    for row in _best_feasible_rows(run, count):
         run.note(Note.ARCHIVE, row)
         if archive.support < len(archive.copies) or archive.find(population, row) >= 0:
             archive.insert(population, row, 1)
@@ -56,6 +55,22 @@ def _archive_best(run: Run, count: int) -> None:
         if population.score[row] > archive.score[worst]:
             archive.rewrite(worst, population, row)
             archive.set_copies(worst, 1)
+
+
+@kernel
+def _best_feasible_rows(run: Run, count: int) -> Ints:
+    """Under a penalty the best rows may all be infeasible, so those are ranked last."""
+    population, scores, feasible = run.population, run.scratch_floats[0], 0
+    for row in range(population.support):
+        scores[row] = population.score[row]
+        if run.is_feasible(population, row):
+            feasible += 1
+        else:
+            population.score[row] = -math.inf
+    rows = run.best_rows(population, min(count, feasible))
+    for row in range(population.support):
+        population.score[row] = scores[row]
+    return rows
 
 
 @kernel

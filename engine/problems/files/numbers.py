@@ -74,7 +74,8 @@ def parse_numbers(cells: Sequence[str], neighbours: Iterable[str], usual_mark: s
         numbers = _parse_each(cells, decimal_mark(cells) or decimal_mark(neighbours), usual_mark)
     if not np.isfinite(numbers).all():
         raise BadNumber(int(np.isfinite(numbers).argmin()), "is too large")
-    return numbers + 0.0
+    numbers += 0.0  # turns -0.0 into 0.0
+    return numbers
 
 
 def _parse_each(cells: Sequence[str], mark: str | None, usual_mark: str) -> Floats:

@@ -59,4 +59,4 @@ def generate(correlation: str, size: int, largest: int, seed: int) -> Items:
         "strongly-correlated": weights + tenth,
     }[correlation]
     source = f"{correlation.replace('-', ' ').capitalize()} items from seed {seed}"
-    return Items(values, weights, float(weights.sum() // 2), source)
+    return Items(values.astype(float), weights.astype(float), float(weights.sum() // 2), source)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.core.encodings.bits import BitString, flip, low_bits
+from engine.core.encodings.bits import Bits, BitString, flip, low_bits
 from engine.core.kernels import kernel
 from engine.core.run import Run
 from engine.core.structs import Ints, Struct
-from engine.core.words import reverse_bits, shift_right, trailing_zeros
+from engine.core.words import copy_words, either, reverse_bits, shift_right, trailing_zeros
 from engine.problems.knapsack.items import WholeItems
 
 
@@ -15,40 +15,64 @@ class Packing(Struct):
 
     values: Ints
     weights: Ints
+    paired: bool  # if so, the upper halves of `weights` hold the values, and one sum gives both
     capacity: int
     value_scale: float
     weight_scale: float
     stated_capacity: float
     penalty: float  # for each unit of excess weight
+
     ranks: Ints
     ranked_items: Ints
     ranked_weights: Ints
     lightest: Ints  # in each block of 64 ranks
     lightest_from: Ints  # from each rank on
+    # The best ranks that fit together. Good selections differ from these in few items.
+    leaders: Ints
+    leaders_by_rank: Ints
+    leader_count: int
+    room_after_leaders: int
 
     def __init__(self, items: WholeItems, capacity: float, penalty: float) -> None:
         super().__init__()
-        self.values, self.weights, self.capacity = items.values, items.weights, items.capacity
+        bits = Bits(len(items.values))
+        self.paired = max(items.values.sum(), items.weights.sum()) < 2**31
+        self.values = _padded(items.values)
+        self.weights = _padded(items.weights + (items.values << 32) * self.paired)
+        self.capacity, self.stated_capacity, self.penalty = items.capacity, capacity, penalty
         self.value_scale, self.weight_scale = items.value_scale, items.weight_scale
-        self.stated_capacity, self.penalty = capacity, penalty
+
         self.ranked_items, self.ranks = items.order, np.argsort(items.order).astype(np.int64)
         self.ranked_weights = ranked = items.weights[items.order]
         self.lightest = np.minimum.reduceat(ranked, np.arange(0, len(ranked), 64))
         self.lightest_from = np.minimum.accumulate(ranked[::-1])[::-1].copy()
+        leading = np.cumsum(ranked) <= items.capacity
+        self.leaders, self.leaders_by_rank = bits.pack(leading[self.ranks]), bits.pack(leading)
+        self.leader_count = int(leading.sum())
+        self.room_after_leaders = items.capacity - int(ranked[leading].sum())
+
+
+def _padded(numbers: Ints) -> Ints:
+    return np.pad(numbers, (0, -len(numbers) % 64))
+
+
+@kernel
+def _total(genes: BitString, numbers: Ints) -> int:
+    """Looking at every bit compiles to vector instructions, which beat a loop over the ones."""
+    total = 0
+    for word in range(len(genes.words)):
+        taken = genes.words[word]
+        for place in range(64):
+            total += either(taken & (1 << place) != 0, numbers[64 * word + place], 0)
+    return total
 
 
 @kernel
 def _totals(genes: BitString, packing: Packing) -> tuple[int, int]:
-    values, weights = packing.values, packing.weights
-    value = weight = 0
-    for word in range(len(genes.words)):
-        taken = genes.words[word]
-        while taken:
-            item = 64 * word + trailing_zeros(taken)
-            value += values[item]
-            weight += weights[item]
-            taken &= taken - 1
-    return value, weight
+    weight = _total(genes, packing.weights)
+    if packing.paired:
+        return weight >> 32, weight & 0xFFFFFFFF
+    return _total(genes, packing.values), weight
 
 
 @kernel
@@ -68,15 +92,15 @@ def overweight(genes: BitString, _run: Run, packing: Packing) -> float:
 def repair(genes: BitString, run: Run, packing: Packing) -> bool:
     """Drop the items of least value for weight until the rest fit, then add the best that fit."""
     words, weights, ranks = len(genes.words), packing.ranked_weights, packing.ranks
-    by_rank, room = run.scratch[0], packing.capacity
-    by_rank[:words] = 0
+    by_rank, room = run.scratch[0, :words], packing.room_after_leaders
+    copy_words(by_rank, packing.leaders_by_rank)
     for word in range(words):
-        taken = genes.words[word]
-        while taken:
-            rank = ranks[64 * word + trailing_zeros(taken)]
-            by_rank[shift_right(rank, 6)] |= 1 << (rank & 63)
-            room -= weights[rank]
-            taken &= taken - 1
+        differing = genes.words[word] ^ packing.leaders[word]
+        while differing:
+            rank = ranks[64 * word + trailing_zeros(differing)]
+            by_rank[shift_right(rank, 6)] ^= 1 << (rank & 63)
+            room += either(rank < packing.leader_count, weights[rank], -weights[rank])
+            differing &= differing - 1
 
     changed, word = room < 0, words - 1
     while room < 0:
