@@ -61,3 +61,22 @@ def multiset_n_point(first: BitString, second: BitString, run: Run, clone: int) 
 def multiset_uniform(first: BitString, second: BitString, run: Run, clone: int) -> None:
     """Two rows mate once for each pair of copies, and the k-th swaps each position at 0.5 / k."""
     uniform(first, second, run, 0.5 / clone)
+
+
+@crossover(Bits)
+def mixed(
+    first: BitString,
+    second: BitString,
+    run: Run,
+    uniform_share: Annotated[float, Param("Share of the matings that are uniform.", 0, 1)] = 0.5,
+    cuts: Annotated[int, Param("Cut points of the others.", 1, 1000)] = 2,
+) -> None:
+    """Uniform crossover for some pairs and n-point for the rest.
+
+    Cuts keep neighbouring genes together, and coins mix distant ones faster. Few problems say
+    beforehand which they need.
+    """
+    if run.rng.chance(uniform_share):
+        uniform(first, second, run, 0.5)
+    else:
+        n_point(first, second, run, cuts)
