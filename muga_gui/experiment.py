@@ -104,7 +104,7 @@ class Experiment:
         done = timeline.advance(limit, self.heed_stop)
         self._follow()
         stopped = self.heed_stop and timeline.generation == timeline.branch.end
-        if timeline.simulation.watch_hit or (stopped and timeline.simulation.stop_reason):
+        if timeline.hits or (stopped and timeline.simulation.stop_reason):
             self.running = False
         return done
 

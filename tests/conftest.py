@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,12 @@ os.environ["MUGA_BOUNDS_CHECKS"] = "1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 INSTANCES = Path(__file__).parents[2] / "shared" / "instances"
+
+
+@pytest.fixture(autouse=True)
+def private_state(tmp_path_factory, monkeypatch):
+    """Keeps the copies that are made for recovery out of the user's own folder."""
+    monkeypatch.setenv("MUGA_STATE", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
 
 
 @pytest.fixture

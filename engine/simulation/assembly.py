@@ -17,7 +17,8 @@ from engine.simulation.loop import MAX_IDLE_GENERATIONS, Loop
 from engine.simulation.setup import Setup
 from engine.simulation.statistics import COLUMNS
 
-_ARCHIVE_ROWS = 256  # or the size, if that is larger
+ARCHIVE_ROWS = 256  # or the size, if that is larger
+MEMORY_SLOTS = 8
 _LOG_ROWS = 4096
 _SCRATCH_ROWS = 8
 
@@ -31,13 +32,13 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
     run.rng = Rng(setup.seed)
     run.best_score = -math.inf
-    run.memory = np.zeros(8)
+    run.memory = np.zeros(MEMORY_SLOTS)
     run.trace = Trace(words)
 
     # Parents and children together, which some replacements start from.
     merging = setup["population.kind"] == "multiset"
     union = max(rows, run.size) + run.offspring_size + 2
-    archive_rows = max(_ARCHIVE_ROWS, run.size, archived)
+    archive_rows = max(ARCHIVE_ROWS, run.size, archived)
     run.population = Population(union, words, merging, Table.POPULATION, run.trace)
     run.survivors = Population(union, words, merging, Table.SURVIVORS, run.trace)
     run.brood = run.offspring = Population(union, words, False, Table.BROOD, run.trace)

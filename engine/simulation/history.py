@@ -1,7 +1,8 @@
 """The recorded statistics of a run."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,27 @@ class History:
 
     def __init__(self, limit: int = MAX_HISTORY_ROWS) -> None:
         self.limit = limit
-        self.stride = 1
-        """Only generations that are a multiple of this are kept."""
+        self.kept_every = 1
+        """Only the first row, and generations that are a multiple of this, are kept."""
+        self.tap: Callable[[FloatMatrix], None] | None = None
+        """Is shown every row, as a `table`, before any is dropped."""
         self._table = np.empty((len(COLUMNS), 64))
         self._count = 0
+
+    @classmethod
+    def of(cls, table: FloatMatrix, kept_every: int) -> "History":
+        """A history that goes on from `table`, which it never writes to."""
+        history = cls()
+        history._table, history._count, history.kept_every = table, table.shape[1], kept_every
+        return history
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def stride(self) -> int:
+        """Only generations that are a multiple of this are worth measuring."""
+        return 1 if self.tap else self.kept_every
 
     @property
     def table(self) -> FloatMatrix:
@@ -37,24 +55,37 @@ class History:
         view.flags.writeable = False
         return view
 
+    def before(self, generation: int) -> FloatMatrix:
+        table = self.table
+        return table[:, : table[0].searchsorted(generation)]
+
     def extend(self, rows: FloatMatrix) -> None:
         """Add the rows that are later than the last one held."""
         if self._count:
             rows = rows[rows[:, 0].searchsorted(self._table[0, self._count - 1], "right") :]
-        if self.stride > 1:
-            rows = rows[rows[:, 0] % self.stride == 0]
+        if self.tap:
+            self.tap(rows.T)
+        if self.kept_every > 1:
+            rows = rows[rows[:, 0] % self.kept_every == 0]
+        if not len(rows):
+            return
         end = self._count + len(rows)
         if end > self._table.shape[1]:
             self._hold(self.table, max(end, min(4 * end, self.limit + len(rows))))
         self._table[:, self._count : end] = rows.T
         self._count = end
         while self._count > self.limit:
-            self.stride *= 2
-            self._hold(self.table[:, self.table[0] % self.stride == 0], self._table.shape[1])
+            self.thin()
+
+    def thin(self) -> None:
+        self.kept_every *= 2
+        kept = self.table[0] % self.kept_every == 0
+        kept[0] = True
+        self._table = np.compress(kept, self.table, axis=1)
+        self._count = self._table.shape[1]
 
     def _hold(self, table: FloatMatrix, room: int) -> None:
         self._table = np.empty((len(COLUMNS), room))
-        self._count = table.shape[1]
         self._table[:, : self._count] = table
 
 
@@ -67,14 +98,27 @@ def as_columns(table: FloatMatrix) -> Columns:
     }
 
 
-def write_csv(path: str | Path, columns: Mapping[str, NDArray[Any]]) -> None:
-    """One line for each row. A missing value is an empty cell."""
+@contextmanager
+def csv_writer(path: str | Path) -> Iterator[Callable[[Mapping[str, NDArray[Any]]], None]]:
+    """Yields a function that adds rows, given as columns. A missing value is an empty cell."""
     block = 1 << 14
     with replacing(path) as draft, open(draft, "w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(columns)
-        for start in range(0, max(map(len, columns.values())), block):
-            cells = [column[start : start + block].astype(object) for column in columns.values()]
-            writer.writerows(
-                zip(*(np.where(cell == cell, cell, "") for cell in cells), strict=True)
-            )
+        writer, headed = csv.writer(stream), False
+
+        def write(columns: Mapping[str, NDArray[Any]]) -> None:
+            nonlocal headed
+            if not headed:
+                writer.writerow(columns)
+                headed = True
+            for start in range(0, max(map(len, columns.values())), block):
+                cells = [line[start : start + block].astype(object) for line in columns.values()]
+                writer.writerows(
+                    zip(*(np.where(cell == cell, cell, "") for cell in cells), strict=True)
+                )
+
+        yield write
+
+
+def write_csv(path: str | Path, columns: Mapping[str, NDArray[Any]]) -> None:
+    with csv_writer(path) as write:
+        write(columns)

@@ -9,6 +9,7 @@ from typing import Any
 import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.files import DataFile
+from engine.simulation.saved.reading import is_saved_run, read
 from engine.simulation.setup import Setup, overridden
 
 
@@ -41,13 +42,17 @@ def load(
     source: str | os.PathLike[str] | Mapping[str, Any] | Setup,
     overrides: Mapping[str, Any] | None = None,
 ) -> Setup:
-    """A setup from a preset's name, a TOML file or a dict of tables, with dotted keys changed."""
+    """A setup from a preset's name, a TOML file or a dict of tables, with dotted keys changed.
+
+    The setup of a saved run holds that run, and whatever is given it continues the run.
+    """
     if isinstance(source, Setup):
         return source.changed(overrides or {})
     if isinstance(source, Mapping):
         return Setup.of(overridden(source, overrides or {}))
     path = locate(source, "presets")
-    document = read_toml(path)
+    saved = read(path) if is_saved_run(path) else None
+    document = {} if saved else read_toml(path)
     # A path in the file is relative to the file; one in an override, to the working folder.
     changes = {
         key: os.path.abspath(os.path.expanduser(value))
@@ -56,6 +61,8 @@ def load(
         for key, value in (overrides or {}).items()
     }
     try:
+        if saved:
+            return saved.setup.changed(changes)
         return Setup.of(overridden(document, changes), path.parent)
     except InputError as error:
         raise InputError(f"{source}: {error}", error.key) from None

@@ -1,22 +1,36 @@
 """A whole run in one call."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.core.errors import InputError
-from engine.simulation.history import Columns
+from engine.core.structs import FloatMatrix
+from engine.simulation.branches import Past
+from engine.simulation.history import Columns, as_columns, csv_writer
+from engine.simulation.saved.writing import save
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     summary: dict[str, Any]
     history: Columns
+    """Past about a million rows, every other one is dropped; see its `generation` column."""
     final: Snapshot
     """The last generation's rows."""
+    past: Past = field(repr=False)
+
+    def save(self, path: str | Path) -> None:
+        """Write a saved run, which `engine.load` continues and the window can rewind."""
+        save(self.past, path)
 
 
 def check_it_ends(setup: Setup) -> None:
@@ -53,10 +67,47 @@ def progress(simulation: Simulation) -> float:
 
 def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None) -> Result:
     """Evolve until a stop rule is met. `on_progress` is called about 50 times a second."""
-    check_it_ends(setup)
-    simulation = Simulation(setup)
-    while simulation.advance():
+    timeline = unattended(setup)
+    while timeline.advance():
         if on_progress:
-            on_progress(simulation)
-    final = simulation.snapshot()
-    return Result(final.summary, simulation.history, final)
+            on_progress(timeline.simulation)
+    final, past = timeline.snapshot(), timeline.past()
+    history = np.hstack((past.branch.joined_history(), _row_of(final)))
+    return Result(final.summary, as_columns(history), final, past)
+
+
+def unattended(setup: Setup) -> Timeline:
+    """A timeline that is sure to end, with its cursor on its last generation."""
+    check_it_ends(setup)
+    timeline = Timeline(setup)
+    if setup.past:
+        timeline.seek(timeline.branch.end)
+    return timeline
+
+
+@contextmanager
+def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
+    """Write the statistics so far, then every recorded row as it comes, before any is thinned."""
+    with csv_writer(path) as write:
+        last = -1.0
+
+        def add(table: FloatMatrix) -> None:
+            nonlocal last
+            table = table[:, table[0].searchsorted(last, "right") :]
+            if table.size:
+                write(as_columns(table))
+                last = table[0, -1]
+
+        log = timeline.simulation.log
+        add(timeline.branch.joined_history())
+        add(log.table)
+        log.tap = add
+        try:
+            yield
+        finally:
+            log.tap = None
+        add(_row_of(timeline.snapshot()))
+
+
+def _row_of(snapshot: Snapshot) -> FloatMatrix:
+    return np.array([[value] for value in snapshot.statistics.values()])

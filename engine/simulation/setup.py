@@ -3,10 +3,10 @@
 import os
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tomli_w
 
@@ -18,6 +18,9 @@ from engine.core.problem import Problem
 from engine.core.registry import OPERATOR_ROLES, ROLES, Component, components, lookup
 from engine.simulation.defaults import recommended
 from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
+
+if TYPE_CHECKING:
+    from engine.simulation.branches import Past
 
 FORMAT = 1
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
@@ -33,6 +36,8 @@ class Setup:
     tables: Mapping[str, Mapping[str, Any]]
     components: Mapping[str, Component] = field(compare=False, repr=False)
     problem: Problem = field(compare=False, repr=False)
+    past: "Past | None" = field(default=None, compare=False, repr=False)
+    """The saved run that this setup continues."""
 
     def __getitem__(self, key: str) -> Any:
         table, _, name = key.partition(".")
@@ -41,7 +46,7 @@ class Setup:
         return self.tables[table][name] if name else self.tables[table]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setup.of, (self.document(),)
+        return Setup.of, (self.document(),), {"past": self.past}
 
     @property
     def offspring(self) -> int:
@@ -64,7 +69,12 @@ class Setup:
         return {"format": FORMAT, "seed": self.seed, **tables}
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
-        return Setup.of(overridden(self.document(), changes))
+        setup = Setup.of(overridden(self.document(), changes))
+        return self.past.continued_with(setup) if self.past else setup
+
+    def afresh(self) -> "Setup":
+        """The same setup, starting at generation 0 even if it came from a saved run."""
+        return replace(self, past=None) if self.past else self
 
     def toml(self, folder: Path | None = None) -> str:
         """The text of a setup file in `folder`, to which its paths are relative."""

@@ -39,13 +39,16 @@ class Recording:
 
 
 class Simulation:
-    """Starts at generation 0, or at `start`. Nothing that it computes depends on timing."""
+    """Starts at 0, at `start` or where a saved run ended. Nothing in it depends on timing."""
 
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
-        self.setup = setup
+        past = None if start else setup.past
+        self.setup, start = setup.afresh(), past.last_state if past else start
         self.seconds = start.seconds if start else 0.0
         """Time spent evolving."""
         self.log = History()
+        if past:
+            self.log.extend(past.branch.joined_history().T)
         self._chunk = 1
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
         self._fallback: Checkpoint | None = None
@@ -54,7 +57,7 @@ class Simulation:
         rows = start.population if start else self._first_rows()
         rows = rows.regrouped(merging) if len(rows) else rows
         self.core = build_run(setup, len(rows), len(start.archive) if start else 0)
-        self._loop = build_loop(setup)
+        self.loop = build_loop(setup)
         self._evolve = compiled(loop.evolve)
         if start:
             replace(start, population=rows).load_into(self.core)
@@ -74,7 +77,7 @@ class Simulation:
     @property
     def stop_reason(self) -> str | None:
         """The stop rule that is met now, if any."""
-        rule = loop.Stop(compiled(loop.stop_rule)(self.core, self._loop))
+        rule = loop.Stop(compiled(loop.stop_rule)(self.core, self.loop))
         seconds = self.setup.tables["stop"]["seconds"]
         if not rule and seconds is not None and self.seconds >= seconds:
             rule = loop.Stop.SECONDS
@@ -83,7 +86,7 @@ class Simulation:
     @property
     def watch_hit(self) -> int:
         """What the run's `watch` hook answered after the last generation. Above 0, it paused."""
-        return self._loop.watch_hit
+        return self.loop.watch_hit
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -92,7 +95,7 @@ class Simulation:
     @property
     def history(self) -> Columns:
         """The recorded generations and the present one, by column name."""
-        table = self.log.table[:, : self.log.table[0].searchsorted(self.generation)]
+        table = self.log.before(self.generation)
         return as_columns(np.column_stack((table, self._measure())))
 
     def step(self, generations: int = 1, heed_stop: bool = True) -> int:
@@ -115,12 +118,12 @@ class Simulation:
             self._fallback = self.checkpoint()
             self._fallback_due = self.seconds + 100 * (time.perf_counter() - began)
         self._make_room()
-        self._loop.record_every = _least_multiple(self.setup["record.every"], self.log.stride)
-        self._loop.logged = self._loop.watch_hit = 0
-        self._evolve(self.core, self._loop, min(limit, self._chunk), heed_stop)
+        self.loop.record_every = _least_multiple(self.setup["record.every"], self.log.stride)
+        self.loop.logged = self.loop.watch_hit = 0
+        self._evolve(self.core, self.loop, min(limit, self._chunk), heed_stop)
         elapsed = time.perf_counter() - began
         self.seconds += elapsed
-        self.log.extend(self._loop.log[: self._loop.logged])
+        self.log.extend(self.loop.log[: self.loop.logged])
         done = self.generation - start
         if self.core.fault:
             self._retreat(self._fallback)
@@ -205,9 +208,9 @@ class Simulation:
         return Rows(genes, np.ones(len(rows), np.int64), np.full(len(rows), np.nan))
 
     def _measure(self) -> Floats:
-        self._loop.logged = 0
-        compiled(loop.record)(self.core, self._loop)
-        values: Floats = self._loop.log[0].copy()
+        self.loop.logged = 0
+        compiled(loop.record)(self.core, self.loop)
+        values: Floats = self.loop.log[0].copy()
         return values
 
     def _make_room(self) -> None:

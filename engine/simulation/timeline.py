@@ -1,73 +1,67 @@
 """A run with its past: any generation is the nearest checkpoint plus a replay."""
 
-from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 
-from engine.core.errors import InputError
+from engine.core.errors import InputError, RunError
 from engine.core.limits import MAX_COUNT
-from engine.core.structs import FloatMatrix
-from engine.simulation.history import History
+from engine.simulation.branches import Branch as Branch
+from engine.simulation.branches import (
+    Past,
+    check_same_run,
+    copied,
+    spare_bytes,
+    stretches_of,
+    thin_checkpoints,
+)
+from engine.simulation.branches import Stretch as Stretch
+from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
+from engine.simulation.history import MAX_HISTORY_ROWS
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Recording, Simulation
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Checkpoint
 
 CHECKPOINT_BUDGET = 128 << 20
+MAX_PAUSES = 1000
 _FIRST_SPACING = 0.01  # seconds of evolution between checkpoints, until the budget is spent
 
 
-@dataclass(eq=False)
-class Stretch:
-    """Generations that follow from one state under one setup, with no edit in between."""
-
-    setup: Setup
-    checkpoints: list[Checkpoint]
-    """In order. The first is the state that it starts from."""
-    history: History
-    edit: str = ""
-    """What the user did to begin it."""
-    end: int = 0
-    """The last generation reached."""
-
-    @property
-    def start(self) -> int:
-        return self.checkpoints[0].generation
-
-
-@dataclass(eq=False)
-class Branch:
-    """One future. It shares its earlier stretches with the branch that it left."""
-
-    name: str
-    stretches: list[Stretch] = field(default_factory=list)
-
-    @property
-    def end(self) -> int:
-        return self.stretches[-1].end
-
-    def stretch_at(self, generation: int) -> Stretch:
-        """At the generation of an edit, this is the stretch after the edit."""
-        return self.stretches[bisect_right(self.stretches, generation, key=lambda s: s.start) - 1]
-
-    def history(self) -> tuple[FloatMatrix, ...]:
-        """Its statistics, as one read-only `History.table` for each stretch."""
-        ends = [stretch.start for stretch in self.stretches[1:]] + [self.end]
-        tables = [stretch.history.table for stretch in self.stretches]
-        return tuple(
-            table[:, : table[0].searchsorted(end, "right")]
-            for table, end in zip(tables, ends, strict=True)
-        )
+class NotReplayable(RunError):
+    """A saved run's steps come out differently now. What was stored can still be shown."""
 
 
 class Timeline:
-    """The branches of a run, and a cursor: the generation of one branch that is being shown."""
+    """The branches of a run, and a cursor: the generation of one branch that is being shown.
+
+    Given the setup of a saved run, it opens that run where it was left.
+    """
 
     def __init__(self, setup: Setup, budget: int = CHECKPOINT_BUDGET) -> None:
-        self.simulation = Simulation(setup)
-        self._stretch = _stretch_from(self.simulation, "")
-        self.branch = Branch("Main", [self._stretch])
-        self.branches = [self.branch]
-        self._budget, self._spent, self._spacing = budget, 0, _FIRST_SPACING
+        self.hits: tuple[Breakpoint, ...] = ()
+        """The breakpoints that fired on arriving at the cursor."""
+        self.notice = ""
+        """Why the last move skipped generations, if it did."""
+        self.revision = 0
+        """Grows whenever there is something new to save."""
+        self._budget, self._spacing = budget, _FIRST_SPACING
+        past, setup = setup.past, setup.afresh()
+        self._watcher = Watcher(past.breakpoints if past else (), setup.problem.encoding)
+        if past:
+            self.branches = copied(past.branches)
+            self.branch = self.branches[past.shown]
+            self._open(self.branch.stretches[-1], past.last_state)
+        else:
+            self.simulation = Simulation(setup)
+            self._stretch = _stretch_from(self.simulation, "")
+            self.branch = Branch("Main", [self._stretch])
+            self.branches = [self.branch]
+        self._spent = spare_bytes(stretches_of(self.branches))
+        if past and setup == self.setup:
+            self.seek(past.generation)
+        elif past:
+            self.edit(setup=setup)
 
     @property
     def setup(self) -> Setup:
@@ -77,53 +71,122 @@ class Timeline:
     def generation(self) -> int:
         return self.simulation.generation
 
+    @property
+    def breakpoints(self) -> tuple[Breakpoint, ...]:
+        return self._watcher.breakpoints
+
+    @breakpoints.setter
+    def breakpoints(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._watcher = Watcher(breakpoints, self.setup.problem.encoding)
+        self.revision += 1
+
     def snapshot(self) -> Snapshot:
         return self.simulation.snapshot()
 
+    def past(self) -> Past:
+        """A copy of all that has happened, which is quick to make."""
+        branches, shown = copied(self.branches), self.branches.index(self.branch)
+        self._hold_end(branches[shown].stretch_at(self.generation))
+        return Past(tuple(branches), shown, self.generation, self.breakpoints)
+
     def advance(self, limit: int = MAX_COUNT, heed_stop: bool = True) -> int:
-        """As `Simulation.advance`. In the past it replays the branch, edits included."""
-        edits = [s.start for s in self.branch.stretches if s.start > self.generation]
+        """As `Simulation.advance`, and no further than a breakpoint, which `hits` then holds.
+
+        In the past it replays the branch, edits included.
+        """
+        start, stretch, self.hits, self.notice = self.generation, self._stretch, (), ""
+        edits = [s.start for s in self.branch.stretches if s.start > start]
         if edits:
-            limit, heed_stop = min(limit, edits[0] - self.generation), False
+            limit, heed_stop = min(limit, edits[0] - start), False
+        if (following := stretch.around(start)[1]) and start < stretch.stored_until:
+            limit = min(limit, following.generation - start)
+            if gap := self._gap(stretch, start):
+                self.seek(min([following.generation, *edits]))
+                self.notice = gap
+                return self.generation - start
         try:
-            return self.simulation.advance(limit, heed_stop)
+            self.hits = self._watcher.advance(self.simulation, limit, heed_stop)
         finally:
             self._arrive()
+        if self.hits:
+            stretch.pauses[self.generation] = " and ".join(map(str, self.hits))
+            if len(stretch.pauses) > MAX_PAUSES:
+                del stretch.pauses[next(iter(stretch.pauses))]
+        return self.generation - start
 
     def trace(self) -> Recording:
         """Advance one generation and record it."""
+        self.hits, self.notice = (), ""
+        if gap := self._gap(self._stretch, self.generation):
+            raise NotReplayable(gap)
         try:
             return self.simulation.trace()
         finally:
             self._arrive()
 
     def seek(self, generation: int, branch: Branch | None = None) -> None:
-        """Move the cursor to a generation that has been run."""
+        """Move the cursor to a generation that has been run.
+
+        If that one cannot be replayed, it goes to the nearest that was stored and sets `notice`.
+        """
         branch = branch or self.branch
         if not 0 <= generation <= branch.end:
             raise InputError(f"The run has generations 0 to {branch.end:,}, not {generation:,}.")
-        stretch = branch.stretch_at(generation)
-        self._enter(stretch)
+        self._hold_end(self._stretch)
+        stretch, self.hits, self.notice = branch.stretch_at(generation), (), ""
+        nearest, following = stretch.around(generation)
+        if (
+            following
+            and generation > nearest.generation
+            and (gap := self._gap(stretch, generation))
+        ):
+            shown = [nearest.generation, following.generation]
+            shown += [s.start for s in branch.stretches if s.start > generation][:1]
+            self.seek(min(shown, key=lambda stored: abs(stored - generation)), branch)
+            self.notice = gap
+            return
         self.branch = branch
-        held = stretch.checkpoints
-        nearest = held[bisect_right(held, generation, key=lambda state: state.generation) - 1]
-        if not nearest.generation <= self.generation <= generation:
+        if stretch is not self._stretch:
+            self._open(stretch, nearest)
+        elif not nearest.generation < self.generation <= generation:
             self.simulation.restore(nearest)
         self.simulation.step(generation - self.generation, heed_stop=False)
 
-    def edit(self, what: str, setup: Setup | None = None, state: Checkpoint | None = None) -> None:
+    def reach(self, generation: int) -> None:
+        """Go exactly there, running on past stop rules and breakpoints if need be."""
+        self.seek(min(generation, self.branch.end))
+        if self.notice:
+            raise NotReplayable(self.notice)
+        while self.generation < generation and self.advance(generation - self.generation, False):
+            pass
+
+    def edit(
+        self, what: str = "", setup: Setup | None = None, state: Checkpoint | None = None
+    ) -> None:
         """Go on from the cursor with another setup, of the same problem, or another state.
 
-        An edit in the past starts a new branch, so that the old future stays.
+        An edit in the past starts a new branch, so that the old future stays. Stop rules are not
+        edits: they belong to the whole run.
         """
-        simulation = Simulation(setup or self.setup, state or self.simulation.checkpoint())
+        old, new = self.setup, (setup or self.setup).afresh()
+        check_same_run(old, new)
+        now, changes = state or self.simulation.checkpoint(), differences(old, new)
+        simulation = Simulation(new, now)
+        self._hold_end(self._stretch)
+        self.hits, self.notice = (), ""
+        self.revision += 1
+        for stretch in stretches_of(self.branches):
+            stretch.setup = replace(
+                stretch.setup, tables={**stretch.setup.tables, "stop": new["stop"]}
+            )
+        if not changes and not state:
+            self._open(self._stretch, now)
+            return
         if self.generation < self.branch.end:
-            shared = self.branch.stretches[: self.branch.stretches.index(self._stretch) + 1]
-            self.branch = Branch(f"Branch {len(self.branches)}", shared)
-            self.branches.append(self.branch)
-        self.simulation, self._stretch = simulation, _stretch_from(simulation, what)
+            self._fork(self.branch.stretches.index(self._stretch) + 1)
+        self.simulation = simulation
+        self._stretch = _stretch_from(simulation, what or ", ".join(changes))
         self.branch.stretches.append(self._stretch)
-        self._spend(self._stretch.checkpoints[0])
 
     def extinguish(self) -> None:
         """An extinction now, as an edit."""
@@ -131,30 +194,111 @@ class Timeline:
         struck.extinguish()
         self.edit("extinction", state=struck.checkpoint())
 
-    def _enter(self, stretch: Stretch) -> None:
-        if stretch is not self._stretch:
-            self.simulation = Simulation(stretch.setup, stretch.checkpoints[0])
-            self.simulation.log = stretch.history
-            self._stretch = stretch
+    def step_around_edit(self) -> None:
+        """Go to just before the latest edit up to the cursor, on a branch that does without it."""
+        kept, generation = self.branch.stretches.index(self._stretch), self._stretch.start
+        if not kept:
+            raise InputError("There is no edit at or before this generation.")
+        self._hold_end(self._stretch)
+        shared = self.branch.stretches[:kept]
+        twin = next((other for other in self.branches if other.stretches == shared), None)
+        self.seek(generation, twin or self._fork(kept))
+
+    def rename(self, branch: Branch, name: str) -> None:
+        if not name.strip():
+            raise InputError("A branch needs a name.")
+        branch.name = " ".join(name.split())
+        self.revision += 1
+
+    def remove(self, branch: Branch) -> None:
+        """Forget a branch, except for what it shares with others."""
+        others = [other for other in self.branches if other is not branch]
+        if not others:
+            raise InputError("The only branch of a run cannot be removed.")
+        if branch is self.branch:
+            self.seek(min(self.generation, others[0].end), others[0])
+        self.branches = others
+        self.revision += 1
+
+    def _fork(self, shared: int) -> Branch:
+        taken = {branch.name for branch in self.branches}
+        name = next(name for n in count(1) if (name := f"Branch {n}") not in taken)
+        self.branch = Branch(name, self.branch.stretches[:shared])
+        self.branches.append(self.branch)
+        self.revision += 1
+        return self.branch
+
+    def _open(self, stretch: Stretch, state: Checkpoint) -> None:
+        self.simulation = Simulation(stretch.setup, stretch.checkpoints[0])
+        self.simulation.restore(state)
+        self.simulation.log = stretch.history
+        self._stretch = stretch
+
+    def _gap(self, stretch: Stretch, generation: int) -> str:
+        """Why the step after a generation cannot be replayed, or nothing if it can."""
+        first, last = stretch.around(generation)
+        if last is None or generation >= stretch.stored_until:
+            return ""
+        span = first.generation, last.generation
+        if span not in stretch.verdicts:
+            stretch.verdicts[span] = _replays(stretch.setup, first, last)
+        if stretch.verdicts[span]:
+            return ""
+        return (
+            f"The steps between generations {span[0]:,} and {span[1]:,} cannot be replayed: this "
+            "version of MuGA, or a plug-in, now computes them differently. The stored generations "
+            "and all statistics are intact, and the run can go on from any stored generation."
+        )
 
     def _arrive(self) -> None:
         stretch = self._stretch
         if self.generation > stretch.end:
             stretch.end = self.generation
+            self.revision += 1
             if self.simulation.seconds >= stretch.checkpoints[-1].seconds + self._spacing:
-                stretch.checkpoints.append(self.simulation.checkpoint())
-                self._spend(stretch.checkpoints[-1])
-        self._enter(self.branch.stretch_at(self.generation))
+                self._hold_end(stretch)
+                self._keep_to_budget()
+        if (entered := self.branch.stretch_at(self.generation)) is not stretch:
+            self._open(entered, entered.checkpoints[0])
 
-    def _spend(self, checkpoint: Checkpoint) -> None:
+    def _hold_end(self, stretch: Stretch) -> None:
+        """A stretch that the cursor leaves ends with a checkpoint."""
+        if stretch.checkpoints[-1].generation < self.generation == stretch.end:
+            stretch.checkpoints.append(self.simulation.checkpoint())
+            self._spent += stretch.checkpoints[-1].nbytes * (stretch is self._stretch)
+
+    def _keep_to_budget(self) -> None:
         """Past the budget, every other checkpoint goes and they are taken half as often."""
-        self._spent += checkpoint.nbytes
+        stretches = stretches_of(self.branches)
         if self._spent > self._budget:
-            stretches = {stretch for branch in self.branches for stretch in branch.stretches}
-            for stretch in stretches:
-                del stretch.checkpoints[1::2]
-            self._spent = sum(state.nbytes for s in stretches for state in s.checkpoints[1:])
-            self._spacing = max(2 * self._spacing, 0.04)
+            thin_checkpoints(stretches)
+            self._spent, self._spacing = spare_bytes(stretches), max(2 * self._spacing, 0.04)
+        histories = [stretch.history for stretch in stretches]
+        if sum(map(len, histories)) > 1.5 * MAX_HISTORY_ROWS:
+            max(histories, key=len).thin()
+
+
+def differences(old: Setup, new: Setup) -> list[str]:
+    """What changed, in words, apart from the stop rules."""
+    found = []
+    for table, values in new.tables.items():
+        before = old.tables[table]
+        if before.get("name") != values.get("name"):
+            found.append(f"{table} {before['name']} → {values['name']}")
+        elif table != "stop":
+            changed = [key for key in values if values[key] != before.get(key)]
+            found += [f"{table}.{key} {before.get(key)} → {values[key]}" for key in changed]
+    return found
+
+
+def _replays(setup: Setup, first: Checkpoint, last: Checkpoint) -> bool:
+    trial = Simulation(setup, first)
+    while left := last.generation - trial.generation:
+        # A damaged file must not keep us here for ever.
+        if trial.seconds - first.seconds > 60 + 100 * (last.seconds - first.seconds):
+            return False
+        trial.advance(left, heed_stop=False)
+    return trial.checkpoint() == last
 
 
 def _stretch_from(simulation: Simulation, edit: str) -> Stretch:

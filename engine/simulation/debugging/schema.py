@@ -1,0 +1,63 @@
+"""Patterns of genes, such as `1111****`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
+from engine.core.errors import InputError
+from engine.core.structs import IntMatrix, Ints
+from engine.simulation.state import Rows
+
+ANY = "*"
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """A stored row matches if it equals `value` wherever `mask` has ones."""
+
+    mask: Ints
+    value: Ints
+
+    @classmethod
+    def parse(cls, text: str, encoding: Encoding) -> "Schema":
+        """A genotype in which `*` is any gene. A final `*` stands for all the remaining genes."""
+        genes = encoding.split(text)
+        if genes[-1:] == [ANY]:
+            genes += [ANY] * (encoding.length - len(genes))
+        if len(genes) != encoding.length:
+            cure = f" End it with {ANY} to leave the rest open." * (len(genes) < encoding.length)
+            raise _refusal(text, f"it has {len(genes)} genes, not {encoding.length}.{cure}")
+        fixed = np.array(genes) != ANY
+        try:
+            values = np.array(np.where(fixed, genes, "0"), float)
+        except ValueError:
+            raise _refusal(text, f"each gene must be a number or {ANY}.") from None
+        if isinstance(encoding, Reals):
+            flaw = encoding.flaw(np.where(fixed, values, encoding.lower))
+        else:
+            alleles = 2 if isinstance(encoding, Bits) else encoding.length
+            known = np.isin(values, np.arange(alleles)).all()
+            flaw = None if known else f"each gene must be from 0 to {alleles - 1}, or {ANY}"
+        if flaw:
+            raise _refusal(text, f"{flaw}.")
+        return cls(mask_of(fixed, encoding), encoding.pack(values))
+
+    def matches(self, genes: IntMatrix) -> NDArray[np.bool_]:
+        return ~np.asarray(((genes ^ self.value) & self.mask).any(axis=-1))
+
+    def share(self, rows: Rows) -> float:
+        """The share of the individuals that match."""
+        return float(rows.copies[self.matches(rows.genes)].sum() / rows.copies.sum())
+
+
+def mask_of(chosen: NDArray[np.bool_], encoding: Encoding) -> Ints:
+    """The bits of a stored row that hold the chosen genes."""
+    return encoding.pack(chosen) if isinstance(encoding, Bits) else -chosen.astype(np.int64)
+
+
+def _refusal(text: str, cause: str) -> InputError:
+    return InputError(f"{text[:80]!r} is not a genotype or schema: {cause}")

@@ -1,0 +1,288 @@
+"""Opening a saved run. Nothing in it is executed, and nothing is trusted until it is checked."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.permutation import Permutation
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
+from engine.core.registry import components
+from engine.core.structs import IntMatrix
+from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
+from engine.simulation.branches import Branch, Past, Stretch, check_same_run
+from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
+from engine.simulation.history import History
+from engine.simulation.saved.layout import (
+    FORMAT,
+    KIND,
+    MANIFEST,
+    MAX_MANIFEST_BYTES,
+    MAX_UNPACKED_BYTES,
+    ROW_TABLES,
+    SUFFIX,
+    NeededPlugin,
+)
+from engine.simulation.saved.writing import needed_plugin
+from engine.simulation.setup import Setup
+from engine.simulation.state import COUNTERS, Checkpoint, Rows
+from engine.simulation.statistics import COLUMNS, COUNTS
+
+T = TypeVar("T")
+
+_OPENING = b"PK\x03\x04"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
+)
+
+
+class MissingPlugins(InputError):
+    """The run uses plug-ins that have not been loaded. Only the user may decide to run them."""
+
+    def __init__(self, message: str, needed: Sequence[NeededPlugin] = ()) -> None:
+        super().__init__(message)
+        self.needed = tuple(needed)
+
+
+def is_saved_run(path: str | Path) -> bool:
+    """By its name or, since `--save` takes any name, by how it begins."""
+    if Path(path).suffix.lower() == SUFFIX:
+        return True
+    if not Path(path).is_file():  # looking into a pipe would use it up
+        return False
+    try:
+        with open(path, "rb") as stream:
+            return _begins_as_saved_run(stream)
+    except OSError:
+        return False
+
+
+def read(path: str | Path) -> Past:
+    try:
+        stream = open(path, "rb")  # noqa: SIM115 (an error further on means damage)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    with stream:
+        try:
+            return _read(stream)
+        except MissingPlugins as error:
+            raise MissingPlugins(f"{path}: {error}", error.needed) from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except _DAMAGE as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise InputError(f"{path}: this saved run is damaged: {str(cause)[:200]}.") from None
+
+
+def _begins_as_saved_run(stream: IO[bytes]) -> bool:
+    head = stream.read(30 + len(MANIFEST))  # a ZIP entry's header, then its name
+    return head.startswith(_OPENING) and head.endswith(MANIFEST.encode())
+
+
+def _read(stream: IO[bytes]) -> Past:
+    foreign = InputError(
+        "not a saved run. Accepted: a file written by `muga run --save` or by Save Run."
+    )
+    ours = _begins_as_saved_run(stream)
+    if not zipfile.is_zipfile(stream):
+        if ours:
+            raise InputError("this saved run is truncated: its end is missing. Copy it again.")
+        raise foreign if stream.seek(0, 2) else InputError("not a saved run: the file is empty.")
+    archive = zipfile.ZipFile(stream)
+    if not ours and MANIFEST not in archive.namelist():
+        raise foreign
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise InputError(f"larger than a saved run may be ({MAX_UNPACKED_BYTES >> 30} GB).")
+    manifest = json.loads(archive.read(MANIFEST))
+    if not isinstance(manifest, dict) or manifest.get("kind") != KIND:
+        raise foreign
+    if manifest["format"] != FORMAT:
+        raise InputError(
+            f"saved in format {str(manifest['format'])[:20]} by a newer MuGA, "
+            f"{str(manifest.get('version', ''))[:20]}. This one reads format {FORMAT}: update it."
+        )
+    return _Reader(archive, manifest).past()
+
+
+class _Reader:
+    def __init__(self, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+        self._archive, self._manifest = archive, manifest
+        self._files = [
+            DataFile(Path(path), archive.read(f"files/{number}"))
+            for number, path in enumerate(manifest["files"])
+        ]
+
+    def past(self) -> Past:
+        manifest = self._manifest
+        notes = _check_plugins([_record(NeededPlugin, each) for each in manifest["plugins"]])
+        stretches = [self._stretch(*each) for each in enumerate(manifest["stretches"])]
+        for stretch in stretches:
+            check_same_run(stretches[0].setup, stretch.setup)
+        branches = tuple(
+            Branch(_typed(each["name"], str), [stretches[number] for number in each["stretches"]])
+            for each in manifest["branches"]
+        )
+        for held in (branch.stretches for branch in branches):
+            joined = all(old.start <= new.start <= old.end for old, new in pairwise(held))
+            _require(joined and held[0].start == 0 and len(set(held)) == len(held), "branches")
+        shown, generation = (_typed(manifest["cursor"][k], int) for k in ("branch", "generation"))
+        _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
+        breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
+        Watcher(breakpoints, stretches[0].setup.problem.encoding)
+        return Past(branches, shown, generation, breakpoints, notes)
+
+    def _stretch(self, number: int, described: dict[str, Any]) -> Stretch:
+        document = described["setup"]
+        _require("seed" in document, "seed")
+        for table in (table for table in document.values() if isinstance(table, dict)):
+            for key, value in table.items():
+                table[key] = self._files[value["file"]] if isinstance(value, dict) else value
+        setup = Setup.of(document)
+        states = self._checkpoints(number, setup)
+        end = states[-1].generation
+        history = self._history(number, _typed(described["kept_every"], int))
+        _require(history.table[0, 0] == states[0].generation, "history")
+        _require(history.table[0, -1] <= end, "history")
+        pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
+        return Stretch(setup, states, history, _typed(described["edit"], str), end, pauses, end)
+
+    def _history(self, number: int, kept_every: int) -> History:
+        names = self._manifest["columns"]
+        table = self._array(number, "history", np.float64, len(names), None)
+        if tuple(names) != COLUMNS:
+            lines = dict(zip(names, table, strict=True))
+            blank = np.full(table.shape[1], np.nan)
+            table = np.array([lines.get(name, blank) for name in COLUMNS])
+        counted = all(np.isfinite(table[COLUMNS.index(name)]).all() for name in COUNTS)
+        rising = (np.diff(table[0]) > 0).all()
+        _require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
+        return History.of(np.ascontiguousarray(table), kept_every)
+
+    def _checkpoints(self, number: int, setup: Setup) -> list[Checkpoint]:
+        names = self._manifest["counters"]
+        counters = self._array(number, "counters", np.int64, None, len(names))
+        count = len(counters)
+        random = self._array(number, "random", np.int64, count, None)
+        seconds = self._array(number, "seconds", np.float64, count)
+        stored = self._array(number, "memory", np.float64, count, None)[:, :MEMORY_SLOTS]
+        memory = np.pad(stored, ((0, 0), (0, MEMORY_SLOTS - stored.shape[1])))
+        rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
+        _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
+        _require(np.isfinite(seconds).all(), "seconds")
+        population, archive, champion = (
+            self._rows(number, table, count, setup) for table in ROW_TABLES
+        )
+        return [
+            Checkpoint(
+                {
+                    name: int(counters[at, names.index(name)]) if name in names else 0
+                    for name in COUNTERS
+                },
+                int(random[at, 0]),
+                tuple(memory[at].tolist()),
+                population[at],
+                archive[at],
+                champion[at],
+                float(seconds[at]),
+            )
+            for at in range(count)
+        ]
+
+    def _rows(self, number: int, table: str, count: int, setup: Setup) -> list[Rows]:
+        """Kernels check no bounds, so whatever they index with is checked here."""
+        encoding, size = setup.problem.encoding, setup["population.size"]
+        lengths = self._array(number, f"{table}-rows", np.int64, count)
+        least, most = {
+            "population": (1, max(size, lengths[0])),
+            "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
+            "champion": (0, 1),
+        }[table]
+        _require(least <= lengths.min() <= lengths.max() <= most, table)
+        total = sum(lengths.tolist())
+        genes = self._array(number, f"{table}-genes", np.int64, total, encoding.words)
+        copies = self._array(number, f"{table}-copies", np.int64, total)
+        score = self._array(number, f"{table}-score", np.float64, total)
+        _require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
+        if table == "population":
+            most = 1 if setup["population.kind"] == "simple" else 2 * MAX_INDIVIDUALS
+            _require(1 <= copies.min() <= copies.max() <= most, table)
+        cuts = np.cumsum(lengths)[:-1]
+        parts = zip(*(np.split(each, cuts) for each in (genes, copies, score)), strict=True)
+        # Copies, so that thinning checkpoints later really frees their memory.
+        return [Rows(*(part.copy() for part in each)) for each in parts]
+
+    def _array(self, number: int, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
+        with self._archive.open(f"{number}/{name}.npy") as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+            _require(not stream.read(1), name)  # reaching the end is what tests the checksum
+        _require(array.dtype == kind and array.ndim == len(shape), name)
+        _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
+        return array
+
+
+def _check_plugins(needed: Sequence[NeededPlugin]) -> tuple[str, ...]:
+    """Refuse if any is missing. Returns a note for each file whose code is not what it was."""
+    missing = [each for each in needed if each.name not in components(each.role)]
+    if missing:
+        listed = "; ".join(
+            f"the {each.role} {each.name!r} from {each.path or 'a script'}" for each in missing
+        )
+        raise MissingPlugins(
+            f"this run needs plug-in code, which a saved run neither holds nor runs: {listed}. "
+            "If you trust that code, load it with --plugin FILE.",
+            missing,
+        )
+    changed = {
+        now.path: None
+        for each in needed
+        if (now := needed_plugin(components(each.role)[each.name]))
+        and each.sha256 not in ("", now.sha256)
+    }
+    return tuple(
+        f"The plug-in {path or 'code'} has changed since this run was saved. Stored fitness "
+        "values are those of the old code, and earlier steps may not replay."
+        for path in changed
+    )
+
+
+def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
+    if not len(genes):
+        return True
+    if isinstance(encoding, Bits):
+        used = np.bitwise_or.reduce(genes)
+        return bool((encoding.pack(encoding.unpack(used)) == used).all())
+    if isinstance(encoding, Permutation):
+        return bool((np.sort(genes) == np.arange(encoding.length)).all())
+    values = encoding.unpack(genes)
+    return not (encoding.flaw(values.min(axis=0)) or encoding.flaw(values.max(axis=0)))
+
+
+def _record(kind: type[T], given: dict[str, Any]) -> T:
+    """A dataclass from JSON. Keys that a later release has added are passed over."""
+    types: dict[str, Any] = {each.name: each.type for each in fields(kind)}  # type: ignore[arg-type]
+    wanted = {name: int | float if each is float else each for name, each in types.items()}
+    return kind(**{key: _typed(given[key], wanted[key]) for key in given if key in wanted})
+
+
+def _typed(value: Any, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{str(value)[:40]!r} is of the wrong type")
+    return value
+
+
+def _require(sound: object, part: str) -> None:
+    if not sound:
+        raise ValueError(f"impossible values in its {part}")
