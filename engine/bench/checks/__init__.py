@@ -1,0 +1,1 @@
+"""The contract of each kind of component. The tests, `muga check` and the window share it."""

@@ -1,0 +1,154 @@
+"""Whether an operator is seeded, does anything at all, and favours the rows that it should."""
+
+import random
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from engine.bench.checks.cases import EXAMPLE_LENGTH, Probe, given, numbers, trial, whole_trial
+from engine.bench.checks.chance import could_be
+from engine.bench.checks.findings import Check, Finding
+from engine.bench.differences import novel
+from engine.bench.rig import Outcome, Rig
+from engine.bench.rounds import Column
+from engine.bench.sample import Sample, resized, unlike_pair, unscored
+from engine.bench.shares import copies_out, intensity
+from engine.bench.theory import expected_shares
+
+LONG = 100
+_ROUNDS = 200
+_SIGNIFICANT_INTENSITY = 0.25
+"""Over the 2,400 picks or 200 rounds of a check, chance gives a few hundredths."""
+
+STRAY_RANDOMNESS = (
+    "Draw from `rng`, not from `random`, `np.random` or a generator of your own, and keep nothing "
+    "between calls. Otherwise a run cannot be repeated or rewound."
+)
+
+
+def global_generators() -> tuple[Any, ...]:
+    """The state of Python's and numpy's shared generators."""
+    state: Any = np.random.get_state(legacy=False)
+    return random.getstate(), state["state"]["key"].tobytes(), state["state"]["pos"]
+
+
+def check_seeded(probe: Probe) -> Finding:
+    before = global_generators()
+    for length in (EXAMPLE_LENGTH, LONG):
+        sample = probe.ordinary_sample(length)
+        rig, again = probe.eager.rig(sample), probe.eager.rig(sample)
+        first, second = rig.apply(_ROUNDS), again.apply(_ROUNDS)
+        if first.rows != second.rows:
+            row = _first_difference(first, second)
+            went_in, came_out = trial(rig, first, row)
+            repeated = tuple((f"{x}, again", text) for x, text in trial(again, second, row)[1])
+            message = f"The same seed gave two different results. {STRAY_RANDOMNESS}"
+            return Check.SEEDED.failed(message, went_in + came_out + repeated)
+    if global_generators() != before:
+        message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
+        return Check.SEEDED.failed(message, whole_trial(rig, first, 0))
+    if first.rows == probe.eager.rig(sample, 1).apply(_ROUNDS).rows:
+        return Check.SEEDED.passed("It gives the same result under another seed too.")
+    return Check.SEEDED.passed()
+
+
+def _first_difference(first: Outcome, second: Outcome) -> int:
+    both = slice(min(len(first.rows), len(second.rows)))
+    differs = (first.genes[both] != second.genes[both]).any(axis=1)
+    differs |= first.copies[both] != second.copies[both]
+    differs |= np.nan_to_num(first.score[both]) != np.nan_to_num(second.score[both])
+    return int(differs.argmax())
+
+
+def pair_sample(probe: Probe, length: int, purpose: int = 0) -> Sample:
+    """Two parents that differ everywhere."""
+    encoding = resized(probe.encoding, length)
+    genes = unlike_pair(encoding, probe.rng(1000 + purpose))
+    return Sample(encoding, unscored(genes), unscored(genes[:0]))
+
+
+def check_changes(probe: Probe) -> Finding:
+    role = probe.subject.role
+    if role == "crossover":
+        return _crosses(probe.eager)
+    samples = [*probe.samples(EXAMPLE_LENGTH), *probe.samples(LONG)]
+    for sample in samples:
+        rig = probe.eager.rig(sample)
+        if _acts(rig, rig.apply(_ROUNDS)):
+            return Check.CHANGES.passed()
+    rig = probe.eager.rig(samples[0])
+    example = whole_trial(rig, rig.apply(1), 0)
+    if role == "extinction":
+        message = f"It never struck in {_ROUNDS} generations of a population that stood still."
+        return Check.CHANGES.warned(message, example)
+    message = {
+        "mutation": "Every child was equal to its parent. Does it change the array it returns?",
+        "replacement": "No child ever survived, not even one fitter than every parent.",
+        "rescaling": "The copies always stayed as they were.",
+    }[role]
+    return Check.CHANGES.failed(message, example)
+
+
+def _acts(rig: Rig, outcome: Outcome) -> bool:
+    origin, known = outcome[Column.ORIGIN], rig.sample.known
+    if rig.subject.role == "mutation":
+        return bool(novel(outcome, known.genes).any())
+    if rig.subject.role == "replacement":
+        return bool((origin >= len(rig.sample.parents)).any())
+    if rig.subject.role == "rescaling":
+        return bool((outcome.copies != known.copies[origin]).any())
+    return bool((outcome.score > 0).any())
+
+
+def _crosses(probe: Probe) -> Finding:
+    new = np.zeros(2, bool)
+    for purpose, length in enumerate((LONG, LONG, 33, EXAMPLE_LENGTH)):
+        rig = probe.rig(pair_sample(probe, length, purpose), purpose)
+        outcome = rig.apply(_ROUNDS)
+        flags = novel(outcome, rig.sample.known.genes)
+        new |= flags.reshape(-1, 2).any(axis=0)
+        if new.all():
+            return Check.CHANGES.passed()
+    example = whole_trial(rig, outcome, int(flags.argmax()))
+    if not new.any():
+        message = "It never crosses: each child was a copy of one parent, in every mating."
+        return Check.CHANGES.failed(message, example)
+    return Check.CHANGES.warned(
+        f"The {'second' if new[0] else 'first'} child is always a copy of a parent. Slices of a "
+        "numpy array are views, so `a[i:], b[i:] = b[i:], a[i:]` needs `.copy()`.",
+        example,
+    )
+
+
+def check_direction(probe: Probe) -> Finding:
+    """The first samples have different fitness values: maximised, minimised, negative, mixed."""
+    for sample in islice(probe.samples(LONG), 4):
+        rig = probe.rig(sample)
+        outcome = rig.apply(_ROUNDS)
+        kept = copies_out(outcome, rig)
+        gain = intensity(sample.known, kept / kept.sum())
+        # Treating every row alike, whatever its copies, is blind too.
+        blind = intensity(sample.known, np.full(len(kept), 1 / len(kept)))
+        if gain < min(0, blind) - _SIGNIFICANT_INTENSITY:
+            return Check.DIRECTION.warned(
+                f"The mean fitness gets worse by {-gain:.2f} standard deviations.",
+                whole_trial(rig, outcome, 0),
+            )
+    return Check.DIRECTION.passed()
+
+
+def check_theory(probe: Probe) -> Finding | None:
+    for number, sample in enumerate(probe.samples(LONG)):
+        expected = expected_shares(probe.subject, sample)
+        if expected is None:
+            return None
+        rig = probe.rig(sample, number)
+        picks = copies_out(rig.apply(20 * _ROUNDS), rig)
+        shares, total = picks / picks.sum(), picks.sum()
+        pairs = zip(shares, expected, strict=True)
+        if not all(could_be(seen, total, due - 1e-6, due + 1e-6) for seen, due in pairs):
+            lines = ("expected", numbers(expected.round(3))), ("observed", numbers(shares.round(3)))
+            message = f"The rows' shares of {total:,.0f} picks differ from the formula's."
+            return Check.THEORY.failed(message, given(rig) + lines)
+    return Check.THEORY.passed()

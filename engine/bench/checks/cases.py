@@ -1,0 +1,157 @@
+"""The samples that the checks try an operator on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.bench.checks.findings import Example, genotype, shortened
+from engine.bench.rig import Outcome, Rig
+from engine.bench.rounds import Column
+from engine.bench.sample import Sample, extreme_genes, joined, random_genes, resized, unscored
+from engine.bench.shares import row_names
+from engine.bench.subject import VARIATION_ROLES, Subject
+from engine.core.encodings.base import Encoding
+from engine.core.structs import Floats, IntMatrix, Ints
+from engine.simulation.state import Rows
+
+EXAMPLE_LENGTH = 8
+
+# Dealt into a pool, these end with a genotype that mates with itself.
+_COPIES = (5, 3, 1, 1, 1, 1)
+# Goal and fitness: ordinary, minimised, negative, mixed, equal, zero, and all but equal.
+_LANDSCAPES: tuple[tuple[Literal["max", "min"], tuple[float, ...]], ...] = (
+    ("max", (3, 8, 1, 5, 13, 2, 7, 4, 11, 6, 9, 10)),
+    ("min", (3, 8, 1, 5, 13, 2, 7, 4, 11, 6, 9, 10)),
+    ("max", (-3, -8, -1, -5, -13, -2, -7, -4, -11, -6, -9, -10)),
+    ("min", (-3, 8, 0, 5, -13, 8, 7, -4, 0, 6, -9, 10)),
+    ("max", (4,)),
+    ("max", (0,)),
+    ("max", (1, 1, 1 + 1e-9)),
+)
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What every check of one operator shares."""
+
+    subject: Subject
+    encoding: Encoding
+    """Its kind and its bounds count. Each check chooses a length."""
+    seed: int
+    cancelled: Callable[[], bool]
+
+    def rig(self, sample: Sample, seed: int = 0) -> Rig:
+        return Rig(self.subject, sample, self.seed + seed, self.cancelled)
+
+    def rng(self, purpose: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, purpose])
+
+    @property
+    def varies(self) -> bool:
+        return self.subject.role in VARIATION_ROLES
+
+    @property
+    def owns_probability(self) -> bool:
+        """Whether the function tosses its own coins, so that its stage tosses none."""
+        return "probability" in self.subject.own_parameters
+
+    def at(self, probability: float) -> "Probe":
+        return replace(self, subject=self.subject.changed(probability=probability))
+
+    def accepts(self, probability: float) -> bool:
+        parameter = self.subject.component.parameters.get("probability")
+        if not self.varies or parameter is None or parameter.type is not float:
+            return False
+        return (parameter.low or 0) <= probability <= (parameter.high or 1)
+
+    @property
+    def eager(self) -> "Probe":
+        """The same with a probability at which the operator often acts."""
+        probability = 0.5 if self.owns_probability else 1.0
+        return self.at(probability) if self.accepts(probability) else self
+
+    def samples(self, length: int) -> Iterator[Sample]:
+        """Ordinary samples first, then those on which operators tend to break."""
+        encoding, rng = resized(self.encoding, length), self.rng(length)
+        nobody = unscored(random_genes(encoding, 0, rng))
+
+        def drawn(copies: tuple[int, ...]) -> Rows:
+            return unscored(random_genes(encoding, len(copies), rng), copies)
+
+        if self.varies:
+            extremes = joined(unscored(extreme_genes(encoding), (3, 1)), drawn((1, 1)))
+            for parents in (drawn(_COPIES), drawn(_COPIES), drawn(_COPIES), extremes):
+                sample = Sample(encoding, parents.regrouped(True), nobody)
+                yield sample.scored(np.zeros(len(sample.known)))
+            return
+        shapes = [(landscape, _COPIES, "multiset") for landscape in _LANDSCAPES]
+        shapes += [(_LANDSCAPES[0], copies, "multiset") for copies in ((1,), (6,), (1, 1))]
+        shapes += [(_LANDSCAPES[1], copies, "simple") for copies in (_COPIES, (1,))]
+        for (goal, fitness), copies, kind in shapes:
+            children = drawn(copies) if self.subject.role == "replacement" else nobody
+            sample = Sample(encoding, drawn(copies), children, goal, kind)
+            scores = np.resize(np.array(fitness, float), len(sample.known))
+            yield sample.scored(scores if goal == "max" else -scores)
+
+    def ordinary_sample(self, length: int = EXAMPLE_LENGTH) -> Sample:
+        return next(self.samples(length))
+
+
+def numbers(values: Floats | Ints) -> str:
+    return shortened(" ".join(f"{value:.10g}" for value in values + 0.0))
+
+
+def fitness_of(sample: Sample, rows: Rows) -> str:
+    return numbers(rows.score if sample.goal == "max" else -rows.score)
+
+
+def given(rig: Rig) -> Example:
+    """What the operator was given."""
+    sample, rows = rig.sample, rig.population
+    if rig.subject.role in VARIATION_ROLES:
+        return tuple(("parent", genotype(sample.encoding, row)) for row in rows.genes)
+    example = [
+        ("goal", sample.goal),
+        ("fitness", fitness_of(sample, rows)),
+        ("copies", numbers(rows.copies)),
+    ]
+    if len(sample.children):
+        example += [
+            ("children's fitness", fitness_of(sample, sample.children)),
+            ("children's copies", numbers(sample.children.copies)),
+        ]
+    return tuple(example)
+
+
+def children(encoding: Encoding, genes: IntMatrix, label: str = "child") -> Example:
+    return tuple((label, genotype(encoding, row)) for row in genes)
+
+
+def trial(rig: Rig, outcome: Outcome, row: int) -> tuple[Example, Example]:
+    """What went into the trial that gave a row of the outcome, and what came out of it."""
+    sample, role = rig.sample, rig.subject.role
+    if role in VARIATION_ROLES:
+        rows = np.flatnonzero(outcome[Column.TRIAL] == outcome[Column.TRIAL][row])
+        line = outcome.log[rows[0], [Column.ORIGIN, Column.PARTNER]]
+        parents = sample.known.genes[line if role == "crossover" else line[:1]]
+        return (
+            children(sample.encoding, parents, "parent"),
+            children(sample.encoding, outcome.genes[rows]),
+        )
+    rows = np.flatnonzero(outcome[Column.ROUND] == outcome[Column.ROUND][row])
+    if role == "extinction":
+        return given(rig), (("size", numbers(outcome.score[rows])),)
+    if role == "rescaling":
+        return given(rig), (("copies after", numbers(outcome.copies[rows])),)
+    names = (*row_names(sample), "unknown")
+    kept = [names[origin] for origin in outcome[Column.ORIGIN][rows]]
+    if role == "replacement":
+        kept = [f"{count}×{name}" for name, count in zip(kept, outcome.copies[rows], strict=True)]
+    return given(rig), (("chosen", shortened(" ".join(kept))),)
+
+
+def whole_trial(rig: Rig, outcome: Outcome, row: int) -> Example:
+    went_in, came_out = trial(rig, outcome, row)
+    return went_in + came_out

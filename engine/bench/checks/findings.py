@@ -1,0 +1,120 @@
+"""What the checks report."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+from typing import Any
+
+from engine.core.encodings.base import Encoding
+from engine.core.encodings.reals import Reals
+from engine.core.registry import Component
+from engine.core.structs import Ints
+
+_EXAMPLE_CHARACTERS = 120
+
+Example = tuple[tuple[str, str], ...]
+"""Labelled lines."""
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WARNING = "warning"
+    """Probably a mistake, though a correct operator might do it."""
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Check(Enum):
+    RUNS = "Runs without an error"
+    VALID = "Gives valid results"
+    SMALL = "Works at small lengths"
+    UNTOUCHED = "Leaves the parents untouched"
+    SEEDED = "Takes its randomness from rng"
+    CHANGES = "Changes something"
+    RATE = "Keeps its declared probability"
+    DIRECTION = "Does not favour the worse"
+    THEORY = "Chooses rows as theory expects"
+    REPEATABLE = "Gives a genotype one fitness"
+    OPTIMUM = "Never beats its optimum"
+    VARIES = "Tells genotypes apart"
+
+    def passed(self, message: str = "") -> "Finding":
+        return Finding(self, Verdict.PASSED, message)
+
+    def skipped(self, message: str) -> "Finding":
+        return Finding(self, Verdict.SKIPPED, message)
+
+    def warned(self, message: str, example: Example = ()) -> "Finding":
+        return Finding(self, Verdict.WARNING, message, example)
+
+    def failed(self, message: str, example: Example = ()) -> "Finding":
+        return Finding(self, Verdict.FAILED, message, example)
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: Check
+    verdict: Verdict
+    message: str = ""
+    example: Example = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict is Verdict.FAILED
+
+    def example_lines(self) -> list[str]:
+        width = max((len(label) for label, _ in self.example), default=0)
+        return [f"{label:<{width}}  {text}" for label, text in self.example]
+
+
+@dataclass(frozen=True)
+class Report:
+    component: Component
+    findings: tuple[Finding, ...]
+
+    def __getitem__(self, check: Check) -> Finding:
+        return {finding.check: finding for finding in self.findings}[check]
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.failed]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict is Verdict.WARNING]
+
+    def text(self) -> str:
+        lines = [f"{self.component.role} {self.component.name}"]
+        for finding in self.findings:
+            verdict = finding.verdict.upper() if finding.failed else finding.verdict
+            lines.append(f"  {verdict:<8} {finding.check.value}")
+            details = [*finding.message.splitlines(), *(f"  {x}" for x in finding.example_lines())]
+            lines += [f"{'':13}{detail}" for detail in details]
+        return "\n".join(lines)
+
+    def plain(self) -> dict[str, Any]:
+        """For JSON."""
+        return {
+            "role": self.component.role,
+            "name": self.component.name,
+            "passed": not self.failures,
+            "checks": [
+                {
+                    "check": finding.check.name.lower(),
+                    "title": finding.check.value,
+                    "verdict": finding.verdict.value,
+                    "message": finding.message,
+                    "example": [{"label": label, "text": text} for label, text in finding.example],
+                }
+                for finding in self.findings
+            ],
+        }
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _EXAMPLE_CHARACTERS else f"{text[:_EXAMPLE_CHARACTERS]}…"
+
+
+def genotype(encoding: Encoding, words: Ints) -> str:
+    if isinstance(encoding, Reals):
+        return shortened(" ".join(f"{gene:.4g}" for gene in encoding.unpack(words)[:60]))
+    return shortened(encoding.text(words))

@@ -1,0 +1,100 @@
+"""Every check of a problem."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from engine.bench.checks.behaviour import global_generators
+from engine.bench.checks.errors import finding_of
+from engine.bench.checks.findings import Check, Example, Finding, Report, genotype
+from engine.bench.evaluator import Evaluator
+from engine.bench.sample import extreme_genes, random_genes
+from engine.bench.watchdog import never
+from engine.core.errors import RunError
+from engine.core.kernels import call
+from engine.core.parameters import resolve
+from engine.core.problem import Problem
+from engine.core.registry import Component
+from engine.core.structs import Floats, IntMatrix
+
+GENOTYPES = 30
+"""Few, since a fitness function may be costly."""
+
+
+def default_problem(component: Component) -> Problem:
+    problem: Problem = component.function(**resolve(component.parameters, {}, "problem", Path()))
+    return problem
+
+
+def check_problem(
+    component: Component, seed: int = 0, cancelled: Callable[[], bool] = never
+) -> Report:
+    """Evaluates random and extreme genotypes of the problem with its default parameters."""
+    try:
+        findings = _findings(default_problem(component), seed, cancelled)
+    except RunError as error:
+        findings = [finding_of(error, ())]
+    return Report(component, tuple(findings))
+
+
+def _findings(problem: Problem, seed: int, cancelled: Callable[[], bool]) -> list[Finding]:
+    encoding, rng = problem.encoding, np.random.default_rng(seed)
+    genes = np.concatenate((random_genes(encoding, GENOTYPES, rng), extreme_genes(encoding)))
+    before, evaluator = global_generators(), Evaluator(problem, seed, cancelled)
+    scores = evaluator.scores(genes)
+    # Without noise, another seed and another order must make no difference.
+    order = np.arange(len(genes)) if problem.noisy else rng.permutation(len(genes))
+    again = np.empty_like(scores)
+    again[order] = Evaluator(problem, seed + (not problem.noisy), cancelled).scores(genes[order])
+    findings = [
+        Check.RUNS.passed(),
+        Check.VALID.passed(),
+        _repeatable(problem, genes, scores, again, global_generators() != before),
+        _within_optimum(evaluator, genes, scores),
+    ]
+    if (scores != scores[0]).any():
+        return [*findings, Check.VARIES.passed()]
+    message = f"All {len(genes)} genotypes tried have the same fitness."
+    return [*findings, Check.VARIES.warned(message, _example(problem, genes, 0, scores))]
+
+
+def _repeatable(
+    problem: Problem, genes: IntMatrix, scores: Floats, again: Floats, strayed: bool
+) -> Finding:
+    check = Check.SEEDED if problem.noisy else Check.REPEATABLE
+    # A matrix product may add up a row in another order at another place in the batch.
+    scale = np.abs(scores[np.isfinite(scores)]).max(initial=0)
+    same = np.isclose(scores, again, rtol=1e-9, atol=1e-9 * scale)
+    if same.all() and not (strayed and problem.noisy):
+        return check.passed()
+    if problem.noisy:
+        message = "Its noise does not come from the seed. Name `rng`, and draw from that."
+    else:
+        message = (
+            "One genotype got two fitness values. If that is meant, declare `noisy=True` and "
+            "draw from `rng`. A batch function must treat each row alone."
+        )
+    return check.failed(message, _example(problem, genes, int(same.argmin()), scores, again))
+
+
+def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> Finding:
+    problem, run = evaluator.problem, evaluator.run
+    if problem.optimum is None or problem.noisy:
+        return Check.OPTIMUM.skipped("It is noisy." if problem.noisy else "It declares none.")
+    slack = problem.tolerance + 1e-9 * max(1, abs(problem.optimum))
+    for row in np.flatnonzero(scores > problem.sign * problem.optimum + slack):
+        run.nursery.genes[0] = genes[row]
+        if call(run.violation, run, run.nursery, 0) <= 0:
+            return Check.OPTIMUM.failed(
+                f"A genotype beats the declared optimum, {problem.optimum:.10g}. "
+                f'Is goal="{problem.goal}" right?',
+                _example(problem, genes, row, scores),
+            )
+    return Check.OPTIMUM.passed()
+
+
+def _example(problem: Problem, genes: IntMatrix, row: int, *results: Floats) -> Example:
+    labels = ("fitness", "fitness, again")
+    values = (f"{problem.sign * scores[row] + 0.0:.10g}" for scores in results)
+    return ("genotype", genotype(problem.encoding, genes[row])), *zip(labels, values, strict=False)

@@ -1,0 +1,131 @@
+"""Whether an operator runs, and gives valid results, on genomes of every length."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.bench.checks.cases import Probe, children, given, whole_trial
+from engine.bench.checks.errors import finding_of
+from engine.bench.checks.findings import Check, Finding
+from engine.bench.rig import Outcome, Rig
+from engine.bench.rounds import Column
+from engine.bench.watchdog import EndlessLoop
+from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
+from engine.core.errors import RunError
+from engine.core.structs import IntMatrix
+from engine.simulation.state import Rows
+
+SMALL_LENGTHS = (1, 2, 3, 4)
+ORDINARY_LENGTHS = (8, 33, 64, 70)
+"""The first gives short examples; the others are odd, fill a word of bits, and spill from one."""
+_ROUNDS = 30
+
+Flaw = tuple[int, str]
+"""A row of an outcome, and what is wrong with it."""
+
+
+def check_validity(probe: Probe) -> list[Finding]:
+    ordinary = ORDINARY_LENGTHS if probe.varies else ORDINARY_LENGTHS[::3]
+    faults = {length: fault for length in ordinary if (fault := _first_fault(probe, length))}
+    findings = {check: check.passed() for check in (Check.RUNS, Check.VALID, Check.UNTOUCHED)}
+    # A crash on the shortest of these alone is one at small lengths.
+    only_short = set(faults) == {ordinary[0]} and faults[ordinary[0]].check is Check.RUNS
+    general = [] if only_short else list(faults.values())
+    findings |= {fault.check: fault for fault in reversed(general)}
+    if general:
+        small = Check.SMALL.skipped("It fails at ordinary lengths too.")
+        if findings[Check.RUNS].failed and not findings[Check.VALID].failed:
+            findings[Check.VALID] = Check.VALID.skipped("It must run first.")
+    else:
+        small = _small_lengths(probe, next(iter(faults.values()), None))
+    if probe.subject.role == "replacement":  # it may use up the parents
+        del findings[Check.UNTOUCHED]
+    runs, valid, *untouched = findings.values()
+    return [runs, valid, small, *untouched]
+
+
+def _small_lengths(probe: Probe, longer_fault: Finding | None) -> Finding:
+    lengths = SMALL_LENGTHS if probe.varies else SMALL_LENGTHS[:2]
+    fault = next(filter(None, (_first_fault(probe, length) for length in lengths)), longer_fault)
+    return replace(fault, check=Check.SMALL) if fault else Check.SMALL.passed()
+
+
+def _first_fault(probe: Probe, length: int) -> Finding | None:
+    probes = (probe.eager, probe) if probe.owns_probability else (probe.eager,)
+    for number, sample in enumerate(probe.samples(length)):
+        for each in probes:
+            rig = each.rig(sample, number)
+            try:
+                fault = _breach(rig, rig.apply(_ROUNDS))
+            except RunError as error:
+                fault = finding_of(error, given(rig))
+                if isinstance(error, EndlessLoop) and length not in SMALL_LENGTHS:
+                    raise GaveUp(fault) from None
+            if fault and probe.varies:
+                return replace(fault, message=f"At length {length}: {fault.message}")
+            if fault:
+                return fault
+    return None
+
+
+class GaveUp(Exception):
+    """Further checks would only wait for the same endless loop."""
+
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+def _breach(rig: Rig, outcome: Outcome) -> Finding | None:
+    role, now = rig.subject.role, Rows.of(rig.run.population)
+    if role == "rescaling":
+        now = replace(now, copies=rig.population.copies)
+    if role != "replacement" and now != rig.population:
+        after = children(rig.sample.encoding, now.genes, "afterwards")
+        return Check.UNTOUCHED.failed("It changed the population itself.", given(rig) + after)
+    counts = np.bincount(outcome[Column.ROUND], minlength=_ROUNDS)
+    fewest, most = {
+        "replacement": (1, rig.run.size),
+        "rescaling": (len(rig.population),) * 2,
+        "extinction": (1, 1),
+    }.get(role, (rig.run.offspring_size,) * 2)
+    if counts.min() < fewest or counts.max() > most:
+        count = counts.min() if counts.min() < fewest else counts.max()
+        wanted = f"{fewest} to {most}" if fewest < most else str(most)
+        return Check.VALID.failed(f"It gave {count} valid rows in place of {wanted}.", given(rig))
+    if flaw := _flaw(rig, outcome):
+        return Check.VALID.failed(flaw[1], whole_trial(rig, outcome, flaw[0]))
+    return None
+
+
+def _flaw(rig: Rig, outcome: Outcome) -> Flaw | None:
+    role, known, origin = rig.subject.role, rig.sample.known, outcome[Column.ORIGIN]
+    if role == "extinction":
+        rules = [((outcome.score >= 0) & (outcome.score <= 1), "A size must be from 0 to 1.")]
+    elif role in ("crossover", "mutation"):
+        if flaw := invalid_genotype(rig.sample.encoding, outcome.genes):
+            return flaw
+        same = (outcome.genes == known.genes[origin]).all(axis=1)
+        rules = [(same | np.isnan(outcome.score), "A changed child kept its parent's fitness.")]
+    else:
+        rules = [
+            (origin >= 0, "It made up a genotype."),
+            (outcome.copies >= 1, "Each row must keep at least one copy."),
+            (outcome.score == known.score[origin], "A genotype came out with another's fitness."),
+        ]
+    return next(((int(kept.argmin()), breach) for kept, breach in rules if not kept.all()), None)
+
+
+def invalid_genotype(encoding: Encoding, words: IntMatrix) -> Flaw | None:
+    genes = encoding.unpack(words)
+    if isinstance(encoding, Bits):
+        valid = encoding.pack(genes) == words
+    elif isinstance(encoding, Reals):
+        valid = (genes >= encoding.lower) & (genes <= encoding.upper)
+    else:
+        valid = np.sort(genes, axis=1) == np.arange(encoding.length)
+    if valid.all():
+        return None
+    row = int(valid.all(axis=1).argmin())
+    return row, f"A child is no genotype: {encoding.flaw(genes[row]) or 'a spare bit is set'}."

@@ -1,0 +1,58 @@
+"""Fitness for genotypes that belong to no run."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.bench.sample import Sample
+from engine.bench.subject import bare_run
+from engine.bench.watchdog import Cancelled, never, watching
+from engine.core.errors import RunError
+from engine.core.kernels import call
+from engine.core.problem import Problem
+from engine.core.run import Fault
+from engine.core.structs import Floats, IntMatrix
+
+_CHUNK_ROWS = 256
+_CHUNK_WORDS = 1 << 20
+
+
+class UnusableFitness(RunError):
+    """The fitness function gave NaN or an infinitely good value."""
+
+
+class Evaluator:
+    def __init__(self, problem: Problem, seed: int, cancelled: Callable[[], bool] = never) -> None:
+        self.problem, self.cancelled = problem, cancelled
+        self._rows = max(1, min(_CHUNK_ROWS, _CHUNK_WORDS // problem.encoding.words))
+        self.run = bare_run(problem, self._rows, seed)
+
+    def scores(self, genes: IntMatrix) -> Floats:
+        """A score for each stored row, as it is: nothing is repaired first."""
+        run, scores = self.run, np.full(len(genes), np.nan)
+        for start in range(0, len(genes), self._rows):
+            if self.cancelled():
+                raise Cancelled
+            chunk = slice(start, start + self._rows)
+            run.brood.load(genes[chunk], np.ones(len(scores[chunk]), np.int64), scores[chunk])
+            with watching(self.problem.fitness, math.inf, self.cancelled):
+                call(run.evaluate, run, run.brood)
+            self._raise_fault()
+            scores[chunk] = run.brood.score[: run.brood.support]
+        return scores
+
+    def scored(self, sample: Sample) -> Sample:
+        return replace(sample.scored(self.scores(sample.known.genes)), goal=self.problem.goal)
+
+    def _raise_fault(self) -> None:
+        run, problem = self.run, self.problem
+        fault, error, run.fault, run.error = run.fault, run.error, 0, None
+        if fault == Fault.BAD_FITNESS:
+            raise UnusableFitness(
+                f"The fitness function gave {problem.sign * run.suspect.score[0]} for the genotype "
+                f"{problem.encoding.text(run.suspect.genes[0])[:400]}."
+            )
+        if fault:
+            raise error or Cancelled

@@ -1,0 +1,153 @@
+"""The kernel that applies one stage to the same parents, round after round."""
+
+from enum import IntEnum, auto
+
+from engine.core.kernels import call, kernel
+from engine.core.population import Population
+from engine.core.random import Rng
+from engine.core.run import Run
+from engine.core.structs import IntMatrix, Ints, Struct
+from engine.core.trace import Note, Stage
+
+
+class Column(IntEnum):
+    """What the log says of each row that comes out. Genotypes are numbered by `known`."""
+
+    ROUND = 0
+    ORIGIN = auto()
+    """The genotype that it began as, or -1 for one that nobody had."""
+    PARTNER = auto()
+    """The other parent; without one, the origin again."""
+    TRIAL = auto()
+    """The two children of a mating share this number."""
+    CLONE = auto()
+
+
+class Rounds(Struct):
+    stage: int
+    seeds: Rng  # each round starts from a state of its own, whatever the last one drew
+    done: int
+    trials: int
+    parents: Population
+    children: Population
+    known: Population  # a multiset of every genotype above
+    clone_numbers: Ints  # of each place in the pool
+    output: Population
+    log: IntMatrix
+
+
+@kernel
+def repeat(run: Run, rounds: Rounds, count: int) -> None:
+    rounds.output.support = rounds.output.individuals = 0
+    for _ in range(count):
+        run.rng.state = rounds.seeds.word()
+        run.trace.count = run.trace.genotype_count = 0
+        run.note(Note.STAGE, rounds.stage)
+        if rounds.stage == Stage.SELECTION:
+            _select(run, rounds)
+        elif rounds.stage == Stage.CROSSOVER:
+            _cross(run, rounds)
+        elif rounds.stage == Stage.MUTATION:
+            _mutate(run, rounds)
+        elif rounds.stage == Stage.EXTINCTION:
+            _trigger(run, rounds)
+        else:
+            _renew(run, rounds)
+        if run.fault or run.trace.count > len(run.trace.notes):
+            return
+        rounds.done += 1
+
+
+@kernel
+def _put(rounds: Rounds, source: Population, row: int, origin: int) -> Ints:
+    """Copy a row to the output, and return its line of the log."""
+    line: Ints = rounds.log[rounds.output.append(source, row, source.copies[row])]
+    line[Column.ROUND.value], line[Column.TRIAL.value] = rounds.done, rounds.trials
+    line[Column.ORIGIN.value] = line[Column.PARTNER.value] = origin
+    line[Column.CLONE.value] = 1
+    rounds.trials += 1
+    return line
+
+
+@kernel
+def _select(run: Run, rounds: Rounds) -> None:
+    run.brood.clear()
+    call(run.select, run)
+    for row in run.pool[: 0 if run.fault else run.pool_size]:
+        if 0 <= row < run.population.support:
+            _put(rounds, run.population, row, rounds.known.find(run.population, row))
+
+
+@kernel
+def _cross(run: Run, rounds: Rounds) -> None:
+    """Who mated with whom is read from the trace, since a stage may regroup the pool."""
+    trace, first = run.trace, rounds.output.support
+    run.brood.clear()
+    call(run.cross, run)
+    if run.fault:
+        return
+    for row in range(run.brood.support):
+        _put(rounds, run.brood, row, -1)
+    origin = partner = clone = 0
+    for index in range(min(trace.count, len(trace.notes))):
+        note = trace.notes[index]
+        if note[0] == Note.MATE:
+            origin = rounds.known.find(run.population, note[1])
+            partner = rounds.known.find(run.population, note[2])
+            clone = note[4]
+            rounds.trials += 1
+        elif note[0] == Note.APPEND and note[1] == run.brood.table and note[2] < run.brood.support:
+            line = rounds.log[first + note[2]]
+            line[Column.ORIGIN.value], line[Column.PARTNER.value] = origin, partner
+            line[Column.TRIAL.value], line[Column.CLONE.value] = rounds.trials, clone
+            origin, partner = partner, origin
+
+
+@kernel
+def _mutate(run: Run, rounds: Rounds) -> None:
+    run.brood.clear()
+    for row in run.pool[: run.pool_size]:
+        run.brood.append(run.population, row, 1)
+    call(run.mutate, run)
+    for child in range(0 if run.fault else run.brood.support):
+        line = _put(rounds, run.brood, child, rounds.known.find(run.population, run.pool[child]))
+        line[Column.CLONE.value] = rounds.clone_numbers[child]
+
+
+@kernel
+def _renew(run: Run, rounds: Rounds) -> None:
+    """Replacement and rescaling use up their tables, so each round fills them again."""
+    tracing, run.trace.on = run.trace.on, False
+    _fill(run.population, rounds.parents)
+    run.trace.on = tracing
+    if rounds.stage == Stage.REPLACEMENT:
+        _fill(run.offspring, rounds.children)
+        run.survivors.clear()
+        call(run.replace, run)
+        result = run.survivors
+    else:
+        call(run.rescale, run)
+        result = run.population
+    for row in range(0 if run.fault else result.support):
+        _put(rounds, result, row, rounds.known.find(result, row))
+
+
+@kernel
+def _fill(target: Population, source: Population) -> None:
+    target.clear()
+    for row in range(source.support):
+        target.insert(source, row, source.copies[row])
+
+
+@kernel
+def _trigger(run: Run, rounds: Rounds) -> None:
+    """One generation of a population that never changes. The output's score is the severity."""
+    run.generation += 1
+    run.severity = 0.0
+    call(run.extinguish, run)
+    _put(rounds, run.population, 0, 0)
+    rounds.output.score[rounds.output.support - 1] = run.severity
+    if run.severity > 0:
+        run.extinctions += 1
+        run.extinct_at = run.generation
+        run.memory[:] = 0

@@ -1,0 +1,145 @@
+"""The individuals that an operator is tried on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.core.encodings.base import Encoding, Genotype
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.permutation import Permutation
+from engine.core.encodings.reals import Reals
+from engine.core.errors import InputError
+from engine.core.structs import Floats, IntMatrix, Ints
+from engine.simulation.state import Rows
+
+MAX_INDIVIDUALS = 100_000
+MAX_BYTES = 64 << 20
+"""The genes of a sample, counting every copy."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Parents and, for replacement, children. Each is a multiset."""
+
+    encoding: Encoding
+    parents: Rows
+    children: Rows
+    goal: Literal["max", "min"] = "max"
+    kind: str = "multiset"
+    """The kind of population that holds them in a trial."""
+    radius: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not len(self.parents):
+            raise InputError("The bench needs at least one parent.")
+        copies = np.concatenate((self.parents.copies, self.children.copies))
+        if copies.min() < 1:
+            raise InputError("Each row needs at least one copy.")
+        most = min(MAX_INDIVIDUALS, MAX_BYTES // (8 * self.encoding.words))
+        if copies.sum(dtype=float) > most:
+            raise InputError(
+                f"The bench takes up to {most:,} individuals of this length, and the copies add "
+                f"up to {copies.sum(dtype=float):,.0f}."
+            )
+
+    @classmethod
+    def of(
+        cls,
+        encoding: Encoding,
+        parents: Sequence[Genotype],
+        copies: Sequence[int] | None = None,
+        children: Sequence[Genotype] = (),
+    ) -> "Sample":
+        """From genotypes as text or numbers. One that repeats gains copies."""
+
+        def rows(genotypes: Sequence[Genotype], counts: Sequence[int] | None) -> Rows:
+            genes = np.array([encoding.parse(genotype) for genotype in genotypes], np.int64)
+            return unscored(genes.reshape(len(genotypes), encoding.words), counts)
+
+        return cls(encoding, rows(parents, copies), rows(children, None))
+
+    @cached_property
+    def known(self) -> Rows:
+        """Each genotype once: the parents in their order, then the children that are new."""
+        return joined(self.parents, self.children).regrouped(True)
+
+    def scored(self, scores: Floats) -> "Sample":
+        """The same, given a score for each row of `known`."""
+        by_genotype = dict(zip(map(bytes, self.known.genes), scores, strict=True))
+        parents, children = (
+            replace(rows, score=np.array([by_genotype[bytes(row)] for row in rows.genes], float))
+            for rows in (self.parents, self.children)
+        )
+        return replace(self, parents=parents, children=children)
+
+
+def unscored(genes: IntMatrix, copies: Sequence[int] | Ints | None = None) -> Rows:
+    """Rows that await evaluation, with equal genotypes merged."""
+    counts = np.ones(len(genes), np.int64) if copies is None else np.array(copies, np.int64)
+    if counts.shape != (len(genes),):
+        raise InputError(f"Give a number of copies for each of the {len(genes)} genotypes.")
+    rows = Rows(genes, counts, np.full(len(genes), np.nan))
+    return rows.regrouped(True) if len(rows) else rows
+
+
+def joined(first: Rows, second: Rows) -> Rows:
+    columns = zip(vars(first).values(), vars(second).values(), strict=True)
+    return Rows(*map(np.concatenate, columns))
+
+
+def resized(encoding: Encoding, length: int) -> Encoding:
+    """A plain encoding of the same kind. Bounds repeat."""
+    if isinstance(encoding, Reals):
+        return Reals(length, np.resize(encoding.lower, length), np.resize(encoding.upper, length))
+    return Bits(length) if isinstance(encoding, Bits) else Permutation(length)
+
+
+def random_genes(encoding: Encoding, count: int, rng: np.random.Generator) -> IntMatrix:
+    shape = (count, encoding.length)
+    if isinstance(encoding, Bits):
+        return encoding.pack(rng.integers(2, size=shape, dtype=np.uint8))
+    if isinstance(encoding, Reals):
+        return encoding.pack(rng.uniform(encoding.lower, encoding.upper, shape))
+    return encoding.pack(rng.permuted(np.broadcast_to(np.arange(shape[1]), shape), axis=1))
+
+
+def extreme_genes(encoding: Encoding) -> IntMatrix:
+    """All zeros and all ones, the lower and upper bounds, or an order and its reverse."""
+    if isinstance(encoding, Reals):
+        return encoding.pack(np.array([encoding.lower, encoding.upper]))
+    order = np.arange(encoding.length)
+    if isinstance(encoding, Bits):
+        return encoding.pack(np.stack((order < 0, order >= 0)))
+    return encoding.pack(np.stack((order, order[::-1])))
+
+
+def unlike_pair(encoding: Encoding, rng: np.random.Generator) -> IntMatrix:
+    """Two random genotypes that differ at every position, so that any exchange shows."""
+    genes = random_genes(encoding, 2, rng)
+    if isinstance(encoding, Reals):
+        return genes
+    first = encoding.unpack(genes[0])
+    if isinstance(encoding, Bits):
+        return encoding.pack(np.stack((first, 1 - first)))
+    # Several cycles, because cycle crossover can do nothing with just one.
+    places, second = rng.permutation(len(first)), first.copy()
+    for cycle in np.array_split(places, max(1, len(first) // 4)):
+        second[cycle] = first[np.roll(cycle, 1)]
+    return encoding.pack(np.stack((first, second)))
+
+
+def random_sample(encoding: Encoding, role: str, seed: int, clones: bool = False) -> Sample:
+    """Parents that show what an operator of this role does. `clones` gives them several copies."""
+    rng = np.random.default_rng(seed)
+    if role == "crossover":
+        parents = unscored(unlike_pair(encoding, rng), [6 if clones else 1] * 2)
+    elif role == "mutation":
+        parents = unscored(random_genes(encoding, 1, rng), [8 if clones else 1])
+    else:
+        copies = [9, 6, 4, 3, 2, 2, 1, 1] if role == "rescaling" else [1, 3, 1, 2, 1, 1, 2, 1]
+        parents = unscored(random_genes(encoding, len(copies), rng), copies)
+    children = unscored(random_genes(encoding, 8 if role == "replacement" else 0, rng))
+    return Sample(encoding, parents, children)

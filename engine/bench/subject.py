@@ -1,0 +1,83 @@
+"""The operator on the bench, and a run that holds nothing else."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.core.parameters import Parameter, parameters_of, resolve
+from engine.core.problem import Problem
+from engine.core.registry import OPERATOR_ROLES, Component, lookup
+from engine.core.run import Run
+from engine.operators.roles import Operator
+from engine.simulation.assembly import build_run
+from engine.simulation.setup import Setup
+from engine.simulation.tables import PLAIN_TABLES
+
+VARIATION_ROLES = ("crossover", "mutation")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An operator with a value for each of its parameters."""
+
+    component: Component
+    values: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, component: Component, /, **given: Any) -> "Subject":
+        return cls(component, resolve(component.parameters, given, component.role, Path()))
+
+    @classmethod
+    def named(cls, role: str, name: str, /, **given: Any) -> "Subject":
+        return cls.of(lookup(role, name), **given)
+
+    @property
+    def role(self) -> str:
+        return self.component.role
+
+    @property
+    def name(self) -> str:
+        return self.component.name
+
+    @property
+    def own_parameters(self) -> Mapping[str, Parameter]:
+        """Those of the function, without its stage's."""
+        return parameters_of(self.component.function)
+
+    @property
+    def counts_clones(self) -> bool:
+        return "clone" in inspect.signature(self.component.function).parameters
+
+    def resolved(self, name: str, run: Run) -> Any:
+        """A value as the operator receives it, with "auto" worked out."""
+        return self.component.parameters[name].for_kernel(self.values[name], run)
+
+    def changed(self, **given: Any) -> "Subject":
+        return Subject.of(self.component, **{**self.values, **given})
+
+
+def _idle() -> None: ...
+
+
+def bare_setup(
+    problem: Problem, subject: Subject | None, seed: int, population: Mapping[str, Any]
+) -> Setup:
+    """A setup whose other stages are empty, so that they are not compiled."""
+    given = {"population": population}
+    tables = {
+        name: resolve(parameters, given.get(name, {}), name, Path())
+        for name, parameters in PLAIN_TABLES.items()
+    }
+    components: dict[str, Component] = {role: Operator(role, _idle, {}) for role in OPERATOR_ROLES}
+    tables |= {role: {"name": "none"} for role in OPERATOR_ROLES}
+    if subject:
+        components[subject.role] = subject.component
+        tables[subject.role] = {"name": subject.name, **subject.values}
+    return Setup(seed, tables, components, problem)
+
+
+def bare_run(problem: Problem, rows: int, seed: int) -> Run:
+    """A run without operators, whose brood has room for that many rows."""
+    return build_run(bare_setup(problem, None, seed, {"kind": "simple", "size": rows}))

@@ -1,0 +1,73 @@
+"""Applying an operator to a sample, once or many times."""
+
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from engine.bench.evaluator import Evaluator
+from engine.bench.measurements import Measurements
+from engine.bench.rig import Outcome, Rig
+from engine.bench.sample import Sample
+from engine.bench.shares import ExtinctionTally, RescalingTally, ShareTally
+from engine.bench.subject import VARIATION_ROLES, Subject
+from engine.bench.variation import VariationTally
+from engine.bench.watchdog import never
+from engine.core.errors import InputError
+from engine.core.problem import Problem
+from engine.simulation.simulation import Recording
+
+TRIALS = 100_000
+MAX_TRIALS = 10_000_000
+_REPORT_SECONDS = 0.25
+
+
+class Tally(Protocol):
+    def add(self, outcome: Outcome) -> None: ...
+
+    def measurements(self) -> Measurements: ...
+
+
+def measure(
+    subject: Subject,
+    problem: Problem,
+    sample: Sample,
+    trials: int = TRIALS,
+    seed: int = 0,
+    progress: Callable[[float, Measurements], None] | None = None,
+    cancelled: Callable[[], bool] = never,
+) -> Measurements:
+    """At least that many trials, in whole rounds.
+
+    A trial is one mutation, one mating, one pick of selection, one place among the survivors, one
+    rescaled row or one generation of an extinction trigger. Slow work reports the share that is
+    done, and what it shows so far, to `progress`.
+    """
+    if not 1 <= trials <= MAX_TRIALS:
+        raise InputError(f"The bench makes from 1 to {MAX_TRIALS:,} trials, not {trials:,}.")
+    evaluator = Evaluator(problem, seed, cancelled)
+    rig = Rig(subject, evaluator.scored(sample), seed, cancelled)
+    tally: Tally
+    if subject.role in VARIATION_ROLES:
+        tally = VariationTally(rig, evaluator)
+    else:
+        kinds = {"rescaling": RescalingTally, "extinction": ExtinctionTally}
+        tally = kinds.get(subject.role, ShareTally)(rig)
+    rounds, reported = -(-trials // rig.trials_per_round), time.monotonic()
+    for outcome in rig.batches(rounds):
+        tally.add(outcome)
+        if progress and time.monotonic() - reported > _REPORT_SECONDS:
+            progress(rig.rounds_done / rounds, tally.measurements())
+            reported = time.monotonic()
+    return tally.measurements()
+
+
+def apply_once(
+    subject: Subject,
+    problem: Problem,
+    sample: Sample,
+    seed: int = 0,
+    cancelled: Callable[[], bool] = never,
+) -> Recording:
+    """One round, recorded as step-through records a generation."""
+    scored = Evaluator(problem, seed, cancelled).scored(sample)
+    return Rig(subject, scored, seed, cancelled).record(problem)

@@ -1,0 +1,165 @@
+"""What a crossover or a mutation does to its parents, over many trials."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bench.differences import differing, distance_label, distances, edges_kept
+from engine.bench.evaluator import Evaluator
+from engine.bench.measurements import Chart, Figure, Measurements, histogram, ratio
+from engine.bench.rig import Outcome, Rig
+from engine.bench.rounds import Column
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.permutation import Permutation
+from engine.core.errors import InputError
+from engine.core.structs import Floats, IntMatrix, Ints
+
+EVALUATED_CHILDREN = 10_000
+"""Only the first children are evaluated, since a fitness function may be costly."""
+CLOUD_CHILDREN = 2000
+_CLOUD_WORDS = 1 << 20
+
+
+class VariationTally:
+    def __init__(self, rig: Rig, evaluator: Evaluator) -> None:
+        self.rig, self.evaluator = rig, evaluator
+        self.encoding, self.known = rig.sample.encoding, rig.sample.known
+        self.crossing = rig.subject.role == "crossover"
+        if self.crossing and len(self.known) < 2:
+            raise InputError("Crossover needs two different parents.")
+        self.trials = self.changed_trials = self.children = 0
+        self.changes, self.chances = np.zeros((2, self.encoding.length), np.int64)
+        self.distances: list[NDArray[Any]] = []
+        self.clones: list[Ints] = []
+        self.edges: list[Ints] = []
+        self.gains: list[Floats] = []
+        self.cloud = self.known.genes[:0]
+        self.places = self.known.genes
+        if isinstance(self.encoding, Permutation):
+            self.places = np.argsort(self.known.genes, axis=1).astype(np.int32)
+
+    def add(self, outcome: Outcome) -> None:
+        genes, log = outcome.genes, outcome.log
+        if self.crossing:  # a genotype that meets itself says nothing about the operator
+            mixed = log[:, Column.ORIGIN] != log[:, Column.PARTNER]
+            genes, log = (genes, log) if mixed.all() else (genes[mixed], log[mixed])
+        origin, partner = log[:, Column.ORIGIN], log[:, Column.PARTNER]
+        own = self.known.genes.take(origin, axis=0)
+        distance = distances(self.encoding, genes, own)
+        self.changes += differing(self.encoding, genes, own).sum(axis=0, dtype=np.int32)
+        self.chances += len(genes)
+        if self.crossing:
+            other = self.known.genes.take(partner, axis=0)
+            distance = np.minimum(distance, distances(self.encoding, genes, other))
+            if isinstance(self.encoding, Bits):
+                unlike = differing(self.encoding, own, other).sum(axis=0, dtype=np.int32)
+                self.chances += unlike - len(genes)
+        self.trials += count_trials(log[:, Column.TRIAL])
+        self.changed_trials += count_trials(log[distance > 0, Column.TRIAL])
+        self.distances.append(distance)
+        self.clones.append(log[:, Column.CLONE].copy())
+        if isinstance(self.encoding, Permutation):
+            self.edges.append(edges_kept(genes, self.places, origin, partner))
+        if (wanted := EVALUATED_CHILDREN - self.children) > 0:
+            fresh = np.flatnonzero(distance[:wanted] > 0)
+            self._evaluate(genes[fresh], origin[fresh], partner[fresh])
+        self.children += len(genes)
+
+    def _evaluate(self, genes: IntMatrix, origin: Ints, partner: Ints) -> None:
+        better = np.maximum(self.known.score[origin], self.known.score[partner])
+        with np.errstate(invalid="ignore"):
+            self.gains.append(self.evaluator.scores(genes) - better)
+        room = min(CLOUD_CHILDREN, _CLOUD_WORDS // self.encoding.words) - len(self.cloud)
+        self.cloud = np.concatenate((self.cloud, genes[:room]))
+
+    def measurements(self) -> Measurements:
+        distance, gains = np.concatenate(self.distances), np.concatenate(self.gains)
+        charts = {
+            "positions": self._positions(),
+            "distance": histogram(
+                f"Distance from the {'nearer ' if self.crossing else ''}parent",
+                "A bar at 0 holds the children that are copies of a parent.",
+                distance_label(self.encoding),
+                "share of children",
+                distance,
+            ),
+            "fitness": histogram(
+                "Fitness change",
+                f"Of the changed children among the first {EVALUATED_CHILDREN:,}, before repair.",
+                f"child − {'better ' if self.crossing else ''}parent",
+                "share of changed children",
+                self.evaluator.problem.sign * gains + 0.0,
+            ),
+        }
+        figures = self._figures(distance, gains)
+        if self.edges:
+            kept = np.concatenate(self.edges)
+            help_ = "Edges of the child's closed tour that a parent has, in either direction."
+            charts["edges"] = histogram("Edges kept", help_, "edges", "share of children", kept)
+            share = ratio(kept.sum(dtype=float), len(kept) * self.encoding.length)
+            figures["edges"] = Figure("Edges kept", share, help_, "share")
+        clones = np.concatenate(self.clones)
+        if clones.max(initial=1) > 1:
+            charts["clones"] = self._strength(clones, distance)
+        return Measurements(self.trials, figures, charts, self.cloud)
+
+    def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, Figure]:
+        subject, figures = self.rig.subject, {}
+        if "probability" in subject.values:
+            parameter = subject.component.parameters["probability"]
+            declared = subject.resolved("probability", self.rig.run)
+            if isinstance(declared, int | float):
+                help_ = parameter.help or "The operator's `probability`."
+                figures["declared"] = Figure("Declared probability", declared, help_, "share")
+        return figures | {
+            "changed": Figure(
+                "Matings that cross" if self.crossing else "Children changed",
+                ratio(self.changed_trials, self.trials),
+                "Trials that give a genotype which is not a parent's.",
+                "share",
+            ),
+            "genes": Figure(
+                "Genes changed",
+                ratio(self.changes.sum(), self.chances.sum()),
+                "The mean of the change rates per position.",
+                "share",
+            ),
+            "distance": Figure(
+                "Mean distance",
+                ratio(distance.sum(dtype=float), len(distance)),
+                f"From the nearest parent: {distance_label(self.encoding)}.",
+            ),
+            "improved": Figure(
+                "Improvements",
+                ratio((gains > 0).sum(), len(gains)),
+                "Changed children that are fitter than every parent of theirs.",
+                "share",
+            ),
+        }
+
+    def _positions(self) -> Chart:
+        help_ = "How often a child differs here from the parent that it began as a copy of."
+        if self.crossing and isinstance(self.encoding, Bits):
+            help_ += " Only matings whose parents differ at the position count."
+        rates = self.changes / np.where(self.chances, self.chances, np.nan)
+        positions = np.arange(self.encoding.length)
+        return Chart("Change rate per position", help_, "position", "rate", positions, rates)
+
+    def _strength(self, clones: Ints, distance: NDArray[Any]) -> Chart:
+        counts = np.bincount(clones)
+        numbers = np.flatnonzero(counts)
+        return Chart(
+            "Strength against clone number",
+            "A multiset operator treats the k-th copy of a genotype differently from the first.",
+            "clone number",
+            "mean distance",
+            numbers,
+            np.bincount(clones, distance)[numbers] / counts[numbers],
+            "line",
+        )
+
+
+def count_trials(numbers: Ints) -> int:
+    """The different values among trial numbers, which never fall."""
+    return int(np.count_nonzero(np.diff(numbers, prepend=-1)))
