@@ -65,7 +65,7 @@ class Landscape(Problem):
         self.peaks = _held_peaks if len(self.optima) > 1 else None
 
     @property
-    def _variables_view(self) -> Function:
+    def variables_view(self) -> Function:
         if isinstance(self.encoding, Reals):
             return real_vector
         return gray_variables if self.encoding.gray else binary_variables
@@ -86,11 +86,11 @@ class Landscape(Problem):
         return text + (", …" if len(values) > _NAMED_VARIABLES else "")
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        return Hook.of(evaluate_rows, self.fitness, self._variables_view, *self.data)
+        return Hook.of(evaluate_rows, self.fitness, self.variables_view, *self.data)
 
     def _hook(self, stage: Function, function: Function | None) -> Hook:
         if function is _held_peaks:
-            return Hook.of(_with_view, function, self._variables_view, self.optima)
+            return Hook.of(_with_view, function, self.variables_view, self.optima)
         return super()._hook(stage, function)
 
 

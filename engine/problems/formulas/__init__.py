@@ -1,0 +1,5 @@
+"""A formula that the user types: read as arithmetic, and never run as Python."""
+
+from engine.problems.formulas.problem import Formula, formula
+
+__all__ = ["Formula", "formula"]

@@ -1,0 +1,75 @@
+"""The typed formula as a problem that a setup can name."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from engine.core.encodings.reals import Reals
+from engine.core.errors import InputError
+from engine.core.kernels import Hook
+from engine.core.parameters import Param
+from engine.core.problem import Problem, evaluate_rows, problem
+from engine.core.run import Run
+from engine.problems.formulas.machine import work_out
+from engine.problems.formulas.parsing import parse
+from engine.problems.landscape import (
+    TOLERANCE,
+    VARIABLE_BITS,
+    Coding,
+    Landscape,
+    Tolerance,
+    VariableBits,
+    encoded,
+)
+
+
+class Formula(Landscape):
+    def heights(self, variables: Sequence[Any]) -> Any:
+        steps, operands = self.data
+        with np.errstate(all="ignore"):
+            return work_out(variables, steps, operands, [0.0] * len(steps))
+
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        stack = np.zeros(len(self.data[0]))
+        return Hook.of(evaluate_rows, work_out, self.variables_view, *self.data, stack)
+
+
+@problem
+def formula(
+    expression: Annotated[
+        str,
+        Param(
+            "Arithmetic over x1, x2, … (or x, y, z) with + - * / ^ %, pi, e and functions such "
+            "as sin, exp, log, sqrt, abs, min and max."
+        ),
+    ] = "sin(x1) * cos(x2) + (x1^2 + x2^2) / 20",
+    goal: Annotated[Literal["min", "max"], Param("Whether to minimise or maximise it.")] = "min",
+    lower: Annotated[
+        tuple[float, ...], Param("The lowest value of all variables, or of each in turn.")
+    ] = (-5.0,),
+    upper: Annotated[
+        tuple[float, ...], Param("The highest value of all variables, or of each in turn.")
+    ] = (5.0,),
+    encoding: Coding = "reals",
+    bits: VariableBits = VARIABLE_BITS,
+    optimum: Annotated[float | None, Param("The best value, if you know it.")] = None,
+    tolerance: Tolerance = TOLERANCE,
+) -> Problem:
+    """Minimise or maximise a formula of your own, within bounds."""
+    steps, operands, count = parse(expression)
+    for name, bounds in (("lower", lower), ("upper", upper)):
+        if len(bounds) not in (1, count):
+            raise InputError(
+                f"problem.{name} has {len(bounds)} numbers. Give one for all variables, or one "
+                f"for each: the formula's last variable is x{count}.",
+                f"problem.{name}",
+            )
+    return Formula(
+        encoding=encoded(Reals(count, lower, upper), encoding, bits),
+        fitness=work_out,
+        data=(steps, operands),
+        goal=goal,
+        optimum=optimum,
+        tolerance=tolerance,
+    )
