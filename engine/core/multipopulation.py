@@ -10,7 +10,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
 from engine.core.kernels import compiled
 from engine.core.population import Population
-from engine.core.trace import Table, Trace
+from engine.core.trace import Table
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,9 @@ class Multipopulation:
     With `merging=False` it is a simple population, in which every row has one copy.
     """
 
-    def __init__(self, encoding: Encoding, merging: bool = True) -> None:
+    def __init__(self, encoding: Encoding, merging: bool = True, room: int = 8) -> None:
         self.encoding = encoding
-        self.trace = Trace(encoding.words)
-        self.table = Population(8, encoding.words, merging, Table.POPULATION, self.trace)
+        self.table = Population(room, encoding.words, merging, Table.UNTRACED)
         self._staged = Population(1, encoding.words, False, Table.UNTRACED)
 
     @classmethod
@@ -80,9 +79,7 @@ class Multipopulation:
         self._staged.score[0] = np.nan
         old = self.table
         if old.support == len(old.copies):
-            self.table = Population(
-                2 * old.support, self.encoding.words, old.merging, Table.POPULATION, self.trace
-            )
+            self.table = Population(2 * old.support, self.encoding.words, old.merging, Table.UNTRACED)
             self.table.load(old.genes, old.copies, old.score)
         return compiled(Population.insert)(self.table, self._staged, 0, 1)
 

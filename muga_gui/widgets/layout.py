@@ -57,6 +57,8 @@ def scrolled(child: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(child)
+    for layer in (area.viewport(), child):
+        layer.setAutoFillBackground(False)
     return area
 
 

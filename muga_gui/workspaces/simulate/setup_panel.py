@@ -27,8 +27,6 @@ class SetupPanel(QWidget):
             form.edited.connect(partial(self._change, table))
         self.sheet = column(*self.forms.values(), None, margin=6, spacing=12)
         self._area: QScrollArea = scrolled(self.sheet)
-        self._area.viewport().setAutoFillBackground(False)
-        self.sheet.setAutoFillBackground(False)
         fill(self, card(self._area, margin=3))
         session.setup_changed.connect(self.show_setup)
         self.restyle()

@@ -1,0 +1,1 @@
+"""A multipopulation to experiment on, whose operations explain themselves step by step."""

@@ -1,0 +1,120 @@
+"""A multipopulation at one moment, and the engine's operations on it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.errors import InputError
+from engine.core.kernels import compiled, kernel
+from engine.core.multipopulation import Multipopulation
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import Floats, Ints
+from engine.operators.rescaling import fixed
+from engine.simulation.setup import Setup
+from engine.simulation.simulation import Simulation
+from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Rows
+
+MAX_INDIVIDUALS = 5000
+MAX_GENES = 5_000_000
+
+
+@kernel
+def _rescale(run: Run, population: Population, factor: float) -> None:
+    fixed(run, population, factor)
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Immutable: each operation gives a new one."""
+
+    rows: Rows
+    measured: Snapshot
+    """The engine's view of these rows; of the last ones, if there are none left."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Board":
+        individuals = int(snapshot.copies.sum())
+        if individuals > MAX_INDIVIDUALS or individuals * snapshot.problem.encoding.length > MAX_GENES:
+            raise InputError(
+                f"The sandbox shows at most {MAX_INDIVIDUALS:,} individuals and {MAX_GENES:,} genes. "
+                f"This population has {individuals:,} of {snapshot.problem.encoding.length:,} genes."
+            )
+        if snapshot.setup["population.kind"] == "simple":
+            multiset = snapshot.setup.changed({"population.kind": "multiset"})
+            snapshot = Simulation(multiset, snapshot.state).snapshot()
+        return cls(snapshot.state.population, snapshot)
+
+    @property
+    def setup(self) -> Setup:
+        return self.measured.setup
+
+    @property
+    def support(self) -> int:
+        return len(self.rows)
+
+    @property
+    def individuals(self) -> int:
+        return int(self.rows.copies.sum())
+
+    @property
+    def copies(self) -> Ints:
+        return self.rows.copies
+
+    @property
+    def fitness(self) -> Floats:
+        return self.measured.fitness[: self.support]
+
+    @property
+    def first_indexes(self) -> Ints:
+        return self.measured.first_indexes[: self.support]
+
+    @cached_property
+    def genotypes(self) -> list[str]:
+        return [self.setup.problem.encoding.text(genes) for genes in self.rows.genes]
+
+    def search(self, index: int) -> int:
+        try:
+            return self.genotypes.index(self._live().search(index).genotype)
+        except IndexError as error:
+            raise InputError(str(error)) from None
+
+    def inserted(self, genotype: str) -> tuple["Board", int]:
+        """The new board, and the genotype's row in it."""
+        population = self._live()
+        row = population.insert(genotype)
+        return self._holding(population), row
+
+    def removed(self, index: int) -> "Board":
+        population = self._live()
+        population.remove(index)
+        return self._holding(population)
+
+    def rescaled(self, factor: float) -> "Board":
+        population = self._live()
+        compiled(_rescale)(Run(), population.table, factor)
+        return self._holding(population)
+
+    def emptied(self) -> "Board":
+        return self._holding(Multipopulation(self.setup.problem.encoding))
+
+    def as_setup(self) -> Setup:
+        """A run whose first population is this one."""
+        if not self.support:
+            raise InputError("The sandbox is empty. Insert a genotype before starting a run.")
+        first = np.repeat(np.array(self.genotypes, object), self.copies).tolist()
+        return self.setup.changed({"population.first": first, "population.size": self.support})
+
+    def _live(self) -> Multipopulation:
+        population = Multipopulation(self.setup.problem.encoding, room=self.support + 1)
+        population.table.load(self.rows.genes, self.rows.copies, self.rows.score)
+        return population
+
+    def _holding(self, population: Multipopulation) -> "Board":
+        rows = Rows.of(population.table)
+        if not len(rows):
+            return Board(rows, self.measured)
+        state = replace(self.measured.state, population=rows)
+        return Board.of(Simulation(self.setup, state).snapshot())

@@ -1,0 +1,34 @@
+"""A question with a button for each answer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from muga_gui.widgets.layout import Button
+
+
+class Quiz(QWidget):
+    answered = Signal(str)
+
+    def __init__(self, direction: QBoxLayout.Direction = QBoxLayout.Direction.LeftToRight) -> None:
+        super().__init__()
+        self.buttons: dict[str, Button] = {}
+        self._layout = QBoxLayout(direction, self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.hide()
+
+    def ask(self, options: Sequence[str]) -> None:
+        """No options hides it."""
+        if list(options) != list(self.buttons):
+            for button in self.buttons.values():
+                button.hide()
+                button.deleteLater()
+            self.buttons = {
+                option: Button(option.replace("&", "&&"), partial(self.answered.emit, option), "Predict this")
+                for option in options
+            }
+            for button in self.buttons.values():
+                self._layout.addWidget(button)
+        self.setVisible(bool(options))

@@ -1,0 +1,52 @@
+"""The indexes from 0 up, cut into the ranges of the rows."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from engine.simulation.sandbox.steps import Step
+from muga_gui import theme
+from muga_gui.workspaces.multiset.canvas import Inks
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Ruler(QWidget):
+    def __init__(self, inks: Inks) -> None:
+        super().__init__()
+        self._inks = inks
+        self._step: Step | None = None
+        self.setAccessibleName("Index ruler")
+        self.setToolTip("Each row owns a range of indexes as long as its number of copies")
+
+    def show_step(self, step: Step | None) -> None:
+        self._step = step
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, int(2.6 * self.fontMetrics().height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        step, metrics = self._step, self.fontMetrics()
+        if step is None or step.hidden or not step.board.support:
+            return
+        board, line = step.stale or step.board, metrics.height()
+        lit = {step.board.genotypes[row] for row in step.rows}
+        left = metrics.horizontalAdvance("Indexes  ")
+        unit = (self.width() - left - 2) / board.individuals
+        with QPainter(self) as painter:
+            painter.setPen(QColor(theme.colours.muted))
+            painter.drawText(QRectF(4, 1.4 * line, left, line), "Indexes")
+            every = 1 + int(metrics.horizontalAdvance(f"{board.individuals}  ") / unit)
+            for index in range(0, board.individuals, every):
+                mark = QRectF(left + (index + 0.5) * unit - 30, 1.4 * line, 60, line)
+                painter.drawText(mark, _CENTRE, str(index))
+            painter.setPen(QColor(theme.colours.text))
+            for text, first, copies in zip(board.genotypes, board.first_indexes, board.copies, strict=True):
+                span = QRectF(left + first * unit, 1, max(1.0, copies * unit - 2), 1.3 * line)
+                painter.fillRect(span, theme.tint(self._inks[text], 0.55 if text in lit else 0.3))
+                if len(text) < 40 and metrics.horizontalAdvance(text) < span.width():
+                    painter.drawText(span, _CENTRE, text)
+            if step.index is not None and not step.stale:
+                painter.setPen(QPen(QColor(theme.colours.changed), 2.5))
+                painter.drawRect(QRectF(left + step.index * unit, 1, max(2.0, unit - 2), 2.45 * line))

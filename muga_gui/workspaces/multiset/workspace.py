@@ -1,0 +1,221 @@
+"""The Multiset workspace."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QAction, QHideEvent
+from PySide6.QtWidgets import QListWidget, QToolButton
+
+from engine.core.errors import InputError
+from engine.simulation.sandbox import steps
+from engine.simulation.sandbox.board import Board
+from engine.simulation.sandbox.steps import Operation
+from muga_gui import theme
+from muga_gui.session import PREPARING
+from muga_gui.widgets.fields import parse_typed
+from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled
+from muga_gui.widgets.quiz import Quiz
+from muga_gui.window import Window
+from muga_gui.workspace import Workspace
+from muga_gui.workspaces.multiset.canvas import Canvas, Inks
+from muga_gui.workspaces.multiset.controls import Controls
+from muga_gui.workspaces.multiset.diversity import DiversityView
+from muga_gui.workspaces.multiset.player import Player
+from muga_gui.workspaces.multiset.ruler import Ruler
+
+_WELCOME = (
+    "Both tables hold the same population. Insert a genotype or remove an index, and watch what "
+    "each has to do."
+)
+
+
+class Multiset(Workspace):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.player, self._inks = Player(self), Inks()
+        self._waiting = False
+        self.commands = self._add_commands()
+        self.controls = Controls(self.commands)
+        self.canvas, self.ruler, self.diversity = Canvas(self._inks), Ruler(self._inks), DiversityView()
+        self.sentence, self.verdict, self.quiz = label(wrap=True), label(wrap=True), Quiz()
+        self.counter, self.log = label(role="muted"), QListWidget()
+        self.log.setAccessibleName("Operations so far")
+        self._area = scrolled(self.canvas)
+        story = column(self.sentence, self.quiz, self.verdict, margin=10)
+        story.setProperty("notice", "info")
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        transport = row(*map(self._tool, ("undo", "back", "play", "step", "redo")), None, self.counter)
+        self._side = Split(
+            "multiset-side",
+            (card(label("Diversity", "heading"), self.diversity), 65),
+            (card(label("Operations", "heading"), self.log), 35),
+            vertical=True,
+        )
+        middle = card(story, self.ruler, (self._area, 1), transport, spacing=8)
+        fill(self, Split("multiset", (self.controls, 19), (middle, 57), (self._side, 24)))
+        self.player.changed.connect(self._show)
+        self.quiz.answered.connect(self.player.answer)
+        self.canvas.picked.connect(self._pick)
+        self.log.currentRowChanged.connect(self._jump)
+        self.restyle()
+        self._open(lambda: [steps.opening(steps.table_2(), "The paper's population", _WELCOME)])
+
+    def receive(self, payload: object) -> None:
+        """Any payload asks for the paper's tables."""
+        self._open(steps.paper_tables)
+
+    def present(self, on: bool) -> None:
+        self._side.setVisible(not on)
+
+    def restyle(self) -> None:
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 1.25)
+        self.sentence.setFont(font)
+        self.sentence.setMinimumHeight(2 * self.sentence.fontMetrics().height() + 2)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.play(False)
+
+    def _add_commands(self) -> dict[str, QAction]:
+        add, player = partial(self.main_window.commands.add, owner=self), self.player
+        edit, run = partial(add, "Edit", group=6), partial(add, "Run", group=6)
+        # fmt: off
+        return {
+            "undo": add("Edit", "&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo", group=0),
+            "redo": add("Edit", "&Redo", "Ctrl+Shift+Z", lambda: player.skip(1), icon="redo", group=0),
+            "insert": edit("&Insert the genotype", "Alt+I", self._insert, icon="add"),
+            "remove row": edit("Remove a copy of the &genotype", "Alt+G", self._remove_copy, icon="remove"),
+            "search": edit("&Search the index", "Alt+S", partial(self._at_index, steps.search), icon="search"),
+            "remove": edit("Remove the inde&x", "Alt+X", partial(self._at_index, steps.remove), icon="remove"),
+            "rescale": edit("Resca&le", "Alt+L", self._rescale),
+            "clear": edit("&Empty the sandbox", "Alt+Delete", self._clear, icon="trash"),
+            "back": run("Previous step", "Shift+F7", player.back, icon="event-back"),
+            "play": run("Play the steps", "Ctrl+F7", lambda: player.play(not player.playing), icon="play"),
+            "step": run("Next step", "F7", player.forward, icon="event"),
+            "tables": run("Play &Tables 1 to 5", "Alt+T", partial(self._open, steps.paper_tables), icon="play",
+                          tip="The examples of Manso and Correia's paper"),
+            "predict": run("&Predict first", "Alt+Q", player.predict_first, checkable=True,
+                           tip="Ask for the outcome of each operation before showing it"),
+            "take": run("Take the run's population", "Alt+U", self._take),
+            "start": run("Start a run from the sandbox", "Alt+Shift+U", self._start_run),
+        }
+        # fmt: on
+
+    def _tool(self, name: str) -> QToolButton:
+        action = self.commands[name]
+        action.setIconText(name.capitalize())
+        button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setDefaultAction(action)
+        return button
+
+    def _open(self, make: Callable[[], list[Operation]]) -> None:
+        """Go on with another population. Undo still leads back to the old one."""
+
+        def opened(operations: list[Operation]) -> None:
+            self._inks.forget()
+            self._accept(operations)
+            if operations[0].result.support:
+                self.controls.pick(operations[0].result, 0)
+
+        self._waiting = True
+        self.session.submit(lambda _: make(), opened, self._refuse, PREPARING)
+
+    def _apply(self, make: Callable[[Board], Operation]) -> None:
+        if self.player.journal and not self._waiting:
+            board, self._waiting = self.player.journal.board, True
+            self.session.submit(lambda _: [make(board)], self._accept, self._refuse, PREPARING)
+
+    def _accept(self, operations: list[Operation]) -> None:
+        self._waiting = False
+        self.controls.error.clear()
+        self.player.add(*operations)
+
+    def _refuse(self, error: BaseException) -> None:
+        self._waiting = False
+        if isinstance(error, InputError) and self.controls.isVisible():
+            self.controls.error.setText(str(error))
+        else:
+            self.session.failed.emit(error)
+
+    def _insert(self) -> None:
+        self._apply(partial(steps.insert, genotype=self.controls.genotype.text()))
+
+    def _remove_copy(self) -> None:
+        self._apply(partial(steps.remove_copy, genotype=self.controls.genotype.text()))
+
+    def _at_index(self, act: Callable[[Board, int], Operation]) -> None:
+        index = self.controls.index.value()
+        self._apply(lambda board: act(board, index))
+
+    def _rescale(self) -> None:
+        self._apply(partial(steps.rescale, factor=parse_typed(self.controls.factor.text(), float)))
+
+    def _clear(self) -> None:
+        self._apply(lambda board: steps.opening(board.emptied(), "Empty", "The population is empty."))
+
+    def _take(self) -> None:
+        if frame := self.session.frame:
+            title = f"Generation {frame.generation:,} of the run"
+            sentence = f"{title}. What you do here does not change the run."
+            self._open(lambda: [steps.opening(Board.of(frame.snapshot), title, sentence)])
+
+    def _start_run(self) -> None:
+        if self.player.journal and self.session.may_discard():
+            board = self.player.journal.board
+            self.session.submit(
+                lambda run: run.start(board.as_setup()),
+                lambda _: self.main_window.open_workspace("simulate"),
+                self._refuse,
+                PREPARING,
+            )
+
+    @Slot(int)
+    def _pick(self, index: int) -> None:
+        assert self.canvas.step
+        self.controls.pick(self.canvas.step.board, index)
+
+    @Slot(int)
+    def _jump(self, place: int) -> None:
+        if self.player.journal and place >= 0:
+            self.player.skip(place - self.player.journal.place)
+
+    @Slot()
+    def _show(self) -> None:
+        player, journal = self.player, self.player.journal
+        if journal is None:
+            return
+        step, question, outcome = journal.step, player.question, player.outcome
+        secret = bool(question and question.hides_indexes)
+        self.sentence.setText(question.text if question else step.sentence)
+        self.quiz.ask(question.options if question else ())
+        self.verdict.setVisible(outcome is not None)
+        if outcome:
+            self.verdict.setText(outcome[1])
+            colour = theme.colours.good if outcome[0] else theme.colours.bad
+            self.verdict.setStyleSheet(f"color: {colour}; font-weight: 600")
+        self.canvas.show_step(step, secret)
+        self.ruler.show_step(None if secret else step)
+        self.diversity.show_board(step.board)
+        self.controls.fit(journal.board)
+        if step.rows:
+            self._area.ensureVisible(0, self.canvas.y_of_row(step.rows[0]), 0, 80)
+        total = len(journal.operation.steps)
+        self.counter.setText(f"step {journal.step_number + 1} of {total}" if total > 1 else "")
+        self._show_transport()
+
+    def _show_transport(self) -> None:
+        player, journal, commands = self.player, self.player.journal, self.commands
+        assert journal
+        commands["undo"].setEnabled(journal.place > 0)
+        commands["redo"].setEnabled(journal.can_redo)
+        commands["back"].setEnabled(journal.place > 0 or journal.step_number > 0)
+        for name in ("play", "step"):
+            commands[name].setEnabled(not player.at_end and not player.question)
+        commands["play"].setIconText("Pause" if player.playing else "Play")
+        self.main_window.commands.set_icon(commands["play"], "pause" if player.playing else "play")
+        self.log.blockSignals(True)
+        self.log.clear()
+        self.log.addItems([operation.title for operation in journal.operations])
+        self.log.setCurrentRow(journal.place)
+        self.log.blockSignals(False)
