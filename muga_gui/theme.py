@@ -82,10 +82,9 @@ def apply(dark: bool, text_scale: float = 1.0) -> None:
     font.setPointSizeF(_system_point_size() * text_scale)
     application.setFont(font)
     application.setPalette(_palette())
+    others = {"folder": resources.FOLDER.as_posix(), "lead_points": round(1.3 * font.pointSizeF())}
     sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))
-    application.setStyleSheet(
-        sheet.safe_substitute(vars(colours), folder=resources.FOLDER.as_posix())
-    )
+    application.setStyleSheet(sheet.safe_substitute(vars(colours), **others))
     for widget in application.allWidgets():
         if restyle := getattr(widget, "restyle", None):
             restyle()

@@ -79,7 +79,9 @@ class Multipopulation:
         self._staged.score[0] = np.nan
         old = self.table
         if old.support == len(old.copies):
-            self.table = Population(2 * old.support, self.encoding.words, old.merging, Table.UNTRACED)
+            self.table = Population(
+                2 * old.support, self.encoding.words, old.merging, Table.UNTRACED
+            )
             self.table.load(old.genes, old.copies, old.score)
         return compiled(Population.insert)(self.table, self._staged, 0, 1)
 

@@ -63,7 +63,7 @@ def scrolled(child: QWidget) -> QScrollArea:
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, whatever it holds. The roles are heading, muted and error."""
+    """Plain text, whatever it holds. The roles are heading, lead (large), muted and error."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget

@@ -26,7 +26,9 @@ class Quiz(QWidget):
                 button.hide()
                 button.deleteLater()
             self.buttons = {
-                option: Button(option.replace("&", "&&"), partial(self.answered.emit, option), "Predict this")
+                option: Button(
+                    option.replace("&", "&&"), partial(self.answered.emit, option), "Predict this"
+                )
                 for option in options
             }
             for button in self.buttons.values():

@@ -36,11 +36,11 @@ class Board:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Board":
-        individuals = int(snapshot.copies.sum())
-        if individuals > MAX_INDIVIDUALS or individuals * snapshot.problem.encoding.length > MAX_GENES:
+        individuals, length = int(snapshot.copies.sum()), snapshot.problem.encoding.length
+        if individuals > MAX_INDIVIDUALS or individuals * length > MAX_GENES:
             raise InputError(
-                f"The sandbox shows at most {MAX_INDIVIDUALS:,} individuals and {MAX_GENES:,} genes. "
-                f"This population has {individuals:,} of {snapshot.problem.encoding.length:,} genes."
+                f"The sandbox holds at most {MAX_INDIVIDUALS:,} individuals and {MAX_GENES:,} "
+                f"genes. This population has {individuals:,} individuals of {length:,} genes."
             )
         if snapshot.setup["population.kind"] == "simple":
             multiset = snapshot.setup.changed({"population.kind": "multiset"})

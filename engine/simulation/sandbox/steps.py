@@ -89,13 +89,18 @@ def insert(before: Board, genotype: str) -> Operation:
 def search(board: Board, index: int) -> Operation:
     row = board.search(index)
     passed = range(max(0, row - 3), row)
-    steps = [Step(board, f"Search for index {index}. Add up the copies, row by row, until past it.")]
+    steps = [
+        Step(board, f"Search for index {index}. Add up the copies, row by row, until past it.")
+    ]
     steps += [
-        Step(board, f"{_holds(board, other)} {index} lies further on.", (other,)) for other in passed
+        Step(board, f"{_holds(board, other)} {index} lies further on.", (other,))
+        for other in passed
     ]
     name = _short(board.genotypes[row])
     steps.append(Step(board, f"{_holds(board, row)} So index {index} is {name}.", (row,), index))
-    nearby = sorted({*range(max(0, row - 1), min(board.support, row + 2)), min(index, board.support - 1)})
+    nearby = sorted(
+        {*range(max(0, row - 1), min(board.support, row + 2)), min(index, board.support - 1)}
+    )
     options = tuple(dict.fromkeys(_short(board.genotypes[other]) for other in nearby))
     question = Question(f"Which genotype has index {index}?", options, name, hides_indexes=True)
     return Operation(f"Search {index}", tuple(steps), question if len(options) > 1 else None)
@@ -105,7 +110,9 @@ def remove(before: Board, index: int) -> Operation:
     row = before.search(index)
     after, name, copies = before.removed(index), _short(before.genotypes[row]), before.copies[row]
     steps = [
-        Step(before, f"Remove the individual at index {index}. First search for its row.", (), index),
+        Step(
+            before, f"Remove the individual at index {index}. First search for its row.", (), index
+        ),
         Step(before, f"{_holds(before, row)} So it is a copy of {name}.", (row,), index),
     ]
     if after.support == before.support:
@@ -118,7 +125,11 @@ def remove(before: Board, index: int) -> Operation:
         sentence = "That was its only copy, so the row goes. The other rows keep their order."
         steps += [Step(after, sentence, stale=before), _shift(after, row, "down", "")]
     rows, individuals = _census(before)
-    outcomes = [(rows, individuals - 1), (rows - 1, individuals - 1), (rows - 1, individuals - copies)]
+    outcomes = [
+        (rows, individuals - 1),
+        (rows - 1, individuals - 1),
+        (rows - 1, individuals - copies),
+    ]
     question = _census_question(f"removing index {index}", after, outcomes)
     return Operation(f"Remove {index}", tuple(steps), question)
 
@@ -141,7 +152,9 @@ def rescale(before: Board, factor: Any) -> Operation:
     steps = [Step(before, f"Rescale by {factor:g}: divide each row's copies by it, and round up.")]
     for copies in sorted(set(before.copies.tolist()), reverse=True)[:6]:
         rows = tuple((before.copies == copies).nonzero()[0].tolist())
-        sum_ = f"{copies} ÷ {factor:g} = {copies / factor:.3g}, which gives {after.copies[rows[0]]}."
+        sum_ = (
+            f"{copies} ÷ {factor:g} = {copies / factor:.3g}, which gives {after.copies[rows[0]]}."
+        )
         ending = " Rounding up means that no genotype is ever lost." if copies == 1 else ""
         steps.append(Step(before, sum_ + ending, rows))
     changed = tuple((before.copies != after.copies).nonzero()[0].tolist())
@@ -154,7 +167,9 @@ def rescale(before: Board, factor: Any) -> Operation:
     guesses = {after.individuals, before.individuals, floored, round(before.individuals / factor)}
     options = tuple(map(str, sorted(guesses | {after.support, after.individuals + 1})))
     text = f"How many individuals are left after rescaling by {factor:g}?"
-    return Operation(f"Rescale by {factor:g}", tuple(steps), Question(text, options, str(after.individuals)))
+    return Operation(
+        f"Rescale by {factor:g}", tuple(steps), Question(text, options, str(after.individuals))
+    )
 
 
 def table_2() -> Board:
@@ -197,7 +212,9 @@ def _shift(board: Board, first_row: int, direction: str, lead: str) -> Step:
     later = tuple(range(first_row, board.support))
     if not later:
         return Step(board, f"{lead} No row comes after it, so no other index changes.".strip())
-    return Step(board, f"{lead} The indexes of all later rows shift {direction} by one.".strip(), later)
+    return Step(
+        board, f"{lead} The indexes of all later rows shift {direction} by one.".strip(), later
+    )
 
 
 def _census(board: Board) -> tuple[int, int]:
@@ -206,7 +223,8 @@ def _census(board: Board) -> tuple[int, int]:
 
 def _census_question(doing: str, after: Board, outcomes: list[tuple[int, int]]) -> Question:
     def said(rows: int, individuals: int) -> str:
-        return f"{rows} row{'s' * (rows != 1)}, {individuals} individual{'s' * (individuals != 1)}"
+        counts = ((rows, "row"), (individuals, "individual"))
+        return ", ".join(f"{count} {noun}{'' if count == 1 else 's'}" for count, noun in counts)
 
     options = tuple(said(*outcome) for outcome in sorted(set(outcomes)))
     return Question(f"What will there be after {doing}?", options, said(*_census(after)))

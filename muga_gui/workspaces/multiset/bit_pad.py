@@ -36,10 +36,14 @@ class BitPad(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint_genotypes(painter, QRectF(self.rect()), self.encoding, self._genes()[None], self.height())
+            paint_genotypes(
+                painter, QRectF(self.rect()), self.encoding, self._genes()[None], self.height()
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        position = int(event.position().x() / gene_width(self.encoding, self.width(), self.height()))
+        position = int(
+            event.position().x() / gene_width(self.encoding, self.width(), self.height())
+        )
         if 0 <= position < self.encoding.length:
             genes = self.encoding.unpack(self._genes())
             genes[position] ^= 1

@@ -110,18 +110,28 @@ class Canvas(QWidget):
     def _individual_line(self) -> float:
         """Individuals move closer together, so that their ribbons stay on the screen."""
         assert self.step
-        return min(self._line, (self.height() - self._top - 4) / max(1, self.step.board.individuals))
+        return min(
+            self._line, (self.height() - self._top - 4) / max(1, self.step.board.individuals)
+        )
 
     def _columns(self) -> dict[str, QRectF]:
         assert self.step
         encoding, unit = self.step.board.setup.problem.encoding, self.fontMetrics().height()
-        widths = {"Index": 2.8 * unit, "Copies": 3.2 * unit, "Fitness": 3.6 * unit, "Indexes": 4.2 * unit}
+        widths = {
+            "Index": 2.8 * unit,
+            "Copies": 3.2 * unit,
+            "Fitness": 3.6 * unit,
+            "Indexes": 4.2 * unit,
+        }
         room = (self.width() - sum(widths.values()) - widths["Fitness"] - 5 * unit) / 2
         genes = max(3.6 * unit, gene_width(encoding, room, self._line - 4) * encoding.length) + 8
         left = [("Index", widths["Index"]), ("Genotype", genes), ("Fitness", widths["Fitness"])]
         right = [("Copies", widths["Copies"]), *left[1:], ("Indexes", widths["Indexes"])]
         found = {}
-        for side, x, parts in (("left", 2.0, left), ("right", self.width() - 2 - sum(w for _, w in right), right)):
+        for side, x, parts in (
+            ("left", 2.0, left),
+            ("right", self.width() - 2 - sum(w for _, w in right), right),
+        ):
             found[side] = QRectF(x, 0, sum(width for _, width in parts), 0)
             for name, width in parts:
                 found[f"{side} {name}"] = QRectF(x, 0, width, 0)
@@ -165,7 +175,9 @@ class Canvas(QWidget):
         }
         for name, area in columns.items():
             side, _, heading = name.partition(" ")
-            if (side == "right" and step.hidden == "multiset") or (heading == "Indexes" and step.hidden):
+            if (side == "right" and step.hidden == "multiset") or (
+                heading == "Indexes" and step.hidden
+            ):
                 continue
             painter.setFont(self.font() if heading else bold)
             painter.setPen(QColor(colours.muted if heading else titles[side][1]))
@@ -175,7 +187,13 @@ class Canvas(QWidget):
                 painter.drawText(QPointF(area.x() + 4, line), titles[side][0])
 
     def _paint_genotype(
-        self, painter: QPainter, columns: dict[str, QRectF], board: Board, row: int, place: _Place, lit: bool
+        self,
+        painter: QPainter,
+        columns: dict[str, QRectF],
+        board: Board,
+        row: int,
+        place: _Place,
+        lit: bool,
     ) -> None:
         assert self.step
         step, text = self.step, board.genotypes[row]
@@ -193,12 +211,21 @@ class Canvas(QWidget):
             if step.stale and text in step.stale.genotypes:
                 old = step.stale.genotypes.index(text)
                 indexes = index_range(step.stale.first_indexes[old], step.stale.copies[old])
-            cells = {"Copies": str(copies), "Indexes": "?" if self.secret else "" if step.hidden else indexes}
+            cells = {
+                "Copies": str(copies),
+                "Indexes": "?" if self.secret else "" if step.hidden else indexes,
+            }
             self._paint_line(painter, columns, "right", band, board, row, cells, ground, lit)
         painter.setOpacity(1)
 
     def _paint_individuals(
-        self, painter: QPainter, columns: dict[str, QRectF], board: Board, row: int, place: _Place, ground: QColor
+        self,
+        painter: QPainter,
+        columns: dict[str, QRectF],
+        board: Board,
+        row: int,
+        place: _Place,
+        ground: QColor,
     ) -> None:
         assert self.step
         line, seen = self._individual_line, self.visibleRegion().boundingRect()
@@ -208,18 +235,33 @@ class Canvas(QWidget):
                 index = int(board.first_indexes[row]) + copy
                 painter.setOpacity(min(place.presence, max(0.0, place.copies - copy), 1.0))
                 lit = index == self.step.index
-                self._paint_line(painter, columns, "left", span, board, row, {"Index": str(index)}, ground, lit)
+                self._paint_line(
+                    painter, columns, "left", span, board, row, {"Index": str(index)}, ground, lit
+                )
         painter.setOpacity(place.presence)
 
     def _paint_line(
-        self, painter: QPainter, columns: dict[str, QRectF], side: str, span: QRectF, board: Board, row: int,
-        cells: dict[str, str], ground: QColor, lit: bool,
+        self,
+        painter: QPainter,
+        columns: dict[str, QRectF],
+        side: str,
+        span: QRectF,
+        board: Board,
+        row: int,
+        cells: dict[str, str],
+        ground: QColor,
+        lit: bool,
     ) -> None:
         def cell(name: str) -> QRectF:
-            return QRectF(columns[name].x(), span.top() + 1, columns[name].width(), span.height() - 2)
+            return QRectF(
+                columns[name].x(), span.top() + 1, columns[name].width(), span.height() - 2
+            )
 
         painter.fillRect(cell(side), ground)
-        encoding, genes = board.setup.problem.encoding, cell(f"{side} Genotype").adjusted(4, 1, -4, -1)
+        encoding, genes = (
+            board.setup.problem.encoding,
+            cell(f"{side} Genotype").adjusted(4, 1, -4, -1),
+        )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         paint_genotypes(painter, genes, encoding, board.rows.genes[row : row + 1], genes.height())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

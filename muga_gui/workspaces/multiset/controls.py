@@ -44,15 +44,26 @@ class Controls(QWidget):
         sheet = column(
             button("tables", "Play Tables 1 to 5", primary=True),
             self.predict,
-            column(label("Genotype", "heading"), self.pad, self.genotype,
-                row(button("insert", "Insert"), button("remove row", "Remove one"))),
-            column(row(label("Index", "heading"), (self.index, 1)),
-                row(button("search", "Search"), button("remove", "Remove"))),
-            column(label("Rescaling factor", "heading"), row(self.factor, button("rescale", "Rescale"))),
+            column(
+                label("Genotype", "heading"),
+                self.pad,
+                self.genotype,
+                row(button("insert", "Insert"), button("remove row", "Remove one")),
+            ),
+            column(
+                row(label("Index", "heading"), (self.index, 1)),
+                row(button("search", "Search"), button("remove", "Remove")),
+            ),
+            column(
+                label("Rescaling factor", "heading"), row(self.factor, button("rescale", "Rescale"))
+            ),
             self.error,
             None,
-            column(button("take", "Take the run's population"), button("start", "Start a run from this"),
-                button("clear", "Empty the sandbox")),
+            column(
+                button("take", "Take the run's population"),
+                button("start", "Start a run from this"),
+                button("clear", "Empty the sandbox"),
+            ),
             margin=6,
             spacing=14,
         )

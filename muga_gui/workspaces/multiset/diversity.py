@@ -9,7 +9,6 @@ from engine.simulation.sandbox.board import Board
 from muga_gui import theme
 
 _MAX_POSITIONS = 128
-_PER_LINE = 8
 
 
 def diversity_html(board: Board) -> str:
@@ -19,14 +18,16 @@ def diversity_html(board: Board) -> str:
     genetic, alleles = statistics["genetic_diversity"], statistics["different_alleles"]
     if ones is None:
         return (
-            f"<p>Genetic diversity: <b>{genetic:.4g}</b></p><p>Different alleles: <b>{alleles:.4g}</b>"
-            "</p><p>The counts for each position are shown for genomes of bits.</p>"
+            f"<p>Genetic diversity: <b>{genetic:.4g}</b></p>"
+            f"<p>Different alleles: <b>{alleles:.4g}</b></p>"
+            "<p>The counts for each position are shown for genomes of bits.</p>"
         )
     n, length, counts = board.individuals, len(ones), ones.tolist()
     products = [k * (n - k) for k in counts]
+    per_line = 8 if n < 20 else 4
     tables = [
-        _table(start, counts[start : start + _PER_LINE], n)
-        for start in range(0, min(length, _MAX_POSITIONS), _PER_LINE)
+        _table(start, counts[start : start + per_line], n)
+        for start in range(0, min(length, _MAX_POSITIONS), per_line)
     ]
     rest = f"<p>… and {length - _MAX_POSITIONS:,} more.</p>" if length > _MAX_POSITIONS else ""
     return (
@@ -47,7 +48,7 @@ def _table(start: int, counts: list[int], n: int) -> str:
         return f"<tr><td style='color:{muted}; white-space:nowrap'>{title}</td>{values}</tr>"
 
     return (
-        "<table width='100%' cellspacing='0' cellpadding='1' style='margin-bottom:8px'>"
+        "<table width='100%' cellspacing='0' cellpadding='1' style='margin-top:8px'>"
         + line("position", range(start, start + len(counts)), f"color:{muted}")
         + line("ones, k", counts)
         + line("zeros, n − k", (n - k for k in counts))

@@ -61,7 +61,10 @@ class Player(QObject):
             self._timer.start(_BASE_MILLISECONDS + _MILLISECONDS_PER_LETTER * letters)
         self.changed.emit()
 
-    def predict_first(self, on: bool) -> None:
+    def toggle(self) -> None:
+        self.play(not self.playing)
+
+    def predict(self, on: bool) -> None:
         self.predicting = on
         self.play(self.playing)
 

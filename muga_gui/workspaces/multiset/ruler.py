@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.simulation.sandbox.steps import Step
 from muga_gui import theme
+from muga_gui.widgets.curves import round_up
 from muga_gui.workspaces.multiset.canvas import Inks
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -32,21 +33,25 @@ class Ruler(QWidget):
             return
         board, line = step.stale or step.board, metrics.height()
         lit = {step.board.genotypes[row] for row in step.rows}
-        left = metrics.horizontalAdvance("Indexes  ")
+        left = metrics.horizontalAdvance("Indexes    ")
         unit = (self.width() - left - 2) / board.individuals
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colours.muted))
             painter.drawText(QRectF(4, 1.4 * line, left, line), "Indexes")
-            every = 1 + int(metrics.horizontalAdvance(f"{board.individuals}  ") / unit)
+            every = int(round_up(1 + metrics.horizontalAdvance(f"{board.individuals}" * 2) // unit))
             for index in range(0, board.individuals, every):
                 mark = QRectF(left + (index + 0.5) * unit - 30, 1.4 * line, 60, line)
                 painter.drawText(mark, _CENTRE, str(index))
             painter.setPen(QColor(theme.colours.text))
-            for text, first, copies in zip(board.genotypes, board.first_indexes, board.copies, strict=True):
+            for text, first, copies in zip(
+                board.genotypes, board.first_indexes, board.copies, strict=True
+            ):
                 span = QRectF(left + first * unit, 1, max(1.0, copies * unit - 2), 1.3 * line)
                 painter.fillRect(span, theme.tint(self._inks[text], 0.55 if text in lit else 0.3))
                 if len(text) < 40 and metrics.horizontalAdvance(text) < span.width():
                     painter.drawText(span, _CENTRE, text)
             if step.index is not None and not step.stale:
                 painter.setPen(QPen(QColor(theme.colours.changed), 2.5))
-                painter.drawRect(QRectF(left + step.index * unit, 1, max(2.0, unit - 2), 2.45 * line))
+                painter.drawRect(
+                    QRectF(left + step.index * unit, 1, max(2.0, unit - 2), 2.45 * line)
+                )

@@ -37,15 +37,21 @@ class Multiset(Workspace):
         self._waiting = False
         self.commands = self._add_commands()
         self.controls = Controls(self.commands)
-        self.canvas, self.ruler, self.diversity = Canvas(self._inks), Ruler(self._inks), DiversityView()
-        self.sentence, self.verdict, self.quiz = label(wrap=True), label(wrap=True), Quiz()
+        self.canvas, self.ruler, self.diversity = (
+            Canvas(self._inks),
+            Ruler(self._inks),
+            DiversityView(),
+        )
+        self.sentence, self.verdict, self.quiz = label("", "lead", True), label(wrap=True), Quiz()
         self.counter, self.log = label(role="muted"), QListWidget()
         self.log.setAccessibleName("Operations so far")
         self._area = scrolled(self.canvas)
         story = column(self.sentence, self.quiz, self.verdict, margin=10)
         story.setProperty("notice", "info")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        transport = row(*map(self._tool, ("undo", "back", "play", "step", "redo")), None, self.counter)
+        transport = row(
+            *map(self._tool, ("undo", "back", "play", "step", "redo")), None, self.counter
+        )
         self._side = Split(
             "multiset-side",
             (card(label("Diversity", "heading"), self.diversity), 65),
@@ -69,10 +75,7 @@ class Multiset(Workspace):
         self._side.setVisible(not on)
 
     def restyle(self) -> None:
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.25)
-        self.sentence.setFont(font)
-        self.sentence.setMinimumHeight(2 * self.sentence.fontMetrics().height() + 2)
+        self.sentence.setMinimumHeight(round(2.6 * self.fontMetrics().height()))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.play(False)
@@ -80,27 +83,26 @@ class Multiset(Workspace):
     def _add_commands(self) -> dict[str, QAction]:
         add, player = partial(self.main_window.commands.add, owner=self), self.player
         edit, run = partial(add, "Edit", group=6), partial(add, "Run", group=6)
-        # fmt: off
+        search, remove = (partial(self._at_index, act) for act in (steps.search, steps.remove))
+        tables, history = partial(self._open, steps.paper_tables), partial(add, "Edit", group=0)
+        predicting = "Ask for the outcome of each operation before showing it"
         return {
-            "undo": add("Edit", "&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo", group=0),
-            "redo": add("Edit", "&Redo", "Ctrl+Shift+Z", lambda: player.skip(1), icon="redo", group=0),
+            "undo": history("&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo"),
+            "redo": history("&Redo", "Ctrl+Shift+Z", lambda: player.skip(1), icon="redo"),
             "insert": edit("&Insert the genotype", "Alt+I", self._insert, icon="add"),
-            "remove row": edit("Remove a copy of the &genotype", "Alt+G", self._remove_copy, icon="remove"),
-            "search": edit("&Search the index", "Alt+S", partial(self._at_index, steps.search), icon="search"),
-            "remove": edit("Remove the inde&x", "Alt+X", partial(self._at_index, steps.remove), icon="remove"),
+            "remove row": edit("Remove the &genotype", "Alt+G", self._remove_copy, icon="remove"),
+            "search": edit("&Search the index", "Alt+S", search, icon="search"),
+            "remove": edit("Remove the inde&x", "Alt+X", remove, icon="remove"),
             "rescale": edit("Resca&le", "Alt+L", self._rescale),
             "clear": edit("&Empty the sandbox", "Alt+Delete", self._clear, icon="trash"),
             "back": run("Previous step", "Shift+F7", player.back, icon="event-back"),
-            "play": run("Play the steps", "Ctrl+F7", lambda: player.play(not player.playing), icon="play"),
+            "play": run("Play the steps", "Ctrl+F7", player.toggle, icon="play"),
             "step": run("Next step", "F7", player.forward, icon="event"),
-            "tables": run("Play &Tables 1 to 5", "Alt+T", partial(self._open, steps.paper_tables), icon="play",
-                          tip="The examples of Manso and Correia's paper"),
-            "predict": run("&Predict first", "Alt+Q", player.predict_first, checkable=True,
-                           tip="Ask for the outcome of each operation before showing it"),
+            "tables": run("Play &Tables 1 to 5", "Alt+T", tables, icon="play"),
+            "predict": run("&Predict", "Alt+Q", player.predict, checkable=True, tip=predicting),
             "take": run("Take the run's population", "Alt+U", self._take),
             "start": run("Start a run from the sandbox", "Alt+Shift+U", self._start_run),
         }
-        # fmt: on
 
     def _tool(self, name: str) -> QToolButton:
         action = self.commands[name]
@@ -152,7 +154,9 @@ class Multiset(Workspace):
         self._apply(partial(steps.rescale, factor=parse_typed(self.controls.factor.text(), float)))
 
     def _clear(self) -> None:
-        self._apply(lambda board: steps.opening(board.emptied(), "Empty", "The population is empty."))
+        self._apply(
+            lambda board: steps.opening(board.emptied(), "Empty", "The population is empty.")
+        )
 
     def _take(self) -> None:
         if frame := self.session.frame:

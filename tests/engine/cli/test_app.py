@@ -1,0 +1,57 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+import engine
+
+SUMMARY = """seed generations evaluations best_fitness best_genotype final_best_fitness optima_found
+evaluations_to_optimum individuals support genetic_diversity different_alleles extinctions
+archive_best_fitness stop_reason seconds"""
+
+
+def test_it_prints_the_summary_that_python_gives(muga, tmp_path):
+    settings = "--set", "seed=7", "--set", "replacement.ties=child", "--set", "stop.generations=50"
+    status, out, _ = muga(
+        "run", "mga-knapsack", *settings, "--history", tmp_path / "h.csv", "--json"
+    )
+    changes = {"seed": 7, "replacement.ties": "child", "stop.generations": 50}
+    result = engine.run(engine.load("mga-knapsack", changes))
+    assert status == 0
+    assert set(SUMMARY.split()) <= set(json.loads(out))
+    assert json.loads(out) | {"seconds": 0} == result.summary | {"seconds": 0}
+    with open(tmp_path / "h.csv", newline="") as stream:
+        assert [float(row["mean"]) for row in csv.DictReader(stream)] == list(
+            result.history["mean"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["mga-knapsak"], "Did you mean 'mga-knapsack'"),
+        (["mga-mz1", "--set", "seed"], "KEY=VALUE"),
+        (["mga-mz1", "--set", "population.size=many"], "population.size must be a whole number"),
+        (["mga-mz1", "--history", "no/such/folder/h.csv"], "cannot be written"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(muga, arguments, message):
+    status, out, error = muga("run", *arguments)
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_list_names_components_with_their_parameters(muga):
+    listed = json.loads(muga("list", "--json")[1])
+    n_point = next(each for each in listed["operators"]["crossover"] if each["name"] == "n-point")
+    assert [parameter["name"] for parameter in n_point["parameters"]][:2] == ["cuts", "probability"]
+    assert "mga-royal-road" in [preset["name"] for preset in listed["presets"]]
+    assert "bit-flip (bits)" in muga("list")[1]
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, engine.cli.app as a; a.build_app(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "numba", "PySide6"} & set(loaded)

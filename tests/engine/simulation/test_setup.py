@@ -1,0 +1,63 @@
+import pytest
+
+import engine
+from engine.core.errors import InputError
+
+
+@pytest.mark.parametrize("name", engine.presets())
+def test_a_saved_preset_opens_as_the_same_setup(name, tmp_path):
+    setup = engine.load(name)
+    setup.save(tmp_path / "setup.toml")
+    assert engine.load(tmp_path / "setup.toml") == setup
+
+
+def test_naming_another_component_drops_the_old_parameters_in_any_order():
+    changes = {"replacement.elites": 2, "replacement.name": "generational"}
+    assert engine.load("mga-mz1", changes)["replacement"] == {"name": "generational", "elites": 2}
+    assert (
+        engine.load("mga-mz1", {"replacement.name": "tournament"})["replacement.ties"] == "parent"
+    )
+
+
+def test_only_the_stop_rules_given_apply():
+    setup = engine.load({"problem": {"name": "onemax", "length": 8}, "stop": {"generations": 300}})
+    assert engine.run(setup).summary["generations"] == 300
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"mutation.probabilty": 0.1}, "mutation.probabilty. Did you mean 'probability'"),
+        ({"mutaton.probability": 0.1}, "Did you mean 'mutation'"),
+        ({"mutation.probability": 2}, "mutation.probability must be a number from 0 to 1"),
+        ({"mutation.probability": float("nan")}, "from 0 to 1"),
+        ({"population.size": 0}, "from 1 to"),
+        ({"population.size": 1.5}, "whole number"),
+        ({"population.size": True}, "whole number"),
+        ({"population.kind": "multi"}, "one of multiset, simple"),
+        ({"selection.name": "tournamnet"}, "Did you mean 'tournament'"),
+        ({"selection": "tournament"}, "must be a table"),
+        ({"crossover.name": "order"}, "does not work on bits"),
+        ({"seed": -1}, "seed must be"),
+        ({"format": 2}, "reads format 1"),
+        ({"problem": {}}, "problem.name is missing"),
+        ({"population.first": ["01"]}, "2 genes, not 33"),
+        ({"population.kind": "simple", "population.radius": 0.1}, "must be 0 unless"),
+        ({"problem": {"name": "onemax", "length": 10**6}, "population.size": 10**6}, "the limit"),
+    ],
+)
+def test_bad_input_names_the_key_and_what_is_accepted(changes, message):
+    with pytest.raises(InputError, match=message):
+        engine.load("mga-mz1", changes)
+
+
+def test_a_file_saved_on_windows_opens(tmp_path):
+    path = tmp_path / "é.toml"
+    path.write_bytes('\ufeffseed = 3\r\n[problem]\r\nname = "mz1" # café\r\n'.encode())
+    assert engine.load(path) == engine.load({"seed": 3, "problem": {"name": "mz1"}})
+
+
+def test_broken_toml_names_the_file_and_line(tmp_path):
+    (tmp_path / "bad.toml").write_text("[problem]\nname = mz1\n")
+    with pytest.raises(InputError, match=r"bad\.toml.*line 2"):
+        engine.load(tmp_path / "bad.toml")
