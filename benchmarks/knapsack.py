@@ -64,7 +64,9 @@ def main() -> None:
     for length, generations in ((50, 10_000), (1000, 2000), (10_000, 400)):
         work = Workload("", "knapsack", length, 128, min(0.01, 1 / length))
         ours, theirs, repaired = microseconds([muga, genoxide, muga_with_repair], work, generations)
-        print(f"| {length:,} | {ours:,.1f} | {theirs:,.1f} | {theirs / ours:.1f} | {repaired:,.1f} |")
+        print(
+            f"| {length:,} | {ours:,.1f} | {theirs:,.1f} | {theirs / ours:.1f} | {repaired:,.1f} |"
+        )
     print("\n| 10,000 items in CSV | ms to read and solve | Optimum |")
     print("|---|--:|---|")
     for correlation in ("uncorrelated", "weakly-correlated", "strongly-correlated"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFontMetrics, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QToolBar, QWidget
 
 import resources
@@ -113,7 +113,7 @@ class Window(QMainWindow):
 
     def restyle(self) -> None:
         self.commands.restyle()
-        side = QApplication.fontMetrics().height() + 1
+        side = QFontMetrics(QApplication.font()).height() + 1
         self.toolbar.setIconSize(QSize(side, side))
 
     def _opener_of(self, name: str) -> Callable[[], object]:

@@ -1,7 +1,15 @@
 """The multipopulation table."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from muga_gui import theme
@@ -60,7 +68,7 @@ class PopulationTable(QTableView):
             QApplication.clipboard().setText("\n".join(texts))
 
     def restyle(self) -> None:
-        height = QApplication.fontMetrics().height() + 4
+        height = QFontMetrics(QApplication.font()).height() + 4
         self.verticalHeader().setMinimumSectionSize(height)
         self.verticalHeader().setDefaultSectionSize(height)
         self._share_width()
@@ -78,7 +86,7 @@ class PopulationTable(QTableView):
     def _share_width(self) -> None:
         """The genotype takes what is left. In a narrow table the last columns give way."""
         rows, room = self.population.rows, self.viewport().width()
-        measure = QApplication.fontMetrics().horizontalAdvance
+        measure = QFontMetrics(QApplication.font()).horizontalAdvance
         widths = {Column.COPIES: measure("Copies") + 26, Column.FITNESS: measure("Fitness") + 26}
         optional = {Column.INDEXES: measure("Indexes") + 22}
         wanted = measure("0") * 20

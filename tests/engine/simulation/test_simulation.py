@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import engine
-from engine.simulation.history import History
 
 
 def onemax(length, kind="mga", **changes):
@@ -104,6 +103,6 @@ def test_sparse_records_end_with_the_last_generation_and_change_nothing():
 
 def test_history_thins_itself_at_its_limit():
     simulation = engine.Simulation(onemax(64))
-    simulation.log = History(limit=100)
+    simulation.log.limit = 100
     simulation.step(1000)
-    assert simulation.log.table[0].tolist() == list(range(16, 1000, 16))
+    assert simulation.log.table[0].tolist() == list(range(0, 1000, 16))
