@@ -34,6 +34,11 @@ class DataFile:
         return self.path.name
 
 
+def spreadsheet_text(text: str) -> str:
+    """A user's text for a CSV cell, marked so that no spreadsheet runs it as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` once it is completely written."""

@@ -29,6 +29,8 @@ class Param:
     """Makes "auto" the default: a label, and a function from the `Run` to the value."""
     hidden: bool = False
     """Kept out of the generated form, because another view edits it."""
+    applies: Callable[[Mapping[str, Any]], object] | None = None
+    """Given its table's values, whether it has any effect. If not, the form leaves it out."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class TableForm(QWidget):
         self.error = label(role="error", wrap=True)
         self._title = title
         self._parameters: Mapping[str, Parameter] = {}
-        self._rows: list[QWidget] = []
+        self._captions: dict[str, QWidget] = {}
         self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)
@@ -60,6 +60,9 @@ class TableForm(QWidget):
             self._rebuild(parameters)
         for name, field in self.fields.items():
             field.show_value(values[name])
+            applies = parameters[name].applies
+            for widget in (field, self._captions[name]):
+                widget.setVisible(applies is None or bool(applies(values)))
 
     def show_error(self, message: str) -> None:
         """An empty message clears it."""
@@ -67,11 +70,11 @@ class TableForm(QWidget):
         self.error.setVisible(bool(message))
 
     def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
-        for widget in self._rows:
+        for widget in (*self._captions.values(), *self.fields.values()):
             widget.blockSignals(True)  # a field commits its text as it loses the focus
             widget.hide()
             widget.deleteLater()
-        self._parameters, self._rows, self.fields = parameters, [], {}
+        self._parameters, self._captions, self.fields = parameters, {}, {}
         previous: QWidget = self.choice
         for line, (name, parameter) in enumerate(parameters.items(), 1):
             if parameter.hidden:
@@ -79,10 +82,9 @@ class TableForm(QWidget):
             self.fields[name] = field = field_for(parameter)
             field.setAccessibleName(f"{self._title} {field.accessibleName()}")
             field.edited.connect(partial(self.edited.emit, name))
-            caption = label(name.replace("_", " "), "muted")
+            self._captions[name] = caption = label(name.replace("_", " "), "muted")
             caption.setToolTip(field.toolTip())
             self._grid.addWidget(caption, line, 0)
             self._grid.addWidget(field, line, 1)
-            self._rows += [caption, field]
             QWidget.setTabOrder(previous, field)
             previous = field

@@ -101,6 +101,12 @@ def find_columns(table: Table, roles: Sequence[Role], given: Sequence[str] | Non
     return Columns(table, places, header, table.rows[: start - bool(header)], rows)
 
 
+def roles_in_order(places: Mapping[str, int]) -> tuple[str, ...]:
+    """The `columns` parameter that puts the roles in those places."""
+    by_place = {place: role for role, place in places.items()}
+    return tuple(by_place.get(place, "-") for place in range(max(by_place) + 1))
+
+
 def split_columns(given: Sequence[str] | None) -> list[str]:
     """The entries of a `columns` parameter, which is a list or one text with commas."""
     text = ",".join(given or ())

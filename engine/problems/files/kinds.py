@@ -53,7 +53,9 @@ def kind_of(file: DataFile, columns: Sequence[str] | None = None) -> str:
     return next(claimed, None) or next(n for n, kind in _kinds.items() if not kind.recognises)
 
 
-def inspect_file(file: DataFile, options: Mapping[str, Any]) -> tuple[Problem, Facts]:
+def inspect_file(
+    file: DataFile, options: Mapping[str, Any], solve: bool = True
+) -> tuple[Problem, Facts]:
     """The problem in a file, and the facts about it. Options that are None are not given."""
     given = {name: value for name, value in options.items() if value is not None}
     name = kind_of(file, given.get("columns"))
@@ -63,5 +65,6 @@ def inspect_file(file: DataFile, options: Mapping[str, Any]) -> tuple[Problem, F
         raise InputError(f"{file.name}: --{key} does not apply to a {name} file.", f"problem.{key}")
     values = resolve(component.parameters, {"file": file, **given}, "problem", Path())
     problem: Problem = component.function(**values)
-    problem.settle()
+    if solve:
+        problem.settle()
     return problem, {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}

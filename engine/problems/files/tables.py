@@ -21,7 +21,13 @@ SPACES = " "
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DELIMITERS = ("\t", ";", "|", SPACES, ",")  # among equals the first wins: 1,5;2,5 has two cells
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_LINES = 60
+
+
+class TableError(InputError):
+    line = 0
+    """Where the fault is, if it is in one place."""
 
 
 class Row(NamedTuple):
@@ -45,11 +51,12 @@ class Table:
     """Empty for a workbook's sheet."""
 
     @classmethod
-    def of_text(cls, source: str, text: str) -> "Table":
+    def of_text(cls, source: str, text: str, delimiter: str = "") -> "Table":
+        """Without a delimiter, the one that sets the most numbers free is taken."""
         lines = list(io.StringIO(text, newline=None))
         if lines and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', lines[0])):
             delimiter, lines[0] = declared[1], ""  # Excel's own hint
-        else:
+        elif not delimiter:
             sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
             delimiter = max(_DELIMITERS, key=lambda each: _evidence(sample, each))
         return cls(
@@ -58,7 +65,9 @@ class Table:
 
     def error(self, row: Row | None, cause: str, key: str = "problem.file") -> InputError:
         place = f", {'line' if self.delimiter else 'row'} {row.line}" if row else ""
-        return InputError(f"{self.source}{place}: {cause}", key)
+        error = TableError(f"{self.source}{place}: {cause}", key)
+        error.line = row.line if row else 0
+        return error
 
     def numbers(self, rows: Sequence[Row], column: int, what: str) -> Floats:
         """One column of those rows. `what` names a cell in messages."""
@@ -132,9 +141,14 @@ class ProblemFile:
 
         if self.is_workbook:
             return ""
-        decoded = from_bytes(self._content).best()
+        # Tables hold too few letters to tell code pages apart, so the text is not judged: of the
+        # encodings that spreadsheets write, the first that decodes it is taken.
+        decoded = from_bytes(
+            self._content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS
+        ).best()
         if decoded is None:
-            raise InputError(f"{self.name}: neither text nor a spreadsheet.", "problem.file")
+            cause = "neither a spreadsheet nor text that can be read. Save it as xlsx or in UTF-8."
+            raise InputError(f"{self.name}: {cause}", "problem.file")
         return io.StringIO(str(decoded), newline=None).read()
 
     @cached_property

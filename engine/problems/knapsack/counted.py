@@ -1,10 +1,16 @@
 """The benchmark layouts, which announce how many items follow."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.problems.files.columns import COLUMNS_KEY, find_columns, find_header, split_columns
+from engine.problems.files.columns import (
+    COLUMNS_KEY,
+    find_columns,
+    find_header,
+    roles_in_order,
+    split_columns,
+)
 from engine.problems.files.numbers import is_number
 from engine.problems.files.tables import SPACES, Row, Table
 from engine.problems.knapsack.items import Items
@@ -74,7 +80,8 @@ def read_counted(table: Table, columns: Sequence[str] | None) -> Items:
         columns, rows = columns or header.cells, rows[1:]
     rows = _item_rows(rows, count)
     _check_rows(table, head, count, rows)
-    value, weight, name = _places(replace(table, rows=rows), columns)
+    places = _places(replace(table, rows=rows), columns)
+    value, weight, name = places["value"], places["weight"], places.get("name")
     return Items(
         amounts(table, rows, value, "value"),
         amounts(table, rows, weight, "weight"),
@@ -82,6 +89,7 @@ def read_counted(table: Table, columns: Sequence[str] | None) -> Items:
         table.source,
         () if name is None else tuple(row.cells[name] for row in rows),
         layout.format(f"rows with the value in column {value + 1} and the weight in {weight + 1}"),
+        roles_in_order(places),
     )
 
 
@@ -101,21 +109,19 @@ def _check_rows(table: Table, head: Row, count: int, rows: list[Row]) -> None:
         raise table.error(head, "there are no items.")
 
 
-def _places(table: Table, columns: Sequence[str] | None) -> tuple[int, int, int | None]:
-    """The columns of the value, the weight and the name."""
+def _places(table: Table, columns: Sequence[str] | None) -> Mapping[str, int]:
     if split_columns(columns):
-        places = find_columns(table, ROLES, columns).places
-        return places["value"], places["weight"], places.get("name")
+        return find_columns(table, ROLES, columns).places
     rows = table.rows
     if len(rows[0].cells) == 2:
-        return 0, 1, None
+        return {"value": 0, "weight": 1}
     first = int(rows[0].cells[0] != "0")
     for number, row in enumerate(rows, first):
         if len(row.cells) > 3 or row.cells[0] != str(number):
             cause = "is neither 'value weight' nor 'number value weight' with numbers in order."
             advice = "Say what each column holds, as in --columns name,value,weight."
             raise table.error(row, f"{' '.join(row.cells)[:40]!r} {cause} {advice}", COLUMNS_KEY)
-    return 1, 2, None
+    return {"value": 1, "weight": 2}
 
 
 def _field(row: Row) -> re.Match[str] | None:

@@ -1,6 +1,7 @@
 """A knapsack's items as they were given, and the same in whole numbers."""
 
 import math
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -26,6 +27,8 @@ class Items:
     """Empty if the source has none."""
     layout: str = ""
     """How a file was understood."""
+    columns: tuple[str, ...] = ()
+    """The role of each of its columns, or "-". Empty if the layout fixes them."""
     notes: tuple[str, ...] = ()
     """What a reader left out or noticed."""
     instances: int = 1
@@ -36,6 +39,11 @@ class Items:
 
     def name(self, item: int) -> str:
         return (self.names[item] if self.names else "") or f"Item {item + 1}"
+
+
+def clean_name(name: str) -> str:
+    """On one line, without control characters."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
 
 
 def number_text(number: float) -> str:

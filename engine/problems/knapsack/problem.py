@@ -1,8 +1,9 @@
 """The knapsack as a problem that a setup can name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,6 +95,14 @@ class Knapsack(Problem):
         return text if self.fits(taken) else f"{text} (overweight)"
 
 
+def _is_sized(table: Mapping[str, Any]) -> bool:
+    return not table["file"] and table["items"].endswith("correlated")
+
+
+def _is_numbered(table: Mapping[str, Any]) -> bool:
+    return bool(table["file"]) or _is_sized(table) or table["items"] == "extinction-paper-100"
+
+
 @problem
 def knapsack(
     file: Annotated[
@@ -103,9 +112,31 @@ def knapsack(
         ItemSet,
         Param(
             "Without a file: a paper's items, or generated ones. "
-            "Auto is the edited table if there is one, else the multiset paper's."
+            "Auto is the edited table if there is one, else the multiset paper's.",
+            applies=lambda table: not table["file"],
         ),
     ] = "auto",
+    size: Annotated[
+        int, Param("How many items to generate.", 1, MAX_LENGTH, applies=_is_sized)
+    ] = 100,
+    largest: Annotated[
+        int, Param("The largest weight to generate.", 1, 10**9, applies=_is_sized)
+    ] = 1000,
+    instance: Annotated[
+        int,
+        Param(
+            "Which knapsack or sheet of the file, or the seed of generated items.",
+            low=1,
+            applies=_is_numbered,
+        ),
+    ] = 1,
+    columns: Annotated[
+        tuple[str, ...] | None,
+        Param(
+            "What each column of the file holds, as in name,value,weight; - skips one.",
+            applies=lambda table: table["file"],
+        ),
+    ] = None,
     capacity: Annotated[
         float | None, Param("The most weight that fits, if not the items' own.", 0, MAX_NUMBER)
     ] = None,
@@ -113,17 +144,12 @@ def knapsack(
         Literal["repair", "penalty", "reject"], Param("What happens to an overweight selection.")
     ] = "repair",
     greedy_start: Annotated[
-        bool, Param("With repair, the greedy selection joins the first population.")
+        bool,
+        Param(
+            "With repair, the greedy selection joins the first population.",
+            applies=lambda table: table["constraint"] == "repair",
+        ),
     ] = True,
-    instance: Annotated[
-        int, Param("Which knapsack or sheet of the file, or the seed of generated items.", 1)
-    ] = 1,
-    columns: Annotated[
-        tuple[str, ...] | None,
-        Param("What each column of the file holds, as in name,value,weight; - skips one."),
-    ] = None,
-    size: Annotated[int, Param("How many items to generate.", 1, MAX_LENGTH)] = 100,
-    largest: Annotated[int, Param("The largest weight to generate.", 1, 10**9)] = 1000,
     table: Annotated[
         str | None, Param("Items written out as CSV text, in place of a file.", hidden=True)
     ] = None,
@@ -132,7 +158,7 @@ def knapsack(
     if file:
         chosen = read_items(file, instance, columns)
     elif items == "auto" and table is not None:
-        chosen = read_table(Table.of_text("Edited items", table))
+        chosen = read_table(Table.of_text("Edited items", table, ","))
     else:
         chosen = built_in("multiset-paper" if items == "auto" else items, size, largest, instance)
     capacity = chosen.capacity if capacity is None else capacity

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from engine.core.limits import MAX_LENGTH
 from engine.core.structs import Floats
-from engine.problems.files.columns import Columns, Role, find_columns
+from engine.problems.files.columns import Columns, Role, find_columns, roles_in_order
 from engine.problems.files.numbers import is_number
 from engine.problems.files.tables import Row, Table
-from engine.problems.knapsack.items import MAX_NUMBER, Items, number_text
+from engine.problems.knapsack.items import MAX_NUMBER, Items, clean_name, number_text
 
 NAME = Role(
     "name",
@@ -51,33 +51,46 @@ def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats
 
 
 def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
-    columns = find_columns(table, ROLES, given)
-    stated = {row.line: cell for row in columns.above if (cell := _stated_capacity(row))}
-    stated |= {row.line: cell for row in columns.rows[-5:] if (cell := _stated_capacity(row))}
-    columns = replace(columns, rows=[row for row in columns.rows if row.line not in stated])
-    capacities = [Row(line, [cell]) for line, cell in stated.items()]
-    if "capacity" in columns.places:
-        place = columns.places["capacity"]
-        capacities += [Row(row.line, [row.cell(place)]) for row in columns.rows if row.cell(place)]
-        rows = [row for row in columns.rows if any(row.cells[:place] + row.cells[place + 1 :])]
-        columns = replace(columns, rows=rows)
+    columns, capacities = _without_capacities(find_columns(table, ROLES, given))
     if not columns.rows:
         raise table.error(columns.header, "there are no items.")
     _check_widths(columns)
-
     values, weights = (
         amounts(table, columns.rows, columns.places[role], role) for role in ("value", "weight")
     )
-    names, notes = _names(columns), []
+    places, notes = _name_column(columns) | dict(columns.places), []
+    columns = replace(columns, places=places)
+    names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
     if _ends_in_totals(columns, names, values, weights):
-        notes.append(f"Line {columns.rows[-1].line} holds the totals, and is not an item.")
+        line = columns.rows[-1].line
+        notes.append(f"Line {line} holds the totals, and is not an item.")
         values, weights, names = values[:-1], weights[:-1], names[:-1]
-    if columns.header:
-        used = columns.places.values()
-        if unused := [c for place, c in enumerate(columns.header.cells) if c and place not in used]:
-            notes.append(f"Columns not used: {', '.join(unused)}.")
-    capacity = _one_capacity(table, capacities)
-    return Items(values, weights, capacity, table.source, names, str(columns), tuple(notes))
+        capacities = [row for row in capacities if row.line != line]
+    headers = columns.header.cells if columns.header else []
+    if unused := [cell for n, cell in enumerate(headers) if cell and n not in places.values()]:
+        notes.append(f"Columns not used: {', '.join(unused)}.")
+    return Items(
+        values,
+        weights,
+        _one_capacity(table, capacities),
+        table.source,
+        names,
+        layout=str(columns),
+        columns=roles_in_order(places),
+        notes=tuple(notes),
+    )
+
+
+def _without_capacities(columns: Columns) -> tuple[Columns, list[Row]]:
+    """The rows of items, and every cell that gives the capacity, as a row of its own."""
+    outer = (*columns.above, *columns.rows[:3], *columns.rows[-5:])
+    stated = {row.line: cell for row in outer if (cell := _stated_capacity(row))}
+    capacities = [Row(line, [cell]) for line, cell in stated.items()]
+    rows = [row for row in columns.rows if row.line not in stated]
+    if (place := columns.places.get("capacity")) is not None:
+        capacities += [Row(row.line, [row.cell(place)]) for row in rows if row.cell(place)]
+        rows = [row for row in rows if any(row.cells[:place] + row.cells[place + 1 :])]
+    return replace(columns, rows=rows), capacities
 
 
 def _stated_capacity(row: Row) -> str | None:
@@ -114,15 +127,12 @@ def _check_widths(columns: Columns) -> None:
             raise table.error(row, f"{cause} {advice}")
 
 
-def _names(columns: Columns) -> tuple[str, ...]:
-    """The column of names, or else the first column that has no role."""
-    if "name" in columns.places:
-        return tuple(columns.texts("name"))
-    if columns.header and 0 not in columns.places.values():
-        first = tuple(row.cells[0] for row in columns.rows)
-        if not all(map(is_number, first)) or columns.header.cells[0].casefold() == "id":
-            return first
-    return ()
+def _name_column(columns: Columns) -> dict[str, int]:
+    """Failing a column of names, the first will do if it has no role and holds words or ids."""
+    if not columns.header or 0 in columns.places.values():
+        return {}
+    wordy = not all(is_number(row.cells[0]) for row in columns.rows[:100])
+    return {"name": 0} if wordy or columns.header.cells[0].casefold() == "id" else {}
 
 
 def _ends_in_totals(columns: Columns, names: Sequence[str], *amounts: Floats) -> bool:

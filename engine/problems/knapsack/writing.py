@@ -1,0 +1,38 @@
+"""Items as CSV that the reader takes back."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.files import replacing, spreadsheet_text
+from engine.core.structs import Ints
+from engine.problems.knapsack.items import number_text
+from engine.problems.knapsack.problem import Knapsack
+
+
+def table_text(
+    names: Sequence[str], values: Sequence[float], weights: Sequence[float], capacity: float
+) -> str:
+    """A value for the problem's `table` parameter."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([("capacity", number_text(capacity)), ("name", "value", "weight")])
+    writer.writerows(zip(names, map(number_text, values), map(number_text, weights), strict=True))
+    return text.getvalue()
+
+
+def write_selection(path: str | Path, problem: Knapsack, words: Ints) -> None:
+    """The items that a stored row takes, each with its place among all items, and their totals."""
+    items, taken = problem.items, problem.taken(words)
+    # The byte-order mark is what makes Excel show accented names correctly.
+    with replacing(path) as draft, open(draft, "w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(("number", "name", "value", "weight", "capacity"))
+        for item in np.flatnonzero(taken).tolist():
+            numbers = items.values[item], items.weights[item], problem.capacity
+            name = spreadsheet_text(items.name(item))
+            writer.writerow((item + 1, name, *map(number_text, numbers)))
+        writer.writerow(("", "Total", *map(number_text, problem.totals(taken)), ""))
