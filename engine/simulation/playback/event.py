@@ -1,0 +1,174 @@
+"""What all events share. Their words and figures are made only when someone asks for them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import Any, ClassVar
+
+from engine.core.structs import Ints
+from engine.simulation.playback import wording
+from engine.simulation.playback.figures import Figure, Group, Strip
+from engine.simulation.playback.tables import Entry, Place
+from engine.simulation.setup import Setup
+
+
+class StageName(StrEnum):
+    """The parents, then each stage of the loop."""
+
+    PARENTS = auto()
+    SELECTION = auto()
+    CROSSOVER = auto()
+    MUTATION = auto()
+    REPAIR = auto()
+    EVALUATION = auto()
+    REPLACEMENT = auto()
+    RESCALING = auto()
+    EXTINCTION = auto()
+
+
+class Scene:
+    """What the events of one generation need to know to describe themselves."""
+
+    def __init__(self, setup: Setup, parents: list[Entry], generation: int = 1) -> None:
+        self.setup, self.parents, self.generation = setup, parents, generation
+        self.problem, self.encoding = setup.problem, setup.problem.encoding
+        self.merging: bool = setup["population.kind"] == "multiset"
+        self.offspring = Place.OFFSPRING if self.merging else Place.CHILDREN
+        """The table of the children that are evaluated and compete."""
+
+    @cached_property
+    def _parents_by_genotype(self) -> dict[bytes, Entry]:
+        return {parent.genes.tobytes(): parent for parent in reversed(self.parents)}
+
+    def parent_like(self, genes: Ints) -> Entry | None:
+        return self._parents_by_genotype.get(genes.tobytes())
+
+    def fitness(self, entry: Entry) -> str:
+        return wording.number(self.problem.sign * entry.score)
+
+    def fitness_pair(self, first: Entry, second: Entry) -> tuple[str, str]:
+        return wording.told_apart(self.problem.sign * first.score, self.problem.sign * second.score)
+
+    def name(self, entry: Entry) -> str:
+        """Its label, with its genotype if that is short."""
+        genotype = wording.genotype(self.encoding, entry.genes)
+        return f"{entry.label} ({genotype})" if genotype else entry.label
+
+    def operator(self, role: str) -> str:
+        return str(self.setup[f"{role}.name"])
+
+    def strip(self, entry: Entry, remark: str = "", **marks: Any) -> Strip:
+        counted = self.merging and entry.place not in (Place.POOL, Place.CHILDREN)
+        cells = {"copies": str(entry.copies) if counted else "", "fitness": self.fitness(entry)}
+        return Strip(entry.label, entry.genes, remark=remark, **(cells | marks))
+
+    def figure(self, *groups: tuple[str, list[Strip]], **parts: Any) -> Figure:
+        shown = [Group(caption, strips) for caption, strips in groups if strips]
+        return Figure(self.encoding, shown, **parts)
+
+
+@dataclass(eq=False)
+class Phase:
+    """One pass through a stage. Breeding passes again if children were rejected."""
+
+    scene: Scene
+    stage: StageName
+    round: int = 1
+    at_start: dict[Place, list[Entry]] = field(default_factory=dict)
+    at_end: dict[Place, list[Entry]] = field(default_factory=dict)
+    """The tables that the stage reads and writes."""
+    events: list["Event"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Event:
+    phase: Phase = field(repr=False)
+    index: int = field(default=0, init=False)
+    changes: int = field(default=0, init=False)
+    """How many changes the tables have had once it is over."""
+
+    kind: ClassVar[str]
+
+    @property
+    def stage(self) -> StageName:
+        return self.phase.stage
+
+    @property
+    def scene(self) -> Scene:
+        return self.phase.scene
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """The rows that it concerns."""
+        return ()
+
+    @property
+    def title(self) -> str:
+        """A few words, for a list."""
+        raise NotImplementedError
+
+    @property
+    def text(self) -> str:
+        """What happened and why, with its numbers. It is plain text."""
+        raise NotImplementedError
+
+    @property
+    def figure(self) -> Figure:
+        return self.scene.figure(("", [self.scene.strip(entry) for entry in self.entries]))
+
+    @property
+    def line(self) -> str:
+        """The key of its line of pseudocode."""
+        return self.kind
+
+    def facts(self) -> dict[str, Any]:
+        """Its own numbers, for JSON."""
+        return {}
+
+
+@dataclass(eq=False, slots=True)
+class Insert:
+    """The outcome of inserting a genotype in a table."""
+
+    genes: Ints
+    before: Entry | None
+    """The row that took the copies, or None if a new one was made."""
+    after: Entry
+    merging: bool
+
+    @property
+    def is_near(self) -> bool:
+        """Whether it joined a row of another genotype, within the radius."""
+        return self.before is not None and self.before.genes.tobytes() != self.genes.tobytes()
+
+    @property
+    def outcome(self) -> str:
+        if self.before is None:
+            return f"new row {self.after.label}"
+        return f"{self.after.label} ×{self.after.copies}"
+
+    def told(self, scene: Scene) -> str:
+        before, after = self.before, self.after
+        if before is None:
+            if not self.merging:
+                return f"It becomes row {after.label}."
+            return (
+                f"No row there has its genotype, so it starts row {after.label} with "
+                f"{wording.copies(after.copies)}."
+            )
+        growth = f"go from {before.copies} to {after.copies}"
+        if not self.is_near:
+            return f"Row {after.label} has its genotype already, so that row's copies {growth}."
+        fate = "keeps its own" if after.equals(before) else "takes the fitter"
+        return (
+            f"It lies within the radius {scene.setup['population.radius']:g} of row {after.label}, "
+            f"whose copies {growth}. The row {fate} genotype."
+        )
+
+    def group(self, scene: Scene, table: str) -> tuple[str, list[Strip]]:
+        before, after = self.before, self.after
+        if before is None:
+            return f"insert in the {table}", [scene.strip(after, "a new row")]
+        remark = "near enough: same row" if self.is_near else "found: same row"
+        counts = wording.change(before.copies, after.copies)
+        return f"insert in the {table}", [scene.strip(after, remark, copies=counts)]

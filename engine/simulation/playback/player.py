@@ -1,0 +1,80 @@
+"""A cursor over the events of one traced generation."""
+
+from collections.abc import Callable
+
+from engine.core.structs import Ints
+from engine.simulation.playback.event import Event, Scene, StageName
+from engine.simulation.playback.reading import Reader
+from engine.simulation.playback.stages import Panel, panels_of
+from engine.simulation.playback.tables import Entry, Place, Tables, entries_of, rows_of
+from engine.simulation.simulation import Recording
+from engine.simulation.state import Rows
+
+
+class Playback:
+    """The tables are as the event at the cursor leaves them. Event 0 changes nothing."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording, before = recording, recording.before
+        parents = entries_of(Place.PARENTS, before.population)
+        self.scene = Scene(recording.setup, parents, before.generation + 1)
+        self._tables = Tables(parents, entries_of(Place.ARCHIVE, before.archive))
+        reader = Reader(recording, self.scene, self._tables)
+        self.events, self.phases = reader.events, reader.phases
+        self.survivors = self._tables[Place.SURVIVORS]
+        """The rows of `recording.after.population`, each with its lineage."""
+        self.seek(0)
+
+    @property
+    def generation(self) -> int:
+        """The generation that these events make."""
+        return self.scene.generation
+
+    @property
+    def event(self) -> Event:
+        return self.events[self.index]
+
+    @property
+    def at_end(self) -> bool:
+        return self.index == len(self.events) - 1
+
+    def seek(self, index: int) -> None:
+        """Move the cursor, in either direction. An index out of range goes to the nearer end."""
+        self.index = max(0, min(index, len(self.events) - 1))
+        self._tables.seek(self.event.changes)
+
+    def stage_end(self, direction: int) -> int:
+        """The index of the next event that ends a stage, or with -1 of the previous one."""
+        ends = [phase.events[-1].index for phase in self.phases][::direction]
+        return next((end for end in ends if (end - self.index) * direction > 0), self.index)
+
+    def table(self, place: Place) -> list[Entry]:
+        return self._tables[place]
+
+    def rows(self, place: Place) -> Rows:
+        return rows_of(self.table(place), self.scene.encoding.words)
+
+    def panels(self) -> list[tuple[Panel, list[Entry]]]:
+        """The inputs and the output of the stage at the cursor."""
+        phase = self.event.phase
+        return [
+            (panel, phase.at_start[panel.place] if panel.frozen else self.table(panel.place))
+            for panel in panels_of(phase.stage, self.scene)
+        ]
+
+    def story(self, row: int) -> list[Event]:
+        """The events that made a row of the next population, in order."""
+        made_by = {entry.event for entry in self.survivors[row].lineage()}
+        return [self.events[index] for index in sorted(made_by - {-1})]
+
+    def matching(
+        self, stage: StageName | None = None, wanted: Callable[[Ints], bool] | None = None
+    ) -> list[Event]:
+        """The events of a stage that concern a stored row for which `wanted` is true."""
+        return [
+            event
+            for phase in self.phases
+            if stage in (None, phase.stage)
+            for event in phase.events
+            if wanted is None or any(wanted(entry.genes) for entry in event.entries)
+        ]

@@ -1,0 +1,275 @@
+"""Groups a recording's notes into events.
+
+A reason takes the changes that it explains. A change that has no reason, as from a plug-in, is
+an event of its own, so every change is played whatever the operator noted.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+
+from engine.core.trace import Note, Stage, Table
+from engine.simulation.playback import breeding, evaluating, surviving
+from engine.simulation.playback.event import Event, Phase, Scene, StageName
+from engine.simulation.playback.notes import INSERTS, Notes
+from engine.simulation.playback.stages import Opening, StageEnd, StageStart, panels_of, stages_of
+from engine.simulation.playback.tables import Entry, Place, Tables
+from engine.simulation.simulation import Recording
+
+_COPIES, _REWRITE, _DROP = (Note.COPIES,), (Note.REWRITE,), (Note.DROP,)
+
+
+class Reader:
+    """Leaves `tables` as they are after the last event."""
+
+    def __init__(self, recording: Recording, scene: Scene, tables: Tables) -> None:
+        self._scene, self._tables, self._notes = scene, tables, Notes(recording, tables)
+        self._evaluations = recording.before.counters["evaluations"]
+        self._rounds: Counter[StageName] = Counter()
+        self._unmated: defaultdict[int, deque[Entry]] = defaultdict(deque)
+        self._recalled: set[int] = set()
+        self.events: list[Event] = []
+        self.phases: list[Phase] = []
+        self._begin(StageName.PARENTS)
+        while self._notes:
+            event = _READERS.get(self._notes.next.note, Reader._skip)(self)
+            if event:
+                self._add(event)
+        quiet = StageName.RESCALING, StageName.REPLACEMENT
+        if StageName.EXTINCTION in stages_of(scene.setup) and self._phase.stage in quiet:
+            self._end()
+            self._begin(StageName.EXTINCTION)
+        self._end()
+
+    def _add(self, event: Event) -> None:
+        event.index, event.changes = len(self.events), self._tables.played
+        self.events.append(event)
+        self._phase.events.append(event)
+        self._notes.event = len(self.events)
+
+    def _shown(self, stage: StageName) -> dict[Place, list[Entry]]:
+        return {panel.place: self._tables[panel.place] for panel in panels_of(stage, self._scene)}
+
+    def _begin(self, stage: StageName) -> None:
+        self._rounds[stage] += 1
+        if stage == StageName.SELECTION:
+            self._tables.clear(Place.POOL)
+            self._unmated.clear()
+        self._phase = Phase(self._scene, stage, self._rounds[stage], self._shown(stage))
+        self.phases.append(self._phase)
+        self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
+
+    def _end(self) -> None:
+        self._phase.at_end = self._shown(self._phase.stage)
+        if self._phase.stage != StageName.PARENTS:
+            self._add(StageEnd(self._phase))
+
+    def _skip(self) -> None:
+        self._notes.take()
+
+    def _stage(self) -> None:
+        self._end()
+        self._begin(StageName[Stage(self._notes.take().a).name])
+
+    def _promote(self) -> None:
+        self._notes.take()
+        self._notes.places[Table.POPULATION] = Place.SURVIVORS
+
+    def _clear(self) -> None:
+        self._tables.clear(self._notes.places[self._notes.take().a])
+
+    def _choice(self) -> Event | None:
+        notes, draws = self._notes, []
+        while notes.next.note == Note.ENTRANT:
+            draws.append(notes.take())
+        if notes.next.note != Note.CHOOSE:
+            return None
+        winner = notes.entry(Table.POPULATION, notes.take().a)
+        place = self._tables.size(Place.POOL)
+        chosen = Entry(Place.POOL, place, winner.genes, 1, winner.score, notes.event, (winner,))
+        self._unmated[winner.row].append(self._tables.put(chosen))
+        if not draws:
+            return breeding.Choice(self._phase, winner, chosen)
+        entrants = [notes.entry(Table.POPULATION, draw.b) for draw in draws]
+        return breeding.Tournament(self._phase, winner, chosen, [d.a for d in draws], entrants)
+
+    def _mate(self, row: int) -> Entry:
+        """The next place in the pool that holds a parent. Its last place may mate again."""
+        places = self._unmated[row]
+        if not places:
+            return self._notes.entry(Table.POPULATION, row)
+        return places.popleft() if len(places) > 1 else places[0]
+
+    def _mating(self) -> Event:
+        notes, line = self._notes, self._notes.take()
+        parents, crossed = (self._mate(line.a), self._mate(line.b)), bool(line.c)
+        first, cuts, discarded = self._tables.size(Place.CHILDREN), [], []
+        for parent in parents:
+            if notes.comes(INSERTS, Table.BROOD):
+                notes.write(*(parents if crossed else (parent,)))
+        while True:
+            if notes.next.note == Note.CUT:
+                cuts.append(notes.take().a)
+            elif notes.comes(_REWRITE, Table.BROOD):
+                notes.write()
+            elif notes.comes(_COPIES, Table.BROOD):
+                notes.use_up()
+            elif notes.comes(_DROP, Table.BROOD):
+                discarded.append(notes.drop())
+            else:
+                break
+        born = range(first, self._tables.size(Place.CHILDREN))
+        children = [notes.entry(Table.BROOD, row) for row in born]
+        return breeding.Mating(
+            self._phase, parents, children, crossed, sorted(cuts), line.d, discarded
+        )
+
+    def _rewriting(self) -> Event | None:
+        notes = self._notes
+        clone = notes.take().b if notes.next.note == Note.MUTATE else 0
+        if notes.next.note != Note.REWRITE:
+            return None
+        after = notes.write()
+        kind = breeding.Repair if self._phase.stage == StageName.REPAIR else breeding.Mutation
+        return kind(self._phase, after.sources[0], after, clone)
+
+    def _victim(self, table: int, row: int) -> Entry:
+        victim = self._notes.entry(table, row)
+        if self._notes.comes(_COPIES, table, row):
+            self._notes.use_up()
+        return victim
+
+    def _rejection(self) -> Event:
+        return breeding.Rejection(self._phase, self._victim(Table.BROOD, self._notes.take().a))
+
+    def _stand_in(self) -> Event:
+        parent = self._mate(self._notes.take().a)
+        return breeding.Copying(self._phase, parent, self._notes.write(parent), True)
+
+    def _gathering(self) -> Event:
+        child = self._notes.entry(Table.BROOD, self._notes.take().a)
+        return evaluating.Gathering(self._phase, child, self._notes.insert(child))
+
+    def _evaluation(self) -> Event:
+        self._evaluations += 1
+        return evaluating.Evaluation(self._phase, self._notes.write(), self._evaluations)
+
+    def _recall(self) -> Event:
+        entry = self._notes.write()
+        self._recalled.add(entry.row)
+        return evaluating.Saving(self._phase, entry, True)
+
+    def _saving(self) -> Event | None:
+        """Rows that outlived an extinction were never due, and recalled ones have been told."""
+        line = self._notes.take()
+        if self._notes.places.get(line.a) != self._scene.offspring or line.b in self._recalled:
+            return None
+        return evaluating.Saving(self._phase, self._notes.entry(line.a, line.b), False)
+
+    def _keeping(self) -> surviving.Keeping | None:
+        notes, line = self._notes, self._notes.take()
+        if not notes.comes(INSERTS, Table.SURVIVORS):
+            return None
+        source = notes.entry(line.a, line.b)
+        insert = notes.insert(source)
+        left = notes.use_up() if notes.comes(_COPIES, line.a, line.b) else None
+        return surviving.Keeping(self._phase, source, line.c, insert, left)
+
+    def _duel(self) -> Event:
+        notes, line = self._notes, self._notes.take()
+        children = Table.OFFSPRING if self._scene.merging else Table.BROOD
+        parent, child = notes.entry(Table.POPULATION, line.a), notes.entry(children, line.b)
+        winner = (children, line.b) if line.c else (Table.POPULATION, line.a)
+        keeping = self._keeping() if notes.comes((Note.KEEP,), *winner) else None
+        return surviving.Duel(self._phase, parent, child, bool(line.c), keeping)
+
+    def _absorption(self) -> Event:
+        notes, line = self._notes, self._notes.take()
+        taker, giver = notes.entry(line.a, line.b), notes.entry(line.a, line.c)
+        while notes.comes((Note.COPIES, Note.MERGE), line.a) and notes.next.b in (line.b, line.c):
+            if notes.next.b == taker.row:
+                notes.write(giver)
+            else:
+                notes.use_up()
+        return surviving.Absorption(self._phase, taker, giver, notes.entry(line.a, line.b))
+
+    def _elimination(self) -> Event:
+        line = self._notes.take()
+        return surviving.Elimination(self._phase, self._victim(line.a, line.b), line.c)
+
+    def _recount(self) -> Event | None:
+        """A single copy that stays single is left to the stage's summary."""
+        if self._notes.next.c == self._notes.next.d == 1:
+            self._notes.take()
+            return None
+        after = self._notes.write()
+        return surviving.Recount(self._phase, after.sources[0], after)
+
+    def _dropping(self) -> Event:
+        table, gone = self._notes.next.a, list[Entry]()
+        while self._notes.comes(_DROP, table):
+            entry = self._notes.drop()
+            # Label it as it was before any of these went.
+            moved = len(gone) if gone and entry.row + len(gone) > gone[-1].row else 0
+            gone.append(entry.at(entry.row + moved))
+        return surviving.Dropping(self._phase, gone)
+
+    def _extinction(self) -> Event:
+        line = self._notes.take()
+        return surviving.Extinction(self._phase, line.a, line.b, self._tables.size(Place.SURVIVORS))
+
+    def _archiving(self) -> Event:
+        notes, archived = self._notes, None
+        source = notes.entry(Table.POPULATION, notes.take().a)
+        while notes.comes((*INSERTS, Note.REWRITE, Note.COPIES), Table.ARCHIVE):
+            archived = notes.write(source)
+        return surviving.Archiving(self._phase, source, archived)
+
+    def _killing(self) -> Event:
+        return surviving.Killing(self._phase, self._victim(Table.POPULATION, self._notes.take().a))
+
+    def _reseeding(self) -> Event:
+        source = self._notes.entry(Table.ARCHIVE, self._notes.take().a)
+        return surviving.Reseeding(self._phase, self._notes.insert(source), source)
+
+    def _newcomer(self) -> Event:
+        self._notes.take()
+        return surviving.Newcomer(self._phase, self._notes.insert())
+
+    def _arrival(self) -> Event:
+        notes = self._notes
+        parent = self._scene.parent_like(notes.genes())
+        if parent and notes.next.a == Table.BROOD:
+            parent = self._mate(parent.row)
+            return breeding.Copying(self._phase, parent, notes.write(parent), False)
+        return surviving.Arrival(self._phase, notes.insert(*filter(None, [parent])), parent)
+
+
+_READERS: dict[int, Callable[[Reader], Event | None]] = {
+    Note.STAGE: Reader._stage,
+    Note.PROMOTE: Reader._promote,
+    Note.CLEAR: Reader._clear,
+    Note.ENTRANT: Reader._choice,
+    Note.CHOOSE: Reader._choice,
+    Note.MATE: Reader._mating,
+    Note.MUTATE: Reader._rewriting,
+    Note.REWRITE: Reader._rewriting,
+    Note.REJECT: Reader._rejection,
+    Note.STAND_IN: Reader._stand_in,
+    Note.GATHER: Reader._gathering,
+    Note.EVALUATE: Reader._evaluation,
+    Note.RECALL: Reader._recall,
+    Note.SAVED: Reader._saving,
+    Note.DUEL: Reader._duel,
+    Note.KEEP: Reader._keeping,
+    Note.ABSORB: Reader._absorption,
+    Note.ELIMINATE: Reader._elimination,
+    Note.COPIES: Reader._recount,
+    Note.DROP: Reader._dropping,
+    Note.EXTINCTION: Reader._extinction,
+    Note.ARCHIVE: Reader._archiving,
+    Note.KILL: Reader._killing,
+    Note.RESEED: Reader._reseeding,
+    Note.NEWCOMER: Reader._newcomer,
+    Note.APPEND: Reader._arrival,
+    Note.MERGE: Reader._arrival,
+}
