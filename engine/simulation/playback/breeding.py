@@ -88,7 +88,9 @@ class Tournament(Choice):
             best = max(rivals, key=lambda rival: rival.score)
             own, other = scene.fitness_pair(winner, best)
             result = f"wins with fitness {own} against {other}"
-            if best.score == winner.score:
+            if best.score > winner.score:
+                result = f"is lucky: it wins although its fitness is {own} against {other}"
+            elif best.score == winner.score:
                 result = f"wins the tie at fitness {own}"
                 result += ", having been drawn first" * self._is_first_of_the_best()
         else:
@@ -334,7 +336,6 @@ class Copying(Event):
 
     parent: Entry
     child: Entry
-    stands_in: bool
 
     kind = "copy"
 
@@ -348,10 +349,13 @@ class Copying(Event):
 
     @property
     def text(self) -> str:
-        cause = "Too few children were feasible" if self.stands_in else "It has no mate"
+        cause = {
+            StageName.CROSSOVER: " It has no mate.",
+            StageName.REPAIR: " Too few children were feasible.",
+        }.get(self.stage, "")
         return (
             f"{self.scene.name(self.parent)} passes unchanged to the children as "
-            f"{self.child.label}. {cause}."
+            f"{self.child.label}.{cause}"
         )
 
 

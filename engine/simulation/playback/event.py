@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from engine.core.structs import Ints
 from engine.simulation.playback import wording
 from engine.simulation.playback.figures import Figure, Group, Strip
-from engine.simulation.playback.tables import Entry, Place
+from engine.simulation.playback.tables import Entry, Place, by_genotype
 from engine.simulation.setup import Setup
 
 
@@ -38,7 +38,7 @@ class Scene:
 
     @cached_property
     def _parents_by_genotype(self) -> dict[bytes, Entry]:
-        return {parent.genes.tobytes(): parent for parent in reversed(self.parents)}
+        return by_genotype(self.parents)
 
     def parent_like(self, genes: Ints) -> Entry | None:
         return self._parents_by_genotype.get(genes.tobytes())

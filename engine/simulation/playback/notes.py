@@ -1,6 +1,8 @@
 """Reads a recording's notes in order, and applies those that change a table."""
 
 from collections.abc import Container
+from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from engine.core.structs import Ints
@@ -57,6 +59,23 @@ class Notes:
         line = self.next
         return line.note in notes and line.a == table and (row is None or line.b == row)
 
+    def inserts_ahead(self) -> int:
+        """How many of the next two notes, in a row, are inserts."""
+        return len(
+            list(
+                takewhile(
+                    lambda line: line.note in INSERTS, self._lines[self._read : self._read + 2]
+                )
+            )
+        )
+
+    def promote(self) -> None:
+        """Take the parents for the survivors, in a recording that has no replacement."""
+        if self.places[Table.POPULATION] == Place.PARENTS:
+            self.places[Table.POPULATION] = Place.SURVIVORS
+            for parent in self._tables[Place.PARENTS]:
+                self._tables.put(replace(parent, place=Place.SURVIVORS))
+
     def entry(self, table: int, row: int) -> Entry:
         return self._tables.get(self.places[table], row)
 
@@ -82,6 +101,12 @@ class Notes:
             elif note == Note.REWRITE:
                 genes = self._genotypes[genotype]
         return self._tables.put(Entry(place, row, genes, copies, score, self.event, sources))
+
+    def overwrite(self, source: Entry) -> Entry:
+        """As `write`, where nothing of the old row lives on."""
+        entry = self.write()
+        entry.sources = (source,)
+        return entry
 
     def use_up(self) -> int:
         """Apply the next note, which takes copies from a row, and return how many are left.

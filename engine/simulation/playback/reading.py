@@ -7,12 +7,13 @@ an event of its own, so every change is played whatever the operator noted.
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 
+from engine.core.structs import Ints
 from engine.core.trace import Note, Stage, Table
 from engine.simulation.playback import breeding, evaluating, surviving
 from engine.simulation.playback.event import Event, Phase, Scene, StageName
 from engine.simulation.playback.notes import INSERTS, Notes
 from engine.simulation.playback.stages import Opening, StageEnd, StageStart, panels_of, stages_of
-from engine.simulation.playback.tables import Entry, Place, Tables
+from engine.simulation.playback.tables import Entry, Place, Tables, by_genotype
 from engine.simulation.simulation import Recording
 
 _COPIES, _REWRITE, _DROP = (Note.COPIES,), (Note.REWRITE,), (Note.DROP,)
@@ -27,6 +28,7 @@ class Reader:
         self._rounds: Counter[StageName] = Counter()
         self._unmated: defaultdict[int, deque[Entry]] = defaultdict(deque)
         self._recalled: set[int] = set()
+        self._offspring: dict[bytes, Entry] = {}
         self.events: list[Event] = []
         self.phases: list[Phase] = []
         self._begin(StageName.PARENTS)
@@ -34,8 +36,9 @@ class Reader:
             event = _READERS.get(self._notes.next.note, Reader._skip)(self)
             if event:
                 self._add(event)
-        quiet = StageName.RESCALING, StageName.REPLACEMENT
-        if StageName.EXTINCTION in stages_of(scene.setup) and self._phase.stage in quiet:
+        # A trigger that does not fire leaves no note.
+        spared = StageName.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds)
+        if spared and self._rounds[StageName.SELECTION] and self._rounds[StageName.REPLACEMENT]:
             self._end()
             self._begin(StageName.EXTINCTION)
         self._end()
@@ -54,6 +57,8 @@ class Reader:
         if stage == StageName.SELECTION:
             self._tables.clear(Place.POOL)
             self._unmated.clear()
+        elif stage in (StageName.RESCALING, StageName.EXTINCTION):
+            self._notes.promote()
         self._phase = Phase(self._scene, stage, self._rounds[stage], self._shown(stage))
         self.phases.append(self._phase)
         self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
@@ -101,11 +106,13 @@ class Reader:
 
     def _mating(self) -> Event:
         notes, line = self._notes, self._notes.take()
-        parents, crossed = (self._mate(line.a), self._mate(line.b)), bool(line.c)
+        mother, crossed = self._mate(line.a), bool(line.c)
         first, cuts, discarded = self._tables.size(Place.CHILDREN), [], []
-        for parent in parents:
-            if notes.comes(INSERTS, Table.BROOD):
-                notes.write(*(parents if crossed else (parent,)))
+        if line.a == line.b and not crossed and notes.inserts_ahead() == 1:
+            return breeding.Copying(self._phase, mother, notes.write(mother))
+        parents = mother, self._mate(line.b)
+        for parent in parents[: notes.inserts_ahead()]:
+            notes.write(*(parents if crossed else (parent,)))
         while True:
             if notes.next.note == Note.CUT:
                 cuts.append(notes.take().a)
@@ -143,7 +150,7 @@ class Reader:
 
     def _stand_in(self) -> Event:
         parent = self._mate(self._notes.take().a)
-        return breeding.Copying(self._phase, parent, self._notes.write(parent), True)
+        return breeding.Copying(self._phase, parent, self._notes.write(parent))
 
     def _gathering(self) -> Event:
         child = self._notes.entry(Table.BROOD, self._notes.take().a)
@@ -180,7 +187,10 @@ class Reader:
         parent, child = notes.entry(Table.POPULATION, line.a), notes.entry(children, line.b)
         winner = (children, line.b) if line.c else (Table.POPULATION, line.a)
         keeping = self._keeping() if notes.comes((Note.KEEP,), *winner) else None
-        return surviving.Duel(self._phase, parent, child, bool(line.c), keeping)
+        usurper = None
+        while line.c and notes.comes((Note.REWRITE, Note.COPIES), Table.POPULATION, line.a):
+            usurper = notes.overwrite(child)
+        return surviving.Duel(self._phase, parent, child, bool(line.c), keeping, usurper)
 
     def _absorption(self) -> Event:
         notes, line = self._notes, self._notes.take()
@@ -240,8 +250,15 @@ class Reader:
         parent = self._scene.parent_like(notes.genes())
         if parent and notes.next.a == Table.BROOD:
             parent = self._mate(parent.row)
-            return breeding.Copying(self._phase, parent, notes.write(parent), False)
-        return surviving.Arrival(self._phase, notes.insert(*filter(None, [parent])), parent)
+            return breeding.Copying(self._phase, parent, notes.write(parent))
+        child = self._offspring_like(notes.genes()) if notes.next.a != Table.OFFSPRING else None
+        source = child or parent
+        return surviving.Arrival(self._phase, notes.insert(*filter(None, [source])), source)
+
+    def _offspring_like(self, genes: Ints) -> Entry | None:
+        if not self._offspring:
+            self._offspring = by_genotype(self._tables[self._scene.offspring])
+        return self._offspring.get(genes.tobytes())
 
 
 _READERS: dict[int, Callable[[Reader], Event | None]] = {

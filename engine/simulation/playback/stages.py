@@ -250,7 +250,8 @@ def _crossover(phase: Phase) -> Summary:
 
 
 def _alteration(phase: Phase) -> Summary:
-    children, noun = len(phase.at_start[Place.CHILDREN]), gene_noun(phase.scene)
+    children = max(len(tables[Place.CHILDREN]) for tables in (phase.at_start, phase.at_end))
+    noun = gene_noun(phase.scene)
     out_of = f"of the {count(children, 'child', 'children')}"
     if phase.stage == StageName.REPAIR and phase.scene.problem.rejecting:
         rejected = _how_many(phase, Rejection)

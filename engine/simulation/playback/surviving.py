@@ -65,6 +65,8 @@ class Duel(Event):
     child_wins: bool
     keeping: Keeping | None
     """The insert that it causes."""
+    usurper: Entry | None = None
+    """The parent's row with the child in it, where the winner takes the loser's place."""
 
     kind = "duel"
 
@@ -96,7 +98,7 @@ class Duel(Event):
             f"(fitness {new}). {result}"
         )
         if self.keeping is None:
-            return f"{text}."
+            return text + f", which takes over row {self.parent.label}" * bool(self.usurper) + "."
         moved = f": {wording.copies(self.keeping.copies)} of it" if scene.merging else ", which"
         verb = noun_for(self.keeping.copies, "goes", "go")
         return f"{text}{moved} {verb} to the survivors. {self.keeping.insert.told(scene)}"
@@ -108,6 +110,7 @@ class Duel(Event):
         won = keeping.source_strip(remark) if keeping else won
         lost = scene.strip(self.loser, f"{_role(self.loser)} loses", verdict=Verdict.LOSES)
         inserted = [keeping.insert.group(scene, "survivors")] if keeping else []
+        inserted += [("takes its row", [scene.strip(self.usurper)])] if self.usurper else []
         return scene.figure(("duel", [lost, won] if self.child_wins else [won, lost]), *inserted)
 
     def facts(self) -> dict[str, Any]:
@@ -192,7 +195,7 @@ class Elimination(Removal):
     kind, verb = "elimination", "eliminated"
 
     def cause(self) -> str:
-        return f"It was the worst of a group in which it met {count(self.rivals, 'rival')}."
+        return f"It lost to {count(self.rivals, 'rival')}."
 
 
 @dataclass(eq=False)
@@ -328,7 +331,7 @@ class Archiving(Event):
 
 @dataclass(eq=False)
 class Arrival(Event):
-    """A genotype enters a table, and no note says why."""
+    """A genotype enters a table with no contest."""
 
     insert: Insert
     source: Entry | None = None
@@ -347,8 +350,8 @@ class Arrival(Event):
     @property
     def text(self) -> str:
         scene, after = self.scene, self.insert.after
-        name = scene.name(self.source) if self.source else None
-        name = name or wording.genotype(scene.encoding, self.insert.genes)
+        name = wording.genotype(scene.encoding, self.insert.genes)
+        name = scene.name(self.source) if self.source else name
         return (
             f"{self.subject}{f', {name},' * bool(name)} is inserted in the "
             f"{after.place.name.lower()}. {self.insert.told(scene)}"

@@ -68,6 +68,11 @@ def entries_of(place: Place, rows: Rows) -> list[Entry]:
     return [Entry(place, row, *values) for row, values in enumerate(columns)]
 
 
+def by_genotype(entries: list[Entry]) -> dict[bytes, Entry]:
+    """The first entry with each genotype."""
+    return {entry.genes.tobytes(): entry for entry in reversed(entries)}
+
+
 def rows_of(entries: list[Entry], words: int) -> Rows:
     return Rows(
         np.array([entry.genes for entry in entries], np.int64).reshape(len(entries), words),

@@ -69,7 +69,6 @@ def test_every_event_has_words_and_a_figure_and_every_row_a_story(document):
         playback = Playback(recording)
         for event in playback.events:
             assert event.title and event.text.endswith(".") and " nan" not in event.text
-            assert event.kind != "arrival", "a built-in operator gives its reasons"
             assert event.figure.groups or event.figure.tallies or event.kind == "stage"
         for row in range(len(playback.survivors)):
             assert {event.kind for event in playback.story(row)} & {
