@@ -15,6 +15,15 @@ if TYPE_CHECKING:
     from engine.core.errors import RunError as RunError
     from engine.core.multipopulation import Multipopulation as Multipopulation
     from engine.core.parameters import Param as Param
+    from engine.plugins.decorators import crossover as crossover
+    from engine.plugins.decorators import extinction as extinction
+    from engine.plugins.decorators import mutation as mutation
+    from engine.plugins.decorators import problem as problem
+    from engine.plugins.decorators import replacement as replacement
+    from engine.plugins.decorators import rescaling as rescaling
+    from engine.plugins.decorators import selection as selection
+    from engine.plugins.errors import PluginError as PluginError
+    from engine.plugins.loading import load_plugin as load_plugin
     from engine.simulation.loading import load as load
     from engine.simulation.loading import presets as presets
     from engine.simulation.running import Result as Result
@@ -31,6 +40,17 @@ _MODULES = {
     "core.errors": ["InputError", "RunError"],
     "core.multipopulation": ["Multipopulation"],
     "core.parameters": ["Param"],
+    "plugins.decorators": [
+        "crossover",
+        "extinction",
+        "mutation",
+        "problem",
+        "replacement",
+        "rescaling",
+        "selection",
+    ],
+    "plugins.errors": ["PluginError"],
+    "plugins.loading": ["load_plugin"],
     "simulation.loading": ["load", "presets"],
     "simulation.running": ["Result", "run"],
     "simulation.setup": ["Setup"],

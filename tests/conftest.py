@@ -16,6 +16,18 @@ def private_state(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MUGA_STATE", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
 
 
+@pytest.fixture(autouse=True)
+def no_plugin_outlives_its_test():
+    from engine.core.registry import unregister
+    from engine.plugins.loading import plugins
+
+    before = plugins()
+    yield
+    for plugin in plugins():
+        if plugin not in before:
+            unregister(plugin)
+
+
 @pytest.fixture
 def instances():
     """The folder of public problem files, which is not part of the project."""

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -46,7 +47,11 @@ def build_app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0; 1 when a run or a check fails; 2 for bad input."""
     try:
-        build_app()(args=arguments, prog_name="muga")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"muga: {message}", file=sys.stderr
+            )
+            build_app()(args=arguments, prog_name="muga")
     except (InputError, RunError) as error:
         print(f"muga: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -6,7 +6,7 @@ numba itself is imported only when a kernel is first needed.
 """
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -19,6 +19,7 @@ KERNELS: list[Function] = []
 
 _C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "float": ctypes.c_double}
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 5)
+_RESUME = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)  # C lets it ignore the other four
 
 
 def kernel(function: F) -> F:
@@ -85,18 +86,34 @@ class Hook(Struct):
         return cls.of(_on_run, function, function, *values)
 
     @classmethod
-    def python(cls, callback: Callable[[int, int, int], float]) -> "Hook":
-        """The hook that calls `callback(population's address, row, other's address)`.
-
-        The callback must catch its own exceptions and report them with `Run.fail`.
-        """
-        hook = cls()
-        native = _CALLBACK(lambda _arguments, _run, *rest: callback(*rest))
+    def python(cls, callback: Callable[[], float], fail: Callable[[BaseException], None]) -> "Hook":
+        """The hook that calls `callback()`. What it raises goes to `fail`, usually `Run.fail`."""
+        hook, answers = cls(), _answering(callback, fail)
+        next(answers)
+        native = _RESUME(answers.send)
         hook._kept = cast(Arguments, native)
         hook.code = ctypes.cast(native, ctypes.c_void_p).value or 0
         return hook
 
     _kept = Arguments(())
+
+
+def _answering(
+    callback: Callable[[], float], fail: Callable[[BaseException], None]
+) -> Generator[float, int, None]:
+    """A generator resumes inside its `try`. A function would not: a Ctrl-C that came during
+    compiled code is raised on its first line, where ctypes would print it and carry on.
+    """
+    while True:
+        try:
+            answer = 0.0
+            while True:
+                yield answer
+                answer = callback()
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            fail(error)
 
 
 def call(hook: Hook, run: Struct, *rest: Struct | int) -> float:

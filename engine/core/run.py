@@ -1,6 +1,7 @@
 """Everything that a generation reads and writes, as plain data."""
 
 from enum import IntEnum, auto
+from typing import TYPE_CHECKING
 
 from engine.core.kernels import Hook, call, kernel
 from engine.core.population import Population
@@ -9,6 +10,9 @@ from engine.core.ranking import cutoff
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.core.trace import Note, Table, Trace
 from engine.core.words import either, rarely
+
+if TYPE_CHECKING:
+    from engine.plugins.memo import Known
 
 
 class Fault(IntEnum):
@@ -104,6 +108,8 @@ class Run(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.error: BaseException | None = None
+        self.known: Known | None = None
+        """The evaluations paid for, where Python takes part in them. Part of the state."""
         for name, (_, kind) in self.layout.items():
             if kind.name == "Hook":
                 setattr(self, name, Hook())

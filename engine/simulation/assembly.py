@@ -13,6 +13,7 @@ from engine.core.run import Run
 from engine.core.trace import Table, Trace
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import add_newcomers
+from engine.plugins.evaluation import reusing_all
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, Loop
 from engine.simulation.setup import Setup
 from engine.simulation.statistics import COLUMNS
@@ -59,6 +60,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.distances = np.zeros(width)
 
     setup.problem.install(run, setup["evaluation"])
+    if setup["evaluation.reuse"] == "all" and not run.known:
+        run.evaluate = reusing_all(setup.problem, run)
     for role in OPERATOR_ROLES:
         setup.components[role].install(run, encoding, setup.values(role))
     run.populate = Hook.plain(add_newcomers)

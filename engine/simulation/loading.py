@@ -65,4 +65,5 @@ def load(
             return saved.setup.changed(changes)
         return Setup.of(overridden(document, changes), path.parent)
     except InputError as error:
-        raise InputError(f"{source}: {error}", error.key) from None
+        error.args = (f"{source}: {error}",)
+        raise error from None

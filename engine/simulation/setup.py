@@ -16,6 +16,8 @@ from engine.core.limits import MAX_POPULATION_BYTES
 from engine.core.parameters import AUTO, Parameter, resolve
 from engine.core.problem import Problem
 from engine.core.registry import OPERATOR_ROLES, ROLES, Component, components, lookup
+from engine.plugins.components import Plugin
+from engine.plugins.needs import check_needs, needs_of
 from engine.simulation.defaults import recommended
 from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
 
@@ -38,6 +40,8 @@ class Setup:
     problem: Problem = field(compare=False, repr=False)
     past: "Past | None" = field(default=None, compare=False, repr=False)
     """The saved run that this setup continues."""
+    notices: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Plug-ins whose code has changed since the setup was saved."""
 
     def __getitem__(self, key: str) -> Any:
         table, _, name = key.partition(".")
@@ -46,7 +50,12 @@ class Setup:
         return self.tables[table][name] if name else self.tables[table]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setup.of, (self.document(),), {"past": self.past}
+        return Setup.of, (self.document(), Path(), self.plugins), {"past": self.past}
+
+    @property
+    def plugins(self) -> dict[str, Component]:
+        """By key. The setup and its variants keep this code, whatever is loaded later."""
+        return {each.key: each for each in self.components.values() if isinstance(each, Plugin)}
 
     @property
     def offspring(self) -> int:
@@ -66,10 +75,11 @@ class Setup:
             name: {key: value for key, value in table.items() if value is not None}
             for name, table in self.tables.items()
         }
-        return {"format": FORMAT, "seed": self.seed, **tables}
+        needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
+        return {"format": FORMAT, "seed": self.seed, **tables, **needs}
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
-        setup = Setup.of(overridden(self.document(), changes))
+        setup = Setup.of(overridden(self.document(), changes), held=self.plugins)
         return self.past.continued_with(setup) if self.past else setup
 
     def afresh(self) -> "Setup":
@@ -83,6 +93,9 @@ class Setup:
             for key, value in document[table].items():
                 if isinstance(value, DataFile):
                     document[table][key] = _path_from(folder, value.path)
+        for need in document.get("plugins", ()):
+            if "path" in need:
+                need["path"] = _path_from(folder, Path(need["path"]))
         return tomli_w.dumps(document, multiline_strings=True)
 
     def save(self, path: str | Path) -> None:
@@ -91,16 +104,31 @@ class Setup:
             draft.write_text(text, "utf-8")
 
     @classmethod
-    def of(cls, document: Mapping[str, Any], folder: Path = Path()) -> "Setup":
-        """Check a setup file's content, read the files it names, and fill in what it leaves out."""
+    def of(
+        cls,
+        document: Mapping[str, Any],
+        folder: Path = Path(),
+        held: Mapping[str, Component] | None = None,
+    ) -> "Setup":
+        """Check a setup file's content, read the files it names, and fill in what it leaves out.
+
+        Plug-ins that are `held` go before those on offer. No plug-in file is run.
+        """
         _check_outline(document)
+        notices = check_needs(document, folder, held or {})
         seed = SEED.check(document.get("seed", secrets.randbelow(2**31)), "seed", folder)
         chosen: dict[str, Component] = {}
         tables: dict[str, dict[str, Any]] = {}
 
         def choose(role: str, table: Mapping[str, Any], encoding: Any = None) -> dict[str, Any]:
             given = dict(table)
-            chosen[role] = component = lookup(role, given.pop("name"), encoding)
+            name = given.pop("name")
+            component = (held or {}).get(f"{role}.{name}")
+            if component is None or (encoding and not component.fits(encoding)):
+                component = lookup(role, name, encoding)
+            chosen[role] = component
+            if role in notices:  # a saved run must still open after a parameter has gone
+                given = {key: given[key] for key in given if key in component.parameters}
             values = resolve(component.parameters, given, role, folder)
             tables[role] = {"name": component.name, **values}
             return values
@@ -116,7 +144,7 @@ class Setup:
                 choose(name, table, problem.encoding)
             else:
                 tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
-        setup = cls(seed, tables, chosen, problem)
+        setup = cls(seed, tables, chosen, problem, notices=tuple(notices.values()))
         _check_population(setup)
         return setup
 
@@ -159,7 +187,7 @@ def _check_outline(document: Mapping[str, Any]) -> None:
             f"format is {document['format']!r}, and this version of MuGA reads format {FORMAT}.",
             "format",
         )
-    known = ("format", "seed", *TABLE_ORDER)
+    known = ("format", "seed", *TABLE_ORDER, "plugins")
     for key, value in document.items():
         if key not in known:
             raise InputError(f"Unknown key {key}. {suggestion(key, known)}", key)

@@ -15,6 +15,7 @@ from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
+from engine.plugins.fitness import PythonProblem
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
@@ -231,6 +232,8 @@ class Simulation:
 
     def _fault_error(self) -> BaseException | None:
         run, problem = self.core, self.setup.problem
+        if run.fault == Fault.BAD_FITNESS and isinstance(problem, PythonProblem):
+            return problem.unusable(problem.sign * run.suspect.score[0], run.suspect.genes[0])
         if run.fault == Fault.BAD_FITNESS:
             return RunError(
                 f"The fitness function of '{self.setup['problem.name']}' gave "

@@ -10,6 +10,7 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.core.trace import Table
+from engine.plugins.memo import Known
 
 COUNTERS = (
     "generation",
@@ -84,6 +85,8 @@ class Checkpoint:
     """The best feasible genotype ever seen; no row if there is none."""
     seconds: float = field(default=0.0, compare=False)
     """Time spent evolving up to here."""
+    known: Known | None = field(default=None, compare=False)
+    """The evaluations paid for. They hold only for the problem that made them."""
 
     @classmethod
     def of(cls, run: Run, seconds: float) -> "Checkpoint":
@@ -95,6 +98,7 @@ class Checkpoint:
             Rows.of(run.archive),
             Rows.of(run.champion, int(run.best_score > -np.inf)),
             seconds,
+            run.known and run.known.copy(),
         )
 
     @property
@@ -115,4 +119,6 @@ class Checkpoint:
             rows = getattr(self, name)
             getattr(run, name).load(rows.genes, rows.copies, rows.score)
         run.best_score = self.champion.score[0] if len(self.champion) else -np.inf
+        if self.known or run.known:
+            run.known = self.known.copy() if self.known else Known.nothing()
         run.fault, run.error = 0, None

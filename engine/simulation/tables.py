@@ -28,9 +28,15 @@ def _population(
 
 def _evaluation(
     reuse: Annotated[
-        Literal["untouched", "parents"],
-        Param("Which children need no evaluation: untouched ones, or all that equal a parent."),
+        Literal["untouched", "parents", "all"],
+        Param(
+            "Which children need no evaluation: untouched ones, those that equal a parent, or "
+            "all that equal a genotype evaluated before in the run."
+        ),
     ] = "untouched",
+    cores: Annotated[
+        int, Param("Processes that evaluate a plug-in's fitness; 0 for one on each core.", 0, 1024)
+    ] = 1,
 ) -> None: ...
 
 

@@ -1,0 +1,242 @@
+"""The Python side of an operator: what its function is given, and what it may return."""
+
+import time
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.base import Encoding
+from engine.core.limits import MAX_INDIVIDUALS
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import Ints
+from engine.plugins.code import Code, Seeded, shown
+from engine.plugins.errors import Unusable
+from engine.plugins.patience import gives_up
+from engine.plugins.proxies import Mailbox
+
+
+class Call:
+    """Answers one proxy of one run."""
+
+    def __init__(
+        self, code: Code, settings: Mapping[str, Any], run: Run, encoding: Encoding
+    ) -> None:
+        self.code, self.settings, self.run, self.encoding = code, settings, run, encoding
+        rows = len(run.population.copies) + run.offspring_size
+        self.mailbox = Mailbox(encoding.words, max(len(run.pool), rows))
+        self._wanted = (*code.by_place, *code.by_name)
+        self._seeded = Seeded()
+        self._generation, self._began = -1, 0.0
+
+    def __call__(self) -> float:
+        if self._generation != self.run.generation:
+            self._generation, self._began = self.run.generation, time.perf_counter()
+        elif gives_up(self.run, self._began):
+            return 0.0
+        offered = {name: getattr(self, name)() for name in self._wanted}
+        try:
+            result = self.code.call(offered, self.settings)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise self.code.raised(error, self.given()) from error
+        try:
+            return self.accept(result)
+        except Unusable as flaw:
+            raise self.code.returned(str(flaw), self.given() | self.taken(result)) from None
+
+    def rng(self) -> np.random.Generator:
+        return self._seeded(self.mailbox.seed)
+
+    def generation(self) -> int:
+        return self.run.generation
+
+    def accept(self, result: Any) -> float:
+        """Check the result and leave it in the mailbox. Returns the proxy's answer."""
+        raise NotImplementedError
+
+    def given(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def taken(self, result: Any) -> dict[str, str]:
+        return {"returned": shown(result)}
+
+
+def _vector(result: Any, what: str) -> NDArray[Any]:
+    if result is None:
+        raise Unusable(f"None instead of {what}. Is a return statement missing?")
+    try:
+        array = np.asarray(result)
+    except (TypeError, ValueError):
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf" or array.ndim != 1:
+        shape = f" of shape {array.shape}" if array.ndim else ""
+        raise Unusable(f"{type(result).__name__}{shape} instead of {what}")
+    return array
+
+
+class _Variation(Call):
+    def clone(self) -> int:
+        return self.mailbox.clone
+
+    def packed(self, result: Any) -> Ints:
+        length = self.encoding.length
+        genes = _vector(result, f"an array of {length} genes")
+        if len(genes) != length:
+            raise Unusable(f"{len(genes)} genes instead of {length}")
+        if flaw := self.encoding.flaw(genes):
+            raise Unusable(f"an invalid child: {flaw}")
+        return self.encoding.pack(genes)
+
+    def written(self, result: Any) -> str:
+        """A result in the notation of its parents, as far as that goes."""
+        try:
+            return self.encoding.text(self.packed(result))
+        except Unusable:
+            return shown(result)
+
+
+class Mutation(_Variation):
+    def genes(self) -> NDArray[Any]:
+        return self.encoding.unpack(self.mailbox.genes[0])
+
+    def accept(self, result: Any) -> float:
+        child, stored = self.packed(result), self.mailbox.genes[0]
+        changed = child.tobytes() != stored.tobytes()
+        stored[:] = child
+        return changed
+
+    def given(self) -> dict[str, str]:
+        return {"genes": self.encoding.text(self.mailbox.genes[0])}
+
+
+class Crossover(_Variation):
+    def first(self) -> NDArray[Any]:
+        return self.encoding.unpack(self.mailbox.genes[0])
+
+    def second(self) -> NDArray[Any]:
+        return self.encoding.unpack(self.mailbox.genes[1])
+
+    def partner_clone(self) -> int:
+        return self.mailbox.partner_clone
+
+    def accept(self, result: Any) -> float:
+        if not _is_pair(result):
+            missing = " Is a return statement missing?" if result is None else ""
+            raise Unusable(f"something other than two children.{missing}".removesuffix("."))
+        self.mailbox.genes[:] = [self.packed(child) for child in result]
+        return 1.0
+
+    def given(self) -> dict[str, str]:
+        first, second = map(self.encoding.text, self.mailbox.genes)
+        return {"first": first, "second": second}
+
+    def taken(self, result: Any) -> dict[str, str]:
+        if not _is_pair(result):
+            return super().taken(result)
+        return {"first child": self.written(result[0]), "second child": self.written(result[1])}
+
+
+def _is_pair(result: Any) -> bool:
+    matrix = isinstance(result, np.ndarray) and result.ndim == 2
+    return (matrix or isinstance(result, tuple | list)) and len(result) == 2
+
+
+class _OnPopulations(Call):
+    def tables(self) -> tuple[Population, ...]:
+        return (self.run.population,)
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A read-only copy, which stays as it is if the function keeps it."""
+        parts = [getattr(table, name)[: table.support] for table in self.tables()]
+        return _frozen(np.concatenate(parts))
+
+    def fitness(self) -> NDArray[Any]:
+        return self.column("score")
+
+    def copies(self) -> NDArray[Any]:
+        return self.column("copies")
+
+    def genes(self) -> NDArray[Any]:
+        return _frozen(self.encoding.unpack(self.column("genes")))
+
+    def given(self) -> dict[str, str]:
+        return {"fitness": shown(self.fitness()), "copies": shown(self.copies())}
+
+    def post(self, numbers: NDArray[Any], what: str, low: int, high: int) -> float:
+        """Send whole numbers back, and answer how many."""
+        if numbers.dtype.kind == "b":
+            raise Unusable(f"true and false instead of {what}. np.flatnonzero turns a mask to rows")
+        fitting = (numbers >= low) & (numbers <= high) & (numbers == np.floor(numbers))
+        if not fitting.all():
+            wrong = numbers[fitting.argmin()]
+            raise Unusable(f"{wrong}, but {what} are whole numbers from {low} to {high:,}")
+        numbers = numbers[: len(self.mailbox.numbers)]
+        self.mailbox.numbers[: len(numbers)] = numbers
+        return len(numbers)
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+class Selection(_OnPopulations):
+    def count(self) -> int:
+        return self.mailbox.count
+
+    def accept(self, result: Any) -> float:
+        rows = _vector(result, f"an array of {self.count()} row numbers")
+        if len(rows) != self.count():
+            raise Unusable(f"{len(rows)} rows, but count is {self.count()}")
+        return self.post(rows, "row numbers", 0, self.run.population.support - 1)
+
+
+class Replacement(_OnPopulations):
+    def tables(self) -> tuple[Population, ...]:
+        return self.run.population, self.run.offspring
+
+    def is_child(self) -> NDArray[Any]:
+        return _frozen(np.repeat([False, True], [table.support for table in self.tables()]))
+
+    def size(self) -> int:
+        return self.run.size
+
+    def accept(self, result: Any) -> float:
+        rows = _vector(result, "an array of row numbers")
+        if not len(rows):
+            raise Unusable("no rows, but at least one must survive")
+        return self.post(rows, "row numbers", 0, sum(t.support for t in self.tables()) - 1)
+
+
+class Rescaling(_OnPopulations):
+    def accept(self, result: Any) -> float:
+        copies, rows = _vector(result, "an array of copies"), self.run.population.support
+        if len(copies) != rows:
+            raise Unusable(f"{len(copies)} numbers for {rows} rows")
+        if copies.sum(dtype=float) > MAX_INDIVIDUALS:
+            raise Unusable(f"copies that add up to more than the limit of {MAX_INDIVIDUALS:,}")
+        return self.post(copies, "copies", 1, MAX_INDIVIDUALS)
+
+
+class Extinction(_OnPopulations):
+    def stagnation(self) -> int:
+        return self.run.generation - max(self.run.improved_at, self.run.extinct_at)
+
+    def memory(self) -> NDArray[Any]:
+        return self.run.memory
+
+    def accept(self, result: Any) -> float:
+        if not isinstance(result, Real | np.bool_) or not 0 <= float(result) <= 1:
+            raise Unusable(f"{shown(result)[:40]} instead of True, False or a number from 0 to 1")
+        return float(result)
+
+
+CALLS: dict[str, type[Call]] = {
+    call.__name__.lower(): call
+    for call in (Selection, Crossover, Mutation, Replacement, Rescaling, Extinction)
+}

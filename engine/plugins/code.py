@@ -1,0 +1,188 @@
+"""A user's function: what it asks the engine for, and what it asks the user for."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.core.errors import InputError, suggestion
+from engine.core.kernels import Function
+from engine.core.parameters import Param, hyphenated, parameters_of
+from engine.plugins.errors import Failure, PluginError
+from engine.plugins.source import Source
+
+_WHOLE = ("genes", "generation", "rng")
+SHAPES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "problem": (("genes", "rng"), ()),
+    "mutation": (("genes", "rng"), ("clone", "generation")),
+    "crossover": (("first", "second", "rng"), ("clone", "partner_clone", "generation")),
+    "selection": (("fitness", "copies", "count", "rng"), _WHOLE),
+    "replacement": (("fitness", "copies", "is_child", "size", "rng"), _WHOLE),
+    "rescaling": (("fitness", "copies", "rng"), _WHOLE),
+    "extinction": (("fitness", "copies", "rng"), (*_WHOLE, "stagnation", "memory")),
+}
+"""For each role, the arguments that may go by place under any name, and those that go by name."""
+
+_NEVER_SETTINGS = ("rng", "clone", "partner_clone")
+_SCRAMBLE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, so that different seeds stay different
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    role: str
+    function: Function
+    source: Source
+    line: int
+    by_place: tuple[str, ...]
+    by_name: tuple[str, ...]
+    settings: tuple[inspect.Parameter, ...]
+    """The parameters that become form fields, with their annotations filled in."""
+
+    @classmethod
+    def of(cls, role: str, function: Function, source: Source | None) -> "Code":
+        inner = inspect.unwrap(function)
+        if not inspect.isfunction(inner) or not inner.__name__.isidentifier():
+            raise InputError(f"@engine.{role} goes on a function that is written with def.")
+        placed, named = SHAPES[role]
+        offered = tuple(dict.fromkeys((*placed, *named)))
+        declared = inspect.signature(function).parameters
+        by_place: list[str] = []
+        by_name, settings = [], []
+        for name, parameter in declared.items():
+            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+                continue
+            required = parameter.default is parameter.empty
+            if required and parameter.kind != parameter.KEYWORD_ONLY:
+                usual = "".join(placed[len(by_place) : len(by_place) + 1])
+                free = usual and usual not in declared
+                by_place.append(usual if free and name not in offered else name)
+            elif required or (name in offered and name in _NEVER_SETTINGS):
+                by_name.append(name)
+            elif setting := _setting(parameter, inner):
+                settings.append(setting)
+        for name in (*by_place, *by_name):
+            if name not in offered:
+                raise InputError(
+                    f"The parameter '{name}' of {inner.__name__} needs a default, or else the "
+                    f"name of something that a {role} is given. {suggestion(name, offered)}"
+                )
+        if "fitness" not in placed and not {*placed[:-1]} <= {*by_place, *by_name}:
+            raise InputError(f"{inner.__name__} must take ({', '.join(placed[:-1])}, ...).")
+        source, line = source or Source.around(function), inner.__code__.co_firstlineno
+        return cls(role, function, source, line, (*by_place,), (*by_name,), (*settings,))
+
+    @property
+    def name(self) -> str:
+        return hyphenated(self.function.__name__)
+
+    def takes(self, argument: str) -> bool:
+        return argument in self.by_place or argument in self.by_name
+
+    def call(
+        self, offered: Mapping[str, Any], settings: Mapping[str, Any], twin: Function | None = None
+    ) -> Any:
+        """Call the function, or its compiled twin, with what it asks for."""
+        placed = [offered[name] for name in self.by_place]
+        named = {name: offered[name] for name in self.by_name}
+        return (twin or self.function)(*placed, **named, **settings)
+
+    def dress(self, stand_in: Callable[..., Any]) -> Function:
+        """Give `stand_in` the name, docstring and settings that the registry reads."""
+        stand_in.__name__, stand_in.__doc__ = self.function.__name__, self.function.__doc__
+        stand_in.__annotations__ = {
+            **dict.fromkeys(filter(self.takes, ("clone", "partner_clone")), int),
+            **{setting.name: setting.annotation for setting in self.settings},
+        }
+        vars(stand_in)["__signature__"] = inspect.Signature(self.settings)
+        for name, parameter in parameters_of(stand_in).items():
+            parameter.check(parameter.default, f"The default of '{name}'", Path())
+        return stand_in
+
+    def raised(self, error: BaseException, genomes: Mapping[str, str]) -> PluginError:
+        who = f"The {self.role} '{self.name}' failed"
+        return PluginError(Failure.caught(who, error, self.source, self.line, genomes))
+
+    def returned(self, what: str, genomes: Mapping[str, str]) -> PluginError:
+        summary = f"The {self.role} '{self.name}' returned {what}" + (
+            "" if what[-1] == "?" else "."
+        )
+        return PluginError(Failure(summary, self.source, self._return_line(), genomes))
+
+    def _return_line(self) -> int:
+        """The function's `return`, if it has exactly one; else its first line."""
+        block = inspect.getblock(self.source.text.splitlines(True)[self.line - 1 :])
+        returns = [n for n, text in enumerate(block) if text.lstrip().startswith("return")]
+        heading = next((n for n, text in enumerate(block) if text.lstrip().startswith("def ")), 0)
+        return self.line + (returns[0] if len(returns) == 1 else heading)
+
+
+def _setting(parameter: inspect.Parameter, function: Function) -> inspect.Parameter | None:
+    """The parameter as a form field, or None if its default is nothing that a form can hold."""
+    name, default, annotation = parameter.name, parameter.default, parameter.annotation
+    if name == "name":
+        raise InputError("A parameter cannot be called 'name', which a setup uses itself.")
+    if isinstance(default, np.generic):
+        default = default.item()
+    if isinstance(annotation, str):
+        try:
+            annotation = eval(annotation, {**vars(typing), **function.__globals__})
+        except (NameError, AttributeError):  # imported only for a type checker
+            annotation = parameter.empty
+    described = Param(f"The parameter '{name}' of the plug-in.")
+    if name == "probability":
+        described = replace(described, low=0, high=1)
+        annotation = float if annotation is parameter.empty else annotation
+    if typing.get_origin(annotation) is Annotated:
+        annotation, *extras = typing.get_args(annotation)
+        described = next((extra for extra in extras if isinstance(extra, Param)), described)
+    for kind in (annotation, _kind_of(default)):
+        setting = inspect.Parameter(
+            name, parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, described]
+        )
+        with suppress(InputError):
+
+            def probe() -> None: ...
+
+            vars(probe)["__signature__"] = inspect.Signature([setting])
+            if kind is not parameter.empty and parameters_of(probe):
+                return setting
+    return None
+
+
+def _kind_of(default: object) -> Any:
+    if isinstance(default, tuple | list) and default:
+        kinds = {type(item) for item in default}
+        item = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
+        if item in (int, float, str):
+            return tuple[item, ...]  # type: ignore[valid-type]
+    return type(default)
+
+
+def shown(values: object) -> str:
+    """Whatever a function was given or returned, as one line."""
+    if isinstance(values, np.ndarray) and values.ndim == 1:
+        return " ".join(map(repr, values[:10_000].tolist()))
+    return " ".join(repr(values)[:100_000].split())
+
+
+class Seeded:
+    """One numpy generator, which starts afresh for each call from a word of the run's own.
+
+    A call costs the run one draw however many it makes, so after an edit to one operator the
+    other stages of a generation still get the same random numbers.
+    """
+
+    def __init__(self) -> None:
+        self._bits = np.random.PCG64(0)
+        self._state: Any = self._bits.state
+        self._generator = np.random.Generator(self._bits)
+
+    def __call__(self, seed: int, place: int = 0) -> np.random.Generator:
+        self._state["state"]["state"] = (seed + (place << 64) + place) * _SCRAMBLE % 2**128
+        self._bits.state = self._state
+        return self._generator

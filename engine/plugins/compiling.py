@@ -1,0 +1,38 @@
+"""Fitness functions that opt in to compilation. Unlike kernels, they may allocate."""
+
+import inspect
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from engine.core.kernels import Function
+
+
+@cache
+def jitted(function: Function) -> Function:
+    """Bounds are checked, so that a wrong index is an error rather than a wrong fitness."""
+    twin: Function = numba.njit(inspect.unwrap(function), nogil=True, boundscheck=True)
+    return twin
+
+
+def over_rows(twin: Function, settings: Mapping[str, Any]) -> Function:
+    """A function from a matrix to the fitness of each row, with no Python in between."""
+    declared = list(inspect.signature(twin).parameters.values())[1:]
+    arguments = tuple(settings.get(each.name, each.default) for each in declared)
+    loop = _loop(twin)
+    return lambda matrix: loop(matrix, arguments)
+
+
+@cache
+def _loop(twin: Function) -> Function:
+    def each_row(matrix: Any, arguments: Any) -> Any:
+        values = np.empty(len(matrix))
+        for row in range(len(matrix)):
+            values[row] = twin(matrix[row], *arguments)
+        return values
+
+    loop: Function = numba.njit(each_row, nogil=True)
+    return loop

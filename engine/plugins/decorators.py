@@ -1,0 +1,146 @@
+"""The decorators that make a plain Python function a component. Each returns it unchanged."""
+
+import inspect
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import Any, Literal
+
+from engine.core.encodings.base import Encoding
+from engine.core.errors import InputError
+from engine.core.kernels import F
+from engine.core.parameters import parameters_of
+from engine.operators.roles import with_stage_parameters
+from engine.plugins.code import Code
+from engine.plugins.components import Plugin, PluginOperator, stage_for
+from engine.plugins.fitness import PythonProblem
+from engine.plugins.loading import declare, source_being_run
+
+_ENCODINGS = "engine.Bits, engine.Reals or engine.Permutation"
+
+
+def problem(
+    encoding: Encoding | Callable[..., Encoding],
+    goal: Literal["max", "min"] = "max",
+    optimum: float | Callable[..., float] | None = None,
+    *,
+    tolerance: float = 0.0,
+    batch: bool = False,
+    noisy: bool = False,
+    compiled: bool = False,
+) -> Callable[[F], F]:
+    """`(genes, ...)` returns the fitness; with `batch`, a vector of them for a matrix of genes.
+
+    A `noisy` function may name `rng`, and none of its values is reused. `encoding` and `optimum`
+    may be functions of any of the problem's own parameters.
+    """
+    if goal not in ("max", "min"):
+        raise InputError(f'goal must be "max" or "min", not {goal!r}.')
+    if not isinstance(tolerance, Real) or not 0 <= tolerance < math.inf:
+        raise InputError(f"tolerance must be a number of at least 0, not {tolerance!r}.")
+    bare = inspect.isfunction(encoding) and "genes" in inspect.signature(encoding).parameters
+    if bare or isinstance(encoding, type):
+        raise InputError("Give a problem's encoding and length: @engine.problem(engine.Bits(40)).")
+
+    def decorate(function: F) -> F:
+        code = Code.of("problem", function, source_being_run(function))
+        if code.takes("rng") and not noisy:
+            raise InputError(f"{function.__name__} takes rng, so it needs noisy=True.")
+
+        def build(**given: Any) -> PythonProblem:
+            settings = {n: p.for_kernel(given[n], None) for n, p in parameters_of(build).items()}
+            genome, best = _worked_out(encoding, settings), _worked_out(optimum, settings)
+            if not isinstance(genome, Encoding):
+                raise InputError(f"The encoding must be like engine.Bits(40), not {genome!r}.")
+            if best is not None and not (isinstance(best, Real) and math.isfinite(best)):
+                raise InputError(f"optimum must be a finite number, not {best!r}.")
+            return PythonProblem(
+                encoding=genome,
+                fitness=function,
+                goal=goal,
+                optimum=None if best is None else float(best),
+                tolerance=tolerance,
+                noisy=noisy,
+                code=code,
+                settings=settings,
+                batch=batch,
+                compiled=compiled,
+                builder=build,
+            )
+
+        parameters = parameters_of(code.dress(build))
+        build(**{name: each.default for name, each in parameters.items()})  # fail at the decorator
+        declare(Plugin("problem", build, parameters, code=code))
+        return function
+
+    return decorate
+
+
+def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
+    if not callable(value):
+        return value
+    names = inspect.signature(value).parameters
+    try:
+        return value(**{name: settings[name] for name in names if name in settings})
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"The problem's encoding or optimum failed: {error!r}.") from None
+
+
+def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:
+    code = Code.of(role, function, source_being_run(function))
+    stand_in = code.dress(lambda: None)
+    parameters, stage = with_stage_parameters(role, stand_in), stage_for(code)[0]
+    declare(PluginOperator(role, stand_in, parameters, encodings or (Encoding,), stage, code=code))
+    return function
+
+
+def _variation(role: str, encodings: tuple[Any, ...]) -> Callable[[F], F]:
+    kinds = tuple(type(each) if isinstance(each, Encoding) else each for each in encodings)
+    if not kinds or not all(isinstance(k, type) and issubclass(k, Encoding) for k in kinds):
+        raise InputError(f"Say what it works on, as in @engine.{role}(engine.Bits): {_ENCODINGS}.")
+    return lambda function: _operator(role, function, *kinds)
+
+
+def mutation(*encodings: type[Encoding]) -> Callable[[F], F]:
+    """`(genes, rng, ...)` returns the child. It may change `genes`, and may name `clone`."""
+    return _variation("mutation", encodings)
+
+
+def crossover(*encodings: type[Encoding]) -> Callable[[F], F]:
+    """`(first, second, rng, ...)` returns two children. It may name `clone`."""
+    return _variation("crossover", encodings)
+
+
+def _on_populations(role: str, given: tuple[Any, ...]) -> Any:
+    """Written bare, with empty brackets, or with encodings for a function that reads `genes`."""
+    if len(given) == 1 and not isinstance(given[0], type | Encoding):
+        return _operator(role, given[0])
+    return _variation(role, given or (Encoding,))
+
+
+def selection(*function: Any) -> Any:
+    """`(fitness, copies, count, rng, ...)` returns `count` row numbers: the mating pool.
+
+    Here and below, a higher `fitness` is always better: a minimised one arrives negated.
+    """
+    return _on_populations("selection", function)
+
+
+def replacement(*function: Any) -> Any:
+    """`(fitness, copies, is_child, size, rng, ...)` returns row numbers in order of preference.
+
+    The rows are the parents and then the children. They survive until there are `size`.
+    """
+    return _on_populations("replacement", function)
+
+
+def rescaling(*function: Any) -> Any:
+    """`(fitness, copies, rng, ...)` returns each row's new copies, at least 1."""
+    return _on_populations("rescaling", function)
+
+
+def extinction(*function: Any) -> Any:
+    """`(fitness, copies, rng, ...)` returns whether to strike now, or how hard, from 0 to 1."""
+    return _on_populations("extinction", function)

@@ -1,0 +1,96 @@
+"""What went wrong in a user's code, told in that code's terms."""
+
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.core.errors import InputError, RunError
+from engine.plugins.source import Source
+
+_ENGINE = str(Path(__file__).parents[1])
+_SHOWN_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Failure:
+    summary: str
+    """One sentence: who did what."""
+    source: Source
+    line: int
+    """The deepest line of `source` that was running, or else where the function begins."""
+    genomes: Mapping[str, str] = field(default_factory=dict)
+    """What it was given and what it returned, as text, by label."""
+    traceback: str = ""
+    """Without the engine's frames. Empty unless the code raised an exception."""
+
+    @property
+    def raised(self) -> bool:
+        return bool(self.traceback)
+
+    @classmethod
+    def caught(
+        cls,
+        who: str,
+        error: BaseException,
+        source: Source,
+        line: int = 1,
+        genomes: Mapping[str, str] | None = None,
+    ) -> "Failure":
+        report = traceback.TracebackException.from_exception(error)
+        frames = []
+        for frame in report.stack:
+            if frame.filename == source.filename and frame.lineno:
+                line = frame.lineno  # the file may have been edited since, so quote our own copy
+                frames.append((frame.filename, line, frame.name, source.line(line).strip()))
+            elif not frame.filename.startswith(_ENGINE):
+                frames.append((frame.filename, frame.lineno or 0, frame.name, frame.line or ""))
+        report.stack = traceback.StackSummary.from_list(frames)
+        cause = str(error).strip()
+        if isinstance(error, SyntaxError) and error.filename == source.filename:
+            line, cause = error.lineno or line, error.msg
+        if not isinstance(error, InputError):
+            cause = f"{type(error).__name__}: {cause}".removesuffix(": ")
+        summary = f"{who}: {cause.splitlines()[0][:_SHOWN_CHARACTERS]}"
+        return cls(summary, source, line, genomes or {}, "".join(report.format()).rstrip())
+
+    def describe(self, with_traceback: bool = True) -> str:
+        lines = [self.summary, f"  {self.source.filename}, line {self.line}"]
+        if quoted := self.source.line(self.line).strip():
+            lines.append(f"    {quoted}")
+        for label, text in self.genomes.items():
+            more = " ..." if len(text) > _SHOWN_CHARACTERS else ""
+            lines.append(f"  {label}: {text[:_SHOWN_CHARACTERS]}{more}")
+        if with_traceback and self.traceback:
+            lines.append(self.traceback)
+        return "\n".join(lines)
+
+
+class PluginError(RunError):
+    """A plug-in raised an exception or returned something unusable."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure)
+        self.failure = failure
+
+    def __str__(self) -> str:
+        return self.failure.describe()
+
+
+class LoadError(InputError):
+    """A plug-in file could not be run to its end."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.describe(with_traceback=False))
+        self.failure = failure
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return LoadError, (self.failure,)
+
+
+class PluginWarning(UserWarning):
+    """Other code will run than the user may think."""
+
+
+class Unusable(Exception):
+    """A function's result cannot be used. The message goes after "it returned"."""

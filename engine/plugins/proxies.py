@@ -1,0 +1,111 @@
+"""Kernels that stand in for a Python operator in the ordinary compiled stages.
+
+Each one leaves its arguments in a mailbox, calls Python, and applies the answer.
+"""
+
+import numpy as np
+
+from engine.core.kernels import Hook, call, kernel
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.core.structs import IntMatrix, Ints, Struct
+from engine.core.words import copy_words
+
+
+class Mailbox(Struct):
+    python: Hook
+    seed: int
+    genes: IntMatrix  # one or two stored rows, there and back
+    clone: int
+    partner_clone: int
+    numbers: Ints  # rows or copies, as the role has it
+    count: int
+
+    def __init__(self, words: int, numbers: int) -> None:
+        super().__init__()
+        self.genes = np.zeros((2, words), np.int64)
+        self.numbers = np.zeros(numbers, np.int64)
+
+
+@kernel
+def stored_row(_run: Run, population: Population, row: int) -> Ints:
+    """The view for every encoding, since Python does the unpacking."""
+    words: Ints = population.genes[row]
+    return words
+
+
+@kernel
+def _ask(run: Run, mailbox: Mailbox) -> float:
+    """Python's answer, or 0 once the generation has failed."""
+    if run.fault:
+        return 0.0
+    mailbox.seed = run.rng.word()
+    return call(mailbox.python, run)
+
+
+@kernel
+def mutate(genes: Ints, run: Run, mailbox: Mailbox) -> bool:
+    copy_words(mailbox.genes[0], genes)
+    changed = _ask(run, mailbox) > 0
+    if changed:
+        copy_words(genes, mailbox.genes[0])
+    return changed
+
+
+@kernel
+def mutate_clone(genes: Ints, run: Run, clone: int, mailbox: Mailbox) -> bool:
+    mailbox.clone = clone
+    return mutate(genes, run, mailbox)
+
+
+@kernel
+def cross(first: Ints, second: Ints, run: Run, mailbox: Mailbox) -> None:
+    copy_words(mailbox.genes[0], first)
+    copy_words(mailbox.genes[1], second)
+    if _ask(run, mailbox) > 0:
+        copy_words(first, mailbox.genes[0])
+        copy_words(second, mailbox.genes[1])
+
+
+@kernel
+def cross_clone(first: Ints, second: Ints, run: Run, clone: int, mailbox: Mailbox) -> None:
+    mailbox.clone = clone
+    cross(first, second, run, mailbox)
+
+
+@kernel
+def cross_both_clones(
+    first: Ints, second: Ints, run: Run, clone: int, partner_clone: int, mailbox: Mailbox
+) -> None:
+    mailbox.partner_clone = partner_clone
+    cross_clone(first, second, run, clone, mailbox)
+
+
+@kernel
+def select(run: Run, _population: Population, count: int, mailbox: Mailbox) -> None:
+    mailbox.count = count
+    for row in mailbox.numbers[: int(_ask(run, mailbox))]:
+        run.choose(row)
+
+
+@kernel
+def replace(run: Run, parents: Population, children: Population, mailbox: Mailbox) -> None:
+    """Python numbers the children after the parents."""
+    for row in mailbox.numbers[: int(_ask(run, mailbox))]:
+        if run.survivors.support >= run.size:
+            return
+        source, place = (
+            (parents, row) if row < parents.support else (children, row - parents.support)
+        )
+        run.keep(source, place, source.copies[place])
+
+
+@kernel
+def rescale(run: Run, population: Population, mailbox: Mailbox) -> None:
+    for row in range(int(_ask(run, mailbox))):
+        population.set_copies(row, mailbox.numbers[row])
+
+
+@kernel
+def trigger(run: Run, _population: Population, mailbox: Mailbox) -> float:
+    return _ask(run, mailbox)

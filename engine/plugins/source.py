@@ -1,0 +1,50 @@
+"""The text that a plug-in came from, as it was when it ran."""
+
+import hashlib
+import inspect
+import linecache
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.core.kernels import Function
+
+
+@dataclass(frozen=True)
+class Source:
+    filename: str
+    """As tracebacks give it. A notebook's cell has one too."""
+    text: str = field(repr=False)
+    is_plugin_file: bool = True
+    """False for a script or notebook, which must never be run again to get its functions."""
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Source":
+        """Reads a file without running it."""
+        file = DataFile.read(path)
+        try:
+            return cls(str(file.path), decode_source(file.content))
+        except (SyntaxError, UnicodeError, LookupError):
+            raise InputError(f"{path}: not Python text in UTF-8. Save it as UTF-8.") from None
+
+    @classmethod
+    def around(cls, function: Function) -> "Source":
+        """The script, module or cell that defines a function."""
+        filename = inspect.unwrap(function).__code__.co_filename
+        linecache.checkcache(filename)
+        return cls(filename, "".join(linecache.getlines(filename)), is_plugin_file=False)
+
+    @property
+    def path(self) -> Path:
+        return Path(self.filename)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same whichever line endings an editor or a checkout has used."""
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def line(self, number: int) -> str:
+        return "".join(self.text.split("\n")[number - 1 : number])

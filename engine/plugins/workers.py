@@ -1,0 +1,106 @@
+"""Evaluating a plug-in's fitness on several cores."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.core.errors import RunError
+from engine.core.run import Run
+from engine.core.structs import Floats, IntMatrix, Ints
+from engine.plugins.components import Plugin
+from engine.plugins.evaluation import Scorer
+from engine.plugins.patience import PATIENCE_SECONDS, gives_up
+
+if TYPE_CHECKING:
+    from engine.plugins.fitness import PythonProblem
+
+_BLOCKS_PER_CORE = 4  # so that a core with slow genomes does not keep the others waiting
+_NOISY_BLOCK = 16  # a batch's noise depends on its rows, so the cores must not decide them
+_MAX_WORKERS = 61  # the most that Windows waits for
+_problems: list["PythonProblem"] = []  # in a worker, the one that it serves
+
+
+def shared_out(problem: "PythonProblem", run: Run, cores: int) -> Scorer | None:
+    """None where one core is asked for, or where this process is itself one of many workers."""
+    if cores == 1:
+        return None
+    nested = multiprocessing.parent_process() is not None
+    workers = 0 if nested else min(cores or os.cpu_count() or 1, _MAX_WORKERS)
+    return _Foreman(problem, run, workers)
+
+
+class _Foreman:
+    def __init__(self, problem: "PythonProblem", run: Run, workers: int) -> None:
+        self._problem, self._run, self._workers = problem, run, workers
+        self._values: Floats | None = None
+        self._under_way: dict[Future[Floats], Ints] = {}
+
+    def __call__(self, words: IntMatrix, values: Floats, places: Ints | None, seed: int) -> None:
+        places = np.arange(len(words)) if places is None else places
+        if values is not self._values:
+            self._values, self._under_way = values, {}
+        for block in self._under_way.values():  # begun before a pause, and still worth having
+            places = np.setdiff1d(places, block)
+        problem = self._problem
+        size = -(-len(places) // max(1, _BLOCKS_PER_CORE * self._workers)) or 1
+        size = _NOISY_BLOCK if problem.batch and problem.noisy else size
+        blocks = [places[start : start + size] for start in range(0, len(places), size)]
+        if not self._workers:
+            for block in blocks:
+                problem.fill(words, values, block, seed, self._run)
+            return
+        try:
+            pool = _pool(problem, self._workers)
+            for block in blocks:
+                self._under_way[pool.submit(_score, words[block], block, seed)] = block
+            self._collect(values)
+        except BrokenProcessPool:
+            _pool.cache_clear()
+            self._values = None
+            raise RunError(
+                f"A process that evaluated '{problem.code.name}' ended without an answer. A script "
+                'that uses several cores must start its run under `if __name__ == "__main__":`. '
+                "To see a crash of the function itself, set evaluation.cores to 1."
+            ) from None
+        finally:
+            self._under_way = {
+                job: rows for job, rows in self._under_way.items() if not job.cancel()
+            }
+
+    def _collect(self, values: Floats) -> None:
+        began = time.perf_counter()
+        while self._under_way and not gives_up(self._run, began):
+            for job in wait(self._under_way, PATIENCE_SECONDS, FIRST_COMPLETED).done:
+                block = self._under_way.pop(job)
+                values[block] = job.result()
+
+
+@lru_cache(maxsize=2)
+def _pool(problem: "PythonProblem", workers: int) -> ProcessPoolExecutor:
+    """Shared by the simulations of a timeline. Its processes end when it is forgotten."""
+    recipe = pickle.dumps(
+        (Plugin("problem", problem.builder, {}, code=problem.code), problem.settings)
+    )
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin, (recipe,))
+
+
+def _begin(recipe: bytes) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback
+    plugin, settings = pickle.loads(recipe)
+    _problems.append(plugin.function(**settings))
+
+
+def _score(words: IntMatrix, places: Ints, seed: int) -> Floats:
+    """Rows keep their places, which decide their random numbers."""
+    spread = np.zeros((places.max() + 1, words.shape[1]), np.int64)
+    spread[places], values = words, np.full(len(spread), np.nan)
+    _problems[0].fill(spread, values, places, seed)
+    return values[places]
