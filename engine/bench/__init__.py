@@ -3,7 +3,7 @@
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
 from engine.bench.checks.operators import check_operator
 from engine.bench.checks.problems import check_problem
-from engine.bench.measurements import Chart, Figure, Measurements
+from engine.bench.measurements import Chart, Cloud, Figure, Measurements
 from engine.bench.sample import Sample, random_sample
 from engine.bench.subject import Subject
 from engine.bench.trials import apply_once, measure
@@ -11,6 +11,7 @@ from engine.bench.trials import apply_once, measure
 __all__ = [
     "Chart",
     "Check",
+    "Cloud",
     "Figure",
     "Finding",
     "Measurements",

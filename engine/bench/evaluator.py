@@ -1,6 +1,7 @@
 """Fitness for genotypes that belong to no run."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from engine.core.problem import Problem
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
 
+BUDGET_SECONDS = 2.0
+"""For the evaluations that only serve a chart, since a fitness function may be costly."""
 _CHUNK_ROWS = 256
 _CHUNK_WORDS = 1 << 20
 
@@ -28,6 +31,13 @@ class Evaluator:
         self.problem, self.cancelled = problem, cancelled
         self._rows = max(1, min(_CHUNK_ROWS, _CHUNK_WORDS // problem.encoding.words))
         self.run = bare_run(problem, self._rows, seed)
+        self._seconds = 0.0
+
+    @property
+    def affordable(self) -> int:
+        """How many more evaluations fit the budget, at the pace so far."""
+        pace = (self._seconds + 1e-9) / max(1, self.run.evaluations)
+        return max(0, int((BUDGET_SECONDS - self._seconds) / pace))
 
     def scores(self, genes: IntMatrix) -> Floats:
         """A score for each stored row, as it is: nothing is repaired first."""
@@ -37,8 +47,10 @@ class Evaluator:
                 raise Cancelled
             chunk = slice(start, start + self._rows)
             run.brood.load(genes[chunk], np.ones(len(scores[chunk]), np.int64), scores[chunk])
+            began = time.perf_counter()
             with watching(self.problem.fitness, math.inf, self.cancelled):
                 call(run.evaluate, run, run.brood)
+            self._seconds += time.perf_counter() - began
             self._raise_fault()
             scores[chunk] = run.brood.score[: run.brood.support]
         return scores

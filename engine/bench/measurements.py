@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import Floats, IntMatrix
+from engine.core.structs import FloatMatrix, Floats
 
 _MOST_BARS = 65
 _BINS = 41
@@ -44,12 +44,24 @@ class Figure:
 
 
 @dataclass(frozen=True, eq=False)
+class Cloud:
+    """Parents and some changed children as points: the first two variables, or one and fitness."""
+
+    lower: Floats
+    upper: Floats
+    ground: NDArray[np.float64] | None
+    """Fitness on an even grid between the bounds, with an axis for each variable shown."""
+    goal: str
+    parents: FloatMatrix
+    children: FloatMatrix
+
+
+@dataclass(frozen=True, eq=False)
 class Measurements:
     trials: int
     figures: dict[str, Figure]
     charts: dict[str, Chart]
-    cloud: IntMatrix | None = None
-    """Some of the children that differ from their parents, as stored rows."""
+    cloud: Cloud | None = None
 
 
 def ratio(part: float, whole: float) -> float:

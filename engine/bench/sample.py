@@ -12,8 +12,12 @@ from engine.core.encodings.bits import Bits
 from engine.core.encodings.permutation import Permutation
 from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError
+from engine.core.kernels import compiled
 from engine.core.structs import Floats, IntMatrix, Ints
-from engine.simulation.state import Rows
+from engine.simulation.generation import breed
+from engine.simulation.setup import Setup
+from engine.simulation.simulation import Simulation
+from engine.simulation.state import Checkpoint, Rows
 
 MAX_INDIVIDUALS = 100_000
 MAX_BYTES = 64 << 20
@@ -60,6 +64,20 @@ class Sample:
             return unscored(genes.reshape(len(genotypes), encoding.words), counts)
 
         return cls(encoding, rows(parents, copies), rows(children, None))
+
+    @classmethod
+    def of_run(cls, setup: Setup, state: Checkpoint, with_children: bool = False) -> "Sample":
+        """A run's population, and perhaps the children that its next generation breeds."""
+        parents = unscored(state.population.genes, state.population.copies)
+        born = parents.genes[:0]
+        if with_children:
+            run = Simulation(setup.afresh(), state).core
+            compiled(breed)(run)
+            if run.error:
+                raise run.error
+            born = Rows.of(run.brood).genes
+        kind, radius = setup["population.kind"], setup["population.radius"]
+        return cls(setup.problem.encoding, parents, unscored(born), kind=kind, radius=radius)
 
     @cached_property
     def known(self) -> Rows:

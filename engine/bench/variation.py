@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.bench.cloud import Terrain
 from engine.bench.differences import differing, distance_label, distances, edges_kept
 from engine.bench.evaluator import Evaluator
 from engine.bench.measurements import Chart, Figure, Measurements, histogram, ratio
@@ -16,7 +17,6 @@ from engine.core.errors import InputError
 from engine.core.structs import Floats, IntMatrix, Ints
 
 EVALUATED_CHILDREN = 10_000
-"""Only the first children are evaluated, since a fitness function may be costly."""
 CLOUD_CHILDREN = 2000
 _CLOUD_WORDS = 1 << 20
 
@@ -28,13 +28,14 @@ class VariationTally:
         self.crossing = rig.subject.role == "crossover"
         if self.crossing and len(self.known) < 2:
             raise InputError("Crossover needs two different parents.")
-        self.trials = self.changed_trials = self.children = 0
+        self.trials = self.changed_trials = 0
         self.changes, self.chances = np.zeros((2, self.encoding.length), np.int64)
         self.distances: list[NDArray[Any]] = []
         self.clones: list[Ints] = []
         self.edges: list[Ints] = []
-        self.gains: list[Floats] = []
+        self.gains: Floats = np.zeros(0)
         self.cloud = self.known.genes[:0]
+        self.terrain = Terrain.of(evaluator, self.known.genes[0])
         self.places = self.known.genes
         if isinstance(self.encoding, Permutation):
             self.places = np.argsort(self.known.genes, axis=1).astype(np.int32)
@@ -61,20 +62,19 @@ class VariationTally:
         self.clones.append(log[:, Column.CLONE].copy())
         if isinstance(self.encoding, Permutation):
             self.edges.append(edges_kept(genes, self.places, origin, partner))
-        if (wanted := EVALUATED_CHILDREN - self.children) > 0:
-            fresh = np.flatnonzero(distance[:wanted] > 0)
-            self._evaluate(genes[fresh], origin[fresh], partner[fresh])
-        self.children += len(genes)
+        fresh = np.flatnonzero(distance > 0)
+        room = min(CLOUD_CHILDREN, _CLOUD_WORDS // self.encoding.words) - len(self.cloud)
+        self.cloud = np.concatenate((self.cloud, genes[fresh[:room]]))
+        fresh = fresh[: min(EVALUATED_CHILDREN - len(self.gains), self.evaluator.affordable)]
+        self._evaluate(genes[fresh], origin[fresh], partner[fresh])
 
     def _evaluate(self, genes: IntMatrix, origin: Ints, partner: Ints) -> None:
         better = np.maximum(self.known.score[origin], self.known.score[partner])
         with np.errstate(invalid="ignore"):
-            self.gains.append(self.evaluator.scores(genes) - better)
-        room = min(CLOUD_CHILDREN, _CLOUD_WORDS // self.encoding.words) - len(self.cloud)
-        self.cloud = np.concatenate((self.cloud, genes[:room]))
+            self.gains = np.concatenate((self.gains, self.evaluator.scores(genes) - better))
 
     def measurements(self) -> Measurements:
-        distance, gains = np.concatenate(self.distances), np.concatenate(self.gains)
+        distance, gains = np.concatenate(self.distances), self.gains
         charts = {
             "positions": self._positions(),
             "distance": histogram(
@@ -86,7 +86,7 @@ class VariationTally:
             ),
             "fitness": histogram(
                 "Fitness change",
-                f"Of the changed children among the first {EVALUATED_CHILDREN:,}, before repair.",
+                f"Of the first {len(gains):,} children that changed, before any repair.",
                 f"child − {'better ' if self.crossing else ''}parent",
                 "share of changed children",
                 self.evaluator.problem.sign * gains + 0.0,
@@ -102,7 +102,8 @@ class VariationTally:
         clones = np.concatenate(self.clones)
         if clones.max(initial=1) > 1:
             charts["clones"] = self._strength(clones, distance)
-        return Measurements(self.trials, figures, charts, self.cloud)
+        cloud = self.terrain.cloud(self.known.genes, self.cloud) if self.terrain else None
+        return Measurements(self.trials, figures, charts, cloud)
 
     def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, Figure]:
         subject, figures = self.rig.subject, {}
