@@ -1,47 +1,268 @@
-"""The MZ1 landscape, with the population on it."""
+"""A function of real variables as a curve or a contour map, with the population on it."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Slot
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtWidgets import QSpinBox
 
+from engine.core.encodings.coded_reals import CodedReals
+from engine.core.encodings.reals import Reals
 from engine.core.problem import Problem
-from engine.problems import mz1
+from engine.core.structs import FloatMatrix, Floats
+from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.chart import Chart, polygon
+from muga_gui.pictures.relief import Relief, affordable, relief, section
 from muga_gui.widgets.genes import shaded_image
+from muga_gui.widgets.layout import row
+from muga_gui.widgets.text import counted, number
 
-_MAX_MARKERS = 400
+_MAX_MARKERS = 600
+_SAMPLED_GENES = 200_000
+_SURVEYOR = ThreadPoolExecutor(1, "landscape")
 
 
-class Landscape(Picture):
+class Markers(NamedTuple):
+    """Rows of the population, best first. Equal genotypes share one marker."""
+
+    variables: FloatMatrix
+    rows: Any
+    copies: Any
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Markers":
+        encoding: Any = snapshot.problem.encoding
+        order = np.argsort(-snapshot.state.population.score, kind="stable")
+        most = max(1, min(_MAX_MARKERS, _SAMPLED_GENES // encoding.length))
+        order = order[:: -(-len(order) // most)]
+        twins: dict[bytes, int] = {}
+        first = [twins.setdefault(snapshot.genes[row].tobytes(), row) for row in order.tolist()]
+        rows = np.array(list(twins.values()))
+        copies = np.bincount(first, snapshot.copies[order])[rows]
+        return cls(encoding.variables(snapshot.genes[rows]), rows, copies)
+
+
+class Scatter(Chart):
+    """What the curve and the map share. A plug-in's function is never called for a picture."""
+
+    rank = 1
+    share = 55
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        encoding: Any = problem.encoding
+        self.lower, self.upper = np.array(encoding.lower), np.array(encoding.upper)
+        self.known = problem if isinstance(problem, Landscape) else None
+        self._marked: tuple[Markers, FloatMatrix] | None = None
+
+    @staticmethod
+    def variable_count(problem: Problem) -> int:
+        encoding = problem.encoding
+        return len(encoding.lower) if isinstance(encoding, Reals | CodedReals) else 0
+
+    def draw_markers(
+        self, painter: QPainter, snapshot: Snapshot, markers: Markers, points: FloatMatrix
+    ) -> None:
+        colours, self._marked = theme.colours, (markers, points)
+        painter.setPen(QPen(QColor(colours.surface), 1))
+        inks = QColor(colours.of_kind(snapshot.setup["population.kind"])), QColor(colours.good)
+        radii = np.minimum(4.2, markers.copies**0.5) * self.fontMetrics().height() / 5.5
+        pixels, optimal = self.pixels(points), snapshot.optimal[markers.rows]
+        for place in np.lexsort((-radii, optimal)).tolist():  # small ones are not hidden
+            centre = QPointF(*pixels[place])
+            if self.plot.adjusted(-1, -1, 1, 1).contains(centre):
+                painter.setBrush(inks[int(optimal[place])])
+                painter.drawEllipse(centre, radii[place], radii[place])
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+
+    def draw_optima(self, painter: QPainter, points: FloatMatrix) -> None:
+        reach = self.fontMetrics().height() * 0.4
+        pixels = self.pixels(np.unique(points, axis=0))
+        arms = [
+            QLineF(x - dx, y - dy, x + dx, y + dy)
+            for x, y in pixels.tolist()
+            for dx, dy in ((reach, 0), (0, reach))
+            if self.plot.contains(x, y)
+        ]
+        for colour, width in ((theme.colours.surface, 3.5), (theme.colours.good, 1.5)):
+            painter.setPen(QPen(QColor(colour), width))
+            painter.drawLines(arms)
+
+    def key(self, snapshot: Snapshot) -> str:
+        optima = len(self.known.optima) if self.known else 0
+        text = "● larger with more copies"
+        if self.problem.peaks and optima:
+            return f"+ {snapshot.statistics['peaks_found']:.0f} of {optima} optima held   {text}"
+        return f"+ optimum   {text}" if optima else text
+
+    def describe(self, pointer: QPointF) -> str:
+        if not (self._marked and self.snapshot):
+            return ""
+        markers, points = self._marked
+        place = self.nearest(points, pointer)
+        if place is None or markers.rows[place] >= len(self.snapshot.genes):
+            return ""
+        named = enumerate(markers.variables[place, :6].tolist())
+        return "\n".join(
+            (
+                ", ".join(f"{variable_name(axis)} = {value:.7g}" for axis, value in named),
+                f"fitness {number(self.snapshot.fitness[markers.rows[place]])}, "
+                + counted(markers.copies[place], "copy", "copies"),
+            )
+        )
+
+
+class Curve(Scatter):
     title = "Landscape"
-    problem: mz1.Mz1
-    _ground: QImage | None = None
+    _extent: Floats | None = None
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        return isinstance(problem, mz1.Mz1)
-
-    def restyle(self) -> None:
-        self._ground = None
+        return Scatter.variable_count(problem) == 1
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        colours, lower, upper = theme.colours, np.array(mz1.LOWER), np.array(mz1.UPPER)
-        if self._ground is None:
-            x1, x2 = np.linspace(lower[0], upper[0], 900), np.linspace(upper[1], lower[1], 400)
-            heights = mz1.height(x1, x2[:, np.newaxis])
-            levels = (heights - heights.min()) / np.ptp(heights)
-            self._ground = shaded_image(levels**2, colours.surface, colours.one)
-        self.caption(painter, area, "x₁ across, x₂ upwards. Larger markers have more copies.")
-        painter.drawImage(area, self._ground)
+        markers = Markers.of(snapshot)
+        points = np.column_stack((markers.variables[:, 0], snapshot.fitness[markers.rows]))
+        bottom, top = self._heights_spanned(points[:, 1])
+        self.caption(painter, area, self.key(snapshot))
+        view = self.in_view((self.lower[0], bottom), (self.upper[0], top))
+        self.frame(painter, area, *view, (variable_name(0), "fitness"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(colours.surface), 1))
-        painter.setBrush(QColor(colours.of_kind(snapshot.setup["population.kind"])))
-        shown = slice(_MAX_MARKERS)
-        units = (self.problem.encoding.variables(snapshot.genes[shown]) - lower) / (upper - lower)
-        for (x, y), copies in zip(units.tolist(), snapshot.copies[shown].tolist(), strict=True):
-            radius = min(12.0, 3 * copies**0.5)
-            centre = QPointF(area.left() + x * area.width(), area.bottom() - y * area.height())
-            painter.drawEllipse(centre, radius, radius)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self.known:
+            painter.save()
+            painter.setClipRect(self.plot)
+            painter.setPen(QPen(QColor(theme.colours.one), 1))
+            curve = self._curve(self.low[0], self.high[0])
+            for piece in np.split(curve, np.flatnonzero(~np.isfinite(curve[:, 1]))):
+                pixels = self.pixels(piece[np.isfinite(piece[:, 1])])
+                painter.drawPolyline(polygon(pixels.clip(-1e5, 1e5)))
+            painter.restore()
+            if len(optima := self.known.optima):
+                heights = np.full(len(optima), self.known.optimum)
+                self.draw_optima(painter, np.column_stack((optima[:, 0], heights)))
+        self.draw_markers(painter, snapshot, markers, points)
+
+    def _curve(self, start: float, end: float) -> FloatMatrix:
+        assert self.known
+        x = np.linspace(start, end, max(2, min(2 * self.width(), affordable(self.known) // 10)))
+        return np.column_stack((x, section(self.known, self.lower, {0: x})))
+
+    def _heights_spanned(self, fitness: Floats) -> tuple[float, float]:
+        """It only grows, so that the axis holds still while the population gathers."""
+        if self._extent is None:
+            whole = self._curve(self.lower[0], self.upper[0])[:, 1] if self.known else fitness
+            self._extent = whole
+        seen = np.append(self._extent, fitness).clip(-1e300, 1e300)
+        seen = seen[np.abs(seen) < 1e300]
+        self._extent = np.array([seen.min(), seen.max()] if len(seen) else [0.0, 0.0])
+        bottom, top = self._extent.tolist()
+        margin = max(0.07 * (top - bottom), 1e-6 * abs(top)) or 1.0
+        return bottom - margin, top + margin
+
+
+class ContourMap(Scatter):
+    """With more than two variables, it shows a section through the best row."""
+
+    title = "Landscape"
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.relief: Relief | None = None
+        self._image: QImage | None = None
+        self._asked: object = None
+        self._survey: Future[Relief] | None = None
+        self._poll = QTimer(self, interval=30)
+        self._poll.timeout.connect(self._collect)
+        self.across, self.up = (self._chooser(*each) for each in ((1, "across"), (2, "up")))
+        self._choosers = row(self.across, self.up, spacing=4)
+        self._choosers.setParent(self)
+        self._choosers.setVisible(len(self.lower) > 2)
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return Scatter.variable_count(problem) >= 2
+
+    def _chooser(self, first: int, direction: str) -> QSpinBox:
+        box = QSpinBox(prefix="x", suffix=f" {direction}", minimum=1, maximum=len(self.lower))
+        box.setValue(first)
+        box.setToolTip(f"The variable that runs {direction} the picture")
+        box.setAccessibleName(f"Variable {direction}")
+        box.valueChanged.connect(self._choose)
+        return box
+
+    @Slot()
+    def _choose(self) -> None:
+        self.zoom(0)
+
+    @property
+    def axes(self) -> tuple[int, int]:
+        across, up = self.across.value() - 1, self.up.value() - 1
+        return across, up if up != across else (up + 1) % len(self.lower)
+
+    def restyle(self) -> None:
+        self._image = None
+
+    def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        markers, axes = Markers.of(snapshot), list(self.axes)
+        self._draw_heading(painter, area, snapshot)
+        view = self.in_view(self.lower[axes], self.upper[axes])
+        self.frame(painter, area, *view, [variable_name(axis) for axis in axes])
+        if self.known:
+            self._ask(self.known, markers.variables[0])
+            self._draw_relief(painter)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.known and len(self.known.optima):
+            self.draw_optima(painter, self.known.optima[:, axes])
+        self.draw_markers(painter, snapshot, markers, markers.variables[:, axes])
+
+    def _draw_heading(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        if len(self.lower) > 2:
+            size = self._choosers.sizeHint()
+            self._choosers.setGeometry(self.width() - size.width() - 8, 2, *size.toTuple())
+            beside = area.adjusted(0, 0, -size.width() - 6, 0)
+            self.caption(painter, beside, "Section through the best row" if self.known else "")
+            area.setTop(max(beside.top(), size.height() + 4))
+        shading = ""
+        if self.relief and np.isfinite(self.relief.best):
+            strong = "lighter" if theme.colours is theme.DARK else "darker"
+            shading = f"   {strong} is better: {self.relief.worst:.4g} to {self.relief.best:.4g}"
+        self.caption(painter, area, self.key(snapshot) + shading)
+
+    def _ask(self, problem: Landscape, best: Floats) -> None:
+        """Start on the relief of what is in view, unless that is done or another is under way."""
+        through = best.copy()
+        through[list(self.axes)] = 0
+        ratio = self.devicePixelRatioF()
+        pixels = int(ratio * self.plot.width()), int(ratio * self.plot.height())
+        wanted = (through.tobytes(), self.axes, *self.low, *self.high, pixels)
+        if wanted != self._asked and self._survey is None and min(pixels) > 0:
+            self._asked = wanted
+            self._survey = _SURVEYOR.submit(
+                relief, problem, through, self.axes, self.low, self.high, pixels
+            )
+            self._poll.start(30 if len(through) == 2 or self.relief is None else 250)
+
+    @Slot()
+    def _collect(self) -> None:
+        if self._survey and self._survey.done():
+            survey, self._survey = self._survey, None
+            self._poll.stop()
+            self.relief, self._image = survey.result(), None
+            self.update()
+
+    def _draw_relief(self, painter: QPainter) -> None:
+        if self.relief is None:
+            return
+        colours, ground = theme.colours, self.relief
+        if self._image is None:
+            self._image = shaded_image(ground.shades, colours.surface, theme.tint(colours.one, 0.7))
+        # Until a new relief arrives, the old one is stretched to where it belongs.
+        (left, bottom), (right, top) = self.pixels([ground.low, ground.high]).clip(-1e6, 1e6)
+        painter.save()
+        painter.setClipRect(self.plot.adjusted(1, 1, 0, 0))
+        painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
+        painter.restore()

@@ -1,0 +1,101 @@
+"""N queens: the best board, beside where the whole population puts its queens."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from engine.core.problem import Problem
+from engine.core.structs import Ints
+from engine.problems.queens import Queens
+from engine.simulation.snapshot import Snapshot
+from muga_gui import theme
+from muga_gui.pictures.base import Picture
+from muga_gui.pictures.chart import polygon
+from muga_gui.widgets.genes import shaded_image
+from muga_gui.widgets.text import counted
+
+_SAMPLED_GENES = 200_000
+_MAX_DRAWN_QUEENS = 5_000
+# Drawn, since not every system has a font with the chess pieces. On a square of side 100.
+_CROWN = (
+    (22, 84), (26, 68), (12, 30), (33, 50), (34, 18), (45, 46), (50, 12), (55, 46), (66, 18),
+    (67, 50), (88, 30), (74, 68), (78, 84),
+)  # fmt: skip
+
+
+def attacks(rows: Ints) -> list[tuple[int, int]]:
+    """The columns of queens that are next to each other along a diagonal."""
+    columns, pairs = np.arange(len(rows)), []
+    for diagonals in (rows + columns, rows - columns):
+        order = diagonals.argsort(kind="stable")
+        shared = np.flatnonzero(np.diff(diagonals[order]) == 0)
+        pairs += list(zip(order[shared].tolist(), order[shared + 1].tolist(), strict=True))
+    return pairs
+
+
+class Chessboard(Picture):
+    title = "Board"
+    share = 55
+    problem: Queens
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return isinstance(problem, Queens)
+
+    def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        row = int(snapshot.state.population.score.argmax())
+        pairs = snapshot.fitness[row]
+        heading = "Best: " + (counted(pairs, "attacking pair") if pairs else "a solution")
+        half = area.width() / 2
+        if half > 0.6 * area.height():
+            beside = area.adjusted(half + 6, 0, 0, 0)
+            area.setWidth(half - 6)
+            self.caption(painter, beside, "Where all individuals have queens")
+            self._draw_population(painter, _square_in(beside), snapshot)
+        self.caption(painter, area, heading)
+        self._draw_board(painter, _square_in(area), snapshot.genes[row])
+
+    def _draw_board(self, painter: QPainter, board: QRectF, rows: Ints) -> None:
+        colours, size = theme.colours, len(rows)
+        side, columns = board.width() / size, np.arange(size)
+        if side >= 3:
+            squares = np.add.outer(columns, columns) % 2
+            painter.drawImage(board, shaded_image(squares, colours.surface, colours.zero))
+        painter.setPen(QColor(colours.border))
+        painter.drawRect(board)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        centres = (np.column_stack((columns, rows)) + 0.5) * side + (board.left(), board.top())
+        if side >= 3:
+            painter.setPen(QPen(theme.tint(colours.bad, 0.7), 1.5))
+            painter.drawLines([QLineF(*centres[a], *centres[b]) for a, b in attacks(rows)])
+        attacked = self.problem.attacked(rows)
+        calm = colours.one if attacked.any() else colours.good
+        for chosen, colour in ((~attacked, calm), (attacked, colours.bad)):
+            places = centres[chosen][:: 1 + size // _MAX_DRAWN_QUEENS]
+            if side < 11:
+                painter.setPen(QPen(QColor(colour), max(2, 0.8 * side), c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoints(polygon(places))
+                continue
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            crown: QPolygonF = polygon((np.array(_CROWN) - 50) * side / 100)
+            for x, y in places.tolist():
+                painter.drawPolygon(crown.translated(QPointF(x, y)))
+
+    def _draw_population(self, painter: QPainter, board: QRectF, snapshot: Snapshot) -> None:
+        colours, size = theme.colours, self.problem.encoding.length
+        cells = max(1, min(size, int(board.width() / 2)))
+        sample = slice(None, None, 1 + snapshot.genes.size // _SAMPLED_GENES)
+        places = snapshot.genes[sample] * cells // size * cells + np.arange(size) * cells // size
+        counts = np.bincount(places.ravel(), snapshot.copies[sample].repeat(size), cells * cells)
+        counts = counts.reshape(cells, cells)
+        ink = colours.of_kind(snapshot.setup["population.kind"])
+        shares = np.sqrt(counts / counts.sum(axis=0))  # the root keeps rare places visible
+        painter.drawImage(board, shaded_image(shares, colours.surface, ink))
+        painter.setPen(QColor(colours.border))
+        painter.drawRect(board)
+
+
+def _square_in(area: QRectF) -> QRectF:
+    side = max(1, int(min(area.width(), area.height())) - 1)
+    return QRectF(int(area.left()), int(area.top()), side, side)

@@ -1,0 +1,66 @@
+"""A function's values on a grid, as bands between contour lines. No Qt."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.structs import FloatMatrix, Floats
+from engine.problems.landscape import Landscape
+
+BANDS = 10
+_WORK = 4e7  # samples times variables or steps of a formula
+_MOST_SAMPLES = 400_000
+
+
+def affordable(problem: Landscape) -> int:
+    """How many samples take a fraction of a second."""
+    terms = len(problem.encoding.lower) + (len(problem.data[0]) if problem.data else 0)
+    return int(min(_MOST_SAMPLES, _WORK / terms))
+
+
+def section(problem: Landscape, through: Floats, free: dict[int, NDArray[Any]]) -> NDArray[Any]:
+    """The function as the `free` variables take their values, and the others stay at `through`."""
+    variables = [free.get(axis, value) for axis, value in enumerate(through)]
+    shape = np.broadcast_shapes(*(values.shape for values in free.values()))
+    return np.broadcast_to(problem.heights(variables), shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    low: Floats
+    high: Floats
+    shades: FloatMatrix
+    """From 0 for the worst band to 1 for the best, top row first."""
+    worst: float
+    best: float
+
+
+def relief(
+    problem: Landscape,
+    through: Floats,
+    axes: tuple[int, int],
+    low: Floats,
+    high: Floats,
+    pixels: tuple[int, int],
+) -> Relief:
+    scale = min(1.0, (affordable(problem) / max(1, pixels[0] * pixels[1])) ** 0.5)
+    across, up = ((np.arange(n) + 0.5) / n for n in (max(2, int(scale * p)) for p in pixels))
+    free = {
+        axes[0]: low[0] + across * (high[0] - low[0]),
+        axes[1]: (high[1] - up * (high[1] - low[1]))[:, np.newaxis],
+    }
+    scores = problem.sign * section(problem, through, free)
+    defined = scores[np.isfinite(scores)]
+    if not len(defined):
+        return Relief(low, high, np.zeros(scores.shape), np.nan, np.nan)
+    # Bands go by area, not by value, so that a steep wall cannot flatten all the rest. They
+    # narrow towards the best, where the population will gather.
+    shares = 1 - np.linspace(1, 0, BANDS + 1)[1:-1] ** 1.8
+    edges = np.quantile(defined[:: 1 + len(defined) // 50_000], shares, method="lower")
+    bands = edges.searchsorted(np.where(np.isnan(scores), -np.inf, scores))
+    lines = np.diff(bands, axis=0, prepend=bands[:1]) | np.diff(bands, axis=1, prepend=bands[:, :1])
+    crowded = (lines != 0).mean() > 0.3  # so many lines would hide the shading
+    shades = (bands + 0.7 * (lines != 0) * (not crowded)) / BANDS
+    return Relief(low, high, shades, problem.sign * defined.min(), problem.sign * defined.max())
