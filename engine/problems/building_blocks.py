@@ -15,11 +15,15 @@ class Trap(BlockProblem):
 
 
 @kernel
+def trap_score(ones: int, block_size: int) -> int:
+    return block_size if ones == block_size else block_size - 1 - ones
+
+
+@kernel
 def _trap(genes: BitString, block_size: int) -> int:
     total = 0
     for start in range(0, genes.length, block_size):
-        ones = popcount(field(genes, start, block_size))
-        total += block_size if ones == block_size else block_size - 1 - ones
+        total += trap_score(popcount(field(genes, start, block_size)), block_size)
     return total
 
 
@@ -32,7 +36,7 @@ def trap(blocks: Blocks = 10, block_size: BlockSize = 4) -> Problem:
         fitness=_trap,
         data=(block_size,),
         optimum=length,
-        references={"all zeros": length - blocks},
+        references={"All zeros": length - blocks},
         block_size=block_size,
     )
 

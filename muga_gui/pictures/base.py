@@ -22,6 +22,8 @@ class Picture(QWidget):
     title: ClassVar[str]
     rank: ClassVar[int] = 0
     """Tabs stand in this order, so a picture that suits many problems has a higher one."""
+    share: ClassVar[int] = 38
+    """The percentage of its panel's height that it would like."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

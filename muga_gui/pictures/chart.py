@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from engine.core.problem import Problem
@@ -25,7 +34,12 @@ _KEY_MOVES = {
     Qt.Key.Key_Down: (0, -1),
     Qt.Key.Key_Up: (0, 1),
 }
-_KEY_ZOOMS = {Qt.Key.Key_Plus: 2.0, Qt.Key.Key_Equal: 2.0, Qt.Key.Key_Minus: 0.5, Qt.Key.Key_Home: 0.0}
+_KEY_ZOOMS = {
+    Qt.Key.Key_Plus: 2.0,
+    Qt.Key.Key_Equal: 2.0,
+    Qt.Key.Key_Minus: 0.5,
+    Qt.Key.Key_Home: 0.0,
+}
 
 
 def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
@@ -87,7 +101,9 @@ class Chart(Picture):
         foot = QRectF(plot.left(), plot.bottom() + 4, plot.width(), line)
         painter.drawText(foot, align.AlignRight, names[0])
         end = foot.right() - metrics.horizontalAdvance(names[0]) - 8
-        widest = max((metrics.horizontalAdvance(t) for _, t in ticks(low[0], high[0], 8)), default=0)
+        widest = max(
+            (metrics.horizontalAdvance(t) for _, t in ticks(low[0], high[0], 8)), default=0
+        )
         for value, text in ticks(low[0], high[0], plot.width() / (widest + 2 * line)):
             x, half = self.pixels((value, low[1]))[0], metrics.horizontalAdvance(text) / 2
             painter.drawLine(QLineF(x, plot.bottom(), x, plot.bottom() + 3))

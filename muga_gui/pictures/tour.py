@@ -97,7 +97,9 @@ class TourMap(Chart):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(length < _SMOOTHED_PIXELS))
         if not crowded:
             self._draw_others(painter, snapshot, tour, pixels)
-        ink = QColor(colours.good if optimal else colours.of_kind(snapshot.setup["population.kind"]))
+        ink = QColor(
+            colours.good if optimal else colours.of_kind(snapshot.setup["population.kind"])
+        )
         painter.setPen(QPen(ink, 2 if length < _SMOOTHED_PIXELS / 10 else 1))
         legs = np.hstack((route[:-1], route[1:]))
         # A tangle of very many long edges is a blot, which a part of them shows as well.

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.core.problem import Problem
 from engine.core.structs import FloatMatrix, Floats
-from engine.problems.building_blocks import Trap
+from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
 from muga_gui.pictures.base import Picture
@@ -40,7 +40,9 @@ class Traps(Picture):
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         size, line = self.problem.block_size, self.fontMetrics().height()
         shares = shares_by_ones(snapshot, size)
-        self.caption(painter, area, "Each block's score by its ones. Larger dots: more individuals.")
+        self.caption(
+            painter, area, "Each block's score by its ones. Larger dots: more individuals."
+        )
         # As many rows of panels as makes them largest.
         rows = max(
             range(1, min(len(shares), 12) + 1),
@@ -56,7 +58,9 @@ class Traps(Picture):
         for block, held in enumerate(shares):
             row, column = divmod(block, columns)
             corner = area.topLeft() + QPointF(column * width, row * height)
-            self._draw_trap(painter, QRectF(corner.x(), corner.y(), width - 4, height - 4), held, ink)
+            self._draw_trap(
+                painter, QRectF(corner.x(), corner.y(), width - 4, height - 4), held, ink
+            )
 
     def _draw_trap(self, painter: QPainter, panel: QRectF, held: Floats, ink: str) -> None:
         colours, size, line = theme.colours, len(held) - 1, self.fontMetrics().height()
@@ -70,9 +74,12 @@ class Traps(Picture):
             painter.drawText(foot, Qt.AlignmentFlag.AlignRight, str(size))
             plot.setBottom(foot.top() - largest / 3)
         ones = np.arange(size + 1)
-        scores = np.where(ones == size, size, size - 1 - ones)
+        scores = np.array([trap_score(count, size) for count in range(size + 1)])
         points = np.column_stack(
-            (plot.left() + plot.width() * ones / size, plot.bottom() - plot.height() * scores / size)
+            (
+                plot.left() + plot.width() * ones / size,
+                plot.bottom() - plot.height() * scores / size,
+            )
         )
         painter.setPen(QPen(QColor(colours.faint), 1))
         painter.drawPolyline(polygon(points))

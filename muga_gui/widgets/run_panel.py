@@ -28,6 +28,7 @@ class RunPanel(QWidget):
         self._heading, self._census = label(role="heading"), LiveLabel("Population", muted=True)
         self._score = LiveLabel("Result", muted=True)
         self._problem: Problem | None = None
+        self._share = Picture.share
         above = card(self._heading, self._census, self._score, (self.table, 1), spacing=1)
         self.split = Split(name, (above, 62), (card(self.pictures, margin=4), 38), vertical=True)
         self._score.hide()
@@ -66,8 +67,13 @@ class RunPanel(QWidget):
         while (old := self.pictures.widget(0)) and old is not self.archive:
             self.pictures.removeTab(0)
             old.deleteLater()
-        for place, picture in enumerate(pictures_for(problem)):
+        pictures = pictures_for(problem)
+        for place, picture in enumerate(pictures):
             self.pictures.insertTab(place, picture, picture.title)
+        share = pictures[0].share if pictures else Picture.share
+        if share != self._share:  # among pictures of one shape, the user's own split stays
+            self._share = share
+            self.split.setSizes([100 * (100 - share), 100 * share])
         self.pictures.setCurrentIndex(0)
         self.pictures.blockSignals(False)
 

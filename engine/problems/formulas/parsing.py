@@ -57,10 +57,11 @@ class _Parser:
     def __init__(self, text: str) -> None:
         plain = text.translate(_PLAIN)
         left_side = _LEFT_SIDE.match(plain)
-        self._tokens = [_Token("end", "", len(text))] + [
+        tokens = [
             _Token(str(found.lastgroup), found[str(found.lastgroup)], found.start())
             for found in _TOKEN.finditer(plain, left_side.end() if left_side else 0)
-        ][::-1]
+        ]
+        self._tokens = [_Token("end", "", len(text)), *reversed(tokens)]
         self._steps: list[tuple[Step, float]] = []
         self._depth = 0
 
