@@ -29,6 +29,11 @@ class Workload:
             return bits.sum(axis=-1)
         return 8 * bits.reshape(*bits.shape[:-1], -1, 8).all(axis=-1).sum(axis=-1)
 
+    def fitness_of_list(self) -> Callable[[list[int]], int]:
+        if self.problem == "onemax":
+            return sum
+        return lambda bits: 8 * sum(all(bits[at : at + 8]) for at in range(0, len(bits), 8))
+
 
 WORKLOADS = [
     Workload("W1", "royal-road", 64, 128, 0.01),
@@ -69,7 +74,9 @@ def muga_multiset(work: Workload, generations: int) -> None:
     engine.run(engine.load("mga-royal-road", tables))
 
 
-def genoxide(work: Workload, generations: int) -> None:
+def genoxide(
+    work: Workload, generations: int, fitness: Callable | None = None, batch: bool = False
+) -> None:
     import genoxide as gx
     from genoxide.problems.binary import OneMax, RoyalRoad
 
@@ -83,10 +90,10 @@ def genoxide(work: Workload, generations: int) -> None:
         mutation=gx.BitFlip(rate=work.rate),
         scheme=gx.Generational(work.elites),
         seed=1,
-    ).run(problem, generations=generations)
+    ).run(fitness or problem, generations=generations, batch=batch)
 
 
-def deap(work: Workload, generations: int) -> None:
+def deap(work: Workload, generations: int, fitness: Callable | None = None) -> None:
     from deap import algorithms, base, tools
 
     class Fitness(base.Fitness):
@@ -97,12 +104,10 @@ def deap(work: Workload, generations: int) -> None:
             super().__init__(bits)
             self.fitness = Fitness(values)
 
-    def royal_road(bits):
-        return (8 * sum(all(bits[start : start + 8]) for start in range(0, len(bits), 8)),)
-
+    fitness = fitness or work.fitness_of_list()
     toolbox = base.Toolbox()
     toolbox.register("clone", lambda one: Individual(one, one.fitness.values))
-    toolbox.register("evaluate", (lambda b: (sum(b),)) if work.problem == "onemax" else royal_road)
+    toolbox.register("evaluate", lambda bits: (fitness(bits),))
     toolbox.register("select", tools.selTournament, tournsize=2)
     toolbox.register("mate", tools.cxOnePoint)
     toolbox.register("mutate", tools.mutFlipBit, indpb=work.rate)
