@@ -1,13 +1,21 @@
 """Random instances that stay the same from one version to the next."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import numpy as np
 
 from engine.core.parameters import Param
 from engine.core.structs import IntMatrix
 
-InstanceSeed = Annotated[int, Param("The same number generates the same instance.", 0)]
+
+def is_generated(table: Mapping[str, Any]) -> bool:
+    return not table.get("file")
+
+
+InstanceSeed = Annotated[
+    int, Param("The same number generates the same instance.", 0, applies=is_generated)
+]
 
 
 def generator(instance: int) -> np.random.RandomState:

@@ -32,7 +32,13 @@ Coding = Annotated[
     Param("How a variable is stored: as a real number, or on bits in plain binary or Gray code."),
 ]
 VariableBits = Annotated[
-    int, Param("Bits for each variable, in binary or Gray code.", 1, MAX_VARIABLE_BITS)
+    int,
+    Param(
+        "Bits for each variable, in binary or Gray code.",
+        1,
+        MAX_VARIABLE_BITS,
+        applies=lambda table: table["encoding"] != "reals",
+    ),
 ]
 Tolerance = Annotated[float, Param("How far from the optimum's value still counts as optimal.", 0)]
 

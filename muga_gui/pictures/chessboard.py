@@ -11,10 +11,10 @@ from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
 from muga_gui.pictures.base import Picture
 from muga_gui.pictures.chart import polygon
+from muga_gui.pictures.positions import draw_positions
 from muga_gui.widgets.genes import shaded_image
 from muga_gui.widgets.text import counted
 
-_SAMPLED_GENES = 200_000
 _MAX_DRAWN_QUEENS = 5_000
 # Drawn, since not every system has a font with the chess pieces. On a square of side 100.
 _CROWN = (
@@ -51,7 +51,7 @@ class Chessboard(Picture):
             beside = area.adjusted(half + 6, 0, 0, 0)
             area.setWidth(half - 6)
             self.caption(painter, beside, "Where all individuals have queens")
-            self._draw_population(painter, _square_in(beside), snapshot)
+            draw_positions(painter, _square_in(beside), snapshot)
         self.caption(painter, area, heading)
         self._draw_board(painter, _square_in(area), snapshot.genes[row])
 
@@ -81,19 +81,6 @@ class Chessboard(Picture):
             crown: QPolygonF = polygon((np.array(_CROWN) - 50) * side / 100)
             for x, y in places.tolist():
                 painter.drawPolygon(crown.translated(QPointF(x, y)))
-
-    def _draw_population(self, painter: QPainter, board: QRectF, snapshot: Snapshot) -> None:
-        colours, size = theme.colours, self.problem.encoding.length
-        cells = max(1, min(size, int(board.width() / 2)))
-        sample = slice(None, None, 1 + snapshot.genes.size // _SAMPLED_GENES)
-        places = snapshot.genes[sample] * cells // size * cells + np.arange(size) * cells // size
-        counts = np.bincount(places.ravel(), snapshot.copies[sample].repeat(size), cells * cells)
-        counts = counts.reshape(cells, cells)
-        ink = colours.of_kind(snapshot.setup["population.kind"])
-        shares = np.sqrt(counts / counts.sum(axis=0))  # the root keeps rare places visible
-        painter.drawImage(board, shaded_image(shares, colours.surface, ink))
-        painter.setPen(QColor(colours.border))
-        painter.drawRect(board)
 
 
 def _square_in(area: QRectF) -> QRectF:

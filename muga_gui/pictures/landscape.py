@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSpinBox
 from engine.core.encodings.coded_reals import CodedReals
 from engine.core.encodings.reals import Reals
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Floats
+from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
@@ -23,6 +23,7 @@ from muga_gui.widgets.text import counted, number
 
 _MAX_MARKERS = 600
 _SAMPLED_GENES = 200_000
+_DEEPEST = 0.7  # shade of the ground, on which markers must stand out
 _SURVEYOR = ThreadPoolExecutor(1, "landscape")
 
 
@@ -30,8 +31,8 @@ class Markers(NamedTuple):
     """Rows of the population, best first. Equal genotypes share one marker."""
 
     variables: FloatMatrix
-    rows: Any
-    copies: Any
+    rows: Ints
+    copies: Floats
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Markers":
@@ -92,12 +93,25 @@ class Scatter(Chart):
             painter.setPen(QPen(QColor(colour), width))
             painter.drawLines(arms)
 
-    def key(self, snapshot: Snapshot) -> str:
-        optima = len(self.known.optima) if self.known else 0
-        text = "● larger with more copies"
-        if self.problem.peaks and optima:
-            return f"+ {snapshot.statistics['peaks_found']:.0f} of {optima} optima held   {text}"
-        return f"+ optimum   {text}" if optima else text
+    def draw_legend(
+        self, painter: QPainter, area: QRectF, snapshot: Snapshot, *more: tuple[str, QColor, str]
+    ) -> None:
+        """A line of symbols with their meanings, as far as they fit."""
+        colours, metrics = theme.colours, self.fontMetrics()
+        ink = QColor(colours.of_kind(snapshot.setup["population.kind"]))
+        entries = [("●", ink, "larger with more copies"), *more]
+        if self.known and (optima := len(self.known.optima)):
+            held = f"optima: {snapshot.statistics['peaks_found']:.0f} of {optima} held"
+            entries.insert(0, ("+", QColor(colours.good), held if optima > 1 else "optimum"))
+        line = QRectF(area.left(), area.top(), area.width(), metrics.height() + 2)
+        area.setTop(line.bottom() + 2)
+        for symbol, colour, text in entries:
+            if metrics.horizontalAdvance(f"{symbol} {text}") > line.width():
+                return
+            for words, pen in ((f"{symbol} ", colour), (f"{text}    ", QColor(colours.muted))):
+                painter.setPen(pen)
+                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, words)
+                line.setLeft(line.left() + metrics.horizontalAdvance(words))
 
     def describe(self, pointer: QPointF) -> str:
         if not (self._marked and self.snapshot):
@@ -128,7 +142,7 @@ class Curve(Scatter):
         markers = Markers.of(snapshot)
         points = np.column_stack((markers.variables[:, 0], snapshot.fitness[markers.rows]))
         bottom, top = self._heights_spanned(points[:, 1])
-        self.caption(painter, area, self.key(snapshot))
+        self.draw_legend(painter, area, snapshot)
         view = self.in_view((self.lower[0], bottom), (self.upper[0], top))
         self.frame(painter, area, *view, (variable_name(0), "fitness"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -196,6 +210,7 @@ class ContourMap(Scatter):
 
     @Slot()
     def _choose(self) -> None:
+        self.relief = None
         self.zoom(0)
 
     @property
@@ -226,11 +241,14 @@ class ContourMap(Scatter):
             beside = area.adjusted(0, 0, -size.width() - 6, 0)
             self.caption(painter, beside, "Section through the best row" if self.known else "")
             area.setTop(max(beside.top(), size.height() + 4))
-        shading = ""
+        scale = []
         if self.relief and np.isfinite(self.relief.best):
-            strong = "lighter" if theme.colours is theme.DARK else "darker"
-            shading = f"   {strong} is better: {self.relief.worst:.4g} to {self.relief.best:.4g}"
-        self.caption(painter, area, self.key(snapshot) + shading)
+            ends = (_DEEPEST, "best", self.relief.best), (0.1, "worst", self.relief.worst)
+            scale = [
+                ("■", theme.tint(theme.colours.one, strength), f"{name} {value:.4g}")
+                for strength, name, value in ends
+            ]
+        self.draw_legend(painter, area, snapshot, *scale)
 
     def _ask(self, problem: Landscape, best: Floats) -> None:
         """Start on the relief of what is in view, unless that is done or another is under way."""
@@ -259,7 +277,9 @@ class ContourMap(Scatter):
             return
         colours, ground = theme.colours, self.relief
         if self._image is None:
-            self._image = shaded_image(ground.shades, colours.surface, theme.tint(colours.one, 0.7))
+            self._image = shaded_image(
+                ground.shades, colours.surface, theme.tint(colours.one, _DEEPEST)
+            )
         # Until a new relief arrives, the old one is stretched to where it belongs.
         (left, bottom), (right, top) = self.pixels([ground.low, ground.high]).clip(-1e6, 1e6)
         painter.save()

@@ -84,7 +84,9 @@ class TourMap(Chart):
         colours, cities = theme.colours, self.problem.cities
         row = int(snapshot.state.population.score.argmax())
         tour, optimal = snapshot.genes[row], snapshot.optimal[row]
-        heading = f"{'Optimal' if optimal else 'Best'} tour: {number(snapshot.fitness[row])}."
+        heading = (
+            f"{'Optimal' if optimal else 'Shortest'} tour held: {number(snapshot.fitness[row])}."
+        )
         crowded = len(cities) > _MAX_DRAWN_CITIES
         self.caption(painter, area, heading + " Grey: other tours' edges." * (not crowded))
         if cities.points is None:

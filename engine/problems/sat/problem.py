@@ -16,7 +16,7 @@ from engine.core.structs import IntMatrix, Ints
 from engine.core.words import popcount, shift_right
 from engine.problems.files.kinds import Facts, file_kind
 from engine.problems.files.tables import opened
-from engine.problems.instances import InstanceSeed
+from engine.problems.instances import InstanceSeed, is_generated
 from engine.problems.sat.clauses import Clauses, planted
 from engine.problems.sat.dimacs import is_dimacs, read_dimacs
 from engine.problems.sat.solving import most_satisfiable
@@ -95,11 +95,22 @@ class MaxSat(Problem):
 def maxsat(
     file: Annotated[DataFile | None, Param("Your own clauses: a DIMACS CNF file.")] = None,
     variables: Annotated[
-        int, Param("Without a file: the variables of a satisfiable random 3-SAT.", 3, 100_000)
+        int,
+        Param(
+            "Without a file: the variables of a satisfiable random 3-SAT.",
+            3,
+            100_000,
+            applies=is_generated,
+        ),
     ] = 50,
     clauses: Annotated[
         int | None,
-        Param(f"Its clauses, if not {_HARDEST_RATIO} for each variable.", 1, 1_000_000),
+        Param(
+            f"Its clauses, if not {_HARDEST_RATIO} for each variable.",
+            1,
+            1_000_000,
+            applies=is_generated,
+        ),
     ] = None,
     instance: InstanceSeed = 1,
 ) -> Problem:

@@ -103,6 +103,12 @@ class Cities:
     def on_globe(self) -> bool:
         return self.metric in (Metric.GEO, Metric.GREAT_CIRCLE)
 
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """The names of the coordinates."""
+        names = ("longitude", "latitude") if self.on_globe else ("x", "y", "z")
+        return () if self.points is None else names[: self.points.shape[1]]
+
     @cached_property
     def directed(self) -> bool:
         return self.given is not None and not np.array_equal(self.given, self.given.T)
@@ -115,8 +121,7 @@ class Cities:
         """Its label, and where it lies."""
         if self.points is None:
             return self.label(city)
-        axes = ("longitude", "latitude") if self.on_globe else "xyz"
-        place = zip(axes, self.points[city], strict=False)
+        place = zip(self.axes, self.points[city], strict=True)
         return f"{self.label(city)}: " + ", ".join(f"{axis} {value:.10g}" for axis, value in place)
 
     def between(self, starts: Any, ends: Any) -> Any:

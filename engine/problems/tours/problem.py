@@ -18,7 +18,7 @@ from engine.core.structs import Ints
 from engine.problems.files.columns import split_columns
 from engine.problems.files.kinds import Facts, file_kind
 from engine.problems.files.tables import opened
-from engine.problems.instances import InstanceSeed, generator
+from engine.problems.instances import InstanceSeed, generator, is_generated
 from engine.problems.tours.cities import MAX_CITIES, Cities, Distances, Metric
 from engine.problems.tours.exact import shortest_length
 from engine.problems.tours.local_search import three_opt, two_opt
@@ -82,14 +82,20 @@ def tsp(
         Literal["2-opt", "3-opt", "none"],
         Param("Shortens each new tour: 2-opt reverses stretches, and 3-opt also swaps them."),
     ] = "2-opt",
-    cities: Annotated[int, Param("Without a file: how many to generate.", 1, MAX_CITIES)] = 50,
+    cities: Annotated[
+        int, Param("Without a file: how many to generate.", 1, MAX_CITIES, applies=is_generated)
+    ] = 50,
     layout: Annotated[
-        Literal["random", "clusters", "circle"], Param("Where generated cities lie.")
+        Literal["random", "clusters", "circle"],
+        Param("Where generated cities lie.", applies=is_generated),
     ] = "random",
     instance: InstanceSeed = 1,
     columns: Annotated[
         tuple[str, ...] | None,
-        Param("What each column of a table holds: name,x,y or name,latitude,longitude."),
+        Param(
+            "What each column of a table holds: name,x,y or name,latitude,longitude.",
+            applies=lambda table: table["file"],
+        ),
     ] = None,
     optimum: Annotated[
         float | None, Param("The shortest tour's length, if you know it and MuGA does not.", 0)

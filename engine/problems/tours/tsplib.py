@@ -227,10 +227,3 @@ def read_tour(text: str, source: str, size: int) -> Ints:
         raise document.error(f"the tour has {len(numbers):,} cities, and the problem {size:,}")
     line_of = [line for line, words in lines for _ in words.split()]
     return _each_city_once(document, numbers, line_of[:size])
-
-
-def tour_text(tour: Ints, name: str, length: float) -> str:
-    """A TSPLIB tour file."""
-    head = [f"NAME: {' '.join(name.split())}", f"COMMENT: Length {length:.12g}", "TYPE: TOUR"]
-    cities = [str(city + 1) for city in tour.tolist()]
-    return "\n".join([*head, f"DIMENSION: {len(tour)}", "TOUR_SECTION", *cities, "-1", "EOF", ""])

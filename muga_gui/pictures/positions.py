@@ -1,0 +1,42 @@
+"""Which gene stands at which position, for any problem over permutations."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from engine.core.encodings.permutation import Permutation
+from engine.core.problem import Problem
+from engine.simulation.snapshot import Snapshot
+from muga_gui import theme
+from muga_gui.pictures.base import Picture
+from muga_gui.widgets.genes import shaded_image
+
+_SAMPLED_GENES = 200_000
+
+
+def draw_positions(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+    """Positions run across and genes down. A cell is the stronger, the more individuals hold it."""
+    colours, size = theme.colours, snapshot.problem.encoding.length
+    cells = max(1, min(size, int(area.height() / 2)))
+    sample = slice(None, None, 1 + snapshot.genes.size // _SAMPLED_GENES)
+    places = snapshot.genes[sample] * cells // size * cells + np.arange(size) * cells // size
+    counts = np.bincount(places.ravel(), snapshot.copies[sample].repeat(size), cells * cells)
+    grid = counts.reshape(cells, cells)
+    shares = np.sqrt(grid / grid.sum(axis=0))  # the root keeps rare places visible
+    ink = colours.of_kind(snapshot.setup["population.kind"])
+    painter.drawImage(area, shaded_image(shares, colours.surface, ink))
+    painter.setPen(QColor(colours.border))
+    painter.drawRect(area)
+
+
+class Positions(Picture):
+    title = "Positions"
+    rank = 8
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return isinstance(problem.encoding, Permutation)
+
+    def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        self.caption(painter, area, "Positions across, genes down. Stronger: more individuals.")
+        draw_positions(painter, area, snapshot)
