@@ -38,7 +38,7 @@ class TableForm(QWidget):
         grid.setColumnStretch(1, 1)
         grid.addWidget(label(title, "heading"), 0, 0)
         grid.addWidget(self.choice, 0, 1)
-        grid.addWidget(self.error, 99, 0, 1, 2)
+        grid.addWidget(self.error, 199, 0, 1, 2)
         self.choice.hide()
         self.error.hide()
         self.restyle()
@@ -84,7 +84,10 @@ class TableForm(QWidget):
             field.edited.connect(partial(self.edited.emit, name))
             self._captions[name] = caption = label(name.replace("_", " "), "muted")
             caption.setToolTip(field.toolTip())
-            self._grid.addWidget(caption, line, 0)
-            self._grid.addWidget(field, line, 1)
+            self._grid.addWidget(caption, 2 * line, 0)
+            if parameter.type is str and not parameter.choices:  # a formula needs the whole width
+                self._grid.addWidget(field, 2 * line + 1, 0, 1, 2)
+            else:
+                self._grid.addWidget(field, 2 * line, 1)
             QWidget.setTabOrder(previous, field)
             previous = field
