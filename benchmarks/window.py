@@ -1,6 +1,6 @@
 """The window under load: frames a second, the engine's share of its headless speed, start-up.
 
-It needs a display. Without a screen: xvfb-run -s "-screen 0 1366x768x24" python -m benchmarks.window
+It needs a display, such as `xvfb-run -s "-screen 0 1366x768x24"`.
 """
 
 import math
