@@ -1,4 +1,4 @@
-"""The thread that owns the experiment. It takes jobs between chunks of about 20 ms."""
+"""The thread that owns the experiment. It takes jobs between chunks of about 12 ms."""
 
 import math
 import time
@@ -14,7 +14,7 @@ from engine.core.limits import MAX_COUNT
 from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
 
-_FRAME_SECONDS = 0.015
+_FRAME_SECONDS = 0.016
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ class Worker(QThread):
             self._publish()
 
     def _publish(self) -> None:
-        began = time.perf_counter()
+        began, spent = time.perf_counter(), time.thread_time()
         if self.experiment.started:
             try:
                 self.frame = self.experiment.frame(self._rate())
@@ -114,7 +114,7 @@ class Worker(QThread):
                 self.experiment.pause()
                 self.outcomes.append(Outcome(0, error=error))
         # A large population is shown less often, so that copying it takes a fifth at most.
-        self._frame_due = began + max(_FRAME_SECONDS, 5 * (time.perf_counter() - began))
+        self._frame_due = began + max(_FRAME_SECONDS, 5 * (time.thread_time() - spent))
 
     def _rate(self) -> float:
         if len(self._progress) < 2:

@@ -29,7 +29,7 @@ def kernel(function: F) -> F:
 
 
 @cache
-def _entry_point(function: Function) -> Function:
+def _entry_point(function: Function, brief: bool) -> Function:
     from engine.core import compiler
 
     *parameters, result = (
@@ -39,16 +39,19 @@ def _entry_point(function: Function) -> Function:
     owner = function.__qualname__.rpartition(".")[0]
     if owner:
         parameters.insert(0, kind_of_annotation(owner))
-    prototype = ctypes.CFUNCTYPE(
+    prototype = (ctypes.PYFUNCTYPE if brief else ctypes.CFUNCTYPE)(
         _C_TYPES.get(result.name), *(_C_TYPES.get(kind.name, ctypes.c_int64) for kind in parameters)
     )
     native = prototype(compiler.entry_address(function, parameters, result))
     return lambda *values: native(*(getattr(value, "address", value) for value in values))
 
 
-def compiled(function: F) -> F:
-    """A kernel of structs, ints and floats as a Python callable, which releases the GIL."""
-    return cast(F, _entry_point(function))
+def compiled(function: F, brief: bool = False) -> F:
+    """A kernel of structs, ints and floats as a Python callable.
+
+    It releases the GIL, unless it is so `brief` that winning the GIL back would cost more.
+    """
+    return cast(F, _entry_point(function, brief))
 
 
 @kernel

@@ -39,6 +39,8 @@ class Rival:
         self.timeline = Timeline(counterpart(first.setup))
 
     def _reach(self, generation: int) -> None:
-        self.timeline.seek(min(generation, self.timeline.branch.end))
+        known = min(generation, self.timeline.branch.end)
+        if self.timeline.generation != known:
+            self.timeline.seek(known)
         while self.timeline.generation < generation:
             self.timeline.advance(generation - self.timeline.generation, heed_stop=False)

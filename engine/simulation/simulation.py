@@ -24,7 +24,7 @@ from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Checkpoint, Rows
 from engine.simulation.statistics import COLUMNS
 
-CHUNK_SECONDS = 0.02
+CHUNK_SECONDS = 0.012  # two runs side by side still fit between two frames of the window
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,7 @@ class Simulation:
         if past:
             self.log.extend(past.branch.joined_history().T)
         self._chunk = 1
+        self._is_small = setup["population.size"] * setup.problem.encoding.length < 100_000
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
         self._fallback: Checkpoint | None = None
         self._fallback_due = 0.0
@@ -78,7 +79,7 @@ class Simulation:
     @property
     def stop_reason(self) -> str | None:
         """The stop rule that is met now, if any."""
-        rule = loop.Stop(compiled(loop.stop_rule)(self.core, self.loop))
+        rule = loop.Stop(compiled(loop.stop_rule, brief=True)(self.core, self.loop))
         seconds = self.setup.tables["stop"]["seconds"]
         if not rule and seconds is not None and self.seconds >= seconds:
             rule = loop.Stop.SECONDS
@@ -146,7 +147,7 @@ class Simulation:
         state = self.checkpoint()
         feasible = np.ones(len(state.population), bool)
         if self.core.violation.code:
-            compiled(loop.flag_feasible)(self.core)
+            compiled(loop.flag_feasible, self._is_small)(self.core)
             feasible = self.core.shortlist[: len(feasible)] != 0
         optimal = feasible & (state.population.score >= self.core.optimal_score)
         statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
@@ -210,7 +211,7 @@ class Simulation:
 
     def _measure(self) -> Floats:
         self.loop.logged = 0
-        compiled(loop.record)(self.core, self.loop)
+        compiled(loop.record, self._is_small)(self.core, self.loop)
         values: Floats = self.loop.log[0].copy()
         return values
 

@@ -15,6 +15,7 @@ from engine.core.structs import FloatMatrix
 from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame, Statistics
+from muga_gui.widgets.curve_item import LiveCurves
 from muga_gui.widgets.curves import line, round_up, row_near, visible
 from muga_gui.widgets.plot import Plot, pen
 from muga_gui.widgets.text import number
@@ -66,7 +67,8 @@ class StatisticPlot(Plot):
     def __init__(self, chart: Chart, x_label: str) -> None:
         super().__init__(chart.title, x_label)
         self.chart = chart
-        self.curves: dict[tuple[Source, str], Any] = {}
+        self.curves: dict[tuple[Source, str], tuple[str | QColor, bool]] = {}
+        """The colour of each source's statistic, and whether it is bold."""
         self.references: dict[str, float] = {}
         self.legend: list[tuple[str, Any, bool]] = []
         self._lines: list[Any] = []
@@ -74,14 +76,15 @@ class StatisticPlot(Plot):
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)
-        self.marks = pg.PlotCurveItem(connect="pairs")
+        self.marked: list[float] = []
+        self._drawing = LiveCurves()
         self.cursor_line = pg.InfiniteLine()
-        for item in (self.marks, self.cursor_line):
+        for item in (self._drawing, self.cursor_line):
             self.view.addItem(item, ignoreBounds=True)
 
     def build(self, sources: Iterable[Source], frame: Frame) -> None:
         colours, problem = theme.colours, frame.setup.problem
-        for item in (*self.curves.values(), *self._lines):
+        for item in self._lines:
             self.view.removeItem(item)
         self.curves, self._lines, self._range, legend = {}, [], (0.0, 0.0), []
         columns = [name for name in self.chart.columns if name != "peaks_found" or problem.peaks]
@@ -89,11 +92,7 @@ class StatisticPlot(Plot):
             shown = columns[: 2 if source.label else 3] if source.full else columns[:1]
             for rank, name in enumerate(shown):
                 ink = (QColor(source.colour), theme.tint(source.colour, 0.6), colours.text)[rank]
-                width = 2 if rank == 0 and source.full else 1
-                curve = pg.PlotCurveItem(pen=pen(ink, width), connect="finite")
-                curve.setZValue(source.full - rank / 10)
-                self.view.addItem(curve, ignoreBounds=True)
-                self.curves[source, name] = curve
+                self.curves[source, name] = ink, rank == 0 and source.full
                 text = f"{source.label} {self.chart.columns[name]}".strip()
                 if text and (source.full or not self.chart.from_zero):
                     legend.append((text, ink, False))
@@ -107,20 +106,25 @@ class StatisticPlot(Plot):
             self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
             self.view.addItem(self._lines[-1], ignoreBounds=True)
             legend.append((f"{name} {number(value)}", ink, True))
-        self.marks.setPen(pen(theme.tint(colours.extinction, 0.6)))
         self.cursor_line.setPen(pen(colours.text))
         self.legend = legend
         self.set_legend(legend)
 
     def draw(self, tables: dict[Source, FloatMatrix], extinctions: Any, cursor: int | None) -> None:
         values = [np.array(list(self.references.values()), float)]
-        for (source, name), curve in self.curves.items():
-            table = tables[source]
-            curve.setData(table[0], line(table, name), connect="finite")
-            values.append(line(table, name))
+        values += [line(tables[source], name) for source, name in self.curves]
         self._fit(values)
-        low, high = self._range
-        self.marks.setData(np.repeat(extinctions, 2), np.tile((low, high), len(extinctions)))
+        self._drawing.clear()
+        self.marked, faint = extinctions.tolist(), theme.tint(theme.colours.extinction, 0.6)
+        if self.marked:  # one zigzag, whose turns lie outside the view
+            low, high = self._range
+            ends = np.resize(
+                [2 * low - high, 2 * high - low, 2 * high - low, 2 * low - high],
+                2 * len(extinctions),
+            )
+            self._drawing.add(np.repeat(extinctions, 2), ends, faint)
+        for (source, name), style in sorted(self.curves.items(), key=lambda curve: curve[1][1]):
+            self._drawing.add(tables[source][0], line(tables[source], name), *style)
         self.cursor_line.setVisible(cursor is not None)
         if cursor is not None:
             self.cursor_line.setValue(cursor)

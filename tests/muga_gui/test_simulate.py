@@ -156,7 +156,7 @@ def test_extinction_now_is_archived_and_marked(window, simulate, settle):
     summary = settle(window).snapshot.summary
     assert (summary["extinctions"], summary["archive_best_fitness"]) == (1, 1920)
     assert summary["final_best_fitness"] < 1920
-    assert simulate.plots.plots["fitness"].marks.getData()[0].tolist() == [100, 100]
+    assert simulate.plots.plots["fitness"].marked == [100]
     simulate.panel.pictures.setCurrentWidget(simulate.panel.archive)
     assert simulate.panel.archive.model().rowCount() == 13
 

@@ -1,0 +1,57 @@
+"""Curves that are redrawn many times a second."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
+
+from engine.core.structs import Floats
+from muga_gui.widgets.plot import pen
+
+
+class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
+    """All the curves of a plot in one item that fills the view.
+
+    pyqtgraph's own curve works out its bounds again for every frame, and draws wide lines slowly.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: list[tuple[QPolygonF, QColor, bool]] = []
+        self._bounds = QRectF()
+
+    def clear(self) -> None:
+        self._lines = []
+        self.update()
+
+    def add(self, x: Floats, y: Floats, colour: str | QColor, bold: bool = False) -> None:
+        """Drawn over the earlier ones. Points without a finite value are left out."""
+        known = np.isfinite(y)
+        if not known.all():
+            x, y = x[known], y[known]
+        if len(x) > 1:
+            line = pg.functions.create_qpolygonf(len(x))
+            points = pg.functions.ndarray_from_qpolygonf(line)
+            points[:, 0], points[:, 1] = x, y
+            self._lines.append((line, QColor(colour), bold))
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+        self._bounds = self.getViewBox().viewRect()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        transform, ratio = painter.transform(), painter.device().devicePixelRatioF()
+        for line, colour, bold in self._lines:
+            painter.setPen(pen(colour))
+            # Hairlines side by side are many times quicker than one wide stroke.
+            pixels = round((1 + bold) * ratio)
+            for step in range(pixels):
+                for right, down in {(step, 0), (0, step)}:
+                    shift = QTransform.fromTranslate(right / ratio, down / ratio)
+                    painter.setTransform(transform * shift)
+                    painter.drawPolyline(line)
