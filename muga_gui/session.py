@@ -30,6 +30,8 @@ class Session(QObject):
     failed = Signal(object)
     """With an error that no job's own handler took."""
     busy_changed = Signal(str)
+    problem_file_chosen = Signal(object)
+    """With the path of a file that a form wants in the setup, once the user has seen it read."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

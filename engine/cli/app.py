@@ -1,6 +1,7 @@
 """Gathers the subcommands, and turns errors into one message and an exit status."""
 
 import importlib
+import io
 import pkgutil
 import sys
 import warnings
@@ -46,6 +47,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0; 1 when a run or a check fails; 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit a pipe's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(

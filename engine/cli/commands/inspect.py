@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Print what was read from a problem file."""
     from engine.core.files import DataFile
-    from engine.problems.files.kinds import inspect_file
+    from engine.problems.files.kinds import fact_lines, inspect_file
 
     given = {
         "capacity": capacity,
@@ -38,10 +38,5 @@ def command(
     _, facts = inspect_file(DataFile.read(file), given)
     if as_json:
         output.print_json(facts)
-        return
-    # A list is printed a line to an entry, under the fields.
-    lists = {name: facts.pop(name) for name in list(facts) if isinstance(facts[name], list)}
-    output.print_fields({name: "unknown" if v is None else v for name, v in facts.items()})
-    for name, lines in lists.items():
-        if lines:
-            print(f"\n{name.replace('_', ' ')}", *lines, sep="\n  ")
+    else:
+        print(*fact_lines(facts), sep="\n")

@@ -92,7 +92,7 @@ def find_columns(table: Table, roles: Sequence[Role], given: Sequence[str] | Non
         places = _by_header(table, header, roles)
     else:
         cause = "there is no header, so the columns cannot be told apart."
-        raise table.error(first_data or table.rows[0], f"{cause} {_advice(roles)}", COLUMNS_KEY)
+        raise table.error(first_data or table.rows[0], cause, COLUMNS_KEY, _advice(roles))
     if header:
         start = table.rows.index(header) + 1
     else:  # titles go, but not a first item that has a flaw
@@ -156,7 +156,7 @@ def _by_header(table: Table, header: Row, roles: Sequence[Role]) -> dict[str, in
             cause = f"columns {rivals} could each be the {role.name}."
         else:
             continue
-        raise table.error(header, f"{cause} {_advice(roles)}", COLUMNS_KEY)
+        raise table.error(header, cause, COLUMNS_KEY, _advice(roles))
     return {name: found[0] for name, found in candidates.items() if found}
 
 
@@ -172,8 +172,10 @@ def _as_given(
         names = ["name", *required][-len(words) :]
         places = {n: headers.index(w.casefold()) for n, w in zip(names, words, strict=True)}
     else:
-        cause = f"the columns {','.join(words)!r} must name {' and '.join(required)} once each."
-        raise table.error(None, f"{cause} {_advice(roles)}", COLUMNS_KEY)
+        cause = (
+            f"one column each must be named {' and '.join(required)} (given: {','.join(words)})."
+        )
+        raise table.error(None, cause, COLUMNS_KEY, _advice(roles))
     width = max(len(row.cells) for row in table.rows)
     if max(places.values()) >= width:
         cause = f"{len(words)} columns are named, but the file has {width}."

@@ -68,3 +68,18 @@ def inspect_file(
     if solve:
         problem.settle()
     return problem, {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}
+
+
+def fact_lines(facts: Facts, unknown: str | None = "unknown") -> list[str]:
+    """A line for each field, then each list under its name. `unknown` stands for None."""
+    named = {name.replace("_", " "): unknown if v is None else v for name, v in facts.items()}
+    fields = {name: v for name, v in named.items() if v is not None and not isinstance(v, list)}
+    width = max(map(len, fields), default=0)
+    lines = [
+        f"{name:<{width}}  {f'{value:.15g}' if isinstance(value, float) else value}"
+        for name, value in fields.items()
+    ]
+    for name, entries in named.items():
+        if isinstance(entries, list) and entries:
+            lines += ["", name, *(f"  {entry}" for entry in entries)]
+    return lines

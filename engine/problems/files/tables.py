@@ -26,6 +26,8 @@ _SAMPLE_LINES = 60
 
 
 class TableError(InputError):
+    fault = ""
+    """The message without its advice, which is about the command line."""
     line = 0
     """Where the fault is, if it is in one place."""
 
@@ -63,10 +65,13 @@ class Table:
             source, [row for row in _split(source, lines, delimiter) if row.cells], delimiter
         )
 
-    def error(self, row: Row | None, cause: str, key: str = "problem.file") -> InputError:
+    def error(
+        self, row: Row | None, cause: str, key: str = "problem.file", advice: str = ""
+    ) -> InputError:
         place = f", {'line' if self.delimiter else 'row'} {row.line}" if row else ""
-        error = TableError(f"{self.source}{place}: {cause}", key)
-        error.line = row.line if row else 0
+        fault = f"{self.source}{place}: {cause}"
+        error = TableError(f"{fault} {advice}".rstrip(), key)
+        error.fault, error.line = fault, row.line if row else 0
         return error
 
     def numbers(self, rows: Sequence[Row], column: int, what: str) -> Floats:

@@ -103,7 +103,9 @@ def _check_rows(table: Table, head: Row, count: int, rows: list[Row]) -> None:
     if len(rows) != count:
         cause = f"announces {count:,} items, but the file has {len(rows):,}."
         if len(head.cells) == width:
-            cause += " If this line is itself an item, say so with --columns value,weight."
+            cause += " If this line is an item, the file has no header."
+            advice = "Then say what each column holds, as in --columns value,weight."
+            raise table.error(head, cause, COLUMNS_KEY, advice)
         raise table.error(head, cause)
     if not rows:
         raise table.error(head, "there are no items.")
@@ -120,7 +122,7 @@ def _places(table: Table, columns: Sequence[str] | None) -> Mapping[str, int]:
         if len(row.cells) > 3 or row.cells[0] != str(number):
             cause = "is neither 'value weight' nor 'number value weight' with numbers in order."
             advice = "Say what each column holds, as in --columns name,value,weight."
-            raise table.error(row, f"{' '.join(row.cells)[:40]!r} {cause} {advice}", COLUMNS_KEY)
+            raise table.error(row, f"{' '.join(row.cells)[:40]!r} {cause}", COLUMNS_KEY, advice)
     return {"value": 1, "weight": 2}
 
 

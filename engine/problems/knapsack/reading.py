@@ -16,18 +16,20 @@ from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import read_spreadsheet
 
 
-def read_items(file: DataFile, instance: int = 1, columns: Sequence[str] | None = None) -> Items:
-    """One knapsack of a file, counted from 1. Its capacity is None if the file gives none."""
+def table_of(file: DataFile, instance: int) -> tuple[Table, int]:
+    """The rows of one knapsack of a file, counted from 1, and how many knapsacks it holds."""
     tables = opened(file).tables
-    blocks = pisinger_blocks(tables[0])
-    count = len(blocks or tables)
-    if instance > count:
-        held = "one knapsack" if count == 1 else f"knapsacks 1 to {count}"
+    tables = pisinger_blocks(tables[0]) or tables
+    if instance > len(tables):
+        held = "one knapsack" if len(tables) == 1 else f"knapsacks 1 to {len(tables)}"
         raise InputError(f"{file.name}: holds {held}, not {instance}.", "problem.instance")
-    if blocks:
-        items = read_pisinger(blocks[instance - 1])
-    else:
-        items = read_table(tables[instance - 1], columns)
+    return tables[instance - 1], len(tables)
+
+
+def read_items(file: DataFile, instance: int = 1, columns: Sequence[str] | None = None) -> Items:
+    """The capacity is None if the file gives none."""
+    table, count = table_of(file, instance)
+    items = read_pisinger(table) if pisinger_blocks(table) else read_table(table, columns)
     return replace(items, instances=count)
 
 

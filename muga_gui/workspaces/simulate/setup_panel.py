@@ -15,6 +15,7 @@ from muga_gui.widgets.forms import TableForm
 from muga_gui.widgets.layout import card, column, fill, scrolled
 
 _SEED_TABLE = {"seed": SEED}
+_OF_A_FILE = ("problem.capacity", "problem.columns", "problem.instance")
 
 
 class SetupPanel(QWidget):
@@ -50,7 +51,13 @@ class SetupPanel(QWidget):
 
     def _change(self, table: str, name: str, value: Any) -> None:
         key = "seed" if table == "seed" else f"{table}.{name}"
-        if not self._session.change({key: value}, self._revert, partial(self._refuse, table)):
+        changes = {key: value}
+        if key == "problem.file":
+            if value:
+                self._session.problem_file_chosen.emit(value)
+                return
+            changes |= dict.fromkeys(_OF_A_FILE)
+        if not self._session.change(changes, self._revert, partial(self._refuse, table)):
             self._revert()
 
     def _revert(self, _result: object = None) -> None:

@@ -1,0 +1,81 @@
+"""Opening a problem file, editing a knapsack's items, and exporting its best selection."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Slot
+
+from engine.core.errors import InputError
+from engine.problems.knapsack import Knapsack
+from engine.problems.knapsack.writing import write_selection
+from muga_gui.frame import Frame
+from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
+from muga_gui.window import Window
+
+
+def install(window: Window) -> None:
+    ProblemFiles(window)
+
+
+class ProblemFiles(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        window.openers["*"] = self._preview
+        window.session.problem_file_chosen.connect(self._preview_in_setup)
+        add = window.commands.add
+        add(
+            "File", "Open a problem &file…", "Ctrl+Alt+O", self._choose, icon="open", group=1,
+            tip="Knapsack items, cities or clauses. You can also drop a file on the window",
+        )  # fmt: skip
+        self._edit = add(
+            "Edit", "Edit the &items…", "Ctrl+Alt+I", self._edit_items, icon="edit", group=8,
+            tip="Change the knapsack's items, or paste some from a spreadsheet",
+        )  # fmt: skip
+        self._export = add(
+            "File", "Export the &best selection…", "Ctrl+Alt+B", self._export_selection,
+            tip="Save the items of the best selection that fits, as CSV", icon="export", group=4,
+        )  # fmt: skip
+        self._enable(None)
+        window.session.frame_changed.connect(self._enable)
+
+    @Slot(object)
+    def _enable(self, frame: Frame | None) -> None:
+        for action in (self._edit, self._export):
+            action.setEnabled(frame is not None and isinstance(frame.setup.problem, Knapsack))
+
+    def _choose(self) -> None:
+        if path := ask_open_path(self._window, "Open a problem file"):
+            self._window.open_path(path)
+
+    def _preview(self, path: Path, keep_operators: bool = False) -> None:
+        from muga_gui.problem_files.file_dialog import ProblemFileDialog
+
+        ProblemFileDialog(self._window, path, keep_operators).open()
+
+    @Slot(object)
+    def _preview_in_setup(self, path: Path) -> None:
+        self._preview(path, keep_operators=True)
+
+    def _edit_items(self) -> None:
+        from muga_gui.problem_files.item_editor import ItemEditor
+
+        setup = self._session.setup
+        if setup and isinstance(setup.problem, Knapsack):
+            try:
+                ItemEditor(self._window, setup.problem).open()
+            except InputError as error:
+                self._window.show_error(error)
+
+    def _export_selection(self) -> None:
+        frame, notices = self._session.frame, self._window.notices
+        if frame is None or not isinstance(problem := frame.setup.problem, Knapsack):
+            return
+        best, title = frame.snapshot.best_genes, "Export the best selection"
+        if best is None:
+            notices.show_error("No selection that fits has been found yet. Run on, or use repair.")
+        elif path := ask_save_path(self._window, title, "selection.csv", "Tables (*.csv)"):
+            self._session.submit(
+                lambda _: write_selection(path, problem, best),
+                lambda _: notices.show_info(f"Saved {problem.phenotype(best)} as {path}."),
+                notice="Writing the selection…",
+            )

@@ -1,0 +1,1 @@
+"""The dialogs that bring in a user's own problem: a file's preview, and the item editor."""

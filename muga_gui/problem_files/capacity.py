@@ -1,0 +1,27 @@
+"""The field in which a capacity is typed."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit
+
+from engine.core.errors import InputError
+from engine.core.registry import lookup
+from engine.problems.knapsack.items import number_text
+from muga_gui.widgets.fields import parse_typed
+
+
+class CapacityField(QLineEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Capacity")
+        self.setToolTip("The most weight that the knapsack holds")
+        self.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 18)
+
+    def show_value(self, capacity: float | None) -> None:
+        self.setText("" if capacity is None else number_text(capacity))
+
+    def value(self) -> float:
+        if not self.text().strip():
+            raise InputError("Type the knapsack's capacity.")
+        parameter = lookup("problem", "knapsack").parameters["capacity"]
+        return float(parameter.check(parse_typed(self.text(), float), "The capacity", Path()))

@@ -1,0 +1,187 @@
+"""Shows what was read from a problem file before it replaces the run."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, QSpinBox
+
+from engine.core.errors import InputError
+from engine.problems.files.columns import COLUMNS_KEY
+from engine.problems.files.kinds import fact_lines
+from engine.problems.files.tables import TableError
+from muga_gui import theme
+from muga_gui.problem_files.capacity import CapacityField
+from muga_gui.problem_files.file_view import SKIP, FileView
+from muga_gui.problem_files.preview import Preview, preview
+from muga_gui.widgets.item_table import ItemModel, ItemTable
+from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
+from muga_gui.widgets.text import counted, number
+from muga_gui.window import Window
+
+_reader = ThreadPoolExecutor(1)  # not the run's worker, which may be compiling or evolving
+
+
+class ProblemFileDialog(QDialog):
+    def __init__(self, window: Window, path: Path, keep_operators: bool = False) -> None:
+        super().__init__(window)
+        self._window, self._path = window, path
+        self.preview = Preview()
+        self._options: dict[str, Any] = {}
+        self._reading: Future[Preview] | None = None
+        self._poll = QTimer(self, interval=15)
+        self._poll.timeout.connect(self._collect)
+        self.setWindowTitle(f"Open {path.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._build_views()
+        self._build_controls()
+        self.keep_operators.setChecked(keep_operators)
+        self._lay_out()
+        self._read()
+
+    @property
+    def busy(self) -> bool:
+        return self._reading is not None
+
+    def _build_views(self) -> None:
+        self.file_view = FileView()
+        self.file_view.columns_chosen.connect(self._choose_columns)
+        self.items = ItemModel()
+        self._item_table = ItemTable(self.items, "The items that were read")
+        self.facts = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.facts.setAccessibleName("What was read")
+        self.facts.setFont(theme.monospace())
+        self.facts.hide()
+        self.summary = label("Reading…", "heading", wrap=True)
+        self.notes = label(role="muted", wrap=True)
+        self.message = label(role="error", wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._spinner = QProgressBar(maximum=0, textVisible=False)
+        self._spinner.setFixedSize(90, 8)
+
+    def _build_controls(self) -> None:
+        self.capacity = CapacityField()
+        self.capacity.textChanged.connect(self._check)
+        self.instance = QSpinBox(minimum=1, keyboardTracking=False)
+        self.instance.setAccessibleName("Instance")
+        self.instance.setToolTip("Which of the file's knapsacks or sheets to open")
+        self.instance.valueChanged.connect(self._choose_instance)
+        self._capacity_row = row(label("Capacity"), self.capacity)
+        self._instance_row = row(label("Instance"), self.instance)
+        self._capacity_row.hide()
+        self._instance_row.hide()
+        self.keep_operators = QCheckBox("Keep the present operators")
+        self.keep_operators.setToolTip(
+            "Keep the population, operators and stop rules that fit this problem, "
+            "rather than start from the recommended ones"
+        )
+        self.open_button = Button("Open", self.accept, "Start a run on this problem", primary=True)
+        self.open_button.setDefault(True)
+
+    def _lay_out(self) -> None:
+        views = Split(
+            "",
+            (card(label("In the file", "heading"), (self.file_view, 1)), 56),
+            (card(self.summary, (self._item_table, 1), (self.facts, 1), self.notes), 44),
+        )
+        controls = row(
+            self._capacity_row, self._instance_row, self.keep_operators, None, self._spinner,
+            Button("Cancel", self.reject, "Leave the run as it is"), self.open_button,
+            spacing=12,
+        )  # fmt: skip
+        fill(self, column((views, 1), self.message, controls, spacing=8), margin=10)
+        self.resize(min(self._window.width(), 62 * self.fontMetrics().height()), 540)
+
+    @Slot(object)
+    def _choose_columns(self, roles: tuple[str, ...]) -> None:
+        while roles and roles[-1] == SKIP:
+            roles = roles[:-1]
+        self._options["columns"] = roles or None
+        self._read()
+
+    @Slot(int)
+    def _choose_instance(self, instance: int) -> None:
+        self._options = {"instance": instance}  # another sheet has other columns
+        self._read()
+
+    def _read(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+        source = self.preview.file or self._path
+        self._reading = _reader.submit(preview, source, dict(self._options))
+        self._spinner.show()
+        self._poll.start()
+        self._check()
+
+    @Slot()
+    def _collect(self) -> None:
+        if self._reading and self._reading.done():
+            finished, self._reading = self._reading, None
+            self._poll.stop()
+            self._spinner.hide()
+            self._show(finished.result())
+
+    def _show(self, found: Preview) -> None:
+        self.preview, items, error = found, found.items, found.error
+        self.file_view.show_table(found.table, error.line if isinstance(error, TableError) else 0)
+        roles = self._options.get("columns") or (items.columns if items else None)
+        choosing = error and found.table and (error.key == COLUMNS_KEY or found.kind == "knapsack")
+        self.file_view.show_roles(roles or (() if choosing else None))
+        self.items.show(items)
+        self.facts.setPlainText("\n".join(fact_lines(found.facts, unknown=None)))
+        self.facts.setVisible(bool(found.facts))
+        self._item_table.setVisible(not found.facts)
+        self.notes.setText(" ".join(items.notes)[:400] if items else "")
+        self.notes.setVisible(bool(self.notes.text()))
+        self.instance.setMaximum(max(found.instances, self.instance.value()))
+        self.instance.setSuffix(f" of {found.instances}")
+        self._instance_row.setVisible(found.instances > 1)
+        self._capacity_row.setVisible(found.kind == "knapsack")
+        if items:
+            total = number(float(items.weights.sum()))
+            self.summary.setText(f"Read {counted(len(items), 'item')}, weighing {total} in all")
+            if not self.capacity.isModified():
+                self.capacity.show_value(items.capacity)
+            if not self.capacity.text():
+                self.capacity.setFocus()
+        else:
+            self.summary.setText("Nothing read yet" if error else "Read")
+        self._check()
+
+    def _problem(self) -> dict[str, Any]:
+        """The setup's table for what is shown."""
+        found = self.preview
+        if found.error:
+            raise found.error
+        table = {"name": found.kind, "file": found.file}
+        table |= {key: value for key, value in self._options.items() if value}
+        if found.items and (capacity := self.capacity.value()) != found.items.capacity:
+            table["capacity"] = capacity
+        return table
+
+    @Slot()
+    def _check(self) -> None:
+        message = ""
+        try:
+            self._problem()
+        except InputError as error:
+            message = str(error)
+            if isinstance(error, TableError) and error.key == COLUMNS_KEY:
+                message = f"{error.fault} Choose what each column holds, at its top."
+        self.message.setText(message[:600])
+        self.message.setVisible(bool(message))
+        self.open_button.setEnabled(not message and not self.busy)
+
+    def accept(self) -> None:
+        if not self.open_button.isEnabled():
+            return
+        session, problem = self._window.session, self._problem()
+        setup = session.setup
+        if setup and self.keep_operators.isChecked():
+            if setup["problem.name"] == problem["name"] == "knapsack":
+                problem |= {key: setup["problem"][key] for key in ("constraint", "greedy_start")}
+            session.change({"problem": problem})
+        else:
+            session.load({"problem": problem}, {"seed": setup.seed} if setup else None)
+        super().accept()

@@ -1,0 +1,47 @@
+"""Reading a problem file for the dialog. It knows no Qt, and runs on a thread of its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.problems.files.kinds import Facts, inspect_file, kind_of
+from engine.problems.files.tables import Table, opened
+from engine.problems.knapsack.items import Items
+from engine.problems.knapsack.reading import read_items, table_of
+
+
+@dataclass
+class Preview:
+    """As much as could be read before the error, if there is one."""
+
+    file: DataFile | None = None
+    kind: str = ""
+    table: Table | None = None
+    """The file's cells."""
+    instances: int = 1
+    items: Items | None = None
+    facts: Facts = field(default_factory=dict)
+    """What a file holds that is not a knapsack."""
+    error: InputError | None = None
+
+
+def preview(source: Path | DataFile, options: Mapping[str, Any]) -> Preview:
+    """`options` may hold the problem's `instance` and `columns`. Nothing is solved."""
+    found = Preview()
+    columns = options.get("columns")
+    try:
+        found.file = file = DataFile.read(source) if isinstance(source, Path) else source
+        found.table = opened(file).tables[0]
+        found.kind = kind_of(file, columns)
+        if found.kind == "knapsack":  # its items are worth showing before it has a capacity
+            instance = options.get("instance", 1)
+            found.table, found.instances = table_of(file, instance)
+            found.items = read_items(file, instance, columns)
+        else:
+            found.facts = inspect_file(file, {"columns": columns}, solve=False)[1]
+    except InputError as error:
+        found.error = error.with_traceback(None)
+    return found

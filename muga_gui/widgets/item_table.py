@@ -1,0 +1,91 @@
+"""A knapsack's items as a table."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.problems.knapsack.items import Items, number_text
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+HEADINGS = ("Name", "Value", "Weight")
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+
+
+class ItemModel(QAbstractTableModel):
+    """Some or all of the items. A row's header is its item's number."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.items: Items | None = None
+        self.listed: Sequence[int] = ()
+
+    def show(self, items: Items | None, listed: Sequence[int] | None = None) -> None:
+        self.beginResetModel()
+        self.items = items
+        self.listed = range(len(items) if items else 0) if listed is None else listed
+        self.endResetModel()
+
+    def text(self, row: int, column: int) -> str:
+        assert self.items is not None
+        item = self.listed[row]
+        if column == 0:
+            return self.items.name(item)
+        number = (self.items.values, self.items.weights)[column - 1][item]
+        return "" if math.isnan(number) else number_text(number)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.listed)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(HEADINGS)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return self.text(index.row(), index.column())
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _RIGHT if index.column() else _LEFT
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        if role == Qt.ItemDataRole.DisplayRole:
+            return HEADINGS[section] if across else str(self.listed[section] + 1)
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _LEFT if across and section == 0 else _RIGHT
+        return None
+
+
+class CompactTable(QTableView):
+    """Rows of one line each, so that a million cost no more than ten."""
+
+    def __init__(self, model: QAbstractTableModel, name: str) -> None:
+        super().__init__()
+        model.setParent(self)
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setWordWrap(False)
+        self.setCornerButtonEnabled(False)
+        self.setTabKeyNavigation(False)
+        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.restyle()
+
+    def restyle(self) -> None:
+        height = self.fontMetrics().height() + 6
+        self.verticalHeader().setMinimumSectionSize(height)
+        self.verticalHeader().setDefaultSectionSize(height)
+
+
+class ItemTable(CompactTable):
+    def __init__(self, model: ItemModel, name: str) -> None:
+        super().__init__(model, name)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
