@@ -76,6 +76,6 @@ class ProblemFiles(QObject):
         elif path := ask_save_path(self._window, title, "selection.csv", "Tables (*.csv)"):
             self._session.submit(
                 lambda _: write_selection(path, problem, best),
-                lambda _: notices.show_info(f"Saved {problem.phenotype(best)} as {path}."),
+                lambda _: notices.show_info(f"Saved the best selection as {path}."),
                 notice="Writing the selection…",
             )

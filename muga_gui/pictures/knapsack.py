@@ -12,7 +12,7 @@ from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
 from muga_gui.pictures.base import Picture
-from muga_gui.widgets.genes import averaged, shaded_image
+from muga_gui.widgets.genes import averaged, shaded_image, shades
 from muga_gui.widgets.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
@@ -74,8 +74,8 @@ class Fill(_KnapsackPicture):
         problem, colours = self.problem, theme.colours
         items = self._order[taken[self._order]]
         ends = np.cumsum(problem.weights[items])
-        sample = slice(None, None, 1 + len(snapshot.genes) * (len(taken) + 500) // _SAMPLED_GENES)
-        loads = np.array([problem.totals(problem.taken(row))[1] for row in snapshot.genes[sample]])
+        sample = slice(None, None, 1 + len(snapshot.genes) * len(taken) // _SAMPLED_GENES)
+        loads = shades(problem.encoding, snapshot.genes[sample]) @ problem.weights
         heaviest = ends[-1] if len(ends) else 0.0
         scale = gauge.width() / (max(1.2 * problem.capacity, heaviest) or 1.0)
         limit = gauge.left() + scale * problem.capacity

@@ -84,6 +84,7 @@ class FileView(CompactTable):
         rows = table.rows if table else []
         if rows is not self._cells.rows or faulty_line != self._cells.faulty_line:
             self._cells.show(rows, faulty_line)
+        self.horizontalHeader().setStretchLastSection(self._cells.columnCount() == 1)
         if faulty_line:
             place = bisect_left(rows, faulty_line, key=lambda row: row.line)
             self.scrollTo(self._cells.index(place, 0), CompactTable.ScrollHint.PositionAtCenter)

@@ -1,14 +1,14 @@
 """Reading a problem file for the dialog. It knows no Qt, and runs on a thread of its own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.problems.files.kinds import Facts, inspect_file, kind_of
-from engine.problems.files.tables import Table, opened
+from engine.problems.files.tables import SPACES, Row, Table, opened
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.reading import read_items, table_of
 
@@ -42,6 +42,9 @@ def preview(source: Path | DataFile, options: Mapping[str, Any]) -> Preview:
             found.items = read_items(file, instance, columns)
         else:
             found.facts = inspect_file(file, {"columns": columns}, solve=False)[1]
+            if found.table.delimiter == SPACES and not columns:  # lines of a format, not cells
+                lines = [Row(row.line, [" ".join(row.cells)]) for row in found.table.rows]
+                found.table = replace(found.table, rows=lines)
     except InputError as error:
         found.error = error.with_traceback(None)
     return found

@@ -123,6 +123,7 @@ class FilePicker(QWidget):
         super().__init__()
         self._choose = Button("", self._ask, "Choose a file", "open")
         self._choose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._choose.setStyleSheet("text-align: left; padding-left: 4px")  # a long name is cut
         self._clear = Button("", lambda: self.edited.emit(None), "Use no file", "close")
         self.setFocusProxy(self._choose)
         fill(self, row((self._choose, 1), self._clear, spacing=2))

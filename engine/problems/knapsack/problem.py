@@ -89,10 +89,10 @@ class Knapsack(Problem):
 
     def phenotype(self, words: Ints) -> str:
         taken = self.taken(words)
-        value, weight = map(number_text, self.totals(taken))
-        count = int(taken.sum())
-        text = f"{count:,} item{'s' * (count != 1)}, value {value}, weight {weight}"
-        return text if self.fits(taken) else f"{text} (overweight)"
+        count, weight = int(taken.sum()), self.totals(taken)[1]
+        if not self.fits(taken):
+            return f"weight {number_text(weight)}, over by {weight - self.capacity:.6g}"
+        return f"{count:,} item{'s' * (count != 1)}, weight {number_text(weight)}"
 
 
 def _is_sized(table: Mapping[str, Any]) -> bool:
