@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from engine.core.errors import InputError
 from engine.core.registry import OPERATOR_ROLES
 from engine.simulation.loading import load
 from engine.simulation.rival import Rival
 from engine.simulation.setup import Setup, overridden
-from engine.simulation.timeline import Timeline
-from muga_gui.frame import Frame, RunView
+from engine.simulation.statistics import COLUMNS
+from engine.simulation.timeline import Branch, Timeline
+from muga_gui.frame import BranchView, Frame, RunView
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:
@@ -46,6 +48,8 @@ class Experiment:
         self.run_number = 0
         self._rival: Rival | None = None
         self._loaded: tuple[str, Setup] | None = None
+        self.files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
+        """Where a run is saved, and its revision there."""
 
     @property
     def started(self) -> bool:
@@ -62,13 +66,17 @@ class Experiment:
         self.start(setup)
         named = isinstance(source, str | Path) and not overrides
         self._loaded = (str(source), setup) if named else None
+        if setup.past and isinstance(source, str | Path):
+            self.files[self.timeline] = Path(source).absolute(), 0
 
     def start(self, setup: Setup) -> None:
         self.adopt(Timeline(setup))
 
     def adopt(self, timeline: Timeline) -> None:
-        if self._timeline and any(branch.end for branch in self._timeline.branches):
+        if self._timeline and _has_begun(self._timeline):
             self.previous = self._timeline
+        if self._timeline and not timeline.breakpoints:
+            _carry_breakpoints(self._timeline, timeline)
         self._timeline, self._rival, self.running = timeline, None, False
         self.run_number += 1
 
@@ -84,11 +92,10 @@ class Experiment:
         setup = adapted(timeline.setup, changes)
         if setup == timeline.setup:
             return
-        untouched = timeline.branch.end == 0 and len(timeline.branch.stretches) == 1
-        if needs_restart(changes) or untouched:
+        if needs_restart(changes) or not _has_begun(timeline):
             self.start(setup)
         else:
-            timeline.edit(", ".join(f"{key} = {value}" for key, value in changes.items()), setup)
+            timeline.edit(setup=setup)
 
     def run(self) -> None:
         """A run that has already met a stop rule goes on past it."""
@@ -104,16 +111,21 @@ class Experiment:
         done = timeline.advance(limit, self.heed_stop)
         self._follow()
         stopped = self.heed_stop and timeline.generation == timeline.branch.end
-        if timeline.hits or (stopped and timeline.simulation.stop_reason):
+        if timeline.hits or timeline.notice or (stopped and timeline.simulation.stop_reason):
             self.running = False
         return done
 
     def step(self, generations: int) -> None:
         """Forwards or backwards, whatever the stop rules say."""
         goal = max(0, self.timeline.generation + generations)
+        timeline, start = self.timeline, self.timeline.generation
         self.seek(goal)
-        while self.timeline.generation < goal:
-            if not self.timeline.advance(goal - self.timeline.generation, heed_stop=False):
+        if timeline.notice and goal < start == timeline.generation:
+            notice = timeline.notice
+            self.seek(timeline.branch.stretch_at(goal).around(goal)[0].generation)
+            timeline.notice = notice
+        while timeline.generation < goal and generations > 0:
+            if not timeline.advance(goal - timeline.generation, heed_stop=False):
                 break
 
     def seek(self, generation: int) -> None:
@@ -128,16 +140,31 @@ class Experiment:
     def frame(self, rate: float) -> Frame:
         self._follow()
         timeline, branch, loaded = self.timeline, self.timeline.branch, self._loaded
+        file, saved = self.files.get(timeline, (None, -1))
         return Frame(
             run=_view(timeline),
             rival=_view(self._rival.timeline) if self._rival else None,
             other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
-            edits=tuple((stretch.start, stretch.edit) for stretch in branch.stretches[1:]),
+            edits=_edits_of(branch),
             end=branch.end,
             run_number=self.run_number,
             source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
             running=self.running,
             rate=rate if self.running else 0.0,
+            branch=branch.name,
+            branches=tuple(map(_branch_view, timeline.branches)),
+            breakpoints=timeline.breakpoints,
+            hits=timeline.hits,
+            pauses={
+                generation: text
+                for stretch, end in branch.spans()
+                for generation, text in stretch.pauses.items()
+                if generation <= end
+            },
+            notice=timeline.notice,
+            revision=timeline.revision,
+            file=file,
+            unsaved=_has_begun(timeline) and timeline.revision != saved,
         )
 
     def _follow(self) -> None:
@@ -150,6 +177,25 @@ class Experiment:
         except BaseException:
             self.comparing, self._rival = False, None
             raise
+
+
+def _has_begun(timeline: Timeline) -> bool:
+    return any(branch.end or len(branch.stretches) > 1 for branch in timeline.branches)
+
+
+def _carry_breakpoints(old: Timeline, new: Timeline) -> None:
+    """A run that starts again on the same kind of genotype is being debugged for the same thing."""
+    if not _has_begun(new) and old.setup.problem.encoding == new.setup.problem.encoding:
+        new.breakpoints = old.breakpoints
+
+
+def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:
+    return tuple((stretch.start, stretch.edit) for stretch in branch.stretches[1:])
+
+
+def _branch_view(branch: Branch) -> BranchView:
+    best = branch.stretches[-1].history.table[COLUMNS.index("best_ever"), -1]
+    return BranchView(branch.name, branch.end, _edits_of(branch), float(best))
 
 
 def _view(timeline: Timeline) -> RunView:

@@ -1,8 +1,10 @@
 """What the worker hands to the window: immutable, so no view ever touches a live run."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from engine.core.structs import FloatMatrix
+from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
 
@@ -24,6 +26,15 @@ class RunView:
         return "MGA" if self.kind == "multiset" else "SGA"
 
 
+@dataclass(frozen=True)
+class BranchView:
+    name: str
+    end: int
+    edits: tuple[tuple[int, str], ...]
+    best: float
+    """The best fitness ever, as last recorded."""
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     run: RunView
@@ -41,6 +52,20 @@ class Frame:
     running: bool
     rate: float
     """Generations a second, while running."""
+    branch: str
+    branches: tuple[BranchView, ...]
+    breakpoints: tuple[Breakpoint, ...]
+    hits: tuple[Breakpoint, ...]
+    """Those that fired on arriving here."""
+    pauses: dict[int, str]
+    """What has fired on this branch, by generation."""
+    notice: str
+    """Why the last move skipped generations, if it did."""
+    revision: int
+    """Grows when the run gains something, but not when the cursor moves."""
+    file: Path | None
+    """The saved run that it was opened from or last saved as."""
+    unsaved: bool
 
     @property
     def snapshot(self) -> Snapshot:

@@ -37,6 +37,10 @@ class Stretch:
     def start(self) -> int:
         return self.checkpoints[0].generation
 
+    def is_in_doubt(self, generation: int) -> bool:
+        """Whether the next step may come out otherwise than it did. A plug-in may not repeat."""
+        return generation < self.stored_until or bool(self.setup.plugins)
+
     def around(self, generation: int) -> tuple[Checkpoint, Checkpoint | None]:
         """The last checkpoint up to a generation, and the next one if there is any."""
         held = self.checkpoints
@@ -91,12 +95,16 @@ class Past:
     """The branch of the cursor."""
     generation: int
     breakpoints: tuple[Breakpoint, ...] = ()
-    notes: tuple[str, ...] = ()
-    """What the user should be told about the file that it came from."""
 
     @property
     def branch(self) -> Branch:
         return self.branches[self.shown]
+
+    @property
+    def notices(self) -> list[str]:
+        """Plug-ins whose code has changed since the run was saved."""
+        setups = (stretch.setup for stretch in stretches_of(self.branches))
+        return list(dict.fromkeys(notice for setup in setups for notice in setup.notices))
 
     @property
     def last_state(self) -> Checkpoint:
@@ -114,8 +122,9 @@ class Past:
 
 def check_same_run(old: Setup, new: Setup) -> None:
     """Fitness values and random numbers so far would mean nothing under another problem or seed."""
+    recoded = old.components["problem"] is not new.components["problem"]
     for key in ("problem", "seed"):
-        if old[key] != new[key]:
+        if recoded or old[key] != new[key]:
             raise InputError(
                 f"{key}: a run that has begun keeps its {key}. To change it, start the run afresh.",
                 key,

@@ -80,6 +80,10 @@ class Timeline:
         self._watcher = Watcher(breakpoints, self.setup.problem.encoding)
         self.revision += 1
 
+    @property
+    def can_trace(self) -> bool:
+        return not self._gap(self._stretch, self.generation)
+
     def snapshot(self) -> Snapshot:
         return self.simulation.snapshot()
 
@@ -98,7 +102,7 @@ class Timeline:
         edits = [s.start for s in self.branch.stretches if s.start > start]
         if edits:
             limit, heed_stop = min(limit, edits[0] - start), False
-        if (following := stretch.around(start)[1]) and start < stretch.stored_until:
+        if (following := stretch.around(start)[1]) and stretch.is_in_doubt(start):
             limit = min(limit, following.generation - start)
             if gap := self._gap(stretch, start):
                 self.seek(min([following.generation, *edits]))
@@ -205,9 +209,10 @@ class Timeline:
         self.seek(generation, twin or self._fork(kept))
 
     def rename(self, branch: Branch, name: str) -> None:
-        if not name.strip():
-            raise InputError("A branch needs a name.")
-        branch.name = " ".join(name.split())
+        name = " ".join(name.split())
+        if not name or any(other.name == name for other in self.branches if other is not branch):
+            raise InputError("A branch needs a name that no other branch has.")
+        branch.name = name
         self.revision += 1
 
     def remove(self, branch: Branch) -> None:
@@ -237,7 +242,7 @@ class Timeline:
     def _gap(self, stretch: Stretch, generation: int) -> str:
         """Why the step after a generation cannot be replayed, or nothing if it can."""
         first, last = stretch.around(generation)
-        if last is None or generation >= stretch.stored_until:
+        if last is None or not stretch.is_in_doubt(generation):
             return ""
         span = first.generation, last.generation
         if span not in stretch.verdicts:
@@ -285,6 +290,8 @@ def differences(old: Setup, new: Setup) -> list[str]:
         before = old.tables[table]
         if before.get("name") != values.get("name"):
             found.append(f"{table} {before['name']} → {values['name']}")
+        elif old.components.get(table) is not new.components.get(table):
+            found.append(f"new code of {table} {values['name']}")
         elif table != "stop":
             changed = [key for key in values if values[key] != before.get(key)]
             found += [f"{table}.{key} {before.get(key)} → {values[key]}" for key in changed]

@@ -46,7 +46,7 @@ def command(
     with output.progress_bar("preparing kernels"):
         timeline = unattended(setup)
     if setup.past:
-        _introduce(timeline, setup.past.notes, history)
+        _introduce(timeline, history)
     with streaming_history(timeline, history) if history else nullcontext():
         failure = _evolve(timeline, save)
         interrupted = isinstance(failure, KeyboardInterrupt)
@@ -72,9 +72,7 @@ def _check_outputs(source: str, history: Path | None, save: Path | None) -> None
         raise InputError(f"{save}: is not a saved run, so --save keeps off it. Use FILE.muga.")
 
 
-def _introduce(timeline: "Timeline", notes: tuple[str, ...], history: Path | None) -> None:
-    for note in notes:
-        _say(note)
+def _introduce(timeline: "Timeline", history: Path | None) -> None:
     if reason := timeline.simulation.stop_reason:
         _say(f"this run has already stopped ({reason}). To go on, change stop.* with --set.")
     every = max(stretch.history.kept_every for stretch in timeline.branch.stretches)

@@ -3,8 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -18,8 +17,8 @@ from engine.core.encodings.permutation import Permutation
 from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
-from engine.core.registry import components
 from engine.core.structs import IntMatrix
+from engine.plugins.memo import Known
 from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
 from engine.simulation.branches import Branch, Past, Stretch, check_same_run
 from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
@@ -32,9 +31,7 @@ from engine.simulation.saved.layout import (
     MAX_UNPACKED_BYTES,
     ROW_TABLES,
     SUFFIX,
-    NeededPlugin,
 )
-from engine.simulation.saved.writing import needed_plugin
 from engine.simulation.setup import Setup
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS
@@ -46,14 +43,6 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
 )
-
-
-class MissingPlugins(InputError):
-    """The run uses plug-ins that have not been loaded. Only the user may decide to run them."""
-
-    def __init__(self, message: str, needed: Sequence[NeededPlugin] = ()) -> None:
-        super().__init__(message)
-        self.needed = tuple(needed)
 
 
 def is_saved_run(path: str | Path) -> bool:
@@ -77,10 +66,9 @@ def read(path: str | Path) -> Past:
     with stream:
         try:
             return _read(stream)
-        except MissingPlugins as error:
-            raise MissingPlugins(f"{path}: {error}", error.needed) from None
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        except InputError as error:  # keeps its class, which may ask for a plug-in
+            error.args = (f"{path}: {error}",)
+            raise
         except _DAMAGE as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"{path}: this saved run is damaged: {str(cause)[:200]}.") from None
@@ -124,11 +112,14 @@ class _Reader:
             DataFile(Path(path), archive.read(f"files/{number}"))
             for number, path in enumerate(manifest["files"])
         ]
+        self._memos = [self._memo(f"memos/{number}") for number in range(manifest["memos"])]
 
     def past(self) -> Past:
         manifest = self._manifest
-        notes = _check_plugins([_record(NeededPlugin, each) for each in manifest["plugins"]])
-        stretches = [self._stretch(*each) for each in enumerate(manifest["stretches"])]
+        stretches = [
+            self._stretch(f"stretches/{number}", each)
+            for number, each in enumerate(manifest["stretches"])
+        ]
         for stretch in stretches:
             check_same_run(stretches[0].setup, stretch.setup)
         branches = tuple(
@@ -142,26 +133,36 @@ class _Reader:
         _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
         breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
         Watcher(breakpoints, stretches[0].setup.problem.encoding)
-        return Past(branches, shown, generation, breakpoints, notes)
+        return Past(branches, shown, generation, breakpoints)
 
-    def _stretch(self, number: int, described: dict[str, Any]) -> Stretch:
+    def _memo(self, folder: str) -> Known:
+        keys = self._array(folder, "keys", np.int64, None, 2)
+        return Known.of(keys, self._array(folder, "fitness", np.float64, len(keys)))
+
+    def _known(self, memo: int, count: int) -> Known | None:
+        if memo < 0:
+            return None
+        _require(0 <= count <= self._memos[memo].count, "memos")
+        return replace(self._memos[memo], count=count)
+
+    def _stretch(self, folder: str, described: dict[str, Any]) -> Stretch:
         document = described["setup"]
         _require("seed" in document, "seed")
         for table in (table for table in document.values() if isinstance(table, dict)):
             for key, value in table.items():
                 table[key] = self._files[value["file"]] if isinstance(value, dict) else value
         setup = Setup.of(document)
-        states = self._checkpoints(number, setup)
+        states = self._checkpoints(folder, setup)
         end = states[-1].generation
-        history = self._history(number, _typed(described["kept_every"], int))
+        history = self._history(folder, _typed(described["kept_every"], int))
         _require(history.table[0, 0] == states[0].generation, "history")
         _require(history.table[0, -1] <= end, "history")
         pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
         return Stretch(setup, states, history, _typed(described["edit"], str), end, pauses, end)
 
-    def _history(self, number: int, kept_every: int) -> History:
+    def _history(self, folder: str, kept_every: int) -> History:
         names = self._manifest["columns"]
-        table = self._array(number, "history", np.float64, len(names), None)
+        table = self._array(folder, "history", np.float64, len(names), None)
         if tuple(names) != COLUMNS:
             lines = dict(zip(names, table, strict=True))
             blank = np.full(table.shape[1], np.nan)
@@ -171,19 +172,20 @@ class _Reader:
         _require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
         return History.of(np.ascontiguousarray(table), kept_every)
 
-    def _checkpoints(self, number: int, setup: Setup) -> list[Checkpoint]:
+    def _checkpoints(self, folder: str, setup: Setup) -> list[Checkpoint]:
         names = self._manifest["counters"]
-        counters = self._array(number, "counters", np.int64, None, len(names))
+        counters = self._array(folder, "counters", np.int64, None, len(names))
         count = len(counters)
-        random = self._array(number, "random", np.int64, count, None)
-        seconds = self._array(number, "seconds", np.float64, count)
-        stored = self._array(number, "memory", np.float64, count, None)[:, :MEMORY_SLOTS]
+        random = self._array(folder, "random", np.int64, count, None)
+        seconds = self._array(folder, "seconds", np.float64, count)
+        known = self._array(folder, "known", np.int64, count, 2).tolist()
+        stored = self._array(folder, "memory", np.float64, count, None)[:, :MEMORY_SLOTS]
         memory = np.pad(stored, ((0, 0), (0, MEMORY_SLOTS - stored.shape[1])))
         rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
         _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
         _require(np.isfinite(seconds).all(), "seconds")
         population, archive, champion = (
-            self._rows(number, table, count, setup) for table in ROW_TABLES
+            self._rows(folder, table, count, setup) for table in ROW_TABLES
         )
         return [
             Checkpoint(
@@ -197,14 +199,15 @@ class _Reader:
                 archive[at],
                 champion[at],
                 float(seconds[at]),
+                self._known(*known[at]),
             )
             for at in range(count)
         ]
 
-    def _rows(self, number: int, table: str, count: int, setup: Setup) -> list[Rows]:
+    def _rows(self, folder: str, table: str, count: int, setup: Setup) -> list[Rows]:
         """Kernels check no bounds, so whatever they index with is checked here."""
         encoding, size = setup.problem.encoding, setup["population.size"]
-        lengths = self._array(number, f"{table}-rows", np.int64, count)
+        lengths = self._array(folder, f"{table}-rows", np.int64, count)
         least, most = {
             "population": (1, max(size, lengths[0])),
             "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
@@ -212,9 +215,9 @@ class _Reader:
         }[table]
         _require(least <= lengths.min() <= lengths.max() <= most, table)
         total = sum(lengths.tolist())
-        genes = self._array(number, f"{table}-genes", np.int64, total, encoding.words)
-        copies = self._array(number, f"{table}-copies", np.int64, total)
-        score = self._array(number, f"{table}-score", np.float64, total)
+        genes = self._array(folder, f"{table}-genes", np.int64, total, encoding.words)
+        copies = self._array(folder, f"{table}-copies", np.int64, total)
+        score = self._array(folder, f"{table}-score", np.float64, total)
         _require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
         if table == "population":
             most = 1 if setup["population.kind"] == "simple" else 2 * MAX_INDIVIDUALS
@@ -224,38 +227,13 @@ class _Reader:
         # Copies, so that thinning checkpoints later really frees their memory.
         return [Rows(*(part.copy() for part in each)) for each in parts]
 
-    def _array(self, number: int, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
-        with self._archive.open(f"{number}/{name}.npy") as stream:
+    def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
+        with self._archive.open(f"{folder}/{name}.npy") as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
             _require(not stream.read(1), name)  # reaching the end is what tests the checksum
         _require(array.dtype == kind and array.ndim == len(shape), name)
         _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
         return array
-
-
-def _check_plugins(needed: Sequence[NeededPlugin]) -> tuple[str, ...]:
-    """Refuse if any is missing. Returns a note for each file whose code is not what it was."""
-    missing = [each for each in needed if each.name not in components(each.role)]
-    if missing:
-        listed = "; ".join(
-            f"the {each.role} {each.name!r} from {each.path or 'a script'}" for each in missing
-        )
-        raise MissingPlugins(
-            f"this run needs plug-in code, which a saved run neither holds nor runs: {listed}. "
-            "If you trust that code, load it with --plugin FILE.",
-            missing,
-        )
-    changed = {
-        now.path: None
-        for each in needed
-        if (now := needed_plugin(components(each.role)[each.name]))
-        and each.sha256 not in ("", now.sha256)
-    }
-    return tuple(
-        f"The plug-in {path or 'code'} has changed since this run was saved. Stored fitness "
-        "values are those of the old code, and earlier steps may not replay."
-        for path in changed
-    )
 
 
 def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 import engine
 from engine.core.errors import InputError
 from engine.core.files import DataFile, replacing
-from engine.core.registry import Component
 from engine.simulation.branches import (
     Past,
     Stretch,
@@ -28,9 +27,8 @@ from engine.simulation.saved.layout import (
     MANIFEST,
     MAX_UNPACKED_BYTES,
     ROW_TABLES,
-    NeededPlugin,
 )
-from engine.simulation.state import COUNTERS, Checkpoint
+from engine.simulation.state import COUNTERS
 from engine.simulation.statistics import COLUMNS
 
 SAVED_CHECKPOINT_BYTES = 32 << 20
@@ -44,12 +42,13 @@ def save(past: Past, path: str | Path) -> None:
     while spare_bytes(stretches) > SAVED_CHECKPOINT_BYTES:
         thin_checkpoints(stretches)
     files: list[DataFile] = []
-    used = {each: None for stretch in stretches for each in stretch.setup.components.values()}
+    states = [state for stretch in stretches for state in stretch.checkpoints]
+    memos = {id(state.known.order): state.known for state in states if state.known}
     manifest = {
         "kind": KIND,
         "format": FORMAT,
         "version": engine.__version__,
-        "plugins": [asdict(needed) for needed in map(needed_plugin, used) if needed],
+        "memos": len(memos),
         "counters": COUNTERS,
         "columns": COLUMNS,
         "stretches": [_described(stretch, files) for stretch in stretches],
@@ -68,22 +67,17 @@ def save(past: Past, path: str | Path) -> None:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=np.generic.item))
         for number, file in enumerate(files):
             archive.writestr(f"files/{number}", file.content)
+        for number, known in enumerate(memos.values()):
+            _store(
+                archive, f"memos/{number}", zip(("keys", "fitness"), known.arrays(), strict=True)
+            )
         for number, stretch in enumerate(stretches):
-            arrays = {"history": stretch.history.table, **_arrays(stretch.checkpoints)}
-            for name, array in arrays.items():
-                with archive.open(f"{number}/{name}.npy", "w", force_zip64=True) as stream:
-                    np.lib.format.write_array(stream, array, allow_pickle=False)
+            _store(archive, f"stretches/{number}", _arrays(stretch, list(memos)).items())
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{path}: the run is larger than the {MAX_UNPACKED_BYTES >> 30} GB that a saved "
                 "run may hold. Remove some branches."
             )
-
-
-def needed_plugin(component: Component) -> NeededPlugin | None:
-    if not component.function.__module__.startswith("engine."):
-        return NeededPlugin(component.role, component.name, "", "")
-    return None
 
 
 def _described(stretch: Stretch, files: list[DataFile]) -> dict[str, Any]:
@@ -102,8 +96,22 @@ def _described(stretch: Stretch, files: list[DataFile]) -> dict[str, Any]:
     }
 
 
-def _arrays(states: Sequence[Checkpoint]) -> dict[str, NDArray[Any]]:
+def _store(
+    archive: zipfile.ZipFile, folder: str, arrays: Iterable[tuple[str, NDArray[Any]]]
+) -> None:
+    for name, array in arrays:
+        with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as stream:
+            np.lib.format.write_array(stream, array, allow_pickle=False)
+
+
+def _arrays(stretch: Stretch, memos: list[int]) -> dict[str, NDArray[Any]]:
+    states = stretch.checkpoints
+    known = [
+        (memos.index(id(s.known.order)), s.known.count) if s.known else (-1, 0) for s in states
+    ]
     arrays = {
+        "history": stretch.history.table,
+        "known": np.array(known, np.int64),
         "counters": np.array([[s.counters[name] for name in COUNTERS] for s in states], np.int64),
         "random": np.array([[state.random_state] for state in states], np.int64),
         "memory": np.array([state.memory for state in states], np.float64),

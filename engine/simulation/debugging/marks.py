@@ -1,0 +1,34 @@
+"""The generations of a branch in which something happened."""
+
+import numpy as np
+
+from engine.core.structs import FloatMatrix, Ints
+from engine.simulation.statistics import COLUMNS
+
+MARKED_COLUMNS = {"improvement": "best_ever", "extinction": "extinctions"}
+
+
+def changes(history: tuple[FloatMatrix, ...], column: str, most: int | None = None) -> Ints:
+    """The recorded generations in which a statistic that only moves one way moved.
+
+    With `most`, the rows are cut into about that many pieces and only the first move in each is
+    found, by bisection, so the cost does not grow with the run.
+    """
+    total = sum(table.shape[1] for table in history)
+    stride = 1 << ((total - 1) // most).bit_length() if most and total else 1
+    found = []
+    for table in history:
+        values = table[COLUMNS.index(column)]
+
+        def moved(first: Ints, last: Ints, values: FloatMatrix = values) -> Ints:
+            return np.asarray((values[first] != values[last]) & ~np.isnan(values[last]))
+
+        low = np.arange(0, len(values) - 1, stride)
+        high = np.minimum(low + stride, len(values) - 1)
+        low, high = np.compress(moved(low, high), (low, high), axis=1)
+        while (high - low > 1).any():
+            middle = (low + high) // 2
+            early = moved(low, middle)
+            low, high = np.where(early, low, middle), np.where(early, middle, high)
+        found.append(table[0, high].astype(np.int64))
+    return np.concatenate(found)

@@ -1,0 +1,157 @@
+"""Measures across generations that the statistics do not hold. They come from replayed samples."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.encodings.base import Encoding
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.simulation.branches import Branch, Past
+from engine.simulation.debugging.births import Cause, Making, Progress
+from engine.simulation.debugging.schema import Schema
+from engine.simulation.playback import Playback
+from engine.simulation.playback.event import StageName
+from engine.simulation.playback.tables import Place
+from engine.simulation.state import Rows
+from engine.simulation.timeline import Timeline
+
+MAX_SURVEY_BYTES = 64 << 20
+MAX_CHILDREN = 10_000
+"""Traced for the outcomes of one range of generations."""
+
+OUTCOMES = ("better", "equal", "worse", "duplicate")
+MAKERS = ("all children", "crossover alone", "mutation alone", "crossover and mutation", "repair")
+
+
+@dataclass(frozen=True, eq=False)
+class Takeover:
+    genes: IntMatrix
+    """The genotypes that reached the largest shares, in order of their peaks."""
+    fitness: Floats
+    copies: FloatMatrix
+    """A line for each of them, then one for all others; a column for each sample."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The population at some generations of a branch."""
+
+    encoding: Encoding
+    sign: float
+    generations: Ints
+    populations: list[Rows]
+
+    def share(self, schema: str) -> Floats:
+        parsed = Schema.parse(schema, self.encoding)
+        return np.array([parsed.share(rows) for rows in self.populations])
+
+    def takeover(self, most: int = 24) -> Takeover:
+        sample = np.repeat(np.arange(len(self.populations)), list(map(len, self.populations)))
+        genes, copies, score = (
+            np.concatenate([getattr(rows, part) for rows in self.populations])
+            for part in ("genes", "copies", "score")
+        )
+        whole_rows = genes.view(np.dtype((np.void, genes[0].nbytes))).ravel()
+        _, first, kind = np.unique(whole_rows, return_index=True, return_inverse=True)
+        # A simple population holds one genotype in many rows.
+        cells, cell = np.unique(kind * len(self.populations) + sample, return_inverse=True)
+        kind, sample = np.divmod(cells, len(self.populations))
+        held = np.bincount(cell, copies)
+        totals = np.bincount(sample, held)
+        peaks = np.zeros(len(first))
+        np.maximum.at(peaks, kind, held / totals[sample])
+        chosen = np.argsort(-peaks, kind="stable")[:most]
+        table = np.array(
+            [np.bincount(sample[kind == k], held[kind == k], len(totals)) for k in chosen]
+        )
+        order = np.argsort(table.argmax(axis=1), kind="stable")
+        shown = first[chosen[order]]
+        lines = np.vstack((table[order], totals - table.sum(axis=0)))
+        return Takeover(genes[shown], self.sign * score[shown] + 0.0, lines)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """How children compared with the better of their parents. Nothing extra is evaluated.
+
+    A duplicate has the genotype of a member of the population, or of an earlier child.
+    """
+
+    generations: Ints
+    counts: dict[str, IntMatrix]
+    """For each of `MAKERS`, a line for each of `OUTCOMES` and a column for each sample."""
+
+
+def survey(
+    past: Past, first: int, last: int, samples: int = 240, progress: Progress = lambda _: None
+) -> Survey:
+    timeline, problem = Timeline(past.setup), past.setup.problem
+    found: dict[int, Rows] = {}
+    room = MAX_SURVEY_BYTES // max(s.checkpoints[-1].nbytes for s in past.branch.stretches)
+    wanted = _sampled(past.branch, first, last, min(samples, room))
+    for done, generation in enumerate(wanted):
+        progress(done / len(wanted))
+        timeline.seek(generation)
+        found[timeline.generation] = timeline.simulation.checkpoint().population
+    return Survey(problem.encoding, problem.sign, np.array(list(found)), list(found.values()))
+
+
+def outcomes(
+    past: Past, first: int, last: int, samples: int = 60, progress: Progress = lambda _: None
+) -> Outcomes:
+    """Of the children bred in the generations after `first`, up to `last`."""
+    timeline = Timeline(past.setup)
+    found: dict[int, Counter[tuple[str, str]]] = {}
+    samples = min(samples, MAX_CHILDREN // max(s.setup.offspring for s in past.branch.stretches))
+    last = min(last, past.branch.end)
+    wanted = _sampled(past.branch, first, last - 1, samples) if last > max(0, first) else []
+    for done, generation in enumerate(wanted):
+        progress(done / len(wanted))
+        timeline.seek(generation)
+        if not timeline.notice and timeline.can_trace:
+            found[generation + 1] = count_outcomes(Playback(timeline.trace()))
+    counts = {
+        maker: np.array([[each[maker, name] for each in found.values()] for name in OUTCOMES], int)
+        for maker in MAKERS
+    }
+    return Outcomes(np.array(list(found), np.int64), counts)
+
+
+def count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
+    """The children of one generation, by maker and outcome. Rejected ones do not count."""
+    phase = next(phase for phase in playback.phases if phase.stage == StageName.EVALUATION)
+    playback.seek(phase.events[-1].index)
+    scores = {row.genes.tobytes(): row.score for row in playback.table(playback.scene.offspring)}
+    seen = {parent.genes.tobytes() for parent in playback.scene.parents}
+    counts: Counter[tuple[str, str]] = Counter()
+    for child in playback.table(Place.CHILDREN):
+        making, genotype = Making.of(playback, child), child.genes.tobytes()
+        bar = max((parent.score for parent in making.parents), default=-np.inf)
+        compared = (
+            "better" if scores[genotype] > bar else "equal" if scores[genotype] == bar else "worse"
+        )
+        outcome = "duplicate" if genotype in seen else compared
+        seen.add(genotype)
+        crossed, mutated = Cause.CROSSOVER in making.causes, Cause.MUTATION in making.causes
+        made_by = (
+            True,
+            crossed and not mutated,
+            mutated and not crossed,
+            crossed and mutated,
+            Cause.REPAIR in making.causes,
+        )
+        counts.update((maker, outcome) for maker, did in zip(MAKERS, made_by, strict=True) if did)
+    return counts
+
+
+def _sampled(branch: Branch, first: int, last: int, samples: int) -> list[int]:
+    """Evenly spread generations. A checkpoint near one stands in for it, which saves a replay."""
+    last = max(0, min(last, branch.end))
+    first = max(0, min(first, last))
+    even = np.unique(np.linspace(first, last, max(2, samples)).round().astype(np.int64)).tolist()
+    slack = (last - first) // len(even) // 2
+    for place, generation in enumerate(even[1:-1], 1):
+        stored = branch.stretch_at(generation).around(generation)[0].generation
+        even[place] = stored if generation - stored <= slack else generation
+    return list(even)

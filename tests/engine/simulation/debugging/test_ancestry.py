@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import engine
+from engine.simulation.debugging import edits
+from engine.simulation.debugging.ancestry import ancestry
+from engine.simulation.debugging.births import Births, Cause
+from engine.simulation.timeline import Timeline
+from tests.setups import EVERY_OPERATOR
+
+
+def genotypes_by_generation(timeline):
+    held = []
+    for generation in range(timeline.branch.end + 1):
+        timeline.seek(generation)
+        held.append({genes.tobytes() for genes in timeline.snapshot().genes})
+    return held
+
+
+@pytest.mark.parametrize("document", EVERY_OPERATOR)
+def test_every_gene_is_traced_to_where_it_got_its_value(document):
+    timeline = Timeline(engine.load(document))
+    timeline.reach(8)
+    held, unpack = genotypes_by_generation(timeline), timeline.setup.problem.encoding.unpack
+    tree = ancestry(timeline.past(), 8, 0, births=1000)
+    subject = unpack(timeline.snapshot().genes[0])
+    assert tree.is_complete
+    for ancestor in tree.ancestors:
+        born, genotype = ancestor.born.generation, ancestor.genes.tobytes()
+        assert genotype in held[born] and (born == 0 or genotype not in held[born - 1])
+        assert (unpack(ancestor.genes) == subject)[ancestor.supplies].all()
+        for parent in ancestor.parents:
+            lifetime = held[parent.born.generation : born]
+            assert lifetime and all(parent.genes.tobytes() in each for each in lifetime)
+    for position, origin in enumerate(tree.origins[place] for place in tree.origin_of_gene):
+        assert origin.ancestor.supplies[position] and origin.cause != Cause.UNKNOWN
+        assert not any(parent.supplies[position] for parent in origin.ancestor.parents)
+
+
+def test_a_birth_tells_of_tournaments_mating_and_the_duel():
+    timeline = Timeline(engine.load("mga-knapsack"))
+    timeline.reach(3000)
+    now = timeline.snapshot()
+    birth = Births(timeline.past()).of(now.best_genes, 3000)
+    kinds = [event.kind for event in birth.events]
+    assert {"tournament", "mating", "evaluation", "duel"} <= set(kinds)
+    assert birth.events[kinds.index("duel")].child_wins
+    assert timeline.generation == 3000
+    timeline.seek(birth.moment.generation - 1)
+    assert not len(edits.rows_holding(timeline.snapshot().state.population, now.best_genes))
+
+
+def test_a_genotype_is_followed_across_edits_back_to_the_one_that_inserted_it():
+    timeline = Timeline(engine.load("mga-royal-road"))
+    timeline.reach(5)
+    edits.insert(timeline, "1" * 64, 20)
+    timeline.edit(setup=timeline.setup.changed({"mutation.probability": 0.02}))
+    timeline.reach(9)
+    timeline.edit(setup=timeline.setup.changed({"selection.size": 3}))
+    timeline.reach(12)
+    tree = ancestry(timeline.past(), 12, int(np.argmax(timeline.snapshot().fitness)))
+    assert [str(origin) for origin in tree.origins] == ["an edit in generation 5"]
+    assert tree.birth.edit == "inserted 20 individuals"
+
+
+def test_a_limited_search_says_that_it_is_incomplete():
+    timeline = Timeline(engine.load("mga-knapsack"))
+    timeline.reach(60)
+    tree = ancestry(timeline.past(), 60, 0, births=3)
+    assert not tree.is_complete
+    assert sum(bool(ancestor.causes) for ancestor in tree.ancestors) == 3
