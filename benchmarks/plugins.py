@@ -1,7 +1,8 @@
 """The plain GA with a fitness function written in Python, beside genoxide and DEAP.
 
 MuGA and genoxide get the very same numpy function. DEAP is timed twice: with that function, and
-with the plain list code that suits it best.
+with the plain list code that suits it best. genoxide does not evaluate a child that turns out
+equal to its parent, so `reuse = "parents"` is the nearer match to its work.
 """
 
 from collections.abc import Callable
@@ -41,7 +42,9 @@ def counted(genes):
     return genes.sum()
 
 
-def muga(function: Callable, work: Workload, generations: int, **options: bool) -> None:
+def muga(
+    function: Callable, work: Workload, generations: int, reuse: str = "untouched", **options: bool
+) -> None:
     function.__name__ = "measured"
     engine.problem(engine.Bits(work.length), **options)(function)
     tables = {
@@ -49,6 +52,7 @@ def muga(function: Callable, work: Workload, generations: int, **options: bool) 
         "population.size": work.size,
         "mutation.probability": work.rate,
         "replacement": {"name": "generational"},
+        "evaluation.reuse": reuse,
         "record.every": 100,
         "stop.generations": generations,
     }
@@ -59,11 +63,14 @@ def main() -> None:
     print("µs per generation\n")
     print("| Work | Fitness | MuGA | Peer | Its time | Ratio |")
     print("|---|---|--:|---|--:|--:|")
-    for work, quick, slow in zip(WORKLOADS, (5000, 200), (200, 8), strict=False):
+    for work, quick, slow in zip(WORKLOADS, (3000, 150), (150, 6), strict=False):
         batch, single = batch_function(work), single_function(work)
         for_numba = counted if work.problem == "onemax" else looped
         contests = [
             ("numpy, batch", quick, partial(muga, batch, batch=True), {
+                "genoxide": partial(genoxide, fitness=batch, batch=True),
+            }),
+            ("numpy, batch, reuse = parents", quick, partial(muga, batch, reuse="parents", batch=True), {
                 "genoxide": partial(genoxide, fitness=batch, batch=True),
             }),
             ("numpy, one genome", slow, partial(muga, single), {

@@ -1,6 +1,7 @@
 """The evaluation stage when Python has a part in it: a plug-in's fitness, or reuse of all."""
 
 import math
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -19,6 +20,8 @@ from engine.plugins.memo import Known, keys_of
 
 Scorer = Callable[[IntMatrix, Floats, Ints | None, int], None]
 """`(stored rows, values, places, seed)`: fills the values at those places, or at all for None."""
+MatrixScorer = Callable[[IntMatrix, IntMatrix, int], Floats]
+"""`(genes, stored rows, seed)`: returns a new array with every row's value."""
 
 
 class Batch(Struct):
@@ -26,12 +29,23 @@ class Batch(Struct):
 
     python: Hook
     words: IntMatrix
+    bits: IntMatrix  # the same rows with a number for each gene, if they fit
     fitness: Floats
     recalled: Ints  # 1 where the genotype was evaluated before
-    count: int
-    fingerprint: int  # of the genotypes, the seed and the evaluations so far
     seeded: bool
-    seed: int
+    header: Ints  # the rows, their seed, and a fingerprint of both and of the evaluations so far
+
+
+@kernel
+def _spread(words: Ints, genes: Ints) -> None:
+    whole = len(genes) // 64
+    for word in range(whole):
+        value = words[word]
+        for place in range(64):
+            genes[64 * word + place] = value >> place & 1
+    value = words[-1]
+    for place in range(len(genes) - 64 * whole):
+        genes[64 * whole + place] = value >> place & 1
 
 
 @kernel
@@ -39,14 +53,14 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
     rows = unevaluated(run, population)
     if len(rows) == 0:
         return
-    batch.count = len(rows)
-    if batch.seeded:
-        batch.seed = run.rng.word()
-    fingerprint = fold(run.evaluations + 1, STEP) ^ batch.seed
+    seed = run.rng.word() if batch.seeded else 0
+    fingerprint = fold(run.evaluations + 1, STEP) ^ seed
     for place in range(len(rows)):
         copy_words(batch.words[place], population.genes[rows[place]])
         fingerprint = fold(fingerprint, STEP) ^ hash_words(batch.words[place])
-    batch.fingerprint = fingerprint
+        if len(rows) <= len(batch.bits):
+            _spread(batch.words[place], batch.bits[place])
+    batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
     call(batch.python, run)
     if run.fault:
         return
@@ -70,24 +84,41 @@ class Evaluation:
         self._words = batch.words = np.zeros_like(run.population.genes)
         self._fitness = batch.fitness = np.zeros(len(batch.words))
         batch.recalled = np.zeros(len(batch.words), np.int64)
+        self._bits = batch.bits = np.empty((0, 0), np.int64)
+        self._header = batch.header = np.zeros(3, np.int64)
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
         self.hook = Hook.of(on_population, evaluate_in_python, on_population, batch)
 
+    def unpack_bits_for(self, scorer: MatrixScorer, length: int) -> None:
+        """Let the kernel unpack each batch, which takes half the time that numpy does."""
+        self._batch.bits = self._bits = np.empty((self._run.offspring_size, length), np.int64)
+        self._matrix_scorer = scorer
+
     def _answer(self) -> float:
-        batch, known = self._batch, self._run.known
+        count, seed, fingerprint = self._header.tolist()
+        known, key = self._run.known, (self._identity, fingerprint)
         assert known
-        count, key = batch.count, (self._identity, batch.fingerprint)
         words, values = self._words[:count], known.journal.get(key)
-        replayed = values is not None
+        if values is None and count <= len(self._bits):
+            holders = sys.getrefcount(self._bits)
+            try:
+                values = self._matrix_scorer(self._bits[:count], words, seed)
+            finally:
+                if sys.getrefcount(self._bits) > holders:  # the function has kept its genes
+                    self._batch.bits = self._bits = np.empty_like(self._bits)
+            self._fitness[:count] = values
+            known.journal.keep(key, values)
+            return 0.0
+        fresh = values is None
         if values is None:
-            values = known.journal.open(key, count)
+            known.journal.keep(key, values := np.full(count, np.nan))
         if self._reusing:
             self._reuse(known, words, values)
-        elif not replayed:
-            self._scorer(words, values, None, batch.seed)
+        elif fresh:
+            self._scorer(words, values, None, seed)
         elif len(missing := np.flatnonzero(np.isnan(values))):
-            self._scorer(words, values, missing, batch.seed)
+            self._scorer(words, values, missing, seed)
         self._fitness[:count] = values
         return 0.0
 

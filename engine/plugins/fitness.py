@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.encodings.bits import Bits
 from engine.core.kernels import Function, Hook
 from engine.core.problem import Problem
 from engine.core.run import Run
@@ -35,11 +36,16 @@ class PythonProblem(Problem):
     """Builds it again from its settings."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        from engine.plugins.workers import shared_out
+        from engine.plugins.workers import Foreman
 
-        scorer = shared_out(self, run, evaluation["cores"]) or partial(self.fill, run=run)
+        cores, length = evaluation["cores"], self.encoding.length
+        scorer = partial(self.fill, run=run) if cores == 1 else Foreman(self, run, cores)
         reusing = evaluation["reuse"] == "all" and not self.noisy
-        return Evaluation(run, scorer, self, reusing, self.code.takes("rng")).hook
+        stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
+        at_once = self._takes_matrix and run.offspring_size * length <= MAX_BATCH_GENES
+        if at_once and isinstance(self.encoding, Bits) and cores == 1 and not reusing:
+            stage.unpack_bits_for(self._all_at_once, length)
+        return stage.hook
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
         """The fitness of stored rows, outside any run."""
@@ -56,10 +62,10 @@ class PythonProblem(Problem):
         run: Run | None = None,
     ) -> None:
         """Store each value as it arrives, so that an error or a pause loses none."""
-        whole = self.batch or self._over_rows is not None
+        whole, unpack = self._takes_matrix, self.encoding.unpack
         rows = max(1, (MAX_BATCH_GENES if whole else _UNPACKED_GENES) // self.encoding.length)
         if whole and places is None and len(words) <= rows:
-            values[:] = self._all_at_once(words, seed, 0)
+            values[:] = self._all_at_once(unpack(words), words, seed)
             return
         places, began = np.arange(len(words)) if places is None else places, time.perf_counter()
         stop = partial(gives_up, run, began) if run else bool
@@ -68,7 +74,8 @@ class PythonProblem(Problem):
             if stop():
                 return
             if whole:
-                values[block] = self._all_at_once(words[block], seed, int(block[0]))
+                chosen = words[block]
+                values[block] = self._all_at_once(unpack(chosen), chosen, seed, int(block[0]))
             elif not self._one_by_one(words, values, block, seed, stop):
                 return
 
@@ -93,22 +100,30 @@ class PythonProblem(Problem):
 
         return over_rows(self._function, self.settings)
 
-    def _caller(self, seed: int, places: Callable[[], Iterable[int]]) -> Function:
-        """The function of the genes alone. Each call takes the generator of the next place."""
-        function, code, settings = self._function, self.code, self.settings
-        if code.by_place == ("genes",) and not code.by_name:
-            return partial(function, **settings) if settings else function
-        seeded, upcoming = Seeded(), iter(places())
-        return lambda genes: code.call(
-            {"genes": genes, "rng": seeded(seed, next(upcoming))}, settings, function
+    @property
+    def _takes_matrix(self) -> bool:
+        return self.batch or self._over_rows is not None
+
+    @cached_property
+    def _of_genes(self) -> Function | None:
+        """The function with its settings given, if the genes are then all that it takes."""
+        if self.code.by_place != ("genes",) or self.code.by_name:
+            return None
+        return partial(self._function, **self.settings) if self.settings else self._function
+
+    def _seeded(self, seed: int, places: Iterable[int]) -> Function:
+        """A function of the genes alone. Each call takes the generator of the next place."""
+        seeded, upcoming = Seeded(), iter(places)
+        return lambda genes: self.code.call(
+            {"genes": genes, "rng": seeded(seed, next(upcoming))}, self.settings, self._function
         )
 
     def _one_by_one(
         self, words: IntMatrix, values: Floats, places: Ints, seed: int, stop: Callable[[], bool]
     ) -> bool:
         """Returns whether it reached the end."""
-        function, store, clock = self._caller(seed, places.tolist), values.data, time.perf_counter
-        look = 0.0
+        function = self._of_genes or self._seeded(seed, places.tolist())
+        store, clock, look = values.data, time.perf_counter, 0.0
         for place, genes in zip(places.tolist(), self.encoding.unpack(words[places]), strict=True):
             try:
                 value = function(genes)
@@ -127,10 +142,12 @@ class PythonProblem(Problem):
                 look = clock() + 0.001
         return True
 
-    def _all_at_once(self, words: IntMatrix, seed: int, place: int) -> NDArray[Any]:
-        function = self._over_rows or self._caller(seed, lambda: [place])
+    def _all_at_once(
+        self, genes: NDArray[Any], words: IntMatrix, seed: int, place: int = 0
+    ) -> Floats:
+        function = self._over_rows or self._of_genes or self._seeded(seed, [place])
         try:
-            result = function(self.encoding.unpack(words))
+            result = function(genes)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -143,7 +160,7 @@ class PythonProblem(Problem):
             got = f"shape {values.shape}" if values.ndim else shown(result)[:60]
             what = f"{got} instead of one number for each of {len(words)} rows"
             raise self.code.returned(what, self._named(words))
-        return values
+        return values.astype(float)
 
     def _blame(self, error: BaseException, words: IntMatrix) -> PluginError:
         """Machine code knows no lines, so its failure is looked for again in plain Python."""

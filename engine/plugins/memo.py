@@ -37,14 +37,12 @@ class Journal:
     def __reduce__(self) -> tuple[object, ...]:
         return Journal, ()
 
-    def open(self, key: Hashable, count: int) -> Floats:
-        """Room for a new batch. A value stays NaN until it is known."""
-        values = self._batches[key] = np.empty(count)
-        values.fill(np.nan)
-        self._bytes += _ENTRY_BYTES + 8 * count
+    def keep(self, key: Hashable, values: Floats) -> None:
+        """A value that is not yet known is NaN, and may be filled in later."""
+        self._batches[key] = values
+        self._bytes += _ENTRY_BYTES + values.nbytes
         while self._bytes > JOURNAL_BYTES:
             self._bytes -= _ENTRY_BYTES + self._batches.popitem(last=False)[1].nbytes
-        return values
 
 
 @dataclass(eq=False)

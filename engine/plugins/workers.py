@@ -16,7 +16,6 @@ from engine.core.errors import RunError
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.components import Plugin
-from engine.plugins.evaluation import Scorer
 from engine.plugins.patience import PATIENCE_SECONDS, gives_up
 
 if TYPE_CHECKING:
@@ -28,18 +27,13 @@ _MAX_WORKERS = 61  # the most that Windows waits for
 _problems: list["PythonProblem"] = []  # in a worker, the one that it serves
 
 
-def shared_out(problem: "PythonProblem", run: Run, cores: int) -> Scorer | None:
-    """None where one core is asked for, or where this process is itself one of many workers."""
-    if cores == 1:
-        return None
-    nested = multiprocessing.parent_process() is not None
-    workers = 0 if nested else min(cores or os.cpu_count() or 1, _MAX_WORKERS)
-    return _Foreman(problem, run, workers)
+class Foreman:
+    """A `Scorer` that shares the rows out, unless this process is itself one of many workers."""
 
-
-class _Foreman:
-    def __init__(self, problem: "PythonProblem", run: Run, workers: int) -> None:
-        self._problem, self._run, self._workers = problem, run, workers
+    def __init__(self, problem: "PythonProblem", run: Run, cores: int) -> None:
+        self._problem, self._run = problem, run
+        nested = multiprocessing.parent_process() is not None
+        self._workers = 0 if nested else min(cores or os.cpu_count() or 1, _MAX_WORKERS)
         self._values: Floats | None = None
         self._under_way: dict[Future[Floats], Ints] = {}
 
