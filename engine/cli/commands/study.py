@@ -1,0 +1,112 @@
+"""`muga study`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from engine.cli import options, output
+from engine.core.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from engine.studies.results import Results
+    from engine.studies.runner import Runner
+
+_INTERRUPTED = 130
+_LISTED_FAILURES = 5
+
+
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="STUDY", help="A study's name, a TOML file, or an output folder to continue."
+        ),
+    ],
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Runs at a time. Default: one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the runs, runs.csv and report.html; resume there."),
+    ] = None,
+    curves: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write each run's statistics over time.")
+    ] = None,
+    latex: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")
+    ] = None,
+    ioh: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write IOHprofiler's files in a new folder.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare setups over many runs. --set takes runs, seed, or a key of every setup."""
+    from engine.studies import exports, iohprofiler, printing
+
+    for path in (curves, latex):
+        if path and (out is None or path.parent != out):  # the study makes its own folder
+            options.check_writable(path)
+    if ioh:
+        iohprofiler.check_empty(ioh)
+    options.use_plugins(plugins)
+    results = _results(source, options.parse_settings(settings), out, jobs, scheduler)
+    if curves:
+        exports.write_curves_csv(results, curves)
+    if latex:
+        exports.write_latex(results, latex)
+    if ioh:
+        iohprofiler.write_iohprofiler(results, ioh)
+    folder = results.store.folder
+    if as_json:
+        output.print_json(printing.as_data(results) | {"out": folder and str(folder)})
+    else:
+        print(printing.as_text(results), end="\n\n")
+        print(f"Report: {folder / 'report.html'}" if folder else "Add --out DIR for the report.")
+    _raise_failures(results)
+
+
+def _results(
+    source: str, changes: dict[str, Any], out: Path | None, jobs: int | None, scheduler: str | None
+) -> "Results":
+    from engine.studies.reading import load_study, studies, with_runs
+    from engine.studies.results import open_results
+    from engine.studies.runner import Runner
+
+    if source in studies() or not Path(source).is_dir():
+        return _run(Runner(load_study(source, changes), out, jobs, scheduler))
+    if set(changes) - {"runs"}:
+        raise InputError(f"{source}: only `runs` can be set for a study that has been started.")
+    study = open_results(source).study
+    study = with_runs(study, changes.get("runs", study.runs))
+    return _run(Runner(study, out or source, jobs, scheduler))
+
+
+def _run(runner: "Runner") -> "Results":
+    if runner.resumed:
+        print(f"muga: {runner.folder} already holds {runner.resumed:,} runs.", file=sys.stderr)
+    try:
+        with output.progress_bar("preparing kernels") as show:
+            return runner.run(lambda now: show(now.done / now.total, str(now)))
+    except KeyboardInterrupt:
+        kept = "The same command resumes it." if runner.folder else "Without --out, none is kept."
+        done = runner.study.total_runs - runner.results().missing
+        print(f"muga: interrupted after {done:,} runs. {kept}", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def _raise_failures(results: "Results") -> None:
+    from engine.studies.tables import failures_table
+
+    if rows := failures_table(results).rows:
+        lines = [
+            f"{name}, seed {seed}: {error}" for name, _, seed, error in rows[:_LISTED_FAILURES]
+        ]
+        count = f"{len(results.failures):,} of {results.study.total_runs:,} runs failed."
+        raise RunError("\n  ".join([count, *lines]))

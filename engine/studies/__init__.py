@@ -1,0 +1,1 @@
+"""Many runs of many setups, their statistics, and reports on them."""

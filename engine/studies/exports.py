@@ -1,0 +1,155 @@
+"""Results as CSV and as LaTeX."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from engine.core.files import replacing, spreadsheet_text
+from engine.simulation.statistics import COLUMNS
+from engine.studies import tables
+from engine.studies.figures import Figure
+from engine.studies.results import Results
+from engine.studies.study import Cell, Experiment
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "∞": r"$\infty$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "–": "--",
+}
+
+
+def write_runs_csv(results: Results, path: str | Path) -> None:
+    """One line for each run that has ended. A failed one has only its labels, seed and `error`."""
+    study = results.study
+    summaries = (each for cell in study.cells for each in results.finished(cell).values())
+    keys = dict.fromkeys(key for each in summaries for key in each)
+    last = ["best_genotype", "error"]
+    headings = [*_label_headings(results), "run", *dict.fromkeys(["seed", *keys, *last])]
+
+    def rows() -> Iterator[list[Any]]:
+        for cell, labels in _labelled(results):
+            ended = results.ended(cell)
+            for run, text in results.store.column(cell.index, "genotype"):
+                if run in ended:
+                    genotype = json.loads(text)
+                    row = {"run": run, "seed": study.seed_of(run), **ended[run]}
+                    row["best_genotype"] = text if isinstance(genotype, list) else genotype
+                    yield [*labels, *map(row.get, headings[len(labels) :])]
+
+    _write_csv(path, headings, rows())
+
+
+def write_curves_csv(results: Results, path: str | Path) -> None:
+    """One line for each kept generation of each run."""
+    rows = (
+        [*labels, run, results.study.seed_of(run), *line]
+        for cell, labels in _labelled(results)
+        for run, table in results.curves(cell)
+        for line in table.T.tolist()
+    )
+    _write_csv(path, [*_label_headings(results), "run", "seed", *COLUMNS], rows)
+
+
+def write_figure_csv(figure: Figure, path: str | Path) -> None:
+    """The numbers that a figure draws."""
+    rows: list[Sequence[Any]]
+    if figure.dots:
+        headings = ["setup", "run", figure.x.label]
+        rows = [
+            (figure.y.names[round(y)], run, x)
+            for dots in figure.dots
+            for run, x, y in zip(dots.runs.tolist(), dots.x.tolist(), dots.y, strict=True)
+        ]
+    elif figure.boxes:
+        headings = ["setup", "value", "low", "high"]
+        rows = [(box.label, *box.numbers) for box in figure.boxes]
+    else:
+        headings = ["setup", figure.x.label, figure.y.label, "low", "high"]
+        rows = [
+            (line.label, *point)
+            for line in figure.lines
+            for point in zip(
+                *(a.tolist() for a in (line.x, line.y, *(line.band or ()))), strict=True
+            )
+        ]
+    _write_csv(path, headings, rows)
+
+
+def _label_headings(results: Results) -> list[str]:
+    swept = (key for each in results.study.experiments for key in each.swept_keys)
+    return ["problem", "algorithm", "experiment", *dict.fromkeys(swept)]
+
+
+def _labelled(results: Results) -> Iterator[tuple[Cell, list[Any]]]:
+    swept = _label_headings(results)[3:]
+    for experiment in results.study.experiments:
+        for cell in experiment.cells:
+            yield cell, [cell.problem, cell.algorithm, experiment.name, *map(cell.swept.get, swept)]
+
+
+def _write_csv(path: str | Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with (
+        replacing(path) as draft,
+        open(draft, "w", encoding="utf-8", errors="replace", newline="") as stream,
+    ):
+        writer = csv.writer(stream)
+        writer.writerow(map(_cell, headings))
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float) and math.isnan(value):
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return int(value)
+    return spreadsheet_text(value) if isinstance(value, str) else value
+
+
+def write_latex(results: Results, path: str | Path) -> None:
+    """Each experiment's summary and tests, as tables for `\\input`."""
+    parts = ["% Needs \\usepackage{booktabs,graphicx}.\n"]
+    for experiment in results.study.experiments:
+        for table in (
+            tables.summary_table(results, experiment),
+            tables.tests_table(results, experiment),
+        ):
+            if table.rows:
+                parts.append(_latex_table(table, results, experiment))
+    with replacing(path) as draft:
+        draft.write_text("\n".join(parts), "utf-8", "replace")
+
+
+def _latex_table(table: tables.Table, results: Results, experiment: Experiment) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "    " + " & ".join(map(latex_text, cells)) + r" \\"
+
+    columns = "".join("r" if i in table.numeric else "l" for i in range(len(table.headings)))
+    caption = f"{experiment.title or results.study.title}: {table.title.lower()}. {table.note}"
+    lines = [
+        r"\begin{table}",
+        rf"  \caption{{{latex_text(caption)}}}",
+        rf"  \resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{{columns}}}",
+        *(r"    \toprule", line(table.headings), r"    \midrule"),
+        *map(line, table.rows),
+        *(r"    \bottomrule", r"  \end{tabular}}", r"\end{table}"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(each, each) for each in re.sub(r"[\s\x00-\x1f\x7f]+", " ", text))

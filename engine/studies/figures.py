@@ -1,0 +1,129 @@
+"""A figure as shapes in data coordinates, which the report and the window draw alike."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.core.structs import Floats, Ints
+
+COLOURS = 8
+"""Each theme has that many for series. Further series repeat them, dashed."""
+NEUTRAL = -1
+_HEAT = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float = 0.0
+    high: float = 1.0
+    log: bool = False
+    names: Sequence[str] = ()
+    """If it has any, they stand at 0, 1, 2 and so on in place of numbers."""
+
+    @classmethod
+    def fitting(cls, label: str, values: Floats, log: bool = False, margin: float = 0.04) -> "Axis":
+        values = values[np.isfinite(values) & (values > 0 if log else True)]
+        if not len(values):
+            return cls(label)
+        low, high = (math.log10(v) if log else float(v) for v in (values.min(), values.max()))
+        flat = high - low <= 1e-12 * abs(high)
+        room = (0.5 if log else abs(high) * 0.05 or 1) if flat else margin * (high - low)
+        low, high = low - room, high + room
+        return cls(label, 10**low, 10**high, True) if log else cls(label, low, high)
+
+    @classmethod
+    def named(cls, label: str, names: Sequence[str]) -> "Axis":
+        return cls(label, -0.5, len(names) - 0.5, names=names)
+
+    def scaled(self, values: Floats | Sequence[float]) -> Floats:
+        """Positions along the axis, in units that are evenly spaced."""
+        points = np.asarray(values, float)
+        return np.log10(np.clip(points, self.low / 10, self.high * 10)) if self.log else points
+
+    def ticks(self, about: int) -> list[tuple[float, str]]:
+        """Round values within the axis, and their labels."""
+        if self.names:
+            return list(enumerate(self.names))
+        if self.log and self.high > 8 * self.low:
+            first, last = math.floor(math.log10(self.low)), math.ceil(math.log10(self.high))
+            steps = (1, 2, 5) if last - first <= about / 2 + 1 else (1,)
+            every = math.ceil((last - first) / about)
+            values = [
+                step * 10.0**power for power in range(first, last + 1, every) for step in steps
+            ]
+        else:
+            rough = (self.high - self.low) / about
+            unit = 10.0 ** math.floor(math.log10(rough))
+            gap = unit * next(step for step in (1, 2, 5, 10) if step * unit >= 0.8 * rough)
+            count = range(math.ceil(self.low / gap), math.floor(self.high / gap) + 1)
+            values = [number * gap for number in count]
+        return [(value, f"{value:,.12g}") for value in values if self.low <= value <= self.high]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    series: int
+    x: Floats
+    y: Floats
+    label: str = ""
+    """Its entry in the legend, if it has one."""
+    band: tuple[Floats, Floats] | None = None
+
+    @property
+    def dashed(self) -> bool:
+        return not 0 <= self.series < COLOURS
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    right: float
+    bottom: float
+    top: float
+    series: int = NEUTRAL
+    heat: float | None = None
+    """From 0 for the worst to 1 for the best. It takes the place of the series' colour."""
+    text: str = ""
+    tip: str = ""
+    cell: int | None = None
+    label: str = ""
+    numbers: Sequence[float] = ()
+    """What it stands for: a value, and its interval if it has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """Runs of one cell."""
+
+    series: int
+    x: Floats
+    y: Floats
+    cell: int
+    runs: Ints
+    tips: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str
+    caption: str
+    x: Axis = field(default_factory=lambda: Axis(""))
+    y: Axis = field(default_factory=lambda: Axis(""))
+    """Names on this axis run from the top down."""
+    lines: Sequence[Line] = ()
+    boxes: Sequence[Box] = ()
+    dots: Sequence[Dots] = ()
+
+    @property
+    def empty(self) -> bool:
+        return not (self.lines or self.boxes or self.dots)
+
+
+def heat_colours(heat: float) -> tuple[str, str]:
+    """A colour of the viridis scale, and one for text that stands on it."""
+    stops = np.linspace(0, 1, len(_HEAT))
+    red, green, blue = (round(float(np.interp(heat, stops, part))) for part in _HEAT.T)
+    return f"#{red:02x}{green:02x}{blue:02x}", "#101418" if heat > 0.55 else "#ffffff"

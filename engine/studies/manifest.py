@@ -1,0 +1,107 @@
+"""A study as JSON and files, so that its output folder can be opened anywhere."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from engine.core.files import DataFile
+from engine.simulation.setup import Setup
+from engine.studies.study import Cell, Claim, Experiment, Study, View
+
+_HEADING = ("title", "description", "seed", "runs")
+
+
+class Manifest:
+    """`content` is plain data, in which `files` are named by their digests."""
+
+    def __init__(self, study: Study) -> None:
+        self._digests: dict[DataFile, str] = {}
+        self.content: dict[str, Any] = {
+            **{key: getattr(study, key) for key in _HEADING},
+            "changes": study.changes,
+            "experiments": [self._experiment(each) for each in study.experiments],
+        }
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {digest: file.content for file, digest in self._digests.items()}
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that decides the runs and labels them, but not of how many there are."""
+        cells = [
+            (experiment["name"], cell["problem"], cell["algorithm"], _placeless(cell["setup"]))
+            for experiment in self.content["experiments"]
+            for cell in experiment["cells"]
+        ]
+        return _digest(json.dumps([self.content["seed"], cells], sort_keys=True).encode())
+
+    def _experiment(self, experiment: Experiment) -> dict[str, Any]:
+        return {
+            **{key: getattr(experiment, key) for key in ("name", "title", "description", "tests")},
+            "figures": [asdict(view) for view in experiment.figures],
+            "claims": [asdict(claim) for claim in experiment.claims],
+            "cells": [self._cell(cell) for cell in experiment.cells],
+        }
+
+    def _cell(self, cell: Cell) -> dict[str, Any]:
+        return {
+            **{key: getattr(cell, key) for key in ("index", "problem", "algorithm", "swept")},
+            "target": cell.target,
+            "setup": _with_values(cell.setup.document(), self._named),
+        }
+
+    def _named(self, value: Any) -> Any:
+        if not isinstance(value, DataFile):
+            return value
+        if value not in self._digests:
+            self._digests[value] = _digest(value.content)
+        return {"file": value.name, "digest": self._digests[value]}
+
+
+def study_from(content: Mapping[str, Any], files: Mapping[str, bytes]) -> Study:
+    """The study of a manifest. It runs no plug-in: those that it names must be loaded."""
+
+    def read(value: Any) -> Any:
+        named = isinstance(value, dict)
+        return DataFile(Path(value["file"]), files[value["digest"]]) if named else value
+
+    def cell(stored: Mapping[str, Any]) -> Cell:
+        fields = {key: value for key, value in stored.items() if key != "setup"}
+        return Cell(**fields, setup=Setup.of(_with_values(stored["setup"], read)))
+
+    def experiment(stored: Mapping[str, Any]) -> Experiment:
+        return Experiment(
+            stored["name"],
+            stored["title"],
+            stored["description"],
+            tuple(map(cell, stored["cells"])),
+            tuple(stored["tests"]),
+            tuple(View(**view) for view in stored["figures"]),
+            tuple(Claim(**claim) for claim in stored["claims"]),
+        )
+
+    heading = {key: content[key] for key in _HEADING}
+    experiments = tuple(map(experiment, content["experiments"]))
+    return Study(**heading, experiments=experiments, changes=tuple(content["changes"]))
+
+
+def _placeless(setup: Mapping[str, Any]) -> dict[str, Any]:
+    """A plug-in is the same wherever its file lies."""
+    return {**setup, "plugins": [need["sha256"] for need in setup.get("plugins", ())]}
+
+
+def _with_values(document: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    return {
+        name: {key: convert(value) for key, value in table.items()}
+        if isinstance(table, Mapping)
+        else table
+        for name, table in document.items()
+    }
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

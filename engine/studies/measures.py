@@ -1,0 +1,34 @@
+"""What a study can measure of a run."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    column: str = ""
+    """The column of a run's history that ends in this value, if there is one."""
+    better: Literal["fitter", "higher", "lower", ""] = ""
+    """Empty for a measure that describes a run without judging it."""
+
+
+MEASURES = {
+    "best_fitness": Measure("Best fitness ever", "best_ever", "fitter"),
+    "final_best_fitness": Measure("Best fitness in the population", "best", "fitter"),
+    "kept_fitness": Measure("Best fitness kept at the end", "", "fitter"),
+    "mean_fitness": Measure("Mean fitness", "mean", "fitter"),
+    "success": Measure("Success rate", "", "higher"),
+    "evaluations_to_target": Measure("Evaluations to the target", "", "lower"),
+    "optima_found": Measure("Optima in the population", "optima_found", "higher"),
+    "peaks_found": Measure("Peaks in the population", "peaks_found", "higher"),
+    "evaluations": Measure("Evaluations", "evaluations"),
+    "generations": Measure("Generations"),
+    "individuals": Measure("Individuals", "individuals"),
+    "support": Measure("Support", "support"),
+    "genetic_diversity": Measure("Genetic diversity", "genetic_diversity"),
+    "different_alleles": Measure("Different alleles", "different_alleles"),
+    "extinctions": Measure("Extinctions", "extinctions"),
+    "seconds": Measure("Seconds", "", "lower"),
+}
+OVER_TIME = tuple(name for name, measure in MEASURES.items() if measure.column)

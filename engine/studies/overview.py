@@ -1,0 +1,47 @@
+"""The main numbers of each setup."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.studies.inference import Estimate, deviation, expected_evaluations, rate_of
+from engine.studies.results import Results
+from engine.studies.study import Cell
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Fitness is the best ever, over the runs that found anything feasible."""
+
+    runs: int
+    failed: int
+    infeasible: int
+    mean: float | None = None
+    deviation: float | None = None
+    median: float | None = None
+    final_mean: float | None = None
+    """Of the last generation's best."""
+    success: Estimate | None = None
+    expected_evaluations: Estimate | None = None
+    evaluations: float | None = None
+
+
+def overview(results: Results, cell: Cell) -> Overview:
+    every = results.values(cell, "best_fitness")
+    best = every[np.isfinite(every)]
+    counts = len(every), len(results.ended(cell)) - len(every), len(every) - len(best)
+    if not len(every):
+        return Overview(*counts)
+    spent, final = results.values(cell, "evaluations"), results.values(cell, "final_best_fitness")
+    return Overview(
+        *counts,
+        mean=float(best.mean()) if len(best) else None,
+        deviation=deviation(best) if len(best) else None,
+        median=float(np.median(best)) if len(best) else None,
+        final_mean=float(final.mean()) if np.isfinite(final).all() else None,
+        success=rate_of(results.values(cell, "success")),
+        expected_evaluations=expected_evaluations(
+            results.values(cell, "evaluations_to_target"), spent
+        ),
+        evaluations=float(spent.mean()),
+    )

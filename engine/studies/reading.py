@@ -1,0 +1,304 @@
+"""Studies from files."""
+
+import itertools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import resources
+from engine.core.errors import InputError, suggestion
+from engine.core.parameters import Param, Parameter, parameters_of, resolve
+from engine.simulation.loading import load, locate, read_toml
+from engine.simulation.setup import Document, Setup, overridden
+from engine.simulation.tables import TABLE_ORDER
+from engine.studies.context import within
+from engine.studies.measures import MEASURES, OVER_TIME
+from engine.studies.study import (
+    MAX_RUNS,
+    MAX_SEED,
+    MAX_SETUPS,
+    Cell,
+    Claim,
+    Experiment,
+    Study,
+    View,
+    value_text,
+)
+
+FORMAT = 1
+Entry = TypeVar("Entry", View, Claim)
+
+
+def _heading(
+    title: str = "",
+    description: str = "",
+    seed: Annotated[int, Param("Decides every run's seed.", 0, MAX_SEED)] = 1,
+    runs: Annotated[int, Param("Runs of each setup.", 1, MAX_RUNS)] = 32,
+) -> None: ...
+
+
+HEADING = parameters_of(_heading)
+_TEXT = Parameter(type=str)
+_TARGET = Parameter(optional=True)
+_TESTS = Parameter(type=list, item=str, choices=tuple(MEASURES))
+_INHERITED = ("setup", "problems", "algorithms", "sweep", "tests", "plugins")
+_OWN = ("figures", "claims")
+_DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
+
+
+def studies() -> dict[str, str]:
+    """Each built-in study's name and description."""
+    return resources.catalogue("studies")
+
+
+def load_study(
+    source: str | os.PathLike[str] | Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+) -> Study:
+    """A study from a built-in one's name, a TOML file or a dict.
+
+    `overrides` sets `runs`, `seed`, `title`, or a dotted key of every setup.
+    """
+    if isinstance(source, Mapping):
+        return study_of(source, Path(), overrides)
+    path = locate(source, "studies")
+    document = {"title": path.stem, **read_toml(path)}
+    with within(source):
+        return study_of(document, path.parent, overrides)
+
+
+def study_of(
+    document: Mapping[str, Any], folder: Path, overrides: Mapping[str, Any] | None = None
+) -> Study:
+    """Check a study file's content, and build every setup that it asks for."""
+    if document.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"format is {document['format']!r}, and this version of MuGA reads format {FORMAT}."
+        )
+    if "problem" in document:
+        raise InputError(
+            "this is one setup, not a study. A study has [problems.NAME] and "
+            '[algorithms.NAME] tables, and an algorithm may start from base = "SETUP.toml".'
+        )
+    _check_keys(document, ("format", *HEADING, "experiments", *_INHERITED, *_OWN), "")
+    given = {**document, **(overrides or {})}
+    heading = {
+        key: each.check(given.get(key, each.default), key, folder) for key, each in HEADING.items()
+    }
+    changes = {key: value for key, value in (overrides or {}).items() if key not in HEADING}
+    for key in changes:
+        if key.partition(".")[0] not in TABLE_ORDER:
+            raise InputError(f"Cannot set {key}. {suggestion(key, [*HEADING, *TABLE_ORDER])}", key)
+    plans = [_Plan.of(name, table, folder) for name, table in _experiment_tables(document).items()]
+    _check_size(sum(plan.size for plan in plans), heading["runs"])
+    experiments: list[Experiment] = []
+    for plan in plans:
+        first = sum(len(experiment.cells) for experiment in experiments)
+        experiments.append(plan.experiment(first, _anchored(changes, Path())))
+    noted = tuple(f"{key}={value_text(value)}" for key, value in changes.items())
+    heading["title"] = heading["title"] or "Study"
+    return Study(**heading, experiments=tuple(experiments), changes=noted)
+
+
+def with_runs(study: Study, runs: Any) -> Study:
+    checked = HEADING["runs"].check(runs, "runs", Path())
+    _check_size(len(study.cells), checked)
+    return replace(study, runs=checked)
+
+
+def _experiment_tables(document: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    shared = {key: document[key] for key in _INHERITED if key in document}
+    own = {key: document[key] for key in _OWN if key in document}
+    tables = _named_tables(document, "experiments", "")
+    if not tables:
+        return {"": shared | own}
+    if own:
+        raise InputError(f"{next(iter(own))} must be inside one of the experiments.")
+    for name, table in tables.items():
+        _check_keys(table, ("title", "description", *_INHERITED, *_OWN), f"experiments.{name}.")
+    return {name: {**shared, **table} for name, table in tables.items()}
+
+
+def _check_size(setups: int, runs: int) -> None:
+    if setups > MAX_SETUPS:
+        raise InputError(f"The study has {setups:,} setups, and the limit is {MAX_SETUPS:,}.")
+    if setups * runs > MAX_RUNS:
+        raise InputError(
+            f"runs: {setups:,} setups of {runs:,} runs make {setups * runs:,}, and the limit is "
+            f"{MAX_RUNS:,}. Split the study.",
+            "runs",
+        )
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """An experiment's tables, whose size is known before any setup is built."""
+
+    name: str
+    prefix: str
+    table: Mapping[str, Any]
+    problems: Mapping[str, Mapping[str, Any]]
+    algorithms: Mapping[str, Mapping[str, Any]]
+    sweep: Mapping[str, Sequence[Any]]
+    folder: Path
+
+    @classmethod
+    def of(cls, name: str, table: Mapping[str, Any], folder: Path) -> "_Plan":
+        prefix = f"experiments.{name}." if name else ""
+        problems = _named_tables(table, "problems", prefix)
+        algorithms = _named_tables(table, "algorithms", prefix)
+        for label, entry in algorithms.items():
+            _check_keys(entry, ("base", *TABLE_ORDER), f"{prefix}algorithms.{label}.")
+        _check_keys(_table(table, "setup", prefix), ("base", *TABLE_ORDER), f"{prefix}setup.")
+        sweep = _dotted(_table(table, "sweep", prefix))
+        for key, values in sweep.items():
+            _check_swept(f"{prefix}sweep.{key}", key, values)
+        return cls(
+            name, prefix, table, problems or {"": {}}, algorithms or {"default": {}}, sweep, folder
+        )
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, (self.problems, self.algorithms, *self.sweep.values())))
+
+    def experiment(self, first_index: int, changes: Mapping[str, Any]) -> Experiment:
+        if clash := next((key for key in changes if key in self.sweep), None):
+            raise InputError(f"Cannot set {clash}, which the study sweeps.", clash)
+        cells: list[Cell] = []
+        for problem, algorithm in itertools.product(self.problems, self.algorithms):
+            document, target = self._document(problem, algorithm)
+            for values in itertools.product(*self.sweep.values()):
+                swept = dict(zip(self.sweep, values, strict=True))
+                chosen = {**_anchored(swept, self.folder), **changes, "seed": 0}
+                with within(", ".join(filter(None, (self.name, problem, algorithm)))):
+                    setup = Setup.of(overridden(document, chosen), self.folder)
+                label = problem or setup["problem.name"]
+                goal = setup["stop.target"] if target is None else target
+                cells.append(Cell(first_index + len(cells), label, algorithm, swept, setup, goal))
+        title, description = (
+            _TEXT.check(self.table.get(key, ""), self.prefix + key, self.folder)
+            for key in ("title", "description")
+        )
+        tests = self.table.get("tests", _DEFAULT_TESTS)
+        tests = _TESTS.check(tests, f"{self.prefix}tests", self.folder)
+        bare = Experiment(self.name, title or self.name, description, tuple(cells), tests)
+        return replace(
+            bare,
+            figures=self._entries(View, "figures", bare),
+            claims=self._entries(Claim, "claims", bare),
+        )
+
+    def _document(self, problem: str, algorithm: str) -> tuple[Document, float | None]:
+        """The base, then the shared tables, then the problem's, then the algorithm's."""
+        shared, own = dict(self.table.get("setup", {})), dict(self.algorithms[algorithm])
+        base = own.pop("base", shared.pop("base", None))
+        document = _layered(self._base(base), shared)
+        if "plugins" in self.table:
+            document["plugins"] = self.table["plugins"]
+        entry = dict(self.problems[problem])
+        key = f"{self.prefix}problems.{problem}.target"
+        target = _TARGET.check(entry.pop("target", None), key, self.folder)
+        if problem:
+            tables = {name: entry.pop(name) for name in TABLE_ORDER if name in entry}
+            document = _layered({**document, "problem": {"name": problem, **entry}}, tables)
+        return _layered(document, own), target
+
+    def _base(self, source: Any) -> Document:
+        if source is None:
+            return {}
+        name = _TEXT.check(source, f"{self.prefix}base", self.folder)
+        known = name in resources.catalogue("presets")
+        return load(name if known else self.folder / Path(name).expanduser()).document()
+
+    def _entries(self, kind: type[Entry], key: str, experiment: Experiment) -> tuple[Entry, ...]:
+        tables = self.table.get(key, [])
+        if not isinstance(tables, list) or not all(isinstance(each, Mapping) for each in tables):
+            raise InputError(f"{self.prefix}{key} must be a list of tables.")
+        entries = []
+        for number, table in enumerate(tables, 1):
+            where = f"{self.prefix}{key}[{number}]"
+            given = {"problem": experiment.problems[0], **table}
+            entry = kind(**resolve(parameters_of(kind), given, where, self.folder))
+            _check_entry(entry, experiment, where)
+            entries.append(entry)
+        return tuple(entries)
+
+
+def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> None:
+    def check(key: str, value: str, known: Sequence[str]) -> None:
+        if value not in known:
+            raise InputError(f"{where}.{key} cannot be {value!r}. {suggestion(value, known)}")
+
+    check("problem", entry.problem, experiment.problems)
+    over_time = isinstance(entry, View) and entry.kind in ("curves", "sample")
+    check("measure", entry.measure, OVER_TIME if over_time else list(MEASURES))
+    if isinstance(entry, Claim):
+        check("algorithm", entry.algorithm, experiment.algorithms)
+        if entry.paper is None or experiment.swept_keys:
+            raise InputError(f"{where} needs a number as `paper`, in an experiment with no sweep.")
+        return
+    for algorithm in entry.algorithms or ():
+        check("algorithms", algorithm, experiment.algorithms)
+    if entry.kind == "heat" and len(experiment.swept_keys) != 2:
+        raise InputError(f"{where}: a heat map needs a sweep of two keys.")
+
+
+def _check_swept(where: str, key: str, values: Any) -> None:
+    table, _, name = key.partition(".")
+    if table not in TABLE_ORDER or not name:
+        raise InputError(f"{where}: sweep a table's key, as in mutation.probability = [0.01, 0.1].")
+    plain = isinstance(values, list | tuple) and all(
+        isinstance(value, int | float | str) for value in values
+    )
+    if not plain or not values:
+        raise InputError(f"{where} must be a list of numbers or words, as in [1, 2, 4].")
+    if len(set(values)) < len(values):
+        raise InputError(f"{where} lists a value twice.")
+
+
+def _layered(document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
+    """Tables add to those beneath them, except `stop`, whose rules stand alone."""
+    whole = {name: table for name, table in tables.items() if name == "stop"}
+    merged = _dotted({name: table for name, table in tables.items() if name != "stop"})
+    return overridden(document, whole | merged)
+
+
+def _dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for name, table in tables.items():
+        inner = table.items() if isinstance(table, Mapping) else None
+        keys |= {name: table} if inner is None else {f"{name}.{k}": v for k, v in inner}
+    return keys
+
+
+def _anchored(changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    return {
+        key: os.path.abspath(folder / os.path.expanduser(value))
+        if key.endswith(".file") and isinstance(value, str | Path)
+        else value
+        for key, value in changes.items()
+    }
+
+
+def _table(parent: Mapping[str, Any], key: str, prefix: str) -> Mapping[str, Any]:
+    table = parent.get(key, {})
+    if not isinstance(table, Mapping):
+        raise InputError(f"{prefix}{key} must be a table of keys.", key)
+    return table
+
+
+def _named_tables(parent: Mapping[str, Any], key: str, prefix: str) -> dict[str, Any]:
+    tables = parent.get(key, {})
+    if not isinstance(tables, Mapping) or not all(
+        label.strip() and isinstance(table, Mapping) for label, table in tables.items()
+    ):
+        raise InputError(f"{prefix}{key} must hold named tables, as in [{prefix}{key}.NAME].", key)
+    return dict(tables)
+
+
+def _check_keys(table: Mapping[str, Any], known: Sequence[str], prefix: str) -> None:
+    for key in table:
+        if key not in known:
+            raise InputError(f"Unknown key {prefix}{key}. {suggestion(key, known)}", key)

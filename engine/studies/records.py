@@ -1,0 +1,108 @@
+"""What a study keeps of one run: a few kilobytes, however long the run was."""
+
+import math
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from engine.core.structs import FloatMatrix, Ints
+from engine.simulation.setup import Setup
+from engine.simulation.simulation import Simulation
+from engine.simulation.snapshot import Snapshot, finite
+from engine.simulation.statistics import COLUMNS
+
+COARSE_BITS = 6
+FINE_BITS = 12
+_IMPROVEMENT_BITS = 9
+
+Summary = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Record:
+    run: int
+    summary: Summary
+    """A run's summary without its genotype, or only `error`."""
+    genotype: Any = None
+    curves: bytes = field(default=b"", repr=False)
+    """Packed lines of `COLUMNS`."""
+    improvements: bytes = field(default=b"", repr=False)
+    """Two packed lines: evaluations, and the best feasible fitness that they had brought."""
+
+
+def pack(lines: FloatMatrix) -> bytes:
+    return zlib.compress(lines.astype("<f8").tobytes(), 1)
+
+
+def unpack(packed: bytes, lines: int) -> FloatMatrix:
+    return np.frombuffer(zlib.decompress(packed), "<f8").reshape(lines, -1)
+
+
+@lru_cache(maxsize=64)
+def ladder(count: int, bits: int) -> Ints:
+    """The indexes below `count` that have at most that many significant bits, and the last.
+
+    They are dense at the start, where curves are steep, and the same for runs of any length.
+    """
+    rungs = [np.arange(min(count, 1 << bits))]
+    for shift in range(1, count.bit_length() - bits + 1):
+        rungs.append(np.arange(1 << (bits - 1), 1 << bits) << shift)
+    indexes = np.concatenate(rungs)
+    return np.append(indexes[indexes < count - 1], np.arange(count)[-1:])
+
+
+def make_record(setup: Setup, run: int, bits: int, stopped: Callable[[], bool]) -> Record | None:
+    """Evolve one run. None if it was stopped first."""
+    simulation = Simulation(setup)
+    first = _first_evaluation(simulation)
+    while simulation.advance():
+        if stopped():
+            return None
+    final = simulation.snapshot()
+    last = np.array([[final.statistics[name]] for name in COLUMNS])
+    logged = simulation.log.table
+    table = np.hstack((logged[:, : logged[0].searchsorted(final.generation)], last))
+    summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}
+    genotype = summary.pop("best_genotype")
+    curves = table[:, ladder(table.shape[1], bits)]
+    improvements = _improvements(table, first, summary["evaluations_to_optimum"], setup)
+    return Record(run, summary, genotype, pack(curves), pack(improvements))
+
+
+def _first_evaluation(simulation: Simulation) -> float:
+    return simulation.setup.problem.sign * float(simulation.core.population.score[0])
+
+
+def _kept(final: Snapshot) -> Summary:
+    """The best feasible row of the last generation or the archive: what a run hands back."""
+    population, archive = final.state.population, final.state.archive
+    scores = np.concatenate((np.where(final.feasible, population.score, -np.inf), archive.score))
+    row = int(scores.argmax())
+    if scores[row] == -math.inf:
+        return {"kept_fitness": None, "kept_phenotype": ""}
+    genes = population.genes[row] if row < len(population) else archive.genes[row - len(population)]
+    return {
+        "kept_fitness": finite(final.problem.sign * scores[row]),
+        "kept_phenotype": final.problem.phenotype(genes)[:200],
+    }
+
+
+def _improvements(
+    table: FloatMatrix, first: float, to_optimum: int | None, setup: Setup
+) -> FloatMatrix:
+    """Each is dated by the recorded generation that first shows it; the optimum, exactly."""
+    problem = setup.problem
+    evaluations, best = table[COLUMNS.index("evaluations")], table[COLUMNS.index("best_ever")]
+    scores = np.nan_to_num(problem.sign * best, nan=-np.inf)
+    rising = np.flatnonzero(scores > np.append(-np.inf, scores[:-1]))
+    evaluations, scores = evaluations[rising], scores[rising]
+    if to_optimum and problem.optimum is not None:
+        evaluations[scores.searchsorted(problem.score_reaching(problem.optimum))] = to_optimum
+    kept = ladder(len(scores), _IMPROVEMENT_BITS)
+    # The first evaluation may be infeasible, so it never counts for more than the first best.
+    opening = min(problem.sign * first, scores[0]) if len(scores) else problem.sign * first
+    return np.array([[1, *evaluations[kept]], problem.sign * np.append(opening, scores[kept])])

@@ -1,0 +1,66 @@
+"""One HTML file that holds a study's figures, tables, setups, seeds and versions."""
+
+import os
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+import resources
+from engine.core.files import replacing
+from engine.studies import tables
+from engine.studies.figures import Figure, heat_colours
+from engine.studies.results import Results
+from engine.studies.study import Experiment
+from engine.studies.svg import Drawing
+from engine.studies.views import figure_of, standard_views
+
+_MOST_FAILURES = 50
+
+
+@dataclass(frozen=True)
+class _Section:
+    experiment: Experiment
+    claims: tables.Table
+    summary: tables.Table
+    tests: tables.Table
+    figures: list[Figure]
+    """Those that the study asks for."""
+    listings: list[tables.Table]
+    standard: list[Figure]
+
+
+def _section(results: Results, experiment: Experiment) -> _Section:
+    asked = experiment.figures
+    standard = [view for each in experiment.problems for view in standard_views(experiment, each)]
+    return _Section(
+        experiment,
+        tables.claims_table(results, experiment),
+        tables.summary_table(results, experiment),
+        tables.tests_table(results, experiment),
+        [figure_of(results, experiment, view) for view in asked if view.kind != "runs"],
+        [tables.first_runs_table(results, experiment, v) for v in asked if v.kind == "runs"],
+        [figure_of(results, experiment, view) for view in standard],
+    )
+
+
+def write_report(results: Results, path: str | os.PathLike[str]) -> None:
+    """The page loads nothing and runs no script."""
+    templates = Environment(
+        loader=FileSystemLoader(resources.FOLDER / "report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"Drawing": Drawing, "heat_colours": heat_colours, "zip": zip}
+    page = templates.get_template("report.html").render(
+        study=results.study,
+        missing=results.missing,
+        failures=tables.failures_table(results),
+        most_failures=_MOST_FAILURES,
+        sections=[_section(results, experiment) for experiment in results.study.experiments],
+        versions={**results.store.versions, "scipy": version("scipy")},
+    )
+    with replacing(os.fspath(path)) as draft:
+        draft.write_text(page, "utf-8", "replace")

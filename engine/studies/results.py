@@ -1,0 +1,145 @@
+"""The runs of a study that have ended."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engine.core.structs import FloatMatrix, Floats, Ints
+from engine.simulation.statistics import COLUMNS
+from engine.studies.measures import MEASURES
+from engine.studies.records import Summary, unpack
+from engine.studies.store import Store
+from engine.studies.study import Cell, Study
+
+
+@dataclass(frozen=True)
+class Target:
+    fitness: float | None
+    origin: str
+
+    def __str__(self) -> str:
+        return "unknown" if self.fitness is None else f"{self.fitness:.10g} ({self.origin})"
+
+
+class Results:
+    """Never changes, even while its study runs on. Curves stay on disk until they are needed."""
+
+    def __init__(
+        self, study: Study, store: Store, summaries: Sequence[Mapping[int, Summary]]
+    ) -> None:
+        self.study, self.store = study, store
+        self._summaries = [dict(sorted(each.items())) for each in summaries]
+        self._targets: dict[int, Target] = {}
+        self._hits: dict[int, Floats] = {}
+
+    def ended(self, cell: Cell) -> Mapping[int, Summary]:
+        """By run number. The summary of a run that failed has only `error`."""
+        return self._summaries[cell.index]
+
+    def finished(self, cell: Cell) -> dict[int, Summary]:
+        return {run: each for run, each in self.ended(cell).items() if "error" not in each}
+
+    @property
+    def failures(self) -> list[tuple[Cell, int, str]]:
+        return [
+            (cell, run, summary["error"])
+            for cell in self.study.cells
+            for run, summary in self.ended(cell).items()
+            if "error" in summary
+        ]
+
+    @property
+    def missing(self) -> int:
+        """Runs that have not been made."""
+        return self.study.total_runs - sum(map(len, self._summaries))
+
+    def runs(self, cell: Cell) -> Ints:
+        return np.array(list(self.finished(cell)), np.int64)
+
+    def values(self, cell: Cell, measure: str) -> Floats:
+        """One for each of `runs`. NaN is a run without one, such as a target never reached."""
+        if measure == "evaluations_to_target":
+            return self._evaluations_to_target(cell)
+        if measure == "success":
+            return np.isfinite(self._evaluations_to_target(cell)).astype(float)
+        return np.array([each.get(measure) for each in self.finished(cell).values()], float)
+
+    def direction(self, cell: Cell, measure: str) -> float:
+        """Values times this are higher where they are better."""
+        better = MEASURES[measure].better
+        return cell.setup.problem.sign if better == "fitter" else -1.0 if better == "lower" else 1.0
+
+    def curves(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
+        """Each finished run's number and its lines of `COLUMNS`."""
+        finished = self.finished(cell)
+        for run, packed in self.store.column(cell.index, "curves"):
+            if run in finished:
+                yield run, unpack(packed, len(COLUMNS))
+
+    def improvements(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
+        finished = self.finished(cell)
+        for run, packed in self.store.column(cell.index, "improvements"):
+            if run in finished:
+                yield run, unpack(packed, 2)
+
+    def target(self, cell: Cell) -> Target:
+        """The study's target, or else the optimum, or else the best that any run has found."""
+        if cell.index not in self._targets:
+            optimum = next((each["optimum"] for each in self.finished(cell).values()), None)
+            if cell.target is not None:
+                self._targets[cell.index] = Target(cell.target, "the study's target")
+            elif optimum is not None:
+                self._targets[cell.index] = Target(optimum, "the optimum")
+            else:
+                self._share_best_found(cell)
+        return self._targets[cell.index]
+
+    def _share_best_found(self, cell: Cell) -> None:
+        sign = cell.setup.problem.sign
+        alike = [
+            each for each in self.study.cells if each.setup["problem"] == cell.setup["problem"]
+        ]
+        scores = sign * np.concatenate([self.values(each, "best_fitness") for each in alike])
+        best = float(np.nanmax(scores, initial=-math.inf))
+        target = Target(sign * best if best > -math.inf else None, "the best that any run found")
+        for each in alike:
+            if each.target is None and (each is cell or self._lacks_optimum(each)):
+                self._targets[each.index] = target
+
+    def _lacks_optimum(self, cell: Cell) -> bool:
+        return all(each["optimum"] is None for each in self.finished(cell).values())
+
+    def _evaluations_to_target(self, cell: Cell) -> Floats:
+        if cell.index not in self._hits:
+            finished, target = self.finished(cell), self.target(cell).fitness
+            if all(each["optimum"] == target for each in finished.values()):
+                hits = self.values(cell, "evaluations_to_optimum")
+            else:
+                hits = np.array(
+                    [
+                        self._first_hit(cell, finished[run], it)
+                        for run, it in self.improvements(cell)
+                    ]
+                )
+            self._hits[cell.index] = hits
+        return self._hits[cell.index]
+
+    def _first_hit(self, cell: Cell, summary: Summary, improvements: FloatMatrix) -> float:
+        problem, target = cell.setup.problem, self.target(cell).fitness
+        if target is None or summary["best_fitness"] is None:
+            return math.nan
+        # The opening entry may be an infeasible genotype, which reaches nothing.
+        evaluations, fitness = improvements[:, 1:]
+        reached = evaluations[problem.sign * fitness >= problem.score_reaching(target)]
+        return float(reached[0]) if len(reached) else math.nan
+
+
+def open_results(folder: str | os.PathLike[str]) -> Results:
+    """What an output folder holds, finished or not."""
+    store = Store.open(Path(folder))
+    study = store.study()
+    return Results(study, store, [store.summaries(cell.index) for cell in study.cells])

@@ -1,0 +1,145 @@
+"""A study: setups to compare, the seeds that they share, and what to report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from engine.core.parameters import Param
+from engine.simulation.setup import Setup
+
+MAX_SETUPS = 5_000
+MAX_RUNS = 200_000
+"""Over all of a study's setups."""
+SEED_STEP = 1_000_000
+MAX_SEED = 999_999_999
+"""A run's seed then has at most 15 digits, which a spreadsheet keeps."""
+
+ViewKind = Literal["curves", "box", "success", "expected", "distribution", "heat", "sample", "runs"]
+
+
+@dataclass(frozen=True)
+class View:
+    """What one figure shows. The report and the window both ask for figures this way."""
+
+    kind: ViewKind = "curves"
+    problem: str = ""
+    measure: str = "best_fitness"
+    algorithms: tuple[str, ...] | None = None
+    against: Literal["generations", "evaluations"] = "generations"
+    average: Literal["mean", "median"] = "mean"
+    log: bool = False
+    title: str = ""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A published mean, to be set beside the study's own."""
+
+    text: str = ""
+    problem: str = ""
+    algorithm: str = ""
+    measure: str = "best_fitness"
+    relative_to: str = ""
+    """Another algorithm, or one of the problem's reference values, to divide by."""
+    paper: float | None = None
+    paper_runs: Annotated[int, Param(low=1, high=MAX_RUNS)] = 1
+    rounding: Annotated[float, Param(low=0)] = 0.0
+    """How far the printed number may be from the one that was measured."""
+    printed: str = ""
+    """The paper's words, if they are not just the number."""
+    note: str = ""
+    why: str = ""
+    """Shown only if the two differ."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One problem, one algorithm and one value of each swept key."""
+
+    index: int
+    problem: str
+    algorithm: str
+    swept: Mapping[str, Any]
+    setup: Setup = field(repr=False)
+    target: float | None = None
+    """The fitness that counts as success, if it is not the problem's optimum."""
+
+    @property
+    def point(self) -> str:
+        return ", ".join(f"{key} = {value_text(value)}" for key, value in self.swept.items())
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.problem, self.algorithm, self.point)))
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Problems × algorithms × swept values."""
+
+    name: str
+    title: str
+    description: str
+    cells: tuple[Cell, ...]
+    tests: tuple[str, ...]
+    """The measures on which its algorithms are compared."""
+    figures: tuple[View, ...] = ()
+    claims: tuple[Claim, ...] = ()
+
+    @cached_property
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(cell.problem for cell in self.cells))
+
+    @cached_property
+    def algorithms(self) -> list[str]:
+        return list(dict.fromkeys(cell.algorithm for cell in self.cells))
+
+    @property
+    def swept_keys(self) -> list[str]:
+        return list(self.cells[0].swept)
+
+    def on(self, problem: str) -> list[Cell]:
+        return [cell for cell in self.cells if cell.problem == problem]
+
+    def shown(self, view: View) -> list[Cell]:
+        wanted = view.algorithms or self.algorithms
+        return [cell for cell in self.on(view.problem) if cell.algorithm in wanted]
+
+    def label(self, cell: Cell) -> str:
+        """What tells a cell from the others on its problem."""
+        if not cell.swept:
+            return cell.algorithm
+        return f"{cell.algorithm}, {cell.point}" if len(self.algorithms) > 1 else cell.point
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    title: str
+    description: str
+    seed: int
+    runs: int
+    experiments: tuple[Experiment, ...] = field(repr=False)
+    changes: tuple[str, ...] = ()
+    """Keys of every setup that were set from outside the file, as KEY=VALUE."""
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [cell for experiment in self.experiments for cell in experiment.cells]
+
+    @property
+    def total_runs(self) -> int:
+        return self.runs * len(self.cells)
+
+    def seed_of(self, run: int) -> int:
+        """Runs count from 1. Every cell uses the same seeds, and no other study seed does."""
+        return self.seed * SEED_STEP + run
+
+    def setup_of(self, cell: Cell, run: int) -> Setup:
+        """The setup that makes this very run again."""
+        return replace(cell.setup, seed=self.seed_of(run))
+
+
+def value_text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,80 @@
+"""Lays a figure out in pixels, for the report's template to write as SVG."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.structs import Floats
+from engine.studies.figures import COLOURS, NEUTRAL, Axis, Box, Figure, Line
+
+_LETTER = 6.6
+"""The width of a character at the report's size, about."""
+_LONGEST_NAME = 44
+_TOP, _RIGHT, _BOTTOM = 8, 22, 42
+
+
+class Drawing:
+    width = 540
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        rows = len(figure.y.names)
+        self.height = _TOP + _BOTTOM + (max(110, min(44 * rows, 240), 20 * rows) if rows else 240)
+        y_ticks = [(value, _shortened(text)) for value, text in figure.y.ticks(5)]
+        widest = max((len(text) for _, text in y_ticks), default=0)
+        self.left = round(_LETTER * widest + (30 if figure.y.label else 14))
+        self.right, self.top, self.bottom = self.width - _RIGHT, _TOP, self.height - _BOTTOM
+        self.y_ticks = [(self.y([value])[0], text) for value, text in y_ticks]
+        self.x_ticks = self._spaced(figure.x.ticks(6))
+
+    def x(self, values: Floats | Sequence[float]) -> Floats:
+        return _pixels(self.figure.x, values, self.left, self.right)
+
+    def y(self, values: Floats | Sequence[float]) -> Floats:
+        ends = (self.top, self.bottom) if self.figure.y.names else (self.bottom, self.top)
+        return _pixels(self.figure.y, values, *ends)
+
+    def path(self, line: Line) -> str:
+        return self._points(line.x, line.y)
+
+    def band(self, line: Line) -> str:
+        low, high = line.band or (line.y, line.y)
+        return self._points(np.append(line.x, line.x[::-1]), np.append(low, high[::-1]))
+
+    def rectangle(self, box: Box) -> tuple[float, float, float, float]:
+        """Its left, top, width and height."""
+        (left, right), (top, bottom) = self.x([box.left, box.right]), self.y([box.bottom, box.top])
+        return left, top, round(max(right - left, 0.5), 1), round(bottom - top, 1)
+
+    @staticmethod
+    def fits(text: str, width: float) -> bool:
+        return len(text) * _LETTER <= width
+
+    @staticmethod
+    def style(series: int) -> str:
+        return "neutral" if series == NEUTRAL else f"series{series % COLOURS}"
+
+    def _points(self, x: Floats, y: Floats) -> str:
+        pairs = [f"{a:g},{b:g}" for a, b in zip(self.x(x), self.y(y), strict=True)]
+        return " ".join(pairs * 2 if len(pairs) == 1 else pairs)  # a lone point shows as a dot
+
+    def _spaced(self, ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
+        """Leaves out the labels that would run into the one before."""
+        kept, free = [], -np.inf
+        for value, text in ticks:
+            middle, half = self.x([value])[0], _LETTER * len(_shortened(text)) / 2
+            if middle - half >= free:
+                kept.append((middle, _shortened(text)))
+                free = middle + half + 4
+        return kept
+
+
+def _pixels(axis: Axis, values: Floats | Sequence[float], start: float, end: float) -> Floats:
+    low, high = axis.scaled([axis.low, axis.high])
+    pixels: Floats = start + (end - start) * (axis.scaled(values) - low) / ((high - low) or 1)
+    return pixels.round(1)
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"

@@ -1,0 +1,192 @@
+"""Tables of text, which the terminal, the window, the report and LaTeX all show."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from engine.studies.claims import check_claims
+from engine.studies.comparisons import compare
+from engine.studies.inference import Estimate
+from engine.studies.measures import MEASURES
+from engine.studies.overview import overview
+from engine.studies.results import Results
+from engine.studies.study import Experiment, View
+
+MISSING = "–"
+_LISTED_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: range
+    """The columns that hold numbers."""
+    note: str = ""
+    marks: Sequence[str] = ()
+    """For each row: "good", "bad" or "", which colours its verdict."""
+
+
+def rounded(value: float | None, digits: int = 6) -> str:
+    """That many significant digits, but every digit before the point."""
+    if value is None or math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%".replace(".0%", "%")
+
+
+def with_interval(estimate: Estimate | None, write: Callable[[float], str] = rounded) -> str:
+    if estimate is None:
+        return MISSING
+    value, low, high = map(write, estimate)
+    return value if low == high else f"{value} ({low} to {high})"
+
+
+def summary_table(results: Results, experiment: Experiment) -> Table:
+    rows = []
+    for cell in experiment.cells:
+        each = overview(results, cell)
+        lost = {"failed": each.failed, "infeasible": each.infeasible}
+        remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)
+        expected = with_interval(each.expected_evaluations, lambda value: rounded(value, 1))
+        spread = f" ± {rounded(each.deviation, 3)}" if each.deviation else ""
+        rows.append(
+            (
+                cell.problem,
+                experiment.label(cell),
+                f"{each.runs:,}{remarks}",
+                rounded(each.mean) + spread,
+                rounded(each.median),
+                rounded(each.final_mean),
+                with_interval(each.success, percent),
+                "never reached" if each.runs and not each.expected_evaluations else expected,
+                rounded(each.evaluations, 1),
+            )
+        )
+    headings = (
+        *("Problem", "Algorithm", "Runs", "Best ever", "Median", "Last best"),
+        *("Success", "Expected evaluations", "Evaluations"),
+    )
+    note = (
+        "Best ever is the mean ± one standard deviation, and last best the mean of the last "
+        "generation's best. Brackets hold 95% intervals. Expected evaluations are all those spent "
+        f"before the target, over the successes. {_targets(results, experiment)}"
+    )
+    return Table("Summary", headings, rows, range(2, len(headings)), note)
+
+
+def _targets(results: Results, experiment: Experiment) -> str:
+    sentences = []
+    for problem in experiment.problems:
+        cells = [cell for cell in experiment.on(problem) if results.finished(cell)]
+        if targets := list(dict.fromkeys(str(results.target(cell)) for cell in cells)):
+            more = " and others" if targets[4:] else ""
+            sentences.append(f"Success on {problem} is reaching {' or '.join(targets[:4])}{more}.")
+    return " ".join(sentences)
+
+
+def tests_table(
+    results: Results, experiment: Experiment, measures: Iterable[str] | None = None
+) -> Table:
+    comparisons = [
+        comparison
+        for measure in measures or experiment.tests
+        for comparison in compare(results, experiment, measure)
+    ]
+    comparisons.sort(key=lambda each: experiment.problems.index(each.problem))
+    rows = [
+        (
+            each.problem,
+            MEASURES[each.measure].label,
+            f"{each.first} against {each.second}",
+            f"{each.test.wins:,} / {each.test.ties:,} / {each.test.losses:,}",
+            _p_text(each.test.p),
+            _p_text(each.adjusted_p),
+            f"{each.test.rank_biserial:+.2f}",
+            f"{each.test.superiority:.2f}",
+            each.verdict,
+        )
+        for each in comparisons
+    ]
+    headings = "Problem", "Measure", "Pair", "Won / tied / lost", "p", "Holm p", "r", "A", "Verdict"
+    note = (
+        "Runs are paired by seed. The test is Wilcoxon's signed-rank, or McNemar's exact test for "
+        "success; a run that lacks a value ranks last. Holm's correction covers each measure's "
+        "rows, and a verdict needs a Holm p below 0.05. r is the rank-biserial correlation, and A "
+        "the chance that a run of the first beats a run of the second. For a measure with no "
+        "better side, the higher value wins."
+    )
+    marks = ["good" if each.significant else "" for each in comparisons]
+    return Table("Tests", headings, rows, range(3, 8), note, marks)
+
+
+def _p_text(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.2g}"
+
+
+def claims_table(results: Results, experiment: Experiment) -> Table:
+    findings, rows = check_claims(results, experiment), []
+    for each in findings:
+        claim = each.claim
+        write = percent if claim.measure == "success" else _claimed
+        why = claim.why if each.agrees is False else ""
+        rows.append(
+            (
+                claim.text or f"{claim.problem}, {claim.algorithm}: {claim.measure}",
+                claim.printed or write(claim.paper or 0),
+                with_interval(each.ours, write),
+                " ".join(filter(None, (each.verdict, claim.note, why))),
+            )
+        )
+    note = (
+        "Ours is the mean and its 95% interval. The paper's figure is a sample too, so the two "
+        "differ only if the chance in both cannot explain the gap, at the 5% level."
+    )
+    marks = [{True: "good", False: "bad", None: ""}[each.agrees] for each in findings]
+    headings = "Result", "Paper", "Ours", "Verdict"
+    return Table("The paper's numbers and ours", headings, rows, range(1, 3), note, marks)
+
+
+def _claimed(value: float) -> str:
+    return rounded(value, 3 if abs(value) < 1 else 4 if abs(value) < 1000 else 5)
+
+
+def first_runs_table(results: Results, experiment: Experiment, view: View) -> Table:
+    """What the first few runs of each algorithm hand back."""
+    cells = experiment.shown(view)
+    rows = [
+        (
+            experiment.label(cell),
+            summary["kept_phenotype"],
+            rounded(summary["kept_fitness"], 10),
+            rounded(summary["best_fitness"], 10),
+            rounded(summary["generations"]),
+            rounded(cell.setup["population.size"]),
+            str(summary["seed"]),
+        )
+        for cell in cells
+        for summary in list(results.finished(cell).values())[:_LISTED_RUNS]
+    ]
+    problem = cells[0].setup.problem
+    problem.settle()
+    known = {**problem.references, "Optimum": problem.optimum}
+    facts = " ".join(f"{name}: {rounded(v, 10)}." for name, v in known.items() if v is not None)
+    headings = "Algorithm", "Solution", "Result", "Best ever", "Generations", "Size", "Seed"
+    title = view.title or f"First runs on {view.problem}"
+    return Table(title, headings, rows, range(2, 7), f"{view.caption} {facts}".strip())
+
+
+def failures_table(results: Results) -> Table:
+    """One row for each setup and message."""
+    seeds: dict[tuple[str, str], list[int]] = {}
+    for cell, run, error in results.failures:
+        seeds.setdefault((cell.name, error), []).append(results.study.seed_of(run))
+    rows = [(name, f"{len(s):,}", str(s[0]), error) for (name, error), s in seeds.items()]
+    note = "These runs are left out of every figure and test, and are tried again on resuming."
+    return Table("Failed runs", ("Setup", "Runs", "First seed", "Error"), rows, range(1, 3), note)

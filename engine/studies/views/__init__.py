@@ -1,0 +1,46 @@
+"""Turns a `View` and results into a `Figure`."""
+
+from dataclasses import replace
+
+from engine.studies.figures import Figure
+from engine.studies.results import Results
+from engine.studies.study import Experiment, View
+from engine.studies.views import at_the_end, over_time
+from engine.studies.views.panel import Panel
+
+_BUILDERS = {
+    "curves": over_time.curves,
+    "sample": over_time.sample,
+    "distribution": over_time.distribution,
+    "box": at_the_end.box_plots,
+    "success": at_the_end.success_rates,
+    "expected": at_the_end.expected_costs,
+    "heat": at_the_end.heat_map,
+}
+
+
+def figure_of(results: Results, experiment: Experiment, view: View) -> Figure:
+    panel = Panel(results, experiment, view)
+    figure = _BUILDERS[view.kind](panel)
+    caption = " ".join(filter(None, (view.caption, figure.caption, *panel.remarks)))
+    return replace(figure, title=view.title or f"{figure.title}: {view.problem}", caption=caption)
+
+
+def standard_views(experiment: Experiment, problem: str) -> list[View]:
+    """What is worth seeing of any experiment."""
+    views = [
+        View("curves", problem),
+        View("curves", problem, against="evaluations", average="median", log=True),
+        View("box", problem),
+        View("success", problem),
+        View("expected", problem, log=True),
+        View("distribution", problem, log=True),
+    ]
+    if len(experiment.swept_keys) == 2:
+        maps = [
+            View("heat", problem, measure, (algorithm,))
+            for algorithm in experiment.algorithms
+            for measure in ("best_fitness", "success")
+        ]
+        return maps + views
+    return views

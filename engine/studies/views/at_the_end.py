@@ -1,0 +1,142 @@
+"""Figures of how runs ended."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core.structs import Floats
+from engine.studies.figures import COLOURS, NEUTRAL, Axis, Box, Dots, Figure, Line
+from engine.studies.inference import Estimate, expected_evaluations, rate_of
+from engine.studies.study import Cell, value_text
+from engine.studies.tables import MISSING, percent, rounded, with_interval
+from engine.studies.views.panel import Panel
+
+_MOST_ROWS = 30
+_MOST_DOTS = 200
+_HALF = 0.3
+_GOLDEN = 0.6180339887
+
+
+def box_plots(panel: Panel) -> Figure:
+    names: list[str] = []
+    boxes, lines, dots = [], [], []
+    for row, (series, label, cell) in enumerate(panel.series(_MOST_ROWS)):
+        every = panel.results.values(cell, panel.view.measure)
+        known = np.isfinite(every) & (every > 0 if panel.view.log else True)
+        values, colour = every[known], series % COLOURS
+        names.append(label if known.all() else f"{label} ({len(values):,} of {len(every):,})")
+        if not len(values):
+            continue
+        low, median, high = np.percentile(values, [25, 50, 75])
+        inside = values[np.abs(values - (low + high) / 2) <= 2 * (high - low)]
+        tip = f"{label}: median {rounded(median)}, quartiles {rounded(low)} and {rounded(high)}"
+        boxes.append(Box(low, high, row - _HALF, row + _HALF, colour, tip=tip, cell=cell.index))
+        lines += [
+            _stroke(colour, (median, median), (row - _HALF, row + _HALF)),
+            _stroke(colour, (inside.min(initial=low), low), (row, row)),
+            _stroke(colour, (high, inside.max(initial=high)), (row, row)),
+        ]
+        dots.append(_dots(panel, cell, colour, row, values, panel.results.runs(cell)[known]))
+    caption = "Boxes span the quartiles, with the median inside. Each dot is a run."
+    if panel.results.study.runs > 2 * _MOST_DOTS:
+        caption += f" Drawn are the first {_MOST_DOTS} and the {_MOST_DOTS} most extreme."
+    spread = np.concatenate([np.empty(0), *(each.x for each in dots)])
+    x = Axis.fitting(panel.measure.label, spread, panel.view.log)
+    return Figure(panel.measure.label, caption, x, Axis.named("", names), lines, boxes, dots)
+
+
+def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs: Floats) -> Dots:
+    if len(values) > 2 * _MOST_DOTS:
+        order, half = np.argsort(values, kind="stable"), _MOST_DOTS // 2
+        kept = np.unique([*range(_MOST_DOTS), *order[:half], *order[-half:]])
+        values, runs = values[kept], runs[kept]
+    label, study = panel.experiment.label(cell), panel.results.study
+    tips = [
+        f"{label}, run {run}, seed {study.seed_of(int(run))}: {rounded(value, 10)}"
+        for run, value in zip(runs, values, strict=True)
+    ]
+    heights = row + 1.7 * _HALF * (runs * _GOLDEN % 1 - 0.5)
+    return Dots(colour, values, heights, cell.index, runs.astype(np.int64), tips)
+
+
+def success_rates(panel: Panel) -> Figure:
+    def rate(cell: Cell) -> Estimate:
+        return Estimate(*(100 * each for each in rate_of(panel.results.values(cell, "success"))))
+
+    figure = _bars(panel, "Success rate", rate, lambda value: percent(value / 100), False)
+    caption = f"With 95% Wilson intervals. {panel.target_sentence()}"
+    return replace(figure, caption=caption, x=Axis("Runs that reached the target (%)", 0, 101))
+
+
+def expected_costs(panel: Panel) -> Figure:
+    def cost(cell: Cell) -> Estimate | None:
+        results = panel.results
+        hits = results.values(cell, "evaluations_to_target")
+        return expected_evaluations(hits, results.values(cell, "evaluations"))
+
+    title = "Expected evaluations to the target"
+    figure = _bars(panel, title, cost, lambda value: rounded(value, 1), panel.view.log)
+    caption = "What restarting until success would cost, with 95% bootstrap intervals. "
+    return replace(figure, caption=caption + panel.target_sentence())
+
+
+def _bars(
+    panel: Panel,
+    title: str,
+    estimate: Callable[[Cell], Estimate | None],
+    write: Callable[[float], str],
+    log: bool,
+) -> Figure:
+    shown = [(*each, estimate(each[2])) for each in panel.series(_MOST_ROWS)]
+    reach = np.array([value for *_, found in shown for value in found or ()])
+    x = Axis.fitting(title, reach, True, 0.15) if log else Axis.fitting(title, np.append(reach, 0))
+    x = x if log else replace(x, low=0)
+    names, boxes, lines = [], [], []
+    for row, (series, label, cell, found) in enumerate(shown):
+        names.append(f"{label}: {write(found.value) if found else 'never'}")
+        if found:
+            colour, tip = series % COLOURS, f"{label}: {with_interval(found, write)}"
+            sides = x.low, found.value, row - _HALF, row + _HALF
+            boxes.append(Box(*sides, colour, None, "", tip, cell.index, label, found))
+            lines.append(_stroke(colour, (found.low, min(found.high, x.high)), (row, row)))
+            caps = [end for end in (found.low, found.high) if np.isfinite(end)]
+            lines += [_stroke(colour, (end, end), (row - 0.1, row + 0.1)) for end in caps]
+    return Figure(title, "", x, Axis.named("", names), lines, boxes)
+
+
+def heat_map(panel: Panel) -> Figure:
+    results, view, keys = panel.results, panel.view, panel.experiment.swept_keys
+    if len(keys) != 2:
+        return Figure(panel.measure.label, "A heat map needs a sweep of two keys.")
+    cells = [cell for cell in panel.cells if cell.algorithm == panel.cells[0].algorithm]
+    columns, rows = (list(dict.fromkeys(cell.swept[key] for cell in cells)) for key in keys)
+    is_rate = view.measure == "success"
+    average = np.mean if view.average == "mean" or is_rate else np.median
+    known = [each[np.isfinite(each)] for each in (results.values(c, view.measure) for c in cells)]
+    values = np.array([average(each) if len(each) else np.nan for each in known])
+    merit = results.direction(cells[0], view.measure) * values
+    worst, best = np.nanmin(merit, initial=np.inf), np.nanmax(merit, initial=-np.inf)
+    boxes = []
+    for cell, value, score in zip(cells, values, merit, strict=True):
+        x, y = columns.index(cell.swept[keys[0]]), rows.index(cell.swept[keys[1]])
+        heat = (
+            None if np.isnan(value) else (score - worst) / (best - worst) if best > worst else 0.5
+        )
+        text = MISSING if heat is None else percent(value) if is_rate else rounded(value, 5)
+        sides = x - 0.5, x + 0.5, y - 0.5, y + 0.5
+        tip, numbers = f"{cell.point}: {text}", [float(value)]
+        boxes.append(Box(*sides, NEUTRAL, heat, text, tip, cell.index, cell.point, numbers))
+    side = "better" if panel.measure.better else "higher"
+    what = "The share of runs" if is_rate else f"The {view.average} over runs"
+    return Figure(
+        panel.measure.label,
+        f"{what} of {cells[0].algorithm}. Brighter is {side}.",
+        Axis.named(keys[0], [value_text(value) for value in columns]),
+        Axis.named(keys[1], [value_text(value) for value in rows]),
+        boxes=boxes,
+    )
+
+
+def _stroke(colour: int, x: tuple[float, float], y: tuple[float, float]) -> Line:
+    return Line(colour, np.array(x, float), np.array(y, float))

@@ -1,0 +1,34 @@
+"""What the builders of figures share."""
+
+from collections.abc import Iterator
+
+from engine.studies.measures import MEASURES
+from engine.studies.results import Results
+from engine.studies.study import Cell, Experiment, View
+
+
+class Panel:
+    """The cells that one view shows, with their colours and labels."""
+
+    def __init__(self, results: Results, experiment: Experiment, view: View) -> None:
+        self.results, self.experiment, self.view = results, experiment, view
+        self.measure = MEASURES[view.measure]
+        self.cells = experiment.shown(view)
+        self.remarks: list[str] = []
+        """Sentences for the caption."""
+
+    def series(self, most: int) -> Iterator[tuple[int, str, Cell]]:
+        """The colour, label and cell of those that have finished runs."""
+        if len(self.cells) > most:
+            self.remarks.append(f"Only the first {most} of {len(self.cells):,} setups are drawn.")
+        everyone = self.experiment.on(self.view.problem)
+        if [cell.setup["population.kind"] for cell in everyone] == ["simple", "multiset"]:
+            everyone.reverse()  # a multiset has the first colour in every view of the product
+        order = everyone if len(everyone) <= most else self.cells
+        for cell in self.cells[:most]:
+            if self.results.finished(cell):
+                yield order.index(cell), self.experiment.label(cell), cell
+
+    def target_sentence(self) -> str:
+        targets = {str(self.results.target(c)) for c in self.cells if self.results.finished(c)}
+        return f"The target is {targets.pop()}." if len(targets) == 1 else ""
