@@ -64,7 +64,7 @@ class PythonProblem(Problem):
         """Store each value as it arrives, so that an error or a pause loses none."""
         whole, unpack = self._takes_matrix, self.encoding.unpack
         rows = max(1, (MAX_BATCH_GENES if whole else _UNPACKED_GENES) // self.encoding.length)
-        if whole and places is None and len(words) <= rows:
+        if whole and places is None and 0 < len(words) <= rows:
             values[:] = self._all_at_once(unpack(words), words, seed)
             return
         places, began = np.arange(len(words)) if places is None else places, time.perf_counter()

@@ -1,0 +1,103 @@
+"""Giving a setup, and a run that has begun, the plug-in code that was loaded last."""
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.core.registry import components
+from engine.plugins.components import Plugin
+from engine.plugins.fitness import PythonProblem
+from engine.plugins.loading import plugins_in
+from engine.simulation.setup import Setup
+from engine.simulation.state import Checkpoint, Rows
+
+
+def with_current_code(setup: Setup) -> Setup:
+    """The setup itself if nothing that it uses has been loaded again.
+
+    A parameter that was left at its default follows the new default, and one that is gone goes.
+    A function that is gone, or renamed, keeps its old code.
+    """
+    held, document = setup.plugins, setup.document()
+    for key, old in held.items():
+        new = components(old.role).get(old.name, old)
+        if new is not old:
+            held[key] = new
+            document[old.role] = {"name": old.name} | {
+                name: value
+                for name, value in setup.values(old.role).items()
+                if name in new.parameters and not _is_default(value, old.parameters[name].default)
+            }
+    if held == setup.plugins:
+        return setup
+    del document["plugins"]
+    return Setup.of(document, held=held)
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return bool(value == (tuple(default) if isinstance(default, list) else default))
+
+
+def can_continue(old: Setup, new: Setup) -> bool:
+    """Whether the genotypes of a run under `old` still mean the same under `new`."""
+    return old["problem"] == new["problem"] and old.problem.encoding == new.problem.encoding
+
+
+def has_new_fitness(old: Setup, new: Setup) -> bool:
+    """Whether the problem may score differently. An edit to an operator beside it does not count.
+
+    Loading the very same text again does, since its data must be what has changed.
+    """
+    before, after = old.components["problem"], new.components["problem"]
+    if before is after or not (isinstance(before, Plugin) and isinstance(after, Plugin)):
+        return before is not after
+    if before.code.source == after.code.source or not after.code.source.is_plugin_file:
+        return True
+    operators = {
+        plugin.code.function.__name__
+        for plugin in (*plugins_in(after.code.source.path), *old.plugins.values())
+        if isinstance(plugin, Plugin) and plugin.role != "problem"
+    }
+    return _outline(before, operators) != _outline(after, operators)
+
+
+def _outline(problem: Plugin, operators: set[str]) -> list[str]:
+    """A file's statements, without comments and without the operators that nothing else calls."""
+    tree = ast.parse(problem.code.source.text)
+    called = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    apart = operators - called
+    return [ast.dump(node) for node in tree.body if getattr(node, "name", "") not in apart]
+
+
+def carried_over(old: Setup, new: Setup, state: Checkpoint) -> Checkpoint:
+    """The state with which `new` goes on. New fitness code evaluates every stored genotype again."""
+    problem = new.problem
+    if not isinstance(problem, PythonProblem) or not has_new_fitness(old, new):
+        return state
+
+    def rescored(rows: Rows) -> Rows:
+        fitness = problem.fitness_of(rows.genes, state.random_state)
+        for value, genes in zip(fitness, rows.genes, strict=True):
+            if not problem.sign * value < np.inf:
+                raise problem.unusable(value, genes)
+        return replace(rows, score=problem.sign * fitness)
+
+    archive, champion = rescored(state.archive), rescored(state.champion)
+    counters = dict(state.counters)
+    counters["evaluations"] += len(archive) + len(champion)
+    optimum = problem.optimum
+    if optimum is None or not (champion.score >= problem.score_reaching(optimum)).any():
+        counters["evaluations_to_optimum"] = 0
+    elif not counters["evaluations_to_optimum"]:
+        counters["evaluations_to_optimum"] = counters["evaluations"]
+    population = replace(state.population, score=np.full(len(state.population), np.nan))
+    return replace(
+        state,
+        counters=counters,
+        population=population,
+        archive=archive,
+        champion=champion,
+        known=None,
+    )
