@@ -1,0 +1,155 @@
+"""The lesson file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import resources
+from engine.core.errors import InputError, suggestion
+from engine.core.parameters import Param, parameters_of, resolve
+from engine.simulation.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
+from engine.simulation.lessons.theory import THEORIES
+from engine.simulation.loading import locate, read_toml
+
+FORMAT = 1
+VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")
+
+
+def _keys(
+    title: str = "",
+    text: str = "",
+    setup: str | None = None,
+    compare: bool = False,
+    show: tuple[str, ...] = ("table", "fitness"),
+    watch: str | None = None,
+    start: Annotated[int, Param(low=0, high=10**6)] = 0,
+    run: Annotated[int, Param(low=0, high=10**6)] = 0,
+    insert: str | None = None,
+    remove: Annotated[int | None, Param(low=0)] = None,
+    event: str | None = None,
+    theory: str | None = None,
+    question: str = "",
+    explanation: str = "",
+    claims: tuple[str, ...] = (),
+    workspace: Literal["simulate", "step_through", "multiset", "debug", "bench"] | None = None,
+) -> None:
+    """A page's keys, besides its tables `set`, `first` and `answers`."""
+
+
+_KEYS = parameters_of(_keys)
+_NAMED = {"show": VIEWS, "watch": VIEWS, "event": EVENT_KINDS, "theory": tuple(THEORIES)}
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    title: str
+    text: str
+    setup: str
+    changes: Mapping[str, Any]
+    compare: bool
+    show: tuple[str, ...]
+    watch: str | None
+    start: int
+    run: int
+    insert: str | None
+    remove: int | None
+    event: str | None
+    theory: str | None
+    question: str
+    answers: Mapping[str, tuple[Condition, ...]]
+    explanation: str
+    claims: tuple[Condition, ...]
+    workspace: str | None
+
+    @property
+    def edits(self) -> bool:
+        return self.insert is not None or self.remove is not None
+
+    @property
+    def acts(self) -> bool:
+        return self.run > 0 or self.edits
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    pages: tuple[Page, ...]
+
+
+def lesson_titles() -> dict[str, str]:
+    return resources.catalogue("lessons")
+
+
+def is_lesson(document: Mapping[str, Any]) -> bool:
+    return "page" in document
+
+
+def read_lesson(source: str | Path) -> Lesson:
+    """One of ours by name, or a file. A page takes `setup` and `set` from the top of the file."""
+    path = locate(source, "lessons")
+    document, known = read_toml(path), ("format", "title", "setup", "set", "page")
+    pages = []
+    try:
+        if unknown := next((key for key in document if key not in known), None):
+            raise InputError(f"Unknown key {unknown}. {suggestion(unknown, known)}")
+        if document.get("format", FORMAT) != FORMAT:
+            raise InputError(f"this version of MuGA reads lessons of format {FORMAT}.")
+        if not document.get("page") or not isinstance(document["page"], list):
+            raise InputError("a lesson needs at least one [[page]].")
+        for number, table in enumerate(document["page"], 1):
+            try:
+                pages.append(_page(table, document, path.parent))
+            except InputError as error:
+                raise InputError(f"page {number}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    title = document.get("title") or lesson_titles().get(str(source)) or path.stem
+    return Lesson(str(title), tuple(pages))
+
+
+def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
+    given = _table(table, "page")
+    changes = {} if "setup" in given else _dotted(_table(lesson.get("set", {}), "set"))
+    changes |= _dotted(_table(given.pop("set", {}), "set"))
+    if first := _table(given.pop("first", {}), "first"):
+        if not all(isinstance(count, int) and 0 < count <= 10**5 for count in first.values()):
+            raise InputError("first must give each genotype from 1 to 100,000 copies.")
+        changes["population.first"] = [text for text, count in first.items() for _ in range(count)]
+    answers = {
+        text: tuple(Condition.read(str(each)) for each in (tests if isinstance(tests, list) else [tests]))
+        for text, tests in _table(given.pop("answers", {}), "answers").items()
+    }
+    values = resolve(_KEYS, {"setup": lesson.get("setup")} | given, "page", folder)
+    for key, accepted in _NAMED.items():
+        for name in values[key] if key == "show" else filter(None, [values[key]]):
+            if name not in accepted:
+                raise InputError(f"{key} has '{name}'. {suggestion(name, accepted)}")
+    for name in QUOTE.findall(values["explanation"]):
+        check_name(name)
+    if values["setup"] is None:
+        raise InputError("it needs a setup: a preset's name, or a file beside the lesson.")
+    if (folder / values["setup"]).is_file():
+        values["setup"] = str(folder / values["setup"])
+    if isinstance(changes.get("problem.file"), str):
+        changes["problem.file"] = str(folder / changes["problem.file"])
+    values["claims"] = tuple(map(Condition.read, values["claims"]))
+    page = Page(changes=changes, answers=answers, **values)
+    if page.question and not (page.answers and page.acts):
+        raise InputError("a question needs answers, and a run, insert or remove that decides it.")
+    return page
+
+
+def _table(value: Any, name: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be a table.")
+    return dict(value)
+
+
+def _dotted(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `population.size = 8` as a table within a table."""
+    flat = {}
+    for key, value in changes.items():
+        nested = isinstance(value, dict)
+        flat |= {f"{key}.{name}": each for name, each in value.items()} if nested else {key: value}
+    return flat

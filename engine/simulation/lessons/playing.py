@@ -1,0 +1,69 @@
+"""What a page does to a run, and how it judges the outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.simulation.lessons.facts import QUOTE, Facts, event_facts, facts_of
+from engine.simulation.lessons.lesson import Page
+from engine.simulation.lessons.theory import THEORIES
+from engine.simulation.loading import load
+from engine.simulation.playback import Playback
+from engine.simulation.sandbox.board import Board
+from engine.simulation.simulation import Simulation
+from engine.simulation.snapshot import Snapshot
+from engine.simulation.timeline import Timeline
+
+
+def open_page(page: Page) -> Timeline:
+    """The page's run, at the generation where the question is put."""
+    setup = load(page.setup, page.changes).afresh()
+    timeline = Timeline(setup.changed({"stop": {"generations": page.start + page.run} if page.run else {}}))
+    timeline.reach(page.start)
+    return timeline
+
+
+def edit(page: Page, timeline: Timeline) -> None:
+    """Make the page's insert and remove."""
+    board = Board.of(timeline.snapshot())
+    if page.insert is not None:
+        board = board.inserted(page.insert)[0]
+    if page.remove is not None:
+        board.search(page.remove)
+        board = board.removed(page.remove)
+    timeline.edit("the lesson's change", state=board.measured.state)
+
+
+def next_generation(snapshot: Snapshot) -> Playback:
+    return Playback(Simulation(snapshot.setup, snapshot.state).trace())
+
+
+@dataclass(frozen=True)
+class Verdict:
+    right_answers: tuple[str, ...]
+    explanation: str
+    as_claimed: bool
+    """False if this run is an exception to what the explanation says."""
+
+
+def judge(
+    page: Page, start: Snapshot, end: Snapshot, rival: Snapshot | None, playback: Playback | None
+) -> Verdict:
+    facts: Facts = facts_of(start, "start.") | facts_of(end)
+    if rival:
+        facts |= facts_of(rival, "rival.")
+    if playback:
+        facts |= event_facts(playback)
+    if page.theory:
+        elapsed = np.array([float(end.generation - start.generation)])
+        facts["theory"] = float(THEORIES[page.theory].curve(start, elapsed)[0])
+
+    def quoted(name: str) -> str:
+        value = facts.get(name, np.nan)
+        return f"{value:,.0f}" if value % 1 == 0 else f"{value:.3f}" if abs(value) < 1 else f"{value:,.6g}"
+
+    return Verdict(
+        tuple(text for text, tests in page.answers.items() if all(t.holds(facts) for t in tests)),
+        QUOTE.sub(lambda found: quoted(found[1]), page.explanation),
+        all(claim.holds(facts) for claim in page.claims),
+    )
