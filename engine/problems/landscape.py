@@ -76,6 +76,11 @@ class Landscape(Problem):
             return real_vector
         return gray_variables if self.encoding.gray else binary_variables
 
+    @property
+    def terms(self) -> int:
+        """Roughly how much work one value takes."""
+        return len(self.encoding.lower)
+
     def variables(self, words: IntMatrix) -> FloatMatrix:
         """The variables of stored rows, or of one row."""
         return self.encoding.variables(words)

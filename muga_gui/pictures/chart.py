@@ -79,7 +79,7 @@ class Chart(Picture):
     def in_view(self, low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
         """The corners of the part of a box that the zoom leaves."""
         span = np.subtract(high, low)
-        corner = low + self._corner * span
+        corner = np.add(low, self._corner * span)
         return corner, corner + span / self._zoom
 
     def frame(
@@ -144,7 +144,7 @@ class Chart(Picture):
     def _shares_at(self, pointer: QPointF) -> Floats:
         plot = self.plot
         offset = np.array([pointer.x() - plot.left(), plot.bottom() - pointer.y()])
-        return offset / (max(1.0, plot.width()), max(1.0, plot.height()))
+        return np.asarray(offset / (max(1.0, plot.width()), max(1.0, plot.height())))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.4 ** (event.angleDelta().y() / 120), self._shares_at(event.position()))

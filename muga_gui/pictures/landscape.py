@@ -56,7 +56,7 @@ class Scatter(Chart):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         encoding: Any = problem.encoding
-        self.lower, self.upper = np.array(encoding.lower), np.array(encoding.upper)
+        self.lowest, self.highest = np.array(encoding.lower), np.array(encoding.upper)
         self.known = problem if isinstance(problem, Landscape) else None
         self._marked: tuple[Markers, FloatMatrix] | None = None
 
@@ -143,7 +143,7 @@ class Curve(Scatter):
         points = np.column_stack((markers.variables[:, 0], snapshot.fitness[markers.rows]))
         bottom, top = self._heights_spanned(points[:, 1])
         self.draw_legend(painter, area, snapshot)
-        view = self.in_view((self.lower[0], bottom), (self.upper[0], top))
+        view = self.in_view((self.lowest[0], bottom), (self.highest[0], top))
         self.frame(painter, area, *view, (variable_name(0), "fitness"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.known:
@@ -163,12 +163,12 @@ class Curve(Scatter):
     def _curve(self, start: float, end: float) -> FloatMatrix:
         assert self.known
         x = np.linspace(start, end, max(2, min(2 * self.width(), affordable(self.known) // 10)))
-        return np.column_stack((x, section(self.known, self.lower, {0: x})))
+        return np.column_stack((x, section(self.known, self.lowest, {0: x})))
 
     def _heights_spanned(self, fitness: Floats) -> tuple[float, float]:
         """It only grows, so that the axis holds still while the population gathers."""
         if self._extent is None:
-            whole = self._curve(self.lower[0], self.upper[0])[:, 1] if self.known else fitness
+            whole = self._curve(self.lowest[0], self.highest[0])[:, 1] if self.known else fitness
             self._extent = whole
         seen = np.append(self._extent, fitness).clip(-1e300, 1e300)
         seen = seen[np.abs(seen) < 1e300]
@@ -194,14 +194,14 @@ class ContourMap(Scatter):
         self.across, self.up = (self._chooser(*each) for each in ((1, "across"), (2, "up")))
         self._choosers = row(self.across, self.up, spacing=4)
         self._choosers.setParent(self)
-        self._choosers.setVisible(len(self.lower) > 2)
+        self._choosers.setVisible(len(self.lowest) > 2)
 
     @staticmethod
     def suits(problem: Problem) -> bool:
         return Scatter.variable_count(problem) >= 2
 
     def _chooser(self, first: int, direction: str) -> QSpinBox:
-        box = QSpinBox(prefix="x", suffix=f" {direction}", minimum=1, maximum=len(self.lower))
+        box = QSpinBox(prefix="x", suffix=f" {direction}", minimum=1, maximum=len(self.lowest))
         box.setValue(first)
         box.setToolTip(f"The variable that runs {direction} the picture")
         box.setAccessibleName(f"Variable {direction}")
@@ -216,7 +216,7 @@ class ContourMap(Scatter):
     @property
     def axes(self) -> tuple[int, int]:
         across, up = self.across.value() - 1, self.up.value() - 1
-        return across, up if up != across else (up + 1) % len(self.lower)
+        return across, up if up != across else (up + 1) % len(self.lowest)
 
     def restyle(self) -> None:
         self._image = None
@@ -224,7 +224,7 @@ class ContourMap(Scatter):
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         markers, axes = Markers.of(snapshot), list(self.axes)
         self._draw_heading(painter, area, snapshot)
-        view = self.in_view(self.lower[axes], self.upper[axes])
+        view = self.in_view(self.lowest[axes], self.highest[axes])
         self.frame(painter, area, *view, [variable_name(axis) for axis in axes])
         if self.known:
             self._ask(self.known, markers.variables[0])
@@ -235,7 +235,7 @@ class ContourMap(Scatter):
         self.draw_markers(painter, snapshot, markers, markers.variables[:, axes])
 
     def _draw_heading(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        if len(self.lower) > 2:
+        if len(self.lowest) > 2:
             size = self._choosers.sizeHint()
             self._choosers.setGeometry(self.width() - size.width() - 8, 2, *size.toTuple())
             beside = area.adjusted(0, 0, -size.width() - 6, 0)

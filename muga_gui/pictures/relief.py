@@ -10,14 +10,13 @@ from engine.core.structs import FloatMatrix, Floats
 from engine.problems.landscape import Landscape
 
 BANDS = 10
-_WORK = 4e7  # samples times variables or steps of a formula
+_WORK = 4e7  # samples times terms
 _MOST_SAMPLES = 400_000
 
 
 def affordable(problem: Landscape) -> int:
     """How many samples take a fraction of a second."""
-    terms = len(problem.encoding.lower) + (len(problem.data[0]) if problem.data else 0)
-    return int(min(_MOST_SAMPLES, _WORK / terms))
+    return int(min(_MOST_SAMPLES, _WORK / problem.terms))
 
 
 def section(problem: Landscape, through: Floats, free: dict[int, NDArray[Any]]) -> NDArray[Any]:

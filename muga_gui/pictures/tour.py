@@ -135,7 +135,7 @@ class TourMap(Chart):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(ink)
         for leg in _lines(legs[np.hypot(*(legs[:, 2:] - legs[:, :2]).T) > 24][:200]):
-            along, middle = 5 * (leg.p2() - leg.p1()) / leg.length(), leg.center()
+            along, middle = (leg.p2() - leg.p1()) * (5 / leg.length()), leg.center()
             aside = QPointF(along.y(), -along.x()) * 0.8
             painter.drawPolygon(
                 QPolygonF([middle + along, middle - along + aside, middle - along - aside])

@@ -25,6 +25,10 @@ from engine.problems.landscape import (
 
 
 class Formula(Landscape):
+    @property
+    def terms(self) -> int:
+        return len(self.data[0])
+
     def heights(self, variables: Sequence[Any]) -> Any:
         steps, operands = self.data
         with np.errstate(all="ignore"):

@@ -7,20 +7,18 @@ from engine.core.random import Rng
 from engine.core.structs import Ints, Struct
 from engine.problems.sat.clauses import Clauses
 
-MAX_ENUMERATION_STEPS = 1 << 32
+MAX_ENUMERATION_STEPS = 1 << 29
 MAX_ENUMERATED_VARIABLES = 20
 _WALK_STEPS = 100_000_000  # a count, not a time, so that every machine reaches the same answer
 _NOISE = 0.55
 
 
 def most_satisfiable(clauses: Clauses) -> int | None:
-    empty = int((np.diff(clauses.starts) == 0).sum())
-    if not empty and compiled(_walk)(Walk(clauses)):
-        return len(clauses)
     small = clauses.variables <= MAX_ENUMERATED_VARIABLES and len(clauses) <= 10_000
     if small and len(clauses) << clauses.variables <= MAX_ENUMERATION_STEPS:
         return len(clauses) - _fewest_failures(clauses)
-    return None
+    no_empty_clause = np.diff(clauses.starts).all()
+    return len(clauses) if no_empty_clause and compiled(_walk)(Walk(clauses)) else None
 
 
 def _fewest_failures(clauses: Clauses) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import spreadsheet_text, replacing
+from engine.core.files import replacing, spreadsheet_text
 from engine.core.structs import Ints
 from engine.problems.tours.cities import Cities
 
