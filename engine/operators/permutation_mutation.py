@@ -45,6 +45,15 @@ def inversion(genes: Ints, run: Run) -> bool:
 
 
 @mutation(Permutation)
+def any_move(genes: Ints, run: Run) -> bool:
+    """A swap, an insertion or an inversion, for when positions, order or edges may matter."""
+    move = run.rng.below(3)
+    if move == 0:
+        return swap(genes, run)
+    return insertion(genes, run) if move == 1 else inversion(genes, run)
+
+
+@mutation(Permutation)
 def permutation_wave(
     genes: Ints,
     run: Run,

@@ -11,6 +11,7 @@ from engine.core.run import Run
 from engine.core.structs import Floats
 from engine.core.words import either, trailing_zeros
 from engine.operators.bounds import Bounds, BoundsParameter, within
+from engine.operators.draws import two_different
 from engine.operators.roles import crossover
 
 Reach = Annotated[
@@ -92,6 +93,33 @@ def simulated_binary(
             step = spread * either(swapped >> place & 1 == 1, -half, half)
             first[gene] = within(run, gene, mean + step, bounds)
             second[gene] = within(run, gene, mean - step, bounds)
+
+
+@crossover(Reals)
+def differential(
+    first: Floats,
+    second: Floats,
+    run: Run,
+    scale: Annotated[float, Param("The mean factor on the difference.", 0, 10)] = 0.6,
+    share: Annotated[float, Param("Chance that each gene is crossed.", 0, 1)] = 0.1,
+    whole: Annotated[float, Param("Share of the matings that cross every gene.", 0, 1)] = 0.5,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> None:
+    """Take genes from the other parent, moved by the difference of two random rows.
+
+    As in differential evolution, steps follow the population's own size and shape. Crossing every
+    gene tracks a slanting valley; crossing few, and at least one, suits independent genes.
+    """
+    one, another = two_different(run, run.population.support)
+    head, tail = run.population.reals[one], run.population.reals[another]
+    factor = scale * (0.5 + run.rng.uniform())
+    rate = 1.0 if run.rng.chance(whole) else share
+    certain = run.rng.below(len(first))
+    for gene in range(len(first)):
+        if gene == certain or run.rng.chance(rate):
+            x, y, step = first[gene], second[gene], factor * (head[gene] - tail[gene])
+            first[gene] = within(run, gene, y + step, bounds)
+            second[gene] = within(run, gene, x - step, bounds)
 
 
 @crossover(Reals)

@@ -51,6 +51,20 @@ def polynomial(
 
 
 @mutation(Reals)
+def multiscale(
+    genes: Floats,
+    run: Run,
+    decades: Annotated[float, Param("Powers of ten that the steps span.", 0, 16)] = 3.0,
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> bool:
+    """Move one gene by a step of any size, from its whole range down, each decade as often."""
+    size = math.exp(-math.log(10) * decades * run.rng.uniform())
+    share = either(run.rng.chance(0.5), size, -size)
+    _shift(genes, run.rng.below(len(genes)), run, share, bounds)
+    return True
+
+
+@mutation(Reals)
 def multiset_gaussian(
     genes: Floats,
     run: Run,
