@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
 from engine.core.limits import MAX_INDIVIDUALS
 from engine.core.population import Population
 from engine.core.run import Run
@@ -82,6 +85,20 @@ def _vector(result: Any, what: str) -> NDArray[Any]:
 class _Variation(Call):
     def clone(self) -> int:
         return self.mailbox.clone
+
+    def lower(self) -> NDArray[Any]:
+        return self._bounds[0]
+
+    def upper(self) -> NDArray[Any]:
+        return self._bounds[1]
+
+    @cached_property
+    def _bounds(self) -> NDArray[Any]:
+        encoding = self.encoding
+        if isinstance(encoding, Reals):
+            return _frozen(np.array([encoding.lower, encoding.upper]))
+        highest = 1 if isinstance(encoding, Bits) else encoding.length - 1
+        return _frozen(np.repeat([[0], [highest]], encoding.length, axis=1))
 
     def packed(self, result: Any) -> Ints:
         length = self.encoding.length

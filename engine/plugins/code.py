@@ -16,11 +16,12 @@ from engine.core.parameters import Param, hyphenated, parameters_of
 from engine.plugins.errors import Failure, PluginError
 from engine.plugins.source import Source
 
+_BOUNDS = ("lower", "upper")
 _WHOLE = ("genes", "generation", "rng")
 SHAPES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "problem": (("genes", "rng"), ()),
-    "mutation": (("genes", "rng"), ("clone", "generation")),
-    "crossover": (("first", "second", "rng"), ("clone", "partner_clone", "generation")),
+    "mutation": (("genes", "rng"), ("clone", *_BOUNDS, "generation")),
+    "crossover": (("first", "second", "rng"), ("clone", "partner_clone", *_BOUNDS, "generation")),
     "selection": (("fitness", "copies", "count", "rng"), _WHOLE),
     "replacement": (("fitness", "copies", "is_child", "size", "rng"), _WHOLE),
     "rescaling": (("fitness", "copies", "rng"), _WHOLE),

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from engine.core.errors import InputError, RunError
 from engine.plugins.source import Source
@@ -49,7 +50,7 @@ class Failure:
         cause = str(error).strip()
         if isinstance(error, SyntaxError) and error.filename == source.filename:
             line, cause = error.lineno or line, error.msg
-        if not isinstance(error, InputError):
+        if not isinstance(error, InputError | RunError):
             cause = f"{type(error).__name__}: {cause}".removesuffix(": ")
         summary = f"{who}: {cause.splitlines()[0][:_SHOWN_CHARACTERS]}"
         return cls(summary, source, line, genomes or {}, "".join(report.format()).rstrip())
@@ -72,9 +73,14 @@ class PluginError(RunError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure)
         self.failure = failure
+        self.unstarted: Any = None
+        """The setup, if its first population is what failed, so that it can be tried again."""
 
     def __str__(self) -> str:
         return self.failure.describe()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return PluginError, (self.failure,)
 
 
 class LoadError(InputError):

@@ -59,6 +59,8 @@ class PluginNeeded(InputError):
     """A setup names components of plug-ins that are not loaded."""
 
     needs: tuple[Need, ...] = ()
+    file: Path | None = None
+    """What was being opened."""
 
 
 def needs_of(chosen: Iterable[Component]) -> list[dict[str, Any]]:

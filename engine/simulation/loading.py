@@ -9,6 +9,7 @@ from typing import Any
 import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.files import DataFile
+from engine.plugins.needs import PluginNeeded
 from engine.simulation.saved.reading import is_saved_run, read
 from engine.simulation.setup import Setup, overridden
 
@@ -51,6 +52,14 @@ def load(
     if isinstance(source, Mapping):
         return Setup.of(overridden(source, overrides or {}))
     path = locate(source, "presets")
+    try:
+        return _from_file(source, path, overrides)
+    except PluginNeeded as error:
+        error.file = path
+        raise
+
+
+def _from_file(source: object, path: Path, overrides: Mapping[str, Any] | None) -> Setup:
     saved = read(path) if is_saved_run(path) else None
     document = {} if saved else read_toml(path)
     # A path in the file is relative to the file; one in an override, to the working folder.

@@ -1,28 +1,33 @@
 """Giving a setup, and a run that has begun, the plug-in code that was loaded last."""
 
 import ast
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from engine.core.registry import components
+from engine.core.registry import Component
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
-from engine.plugins.loading import plugins_in
+from engine.plugins.loading import plugins, plugins_in
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint, Rows
 
 
 def with_current_code(setup: Setup) -> Setup:
-    """The setup itself if nothing that it uses has been loaded again.
+    return with_code(setup, {plugin.key: plugin for plugin in plugins()})
+
+
+def with_code(setup: Setup, versions: Mapping[str, Component]) -> Setup:
+    """The setup with these versions of its plug-ins; the setup itself if it has them already.
 
     A parameter that was left at its default follows the new default, and one that is gone goes.
     A function that is gone, or renamed, keeps its old code.
     """
     held, document = setup.plugins, setup.document()
     for key, old in held.items():
-        new = components(old.role).get(old.name, old)
+        new = versions.get(key, old)
         if new is not old:
             held[key] = new
             document[old.role] = {"name": old.name} | {

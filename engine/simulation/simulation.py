@@ -15,6 +15,7 @@ from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
+from engine.plugins.errors import PluginError
 from engine.plugins.fitness import PythonProblem
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
@@ -69,7 +70,11 @@ class Simulation:
             call(self.core.populate, self.core)
         elif np.isnan(rows.score).any():
             call(self.core.evaluate, self.core, self.core.population)
-        self._raise_fault()
+        try:
+            self._raise_fault()
+        except PluginError as error:
+            error.unstarted = None if start else setup
+            raise
         self.log.extend(self._measure()[np.newaxis])
 
     @property

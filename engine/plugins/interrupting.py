@@ -1,0 +1,34 @@
+"""Stopping a plug-in that takes too long, from another thread."""
+
+import ctypes
+import sys
+import traceback
+
+from engine.core.errors import RunError
+
+# Whatever is raised below one of these is caught, and leaves the run at its last good state.
+_GUARDS = {
+    ("engine.core.kernels", "_answering"),
+    ("engine.plugins.fitness", "fitness_of"),
+    ("engine.plugins.loading", "run_source"),
+}
+
+
+class Interrupted(RunError):
+    def __str__(self) -> str:
+        return "You interrupted the plug-in."
+
+
+def interrupt(thread: int) -> bool:
+    """Raise `Interrupted` in the plug-in code that a thread is running. False if it runs none.
+
+    A call into C, such as a sleep, ends first.
+    """
+    top = sys._current_frames().get(thread)
+    stack = traceback.walk_stack(top) if top else ()
+    if not any((f.f_globals.get("__name__"), f.f_code.co_name) in _GUARDS for f, _ in stack):
+        return False
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread), ctypes.py_object(Interrupted)
+    )
+    return True
