@@ -2,6 +2,7 @@
 
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
 from engine.bench.checks.operators import check_operator
+from engine.bench.checks.plugins import check_components
 from engine.bench.checks.problems import check_problem
 from engine.bench.measurements import Chart, Cloud, Figure, Measurements
 from engine.bench.sample import Sample, random_sample
@@ -20,6 +21,7 @@ __all__ = [
     "Subject",
     "Verdict",
     "apply_once",
+    "check_components",
     "check_operator",
     "check_problem",
     "measure",

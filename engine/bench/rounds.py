@@ -9,6 +9,9 @@ from engine.core.run import Run
 from engine.core.structs import IntMatrix, Ints, Struct
 from engine.core.trace import Note, Stage
 
+GENERATIONS = 100
+"""An operator that asks for the generation is told each from 1 to this in turn."""
+
 
 class Column(IntEnum):
     """What the log says of each row that comes out. Genotypes are numbered by `known`."""
@@ -42,6 +45,7 @@ def repeat(run: Run, rounds: Rounds, count: int) -> None:
     for _ in range(count):
         run.rng.state = rounds.seeds.word()
         run.trace.count = run.trace.genotype_count = 0
+        run.generation = 1 + rounds.done % GENERATIONS
         run.note(Note.STAGE, rounds.stage)
         if rounds.stage == Stage.SELECTION:
             _select(run, rounds)
@@ -142,7 +146,7 @@ def _fill(target: Population, source: Population) -> None:
 @kernel
 def _trigger(run: Run, rounds: Rounds) -> None:
     """One generation of a population that never changes. The output's score is the severity."""
-    run.generation += 1
+    run.generation = 1 + rounds.done
     run.severity = 0.0
     call(run.extinguish, run)
     _put(rounds, run.population, 0, 0)

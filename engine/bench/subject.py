@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from engine.core.kernels import Function
 from engine.core.parameters import Parameter, parameters_of, resolve
 from engine.core.problem import Problem
 from engine.core.registry import OPERATOR_ROLES, Component, lookup
 from engine.core.run import Run
 from engine.operators.roles import Operator
+from engine.plugins.components import Plugin
 from engine.simulation.assembly import build_run
 from engine.simulation.setup import Setup
 from engine.simulation.tables import PLAIN_TABLES
@@ -47,8 +49,17 @@ class Subject:
         return parameters_of(self.component.function)
 
     @property
+    def function(self) -> Function:
+        """The function as its author wrote it."""
+        component = self.component
+        return component.code.function if isinstance(component, Plugin) else component.function
+
+    def takes(self, argument: str) -> bool:
+        return argument in inspect.signature(self.function).parameters
+
+    @property
     def counts_clones(self) -> bool:
-        return "clone" in inspect.signature(self.component.function).parameters
+        return self.takes("clone")
 
     def resolved(self, name: str, run: Run) -> Any:
         """A value as the operator receives it, with "auto" worked out."""

@@ -1,12 +1,14 @@
 """Stops a user's operator that loops for ever, as `while a == b` does on a genome of one gene."""
 
 import ctypes
+import inspect
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from engine.core.errors import RunError
 from engine.core.kernels import KERNELS, Function
@@ -39,7 +41,7 @@ def watching(
 
     The function's stage reports the interruption as a fault, which this replaces with its cause.
     """
-    code = getattr(function, "__code__", None)
+    code = getattr(inspect.unwrap(function), "__code__", None)
     if code is None or function in KERNELS:
         yield
         return
@@ -59,8 +61,9 @@ def watching(
             if cancelled():
                 causes.append(Cancelled())
             elif time.monotonic() - since > patience:
-                place = f"{code.co_filename}, line {calls[-1].f_lineno}"
-                causes.append(EndlessLoop(f"{place}: one call has not ended after {patience:g} s."))
+                place = f"{Path(code.co_filename).name}, line {calls[-1].f_lineno}"
+                message = f"One call had not ended after {patience:g} s. It was in {place}."
+                causes.append(EndlessLoop(message))
             else:
                 continue
             ctypes.pythonapi.PyThreadState_SetAsyncExc(

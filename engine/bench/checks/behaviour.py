@@ -34,21 +34,21 @@ def global_generators() -> tuple[Any, ...]:
 
 
 def check_seeded(probe: Probe) -> Finding:
-    before = global_generators()
+    before, rounds = global_generators(), _ROUNDS // 4 if probe.varies else _ROUNDS
     for length in (EXAMPLE_LENGTH, LONG):
         sample = probe.ordinary_sample(length)
         rig, again = probe.eager.rig(sample), probe.eager.rig(sample)
-        first, second = rig.apply(_ROUNDS), again.apply(_ROUNDS)
+        first, second = rig.apply(rounds), again.apply(rounds)
         if first.rows != second.rows:
             row = _first_difference(first, second)
             went_in, came_out = trial(rig, first, row)
             repeated = tuple((f"{x}, again", text) for x, text in trial(again, second, row)[1])
             message = f"The same seed gave two different results. {STRAY_RANDOMNESS}"
             return Check.SEEDED.failed(message, went_in + came_out + repeated)
-    if global_generators() != before:
-        message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
-        return Check.SEEDED.failed(message, whole_trial(rig, first, 0))
-    if first.rows == probe.eager.rig(sample, 1).apply(_ROUNDS).rows:
+        if global_generators() != before:
+            message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
+            return Check.SEEDED.failed(message, whole_trial(rig, first, 0))
+    if first.rows == probe.eager.rig(sample, 1).apply(rounds).rows:
         return Check.SEEDED.passed("It gives the same result under another seed too.")
     return Check.SEEDED.passed()
 
@@ -65,7 +65,8 @@ def pair_sample(probe: Probe, length: int, purpose: int = 0) -> Sample:
     """Two parents that differ everywhere."""
     encoding = resized(probe.encoding, length)
     genes = unlike_pair(encoding, probe.rng(1000 + purpose))
-    return Sample(encoding, unscored(genes), unscored(genes[:0]))
+    copies = [4 if probe.subject.counts_clones else 1] * 2
+    return Sample(encoding, unscored(genes, copies), unscored(genes[:0]))
 
 
 def check_changes(probe: Probe) -> Finding:
@@ -123,7 +124,9 @@ def _crosses(probe: Probe) -> Finding:
 
 def check_direction(probe: Probe) -> Finding:
     """The first samples have different fitness values: maximised, minimised, negative, mixed."""
-    for sample in islice(probe.samples(LONG), 4):
+    for drawn in islice(probe.samples(LONG), 4):
+        # Children as fit as their parents, so that preferring either side gains nothing.
+        sample = drawn.scored(np.resize(drawn.parents.score, len(drawn.known)))
         rig = probe.rig(sample)
         outcome = rig.apply(_ROUNDS)
         kept = copies_out(outcome, rig)

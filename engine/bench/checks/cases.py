@@ -89,6 +89,8 @@ class Probe:
         shapes = [(landscape, _COPIES, "multiset") for landscape in _LANDSCAPES]
         shapes += [(_LANDSCAPES[0], copies, "multiset") for copies in ((1,), (6,), (1, 1))]
         shapes += [(_LANDSCAPES[1], copies, "simple") for copies in (_COPIES, (1,))]
+        if self.subject.role == "rescaling":
+            shapes += [(_LANDSCAPES[0], (5000, 300, 40, 9, 1), "multiset")]
         for (goal, fitness), copies, kind in shapes:
             children = drawn(copies) if self.subject.role == "replacement" else nobody
             sample = Sample(encoding, drawn(copies), children, goal, kind)

@@ -1,8 +1,25 @@
 """An error of a user's function, as a finding."""
 
-from engine.bench.checks.findings import Check, Example, Finding
+import re
+
+from engine.bench.checks.findings import Check, Example, Finding, shortened
+from engine.bench.evaluator import UnusableFitness
 from engine.core.errors import RunError
+from engine.plugins.errors import PluginError
+
+_LONG_DECIMAL = re.compile(r"(\.\d{4})\d+")
 
 
 def finding_of(error: RunError, given: Example) -> Finding:
-    return Check.RUNS.failed(str(error), given)
+    """`given` is the example for an error that names no genomes of its own."""
+    if not isinstance(error, PluginError):
+        check = Check.VALID if isinstance(error, UnusableFitness) else Check.RUNS
+        return check.failed(str(error), given)
+    failure = error.failure
+    place = f"{failure.source.path.name}, line {failure.line}"
+    message = f"{failure.summary}\n{place}: {failure.source.line(failure.line).strip()}"
+    example = tuple(
+        (label, shortened(_LONG_DECIMAL.sub(r"\1", text)))
+        for label, text in failure.genomes.items()
+    )
+    return (Check.RUNS if failure.raised else Check.VALID).failed(message, example or given)

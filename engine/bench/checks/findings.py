@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum
+from textwrap import wrap
 from typing import Any
 
 from engine.core.encodings.base import Encoding
@@ -87,7 +88,8 @@ class Report:
         for finding in self.findings:
             verdict = finding.verdict.upper() if finding.failed else finding.verdict
             lines.append(f"  {verdict:<8} {finding.check.value}")
-            details = [*finding.message.splitlines(), *(f"  {x}" for x in finding.example_lines())]
+            details = [part for line in finding.message.splitlines() for part in wrap(line, 86)]
+            details += [f"  {line}" for line in finding.example_lines()]
             lines += [f"{'':13}{detail}" for detail in details]
         return "\n".join(lines)
 

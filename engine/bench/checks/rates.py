@@ -1,7 +1,9 @@
 """Whether a crossover or a mutation acts as often as its `probability` says."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +21,8 @@ SLACK = 0.04
 """An operator may draw the same position twice, and so do nothing, this often at length 100."""
 # Under either reading of the probability, one of these tells p from p squared.
 _PROBABILITIES = (0.75, 0.02)
+_MOST_PARENTS = 16
+_AGREES_UNSEEN = " It acts as often as declared, but not every act changes these parents."
 _AGREES = f" Over {TRIALS:,} trials, that fits."
 
 
@@ -31,6 +35,12 @@ class Rate:
     """The share of genes that changed."""
     length: int
     first_trials: str
+
+    def exceeds(self, other: "Rate") -> bool:
+        """Where some trials are still idle, only they are of interest."""
+        if self.acting < 1 - SLACK:
+            return self.acting > 1.005 * other.acting
+        return self.genes > 1.005 * other.genes
 
     def fits_trials(self) -> bool:
         return could_be(self.acting, TRIALS, self.declared * (1 - SLACK), self.declared)
@@ -52,35 +62,58 @@ class Rate:
         return could_be(self.acting, TRIALS, *(1 - (1 - p) ** self.length for p in (low, high)))
 
 
-def _measure(probe: Probe, variants: int = 1, length: int = LONG) -> Rate:
-    """One trial to a round, so that trials are independent.
+class Meter:
+    """Measures one trial to a round, so that trials are independent.
 
-    With variants, each round is repeated on other parents from the same random state, and counts
-    as a change if any of them changed. A redrawn bit then counts even if it comes out the same.
+    A trial may act and still change nothing, as when a redrawn bit comes out the same. So where
+    the rate falls short, each round is repeated on other parents from the same random state, and
+    counts if it changed any of them.
     """
-    encoding, crossing = resized(probe.encoding, length), probe.subject.role == "crossover"
-    acted, touched = np.zeros(TRIALS, bool), np.zeros((TRIALS, length), bool)
-    for variant in range(variants):
+
+    def __init__(self, probe: Probe, length: int = LONG) -> None:
+        self._probe, self._encoding = probe, resized(probe.encoding, length)
+        self._acted, self._touched = np.zeros(TRIALS, bool), np.zeros((TRIALS, length), bool)
+        self.plain = self._add(0)
+        """On the first parents alone."""
+        self._rates = [self.plain]
+
+    def satisfies(self, fits: Callable[[Rate], bool]) -> bool:
+        rates = self._rates
+        while not any(map(fits, rates)):
+            settled = len(rates) > 2 and not rates[-1].exceeds(rates[-3])
+            if settled or len(rates) == _MOST_PARENTS:
+                return False
+            rates.append(self._add(len(rates)))
+        return True
+
+    def _add(self, variant: int) -> Rate:
+        probe, encoding = self._probe, self._encoding
+        parents = 2 if probe.subject.role == "crossover" else 1
         pair = unlike_pair(encoding, probe.rng(2000 + variant // 2))
         if variant % 2:
             reverse = encoding.pack(encoding.unpack(pair)[:, ::-1])
             pair = reverse if isinstance(encoding, Permutation) else pair[::-1]
-        rig = probe.rig(Sample(encoding, unscored(pair[: 1 + crossing]), unscored(pair[:0])))
+        rig = probe.rig(Sample(encoding, unscored(pair[:parents]), unscored(pair[:0])))
         for outcome in rig.batches(TRIALS):
             known, rounds = rig.sample.known.genes, outcome[Column.ROUND]
-            acted[rounds[novel(outcome, known)]] = True
-            firsts = slice(None, None, 1 + crossing)
-            own = known[outcome[Column.ORIGIN][firsts]]
-            touched[rounds[firsts]] |= differing(encoding, outcome.genes[firsts], own)
-    marks = "".join("x" if flag else "." for flag in acted[:40])
-    declared = probe.subject.resolved("probability", rig.run)
-    return Rate(declared, float(acted.mean()), float(touched.mean()), length, marks)
+            self._acted[rounds[novel(outcome, known)]] = True
+            own = known[outcome[Column.ORIGIN][::parents]]
+            self._touched[rounds[::parents]] |= differing(encoding, outcome.genes[::parents], own)
+        return Rate(
+            probe.subject.resolved("probability", rig.run),
+            float(self._acted.mean()),
+            float(self._touched.mean()),
+            encoding.length,
+            "".join("x" if flag else "." for flag in self._acted[:30]),
+        )
 
 
 def check_rate(probe: Probe) -> Finding:
     value = probe.subject.values.get("probability")
     if not probe.accepts(value if isinstance(value, float) else 0.5):
         return Check.RATE.skipped("Its `probability` is not a number from 0 to 1.")
+    if probe.subject.takes("generation"):
+        return Check.RATE.skipped("Its rate may be meant to change with the generation.")
     return _own_coins(probe) if probe.owns_probability else _stage_coins(probe)
 
 
@@ -88,23 +121,21 @@ def _own_coins(probe: Probe) -> Finding:
     """The probability may be for each trial or for each gene, but the same one at every value."""
     values = [p for p in _PROBABILITIES if p != probe.subject.values["probability"]]
     probes = [probe, *(probe.at(p) for p in values if probe.accepts(p))]
-    permutation = isinstance(probe.encoding, Permutation)
-    plain = [_measure(each) for each in probes]
-    for variants in (1, 4):
-        rates = plain if variants == 1 else [_measure(each, variants) for each in probes]
-        if all(rate.fits_trials() for rate in rates):
-            return Check.RATE.passed(_comparison(probe, plain[0], False) + _AGREES)
-        if all(rate.fits_genes(permutation) for rate in rates):
-            return Check.RATE.passed(_comparison(probe, plain[0], True) + _AGREES)
-    per_gene = _looks_per_gene(plain)
-    wrong = next(
-        rate
-        for rate, generous in zip(plain, rates, strict=True)
-        if not (generous.fits_genes(permutation) if per_gene else generous.fits_trials())
-    )
-    measured = wrong.genes if per_gene else wrong.acting
-    message = _comparison(probe, wrong, per_gene) + _likely_cause(wrong.declared, measured)
-    return Check.RATE.failed(message, _example(probe, plain, wrong))
+    meters = [Meter(each) for each in probes]
+    plain = [meter.plain for meter in meters]
+    readings: dict[bool, Callable[[Rate], bool]] = {
+        False: Rate.fits_trials,
+        True: partial(Rate.fits_genes, permutation=isinstance(probe.encoding, Permutation)),
+    }
+    likelier = _looks_per_gene(plain)
+    for per_gene in (likelier, not likelier):
+        if all(meter.satisfies(readings[per_gene]) for meter in meters):
+            remark = _AGREES if readings[per_gene](plain[0]) else _AGREES_UNSEEN
+            return Check.RATE.passed(_comparison(probe, plain[0], per_gene) + remark)
+    wrong = next(meter.plain for meter in meters if not meter.satisfies(readings[likelier]))
+    measured = wrong.genes if likelier else wrong.acting
+    message = _comparison(probe, wrong, likelier) + _likely_cause(wrong.declared, measured)
+    return Check.RATE.failed(message, _example(probe, plain, wrong, likelier))
 
 
 def _looks_per_gene(rates: list[Rate]) -> bool:
@@ -114,11 +145,12 @@ def _looks_per_gene(rates: list[Rate]) -> bool:
 
 
 def _stage_coins(probe: Probe) -> Finding:
-    rate = _measure(probe)
+    meter = Meter(probe)
+    rate = meter.plain
     message = _comparison(probe, rate, per_gene=False)
-    if rate.fits_trials() or _measure(probe, 4).fits_trials():
+    if rate.fits_trials():
         return Check.RATE.passed(message + _AGREES)
-    always = _measure(probe.at(1.0))
+    always = rate if rate.declared == 1 else Meter(probe.at(1.0)).plain
     # Both measurements err, so this allows twice the error of one.
     due = rate.declared * always.acting
     if not could_be(rate.acting, TRIALS / 4, due, due):
@@ -126,6 +158,8 @@ def _stage_coins(probe: Probe) -> Finding:
     idle = f" Called every time, it changes nothing in {1 - always.acting:.0%} of calls."
     if probe.subject.role == "mutation" or _idles_less_when_longer(probe, always):
         return Check.RATE.passed(message + idle)
+    if meter.satisfies(Rate.fits_trials):
+        return Check.RATE.passed(message + _AGREES_UNSEEN)
     return Check.RATE.failed(
         f"{message}{idle} The engine already tosses the coin: remove yours, or name its "
         "parameter `probability`.",
@@ -135,7 +169,7 @@ def _stage_coins(probe: Probe) -> Finding:
 
 def _idles_less_when_longer(probe: Probe, always: Rate) -> bool:
     """True of coins for each gene, which may all fail, and false of one for the whole mating."""
-    longer = _measure(probe.at(1.0), length=4 * LONG)
+    longer = Meter(probe.at(1.0), 4 * LONG).plain
     return not could_be(longer.acting, TRIALS / 4, 0, always.acting)
 
 
@@ -160,14 +194,18 @@ def _likely_cause(declared: float, measured: float) -> str:
     return ""
 
 
-def _example(probe: Probe, rates: list[Rate], wrong: Rate) -> Example:
+def _example(probe: Probe, rates: list[Rate], wrong: Rate, per_gene: bool = False) -> Example:
+    if per_gene:
+        return tuple(
+            (f"at {rate.declared:.3g}", f"{rate.genes * rate.length:.3g} of {rate.length} genes")
+            for rate in rates
+        )
     unit = "matings" if probe.subject.role == "crossover" else "children"
     lines = tuple(
         (
-            f"probability {rate.declared:.3g}",
-            f"{round(rate.acting * TRIALS):,} of {TRIALS:,} {unit} changed, "
-            f"and {rate.genes:.3g} of the genes",
+            f"at {rate.declared:.3g}",
+            f"{round(rate.acting * TRIALS):,} of {TRIALS:,} {unit} changed",
         )
         for rate in rates
     )
-    return (*lines, (f"first {unit} (x: changed)", wrong.first_trials))
+    return (*lines, ("x: changed", wrong.first_trials))

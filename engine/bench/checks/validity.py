@@ -20,7 +20,7 @@ from engine.simulation.state import Rows
 SMALL_LENGTHS = (1, 2, 3, 4)
 ORDINARY_LENGTHS = (8, 33, 64, 70)
 """The first gives short examples; the others are odd, fill a word of bits, and spill from one."""
-_ROUNDS = 30
+_ROUNDS = 12
 
 Flaw = tuple[int, str]
 """A row of an outcome, and what is wrong with it."""

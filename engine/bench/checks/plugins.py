@@ -1,0 +1,23 @@
+"""Every check of every component of a plug-in."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.bench.checks.findings import Report
+from engine.bench.checks.operators import check_operator
+from engine.bench.checks.problems import check_problem, default_problem
+from engine.bench.subject import Subject
+from engine.core.encodings.base import Encoding
+from engine.core.registry import Component
+
+
+def check_components(
+    components: Sequence[Component], encodings: Sequence[Encoding] = (), seed: int = 0
+) -> Iterator[Report]:
+    """Real genes get the bounds of `encodings`, or else of a problem among the components."""
+    problems = (default_problem(each) for each in components if each.role == "problem")
+    encodings = [*encodings, *(problem.encoding for problem in problems)]
+    for component in components:
+        if component.role == "problem":
+            yield check_problem(component, seed)
+        else:
+            yield check_operator(Subject.of(component), encodings, seed)
