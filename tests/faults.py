@@ -12,8 +12,9 @@ import engine
 
 
 def one_cut(first, second, rng):
-    cut = rng.integers(1, max(2, len(first)))
-    return np.r_[first[:cut], second[cut:]], np.r_[second[:cut], first[cut:]]
+    cut = 1 + int(rng.random() * (len(first) - 1))
+    first[cut:], second[cut:] = second[cut:].copy(), first[cut:].copy()
+    return first, second
 
 """
 

@@ -15,15 +15,12 @@ from engine.core.kernels import call
 from engine.core.problem import Problem
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
+from engine.plugins.fitness import PythonProblem
 
 BUDGET_SECONDS = 2.0
 """For the evaluations that only serve a chart, since a fitness function may be costly."""
 _CHUNK_ROWS = 256
 _CHUNK_WORDS = 1 << 20
-
-
-class UnusableFitness(RunError):
-    """The fitness function gave NaN or an infinitely good value."""
 
 
 class Evaluator:
@@ -62,9 +59,10 @@ class Evaluator:
         run, problem = self.run, self.problem
         fault, error, run.fault, run.error = run.fault, run.error, 0, None
         if fault == Fault.BAD_FITNESS:
-            raise UnusableFitness(
-                f"The fitness function gave {problem.sign * run.suspect.score[0]} for the genotype "
-                f"{problem.encoding.text(run.suspect.genes[0])[:400]}."
-            )
+            fitness, genes = problem.sign * run.suspect.score[0], run.suspect.genes[0]
+            if isinstance(problem, PythonProblem):
+                raise problem.unusable(fitness, genes)
+            text = problem.encoding.text(genes)[:400]
+            raise RunError(f"The fitness function gave {fitness} for the genotype {text}.")
         if fault:
             raise error or Cancelled

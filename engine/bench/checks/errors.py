@@ -3,7 +3,6 @@
 import re
 
 from engine.bench.checks.findings import Check, Example, Finding, shortened
-from engine.bench.evaluator import UnusableFitness
 from engine.core.errors import RunError
 from engine.plugins.errors import PluginError
 
@@ -13,8 +12,7 @@ _LONG_DECIMAL = re.compile(r"(\.\d{4})\d+")
 def finding_of(error: RunError, given: Example) -> Finding:
     """`given` is the example for an error that names no genomes of its own."""
     if not isinstance(error, PluginError):
-        check = Check.VALID if isinstance(error, UnusableFitness) else Check.RUNS
-        return check.failed(str(error), given)
+        return Check.RUNS.failed(str(error), given)
     failure = error.failure
     place = f"{failure.source.path.name}, line {failure.line}"
     message = f"{failure.summary}\n{place}: {failure.source.line(failure.line).strip()}"
