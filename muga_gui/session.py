@@ -30,6 +30,7 @@ class Session(QObject):
     failed = Signal(object)
     """With an error that no job's own handler took."""
     busy_changed = Signal(str)
+    speed_changed = Signal(float)
     problem_file_chosen = Signal(object)
     """With the path of a file that a form wants in the setup, once the user has seen it read."""
 
@@ -39,6 +40,8 @@ class Session(QObject):
         self.setup: Setup | None = None
         self.guards: list[Callable[[], bool]] = []
         """Each is asked before the run is replaced or closed, and may refuse."""
+        self.disposable_run = 0
+        """The number of a run that is nobody's work, such as a lesson's. No guard is asked."""
         self._numbers = count(1)
         self._handlers: dict[int, tuple[Done, Failed]] = {}
         self._notice = ""
@@ -76,6 +79,8 @@ class Session(QObject):
         self._timer.start()
 
     def may_discard(self) -> bool:
+        if self.frame and self.frame.run_number == self.disposable_run:
+            return True
         return all(guard() for guard in self.guards)
 
     def load(
@@ -139,6 +144,7 @@ class Session(QObject):
     def set_speed(self, generations_a_second: float) -> None:
         self._worker.speed = generations_a_second
         self._worker.jobs.put(None)  # it may be asleep until the next slow generation
+        self.speed_changed.emit(generations_a_second)
 
     def close(self) -> None:
         self._timer.stop()

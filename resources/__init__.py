@@ -3,6 +3,8 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+# A wheel or a bundle carries the docs folder here; a checkout has it at the top.
+MANUAL = FOLDER / "manual" if (FOLDER / "manual").is_dir() else FOLDER.parent / "docs"
 
 
 def catalogue(kind: str) -> dict[str, str]:

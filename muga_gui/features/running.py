@@ -2,8 +2,9 @@
 
 import math
 import secrets
+from bisect import bisect_left
 
-from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QLabel, QSlider, QToolButton
 
 from engine.simulation.loading import presets
@@ -93,6 +94,7 @@ class RunControls(QObject):
         self.speed.setFixedWidth(130)
         self._speed_label = QLabel()
         self.speed.valueChanged.connect(self._set_speed)
+        self._session.speed_changed.connect(self._show_speed)
         self.speed.setValue(SPEEDS.index(_WATCHABLE))
         toolbar, add = self._window.toolbar, self._window.commands.add
         toolbar.addSeparator()
@@ -131,10 +133,16 @@ class RunControls(QObject):
 
     @Slot(int)
     def _set_speed(self, position: int) -> None:
-        speed = SPEEDS[position]
-        self._speed_label.setText(" unthrottled" if math.isinf(speed) else f" {speed:,} gen/s")
-        self._speed_label.setMinimumWidth(7 * self._speed_label.fontMetrics().height() * 2 // 3)
-        self._session.set_speed(speed)
+        self._session.set_speed(SPEEDS[position])
+
+    @Slot(float)
+    def _show_speed(self, speed: float) -> None:
+        with QSignalBlocker(self.speed):
+            self.speed.setValue(bisect_left(SPEEDS, speed))
+        self._speed_label.setText(" unthrottled" if math.isinf(speed) else f" {speed:,g} gen/s")
+        self._speed_label.setMinimumWidth(
+            self._speed_label.fontMetrics().horizontalAdvance("0" * 12)
+        )
 
     def _label_run_button(self) -> None:
         running = self._session.running
@@ -152,7 +160,7 @@ class RunControls(QObject):
             self._compare.setChecked(frame.rival is not None)
         if shown and frame.run_number != shown.run_number:
             self._window.notices.dismiss()
-            if shown.end > 0:
+            if shown.end > 0 and shown.run_number != self._session.disposable_run:
                 self._window.notices.show_info(
                     f"This run replaced one that had reached generation {shown.end:,}.",
                     ("Bring it back", self._bring_back),
@@ -164,7 +172,8 @@ class RunControls(QObject):
 
     @Slot(object)
     def _explain_stop(self, frame: Frame) -> None:
-        if frame.snapshot.stop_reason and frame.generation == frame.end:
+        in_lesson = self._window.workspace_name == "lessons"
+        if frame.snapshot.stop_reason and frame.generation == frame.end and not in_lesson:
             self._window.notices.show_info(
                 stop_sentence(frame.snapshot), ("Run on", self._session.run)
             )

@@ -1,8 +1,12 @@
 """Opening and saving setup files."""
 
+from pathlib import Path
+from typing import Any
+
 from PySide6.QtGui import QKeySequence
 
 from engine.core.errors import InputError
+from engine.simulation.loading import read_toml
 from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
 from muga_gui.window import Window
 
@@ -25,7 +29,20 @@ def install(window: Window) -> None:
             else:
                 window.notices.show_info(f"Saved the setup as {path}.")
 
-    window.openers[".toml"] = window.session.load
+    def open_toml(path: Path) -> None:
+        """Setups, lessons and studies share a suffix, so the content decides."""
+
+        def route(document: dict[str, Any]) -> None:
+            if "page" in document:
+                window.open_workspace("lessons", path)
+            elif "runs" in document or "algorithms" in document:
+                window.open_workspace("studies", path)
+            else:
+                window.session.load(path)
+
+        window.session.submit(lambda _: read_toml(path), route)
+
+    window.openers[".toml"] = open_toml
     add = window.commands.add
     add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=1)
     add("File", "Save se&tup as…", "Ctrl+Alt+S", save, icon="save", group=2)

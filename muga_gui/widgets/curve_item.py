@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from engine.core.structs import Floats
 from muga_gui.widgets.plot import pen
@@ -19,14 +19,16 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: list[tuple[QPolygonF, QColor, bool]] = []
+        self._lines: list[tuple[QPolygonF, QPen, bool]] = []
         self._bounds = QRectF()
 
     def clear(self) -> None:
         self._lines = []
         self.update()
 
-    def add(self, x: Floats, y: Floats, colour: str | QColor, bold: bool = False) -> None:
+    def add(
+        self, x: Floats, y: Floats, colour: str | QColor, bold: bool = False, dashed: bool = False
+    ) -> None:
         """Drawn over the earlier ones. Points without a finite value are left out."""
         known = np.isfinite(y)
         if not known.all():
@@ -35,7 +37,7 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
             line = pg.functions.create_qpolygonf(len(x))
             points = pg.functions.ndarray_from_qpolygonf(line)
             points[:, 0], points[:, 1] = x, y
-            self._lines.append((line, QColor(colour), bold))
+            self._lines.append((line, pen(colour, dashed=dashed), bold))
 
     def viewRangeChanged(self) -> None:
         self.prepareGeometryChange()
@@ -46,8 +48,8 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         transform, ratio = painter.transform(), painter.device().devicePixelRatioF()
-        for line, colour, bold in self._lines:
-            painter.setPen(pen(colour))
+        for line, hairline, bold in self._lines:
+            painter.setPen(hairline)
             # Hairlines side by side are many times quicker than one wide stroke.
             pixels = round((1 + bold) * ratio)
             for step in range(pixels):

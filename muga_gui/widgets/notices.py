@@ -1,6 +1,7 @@
 """The strip that tells of errors, stops and slow work, without a dialog."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -13,12 +14,12 @@ Offer = tuple[str, Callable[[], object]]
 class Notices(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._offer: Offer | None = None
+        self._offers: list[Offer] = []
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._button = Button("", self._accept, "")
+        self.buttons = [Button("", partial(self._accept, place), "") for place in range(2)]
         close = Button("", self.dismiss, "Dismiss this notice", "close")
-        self._strip = row((self._text, 1), self._button, close, margin=4)
+        self._strip = row((self._text, 1), *self.buttons, close, margin=4)
         self._busy_text = label(wrap=True)
         spinner = QProgressBar(maximum=0, textVisible=False)
         spinner.setFixedSize(90, 8)
@@ -37,12 +38,12 @@ class Notices(QWidget):
     def busy_text(self) -> str:
         return self._busy_text.text()
 
-    def show_info(self, text: str, offer: Offer | None = None) -> None:
-        """`offer` is a button's text and what it does."""
-        self._show("info", text, offer)
+    def show_info(self, text: str, *offers: Offer | None) -> None:
+        """Each of up to two offers is a button's text and what it does."""
+        self._show("info", text, offers)
 
-    def show_error(self, text: str, offer: Offer | None = None) -> None:
-        self._show("error", text, offer)
+    def show_error(self, text: str, *offers: Offer | None) -> None:
+        self._show("error", text, offers)
 
     @Slot(str)
     def show_busy(self, text: str) -> None:
@@ -52,17 +53,17 @@ class Notices(QWidget):
     def dismiss(self) -> None:
         self._strip.hide()
 
-    def _show(self, kind: str, text: str, offer: Offer | None) -> None:
-        self._offer = offer
+    def _show(self, kind: str, text: str, offers: tuple[Offer | None, ...]) -> None:
+        self._offers = [offer for offer in offers if offer]
         self._text.setText(text[:1000])
-        self._button.setVisible(offer is not None)
-        self._button.setText(offer[0] if offer else "")
+        for place, button in enumerate(self.buttons):
+            button.setVisible(place < len(self._offers))
+            button.setText(self._offers[place][0] if self._offers[place:] else "")
         self._strip.setProperty("notice", kind)
         self._strip.style().polish(self._strip)
         self._strip.show()
         self._strip.update()
 
-    def _accept(self) -> None:
+    def _accept(self, place: int) -> None:
         self.dismiss()
-        if self._offer:
-            self._offer[1]()
+        self._offers[place][1]()

@@ -30,7 +30,8 @@ class RunPanel(QWidget):
         self._problem: Problem | None = None
         self._share = Picture.share
         above = card(self._heading, self._census, self._score, (self.table, 1), spacing=1)
-        self.split = Split(name, (above, 62), (card(self.pictures, margin=4), 38), vertical=True)
+        self.parts = {"table": above, "picture": card(self.pictures, margin=4)}
+        self.split = Split(name, (above, 62), (self.parts["picture"], 38), vertical=True)
         self._score.hide()
         fill(self, self.split)
 

@@ -1,7 +1,7 @@
 """Live plots of a run's statistics, with its rival and its other branches."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QGridLayout, QToolTip, QWidget
 
-from engine.core.structs import FloatMatrix
+from engine.core.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame, Statistics
@@ -76,6 +76,9 @@ class StatisticPlot(Plot):
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)
+        self.theory: Callable[[Floats], Floats] | None = None
+        """What is expected at each generation, drawn over the measurement."""
+        self.theory_column = ""
         self.marked: list[float] = []
         self._drawing = LiveCurves()
         self.cursor_line = pg.InfiniteLine()
@@ -88,6 +91,8 @@ class StatisticPlot(Plot):
             self.view.removeItem(item)
         self.curves, self._lines, self._range, legend = {}, [], (0.0, 0.0), []
         columns = [name for name in self.chart.columns if name != "peaks_found" or problem.peaks]
+        if self.theory:
+            columns = [self.theory_column]
         for source in sources:
             shown = columns[: 2 if source.label else 3] if source.full else columns[:1]
             for rank, name in enumerate(shown):
@@ -106,6 +111,8 @@ class StatisticPlot(Plot):
             self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
             self.view.addItem(self._lines[-1], ignoreBounds=True)
             legend.append((f"{name} {number(value)}", ink, True))
+        if self.theory:
+            legend.append(("theory", colours.text, True))
         self.cursor_line.setPen(pen(colours.text))
         self.legend = legend
         self.set_legend(legend)
@@ -125,6 +132,12 @@ class StatisticPlot(Plot):
             self._drawing.add(np.repeat(extinctions, 2), ends, faint)
         for (source, name), style in sorted(self.curves.items(), key=lambda curve: curve[1][1]):
             self._drawing.add(tables[source][0], line(tables[source], name), *style)
+        if self.theory:
+            first, last = self.view.viewRange()[0]
+            generations = np.unique(np.linspace(first, last, 200).round())
+            self._drawing.add(
+                generations, self.theory(generations), theme.colours.text, dashed=True
+            )
         self.cursor_line.setVisible(cursor is not None)
         if cursor is not None:
             self.cursor_line.setValue(cursor)
@@ -138,7 +151,7 @@ class StatisticPlot(Plot):
         low, high = float(joined.min()), float(joined.max())
         if self.chart.from_zero:
             low, high = 0.0, round_up(high) if high > 0 else 1.0
-        elif len(values[1]) > 20:
+        elif len(values[1]) > 20 and not self.theory:
             low, high = self._without_outliers(values, low, high)
         spread = (
             max(high - low, abs(high) * 1e-6, 1e-300) if high > low else max(1.0, abs(high) / 10)
@@ -173,6 +186,8 @@ class StatisticPlots(QWidget):
             for name in listed
         }
         self.frame: Frame | None = None
+        self.least_span = 20
+        """The generations that the axis shows even before they have been run."""
         self._built: object = None
         self._zoom: tuple[float, float] | None = None
         self._span = (0.0, 0.0)
@@ -197,7 +212,7 @@ class StatisticPlots(QWidget):
             for plot in self.plots.values():
                 plot.build(sources, frame)
         last = max(table[0, -1] for past in sources.values() for table in past if table.size)
-        span = self._zoom or (0.0, round_up(max(20, last, frame.end)))
+        span = self._zoom or (0.0, round_up(max(self.least_span, last, frame.end)))
         if span != self._span:
             self._span = span
             for plot in self.plots.values():

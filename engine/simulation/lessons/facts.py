@@ -68,7 +68,9 @@ class Condition:
         if not (found := _CONDITION.fullmatch(text)):
             raise InputError(f"'{text}' is not a comparison such as 'best > 0.9 * rival.best'.")
         sides = found.groups()[:3], found.groups()[4:]
-        terms = tuple((float(factor or 1), scaled or alone or "") for factor, scaled, alone in sides)
+        terms = tuple(
+            (float(factor or 1), scaled or alone or "") for factor, scaled, alone in sides
+        )
         for _, name in terms:
             if name:
                 check_name(name)

@@ -81,10 +81,6 @@ def lesson_titles() -> dict[str, str]:
     return resources.catalogue("lessons")
 
 
-def is_lesson(document: Mapping[str, Any]) -> bool:
-    return "page" in document
-
-
 def read_lesson(source: str | Path) -> Lesson:
     """One of ours by name, or a file. A page takes `setup` and `set` from the top of the file."""
     path = locate(source, "lessons")
@@ -117,7 +113,9 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
             raise InputError("first must give each genotype from 1 to 100,000 copies.")
         changes["population.first"] = [text for text, count in first.items() for _ in range(count)]
     answers = {
-        text: tuple(Condition.read(str(each)) for each in (tests if isinstance(tests, list) else [tests]))
+        text: tuple(
+            Condition.read(str(each)) for each in (tests if isinstance(tests, list) else [tests])
+        )
         for text, tests in _table(given.pop("answers", {}), "answers").items()
     }
     values = resolve(_KEYS, {"setup": lesson.get("setup")} | given, "page", folder)

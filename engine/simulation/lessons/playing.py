@@ -18,7 +18,9 @@ from engine.simulation.timeline import Timeline
 def open_page(page: Page) -> Timeline:
     """The page's run, at the generation where the question is put."""
     setup = load(page.setup, page.changes).afresh()
-    timeline = Timeline(setup.changed({"stop": {"generations": page.start + page.run} if page.run else {}}))
+    timeline = Timeline(
+        setup.changed({"stop": {"generations": page.start + page.run} if page.run else {}})
+    )
     timeline.reach(page.start)
     return timeline
 
@@ -55,12 +57,18 @@ def judge(
     if playback:
         facts |= event_facts(playback)
     if page.theory:
-        elapsed = np.array([float(end.generation - start.generation)])
-        facts["theory"] = float(THEORIES[page.theory].curve(start, elapsed)[0])
+        now = np.array([float(end.generation)])
+        facts["theory"] = float(THEORIES[page.theory].expected(start, now)[0])
 
     def quoted(name: str) -> str:
         value = facts.get(name, np.nan)
-        return f"{value:,.0f}" if value % 1 == 0 else f"{value:.3f}" if abs(value) < 1 else f"{value:,.6g}"
+        return (
+            f"{value:,.0f}"
+            if value % 1 == 0
+            else f"{value:.3f}"
+            if abs(value) < 1
+            else f"{value:,.6g}"
+        )
 
     return Verdict(
         tuple(text for text, tests in page.answers.items() if all(t.holds(facts) for t in tests)),

@@ -15,6 +15,10 @@ class Theory:
     curve: Callable[[Snapshot, Floats], Floats]
     """From the first generation, and the generations since, to the expected values."""
 
+    def expected(self, start: Snapshot, generations: Floats) -> Floats:
+        since = generations - start.generation
+        return np.where(since < 0, np.nan, self.curve(start, np.maximum(since, 0)))
+
 
 def _takeover(start: Snapshot, generations: Floats) -> Floats:
     """With fitness 0 or 1 the mean is the share of the best, and a tournament misses them all

@@ -1,0 +1,52 @@
+"""The Help menu, and the offer that greets a first launch."""
+
+from PySide6.QtWidgets import QMessageBox
+
+import engine
+import resources
+from muga_gui.widgets.manual import Manual
+from muga_gui.window import Window
+from muga_gui.workspace import TABS
+
+_ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
+<p>A simulator for genetic algorithms whose populations are multisets.</p>
+<p>It implements two papers:</p>
+<p>António Manso and Luís Correia, <i>Genetic Algorithms using Populations based on Multisets</i>.</p>
+<p>Nadika Bandara and Liew Jia Hui, <i>Performance Analysis of Using Mass Extinction Events in
+Genetic Algorithms</i>.</p>
+<p>It takes its name from Manso and Correia's Java simulator, and shares no code with it. It is built
+on Qt for Python (LGPL), pyqtgraph, NumPy, SciPy and Numba.</p>"""
+
+
+def install(window: Window) -> None:
+    def show_page(page: str) -> None:
+        manual = window.findChild(Manual) or Manual(window)
+        manual.show_page(page)
+
+    def start_lessons() -> None:
+        window.open_workspace("lessons", next(iter(resources.catalogue("lessons"))))
+
+    add = window.commands.add
+    add(
+        "Help",
+        "&Help for this workspace",
+        "F1",
+        lambda: show_page(TABS[window.workspace_name].help_page),
+        icon="help",
+    )
+    add("Help", "&User guide", "Shift+F1", lambda: show_page("user-guide.md"))
+    add("Help", "Start &lesson 1", "Ctrl+F1", start_lessons)
+    add(
+        "Help",
+        "&About MuGA",
+        "Ctrl+Shift+F1",
+        lambda: QMessageBox.about(window, "About MuGA", _ABOUT),
+        group=9,
+    )
+    if not window.settings.value("greeted", False, bool):
+        window.settings.setValue("greeted", True)
+        window.notices.show_info(
+            "Welcome to MuGA. Press Run to watch a knapsack being packed, or begin another way:",
+            ("Start lesson 1", start_lessons),
+            ("Choose a preset", lambda: window.commands["Choose a preset"].trigger()),
+        )

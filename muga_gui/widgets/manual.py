@@ -1,0 +1,73 @@
+"""The manual, read from the files that ship with MuGA."""
+
+from PySide6.QtCore import Qt, QUrl, Slot
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+import resources
+from muga_gui import theme
+from muga_gui.widgets.layout import Split, card, fill
+
+_FIRST = ("user-guide.md", "lessons.md", "multiset.md", "step-through.md", "debugger.md")
+_PICTURE_WIDTH = 700
+
+
+class _Browser(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        image = QImage(str(resources.MANUAL / QUrl(name).path()))
+        image.setDevicePixelRatio(max(1.0, image.width() / _PICTURE_WIDTH))
+        return image
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("MuGA manual")
+        names = sorted(path.name for path in resources.MANUAL.glob("*.md"))
+        self._pages = [name for name in _FIRST if name in names]
+        self._pages += [name for name in names if name not in _FIRST]
+        self.contents, self.browser = QListWidget(), _Browser()
+        self.contents.setAccessibleName("Pages")
+        self.browser.setAccessibleName("Page")
+        for name in self._pages:
+            title = (resources.MANUAL / name).read_text("utf-8").partition("\n")[0]
+            self.contents.addItem(title.lstrip("# "))
+        self.browser.setOpenLinks(False)
+        self.browser.anchorClicked.connect(self._follow)
+        self.contents.currentRowChanged.connect(self._show_row)
+        fill(self, Split("", (card(self.contents), 22), (card(self.browser), 78)), margin=8)
+        self.resize(1040, min(760, self.screen().availableSize().height() - 60))
+
+    def show_page(self, name: str) -> None:
+        self.contents.setCurrentRow(self._pages.index(name))
+        self.show()
+        self.raise_()
+
+    @Slot(int)
+    def _show_row(self, row: int) -> None:
+        self.browser.setMarkdown((resources.MANUAL / self._pages[row]).read_text("utf-8"))
+        document = self.browser.document()
+        document.setDocumentMargin(12)
+        for frame in document.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                style = frame.format()
+                style.setCellPadding(4)
+                style.setBorderCollapse(True)
+                style.setBorderBrush(QColor(theme.colours.border))
+                frame.setFormat(style)
+        block = document.begin()
+        while block.isValid():
+            if (style_of_block := block.blockFormat()).headingLevel():
+                style_of_block.setTopMargin(16)
+                style_of_block.setBottomMargin(6)
+                QTextCursor(block).setBlockFormat(style_of_block)
+            block = block.next()
+
+    @Slot(QUrl)
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() == "https":
+            QDesktopServices.openUrl(link)
+        elif link.path() in self._pages:
+            self.show_page(link.path())

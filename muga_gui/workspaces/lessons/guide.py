@@ -1,0 +1,76 @@
+"""The page's text, its question and its verdict."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
+
+from engine.simulation.lessons.lesson import Page
+from engine.simulation.lessons.playing import Verdict
+from muga_gui import theme
+from muga_gui.widgets.layout import column, fill, label, scrolled
+from muga_gui.widgets.quiz import Quiz
+
+_EXCEPTION = "This run is an exception to what follows. Restart the page to see the usual outcome."
+
+
+def _as_html(markdown: str) -> str:
+    """Emphasis and lists count. Markup that a lesson's author wrote stays text."""
+    document = QTextDocument()
+    document.setMarkdown(
+        markdown.replace("![", "!\\["), QTextDocument.MarkdownFeature.MarkdownNoHTML
+    )
+    html = document.toHtml()
+    return html[html.index(">", html.index("<body")) + 1 :].replace(
+        "margin-bottom:6px", "margin-bottom:10px"
+    )
+
+
+class Guide(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.question = label("", "lead", True), label("", "heading", True)
+        self.text, self.explanation = (
+            QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True) for _ in range(2)
+        )
+        self.quiz = Quiz(QBoxLayout.Direction.TopToBottom)
+        self.prediction = label(wrap=True)
+        self._result = column(self.prediction, self.explanation, margin=8)
+        self._result.setProperty("notice", "info")
+        parts = self.title, self.text, self.question, self.quiz, self._result
+        self._area = scrolled(column(*parts, None, margin=2, spacing=10))
+        fill(self, self._area)
+
+    def show_page(self, page: Page) -> None:
+        self.title.setText(page.title)
+        self.text.setText(_as_html(page.text))
+        self.question.setText(page.question)
+        self.quiz.ask(list(page.answers) if page.question else [])
+        self.explanation.clear()
+        self._result.hide()
+
+    def show_prediction(self, answer: str) -> None:
+        self.quiz.ask([])
+        self.prediction.setText(f"You predicted: {answer}" if answer else "")
+        self.prediction.setStyleSheet("")
+        self.explanation.setText("Watch the view with the yellow frame.")
+        self._result.show()
+
+    def show_verdict(self, verdict: Verdict, answer: str) -> None:
+        right, outcome = answer in verdict.right_answers, " / ".join(verdict.right_answers)
+        if not answer:
+            self.prediction.setText(f"The outcome: {outcome}" if outcome else "")
+        elif right:
+            self.prediction.setText(f"✓ You predicted right: {answer}")
+        else:
+            self.prediction.setText(
+                f"✗ You predicted: {answer}\nThe outcome: {outcome or 'another'}"
+            )
+        colour = (
+            theme.colours.good if right else theme.colours.bad if answer else theme.colours.text
+        )
+        self.prediction.setStyleSheet(f"color: {colour}; font-weight: 600")
+        caveat = "" if verdict.as_claimed else f"*{_EXCEPTION}*\n\n"
+        self.explanation.setText(_as_html(caveat + verdict.explanation))
+        self.quiz.ask([])
+        self._result.show()
+        self._area.ensureWidgetVisible(self._result)

@@ -1,0 +1,61 @@
+"""The views of the run that a page asks for."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine.simulation.lessons.lesson import Page
+from engine.simulation.lessons.theory import THEORIES
+from engine.simulation.playback import Playback
+from engine.simulation.snapshot import Snapshot
+from muga_gui.frame import Frame
+from muga_gui.widgets.event_view import EventView
+from muga_gui.widgets.layout import card, column, fill, row
+from muga_gui.widgets.run_panel import RunPanel
+from muga_gui.widgets.statistic_plots import CHARTS, StatisticPlots
+
+
+class PageViews(QWidget):
+    def __init__(self, page: Page, start: Snapshot, playback: Playback | None) -> None:
+        super().__init__()
+        self.panels: list[RunPanel] = []
+        self.plots: list[StatisticPlots] = []
+        if {"table", "picture"} & set(page.show):
+            self.panels = [RunPanel("") for _ in range(1 + page.compare)]
+        for panel in self.panels:
+            for name, part in panel.parts.items():
+                part.setHidden(name not in page.show)
+                part.setProperty("watched", name == page.watch)
+        cards = []
+        for name in page.show:
+            view = self._plots(name, page, start) if name in CHARTS else None
+            view = _event(page, playback) if name == "event" else view
+            if view:
+                cards.append(card(view))
+                cards[-1].setProperty("watched", name == page.watch)
+        parts = [(panel, 4) for panel in self.panels]
+        if cards:
+            parts.append((column(*((each, 1) for each in cards), spacing=8), 5))
+        fill(self, row(*parts, spacing=8))
+
+    def show_frame(self, frame: Frame) -> None:
+        for panel, view in zip(self.panels, frame.views, strict=False):
+            panel.show_view(view, comparing=frame.rival is not None)
+        for plots in self.plots:
+            plots.show_frame(frame)
+
+    def _plots(self, name: str, page: Page, start: Snapshot) -> QWidget:
+        plots = StatisticPlots([name])
+        plots.least_span = max(5, page.start + page.run)
+        if page.theory and (theory := THEORIES[page.theory]).column in CHARTS[name].columns:
+            plots.plots[name].theory_column = theory.column
+            plots.plots[name].theory = partial(theory.expected, start)
+        self.plots.append(plots)
+        return plots
+
+
+def _event(page: Page, playback: Playback | None) -> QWidget:
+    view = EventView()
+    events = playback.events if playback else []
+    view.show_event(next((event for event in events if event.kind == page.event), None))
+    return view

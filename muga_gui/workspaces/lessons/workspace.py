@@ -1,0 +1,186 @@
+"""The Lessons workspace."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox, QStackedWidget
+
+from engine.simulation.lessons import playing
+from engine.simulation.lessons.lesson import Lesson, Page, lesson_titles, read_lesson
+from engine.simulation.playback import Playback
+from engine.simulation.snapshot import Snapshot
+from muga_gui.experiment import Experiment
+from muga_gui.frame import Frame
+from muga_gui.session import PREPARING
+from muga_gui.widgets.dialogs import ask_open_path
+from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.window import Window
+from muga_gui.workspace import TABS, Workspace
+from muga_gui.workspaces.lessons.guide import Guide
+from muga_gui.workspaces.lessons.views import PageViews
+
+_SECONDS_TO_WATCH = 5
+_WAITING = "Press “Set up this page” to put the lesson's run in place of the present one."
+
+
+class Prepared(NamedTuple):
+    run_number: int
+    start: Snapshot
+    playback: Playback | None
+
+
+def _prepare(page: Page, run: Experiment) -> Prepared:
+    timeline = playing.open_page(page)
+    start = timeline.snapshot()
+    playback = playing.next_generation(start) if page.event else None
+    run.adopt(timeline)
+    run.comparing = page.compare
+    return Prepared(run.run_number, start, playback)
+
+
+class Lessons(Workspace):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._sources: dict[str, str | Path] = {
+            title: name for name, title in lesson_titles().items()
+        }
+        self.lesson: Lesson = read_lesson(next(iter(self._sources.values())))
+        self.page_number = 0
+        self.verdict: playing.Verdict | None = None
+        self.views: PageViews | None = None
+        self._prepared: Prepared | None = None
+        self._answer = ""
+        self._lay_out()
+        self.choice.edited.connect(lambda title: self.receive(self._sources[title]))
+        self.guide.quiz.answered.connect(self._predict)
+        # Merely looking at this tab never costs the user a run.
+        self._turn_to(0, set_up=not self.session.frame or self.session.frame.end == 0)
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.page_number]
+
+    def receive(self, payload: str | Path) -> None:
+        """Open one of our lessons by name, or a lesson file."""
+        self.session.submit(lambda _: read_lesson(payload), partial(self._open, payload))
+
+    def show_frame(self, frame: Frame) -> None:
+        prepared, page = self._prepared, self.page
+        if prepared is None or self.views is None:
+            return
+        if frame.run_number != prepared.run_number:
+            self._turn_to(self.page_number, set_up=False)
+            return
+        self.views.show_frame(frame)
+        done = frame.generation >= page.start + page.run and bool(frame.edits) >= page.edits
+        if page.acts and done and not frame.running and self.verdict is None:
+            rival = frame.rival.snapshot if frame.rival else None
+            self.verdict = playing.judge(
+                page, prepared.start, frame.snapshot, rival, prepared.playback
+            )
+            self.guide.show_verdict(self.verdict, self._answer)
+            self._show_buttons()
+
+    def restyle(self) -> None:
+        self.guide.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
+
+    def _lay_out(self) -> None:
+        add = partial(self.main_window.commands.add, owner=self)
+        back = add("Run", "Previous page", "Shift+F7", lambda: self._turn(-1), group=6)
+        onward = add("Run", "Next page", "F7", lambda: self._turn(1), group=6)
+        again = add("Run", "Set up this page", "Ctrl+F7", lambda: self._turn(0), group=6)
+        add("File", "Open a &lesson…", "Ctrl+L", self._ask_for_file, icon="open", group=1)
+        self.choice = Choice(dict.fromkeys(self._sources, ""), "Lesson", "Choose a lesson")
+        self.choice.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.guide, self._counter = Guide(), label(role="muted")
+        self.back = Button("Back", back.trigger, back.toolTip(), "event-back")
+        self.onward = Button("Next", onward.trigger, onward.toolTip(), "event", primary=True)
+        self.again = Button("", again.trigger, again.toolTip(), "reset")
+        self.go = Button("Run it", lambda: self._predict(""), "Run this page", "play", primary=True)
+        self.explore = Button("", self._explore, "Go on with this run in another workspace")
+        self._stage = QStackedWidget()
+        set_up = Button("Set up this page", again.trigger, again.toolTip(), "play", primary=True)
+        self._stage.addWidget(
+            card(None, row(None, label(_WAITING, "muted"), None), row(None, set_up, None), None)
+        )
+        steps = row(self.back, self.again, None, self._counter, None, self.onward)
+        side = card(
+            self.choice, (self.guide, 1), self.go, self.explore, steps, margin=10, spacing=8
+        )
+        fill(self, Split("lessons", (side, 27), (self._stage, 73)))
+        self.restyle()
+
+    def _ask_for_file(self) -> None:
+        if path := ask_open_path(self, "Open a lesson", "Lessons (*.toml)"):
+            self.receive(path)
+
+    def _open(self, source: str | Path, lesson: Lesson) -> None:
+        ours = source in lesson_titles()
+        title = lesson.title if ours else f"{lesson.title} ({Path(source).name})"
+        self.lesson, self._sources[title] = lesson, source
+        self.choice.offer(dict.fromkeys(self._sources, ""))
+        self.choice.show_value(title)
+        self._turn_to(0)
+
+    def _turn(self, pages: int) -> None:
+        number, following = self.page_number + pages, self.choice.currentIndex() + 1
+        if 0 <= number < len(self.lesson.pages):
+            self._turn_to(number)
+        elif number > 0 and following < self.choice.count():
+            self.receive(self._sources[self.choice.itemText(following)])
+
+    def _turn_to(self, number: int, set_up: bool = True) -> None:
+        self.page_number, self.verdict, self._prepared, self._answer = number, None, None, ""
+        self.guide.show_page(self.page)
+        self._show_buttons()
+        if set_up and self.session.may_discard():
+            ready = partial(self._show_prepared, self.page)
+            self.session.submit(partial(_prepare, self.page), ready, notice=PREPARING)
+        else:
+            self._stage.setCurrentIndex(0)
+
+    def _show_prepared(self, page: Page, prepared: Prepared) -> None:
+        self.session.disposable_run = prepared.run_number
+        if page is not self.page or self.session.frame is None:
+            return
+        if self.views:
+            self._stage.removeWidget(self.views)
+            self.views.deleteLater()
+        self._prepared, self.views = prepared, PageViews(page, prepared.start, prepared.playback)
+        self._stage.setCurrentIndex(self._stage.addWidget(self.views))
+        self._show_buttons()
+        if self.session.frame.run_number == prepared.run_number:
+            self.show_frame(self.session.frame)
+
+    def _show_buttons(self) -> None:
+        page, last = self.page, self.page_number == len(self.lesson.pages) - 1
+        self.guide.quiz.setEnabled(self._prepared is not None)
+        self.go.setVisible(
+            bool(self._prepared and page.acts and not (page.question or self.verdict))
+        )
+        self.explore.setVisible(bool(page.workspace and (self.verdict or not page.acts)))
+        self.explore.setText(f"Try it in {TABS[page.workspace].title}" if page.workspace else "")
+        self.back.setEnabled(self.page_number > 0)
+        self.onward.setText("Next lesson" if last else "Next")
+        self.onward.setEnabled(not last or self.choice.currentIndex() < self.choice.count() - 1)
+        self._counter.setText(f"{self.page_number + 1} of {len(self.lesson.pages)}")
+
+    @Slot(str)
+    def _predict(self, answer: str) -> None:
+        page, self._answer = self.page, answer
+        self.guide.show_prediction(answer)
+        self.go.hide()
+        if page.edits:
+            self.session.submit(lambda run: playing.edit(page, run.timeline), notice=PREPARING)
+        if page.run:
+            self.session.set_speed(max(2, round(page.run / _SECONDS_TO_WATCH)))
+            self.session.run()
+
+    def _explore(self) -> None:
+        assert self.page.workspace
+        self.main_window.open_workspace(self.page.workspace)

@@ -1,0 +1,87 @@
+import math
+
+import pytest
+from PySide6.QtCore import Qt
+
+import engine
+from engine.simulation.lessons.lesson import lesson_titles, read_lesson
+
+OWN_LESSON = """
+title = "<b>Mine</b>"
+setup = "classroom"
+[[page]]
+text = "<img src='x.png'> **bold**"
+run = 5
+question = "Better?"
+explanation = "Now {best_ever}."
+claims = ["best_ever < 0"]
+answers = { Yes = "best_ever >= start.best_ever", No = "best_ever < start.best_ever" }
+"""
+
+
+def answer(qtbot, window, settle, option):
+    lessons = window.workspace("lessons")
+    qtbot.mouseClick(lessons.guide.quiz.buttons[option], Qt.MouseButton.LeftButton)
+    window.session.set_speed(math.inf)
+    settle(window)
+    return lessons.verdict
+
+
+@pytest.mark.parametrize("name", lesson_titles())
+def test_each_lesson_plays_to_its_end_and_its_claims_hold(qtbot, window, settle, name):
+    lessons = window.open_workspace("lessons", name)
+    settle(window)
+    for number, page in enumerate(read_lesson(name).pages):
+        assert (lessons.page_number, lessons.verdict) == (number, None)
+        guess = next(iter(page.answers))
+        verdict = answer(qtbot, window, settle, guess)
+        assert page.claims
+        assert verdict.as_claimed, page.title
+        assert len(verdict.right_answers) == 1, page.title
+        assert "nan" not in verdict.explanation.split()
+        assert lessons.guide.prediction.text().startswith("✓✗"[guess not in verdict.right_answers])
+        lessons.grab()
+        if number + 1 < len(lessons.lesson.pages):
+            lessons.onward.click()
+            settle(window)
+
+
+def test_opening_the_tab_leaves_a_run_alone(window, settle):
+    window.session.step(3)
+    settle(window)
+    window.open_workspace("lessons")
+    assert settle(window).generation == 3
+
+
+def test_a_lecturers_file_opens_and_a_false_claim_is_flagged(qtbot, window, settle, tmp_path):
+    (tmp_path / "own.toml").write_text(OWN_LESSON)
+    window.open_path(tmp_path / "own.toml")
+    settle(window)
+    guide = window.workspace("lessons").guide
+    assert "&lt;img" in guide.text.text()
+    assert answer(qtbot, window, settle, "Yes").right_answers == ("Yes",)
+    assert "an exception" in guide.explanation.text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("run = 5", "runn = 5", "page 1: Unknown key page.runn. Did you mean 'run'"),
+        ("run = 5", "", "a question needs"),
+        ("{best_ever}", "{bets}", "Did you mean 'best'"),
+        ("best_ever < 0", "__import__('os')", "not a comparison"),
+        ("run = 5", "run = 5\nshow = ['tabel']", "Did you mean 'table'"),
+        ('setup = "classroom"', "", "needs a setup"),
+    ],
+)
+def test_a_bad_lesson_names_the_page_and_the_cause(tmp_path, old, new, message):
+    (tmp_path / "own.toml").write_text(OWN_LESSON.replace(old, new))
+    with pytest.raises(engine.InputError, match=message):
+        read_lesson(tmp_path / "own.toml")
+
+
+def test_the_first_launch_offers_lesson_1(window, settle):
+    assert window.notices.text.startswith("Welcome")
+    window.notices.buttons[0].click()
+    assert settle(window).snapshot.copies.tolist() == [3, 2, 2, 1]
+    assert window.workspace_name == "lessons"
