@@ -11,11 +11,12 @@ from muga_gui.workspace import TABS
 _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
 <p>A simulator for genetic algorithms whose populations are multisets.</p>
 <p>It implements two papers:</p>
-<p>António Manso and Luís Correia, <i>Genetic Algorithms using Populations based on Multisets</i>.</p>
-<p>Nadika Bandara and Liew Jia Hui, <i>Performance Analysis of Using Mass Extinction Events in
-Genetic Algorithms</i>.</p>
-<p>It takes its name from Manso and Correia's Java simulator, and shares no code with it. It is built
-on Qt for Python (LGPL), pyqtgraph, NumPy, SciPy and Numba.</p>"""
+<p>António Manso and Luís Correia,
+<i>Genetic Algorithms using Populations based on Multisets</i>.</p>
+<p>Nadika Bandara and Liew Jia Hui,
+<i>Performance Analysis of Using Mass Extinction Events in Genetic Algorithms</i>.</p>
+<p>It takes its name from Manso and Correia's Java simulator, and shares no code with it.
+It is built on Qt for Python (LGPL), pyqtgraph, NumPy, SciPy and Numba.</p>"""
 
 
 def install(window: Window) -> None:

@@ -146,7 +146,7 @@ def _table(value: Any, name: str) -> dict[str, Any]:
 
 def _dotted(changes: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `population.size = 8` as a table within a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in changes.items():
         nested = isinstance(value, dict)
         flat |= {f"{key}.{name}": each for name, each in value.items()} if nested else {key: value}

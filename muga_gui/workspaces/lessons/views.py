@@ -33,7 +33,7 @@ class PageViews(QWidget):
             if view:
                 cards.append(card(view))
                 cards[-1].setProperty("watched", name == page.watch)
-        parts = [(panel, 4) for panel in self.panels]
+        parts: list[tuple[QWidget, int]] = [(panel, 4) for panel in self.panels]
         if cards:
             parts.append((column(*((each, 1) for each in cards), spacing=8), 5))
         fill(self, row(*parts, spacing=8))
