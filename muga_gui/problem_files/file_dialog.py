@@ -63,7 +63,7 @@ class ProblemFileDialog(QDialog):
     def _build_controls(self) -> None:
         self.capacity = CapacityField()
         self.capacity.textChanged.connect(self._check)
-        self.instance = QSpinBox(minimum=1, keyboardTracking=False)
+        self.instance = QSpinBox(minimum=1)
         self.instance.setAccessibleName("Instance")
         self.instance.setToolTip("Which of the file's knapsacks or sheets to open")
         self.instance.valueChanged.connect(self._choose_instance)
@@ -154,7 +154,7 @@ class ProblemFileDialog(QDialog):
         found = self.preview
         if found.error:
             raise found.error
-        table = {"name": found.kind, "file": found.file}
+        table: dict[str, Any] = {"name": found.kind, "file": found.file}
         table |= {key: value for key, value in self._options.items() if value}
         if found.items and (capacity := self.capacity.value()) != found.items.capacity:
             table["capacity"] = capacity

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from engine.core.structs import Floats
 from engine.problems.files.numbers import is_number
@@ -13,7 +14,16 @@ COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
 _HEADER_WITHIN = 50  # rows
-_DERIVED = {"per", "ratio", "density"}
+_DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
+
+
+class Affinity(IntEnum):
+    """How well a header suits a role."""
+
+    NONE = 0
+    PHRASE = 1  # it has one of the role's headers among its words
+    LOOSE = 2
+    EXACT = 3
 
 
 @dataclass(frozen=True)
@@ -26,14 +36,15 @@ class Role:
     """These count only if no column has one of the `headers`."""
     required: bool = True
 
-    def affinity(self, header: str) -> int:
-        """3 for one of its headers, 2 for a loose one, 1 for a phrase with one in it, else 0."""
-        words = [word.removesuffix("s") or word for word in _words(header)]
-        for affinity, headers in ((3, self.headers), (2, self.loose_headers)):
-            if " ".join(words) in (_singular(each) for each in headers):
-                return affinity
+    def affinity(self, header: str) -> Affinity:
+        phrase = _singular(" ".join(_words(header)))
+        if phrase in map(_singular, self.headers):
+            return Affinity.EXACT
+        if phrase in map(_singular, self.loose_headers):
+            return Affinity.LOOSE
+        words = phrase.split()
         derived = "/" in header or _DERIVED.intersection(words)
-        return int(not derived and any(len(w) > 1 and w in self.headers for w in words))
+        return Affinity(not derived and any(len(w) > 1 and w in self.headers for w in words))
 
 
 def _singular(header: str) -> str:

@@ -54,6 +54,10 @@ def is_number(cell: str) -> bool:
     return bool(_PLAIN.fullmatch(cell) or _readings(cell).by_mark)
 
 
+def unit_of(cell: str) -> str:
+    return _readings(cell).unit
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that these cells prove, as 0,5 and 1.234,5 do and 1,234 does not."""
     for cell in cells:
@@ -82,7 +86,7 @@ def _parse_each(cells: Sequence[str], mark: str | None, usual_mark: str) -> Floa
     numbers = np.empty(len(cells))
     readings = list(map(_readings, cells))
     units = [reading.unit for reading in readings]
-    common_unit = max(dict.fromkeys(units[:100]), key=units.count, default="")
+    common_unit = max(dict.fromkeys(["", *units[:100]]), key=units.count)
     for place, (by_mark, unit) in enumerate(readings):
         if not by_mark:
             raise BadNumber(place, "is not a number" if cells[place] else "is empty")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
@@ -16,7 +16,11 @@ from engine.core.limits import MAX_FILE_BYTES
 from engine.core.structs import Floats
 from engine.problems.files.numbers import BadNumber, is_number, parse_numbers
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
+MAX_SHEET_CELLS = 10_000_000
 SPACES = " "
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -172,7 +176,7 @@ class ProblemFile:
             self._check_unpacked_size()
             book = CalamineWorkbook.from_filelike(io.BytesIO(self._content))
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: self._cells(book.get_sheet_by_name(name, load_merged_cells=False))
                 for name in book.sheet_names
             }
         except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError) as error:
@@ -185,6 +189,16 @@ class ProblemFile:
             )
             for name, cells in sheets.items()
         ]
+
+    def _cells(self, sheet: "CalamineSheet") -> Sequence[Sequence[object]]:
+        rows, columns = (last + 1 for last in sheet.end or (0, 0))
+        if rows * columns > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{self.name}: sheet {sheet.name!r} reaches to row {rows:,} and column {columns}, "
+                f"and the limit is {MAX_SHEET_CELLS:,} cells. Delete the cells that are not data.",
+                "problem.file",
+            )
+        return sheet.to_python(skip_empty_area=False)
 
     def _check_unpacked_size(self) -> None:
         if self._content.startswith(_ZIP):

@@ -20,11 +20,19 @@ _COUNT = re.compile(r"[0-9]{1,18}(\.0*)?")
 _PISINGER_FIELD = re.compile(r"(n|c|z|time)\s+(\S+)")
 
 
+def _split_at_spaces(row: Row) -> Row:
+    """A file with tabs between an item's numbers may still have a space in its first line."""
+    cells = " ".join(row.cells).split()
+    return (
+        Row(row.line, cells) if len(cells) != len(row.cells) and all(map(is_number, cells)) else row
+    )
+
+
 def _numeric_rows(table: Table) -> list[Row]:
-    """The rows from the first that starts with a number, split at spaces, without comments."""
+    """The rows from the first that starts with a number, without comments."""
     rows = table.rows
     if table.delimiter != SPACES:
-        rows = [Row(row.line, " ".join(row.cells).split()) for row in rows]
+        rows = list(map(_split_at_spaces, rows))
     start = next((place for place, row in enumerate(rows) if is_number(row.cells[0])), len(rows))
     return [row for row in rows[start:] if not row.cells[0].startswith(("#", "//"))]
 
@@ -36,7 +44,9 @@ def is_counted(table: Table, columns: Sequence[str] | None) -> bool:
     if not rows or (header and header.line < rows[0].line):
         return False
     first = rows[0].cells
-    if len(first) > 2 or not _COUNT.fullmatch(first[0]) or not all(map(is_number, first)):
+    if len(first) > 2 or not _COUNT.fullmatch(first[0]):
+        return False
+    if not is_number(first[-1]) and (header or table.delimiter != SPACES):  # a title
         return False
     if any(sum(map(is_number, row.cells)) > 1 for row in top.rows if row.line < rows[0].line):
         return False

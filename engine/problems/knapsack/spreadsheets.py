@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from engine.core.limits import MAX_LENGTH
 from engine.core.structs import Floats
-from engine.problems.files.columns import Columns, Role, find_columns, roles_in_order
-from engine.problems.files.numbers import is_number
+from engine.problems.files.columns import Affinity, Columns, Role, find_columns, roles_in_order
+from engine.problems.files.numbers import is_number, unit_of
 from engine.problems.files.tables import Row, Table
 from engine.problems.knapsack.items import MAX_NUMBER, Items, clean_name, number_text
 
@@ -28,8 +28,12 @@ WEIGHT = Role(
 )
 CAPACITY = Role(
     "capacity",
-    ("capacity", "capacidade", "capacidad", "capacite", "kapazitat", "max weight", "weight limit"),
-    ("maximum weight", "weight capacity", "knapsack size", "limit", "cap"),
+    (
+        *(f"{word} capacity".strip() for word in ("", "knapsack", "bag", "weight", "total", "max")),
+        *("maximum capacity", "max weight", "maximum weight", "weight limit"),
+        *("capacidade", "capacidad", "capacite", "kapazitat"),
+    ),
+    ("knapsack size", "limit", "cap"),
     required=False,
 )
 ROLES = (NAME, VALUE, WEIGHT, CAPACITY)
@@ -55,6 +59,7 @@ def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
     if not columns.rows:
         raise table.error(columns.header, "there are no items.")
     _check_widths(columns)
+    _check_units(columns, capacities)
     values, weights = (
         amounts(table, columns.rows, columns.places[role], role) for role in ("value", "weight")
     )
@@ -94,12 +99,30 @@ def _without_capacities(columns: Columns) -> tuple[Columns, list[Row]]:
 
 
 def _stated_capacity(row: Row) -> str | None:
-    """The number in a row such as "Capacity: 50", in one cell or two."""
-    cells = [cell for cell in row.cells if cell]
-    if len(cells) > 2:
-        return None
-    parts = re.fullmatch(r"(\D{1,40}?)[\s:=]+(-?\d.{0,40})", " ".join(cells))
-    return parts[2] if parts and CAPACITY.affinity(parts[1]) and is_number(parts[2]) else None
+    """The number in a row such as "Capacity: 50", however its cells are split."""
+    parts = re.fullmatch(
+        r"\s*(\D{1,40}?)[\s:=]+(-?\d\S*(?: \D+)?)", " ".join(filter(None, row.cells))[:200]
+    )
+    if parts and CAPACITY.affinity(parts[1]) == Affinity.EXACT and is_number(parts[2]):
+        return parts[2]
+    return None
+
+
+def _check_units(columns: Columns, capacities: list[Row]) -> None:
+    """Units are never converted, so weights in g and a capacity in kg must not pass."""
+
+    def unit(role: str, cell: str) -> str:
+        place, header = columns.places.get(role), columns.header
+        heading = header.cell(place) if header and place is not None else ""
+        bracketed = re.search(r"[(\[](\w{1,6})[)\]]", heading)
+        return (unit_of(cell) or (bracketed[1].casefold() if bracketed else "")).removesuffix("s")
+
+    if capacities:
+        of_weights = unit("weight", columns.rows[0].cell(columns.places["weight"]))
+        of_capacity = unit("capacity", capacities[0].cells[0])
+        if of_weights and of_capacity and of_weights != of_capacity:
+            cause = f"the capacity is in {of_capacity} and the weights in {of_weights}."
+            raise columns.table.error(capacities[0], f"{cause} Write both in the same unit.")
 
 
 def _one_capacity(table: Table, rows: list[Row]) -> float | None:
