@@ -1,11 +1,12 @@
 """Draws genotypes of any encoding, many rows in one pass."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, qGray
 
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
@@ -14,6 +15,10 @@ from engine.core.structs import IntMatrix
 from muga_gui import theme
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_DARK_GROUND = 140
+
+Ramp = tuple[str | QColor, str | QColor]
+"""The colours of a gene's lowest and highest value."""
 
 
 def shades(encoding: Encoding, words: IntMatrix) -> NDArray[Any]:
@@ -39,9 +44,16 @@ def averaged(values: NDArray[Any], columns: int) -> NDArray[Any]:
 
 def shaded_image(values: NDArray[Any], low: str | QColor, high: str | QColor) -> QImage:
     """A matrix of values from 0 to 1, a pixel each, between two colours."""
-    ends = np.array([QColor(low).getRgb(), QColor(high).getRgb()], float)
-    ramp = np.linspace(ends[0], ends[1], 256).round().astype(np.uint8).view(np.uint32).ravel()
-    pixels = ramp[(values * np.float32(255)).astype(np.uint8)]
+    return _dyed_image(values, [(low, high)], None)
+
+
+def _dyed_image(values: NDArray[Any], ramps: Sequence[Ramp], dyes: NDArray[Any] | None) -> QImage:
+    ends = np.array([[QColor(end).getRgb() for end in ramp] for ramp in ramps], float)
+    steps = np.linspace(ends[:, 0], ends[:, 1], 256, axis=1).round().astype(np.uint8, order="C")
+    levels = (values * np.float32(255)).astype(np.uint8)
+    if dyes is not None:  # a column that stands for several genes takes the dye of the first
+        levels = levels + 256 * dyes[:, np.arange(len(levels.T)) * len(dyes.T) // len(levels.T)]
+    pixels = steps.view(np.uint32).ravel()[levels]
     height, width = pixels.shape
     return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
 
@@ -54,15 +66,24 @@ def gene_width(encoding: Encoding, room: float, height: float) -> float:
 
 
 def paint_genotypes(
-    painter: QPainter, area: QRectF, encoding: Encoding, words: IntMatrix, row_height: float
+    painter: QPainter,
+    area: QRectF,
+    encoding: Encoding,
+    words: IntMatrix,
+    row_height: float,
+    ramps: Sequence[Ramp] = (),
+    dyes: NDArray[Any] | None = None,
 ) -> None:
-    """Stored rows one under another, from the top left of `area`. Wide genes show their value."""
+    """Stored rows one under another, from the top left of `area`. Wide genes show their value.
+
+    `dyes` says for each gene which of the `ramps` colours it.
+    """
     if not len(words) or area.width() < 2:
         return
     colours, margin = theme.colours, max(1.0, round(row_height / 8))
     width, height = gene_width(encoding, area.width(), row_height), row_height - 2 * margin
     values = averaged(shades(encoding, words), int(area.width()))
-    image = shaded_image(values, colours.zero, colours.one)
+    image = _dyed_image(values, ramps or [(colours.zero, colours.one)], dyes)
     left, span = area.left(), width * encoding.length
     tops = [area.top() + row * row_height + margin for row in range(len(words))]
     for row, top in enumerate(tops):
@@ -75,12 +96,10 @@ def paint_genotypes(
     painter.drawLines([QLineF(x, tops[0], x, tops[-1] + height - 1) for x in edges])
     widest = {"bits": "0", "reals": "-0.000"}.get(encoding.name, str(encoding.length - 1))
     if width >= QFontMetricsF(painter.font()).horizontalAdvance(widest) + 5:
-        inks = QColor(colours.text), QColor(colours.surface)
-        for top, genes, levels in zip(tops, encoding.unpack(words).tolist(), values, strict=True):
-            for position, (gene, dark) in enumerate(
-                zip(genes, (levels > 0.5).tolist(), strict=True)
-            ):
-                painter.setPen(inks[dark])
+        inks = sorted((QColor(colours.text), QColor(colours.surface)), key=QColor.lightness)
+        for row, (top, genes) in enumerate(zip(tops, encoding.unpack(words).tolist(), strict=True)):
+            for position, gene in enumerate(genes):
+                painter.setPen(inks[qGray(image.pixel(position, row)) < _DARK_GROUND])
                 cell = QRectF(left + position * width, top, width, height)
                 painter.drawText(cell, _CENTRE, f"{gene:.3g}" if gene % 1 else str(int(gene)))
     painter.restore()

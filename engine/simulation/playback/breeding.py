@@ -40,11 +40,10 @@ class Choice(Event):
     @property
     def text(self) -> str:
         scene, winner = self.scene, self.winner
-        rank = 1 + sum(parent.score > winner.score for parent in scene.parents)
         held = f", with {wording.copies(winner.copies)}" if scene.merging else ""
         return (
             f"Selection ({scene.operator('selection')}) picks {scene.name(winner)}: fitness "
-            f"{scene.fitness(winner)}, rank {rank} of {len(scene.parents):,}{held}. "
+            f"{scene.fitness(winner)}, rank {scene.rank(winner)} of {len(scene.parents):,}{held}. "
             f"It joins the mating pool as {self.chosen.label}."
         )
 
@@ -53,7 +52,7 @@ class Choice(Event):
         strip = self.scene.strip
         return self.scene.figure(
             ("chosen", [strip(self.winner, verdict=Verdict.WINS)]),
-            ("joins the mating pool", [strip(self.chosen)]),
+            ("mating pool", [strip(self.chosen)]),
         )
 
 
@@ -79,25 +78,23 @@ class Tournament(Choice):
     @property
     def text(self) -> str:
         scene, winner = self.scene, self.winner
-        draws = listing(
-            f"index {index} falls in {entrant.label}"
-            for index, entrant in zip(self.indexes, self.entrants, strict=True)
-        )
+        amount, rows = len(self.indexes), listing(entrant.label for entrant in self.entrants)
+        drawn = f"{noun_for(amount, 'index', 'indexes')} {listing(self.indexes)}"
         rivals = [entrant for entrant in self.entrants if entrant.row != winner.row]
         if rivals:
             best = max(rivals, key=lambda rival: rival.score)
             own, other = scene.fitness_pair(winner, best)
-            result = f"wins with fitness {own} against {other}"
+            result = f"has fitness {own} against {other}"
             if best.score > winner.score:
-                result = f"is lucky: it wins although its fitness is {own} against {other}"
+                result = f"is lucky, with a fitness of {own} against {other}"
             elif best.score == winner.score:
-                result = f"wins the tie at fitness {own}"
-                result += ", having been drawn first" * self._is_first_of_the_best()
+                result = f"ties at fitness {own}"
+                result += " and was drawn first" * self._is_first_of_the_best()
         else:
             result = f"has no rival{' but itself' * (len(self.entrants) > 1)}"
         return (
-            f"{draws[0].upper()}{draws[1:]}. {scene.name(winner)} {result}, and joins the mating "
-            f"pool as {self.chosen.label}."
+            f"The random {drawn} {noun_for(amount, 'falls', 'fall')} in {rows}. The winner, "
+            f"{scene.name(winner)}, {result}. It joins the mating pool as {self.chosen.label}."
         )
 
     @property
@@ -117,8 +114,8 @@ class Tournament(Choice):
         caption = (
             "entrants" if len(strips) == len(rows) else f"{len(strips)} of {len(rows)} entrants"
         )
-        copies = np.array([parent.copies for parent in scene.parents])
-        return scene.figure((caption, strips), ruler=Ruler(Place.PARENTS, copies, self.indexes))
+        ruler = Ruler(Place.PARENTS, scene.parent_copies, self.indexes)
+        return scene.figure((caption, strips), ruler=ruler)
 
     def facts(self) -> dict[str, Any]:
         return {"indexes": list(self.indexes), "winner": self.winner.label}
@@ -169,7 +166,7 @@ class Mating(Event):
             chance = scene.setup["crossover"].get("probability")
             odds = f" (the chance was {chance:g})" if isinstance(chance, float) else ""
             labels = listing(child.label for child in self.children)
-            copied = "is a plain copy" if kept == 1 else "are plain copies"
+            copied = "is an exact copy" if kept == 1 else "are exact copies"
             return f"{pair} are not crossed{odds}. {labels} {copied}, of known fitness.{spare}"
         how = f"are crossed ({scene.operator('crossover')})"
         if self.cuts:
@@ -199,11 +196,14 @@ class Mating(Event):
             )
             for child in self.discarded
         ]
-        return scene.figure(("pair", parents), ("children" if self.crossed else "copies", children))
+        return scene.figure(("pair", parents), ("children", children))
 
     @property
-    def line(self) -> str:
-        return "cross" if self.crossed else "copy"
+    def lines(self) -> tuple[str, ...]:
+        return ("cross" if self.crossed else "copy",)
+
+    def marks(self, entry: Entry) -> dict[str, Any]:
+        return {"donors": self.donors(entry), "cuts": self.cuts}
 
     def facts(self) -> dict[str, Any]:
         return {"crossed": self.crossed, "cuts": list(self.cuts), "mating": self.number}
@@ -270,6 +270,9 @@ class Mutation(Event):
             ("before", [strip(self.before)]),
             ("after", [strip(self.after, f"{amount} changed", changed=changed)]),
         )
+
+    def marks(self, entry: Entry) -> dict[str, Any]:
+        return {"changed": self.changed}
 
     def facts(self) -> dict[str, Any]:
         return {"positions": self.positions} | ({"clone": self.clone} if self.clone else {})

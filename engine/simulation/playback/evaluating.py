@@ -36,6 +36,10 @@ class Gathering(Event):
             ("child", [scene.strip(self.child)]), self.insert.group(scene, "offspring")
         )
 
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.kind, self.insert.line
+
 
 @dataclass(eq=False)
 class Evaluation(Event):
@@ -75,10 +79,6 @@ class Evaluation(Event):
         strip = scene.strip(entry, scene.problem.phenotype(entry.genes), fitness=found)
         return scene.figure(("evaluated", [strip]))
 
-    @property
-    def line(self) -> str:
-        return "newcomer" if self.entry.place == Place.SURVIVORS else self.kind
-
     def facts(self) -> dict[str, Any]:
         return {"evaluation": self.number}
 
@@ -88,8 +88,9 @@ class Evaluation(Event):
         if self.scene.problem.noisy:
             return "a noisy fitness is never reused"
         twin = self.scene.parent_like(self.entry.genes)
-        touched = "an operator touched it"
-        return f"{touched}, though it came out equal to {twin.label}" if twin else touched
+        if twin:
+            return f"it was crossed or mutated (it equals {twin.label}, but that is not checked)"
+        return "its fitness is not known"
 
 
 @dataclass(eq=False)
@@ -138,5 +139,5 @@ class Saving(Event):
         scene, twin = self.scene, self.twin
         return scene.figure(
             ("parent", [scene.strip(twin)] if twin else []),
-            ("same genes, same fitness", [scene.strip(self.entry, "evaluation saved")]),
+            ("child", [scene.strip(self.entry, "same genes, same fitness")]),
         )

@@ -1,9 +1,12 @@
 """What all events share. Their words and figures are made only when someone asks for them."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, ClassVar
+
+import numpy as np
 
 from engine.core.structs import Ints
 from engine.simulation.playback import wording
@@ -40,6 +43,17 @@ class Scene:
     def _parents_by_genotype(self) -> dict[bytes, Entry]:
         return by_genotype(self.parents)
 
+    @cached_property
+    def parent_copies(self) -> Ints:
+        return np.array([parent.copies for parent in self.parents])
+
+    @cached_property
+    def _rising_scores(self) -> list[float]:
+        return sorted(parent.score for parent in self.parents)
+
+    def rank(self, parent: Entry) -> int:
+        return 1 + len(self.parents) - bisect_right(self._rising_scores, parent.score)
+
     def parent_like(self, genes: Ints) -> Entry | None:
         return self._parents_by_genotype.get(genes.tobytes())
 
@@ -57,8 +71,11 @@ class Scene:
     def operator(self, role: str) -> str:
         return str(self.setup[f"{role}.name"])
 
+    def counts_copies(self, place: Place) -> bool:
+        return self.merging and place not in (Place.POOL, Place.CHILDREN)
+
     def strip(self, entry: Entry, remark: str = "", **marks: Any) -> Strip:
-        counted = self.merging and entry.place not in (Place.POOL, Place.CHILDREN)
+        counted = self.counts_copies(entry.place)
         cells = {"copies": str(entry.copies) if counted else "", "fitness": self.fitness(entry)}
         return Strip(entry.label, entry.genes, remark=remark, **(cells | marks))
 
@@ -78,6 +95,10 @@ class Phase:
     at_end: dict[Place, list[Entry]] = field(default_factory=dict)
     """The tables that the stage reads and writes."""
     events: list["Event"] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.stage.capitalize() + f", round {self.round}" * (self.round > 1)
 
 
 @dataclass(eq=False)
@@ -117,9 +138,13 @@ class Event:
         return self.scene.figure(("", [self.scene.strip(entry) for entry in self.entries]))
 
     @property
-    def line(self) -> str:
-        """The key of its line of pseudocode."""
-        return self.kind
+    def lines(self) -> tuple[str, ...]:
+        """The keys of the lines of pseudocode that it carries out."""
+        return (self.kind,)
+
+    def marks(self, entry: Entry) -> dict[str, Any]:
+        """How a row that it made is marked in a table, as fields of a `Strip`."""
+        return {}
 
     def facts(self) -> dict[str, Any]:
         """Its own numbers, for JSON."""
@@ -147,6 +172,10 @@ class Insert:
             return f"new row {self.after.label}"
         return f"{self.after.label} ×{self.after.copies}"
 
+    @property
+    def line(self) -> str:
+        return "new row" if self.before is None else "same row"
+
     def told(self, scene: Scene) -> str:
         before, after = self.before, self.after
         if before is None:
@@ -168,7 +197,7 @@ class Insert:
     def group(self, scene: Scene, table: str) -> tuple[str, list[Strip]]:
         before, after = self.before, self.after
         if before is None:
-            return f"insert in the {table}", [scene.strip(after, "a new row")]
+            return table, [scene.strip(after, "inserted: a new row")]
         remark = "near enough: same row" if self.is_near else "found: same row"
         counts = wording.change(before.copies, after.copies)
-        return f"insert in the {table}", [scene.strip(after, remark, copies=counts)]
+        return table, [scene.strip(after, remark, copies=counts)]

@@ -1,20 +1,32 @@
 """A cursor over the events of one traced generation."""
 
-from collections.abc import Callable
+from itertools import compress
+from typing import Any
 
-from engine.core.structs import Ints
-from engine.simulation.playback.event import Event, Scene, StageName
+import numpy as np
+
+from engine.core.errors import InputError
+from engine.simulation.debugging.schema import Schema
+from engine.simulation.playback.event import Event, Phase, Scene, StageName
+from engine.simulation.playback.figures import Strip
 from engine.simulation.playback.reading import Reader
 from engine.simulation.playback.stages import Panel, panels_of
 from engine.simulation.playback.tables import Entry, Place, Tables, entries_of, rows_of
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Rows
 
+MAX_NOTES = 5_000_000
+
 
 class Playback:
     """The tables are as the event at the cursor leaves them. Event 0 changes nothing."""
 
     def __init__(self, recording: Recording) -> None:
+        if len(recording.notes) > MAX_NOTES:
+            raise InputError(
+                f"This generation has {len(recording.notes):,} small steps, and {MAX_NOTES:,} can "
+                "be played. Use a smaller population or smaller tournaments."
+            )
         self.recording, before = recording, recording.before
         parents = entries_of(Place.PARENTS, before.population)
         self.scene = Scene(recording.setup, parents, before.generation + 1)
@@ -43,6 +55,11 @@ class Playback:
         self.index = max(0, min(index, len(self.events) - 1))
         self._tables.seek(self.event.changes)
 
+    def close(self) -> None:
+        """Part the stages from their events, which frees them without the cycle collector."""
+        for phase in self.phases:
+            phase.events = []
+
     def stage_end(self, direction: int) -> int:
         """The index of the next event that ends a stage, or with -1 of the previous one."""
         ends = [phase.events[-1].index for phase in self.phases][::direction]
@@ -67,14 +84,20 @@ class Playback:
         made_by = {entry.event for entry in self.survivors[row].lineage()}
         return [self.events[index] for index in sorted(made_by - {-1})]
 
-    def matching(
-        self, stage: StageName | None = None, wanted: Callable[[Ints], bool] | None = None
-    ) -> list[Event]:
-        """The events of a stage that concern a stored row for which `wanted` is true."""
-        return [
-            event
-            for phase in self.phases
-            if stage in (None, phase.stage)
-            for event in phase.events
-            if wanted is None or any(wanted(entry.genes) for entry in event.entries)
-        ]
+    def strip(self, entry: Entry, phase: Phase, **cells: Any) -> Strip:
+        """A row of a table, marked with what that stage did to it."""
+        maker = self.events[max(0, entry.event)]
+        marks = maker.marks(entry) if maker.phase is phase else {}
+        return self.scene.strip(entry, **marks, **cells)
+
+    def matching(self, stage: StageName | None = None, schema: Schema | None = None) -> list[Event]:
+        """The events of a stage that concern a genotype, or any that fits a schema."""
+        phases = [phase for phase in self.phases if stage in (None, phase.stage)]
+        events = [event for phase in phases for event in phase.events]
+        if schema is None:
+            return events
+        # Entries share their genes, so each array is tested once.
+        genes = {id(entry.genes): entry.genes for event in events for entry in event.entries}
+        stacked = np.array([*genes.values()], np.int64).reshape(-1, self.scene.encoding.words)
+        fitting = set(compress(genes, schema.matches(stacked)))
+        return [e for e in events if any(id(entry.genes) in fitting for entry in e.entries)]

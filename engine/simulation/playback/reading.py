@@ -37,11 +37,11 @@ class Reader:
             if event:
                 self._add(event)
         # A trigger that does not fire leaves no note.
-        spared = StageName.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds)
-        if spared and self._rounds[StageName.SELECTION] and self._rounds[StageName.REPLACEMENT]:
+        whole = {StageName.SELECTION, StageName.REPLACEMENT} <= set(self._rounds)
+        if whole and StageName.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds):
             self._end()
             self._begin(StageName.EXTINCTION)
-        self._end()
+        self._end(whole)
 
     def _add(self, event: Event) -> None:
         event.index, event.changes = len(self.events), self._tables.played
@@ -63,10 +63,10 @@ class Reader:
         self.phases.append(self._phase)
         self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
 
-    def _end(self) -> None:
+    def _end(self, is_last: bool = False) -> None:
         self._phase.at_end = self._shown(self._phase.stage)
         if self._phase.stage != StageName.PARENTS:
-            self._add(StageEnd(self._phase))
+            self._add(StageEnd(self._phase, is_last))
 
     def _skip(self) -> None:
         self._notes.take()

@@ -91,7 +91,7 @@ def _census(scene: Scene, entries: list[Entry]) -> list[Tally]:
 
 
 def _described(census: list[Tally]) -> str:
-    amounts = " of ".join(f"{tally.value} {tally.caption}" for tally in census[:2])
+    amounts = " in ".join(f"{tally.value} {tally.caption}" for tally in census[:2])
     return amounts + "".join(f", and the best fitness is {tally.value}" for tally in census[2:])
 
 
@@ -103,7 +103,7 @@ class Opening(Event):
 
     @property
     def title(self) -> str:
-        return f"Generation {self.scene.generation:,} begins"
+        return f"The parents: generation {self.scene.generation - 1:,}"
 
     @property
     def text(self) -> str:
@@ -115,11 +115,12 @@ class Opening(Event):
             )
         lower = " Lower fitness is better." * (scene.problem.goal == "min")
         census = _described(_census(scene, scene.parents))
-        return f"{self.title}. The parents are {census}. {form}{lower}"
+        return f"Generation {scene.generation - 1:,} has {census}. {form}{lower}"
 
     @property
     def figure(self) -> Figure:
-        return self.scene.figure(tallies=_census(self.scene, self.scene.parents))
+        problem = Tally(self.scene.operator("problem"), "problem")
+        return self.scene.figure(tallies=[problem, *_census(self.scene, self.scene.parents)])
 
 
 @dataclass(eq=False)
@@ -128,7 +129,7 @@ class StageStart(Event):
 
     @property
     def title(self) -> str:
-        return self.stage.capitalize() + f", round {self.phase.round}" * (self.phase.round > 1)
+        return self.phase.title
 
     @property
     def text(self) -> str:
@@ -146,10 +147,6 @@ class StageStart(Event):
             Tally(_setting(value), name.replace("_", " ")) for name, value in settings.items()
         ]
         return self.scene.figure(tallies=tallies)
-
-    @property
-    def line(self) -> str:
-        return self.stage
 
     def _purpose(self) -> str:
         scene = self.scene
@@ -182,6 +179,9 @@ def _setting(value: object) -> str:
 
 @dataclass(eq=False)
 class StageEnd(Event):
+    is_last: bool = False
+    """Whether the generation ends with it."""
+
     kind = "summary"
 
     @property
@@ -190,15 +190,12 @@ class StageEnd(Event):
 
     @property
     def text(self) -> str:
-        return _SUMMARIES[self.stage](self.phase)[0]
+        outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
+        return _SUMMARIES[self.stage](self.phase)[0] + outlook * self.is_last
 
     @property
     def figure(self) -> Figure:
         return self.scene.figure(tallies=_SUMMARIES[self.stage](self.phase)[1])
-
-    @property
-    def line(self) -> str:
-        return self.stage
 
 
 Summary = tuple[str, list[Tally]]
@@ -240,7 +237,7 @@ def _crossover(phase: Phase) -> Summary:
     return (
         f"Crossover took place in {crossed:,} of {count(len(matings), 'mating')}. Of the "
         f"{count(len(born), 'child', 'children')}, {count(novel, 'has', 'have')} a genotype that "
-        "no parent has.",
+        "no parent has. A ? marks a fitness that is not known yet.",
         [
             Tally(f"{crossed:,} of {len(matings):,}", "matings crossed"),
             _tally(len(born), "child", "children"),
@@ -276,9 +273,9 @@ def _evaluation(phase: Phase) -> Summary:
     made = [e.entry for e in phase.events if isinstance(e, Evaluation) and e.entry.place == place]
     children, shared = _individuals(offspring), _individuals(made) - len(made)
     known = children - _individuals(made)
-    reasons = [f"{known:,} by a fitness that was already known"] * (known > 0)
-    reasons += [f"{shared:,} by equal children sharing a row"] * (shared > 0)
-    saving = f" That saved {listing(reasons)}." if reasons else " None was saved."
+    reasons = [f"{known:,} because the fitness was known"] * (known > 0)
+    reasons += [f"{shared:,} because equal children share a row"] * (shared > 0)
+    saving = f" Saved: {listing(reasons)}." if reasons else " None was saved."
     again = _how_many(phase, Evaluation) - len(made)
     return (
         f"The {count(children, 'child', 'children')} took {count(len(made), 'evaluation')}.{saving}"

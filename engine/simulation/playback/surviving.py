@@ -52,6 +52,10 @@ class Keeping(Event):
         kept = _role(self.source), [self.source_strip("")]
         return self.scene.figure(kept, self.insert.group(self.scene, "survivors"))
 
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.kind, self.insert.line
+
     def source_strip(self, remark: str) -> Strip:
         taken = self.left is not None and self.scene.merging
         counts = {"copies": change(self.source.copies, self.left)} if taken else {}
@@ -99,9 +103,8 @@ class Duel(Event):
         )
         if self.keeping is None:
             return text + f", which takes over row {self.parent.label}" * bool(self.usurper) + "."
-        moved = f": {wording.copies(self.keeping.copies)} of it" if scene.merging else ", which"
-        verb = noun_for(self.keeping.copies, "goes", "go")
-        return f"{text}{moved} {verb} to the survivors. {self.keeping.insert.told(scene)}"
+        moved = f"moves {wording.copies(self.keeping.copies)}" if scene.merging else "moves"
+        return f"{text}, which {moved} to the survivors. {self.keeping.insert.told(scene)}"
 
     @property
     def figure(self) -> Figure:
@@ -112,6 +115,10 @@ class Duel(Event):
         inserted = [keeping.insert.group(scene, "survivors")] if keeping else []
         inserted += [("takes its row", [scene.strip(self.usurper)])] if self.usurper else []
         return scene.figure(("duel", [lost, won] if self.child_wins else [won, lost]), *inserted)
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return ("duel", self.keeping.insert.line) if self.keeping else ("crowding",)
 
     def facts(self) -> dict[str, Any]:
         return {"winner": self.winner.label}
@@ -233,8 +240,8 @@ class Recount(Event):
     @property
     def figure(self) -> Figure:
         counts = change(self.before.copies, self.after.copies)
-        strip = self.scene.strip(self.after, self._division(), copies=counts)
-        return self.scene.figure(("copies", [strip]))
+        strip = self.scene.strip(self.after, self._division().partition(",")[0], copies=counts)
+        return self.scene.figure(("", [strip]))
 
     def _division(self) -> str:
         """The sum, where the operator has a factor that accounts for the result."""

@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import accumulate
 
 import numpy as np
 
 from engine.core.structs import Ints
+from engine.simulation.playback.wording import span
 from engine.simulation.state import Rows
 
 
@@ -71,6 +73,12 @@ def entries_of(place: Place, rows: Rows) -> list[Entry]:
 def by_genotype(entries: list[Entry]) -> dict[bytes, Entry]:
     """The first entry with each genotype."""
     return {entry.genes.tobytes(): entry for entry in reversed(entries)}
+
+
+def index_ranges(entries: list[Entry], start: int = 0) -> list[str]:
+    """Each row's indexes, which begin at the sum of the copies before it."""
+    firsts = accumulate((entry.copies for entry in entries), initial=start)
+    return [span(first, entry.copies) for entry, first in zip(entries, firsts, strict=False)]
 
 
 def rows_of(entries: list[Entry], words: int) -> Rows:

@@ -1,0 +1,67 @@
+"""`muga trace`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli import options, output
+from engine.core.errors import InputError, suggestion
+from engine.core.limits import MAX_COUNT
+
+
+def command(
+    source: options.SetupSource,
+    generation: Annotated[
+        int, typer.Option(metavar="N", help="Show the events that lead from generation N - 1 to N.")
+    ] = 1,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    stage: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the events of this stage.")
+    ] = None,
+    genotype: Annotated[
+        str | None,
+        typer.Option(metavar="GENES", help="Only the events of this genotype; * is any gene."),
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the generation as a hand-out.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print every event of one generation, with its numbers."""
+    from engine.simulation.debugging.schema import Schema
+    from engine.simulation.loading import load
+    from engine.simulation.playback import report
+    from engine.simulation.playback.event import StageName
+    from engine.simulation.playback.handout import write_handout
+    from engine.simulation.playback.tracing import check_traceable, next_generation
+    from engine.simulation.timeline import Timeline
+
+    if not 1 <= generation <= MAX_COUNT:
+        raise InputError(
+            f"--generation must be from 1 to {MAX_COUNT:,}, not {generation}. Generation 0 is the "
+            "first population, and no events lead to it."
+        )
+    if stage is not None and stage not in list(StageName):
+        hint = suggestion(stage, map(str, StageName))
+        raise InputError(f"--stage: there is no stage called {stage!r}. {hint}")
+    options.check_writable(html)
+    options.use_plugins(plugins)
+    setup = load(source, options.parse_settings(settings))
+    check_traceable(setup)
+    schema = None if genotype is None else Schema.parse(genotype, setup.problem.encoding)
+    with output.progress_bar("preparing kernels") as show:
+        timeline, goal = Timeline(setup), generation - 1
+        timeline.reach(min(goal, timeline.branch.end))
+        while timeline.generation < goal:
+            timeline.advance(goal - timeline.generation, heed_stop=False)
+            show(timeline.generation / goal, f"generation {timeline.generation:,}")
+        playback = next_generation(timeline)
+    if html:
+        write_handout(playback, html)
+    events = playback.matching(StageName(stage) if stage else None, schema)
+    if as_json:
+        output.print_json(report.as_data(playback, events))
+    else:
+        print("\n".join(report.as_lines(playback, events)))

@@ -1,0 +1,161 @@
+"""The events of the generation, filtered by stage and by genotype."""
+
+from bisect import bisect_right
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+    Signal,
+    Slot,
+)
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
+
+from engine.core.errors import InputError
+from engine.simulation.debugging.schema import ANY, Schema
+from engine.simulation.playback import Playback
+from engine.simulation.playback.event import Event, StageName
+from engine.simulation.playback.stages import Opening, StageStart, stages_of
+from muga_gui import theme
+from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.layout import column, fill, label, row
+from muga_gui.widgets.text import tooltip
+
+_ALL = "all stages"
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.events: list[Event] = []
+        self.reached = 0
+
+    def show(self, events: list[Event]) -> None:
+        self.beginResetModel()
+        self.events = events
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return len(self.events)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return 1
+
+    def data(self, index: _Index, role: int = 0) -> Any:
+        if role not in _ROLES:
+            return None
+        event = self.events[index.row()]
+        heading = isinstance(event, StageStart | Opening)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return event.title if heading else f"    {event.title}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(event.text)
+        if role == Qt.ItemDataRole.ForegroundRole:
+            return QColor(theme.colours.muted) if event.index > self.reached else None
+        font = QFont()
+        font.setBold(heading)
+        return font
+
+
+_ROLES = frozenset(
+    Qt.ItemDataRole[f"{name}Role"].value for name in ("Display", "ToolTip", "Foreground", "Font")
+)
+
+
+class EventList(QWidget):
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._playback: Playback | None = None
+        self._marking = False
+        self.stage = Choice({_ALL: ""}, "Stage filter", "List the events of one stage only")
+        self.genotype = QLineEdit(placeholderText="genotype", clearButtonEnabled=True)
+        self.genotype.setAccessibleName("Genotype filter")
+        self.genotype.setMaxLength(2**30)
+        self.genotype.setToolTip(
+            f"List only the events of a genotype, or of those that begin so. {ANY} is any gene."
+        )
+        self.remark = label(role="muted", wrap=True)
+        self.remark.hide()
+        self.model, self.view = _Model(self), QTableView(showGrid=False, wordWrap=False)
+        self.view.setModel(self.model)
+        self.view.setAccessibleName("Events")
+        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.view.setTabKeyNavigation(False)
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.horizontalHeader().hide()
+        self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.view.verticalHeader().hide()
+        fill(self, column(row(self.stage, (self.genotype, 1)), self.remark, (self.view, 1)))
+        self.stage.currentTextChanged.connect(self._filter)
+        self.genotype.textChanged.connect(self._filter)
+        self.view.selectionModel().currentRowChanged.connect(self._pick)
+        self.view.clicked.connect(self._pick)
+        self.restyle()
+
+    def restyle(self) -> None:
+        header, height = self.view.verticalHeader(), self.fontMetrics().height() + 4
+        header.setMinimumSectionSize(height)
+        header.setDefaultSectionSize(height)
+
+    def show_playback(self, playback: Playback | None) -> None:
+        old, self._playback = self._playback, playback
+        if playback is old:
+            self._mark()
+            return
+        if playback:
+            with QSignalBlocker(self.stage), QSignalBlocker(self.genotype):
+                chosen = self.stage.currentText()
+                self.stage.offer(dict.fromkeys([_ALL, *stages_of(playback.scene.setup)[1:]], ""))
+                self.stage.setCurrentText(chosen)
+                if old and old.scene.encoding != playback.scene.encoding:
+                    self.genotype.clear()
+        self._filter()
+
+    def _schema(self, playback: Playback) -> Schema | None:
+        text, encoding = self.genotype.text().strip(), playback.scene.encoding
+        unfinished = len(encoding.split(text)) < encoding.length
+        return Schema.parse(text + f" {ANY}" * unfinished, encoding) if text else None
+
+    @Slot()
+    def _filter(self) -> None:
+        events, remark, stage = [], "", self.stage.currentText()
+        if self._playback:
+            try:
+                schema = self._schema(self._playback)
+                events = self._playback.matching(
+                    None if stage == _ALL else StageName(stage), schema
+                )
+                remark = "" if events else "No event of this generation fits."
+            except InputError as error:
+                remark = str(error)
+        self.remark.setText(remark)
+        self.remark.setVisible(bool(remark))
+        self.model.show(events)
+        self._mark()
+
+    def _mark(self) -> None:
+        """Select the present event; if it is filtered out, select nothing."""
+        events, view = self.model.events, self.view
+        self.model.reached = reached = self._playback.index if self._playback else 0
+        line = bisect_right(events, reached, key=lambda event: event.index) - 1
+        self._marking = True
+        view.setCurrentIndex(self.model.index(line, 0))
+        if line < 0 or events[line].index != reached:
+            view.clearSelection()
+        self._marking = False
+        view.scrollTo(self.model.index(min(line + 2, len(events) - 1), 0))
+        view.scrollTo(self.model.index(max(line, 0), 0))
+        view.viewport().update()
+
+    @Slot(QModelIndex)
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._marking:
+            self.picked.emit(self.model.events[index.row()].index)

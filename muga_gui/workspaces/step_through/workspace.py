@@ -1,0 +1,216 @@
+"""The Step through workspace."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QSlider, QToolButton
+
+from engine.simulation.playback import Playback
+from engine.simulation.playback.handout import write_handout
+from engine.simulation.playback.tables import Entry
+from muga_gui.frame import Frame
+from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.widgets.event_view import EventView
+from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
+from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.window import Window
+from muga_gui.workspace import Workspace
+from muga_gui.workspaces.step_through.code_view import CodeView
+from muga_gui.workspaces.step_through.event_list import EventList
+from muga_gui.workspaces.step_through.pipeline import Pipeline
+from muga_gui.workspaces.step_through.stage_table import StageTable
+from muga_gui.workspaces.step_through.stepper import Stepper
+
+PACES = (0.1, 0.15, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50)
+"""Events a second."""
+_READABLE_PACE = 0.3
+_CLASSROOM = "classroom"
+
+
+class StepThrough(Workspace):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.stepper = Stepper(self.session, self)
+        self.pipeline, self.event_view = Pipeline(), EventView()
+        self.code, self.event_list = CodeView(), EventList()
+        self.tables = [StageTable() for _ in range(3)]
+        self.counter = LiveLabel("Present event", muted=True)
+        self.pace = QSlider(Qt.Orientation.Horizontal)
+        self._pace_label = label(role="muted")
+        self.commands = self._add_commands()
+        self._cards = [card(table, margin=4) for table in self.tables]
+        self._classroom = self._tool("classroom", "Classroom preset")
+        self._lay_out()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.stepper.changed.connect(self._show)
+        self.stepper.playing_changed.connect(self._show_playing)
+        self.pipeline.picked.connect(self.stepper.jump)
+        self.event_list.picked.connect(self.stepper.jump)
+        for table in self.tables:
+            table.picked.connect(self._follow_genotype)
+        self.pace.valueChanged.connect(self._set_pace)
+        self.pace.setValue(PACES.index(_READABLE_PACE))
+
+    def show_frame(self, frame: Frame) -> None:
+        self._classroom.setVisible(frame.source != _CLASSROOM)
+        self.stepper.follow(frame)
+
+    def receive(self, payload: tuple[int, int]) -> None:
+        """A generation, and the index of one of the events that make it; -1 is the last."""
+        self.stepper.open(*payload)
+
+    def present(self, on: bool) -> None:
+        self._side.setVisible(not on)
+
+    def shut_down(self) -> None:
+        self.stepper.play(False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.stepper.play(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        arrows = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
+        if event.key() in arrows:
+            self.stepper.step_event(arrows[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        self.pace.setMaximum(len(PACES) - 1)
+        self.pace.setPageStep(2)
+        self.pace.setMaximumWidth(110)
+        self.pace.setAccessibleName("Pace")
+        self.pace.setToolTip("How quickly Play goes from one event to the next")
+        onward = self.commands["event"]
+        transport = row(
+            self._tool("stage back", "Stage back"),
+            self._tool("event back", "Event back"),
+            Button("Next event", onward.trigger, onward.toolTip(), "event", primary=True),
+            self._tool("stage", "Next stage"),
+            self._tool("play", "Play"),
+            self.pace,
+            self._pace_label,
+            (self.counter, 1),
+            self._classroom,
+            self._tool("hand-out", "Hand-out"),
+        )
+        stage = Split(
+            "step-through-stage",
+            (card(self.event_view), 47),
+            (row(*((part, 1) for part in self._cards), spacing=8), 53),
+            vertical=True,
+        )
+        self._side = Split(
+            "step-through-side",
+            (card(label("Pseudocode", "heading"), (self.code, 1)), 53),
+            (card(label("Events", "heading"), (self.event_list, 1)), 47),
+            vertical=True,
+        )
+        middle = Split("step-through", (stage, 77), (self._side, 23))
+        fill(self, column(self.pipeline, (middle, 1), transport))
+
+    def _add_commands(self) -> dict[str, QAction]:
+        add, stepper = partial(self.main_window.commands.add, owner=self), self.stepper
+        run, event, stage = partial(add, "Run", group=6), stepper.step_event, stepper.step_stage
+        commands = {
+            "event": run("Next &event", "F7", partial(event, 1), icon="event"),
+            "event back": run("Previous event", "Shift+F7", partial(event, -1), icon="event-back"),
+            "stage": run(
+                "Next s&tage", "F8", partial(stage, 1), icon="stage",
+                tip="Finish this stage, or the next one",
+            ),
+            "stage back": run(
+                "Previous stage", "Shift+F8", partial(stage, -1), icon="stage-back",
+                tip="Go back to the end of the stage before",
+            ),
+            "play": run("&Play the events", "Ctrl+F7", stepper.play, icon="play", checkable=True),
+            "quicker": run("Play events faster", "Alt+]", partial(self._change_pace, 1)),
+            "slower": run("Play events slower", "Alt+[", partial(self._change_pace, -1)),
+            "find": add("Edit", "&Filter the events", "Ctrl+F", self._find, icon="search", group=6),
+            "classroom": add(
+                "File", "Load the &classroom preset", "Alt+C", self._load_classroom, group=1,
+                tip="Start a run of 8 bits and 8 genotypes, small enough to follow", icon="open",
+            ),
+            "hand-out": add(
+                "File", "Export a &hand-out…", "Alt+O", self._export, icon="export",
+                tip="Save this generation's tables and events as one HTML page",
+            ),
+        }  # fmt: skip
+        # These are the keys that a presenter's remote control sends.
+        for name, key in (("event", "PgDown"), ("event back", "PgUp")):
+            commands[name].setShortcuts([commands[name].shortcut(), QKeySequence(key)])
+        return commands
+
+    def _tool(self, name: str, text: str) -> QToolButton:
+        self.commands[name].setIconText(text)
+        button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setDefaultAction(self.commands[name])
+        return button
+
+    def _change_pace(self, notches: int) -> None:
+        self.pace.setValue(self.pace.value() + notches)
+
+    def _find(self) -> None:
+        self.event_list.genotype.setFocus()
+        self.event_list.genotype.selectAll()
+
+    def _load_classroom(self) -> None:
+        self.session.load(_CLASSROOM)
+
+    def _export(self) -> None:
+        if self.stepper.playback is None:
+            return
+        self.stepper.play(False)
+        recording, notices = self.stepper.playback.recording, self.main_window.notices
+        name = f"generation-{recording.after.generation}.html"
+        if path := ask_save_path(self, "Export a hand-out", name, "Web pages (*.html)"):
+            self.session.submit(
+                # A playback of its own, since this one moves on while the worker writes.
+                lambda _: write_handout(Playback(recording), path),
+                lambda _: notices.show_info(f"The hand-out is saved as {path}."),
+                notice="Writing the hand-out…",
+            )
+
+    @Slot(object)
+    def _follow_genotype(self, entry: Entry) -> None:
+        if playback := self.stepper.playback:
+            self.event_list.genotype.setText(playback.scene.encoding.text(entry.genes))
+
+    @Slot(int)
+    def _set_pace(self, position: int) -> None:
+        pace = PACES[position]
+        self.stepper.set_pace(pace)
+        self._pace_label.setText(f"{pace} a second" if pace >= 1 else f"{1 / pace:.0f} s each")
+
+    @Slot(bool)
+    def _show_playing(self, playing: bool) -> None:
+        action = self.commands["play"]
+        action.setChecked(playing)
+        action.setIconText("Pause" if playing else "Play")
+        self.main_window.commands.set_icon(action, "pause" if playing else "play")
+
+    @Slot()
+    def _show(self) -> None:
+        playback = self.stepper.playback
+        for view in (self.pipeline, self.code, self.event_list):
+            view.show_playback(playback)
+        self.commands["hand-out"].setEnabled(playback is not None)
+        if playback is None:
+            self.event_view.show_text(self.stepper.obstacle)
+            self.counter.set_text("")
+            for table in self.tables:
+                table.empty()
+            return
+        self.event_view.show_event(playback.event)
+        self.counter.set_text(
+            f"   Generation {playback.generation - 1:,} → {playback.generation:,}, "
+            f"event {playback.index:,} of {len(playback.events) - 1:,}"
+        )
+        panels = playback.panels()
+        for number, (table, frame) in enumerate(zip(self.tables, self._cards, strict=True)):
+            frame.setVisible(number < len(panels))
+            if number < len(panels):
+                table.show_panel(playback, *panels[number])
+            else:
+                table.empty()
