@@ -30,7 +30,9 @@ def distances(encoding: Encoding, first: IntMatrix, second: IntMatrix) -> NDArra
         gaps /= np.subtract(encoding.upper, encoding.lower)
         lengths: NDArray[Any] = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
         return lengths
-    counts = np.bitwise_count(first ^ second) if isinstance(encoding, Bits) else first != second
+    # Unsigned, since numpy counts the bits of a negative number's absolute value.
+    unlike = (first ^ second).view(np.uint64)
+    counts = np.bitwise_count(unlike) if isinstance(encoding, Bits) else unlike != 0
     totals: NDArray[Any] = counts.sum(axis=1, dtype=np.int32)
     return totals
 

@@ -10,7 +10,7 @@ import numpy as np
 from engine.bench.sample import Sample
 from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
-from engine.core.errors import RunError
+from engine.core.errors import InputError, RunError
 from engine.core.kernels import call
 from engine.core.problem import Problem
 from engine.core.run import Fault
@@ -53,7 +53,12 @@ class Evaluator:
         return scores
 
     def scored(self, sample: Sample) -> Sample:
-        return replace(sample.scored(self.scores(sample.known.genes)), goal=self.problem.goal)
+        """A sample that already has its scores keeps them."""
+        if sample.encoding != self.problem.encoding:
+            raise InputError("The parents are of another encoding than the problem.")
+        if np.isnan(sample.known.score).any():
+            sample = sample.scored(self.scores(sample.known.genes))
+        return replace(sample, goal=self.problem.goal)
 
     def _raise_fault(self) -> None:
         run, problem = self.run, self.problem

@@ -20,11 +20,13 @@ _TAKEOVER_LENGTH = 32
 
 
 def row_names(sample: Sample) -> tuple[str, ...]:
-    """For each row of `sample.known`. A child that equals a parent counts as that parent."""
-    parents = (f"P{row + 1}" for row in range(len(sample.parents)))
+    """For each row of `sample.known`: a parent or one of the offspring, as step-through names them.
+
+    A child that equals a parent counts as that parent."""
+    parents = (f"P{row}" for row in range(len(sample.parents)))
     taken = set(map(bytes, sample.parents.genes))
-    children = enumerate(map(bytes, sample.children.genes), 1)
-    return (*parents, *(f"C{number}" for number, genes in children if genes not in taken))
+    children = enumerate(map(bytes, sample.children.genes))
+    return (*parents, *(f"O{number}" for number, genes in children if genes not in taken))
 
 
 def copies_out(outcome: Outcome, rig: Rig) -> Floats:

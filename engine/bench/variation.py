@@ -35,6 +35,7 @@ class VariationTally:
         self.edges: list[Ints] = []
         self.gains: Floats = np.zeros(0)
         self.cloud = self.known.genes[:0]
+        evaluator.scores(self.known.genes[:1])  # to learn its pace
         self.terrain = Terrain.of(evaluator, self.known.genes[0])
         self.places = self.known.genes
         if isinstance(self.encoding, Permutation):
