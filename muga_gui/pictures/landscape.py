@@ -162,7 +162,7 @@ class Curve(Scatter):
 
     def _curve(self, start: float, end: float) -> FloatMatrix:
         assert self.known
-        x = np.linspace(start, end, max(2, min(2 * self.width(), affordable(self.known) // 10)))
+        x = np.linspace(start, end, max(2, min(2 * self.width(), affordable(self.known) // 40)))
         return np.column_stack((x, section(self.known, self.lowest, {0: x})))
 
     def _heights_spanned(self, fitness: Floats) -> tuple[float, float]:

@@ -39,7 +39,7 @@ def _scaled_from_distances(cities: Cities) -> FloatMatrix:
     everyone = np.arange(len(cities))[:, np.newaxis]
     landmarks = everyone[:: 1 + len(cities) // _LANDMARKS].T
     apart = np.minimum(cities.between(everyone, landmarks), cities.between(landmarks, everyone))
-    squares = np.minimum(apart, 4 * np.median(apart) or math.inf) ** 2  # some mean "no road"
+    squares = np.minimum(apart, 4 * np.median(apart) or math.inf) ** 2 / 2  # some mean "no road"
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     directions, strengths, _ = np.linalg.svd(squares, full_matrices=False)
@@ -94,8 +94,8 @@ class TourMap(Chart):
         self._fit(area)
         painter.setClipRect(area)
         pixels = self.pixels(self.points).clip(-1e6, 1e6)
-        route = pixels[np.append(tour, tour[0])]
-        length = np.abs(np.diff(route, axis=0)).sum()
+        legs = self._legs(pixels[np.append(tour, tour[0])], area)
+        length = np.abs(legs[:, 2:] - legs[:, :2]).sum()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(length < _SMOOTHED_PIXELS))
         if not crowded:
             self._draw_others(painter, snapshot, tour, pixels)
@@ -103,9 +103,7 @@ class TourMap(Chart):
             colours.good if optimal else colours.of_kind(snapshot.setup["population.kind"])
         )
         painter.setPen(QPen(ink, 2 if length < _SMOOTHED_PIXELS / 10 else 1))
-        legs = np.hstack((route[:-1], route[1:]))
-        # A tangle of very many long edges is a blot, which a part of them shows as well.
-        painter.drawLines(_lines(legs[:: 1 + int(length // (20 * _SMOOTHED_PIXELS))]))
+        painter.drawLines(_lines(legs))
         if cities.directed:
             self._draw_arrows(painter, legs, ink)
         if not crowded:
@@ -120,6 +118,17 @@ class TourMap(Chart):
         scale = max(((high - low) / room).max(), 1e-9 * np.abs(high).max()) or 1.0
         middle, half = (low + high) / 2, scale * room / 2
         self.low, self.high = self.in_view(middle - half, middle + half)
+
+    def _legs(self, route: FloatMatrix, area: QRectF) -> FloatMatrix:
+        """The ends of the legs in view. Where there are too many to draw, some cities are skipped."""
+        starts, ends = route[:-1], route[1:]
+        reaching = np.maximum(starts, ends) >= (area.left(), area.top())
+        reaching &= np.minimum(starts, ends) <= (area.right(), area.bottom())
+        shown = np.flatnonzero(reaching.all(axis=1))
+        length = np.abs(ends - starts)[shown].clip(max=area.height()).sum()
+        stride = 1 + int(max(len(shown) / _MAX_DRAWN_CITIES, length / (4 * _SMOOTHED_PIXELS)))
+        shown = shown[::stride]
+        return np.hstack((route[shown], route[np.minimum(shown + stride, len(starts))]))
 
     def _draw_others(
         self, painter: QPainter, snapshot: Snapshot, best: Ints, pixels: FloatMatrix

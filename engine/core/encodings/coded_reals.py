@@ -83,11 +83,14 @@ class CodedReals(Bits):
 
     def variables(self, words: IntMatrix) -> FloatMatrix:
         """The variables that stored rows spell, for display."""
-        pieces = np.split(self.bytes_of(words), np.cumsum(self.widths)[:-1], axis=-1)
-        units = []
-        for piece, width in zip(pieces, self.widths, strict=True):
-            digits = np.bitwise_xor.accumulate(piece, axis=-1) if self.gray else piece
-            units.append(digits @ 2.0 ** np.arange(width - 1, -1, -1) / (2**width - 1))
+        digits, widths = self.bytes_of(words), np.array(self.widths)
+        ends = np.cumsum(widths)
+        starts = ends - widths
+        if self.gray:  # a binary digit is the parity of the variable's Gray digits so far
+            parity = np.bitwise_xor.accumulate(digits, axis=-1)
+            digits = parity ^ (parity ^ digits)[..., starts].repeat(widths, axis=-1)
+        worth = 1 << (ends.repeat(widths) - 1 - np.arange(self.length))
+        units = np.add.reduceat(digits * worth, starts, axis=-1) / ((1 << widths) - 1)
         lower, upper = np.array(self.lower), np.array(self.upper)
-        values: FloatMatrix = lower + np.stack(units, axis=-1) * (upper - lower)
+        values: FloatMatrix = lower + units * (upper - lower)
         return values

@@ -50,7 +50,8 @@ def colour_at(picture, point):
 
 
 def count_of(picture, colour):
-    image = picture.grab().toImage()
+    """Pixels of that colour below the legend."""
+    image = picture.grab(picture.rect().adjusted(0, 28, 0, 0)).toImage()
     return int((np.frombuffer(image.constBits(), np.uint32) == QColor(colour).rgb()).sum())
 
 
