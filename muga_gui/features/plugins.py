@@ -1,0 +1,89 @@
+"""The Plug-ins menu, and what the window does when a plug-in fails or is needed."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Slot
+
+from engine.plugins.errors import PluginError
+from engine.plugins.needs import PluginNeeded
+from muga_gui.frame import Frame
+from muga_gui.window import Window
+
+if TYPE_CHECKING:
+    from muga_gui.plugins.panel import PluginPanel
+
+_WATCHING = "plugins/reload_on_save"
+
+
+def install(window: Window) -> None:
+    PluginCommands(window)
+
+
+class PluginCommands(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._run_number = window, 0
+        window.error_handlers.append(self._handle)
+        window.openers[".py"] = self._open
+        window.session.frame_changed.connect(self._tell_of_changed_code)
+        self._add_commands()
+
+    @cached_property
+    def panel(self) -> "PluginPanel":
+        from muga_gui.plugins.panel import PluginPanel
+
+        return PluginPanel(self._window)
+
+    def _add_commands(self) -> None:
+        # fmt: off
+        for text, keys, method, icon, group, tip in (
+            ("&New plug-in…", "Ctrl+Alt+N", "create_file", "add", 1,
+             "Write a problem or an operator that works, and open it in your editor"),
+            ("&Load a plug-in…", "Ctrl+Alt+L", "choose_file", "open", 1,
+             "Run a Python file, and offer its problems and operators"),
+            ("Show &plug-ins", "Ctrl+Alt+P", "reveal", "", 1,
+             "The plug-in files, what they define, and their errors"),
+            ("&Edit the plug-in", "Ctrl+Alt+J", "edit", "edit", 2,
+             "Open the selected file in your editor"),
+            ("&Reload the plug-in", "Ctrl+Alt+R", "reload", "reset", 2,
+             "Run the selected file again. The run goes on with the new code"),
+            ("Replay with &old and new code", "Ctrl+Alt+D", "compare", "compare", 2,
+             "Make the next generation with both, from the same random numbers"),
+            ("&Interrupt the plug-in", "Ctrl+.", "interrupt", "stop", 2,
+             "Stop plug-in code that takes too long, and show the line that it had reached"),
+            ("Re&move the plug-in", "Ctrl+Alt+M", "remove", "remove", 2,
+             "Take the selected file off the list. The file itself stays"),
+            ("&Choose the editor…", "Ctrl+Alt+Shift+J", "choose_editor", "", 3,
+             "The program in which plug-ins open"),
+        ):
+            self._window.commands.add(
+                "Plug-ins", text, keys, lambda method=method: getattr(self.panel, method)(),
+                icon=icon, group=group, tip=tip,
+            )
+        # fmt: on
+        settings = self._window.settings
+        watching = self._window.commands.add(
+            "Plug-ins", "Reload on &save", "Ctrl+Alt+W", lambda on: settings.setValue(_WATCHING, on),
+            checkable=True, group=3, tip="Run a loaded plug-in again whenever its file changes",
+        )  # fmt: skip
+        watching.setChecked(bool(settings.value(_WATCHING, True, bool)))
+
+    def _open(self, path: Path) -> None:
+        self.panel.offer_to_run(path)
+
+    def _handle(self, error: BaseException) -> bool:
+        if isinstance(error, PluginError):
+            self.panel.show_error(error)
+        elif isinstance(error, PluginNeeded):
+            self.panel.satisfy(error)
+        return isinstance(error, PluginError | PluginNeeded)
+
+    @Slot(object)
+    def _tell_of_changed_code(self, frame: Frame) -> None:
+        if frame.run_number != self._run_number:
+            self._run_number = frame.run_number
+            if notices := " ".join(frame.setup.notices):
+                # After the other slots of this frame, which clear the old run's notice.
+                QTimer.singleShot(0, self, lambda: self._window.notices.show_info(notices))

@@ -1,0 +1,1 @@
+"""The plug-in panel: files, their errors, and old code beside new."""

@@ -1,0 +1,58 @@
+"""Choosing what a new plug-in is, and asking before a file is run."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+
+from engine.core.registry import ROLES
+from engine.plugins.needs import Need
+from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, template
+from muga_gui.plugins.code_view import CodeView
+from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.layout import Button, card, column, fill, label, row
+
+
+class NewPluginDialog(QDialog):
+    def __init__(self, parent: QWidget, encoding: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("New plug-in")
+        self.role = Choice(dict.fromkeys(ROLES, ""), "Kind", "What the function does in a run")
+        self.encoding = Choice(dict.fromkeys(ENCODINGS, ""), "Encoding", "The genes it works on")
+        self.role.show_value("mutation")
+        self.encoding.show_value(encoding)
+        self._preview = CodeView("The template")
+        create = Button("Save and edit…", self.accept, "Choose where the file goes", primary=True)
+        create.setDefault(True)
+        choices = row(label("Kind"), self.role, label("  Encoding"), self.encoding, None)
+        note = label("It works as it is. Whenever you save it, the window loads it again.", "muted")
+        buttons = row((note, 1), Button("Cancel", self.reject, "Write no file"), create)
+        fill(self, column(choices, (card(self._preview, margin=4), 1), buttons, spacing=10), 12)
+        self.resize(880, 400)
+        for choice in (self.role, self.encoding):
+            choice.currentTextChanged.connect(self._show)
+        self._show()
+
+    @Slot()
+    def _show(self) -> None:
+        role = self.role.currentText()
+        self.encoding.setEnabled(role in ROLES_WITH_ENCODING)
+        self._preview.show_code(template(role, self.encoding.currentText(), f"my_{role}"))
+
+
+def may_run(parent: QWidget, opening: str, needs: Sequence[Need]) -> bool:
+    """Asks. The answer that Enter and Escape give is no."""
+    lines = []
+    for need in needs:
+        lines.append(f"{need.path}" + (f"\nfor {need.names}" if need.components else ""))
+        if need.has_changed:
+            lines[-1] += "\nIts code has changed since this was saved."
+    box = QMessageBox(QMessageBox.Icon.Warning, "Run a plug-in?", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    warning = "A plug-in is a program, and can do anything that you can. Run it only if you trust it."
+    box.setText("\n\n".join((opening, *lines, warning)))
+    yes = box.addButton("Run the plug-in", QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is yes
