@@ -2,6 +2,7 @@
 
 python launch.py [SETUP]              open the window
 python launch.py test [PYTEST ARGS]   run the tests; no display is needed
+python launch.py bundle               build the self-contained app in dist/
 """
 
 import os
@@ -33,8 +34,12 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+    if arguments[:1] == ["bundle"]:
+        install("[bundle]")
+        recipe = ["-m", "PyInstaller", "--noconfirm", "packaging/muga.spec"]
+        return subprocess.call([PYTHON, *recipe], cwd=ROOT)
     install("")
-    return subprocess.call([PYTHON, "-m", "muga_gui", *arguments])
+    return subprocess.call([PYTHON, "-P", "-m", "muga_gui", *arguments])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,13 @@
+"""`muga shortcut`."""
+
+from engine.core.errors import InputError
+
+
+def command() -> None:
+    """Add MuGA to the desktop's menu, and let a double click open .muga files."""
+    from engine.cli import launchers
+
+    try:
+        print(f"Added {launchers.install()}")
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
