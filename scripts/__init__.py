@@ -1,0 +1,1 @@
+"""Scripts that make parts of the docs."""

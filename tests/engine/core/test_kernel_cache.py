@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from engine.core import kernel_cache
+
+SCRIPT = """
+import sys
+from engine.core.kernels import compiled
+from engine.core.random import Rng
+print(compiled(Rng.below)(Rng(1), 10**9), "numba.cpython.numbers" in sys.modules)
+"""
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("MUGA_CACHE", str(tmp_path))
+    return tmp_path / "kernels"
+
+
+def launch():
+    """A new process, which prints a number and whether it had to compile."""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-c", SCRIPT]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def test_two_launches_at_once_fill_a_cache_that_the_next_one_uses(cache):
+    first, second = (process.communicate()[0].split() for process in [launch(), launch()])
+    assert first[0] == second[0]
+    assert "True" in (first[1], second[1])
+    assert launch().communicate()[0].split() == [first[0], "False"]
+    assert len(list(cache.iterdir())) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: b"", lambda d: d[::-1]])
+def test_a_damaged_entry_is_never_loaded(cache, damage):
+    kernel_cache.store("entry", b"code")
+    assert kernel_cache.load("entry") == b"code"
+    (cache / "entry").write_bytes(damage((cache / "entry").read_bytes()))
+    assert kernel_cache.load("entry") is None
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cache):
+    cache.write_text("a file stands where the folder should be")
+    kernel_cache.store("entry", b"code")
+    assert kernel_cache.load("entry") is None
+
+
+def test_the_key_follows_the_text_of_callees_in_other_files(monkeypatch):
+    caller, callee = "engine.operators.bit_mutation", "engine.core.random"
+    before, read = kernel_cache.key([caller], ()), kernel_cache._source
+    for edited, changes in ((callee, True), ("engine.problems.mz1", False)):
+        monkeypatch.setattr(
+            kernel_cache,
+            "_source",
+            lambda name, edited=edited: (read(name)[0] + "#" * (name == edited), read(name)[1]),
+        )
+        assert (kernel_cache.key([caller], ()) != before) == changes
