@@ -92,10 +92,10 @@ class Setup:
         for table in TABLE_ORDER:
             for key, value in document[table].items():
                 if isinstance(value, DataFile):
-                    document[table][key] = _path_from(folder, value.path)
+                    document[table][key] = path_from(folder, value.path)
         for need in document.get("plugins", ()):
             if "path" in need:
-                need["path"] = _path_from(folder, Path(need["path"]))
+                need["path"] = path_from(folder, Path(need["path"]))
         return tomli_w.dumps(document, multiline_strings=True)
 
     def save(self, path: str | Path) -> None:
@@ -220,7 +220,7 @@ def _check_population(setup: Setup) -> None:
         raise InputError(f"population.first: {error}", "population.first") from None
 
 
-def _path_from(folder: Path | None, path: Path) -> str:
+def path_from(folder: Path | None, path: Path) -> str:
     if folder is None or folder.anchor != path.anchor:
         return path.as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()

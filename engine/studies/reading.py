@@ -152,7 +152,7 @@ class _Plan:
         for label, entry in algorithms.items():
             _check_keys(entry, ("base", *TABLE_ORDER), f"{prefix}algorithms.{label}.")
         _check_keys(_table(table, "setup", prefix), ("base", *TABLE_ORDER), f"{prefix}setup.")
-        sweep = _dotted(_table(table, "sweep", prefix))
+        sweep = dotted(_table(table, "sweep", prefix))
         for key, values in sweep.items():
             _check_swept(f"{prefix}sweep.{key}", key, values)
         return cls(
@@ -261,11 +261,11 @@ def _check_swept(where: str, key: str, values: Any) -> None:
 def _layered(document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
     """Tables add to those beneath them, except `stop`, whose rules stand alone."""
     whole = {name: table for name, table in tables.items() if name == "stop"}
-    merged = _dotted({name: table for name, table in tables.items() if name != "stop"})
+    merged = dotted({name: table for name, table in tables.items() if name != "stop"})
     return overridden(document, whole | merged)
 
 
-def _dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
+def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for name, table in tables.items():
         inner = table.items() if isinstance(table, Mapping) else None

@@ -92,7 +92,7 @@ def _kept(final: Snapshot) -> Summary:
 
 
 def _improvements(
-    table: FloatMatrix, first: float, to_optimum: int | None, setup: Setup
+    table: FloatMatrix, first: float, to_optimum: float | None, setup: Setup
 ) -> FloatMatrix:
     """Each is dated by the recorded generation that first shows it; the optimum, exactly."""
     problem = setup.problem

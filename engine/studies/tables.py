@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.studies.claims import check_claims
 from engine.studies.comparisons import compare
@@ -27,6 +27,17 @@ class Table:
     marks: Sequence[str] = ()
     """For each row: "good", "bad" or "", which colours its verdict."""
 
+    def about(self, name: str) -> "Table":
+        """The rows that start with that name, without it."""
+        kept = [place for place, row in enumerate(self.rows) if row[0] == name]
+        return replace(
+            self,
+            headings=self.headings[1:],
+            rows=[self.rows[place][1:] for place in kept],
+            numeric=range(self.numeric.start - 1, self.numeric.stop - 1),
+            marks=[self.marks[place] for place in kept if self.marks],
+        )
+
 
 def rounded(value: float | None, digits: int = 6) -> str:
     """That many significant digits, but every digit before the point."""
@@ -48,9 +59,9 @@ def with_interval(estimate: Estimate | None, write: Callable[[float], str] = rou
     return value if low == high else f"{value} ({low} to {high})"
 
 
-def summary_table(results: Results, experiment: Experiment) -> Table:
+def summary_table(results: Results, experiment: Experiment, problem: str | None = None) -> Table:
     rows = []
-    for cell in experiment.cells:
+    for cell in experiment.on(problem) if problem else experiment.cells:
         each = overview(results, cell)
         lost = {"failed": each.failed, "infeasible": each.infeasible}
         remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)
@@ -76,14 +87,14 @@ def summary_table(results: Results, experiment: Experiment) -> Table:
     note = (
         "Best ever is the mean ± one standard deviation, and last best the mean of the last "
         "generation's best. Brackets hold 95% intervals. Expected evaluations are all those spent "
-        f"before the target, over the successes. {_targets(results, experiment)}"
+        f"before the target, over the successes. {_targets(results, experiment, problem)}"
     )
     return Table("Summary", headings, rows, range(2, len(headings)), note)
 
 
-def _targets(results: Results, experiment: Experiment) -> str:
+def _targets(results: Results, experiment: Experiment, only: str | None) -> str:
     sentences = []
-    for problem in experiment.problems:
+    for problem in [only] if only else experiment.problems:
         cells = [cell for cell in experiment.on(problem) if results.finished(cell)]
         if targets := list(dict.fromkeys(str(results.target(cell)) for cell in cells)):
             more = " and others" if targets[4:] else ""

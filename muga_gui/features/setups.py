@@ -35,7 +35,7 @@ def install(window: Window) -> None:
         def route(document: dict[str, Any]) -> None:
             if "page" in document:
                 window.open_workspace("lessons", path)
-            elif "runs" in document or "algorithms" in document:
+            elif document.keys() & {"runs", "problems", "algorithms", "sweep", "experiments"}:
                 window.open_workspace("studies", path)
             else:
                 window.session.load(path)
@@ -43,6 +43,7 @@ def install(window: Window) -> None:
         window.session.submit(lambda _: read_toml(path), route)
 
     window.openers[".toml"] = open_toml
+    window.openers[".sqlite"] = lambda path: window.open_workspace("studies", path)
     add = window.commands.add
     add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=1)
     add("File", "Save se&tup as…", "Ctrl+Alt+S", save, icon="save", group=2)

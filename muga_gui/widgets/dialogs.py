@@ -21,6 +21,12 @@ def ask_open_path(parent: QWidget, title: str, kinds: str = "All files (*)") -> 
     return _ask(dialog)
 
 
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(_last_folder[0]))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _ask(dialog)
+
+
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """The suffix of `name` is added if the user types none, before asking about overwriting."""
     dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)

@@ -81,6 +81,10 @@ class Button(QPushButton):
         self.clicked.connect(lambda: slot())
         self.restyle()
 
+    def set_outline(self, icon: str) -> None:
+        self._outline = icon
+        self.restyle()
+
     def restyle(self) -> None:
         if self._outline:
             colour = theme.colours.on_accent if self.property("primary") else None

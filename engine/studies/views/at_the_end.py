@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.structs import Floats
+from engine.core.structs import Floats, Ints
 from engine.studies.figures import COLOURS, NEUTRAL, Axis, Box, Dots, Figure, Line
 from engine.studies.inference import Estimate, expected_evaluations, rate_of
 from engine.studies.study import Cell, value_text
@@ -46,7 +46,7 @@ def box_plots(panel: Panel) -> Figure:
     return Figure(panel.measure.label, caption, x, Axis.named("", names), lines, boxes, dots)
 
 
-def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs: Floats) -> Dots:
+def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs: Ints) -> Dots:
     if len(values) > 2 * _MOST_DOTS:
         order, half = np.argsort(values, kind="stable"), _MOST_DOTS // 2
         kept = np.unique([*range(_MOST_DOTS), *order[:half], *order[-half:]])
@@ -57,7 +57,7 @@ def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs:
         for run, value in zip(runs, values, strict=True)
     ]
     heights = row + 1.7 * _HALF * (runs * _GOLDEN % 1 - 0.5)
-    return Dots(colour, values, heights, cell.index, runs.astype(np.int64), tips)
+    return Dots(colour, values, heights, cell.index, runs, tips)
 
 
 def success_rates(panel: Panel) -> Figure:

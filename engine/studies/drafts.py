@@ -1,0 +1,151 @@
+"""A study file that is being written, by hand or from setups."""
+
+import copy
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+import resources
+from engine.core.errors import InputError
+from engine.core.files import DataFile, replacing
+from engine.simulation.loading import locate, read_toml
+from engine.simulation.rival import counterpart
+from engine.simulation.setup import Document, Setup, path_from
+from engine.simulation.tables import TABLE_ORDER
+from engine.studies.reading import FORMAT, HEADING, study_of
+from engine.studies.study import Study, value_text
+
+_ALGORITHM_TABLES = [table for table in TABLE_ORDER if table not in ("problem", "stop")]
+_GENERATIONS_IF_ENDLESS = 1000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Its text may be wrong. Each change gives a new draft."""
+
+    text: str
+    folder: Path = Path()
+    """What its paths are relative to."""
+
+    @classmethod
+    def read(cls, source: str | os.PathLike[str]) -> "Draft":
+        path = locate(source, "studies")
+        read_toml(path)  # refuses what is not text, with its reason
+        return cls(DataFile.read(path).content.decode("utf-8-sig"), path.absolute().parent)
+
+    @classmethod
+    def around(cls, setup: Setup) -> "Draft":
+        """A setup against the same with the other kind of population."""
+        stop = {rule: value for rule, value in setup["stop"].items() if value not in (None, False)}
+        document = {
+            "format": FORMAT,
+            "title": f"Study of {setup['problem.name']}",
+            **{key: HEADING[key].default for key in ("seed", "runs")},
+            "setup": {"stop": stop or {"generations": _GENERATIONS_IF_ENDLESS}},
+        }
+        draft = cls(tomli_w.dumps(document)).with_problem(setup)
+        return draft.with_algorithm(setup).with_algorithm(counterpart(setup))
+
+    @cached_property
+    def document(self) -> Document:
+        try:
+            return tomllib.loads(self.text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"Not valid TOML: {error}.") from None
+
+    def study(self) -> Study:
+        return study_of(self.document, self.folder)
+
+    def table(self, *path: str) -> Mapping[str, Any]:
+        """Empty if it is missing, or is not a table."""
+        table: Any = self.document
+        for name in path:
+            table = table.get(name) if isinstance(table, Mapping) else None
+        return table if isinstance(table, Mapping) else {}
+
+    def with_value(self, path: tuple[str, ...], value: Any) -> "Draft":
+        """None removes the key."""
+        document = table = copy.deepcopy(self.document)
+        for name in path[:-1]:
+            if not isinstance(table.setdefault(name, {}), dict):
+                raise InputError(f"{name} must be a table of keys.")
+            table = table[name]
+        if value is None:
+            table.pop(path[-1], None)
+        else:
+            table[path[-1]] = value
+        return replace(self, text=tomli_w.dumps(document, multiline_strings=True))
+
+    def with_problem(self, setup: Setup) -> "Draft":
+        table = _plain(setup)["problem"]
+        file = next((v for v in setup["problem"].values() if isinstance(v, DataFile)), None)
+        return self._with_entry("problems", file.path.stem if file else table["name"], table, setup)
+
+    def with_algorithm(self, setup: Setup) -> "Draft":
+        """It is labelled by how it differs from the first one."""
+        plain = _plain(setup)
+        tables = {name: plain[name] for name in _ALGORITHM_TABLES}
+        label = "mga" if setup["population.kind"] == "multiset" else "sga"
+        if label in self.table("algorithms"):
+            changes = [
+                value_text(value) if key == "name" else f"{name} {key} {value_text(value)}"
+                for name, table in tables.items()
+                for key, value in table.items()
+                if self.table("algorithms", label, name).get(key) != value
+            ]
+            label = ", ".join([label, *changes[:1]])
+        return self._with_entry("algorithms", label, tables, setup)
+
+    def renamed(self, kind: str, old: str, new: str) -> "Draft":
+        entries = dict(self.table(kind))
+        if not new.strip() or new in entries:
+            raise InputError(f"Each of the {kind} needs a label of its own, and {new!r} is not.")
+        if kind == "problems":
+            entries[old] = {"name": old, **self.table(kind, old)}  # its label stood for its name
+        return self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
+
+    def save(self, path: Path) -> "Draft":
+        """Its paths follow it to the new folder. Comments stay unless a path has to change."""
+        folder = path.absolute().parent
+
+        def moved(name: str) -> str:
+            return path_from(folder, Path(os.path.abspath(self.folder / os.path.expanduser(name))))
+
+        document = _with_paths(self.document, moved)
+        text = self.text if document == self.document else tomli_w.dumps(document)
+        with replacing(path) as draft:
+            draft.write_bytes(text.encode(errors="replace"))
+        return Draft(text, folder)
+
+    def _with_entry(self, kind: str, label: str, table: Document, setup: Setup) -> "Draft":
+        entries = self.table(kind)
+        if twin := next((name for name, other in entries.items() if other == table), None):
+            raise InputError(
+                f"The study has that already, as {twin!r}. Change the setup in Simulate first."
+            )
+        labels = (label, *(f"{label} ({number})" for number in range(2, len(entries) + 3)))
+        draft = self.with_value((kind, next(each for each in labels if each not in entries)), table)
+        known = self.document.get("plugins", [])
+        needs = [need for need in setup.document().get("plugins", ()) if need not in known]
+        return draft.with_value(("plugins",), [*known, *needs]) if needs else draft
+
+
+def _plain(setup: Setup) -> Document:
+    return tomllib.loads(setup.toml())
+
+
+def _with_paths(value: Any, move: Callable[[str], str], key: str = "") -> Any:
+    if isinstance(value, Mapping):
+        return {name: _with_paths(each, move, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_paths(each, move, key) for each in value]
+    names_a_file = key.rpartition(".")[2] in ("file", "path") or (
+        key == "base" and value not in resources.catalogue("presets")
+    )
+    return move(value) if isinstance(value, str) and names_a_file else value

@@ -1,0 +1,188 @@
+"""A study's problems, algorithms and sweeps as a form."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from engine.core.parameters import Parameter
+from engine.simulation.setup import Setup
+from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
+from engine.studies.drafts import Draft
+from engine.studies.reading import HEADING, dotted
+from engine.studies.study import Study, value_text
+from muga_gui.widgets.fields import Choice, Entry, parse_typed
+from muga_gui.widgets.forms import TableForm
+from muga_gui.widgets.layout import Button, column, fill, label, row
+from muga_gui.widgets.text import tooltip
+
+Edit = Callable[[Draft], Draft]
+_NUMBERS = {key: HEADING[key] for key in ("runs", "seed")}
+_STOPS = {key: PLAIN_TABLES["stop"][key] for key in ("generations", "evaluations", "optimum")}
+_ADD_SWEEP = "Sweep a key…"
+
+
+def swept_values(text: str) -> list[Any]:
+    """Values parted by commas; or by semicolons, which lets them have decimal commas."""
+    parts = [part.strip() for part in text.split(";" if ";" in text else ",") if part.strip()]
+    switches = {"true": True, "false": False}
+    return [switches.get(part.lower(), parse_typed(part, float)) for part in parts]
+
+
+class EntryList(QWidget):
+    """The labels of a study's problems or algorithms."""
+
+    edited = Signal(object)
+
+    def __init__(self, kind: str, add: Callable[[], None]) -> None:
+        super().__init__()
+        self._kind = kind
+        self.list = QListWidget()
+        self.list.setAccessibleName(kind.capitalize())
+        self.list.setToolTip("Double-click a label to change it")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.itemChanged.connect(self._rename)
+        self.add = Button("Current", add, f"Add the {kind[:-1]} of the current setup", "add")
+        self.remove = Button("", self._remove, f"Remove the selected {kind[:-1]}", "remove")
+        heading = row(label(kind.capitalize(), "heading"), None, self.add, self.remove, spacing=4)
+        fill(self, column(heading, self.list, spacing=2))
+
+    def show_labels(self, labels: list[str]) -> None:
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for text in labels:
+                item = QListWidgetItem(text, self.list)
+                item.setData(Qt.ItemDataRole.UserRole, text)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.list.setFixedHeight(
+            min(6, max(1, len(labels))) * (self.fontMetrics().height() + 2) + 6
+        )
+        self.remove.setEnabled(bool(labels))
+
+    def _remove(self) -> None:
+        item = self.list.currentItem() or self.list.item(self.list.count() - 1)
+        path = self._kind, item.data(Qt.ItemDataRole.UserRole)
+        self.edited.emit(lambda draft: draft.with_value(path, None))
+
+    @Slot(QListWidgetItem)
+    def _rename(self, item: QListWidgetItem) -> None:
+        old, new = item.data(Qt.ItemDataRole.UserRole), item.text().strip()
+        if new != old:
+            self.edited.emit(lambda draft: draft.renamed(self._kind, old, new))
+
+
+class DesignForm(QWidget):
+    edited = Signal(object)
+    """With an `Edit`."""
+
+    def __init__(self, current: Callable[[], Setup | None]) -> None:
+        super().__init__()
+        self._current = current
+        self._keys: dict[str, list[Any]] = {}
+        self.description = label("", "muted", wrap=True)
+        self.numbers, self.stops = TableForm("Each setup"), TableForm("Stop at")
+        self.problems = EntryList("problems", partial(self.add_current, Draft.with_problem))
+        self.algorithms = EntryList("algorithms", partial(self.add_current, Draft.with_algorithm))
+        self.new_sweep = Choice({}, "Sweep a key", "Try several values of one key of the setup")
+        self.new_sweep.setPlaceholderText(_ADD_SWEEP)
+        self.new_sweep.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.sweeps: dict[str, Entry] = {}
+        self._sweep_rows = QWidget()
+        QVBoxLayout(self._sweep_rows).setContentsMargins(0, 0, 0, 0)
+        sweep = row(label("Sweeps", "heading"), (self.new_sweep, 1), spacing=24)
+        self._grid = column(
+            self.problems, self.algorithms, sweep, self._sweep_rows, self.stops, spacing=8
+        )
+        self._parts = label("", wrap=True)
+        fill(self, column(self.numbers, self._grid, self._parts, self.description, None, spacing=8))
+        self.numbers.edited.connect(lambda key, value: self._set((key,), value))
+        self.stops.edited.connect(
+            lambda key, value: self._set(("setup", "stop", key), value or None)
+        )
+        self.new_sweep.edited.connect(lambda key: self._set_sweep(key, self._keys[key]))
+        for entries in (self.problems, self.algorithms):
+            entries.edited.connect(self.edited.emit)
+
+    def show_draft(self, draft: Draft) -> None:
+        document, parts = draft.document, draft.table("experiments")
+        self.description.setText(str(document.get("description", ""))[:2000])
+        self.numbers.show_values(_NUMBERS, _with_defaults(_NUMBERS, document))
+        self._grid.setVisible(not parts)
+        self._parts.setVisible(bool(parts))
+        self._parts.setText(f"It has {len(parts)} experiments, which the File tab shows.")
+        self.stops.show_values(_STOPS, _with_defaults(_STOPS, draft.table("setup", "stop")))
+        self.problems.show_labels(list(draft.table("problems")))
+        self.algorithms.show_labels(list(draft.table("algorithms")))
+        self._show_sweeps(dotted(draft.table("sweep")))
+
+    def offer_keys(self, study: Study) -> None:
+        """Those that every setup has, each with values to start from."""
+        first = study.cells[0].setup
+        self._keys = {
+            f"{table}.{name}": _first_values(parameter, first[table][name])
+            for table in TABLE_ORDER[:-2]
+            for name, parameter in first.parameters(table).items()
+            if (parameter.choices or parameter.type in (int, float, bool))
+            and f"{table}.{name}" not in self.sweeps
+            and all(name in cell.setup[table] for cell in study.cells)
+        }
+        self.new_sweep.offer(dict.fromkeys(self._keys, ""))
+        self.new_sweep.setCurrentIndex(-1)
+
+    def add_current(self, add: Callable[[Draft, Setup], Draft]) -> None:
+        if setup := self._current():
+            self.edited.emit(lambda draft: add(draft, setup))
+
+    def _set(self, path: tuple[str, ...], value: Any) -> None:
+        self.edited.emit(lambda draft: draft.with_value(path, value))
+
+    def _set_sweep(self, key: str, values: list[Any] | None) -> None:
+        def edit(draft: Draft) -> Draft:
+            sweeps = dotted(draft.table("sweep")) | {key: values}
+            return draft.with_value(("sweep",), {k: v for k, v in sweeps.items() if v} or None)
+
+        self.edited.emit(edit)
+
+    def _show_sweeps(self, sweeps: Mapping[str, Any]) -> None:
+        layout = self._sweep_rows.layout()
+        assert layout is not None
+        if list(sweeps) != list(self.sweeps):
+            for entry in self.sweeps.values():
+                entry.blockSignals(True)  # a field commits its text as it loses the focus
+            while (item := layout.takeAt(0)) and (old := item.widget()):
+                old.hide()
+                old.deleteLater()
+            self.sweeps = {key: Entry(Parameter(type=str, default="")) for key in sweeps}
+            for key, entry in self.sweeps.items():
+                entry.setAccessibleName(f"Values of {key}")
+                entry.setToolTip(tooltip(f"The values of {key} to try, as in 1, 2, 4"))
+                entry.edited.connect(lambda text, key=key: self._set_sweep(key, swept_values(text)))
+                drop = Button(
+                    "", partial(self._set_sweep, key, None), "Remove this sweep", "remove"
+                )
+                layout.addWidget(column(label(key[:40], "muted"), row((entry, 1), drop), spacing=1))
+        self._sweep_rows.setVisible(bool(sweeps))
+        for key, values in sweeps.items():
+            listed = values if isinstance(values, list) else [values]
+            self.sweeps[key].show_value(", ".join(map(value_text, listed)))
+
+
+def _with_defaults(parameters: Mapping[str, Parameter], table: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: bool(table.get(key)) if each.type is bool else table.get(key, each.default)
+        for key, each in parameters.items()
+    }
+
+
+def _first_values(parameter: Parameter, value: Any) -> list[Any]:
+    if parameter.choices or parameter.type is bool:
+        return list(parameter.choices) or [False, True]
+    low = 0 if parameter.low is None else parameter.low
+    high = float("inf") if parameter.high is None else parameter.high
+    usual = value if isinstance(value, int | float) and value else max(low, min(1, high / 50))
+    around = (max(low, min(high, usual * factor)) for factor in (0.5, 1, 2))
+    return list(dict.fromkeys(parameter.type(round(each, 10)) for each in around))

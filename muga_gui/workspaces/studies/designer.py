@@ -1,0 +1,154 @@
+"""The study that is being designed: one draft, as a form and as its file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
+
+from engine.core.errors import InputError
+from engine.studies.drafts import Draft
+from engine.studies.reading import studies
+from engine.studies.study import Study
+from muga_gui import theme
+from muga_gui.runner import Runner
+from muga_gui.session import Session
+from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.layout import column, fill, label, scrolled
+from muga_gui.widgets.text import counted
+from muga_gui.workspaces.studies.design_form import DesignForm, Edit
+
+FROM_SETUP = "From the current setup"
+UNSAVED = "Unsaved study"
+_TYPING_MILLISECONDS = 400
+_KEPT_TEXT, _KEPT_FOLDER = "studies/unsaved_text", "studies/unsaved_folder"
+
+
+class Designer(QWidget):
+    replaced = Signal(object)
+    """With a draft that had unsaved edits when another took its place."""
+
+    def __init__(self, session: Session, settings: QSettings) -> None:
+        super().__init__()
+        self._session, self._settings = session, settings
+        self.draft = self._saved = Draft("")
+        self.checker = Runner(self)
+        choices = studies() | {FROM_SETUP: "Compare the setup in Simulate with variants of it."}
+        self.choice = Choice(choices, "Study", "One of MuGA's studies, or a new one")
+        self.choice.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.form = DesignForm(lambda: session.setup)
+        self.editor = QPlainTextEdit(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.editor.setAccessibleName("The study's file")
+        self.editor.setToolTip("The study as TOML. It can say more than the form.")
+        self.editor.setTabChangesFocus(True)
+        self.status = label("", "muted", wrap=True)
+        self.error = label("", "error", wrap=True)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("The study's design")
+        self.tabs.tabBar().setDrawBase(False)
+        page = scrolled(column(self.form, margin=4))
+        page.viewport().setAutoFillBackground(False)
+        self.form.parentWidget().setAutoFillBackground(False)  # type: ignore[union-attr]
+        self.tabs.addTab(page, "Form")
+        self.tabs.addTab(self.editor, "File")
+        fill(self, column(self.choice, (self.tabs, 1), self.status, self.error, spacing=4))
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
+        self._typing.timeout.connect(self._check)
+        self.choice.edited.connect(self._choose)
+        self.form.edited.connect(self._edit, Qt.ConnectionType.QueuedConnection)
+        self.editor.textChanged.connect(self._note_typing)
+        self.checker.failed.connect(self.show_error)
+        self.restyle()
+
+    @property
+    def has_edits(self) -> bool:
+        return self.draft != self._saved
+
+    def restyle(self) -> None:
+        self.editor.setFont(theme.monospace(0.9))
+
+    def open(self, source: str | Path) -> None:
+        self.take(Draft.read(source), source if isinstance(source, str) else source.name)
+
+    def start_from_setup(self) -> None:
+        if setup := self._session.setup:
+            self.take(Draft.around(setup), FROM_SETUP)
+
+    def take(self, draft: Draft, name: str, saved: bool = True) -> None:
+        old, unsaved = self.draft, self.has_edits
+        self.choice.setPlaceholderText(name)
+        self.choice.setCurrentIndex(self.choice.findText(name))
+        self._saved = draft if saved else Draft("")
+        self._show(draft)
+        if unsaved:
+            self.replaced.emit(old)
+
+    def remember(self) -> None:
+        """Unsaved edits wait in the settings for the next launch."""
+        self._settings.setValue(_KEPT_TEXT, self.draft.text if self.has_edits else "")
+        self._settings.setValue(_KEPT_FOLDER, str(self.draft.folder.absolute()))
+
+    def recall(self) -> bool:
+        text, folder = (str(self._settings.value(key, "")) for key in (_KEPT_TEXT, _KEPT_FOLDER))
+        if text:
+            self.take(Draft(text, Path(folder)), UNSAVED, saved=False)
+        return bool(text)
+
+    def save(self, path: Path) -> None:
+        self.draft = self._saved = self.draft.save(path)
+        self.take(self.draft, path.name)
+
+    @Slot(object)
+    def show_error(self, error: BaseException) -> None:
+        self.error.setText(str(error)[:600])
+        self.error.show()
+        self.status.hide()
+
+    @Slot(str)
+    def _choose(self, name: str) -> None:
+        if name == FROM_SETUP:
+            self.start_from_setup()
+        else:
+            self.open(name)
+
+    @Slot(object)
+    def _edit(self, edit: Edit) -> None:
+        try:
+            self._show(edit(self.draft))
+        except InputError as error:
+            self._show_form()
+            self.checker.cancel()
+            self.show_error(error)
+
+    def _show(self, draft: Draft) -> None:
+        self.draft = draft
+        with QSignalBlocker(self.editor):
+            self.editor.setPlainText(draft.text)
+        self._check()
+
+    @Slot()
+    def _note_typing(self) -> None:
+        self.draft = Draft(self.editor.toPlainText(), self.draft.folder)
+        self._typing.start()
+
+    @Slot()
+    def _check(self) -> None:
+        self.remember()
+        self._show_form()
+        draft = self.draft
+        self.checker.compute(lambda _: draft.study(), self._show_size)
+
+    def _show_form(self) -> None:
+        try:
+            self.form.show_draft(self.draft)
+            self.form.setEnabled(True)
+        except InputError:  # the check says what is wrong with the text
+            self.form.setEnabled(False)
+
+    def _show_size(self, study: Study) -> None:
+        self.form.offer_keys(study)
+        setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
+        self.status.setText(f"{setups} × {runs} = {counted(study.total_runs, 'run')}")
+        self.status.show()
+        self.error.hide()

@@ -1,0 +1,90 @@
+"""The commands that write a study's results to files."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from engine.core.errors import InputError
+from engine.studies import exports
+from engine.studies.iohprofiler import write_iohprofiler
+from engine.studies.results import Results
+from muga_gui.runner import Runner
+from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.widgets.plot import export_image
+from muga_gui.window import Window
+from muga_gui.workspaces.studies.results_panel import ResultsPanel
+
+Write = Callable[[Results, Path], None]
+_CSV = "Tables (*.csv)"
+
+
+def _write_report(results: Results, path: Path) -> None:
+    from engine.studies.report import write_report
+
+    write_report(results, path)
+
+
+_FILES: dict[str, tuple[str, str, str, Write]] = {
+    "the report": ("Alt+Shift+H", "report.html", "Web pages (*.html)", _write_report),
+    "the runs as CSV": ("Alt+Shift+R", "runs.csv", _CSV, exports.write_runs_csv),
+    "the curves as CSV": ("Alt+Shift+C", "curves.csv", _CSV, exports.write_curves_csv),
+    "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", exports.write_latex),
+    "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A new folder (*)", write_iohprofiler),
+}
+"""Each one's shortcut, first name, kind of file and writer."""
+
+
+def show_in_system(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.absolute())))
+
+
+class Exporter:
+    def __init__(self, window: Window, owner: QWidget, panel: ResultsPanel) -> None:
+        self._window, self._panel = window, panel
+        self.runner = Runner(owner)
+        self.runner.failed.connect(window.show_error)
+        add = partial(window.commands.add, "File", group=7, owner=owner)
+        self.actions: list[QAction] = [
+            add(f"Export {what}…", keys, partial(self._export, what, name, kinds, write))
+            for what, (keys, name, kinds, write) in _FILES.items()
+        ]
+        self.actions += [
+            add("Export the figure…", "Alt+Shift+F", self._export_figure),
+            add("Show the study's folder", "Alt+Shift+D", self._show_folder, icon="open"),
+        ]
+
+    def _export(self, what: str, name: str, kinds: str, write: Write) -> None:
+        notices, results = self._window.notices, self._panel.results
+        if self.runner.busy:
+            notices.show_info("An export is still being written.")
+        elif results and (path := ask_save_path(self._panel, f"Export {what}", name, kinds)):
+            notices.show_info(f"Writing {path}…")
+            offer = "Open", partial(show_in_system, path)
+            self.runner.compute(
+                lambda _: write(results, path), lambda _: notices.show_info(f"Wrote {path}.", offer)
+            )
+
+    def _export_figure(self) -> None:
+        view, kinds = (
+            self._panel.figure_view,
+            "Pictures, or the figure's numbers (*.png *.svg *.csv)",
+        )
+        if not (path := ask_save_path(self._panel, "Export the figure", "figure.png", kinds)):
+            return
+        try:
+            if path.suffix.lower() == ".csv":
+                exports.write_figure_csv(view.figure, path)
+            else:
+                export_image(view, path)
+        except InputError as error:
+            self._window.show_error(error)
+        else:
+            self._window.notices.show_info(f"Wrote {path}.")
+
+    def _show_folder(self) -> None:
+        if self._panel.results and (folder := self._panel.results.store.folder):
+            show_in_system(folder)

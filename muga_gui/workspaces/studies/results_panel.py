@@ -1,0 +1,186 @@
+"""A study's figure and tables, worked out off the GUI thread while it runs."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from engine.studies import tables
+from engine.studies.figures import Figure
+from engine.studies.results import Results
+from engine.studies.study import Experiment, Study, View
+from engine.studies.views import figure_of
+from muga_gui.runner import Runner
+from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.workspaces.studies.figure_view import FigureView
+from muga_gui.workspaces.studies.run_list import Order, RunList
+from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
+from muga_gui.workspaces.studies.view_bar import ViewBar
+
+TABLES = ("Summary", "Tests", "Paper", "Runs")
+_REFRESH_MILLISECONDS = 400
+_INVITATION = "Choose a study or build one from the current setup, then run it."
+
+
+class ResultsPanel(QWidget):
+    run_chosen = Signal(object, object, int)
+    """With the results, the cell and the run's number."""
+
+    def __init__(self, export_button: QWidget) -> None:
+        super().__init__()
+        self.results: Results | None = None
+        self.analyst = Runner(self)
+        self._source: Callable[[], Results] | None = None
+        self._stale = False
+        self._order: Order = 0, False
+        self._sought_cell: int | None = None
+        self.bar = ViewBar(export_button)
+        self.figure_view = FigureView()
+        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setAccessibleName("Tables")
+        for title in TABLES:
+            self.tabs.addTab(title)
+        self.table_view = TableView()
+        self.detail = label("", "muted", wrap=True)
+        self.open_button = Button(
+            "Open in the debugger", self.open_selected, "Make the selected run again, to rewind it"
+        )
+        above = card(self.bar, (self.figure_view, 1), self.caption)
+        below = card(row(self.tabs, None, self.open_button), (self.table_view, 1), self.detail)
+        fill(self, Split("study-results", (above, 62), (below, 38), vertical=True))
+        self._rest = QTimer(self, singleShot=True)
+        self._connect()
+        self.bar.hide()
+        self._show_detail()
+
+    @property
+    def settled(self) -> bool:
+        return not (self._stale or self.analyst.busy)
+
+    def follow(self, study: Study, source: Callable[[], Results]) -> None:
+        """`source` gives the latest results, on any thread."""
+        self._source = source
+        self.tabs.setTabVisible(TABLES.index("Paper"), any(it.claims for it in study.experiments))
+        self.bar.show()
+        self.bar.show_study(study)
+
+    def note_new_runs(self) -> None:
+        self._stale = True
+        self._refresh_if_due()
+
+    def open_selected(self) -> None:
+        rows, place = self.table_view.table.rows, self.table_view.currentIndex().row()
+        if isinstance(rows, RunList) and place >= 0:
+            self.run_chosen.emit(self.results, *rows.run_at(place))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._rest.start(0)
+
+    def _connect(self) -> None:
+        self._rest.timeout.connect(self._refresh_if_due)
+        self.bar.changed.connect(self.refresh)
+        self.tabs.currentChanged.connect(self.refresh)
+        self.figure_view.run_clicked.connect(self._open_run)
+        self.figure_view.cell_clicked.connect(self._list_runs)
+        self.table_view.activated.connect(self._activate)
+        self.table_view.selectionModel().currentChanged.connect(self._show_detail)
+        self.table_view.horizontalHeader().sectionClicked.connect(self._sort)
+
+    @Slot()
+    def _refresh_if_due(self) -> None:
+        if not self._stale or not self.isVisible() or self._rest.isActive():
+            return
+        if self.analyst.busy:
+            self._rest.start(_REFRESH_MILLISECONDS)
+        else:
+            self.refresh()
+
+    @Slot()
+    def refresh(self) -> None:
+        if (source := self._source) is None:
+            return
+        self._stale = False
+        experiment, view, order = self.bar.experiment, self.bar.view, self._order
+        title = TABLES[self.tabs.currentIndex()]
+
+        def work(progress: Callable[[float], None]) -> tuple[Results, Figure, tables.Table, float]:
+            began, results = time.thread_time(), source()
+            figure = figure_of(results, experiment, view)
+            progress(0.5)
+            table = _table(title, results, experiment, view, order)
+            return results, figure, table, time.thread_time() - began
+
+        self.analyst.compute(work, lambda answer: self._show(*answer))
+
+    def _show(self, results: Results, figure: Figure, table: tables.Table, seconds: float) -> None:
+        self.results = results
+        self.figure_view.show_figure(figure)
+        waiting = "No run of this problem has ended yet." if results.missing else ""
+        self.caption.setText(
+            waiting or "No run gives these values." if figure.empty else figure.caption
+        )
+        self.table_view.show_table(table)
+        header, listing = self.table_view.horizontalHeader(), isinstance(table.rows, RunList)
+        header.setSortIndicatorShown(listing)
+        header.setSortIndicator(self._order[0], Qt.SortOrder(int(self._order[1])))
+        if isinstance(table.rows, RunList) and self._sought_cell is not None:
+            self.table_view.selectRow(table.rows.first_row_of(self._sought_cell))
+            self.table_view.scrollTo(
+                self.table_view.currentIndex(), TableView.ScrollHint.PositionAtTop
+            )
+            self._sought_cell = None
+        self._show_detail()
+        # The cores belong to the runs: looking at them takes a tenth of one at most.
+        self._rest.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * seconds))))
+
+    @Slot()
+    def _show_detail(self) -> None:
+        table, place = self.table_view.table, self.table_view.currentIndex().row()
+        listing = isinstance(table.rows, RunList)
+        self.open_button.setVisible(listing)
+        self.open_button.setEnabled(place >= 0)
+        wordy = place >= 0 and len(table.rows[place][-1]) > 40
+        self.detail.setText((table.rows[place][-1] if wordy else table.note)[:600])
+        self.detail.setVisible(table is not NO_TABLE)
+
+    @Slot(int)
+    def _sort(self, column: int) -> None:
+        if isinstance(self.table_view.table.rows, RunList):
+            self._order = column, self._order == (column, False)
+            self.refresh()
+
+    @Slot(QModelIndex)
+    def _activate(self, index: QModelIndex) -> None:
+        if self.table_view.table.title == "Summary":
+            self._list_runs(self.bar.experiment.on(self.bar.view.problem)[index.row()].index)
+        else:
+            self.open_selected()
+
+    @Slot(int)
+    def _list_runs(self, cell: int) -> None:
+        self._sought_cell, self._order = cell, (0, False)
+        self.tabs.setCurrentIndex(TABLES.index("Runs"))
+        self.refresh()
+
+    @Slot(int, int)
+    def _open_run(self, cell: int, run: int) -> None:
+        if self.results:
+            self.run_chosen.emit(self.results, self.results.study.cells[cell], run)
+
+
+def _table(
+    title: str, results: Results, experiment: Experiment, view: View, order: Order
+) -> tables.Table:
+    if title == "Runs":
+        return RunList(results, experiment, view.problem, order).table
+    if title == "Paper":
+        return tables.claims_table(results, experiment)
+    if title == "Tests":
+        measures = dict.fromkeys((*experiment.tests, view.measure))
+        table = tables.tests_table(results, experiment, measures)
+    else:
+        table = tables.summary_table(results, experiment, view.problem)
+    return table.about(view.problem)

@@ -1,0 +1,66 @@
+"""Every run on one problem, as a table that can be sorted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.studies.results import Results
+from engine.studies.study import Cell, Experiment
+from engine.studies.tables import Table, rounded
+
+_MEASURES = {
+    "Best ever": "best_fitness",
+    "Last best": "final_best_fitness",
+    "Evaluations to target": "evaluations_to_target",
+    "Evaluations": "evaluations",
+    "Generations": "generations",
+}
+_HEADINGS = ("Algorithm", "Run", "Seed", *_MEASURES, "Ended by")
+Order = tuple[int, bool]
+"""A column, and whether its values fall."""
+
+
+class RunList(Sequence[Sequence[str]]):
+    """Numbers until a row is looked at, since there may be very many."""
+
+    def __init__(
+        self, results: Results, experiment: Experiment, problem: str, order: Order
+    ) -> None:
+        self._results, self._experiment = results, experiment
+        numbers = np.vstack([self._numbers_of(cell) for cell in experiment.on(problem)])
+        column, falling = order
+        keys = numbers[:, column] * (-1 if falling else 1)
+        self._numbers = numbers[np.argsort(keys, kind="stable")]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, row: Any) -> Any:
+        cell, run = self.run_at(row)
+        summary = self._results.ended(cell)[run]
+        values = (rounded(value, 8) for value in self._numbers[row, 3:-1])
+        ending = summary["stop_reason"] if "error" not in summary else f"failed: {summary['error']}"
+        seed = self._results.study.seed_of(run)
+        return self._experiment.label(cell), str(run), str(seed), *values, ending
+
+    def run_at(self, row: int) -> tuple[Cell, int]:
+        index, run = self._numbers[row, :2]
+        return self._results.study.cells[int(index)], int(run)
+
+    def first_row_of(self, cell: int) -> int:
+        return int((self._numbers[:, 0] == cell).argmax()) if len(self) else -1
+
+    @property
+    def table(self) -> Table:
+        note = "Click a heading to sort. Double-click a run to open it in the debugger."
+        return Table("Runs", _HEADINGS, self, range(1, len(_HEADINGS) - 1), note)
+
+    def _numbers_of(self, cell: Cell) -> Any:
+        """One column for each heading. The last puts failed runs first."""
+        runs = np.array(list(self._results.ended(cell)), float)
+        finished = np.isin(runs, self._results.runs(cell))
+        values = np.full((len(runs), len(_MEASURES)), np.nan)
+        for column, measure in enumerate(_MEASURES.values()):
+            values[finished, column] = self._results.values(cell, measure)
+        return np.column_stack((np.full(len(runs), cell.index), runs, runs, values, finished))

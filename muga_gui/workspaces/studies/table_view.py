@@ -1,0 +1,103 @@
+"""Shows a study's table. Only the rows in view are ever turned into text."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.studies.tables import Table
+from muga_gui import theme
+from muga_gui.widgets.text import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_ROLE = Qt.ItemDataRole
+_MEASURED_ROWS = 24
+_WIDEST_LETTERS = 42
+NO_TABLE = Table("", (), (), range(0))
+
+
+class _Model(QAbstractTableModel):
+    table = NO_TABLE
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.headings)
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        table = self.table
+        if role == _ROLE.DisplayRole:
+            return table.rows[index.row()][index.column()]
+        if role == _ROLE.ToolTipRole:
+            return tooltip(table.rows[index.row()][index.column()])
+        if role == _ROLE.TextAlignmentRole:
+            return self._alignment(index.column())
+        if (
+            role == _ROLE.ForegroundRole
+            and table.marks
+            and index.column() + 1 == len(table.headings)
+        ):
+            return QColor(getattr(theme.colours, table.marks[index.row()] or "text"))
+        return None
+
+    def headerData(self, section: int, _side: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
+        if section >= len(self.table.headings):
+            return None
+        if role == _ROLE.DisplayRole:
+            return self.table.headings[section]
+        if role == _ROLE.ToolTipRole:
+            return tooltip(self.table.note)
+        return self._alignment(section) if role == _ROLE.TextAlignmentRole else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        flag = Qt.AlignmentFlag
+        return flag.AlignVCenter | (
+            flag.AlignRight if column in self.table.numeric else flag.AlignLeft
+        )
+
+
+class TableView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setAccessibleName("The study's table")
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setHighlightSections(False)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, table: Table) -> None:
+        """A newer version of the same table keeps its place."""
+        same = table.title == self.table.title
+        row, scroll = self.currentIndex().row(), self.verticalScrollBar().value()
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
+        self.restyle()
+        if same and row >= 0:
+            self.selectRow(row)
+        self.verticalScrollBar().setValue(scroll if same else 0)
+
+    def restyle(self) -> None:
+        table, metrics = self.table, self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        step = max(1, len(table.rows) // _MEASURED_ROWS)
+        rows = [table.headings, *(table.rows[row] for row in range(0, len(table.rows), step))]
+        last = len(table.headings) - 1
+        for column, texts in enumerate(zip(*rows, strict=True)):
+            width = max(metrics.horizontalAdvance(text[:_WIDEST_LETTERS]) for text in texts)
+            self.setColumnWidth(column, width + 20)
+        self.horizontalHeader().setStretchLastSection(last not in table.numeric)

@@ -1,0 +1,147 @@
+"""The row of choices that says which figure to draw."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from engine.studies.measures import MEASURES, OVER_TIME
+from engine.studies.study import Experiment, Study, View
+from muga_gui.widgets.fields import Choice, Switch
+from muga_gui.widgets.layout import column, fill, row
+
+_KINDS = {
+    "Curves": View("curves"),
+    "One run": View("sample", measure="final_best_fitness"),
+    "Box plots": View("box"),
+    "Success rates": View("success"),
+    "Expected evaluations": View("expected", log=True),
+    "Runs that reached the target": View("distribution", log=True),
+    "Heat map": View("heat"),
+}
+_BY_LABEL = {measure.label: name for name, measure in MEASURES.items()}
+_OPTIONS = {
+    "curves": ("measure", "against", "average", "log"),
+    "sample": ("measure", "against", "log"),
+    "box": ("measure", "log"),
+    "success": (),
+    "expected": ("log",),
+    "distribution": ("log",),
+    "heat": ("measure", "average", "algorithms"),
+}
+"""The fields of a view that matter to each kind."""
+
+
+class ViewBar(QWidget):
+    changed = Signal()
+
+    def __init__(self, *extras: QWidget) -> None:
+        super().__init__()
+        self.view = View()
+        self._parts: dict[str, tuple[Experiment, str]] = {}
+        self._figures: dict[str, View] = {}
+        self.part = Choice({}, "Problem", "The problem whose runs are shown")
+        self.figure = Choice({}, "Figure", "One of the study's own figures, or a kind of figure")
+        self.options: dict[str, Any] = {
+            "measure": Choice({}, "Measure", "What is measured of each run"),
+            "average": Choice({"mean": "", "median": ""}, "Average", "How runs are averaged"),
+            "against": Choice(
+                {"generations": "", "evaluations": ""}, "Against", "The horizontal axis"
+            ),
+            "algorithms": Choice({}, "Algorithm", "The algorithm whose sweep is mapped"),
+            "log": Switch(),
+        }
+        log = self.options["log"]
+        log.setText("log scale")
+        log.setToolTip("Make the horizontal axis logarithmic")
+        log.setAccessibleName("Logarithmic scale")
+        for choice in (self.part, self.figure):
+            choice.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+        for name, field in self.options.items():
+            field.edited.connect(lambda value, name=name: self._set_option(name, value))
+            if isinstance(field, Choice):
+                field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.part.edited.connect(self.choose_part)
+        self.figure.edited.connect(self.choose_figure)
+        self._option_row = row(*self.options.values(), None)
+        fill(self, column(row((self.part, 1), (self.figure, 1), *extras), self._option_row))
+
+    @property
+    def experiment(self) -> Experiment:
+        return list(self._parts.values())[self.part.currentIndex()][0]
+
+    def show_study(self, study: Study) -> None:
+        """It stays on the same problem and figure if the study has them."""
+        chosen, figure = self.part.currentText(), self.figure.currentText()
+        self._parts = {}
+        for each in study.experiments:
+            for problem in each.problems:
+                several = len(each.problems) > 1
+                name = (
+                    f"{each.title}: {problem}" if each.title and several else each.title or problem
+                )
+                self._parts[f"{name} ({each.name})" if name in self._parts else name] = (
+                    each,
+                    problem,
+                )
+        self.part.offer(dict.fromkeys(self._parts, ""))
+        if chosen in self._parts:
+            self.choose_part(chosen)
+        else:
+            self.choose_part(next(iter(self._parts)), keep_kind=False)
+        if figure in self._figures and chosen in self._parts:
+            self.choose_figure(figure)
+
+    def choose_part(self, name: str, keep_kind: bool = True) -> None:
+        self.part.show_value(name)
+        experiment, problem = self._parts[name]
+        kind = self.figure.currentText() if keep_kind else ""
+        own = [it for it in experiment.figures if it.problem == problem and it.title]
+        self._figures = {view.title: view for view in own if view.kind in _OPTIONS} | {
+            title: replace(view, problem=problem)
+            for title, view in _KINDS.items()
+            if view.kind != "heat" or len(experiment.swept_keys) == 2
+        }
+        self.figure.offer(dict.fromkeys(self._figures, ""))
+        self.options["algorithms"].offer(dict.fromkeys(experiment.algorithms, ""))
+        if kind in _KINDS and kind in self._figures:
+            self.figure.show_value(kind)
+            self._show(replace(self.view, problem=problem, algorithms=None))
+        else:
+            swept = "Heat map" in self._figures and not own
+            self.choose_figure("Heat map" if swept else next(iter(self._figures)))
+
+    def choose_figure(self, title: str) -> None:
+        self.figure.show_value(title)
+        self._show(self._figures[title])
+
+    def step_figure(self, step: int) -> None:
+        if titles := list(self._figures):
+            self.choose_figure(titles[(self.figure.currentIndex() + step) % len(titles)])
+
+    def _set_option(self, name: str, value: Any) -> None:
+        value = (
+            _BY_LABEL[value] if name == "measure" else (value,) if name == "algorithms" else value
+        )
+        view = replace(self.view, **{name: value})
+        if name == "measure":  # it is no longer the figure that the study names
+            self.figure.show_value(next(t for t, each in _KINDS.items() if each.kind == view.kind))
+            view = replace(view, title="", caption="")
+        self._show(view)
+
+    def _show(self, view: View) -> None:
+        self.view = view
+        measures = OVER_TIME if view.kind in ("curves", "sample") else MEASURES
+        self.options["measure"].offer({MEASURES[name].label: "" for name in measures})
+        values = vars(view) | {
+            "measure": MEASURES[view.measure].label,
+            "algorithms": (view.algorithms or self.experiment.algorithms)[0],
+        }
+        for name, field in self.options.items():
+            field.show_value(values[name])
+            field.setVisible(name in _OPTIONS[view.kind])
+        self._option_row.setMinimumHeight(self.part.sizeHint().height())
+        self.changed.emit()
