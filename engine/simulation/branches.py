@@ -122,7 +122,7 @@ class Past:
 
 def check_same_run(old: Setup, new: Setup) -> None:
     """Fitness values and random numbers so far would mean nothing under another problem or seed."""
-    recoded = old.components["problem"] is not new.components["problem"]
+    recoded = old.problem.encoding != new.problem.encoding
     for key in ("problem", "seed"):
         if recoded or old[key] != new[key]:
             raise InputError(

@@ -18,6 +18,7 @@ from engine.simulation.branches import (
 from engine.simulation.branches import Stretch as Stretch
 from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
 from engine.simulation.history import MAX_HISTORY_ROWS
+from engine.simulation.reloading import carried_over
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Recording, Simulation
 from engine.simulation.snapshot import Snapshot
@@ -175,7 +176,7 @@ class Timeline:
         old, new = self.setup, (setup or self.setup).afresh()
         check_same_run(old, new)
         now, changes = state or self.simulation.checkpoint(), differences(old, new)
-        simulation = Simulation(new, now)
+        simulation = Simulation(new, carried_over(old, new, now))
         self._hold_end(self._stretch)
         self.hits, self.notice = (), ""
         self.revision += 1
