@@ -1,0 +1,170 @@
+"""Moving along the timeline, telling of breakpoints, and what can be done with a row."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtWidgets import QMenu
+
+from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.timeline import Timeline
+from muga_gui.experiment import Experiment
+from muga_gui.frame import Frame
+from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.window import Window
+
+
+def install(window: Window) -> None:
+    Announcer(window)
+    RowCommands(window)
+    bar, session = window.timeline, window.session
+    for text, keys, slot in (
+        ("Previous &mark", "Alt+Left", lambda: bar.jump(-1)),
+        ("Ne&xt mark", "Alt+Right", lambda: bar.jump(1)),
+        ("Go &to generation…", "Ctrl+G", bar.ask_generation),
+        ("Go to the &latest", "Alt+End", lambda: session.frame and session.seek(session.frame.end)),
+    ):
+        window.commands.add("Run", text, keys, slot, group=6)
+
+
+class Announcer(QObject):
+    """Says why the run paused, skipped generations or branched."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._said = window, ""
+        self._shown: Frame | None = None
+        window.session.frame_changed.connect(self._show)
+
+    @Slot(object)
+    def _show(self, frame: Frame) -> None:
+        shown, self._shown, notices = self._shown, frame, self._window.notices
+        if shown is None or shown.run_number != frame.run_number:
+            return
+        moved = (shown.generation, shown.branch) != (frame.generation, frame.branch)
+        if frame.hits and (moved or not shown.hits):
+            causes = " and ".join(map(str, frame.hits))
+            notices.show_info(
+                f"Paused at generation {frame.generation:,}: {causes}.",
+                ("Step through it", lambda: self._step_through(frame.generation)),
+            )
+        elif frame.notice:
+            notices.show_info(frame.notice)
+        elif len(frame.branches) > len(shown.branches):
+            notices.show_info(
+                f"{frame.branch} begins at generation {frame.generation:,}. The old future stays "
+                f"as {shown.branch}, on the plots and in the list beside the timeline."
+            )
+        else:
+            if moved and self._said and notices.text == self._said:
+                notices.dismiss()
+            return
+        self._said = notices.text
+
+    def _step_through(self, generation: int) -> None:
+        self._window.open_workspace("step_through", (generation, 0))
+
+
+class RowCommands(QObject):
+    """For each workspace that has a `row_menu` and a `table` of the population."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self._table: PopulationTable | None = None
+        self._actions = [
+            window.commands.add("Edit", text, keys, slot, icon=icon, tip=tip, group=3)
+            for text, keys, slot, icon, tip in (
+                ("&Why is this here?", "F4", self._explain, "help",
+                 "Show the birth and the ancestors of the selected row"),
+                ("&Insert an individual…", "Ctrl+I", self._insert, "add",
+                 "Add a genotype of your own at this generation"),
+                ("&Edit this row…", "F2", self._edit, "edit",
+                 "Change the genes or the copies of the selected row"),
+                ("Re&move these rows", "Ctrl+Del", self._remove, "trash",
+                 "Take the selected rows out of the population"),
+                ("Pause when it &leaves", "Ctrl+Shift+B", self._watch, "flag",
+                 "Add a breakpoint on the loss of the selected genotype"),
+            )
+        ]  # fmt: skip
+        window.workspace_changed.connect(self._follow)
+
+    @Slot(str)
+    def _follow(self, name: str) -> None:
+        workspace = self._window.workspace(name)
+        menu: QMenu | None = getattr(workspace, "row_menu", None)
+        self._table = getattr(workspace, "table", None) if menu else None
+        for action in self._actions:
+            action.setVisible(self._table is not None)
+        if menu and self._actions[0] not in menu.actions():
+            menu.addSeparator()
+            menu.addActions(self._actions)
+
+    def _selection(self, needed: bool = True) -> tuple[Frame, list[int]] | None:
+        frame, rows = self._session.frame, self._table.selected_rows() if self._table else []
+        if frame is None or (needed and not rows):
+            self._window.notices.show_info("Select a row of the population first.")
+            return None
+        self._session.pause()
+        return frame, rows
+
+    def _apply(self, frame: Frame, edit: Callable[[Timeline], object], **answers: Any) -> None:
+        """The run may have moved on since the user chose the rows."""
+
+        def work(run: Experiment) -> None:
+            run.seek(frame.generation)
+            edit(run.timeline)
+
+        self._session.submit(work, **answers)
+
+    def _explain(self) -> None:
+        if chosen := self._selection():
+            frame, rows = chosen
+            self._session.seek(frame.generation)
+            self._window.open_workspace("debug", (frame.generation, rows[0]))
+
+    def _insert(self) -> None:
+        if chosen := self._selection(needed=False):
+            self._ask(*chosen, inserting=True)
+
+    def _edit(self) -> None:
+        if chosen := self._selection():
+            self._ask(*chosen, inserting=False)
+
+    def _ask(self, frame: Frame, rows: list[int], inserting: bool) -> None:
+        from engine.simulation.debugging import edits
+        from muga_gui.widgets.individual_dialog import IndividualDialog
+
+        now = frame.snapshot
+        row = rows[0] if rows else int(now.state.population.score.argmax())
+        title = "Insert an individual" if inserting else f"Edit row {row}"
+        dialog = IndividualDialog(self._window, title, frame, row, inserting)
+
+        def submit(genotype: str, copies: int) -> None:
+            def edit(timeline: Timeline) -> None:
+                if inserting:
+                    edits.insert(timeline, genotype, copies)
+                else:
+                    edits.rewrite(timeline, row, genotype, copies)
+
+            self._apply(frame, edit, done=dialog.finish, failed=dialog.finish)
+
+        dialog.submit = submit
+        dialog.open()
+
+    def _remove(self) -> None:
+        from engine.simulation.debugging import edits
+
+        if chosen := self._selection():
+            frame, rows = chosen
+            self._apply(frame, lambda timeline: edits.remove(timeline, rows))
+
+    def _watch(self) -> None:
+        if chosen := self._selection():
+            frame, rows = chosen
+            schema = frame.setup.problem.encoding.text(frame.snapshot.genes[rows[0]])
+            added = Breakpoint("leaves", schema=schema)
+            self._session.submit(
+                lambda run: run.add_breakpoint(added),
+                lambda _: self._window.notices.show_info(f"The run will pause when {added}."),
+            )

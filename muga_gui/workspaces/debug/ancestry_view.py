@@ -1,0 +1,192 @@
+"""The ancestry graph: a line for each ancestor, with its genes under those of its descendants."""
+
+from itertools import count, cycle, pairwise
+
+import numpy as np
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import (
+    QListWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
+
+from engine.core.encodings.base import Encoding
+from engine.simulation.debugging.ancestry import Ancestor, Ancestry
+from engine.simulation.debugging.births import Cause
+from muga_gui import theme
+from muga_gui.widgets.genes import shades
+from muga_gui.widgets.plot import pen
+from muga_gui.widgets.text import counted, number, tooltip
+
+_OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER)
+_MOST_COLUMNS = 2000
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+Index = QModelIndex | QPersistentModelIndex
+
+
+def how_made(ancestor: Ancestor) -> str:
+    if not ancestor.causes:
+        return "not followed" if ancestor.supplies.any() else "gave no gene"
+    return " + ".join(ancestor.causes).removeprefix("the ").removeprefix("a ")
+
+
+def lanes_of(ancestors: list[Ancestor]) -> dict[Ancestor, tuple[int, int, int]]:
+    """Each one's lane, which it holds from the line of its youngest child down to its own."""
+    lines = {ancestor: line for line, ancestor in enumerate(ancestors)}
+    lanes = {ancestors[0]: (0, 0, 0)}
+    for line, child in enumerate(ancestors):
+        taken = {lane for lane, _, last in lanes.values() if last > line}
+        for parent in sorted(child.parents, key=lambda each: -int(each.supplies.sum())):
+            if parent not in lanes:
+                own = lanes[child][0]
+                lane = own if own not in taken else next(n for n in count() if n not in taken)
+                lanes[parent] = lane, line, lines[parent]
+                taken.add(lane)
+    return lanes
+
+
+class AncestryView(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ancestry: Ancestry | None = None
+        self._lanes: dict[Ancestor, tuple[int, int, int]] = {}
+        self._inks: list[str] = []
+        self.setItemDelegate(_Lines(self))
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName("Ancestors")
+
+    def show_ancestry(self, ancestry: Ancestry | None, encoding: Encoding) -> None:
+        self.clear()
+        self.ancestry, self._encoding = ancestry, encoding
+        if ancestry:
+            self._lanes = lanes_of(ancestry.ancestors)
+            self._width_in_lanes = 1 + max(lane for lane, _, _ in self._lanes.values())
+            self.restyle()
+            self.addItems([self.describe(ancestor) for ancestor in ancestry.ancestors])
+
+    def restyle(self) -> None:
+        if self.ancestry:
+            # In order of position, so that neighbouring pieces differ even once colours repeat.
+            origins, colours = self.ancestry.origins, theme.colours
+            series = cycle(colours.series[:1] + colours.series[2:7])  # amber is too like a mutation
+            self._inks = [colours.changed] * len(origins)
+            for place in dict.fromkeys(self.ancestry.origin_of_gene.tolist()):
+                if origins[place].cause not in _OPERATORS:
+                    self._inks[place] = next(series)
+
+    def describe(self, ancestor: Ancestor) -> str:
+        return (
+            f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
+            f"{number(ancestor.fitness)}. It passed on {counted(ancestor.supplies.sum(), 'gene')}."
+        )
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not (isinstance(event, QHelpEvent) and self.ancestry):
+            return super().viewportEvent(event)
+        index, tree = self.indexAt(event.pos()), self.ancestry
+        if index.isValid():
+            ancestor, strip = tree.ancestors[index.row()], self._areas(self.visualRect(index))[-1]
+            text = self.describe(ancestor)
+            gene = int((event.x() - strip.left()) // (strip.width() / self._encoding.length))
+            if 0 <= gene < self._encoding.length and ancestor.supplies[gene]:
+                text += f"\nGene {gene} comes from {tree.origins[tree.origin_of_gene[gene]]}."
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
+
+    def _areas(self, line: QRect) -> list[QRectF]:
+        """Of the graph, the generation, the fitness, how it was made, and the genes."""
+        digit = self.fontMetrics().horizontalAdvance("0")
+        graph = min(10.0 * self._width_in_lanes + 8, line.width() / 5)
+        widths = graph, 9 * digit, 9 * digit, min(20 * digit, line.width() / 4)
+        edges = np.cumsum([0, *widths, line.width() - sum(widths) - 4]).tolist()
+        return [
+            QRectF(line.left() + left, line.top(), right - left, line.height())
+            for left, right in pairwise(edges)
+        ]
+
+    def paint_line(self, painter: QPainter, line: QRect, place: int, selected: bool) -> None:
+        assert self.ancestry
+        ancestor, colours = self.ancestry.ancestors[place], theme.colours
+        graph, born, fitness, made, strip = self._areas(line)
+        if selected:
+            painter.fillRect(line, QColor(colours.selection))
+        painter.setPen(QColor(colours.text if ancestor.supplies.any() else colours.faint))
+        for area, text, side in (
+            (born, f"gen {ancestor.born.generation:,}", Qt.AlignmentFlag.AlignLeft),
+            (fitness.adjusted(0, 0, -8, 0), f"{ancestor.fitness:.6g}", Qt.AlignmentFlag.AlignRight),
+            (made, how_made(ancestor), Qt.AlignmentFlag.AlignLeft),
+        ):
+            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+            painter.drawText(area, _MIDDLE | side, shown)
+        self._paint_genes(painter, strip.adjusted(0, 3, 0, -3), ancestor)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint_graph(painter, graph, ancestor, place)
+
+    def _paint_graph(self, painter: QPainter, area: QRectF, ancestor: Ancestor, line: int) -> None:
+        assert self.ancestry
+        colours, step = theme.colours, (area.width() - 8) / self._width_in_lanes
+
+        def x_of(each: Ancestor) -> float:
+            return area.left() + 4 + (self._lanes[each][0] + 0.5) * step
+
+        def ink_of(each: Ancestor) -> QPen:
+            return pen(colours.muted if each.supplies.any() else colours.border, 1.4)
+
+        centre = QPointF(x_of(ancestor), area.center().y())
+        for other, (_, first, last) in self._lanes.items():
+            if first < line <= last:
+                end = centre.y() if other is ancestor else area.bottom()
+                painter.setPen(ink_of(other))
+                painter.drawLine(QPointF(x_of(other), area.top()), QPointF(x_of(other), end))
+        for parent in ancestor.parents:
+            path = QPainterPath(centre)
+            path.quadTo(x_of(parent), centre.y(), x_of(parent), area.bottom())
+            painter.strokePath(path, ink_of(parent))
+        origins = zip(self.ancestry.origins, self._inks, strict=True)
+        own = [ink for origin, ink in origins if origin.ancestor is ancestor]
+        painter.setPen(ink_of(ancestor))
+        painter.setBrush(QColor(own[-1] if own else colours.surface))
+        painter.drawEllipse(centre, 4, 4)
+
+    def _paint_genes(self, painter: QPainter, area: QRectF, ancestor: Ancestor) -> None:
+        assert self.ancestry
+        tree, colours, length = self.ancestry, theme.colours, self._encoding.length
+        shown = np.arange(0, length, -(-length // _MOST_COLUMNS))
+        inks = np.array([QColor(ink).getRgb() for ink in (*self._inks, colours.border)], float)
+        ink = inks[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
+        strength = 0.35 + 0.65 * shades(self._encoding, ancestor.genes)[shown, np.newaxis]
+        ground = np.array(QColor(colours.surface).getRgb(), float)
+        pixels = (ground + strength * (ink - ground)).round().astype(np.uint8).tobytes()
+        painter.drawImage(area, QImage(pixels, len(shown), 1, QImage.Format.Format_RGBA8888))
+        width = area.width() / length
+        if width >= 5:
+            painter.setPen(pen(colours.surface))
+            for x in area.left() + width * np.arange(1, length):
+                painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        made_here = [
+            place
+            for place, origin in enumerate(tree.origins)
+            if origin.ancestor is ancestor and origin.cause in _OPERATORS
+        ]
+        painter.setPen(pen(colours.text))
+        for gene in shown[np.isin(tree.origin_of_gene[shown], made_here)].tolist():
+            painter.drawRect(QRectF(area.left() + gene * width, area.top(), width, area.height()))
+
+
+class _Lines(QStyledItemDelegate):
+    def __init__(self, view: AncestryView) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, self._view.fontMetrics().height() + 4)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        selected = QStyle.StateFlag.State_Selected in option.state
+        self._view.paint_line(painter, option.rect, index.row(), selected)
+        painter.restore()

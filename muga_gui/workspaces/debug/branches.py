@@ -1,0 +1,106 @@
+"""The run's branches, each with its edits."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QMessageBox, QTreeWidget, QTreeWidgetItem, QWidget
+
+from muga_gui import theme
+from muga_gui.experiment import Experiment
+from muga_gui.frame import Frame
+from muga_gui.session import Session
+from muga_gui.widgets.layout import Button, card, fill, label, row
+from muga_gui.widgets.statistic_plots import sources_of
+from muga_gui.widgets.text import number, tooltip
+
+_TARGET = Qt.ItemDataRole.UserRole
+_HINT = (
+    "Go back on the timeline, then change an operator in Simulate, edit a row or strike an "
+    "extinction. The old future stays as a branch."
+)
+
+
+class BranchPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._outline: object = None
+        self.tree = QTreeWidget(rootIsDecorated=False, indentation=12, itemsExpandable=False)
+        self.tree.setHeaderLabels(["Branch", "Generation", "Best"])
+        self.tree.setAccessibleName("Branches")
+        self.tree.setToolTip("Click a branch to show it, or an edit to go there")
+        header = self.tree.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.currentItemChanged.connect(self._go)
+        self.tree.itemClicked.connect(self._go)
+        self._undo = Button("", self.undo, "Go on without the latest edit, on a branch", "undo")
+        self._remove = Button("", self.remove, "Remove the branch that is shown", "trash")
+        rename = Button("", self.rename, "Rename the branch that is shown", "edit")
+        self._hint = label(_HINT, "muted", wrap=True)
+        heading = row(label("Branches", "heading"), None, self._undo, rename, self._remove)
+        fill(self, card(heading, (self.tree, 1), self._hint))
+
+    def show_frame(self, frame: Frame) -> None:
+        outline = frame.branch, [(each.name, each.edits) for each in frame.branches], theme.colours
+        if outline != self._outline:
+            self._outline = outline
+            self._rebuild(frame)
+        for place, branch in enumerate(frame.branches):
+            if item := self.tree.topLevelItem(place):
+                item.setText(1, number(branch.end))
+                item.setText(2, number(branch.best))
+        self._undo.setEnabled(any(at <= frame.generation for at, _ in frame.edits))
+
+    def restyle(self) -> None:
+        if self._session.frame:
+            self.show_frame(self._session.frame)
+
+    def undo(self) -> None:
+        def work(run: Experiment) -> None:
+            run.pause()
+            run.timeline.step_around_edit()
+
+        self._session.submit(work)
+
+    def rename(self) -> None:
+        if frame := self._session.frame:
+            name, given = QInputDialog.getText(self, "Rename", "Name:", text=frame.branch)
+            if given:
+                self._session.submit(lambda run: run.timeline.rename(run.timeline.branch, name))
+
+    def remove(self) -> None:
+        def work(run: Experiment) -> None:
+            run.pause()
+            run.timeline.remove(run.timeline.branch)
+
+        question = "Remove the branch that is shown? This cannot be undone."
+        if QMessageBox.question(self, "Remove", question) == QMessageBox.StandardButton.Yes:
+            self._session.submit(work)
+
+    def _rebuild(self, frame: Frame) -> None:
+        inks = {source.label: source.colour for source in sources_of(frame) if not source.full}
+        with QSignalBlocker(self.tree):
+            self.tree.clear()
+            for branch in frame.branches:
+                item = QTreeWidgetItem(self.tree, [branch.name])
+                ink = inks.get(branch.name, theme.colours.of_kind(frame.run.kind))
+                item.setIcon(0, theme.icon("branch", ink))
+                item.setToolTip(0, tooltip(branch.name))
+                item.setData(0, _TARGET, [branch.name])
+                for generation, edit in branch.edits:
+                    line = QTreeWidgetItem(item, [f"◆ {generation:,}: {edit}"])
+                    line.setFirstColumnSpanned(True)
+                    line.setToolTip(0, tooltip(edit))
+                    line.setForeground(0, QColor(theme.colours.muted))
+                    line.setData(0, _TARGET, [branch.name, generation])
+                if branch.name == frame.branch:
+                    self.tree.setCurrentItem(item)
+            self.tree.expandAll()
+        self._remove.setEnabled(len(frame.branches) > 1)
+        self._hint.setVisible(len(frame.branches) == 1)
+
+    @Slot(QTreeWidgetItem)
+    def _go(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self._session.show_branch(*item.data(0, _TARGET))

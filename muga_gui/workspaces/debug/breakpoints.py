@@ -1,0 +1,144 @@
+"""The list of breakpoints, and the form that adds one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from engine.core.errors import InputError
+from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.statistics import COLUMNS
+from muga_gui import theme
+from muga_gui.frame import Frame
+from muga_gui.session import PREPARING, Session
+from muga_gui.widgets.fields import Choice, parse_typed
+from muga_gui.widgets.layout import Button, card, fill, label, row
+from muga_gui.widgets.text import tooltip
+
+_CONDITIONS = {
+    "the best improves": ("improves", "A feasible genotype is fitter than any before it"),
+    "the best is lost": ("best-lost", "The population's best fitness gets worse"),
+    "an optimum is found": ("optimum", "The first is evaluated, or the population gains another"),
+    "a statistic rises above": ("above", "It was not above the threshold a generation earlier"),
+    "a statistic falls below": ("below", "It was not below the threshold a generation earlier"),
+    "a position fixes": ("fixes", "All individuals come to have the same gene there"),
+    "a genotype or schema enters": ("enters", "A row matches, and none did a generation earlier"),
+    "a genotype or schema leaves": ("leaves", "The last row that matched has gone"),
+    "an extinction strikes": ("extinction", "The setup's extinction trigger fires"),
+}
+_THRESHOLD = "threshold", "The value to cross"
+_SCHEMA = "1111****", "A genotype, with * for any gene. A final * stands for all the rest."
+_ENTRIES = {
+    "above": _THRESHOLD,
+    "below": _THRESHOLD,
+    "fixes": ("any position", "A position, counted from 0. Leave it empty for any."),
+    "enters": _SCHEMA,
+    "leaves": _SCHEMA,
+}
+
+
+class BreakpointPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[tuple[Breakpoint, ...], tuple[Breakpoint, ...]] = (), ()
+        tips = {text: tip for text, (_, tip) in _CONDITIONS.items()}
+        self.condition = Choice(tips, "Condition", "What makes the run pause")
+        statistics = {name.replace("_", " "): "" for name in COLUMNS}
+        self.statistic = Choice(statistics, "Statistic", "The statistic to watch")
+        self.statistic.show_value("best")
+        for choice in (self.condition, self.statistic):
+            choice.setMinimumWidth(80)
+        self.value = QLineEdit()
+        self.value.setAccessibleName("Threshold, position or schema")
+        self.value.returnPressed.connect(self.add)
+        self.error = label(role="error", wrap=True)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Breakpoints")
+        self.list.setToolTip("Clear a box to keep a breakpoint without pausing on it")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.itemChanged.connect(self._toggle)
+        self._details = row(self.statistic, (self.value, 1))
+        add = Button("Add", self.add, "Add this breakpoint", "add")
+        self._remove = Button("", self.remove, "Remove the selected breakpoint", "trash")
+        self._remove.setEnabled(False)
+        heading = row(label("Pause when", "heading"), None, add, self._remove)
+        fill(self, card(heading, self.condition, self._details, self.error, (self.list, 1)))
+        self.condition.currentIndexChanged.connect(self._show_form)
+        self._show_form()
+
+    def show_frame(self, frame: Frame) -> None:
+        if (frame.breakpoints, frame.hits) != self._shown:
+            self._shown = frame.breakpoints, frame.hits
+            self.restyle()
+
+    def restyle(self) -> None:
+        (breakpoints, hits), current = self._shown, self.list.currentRow()
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for each in breakpoints:
+                item = QListWidgetItem(str(each), self.list)
+                item.setToolTip(tooltip(f"{each}{' (paused here)' * (each in hits)}"))
+                item.setCheckState(Qt.CheckState(2 * each.enabled))
+                if each in hits:
+                    item.setIcon(theme.icon("flag", theme.colours.bad))
+            self.list.setCurrentRow(min(max(0, current), len(breakpoints) - 1))
+        self._remove.setEnabled(bool(breakpoints))
+
+    @Slot()
+    def add(self) -> None:
+        try:
+            added = self._typed()
+        except InputError as error:
+            self._answer(error)
+        else:
+            self._session.submit(
+                lambda run: run.add_breakpoint(added), self._answer, self._answer, PREPARING
+            )
+
+    def remove(self) -> None:
+        doomed = self.list.currentRow()
+        self._set([each for place, each in enumerate(self._shown[0]) if place != doomed])
+
+    def _typed(self) -> Breakpoint:
+        when, text = _CONDITIONS[self.condition.currentText()][0], self.value.text().strip()
+        if when in ("above", "below"):
+            threshold = parse_typed(text, float)
+            if isinstance(threshold, str) or abs(threshold) > 1e300:
+                raise InputError(f"The threshold must be a number such as 0.05, not {text[:40]!r}.")
+            return Breakpoint(when, COLUMNS[self.statistic.currentIndex()], float(threshold))
+        if when == "fixes" and text:
+            position = parse_typed(text, int)
+            if not isinstance(position, int):
+                raise InputError(f"The position must be a whole number, not {text[:40]!r}.")
+            return Breakpoint(when, position=position)
+        return Breakpoint(when, schema=text if when in ("enters", "leaves") else "")
+
+    def _set(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._session.submit(lambda run: setattr(run.timeline, "breakpoints", breakpoints))
+
+    def _answer(self, error: BaseException | None) -> None:
+        self.error.setText(str(error or ""))
+        self.error.setVisible(error is not None)
+
+    @Slot()
+    def _toggle(self) -> None:
+        self._set(
+            [
+                replace(each, enabled=self.list.item(place).checkState() == Qt.CheckState.Checked)
+                for place, each in enumerate(self._shown[0])
+            ]
+        )
+
+    @Slot()
+    def _show_form(self) -> None:
+        when = _CONDITIONS[self.condition.currentText()][0]
+        placeholder, tip = _ENTRIES.get(when, _THRESHOLD)
+        if placeholder != self.value.placeholderText():
+            self.value.clear()
+        self.value.setPlaceholderText(placeholder)
+        self.value.setToolTip(tip)
+        self.statistic.setVisible(when in ("above", "below"))
+        self._details.setVisible(when in _ENTRIES)
+        self._answer(None)

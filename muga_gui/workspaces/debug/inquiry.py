@@ -1,0 +1,63 @@
+"""Work on a copy of the run's past, with a progress bar and a way to cancel it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from engine.simulation.branches import Past
+from engine.simulation.debugging.births import Progress
+from muga_gui.runner import Runner
+from muga_gui.session import Session
+from muga_gui.widgets.layout import Button, fill, row
+
+T = TypeVar("T")
+
+
+class Inquiry(QWidget):
+    """It is visible only while it works. A new question cancels the one before."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._asked, self._fetching = session, 0, False
+        self._runner = Runner(self)
+        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._bar.setFixedSize(120, 8)
+        self._bar.setAccessibleName("Replaying")
+        fill(self, row(self._bar, Button("", self.cancel, "Cancel the replay", "stop")))
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
+        self.hide()
+        self._runner.busy_changed.connect(self.setVisible)
+        self._runner.progressed.connect(self._show_progress)
+        self._runner.failed.connect(session.failed)
+
+    @property
+    def busy(self) -> bool:
+        return self._fetching or self._runner.busy
+
+    def ask(self, work: Callable[[Past, Progress], T], done: Callable[[T], object]) -> None:
+        self.cancel()
+        asked, self._fetching = self._asked, True
+
+        def start(past: Past) -> None:
+            if asked == self._asked:
+                self._fetching = False
+                self._bar.setValue(0)
+                self._runner.compute(lambda progress: work(past, progress), done)
+
+        self._session.submit(lambda run: run.timeline.past(), start)
+
+    def cancel(self) -> None:
+        self._asked, self._fetching = self._asked + 1, False
+        self._runner.cancel()
+
+    def shut_down(self) -> None:
+        self.cancel()
+        self._runner.close()
+
+    @Slot(float)
+    def _show_progress(self, share: float) -> None:
+        self._bar.setValue(round(1000 * share))

@@ -1,0 +1,187 @@
+"""Why is this here? The population, a row's ancestors, and the birth of any of them."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Slot
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from engine.simulation.debugging.ancestry import Ancestry, ancestry
+from engine.simulation.debugging.births import Birth, Births, Cause
+from muga_gui.frame import Frame
+from muga_gui.widgets.event_view import EventView
+from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.population_model import TableRows
+from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.widgets.text import counted
+from muga_gui.window import Window
+from muga_gui.workspaces.debug.ancestry_view import AncestryView
+from muga_gui.workspaces.debug.inquiry import Inquiry
+
+FIRST_BIRTHS, MOST_BIRTHS = 30, 1920
+_KEY = (
+    "Each gene has the colour of the ancestor that supplied it. Yellow: made by an operator, "
+    "framed where that happened. Grey: not passed on."
+)
+
+
+def shares_of(tree: Ancestry) -> str:
+    """How many genes each cause supplied."""
+    causes = [tree.origins[place].cause for place in tree.origin_of_gene.tolist()]
+    named = {Cause.EARLIER: "further back"}
+    return "Genes: " + ", ".join(
+        f"{causes.count(cause):,} from {named.get(cause, cause)}" for cause in Cause if cause in causes
+    )
+
+
+class WhyPanel(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._window, self._session = window, window.session
+        self.birth: Birth | None = None
+        self._subject, self._births = (0, 0), FIRST_BIRTHS
+        self._place: object = None
+        self._run: object = None
+        self._visiting: int | None = None
+        """A generation that this panel went to, at which it keeps what it shows."""
+        self._wanted: tuple[int, int] | None = None
+        self._settled = QTimer(self, interval=150, singleShot=True)
+        self._settled.timeout.connect(self._ask_about_selection)
+        self.inquiry = Inquiry(window.session)
+        self.table = PopulationTable()
+        self.table.selectionModel().selectionChanged.connect(self._settled.start)
+        self.table.clicked.connect(self._settled.start)
+        self.ancestors = AncestryView()
+        self.ancestors.currentRowChanged.connect(self._choose_ancestor)
+        self.ancestors.itemDoubleClicked.connect(self.visit)
+        self.events = QListWidget()
+        self.events.setAccessibleName("Events of the birth")
+        self.events.setToolTip("What made this genotype, in order")
+        self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.events.currentRowChanged.connect(self._show_event)
+        self.event_view = EventView()
+        self.summary, self.story = LiveLabel("Ancestry"), LiveLabel("Birth")
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        self._further = Button("Further back", self.go_further, "Follow twice as many births")
+        self._visit = Button("Go there", self.visit, "Show the generation of this birth")
+        self._step = Button("Step through", self.step_through, "Open this event in its generation")
+        self.tools = row(label("Population", "heading"), None, spacing=2)
+        graph = card(
+            row(label("Ancestry", "heading"), (self.summary, 1), self.inquiry, self._further),
+            (self.ancestors, 1),
+            label(_KEY, "muted", wrap=True),
+        )
+        birth = card(
+            row(label("Birth", "heading"), (self.story, 1), self._visit, self._step),
+            (Split("debug-birth", (self.events, 28), (self.event_view, 72)), 1),
+        )
+        right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
+        fill(self, Split("debug-why", (card(self.tools, (self.table, 1)), 28), (right, 72)))
+        self._show_birth(None)
+
+    def show_frame(self, frame: Frame) -> None:
+        self.table.show_rows(TableRows.of(frame.snapshot))
+        run = frame.run_number, frame.branch, frame.edits
+        if run != self._run or (frame.running and self._place):
+            self._run, self._place, self._visiting = run, None, None
+            self._clear(frame)
+        place = None if frame.running else (run, frame.generation)
+        if place != self._place:
+            self._place = place
+            if frame.generation != self._visiting:
+                self._settled.start()
+
+    def explain(self, generation: int, row: int) -> None:
+        """Select a row, as soon as its generation is shown."""
+        self._wanted = generation, row
+        self._settled.start()
+
+    def go_further(self) -> None:
+        self._ask(min(2 * self._births, MOST_BIRTHS))
+
+    @Slot()
+    def visit(self) -> None:
+        if self.birth:
+            self._visiting = self.birth.moment.generation
+            self._session.seek(self._visiting)
+
+    def step_through(self) -> None:
+        if self.birth and self.birth.events:
+            index = self.birth.events[max(0, self.events.currentRow())].index
+            self._window.open_workspace("step_through", (self.birth.moment.generation, index))
+
+    def _clear(self, frame: Frame) -> None:
+        self.inquiry.cancel()
+        self.ancestors.show_ancestry(None, frame.setup.problem.encoding)
+        self.summary.set_text("Pause the run, then select a row." if frame.running else "")
+        self._further.setEnabled(False)
+        self._show_birth(None)
+
+    @Slot()
+    def _ask_about_selection(self) -> None:
+        frame = self._session.frame
+        if frame is None or frame.running or not self.isVisible():
+            return
+        if self._wanted and not self._session.idle:
+            self._settled.start()
+            return
+        if self._wanted and self._wanted[0] == frame.generation:
+            self.table.selectRow(self.table.population.order.tolist().index(self._wanted[1]))
+        elif not self.table.selected_rows():
+            self.table.selectRow(0)
+        self._settled.stop()
+        self._wanted = self._visiting = None
+        self._subject = frame.generation, self.table.selected_rows()[0]
+        self._clear(frame)
+        self._ask(FIRST_BIRTHS)
+
+    def _ask(self, births: int) -> None:
+        subject = self._subject
+        self.summary.set_text("Replaying…")
+
+        def show(tree: Ancestry) -> None:
+            assert self._session.setup
+            self._births = births
+            self.ancestors.show_ancestry(tree, self._session.setup.problem.encoding)
+            self.ancestors.setCurrentRow(0)
+            self.summary.set_text(shares_of(tree))
+            self._further.setEnabled(not tree.is_complete and births < MOST_BIRTHS)
+
+        self.inquiry.ask(lambda past, progress: ancestry(past, *subject, births, progress), show)
+
+    @Slot(int)
+    def _choose_ancestor(self, line: int) -> None:
+        tree = self.ancestors.ancestry
+        if tree is None or line < 0:
+            return
+        ancestor = tree.ancestors[line]
+        self._show_birth(tree.birth if line == 0 else Birth(ancestor.born, ancestor.causes))
+        if line > 0:
+            self.inquiry.ask(
+                lambda past, _: Births(past).explain(ancestor.genes, ancestor.born),
+                self._show_birth,
+            )
+
+    def _show_birth(self, birth: Birth | None) -> None:
+        self.birth, events = birth, birth.events if birth else ()
+        with QSignalBlocker(self.events):
+            self.events.clear()
+            self.events.addItems([f"{e.kind.capitalize()}: {e.title}" for e in events])
+        self.event_view.show_event(None)
+        telling = [n for n, e in enumerate(events) if e.kind in ("mating", "mutation")]
+        self.events.setCurrentRow(telling[0] if telling else 0)
+        self._visit.setEnabled(birth is not None)
+        self._step.setEnabled(bool(events))
+        self.story.set_text(self._told(birth) if birth else "")
+
+    def _told(self, birth: Birth) -> str:
+        generation, age = birth.moment.generation, self._subject[0] - birth.moment.generation
+        source = f", from {' and '.join(birth.causes)}" * bool(birth.causes)
+        if birth.causes == (Cause.EDIT,):
+            source += f" ({birth.edit})" * bool(birth.edit)
+        return f"In generation {generation:,}{source}" + f", {counted(age, 'generation')} ago" * (age > 0)
+
+    @Slot(int)
+    def _show_event(self, line: int) -> None:
+        if self.birth and 0 <= line < len(self.birth.events):
+            self.event_view.show_event(self.birth.events[line])

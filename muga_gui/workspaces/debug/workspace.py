@@ -1,0 +1,108 @@
+"""The Debug workspace."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
+
+from engine.core.errors import InputError
+from muga_gui.frame import Frame
+from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.widgets.layout import Split, card, fill
+from muga_gui.widgets.plot import export_image
+from muga_gui.widgets.statistic_plots import StatisticPlots
+from muga_gui.window import Window
+from muga_gui.workspace import Workspace
+from muga_gui.workspaces.debug.branches import BranchPanel
+from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
+from muga_gui.workspaces.debug.over_time import OverTimePanel
+from muga_gui.workspaces.debug.why import WhyPanel
+
+
+class Debug(Workspace):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.breakpoints, self.branches = BreakpointPanel(self.session), BranchPanel(self.session)
+        self.why, self.over_time = WhyPanel(window), OverTimePanel(self.session)
+        self.plots = StatisticPlots(("fitness", "diversity"))
+        self.plots.generation_clicked.connect(self.session.seek)
+        self.table, self.row_menu = self.why.table, QMenu(self)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._show_row_menu)
+        self.views = QTabWidget(documentMode=True)
+        self.views.setAccessibleName("Views of the run")
+        self.views.tabBar().setDrawBase(False)
+        self.views.addTab(self.why, "Why is this here?")
+        self.views.addTab(self.over_time, "Over time")
+        self.views.addTab(card(self.plots), "Futures compared")
+        self.views.currentChanged.connect(self._show_view)
+        self._side = Split("debug-side", (self.breakpoints, 50), (self.branches, 50), vertical=True)
+        fill(self, Split("debug", (self._side, 21), (self.views, 79)))
+        self._add_commands()
+
+    def show_frame(self, frame: Frame) -> None:
+        self.breakpoints.show_frame(frame)
+        self.branches.show_frame(frame)
+        (self.why, self.over_time, self.plots)[self.views.currentIndex()].show_frame(frame)
+
+    def receive(self, payload: Any) -> None:
+        """A generation and a row of its population, to explain."""
+        self.views.setCurrentWidget(self.why)
+        self.why.explain(*payload)
+
+    def present(self, on: bool) -> None:
+        self._side.setVisible(not on)
+
+    def shut_down(self) -> None:
+        self.why.inquiry.shut_down()
+        self.over_time.inquiry.shut_down()
+
+    def _add_commands(self) -> None:
+        commands = self.main_window.commands
+        for menu, text, keys, slot in (
+            ("Edit", "Add the &breakpoint", "Ctrl+B", self.breakpoints.add),
+            ("Edit", "Remove the breakpoint", "Ctrl+Alt+B", self.breakpoints.remove),
+            ("Edit", "Go on wit&hout the edit", "Ctrl+Z", self.branches.undo),
+            ("Edit", "Re&name the branch…", "Shift+F2", self.branches.rename),
+            ("Edit", "Remove the branch…", "Ctrl+Shift+Del", self.branches.remove),
+            ("View", "Ancestry further back", "Shift+F4", self.why.go_further),
+            ("View", "Go to the birth", "Ctrl+J", self.why.visit),
+            ("View", "Step through the birth", "Ctrl+Shift+J", self.why.step_through),
+            ("View", "Undo the zoom", "Ctrl+Home", self._reset_zoom),
+            ("File", "Export this view…", "Ctrl+E", self._export),
+        ):
+            commands.add(menu, text, keys, slot, group=4, owner=self)
+        for place in range(self.views.count()):
+            show = partial(self.views.setCurrentIndex, place)
+            name = f"Show: {self.views.tabText(place)}"
+            commands.add("View", name, f"Alt+{place + 1}", show, group=3, owner=self)
+        for name in ("Insert an individual", "Edit this row", "Remove these rows"):
+            button = QToolButton()
+            button.setDefaultAction(commands[name])
+            button.setAccessibleName(name)
+            self.why.tools.layout().addWidget(button)  # type: ignore[union-attr]
+
+    def _reset_zoom(self) -> None:
+        self.plots.reset_zoom()
+        self.over_time.reset_zoom()
+
+    def _export(self) -> None:
+        shown = (self.why.ancestors, self.over_time.sheet, self.plots)[self.views.currentIndex()]
+        if path := ask_save_path(self, "Export", "debug.png", "Pictures (*.png *.svg)"):
+            try:
+                export_image(shown, path)
+            except InputError as error:
+                self.main_window.show_error(error)
+            else:
+                self.main_window.notices.show_info(f"Saved the view as {path}.")
+
+    @Slot()
+    def _show_view(self) -> None:
+        if self.session.frame:
+            self.show_frame(self.session.frame)
+
+    @Slot(QPoint)
+    def _show_row_menu(self, position: QPoint) -> None:
+        self.session.pause()
+        self.row_menu.popup(self.table.viewport().mapToGlobal(position))
