@@ -7,12 +7,17 @@ from weakref import WeakKeyDictionary
 
 from engine.core.errors import InputError
 from engine.core.registry import OPERATOR_ROLES
+from engine.simulation.branches import stretches_of
+from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.loading import load
 from engine.simulation.rival import Rival
+from engine.simulation.saved.writing import save
 from engine.simulation.setup import Setup, overridden
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.timeline import Branch, Timeline
 from muga_gui.frame import BranchView, Frame, RunView
+
+_QUICK_SECONDS = 5
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:
@@ -48,7 +53,7 @@ class Experiment:
         self.run_number = 0
         self._rival: Rival | None = None
         self._loaded: tuple[str, Setup] | None = None
-        self.files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
+        self._files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
         """Where a run is saved, and its revision there."""
 
     @property
@@ -67,7 +72,7 @@ class Experiment:
         named = isinstance(source, str | Path) and not overrides
         self._loaded = (str(source), setup) if named else None
         if setup.past and isinstance(source, str | Path):
-            self.files[self.timeline] = Path(source).absolute(), 0
+            self._files[self.timeline] = Path(source).absolute(), 0
 
     def start(self, setup: Setup) -> None:
         self.adopt(Timeline(setup))
@@ -132,15 +137,35 @@ class Experiment:
         self.running = False
         self.timeline.seek(max(0, min(generation, self.timeline.branch.end)))
 
+    def show_branch(self, name: str, generation: int | None) -> None:
+        self.running = False
+        for branch in self.timeline.branches:
+            if branch.name == name:
+                self.timeline.seek(branch.end if generation is None else generation, branch)
+
+    def add_breakpoint(self, added: Breakpoint) -> None:
+        if added not in self.timeline.breakpoints:
+            self.timeline.breakpoints = (*self.timeline.breakpoints, added)
+
+    def save(self, path: Path) -> None:
+        save(self.timeline.past(), path)
+        self._files[self.timeline] = path.absolute(), self.timeline.revision
+
+    def forget_file(self) -> None:
+        """Count the run as never saved, since its file is only a safety copy."""
+        self._files.pop(self.timeline, None)
+        self._loaded = None
+
     def interrupt(self, wanted: bool) -> None:
         """Ask a slow generation to give up. This alone may be called from another thread."""
-        if self._timeline:
-            self._timeline.simulation.core.interrupted = wanted
+        rival = self._rival
+        for timeline in filter(None, (self._timeline, rival.timeline if rival else None)):
+            timeline.simulation.core.interrupted = wanted
 
     def frame(self, rate: float) -> Frame:
         self._follow()
         timeline, branch, loaded = self.timeline, self.timeline.branch, self._loaded
-        file, saved = self.files.get(timeline, (None, -1))
+        file, saved = self._files.get(timeline, (None, -1))
         return Frame(
             run=_view(timeline),
             rival=_view(self._rival.timeline) if self._rival else None,
@@ -165,6 +190,7 @@ class Experiment:
             revision=timeline.revision,
             file=file,
             unsaved=_has_begun(timeline) and timeline.revision != saved,
+            precious=file is not None or _took_work(timeline),
         )
 
     def _follow(self) -> None:
@@ -181,6 +207,11 @@ class Experiment:
 
 def _has_begun(timeline: Timeline) -> bool:
     return any(branch.end or len(branch.stretches) > 1 for branch in timeline.branches)
+
+
+def _took_work(timeline: Timeline) -> bool:
+    first, *edited = stretches_of(timeline.branches)
+    return bool(edited) or first.checkpoints[-1].seconds > _QUICK_SECONDS
 
 
 def _carry_breakpoints(old: Timeline, new: Timeline) -> None:

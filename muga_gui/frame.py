@@ -66,6 +66,8 @@ class Frame:
     file: Path | None
     """The saved run that it was opened from or last saved as."""
     unsaved: bool
+    precious: bool
+    """Whether it would be a chore to make again: it has edits or a file, or took long."""
 
     @property
     def snapshot(self) -> Snapshot:

@@ -135,6 +135,10 @@ class Session(QObject):
         if not waiting:
             self.submit(lambda run: run.seek(generation), arrived, refused, "Replaying…")
 
+    def show_branch(self, name: str, generation: int | None = None) -> None:
+        """At that generation, or else at its last."""
+        self.submit(lambda run: run.show_branch(name, generation), notice="Replaying…")
+
     def extinguish(self) -> None:
         self.submit(lambda run: run.timeline.extinguish(), notice=PREPARING)
 

@@ -45,6 +45,8 @@ class Window(QMainWindow):
         self.error_handlers: list[Callable[[BaseException], bool]] = []
         """Each may show an error in its own way, and then returns True."""
         self.presenting = False
+        self.leaving = False
+        """True while the session's guards are asked whether the window may close."""
         self._names = [name for name in TABS if find_spec(f"muga_gui.workspaces.{name}")]
         self._pages = {name: QWidget() for name in self._names}
         self._workspaces: dict[str, Workspace] = {}
@@ -141,7 +143,9 @@ class Window(QMainWindow):
         self.open_path(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.may_discard():
+        self.leaving = True
+        allowed, self.leaving = self.session.may_discard(), False
+        if not allowed:
             event.ignore()
             return
         self.closing.emit()

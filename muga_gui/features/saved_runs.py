@@ -93,7 +93,9 @@ class Saving(QObject):
         held = [counted(max(branch.end for branch in frame.branches), "generation")]
         held += [counted(edits, "edit")] * bool(edits)
         held += [counted(len(frame.branches), "branch", "branches")] * (len(frame.branches) > 1)
-        state = f"has changed since it was saved as {frame.file.name}" if frame.file else "is not saved"
+        state = (
+            f"has changed since it was saved as {frame.file.name}" if frame.file else "is not saved"
+        )
         answer = ask_to_save(self._window, f"It has {', '.join(held)}, and {state}.")
         if answer != Answer.Save:
             return answer == Answer.Discard
@@ -252,7 +254,9 @@ class RecentFiles(QObject):
             self.menu.addAction(text, partial(self._copies.recover, path))
         if left or self.paths:
             self.menu.addSeparator()
-            self.menu.addAction("Clear this list of files", partial(self._window.settings.remove, "recent"))
+            self.menu.addAction(
+                "Clear this list of files", partial(self._window.settings.remove, "recent")
+            )
         else:
             self.menu.addAction("No files yet").setEnabled(False)
 

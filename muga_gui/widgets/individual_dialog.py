@@ -73,7 +73,12 @@ class IndividualDialog(QDialog):
         if isinstance(encoding, Bits):
             hint += " Click a gene to flip it."
             self._preview.gene_clicked.connect(self._flip)
-        parts = label(hint, wrap=True), card(self._preview, self.genotype), self._meaning, self.error
+        parts = (
+            label(hint, wrap=True),
+            card(self._preview, self.genotype),
+            self._meaning,
+            self.error,
+        )
         fill(self, column(*parts, row(label("Copies"), self.copies, None, self._buttons)), 12)
         self.genotype.textChanged.connect(self._check)
         self.genotype.setPlainText(encoding.text(now.genes[at]))

@@ -192,7 +192,9 @@ class TimelineBar(QWidget):
             f"<span style='color:{colour}'>{sign}</span>&nbsp;{kind}"
             for kind, (sign, colour) in _looks().items()
         )
-        self._key.setText(f"<small style='color:{theme.colours.muted}'>{' &nbsp;'.join(keys)}</small>")
+        self._key.setText(
+            f"<small style='color:{theme.colours.muted}'>{' &nbsp;'.join(keys)}</small>"
+        )
 
     @Slot()
     def _go_to_typed(self) -> None:

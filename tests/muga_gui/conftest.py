@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
+from muga_gui.features import saved_runs
 from muga_gui.window import Window
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
@@ -19,8 +20,9 @@ def settle(qtbot):
 
 
 @pytest.fixture
-def window(qapp, settle, tmp_path):
-    """The real window, shown, on the preset mga-knapsack."""
+def window(qapp, settle, tmp_path, monkeypatch):
+    """The real window, shown, on the preset mga-knapsack. It never stops to ask about saving."""
+    monkeypatch.setattr(saved_runs, "ask_to_save", lambda *_: saved_runs.Answer.Discard)
     qapp.setStyle("Fusion")
     window = Window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
     window.resize(1366, 740)

@@ -1,11 +1,14 @@
 """Measures across generations that the statistics do not hold. They come from replayed samples."""
 
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.simulation.branches import Branch, Past
 from engine.simulation.debugging.births import Cause, Making, Progress
@@ -17,6 +20,7 @@ from engine.simulation.state import Rows
 from engine.simulation.timeline import Timeline
 
 MAX_SURVEY_BYTES = 64 << 20
+MAX_POSITIONS = 512
 MAX_CHILDREN = 10_000
 """Traced for the outcomes of one range of generations."""
 
@@ -45,6 +49,27 @@ class Survey:
     def share(self, schema: str) -> Floats:
         parsed = Schema.parse(schema, self.encoding)
         return np.array([parsed.share(rows) for rows in self.populations])
+
+    def alleles(self) -> FloatMatrix:
+        """A line for each sample, with a value from 0 to 1 for evenly spread positions.
+
+        It is the share of ones for bits, the mean between the bounds for reals, and the share of
+        the commonest gene for permutations.
+        """
+        encoding, lines = self.encoding, []
+        shown = np.arange(0, encoding.length, -(-encoding.length // MAX_POSITIONS))
+        for rows in self.populations:
+            shares = rows.copies / rows.copies.sum()
+            if isinstance(encoding, Bits):
+                lines.append(shares @ (rows.genes[:, shown // 64] >> shown % 64 & 1))
+            elif isinstance(encoding, Reals):
+                lower, upper = np.array((encoding.lower, encoding.upper))[:, shown]
+                lines.append(
+                    (shares @ encoding.unpack(rows.genes)[:, shown] - lower) / (upper - lower)
+                )
+            else:
+                lines.append([np.bincount(genes, shares).max() for genes in rows.genes.T[shown]])
+        return np.array(lines)
 
     def takeover(self, most: int = 24) -> Takeover:
         sample = np.repeat(np.arange(len(self.populations)), list(map(len, self.populations)))
@@ -110,7 +135,8 @@ def outcomes(
         progress(done / len(wanted))
         timeline.seek(generation)
         if not timeline.notice and timeline.can_trace:
-            found[generation + 1] = count_outcomes(Playback(timeline.trace()))
+            with closing(Playback(timeline.trace())) as playback:
+                found[generation + 1] = count_outcomes(playback)
     counts = {
         maker: np.array([[each[maker, name] for each in found.values()] for name in OUTCOMES], int)
         for maker in MAKERS

@@ -3,7 +3,16 @@
 from itertools import count, cycle, pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import (
     QListWidget,
@@ -120,7 +129,9 @@ class AncestryView(QListWidget):
             (fitness.adjusted(0, 0, -8, 0), f"{ancestor.fitness:.6g}", Qt.AlignmentFlag.AlignRight),
             (made, how_made(ancestor), Qt.AlignmentFlag.AlignLeft),
         ):
-            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+            shown = self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, int(area.width())
+            )
             painter.drawText(area, _MIDDLE | side, shown)
         self._paint_genes(painter, strip.adjusted(0, 3, 0, -3), ancestor)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -98,7 +98,9 @@ class OverTimePanel(QWidget):
         }
         self.schema = QLineEdit(placeholderText="1111****")
         self.schema.setAccessibleName("Schema")
-        self.schema.setToolTip("A genotype, with * for any gene. A final * stands for all the rest.")
+        self.schema.setToolTip(
+            "A genotype, with * for any gene. A final * stands for all the rest."
+        )
         self.schema.textChanged.connect(self._draw_schema)
         self.error = label(role="error", wrap=True)
         self.error.hide()
@@ -132,7 +134,12 @@ class OverTimePanel(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         if frame.run_number != self._run_number:
-            self._run_number, self._zoom, self.findings, self.outcomes = frame.run_number, None, None, None
+            self._run_number, self._zoom, self.findings, self.outcomes = (
+                frame.run_number,
+                None,
+                None,
+                None,
+            )
             self.inquiry.cancel()
             self.restyle()
         for plot in self.plots.values():
@@ -239,7 +246,9 @@ class OverTimePanel(QWidget):
     @Slot()
     def _draw_outcomes(self) -> None:
         plot, colours = self.plots["outcomes"], theme.colours
-        counts = self.outcomes.counts[self.maker.currentText()] if self.outcomes else np.zeros((4, 0))
+        counts = (
+            self.outcomes.counts[self.maker.currentText()] if self.outcomes else np.zeros((4, 0))
+        )
         totals = counts.sum(axis=0)
         if not (self.outcomes and totals.any()):
             plot.draw([], 1)
@@ -256,7 +265,9 @@ class OverTimePanel(QWidget):
 
     def _point(self, position: QPointF) -> QPointF | None:
         for plot in self.plots.values():
-            if plot.canvas.scene() is self.sender() and plot.view.sceneBoundingRect().contains(position):
+            if plot.canvas.scene() is self.sender() and plot.view.sceneBoundingRect().contains(
+                position
+            ):
                 return QPointF(plot.view.mapSceneToView(position))
         return None
 

@@ -28,7 +28,9 @@ def shares_of(tree: Ancestry) -> str:
     causes = [tree.origins[place].cause for place in tree.origin_of_gene.tolist()]
     named = {Cause.EARLIER: "further back"}
     return "Genes: " + ", ".join(
-        f"{causes.count(cause):,} from {named.get(cause, cause)}" for cause in Cause if cause in causes
+        f"{causes.count(cause):,} from {named.get(cause, cause)}"
+        for cause in Cause
+        if cause in causes
     )
 
 
@@ -179,7 +181,9 @@ class WhyPanel(QWidget):
         source = f", from {' and '.join(birth.causes)}" * bool(birth.causes)
         if birth.causes == (Cause.EDIT,):
             source += f" ({birth.edit})" * bool(birth.edit)
-        return f"In generation {generation:,}{source}" + f", {counted(age, 'generation')} ago" * (age > 0)
+        return f"In generation {generation:,}{source}" + f", {counted(age, 'generation')} ago" * (
+            age > 0
+        )
 
     @Slot(int)
     def _show_event(self, line: int) -> None:

@@ -24,7 +24,7 @@ class Simulate(Workspace):
         self.panel, self.rival_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
         self.plots = StatisticPlots()
         self.plots.generation_clicked.connect(self.session.seek)
-        self.row_menu = QMenu(self)
+        self.table, self.row_menu = self.panel.table, QMenu(self)
         """What a right click on a row of the table offers."""
         tools = row(
             label("Scroll to zoom, click to go there", "muted"), None, *self._add_commands()
