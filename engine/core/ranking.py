@@ -6,25 +6,24 @@ from engine.core.structs import Floats
 
 @kernel
 def nth_highest(values: Floats, rank: int) -> float:
-    """The value with `rank` others before it in falling order. Reorders `values` (Hoare's FIND)."""
-    left, right = 0, len(values) - 1
-    while left < right:
-        pivot = values[rank]
-        low, high = left, right
-        while low <= high:
-            while values[low] > pivot:
-                low += 1
-            while values[high] < pivot:
-                high -= 1
-            if low <= high:
-                values[low], values[high] = values[high], values[low]
-                low += 1
-                high -= 1
-        if high < rank:
-            left = low
-        if rank < low:
-            right = high
-    return float(values[rank])
+    """The value with `rank` others before it in falling order. Overwrites `values`.
+
+    This is Hoare's FIND, counting and then sieving, so that no jump depends on a comparison.
+    """
+    count = len(values)
+    while count > 1:
+        pivot, higher, equal = values[count >> 1], 0, 0
+        for place in range(count):
+            higher += values[place] > pivot
+            equal += values[place] == pivot
+        if higher <= rank < higher + equal:
+            return float(pivot)
+        above, kept = rank < higher, 0
+        for place in range(count):
+            value = values[kept] = values[place]
+            kept += value > pivot if above else value < pivot
+        count, rank = kept, rank if above else rank - higher - equal
+    return float(values[0])
 
 
 @kernel

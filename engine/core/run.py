@@ -160,12 +160,16 @@ class Run(Struct):
     def keep_best(self, source: Population, count: int) -> None:
         """Keep the `count` best rows with all their copies. This may use up `source`."""
         rows, empty = self.best_rows(source, count), self.survivors
-        if source.table != Table.BROOD or empty.support > 0:
+        if source.merging or empty.support > 0:
             for row in rows:
                 self.keep(source, row, source.copies[row])
             return
-        # A simple brood can become the survivors where it lies, which saves copying it.
-        self.survivors, self.brood, self.offspring = source, empty, empty
+        # A simple table can become the survivors where it lies, which saves copying it.
+        self.survivors = source
+        if source.table == Table.BROOD:
+            self.brood, self.offspring = empty, empty
+        else:
+            self.population = empty
         source.table, empty.table = empty.table, source.table
         source.support = source.individuals = len(rows)
         for place in range(len(rows)):

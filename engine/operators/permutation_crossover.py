@@ -83,19 +83,18 @@ def cycle(first: Ints, second: Ints, run: Run) -> None:
 
     Positions where the parents agree do not count as cycles.
     """
-    places, swapping = _positions(first, run.scratch[0]), False
-    visited = run.scratch[1, : len(first)]
-    visited[:] = 0
+    places, following = _positions(first, run.scratch[0]), run.scratch[1]
+    for position in range(len(first)):
+        following[position] = places[second[position]]
+    swapping = False
     for start in range(len(first)):
-        if visited[start] or first[start] == second[start]:
+        if following[start] == start:
             continue
         position = start
-        while not visited[position]:
-            visited[position] = 1
-            following = places[second[position]]
+        while following[position] != position:
             if swapping:
                 first[position], second[position] = second[position], first[position]
-            position = following
+            following[position], position = position, following[position]  # marks it as visited
         swapping = not swapping
 
 

@@ -63,8 +63,12 @@ def generational(
     parents keep the other places.
     """
     staying = min(run.size, max(elites, run.size - run.offspring_size))
-    run.keep_best(children, run.size - staying)
-    run.keep_best(parents, staying)
+    if 2 * staying > run.size:  # whoever is kept first need not be copied
+        run.keep_best(parents, staying)
+        run.keep_best(children, run.size - staying)
+    else:
+        run.keep_best(children, run.size - staying)
+        run.keep_best(parents, staying)
 
 
 @kernel
