@@ -77,7 +77,6 @@ class ProblemFileDialog(QDialog):
             "rather than start from the recommended ones"
         )
         self.open_button = Button("Open", self.accept, "Start a run on this problem", primary=True)
-        self.open_button.setDefault(True)
 
     def _lay_out(self) -> None:
         views = Split(
@@ -91,6 +90,7 @@ class ProblemFileDialog(QDialog):
             spacing=12,
         )  # fmt: skip
         fill(self, column((views, 1), self.message, controls, spacing=8), margin=10)
+        self.open_button.setDefault(True)  # which a button can be only once it is in the dialog
         self.resize(min(self._window.width(), 62 * self.fontMetrics().height()), 540)
 
     @Slot(object)

@@ -210,4 +210,3 @@ class ItemEditor(QDialog):
 
     def _say(self, message: str) -> None:
         self.message.setText(message[:600])
-        self.message.setVisible(bool(message))

@@ -70,7 +70,7 @@ def test_the_user_chooses_columns_and_capacity_when_the_file_has_none(window, dr
     assert cells(dialog.items) == [["a", "8", "4"], ["b", "3", "2"]]
     assert "capacity" in dialog.message.text() and not dialog.open_button.isEnabled()
     qtbot.keyClicks(dialog.capacity, "4,5")
-    dialog.open_button.click()
+    qtbot.keyClick(dialog.capacity, Qt.Key.Key_Return)
     problem = settle(window).setup.problem
     assert (problem.capacity, problem.optimum) == (4.5, 8)
 
