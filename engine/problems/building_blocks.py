@@ -9,6 +9,9 @@ from engine.core.problem import Problem, problem
 from engine.core.words import popcount, shift_right
 from engine.problems.royal_road import BlockProblem, Blocks, BlockSize
 
+_FIRST_BITS = tuple((2**64 - 1) // (2**size - 1) for size in (2, 4, 8, 16, 32, 64))
+"""For blocks of each size, a word with a one where each begins."""
+
 
 class Trap(BlockProblem):
     """Each block also draws the search towards all zeros."""
@@ -86,6 +89,20 @@ def royal_road_r2(blocks: Blocks = 8, block_size: BlockSize = 8) -> Problem:
     )
 
 
+@kernel
+def _hiff(genes: BitString) -> int:
+    """Blocks within a word are judged all at once, each at its first bit."""
+    total, within = genes.length, min(64, genes.length)
+    for word in genes.words:
+        mixed = 0
+        for level, firsts in enumerate(_FIRST_BITS):
+            half = 1 << level
+            if half < within:
+                mixed |= shift_right(mixed, half) | (word ^ shift_right(word, half))
+                total += 2 * half * popcount(~mixed & firsts & low_bits(within))
+    return total + _hierarchy(genes, 128, genes.length, True)
+
+
 @problem
 def hiff(
     levels: Annotated[int, Param("The genome has 2 to this power bits.", 0, 19)] = 6,
@@ -95,9 +112,4 @@ def hiff(
     All ones and all zeros are both optimal, so the halves must come to agree with each other.
     """
     length = 2**levels
-    return Problem(
-        encoding=Bits(length),
-        fitness=_hierarchy,
-        data=(1, length, True),
-        optimum=length * (levels + 1),
-    )
+    return Problem(encoding=Bits(length), fitness=_hiff, optimum=length * (levels + 1))

@@ -41,6 +41,7 @@ def jump(bits, gap):
         ({"name": "trap", "blocks": 30, "block_size": 5}, lambda b: trap(b, 5)),
         ({"name": "trap", "blocks": 2, "block_size": 64}, lambda b: trap(b, 64)),
         ({"name": "hiff", "levels": 8}, hiff),
+        ({"name": "hiff", "levels": 4}, hiff),
         ({"name": "hiff", "levels": 0}, hiff),
         ({"name": "royal-road-r2"}, lambda b: r2(b, (8, 16, 32))),
         ({"name": "royal-road-r2", "blocks": 7, "block_size": 20}, lambda b: r2(b, (20, 40, 80))),
