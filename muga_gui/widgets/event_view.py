@@ -1,4 +1,4 @@
-"""One event of a generation: its sentence, and under it its figure."""
+"""One event of a generation: its sentence and its figure."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,9 @@ from muga_gui import theme
 from muga_gui.widgets.strips import CENTRE, LEFT, StripPainter, sized, write
 
 _WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
+_MIDDLE = int(Qt.AlignmentFlag.AlignVCenter)
 _SENTENCE_SHARE = 0.3
+_WIDE = 5.2  # width over height, from which the sentence stands beside the figure
 _GAP_BETWEEN_GROUPS = 0.3  # of a strip's height
 
 
@@ -44,7 +46,7 @@ class EventView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         area, figure = QRectF(self.rect()).adjusted(4, 0, -4, 0), self.figure
         with QPainter(self) as painter:
-            area.setTop(self._paint_sentence(painter, area) + 4)
+            area = self._paint_sentence(painter, area)
             if figure and figure.tallies:
                 _paint_tallies(painter, self.font(), area, figure.tallies)
             if figure and figure.ruler:
@@ -55,18 +57,27 @@ class EventView(QWidget):
             if figure and figure.groups:
                 _paint_groups(painter, self.font(), area, figure)
 
-    def _paint_sentence(self, painter: QPainter, area: QRectF) -> float:
-        """Returns where it ends. It shrinks to its share first, so that the figure keeps still."""
-        normal, share = self.fontInfo().pixelSize(), _SENTENCE_SHARE * area.height()
-        largest = max(normal, min(2 * normal, round(share / 3.3), round(area.width() / 36)))
-        for pixels in range(largest, normal - 1, -1):
+    def _paint_sentence(self, painter: QPainter, area: QRectF) -> QRectF:
+        """Returns the room that is left. It shrinks to fit its share, so the figure keeps still."""
+        normal, share = self.fontInfo().pixelSize(), QRectF(area)
+        beside = area.width() > _WIDE * area.height()
+        if beside:
+            share.setWidth(0.38 * area.width())
+            largest = round(min(area.height() / 6.5, share.width() / 17))
+        else:
+            share.setHeight(min(_SENTENCE_SHARE * area.height(), 8 * normal))
+            largest = round(min(share.height() / 3.3, share.width() / 36))
+        for pixels in range(max(normal, min(2 * normal, largest)), round(0.8 * normal), -1):
             painter.setFont(sized(self.font(), pixels))
-            height = painter.boundingRect(area, _WRAPPED, self.text).height()
-            if height <= share:
+            height = painter.boundingRect(share, _WRAPPED, self.text).height()
+            if height <= share.height():
                 break
         painter.setPen(QColor(theme.colours.text))
-        painter.drawText(area, _WRAPPED, self.text)
-        return max(min(share, 8 * normal), height)
+        share.setHeight(max(height, share.height()))
+        painter.drawText(share, _WRAPPED | (_MIDDLE if beside else 0), self.text)
+        if beside:
+            return area.adjusted(share.width() + 2 * normal, 0, 0, 0)
+        return area.adjusted(0, share.height() + 4, 0, 0)
 
 
 def _paint_groups(painter: QPainter, font: QFont, area: QRectF, figure: Figure) -> None:
@@ -136,7 +147,7 @@ def _paint_ruler(painter: QPainter, font: QFont, area: QRectF, ruler: Ruler) -> 
         strength = 1.0 if row in hit else 0.2 if unit > 8 or row % 2 else 0.35
         painter.fillRect(cell, theme.tint(colours.accent, strength))
         label = f"{ruler.letter}{row}"
-        if cell.width() >= metrics.horizontalAdvance(label):
+        if cell.width() >= metrics.horizontalAdvance(label) and (spelled_out or row in hit):
             write(painter, cell, label, colours.on_accent if row in hit else colours.text)
     if spelled_out:
         for index in range(total):

@@ -64,7 +64,7 @@ class StripPainter:
         def needed(texts: list[str], font: QFont, heading: str = "") -> float:
             widest = max(map(QFontMetricsF(font).horizontalAdvance, set(texts)), default=0)
             widest = widest and max(widest, QFontMetricsF(self.small).horizontalAdvance(heading))
-            return widest and widest + 0.55 * pixels
+            return widest and widest + 0.8 * pixels
 
         widths = {
             "label": needed([strip.label for strip in strips], self._bold),

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encodings.bits import Bits
+from engine.core.encodings.permutation import Permutation
 from engine.core.structs import Ints
 from engine.simulation.playback import wording
 from engine.simulation.playback.event import Event, Phase, Scene, StageName
-from engine.simulation.playback.figures import Donor, Figure, Ruler, Verdict, donors_of
+from engine.simulation.playback.figures import Donor, Figure, Ruler, Strip, Verdict, donors_of
 from engine.simulation.playback.tables import Entry, Place
 from engine.simulation.playback.wording import count, listing, noun_for
 from engine.simulation.setup import Setup
@@ -187,15 +188,7 @@ class Mating(Event):
             )
             for side, parent in enumerate(self.parents)
         ]
-        children = [
-            scene.strip(child, donors=self.donors(child), cuts=self.cuts) for child in self.children
-        ]
-        children += [
-            scene.strip(
-                child, "not kept", donors=self.donors(child), cuts=self.cuts, verdict=Verdict.LOSES
-            )
-            for child in self.discarded
-        ]
+        children = [self._child_strip(child) for child in (*self.children, *self.discarded)]
         return scene.figure(("pair", parents), ("children", children))
 
     @property
@@ -207,6 +200,13 @@ class Mating(Event):
 
     def facts(self) -> dict[str, Any]:
         return {"crossed": self.crossed, "cuts": list(self.cuts), "mating": self.number}
+
+    def _child_strip(self, child: Entry) -> Strip:
+        marks = self.marks(child)
+        if child in self.discarded:
+            return self.scene.strip(child, "not kept", verdict=Verdict.LOSES, **marks)
+        legend = "green: moved" if isinstance(self.scene.encoding, Permutation) else "green: new"
+        return self.scene.strip(child, legend * (Donor.NEITHER in marks["donors"]), **marks)
 
     def _inheritance(self) -> str:
         if self.parents[0].equals(self.parents[1]):

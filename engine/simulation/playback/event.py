@@ -66,7 +66,7 @@ class Scene:
     def name(self, entry: Entry) -> str:
         """Its label, with its genotype if that is short."""
         genotype = wording.genotype(self.encoding, entry.genes)
-        return f"{entry.label} ({genotype})" if genotype else entry.label
+        return f"{entry.label} ({genotype.strip('[]')})" if genotype else entry.label
 
     def operator(self, role: str) -> str:
         return str(self.setup[f"{role}.name"])
@@ -91,6 +91,8 @@ class Phase:
     scene: Scene
     stage: StageName
     round: int = 1
+    newborn: int = 0
+    """The first row of the children that this round breeds."""
     at_start: dict[Place, list[Entry]] = field(default_factory=dict)
     at_end: dict[Place, list[Entry]] = field(default_factory=dict)
     """The tables that the stage reads and writes."""
@@ -98,7 +100,9 @@ class Phase:
 
     @property
     def title(self) -> str:
-        return self.stage.capitalize() + f", round {self.round}" * (self.round > 1)
+        checking = self.stage == StageName.REPAIR and not self.scene.problem.repair
+        name = "Rejection" if checking else self.stage.capitalize()
+        return name + f", round {self.round}" * (self.round > 1)
 
 
 @dataclass(eq=False)

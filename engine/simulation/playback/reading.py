@@ -27,6 +27,7 @@ class Reader:
         self._evaluations = recording.before.counters["evaluations"]
         self._rounds: Counter[StageName] = Counter()
         self._unmated: defaultdict[int, deque[Entry]] = defaultdict(deque)
+        self._newborn = 0
         self._recalled: set[int] = set()
         self._offspring: dict[bytes, Entry] = {}
         self.events: list[Event] = []
@@ -57,9 +58,12 @@ class Reader:
         if stage == StageName.SELECTION:
             self._tables.clear(Place.POOL)
             self._unmated.clear()
+            self._newborn = self._tables.size(Place.CHILDREN)
         elif stage in (StageName.RESCALING, StageName.EXTINCTION):
             self._notes.promote()
-        self._phase = Phase(self._scene, stage, self._rounds[stage], self._shown(stage))
+        self._phase = Phase(
+            self._scene, stage, self._rounds[stage], self._newborn, self._shown(stage)
+        )
         self.phases.append(self._phase)
         self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
 

@@ -186,7 +186,7 @@ class StageEnd(Event):
 
     @property
     def title(self) -> str:
-        return f"End of {self.stage}"
+        return f"End of {self.phase.title.lower()}"
 
     @property
     def text(self) -> str:
@@ -232,7 +232,7 @@ def _selection(phase: Phase) -> Summary:
 def _crossover(phase: Phase) -> Summary:
     matings = [event for event in phase.events if isinstance(event, Mating)]
     crossed = sum(mating.crossed for mating in matings)
-    born = phase.at_end[Place.CHILDREN][len(phase.at_start[Place.CHILDREN]) :]
+    born = phase.at_end[Place.CHILDREN][phase.newborn :]
     novel = sum(phase.scene.parent_like(child.genes) is None for child in born)
     return (
         f"Crossover took place in {crossed:,} of {count(len(matings), 'mating')}. Of the "
@@ -248,7 +248,7 @@ def _crossover(phase: Phase) -> Summary:
 
 def _alteration(phase: Phase) -> Summary:
     children = max(len(tables[Place.CHILDREN]) for tables in (phase.at_start, phase.at_end))
-    noun = gene_noun(phase.scene)
+    children, noun = children - phase.newborn, gene_noun(phase.scene)
     out_of = f"of the {count(children, 'child', 'children')}"
     if phase.stage == StageName.REPAIR and phase.scene.problem.rejecting:
         rejected = _how_many(phase, Rejection)

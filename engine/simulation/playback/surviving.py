@@ -41,7 +41,7 @@ class Keeping(Event):
     @property
     def text(self) -> str:
         scene, source = self.scene, self.source
-        amount = f" with {wording.copies(self.copies)}" * scene.merging
+        amount = f" with {self.copies:,} copies" * (self.copies > 1)
         return (
             f"The {_role(source)} {scene.name(source)}, of fitness {scene.fitness(source)}, goes "
             f"to the survivors{amount}. {self.insert.told(scene)}"
@@ -179,7 +179,7 @@ class Removal(Event):
     @property
     def text(self) -> str:
         scene, victim = self.scene, self.victim
-        amount = f" with its {wording.copies(victim.copies)}" * scene.merging
+        amount = f" with all its {victim.copies:,} copies" * (victim.copies > 1)
         return (
             f"{scene.name(victim)}, of fitness {scene.fitness(victim)}, is {self.verb}{amount}. "
             f"{self.cause()}"

@@ -8,8 +8,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.structs import Ints
 
 _LISTED = 8
-_BITS_IN_A_SENTENCE = 24
-_GENES_IN_A_SENTENCE = 8
+_LETTERS_IN_A_SENTENCE = 20
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -59,7 +58,8 @@ def change(before: object, after: object) -> str:
 def genotype(encoding: Encoding, genes: Ints) -> str:
     """The genotype if it is short enough to read in a sentence, or else nothing."""
     if isinstance(encoding, Bits):
-        return encoding.text(genes) if encoding.length <= _BITS_IN_A_SENTENCE else ""
-    if encoding.length > _GENES_IN_A_SENTENCE:
+        return encoding.text(genes) if encoding.length <= _LETTERS_IN_A_SENTENCE else ""
+    if encoding.length > _LETTERS_IN_A_SENTENCE // 2:
         return ""
-    return f"[{' '.join(number(gene, 3) for gene in encoding.unpack(genes).tolist())}]"
+    text = f"[{' '.join(number(gene, 3) for gene in encoding.unpack(genes).tolist())}]"
+    return text if len(text) <= _LETTERS_IN_A_SENTENCE else ""

@@ -13,6 +13,7 @@ from muga_gui.widgets.strips import LEFT, StripPainter, sized, write
 
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
+_LEAST_ROW_HEIGHT = 15
 
 
 class StageTable(QAbstractScrollArea):
@@ -77,13 +78,13 @@ class StageTable(QAbstractScrollArea):
 
     @property
     def _top(self) -> int:
-        return round(2.3 * self.fontMetrics().height())
+        return round(min(2.3 * self.fontMetrics().height(), max(38, self.height() / 6)))
 
     @property
     def _row_height(self) -> int:
         line, room = self.fontMetrics().height(), self.viewport().height() - self._top
         fitting = min(room // max(1, self._most_rows), 3 * line, self.width() // 12)
-        return fitting if fitting >= 0.8 * line else line + 2
+        return fitting if fitting >= _LEAST_ROW_HEIGHT else line + 2
 
     def _fit_scroll_bar(self) -> None:
         page = max(1, (self.viewport().height() - self._top) // self._row_height)
@@ -123,10 +124,8 @@ class StageTable(QAbstractScrollArea):
                     painter.fillRect(QRectF(0, self._top + line * height, width, height), veil)
 
     def _paint_title(self, painter: QPainter, playback: Playback) -> None:
-        area = QRectF(
-            _PAD, 0, self.viewport().width() - 2 * _PAD, 1.3 * self.fontMetrics().height()
-        )
-        painter.setFont(sized(self.font(), 1.15 * self.fontInfo().pixelSize(), True))
+        area = QRectF(_PAD, 0, self.viewport().width() - 2 * _PAD, 0.56 * self._top)
+        painter.setFont(sized(self.font(), 0.38 * self._top, True))
         write(painter, area, self.title, theme.colours.text, LEFT)
         area.setLeft(area.left() + QFontMetricsF(painter.font()).horizontalAdvance(self.title) + 8)
         size = wording.count(len(self.entries), "row")
@@ -134,5 +133,5 @@ class StageTable(QAbstractScrollArea):
             individuals = wording.count(sum(entry.copies for entry in self.entries), "individual")
             both = f"{size}, {individuals}"
             size = both if self.fontMetrics().horizontalAdvance(both) < area.width() else size
-        painter.setFont(self.font())
+        painter.setFont(sized(self.font(), 0.32 * self._top))
         write(painter, area, size, theme.colours.muted, _RIGHT)

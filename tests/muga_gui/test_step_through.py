@@ -1,0 +1,201 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+import engine
+from engine.simulation.playback import Playback
+from muga_gui.widgets.event_view import EventView
+from muga_gui.workspaces.step_through import workspace as module
+from tests.setups import small
+
+
+@pytest.fixture
+def steps(window, settle):
+    window.session.load("classroom")
+    workspace = window.open_workspace("step_through")
+    settle(window)
+    return workspace
+
+
+@pytest.fixture
+def do(window, settle):
+    def trigger(name, times=1):
+        for _ in range(times):
+            window.commands[name].trigger()
+            settle(window)
+
+    return trigger
+
+
+def where(steps):
+    return steps.stepper.playback.generation, steps.stepper.playback.index
+
+
+def lit_stages(steps):
+    return [button.text() for button in steps.pipeline.buttons.values() if button.isChecked()]
+
+
+def test_looking_at_events_leaves_the_run_as_it_was(window, steps, do):
+    do("Next event", 20)
+    assert where(steps) == (1, 20)
+    assert (window.session.frame.generation, window.session.frame.end) == (0, 0)
+
+
+def test_an_event_is_narrated_and_lit_in_every_view(steps, do):
+    do("Next event", 2)
+    event = steps.stepper.playback.event
+    assert event.kind == "tournament" and steps.event_view.text == event.text
+    assert lit_stages(steps) == ["Mating pool"]
+    assert "the winner joins the pool" in [line.text for line in steps.code.lit]
+    parents, pool, unused = steps.tables
+    assert (parents.title, pool.title, unused.isVisible()) == ("Parents", "Mating pool", False)
+    assert (parents.lit, pool.lit) == ([entrant.row for entrant in event.entrants], [0])
+    assert steps.event_list.view.currentIndex().row() == 2
+
+
+def test_stages_lead_into_the_next_generation_of_the_same_run_and_back(window, steps, do):
+    seen = []
+    for _ in range(6):
+        do("Next stage")
+        seen += lit_stages(steps)
+    assert seen == ["Mating pool", "Crossed", "Mutated", "Evaluated", "Survivors", "Rescaled"]
+    after, last = steps.stepper.playback.recording.after, where(steps)
+    do("Next stage")
+    assert where(steps) == (2, 0) and window.session.frame.snapshot.state == after
+    do("Previous event")
+    assert where(steps) == last and window.session.frame.generation == 0
+    do("Previous stage", 8)
+    assert where(steps) == (1, 0)
+
+
+def test_steps_asked_for_while_a_generation_is_recorded_are_all_taken(window, steps, settle):
+    steps.stepper.jump(10**6)
+    for _ in range(4):
+        window.commands["Next event"].trigger()
+    settle(window)
+    assert where(steps) == (2, 3)
+
+
+def test_it_follows_the_toolbar_the_timeline_and_edits(window, steps, do, settle):
+    do("Generation", 3)
+    assert where(steps) == (4, 0)
+    window.session.seek(1)
+    settle(window)
+    do("Next event", 5)
+    window.open_workspace("simulate")
+    window.open_workspace("step_through")
+    settle(window)
+    assert where(steps) == (2, 5)
+    window.session.change({"selection.size": 3})
+    settle(window)
+    do("Next event", 2)
+    assert len(steps.stepper.playback.event.indexes) == 3
+
+
+def test_another_workspace_can_open_an_event(window, steps, do, settle):
+    do("Generation", 5)
+    window.open_workspace("simulate")
+    window.open_workspace("step_through", (3, 17))
+    settle(window)
+    assert where(steps) == (3, 17) and window.session.frame.generation == 2
+
+
+def test_a_step_pauses_a_running_run(window, steps, do, qtbot):
+    window.session.change({"stop": {}})
+    window.session.run()
+    qtbot.waitUntil(lambda: window.session.running and steps.stepper.playback is None)
+    assert "evolving" in steps.event_view.text
+    do("Next event")
+    assert where(steps) == (window.session.frame.generation + 1, 0)
+
+
+def test_play_goes_on_until_a_stop_rule_is_met(window, steps, qtbot, settle):
+    window.session.change({"stop.generations": 1})
+    settle(window)
+    steps.pace.setValue(steps.pace.maximum())
+    window.commands["Play the events"].trigger()
+    assert steps.stepper.playing
+    qtbot.waitUntil(lambda: not steps.stepper.playing, timeout=60_000)
+    assert where(steps) == (2, 0) and not window.commands["Play the events"].isChecked()
+
+
+def test_clicks_on_the_pipeline_a_table_and_the_list(steps, qtbot):
+    left, events = Qt.MouseButton.LeftButton, steps.event_list
+    qtbot.mouseClick(steps.pipeline.buttons["replacement"], left)
+    assert steps.stepper.playback.event.title == "Replacement"
+    qtbot.mouseDClick(steps.tables[0].viewport(), left, pos=QPoint(60, 50))
+    parent = steps.stepper.playback.scene.parents[0]
+    assert events.genotype.text() == engine.Bits(8).text(parent.genes)
+    events.genotype.setText("1")
+    events.stage.setCurrentText("mutation")
+    assert {event.kind for event in events.model.events} == {"mutation"}
+    place = events.view.visualRect(events.model.index(0, 0)).center()
+    qtbot.mouseClick(events.view.viewport(), left, pos=place)
+    assert steps.stepper.playback.event is events.model.events[0]
+    events.genotype.setText("12")
+    assert "each gene must be" in events.remark.text() and not events.model.events
+
+
+def test_the_hand_out_is_of_the_generation_on_show(steps, do, tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "ask_save_path", lambda *arguments: tmp_path / arguments[2])
+    do("Generation")
+    do("Export a hand-out")
+    assert "From generation 1 to 2" in (tmp_path / "generation-2.html").read_text("utf-8")
+
+
+def test_a_generation_that_fails_is_explained_and_reported_only_by_a_step(
+    window, steps, do, settle, tmp_path
+):
+    (tmp_path / "bad.py").write_text(
+        "import engine\n@engine.mutation(engine.Bits)\ndef bad(genes, rng):\n    return 1 / 0\n"
+    )
+    engine.load_plugin(tmp_path / "bad.py")
+    errors = []
+    window.error_handlers.insert(0, lambda error: errors.append(error) or True)
+    window.session.change({"mutation.name": "bad"})
+    settle(window)
+    assert "ZeroDivisionError" in steps.event_view.text and not errors
+    do("Next event")
+    assert len(errors) == 1
+    window.session.change({"mutation.name": "bit-flip"})
+    settle(window)
+    assert where(steps) == (1, 0)
+
+
+def test_a_population_past_the_limit_is_refused(window, steps, settle):
+    window.session.load("classroom", {"population.size": 10_001, "problem.length": 64})
+    settle(window)
+    assert steps.stepper.playback is None and "too many to follow" in steps.event_view.text
+
+
+def test_a_thousand_genotypes_of_a_thousand_bits_can_be_stepped(window, steps, do, settle):
+    window.session.load("classroom", {"population.size": 1000, "problem.length": 1000})
+    settle(window)
+    for _ in range(6):
+        do("Next stage")
+        do("Previous event")
+        assert not steps.grab().isNull()
+        do("Next event")
+    assert steps.stepper.playback.at_end and len(steps.tables[1].entries) == 1000
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        small({"name": "onemax", "length": 1}),
+        small({"name": "n-queens", "size": 9}),
+        small({"name": "sphere", "dimensions": 3}),
+        small({"name": "knapsack"}, extinction={"name": "periodic", "period": 1, "reseed": True}),
+    ],
+    ids=lambda document: document["problem"]["name"],
+)
+def test_every_kind_of_event_is_drawn_at_any_size(qtbot, document):
+    view = EventView()
+    qtbot.addWidget(view)
+    playback = Playback(engine.Simulation(engine.load(document)).trace())
+    for size in ((1300, 180), (700, 300), (120, 60)):
+        view.resize(*size)
+        view.show_event(None)
+        blank = view.grab().toImage()
+        for event in {(event.stage, event.kind): event for event in playback.events}.values():
+            view.show_event(event)
+            assert view.grab().toImage() != blank
