@@ -9,9 +9,8 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
 
-from muga_gui.app import open_window
+from muga_gui.app import application, open_window
 
 CASES = {
     "8 × 8 bits": ("classroom", {}),
@@ -25,8 +24,7 @@ SAMPLES = 60
 
 
 def main():
-    application = QApplication([])
-    application.setStyle("Fusion")
+    qt = application()
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat)
         window = open_window(settings, "classroom")
@@ -36,9 +34,9 @@ def main():
 
         def settle():
             while not window.session.idle:
-                application.processEvents()
+                qt.processEvents()
                 time.sleep(0.0002)
-            application.processEvents()
+            qt.processEvents()
 
         def timed(command, start):
             stepper.jump(start)

@@ -142,9 +142,10 @@ class Mating(Event):
     def donors(self, child: Entry) -> Ints:
         """The `Donor` of each gene of one of its children."""
         encoding, parents = self.scene.encoding, [parent.genes for parent in self.parents]
+        side = int(child.genes is not (*self.children, *self.discarded)[0].genes)
         if self.crossed:
-            return donors_of(encoding, parents, child.genes, self.cuts)
-        return np.full(encoding.length, int(self.parents[0] not in child.sources))
+            return donors_of(encoding, parents, child.genes, self.cuts, side)
+        return np.full(encoding.length, side)
 
     @property
     def entries(self) -> tuple[Entry, ...]:

@@ -78,9 +78,12 @@ class Figure:
 
 
 def donors_of(
-    encoding: Encoding, parents: Sequence[Ints], child: Ints, cuts: Sequence[int]
+    encoding: Encoding, parents: Sequence[Ints], child: Ints, cuts: Sequence[int], side: int
 ) -> Ints:
-    """The `Donor` of each gene, found by comparing, so that it holds for any crossover."""
+    """The `Donor` of each gene, found by comparing, so that it holds for any crossover.
+
+    `side` is the parent that the child began as, which settles it where the parents are equal.
+    """
     genes = encoding.unpack(child)
     first, second = (genes == encoding.unpack(parent) for parent in parents)
     donors: Ints = np.select(
@@ -89,6 +92,6 @@ def donors_of(
     if not cuts:
         return donors
     # The pieces alternate between the parents. Either may have given the first.
-    pieces = np.searchsorted(sorted(cuts), np.arange(encoding.length), "right") % 2
+    pieces = (side + np.searchsorted(sorted(cuts), np.arange(encoding.length), "right")) % 2
     pieces = max(pieces, 1 - pieces, key=lambda guess: int((guess == donors).sum()))
     return np.where(donors == Donor.EITHER, pieces, donors)
