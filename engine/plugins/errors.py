@@ -53,7 +53,9 @@ class Failure:
         if not isinstance(error, InputError | RunError):
             cause = f"{type(error).__name__}: {cause}".removesuffix(": ")
         summary = f"{who}: {cause.splitlines()[0][:_SHOWN_CHARACTERS]}"
-        return cls(summary, source, line, genomes or {}, "".join(report.format(chain=False)).rstrip())
+        return cls(
+            summary, source, line, genomes or {}, "".join(report.format(chain=False)).rstrip()
+        )
 
     def describe(self, with_traceback: bool = True) -> str:
         lines = [self.summary, f"  {self.source.filename}, line {self.line}"]

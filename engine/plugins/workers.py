@@ -16,6 +16,7 @@ from engine.core.errors import RunError
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.components import Plugin
+from engine.plugins.interrupting import Interrupted
 from engine.plugins.patience import PATIENCE_SECONDS, gives_up
 
 if TYPE_CHECKING:
@@ -51,14 +52,16 @@ class Foreman:
             for block in blocks:
                 problem.fill(words, values, block, seed, self._run)
             return
+        pool = _pool(problem, self._workers)
         try:
-            pool = _pool(problem, self._workers)
             for block in blocks:
                 self._under_way[pool.submit(_score, words[block], block, seed)] = block
             self._collect(values)
+        except (Interrupted, KeyboardInterrupt):
+            self._dismiss(pool)  # its work may never end
+            raise
         except BrokenProcessPool:
-            _pool.cache_clear()
-            self._values = None
+            self._dismiss(pool)
             raise RunError(
                 f"A process that evaluated '{problem.code.name}' ended without an answer. A script "
                 'that uses several cores must start its run under `if __name__ == "__main__":`. '
@@ -68,6 +71,12 @@ class Foreman:
             self._under_way = {
                 job: rows for job, rows in self._under_way.items() if not job.cancel()
             }
+
+    def _dismiss(self, pool: ProcessPoolExecutor) -> None:
+        _pool.cache_clear()
+        self._values, self._under_way = None, {}
+        for process in list((pool._processes or {}).values()):  # public from Python 3.14
+            process.terminate()
 
     def _collect(self, values: Floats) -> None:
         began = time.perf_counter()

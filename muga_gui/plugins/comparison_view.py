@@ -29,7 +29,12 @@ Index = QModelIndex | QPersistentModelIndex
 _HEADINGS = ("Row", "Old code", "Copies", "Fitness", "New code", "Copies", "Fitness")
 _GENOTYPES = (1, 4)
 _ROOT = QModelIndex()
-_WITH_COPIES = (StageName.EVALUATION, StageName.REPLACEMENT, StageName.RESCALING, StageName.EXTINCTION)
+_WITH_COPIES = (
+    StageName.EVALUATION,
+    StageName.REPLACEMENT,
+    StageName.RESCALING,
+    StageName.EXTINCTION,
+)
 
 
 class _Model(QAbstractTableModel):
@@ -58,7 +63,9 @@ class _Model(QAbstractTableModel):
     def cells(self, index: Index, other_side: bool = False) -> tuple[Ints, int, float] | None:
         """The genes, copies and score on the side of a column, if that side has the row."""
         rows, at = self._sides[(index.column() >= 4) != other_side], self._lines[index.row()]
-        return (rows.genes[at], rows.copies[at], rows.score[at]) if rows and at < len(rows) else None
+        return (
+            (rows.genes[at], rows.copies[at], rows.score[at]) if rows and at < len(rows) else None
+        )
 
     def data(self, index: Index, role: int = 0) -> Any:
         roles, part = Qt.ItemDataRole, (index.column() - 1) % 3
@@ -66,7 +73,9 @@ class _Model(QAbstractTableModel):
             return str(self._lines[index.row()]) if role == roles.DisplayRole else None
         if self.comparison is None or (cells := self.cells(index)) is None:
             return None
-        problem = (self.comparison.new if index.column() >= 4 else self.comparison.old).setup.problem
+        problem = (
+            self.comparison.new if index.column() >= 4 else self.comparison.old
+        ).setup.problem
         if part == 0:
             wanted = role in (roles.ToolTipRole, roles.AccessibleTextRole)
             text = problem.encoding.text(cells[0])[:1000] if wanted else None
@@ -166,6 +175,8 @@ class ComparisonView(QWidget):
         if (comparison := self._comparison) and comparison.differing:
             stage = list(comparison.differing)[self.stages.currentIndex()]
             self._model.show(comparison, stage, self.only_differing.isChecked())
-            counted = comparison.new.setup["population.kind"] == "multiset" and stage in _WITH_COPIES
+            counted = (
+                comparison.new.setup["population.kind"] == "multiset" and stage in _WITH_COPIES
+            )
             for place in (2, 5):
                 self.table.setColumnHidden(place, not counted)

@@ -49,7 +49,9 @@ def may_run(parent: QWidget, opening: str, needs: Sequence[Need]) -> bool:
             lines[-1] += "\nIts code has changed since this was saved."
     box = QMessageBox(QMessageBox.Icon.Warning, "Run a plug-in?", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    warning = "A plug-in is a program, and can do anything that you can. Run it only if you trust it."
+    warning = (
+        "A plug-in is a program, and can do anything that you can. Run it only if you trust it."
+    )
     box.setText("\n\n".join((opening, *lines, warning)))
     yes = box.addButton("Run the plug-in", QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))

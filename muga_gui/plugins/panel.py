@@ -102,7 +102,9 @@ class PluginPanel(QDialog):
         dialog = NewPluginDialog(self._window, setup.problem.encoding.name if setup else "bits")
         role, encoding = dialog.role, dialog.encoding
         if dialog.exec() and (
-            path := ask_save_path(self._window, "New plug-in", f"my_{role.currentText()}.py", _PYTHON)
+            path := ask_save_path(
+                self._window, "New plug-in", f"my_{role.currentText()}.py", _PYTHON
+            )
         ):
             try:
                 write_template(path, role.currentText(), encoding.currentText())
@@ -277,7 +279,9 @@ class PluginPanel(QDialog):
     def _show_failure(self, file: PluginFile | None) -> None:
         error, fix = file.error if file else None, "Fix the file and save it."
         if isinstance(error, LoadError):
-            kept = " Until then its last good code stays in use." if file and file.components else ""
+            kept = (
+                " Until then its last good code stays in use." if file and file.components else ""
+            )
             self.failure.show_failure(error.failure, fix + kept)
         elif error:
             self.failure.show_message(str(error))

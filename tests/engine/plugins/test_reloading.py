@@ -1,0 +1,93 @@
+import pytest
+
+import engine
+from engine.simulation.old_and_new import compare
+from engine.simulation.reloading import can_continue, with_current_code
+from engine.simulation.timeline import Timeline
+from tests.plugin_setups import setup_with
+
+BOTH = """
+@engine.problem(engine.Bits(30), optimum=30)
+def ones(genes):
+    return genes.sum()
+
+@engine.mutation(engine.Bits)
+def flip(genes, rng, length=1, spare=0):
+    start = rng.integers(len(genes))
+    genes[start : start + length] ^= 1
+    return genes
+"""
+
+
+@pytest.fixture
+def timeline(plugin):
+    plugin(BOTH)
+    mutation = {"name": "flip", "spare": 5, "probability": 0.5}
+    timeline = Timeline(setup_with(problem="ones", mutation=mutation, evaluation={"reuse": "all"}))
+    timeline.reach(6)
+    return timeline
+
+
+def test_defaults_follow_the_new_code_and_chosen_values_stay(plugin, timeline):
+    assert with_current_code(timeline.setup) is timeline.setup
+    plugin(BOTH.replace("length=1, spare=0", "length=2, extra=7"))
+    mutation = with_current_code(timeline.setup)["mutation"]
+    assert mutation == {"name": "flip", "length": 2, "extra": 7, "probability": 0.5}
+
+
+def test_new_operator_code_costs_no_evaluation_and_the_past_keeps_the_old(plugin, timeline):
+    before = timeline.simulation.checkpoint()
+    timeline.seek(3)
+    early = timeline.simulation.checkpoint()
+    timeline.seek(6)
+    plugin("# a comment" + BOTH.replace("^= 1", "= 0"))
+    timeline.edit(setup=with_current_code(timeline.setup))
+    assert timeline.simulation.checkpoint() == before
+    timeline.reach(10)
+    timeline.seek(3)
+    assert timeline.simulation.checkpoint() == early
+
+
+def test_new_fitness_code_leaves_no_old_value_behind(plugin, timeline):
+    plugin(BOTH.replace("return genes.sum()", "return -genes.sum()"))
+    timeline.edit(setup=with_current_code(timeline.setup))
+    for generation in (6, 12):
+        timeline.reach(generation)
+        now = timeline.snapshot()
+        assert list(now.fitness) == list(-now.problem.encoding.unpack(now.genes).sum(axis=1))
+        assert now.summary["best_fitness"] == -now.summary["best_genotype"].count("1")
+
+
+def test_new_fitness_code_that_fails_leaves_the_run_as_it_was(plugin, timeline):
+    before, setup = timeline.simulation.checkpoint(), timeline.setup
+    plugin(BOTH.replace("genes.sum()", "np.nan"))
+    with pytest.raises(engine.PluginError, match="nan"):
+        timeline.edit(setup=with_current_code(setup))
+    assert timeline.simulation.checkpoint() == before and timeline.setup is setup
+
+
+def test_another_encoding_is_another_run(plugin, timeline):
+    plugin(BOTH.replace("Bits(30)", "Bits(31)"))
+    new = with_current_code(timeline.setup)
+    assert not can_continue(timeline.setup, new)
+    with pytest.raises(engine.InputError, match="encoding has changed"):
+        compare(timeline.setup, new, timeline.simulation.checkpoint())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stage", "verdict"),
+    [
+        ("    return genes\n", "    rng.random(9)\n    return genes\n", None, "exactly the same"),
+        ("length=1", "length=2", "mutation", "first differ after mutation"),
+        ("genes.sum()", "genes.sum() + 1", "evaluation", "first differ after evaluation"),
+        ("return genes\n", "return 1 / 0\n", "selection", "new code fails in generation 7"),
+    ],
+)
+def test_old_and_new_code_differ_only_where_the_code_does(
+    plugin, timeline, old, new, stage, verdict
+):
+    plugin(BOTH.replace(old, new))
+    state = timeline.simulation.checkpoint()
+    comparison = compare(timeline.setup, with_current_code(timeline.setup), state)
+    assert comparison.first_difference == stage and verdict in comparison.verdict
+    assert comparison.old.tables["rescaling"] == timeline.trace().after.population
