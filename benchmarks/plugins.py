@@ -70,7 +70,7 @@ def main() -> None:
             ("numpy, batch", quick, partial(muga, batch, batch=True), {
                 "genoxide": partial(genoxide, fitness=batch, batch=True),
             }),
-            ("numpy, batch, reuse = parents", quick, partial(muga, batch, reuse="parents", batch=True), {
+            ("batch, reuse parents", quick, partial(muga, batch, reuse="parents", batch=True), {
                 "genoxide": partial(genoxide, fitness=batch, batch=True),
             }),
             ("numpy, one genome", slow, partial(muga, single), {

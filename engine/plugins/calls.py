@@ -93,12 +93,12 @@ class _Variation(Call):
         return self._bounds[1]
 
     @cached_property
-    def _bounds(self) -> NDArray[Any]:
+    def _bounds(self) -> list[NDArray[Any]]:
         encoding = self.encoding
         if isinstance(encoding, Reals):
-            return _frozen(np.array([encoding.lower, encoding.upper]))
+            return [_frozen(np.array(bound)) for bound in (encoding.lower, encoding.upper)]
         highest = 1 if isinstance(encoding, Bits) else encoding.length - 1
-        return _frozen(np.repeat([[0], [highest]], encoding.length, axis=1))
+        return [_frozen(np.full(encoding.length, bound)) for bound in (0, highest)]
 
     def packed(self, result: Any) -> Ints:
         length = self.encoding.length
@@ -125,7 +125,7 @@ class Mutation(_Variation):
         child, stored = self.packed(result), self.mailbox.genes[0]
         changed = child.tobytes() != stored.tobytes()
         stored[:] = child
-        return changed
+        return float(changed)
 
     def given(self) -> dict[str, str]:
         return {"genes": self.encoding.text(self.mailbox.genes[0])}

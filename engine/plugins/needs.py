@@ -121,8 +121,8 @@ def _read(entries: Any, folder: Path) -> Iterable[Need]:
             case {"components": [*keys], **rest} if {*rest} <= {"path", "sha256"} and all(
                 isinstance(text, str) and "\0" not in text for text in (*keys, *rest.values())
             ):
-                path = Path(os.path.abspath(folder / rest["path"])) if "path" in rest else None
-                yield Need(path, rest.get("sha256", ""), tuple(keys))
+                path = Path(os.path.abspath(folder / str(rest["path"]))) if "path" in rest else None
+                yield Need(path, str(rest.get("sha256", "")), tuple(keys))
             case _:
                 raise InputError(
                     'plugins must be tables such as [[plugins]] with path = "mine.py", '

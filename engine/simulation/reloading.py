@@ -77,7 +77,7 @@ def _outline(problem: Plugin, operators: set[str]) -> list[str]:
 
 
 def carried_over(old: Setup, new: Setup, state: Checkpoint) -> Checkpoint:
-    """The state with which `new` goes on. New fitness code evaluates every stored genotype again."""
+    """The state with which `new` goes on. New fitness code evaluates every stored row again."""
     problem = new.problem
     if not isinstance(problem, PythonProblem) or not has_new_fitness(old, new):
         return state

@@ -1,6 +1,6 @@
 """The Plug-ins menu, and what the window does when a plug-in fails or is needed."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,7 +65,8 @@ class PluginCommands(QObject):
         # fmt: on
         settings = self._window.settings
         watching = self._window.commands.add(
-            "Plug-ins", "Reload on &save", "Ctrl+Alt+W", lambda on: settings.setValue(_WATCHING, on),
+            "Plug-ins", "Reload on &save", "Ctrl+Alt+W",
+            partial(settings.setValue, _WATCHING),
             checkable=True, group=3, tip="Run a loaded plug-in again whenever its file changes",
         )  # fmt: skip
         watching.setChecked(bool(settings.value(_WATCHING, True, bool)))

@@ -110,7 +110,7 @@ class ComparisonView(QWidget):
         self.verdict = label(wrap=True)
         self.stages = QTabBar(drawBase=False, expanding=False)
         self.stages.setAccessibleName("Stages")
-        self.only_differing = QCheckBox("Only rows that differ", checked=True)
+        self.only_differing = QCheckBox("Only rows that differ")
         self.only_differing.setToolTip("Hide the rows that both versions made alike")
         self.table = QTableView(showGrid=False)
         self._model = _Model(self)

@@ -55,7 +55,8 @@ def _state(file: PluginFile) -> tuple[str, str, str]:
 
 class ComponentList(QTreeWidget):
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False)
+        super().__init__()
+        self.setRootIsDecorated(False)
         self.setAccessibleName("What the plug-in defines")
         self.setHeaderLabels(["Name", "Kind", "Encoding", "State", "Description"])
         self._plugins: list[Plugin] = []

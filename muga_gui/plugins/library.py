@@ -104,7 +104,7 @@ class Library(QObject):
         self._offer_again()
 
     def compare(self, done: Callable[[Comparison], object], failed: Callable[..., object]) -> None:
-        """The generation after the cursor, with the code before the last reload and with today's."""
+        """The generation after the cursor, with the code before and after the last reload."""
         earlier = dict(self._earlier)
 
         def work(run: Experiment) -> Comparison:

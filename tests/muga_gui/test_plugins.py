@@ -175,6 +175,7 @@ def test_nothing_is_run_when_watching_is_off_or_at_the_next_launch(window, panel
     assert list(later.files) == [path] and not later.files[path].trusted and not plugins()
 
 
+@pytest.mark.filterwarnings("ignore::engine.plugins.errors.PluginWarning")
 @pytest.mark.parametrize("suffix", [".toml", ".muga"])
 def test_the_window_asks_before_running_what_a_file_names(
     window, settle, tmp_path, answer, qtbot, suffix

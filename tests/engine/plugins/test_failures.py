@@ -87,7 +87,7 @@ def test_a_faulty_fitness_names_the_genotype(plugin, options, fault):
         simulation.step(1000)
     failure = caught.value.failure
     assert failure.line == 6
-    assert 0 < simulation.generation and simulation.summary["best_fitness"] <= 24
+    assert simulation.generation > 0 and simulation.summary["best_fitness"] <= 24
     if (options, fault) != ("batch=True", "genes[999]"):
         assert failure.genomes["genes"].count("1") > 24
 

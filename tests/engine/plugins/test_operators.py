@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, write_template
 from engine.core.registry import ROLES
+from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, write_template
 from engine.simulation.playback.player import Playback
 from engine.simulation.playback.tables import Place
 from engine.simulation.timeline import Timeline
