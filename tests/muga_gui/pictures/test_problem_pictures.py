@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QHelpEvent
+from PySide6.QtWidgets import QToolTip
 
 import engine
 from engine.core.registry import components
@@ -136,7 +137,10 @@ def test_the_tour_joins_its_cities_and_names_them(shown):
     assert colour_at(picture, middle).hue() == pytest.approx(
         QColor(theme.colours.simple).hue(), abs=8
     )
-    assert picture.describe(QPointF(*picture.pixels(picture.points[2]))).startswith("City 3: x ")
+    pointer = QPointF(*picture.pixels(picture.points[2])).toPoint()
+    picture.event(QHelpEvent(QEvent.Type.ToolTip, pointer, picture.mapToGlobal(pointer)))
+    assert "City 3: x " in QToolTip.text()
+    QToolTip.hideText()
 
 
 def test_other_edges_are_weighed_by_copies():
