@@ -68,20 +68,22 @@ class Experiment:
 
     def load(self, source: Any, overrides: Mapping[str, Any] | None = None) -> None:
         setup = load(source, overrides)
-        self.start(setup)
+        self.adopt(Timeline(setup))
         named = isinstance(source, str | Path) and not overrides
         self._loaded = (str(source), setup) if named else None
         if setup.past and isinstance(source, str | Path):
             self._files[self.timeline] = Path(source).absolute(), 0
 
     def start(self, setup: Setup) -> None:
-        self.adopt(Timeline(setup))
+        """Breakpoints stay, if the genotypes are of the same kind."""
+        timeline, old = Timeline(setup), self._timeline
+        if old and old.setup.problem.encoding == setup.problem.encoding:
+            timeline.breakpoints = old.breakpoints
+        self.adopt(timeline)
 
     def adopt(self, timeline: Timeline) -> None:
         if self._timeline and _has_begun(self._timeline):
             self.previous = self._timeline
-        if self._timeline and not timeline.breakpoints:
-            _carry_breakpoints(self._timeline, timeline)
         self._timeline, self._rival, self.running = timeline, None, False
         self.run_number += 1
 
@@ -212,12 +214,6 @@ def _has_begun(timeline: Timeline) -> bool:
 def _took_work(timeline: Timeline) -> bool:
     first, *edited = stretches_of(timeline.branches)
     return bool(edited) or first.checkpoints[-1].seconds > _QUICK_SECONDS
-
-
-def _carry_breakpoints(old: Timeline, new: Timeline) -> None:
-    """A run that starts again on the same kind of genotype is being debugged for the same thing."""
-    if not _has_begun(new) and old.setup.problem.encoding == new.setup.problem.encoding:
-        new.breakpoints = old.breakpoints
 
 
 def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:

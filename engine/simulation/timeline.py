@@ -253,7 +253,7 @@ class Timeline:
         return (
             f"The steps between generations {span[0]:,} and {span[1]:,} cannot be replayed: this "
             "version of MuGA, or a plug-in, now computes them differently. The stored generations "
-            "and all statistics are intact, and the run can go on from any stored generation."
+            "and all statistics are intact, and the run can go on from its end."
         )
 
     def _arrive(self) -> None:

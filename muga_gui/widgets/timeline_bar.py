@@ -169,7 +169,7 @@ class TimelineBar(QWidget):
         )
         parts = label("Timeline", "muted"), self.branch, (self.slider, 1), self.generation
         bar = row(*parts, *jumps, self._key)
-        bar.setContentsMargins(10, 0, 10, 0)
+        bar.setContentsMargins(10, 2, 10, 0)
         fill(self, bar)
         session.frame_changed.connect(self._show)
         self.restyle()

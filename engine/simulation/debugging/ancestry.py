@@ -66,7 +66,7 @@ def ancestry(
 ) -> Ancestry:
     """Follow a row's genes back through at most that many births, the latest first."""
     followed = 0
-    finder = Births(past, lambda share: progress((followed + share) / (births + 1)))
+    finder = Births(past, lambda share: progress(max(share, followed / (births + 1))))
     now = finder.snapshot(generation)
     genes, length = now.genes[row], now.problem.encoding.length
     born = finder.entered(genes, finder.moment(generation))

@@ -13,8 +13,12 @@ from engine.simulation.playback.breeding import Mating, Mutation, Repair
 from engine.simulation.playback.event import Event
 from engine.simulation.playback.surviving import Reseeding
 from engine.simulation.playback.tables import Entry, Place
+from engine.simulation.playback.tracing import check_traceable
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.timeline import NotReplayable, Timeline
+
+MAX_ROWS = 20_000
+"""Parents and children of a generation whose events are read."""
 
 Progress = Callable[[float], object]
 """Is told the share done, from 0 to 1. To cancel the work, it raises."""
@@ -26,6 +30,7 @@ class Cause(StrEnum):
     FOUNDER = "the first population"
     NEWCOMER = "a random newcomer"
     ARCHIVE = "the archive"
+    EXTINCTION = "an extinction by hand"
     EDIT = "an edit"
     CROSSOVER = "crossover"
     MUTATION = "mutation"
@@ -88,7 +93,10 @@ class Birth:
 class Births:
     """Answers for the branch that a `Past` shows. It replays on a timeline of its own."""
 
-    def __init__(self, past: Past, progress: Progress = lambda _: None) -> None:
+    def __init__(self, past: Past, progress: MAX_ROWS = 20_000
+"""Parents and children of a generation whose events are read."""
+
+Progress = lambda _: None) -> None:
         self._timeline = Timeline(past.setup)
         self._stretches, self._progress = self._timeline.branch.stretches, progress
 
@@ -130,12 +138,14 @@ class Births:
     def explain(self, genes: Ints, entered: Moment) -> Birth:
         stretch = self._stretches[entered.stretch]
         if entered.generation == stretch.start:
-            cause = Cause.EDIT if entered.stretch else Cause.FOUNDER
-            return Birth(entered, (cause,), edit=stretch.edit)
+            by_hand = Cause.EXTINCTION if stretch.edit == "extinction" else Cause.EDIT
+            return Birth(entered, (by_hand if entered.stretch else Cause.FOUNDER,), edit=stretch.edit)
         self._go(Moment(entered.generation - 1, entered.stretch))
         if self._timeline.notice or not self._timeline.can_trace:
             return Birth(entered, (Cause.UNKNOWN,))
+        check_traceable(stretch.setup, MAX_ROWS)
         playback = Playback(self._timeline.trace())
+        playback.close()
         holders = rows_holding(playback.recording.after.population, genes)
         if not len(holders):  # a plug-in that does not repeat itself
             return Birth(entered, (Cause.UNKNOWN,))

@@ -1,5 +1,7 @@
 """The generations of a branch in which something happened."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from engine.core.structs import FloatMatrix, Ints
@@ -16,9 +18,12 @@ def changes(history: tuple[FloatMatrix, ...], column: str, most: int | None = No
     """
     total = sum(table.shape[1] for table in history)
     stride = 1 << ((total - 1) // most).bit_length() if most and total else 1
-    found = []
+    found, line = [], COLUMNS.index(column)
+    for earlier, later in pairwise(history):  # an edit can move it too
+        if earlier[line, -1] != later[line, 0] and not np.isnan(later[line, 0]):
+            found.append(later[0, :1].astype(np.int64))
     for table in history:
-        values = table[COLUMNS.index(column)]
+        values = table[line]
 
         def moved(first: Ints, last: Ints, values: FloatMatrix = values) -> Ints:
             return np.asarray((values[first] != values[last]) & ~np.isnan(values[last]))
@@ -31,4 +36,4 @@ def changes(history: tuple[FloatMatrix, ...], column: str, most: int | None = No
             early = moved(low, middle)
             low, high = np.where(early, low, middle), np.where(early, middle, high)
         found.append(table[0, high].astype(np.int64))
-    return np.concatenate(found)
+    return np.unique(np.concatenate(found))

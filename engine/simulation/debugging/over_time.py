@@ -11,11 +11,12 @@ from engine.core.encodings.bits import Bits
 from engine.core.encodings.reals import Reals
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.simulation.branches import Branch, Past
-from engine.simulation.debugging.births import Cause, Making, Progress
+from engine.simulation.debugging.births import MAX_ROWS, Cause, Making, Progress
 from engine.simulation.debugging.schema import Schema
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import StageName
 from engine.simulation.playback.tables import Place
+from engine.simulation.playback.tracing import check_traceable
 from engine.simulation.state import Rows
 from engine.simulation.timeline import Timeline
 
@@ -71,7 +72,7 @@ class Survey:
                 lines.append([np.bincount(genes, shares).max() for genes in rows.genes.T[shown]])
         return np.array(lines)
 
-    def takeover(self, most: int = 24) -> Takeover:
+    def takeover(self, most: int = 40) -> Takeover:
         sample = np.repeat(np.arange(len(self.populations)), list(map(len, self.populations)))
         genes, copies, score = (
             np.concatenate([getattr(rows, part) for rows in self.populations])
@@ -135,6 +136,7 @@ def outcomes(
         progress(done / len(wanted))
         timeline.seek(generation)
         if not timeline.notice and timeline.can_trace:
+            check_traceable(timeline.setup, MAX_ROWS)
             with closing(Playback(timeline.trace())) as playback:
                 found[generation + 1] = count_outcomes(playback)
     counts = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.core.errors import InputError
@@ -77,6 +77,7 @@ class BreakpointPanel(QWidget):
         (breakpoints, hits), current = self._shown, self.list.currentRow()
         with QSignalBlocker(self.list):
             self.list.clear()
+            self.list.setIconSize(QSize(1, 1) * (self.fontMetrics().height() - 2))
             for each in breakpoints:
                 item = QListWidgetItem(str(each), self.list)
                 item.setToolTip(tooltip(f"{each}{' (paused here)' * (each in hits)}"))

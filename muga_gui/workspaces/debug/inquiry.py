@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from engine.core.errors import InputError
 from engine.simulation.branches import Past
 from engine.simulation.debugging.births import Progress
+from engine.simulation.timeline import NotReplayable
 from muga_gui.runner import Runner
 from muga_gui.session import Session
 from muga_gui.widgets.layout import Button, fill, row
@@ -18,6 +20,9 @@ T = TypeVar("T")
 class Inquiry(QWidget):
     """It is visible only while it works. A new question cancels the one before."""
 
+    stopped = Signal(str)
+    """With the reason why no answer will come."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._asked, self._fetching = session, 0, False
@@ -25,14 +30,14 @@ class Inquiry(QWidget):
         self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedSize(120, 8)
         self._bar.setAccessibleName("Replaying")
-        fill(self, row(self._bar, Button("", self.cancel, "Cancel the replay", "stop")))
+        fill(self, row(self._bar, Button("", self._stop, "Cancel the replay", "stop")))
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
         self.hide()
         self._runner.busy_changed.connect(self.setVisible)
         self._runner.progressed.connect(self._show_progress)
-        self._runner.failed.connect(session.failed)
+        self._runner.failed.connect(self._fail)
 
     @property
     def busy(self) -> bool:
@@ -57,6 +62,16 @@ class Inquiry(QWidget):
     def shut_down(self) -> None:
         self.cancel()
         self._runner.close()
+
+    def _stop(self) -> None:
+        self.cancel()
+        self.stopped.emit("Cancelled.")
+
+    @Slot(object)
+    def _fail(self, error: Exception) -> None:
+        self.stopped.emit(str(error))
+        if not isinstance(error, InputError | NotReplayable):
+            self._session.failed.emit(error)
 
     @Slot(float)
     def _show_progress(self, share: float) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Slot
-from PySide6.QtGui import QColor, QCursor
+from PySide6.QtGui import QColor, QCursor, QHideEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QToolTip, QWidget
 
 from engine.core.errors import InputError
@@ -108,6 +108,7 @@ class OverTimePanel(QWidget):
         self.maker = Choice(dict.fromkeys(MAKERS, ""), "Children made by", tip)
         self.maker.currentIndexChanged.connect(self._draw_outcomes)
         self.status = LiveLabel("Samples", muted=True)
+        self.inquiry.stopped.connect(self.status.set_text)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -149,8 +150,13 @@ class OverTimePanel(QWidget):
         if self._question(frame) != self._sampled and not self._due.isActive():
             self._due.start(_WHILE_RUNNING if frame.running and self.findings else _WHILE_PAUSED)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.inquiry.busy and not event.spontaneous():
+            self.inquiry.cancel()
+            self._sampled = None
+
     def reset_zoom(self) -> None:
-        self._zoom = None
+        self._zoom = self._sampled = None
         self._show_span()
         self._due.start(0)
 

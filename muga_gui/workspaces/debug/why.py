@@ -1,10 +1,12 @@
 """Why is this here? The population, a row's ancestors, and the birth of any of them."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Slot
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.simulation.debugging.ancestry import Ancestry, ancestry
 from engine.simulation.debugging.births import Birth, Births, Cause
+from engine.simulation.playback.event import Event
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import Button, Split, card, fill, label, row
@@ -17,10 +19,7 @@ from muga_gui.workspaces.debug.ancestry_view import AncestryView
 from muga_gui.workspaces.debug.inquiry import Inquiry
 
 FIRST_BIRTHS, MOST_BIRTHS = 30, 1920
-_KEY = (
-    "Each gene has the colour of the ancestor that supplied it. Yellow: made by an operator, "
-    "framed where that happened. Grey: not passed on."
-)
+_KEY = "A colour for each ancestor that supplied genes. Yellow: mutated. Grey: not passed on."
 
 
 def shares_of(tree: Ancestry) -> str:
@@ -32,6 +31,11 @@ def shares_of(tree: Ancestry) -> str:
         for cause in Cause
         if cause in causes
     )
+
+
+def _listed(event: Event) -> str:
+    named = event.kind[:5] in event.title.lower()
+    return event.title if named else f"{event.kind.capitalize()}: {event.title}"
 
 
 class WhyPanel(QWidget):
@@ -61,6 +65,7 @@ class WhyPanel(QWidget):
         self.events.currentRowChanged.connect(self._show_event)
         self.event_view = EventView()
         self.summary, self.story = LiveLabel("Ancestry"), LiveLabel("Birth")
+        self.inquiry.stopped.connect(self.summary.set_text)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -75,7 +80,7 @@ class WhyPanel(QWidget):
         )
         birth = card(
             row(label("Birth", "heading"), (self.story, 1), self._visit, self._step),
-            (Split("debug-birth", (self.events, 28), (self.event_view, 72)), 1),
+            (Split("debug-birth", (self.events, 31), (self.event_view, 69)), 1),
         )
         right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
         fill(self, Split("debug-why", (card(self.tools, (self.table, 1)), 28), (right, 72)))
@@ -92,6 +97,11 @@ class WhyPanel(QWidget):
             self._place = place
             if frame.generation != self._visiting:
                 self._settled.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.inquiry.busy and not event.spontaneous():
+            self.inquiry.cancel()
+            self._place = self._visiting = None
 
     def explain(self, generation: int, row: int) -> None:
         """Select a row, as soon as its generation is shown."""
@@ -168,9 +178,9 @@ class WhyPanel(QWidget):
         self.birth, events = birth, birth.events if birth else ()
         with QSignalBlocker(self.events):
             self.events.clear()
-            self.events.addItems([f"{e.kind.capitalize()}: {e.title}" for e in events])
+            self.events.addItems([_listed(event) for event in events])
         self.event_view.show_event(None)
-        telling = [n for n, e in enumerate(events) if e.kind in ("mating", "mutation")]
+        telling = [n for n, event in enumerate(events) if event.line in ("cross", "mutation")]
         self.events.setCurrentRow(telling[0] if telling else 0)
         self._visit.setEnabled(birth is not None)
         self._step.setEnabled(bool(events))

@@ -62,7 +62,7 @@ class Debug(Workspace):
         commands = self.main_window.commands
         for menu, text, keys, slot in (
             ("Edit", "Add the &breakpoint", "Ctrl+B", self.breakpoints.add),
-            ("Edit", "Remove the breakpoint", "Ctrl+Alt+B", self.breakpoints.remove),
+            ("Edit", "Remove the breakpoint", "Alt+Del", self.breakpoints.remove),
             ("Edit", "Go on wit&hout the edit", "Ctrl+Z", self.branches.undo),
             ("Edit", "Re&name the branch…", "Shift+F2", self.branches.rename),
             ("Edit", "Remove the branch…", "Ctrl+Shift+Del", self.branches.remove),
