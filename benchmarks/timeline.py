@@ -41,7 +41,7 @@ def waited(submit):
 
 def jumps(window):
     """From asking for a random generation until the window has painted it."""
-    times = []
+    times, work = [], []
     for generation in np.random.default_rng(1).integers(GENERATIONS, size=JUMPS).tolist():
 
         def jump(done, generation=generation):
@@ -49,9 +49,11 @@ def jumps(window):
                 lambda run: run.seek(generation), lambda _: done(window.repaint())
             )
 
+        began = time.process_time()
         times.append(waited(jump))
+        work.append(1000 * (time.process_time() - began))
         assert window.session.frame.generation == generation
-    return f"{np.median(times):.0f} ms, {max(times):.0f} ms"
+    return f"{np.median(times):.0f} ms, {max(times):.0f} ms (worst CPU time {max(work):.0f} ms)"
 
 
 def long_run(folder):
@@ -85,11 +87,11 @@ def cost(preset, breakpoint, every):
     """The share of the speed that it takes, over the same generations in turns."""
     timelines = [Timeline(engine.load(preset, {"record.every": every})) for _ in range(2)]
     timelines[1].breakpoints = [breakpoint]
-    seconds = np.zeros((2, 12))
+    seconds = np.zeros((2, 100))
     for turn in range(-1, seconds.shape[1]):
         for side, timeline in enumerate(timelines):
             began = time.thread_time()
-            timeline.reach(timeline.generation + 1500)
+            timeline.reach(timeline.generation + 200)
             seconds[side, turn] = time.thread_time() - began
     return 1 - np.median(seconds[0] / seconds[1])
 

@@ -263,7 +263,7 @@ class Timeline:
             self.revision += 1
             if self.simulation.seconds >= stretch.checkpoints[-1].seconds + self._spacing:
                 self._hold_end(stretch)
-                self._keep_to_budget()
+            self._keep_to_budget()
         if (entered := self.branch.stretch_at(self.generation)) is not stretch:
             self._open(entered, entered.checkpoints[0])
 

@@ -124,7 +124,8 @@ class RunControls(QObject):
         self._session.change({"seed": secrets.randbelow(1_000_000)})
 
     def _bring_back(self) -> None:
-        self._session.submit(Experiment.bring_back)
+        if self._session.may_discard():
+            self._session.submit(Experiment.bring_back)
 
     @Slot(str)
     def _load_preset(self, name: str) -> None:
