@@ -68,15 +68,17 @@ def long_run(folder):
     pump(0.1)
     settle(window)
     gaps = 1000 * np.diff([when for when, end in shown if end > 0.9 * GENERATIONS])
-    yield "Between frames, last tenth of the run: median, worst", (
-        f"{np.median(gaps):.0f} ms, {gaps.max():.0f} ms"
+    yield (
+        "Between frames, last tenth of the run: median, worst",
+        (f"{np.median(gaps):.0f} ms, {gaps.max():.0f} ms"),
     )
     yield "Jump and repaint: median, worst", jumps(window)
     saving = waited(lambda done: session.submit(lambda run: run.save(path), done))
     yield "Peak memory of the process", f"{resource.getrusage(0).ru_maxrss >> 10} MB"
     opening = waited(lambda done: session.load(path, done=done))
-    yield "Saved run: size, save, open", (
-        f"{path.stat().st_size / 2**20:.0f} MB, {saving / 1000:.1f} s, {opening / 1000:.1f} s"
+    yield (
+        "Saved run: size, save, open",
+        (f"{path.stat().st_size / 2**20:.0f} MB, {saving / 1000:.1f} s, {opening / 1000:.1f} s"),
     )
     yield "Jump in the reopened run, whose replays are checked", jumps(window)
     window.close()

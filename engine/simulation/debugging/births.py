@@ -93,10 +93,7 @@ class Birth:
 class Births:
     """Answers for the branch that a `Past` shows. It replays on a timeline of its own."""
 
-    def __init__(self, past: Past, progress: MAX_ROWS = 20_000
-"""Parents and children of a generation whose events are read."""
-
-Progress = lambda _: None) -> None:
+    def __init__(self, past: Past, progress: Progress = lambda _: None) -> None:
         self._timeline = Timeline(past.setup)
         self._stretches, self._progress = self._timeline.branch.stretches, progress
 
@@ -139,7 +136,9 @@ Progress = lambda _: None) -> None:
         stretch = self._stretches[entered.stretch]
         if entered.generation == stretch.start:
             by_hand = Cause.EXTINCTION if stretch.edit == "extinction" else Cause.EDIT
-            return Birth(entered, (by_hand if entered.stretch else Cause.FOUNDER,), edit=stretch.edit)
+            return Birth(
+                entered, (by_hand if entered.stretch else Cause.FOUNDER,), edit=stretch.edit
+            )
         self._go(Moment(entered.generation - 1, entered.stretch))
         if self._timeline.notice or not self._timeline.can_trace:
             return Birth(entered, (Cause.UNKNOWN,))
