@@ -40,7 +40,7 @@ class Queens(Problem):
         """Whether the queen of each column shares a diagonal with another."""
         columns = np.arange(len(rows))
         rising, falling = rows + columns, len(rows) + rows - columns
-        return (np.bincount(rising)[rising] > 1) | (np.bincount(falling)[falling] > 1)
+        return np.asarray(np.bincount(rising)[rising] + np.bincount(falling)[falling] > 2)
 
     def phenotype(self, words: Ints) -> str:
         return f"{self.attacked(words).sum()} of {len(words)} queens attacked"

@@ -176,7 +176,7 @@ class Chart(Picture):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             pointer = QPointF(event.pos())
-            found = self.describe(pointer) if self.snapshot and self.plot.contains(pointer) else ""
+            found = self.describe(pointer) if self.snapshot else ""
             QToolTip.showText(event.globalPos(), tooltip(f"{found}\n\n{_HINT}".strip()), self)
             return True
         return super().event(event)

@@ -120,7 +120,7 @@ class TourMap(Chart):
         self.low, self.high = self.in_view(middle - half, middle + half)
 
     def _legs(self, route: FloatMatrix, area: QRectF) -> FloatMatrix:
-        """The ends of the legs in view. Where there are too many to draw, some cities are skipped."""
+        """The ends of the legs in view. If there are too many, some cities are skipped."""
         starts, ends = route[:-1], route[1:]
         reaching = np.maximum(starts, ends) >= (area.left(), area.top())
         reaching &= np.minimum(starts, ends) <= (area.right(), area.bottom())

@@ -1,5 +1,6 @@
 """Which column of a table holds what: by its header, or as the user says."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from engine.problems.files.tables import Row, Table
 COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|soma|suma|summe|gesamt|totale):?", re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows
 _DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
 
@@ -116,6 +118,23 @@ def roles_in_order(places: Mapping[str, int]) -> tuple[str, ...]:
     """The `columns` parameter that puts the roles in those places."""
     by_place = {place: role for role, place in places.items()}
     return tuple(by_place.get(place, "-") for place in range(max(by_place) + 1))
+
+
+def ends_in_totals(columns: Columns, names: Sequence[str], *amounts: Floats) -> bool:
+    """Whether the last row is the sum that a spreadsheet puts under its columns."""
+    last = columns.rows[-1]
+    if len(columns.rows) < 2:
+        return False
+    adds_up = all(math.isclose(each[:-1].sum(), each[-1], rel_tol=1e-3) for each in amounts)
+    if not any(map(_TOTAL.fullmatch, last.cells)):
+        return adds_up and len(names) > 2 and all(names[:-1]) and not names[-1]
+    if not adds_up:
+        sums = " and ".join(f"{each[:-1].sum():.15g}" for each in amounts)
+        cause = f"looks like a row of totals, but the rows above add up to {sums}."
+        raise columns.table.error(
+            last, f"{cause} Remove the row, or rename it if it belongs with them."
+        )
+    return True
 
 
 def split_columns(given: Sequence[str] | None) -> list[str]:

@@ -1,16 +1,22 @@
 """Items in a table with a column for each property, as people keep them."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.core.limits import MAX_LENGTH
 from engine.core.structs import Floats
-from engine.problems.files.columns import Affinity, Columns, Role, find_columns, roles_in_order
+from engine.problems.files.columns import (
+    Affinity,
+    Columns,
+    Role,
+    ends_in_totals,
+    find_columns,
+    roles_in_order,
+)
 from engine.problems.files.numbers import is_number, unit_of
 from engine.problems.files.tables import Row, Table
-from engine.problems.knapsack.items import MAX_NUMBER, Items, clean_name, number_text
+from engine.problems.knapsack.items import MAX_NUMBER, Items, clean_name
 
 NAME = Role(
     "name",
@@ -38,8 +44,6 @@ CAPACITY = Role(
 )
 ROLES = (NAME, VALUE, WEIGHT, CAPACITY)
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|soma|suma|summe|gesamt|totale):?", re.IGNORECASE)
-
 
 def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats:
     """A column of values, weights or capacities."""
@@ -66,7 +70,7 @@ def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
     places, notes = _name_column(columns) | dict(columns.places), []
     columns = replace(columns, places=places)
     names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
-    if _ends_in_totals(columns, names, values, weights):
+    if ends_in_totals(columns, names, values, weights):
         line = columns.rows[-1].line
         notes.append(f"Line {line} holds the totals, and is not an item.")
         values, weights, names = values[:-1], weights[:-1], names[:-1]
@@ -156,17 +160,3 @@ def _name_column(columns: Columns) -> dict[str, int]:
         return {}
     wordy = not all(is_number(row.cells[0]) for row in columns.rows[:100])
     return {"name": 0} if wordy or columns.header.cells[0].casefold() == "id" else {}
-
-
-def _ends_in_totals(columns: Columns, names: Sequence[str], *amounts: Floats) -> bool:
-    last = columns.rows[-1]
-    if len(columns.rows) < 2:
-        return False
-    adds_up = all(math.isclose(each[:-1].sum(), each[-1], rel_tol=1e-3) for each in amounts)
-    if not any(map(_TOTAL.fullmatch, last.cells)):
-        return adds_up and len(names) > 2 and all(names[:-1]) and not names[-1]
-    if not adds_up:
-        sums = " and ".join(number_text(each[:-1].sum()) for each in amounts)
-        cause = f"looks like a row of totals, but the items add up to {sums}."
-        raise columns.table.error(last, f"{cause} Remove the row, or rename it if it is an item.")
-    return True

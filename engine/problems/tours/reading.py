@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
-from engine.problems.files.columns import Role, find_columns, find_header
+from engine.problems.files.columns import Role, ends_in_totals, find_columns, find_header
 from engine.problems.files.numbers import is_number
 from engine.problems.files.tables import ProblemFile, Row, Table, opened
+from engine.problems.knapsack.items import clean_name
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT
 from engine.problems.tours.cities import MAX_CITIES, MAX_MAGNITUDE, Cities, Metric
 from engine.problems.tours.tsplib import is_tsplib, read_tsplib
@@ -34,7 +35,7 @@ _GLOBE = (
     Role("latitude", ("latitude", "lat", "latitud", "breitengrad")),
     Role("longitude", ("longitude", "lon", "long", "lng", "longitud", "langengrad")),
 )
-_RANGES = {"x": (-MAX_MAGNITUDE, MAX_MAGNITUDE), "latitude": (-90, 90), "longitude": (-180, 360)}
+_RANGES = {"latitude": (-90, 90), "longitude": (-180, 360)}
 
 
 def holds_cities(file: ProblemFile, columns: Sequence[str]) -> bool:
@@ -67,17 +68,19 @@ def _read_table(table: Table, columns: Sequence[str]) -> Cities:
     if not 1 <= len(found.rows) <= MAX_CITIES:
         cause = f"has {len(found.rows):,} cities, and a tour takes from 1 to {MAX_CITIES:,}."
         raise table.error(None, cause)
-    axes = []
-    for axis in ("x", "y") if roles is _PLANE else ("longitude", "latitude"):
-        values, (low, high) = found.numbers(axis), _RANGES.get(axis, _RANGES["x"])
+    axes = ("x", "y") if roles is _PLANE else ("longitude", "latitude")
+    points = np.column_stack([found.numbers(axis) for axis in axes])
+    names = list(map(clean_name, found.texts("name"))) if "name" in found.places else []
+    if ends_in_totals(found, names, *points.T):
+        points, names = points[:-1], names[:-1]
+    for axis, values in zip(axes, points.T, strict=True):
+        low, high = _RANGES.get(axis, (-MAX_MAGNITUDE, MAX_MAGNITUDE))
         for row in np.flatnonzero((values < low) | (values > high))[:1]:
             cause = f"the {axis} {values[row]:g} is outside {low:g} to {high:g}."
             raise table.error(found.rows[row], cause)
-        axes.append(values)
-    names = found.texts("name") if "name" in found.places else []
     return Cities(
         Metric.EUCLIDEAN if roles is _PLANE else Metric.GREAT_CIRCLE,
-        np.column_stack(axes),
+        points,
         labels=tuple(name or str(number) for number, name in enumerate(names, 1)),
     )
 

@@ -116,6 +116,7 @@ def test_every_kind_of_distance(kind, place, distance):
         "0 0\n30 0\n30 40",
         "3\n1 0 0\n2 30 0\n3 30 40",
         "A,0,0\nB,30,0\nC,30,40",
+        "city,x,y\nA,0,0\nB,30,0\nC,30,40\nTotal,60,40",
     ],
 )
 def test_the_same_cities_as_people_write_them(text):

@@ -170,7 +170,15 @@ def test_traps_count_individuals_by_the_ones_in_each_block():
 
 
 def test_ticks_are_round():
-    assert [text for _, text in ticks(-0.3, 0.31, 7)] == "−0.3 −0.2 −0.1 0 0.1 0.2 0.3".split()
+    assert [text for _, text in ticks(-0.3, 0.31, 7)] == [
+        "−0.3",
+        "−0.2",
+        "−0.1",
+        "0",
+        "0.1",
+        "0.2",
+        "0.3",
+    ]
     assert ticks(1, 1, 5) == []
 
 
