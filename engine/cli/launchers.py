@@ -55,7 +55,7 @@ def desktop_entry(command: list[str], icon: str, files: str = "%f") -> str:
         "[Desktop Entry]\nType=Application\nName=MuGA\n"
         "Comment=Watch, teach and debug genetic algorithms\n"
         f"Exec={' '.join(map(quoted, command))} {files}\nIcon={icon}\nTerminal=false\n"
-        f"Categories=Education;Science;\nMimeType={MIME_TYPE};application/toml;\n"
+        f"Categories=Education;ComputerScience;\nMimeType={MIME_TYPE};application/toml;\n"
         "StartupWMClass=MuGA\n"
     )
 

@@ -1,6 +1,6 @@
 """The multipopulation table."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -28,6 +28,8 @@ class PopulationTable(QTableView):
         super().__init__()
         self.population = PopulationModel()
         self._best_first = best_first
+        self._fitness_width = 0
+        """Of the widest fitness painted so far. The column only grows, so that it stands still."""
         self.population.setParent(self)
         self.setModel(self.population)
         self.setAccessibleName(name)
@@ -51,6 +53,7 @@ class PopulationTable(QTableView):
             self.sortByColumn(Column.FITNESS, Qt.SortOrder(int(falling)))
         self.population.show(rows)
         if before is None or before.problem is not rows.problem:
+            self._fitness_width = 0
             self._share_width()
         self.viewport().update()
 
@@ -93,7 +96,9 @@ class PopulationTable(QTableView):
         if rows and len(rows.copies):
             sample = range(min(8, len(rows.copies)))
             fitness = max(measure(rows.text(row, Column.FITNESS) + "★ ") for row in sample)
-            widths[Column.FITNESS] = max(widths[Column.FITNESS], fitness + 2 * _PAD)
+            widths[Column.FITNESS] = max(
+                widths[Column.FITNESS], max(fitness, self._fitness_width) + 2 * _PAD
+            )
             span = measure(f"{2 * len(rows.copies)}–" * 2) + _PAD
             optional[Column.INDEXES] = max(optional[Column.INDEXES], span)
             if phenotype := max(measure(rows.text(row, Column.PHENOTYPE)) for row in sample):
@@ -156,5 +161,8 @@ class PopulationTable(QTableView):
             if column == Column.FITNESS:
                 ink = colours.text if rows.feasible[row] else colours.bad
                 painter.setPen(QColor(colours.good if rows.optimal[row] else ink))
-            painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
+            drawn = painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
+            if column == Column.FITNESS and drawn.width() > max(cell.width(), self._fitness_width):
+                self._fitness_width = int(drawn.width()) + 1
+                QTimer.singleShot(0, self, self._share_width)
             cell.translate(0, cell.height())

@@ -7,10 +7,12 @@ from engine.simulation.snapshot import Snapshot
 
 
 def number(value: float) -> str:
-    """Whole numbers in full, others to seven digits."""
+    """Whole numbers in full, tiny ones to three digits, and others to seven."""
     if math.isnan(value):
         return "–"
-    return f"{value:,.0f}" if abs(value) < 1e15 and value == int(value) else f"{value:,.7g}"
+    if abs(value) < 1e15 and value == int(value):
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if abs(value) < 1e-3 else f"{value:,.7g}"
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
