@@ -121,17 +121,17 @@ class StripPainter:
                 dyes[line, strip.changed] = _CHANGED
         area = QRectF(left + self._columns["genes"][0], top, self._room, self.height)
         words = np.array([strip.genes for strip in strips])
-        is_bits = self._encoding.name == "bits"
-        painter.setFont(sized(self.font, self._gene_pixels(is_bits), is_bits))
+        painter.setFont(sized(self.font, self._gene_pixels(), self._encoding.name == "bits"))
         paint_genotypes(painter, area, self._encoding, words, self.height, _ramps(), dyes)
         for line, strip in enumerate(strips):
             self._paint_marks(painter, strip, self._cell("genes", left, area.top(), self.height))
             area.moveTop(top + (line + 1) * self.height)
 
-    def _gene_pixels(self, is_bits: bool) -> float:
+    def _gene_pixels(self) -> float:
         """Genes are written smaller, down to a size that can still be read, before not at all."""
-        digits = 1 if is_bits else len(str(self._encoding.length - 1))
-        digits = 5.2 if self._encoding.name == "reals" else digits
+        digits = {"bits": 1, "reals": 5.2}.get(self._encoding.name) or len(
+            str(self._encoding.length - 1)
+        )
         return min(self.font.pixelSize(), max(9.0, (self._gene - 6) / (0.7 * digits)))
 
     def _paint_cells(self, painter: QPainter, strip: Strip, left: float, top: float) -> None:

@@ -1,7 +1,7 @@
 """What all events share. Their words and figures are made only when someone asks for them."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, ClassVar
@@ -75,9 +75,10 @@ class Scene:
         return self.merging and place not in (Place.POOL, Place.CHILDREN)
 
     def strip(self, entry: Entry, remark: str = "", **marks: Any) -> Strip:
-        counted = self.counts_copies(entry.place)
-        cells = {"copies": str(entry.copies) if counted else "", "fitness": self.fitness(entry)}
-        return Strip(entry.label, entry.genes, remark=remark, **(cells | marks))
+        copies = str(entry.copies) if self.counts_copies(entry.place) else ""
+        return replace(
+            Strip(entry.label, entry.genes, copies, self.fitness(entry), remark), **marks
+        )
 
     def figure(self, *groups: tuple[str, list[Strip]], **parts: Any) -> Figure:
         shown = [Group(caption, strips) for caption, strips in groups if strips]
