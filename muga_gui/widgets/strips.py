@@ -15,6 +15,7 @@ LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN, _CHANGED = len(Donor), len(Donor) + 1
 _THINNEST_MARK = 3.0
+_SMALL_PIXELS = 12
 
 
 def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
@@ -56,9 +57,7 @@ class StripPainter:
         self._encoding, self.height, self._remarks_heading = encoding, height, remarks_heading
         pixels = max(0.56 * height, min(0.72 * height, QFontMetricsF(font).height() * 0.8))
         self.font, self._bold = sized(font, pixels), sized(font, pixels, True)
-        self.small = sized(
-            font, min(pixels, max(0.62 * pixels, QFontMetricsF(font).height() * 0.72))
-        )
+        self.small = sized(font, min(pixels, max(0.62 * pixels, _SMALL_PIXELS)))
         self._aside = sized(font, max(self.small.pixelSize(), 0.82 * pixels))
 
         def needed(texts: list[str], font: QFont, heading: str = "") -> float:
