@@ -108,16 +108,23 @@ class Draft:
             raise InputError(f"Each of the {kind} needs a label of its own, and {new!r} is not.")
         if kind == "problems":
             entries[old] = {"name": old, **self.table(kind, old)}  # its label stood for its name
-        return self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
+        draft = self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
+        keys = ("problem",) if kind == "problems" else ("algorithm", "algorithms", "relative_to")
+        for name in {"figures", "claims"} & self.document.keys():
+            mentions = _with_texts(self.document[name], keys, lambda it: new if it == old else it)
+            draft = draft.with_value((name,), mentions)
+        return draft
 
     def save(self, path: Path) -> "Draft":
         """Its paths follow it to the new folder. Comments stay unless a path has to change."""
         folder = path.absolute().parent
 
         def moved(name: str) -> str:
+            if name in resources.catalogue("presets"):
+                return name
             return path_from(folder, Path(os.path.abspath(self.folder / os.path.expanduser(name))))
 
-        document = _with_paths(self.document, moved)
+        document = _with_texts(self.document, ("file", "path", "base"), moved)
         text = self.text if document == self.document else tomli_w.dumps(document)
         with replacing(path) as draft:
             draft.write_bytes(text.encode(errors="replace"))
@@ -140,12 +147,12 @@ def _plain(setup: Setup) -> Document:
     return tomllib.loads(setup.toml())
 
 
-def _with_paths(value: Any, move: Callable[[str], str], key: str = "") -> Any:
+def _with_texts(
+    value: Any, keys: tuple[str, ...], change: Callable[[str], str], key: str = ""
+) -> Any:
+    """A copy in which the text under each of those keys, at any depth, is changed."""
     if isinstance(value, Mapping):
-        return {name: _with_paths(each, move, name) for name, each in value.items()}
+        return {name: _with_texts(each, keys, change, name) for name, each in value.items()}
     if isinstance(value, list):
-        return [_with_paths(each, move, key) for each in value]
-    names_a_file = key.rpartition(".")[2] in ("file", "path") or (
-        key == "base" and value not in resources.catalogue("presets")
-    )
-    return move(value) if isinstance(value, str) and names_a_file else value
+        return [_with_texts(each, keys, change, key) for each in value]
+    return change(value) if isinstance(value, str) and key.rpartition(".")[2] in keys else value

@@ -25,7 +25,7 @@ class Axis:
 
     @classmethod
     def fitting(cls, label: str, values: Floats, log: bool = False, margin: float = 0.04) -> "Axis":
-        values = values[np.isfinite(values) & (values > 0 if log else True)]
+        values = values[np.isfinite(values) & (values > 0 if log else True)].clip(-1e300, 1e300)
         if not len(values):
             return cls(label)
         low, high = (math.log10(v) if log else float(v) for v in (values.min(), values.max()))
@@ -36,7 +36,7 @@ class Axis:
 
     @classmethod
     def named(cls, label: str, names: Sequence[str]) -> "Axis":
-        return cls(label, -0.5, len(names) - 0.5, names=names)
+        return cls(label, -0.5, max(1, len(names)) - 0.5, names=names)
 
     def scaled(self, values: Floats | Sequence[float]) -> Floats:
         """Positions along the axis, in units that are evenly spaced."""

@@ -3,7 +3,7 @@
 import itertools
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -11,11 +11,12 @@ from typing import Annotated, Any, TypeVar
 import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
-from engine.simulation.loading import load, locate, read_toml
+from engine.simulation.loading import locate, read_toml
 from engine.simulation.setup import Document, Setup, overridden
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.context import within
 from engine.studies.measures import MEASURES, OVER_TIME
+from engine.studies.sources import Sources
 from engine.studies.study import (
     MAX_RUNS,
     MAX_SEED,
@@ -91,12 +92,14 @@ def study_of(
     for key in changes:
         if key.partition(".")[0] not in TABLE_ORDER:
             raise InputError(f"Cannot set {key}. {suggestion(key, [*HEADING, *TABLE_ORDER])}", key)
-    plans = [_Plan.of(name, table, folder) for name, table in _experiment_tables(document).items()]
+    sources, tables = Sources(folder), _experiment_tables(document)
+    plans = [_Plan.of(name, table, sources) for name, table in tables.items()]
     _check_size(sum(plan.size for plan in plans), heading["runs"])
     experiments: list[Experiment] = []
+    forced = Sources(Path()).read_into(changes)  # relative to the working folder
     for plan in plans:
         first = sum(len(experiment.cells) for experiment in experiments)
-        experiments.append(plan.experiment(first, _anchored(changes, Path())))
+        experiments.append(plan.experiment(first, forced))
     noted = tuple(f"{key}={value_text(value)}" for key, value in changes.items())
     heading["title"] = heading["title"] or "Study"
     return Study(**heading, experiments=tuple(experiments), changes=noted)
@@ -142,10 +145,10 @@ class _Plan:
     problems: Mapping[str, Mapping[str, Any]]
     algorithms: Mapping[str, Mapping[str, Any]]
     sweep: Mapping[str, Sequence[Any]]
-    folder: Path
+    sources: Sources
 
     @classmethod
-    def of(cls, name: str, table: Mapping[str, Any], folder: Path) -> "_Plan":
+    def of(cls, name: str, table: Mapping[str, Any], sources: Sources) -> "_Plan":
         prefix = f"experiments.{name}." if name else ""
         problems = _named_tables(table, "problems", prefix)
         algorithms = _named_tables(table, "algorithms", prefix)
@@ -155,9 +158,12 @@ class _Plan:
         sweep = dotted(_table(table, "sweep", prefix))
         for key, values in sweep.items():
             _check_swept(f"{prefix}sweep.{key}", key, values)
-        return cls(
-            name, prefix, table, problems or {"": {}}, algorithms or {"default": {}}, sweep, folder
-        )
+        problems, algorithms = problems or {"": {}}, algorithms or {"default": {}}
+        return cls(name, prefix, table, problems, algorithms, sweep, sources)
+
+    @property
+    def folder(self) -> Path:
+        return self.sources.folder
 
     @property
     def size(self) -> int:
@@ -168,15 +174,8 @@ class _Plan:
             raise InputError(f"Cannot set {clash}, which the study sweeps.", clash)
         cells: list[Cell] = []
         for problem, algorithm in itertools.product(self.problems, self.algorithms):
-            document, target = self._document(problem, algorithm)
-            for values in itertools.product(*self.sweep.values()):
-                swept = dict(zip(self.sweep, values, strict=True))
-                chosen = {**_anchored(swept, self.folder), **changes, "seed": 0}
-                with within(", ".join(filter(None, (self.name, problem, algorithm)))):
-                    setup = Setup.of(overridden(document, chosen), self.folder)
-                label = problem or setup["problem.name"]
-                goal = setup["stop.target"] if target is None else target
-                cells.append(Cell(first_index + len(cells), label, algorithm, swept, setup, goal))
+            with within(", ".join(filter(None, (self.name, problem, algorithm)))):
+                cells += self._cells(problem, algorithm, first_index + len(cells), changes)
         title, description = (
             _TEXT.check(self.table.get(key, ""), self.prefix + key, self.folder)
             for key in ("title", "description")
@@ -190,27 +189,37 @@ class _Plan:
             claims=self._entries(Claim, "claims", bare),
         )
 
-    def _document(self, problem: str, algorithm: str) -> tuple[Document, float | None]:
+    def _cells(
+        self, problem: str, algorithm: str, first_index: int, changes: Mapping[str, Any]
+    ) -> Iterator[Cell]:
+        entry = dict(self.problems[problem])
+        target = _TARGET.check(entry.pop("target", None), "target", self.folder)
+        document = self._document(problem, entry, self.algorithms[algorithm])
+        for index, values in enumerate(itertools.product(*self.sweep.values()), first_index):
+            swept = dict(zip(self.sweep, values, strict=True))
+            chosen = {**self.sources.read_into(swept), **changes, "seed": 0}
+            setup = Setup.of(overridden(document, chosen), self.folder)
+            goal = setup["stop.target"] if target is None else target
+            yield Cell(index, problem or setup["problem.name"], algorithm, swept, setup, goal)
+
+    def _document(self, label: str, problem: Document, algorithm: Mapping[str, Any]) -> Document:
         """The base, then the shared tables, then the problem's, then the algorithm's."""
-        shared, own = dict(self.table.get("setup", {})), dict(self.algorithms[algorithm])
-        base = own.pop("base", shared.pop("base", None))
-        document = _layered(self._base(base), shared)
+        shared, own = dict(self.table.get("setup", {})), dict(algorithm)
+        base = _TEXT.check(own.pop("base", shared.pop("base", "")), "base", self.folder)
+        document = self._layered(self.sources.base(base) if base else {}, shared)
         if "plugins" in self.table:
             document["plugins"] = self.table["plugins"]
-        entry = dict(self.problems[problem])
-        key = f"{self.prefix}problems.{problem}.target"
-        target = _TARGET.check(entry.pop("target", None), key, self.folder)
-        if problem:
-            tables = {name: entry.pop(name) for name in TABLE_ORDER if name in entry}
-            document = _layered({**document, "problem": {"name": problem, **entry}}, tables)
-        return _layered(document, own), target
+        if label:
+            tables = {name: problem.pop(name) for name in TABLE_ORDER[1:] if name in problem}
+            tables["problem"] = {"name": label, **problem}
+            document = self._layered({**document, "problem": {}}, tables)
+        return self._layered(document, own)
 
-    def _base(self, source: Any) -> Document:
-        if source is None:
-            return {}
-        name = _TEXT.check(source, f"{self.prefix}base", self.folder)
-        known = name in resources.catalogue("presets")
-        return load(name if known else self.folder / Path(name).expanduser()).document()
+    def _layered(self, document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
+        """Tables add to those beneath them, except `stop`, whose rules stand alone."""
+        whole = {name: table for name, table in tables.items() if name == "stop"}
+        merged = dotted({name: table for name, table in tables.items() if name != "stop"})
+        return overridden(document, whole | self.sources.read_into(merged))
 
     def _entries(self, kind: type[Entry], key: str, experiment: Experiment) -> tuple[Entry, ...]:
         tables = self.table.get(key, [])
@@ -258,28 +267,12 @@ def _check_swept(where: str, key: str, values: Any) -> None:
         raise InputError(f"{where} lists a value twice.")
 
 
-def _layered(document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
-    """Tables add to those beneath them, except `stop`, whose rules stand alone."""
-    whole = {name: table for name, table in tables.items() if name == "stop"}
-    merged = dotted({name: table for name, table in tables.items() if name != "stop"})
-    return overridden(document, whole | merged)
-
-
 def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for name, table in tables.items():
         inner = table.items() if isinstance(table, Mapping) else None
         keys |= {name: table} if inner is None else {f"{name}.{k}": v for k, v in inner}
     return keys
-
-
-def _anchored(changes: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    return {
-        key: os.path.abspath(folder / os.path.expanduser(value))
-        if key.endswith(".file") and isinstance(value, str | Path)
-        else value
-        for key, value in changes.items()
-    }
 
 
 def _table(parent: Mapping[str, Any], key: str, prefix: str) -> Mapping[str, Any]:

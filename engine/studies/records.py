@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix, Ints
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
@@ -39,7 +40,10 @@ def pack(lines: FloatMatrix) -> bytes:
 
 
 def unpack(packed: bytes, lines: int) -> FloatMatrix:
-    return np.frombuffer(zlib.decompress(packed), "<f8").reshape(lines, -1)
+    try:
+        return np.frombuffer(zlib.decompress(packed), "<f8").reshape(lines, -1)
+    except (zlib.error, TypeError, ValueError):
+        raise InputError("A run's curves in the output folder are damaged.") from None
 
 
 @lru_cache(maxsize=64)

@@ -159,6 +159,7 @@ def claims_table(results: Results, experiment: Experiment) -> Table:
         "Ours is the mean and its 95% interval. The paper's figure is a sample too, so the two "
         "differ only if the chance in both cannot explain the gap, at the 5% level."
     )
+    note = note if findings else "This experiment quotes no published number."
     marks = [{True: "good", False: "bad", None: ""}[each.agrees] for each in findings]
     headings = "Result", "Paper", "Ours", "Verdict"
     return Table("The paper's numbers and ours", headings, rows, range(1, 3), note, marks)

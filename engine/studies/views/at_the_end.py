@@ -43,7 +43,8 @@ def box_plots(panel: Panel) -> Figure:
         caption += f" Drawn are the first {_MOST_DOTS} and the {_MOST_DOTS} most extreme."
     spread = np.concatenate([np.empty(0), *(each.x for each in dots)])
     x = Axis.fitting(panel.measure.label, spread, panel.view.log)
-    return Figure(panel.measure.label, caption, x, Axis.named("", names), lines, boxes, dots)
+    title = f"{panel.measure.label}, run by run"
+    return Figure(title, caption, x, Axis.named("", names), lines, boxes, dots)
 
 
 def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs: Ints) -> Dots:

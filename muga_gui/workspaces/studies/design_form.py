@@ -127,6 +127,7 @@ class DesignForm(QWidget):
             for table in TABLE_ORDER[:-2]
             for name, parameter in first.parameters(table).items()
             if (parameter.choices or parameter.type in (int, float, bool))
+            and (parameter.applies is None or parameter.applies(first[table]))
             and f"{table}.{name}" not in self.sweeps
             and all(name in cell.setup[table] for cell in study.cells)
         }

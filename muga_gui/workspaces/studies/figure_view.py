@@ -15,6 +15,7 @@ from muga_gui.widgets.text import tooltip
 
 _REACH_PIXELS = 7
 _MOST_TEXTS = 150
+_MOST_JOINED_POINTS = 500  # a wide pen draws a longer path quickly only as separate segments
 
 
 def _colour(series: int, alpha: int = 255) -> QColor:
@@ -37,6 +38,7 @@ class FigureView(Plot):
         self.canvas.viewport().installEventFilter(self)
         self.canvas.scene().sigMouseClicked.connect(self._click)
         self.view.sigRangeChangedManually.connect(self._note_zoom)
+        self.restyle()
 
     def show_figure(self, figure: Figure) -> None:
         """More runs in the same figure leave the user's zoom alone."""
@@ -105,7 +107,7 @@ class FigureView(Plot):
             self.item.addItem(band)
         stroke = pen(_colour(line.series), 1 if line.dashed else 2, line.dashed)
         curve = pg.PlotCurveItem(x, line.y, pen=stroke, antialias=True)
-        curve.setSegmentedLineMode("off" if line.dashed else "on")
+        curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
         self.item.addItem(curve)
         if len(x) == 1:
             self.item.addItem(pg.ScatterPlotItem(x, line.y, pen=None, brush=_colour(line.series)))

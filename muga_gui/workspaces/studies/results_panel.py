@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
 from engine.studies import tables
 from engine.studies.figures import Figure
@@ -13,7 +13,7 @@ from engine.studies.results import Results
 from engine.studies.study import Experiment, Study, View
 from engine.studies.views import figure_of
 from muga_gui.runner import Runner
-from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.widgets.layout import Button, Split, card, label, row
 from muga_gui.workspaces.studies.figure_view import FigureView
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
@@ -21,7 +21,10 @@ from muga_gui.workspaces.studies.view_bar import ViewBar
 
 TABLES = ("Summary", "Tests", "Paper", "Runs")
 _REFRESH_MILLISECONDS = 400
-_INVITATION = "Choose a study or build one from the current setup, then run it."
+_INVITATION = (
+    "Press Run study to reproduce a paper, or New to compare variants of your own setup.\n"
+    "Figures and tests appear here as the runs end."
+)
 
 
 class ResultsPanel(QWidget):
@@ -38,7 +41,7 @@ class ResultsPanel(QWidget):
         self._sought_cell: int | None = None
         self.bar = ViewBar(export_button)
         self.figure_view = FigureView()
-        self.caption = label(_INVITATION, "muted", wrap=True)
+        self.caption = label("", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Tables")
         for title in TABLES:
@@ -50,10 +53,13 @@ class ResultsPanel(QWidget):
         )
         above = card(self.bar, (self.figure_view, 1), self.caption)
         below = card(row(self.tabs, None, self.open_button), (self.table_view, 1), self.detail)
-        fill(self, Split("study-results", (above, 62), (below, 38), vertical=True))
+        invitation = label(_INVITATION, "muted", wrap=True)
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(card((invitation, 1)))
+        self._pages.addWidget(Split("study-results", (above, 64), (below, 36), vertical=True))
         self._rest = QTimer(self, singleShot=True)
         self._connect()
-        self.bar.hide()
         self._show_detail()
 
     @property
@@ -64,7 +70,7 @@ class ResultsPanel(QWidget):
         """`source` gives the latest results, on any thread."""
         self._source = source
         self.tabs.setTabVisible(TABLES.index("Paper"), any(it.claims for it in study.experiments))
-        self.bar.show()
+        self._pages.setCurrentIndex(1)
         self.bar.show_study(study)
 
     def note_new_runs(self) -> None:

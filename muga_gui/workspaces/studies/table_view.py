@@ -14,7 +14,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MEASURED_ROWS = 24
-_WIDEST_LETTERS = 42
+_WIDEST_LETTERS = 64
 NO_TABLE = Table("", (), (), range(0))
 
 

@@ -95,8 +95,8 @@ class Studies(Workspace):
             "Add the current problem", "Alt+Shift+P", partial(form.add_current, Draft.with_problem)
         )
         edit("Add the current algorithm", "Alt+A", partial(form.add_current, Draft.with_algorithm))
-        view("Next figure", "Alt+Right", partial(self.panel.bar.step_figure, 1))
-        view("Previous figure", "Alt+Left", partial(self.panel.bar.step_figure, -1))
+        view("Next figure", "Alt+.", partial(self.panel.bar.step_figure, 1))
+        view("Previous figure", "Alt+,", partial(self.panel.bar.step_figure, -1))
         actions = {
             "New": file(
                 "New study from the current setup",

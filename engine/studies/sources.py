@@ -1,0 +1,45 @@
+"""The files that a study names. Each is read once, however many setups use it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import resources
+from engine.core.files import DataFile
+from engine.simulation.loading import load
+from engine.simulation.setup import Document
+from engine.studies.context import within
+
+
+class Sources:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._files: dict[str, DataFile] = {}
+        self._bases: dict[str, Document] = {}
+
+    def base(self, name: str) -> Document:
+        """The tables of a preset, a setup file or a saved run."""
+        if name not in self._bases:
+            source = name if name in resources.catalogue("presets") else self._path(name)
+            self._bases[name] = load(source).document()
+        return self._bases[name]
+
+    def read_into(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """Dotted keys, with each file's content in place of its path."""
+        return {
+            key: self._file(key, value)
+            if key.endswith(".file") and isinstance(value, str | Path)
+            else value
+            for key, value in keys.items()
+        }
+
+    def _file(self, key: str, name: str | Path) -> DataFile:
+        path = self._path(name)
+        if path not in self._files:
+            with within(key):
+                self._files[path] = DataFile.read(path)
+        return self._files[path]
+
+    def _path(self, name: str | Path) -> str:
+        return os.path.abspath(self.folder / os.path.expanduser(name))

@@ -1,0 +1,166 @@
+import pytest
+from PySide6.QtCore import Qt
+
+import engine
+from engine.studies.drafts import Draft
+from muga_gui.workspaces.studies import exporting
+from muga_gui.workspaces.studies.design_form import swept_values
+from muga_gui.workspaces.studies.designer import Designer
+from muga_gui.workspaces.studies.launcher import HOME_SETTING
+from muga_gui.workspaces.studies.results_panel import TABLES
+
+SMALL = """
+runs = 8
+setup = { population.size = 16, stop.generations = 40 }
+algorithms.sga.base = "sga-knapsack"
+algorithms."<b>mga</b>".base = "mga-knapsack"
+"""
+
+
+@pytest.fixture
+def studies(window, tmp_path):
+    window.settings.setValue(HOME_SETTING, str(tmp_path / "home"))
+    return window.open_workspace("studies")
+
+
+@pytest.fixture
+def quiet(qtbot, studies):
+    def wait():
+        runners = studies.launcher.runner, studies.designer.checker, studies.reader
+        runners += (studies.exporter.runner,)
+        qtbot.wait(1)
+        qtbot.waitUntil(
+            lambda: studies.panel.settled and not any(each.busy for each in runners),
+            timeout=180_000,
+        )
+
+    return wait
+
+
+@pytest.fixture
+def finished(studies, quiet):
+    studies.designer.take(Draft(SMALL), "small")
+    studies.launcher.button.click()
+    quiet()
+    return studies.panel
+
+
+def type_into(qtbot, field, text):
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+
+
+def test_a_study_is_built_from_the_current_setup_and_swept(qtbot, window, studies, quiet, settle):
+    form = studies.designer.form
+    window.commands["New study from the current setup"].trigger()
+    type_into(qtbot, form.numbers.fields["runs"], "3")
+    type_into(qtbot, form.stops.fields["generations"], "5")
+    window.session.change({"crossover.name": "uniform"})
+    settle(window)
+    form.algorithms.add.click()
+    quiet()
+    for key in ("selection.size", "population.size"):
+        form.new_sweep.edited.emit(key)
+        quiet()
+    type_into(qtbot, form.sweeps["population.size"], "8, 12")
+    quiet()
+    assert studies.designer.status.text() == "18 setups × 3 runs = 54 runs"
+
+    studies.launcher.button.click()
+    quiet()
+    results, figure = studies.panel.results, studies.panel.figure_view.figure
+    assert results.study.experiments[0].algorithms == ["mga", "sga", "mga, uniform"]
+    assert (results.missing, len(figure.boxes), list(figure.y.names)) == (0, 6, ["8", "12"])
+    assert (results.store.folder / "report.html").exists()
+
+
+def test_every_figure_and_table_is_drawn(window, finished, quiet):
+    seen = set()
+    for _ in range(finished.bar.figure.count()):
+        window.commands["Next figure"].trigger()
+        quiet()
+        seen.add(finished.figure_view.figure.title)
+        assert not finished.figure_view.grab().isNull()
+    assert len(seen) == 6
+    for title, rows in (("Summary", 2), ("Tests", 3), ("Runs", 16)):
+        finished.tabs.setCurrentIndex(TABLES.index(title))
+        quiet()
+        assert finished.table_view.model().rowCount() == rows
+
+
+def test_a_click_on_an_outlier_opens_that_run(qtbot, window, finished, quiet, settle):
+    finished.bar.choose_figure("Box plots")
+    quiet()
+    view = finished.figure_view
+    dots = view.figure.dots[1]
+    worst = dots.x.argmin()
+    where = view.pixel_of(dots.x[worst], dots.y[worst])
+    qtbot.mouseClick(view.canvas.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    summary = settle(window).snapshot.summary
+    assert window.workspace_name == "debug"
+    assert (summary["seed"], summary["generations"]) == (1_000_000 + dots.runs[worst], 40)
+    assert summary["best_fitness"] == dots.x[worst]
+    assert window.notices.text.startswith(f"This is run {dots.runs[worst]} of knapsack, <b>mga</b>")
+
+
+def test_runs_are_sorted_and_opened_from_the_keyboard(qtbot, window, finished, quiet, settle):
+    table = finished.table_view
+    table.activated.emit(table.model().index(1, 0))
+    quiet()
+    assert table.currentIndex().row() == 8
+    for _ in range(2):
+        table.horizontalHeader().sectionClicked.emit(3)
+        quiet()
+    table.selectRow(0)
+    window.commands["Open the selected run in the debugger"].trigger()
+    results = finished.results
+    best = max(results.values(cell, "best_fitness").max() for cell in results.study.cells)
+    assert settle(window).snapshot.summary["best_fitness"] == best
+
+
+def test_partial_results_show_and_a_cancelled_study_is_kept(qtbot, window, studies, quiet):
+    studies.designer.take(Draft(SMALL.replace("runs = 8", "runs = 90000")), "long")
+    studies.launcher.button.click()
+    qtbot.waitUntil(lambda: not studies.panel.figure_view.figure.empty, timeout=180_000)
+    assert studies.launcher.button.text() == "Cancel"
+    studies.launcher.button.click()
+    quiet()
+    results = studies.panel.results
+    assert 0 < results.missing == engine.open_results(results.store.folder).missing < 180_000
+    assert "still to make" in window.notices.text
+
+
+def test_a_mistake_shows_beside_the_design_and_keeps_the_results(qtbot, studies, finished, quiet):
+    designer, results = studies.designer, finished.results
+    designer.editor.setPlainText(SMALL + "sweep.selection.sise = [2]")
+    qtbot.waitUntil(lambda: "Did you mean 'size'" in designer.error.text())
+    designer.editor.setPlainText("runs = ")
+    qtbot.waitUntil(lambda: "Not valid TOML" in designer.error.text())
+    studies.launcher.button.click()
+    quiet()
+    assert finished.results.study is results.study
+    assert Designer(studies.session, studies.main_window.settings).recall()
+
+
+def test_exports_and_reopening(window, studies, finished, quiet, monkeypatch, tmp_path):
+    (out := tmp_path / "exports").mkdir()
+    monkeypatch.setattr(
+        exporting, "ask_save_path", lambda _parent, _title, name, _kinds: out / name
+    )
+    for action in studies.exporter.actions[:-1]:
+        action.trigger()
+        quiet()
+    names = {"report.html", "runs.csv", "curves.csv", "tables.tex", "iohprofiler", "figure.png"}
+    assert {path.name for path in out.iterdir()} == names
+    before, summary = finished.results, list(finished.table_view.table.rows)
+    window.open_path(before.store.folder / "study.sqlite")
+    quiet()
+    assert finished.results is not before
+    assert finished.table_view.table.rows == summary
+
+
+def test_swept_values_as_people_type_them():
+    assert swept_values(" 1, 2,4, ") == [1, 2, 4]
+    assert swept_values("0,5; 0,25") == [0.5, 0.25]
+    assert swept_values("parent, child, True") == ["parent", "child", True]
