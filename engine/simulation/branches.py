@@ -101,12 +101,6 @@ class Past:
         return self.branches[self.shown]
 
     @property
-    def notices(self) -> list[str]:
-        """Plug-ins whose code has changed since the run was saved."""
-        setups = (stretch.setup for stretch in stretches_of(self.branches))
-        return list(dict.fromkeys(notice for setup in setups for notice in setup.notices))
-
-    @property
     def last_state(self) -> Checkpoint:
         return self.branch.stretches[-1].checkpoints[-1]
 

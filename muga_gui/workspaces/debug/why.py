@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.simulation.debugging.ancestry import Ancestry, ancestry
 from engine.simulation.debugging.births import Birth, Births, Cause
+from engine.simulation.playback.breeding import Mating, Mutation
 from engine.simulation.playback.event import Event
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView
@@ -31,6 +32,10 @@ def shares_of(tree: Ancestry) -> str:
         for cause in Cause
         if cause in causes
     )
+
+
+def _changes_genes(event: Event) -> bool:
+    return isinstance(event, Mutation) or (isinstance(event, Mating) and event.crossed)
 
 
 def _listed(event: Event) -> str:
@@ -180,7 +185,7 @@ class WhyPanel(QWidget):
             self.events.clear()
             self.events.addItems([_listed(event) for event in events])
         self.event_view.show_event(None)
-        telling = [n for n, event in enumerate(events) if event.line in ("cross", "mutation")]
+        telling = [n for n, event in enumerate(events) if _changes_genes(event)]
         self.events.setCurrentRow(telling[0] if telling else 0)
         self._visit.setEnabled(birth is not None)
         self._step.setEnabled(bool(events))

@@ -1,0 +1,117 @@
+import math
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialogButtonBox
+
+from muga_gui.widgets.individual_dialog import IndividualDialog
+from muga_gui.widgets.timeline_bar import marks_of
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def debug(window, settle):
+    window.session.step(40)
+    settle(window)
+    return window.open_workspace("debug")
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+
+
+def test_a_typed_breakpoint_pauses_the_run_and_marks_the_timeline(window, debug, settle, qtbot):
+    panel = debug.breakpoints
+    panel.condition.show_value("a statistic rises above")
+    panel.statistic.show_value("generation")
+    qtbot.keyClicks(panel.value, "many\r")
+    assert "must be a number" in panel.error.text()
+    panel.value.clear()
+    qtbot.keyClicks(panel.value, "700,5\r")
+    window.session.set_speed(math.inf)
+    window.session.run()
+    frame = settle(window)
+    assert window.notices.text == "Paused at generation 701: generation rises above 700.5."
+    assert marks_of(frame)["breakpoint"].tolist() == [701]
+    panel.list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    window.session.reset()
+    assert [each.enabled for each in settle(window).breakpoints] == [False]
+    panel.remove()
+    assert settle(window).breakpoints == ()
+
+
+def test_the_timeline_goes_to_marks_clicks_and_typed_generations(window, debug, settle, qtbot):
+    bar, improved = window.timeline, marks_of(window.session.frame)["improvement"]
+    window.commands["Previous mark"].trigger()
+    assert settle(window).generation == improved[improved < 40][-1]
+    qtbot.mouseClick(bar.slider, LEFT, pos=QPoint(bar.slider.width() // 2, 10))
+    assert settle(window).generation == 20
+    for typed, shown in (("7", 7), ("41", 7)):
+        bar.ask_generation()
+        qtbot.keyClicks(bar.generation, f"{typed}\r")
+        assert settle(window).generation == shown
+    assert "0 to 40, not 41" in window.notices.text
+
+
+def test_inserting_in_the_past_branches_and_both_futures_can_be_shown(window, debug, settle):
+    ending = window.session.frame.snapshot.state
+    window.session.seek(10)
+    settle(window)
+    window.commands["Insert an individual"].trigger()
+    dialog = window.findChild(IndividualDialog)
+    accept = dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok)
+    dialog.genotype.setPlainText("101")
+    assert "3 genes, not 50" in dialog.error.text() and not accept.isEnabled()
+    dialog.genotype.setPlainText("0" * 50)
+    dialog.copies.setValue(3)
+    accept.click()
+    frame = settle(window)
+    assert (frame.snapshot.copies[-1], frame.snapshot.fitness[-1]) == (3, 0)
+    assert frame.edits == ((10, "inserted 3 individuals"),) and "Main" in frame.other_branches
+    assert "old future stays" in window.notices.text
+    debug.table.selectRow(0)
+    window.commands["Remove these rows"].trigger()
+    assert settle(window).snapshot.fitness.max() < frame.snapshot.fitness.max()
+    debug.branches.tree.setCurrentItem(debug.branches.tree.topLevelItem(0))
+    assert settle(window).snapshot.state == ending
+    assert window.timeline.branch.currentText() == "Main"
+
+
+def test_a_row_of_simulate_is_explained_down_to_its_events(window, debug, settle, until):
+    simulate, why = window.open_workspace("simulate"), debug.why
+    simulate.table.selectRow(5)
+    genes = window.session.frame.snapshot.genes[simulate.table.selected_rows()[0]]
+    assert window.commands["Why is this here?"] in simulate.row_menu.actions()
+    window.commands["Why is this here?"].trigger()
+    until(lambda: why.birth)
+    tree = why.ancestors.ancestry
+    assert (tree.ancestors[0].genes == genes).all() and window.workspace_name == "debug"
+    assert why.events.item(0).text().startswith("Tournament") and why.event_view.figure
+    assert not why.ancestors.grab().isNull()
+    why.ancestors.setCurrentRow(2)
+    until(lambda: why.birth.events)
+    why.visit()
+    assert settle(window).generation == tree.ancestors[2].born.generation
+    assert why.ancestors.ancestry is tree
+    why.step_through()
+    settle(window)
+    assert window.workspace_name == "step_through"
+
+
+def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbot):
+    panel = debug.over_time
+    debug.views.setCurrentWidget(panel)
+    until(lambda: panel.outcomes)
+    assert panel.findings.survey.generations.tolist() == list(range(41))
+    panel.schema.setText("12*")
+    assert "from 0 to 1" in panel.error.text()
+    panel.schema.setText("1*")
+    shares = panel.plots["schema"].drawn[0].getData()[1]
+    assert shares == pytest.approx(panel.findings.alleles[:, 0])
+    assert all(plot.drawn for plot in panel.plots.values())
+    plot = panel.plots["alleles"]
+    centre = plot.canvas.mapFromScene(plot.view.sceneBoundingRect().center())
+    qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=centre)
+    assert settle(window).generation == 20
