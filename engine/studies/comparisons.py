@@ -25,6 +25,8 @@ class Comparison:
     second: str
     test: PairedTest
     adjusted_p: float
+    at: str = ""
+    """The swept values that both have."""
 
     @property
     def significant(self) -> bool:
@@ -61,11 +63,13 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
             )
             tested.append((first, second, paired_test(one, other, measure == "success")))
     adjusted = holm([test.p for *_, test in tested])
-    label = experiment.label
-    return [
-        Comparison(first.problem, measure, label(first), label(second), test, p)
-        for (first, second, test), p in zip(tested, adjusted, strict=True)
-    ]
+    comparisons = []
+    for (first, second, test), p in zip(tested, adjusted, strict=True):
+        rivals = first.algorithm != second.algorithm
+        names = (first.algorithm, second.algorithm) if rivals else (first.point, second.point)
+        at = first.point if rivals else ""
+        comparisons.append(Comparison(first.problem, measure, *names, test, p, at))
+    return comparisons
 
 
 def _pairs(experiment: Experiment) -> Iterator[tuple[Cell, Cell]]:

@@ -12,6 +12,7 @@ from engine.core.structs import FloatMatrix, Floats
 CONFIDENCE = 0.95
 ALPHA = 0.05
 _RESAMPLES = 1000
+_MOST_TO_ENUMERATE = 13
 
 
 class Estimate(NamedTuple):
@@ -110,6 +111,9 @@ def paired_test(first: Floats, second: Floats, binary: bool = False) -> PairedTe
     ranks = stats.rankdata(np.abs(untied))
     if binary or not np.ptp(ranks):  # with equal ranks, the two tests are one
         p = stats.binomtest(wins, len(untied)).pvalue
+    elif len(ranks) <= _MOST_TO_ENUMERATE:  # what `wilcoxon` does, in a fiftieth of its time
+        options = {"permutation_type": "samples", "n_resamples": math.inf, "vectorized": True}
+        p = stats.permutation_test((np.sign(untied) * ranks,), np.sum, **options).pvalue
     else:
         p = stats.wilcoxon(np.sign(untied) * ranks).pvalue
     pooled = stats.rankdata(np.nan_to_num(np.concatenate((first, second)), nan=-np.inf))

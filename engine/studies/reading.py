@@ -43,6 +43,7 @@ def _heading(
 
 HEADING = parameters_of(_heading)
 _TEXT = Parameter(type=str)
+_BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
 _TESTS = Parameter(type=list, item=str, choices=tuple(MEASURES))
 _INHERITED = ("setup", "problems", "algorithms", "sweep", "tests", "plugins")
@@ -205,7 +206,9 @@ class _Plan:
     def _document(self, label: str, problem: Document, algorithm: Mapping[str, Any]) -> Document:
         """The base, then the shared tables, then the problem's, then the algorithm's."""
         shared, own = dict(self.table.get("setup", {})), dict(algorithm)
-        base = _TEXT.check(own.pop("base", shared.pop("base", "")), "base", self.folder)
+        base = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.folder)
+        if base == "" or not (base or label or "problem" in shared | own):
+            raise InputError('give a table [problems.NAME], or a setup as base = "mga-knapsack".')
         document = self._layered(self.sources.base(base) if base else {}, shared)
         if "plugins" in self.table:
             document["plugins"] = self.table["plugins"]

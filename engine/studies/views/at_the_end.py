@@ -110,7 +110,7 @@ def heat_map(panel: Panel) -> Figure:
     results, view, keys = panel.results, panel.view, panel.experiment.swept_keys
     if len(keys) != 2:
         return Figure(panel.measure.label, "A heat map needs a sweep of two keys.")
-    cells = [cell for cell in panel.cells if cell.algorithm == panel.cells[0].algorithm]
+    cells, algorithm = panel.experiment.on(view.problem), panel.cells[0].algorithm
     columns, rows = (list(dict.fromkeys(cell.swept[key] for cell in cells)) for key in keys)
     is_rate = view.measure == "success"
     average = np.mean if view.average == "mean" or is_rate else np.median
@@ -120,6 +120,8 @@ def heat_map(panel: Panel) -> Figure:
     worst, best = np.nanmin(merit, initial=np.inf), np.nanmax(merit, initial=-np.inf)
     boxes = []
     for cell, value, score in zip(cells, values, merit, strict=True):
+        if cell.algorithm != algorithm:  # it counts only for the scale, which all maps share
+            continue
         x, y = columns.index(cell.swept[keys[0]]), rows.index(cell.swept[keys[1]])
         heat = (
             None if np.isnan(value) else (score - worst) / (best - worst) if best > worst else 0.5
@@ -132,7 +134,7 @@ def heat_map(panel: Panel) -> Figure:
     what = "The share of runs" if is_rate else f"The {view.average} over runs"
     return Figure(
         panel.measure.label,
-        f"{what} of {cells[0].algorithm}. Brighter is {side}.",
+        f"{what} of {algorithm}. Brighter is {side}.",
         Axis.named(keys[0], [value_text(value) for value in columns]),
         Axis.named(keys[1], [value_text(value) for value in rows]),
         boxes=boxes,

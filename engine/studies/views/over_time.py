@@ -1,5 +1,6 @@
 """Figures whose horizontal axis is generations or evaluations."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -29,6 +30,9 @@ def curves(panel: Panel) -> Figure:
             middle, *band = (mean_band if view.average == "mean" else median_band)(rows[:, known])
             lines.append(Line(series, grid[known], middle, label, (band[0], band[1])))
     caption = f"The {view.average} over runs, with its 95% confidence band."
+    if len(lines) > COLOURS:
+        lines = [replace(line, band=None) for line in lines]
+        caption = f"The {view.average} over runs. So many bands would hide each other."
     if uneven:
         caption += " A run that has stopped keeps its last value."
     if panel.results.study.runs > _MOST_RUNS:

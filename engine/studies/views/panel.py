@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.studies.measures import MEASURES
 from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment, View
+from engine.studies.study import Cell, Experiment, View, value_text
 
 
 class Panel:
@@ -21,13 +21,21 @@ class Panel:
         """The colour, label and cell of those that have finished runs."""
         if len(self.cells) > most:
             self.remarks.append(f"Only the first {most} of {len(self.cells):,} setups are drawn.")
+        if keys := self.experiment.swept_keys:
+            self.remarks.append(f"Labels give {' and '.join(keys)}.")
         everyone = self.experiment.on(self.view.problem)
         if [cell.setup["population.kind"] for cell in everyone] == ["simple", "multiset"]:
             everyone.reverse()  # a multiset has the first colour in every view of the product
         order = everyone if len(everyone) <= most else self.cells
         for cell in self.cells[:most]:
             if self.results.finished(cell):
-                yield order.index(cell), self.experiment.label(cell), cell
+                yield order.index(cell), self.label(cell), cell
+
+    def label(self, cell: Cell) -> str:
+        """Swept values without their keys, which the caption gives once."""
+        values = ", ".join(map(value_text, cell.swept.values()))
+        alone = values and len(self.experiment.algorithms) == 1
+        return values if alone else ": ".join(filter(None, (cell.algorithm, values)))
 
     def target_sentence(self) -> str:
         targets = {str(self.results.target(c)) for c in self.cells if self.results.finished(c)}

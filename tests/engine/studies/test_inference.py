@@ -23,6 +23,12 @@ def test_the_paired_test_and_its_effects_match_their_definitions():
     assert test.rank_biserial == pytest.approx(2 * plus / 465 - 1)
 
 
+def test_few_runs_with_ties_are_tested_exactly():
+    differences = np.array([1.0, -1, 2, 2, 3, 5, -4, 6])
+    exact = stats.wilcoxon(differences, method=stats.PermutationMethod()).pvalue
+    assert inference.paired_test(differences, np.zeros(8)).p == pytest.approx(exact)
+
+
 def test_success_is_tested_on_the_pairs_that_disagree():
     first, second = np.array([1.0] * 9 + [0] + [1] * 20), np.array([0.0] * 9 + [1] + [1] * 20)
     test = inference.paired_test(first, second, binary=True)

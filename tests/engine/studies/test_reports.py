@@ -64,7 +64,8 @@ def test_the_distribution_ends_at_the_success_rate(results_of):
 
 
 def test_a_heat_map_is_brightest_where_a_minimised_problem_is_lowest(results_of):
-    results = results_of(problems={"sphere": {"encoding": "gray", "dimensions": 2}}, sweep=SWEEP)
+    problems = {"sphere": {"encoding": "gray", "dimensions": 2}}
+    results = results_of(problems=problems, algorithms={"mga": {"base": "mga-mz1"}}, sweep=SWEEP)
     drawn = figure(results, "heat", "sphere")
     assert (list(drawn.x.names), list(drawn.y.names)) == (["0.0", "0.03"], ["1", "2", "4"])
     lowest = min(drawn.boxes, key=lambda box: box.numbers[0])
