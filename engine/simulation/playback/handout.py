@@ -13,7 +13,7 @@ from engine.simulation.playback import pseudocode, wording
 from engine.simulation.playback.event import Phase
 from engine.simulation.playback.figures import Donor, Ruler, Strip
 from engine.simulation.playback.player import Playback
-from engine.simulation.playback.stages import PRODUCTS, panels_of
+from engine.simulation.playback.stages import panels_of, product_of
 from engine.simulation.playback.tables import Entry, index_ranges
 
 MAX_LISTED = 300
@@ -60,7 +60,7 @@ def handout(playback: Playback) -> str:
         phases=phases if len(phases) <= _MAX_PHASES else phases[:half] + phases[-half:],
         phases_left_out=max(0, len(phases) - _MAX_PHASES),
         result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
-        products=PRODUCTS,
+        product_of=product_of,
         headings=pseudocode.HEADINGS,
         body=pseudocode.body,
         tables=tables,

@@ -17,7 +17,7 @@ HEADINGS = {
     StageName.SELECTION: "pool ← select(parents)",
     StageName.CROSSOVER: "children ← cross(pool)",
     StageName.MUTATION: "mutate(children)",
-    StageName.REPAIR: "make the children feasible",
+    StageName.REPAIR: "repair or reject(children)",
     StageName.EVALUATION: "offspring ← evaluate(children)",
     StageName.REPLACEMENT: "survivors ← replace(parents, offspring)",
     StageName.RESCALING: "rescale(survivors)",

@@ -19,13 +19,18 @@ PRODUCTS = {
     StageName.SELECTION: "Mating pool",
     StageName.CROSSOVER: "Crossed",
     StageName.MUTATION: "Mutated",
-    StageName.REPAIR: "Feasible",
+    StageName.REPAIR: "Repaired",
     StageName.EVALUATION: "Evaluated",
     StageName.REPLACEMENT: "Survivors",
     StageName.RESCALING: "Rescaled",
     StageName.EXTINCTION: "Extinction",
 }
 """What each stage makes."""
+
+
+def product_of(phase: Phase) -> str:
+    checking = phase.stage == StageName.REPAIR and not phase.scene.problem.repair
+    return "Feasible" if checking else PRODUCTS[phase.stage]
 
 
 def stages_of(setup: Setup) -> list[StageName]:
@@ -51,13 +56,14 @@ def panels_of(stage: StageName, scene: Scene) -> list[Panel]:
     """The stage's inputs, then its output."""
     parents, pool = Panel("Parents", Place.PARENTS), Panel("Mating pool", Place.POOL)
     children, survivors = Place.CHILDREN, Place.SURVIVORS
+    checked = "Repaired" if scene.problem.repair else "Feasible"
     newborn = Panel("Children", children, frozen=True)
     return {
         StageName.PARENTS: [parents],
         StageName.SELECTION: [parents, pool],
         StageName.CROSSOVER: [pool, Panel("Children", children)],
         StageName.MUTATION: [newborn, Panel("Mutated children", children)],
-        StageName.REPAIR: [newborn, Panel("Feasible children", children)],
+        StageName.REPAIR: [newborn, Panel(f"{checked} children", children)],
         StageName.EVALUATION: [newborn, Panel("Offspring", scene.offspring)],
         StageName.REPLACEMENT: [
             parents,
@@ -154,6 +160,8 @@ class StageStart(Event):
             return "Rejected children left empty places, so more parents are selected."
         if self.stage == StageName.REPAIR and scene.problem.rejecting:
             return "Each new child is checked against the constraints, and rejected if it fails."
+        if self.stage == StageName.REPAIR and not scene.problem.violation:
+            return "Repair improves each new child, as by a local search."
         if self.stage == StageName.EVALUATION and scene.merging:
             return (
                 "The children are inserted in a multiset, the offspring. Equal children share a "

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import StageName
-from engine.simulation.playback.stages import PRODUCTS, stages_of
+from engine.simulation.playback.stages import PRODUCTS, product_of, stages_of
 from muga_gui import theme
 from muga_gui.widgets.strips import sized, write
 
@@ -95,6 +95,7 @@ class Pipeline(QWidget):
                 self._starts[phase.stage] = first
                 button.done = max(0.0, min(1.0, (playback.index - first + 1) / len(phase.events)))
                 button.caption = phase.title.lower()
+                button.setText(product_of(phase))
         self.buttons[present.stage].setChecked(True)
         self.buttons[StageName.PARENTS].caption = f"generation {playback.generation - 1:,}"
         self.buttons[StageName.EXTINCTION].caption = playback.scene.operator("extinction")

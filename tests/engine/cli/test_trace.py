@@ -72,15 +72,16 @@ def test_bad_input_names_its_cause(muga, arguments, message):
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
-        self.text, self.tags, self.links = "", set(), []
+        self.pieces, self.tags, self.links = [], set(), []
         self.feed(text)
+        self.text = "".join(self.pieces)
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.links += [value for name, value in attributes if name in ("href", "src")]
 
     def handle_data(self, data):
-        self.text += data
+        self.pieces.append(data)
 
 
 def test_the_hand_out_holds_every_event_and_needs_no_other_file(muga, tmp_path):
@@ -104,7 +105,7 @@ def test_a_plug_ins_words_stay_text_in_the_hand_out(muga, tmp_path):
 
 def test_a_large_hand_out_says_what_it_leaves_out():
     setup = engine.load("classroom", {"population.size": 320, "problem.length": 200})
-    page = Page(handout.handout(Playback(engine.Simulation(setup).trace())))
-    assert "20 more rows are not printed" in page.text
-    assert "21 more events are not printed" in page.text
-    assert "The last 72 genes" in page.text
+    page = handout.handout(Playback(engine.Simulation(setup).trace()))
+    assert "20 more rows are not printed" in page
+    assert "21 more events are not printed" in page
+    assert "The last 72 genes" in page
