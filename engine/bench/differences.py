@@ -38,7 +38,7 @@ def distances(encoding: Encoding, first: IntMatrix, second: IntMatrix) -> NDArra
 
 
 def distance_label(encoding: Encoding) -> str:
-    return "distance, with ranges scaled to 1" if isinstance(encoding, Reals) else "genes changed"
+    return "distance (each range is 1)" if isinstance(encoding, Reals) else "genes changed"
 
 
 def novel(outcome: Outcome, known: IntMatrix) -> Flags:

@@ -1,6 +1,7 @@
 """What trials show: a few figures and some charts, as plain data."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -27,6 +28,8 @@ class Chart:
     """Other values of y to compare with, by label."""
     ticks: tuple[str, ...] = ()
     """Names for the values of x."""
+    values: NDArray[Any] = field(default_factory=lambda: np.zeros(0))
+    """What a histogram counts."""
 
 
 @dataclass(frozen=True)
@@ -68,18 +71,31 @@ def ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else np.nan
 
 
-def histogram(title: str, help_: str, x_label: str, y_label: str, values: NDArray[Any]) -> Chart:
-    """Shares of the finite values. Whole numbers get bars that hold equally many of them."""
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return Chart(title, help_, x_label, y_label, values, values)
-    low, high = float(values.min()), float(values.max())
-    if (values == np.round(values)).all() and max(-low, high) < 2**52:
-        width = float(np.ceil((high - low + 1) / _MOST_BARS))
-        start = low - 0.5
+def histogram(title: str, help_: str, x_label: str, values: NDArray[Any]) -> Chart:
+    """Shares of the finite values."""
+    finite = values[np.isfinite(values)]
+    return on_shared_bins([Chart(title, help_, x_label, "share", finite, finite, values=finite)])[0]
+
+
+def on_shared_bins(charts: Sequence[Chart]) -> list[Chart]:
+    """Histograms with bars of one width, so that their heights compare. Others stay as they are.
+
+    One bar is centred on 0, and whole numbers get bars that hold equally many of them.
+    """
+    filled = [chart.values for chart in charts if len(chart.values)]
+    if not filled:
+        return list(charts)
+    low, high = float(min(map(np.min, filled))), float(max(map(np.max, filled)))
+    size = max(-low, high)
+    if size < 2**50 and all((values == np.round(values)).all() for values in filled):
+        width = 2 * np.ceil(((high - low + 1) / _MOST_BARS - 1) / 2) + 1
     else:
-        width = (high - low) / (_BINS - 1) or abs(low) / _BINS
-        start = low - width / 2
-    counts = np.bincount(((values - start) / width).astype(np.int64))
-    centres = start + width * (np.arange(len(counts)) + 0.5)
-    return Chart(title, help_, x_label, y_label, centres, counts / len(values), width=width)
+        width = max(high / _BINS - low / _BINS, size * 1e-9) if high > low else size / _BINS
+
+    def binned(chart: Chart) -> Chart:
+        bins = np.round(chart.values / width).astype(np.int64)
+        counts = np.bincount(bins - bins.min())
+        centres = width * (bins.min() + np.arange(len(counts)))
+        return replace(chart, x=centres, y=counts / len(bins), width=float(width))
+
+    return [binned(chart) if len(chart.values) else chart for chart in charts]

@@ -76,7 +76,7 @@ class ShareTally:
             "Share per row",
             f"Each row's share of the {picked}. A blind draw would give its share of the copies.",
             "row, fittest first",
-            f"share of the {picked}",
+            "share",
             np.arange(len(known)),
             shares[order],
             references={label: values[order] for label, values in references.items()},
@@ -123,7 +123,7 @@ class ShareTally:
             f"A simple population with fitness 1 to {TAKEOVER_SIZE}, under this operator alone: "
             f"the mean of {TAKEOVER_RUNS} runs. It levels off below 1 if the best can be lost.",
             "generation",
-            "share of the best",
+            "the best's share",
             np.arange(TAKEOVER_GENERATIONS + 1),
             takeover_curve(self.rig),
             "line",
@@ -204,12 +204,8 @@ class ExtinctionTally:
         premise = "On a population that never changes."
         waits = np.diff(struck, prepend=-1)
         charts = {
-            "waits": histogram(
-                "Time between extinctions", premise, "generations", "share of events", waits
-            ),
-            "sizes": histogram(
-                "Size of extinctions", premise, "size, 0 to 1", "share of events", severity[struck]
-            ),
+            "waits": histogram("Time between extinctions", premise, "generations", waits),
+            "sizes": histogram("Size of extinctions", premise, "size, 0 to 1", severity[struck]),
         }
         figures = {
             "rate": Figure("Generations struck", len(struck) / len(severity), premise, "share"),

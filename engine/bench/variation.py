@@ -80,16 +80,14 @@ class VariationTally:
             "positions": self._positions(),
             "distance": histogram(
                 f"Distance from the {'nearer ' if self.crossing else ''}parent",
-                "A bar at 0 holds the children that are copies of a parent.",
+                "Shares of the children. The bar at 0 includes those that are copies of a parent.",
                 distance_label(self.encoding),
-                "share of children",
                 distance,
             ),
             "fitness": histogram(
                 "Fitness change",
                 f"Of the first {len(gains):,} children that changed, before any repair.",
                 f"child − {'better ' if self.crossing else ''}parent",
-                "share of changed children",
                 self.evaluator.problem.sign * gains + 0.0,
             ),
         }
@@ -97,7 +95,7 @@ class VariationTally:
         if self.edges:
             kept = np.concatenate(self.edges)
             help_ = "Edges of the child's closed tour that a parent has, in either direction."
-            charts["edges"] = histogram("Edges kept", help_, "edges", "share of children", kept)
+            charts["edges"] = histogram("Edges kept", help_, "edges", kept)
             share = ratio(kept.sum(dtype=float), len(kept) * self.encoding.length)
             figures["edges"] = Figure("Edges kept", share, help_, "share")
         clones = np.concatenate(self.clones)

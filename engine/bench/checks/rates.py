@@ -104,7 +104,7 @@ class Meter:
             float(self._acted.mean()),
             float(self._touched.mean()),
             encoding.length,
-            "".join("x" if flag else "." for flag in self._acted[:30]),
+            "".join("x" if flag else "." for flag in self._acted[:24]),
         )
 
 
@@ -135,7 +135,7 @@ def _own_coins(probe: Probe) -> Finding:
     wrong = next(meter.plain for meter in meters if not meter.satisfies(readings[likelier]))
     measured = wrong.genes if likelier else wrong.acting
     message = _comparison(probe, wrong, likelier) + _likely_cause(wrong.declared, measured)
-    return Check.RATE.failed(message, _example(probe, plain, wrong, likelier))
+    return Check.RATE.failed(message, _example(plain, wrong, likelier))
 
 
 def _looks_per_gene(rates: list[Rate]) -> bool:
@@ -154,7 +154,7 @@ def _stage_coins(probe: Probe) -> Finding:
     # Both measurements err, so this allows twice the error of one.
     due = rate.declared * always.acting
     if not could_be(rate.acting, TRIALS / 4, due, due):
-        return Check.RATE.failed(message, _example(probe, [rate, always], rate))
+        return Check.RATE.failed(message, _example([rate, always], rate))
     idle = f" Called every time, it changes nothing in {1 - always.acting:.0%} of calls."
     if probe.subject.role == "mutation" or _idles_less_when_longer(probe, always):
         return Check.RATE.passed(message + idle)
@@ -163,7 +163,7 @@ def _stage_coins(probe: Probe) -> Finding:
     return Check.RATE.failed(
         f"{message}{idle} The engine already tosses the coin: remove yours, or name its "
         "parameter `probability`.",
-        _example(probe, [rate, always], rate),
+        _example([rate, always], rate),
     )
 
 
@@ -194,17 +194,16 @@ def _likely_cause(declared: float, measured: float) -> str:
     return ""
 
 
-def _example(probe: Probe, rates: list[Rate], wrong: Rate, per_gene: bool = False) -> Example:
+def _example(rates: list[Rate], wrong: Rate, per_gene: bool = False) -> Example:
     if per_gene:
         return tuple(
             (f"at {rate.declared:.3g}", f"{rate.genes * rate.length:.3g} of {rate.length} genes")
             for rate in rates
         )
-    unit = "matings" if probe.subject.role == "crossover" else "children"
     lines = tuple(
         (
             f"at {rate.declared:.3g}",
-            f"{round(rate.acting * TRIALS):,} of {TRIALS:,} {unit} changed",
+            f"{round(rate.acting * TRIALS):,} of {TRIALS:,} changed",
         )
         for rate in rates
     )

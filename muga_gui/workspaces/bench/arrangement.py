@@ -1,0 +1,108 @@
+"""What is on the bench. No Qt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from engine.bench import Sample, Subject, random_sample
+from engine.core.errors import InputError
+from engine.core.problem import Problem
+from engine.core.registry import OPERATOR_ROLES, Component, components
+from engine.simulation.loading import load
+from engine.simulation.setup import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """Each role remembers its operators and its parents."""
+
+    setup: Setup
+    """Its problem is the bench's, and its operators are offered first."""
+    role: str = "crossover"
+    comparing: bool = False
+    seed: int = 0
+    sample_seed: int = 0
+    chosen: Mapping[tuple[str, int], Subject] = field(default_factory=dict)
+    """By role and side. Those that do not fit the problem wait for one that they do."""
+    samples: Mapping[str, Sample] = field(default_factory=dict)
+    """Those that the user has edited or taken from a run."""
+
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem
+
+    @cached_property
+    def offered(self) -> dict[str, Component]:
+        found = components(self.role, self.problem.encoding)
+        return {name: component for name, component in found.items() if name != "none"}
+
+    @cached_property
+    def subjects(self) -> tuple[Subject, ...]:
+        first = self._subject(0, None)
+        return (first, self._subject(1, first)) if self.comparing else (first,)
+
+    @cached_property
+    def sample(self) -> Sample:
+        if self.role in self.samples:
+            return self.samples[self.role]
+        clones = any(subject.counts_clones for subject in self.subjects)
+        return random_sample(self.problem.encoding, self.role, self.sample_seed, clones)
+
+    def _subject(self, side: int, rival: Subject | None) -> Subject:
+        of_run = Subject(self.setup.components[self.role], self.setup.values(self.role))
+        for wish in (self.chosen.get((self.role, side)), None if rival else of_run):
+            if wish and wish.name in self.offered:
+                return _current(wish, self.offered[wish.name])
+        others = (each for name, each in self.offered.items() if not rival or name != rival.name)
+        return Subject.of(next(others, next(iter(self.offered.values()))))
+
+    def with_subject(self, side: int, subject: Subject) -> "Arrangement":
+        return replace(
+            self, role=subject.role, chosen={**self.chosen, (subject.role, side): subject}
+        )
+
+    def with_value(self, side: int, key: str, value: Any) -> "Arrangement":
+        if key == "name":
+            return self.with_subject(side, Subject.of(self.offered[value]))
+        return self.with_subject(side, self.subjects[side].changed(**{key: value}))
+
+    def with_sample(self, sample: Sample) -> "Arrangement":
+        return replace(self, samples={**self.samples, self.role: sample})
+
+    def with_random_sample(self) -> "Arrangement":
+        kept = {role: sample for role, sample in self.samples.items() if role != self.role}
+        return replace(self, samples=kept, sample_seed=self.sample_seed + 1)
+
+    def with_problem_of(self, setup: Setup) -> "Arrangement":
+        same_genes = setup.problem.encoding == self.problem.encoding
+        return replace(self, setup=setup, samples=self.samples if same_genes else {})
+
+    def following(self, old: Setup, new: Setup) -> "Arrangement":
+        """Takes over whatever the run's setup has changed, and keeps the rest."""
+        changed = [role for role in OPERATOR_ROLES if old[role] != new[role]]
+        result = self.with_problem_of(new) if old.problem is not new.problem else self
+        taken = {(role, 0): Subject(new.components[role], new.values(role)) for role in changed}
+        return replace(result, chosen={**result.chosen, **taken})
+
+
+def problem_for(component: Component) -> Setup:
+    """A setup with a plain problem that the operator fits."""
+    setups = (load({"problem": {"name": name}}) for name in ("onemax", "sphere", "tsp"))
+    return next(setup for setup in setups if component.fits(setup.problem.encoding))
+
+
+def _current(subject: Subject, component: Component) -> Subject:
+    """A reloaded plug-in keeps the values that the user gave, if it still takes them."""
+    if component is subject.component:
+        return subject
+    before = subject.component.parameters
+    given = {
+        name: value
+        for name, value in subject.values.items()
+        if name in component.parameters and value != before[name].default
+    }
+    try:
+        return Subject.of(component, **given)
+    except InputError:
+        return Subject.of(component)

@@ -1,0 +1,70 @@
+"""The automatic checks, with what went wrong and an example."""
+
+from collections.abc import Sequence
+from html import escape
+
+from PySide6.QtWidgets import QTextBrowser
+
+from engine.bench import Finding, Report, Verdict
+from muga_gui import theme
+from muga_gui.widgets.text import counted
+
+_MARKS = {Verdict.FAILED: "✕", Verdict.WARNING: "!", Verdict.PASSED: "✓", Verdict.SKIPPED: "–"}
+
+
+class CheckList(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.reports: Sequence[Report] = ()
+        self.setAccessibleName("Checks")
+        self.setToolTip("The checks of `muga check`, made on parents of their own")
+        self.setPlaceholderText("Checking…")
+
+    def show_reports(self, reports: Sequence[Report]) -> None:
+        if list(reports) != list(self.reports):
+            self.reports = reports
+            self.restyle()
+
+    def restyle(self) -> None:
+        self.setHtml("<br>".join(_report(report, side) for side, report in enumerate(self.reports)))
+
+
+def _report(report: Report, side: int) -> str:
+    colours = theme.colours
+    summary, ink = "passes", colours.good
+    if report.failures:
+        summary, ink = f"fails {counted(len(report.failures), 'check')}", colours.bad
+    elif report.warnings:
+        summary, ink = f"passes, with {counted(len(report.warnings), 'warning')}", colours.simple
+    worst_first = sorted(report.findings, key=lambda finding: list(_MARKS).index(finding.verdict))
+    return (
+        f"<div><b style='color:{colours.series[side]}'>{escape(report.component.name)}</b> "
+        f"<b style='color:{ink}'>{summary}</b></div>"
+        f"<table width='100%' cellspacing='0' cellpadding='3' style='margin-top:4px'>"
+        f"{''.join(map(_finding, worst_first))}</table>"
+    )
+
+
+def _finding(finding: Finding) -> str:
+    colours = theme.colours
+    ink = {
+        Verdict.FAILED: colours.bad,
+        Verdict.WARNING: colours.simple,
+        Verdict.PASSED: colours.good,
+    }.get(finding.verdict, colours.muted)
+    grave = finding.verdict in (Verdict.FAILED, Verdict.WARNING)
+    text = f"<div style='font-weight:{600 if grave else 400}'>{finding.check.value}</div>"
+    if finding.message:
+        style = f"white-space:pre-wrap; color:{colours.text if grave else colours.muted}"
+        text += f"<div style='{style}'>{escape(finding.message)}</div>"
+    if finding.example:
+        family = theme.monospace().family()
+        lines = "".join(
+            f"<tr><td style='color:{colours.muted}; padding-right:8px'>{escape(name)}</td>"
+            f"<td style=\"font-family:'{family}'\">{escape(value)}</td></tr>"
+            for name, value in finding.example
+        )
+        text += f"<table cellspacing='0' style='margin-top:4px'>{lines}</table>"
+    ground = f" bgcolor='{colours.bad_ground}'" if finding.failed else ""
+    mark = f"<b style='color:{ink}'>{_MARKS[finding.verdict]}</b>"
+    return f"<tr{ground}><td width='18' align='center'>{mark}</td><td>{text}</td></tr>"

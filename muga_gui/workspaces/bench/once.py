@@ -1,0 +1,43 @@
+"""One application of the operator, drawn as in the step-through."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from engine.simulation.playback.event import Event
+from muga_gui import theme
+from muga_gui.widgets.event_view import EventView
+from muga_gui.widgets.layout import Button, column, fill, label, row
+
+
+class Once(QWidget):
+    """The events of one operator, one at a time."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.events: Sequence[Event] = ()
+        self.place = 0
+        self.view = EventView()
+        self._side, self._name, self._count = side, label(role="heading"), label(role="muted")
+        self.back = Button("", lambda: self.move_by(-1), "The event before", "event-back")
+        self.forward = Button("", lambda: self.move_by(1), "The next event", "event")
+        header = row(self._name, None, self._count, self.back, self.forward)
+        fill(self, column(header, (self.view, 1), margin=4))
+        self.show_events((), "")
+        self.restyle()
+
+    def show_events(self, events: Sequence[Event], name: str) -> None:
+        self.events, self.place = events, 0
+        self._name.setText(name)
+        self.move_by(0)
+
+    def move_by(self, step: int) -> None:
+        count = len(self.events)
+        self.place = max(0, min(self.place + step, count - 1))
+        self.view.show_event(self.events[self.place] if count else None)
+        self._count.setText(f"event {self.place + 1:,} of {count:,}" if count else "no event")
+        self.back.setEnabled(self.place > 0)
+        self.forward.setEnabled(self.place < count - 1)
+
+    def restyle(self) -> None:
+        self._name.setStyleSheet(f"color: {theme.colours.series[self._side]}")
