@@ -82,7 +82,7 @@ class Sample:
     @cached_property
     def known(self) -> Rows:
         """Each genotype once: the parents in their order, then the children that are new."""
-        return joined(self.parents, self.children).regrouped(True)
+        return joined(self.parents, self.children)
 
     def scored(self, scores: Floats) -> "Sample":
         """The same, given a score for each row of `known`."""
@@ -99,13 +99,21 @@ def unscored(genes: IntMatrix, copies: Sequence[int] | Ints | None = None) -> Ro
     counts = np.ones(len(genes), np.int64) if copies is None else np.array(copies, np.int64)
     if counts.shape != (len(genes),):
         raise InputError(f"Give a number of copies for each of the {len(genes)} genotypes.")
-    rows = Rows(genes, counts, np.full(len(genes), np.nan))
-    return rows.regrouped(True) if len(rows) else rows
+    return merged(Rows(genes, counts, np.full(len(genes), np.nan)))
+
+
+def merged(rows: Rows) -> Rows:
+    """Each genotype once, in order. It needs no kernel, so an editor never waits for a compiler."""
+    keys = np.ascontiguousarray(rows.genes).view(f"V{8 * rows.genes.shape[1]}").ravel()
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    copies = np.bincount(groups, rows.copies)[order].astype(np.int64)
+    return Rows(rows.genes[firsts[order]], copies, rows.score[firsts[order]])
 
 
 def joined(first: Rows, second: Rows) -> Rows:
     columns = zip(vars(first).values(), vars(second).values(), strict=True)
-    return Rows(*map(np.concatenate, columns))
+    return merged(Rows(*map(np.concatenate, columns)))
 
 
 def resized(encoding: Encoding, length: int) -> Encoding:

@@ -103,7 +103,7 @@ class ShareTally:
         }
         if subject.role == "replacement":
             figures["children"] = Figure(
-                "Children among survivors",
+                "New survivors",
                 float(shares[len(self.rig.sample.parents) :].sum()),
                 "The share of survivors whose genotype no parent had.",
                 "share",

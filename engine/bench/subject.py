@@ -35,6 +35,10 @@ class Subject:
     def named(cls, role: str, name: str, /, **given: Any) -> "Subject":
         return cls.of(lookup(role, name), **given)
 
+    @classmethod
+    def of_setup(cls, setup: Setup, role: str) -> "Subject":
+        return cls(setup.components[role], setup.values(role))
+
     @property
     def role(self) -> str:
         return self.component.role

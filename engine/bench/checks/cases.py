@@ -83,7 +83,7 @@ class Probe:
         if self.varies:
             extremes = joined(unscored(extreme_genes(encoding), (3, 1)), drawn((1, 1)))
             for parents in (drawn(_COPIES), drawn(_COPIES), drawn(_COPIES), extremes):
-                sample = Sample(encoding, parents.regrouped(True), nobody)
+                sample = Sample(encoding, parents, nobody)
                 yield sample.scored(np.zeros(len(sample.known)))
             return
         shapes = [(landscape, _COPIES, "multiset") for landscape in _LANDSCAPES]

@@ -50,12 +50,22 @@ class Arrangement:
         return random_sample(self.problem.encoding, self.role, self.sample_seed, clones)
 
     def _subject(self, side: int, rival: Subject | None) -> Subject:
-        of_run = Subject(self.setup.components[self.role], self.setup.values(self.role))
+        of_run = Subject.of_setup(self.setup, self.role)
         for wish in (self.chosen.get((self.role, side)), None if rival else of_run):
             if wish and wish.name in self.offered:
                 return _current(wish, self.offered[wish.name])
         others = (each for name, each in self.offered.items() if not rival or name != rival.name)
         return Subject.of(next(others, next(iter(self.offered.values()))))
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a plug-in of this role has come, gone or been reloaded."""
+        return self.offered != replace(self).offered
+
+    @property
+    def problem_is_outdated(self) -> bool:
+        component = self.setup.components["problem"]
+        return components("problem").get(component.name, component) is not component
 
     def with_subject(self, side: int, subject: Subject) -> "Arrangement":
         return replace(
@@ -76,13 +86,15 @@ class Arrangement:
 
     def with_problem_of(self, setup: Setup) -> "Arrangement":
         same_genes = setup.problem.encoding == self.problem.encoding
-        return replace(self, setup=setup, samples=self.samples if same_genes else {})
+        kept = {(role, 0): Subject.of_setup(self.setup, role) for role in OPERATOR_ROLES}
+        samples = self.samples if same_genes else {}
+        return replace(self, setup=setup, samples=samples, chosen={**kept, **self.chosen})
 
     def following(self, old: Setup, new: Setup) -> "Arrangement":
         """Takes over whatever the run's setup has changed, and keeps the rest."""
         changed = [role for role in OPERATOR_ROLES if old[role] != new[role]]
-        result = self.with_problem_of(new) if old.problem is not new.problem else self
-        taken = {(role, 0): Subject(new.components[role], new.values(role)) for role in changed}
+        result = self.with_problem_of(new) if old["problem"] != new["problem"] else self
+        taken = {(role, 0): Subject.of_setup(new, role) for role in changed}
         return replace(result, chosen={**result.chosen, **taken})
 
 

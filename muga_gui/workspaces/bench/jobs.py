@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from engine.bench import Measurements, Report, Subject, apply_once, check_operator, measure
 from engine.bench.evaluator import Evaluator
 from engine.bench.sample import Sample
+from engine.bench.trials import TRIALS
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import Event
 from muga_gui.runner import Post
@@ -61,9 +62,7 @@ class Jobs:
             post(self._bench.show_measured, [*finished, latest], names, whole)
 
         for subject in shown.subjects:
-            measured = measure(
-                subject, shown.problem, sample, seed=shown.seed, progress=tell, cancelled=cancelled
-            )
+            measured = measure(subject, shown.problem, sample, TRIALS, shown.seed, tell, cancelled)
             tell(1.0, measured)
             finished.append(measured)
 

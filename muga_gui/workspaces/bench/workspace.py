@@ -33,6 +33,8 @@ from muga_gui.workspaces.bench.once import Once
 from muga_gui.workspaces.bench.results import Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
 
+_ANY_HEIGHT = (1 << 24) - 1
+
 
 class Bench(Workspace):
     """Every change is tried at once, while this tab is in front."""
@@ -115,13 +117,14 @@ class Bench(Workspace):
         self.failure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.failure.setMargin(6)
         self.failure.hide()
-        results = card((self.pages, 1), (self.failure, 1000), margin=6)
+        results = card((self.pages, 1), (self.failure, 1), margin=6)
         self._middle = middle = Split("bench-middle", (sample, 22), (results, 78), vertical=True)
         checks = card(label("Checks", "heading"), (self.checks, 1))
         fill(self, Split("bench", (self.controls, 18), (middle, 58), (checks, 24)))
         self._show_busy(False)
 
     def _connect(self) -> None:
+        self.session.setup_changed.connect(self._follow_plugins)
         self.controls.role_chosen.connect(lambda role: self._change(role=role))
         self.controls.operator_edited.connect(self._edit_operator)
         self.controls.problem_form.edited.connect(self._edit_problem)
@@ -160,7 +163,7 @@ class Bench(Workspace):
         self.once[1].setVisible(new.comparing)
         self._stale = not self.isVisible()
         if not self._stale:
-            self.failure.hide()
+            self._write_failure("")
             self._show_progress(0)
             self._expiry.start()
             self.runner.start(partial(self._jobs.run, new))
@@ -192,6 +195,13 @@ class Bench(Workspace):
     def hideEvent(self, event: QHideEvent) -> None:
         self._stale |= self.runner.busy
         self.runner.cancel()
+
+    @Slot(object)
+    def _follow_plugins(self, _setup: Setup) -> None:
+        if self.arrangement and self.arrangement.is_outdated:
+            self._change()
+        if self.arrangement and self.arrangement.problem_is_outdated:
+            self._edit_problem("name", self.arrangement.setup["problem.name"])
 
     def _fit_tables(self, role: str) -> None:
         """Roles that work on whole populations have more rows to show, and fewer charts."""
@@ -297,5 +307,10 @@ class Bench(Workspace):
             self.main_window.show_error(error)
             return
         text = error.failure.describe(False) if isinstance(error, PluginError) else str(error)
-        self.failure.setText(text[:1500])
-        self.failure.show()
+        self._write_failure(text[:2000])
+
+    def _write_failure(self, text: str) -> None:
+        """It takes the place of the results."""
+        self.failure.setText(text)
+        self.failure.setVisible(bool(text))
+        self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if text else _ANY_HEIGHT)

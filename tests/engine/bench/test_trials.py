@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -208,3 +209,9 @@ def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind):
 def test_bad_input_is_refused(attempt, words):
     with pytest.raises(engine.InputError, match=words):
         attempt()
+
+
+def test_the_manuals_example_runs(capsys):
+    manual = (Path(__file__).parents[3] / "docs" / "bench.md").read_text("utf-8")
+    exec(manual.partition("```python")[2].partition("```")[0], {})
+    assert capsys.readouterr().out.startswith(("0.74", "0.75"))

@@ -1,0 +1,217 @@
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+
+from engine.bench import Check
+from engine.core.registry import OPERATOR_ROLES, lookup
+from muga_gui.widgets.population_model import Column
+from muga_gui.workspaces.bench import workspace
+from tests.faults import FAULTY, write
+from tests.muga_gui.conftest import PATIENCE
+
+
+@pytest.fixture
+def ready(window, qtbot):
+    """`ready()` opens the bench, waits for its work and returns it."""
+
+    def wait():
+        bench = window.open_workspace("bench")
+        qtbot.waitUntil(lambda: window.session.idle and not bench.runner.busy, timeout=PATIENCE)
+        return bench
+
+    return wait
+
+
+@pytest.fixture
+def few_trials(monkeypatch):
+    monkeypatch.setattr("muga_gui.workspaces.bench.jobs.TRIALS", 4000)
+
+
+def choose(form, name):
+    form.choice.textActivated.emit(name)
+
+
+def type_into(qtbot, field, text):
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+
+
+def edit_cell(qtbot, table, row, column, text):
+    index = table.model().index(row, column)
+    table.edit(index)
+    editor = table.indexWidget(index)
+    assert isinstance(editor, QLineEdit)
+    type_into(qtbot, editor, text)
+    qtbot.wait(50)
+
+
+def figure(bench, key, side=0):
+    return bench.results.measured[side].figures[key].value
+
+
+def load_plugin(window, qtbot, path):
+    with patch("muga_gui.plugins.panel.may_run", return_value=True):
+        window.open_path(path)
+    qtbot.waitUntil(lambda: window.session.idle, timeout=PATIENCE)
+
+
+def test_it_opens_on_the_runs_crossover_measured_and_checked(ready):
+    bench = ready()
+    assert bench.results.measured[0].trials == 100_000
+    assert figure(bench, "changed") == pytest.approx(0.75, abs=0.006)
+    assert list(bench.results.plots) == ["positions", "distance", "fitness"]
+    assert "n-point passes" in bench.checks.toPlainText()
+    assert bench.minimumSizeHint().width() < 1300 and bench.minimumSizeHint().height() < 560
+
+
+@pytest.mark.parametrize(
+    "name", ["repeats_cities", "needs_two_genes", "uses_numpy_random", "never_crosses"]
+)
+def test_a_planted_fault_is_shown_with_its_example(
+    name, window, ready, qtbot, tmp_path, few_trials
+):
+    check, words, source = FAULTY[name]
+    load_plugin(window, qtbot, write(tmp_path, source))
+    role = "mutation" if "mutation" in source else "crossover"
+    window.open_workspace("bench", lookup(role, name.replace("_", "-")))
+    bench = ready()
+    shown, finding = bench.checks.toPlainText(), bench.checks.reports[0][Check[check]]
+    assert "fails 1 check" in shown and words in shown
+    assert finding.failed and finding.example[0][1] in shown
+    assert bench.failure.isVisible() == (name == "repeats_cities") != bool(bench.results.plots)
+
+
+def test_a_wrong_rate_is_seen_and_goes_when_the_file_is_mended(
+    window, ready, qtbot, tmp_path, few_trials
+):
+    source = FAULTY["tosses_twice"][2]
+    load_plugin(window, qtbot, write(tmp_path, source))
+    choose(ready().controls.operator_forms[0], "tosses-twice")
+    bench = ready()
+    assert "is the coin tossed twice?" in bench.checks.toPlainText()
+    assert figure(bench, "changed") == pytest.approx(0.5625, abs=0.03)
+    write(tmp_path, source.replace(" and rng.random() < probability", ""))
+    qtbot.waitUntil(lambda: "tosses-twice passes" in bench.checks.toPlainText(), timeout=PATIENCE)
+    assert figure(ready(), "changed") == pytest.approx(0.75, abs=0.03)
+
+
+def test_an_error_message_stays_text(window, ready, qtbot, tmp_path):
+    source = "@engine.mutation(engine.Bits)\ndef shouts(genes):\n    raise ValueError('<b>x</b>')"
+    load_plugin(window, qtbot, write(tmp_path, source))
+    window.open_workspace("bench", lookup("mutation", "shouts"))
+    assert "ValueError: <b>x</b>" in ready().checks.toPlainText()
+
+
+def test_parents_are_edited_and_bad_input_loses_nothing(window, ready, qtbot):
+    bench = ready()
+    edit_cell(qtbot, bench.parents, 0, Column.GENOTYPE, "0" * 50)
+    edit_cell(qtbot, bench.parents, 1, Column.GENOTYPE, "0" * 45 + "11111")
+    edit_cell(qtbot, bench.parents, 1, Column.COPIES, "3")
+    rates = ready().results.measured[0].charts["positions"].y
+    assert np.isnan(rates).tolist() == [True] * 45 + [False] * 5
+    for column, text, words in (
+        (Column.GENOTYPE, "012", "3 genes"),
+        (Column.COPIES, "0", "from 1"),
+    ):
+        edit_cell(qtbot, bench.parents, 0, column, text)
+        assert words in bench.sample_error.text()
+    assert bench.parents.population.rows.copies.tolist() == [1, 3]
+    assert bench.parents.population.rows.fitness[0] == 0
+    window.commands["Add a random row"].trigger()
+    assert len(bench.arrangement.sample.parents) == 3
+    for _ in range(3):
+        window.commands["Remove the selected rows"].trigger()
+    assert "at least one parent" in bench.sample_error.text()
+    assert "two different parents" in ready().failure.text()
+    window.commands["Random parents"].trigger()
+    assert ready().failure.isHidden() and bench.results.plots
+
+
+def test_two_settings_side_by_side(window, ready, qtbot):
+    ready()
+    window.commands["Two operators side by side"].setChecked(True)
+    second = ready().controls.operator_forms[1]
+    choose(second, "n-point")
+    type_into(qtbot, second.fields["probability"], "0.25")
+    type_into(qtbot, second.fields["cuts"], "0")
+    bench = ready()
+    assert "from 1 to" in second.error.text() and second.fields["cuts"].text() == "1"
+    assert [figure(bench, "changed", side) for side in (0, 1)] == pytest.approx([0.75, 0.25], 0.03)
+    assert len(bench.checks.reports) == 2 and all(view.events for view in bench.once)
+
+
+def test_apply_once_draws_a_new_mating_each_time(window, ready):
+    bench, told = ready(), set()
+    for _ in range(4):
+        window.commands["Apply once"].trigger()
+        event = ready().once[0].events[0]
+        assert event.kind == "mating" and bench.once[0].isVisible()
+        told.add(event.text)
+    assert len(told) > 1
+
+
+def test_every_role_takes_the_runs_population_and_leaves_the_run_alone(
+    window, ready, settle, few_trials
+):
+    window.session.step(5)
+    state = settle(window).snapshot.state
+    for role in OPERATOR_ROLES:
+        choose(ready().controls.role_form, role)
+        window.commands["Take from the run"].trigger()
+        bench = ready()
+        assert np.array_equal(bench.parents.population.rows.genes, state.population.genes)
+        assert bench.offspring.isVisible() == (role == "replacement")
+        assert bench.results.plots and bench.once[0].events and bench.failure.isHidden(), role
+        assert not bench.grab().isNull()
+    window.session.step(0)
+    assert settle(window).snapshot.state == state
+
+
+@pytest.mark.parametrize(
+    ("problem", "values", "operator", "plots"),
+    [
+        ("himmelblau", {}, "multiset-blend", {"cloud", "clones"}),
+        ("sphere", {"dimensions": 1}, "blend", {"cloud"}),
+        ("mz1", {}, "uniform", {"cloud"}),
+        ("tsp", {}, "order", {"edges"}),
+    ],
+)
+def test_each_encoding_gets_its_charts(problem, values, operator, plots, window, ready, few_trials):
+    choose(ready().controls.problem_form, problem)
+    for key, value in values.items():
+        ready().controls.problem_form.edited.emit(key, value)
+    choose(ready().controls.operator_forms[0], operator)
+    assert set(ready().results.plots) == {"positions", "distance", "fitness"} | plots
+    assert not ready().grab().isNull()
+    assert window.session.setup["problem.name"] == "knapsack"
+
+
+def test_it_follows_the_runs_setup_and_rests_while_hidden(window, ready, settle):
+    bench = ready()
+    window.open_workspace("simulate")
+    window.session.change({"crossover.probability": 0.5})
+    settle(window)
+    assert not bench.runner.busy and figure(bench, "declared") == 0.75
+    assert figure(ready(), "declared") == 0.5
+
+
+def test_slow_trials_stop_on_request(window, ready, qtbot, tmp_path):
+    load_plugin(window, qtbot, write(tmp_path, FAULTY["always_hangs"][2]))
+    bench = ready()
+    bench.receive(lookup("mutation", "always-hangs"))
+    qtbot.waitUntil(lambda: not bench.results.plots)
+    window.commands["Stop the trials"].trigger()
+    assert not bench.runner.busy
+    choose(bench.controls.operator_forms[0], "one-bit")
+    assert figure(ready(), "distance") == 1
+
+
+def test_the_results_are_exported(window, ready, tmp_path, monkeypatch):
+    ready()
+    monkeypatch.setattr(workspace, "ask_save_path", lambda *_: tmp_path / "bench.svg")
+    window.commands["Export the results"].trigger()
+    assert "<svg" in (tmp_path / "bench.svg").read_text()
