@@ -134,8 +134,11 @@ def takeover_curve(model: Rig) -> Floats:
     """The best individual's share of each generation. Children are copies of every parent."""
     rng = np.random.default_rng(model.setup.seed)
     encoding = resized(model.sample.encoding, _TAKEOVER_LENGTH)
-    genes, ranks = random_genes(encoding, TAKEOVER_SIZE, rng), np.arange(TAKEOVER_SIZE) + 1.0
-    scores = ranks if model.sample.goal == "max" else -ranks[::-1]
+    genes, ranks = (
+        random_genes(encoding, TAKEOVER_SIZE, rng),
+        np.arange(1, TAKEOVER_SIZE + 1, dtype=np.float64),
+    )
+    scores: Floats = ranks if model.sample.goal == "max" else -ranks[::-1]
 
     def sample_of(counts: Ints) -> Sample:
         rows = Rows(genes[counts > 0], counts[counts > 0], scores[counts > 0])
@@ -192,7 +195,7 @@ class RescalingTally:
 class ExtinctionTally:
     """A trial is a generation in which the population stays as it is."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self) -> None:
         self.severities: list[Floats] = []
 
     def add(self, outcome: Outcome) -> None:

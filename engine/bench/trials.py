@@ -49,9 +49,12 @@ def measure(
     tally: Tally
     if subject.role in VARIATION_ROLES:
         tally = VariationTally(rig, evaluator)
+    elif subject.role == "rescaling":
+        tally = RescalingTally(rig)
+    elif subject.role == "extinction":
+        tally = ExtinctionTally()
     else:
-        kinds = {"rescaling": RescalingTally, "extinction": ExtinctionTally}
-        tally = kinds.get(subject.role, ShareTally)(rig)
+        tally = ShareTally(rig)
     rounds, reported = -(-trials // rig.trials_per_round), time.monotonic()
     for outcome in rig.batches(rounds):
         tally.add(outcome)

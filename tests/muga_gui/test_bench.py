@@ -19,6 +19,7 @@ def ready(window, qtbot):
 
     def wait():
         bench = window.open_workspace("bench")
+        qtbot.waitUntil(bench.isVisible)
         qtbot.waitUntil(lambda: window.session.idle and not bench.runner.busy, timeout=PATIENCE)
         return bench
 
@@ -76,7 +77,7 @@ def test_a_planted_fault_is_shown_with_its_example(
 ):
     check, words, source = FAULTY[name]
     load_plugin(window, qtbot, write(tmp_path, source))
-    role = "mutation" if "mutation" in source else "crossover"
+    role = "mutation" if "engine.mutation" in source else "crossover"
     window.open_workspace("bench", lookup(role, name.replace("_", "-")))
     bench = ready()
     shown, finding = bench.checks.toPlainText(), bench.checks.reports[0][Check[check]]

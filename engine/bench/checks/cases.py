@@ -18,10 +18,12 @@ from engine.simulation.state import Rows
 
 EXAMPLE_LENGTH = 8
 
+Fitness = tuple[Literal["max", "min"], tuple[float, ...]]
+
 # Dealt into a pool, these end with a genotype that mates with itself.
 _COPIES = (5, 3, 1, 1, 1, 1)
 # Goal and fitness: ordinary, minimised, negative, mixed, equal, zero, and all but equal.
-_LANDSCAPES: tuple[tuple[Literal["max", "min"], tuple[float, ...]], ...] = (
+_LANDSCAPES: tuple[Fitness, ...] = (
     ("max", (3, 8, 1, 5, 13, 2, 7, 4, 11, 6, 9, 10)),
     ("min", (3, 8, 1, 5, 13, 2, 7, 4, 11, 6, 9, 10)),
     ("max", (-3, -8, -1, -5, -13, -2, -7, -4, -11, -6, -9, -10)),
@@ -86,6 +88,7 @@ class Probe:
                 sample = Sample(encoding, parents, nobody)
                 yield sample.scored(np.zeros(len(sample.known)))
             return
+        shapes: list[tuple[Fitness, tuple[int, ...], str]]
         shapes = [(landscape, _COPIES, "multiset") for landscape in _LANDSCAPES]
         shapes += [(_LANDSCAPES[0], copies, "multiset") for copies in ((1,), (6,), (1, 1))]
         shapes += [(_LANDSCAPES[1], copies, "simple") for copies in (_COPIES, (1,))]

@@ -89,7 +89,7 @@ def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> F
             return Check.OPTIMUM.failed(
                 f"A genotype beats the declared optimum, {problem.optimum:.10g}. "
                 f'Is goal="{problem.goal}" right?',
-                _example(problem, genes, row, scores),
+                _example(problem, genes, int(row), scores),
             )
     return Check.OPTIMUM.passed()
 
