@@ -9,6 +9,8 @@ from engine.core.run import Run
 from engine.core.trace import Note
 from engine.operators.roles import crossover
 
+MAX_CUTS = 1000  # drawing different ones takes time in the square of their number
+
 
 @kernel
 def _cut_at(first: BitString, second: BitString, run: Run, cut: int) -> None:
@@ -21,7 +23,7 @@ def n_point(
     first: BitString,
     second: BitString,
     run: Run,
-    cuts: Annotated[int, Param("Cut points, all different.", 1, 1000)] = 1,
+    cuts: Annotated[int, Param("Cut points, all different.", 1, MAX_CUTS)] = 1,
 ) -> None:
     """Cut both parents at the same random points, and swap every other piece."""
     gaps = first.length - 1
@@ -54,7 +56,7 @@ def midpoint(first: BitString, second: BitString, run: Run) -> None:
 @crossover(Bits)
 def multiset_n_point(first: BitString, second: BitString, run: Run, clone: int) -> None:
     """Two rows mate once for each pair of copies, and the k-th mating makes k cuts."""
-    n_point(first, second, run, clone)
+    n_point(first, second, run, min(clone, MAX_CUTS))
 
 
 @crossover(Bits)
@@ -69,7 +71,7 @@ def mixed(
     second: BitString,
     run: Run,
     uniform_share: Annotated[float, Param("Share of the matings that are uniform.", 0, 1)] = 0.5,
-    cuts: Annotated[int, Param("Cut points of the others.", 1, 1000)] = 2,
+    cuts: Annotated[int, Param("Cut points of the others.", 1, MAX_CUTS)] = 2,
 ) -> None:
     """Uniform crossover for some pairs and n-point for the rest.
 
