@@ -1,13 +1,13 @@
 """Giving a setup, and a run that has begun, the plug-in code that was loaded last."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from engine.core.registry import Component
+from engine.core.registry import ROLES
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import plugins, plugins_in
@@ -19,18 +19,28 @@ def with_current_code(setup: Setup) -> Setup:
     return with_code(setup, {plugin.key: plugin for plugin in plugins()})
 
 
-def with_code(setup: Setup, versions: Mapping[str, Component]) -> Setup:
+def successors(before: Sequence[Plugin], after: Sequence[Plugin]) -> dict[Plugin, Plugin]:
+    """Each component's new version. If one of a role left and one came, it was renamed."""
+    found = {old: new for old in before for new in after if old.key == new.key}
+    for role in ROLES:
+        left = [old for old in before if old.role == role and old not in found]
+        came = [new for new in after if new.role == role and new not in found.values()]
+        if len(left) == len(came) == 1:
+            found[left[0]] = came[0]
+    return found
+
+
+def with_code(setup: Setup, versions: Mapping[str, Plugin]) -> Setup:
     """The setup with these versions of its plug-ins; the setup itself if it has them already.
 
     A parameter that was left at its default follows the new default, and one that is gone goes.
-    A function that is gone, or renamed, keeps its old code.
+    A component that has no version there keeps its code.
     """
     held, document = setup.plugins, setup.document()
-    for key, old in held.items():
-        new = versions.get(key, old)
-        if new is not old:
-            held[key] = new
-            document[old.role] = {"name": old.name} | {
+    for key, old in setup.plugins.items():
+        if (new := versions.get(key)) and new is not old:
+            held[new.key] = new
+            document[old.role] = {"name": new.name} | {
                 name: value
                 for name, value in setup.values(old.role).items()
                 if name in new.parameters and not _is_default(value, old.parameters[name].default)

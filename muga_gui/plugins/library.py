@@ -2,20 +2,20 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from engine.core.errors import InputError
-from engine.core.registry import Component
 from engine.plugins.components import Plugin
 from engine.plugins.interrupting import interrupt
-from engine.plugins.loading import load_plugin, plugins_in, unload_plugin
+from engine.plugins.loading import load_plugin, plugins, plugins_in, unload_plugin
 from engine.plugins.source import Source
 from engine.simulation.old_and_new import Comparison, compare
-from engine.simulation.reloading import can_continue, with_code, with_current_code
+from engine.simulation.reloading import can_continue, successors, with_code, with_current_code
 from engine.simulation.setup import Setup
 from muga_gui.experiment import Experiment
 from muga_gui.window import Window
@@ -47,7 +47,7 @@ class Library(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
-        self._earlier: dict[str, Component] = {}
+        self._earlier: dict[str, Plugin] = {}
         self._thread = 0
         # Files of earlier launches are listed, and wait to be asked for.
         remembered = window.settings.value(_FILES, [], list)
@@ -71,12 +71,15 @@ class Library(QObject):
         def work(_: Experiment) -> tuple[list[Plugin], list[Plugin]]:
             return plugins_in(path), load_plugin(path)
 
-        def done(versions: tuple[list[Plugin], list[Plugin]]) -> None:
-            before, file.components = versions
+        def done(loaded: tuple[list[Plugin], list[Plugin]]) -> None:
+            before, file.components = loaded
             file.error = None
-            self._earlier |= {plugin.key: plugin for plugin in before}
+            became = successors(before, file.components)
+            self._earlier |= {new.key: old for old, new in became.items()}
+            versions = {each.key: each for each in plugins()}
+            versions |= {old.key: new for old, new in became.items()}
             self._offer_again()
-            self._session.submit(_take_current_code, taken, notice=_RUNNING)
+            self._session.submit(partial(_take, versions), taken, notice=_RUNNING)
 
         def taken(recoded: bool) -> None:
             self.loaded.emit(file, recoded)
@@ -163,11 +166,11 @@ def _is_loaded_text(file: PluginFile) -> bool:
         return False
 
 
-def _take_current_code(run: Experiment) -> bool:
+def _take(versions: Mapping[str, Plugin], run: Experiment) -> bool:
     if not run.started:
         return False
     timeline = run.timeline
-    old, new = timeline.setup, with_current_code(timeline.setup)
+    old, new = timeline.setup, with_code(timeline.setup, versions)
     if new is old:
         return False
     if (timeline.branch.end or timeline.revision) and can_continue(old, new):

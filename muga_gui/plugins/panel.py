@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QTabWidget
 
 from engine.core.errors import InputError
 from engine.plugins.errors import LoadError, PluginError
+from engine.plugins.loading import plugins
 from engine.plugins.needs import Need, PluginNeeded
 from engine.plugins.templates import write_template
 from engine.simulation.reloading import with_current_code
@@ -236,7 +237,11 @@ class PluginPanel(QDialog):
         self._show_file()
         if self.tabs.currentIndex() == _ERROR and self._error is None:
             self.tabs.setCurrentIndex(_COMPONENTS)
-        if mended and mended.unstarted:
+        used = self._session.setup.plugins if self._session.setup else {}
+        if gone := used.keys() - {plugin.key for plugin in plugins()}:
+            names = Need(None, "", tuple(sorted(gone))).names
+            notices.show_error(f"The run keeps the old code of {names}, which no file defines now.")
+        elif mended and mended.unstarted:
             self._start_again(mended.unstarted)
         elif mended and recoded:
             notices.show_info(f"Reloaded {file.path.name}.", ("Continue", self._session.run))

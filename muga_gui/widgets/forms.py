@@ -49,6 +49,7 @@ class TableForm(QWidget):
     def show_component(
         self, offered: Mapping[str, Component], chosen: Component, values: Mapping[str, Any]
     ) -> None:
+        offered = {**offered, chosen.name: chosen}  # a plug-in may have gone from its file
         self.choice.offer({name: component.summary for name, component in offered.items()})
         self.choice.show_value(chosen.name)
         self.choice.setToolTip(tooltip(" ".join(chosen.description.split()) or chosen.name))

@@ -152,6 +152,17 @@ def test_old_and_new_code_are_shown_side_by_side(window, panel, settle, save):
     assert window.session.frame.generation == 0
 
 
+def test_the_run_follows_a_renamed_function_and_tells_of_a_deleted_one(window, panel, settle, save):
+    save(GOOD)
+    panel.use()
+    window.session.step(2)
+    save(GOOD.replace("def mine", "def better"))
+    assert (window.session.setup["mutation.name"], window.session.frame.generation) == ("better", 2)
+    save(FITNESS)
+    assert "keeps the old code of the mutation 'better'" in window.notices.text
+    assert window.findChild(SetupPanel).forms["mutation"].choice.currentText() == "better"
+
+
 def test_a_file_that_fails_is_listed_and_its_last_good_code_stays(window, panel, save):
     save(GOOD)
     save(GOOD + "def <b>broken(")
@@ -216,3 +227,9 @@ def test_an_endless_loop_is_interrupted_from_the_menu(window, panel, settle, sav
     qtbot.waitUntil(panel.library.interrupt, timeout=60_000)
     assert settle(window).generation == 0
     assert "while True" in panel.failure.code.marked_text
+
+
+def test_an_operator_goes_from_the_panel_to_the_bench(window, panel, save):
+    save(GOOD)
+    panel.bench()
+    assert window.workspace_name == "bench"
