@@ -43,7 +43,13 @@ class Comparison:
         return {stage: _differing(old.get(stage), new.get(stage)) for stage in stages}
 
     @property
+    def is_complete(self) -> bool:
+        return not (self.old.failure or self.new.failure)
+
+    @property
     def first_difference(self) -> StageName | None:
+        if not self.is_complete:
+            return None
         return next((stage for stage, rows in self.differing.items() if rows.any()), None)
 
     @property

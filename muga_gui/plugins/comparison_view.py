@@ -159,7 +159,7 @@ class ComparisonView(QWidget):
         while self.stages.count():
             self.stages.removeTab(0)
         for stage, differing in comparison.differing.items():
-            count = f" ({differing.sum():,})" if differing.any() else ""
+            count = f" ({differing.sum():,})" if comparison.is_complete and differing.any() else ""
             place = self.stages.addTab(f"{stage.capitalize()}{count}")
             self.stages.setTabToolTip(place, f"The rows after {stage}, and how many of them differ")
             if stage == comparison.first_difference:

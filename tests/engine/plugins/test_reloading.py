@@ -80,7 +80,7 @@ def test_another_encoding_is_another_run(plugin, timeline):
         ("    return genes\n", "    rng.random(9)\n    return genes\n", None, "exactly the same"),
         ("length=1", "length=2", "mutation", "first differ after mutation"),
         ("genes.sum()", "genes.sum() + 1", "evaluation", "first differ after evaluation"),
-        ("return genes\n", "return 1 / 0\n", "selection", "new code fails in generation 7"),
+        ("return genes\n", "return 1 / 0\n", None, "new code fails in generation 7"),
     ],
 )
 def test_old_and_new_code_differ_only_where_the_code_does(
