@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QMenu
 
+from engine.core.limits import MAX_COUNT
 from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.timeline import Timeline
 from muga_gui.experiment import Experiment
@@ -22,7 +23,7 @@ def install(window: Window) -> None:
         ("Previous &mark", "Alt+Left", lambda: bar.jump(-1)),
         ("Ne&xt mark", "Alt+Right", lambda: bar.jump(1)),
         ("Go &to generation…", "Ctrl+G", bar.ask_generation),
-        ("Go to the &latest", "Alt+End", lambda: session.frame and session.seek(session.frame.end)),
+        ("Go to the &latest", "Alt+End", lambda: session.seek(MAX_COUNT)),
     ):
         window.commands.add("Run", text, keys, slot, group=6)
 

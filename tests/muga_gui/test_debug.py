@@ -1,8 +1,9 @@
 import math
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDialogButtonBox
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QToolTip
 
 from muga_gui.widgets.individual_dialog import IndividualDialog
 from muga_gui.widgets.timeline_bar import marks_of
@@ -89,7 +90,9 @@ def test_a_row_of_simulate_is_explained_down_to_its_events(window, debug, settle
     tree = why.ancestors.ancestry
     assert (tree.ancestors[0].genes == genes).all() and window.workspace_name == "debug"
     assert why.events.item(0).text().startswith("Tournament") and why.event_view.figure
-    assert not why.ancestors.grab().isNull()
+    over = QPoint(why.ancestors.viewport().width() - 6, 8)
+    QApplication.sendEvent(why.ancestors.viewport(), QHelpEvent(QEvent.Type.ToolTip, over, over))
+    assert f"Gene 49 comes from {tree.origins[tree.origin_of_gene[49]]}" in QToolTip.text()
     why.ancestors.setCurrentRow(2)
     until(lambda: why.birth.events)
     why.visit()

@@ -96,6 +96,7 @@ class Births:
     def __init__(self, past: Past, progress: Progress = lambda _: None) -> None:
         self._timeline = Timeline(past.setup)
         self._stretches, self._progress = self._timeline.branch.stretches, progress
+        self._lifetimes: dict[bytes, list[tuple[Moment, Moment]]] = {}
 
     def snapshot(self, generation: int) -> Snapshot:
         self._go(self.moment(generation))
@@ -113,6 +114,12 @@ class Births:
 
     def entered(self, genes: Ints, now: Moment) -> Moment:
         """Since when it has been in the population without a break, as far as can be replayed."""
+        spans = self._lifetimes.setdefault(genes.tobytes(), [])
+        if not (known := [first for first, last in spans if first <= now <= last]):
+            spans.append((self._search(genes, now), now))
+        return known[0] if known else spans[-1][0]
+
+    def _search(self, genes: Ints, now: Moment) -> Moment:
         timeline, high = self._timeline, now.generation
         schema = timeline.setup.problem.encoding.text(genes)
         timeline.breakpoints = [Breakpoint("enters", schema=schema)]

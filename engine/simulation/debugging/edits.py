@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def _put(timeline: Timeline, row: int, genotype: Genotype, copies: int, what: st
     if not 1 <= copies <= most:
         raise InputError(f"Copies must be from 1 to {most:,}, not {copies:,}.")
     twins = rows_holding(rows, genes)
-    new = genes, copies, rows.score[twins[0]] if len(twins) else np.nan
+    new: tuple[Any, ...] = genes, copies, rows.score[twins[0]] if len(twins) else np.nan
     parts = zip(vars(rows).values(), new, strict=True)
     edited = Rows(*(np.concatenate((old[:row], [one], old[row + 1 :])) for old, one in parts))
     trial = Simulation(setup, replace(state, population=edited)).snapshot()

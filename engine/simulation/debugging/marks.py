@@ -3,8 +3,9 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core.structs import FloatMatrix, Ints
+from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.simulation.statistics import COLUMNS
 
 MARKED_COLUMNS = {"improvement": "best_ever", "extinction": "extinctions"}
@@ -25,7 +26,7 @@ def changes(history: tuple[FloatMatrix, ...], column: str, most: int | None = No
     for table in history:
         values = table[line]
 
-        def moved(first: Ints, last: Ints, values: FloatMatrix = values) -> Ints:
+        def moved(first: Ints, last: Ints, values: Floats = values) -> NDArray[np.bool_]:
             return np.asarray((values[first] != values[last]) & ~np.isnan(values[last]))
 
         low = np.arange(0, len(values) - 1, stride)

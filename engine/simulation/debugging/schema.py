@@ -26,14 +26,13 @@ class Schema:
     def parse(cls, text: str, encoding: Encoding) -> "Schema":
         """A genotype in which `*` is any gene. A final `*` stands for all the remaining genes."""
         genes = encoding.split(text)
-        if genes[-1:] == [ANY]:
-            genes += [ANY] * (encoding.length - len(genes))
-        if len(genes) != encoding.length:
-            cure = f" End it with {ANY} to leave the rest open." * (len(genes) < encoding.length)
+        lacking = encoding.length - len(genes)
+        if lacking < 0 or (lacking and genes[-1:] != [ANY]):
+            cure = f" End it with {ANY} to leave the rest open." * (lacking > 0)
             raise _refusal(text, f"it has {len(genes)} genes, not {encoding.length}.{cure}")
-        fixed = np.array(genes) != ANY
+        fixed, values = np.pad(np.array(genes) != ANY, (0, lacking)), np.zeros(encoding.length)
         try:
-            values = np.array(np.where(fixed, genes, "0"), float)
+            values[fixed] = [float(gene) for gene in genes if gene != ANY]
         except ValueError:
             raise _refusal(text, f"each gene must be a number or {ANY}.") from None
         if isinstance(encoding, Reals):

@@ -251,7 +251,9 @@ def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
 def _record(kind: type[T], given: dict[str, Any]) -> T:
     """A dataclass from JSON. Keys that a later release has added are passed over."""
     types: dict[str, Any] = {each.name: each.type for each in fields(kind)}  # type: ignore[arg-type]
-    wanted = {name: int | float if each is float else each for name, each in types.items()}
+    wanted: dict[str, Any] = {
+        name: int | float if each is float else each for name, each in types.items()
+    }
     return kind(**{key: _typed(given[key], wanted[key]) for key in given if key in wanted})
 
 

@@ -32,6 +32,7 @@ from muga_gui.widgets.text import counted, number, tooltip
 
 _OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER)
 _MOST_COLUMNS = 2000
+_SMOOTHING = QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 Index = QModelIndex | QPersistentModelIndex
 
@@ -172,6 +173,7 @@ class AncestryView(QListWidget):
         strength = 0.35 + 0.65 * shades(self._encoding, ancestor.genes)[shown, np.newaxis]
         ground = np.array(QColor(colours.surface).getRgb(), float)
         pixels = (ground + strength * (ink - ground)).round().astype(np.uint8).tobytes()
+        painter.setRenderHints(_SMOOTHING, False)
         painter.drawImage(area, QImage(pixels, len(shown), 1, QImage.Format.Format_RGBA8888))
         width = area.width() / length
         if width >= 5:

@@ -31,7 +31,10 @@ class BranchPanel(QWidget):
         super().__init__()
         self._session = session
         self._outline: object = None
-        self.tree = QTreeWidget(rootIsDecorated=False, indentation=12, itemsExpandable=False)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(12)
         self.tree.setHeaderLabels(["Branch", "Generation", "Best"])
         self.tree.setAccessibleName("Branches")
         self.tree.setToolTip("Click a branch to show it, or an edit to go there")

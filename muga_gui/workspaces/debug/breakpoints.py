@@ -54,6 +54,7 @@ class BreakpointPanel(QWidget):
         self.value.setAccessibleName("Threshold, position or schema")
         self.value.returnPressed.connect(self.add)
         self.error = label(role="error", wrap=True)
+        self._hint = label("No breakpoint yet. Choose a condition, then Add.", "muted", wrap=True)
         self.list = QListWidget()
         self.list.setAccessibleName("Breakpoints")
         self.list.setToolTip("Clear a box to keep a breakpoint without pausing on it")
@@ -64,7 +65,10 @@ class BreakpointPanel(QWidget):
         self._remove = Button("", self.remove, "Remove the selected breakpoint", "trash")
         self._remove.setEnabled(False)
         heading = row(label("Pause when", "heading"), None, add, self._remove)
-        fill(self, card(heading, self.condition, self._details, self.error, (self.list, 1)))
+        fill(
+            self,
+            card(heading, self.condition, self._details, self.error, self._hint, (self.list, 1)),
+        )
         self.condition.currentIndexChanged.connect(self._show_form)
         self._show_form()
 
@@ -86,6 +90,7 @@ class BreakpointPanel(QWidget):
                     item.setIcon(theme.icon("flag", theme.colours.bad))
             self.list.setCurrentRow(min(max(0, current), len(breakpoints) - 1))
         self._remove.setEnabled(bool(breakpoints))
+        self._hint.setVisible(not breakpoints)
 
     @Slot()
     def add(self) -> None:

@@ -65,7 +65,7 @@ class Inquiry(QWidget):
 
     def _stop(self) -> None:
         self.cancel()
-        self.stopped.emit("Cancelled.")
+        self.stopped.emit("The replay was cancelled.")
 
     @Slot(object)
     def _fail(self, error: Exception) -> None:

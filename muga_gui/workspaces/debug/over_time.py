@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Slot
 from PySide6.QtGui import QColor, QCursor, QHideEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QToolTip, QWidget
 
+from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix, Ints
 from engine.simulation.branches import Past
@@ -47,6 +48,14 @@ class Findings:
     survey: Survey
     takeover: Takeover
     alleles: FloatMatrix
+
+
+def _example_schema(found: Survey) -> str:
+    """The first genes of the latest best row."""
+    rows, encoding = found.populations[-1], found.encoding
+    genes = encoding.split(encoding.text(rows.genes[rows.score.argmax()]))
+    start, gap = (genes[:4], "") if isinstance(encoding, Bits) else (genes[:1], " ")
+    return gap.join(start + ["*"] * min(4, len(genes) - len(start)))
 
 
 class TimePlot(Plot):
@@ -86,7 +95,7 @@ class OverTimePanel(QWidget):
         self.outcomes: Outcomes | None = None
         self._zoom: tuple[int, int] | None = None
         self._sampled: object = None
-        self._run_number = 0
+        self._run_number, self._suggested = 0, ""
         self.inquiry = Inquiry(session)
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self._sample)
@@ -187,6 +196,9 @@ class OverTimePanel(QWidget):
 
         def show(findings: Findings) -> None:
             self.findings = findings
+            if not self.schema.isModified() and self.schema.text() in ("", self._suggested):
+                self._suggested = _example_schema(findings.survey)
+                self.schema.setText(self._suggested)
             self._show_span()
             self._draw_populations()
             self._draw_schema()
@@ -260,7 +272,7 @@ class OverTimePanel(QWidget):
             plot.draw([], 1)
             plot.set_legend([("none in these samples", colours.faint, False)] * bool(self.outcomes))
             return
-        inks = colours.good, colours.series[4], theme.tint(colours.bad, 0.55), colours.border
+        inks = colours.good, colours.series[4], theme.tint(colours.bad, 0.55).name(), colours.border
         bred = totals > 0
         plot.stack(self.outcomes.generations[bred], counts[:, bred] / totals[bred], inks)
         shares = 100 * counts.sum(axis=1) / totals.sum()

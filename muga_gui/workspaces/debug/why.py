@@ -1,5 +1,7 @@
 """Why is this here? The population, a row's ancestors, and the birth of any of them."""
 
+from collections import Counter
+
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Slot
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QWidget
@@ -20,18 +22,22 @@ from muga_gui.workspaces.debug.ancestry_view import AncestryView
 from muga_gui.workspaces.debug.inquiry import Inquiry
 
 FIRST_BIRTHS, MOST_BIRTHS = 30, 1920
-_KEY = "A colour for each ancestor that supplied genes. Yellow: mutated. Grey: not passed on."
+_KEY = "A colour for each supplying ancestor. Yellow: made by an operator. Grey: not passed on."
+
+_UNBRED: dict[tuple[Cause, ...], str] = {
+    (Cause.FOUNDER,): "It has been in the population since the run began, and has no parents.",
+    (Cause.EDIT,): "It was put in the population by hand, and has no parents.",
+    (Cause.EXTINCTION,): "It came in after an extinction made by hand, and has no parents.",
+    (Cause.UNKNOWN,): "It was here by this generation. The steps before cannot be replayed.",
+}
 
 
 def shares_of(tree: Ancestry) -> str:
     """How many genes each cause supplied."""
-    causes = [tree.origins[place].cause for place in tree.origin_of_gene.tolist()]
-    named = {Cause.EARLIER: "further back"}
-    return "Genes: " + ", ".join(
-        f"{causes.count(cause):,} from {named.get(cause, cause)}"
-        for cause in Cause
-        if cause in causes
-    )
+    counts = Counter(tree.origins[place].cause for place in tree.origin_of_gene.tolist())
+    named = {Cause.EARLIER: "further back", Cause.FOUNDER: "founders"}
+    parts = (f"{genes:,} from {named.get(cause, cause)}" for cause, genes in counts.most_common())
+    return f"Genes: {', '.join(parts)}"
 
 
 def _changes_genes(event: Event) -> bool:
@@ -70,7 +76,7 @@ class WhyPanel(QWidget):
         self.events.currentRowChanged.connect(self._show_event)
         self.event_view = EventView()
         self.summary, self.story = LiveLabel("Ancestry"), LiveLabel("Birth")
-        self.inquiry.stopped.connect(self.summary.set_text)
+        self.inquiry.stopped.connect(self._show_stop)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -166,6 +172,11 @@ class WhyPanel(QWidget):
 
         self.inquiry.ask(lambda past, progress: ancestry(past, *subject, births, progress), show)
 
+    @Slot(str)
+    def _show_stop(self, reason: str) -> None:
+        self.summary.set_text("")
+        self.event_view.show_text(reason)
+
     @Slot(int)
     def _choose_ancestor(self, line: int) -> None:
         tree = self.ancestors.ancestry
@@ -184,7 +195,7 @@ class WhyPanel(QWidget):
         with QSignalBlocker(self.events):
             self.events.clear()
             self.events.addItems([_listed(event) for event in events])
-        self.event_view.show_event(None)
+        self.event_view.show_text(_UNBRED.get(birth.causes[:1], "") if birth else "")
         telling = [n for n, event in enumerate(events) if _changes_genes(event)]
         self.events.setCurrentRow(telling[0] if telling else 0)
         self._visit.setEnabled(birth is not None)

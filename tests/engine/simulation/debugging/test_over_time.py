@@ -29,6 +29,7 @@ def test_takeover_and_schema_share_count_the_real_population(preset):
         assert takeover.copies[:, sample].tolist() == [*named, held.total() - sum(named)]
         matching = sum(n for genotype, n in held.items() if genotype[1] + genotype[3] == "10")
         assert shares[sample] == matching / held.total()
+        assert found.alleles()[sample] == pytest.approx(now.ones / held.total())
 
 
 @pytest.mark.parametrize("kind", ["simple", "multiset"])

@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.simulation.debugging import edits
 from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.saved.writing import save
 from engine.simulation.timeline import Timeline
@@ -97,3 +99,35 @@ def test_a_saved_run_keeps_its_problem_and_seed_unless_started_afresh(muga, tmp_
     assert status == 2 and "afresh" in error
     status, output, _ = muga("run", path, "--set", setting, "--afresh", "--json")
     assert status == 0 and json.loads(output)["generations"] == 5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_state_survives_any_mix_of_edits_branching_and_reopening(tmp_path, seed):
+    chance, path = random.Random(seed), tmp_path / "run.muga"
+    timeline = Timeline(engine.load("mga-royal-road", {"population.size": 9}))
+    seen = {"Main": {0: timeline.snapshot().state}}
+    changes = {"population.kind": ("simple", "multiset"), "population.size": (4, 9, 30)}
+    for _ in range(120):
+        move, old = chance.randrange(8), timeline.branch.name
+        if move < 3:
+            timeline.advance(1)
+        elif move == 3:
+            branch = chance.choice(timeline.branches)
+            timeline.seek(chance.choice((branch.end, chance.randint(0, branch.end))), branch)
+        elif move == 4:
+            save(timeline.past(), path)
+            timeline = Timeline(engine.load(path))
+        elif move == 5:
+            key = chance.choice(list(changes))
+            timeline.edit(setup=timeline.setup.changed({key: chance.choice(changes[key])}))
+        elif move == 6:
+            edits.insert(timeline, chance.choices((0, 1), k=64), chance.choice((1, 50)))
+        else:
+            timeline.extinguish()
+        now, state = timeline.generation, timeline.snapshot().state
+        shared = {generation: held for generation, held in seen[old].items() if generation < now}
+        states = seen.setdefault(timeline.branch.name, shared)
+        if move >= 5:
+            states[now] = state
+        assert states.setdefault(now, state) == state and not timeline.notice
+    assert len(timeline.branches) > 1
