@@ -9,7 +9,7 @@ from typing import Any
 from engine.core.kernels import Function
 from engine.core.parameters import Parameter, parameters_of, resolve
 from engine.core.problem import Problem
-from engine.core.registry import OPERATOR_ROLES, Component, lookup
+from engine.core.registry import OPERATOR_ROLES, ROLES, Component, lookup
 from engine.core.run import Run
 from engine.operators.roles import Operator
 from engine.plugins.components import Plugin
@@ -86,7 +86,7 @@ def bare_setup(
         for name, parameters in PLAIN_TABLES.items()
     }
     components: dict[str, Component] = {role: Operator(role, _idle, {}) for role in OPERATOR_ROLES}
-    tables |= {role: {"name": "none"} for role in OPERATOR_ROLES}
+    tables |= {role: {"name": "none"} for role in ROLES}
     if subject:
         components[subject.role] = subject.component
         tables[subject.role] = {"name": subject.name, **subject.values}

@@ -1,6 +1,5 @@
 """Stops a user's operator that loops for ever, as `while a == b` does on a genome of one gene."""
 
-import ctypes
 import inspect
 import sys
 import threading
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from engine.core.errors import RunError
 from engine.core.kernels import KERNELS, Function
+from engine.plugins.interrupting import interrupt
 
 PATIENCE_SECONDS = 5.0
 _POLL_SECONDS = 0.05
@@ -23,10 +23,6 @@ class Cancelled(Exception):
 
 class EndlessLoop(RunError):
     """An operator did not return."""
-
-
-class _Interruption(BaseException):
-    """Raised inside the user's code, where `except Exception` must not swallow it."""
 
 
 def never() -> bool:
@@ -66,19 +62,14 @@ def watching(
                 causes.append(EndlessLoop(message))
             else:
                 continue
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(worker), ctypes.py_object(_Interruption)
-            )
+            interrupt(worker)
 
     watcher = threading.Thread(target=watch, name="bench watchdog", daemon=True)
     watcher.start()
     try:
-        try:
-            yield
-        finally:
-            finished.set()
-            watcher.join()
-    except _Interruption:
-        pass
+        yield
+    finally:
+        finished.set()
+        watcher.join()
     if causes:
         raise causes[0]
