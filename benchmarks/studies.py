@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -28,13 +29,15 @@ def main_runs(runs: int, jobs: int) -> tuple[float, float]:
 
 
 def command(*arguments: object) -> tuple[float, int]:
-    """The seconds and the peak megabytes of `muga study`."""
+    """The seconds and the peak megabytes of `muga study`, with its worker processes."""
     began, peak = time.perf_counter(), 0
     line = [sys.executable, "-m", "engine.cli", "study", *map(str, arguments), "--jobs", "2"]
     with psutil.Popen(line, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
+            with suppress(psutil.Error):
+                family = [process, *process.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.05)
     assert process.returncode == 0
     return time.perf_counter() - began, peak >> 20
 

@@ -15,13 +15,13 @@ class Measure:
 
 MEASURES = {
     "best_fitness": Measure("Best fitness ever", "best_ever", "fitter"),
-    "final_best_fitness": Measure("Best fitness in the population", "best", "fitter"),
+    "final_best_fitness": Measure("Best in the population", "best", "fitter"),
     "kept_fitness": Measure("Best fitness kept at the end", "", "fitter"),
     "mean_fitness": Measure("Mean fitness", "mean", "fitter"),
     "success": Measure("Success rate", "", "higher"),
     "evaluations_to_target": Measure("Evaluations to the target", "", "lower"),
-    "optima_found": Measure("Optima in the population", "optima_found", "higher"),
-    "peaks_found": Measure("Peaks in the population", "peaks_found", "higher"),
+    "optima_found": Measure("Optima held", "optima_found", "higher"),
+    "peaks_found": Measure("Peaks held", "peaks_found", "higher"),
     "evaluations": Measure("Evaluations", "evaluations"),
     "generations": Measure("Generations"),
     "individuals": Measure("Individuals", "individuals"),

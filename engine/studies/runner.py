@@ -20,9 +20,18 @@ from engine.studies.schedule import Schedule
 from engine.studies.store import REPORT, RUNS_CSV, Store
 from engine.studies.study import Study
 from engine.studies.tasks import Task, failure
-from engine.studies.workers import MAX_JOBS, Cluster, Processes, WorkerDied, Workers, all_cores
+from engine.studies.workers import (
+    MAX_JOBS,
+    Cluster,
+    Mixed,
+    Processes,
+    WorkerDied,
+    Workers,
+    all_cores,
+)
 
 _WAIT_SECONDS = 0.1
+_RUNS_WORTH_A_PROCESS = 3000
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,10 @@ class Runner:
         out: str | os.PathLike[str] | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
+        may_spawn: bool = False,
     ) -> None:
+        """`may_spawn` says that the program can start processes, which a bare script cannot."""
+        self._may_spawn = may_spawn
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs}.")
         if jobs is not None and scheduler:
@@ -116,8 +128,10 @@ class Runner:
     def _workers(self) -> Workers:
         if self._scheduler:
             return Cluster(self._scheduler)
-        in_python = any(cell.setup.plugins for cell in self.study.cells)
-        return (Processes if in_python else Workers)(self._jobs)
+        if any(cell.setup.plugins for cell in self.study.cells):
+            return Processes(self._jobs)
+        many = self.study.total_runs - self._done >= _RUNS_WORTH_A_PROCESS
+        return (Mixed if many and self._may_spawn else Workers)(self._jobs)
 
     def _keep_busy(self, workers: Workers, show: Callable[[Progress], object] | None) -> None:
         under_way: dict[Future[list[Record]], Task] = {}

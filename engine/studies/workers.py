@@ -17,6 +17,8 @@ from engine.studies.tasks import Task, perform
 
 MAX_JOBS = 1024
 _CONNECT_SECONDS = 10
+_MOST_HELPING_PROCESSES = 4  # each takes about 150 MB
+_RUNS_IN_A_BRIEF_TASK = 16
 
 
 class WorkerDied(RunError):
@@ -100,6 +102,22 @@ class Processes(Workers):
                 'under `if __name__ == "__main__":`.'
             ) from None
         return ours
+
+
+class Mixed(Workers):
+    """Threads, and a few processes for runs so short that building them, under the GIL, counts."""
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__(jobs)
+        self._processes = Processes(min(jobs, _MOST_HELPING_PROCESSES))
+
+    def submit(self, task: Task) -> "Future[list[Record]]":
+        brief = len(task.runs) >= _RUNS_IN_A_BRIEF_TASK
+        return self._processes.submit(task) if brief else super().submit(task)
+
+    def close(self) -> None:
+        self._processes.close()
+        super().close()
 
 
 def _serve(pipe: Connection) -> None:

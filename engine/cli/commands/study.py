@@ -1,5 +1,6 @@
 """`muga study`."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -80,12 +81,15 @@ def _results(
     from engine.studies.runner import Runner
 
     if source in studies() or not Path(source).is_dir():
-        return _run(Runner(load_study(source, changes), out, jobs, scheduler))
-    if set(changes) - {"runs"}:
+        study = load_study(source, changes)
+    elif set(changes) - {"runs"}:
         raise InputError(f"{source}: only `runs` can be set for a study that has been started.")
-    study = open_results(source).study
-    study = with_runs(study, changes.get("runs", study.runs))
-    return _run(Runner(study, out or source, jobs, scheduler))
+    else:
+        study, out = open_results(source).study, out or Path(source)
+        study = with_runs(study, changes.get("runs", study.runs))
+    if scheduler:
+        logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
+    return _run(Runner(study, out, jobs, scheduler, may_spawn=True))
 
 
 def _run(runner: "Runner") -> "Results":

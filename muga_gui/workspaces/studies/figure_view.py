@@ -62,14 +62,17 @@ class FigureView(Plot):
         )
         self._mark("bottom", figure.x)
         self._mark("left", figure.y)
+        rows = len(figure.y.names) + 4  # with the room that the other axis takes
+        self.canvas.setMinimumHeight(rows * self.fontMetrics().height())
         if figure.boxes:
             self._add_boxes()
         for line in figure.lines:
             self._add_line(line)
+        size = 7 if len(figure.dots) < 8 else 4
         for dots in figure.dots:
             brush = _colour(dots.series, 150)
             x = figure.x.scaled(dots.x)
-            self.item.addItem(pg.ScatterPlotItem(x, dots.y, size=7, pen=None, brush=brush))
+            self.item.addItem(pg.ScatterPlotItem(x, dots.y, size=size, pen=None, brush=brush))
         if not self._zoomed:
             self.fit()
 

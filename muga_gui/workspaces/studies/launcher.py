@@ -67,7 +67,8 @@ class Launcher(QWidget):
 
         def work(post: Post, _cancelled: Callable[[], bool]) -> None:
             study = make()
-            runner = running.Runner(study, folder or home / _folder_name(study), jobs, scheduler)
+            out = folder or home / _folder_name(study)
+            runner = running.Runner(study, out, jobs, scheduler, may_spawn=True)
             post(self.began.emit, study, runner.results)
 
             def report(progress: running.Progress) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
 from engine.studies import tables
@@ -13,7 +13,7 @@ from engine.studies.results import Results
 from engine.studies.study import Experiment, Study, View
 from engine.studies.views import figure_of
 from muga_gui.runner import Runner
-from muga_gui.widgets.layout import Button, Split, card, label, row
+from muga_gui.widgets.layout import Button, Split, card, label, row, scrolled
 from muga_gui.workspaces.studies.figure_view import FigureView
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
@@ -51,7 +51,8 @@ class ResultsPanel(QWidget):
         self.open_button = Button(
             "Open in the debugger", self.open_selected, "Make the selected run again, to rewind it"
         )
-        above = card(self.bar, (self.figure_view, 1), self.caption)
+        above = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
+        self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
         below = card(row(self.tabs, None, self.open_button), (self.table_view, 1), self.detail)
         invitation = label(_INVITATION, "muted", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -51,6 +51,16 @@ def test_results_do_not_depend_on_the_workers(small, outcomes):
     assert outcomes(engine.run_study(study, jobs=1)) == outcomes(engine.run_study(study, jobs=5))
 
 
+def test_very_short_runs_are_the_same_in_processes(small, outcomes, monkeypatch):
+    monkeypatch.setattr("engine.studies.runner._RUNS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("engine.studies.workers._RUNS_IN_A_BRIEF_TASK", 2)
+    study, others, helped = engine.load_study(small(runs=30)), multiprocessing.active_children(), []
+    runner = Runner(study, jobs=1, may_spawn=True)
+    results = runner.run(lambda _: helped.extend({*multiprocessing.active_children()} - {*others}))
+    assert helped
+    assert outcomes(results) == outcomes(engine.run_study(study))
+
+
 def test_each_run_is_the_run_of_its_setup(results_of):
     results = results_of(setup={"stop": {"generations": 300}, "population": {"size": 8}})
     cell = results.study.cells[1]
@@ -97,7 +107,7 @@ def test_a_cancelled_study_resumes_to_the_same_results(small, outcomes, tmp_path
 
 def test_a_killed_study_keeps_its_finished_runs(small, tmp_path):
     path, out = tmp_path / "long.toml", tmp_path / "out"
-    path.write_text(tomli_w.dumps(small(runs=50_000)))
+    path.write_text(tomli_w.dumps(small(runs=1000, setup={"stop": {"generations": 3000}})))
     line = [sys.executable, "-m", "engine.cli", "study", path, "--out", out, "--jobs", "1"]
     with subprocess.Popen(line) as process:
         try:
