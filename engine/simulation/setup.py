@@ -99,7 +99,16 @@ class Setup:
         return tomli_w.dumps(document, multiline_strings=True)
 
     def save(self, path: str | Path) -> None:
-        text = self.toml(Path(os.path.abspath(path)).parent)
+        """A problem file that is not on the disk as it was read, as in a saved run, goes beside."""
+        target, tables = Path(os.path.abspath(path)), dict(self.tables)
+        for name, table in self.tables.items():
+            for key, file in table.items():
+                if isinstance(file, DataFile) and not _is_on_disk(file):
+                    beside = replace(file, path=target.with_name(f"{target.stem}-{file.name}"))
+                    with replacing(beside.path) as draft:
+                        draft.write_bytes(file.content)
+                    tables[name] = {**tables[name], key: beside}
+        text = replace(self, tables=tables).toml(target.parent)
         with replacing(path) as draft:
             draft.write_text(text, "utf-8")
 
@@ -179,6 +188,13 @@ def _build_problem(component: Component, values: tuple[tuple[str, Any], ...]) ->
         error.key = error.key or "problem"
         raise
     return problem
+
+
+def _is_on_disk(file: DataFile) -> bool:
+    try:
+        return file.path.is_file() and DataFile.read(file.path).content == file.content
+    except (InputError, OSError):
+        return False
 
 
 def _check_outline(document: Mapping[str, Any]) -> None:

@@ -50,6 +50,8 @@ def test_a_saved_run_needs_no_problem_file(tmp_path):
     items.unlink()
     summary = engine.run(engine.load(tmp_path / "run.muga", {"stop.generations": 6})).summary
     assert (summary["generations"], summary["best_fitness"]) == (6, 12)
+    engine.load(tmp_path / "run.muga").save(tmp_path / "again.toml")
+    assert engine.load(tmp_path / "again.toml")["problem.file"].content.endswith(b"9,7\n")
 
 
 def test_branches_edits_breakpoints_and_the_cursor_are_saved(tmp_path):
