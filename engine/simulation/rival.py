@@ -25,7 +25,8 @@ class Rival:
         if stretches[: len(self._mirrored)] != self._mirrored:
             self._restart()
         for stretch in stretches[len(self._mirrored) :]:
-            self._reach(stretch.start)
+            if not self._reach(stretch.start):
+                return
             if stretch.edit == "extinction":
                 self.timeline.extinguish()
             else:
@@ -38,9 +39,12 @@ class Rival:
         self._mirrored: list[Stretch] = [first]
         self.timeline = Timeline(counterpart(first.setup))
 
-    def _reach(self, generation: int) -> None:
+    def _reach(self, generation: int) -> bool:
+        """False if it was interrupted. The next `follow` catches up."""
         known = min(generation, self.timeline.branch.end)
         if self.timeline.generation != known:
             self.timeline.seek(known)
         while self.timeline.generation < generation:
-            self.timeline.advance(generation - self.timeline.generation, heed_stop=False)
+            if not self.timeline.advance(generation - self.timeline.generation, heed_stop=False):
+                return False
+        return True
