@@ -7,7 +7,8 @@ from engine.core.registry import OPERATOR_ROLES, components
 
 SMALL_PROBLEMS = [
     {"name": "onemax", "length": 70},
-    *({"name": name} for name in ("sphere", "n-queens") if name in components("problem")),
+    {"name": "sphere"},
+    {"name": "n-queens"},
 ]
 """One for each encoding."""
 
@@ -16,6 +17,7 @@ _FREQUENT_EXTINCTIONS = {
     "periodic": {"period": 3, "kill": 0.5, "reseed": True},
     "low-diversity": {"threshold": 0.6},
     "power-law": {"rate": 0.5},
+    "lost-patience": {"generations": 1, "patience": 0},
 }
 
 
@@ -29,14 +31,11 @@ def _documents():
         population = {"kind": kind}
         for role in OPERATOR_ROLES:
             for name, component in components(role).items():
-                fitting = [
+                problem = next(
                     problem
                     for problem in SMALL_PROBLEMS
                     if component.fits(engine.load({"problem": problem}).problem.encoding)
-                ]
-                if not fitting:
-                    continue
-                problem = fitting[0]
+                )
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
                 table = {role: {"name": name, **extra}}
                 yield f"{kind}-{role}-{name}", small(problem, population=population, **table)
@@ -45,6 +44,8 @@ def _documents():
             yield f"{kind}-{constraint}", small(problem, population=population)
         elitist = {"name": "generational", "elites": 3}
         yield f"{kind}-elites", small(SMALL_PROBLEMS[0], population=population, replacement=elitist)
+        steady, few = {"name": "generational"}, {**population, "offspring": 3}
+        yield f"{kind}-steady", small(SMALL_PROBLEMS[0], population=few, replacement=steady)
         short, reuse = {"name": "onemax", "length": 6}, {"reuse": "parents"}
         yield f"{kind}-reuse", small(short, population=population, evaluation=reuse)
     yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
