@@ -72,7 +72,7 @@ class Rig:
         individuals, born = int(sample.parents.copies.sum()), int(sample.children.copies.sum())
         size = len(sample.parents) if self.merging else individuals
         pooled = individuals + (individuals % 2 if role in ("selection", "crossover") else 0)
-        offspring = born if role == "replacement" else pooled
+        offspring = {"replacement": born, "rescaling": 1, "extinction": 1}.get(role, pooled)
         self.trials_per_round = {
             "selection": pooled,
             "crossover": pooled // 2,

@@ -19,6 +19,7 @@ from muga_gui.widgets.plot import Plot, pen
 from muga_gui.widgets.text import tooltip
 
 _MOST_BARS = 130
+_MOST_PAIRS = 16
 _MOST_POINTS = 600
 _MOST_NAMES = 16
 _MOST_PARENTS = 300
@@ -43,8 +44,10 @@ class ChartPlot(Plot):
         self.canvas.setAccessibleName(first.title)
         self.setToolTip(tooltip(first.help))
         drawn = [(side, chart) for side, chart in zip(sides, present, strict=True) if len(chart.x)]
+        most = _MOST_BARS if len(charts) == 1 else _MOST_PAIRS
+        bars = first.style == "bars" and all(len(chart.x) <= most for chart in present)
         for side, chart in drawn:
-            self._draw(chart, side, len(charts))
+            self._draw(chart, side, len(charts), bars)
         # The figures above the plots say which colour is which operator.
         labels = {label: None for chart in present for label in chart.references}
         legend = [(label, _ink_of(label), False) for label in labels]
@@ -53,9 +56,8 @@ class ChartPlot(Plot):
         self.set_legend(legend)
         self._set_ranges([chart for _, chart in drawn])
 
-    def _draw(self, chart: Chart, side: int, sides: int) -> None:
+    def _draw(self, chart: Chart, side: int, sides: int, bars: bool) -> None:
         colour, x = theme.colours.series[side], chart.x
-        bars = chart.style == "bars" and len(x) <= _MOST_BARS
         width = chart.width * 0.84 / sides
         if bars:
             x = x + (side - (sides - 1) / 2) * width
@@ -64,6 +66,8 @@ class ChartPlot(Plot):
             self.item.addItem(
                 pg.BarGraphItem(x=x, height=heights, width=width, brush=brush, pen=pg.mkPen(None))
             )
+        elif chart.style == "bars" and len(x) <= _MOST_BARS:
+            self._outline(chart, colour)
         else:
             self._curve(x, chart.y, pen(colour, 2 if len(x) <= _MOST_BARS else 1))
             if len(x) <= _MOST_NAMES:
@@ -77,6 +81,14 @@ class ChartPlot(Plot):
             self.item.addItem(
                 pg.PlotCurveItem(ends, values.repeat(2), connect="pairs", pen=pen(ink, 2))
             )
+
+    def _outline(self, chart: Chart, colour: str) -> None:
+        """In place of bars that would be too thin to tell apart."""
+        edges = np.append(chart.x, chart.x[-1] + chart.width) - chart.width / 2
+        wash = QColor(colour)
+        wash.setAlpha(70)
+        style = {"stepMode": "center", "fillLevel": 0, "fillOutline": True, "brush": wash}
+        self.item.addItem(pg.PlotCurveItem(edges, np.nan_to_num(chart.y), pen=pen(colour), **style))
 
     def _curve(self, x: NDArray[Any], y: NDArray[Any], stroke: object) -> None:
         points = averaged(x.astype(float), _MOST_POINTS), averaged(y, _MOST_POINTS)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from muga_gui.workspaces.bench.workspace import Bench
 
 _KEPT_REPORTS = 32
+_MOST_DRAWN = 5000
 _PREPARATIONS = ("start", "stage", "copy", "arrival")
 """Events that only lay out what the operator is given."""
 
@@ -35,7 +36,10 @@ class Jobs:
         sample = Evaluator(shown.problem, shown.seed, cancelled).scored(shown.sample)
         post(bench.show_sample, shown, sample)
         for view, subject in zip(bench.once, subjects, strict=False):
-            post(view.show_events, _events(subject, shown, sample, cancelled), subject.name)
+            if sample.known.copies.sum() > _MOST_DRAWN:
+                post(view.show_events, (), f"Up to {_MOST_DRAWN:,} individuals can be drawn")
+            else:
+                post(view.show_events, _events(subject, shown, sample, cancelled), subject.name)
         self._measure(shown, sample, post, cancelled)
 
     def _known_reports(self, shown: Arrangement) -> list[Report]:

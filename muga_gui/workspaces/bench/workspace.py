@@ -21,7 +21,7 @@ from engine.simulation.state import Rows
 from muga_gui.frame import Frame
 from muga_gui.runner import Runner
 from muga_gui.widgets.dialogs import ask_save_path
-from muga_gui.widgets.layout import Split, card, fill, label, row
+from muga_gui.widgets.layout import Split, card, column, fill, label, row
 from muga_gui.widgets.plot import export_image
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -105,7 +105,7 @@ class Bench(Workspace):
         self.pages.setAccessibleName("Results")
         self.pages.tabBar().setDrawBase(False)
         self.pages.addTab(self.results, "Many trials")
-        self.pages.addTab(row(*self.once, spacing=12), "One application")
+        self.pages.addTab(column(*self.once, spacing=0), "One application")
         self._progress.setFixedSize(80, 8)
         self._progress.setAccessibleName("Share of the trials done")
         self._stop_button = button("stop", False)
