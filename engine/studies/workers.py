@@ -98,7 +98,7 @@ class Processes(Workers):
             ours.recv()
         except (EOFError, OSError):
             raise RunError(
-                "A worker process could not start. A script must run a study with plug-ins "
+                "A worker process could not start. In a script, a study with plug-ins must run "
                 'under `if __name__ == "__main__":`.'
             ) from None
         return ours

@@ -59,6 +59,7 @@ class Designer(QWidget):
         self.form.edited.connect(self._edit, Qt.ConnectionType.QueuedConnection)
         self.editor.textChanged.connect(self._note_typing)
         self.checker.failed.connect(self.show_error)
+        session.setup_changed.connect(self._check_again)
         self.restyle()
 
     @property
@@ -138,6 +139,11 @@ class Designer(QWidget):
         self._show_form()
         draft = self.draft
         self.checker.compute(lambda _: draft.study(), self._show_size)
+
+    @Slot(object)
+    def _check_again(self, _setup: object) -> None:
+        if self.error.isVisible():  # the plug-in that it lacked may have been loaded
+            self._check()
 
     def _show_form(self) -> None:
         try:
