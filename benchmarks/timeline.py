@@ -86,15 +86,18 @@ def long_run(folder):
 
 
 def cost(preset, breakpoint, every):
-    """The share of the speed that it takes, over the same generations in turns."""
-    timelines = [Timeline(engine.load(preset, {"record.every": every})) for _ in range(2)]
-    timelines[1].breakpoints = [breakpoint]
-    seconds = np.zeros((2, 100))
+    """The share of the speed that it takes. One run takes turns with it and without it, since two
+    runs differ by more than this, depending on where their arrays lie in memory.
+    """
+    timeline = Timeline(engine.load(preset, {"record.every": every}))
+    timeline.reach(3000)
+    seconds = np.zeros((2, 40))
     for turn in range(-1, seconds.shape[1]):
-        for side, timeline in enumerate(timelines):
+        for armed in (0, 1):
+            timeline.breakpoints = [breakpoint] * armed
             began = time.thread_time()
-            timeline.reach(timeline.generation + 200)
-            seconds[side, turn] = time.thread_time() - began
+            timeline.reach(timeline.generation + 1000)
+            seconds[armed, turn] = time.thread_time() - began
     return 1 - np.median(seconds[0] / seconds[1])
 
 
@@ -104,7 +107,7 @@ def main():
         print(f"| mga-knapsack, {GENERATIONS:,} generations, in the window | |\n|---|--:|")
         for name, value in long_run(Path(folder)):
             print(f"| {name} | {value} |", flush=True)
-    cases = [("mga-knapsack", 1), ("sga-royal-road", 1), ("mga-knapsack", 100)]
+    cases = [("mga-knapsack", 1), ("sga-royal-road", 1), ("mga-knapsack", 100), ("sga-royal-road", 100)]
     names = " | ".join(f"{preset}, record.every = {every}" for preset, every in cases)
     print(f"\n| Speed lost to a breakpoint | {names} |\n|---|{'--:|' * len(cases)}")
     for name, breakpoint in ARMED.items():

@@ -5,7 +5,7 @@ Each breakpoint has a level, and fires in a generation in which its level rises.
 
 from enum import IntEnum, auto
 
-from engine.core.kernels import Hook, kernel
+from engine.core.kernels import Hook, call, kernel
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints, Struct
@@ -87,9 +87,11 @@ def _best_score(population: Population) -> float:
 def _statistic(run: Run, watch: Watch, loop: Loop, column: int) -> float:
     if loop.logged > 0 and loop.log[loop.logged - 1, 0] == run.generation:
         return float(loop.log[loop.logged - 1, column])
+    if column in (_DIVERSITY, _ALLELES):
+        call(run.measure_diversity, run, run.population)
+        return run.genetic_diversity if column == _DIVERSITY else run.different_alleles
     diversity = run.measure_diversity
-    if column != _DIVERSITY and column != _ALLELES:
-        run.measure_diversity = watch.nothing  # the costly part of measuring
+    run.measure_diversity = watch.nothing  # the costly part of measuring
     measure(run, watch.statistics)
     run.measure_diversity = diversity
     return float(watch.statistics[column])
