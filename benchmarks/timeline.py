@@ -107,7 +107,12 @@ def main():
         print(f"| mga-knapsack, {GENERATIONS:,} generations, in the window | |\n|---|--:|")
         for name, value in long_run(Path(folder)):
             print(f"| {name} | {value} |", flush=True)
-    cases = [("mga-knapsack", 1), ("sga-royal-road", 1), ("mga-knapsack", 100), ("sga-royal-road", 100)]
+    cases = [
+        ("mga-knapsack", 1),
+        ("sga-royal-road", 1),
+        ("mga-knapsack", 100),
+        ("sga-royal-road", 100),
+    ]
     names = " | ".join(f"{preset}, record.every = {every}" for preset, every in cases)
     print(f"\n| Speed lost to a breakpoint | {names} |\n|---|{'--:|' * len(cases)}")
     for name, breakpoint in ARMED.items():
