@@ -91,7 +91,7 @@ def cost(preset, breakpoint, every):
     """
     timeline = Timeline(engine.load(preset, {"record.every": every}))
     timeline.reach(3000)
-    seconds = np.zeros((2, 40))
+    seconds = np.zeros((2, 24))
     for turn in range(-1, seconds.shape[1]):
         for armed in (0, 1):
             timeline.breakpoints = [breakpoint] * armed
