@@ -1,0 +1,177 @@
+"""A seeded user who does anything in any order. MUGA_ACTIONS and MUGA_ACTIONS_SEED set a longer run."""
+
+import os
+import random
+import shutil
+from collections import deque
+
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
+from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QSlider,
+    QWidget,
+)
+
+import engine
+import resources
+from muga_gui.window import Window
+from muga_gui.workspace import TABS
+
+ACTIONS = int(os.environ.get("MUGA_ACTIONS", 150))
+SEED = int(os.environ.get("MUGA_ACTIONS_SEED", 1))
+TYPED = ["", "0", "1", "2", "3", "7", "0.5", "-1", "65", "1e99", "abc", "<b>", "11110000", "1*0*"]
+
+
+class User:
+    def __init__(self, folder, settle):
+        self.folder, self.settle, self.random = folder, settle, random.Random(SEED)
+        self.done = deque(maxlen=25)
+        (folder / "items.csv").write_text("name,value,weight,capacity\na,3,2,4\nb,4,3,4\nc,1,1,4\n")
+        (folder / "broken.muga").write_bytes(b"PK\3\4 not a run")
+        shutil.copy(resources.FOLDER / "presets/classroom.toml", folder)
+        self.open_window()
+
+    def open_window(self):
+        self.window = Window(QSettings(str(self.folder / ".ini"), QSettings.Format.IniFormat))
+        self.window.session.guards.clear()
+        self.window.show()
+        self.window.session.load("classroom")
+
+    def close_window(self):
+        self.window.session.guards.clear()
+        self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def answer_file_dialog(self, dialog):
+        name = f"{self.random.randrange(3)}"
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            return self.folder / f"{name}.{dialog.defaultSuffix()}".rstrip(".")
+        if dialog.fileMode() == QFileDialog.FileMode.Directory:
+            return self.folder / f"folder {name}"
+        return self.any_file()
+
+    def any_file(self):
+        # A dialog never offers a half-written draft, whose name starts with a dot.
+        return self.random.choice(sorted(self.folder.glob("[!.]*.*")))
+
+    def pick(self, kind):
+        found = [w for w in self.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
+        return self.random.choice(found) if found else None
+
+    def command(self):
+        actions = self.window.menuBar().findChildren(QAction)
+        usable = [a for a in actions if a.isVisible() and a.isEnabled() and a.toolTip() and not a.menu()]
+        action = self.random.choice([a for a in usable if a.text() != "&Quit"])
+        self.done.append(action.text())
+        action.trigger()
+
+    def transport(self):
+        session, frame = self.window.session, self.window.session.frame
+        name = self.random.choice(["run", "pause", "step", "seek", "speed"])
+        self.done.append(name)
+        if name == "seek":
+            session.seek(self.random.randint(0, frame.end if frame else 0))
+        elif name == "speed":
+            session.set_speed(self.random.choice([5, 100, 1000]))
+        else:
+            getattr(session, name)()
+
+    def button(self):
+        if button := self.pick(QAbstractButton):
+            self.done.append(f"button {button.text() or button.toolTip()}")
+            button.click()
+
+    def choose(self):
+        if (box := self.pick(QComboBox)) and box.count():
+            box.setCurrentIndex(self.random.randrange(box.count()))
+            self.done.append(f"{box.accessibleName()} -> {box.currentText()}")
+            box.textActivated.emit(box.currentText())
+
+    def type(self):
+        if field := self.pick(QLineEdit):
+            text = self.random.choice(TYPED)
+            self.done.append(f"{field.accessibleName()} <- {text!r}")
+            field.selectAll()
+            QTest.keyClick(field, Qt.Key.Key_Delete)
+            QTest.keyClicks(field, text + "\r")
+
+    def slide(self):
+        if slider := self.pick(QSlider):
+            self.done.append(f"slide {slider.accessibleName()}")
+            slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+
+    def click(self):
+        area = self.window.centralWidget()
+        point = QPoint(self.random.randrange(area.width()), self.random.randrange(area.height()))
+        target: QWidget = area.childAt(point) or area
+        self.done.append(f"click {type(target).__name__} in {type(target.parent()).__name__}")
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=target.mapFrom(area, point))
+
+    def switch(self):
+        self.done.append(name := self.random.choice(list(TABS)))
+        self.window.open_workspace(name)
+
+    def drop(self):
+        self.done.append(f"open {(path := self.any_file()).name}")
+        self.window.open_path(path)
+
+    def preset(self):
+        self.done.append(name := self.random.choice(list(engine.presets())))
+        self.window.session.load(name)
+
+    def relaunch(self):
+        self.done.append("close and open")
+        self.close_window()
+        self.open_window()
+
+    def act(self):
+        weights = {
+            self.command: 22, self.transport: 22, self.button: 14, self.choose: 8, self.type: 8,
+            self.click: 12, self.switch: 6, self.slide: 2, self.drop: 3, self.preset: 2.5,
+            self.relaunch: 0.5,
+        }  # fmt: skip
+        self.random.choices(list(weights), list(weights.values()))[0]()
+        QTest.qWait(1)
+        if self.random.random() < 0.5:  # the other half come while the worker is still busy
+            self.settle(self.window.session)
+
+
+def dismiss_dialogs():
+    for widget in QApplication.topLevelWidgets():
+        if widget.isVisible() and isinstance(widget, QDialog):
+            widget.done(0)
+    if popup := QApplication.activePopupWidget():
+        popup.close()
+
+
+@pytest.mark.timeout(300 + ACTIONS)
+def test_nothing_a_user_does_breaks_the_window(qapp, qtbot, tmp_path, monkeypatch, caplog):
+    qapp.setStyle("Fusion")
+    monkeypatch.chdir(tmp_path)
+    user = User(tmp_path, lambda session: qtbot.waitUntil(lambda: session.idle, timeout=180_000))
+    monkeypatch.setattr("muga_gui.widgets.dialogs._ask", user.answer_file_dialog)
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
+    janitor = QTimer(interval=150)
+    janitor.timeout.connect(dismiss_dialogs)
+    janitor.start()
+    try:
+        with qtbot.captureExceptions() as raised:
+            for _ in range(ACTIONS):
+                user.act()
+                assert not raised, list(user.done)
+                assert not [r.message for r in caplog.records if r.name == "muga"], list(user.done)
+                if frame := user.window.session.frame:
+                    assert frame.snapshot.copies.sum() == frame.snapshot.statistics["individuals"]
+                    assert 0 <= frame.generation <= frame.end
+    finally:
+        user.close_window()
+        janitor.stop()
