@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +46,7 @@ class Window(QMainWindow):
         self.presenting = False
         self.leaving = False
         """True while the session's guards are asked whether the window may close."""
-        self._names = [name for name in TABS if find_spec(f"muga_gui.workspaces.{name}")]
+        self._names = list(TABS)
         self._pages = {name: QWidget() for name in self._names}
         self._workspaces: dict[str, Workspace] = {}
         self._lay_out()

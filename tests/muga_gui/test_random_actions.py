@@ -1,4 +1,7 @@
-"""A seeded user who does anything in any order. MUGA_ACTIONS and MUGA_ACTIONS_SEED set a longer run."""
+"""A seeded user who does anything in any order.
+
+MUGA_ACTIONS and MUGA_ACTIONS_SEED set a longer run, or another.
+"""
 
 import os
 import random
@@ -69,7 +72,7 @@ class User:
 
     def command(self):
         actions = self.window.menuBar().findChildren(QAction)
-        usable = [a for a in actions if a.isVisible() and a.isEnabled() and a.toolTip() and not a.menu()]
+        usable = [a for a in actions if a.isVisible() and a.isEnabled() and not a.menu()]
         action = self.random.choice([a for a in usable if a.text() != "&Quit"])
         self.done.append(action.text())
         action.trigger()
