@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.encodings.reals import Reals
 from engine.core.structs import Ints
 from engine.simulation.branches import Past
 from engine.simulation.debugging.births import (
@@ -31,6 +32,12 @@ class Ancestor:
     causes: tuple[Cause, ...] = ()
     """How it was made. Empty if that has not been followed."""
     parents: list["Ancestor"] = field(default_factory=list)
+    reworked: bool = False
+    """Whether real genes were made from its own, by blending or nudging them."""
+
+    @property
+    def matters(self) -> bool:
+        return self.reworked or bool(self.supplies.any())
 
 
 @dataclass(frozen=True)
@@ -55,10 +62,8 @@ class Ancestry:
     origins: list[Origin]
     origin_of_gene: Ints
     """For each position, its place in `origins`."""
-
-    @property
-    def is_complete(self) -> bool:
-        return all(origin.cause != Cause.EARLIER for origin in self.origins)
+    is_complete: bool
+    """False if following more births would show more."""
 
 
 def ancestry(
@@ -69,6 +74,7 @@ def ancestry(
     finder = Births(past, lambda share: progress(max(share, followed / (births + 1))))
     now = finder.snapshot(generation)
     genes, length = now.genes[row], now.problem.encoding.length
+    is_real = isinstance(now.problem.encoding, Reals)
     born = finder.entered(genes, finder.moment(generation))
     subject = Ancestor(genes, now.fitness[row], born, np.ones(length, bool))
     known, waiting = {(born, genes.tobytes()): subject}, [subject]
@@ -95,14 +101,17 @@ def ancestry(
         made, inherited = _share_out(birth.making, child.supplies)
         for cause, chosen in made:
             credit(child, cause, chosen)
+        # A new real value still owes much to the old ones, so its parents are worth following.
+        reworked = is_real and (child.reworked or any(chosen.any() for _, chosen in made))
         before = Moment(child.born.generation - 1, child.born.stretch)
         for entry, chosen in zip(birth.making.parents, inherited, strict=True):
             born = finder.entered(entry.genes, before)
             fresh = Ancestor(entry.genes.copy(), now.problem.sign * entry.score, born, chosen)
             parent = known.setdefault((born, entry.genes.tobytes()), fresh)
             parent.supplies = parent.supplies | chosen
+            parent.reworked |= reworked
             child.parents += [parent] * (parent not in child.parents)
-            waiting += [parent] * bool(chosen.any() and parent not in waiting)
+            waiting += [parent] * (parent.matters and parent not in waiting)
     for ancestor in waiting:
         credit(
             ancestor,
@@ -111,7 +120,8 @@ def ancestry(
         )
     assert own_birth
     ancestors = sorted(known.values(), key=lambda ancestor: ancestor.born, reverse=True)
-    return Ancestry(own_birth, ancestors, origins, origin_of_gene)
+    is_complete = all(ancestor.born == Moment(0, 0) for ancestor in waiting)
+    return Ancestry(own_birth, ancestors, origins, origin_of_gene, is_complete)
 
 
 def _share_out(making: Making, wanted: Chosen) -> tuple[list[tuple[Cause, Chosen]], list[Chosen]]:

@@ -39,8 +39,8 @@ Index = QModelIndex | QPersistentModelIndex
 
 def how_made(ancestor: Ancestor) -> str:
     if not ancestor.causes:
-        return "not followed" if ancestor.supplies.any() else "gave no gene"
-    return " + ".join(ancestor.causes).removeprefix("the ").removeprefix("a ")
+        return "not followed" if ancestor.matters else "gave no gene"
+    return ", ".join(ancestor.causes).removeprefix("the ").removeprefix("a ")
 
 
 def lanes_of(ancestors: list[Ancestor]) -> dict[Ancestor, tuple[int, int, int]]:
@@ -80,6 +80,8 @@ class AncestryView(QListWidget):
 
     def restyle(self) -> None:
         if self.ancestry:
+            makings = {how_made(ancestor) for ancestor in self.ancestry.ancestors}
+            self._widest_making = max(map(self.fontMetrics().horizontalAdvance, makings))
             # In order of position, so that neighbouring pieces differ even once colours repeat.
             origins, colours = self.ancestry.origins, theme.colours
             series = cycle(colours.series[:1] + colours.series[2:7])  # amber is too like a mutation
@@ -91,7 +93,8 @@ class AncestryView(QListWidget):
     def describe(self, ancestor: Ancestor) -> str:
         return (
             f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
-            f"{number(ancestor.fitness)}. It passed on {counted(ancestor.supplies.sum(), 'gene')}."
+            f"{number(ancestor.fitness)}. It passed on {counted(ancestor.supplies.sum(), 'gene')}"
+            + (" unchanged, and others blended or nudged." if ancestor.reworked else ".")
         )
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -111,7 +114,7 @@ class AncestryView(QListWidget):
         """Of the graph, the generation, the fitness, how it was made, and the genes."""
         digit = self.fontMetrics().horizontalAdvance("0")
         graph = min(10.0 * self._width_in_lanes + 8, line.width() / 5)
-        widths = graph, 9 * digit, 9 * digit, min(20 * digit, line.width() / 4)
+        widths = graph, 9 * digit, 9 * digit, min(self._widest_making + digit, line.width() / 3)
         edges = np.cumsum([0, *widths, line.width() - sum(widths) - 4]).tolist()
         return [
             QRectF(line.left() + left, line.top(), right - left, line.height())
@@ -124,7 +127,7 @@ class AncestryView(QListWidget):
         graph, born, fitness, made, strip = self._areas(line)
         if selected:
             painter.fillRect(line, QColor(colours.selection))
-        painter.setPen(QColor(colours.text if ancestor.supplies.any() else colours.faint))
+        painter.setPen(QColor(colours.text if ancestor.matters else colours.faint))
         for area, text, side in (
             (born, f"gen {ancestor.born.generation:,}", Qt.AlignmentFlag.AlignLeft),
             (fitness.adjusted(0, 0, -8, 0), f"{ancestor.fitness:.6g}", Qt.AlignmentFlag.AlignRight),
@@ -146,7 +149,7 @@ class AncestryView(QListWidget):
             return area.left() + 4 + (self._lanes[each][0] + 0.5) * step
 
         def ink_of(each: Ancestor) -> QPen:
-            return pen(colours.muted if each.supplies.any() else colours.border, 1.4)
+            return pen(colours.muted if each.matters else colours.border, 1.4)
 
         centre = QPointF(x_of(ancestor), area.center().y())
         for other, (_, first, last) in self._lanes.items():
