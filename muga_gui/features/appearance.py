@@ -1,6 +1,6 @@
 """Theme, text size, presentation mode, and the layout that is remembered between launches."""
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Slot
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
@@ -10,6 +10,7 @@ from muga_gui.window import Window
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
+_FRAME = QSize(8, 40)  # the title bar and borders, whose size is unknown until the window is shown
 
 
 def install(window: Window) -> None:
@@ -67,7 +68,7 @@ class Appearance(QObject):
         window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
 
     def _fit_screen(self) -> None:
-        room = self._window.screen().availableSize()
+        room = self._window.screen().availableSize() - _FRAME
         self._window.resize(min(1600, room.width()), min(950, room.height()))
 
     def _reset(self) -> None:

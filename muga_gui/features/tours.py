@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Slot
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
 from muga_gui.frame import Frame
-from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.saving import save_on_worker
 from muga_gui.window import Window
 
 _KINDS = "Tables and TSPLIB tours (*.csv *.tour)"
@@ -34,9 +34,11 @@ class TourExport(QObject):
         window, frame = self._window, self._window.session.frame
         if frame is None or not isinstance(problem := frame.setup.problem, Salesman):
             return
-        tour, title = frame.snapshot.best_genes, "Export the best tour"
-        if tour is not None and (path := ask_save_path(window, title, "tour.csv", _KINDS)):
-            window.session.submit(
-                lambda _: write_tour(path, problem.cities, tour),
-                lambda _: window.notices.show_info(f"Saved the tour as {path}."),
+        if (tour := frame.snapshot.best_genes) is not None:
+            save_on_worker(
+                window,
+                "the tour",
+                "tour.csv",
+                _KINDS,
+                lambda path: write_tour(path, problem.cities, tour),
             )

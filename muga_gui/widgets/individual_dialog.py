@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal, Slot
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTextOption
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QSpinBox, QWidget
 
 from engine.core.encodings.base import Encoding
@@ -41,6 +41,14 @@ class _Preview(QWidget):
             self.gene_clicked.emit(gene)
 
 
+class _GenotypeField(QPlainTextEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.ignore()  # so that it reaches the dialog's OK
+        else:
+            super().keyPressEvent(event)
+
+
 class IndividualDialog(QDialog):
     """It stays open until `finish` says that the engine took the genotype."""
 
@@ -50,7 +58,7 @@ class IndividualDialog(QDialog):
         self._problem, now = frame.setup.problem, frame.snapshot
         encoding = self._problem.encoding
         self.setWindowTitle(title)
-        self.genotype = QPlainTextEdit(tabChangesFocus=True)
+        self.genotype = _GenotypeField(tabChangesFocus=True)
         self.genotype.setFont(theme.monospace())
         self.genotype.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.genotype.setAccessibleName("Genotype")

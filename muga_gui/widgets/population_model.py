@@ -13,9 +13,10 @@ from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.problem import Problem
 from engine.core.structs import Floats, IntMatrix, Ints
+from engine.simulation import wording
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Rows
-from muga_gui.widgets.text import index_range, number, tooltip
+from muga_gui.widgets.text import number, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -73,7 +74,7 @@ class TableRows:
             mark = "★ " if self.optimal[row] else "" if self.feasible[row] else "✕ "
             return mark + number(self.fitness[row])
         if column == Column.INDEXES:
-            return index_range(self.first_indexes[row], self.copies[row])
+            return wording.span(self.first_indexes[row], self.copies[row])
         return self.problem.phenotype(self.genes[row])
 
     def order(self, column: int, descending: bool) -> Ints:

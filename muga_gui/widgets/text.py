@@ -4,6 +4,7 @@ import html
 import math
 
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.wording import noun_for
 
 
 def number(value: float) -> str:
@@ -16,16 +17,12 @@ def number(value: float) -> str:
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
+    return f"{number(count)} {noun_for(count, noun, plural)}"
 
 
 def tooltip(text: str) -> str:
     """Text that Qt shows as it is, wrapped, even if it looks like markup."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
-
-
-def index_range(first: int, copies: int) -> str:
-    return str(first) if copies == 1 else f"{first}–{first + copies - 1}"
 
 
 def census(snapshot: Snapshot) -> str:

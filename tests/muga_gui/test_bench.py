@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit
 from engine.bench import Check
 from engine.core.registry import OPERATOR_ROLES, lookup
 from muga_gui.widgets.population_model import Column
-from muga_gui.workspaces.bench import workspace
 from tests.faults import FAULTY, write
 from tests.muga_gui.conftest import PATIENCE
 
@@ -213,6 +212,6 @@ def test_slow_trials_stop_on_request(window, ready, qtbot, tmp_path):
 
 def test_the_results_are_exported(window, ready, tmp_path, monkeypatch):
     ready()
-    monkeypatch.setattr(workspace, "ask_save_path", lambda *_: tmp_path / "bench.svg")
+    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: tmp_path / "bench.svg")
     window.commands["Export the results"].trigger()
     assert "<svg" in (tmp_path / "bench.svg").read_text()

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 
 import engine
 from engine.studies.drafts import Draft
+from muga_gui import saving
 from muga_gui.workspaces.studies import exporting
 from muga_gui.workspaces.studies.design_form import swept_values
 from muga_gui.workspaces.studies.designer import Designer
@@ -145,9 +146,8 @@ def test_a_mistake_shows_beside_the_design_and_keeps_the_results(qtbot, studies,
 
 def test_exports_and_reopening(window, studies, finished, quiet, monkeypatch, tmp_path):
     (out := tmp_path / "exports").mkdir()
-    monkeypatch.setattr(
-        exporting, "ask_save_path", lambda _parent, _title, name, _kinds: out / name
-    )
+    for module in (exporting, saving):
+        monkeypatch.setattr(module, "ask_save_path", lambda *asked: out / asked[2])
     for action in studies.exporter.actions[:-1]:
         action.trigger()
         quiet()

@@ -10,10 +10,10 @@ from engine.core.encodings.base import Genotype
 from engine.core.errors import InputError
 from engine.core.limits import MAX_POPULATION_BYTES
 from engine.core.structs import Ints
-from engine.simulation.playback.wording import count
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Rows
 from engine.simulation.timeline import Timeline
+from engine.simulation.wording import count
 
 MAX_COPIES = 10_000
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.permutation import Permutation
 from engine.core.structs import Ints
-from engine.simulation.playback import wording
+from engine.simulation import wording
 from engine.simulation.playback.event import Event, Phase, Scene, StageName
 from engine.simulation.playback.figures import Donor, Figure, Ruler, Strip, Verdict, donors_of
 from engine.simulation.playback.tables import Entry, Place
-from engine.simulation.playback.wording import count, listing, noun_for
 from engine.simulation.setup import Setup
+from engine.simulation.wording import count, listing, noun_for
 
 _ENTRANTS_DRAWN = 4
 

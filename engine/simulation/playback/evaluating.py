@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from engine.simulation.playback import wording
+from engine.simulation import wording
 from engine.simulation.playback.event import Event, Insert
 from engine.simulation.playback.figures import Figure
 from engine.simulation.playback.tables import Entry, Place

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from engine.core.structs import Ints
-from engine.simulation.playback import wording
+from engine.simulation import wording
 from engine.simulation.playback.figures import Figure, Group, Strip
 from engine.simulation.playback.tables import Entry, Place, by_genotype
 from engine.simulation.setup import Setup

@@ -9,7 +9,8 @@ import resources
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.files import replacing
-from engine.simulation.playback import pseudocode, wording
+from engine.simulation import wording
+from engine.simulation.playback import pseudocode
 from engine.simulation.playback.event import Phase
 from engine.simulation.playback.figures import Donor, Ruler, Strip
 from engine.simulation.playback.player import Playback

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.simulation.playback import wording
+from engine.simulation import wording
 from engine.simulation.playback.breeding import Choice, Mating, Mutation, Rejection, gene_noun
 from engine.simulation.playback.evaluating import Evaluation
 from engine.simulation.playback.event import Event, Phase, Scene, StageName
 from engine.simulation.playback.figures import Figure, Tally
 from engine.simulation.playback.surviving import Killing, Newcomer
 from engine.simulation.playback.tables import Entry, Place
-from engine.simulation.playback.wording import change, count, listing, noun_for
 from engine.simulation.setup import Setup
+from engine.simulation.wording import change, count, listing, noun_for
 
 PRODUCTS = {
     StageName.PARENTS: "Parents",

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from engine.simulation.playback import wording
+from engine.simulation import wording
 from engine.simulation.playback.event import Event, Insert, StageName
 from engine.simulation.playback.figures import Figure, Strip, Tally, Verdict
 from engine.simulation.playback.tables import Entry, Place
-from engine.simulation.playback.wording import change, count, listing, noun_for
+from engine.simulation.wording import change, count, listing, noun_for
 
 _ROWS_DRAWN = 4
 

@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from engine.core.structs import Ints
-from engine.simulation.playback.wording import span
 from engine.simulation.state import Rows
+from engine.simulation.wording import span
 
 
 class Place(StrEnum):

@@ -20,9 +20,8 @@ from engine.simulation.setup import Setup, overridden
 from engine.simulation.state import Rows
 from muga_gui.frame import Frame
 from muga_gui.runner import Runner
-from muga_gui.widgets.dialogs import ask_save_path
-from muga_gui.widgets.layout import Split, card, column, fill, label, row
-from muga_gui.widgets.plot import export_image
+from muga_gui.saving import save_picture
+from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
@@ -105,7 +104,8 @@ class Bench(Workspace):
         self.pages.setAccessibleName("Results")
         self.pages.tabBar().setDrawBase(False)
         self.pages.addTab(self.results, "Many trials")
-        self.pages.addTab(column(*self.once, spacing=0), "One application")
+        self._applications = column(*self.once, spacing=0)
+        self.pages.addTab(scrolled(self._applications), "One application")
         self._progress.setFixedSize(80, 8)
         self._progress.setAccessibleName("Share of the trials done")
         self._stop_button = button("stop", False)
@@ -274,14 +274,8 @@ class Bench(Workspace):
             self.main_window.show_error(error)
 
     def _export(self) -> None:
-        kinds = "Pictures (*.png *.svg)"
-        if path := ask_save_path(self, "Export the results", "bench.png", kinds):
-            try:
-                export_image(self.pages.currentWidget(), path)
-            except InputError as error:
-                self.main_window.show_error(error)
-            else:
-                self.main_window.notices.show_info(f"Saved the results as {path}.")
+        shown = (self.results, self._applications)[self.pages.currentIndex()]
+        save_picture(self.main_window, "the results", "bench.png", shown)
 
     def _show_sample_error(self, message: str) -> None:
         self.sample_error.setText(message)

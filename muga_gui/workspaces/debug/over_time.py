@@ -102,7 +102,7 @@ class OverTimePanel(QWidget):
         self.plots = {
             "takeover": TimePlot("Takeover", "copies"),
             "alleles": TimePlot("Allele frequency", "position"),
-            "schema": TimePlot("Schema", "share of individuals"),
+            "schema": TimePlot("Schema", "share"),
             "outcomes": TimePlot("Children", "share"),
         }
         self.schema = QLineEdit(placeholderText="1111****")

@@ -10,6 +10,7 @@ from engine.simulation.debugging.ancestry import Ancestry, ancestry
 from engine.simulation.debugging.births import Birth, Births, Cause
 from engine.simulation.playback.breeding import Mating, Mutation
 from engine.simulation.playback.event import Event
+from engine.simulation.wording import listing
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import Button, Split, card, fill, label, row
@@ -204,7 +205,7 @@ class WhyPanel(QWidget):
 
     def _told(self, birth: Birth) -> str:
         generation, age = birth.moment.generation, self._subject[0] - birth.moment.generation
-        source = f", from {' and '.join(birth.causes)}" * bool(birth.causes)
+        source = f", from {listing(birth.causes)}" * bool(birth.causes)
         if birth.causes == (Cause.EDIT,):
             source += f" ({birth.edit})" * bool(birth.edit)
         return f"In generation {generation:,}{source}" + f", {counted(age, 'generation')} ago" * (

@@ -6,11 +6,9 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
 
-from engine.core.errors import InputError
 from muga_gui.frame import Frame
-from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.saving import save_picture
 from muga_gui.widgets.layout import Split, card, fill
-from muga_gui.widgets.plot import export_image
 from muga_gui.widgets.statistic_plots import StatisticPlots
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -89,13 +87,7 @@ class Debug(Workspace):
 
     def _export(self) -> None:
         shown = (self.why.ancestors, self.over_time.sheet, self.plots)[self.views.currentIndex()]
-        if path := ask_save_path(self, "Export", "debug.png", "Pictures (*.png *.svg)"):
-            try:
-                export_image(shown, path)
-            except InputError as error:
-                self.main_window.show_error(error)
-            else:
-                self.main_window.notices.show_info(f"Saved the view as {path}.")
+        save_picture(self.main_window, "the view", "debug.png", shown)
 
     @Slot()
     def _show_view(self) -> None:

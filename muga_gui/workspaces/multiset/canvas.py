@@ -6,11 +6,12 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation,
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.simulation import wording
 from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.steps import Step
 from muga_gui import theme
 from muga_gui.widgets.genes import gene_width, paint_genotypes
-from muga_gui.widgets.text import index_range, number
+from muga_gui.widgets.text import number
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _MOVE_MILLISECONDS = 450
@@ -207,10 +208,10 @@ class Canvas(QWidget):
                 start, end = columns["left"].right(), columns["right"].left()
                 painter.fillPath(_ribbon(start, end, group, band), ground)
             first, copies = board.first_indexes[row], board.copies[row]
-            indexes = index_range(first, copies)
+            indexes = wording.span(first, copies)
             if step.stale and text in step.stale.genotypes:
                 old = step.stale.genotypes.index(text)
-                indexes = index_range(step.stale.first_indexes[old], step.stale.copies[old])
+                indexes = wording.span(step.stale.first_indexes[old], step.stale.copies[old])
             cells = {
                 "Copies": str(copies),
                 "Indexes": "?" if self.secret else "" if step.hidden else indexes,

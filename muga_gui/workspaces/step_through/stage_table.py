@@ -4,7 +4,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from engine.simulation.playback import Playback, wording
+from engine.simulation import wording
+from engine.simulation.playback import Playback
 from engine.simulation.playback.figures import Strip
 from engine.simulation.playback.stages import Panel
 from engine.simulation.playback.tables import Entry, Place, index_ranges

@@ -8,18 +8,17 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from engine.core.errors import InputError
 from engine.studies import exports
 from engine.studies.iohprofiler import write_iohprofiler
 from engine.studies.results import Results
 from muga_gui.runner import Runner
+from muga_gui.saving import TABLES, save_now
 from muga_gui.widgets.dialogs import ask_save_path
 from muga_gui.widgets.plot import export_image
 from muga_gui.window import Window
 from muga_gui.workspaces.studies.results_panel import ResultsPanel
 
 Write = Callable[[Results, Path], None]
-_CSV = "Tables (*.csv)"
 
 
 def _write_report(results: Results, path: Path) -> None:
@@ -30,8 +29,8 @@ def _write_report(results: Results, path: Path) -> None:
 
 _FILES: dict[str, tuple[str, str, str, Write]] = {
     "the report": ("Alt+Shift+H", "report.html", "Web pages (*.html)", _write_report),
-    "the runs as CSV": ("Alt+Shift+R", "runs.csv", _CSV, exports.write_runs_csv),
-    "the curves as CSV": ("Alt+Shift+C", "curves.csv", _CSV, exports.write_curves_csv),
+    "the runs as CSV": ("Alt+Shift+R", "runs.csv", TABLES, exports.write_runs_csv),
+    "the curves as CSV": ("Alt+Shift+C", "curves.csv", TABLES, exports.write_curves_csv),
     "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", exports.write_latex),
     "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A new folder (*)", write_iohprofiler),
 }
@@ -69,21 +68,16 @@ class Exporter:
             )
 
     def _export_figure(self) -> None:
-        view, kinds = (
-            self._panel.figure_view,
-            "Pictures, or the figure's numbers (*.png *.svg *.csv)",
-        )
-        if not (path := ask_save_path(self._panel, "Export the figure", "figure.png", kinds)):
-            return
-        try:
+        view = self._panel.figure_view
+
+        def write(path: Path) -> None:
             if path.suffix.lower() == ".csv":
                 exports.write_figure_csv(view.figure, path)
             else:
                 export_image(view, path)
-        except InputError as error:
-            self._window.show_error(error)
-        else:
-            self._window.notices.show_info(f"Wrote {path}.")
+
+        kinds = "Pictures, or the figure's numbers (*.png *.svg *.csv)"
+        save_now(self._window, "the figure", "figure.png", kinds, write)
 
     def _show_folder(self) -> None:
         if self._panel.results and (folder := self._panel.results.store.folder):

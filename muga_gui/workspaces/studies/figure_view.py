@@ -15,6 +15,7 @@ from muga_gui.widgets.text import tooltip
 
 _REACH_PIXELS = 7
 _MOST_TEXTS = 150
+_ROWS_IN_VIEW = 10
 _MOST_JOINED_POINTS = 500  # a wide pen draws a longer path quickly only as separate segments
 
 
@@ -62,6 +63,7 @@ class FigureView(Plot):
         )
         self._mark("bottom", figure.x)
         self._mark("left", figure.y)
+        self._repeat_axis_on_top(len(figure.y.names) > _ROWS_IN_VIEW and not figure.x.names)
         rows = len(figure.y.names) + 4  # with the room that the other axis takes
         self.canvas.setMinimumHeight(rows * self.fontMetrics().height())
         if figure.boxes:
@@ -99,6 +101,15 @@ class FigureView(Plot):
         levels = [[], ticks] if len(ticks) > 12 and side == "bottom" else [ticks]
         self.item.getAxis(side).setTicks(levels if axis.log or axis.names else None)
         self.item.showAxis(side, not self.figure.empty)
+
+    def _repeat_axis_on_top(self, wanted: bool) -> None:
+        """A tall figure scrolls, and its lower axis starts out of sight."""
+        top, bottom = self.item.getAxis("top"), self.item.getAxis("bottom")
+        top.setPen(bottom.pen())
+        top.setTextPen(bottom.textPen())
+        top.setStyle(tickFont=bottom.style["tickFont"], maxTickLevel=0, maxTextLevel=0)
+        self._mark("top", self.figure.x)
+        self.item.showAxis("top", wanted)
 
     def _add_line(self, line: Line) -> None:
         x = self.figure.x.scaled(line.x)

@@ -37,6 +37,7 @@ class ResultsPanel(QWidget):
         self.analyst = Runner(self)
         self._source: Callable[[], Results] | None = None
         self._stale = False
+        self._last_seconds = 0.0
         self._order: Order = 0, False
         self._sought_cell: int | None = None
         self.bar = ViewBar(export_button)
@@ -141,7 +142,9 @@ class ResultsPanel(QWidget):
             self._sought_cell = None
         self._show_detail()
         # The cores belong to the runs: looking at them takes a tenth of one at most.
-        self._rest.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * seconds))))
+        # One slow look may only have been importing scipy, so it takes two to slow the next.
+        usual, self._last_seconds = min(seconds, self._last_seconds), seconds
+        self._rest.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * usual))))
 
     @Slot()
     def _show_detail(self) -> None:

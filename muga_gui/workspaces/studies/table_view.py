@@ -14,7 +14,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MEASURED_ROWS = 24
-_WIDEST_LETTERS = 64
+_WIDEST_LETTERS = 80
 NO_TABLE = Table("", (), (), range(0))
 
 
@@ -100,4 +100,9 @@ class TableView(QTableView):
         for column, texts in enumerate(zip(*rows, strict=True)):
             width = max(metrics.horizontalAdvance(text[:_WIDEST_LETTERS]) for text in texts)
             self.setColumnWidth(column, width + 20)
-        self.horizontalHeader().setStretchLastSection(last not in table.numeric)
+        order, header = list(range(last + 1)), self.horizontalHeader()
+        if table.title == "Tests":  # the verdict must not be what scrolls out of sight
+            order.insert(table.numeric.start, order.pop())
+        for place, column in enumerate(order):
+            header.moveSection(header.visualIndex(column), place)
+        header.setStretchLastSection(bool(order) and order[-1] not in table.numeric)

@@ -28,7 +28,7 @@ _OPTIONS = {
     "success": (),
     "expected": ("log",),
     "distribution": ("log",),
-    "heat": ("measure", "average", "algorithms"),
+    "heat": ("measure", "average"),
 }
 """The fields of a view that matter to each kind."""
 
@@ -49,7 +49,7 @@ class ViewBar(QWidget):
             "against": Choice(
                 {"generations": "", "evaluations": ""}, "Against", "The horizontal axis"
             ),
-            "algorithms": Choice({}, "Algorithm", "The algorithm whose sweep is mapped"),
+            "algorithms": Choice({}, "Algorithm", "The algorithm whose sweep is shown"),
             "log": Switch(),
         }
         log = self.options["log"]
@@ -106,7 +106,6 @@ class ViewBar(QWidget):
             if view.kind != "heat" or len(experiment.swept_keys) == 2
         }
         self.figure.offer(dict.fromkeys(self._figures, ""))
-        self.options["algorithms"].offer(dict.fromkeys(experiment.algorithms, ""))
         if kind in _KINDS and kind in self._figures:
             self.figure.show_value(kind)
             self._show(replace(self.view, problem=problem, algorithms=None))
@@ -123,25 +122,39 @@ class ViewBar(QWidget):
             self.choose_figure(titles[(self.figure.currentIndex() + step) % len(titles)])
 
     def _set_option(self, name: str, value: Any) -> None:
-        value = (
-            _BY_LABEL[value] if name == "measure" else (value,) if name == "algorithms" else value
-        )
+        if name == "measure":
+            value = _BY_LABEL[value]
+        elif name == "algorithms":
+            value = self._groups()[value]
         view = replace(self.view, **{name: value})
         if name == "measure":  # it is no longer the figure that the study names
             self.figure.show_value(next(t for t, each in _KINDS.items() if each.kind == view.kind))
             view = replace(view, title="", caption="")
         self._show(view)
 
+    def _groups(self) -> dict[str, tuple[str, ...] | None]:
+        """The choices of algorithms. A heat map has room for only one."""
+        singles = {name: (name,) for name in self.experiment.algorithms}
+        if self.view.kind == "heat":
+            return {**singles}
+        named = self.view.algorithms
+        return {"all algorithms": None, **singles, **({", ".join(named): named} if named else {})}
+
     def _show(self, view: View) -> None:
         self.view = view
         measures = OVER_TIME if view.kind in ("curves", "sample") else MEASURES
         self.options["measure"].offer({MEASURES[name].label: "" for name in measures})
+        groups, experiment = self._groups(), self.experiment
+        self.options["algorithms"].offer(dict.fromkeys(groups, ""))
+        chosen = [name for name, group in groups.items() if group == view.algorithms]
+        # A sweep multiplies the curves, and one algorithm's are easier to tell apart.
+        is_crowded = bool(experiment.swept_keys) and len(experiment.algorithms) > 1
         values = vars(view) | {
             "measure": MEASURES[view.measure].label,
-            "algorithms": (view.algorithms or self.experiment.algorithms)[0],
+            "algorithms": (chosen or view.algorithms or experiment.algorithms)[0],
         }
         for name, field in self.options.items():
             field.show_value(values[name])
-            field.setVisible(name in _OPTIONS[view.kind])
+            field.setVisible(is_crowded if name == "algorithms" else name in _OPTIONS[view.kind])
         self._option_row.setMinimumHeight(self.part.sizeHint().height())
         self.changed.emit()

@@ -13,7 +13,8 @@ from engine.studies.results import Results, open_results
 from engine.studies.store import DATABASE, REPORT
 from engine.studies.study import Cell, Study
 from muga_gui.runner import Runner
-from muga_gui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
+from muga_gui.saving import save_now
+from muga_gui.widgets.dialogs import ask_folder, ask_open_path
 from muga_gui.widgets.layout import Button, Split, card, fill, row
 from muga_gui.widgets.text import counted
 from muga_gui.window import Window
@@ -116,13 +117,11 @@ class Studies(Workspace):
             buttons[-1].setDefaultAction(action)
         return buttons
 
-    def _attempt(self, act: Callable[[], object]) -> bool:
+    def _attempt(self, act: Callable[[], object]) -> None:
         try:
             act()
         except InputError as error:
             self.main_window.show_error(error)
-            return False
-        return True
 
     def _start(self, make: Callable[[], Study], folder: Path | None) -> None:
         if self._is_free():
@@ -145,9 +144,7 @@ class Studies(Workspace):
             self.receive(path)
 
     def _save(self) -> None:
-        path = ask_save_path(self, "Save the study", "study.toml", _STUDIES)
-        if path and self._attempt(partial(self.designer.save, path)):
-            self.main_window.notices.show_info(f"Saved the study as {path}.")
+        save_now(self.main_window, "the study", "study.toml", _STUDIES, self.designer.save)
 
     def _open_results(self, folder: Path) -> None:
         def show(results: Results) -> None:

@@ -190,7 +190,7 @@ def test_the_window_shows_a_tour_and_exports_it(window, settle, tmp_path, monkey
     window.session.load(engine.load({"problem": {"name": "tsp", "file": str(cities)}}))
     settle(window)
     assert any(picture.isVisible() for picture in window.findChildren(TourMap))
-    monkeypatch.setattr("muga_gui.features.tours.ask_save_path", lambda *_: saved)
+    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: saved)
     export.trigger()
     settle(window)
     assert '"tour_length": 14' in muga("inspect", cities, "--tour", saved, "--json")[1]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import engine
+from engine.simulation import wording
 from engine.simulation.debugging.schema import Schema
-from engine.simulation.playback import Playback, pseudocode, wording
+from engine.simulation.playback import Playback, pseudocode
 from engine.simulation.playback.breeding import mating_of, mutation_of
 from engine.simulation.playback.event import StageName
 from engine.simulation.playback.figures import Donor

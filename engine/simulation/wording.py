@@ -30,7 +30,7 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun_for(amount, noun, plural)}"
 
 
-def noun_for(amount: int, noun: str, plural: str = "") -> str:
+def noun_for(amount: float, noun: str, plural: str = "") -> str:
     return noun if amount == 1 else plural or f"{noun}s"
 
 
