@@ -10,6 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 from engine.core.structs import Floats
 from muga_gui.widgets.plot import pen
 
+_DOT = 7
+
 
 class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
     """All the curves of a plot in one item that fills the view.
@@ -33,7 +35,7 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
         known = np.isfinite(y)
         if not known.all():
             x, y = x[known], y[known]
-        if len(x) > 1:
+        if len(x):
             line = pg.functions.create_qpolygonf(len(x))
             points = pg.functions.ndarray_from_qpolygonf(line)
             points[:, 0], points[:, 1] = x, y
@@ -49,6 +51,11 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
     def paint(self, painter: QPainter, *_: Any) -> None:
         transform, ratio = painter.transform(), painter.device().devicePixelRatioF()
         for line, hairline, bold in self._lines:
+            if line.size() == 1:  # generation 0 is a dot
+                painter.setTransform(transform)
+                painter.setPen(pen(hairline.color(), _DOT * ratio))
+                painter.drawPoint(line.first())
+                continue
             painter.setPen(hairline)
             # Hairlines side by side are many times quicker than one wide stroke.
             pixels = round((1 + bold) * ratio)

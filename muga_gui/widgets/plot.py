@@ -1,13 +1,14 @@
 """A themed pyqtgraph plot with a title, a legend and exports."""
 
 import html
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
 
@@ -32,6 +33,18 @@ def compact(value: float, spacing: float) -> str:
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
+    least_step = 0.0
+
+    def tickSpacing(self, low: float, high: float, size: float) -> Any:
+        """Round steps whose labels keep clear of one another, which pyqtgraph's may not."""
+        if self.logMode or low == high or size <= 0 or self._tickSpacing:
+            return super().tickSpacing(low, high, size)
+        line = QFontMetrics(QApplication.font()).height()
+        pixels = max(line * (1.1 if self.orientation == "left" else 2.6), size / 9)
+        least = max(self.least_step, abs(high - low) * pixels / size)
+        decade = 10.0 ** math.floor(math.log10(least))
+        return [(next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= least), 0)]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
         if self.logMode:
             return super().tickStrings(values, scale, spacing)

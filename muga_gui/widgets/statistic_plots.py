@@ -38,8 +38,8 @@ CHARTS = {
         "Diversity", {"genetic_diversity": "genetic", "different_alleles": "alleles"}
     ),
     "population": Chart("Size", {"individuals": "individuals", "support": "support"}),
-    "evaluations": Chart("Evaluations", {"evaluations": ""}),
-    "optima": Chart("Optima held", {"optima_found": "", "peaks_found": "peaks"}),
+    "evaluations": Chart("Evaluations", {"evaluations": "evaluations"}),
+    "optima": Chart("Optima held", {"optima_found": "genotypes", "peaks_found": "peaks"}),
 }
 
 
@@ -73,6 +73,7 @@ class StatisticPlot(Plot):
         self.legend: list[tuple[str, Any, bool]] = []
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
+        self.item.getAxis("bottom").least_step = 1
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)
@@ -98,7 +99,8 @@ class StatisticPlot(Plot):
             for rank, name in enumerate(shown):
                 ink = (QColor(source.colour), theme.tint(source.colour, 0.6), colours.text)[rank]
                 self.curves[source, name] = ink, rank == 0 and source.full
-                text = f"{source.label} {self.chart.columns[name]}".strip()
+                own = self.chart.columns[name] if len(columns) > 1 or self.theory else ""
+                text = f"{source.label} {own}".strip()
                 if text and (source.full or not self.chart.from_zero):
                     legend.append((text, ink, False))
         self.references = {}
@@ -110,7 +112,7 @@ class StatisticPlot(Plot):
             ink = colours.good if name == "optimum" else next(inks)
             self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
             self.view.addItem(self._lines[-1], ignoreBounds=True)
-            legend.append((f"{name} {number(value)}", ink, True))
+            legend.append((f"{name[:1].lower()}{name[1:]} {number(value)}", ink, True))
         if self.theory:
             legend.append(("theory", colours.text, True))
         self.cursor_line.setPen(pen(colours.text))
@@ -144,15 +146,14 @@ class StatisticPlot(Plot):
 
     def _fit(self, values: list[Any]) -> None:
         """Move the vertical axis only when the curves leave it or shrink to half of it."""
-        joined = np.concatenate(values)
+        whole = self.chart.from_zero or self.theory
+        joined = np.concatenate(values if whole else self._without_outliers(values))
         joined = joined[np.isfinite(joined)]
         if not len(joined):
             return
         low, high = float(joined.min()), float(joined.max())
         if self.chart.from_zero:
             low, high = 0.0, round_up(high) if high > 0 else 1.0
-        elif len(values[1]) > 20 and not self.theory:
-            low, high = self._without_outliers(values, low, high)
         spread = (
             max(high - low, abs(high) * 1e-6, 1e-300) if high > low else max(1.0, abs(high) / 10)
         )
@@ -162,14 +163,20 @@ class StatisticPlot(Plot):
             self._range = low - margin, high + margin
             self.view.setYRange(*self._range, padding=0)
 
-    def _without_outliers(self, values: list[Any], low: float, high: float) -> tuple[float, float]:
-        """A penalised first mean would flatten all else, so its first tenth does not count."""
-        kept = [values[0]]
+    def _without_outliers(self, values: list[Any]) -> list[Any]:
+        """A mean of penalised rows, at the start or after an extinction, would flatten all else.
+
+        So a mean's extreme tenths do not count, nor its values below zero while the best is above.
+        """
+        kept, best = [values[0]], values[1]
         for (_, name), curve in zip(self.curves, values[1:], strict=True):
-            kept.append(curve[len(curve) // 10 :] if name == "mean" else curve)
-        joined = np.concatenate(kept)
-        joined = joined[np.isfinite(joined)]
-        return (float(joined.min()), float(joined.max())) if len(joined) else (low, high)
+            if name == "mean":
+                usual = np.sort(curve[curve >= 0] if (best > 0).all() else curve)
+                tenth = len(usual) // 10
+                kept.append(usual[tenth : len(usual) - tenth])
+            else:
+                kept.append(curve)
+        return kept
 
 
 class StatisticPlots(QWidget):
@@ -191,7 +198,7 @@ class StatisticPlots(QWidget):
         self._built: object = None
         self._zoom: tuple[float, float] | None = None
         self._span = (0.0, 0.0)
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
         for place, plot in enumerate(self.plots.values()):
@@ -227,6 +234,12 @@ class StatisticPlots(QWidget):
             if place == 0:
                 key = [("extinction", theme.colours.extinction, False)]
                 plot.set_legend(plot.legend + key * (0 < len(struck) <= _MAX_MARKS))
+
+    def show_fewer(self, fewer: bool) -> None:
+        """Leave out the right-hand column, so that large text has room."""
+        for plot in list(self.plots.values())[2::2]:
+            plot.setHidden(fewer)
+        self._grid.setColumnStretch(0, int(fewer))
 
     def reset_zoom(self) -> None:
         self._zoom = None
