@@ -29,6 +29,7 @@ class Alleles(Picture):
             painter,
             area,
             f"Share of ones at each position. Grey: fixed ({fixed.sum():,} of {length:,})",
+            f"Share of ones. Fixed: {fixed.sum():,} of {length:,}",
         )
         line, right = self.fontMetrics().height(), Qt.AlignmentFlag.AlignRight
         plot = area.adjusted(self.fontMetrics().horizontalAdvance("100% "), 2, 0, -line - 2)

@@ -53,9 +53,13 @@ class Picture(QWidget):
             with QPainter(self) as painter:
                 self.draw(painter, QRectF(self.rect()).adjusted(8, 6, -8, -4), self.snapshot)
 
-    def caption(self, painter: QPainter, area: QRectF, text: str, below: bool = False) -> None:
-        """Write a line at the top or the bottom of `area`, and take that line off `area`."""
-        height = self.fontMetrics().height() + 2
+    def caption(self, painter: QPainter, area: QRectF, *texts: str, below: bool = False) -> None:
+        """Write a line at the top or the bottom of `area`, and take that line off `area`.
+
+        Of several wordings, the first that fits is used.
+        """
+        height, measure = self.fontMetrics().height() + 2, self.fontMetrics().horizontalAdvance
+        text = next((text for text in texts if measure(text) <= area.width()), texts[-1])
         line = QRectF(
             area.left(), area.bottom() - height if below else area.top(), area.width(), height
         )

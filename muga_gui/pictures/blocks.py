@@ -31,10 +31,14 @@ class Blocks(Picture):
         best = shades(encoding, snapshot.genes[snapshot.state.population.score.argmax()])
         blocks = best.reshape(-1, self.problem.block_size)
 
-        self.caption(painter, area, "The best row, with its complete blocks in green")
+        self.caption(
+            painter, area, "The best row, with its complete blocks in green", "The best row"
+        )
         strip = QRectF(area.left(), area.top(), area.width(), line)
         area.setTop(strip.bottom() + 6)
-        self.caption(painter, area, "Individuals in which each block is complete")
+        self.caption(
+            painter, area, "Individuals in which each block is complete", "Share with each block"
+        )
         step = area.width() / len(blocks)
         if step < 8:
             columns = int(area.width())

@@ -54,7 +54,8 @@ class Fill(_KnapsackPicture):
         taken, colours = problem.taken(snapshot.genes[best]), theme.colours
         ink = colours.good if snapshot.optimal[best] else colours.one if fits else colours.bad
         opening = "Best that fits now" if fits else "Nothing fits yet. The fittest row"
-        self.caption(painter, area, f"{opening}: {_summary(problem, taken)}")
+        summary = _summary(problem, taken)
+        self.caption(painter, area, f"{opening}: {summary}", summary, summary.partition(", ")[2])
         gauge = QRectF(area.left(), area.top() + 2, area.width(), 1.4 * line)
         self._draw_gauge(painter, gauge, snapshot, taken, ink)
         area.setTop(gauge.bottom() + 14)
@@ -119,8 +120,19 @@ class Fill(_KnapsackPicture):
     ) -> None:
         """A bar as high as each item's value, over the share of individuals that hold it."""
         colours, order, values = theme.colours, self._order, self.problem.values[self._order]
-        self.caption(painter, area, "Items by falling value for weight. Filled ones are taken.")
-        self.caption(painter, area, "The strip shows how many individuals hold each item.", True)
+        self.caption(
+            painter,
+            area,
+            "Items by falling value for weight. Filled ones are taken.",
+            "Items by value for weight",
+        )
+        self.caption(
+            painter,
+            area,
+            "The strip shows how many individuals hold each item.",
+            "Strip: how many hold each",
+            below=True,
+        )
         self._chart = QRectF(area)
         strip = QRectF(area.left(), area.bottom() - 8, area.width(), 8)
         area.setBottom(strip.top() - 3)

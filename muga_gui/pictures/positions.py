@@ -38,5 +38,10 @@ class Positions(Picture):
         return isinstance(problem.encoding, Permutation)
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        self.caption(painter, area, "Positions across, genes down. Stronger: more individuals.")
+        self.caption(
+            painter,
+            area,
+            "Positions across, genes down. Stronger: more individuals.",
+            "Positions across, genes down",
+        )
         draw_positions(painter, area, snapshot)

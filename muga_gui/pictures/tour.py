@@ -88,7 +88,7 @@ class TourMap(Chart):
             f"{'Optimal' if optimal else 'Shortest'} tour held: {number(snapshot.fitness[row])}."
         )
         crowded = len(cities) > _MAX_DRAWN_CITIES
-        self.caption(painter, area, heading + " Grey: other tours' edges." * (not crowded))
+        self.caption(painter, area, heading + " Grey: other tours' edges." * (not crowded), heading)
         if cities.points is None:
             self.caption(painter, area, "Places are estimated from the distances.", below=True)
         self._fit(area)

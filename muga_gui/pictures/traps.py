@@ -41,7 +41,10 @@ class Traps(Picture):
         size, line = self.problem.block_size, self.fontMetrics().height()
         shares = shares_by_ones(snapshot, size)
         self.caption(
-            painter, area, "Each block's score by its ones. Larger dots: more individuals."
+            painter,
+            area,
+            "Each block's score by its ones. Larger dots: more individuals.",
+            "Each block's score by its ones",
         )
         # As many rows of panels as makes them largest.
         rows = max(

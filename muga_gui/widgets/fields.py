@@ -5,16 +5,29 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStyleOptionViewItem,
+    QStylePainter,
+    QWidget,
+)
 
 from engine.core.files import DataFile
 from engine.core.parameters import AUTO, Parameter
+from muga_gui import theme
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.layout import Button, fill, row
 from muga_gui.widgets.text import tooltip
 
+_DESCRIPTION = Qt.ItemDataRole.AccessibleDescriptionRole
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([, ]\d{3})+")
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 
@@ -37,8 +50,28 @@ def parse_typed(text: str, kind: Any) -> Any:
     return text
 
 
+class _Described(QStyledItemDelegate):
+    """Writes each option's description beside its name."""
+
+    name_width = 0
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        super().paint(painter, option, index)
+        area = option.rect.adjusted(self.name_width, 0, -4, 0)
+        text = option.fontMetrics.elidedText(
+            index.data(_DESCRIPTION) or "", Qt.TextElideMode.ElideRight, area.width()
+        )
+        painter.setPen(QColor(theme.colours.muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class Choice(QComboBox):
-    """Names with a tooltip each. Scrolling a form past it does not change it."""
+    """Names with a description each. Scrolling a form past it does not change it."""
 
     edited = Signal(object)
 
@@ -48,6 +81,7 @@ class Choice(QComboBox):
         self.setToolTip(tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(30)
+        self._delegate = _Described(self)
         self.offer(options)
         self.textActivated.connect(self.edited.emit)
 
@@ -57,9 +91,38 @@ class Choice(QComboBox):
             for place, (option, tip) in enumerate(options.items()):
                 self.addItem(option)
                 self.setItemData(place, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
+                self.setItemData(place, " ".join(tip.split()), _DESCRIPTION)
 
     def show_value(self, value: Any) -> None:
         self.setCurrentText(value)
+
+    def showPopup(self) -> None:
+        """As wide as the names and descriptions need, however narrow the field is."""
+        measure, places = self.fontMetrics().horizontalAdvance, range(self.count())
+        names = max((measure(self.itemText(place)) for place in places), default=0)
+        tips = max((measure(self.itemData(p, _DESCRIPTION) or "") for p in places), default=0)
+        gap = measure("000")
+        self._delegate.name_width = names + gap
+        self.setItemDelegate(self._delegate)
+        self.view().setMinimumWidth(min(names + tips + 2 * gap, self.window().width() * 2 // 3))
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long name in the middle of a letter, with no sign that there is more."""
+        if self.currentIndex() < 0 or self.isEditable():
+            super().paintEvent(event)
+            return
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(box, option, field, self).width()
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, room
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -121,17 +184,29 @@ class FilePicker(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._choose = Button("", self._ask, "Choose a file", "open")
+        self._choose = Button("", self._ask, "Choose a file")
         self._choose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._choose.setStyleSheet("text-align: left; padding-left: 4px")  # a long name is cut
+        self._choose.setStyleSheet("text-align: left; padding-left: 6px; padding-right: 0")
         self._clear = Button("", lambda: self.edited.emit(None), "Use no file", "close")
+        self._clear.setStyleSheet("padding-left: 2px; padding-right: 2px")
+        self._name = ""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a form cannot give it its turn
         self.setFocusProxy(self._choose)
         fill(self, row((self._choose, 1), self._clear, spacing=2))
 
     def show_value(self, value: DataFile | None) -> None:
-        self._choose.setText(value.name.replace("&", "&&") if value else "Choose…")
+        self._name = value.name if value else "Choose…"
         self._choose.setToolTip(tooltip(str(value.path)) if value else "Choose a file")
         self._clear.setVisible(value is not None)
+        self._write_name()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._write_name()
+
+    def _write_name(self) -> None:
+        room = self.width() - 10 - (0 if self._clear.isHidden() else self._clear.sizeHint().width())
+        name = self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideRight, room)
+        self._choose.setText(name.replace("&", "&&"))
 
     def _ask(self) -> None:
         path: Path | None = ask_open_path(self, "Choose a problem file")
