@@ -1,7 +1,17 @@
 """The manual, read from the files that ship with MuGA."""
 
+import re
+
 from PySide6.QtCore import Qt, QUrl, Slot
-from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QImage,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+)
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import resources
@@ -10,6 +20,11 @@ from muga_gui.widgets.layout import Split, card, fill
 
 _FIRST = ("user-guide.md", "lessons.md", "multiset.md", "step-through.md", "debugger.md")
 _PICTURE_WIDTH = 700
+
+
+def _anchor(heading: str) -> str:
+    """The name by which a Markdown link refers to a heading."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 class _Browser(QTextBrowser):
@@ -30,6 +45,10 @@ class Manual(QDialog):
         self._pages += [name for name in names if name not in _FIRST]
         self.contents, self.browser = QListWidget(), _Browser()
         self.contents.setAccessibleName("Pages")
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(1)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._headings: dict[str, QTextBlock] = {}
         self.browser.setAccessibleName("Page")
         for name in self._pages:
             title = (resources.MANUAL / name).read_text("utf-8").partition("\n")[0]
@@ -55,11 +74,15 @@ class Manual(QDialog):
                 style = frame.format()
                 style.setCellPadding(4)
                 style.setBorderCollapse(True)
+                style.setBorder(1)
                 style.setBorderBrush(QColor(theme.colours.border))
+                style.setTopMargin(6)
+                style.setBottomMargin(10)
                 frame.setFormat(style)
-        block = document.begin()
+        block, self._headings = document.begin(), {}
         while block.isValid():
             if (style_of_block := block.blockFormat()).headingLevel():
+                self._headings[_anchor(block.text())] = block
                 style_of_block.setTopMargin(16)
                 style_of_block.setBottomMargin(6)
                 QTextCursor(block).setBlockFormat(style_of_block)
@@ -69,5 +92,9 @@ class Manual(QDialog):
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "https":
             QDesktopServices.openUrl(link)
-        elif link.path() in self._pages:
+            return
+        if link.path() in self._pages:
             self.show_page(link.path())
+        if (heading := self._headings.get(link.fragment())) is not None:
+            place = self.browser.document().documentLayout().blockBoundingRect(heading)
+            self.browser.verticalScrollBar().setValue(int(place.top()))

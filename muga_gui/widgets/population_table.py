@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from muga_gui import theme
-from muga_gui.widgets.genes import paint_genotypes
+from muga_gui.widgets.genes import gene_width, paint_genotypes
 from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter
@@ -28,6 +28,7 @@ class PopulationTable(QTableView):
         super().__init__()
         self.population = PopulationModel()
         self._best_first = best_first
+        self._magnification = 1.0
         self._fitness_width = 0
         """Of the widest fitness painted so far. The column only grows, so that it stands still."""
         self.population.setParent(self)
@@ -70,8 +71,14 @@ class PopulationTable(QTableView):
             texts = (rows.text(row, Column.GENOTYPE) for row in chosen)
             QApplication.clipboard().setText("\n".join(texts))
 
+    def magnify(self, factor: float) -> None:
+        self._magnification = factor
+        self.restyle()
+
     def restyle(self) -> None:
-        height = QFontMetrics(QApplication.font()).height() + 4
+        self._font = QApplication.font()
+        self._font.setPointSizeF(self._font.pointSizeF() * self._magnification)
+        height = QFontMetrics(self._font).height() + 4
         self.verticalHeader().setMinimumSectionSize(height)
         self.verticalHeader().setDefaultSectionSize(height)
         self._share_width()
@@ -87,9 +94,9 @@ class PopulationTable(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """The genotype takes what is left. In a narrow table the last columns give way."""
+        """The genotype takes what it can use of the rest. In a narrow table, columns give way."""
         rows, room = self.population.rows, self.viewport().width()
-        measure = QFontMetrics(QApplication.font()).horizontalAdvance
+        measure = QFontMetrics(self._font).horizontalAdvance
         widths = {Column.COPIES: measure("Copies") + 26, Column.FITNESS: measure("Fitness") + 26}
         optional = {Column.INDEXES: measure("Indexes") + 22}
         wanted = measure("0") * 20
@@ -107,6 +114,10 @@ class PopulationTable(QTableView):
             if sum(widths.values()) + width + wanted <= room:
                 widths[column] = width
         widths[Column.GENOTYPE] = max(20, room - sum(widths.values()))
+        if rows:
+            encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
+            usable = int(encoding.length * gene_width(encoding, room, height)) + 3 * _PAD
+            widths[Column.GENOTYPE] = min(widths[Column.GENOTYPE], max(wanted, usable))
         for column in Column:
             self.setColumnHidden(column, column not in widths)
             if column in widths:
@@ -129,6 +140,7 @@ class PopulationTable(QTableView):
             if not self.isColumnHidden(column)
         }
         with QPainter(self.viewport()) as painter:
+            painter.setFont(self._font)
             self._paint_grounds(painter, rows, shown.tolist(), first, areas[Column.COPIES])
             genotypes = areas.pop(Column.GENOTYPE)
             paint_genotypes(painter, genotypes, rows.problem.encoding, rows.genes[shown], height)

@@ -1,6 +1,6 @@
 """The page's text, its question and its verdict."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
@@ -47,12 +47,13 @@ class Guide(QWidget):
         self.quiz.ask(list(page.answers) if page.question else [])
         self.explanation.clear()
         self._result.hide()
+        self._area.verticalScrollBar().setValue(0)
 
     def show_prediction(self, answer: str) -> None:
         self.quiz.ask([])
         self.prediction.setText(f"You predicted: {answer}" if answer else "")
         self.prediction.setStyleSheet("")
-        self.explanation.setText("Watch the view with the yellow frame.")
+        self.explanation.setText("Watch the run.")
         self._result.show()
 
     def show_verdict(self, verdict: Verdict, answer: str) -> None:
@@ -73,4 +74,7 @@ class Guide(QWidget):
         self.explanation.setText(_as_html(caveat + verdict.explanation))
         self.quiz.ask([])
         self._result.show()
-        self._area.ensureWidgetVisible(self._result)
+        QTimer.singleShot(0, self, self._scroll_to_result)  # once it has been laid out
+
+    def _scroll_to_result(self) -> None:
+        self._area.verticalScrollBar().setValue(self._result.y())

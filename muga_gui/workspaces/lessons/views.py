@@ -14,6 +14,8 @@ from muga_gui.widgets.layout import card, column, fill, row
 from muga_gui.widgets.run_panel import RunPanel
 from muga_gui.widgets.statistic_plots import CHARTS, StatisticPlots
 
+_FEW_ROWS = 8
+
 
 class PageViews(QWidget):
     def __init__(self, page: Page, start: Snapshot, playback: Playback | None) -> None:
@@ -36,6 +38,8 @@ class PageViews(QWidget):
         parts: list[tuple[QWidget, int]] = [(panel, 4) for panel in self.panels]
         if cards:
             parts.append((column(*((each, 1) for each in cards), spacing=8), 5))
+        elif len(self.panels) == 1 and len(start.genes) <= _FEW_ROWS:
+            self.panels[0].table.magnify(1.5)
         fill(self, row(*parts, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:

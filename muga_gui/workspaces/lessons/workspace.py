@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget
 
 from engine.simulation.lessons import playing
 from engine.simulation.lessons.lesson import Lesson, Page, lesson_titles, read_lesson
@@ -85,14 +86,16 @@ class Lessons(Workspace):
             self._show_buttons()
 
     def restyle(self) -> None:
-        self.guide.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
+        """Large text gets longer lines, so that a page and its answers need no scrolling."""
+        wanted = QFontMetrics(QApplication.font()).horizontalAdvance("0") * 48
+        self.guide.setMinimumWidth(min(wanted, self.screen().availableSize().width() * 2 // 5))
 
     def _lay_out(self) -> None:
         add = partial(self.main_window.commands.add, owner=self)
         back = add("Run", "Previous page", "Shift+F7", lambda: self._turn(-1), group=6)
         onward = add("Run", "Next page", "F7", lambda: self._turn(1), group=6)
         again = add("Run", "Set up this page", "Ctrl+F7", lambda: self._turn(0), group=6)
-        add("File", "Open a &lesson…", "Ctrl+L", self._ask_for_file, icon="open", group=1)
+        add("File", "Open a lesso&n…", "Ctrl+L", self._ask_for_file, icon="open", group=1)
         self.choice = Choice(dict.fromkeys(self._sources, ""), "Lesson", "Choose a lesson")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

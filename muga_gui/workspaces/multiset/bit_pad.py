@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, QSize, Slot
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
@@ -19,6 +19,7 @@ class BitPad(QWidget):
         self.encoding = Bits(8)
         self.setAccessibleName("Bits of the genotype")
         self.setToolTip("Click a bit to flip it")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         field.textChanged.connect(self._refresh)
 
     def sizeHint(self) -> QSize:

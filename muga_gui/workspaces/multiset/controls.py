@@ -65,7 +65,7 @@ class Controls(QWidget):
                 button("clear", "Empty the sandbox"),
             ),
             margin=6,
-            spacing=14,
+            spacing=10,
         )
         fill(self, card(scrolled(sheet), margin=3))
         self.restyle()
