@@ -21,8 +21,8 @@ def install(window: Window) -> None:
     bar, session = window.timeline, window.session
     for text, keys, slot in (
         ("Previous &mark", "Alt+Left", lambda: bar.jump(-1)),
-        ("Ne&xt mark", "Alt+Right", lambda: bar.jump(1)),
-        ("Go &to generation…", "Ctrl+G", bar.ask_generation),
+        ("Next mar&k", "Alt+Right", lambda: bar.jump(1)),
+        ("Go to gener&ation…", "Ctrl+G", bar.ask_generation),
         ("Go to the &latest", "Alt+End", lambda: session.seek(MAX_COUNT)),
     ):
         window.commands.add("Run", text, keys, slot, group=6)

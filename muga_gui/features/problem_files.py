@@ -28,7 +28,7 @@ class ProblemFiles(QObject):
             tip="Knapsack items, cities or clauses. You can also drop a file on the window",
         )  # fmt: skip
         self._edit = add(
-            "Edit", "Edit the &items…", "Ctrl+Alt+I", self._edit_items, icon="edit", group=8,
+            "Edit", "Edit the i&tems…", "Ctrl+Alt+I", self._edit_items, icon="edit", group=8,
             tip="Change the knapsack's items, or paste some from a spreadsheet",
         )  # fmt: skip
         self._export = add(

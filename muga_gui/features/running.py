@@ -48,14 +48,14 @@ class RunControls(QObject):
         self.presets.textActivated.connect(self._load_preset)
         self._window.toolbar.addWidget(self.presets)
         self._window.commands.add(
-            "File", "Choose a &preset…", "Ctrl+N", self.presets.showPopup, group=1
+            "File", "Choose a &preset…", "Ctrl+N", self.presets.showPopup, group=0
         )
 
     def _add_commands(self) -> None:
         session, add, toolbar = self._session, self._window.commands.add, self._window.toolbar
-        self._run = add("Run", "&Run", "F5", self._toggle, tip="Run, or pause", group=1)
+        self._run = add("Run", "R&un", "F5", self._toggle, tip="Run, or pause", group=1)
         reset = add(
-            "Run", "R&eset", "Ctrl+R", session.reset, icon="reset", group=2,
+            "Run", "&Reset", "Ctrl+R", session.reset, icon="reset", group=2,
             tip="Start again at generation 0, with the same seed",
         )  # fmt: skip
         back = add(
@@ -100,6 +100,7 @@ class RunControls(QObject):
         toolbar.addSeparator()
         for widget in (QLabel("Speed "), self.speed, self._speed_label):
             toolbar.addWidget(widget)
+        toolbar.setTabOrder(self.speed, self._window.tabs)  # and on into the workspace
         add(
             "Run", "&Faster", "Ctrl+]", lambda: self.speed.setValue(self.speed.value() + 1), group=3
         )
@@ -147,7 +148,7 @@ class RunControls(QObject):
 
     def _label_run_button(self) -> None:
         running = self._session.running
-        self._run.setText("&Pause" if running else "&Run")
+        self._run.setText("Pa&use" if running else "R&un")
         self._button.setText("Pause" if running else "Run")
         self._button.setIcon(theme.icon("pause" if running else "play", theme.colours.on_accent))
         self._button.setMinimumWidth(5 * self._button.fontMetrics().height())

@@ -38,7 +38,7 @@ def ask_to_save(parent: QWidget, details: str) -> Answer:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setInformativeText(details)
     box.setDefaultButton(Answer.Save)
-    box.button(Answer.Discard).setText("Don't save")
+    box.button(Answer.Discard).setText("&Don't save")
     answer = Answer(box.exec())
     box.deleteLater()
     return answer

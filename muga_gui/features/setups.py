@@ -45,6 +45,6 @@ def install(window: Window) -> None:
     window.openers[".toml"] = open_toml
     window.openers[".sqlite"] = lambda path: window.open_workspace("studies", path)
     add = window.commands.add
-    add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=1)
+    add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=0)
     add("File", "Save se&tup as…", "Ctrl+Alt+S", save, icon="save", group=2)
     add("File", "&Quit", "Ctrl+Q", window.close, group=9)

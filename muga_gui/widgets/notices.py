@@ -53,12 +53,20 @@ class Notices(QWidget):
     def dismiss(self) -> None:
         self._strip.hide()
 
+    @Slot()
+    def dismiss_info(self) -> None:
+        """An error stays until it has been dismissed or replaced."""
+        if self._strip.property("notice") == "info":
+            self.dismiss()
+
     def _show(self, kind: str, text: str, offers: tuple[Offer | None, ...]) -> None:
         self._offers = [offer for offer in offers if offer]
         self._text.setText(text[:1000])
         for place, button in enumerate(self.buttons):
             button.setVisible(place < len(self._offers))
-            button.setText(self._offers[place][0] if self._offers[place:] else "")
+            caption = self._offers[place][0] if self._offers[place:] else ""
+            button.setText(caption)
+            button.setToolTip(caption)
         self._strip.setProperty("notice", kind)
         self._strip.style().polish(self._strip)
         self._strip.show()
