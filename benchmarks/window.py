@@ -12,10 +12,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QSettings, QTimer
 
 import engine
 from muga_gui import app
+from scripts.screenshots import pump, settle
 
 SECONDS = 4
 LOADS = {
@@ -42,17 +43,6 @@ window.session.frame_changed.connect(
 )
 app.application().exec()
 """
-
-
-def pump(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(int(1000 * seconds), loop.quit)
-    loop.exec()
-
-
-def settle(window):
-    while not window.session.idle or window.session.running:
-        pump(0.01)
 
 
 def headless_rate(setups):
@@ -90,7 +80,7 @@ def watch(window, preset, changes, comparing):
 
 
 def launch(folder):
-    environment = {**os.environ, "MUGA_CACHE": str(folder)}
+    environment = {**os.environ, "MUGA_CACHE": str(folder), "MUGA_STATE": str(folder)}
     began = time.time()
     command = [sys.executable, "-c", _LAUNCH, str(folder / "settings.ini")]
     return [
