@@ -5,7 +5,7 @@ times slower, and it refuses to let a function return an array without reference
 """
 
 import inspect
-import os
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -25,16 +25,16 @@ from numba.core.typing.templates import (
 from numba.extending import intrinsic, lower_builtin
 
 from engine.core import instructions  # noqa: F401 (importing it tells numba)
-from engine.core.kernels import Function
+from engine.core.kernels import CHECKING_BOUNDS, Function
 from engine.core.lowering import StructType, tag_access
 from engine.core.structs import STRUCTS
 
 # Reference counting makes kernels 6 to 8 times slower. The option that turns it off is private,
 # like much else in this module, so pyproject.toml bounds numba's version.
-OPTIONS = {
+_OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
-    "boundscheck": os.environ.get("MUGA_BOUNDS_CHECKS") == "1",
+    "boundscheck": CHECKING_BOUNDS,
 }
 _templates: dict[Function, Any] = {}
 
@@ -103,12 +103,17 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
+def _instructions(module: Any) -> Iterator[Any]:
+    for function in module.functions:
+        for block in function.blocks:
+            yield from block.instructions
+
+
 class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     def add_ir_module(self, module: Any) -> None:
-        for block in (block for function in module.functions for block in function.blocks):
-            for step in block.instructions:
-                if isinstance(step, llvm.LoadInstr | llvm.StoreInstr) and not step.metadata:
-                    tag_access(step, "arrays")
+        for step in _instructions(module):
+            if isinstance(step, llvm.LoadInstr | llvm.StoreInstr) and not step.metadata:
+                tag_access(step, "arrays")
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
@@ -118,15 +123,25 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel inlined in its C wrapper, whose error path then goes if nothing can raise."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for step in _instructions(module):
+            if isinstance(step, llvm.CallInstr):
+                step.attributes.discard("noinline")
+        super().add_ir_module(module)
+
+
 @cache
-def _specialise(function: Function, parameters: tuple[Any, ...]) -> Any:
+def specialise(function: Function, parameters: tuple[Any, ...], returning: Any = None) -> Any:
     flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, {**OPTIONS, "nopython": True, "forceinline": True})
+    cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True, "forceinline": True})
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _LinkOnlyLibrary(target.codegen(), function.__name__)
     result = compiler.compile_extra(
-        typing, target, function, parameters, None, flags, {}, library, _Pipeline
+        typing, target, function, parameters, returning, flags, {}, library, _Pipeline
     )
     library.finalize()
     return result
@@ -152,12 +167,12 @@ def declare(function: Function) -> None:
             owner = getattr(self, "this", None)  # set when it is called as a method
             passed = [owner, *given] if owner else list(given)
             passed += map(self.context.resolve_value_type, defaults[len(passed) :])
-            signature = _specialise(function, tuple(map(_widened, passed))).signature
+            signature = specialise(function, tuple(map(_widened, passed))).signature
             signature = signature.replace(pysig=python_signature)
             return signature.as_method() if owner else signature
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        callee = _specialise(function, tuple(signature.args))
+        callee = specialise(function, tuple(signature.args))
         context.add_linking_libs([callee.library])
         return context.call_internal(builder, callee.fndesc, signature, values)
 

@@ -2,10 +2,11 @@
 
 A kernel is a plain function in the subset of Python that numba accepts. It cannot allocate, so
 its working space comes from the run, and an index that it computes must not be negative.
-numba itself is imported only when a kernel is first needed.
+numba itself is imported only when a kernel has to be compiled.
 """
 
 import ctypes
+import os
 from collections.abc import Callable, Generator
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -16,6 +17,7 @@ Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
 KERNELS: list[Function] = []
+CHECKING_BOUNDS = os.environ.get("MUGA_BOUNDS_CHECKS") == "1"
 
 _C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "float": ctypes.c_double}
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 5)
@@ -30,7 +32,7 @@ def kernel(function: F) -> F:
 
 @cache
 def _entry_point(function: Function, brief: bool) -> Function:
-    from engine.core import compiler
+    from engine.core import linker
 
     *parameters, result = (
         kind_of_annotation(type(None) if annotation is None else annotation)
@@ -42,7 +44,7 @@ def _entry_point(function: Function, brief: bool) -> Function:
     prototype = (ctypes.PYFUNCTYPE if brief else ctypes.CFUNCTYPE)(
         _C_TYPES.get(result.name), *(_C_TYPES.get(kind.name, ctypes.c_int64) for kind in parameters)
     )
-    native = prototype(compiler.entry_address(function, parameters, result))
+    native = prototype(linker.entry_address(function, parameters, result))
     return lambda *values: native(*(getattr(value, "address", value) for value in values))
 
 
@@ -75,12 +77,12 @@ class Hook(Struct):
         A stage declares only as many of the last four as it needs. `view(run, population, row)`
         gives a row's genes in the form that `operator` takes.
         """
-        from engine.core import compiler
+        from engine.core import linker
 
         hook = cls()
         hook._kept = arguments = Arguments(values)
         hook.arguments = arguments.address
-        hook.code = compiler.hook_address(stage, operator, view, arguments.kinds)
+        hook.code = linker.hook_address(stage, operator, view, arguments.kinds)
         return hook
 
     @classmethod
