@@ -45,22 +45,37 @@ def _copy_words(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 typed_as(
     words.add_where_set,
-    lambda counts, word, amount: types.none(counts, types.int64, types.int32),
+    lambda counts, word, amount: types.none(counts, types.int64, counts.dtype),
 )
 
 
-@lower_builtin(words.add_where_set, types.Array, types.int64, types.int32)
+@lower_builtin(words.add_where_set, types.Array, types.int64, types.Integer)
 def _add_where_set(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     counts = context.make_array(signature.args[0])(context, builder, values[0])
-    lanes = ir.VectorType(ir.IntType(32), 64)
+    lanes = ir.VectorType(values[2].type, 64)
     zeros = ir.Constant(lanes, None)
+    firsts = ir.Constant(ir.VectorType(cgutils.int32_t, 64), [0] * 64)
     amounts = builder.shuffle_vector(
-        builder.insert_element(zeros, values[2], WORD(0)), zeros, ir.Constant(lanes, [0] * 64)
+        builder.insert_element(zeros, values[2], WORD(0)), zeros, firsts
     )
     chosen = builder.bitcast(values[1], ir.VectorType(ir.IntType(1), 64))
     address = builder.bitcast(counts.data, lanes.as_pointer())
-    total = builder.add(builder.load(address, align=4), builder.select(chosen, amounts, zeros))
-    builder.store(total, address, align=4)
+    total = builder.add(builder.load(address, align=1), builder.select(chosen, amounts, zeros))
+    builder.store(total, address, align=1)
+    return context.get_dummy_value()
+
+
+typed_as(words.prefetch, lambda array, place: types.none(array, types.int64))
+
+
+@lower_builtin(words.prefetch, types.Array, types.int64)
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+    flag = cgutils.int32_t
+    prototype = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+    builder.call(hint, [address, flag(0), flag(3), flag(1)])  # to read, into every level, as data
     return context.get_dummy_value()
 
 

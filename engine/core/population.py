@@ -10,11 +10,20 @@ import numpy as np
 
 from engine.core.kernels import compiled, kernel
 from engine.core.random import SALT, STEP, fold
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
+from engine.core.structs import (
+    FloatMatrix,
+    Floats,
+    IntMatrix,
+    Ints,
+    SmallInts,
+    Struct,
+    aligned_zeros,
+)
 from engine.core.trace import Note, Table, Trace
-from engine.core.words import copy_words, rarely, shift_right, wrapping_add
+from engine.core.words import copy_words, prefetch, rarely, shift_right, wrapping_add
 
 _UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
+_PREFETCHED_WORDS = 256  # past these, the processor has noticed by itself
 
 
 class Population(Struct):
@@ -36,7 +45,7 @@ class Population(Struct):
         self, rows: int, words: int, merging: bool, table: Table, trace: Trace | None = None
     ) -> None:
         super().__init__()
-        self.genes = np.zeros((rows, words), np.int64)
+        self.genes = aligned_zeros(rows * words, np.int64).reshape(rows, words)
         self.reals = self.genes.view(np.float64)
         self.copies = np.zeros(rows, np.int64)
         self.score = np.zeros(rows)
@@ -179,12 +188,12 @@ class Population(Struct):
                 continue
             if kept != row:
                 self.copy_row(kept, self, row)
-                self.copies[kept] = self.copies[row]
+                self.copies[kept], self.hashes[kept] = self.copies[row], self.hashes[row]
             kept += 1
         self.support = kept
         self.indexed = False
         if self.merging:
-            self.rehash()
+            self.relink()
 
     @kernel
     def reindex(self) -> None:
@@ -229,6 +238,13 @@ class Population(Struct):
         self.score[row] = source.score[source_row]
 
     @kernel
+    def expect(self, row: int) -> None:
+        """Start to fetch a row that will soon be read."""
+        genes = self.genes[row]
+        for word in range(0, min(len(genes), _PREFETCHED_WORDS), 8):
+            prefetch(genes, word)
+
+    @kernel
     def note_row(self, note: int, row: int, copies: int) -> None:
         if rarely(self.trace.on):
             self.trace.note(note, self.table, row, copies, 0)
@@ -264,18 +280,24 @@ class Population(Struct):
 
     @kernel
     def rehash(self) -> None:
-        self.buckets[:] = 0
         for row in range(self.support):
             self.hashes[row] = hash_words(self.genes[row])
+        self.relink()
+
+    @kernel
+    def relink(self) -> None:
+        self.buckets[:] = 0
+        for row in range(self.support):
             self.buckets[self.bucket_for(self.hashes[row], self.genes[row])] = row + 1
 
 
 @kernel
 def same_words(first: Ints, second: Ints) -> bool:
-    for word in range(len(first)):  # noqa: SIM110 (a kernel has no generators)
-        if first[word] != second[word]:
-            return False
-    return True
+    """Rows whose hashes agree hardly ever differ, so leaving early would gain nothing."""
+    different = 0
+    for word in range(len(first)):
+        different |= first[word] ^ second[word]
+    return different == 0
 
 
 @kernel

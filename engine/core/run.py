@@ -7,7 +7,7 @@ from engine.core.kernels import Hook, call, kernel
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.ranking import cutoff
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
+from engine.core.structs import Bytes, FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.core.trace import Note, Table, Trace
 from engine.core.words import either, rarely
 
@@ -60,6 +60,8 @@ class Run(Struct):
     shortlist: Ints
     pending: Ints
     tallies: SmallInts
+    recent_tallies: Bytes
+    sample_size: int  # above 0, distances are measured to that many rows of `shortlist`
     severity: float  # of the extinction under way
 
     # The setup.

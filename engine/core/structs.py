@@ -27,11 +27,21 @@ class Kind:
 
 Ints = Annotated[NDArray[np.int64], Kind("int64", 1)]
 SmallInts = Annotated[NDArray[np.int32], Kind("int32", 1)]
+Bytes = Annotated[NDArray[np.uint8], Kind("uint8", 1)]
 Floats = Annotated[NDArray[np.float64], Kind("float64", 1)]
 IntMatrix = Annotated[NDArray[np.int64], Kind("int64", 2)]
 FloatMatrix = Annotated[NDArray[np.float64], Kind("float64", 2)]
 
 STRUCTS: dict[str, type["Struct"]] = {}
+_CACHE_LINE = 64
+
+
+def aligned_zeros(count: int, item: type[np.generic]) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector of them lies across two."""
+    size = count * np.dtype(item).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(item)
 
 
 def kind_of_annotation(annotation: Any) -> Kind:

@@ -2,7 +2,9 @@
 
 from typing import TypeVar
 
-from engine.core.structs import Ints, SmallInts
+import numpy as np
+
+from engine.core.structs import Bytes, Ints, SmallInts
 
 T = TypeVar("T")
 
@@ -45,9 +47,13 @@ def copy_words(target: Ints, source: Ints) -> None:
     target[:] = source
 
 
-def add_where_set(counts: SmallInts, word: int, amount: int) -> None:
+def add_where_set(counts: SmallInts | Bytes, word: int, amount: int) -> None:
     """Add `amount` to each of the first 64 counts whose bit of `word` is one."""
-    counts[:64] += [amount * (int(word) >> place & 1) for place in range(64)]
+    counts[:64] += np.array([amount * (int(word) >> at & 1) for at in range(64)], counts.dtype)
+
+
+def prefetch(words: Ints, place: int) -> None:
+    """Start to bring a word into the processor's cache, without waiting for it."""
 
 
 def either(condition: bool, first: T, second: T) -> T:

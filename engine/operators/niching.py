@@ -49,12 +49,12 @@ def _nearest_in_window(
     if window >= population.support:
         call(run.measure_distances, run, source, row, population)
         return _least(run.distances[: population.support])
-    sample, drawn = run.clones, run.shortlist
-    sample.support = window
+    drawn = run.shortlist
     for place in range(window):
         drawn[place] = run.rng.below(population.support)
-        sample.copy_row(place, population, drawn[place])
-    call(run.measure_distances, run, source, row, sample)
+    run.sample_size = window
+    call(run.measure_distances, run, source, row, population)
+    run.sample_size = 0
     return int(drawn[_least(run.distances[:window])])
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, field, low_bits
+from engine.core.encodings.bits import Bits, BitString, block_starts, field, low_bits
 from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
@@ -25,7 +25,7 @@ def trap_score(ones: int, block_size: int) -> int:
 @kernel
 def _trap(genes: BitString, block_size: int) -> int:
     total = 0
-    for start in range(0, genes.length, block_size):
+    for start in block_starts(genes, block_size):
         total += trap_score(popcount(field(genes, start, block_size)), block_size)
     return total
 
@@ -62,7 +62,7 @@ def _hierarchy(genes: BitString, size: int, largest: int, zeros_count: bool) -> 
     total = 0
     while size <= largest:
         complete = 0
-        for start in range(0, genes.length - size + 1, size):
+        for start in block_starts(genes, size):
             first = genes.words[shift_right(start, 6)] >> (start & 63) & 1
             complete += _is_filled(genes, start, size, -first if zeros_count else -1)
         if complete == 0:

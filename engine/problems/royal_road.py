@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, field, low_bits
+from engine.core.encodings.bits import Bits, BitString, block_starts, field, low_bits
 from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
@@ -34,7 +34,7 @@ def complete_blocks(genes: BitString, block_size: int) -> int:
             word &= shift_right(word, 2)
             complete += popcount(word & shift_right(word, 1) & 0x0101010101010101)
         return complete
-    for start in range(0, genes.length, block_size):
+    for start in block_starts(genes, block_size):
         complete += field(genes, start, block_size) == low_bits(block_size)
     return complete
 

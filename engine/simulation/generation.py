@@ -28,6 +28,8 @@ def generation(run: Run) -> None:
 def breed(run: Run) -> None:
     """Fill the brood. It takes one round, unless rejected children have to be bred again."""
     run.note(Note.STAGE, Stage.SELECTION)
+    if not run.population.merging:
+        _recycle_parents(run)
     run.brood.clear()
     for round_number in range(MAX_BREEDING_ROUNDS):
         run.newborn = run.brood.support
@@ -51,6 +53,14 @@ def breed(run: Run) -> None:
     for place in range(run.offspring_size - run.brood.support):
         run.note(Note.STAND_IN, run.pool[place])
         run.brood.append(run.population, run.pool[place], 1)
+
+
+@kernel
+def _recycle_parents(run: Run) -> None:
+    """Breed in the table that the last parents left, which the processor's cache still holds."""
+    idle, warm = run.brood, run.survivors
+    run.brood, run.offspring, run.survivors = warm, warm, idle
+    warm.table, idle.table = idle.table, warm.table
 
 
 @kernel

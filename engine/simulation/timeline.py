@@ -27,6 +27,7 @@ from engine.simulation.state import Checkpoint
 CHECKPOINT_BUDGET = 128 << 20
 MAX_PAUSES = 1000
 _FIRST_SPACING = 0.01  # seconds of evolution between checkpoints, until the budget is spent
+_BYTES_A_SECOND = 30e6  # of checkpoints, so that copying a large population stays a small cost
 
 
 class NotReplayable(RunError):
@@ -261,7 +262,9 @@ class Timeline:
         if self.generation > stretch.end:
             stretch.end = self.generation
             self.revision += 1
-            if self.simulation.seconds >= stretch.checkpoints[-1].seconds + self._spacing:
+            last = stretch.checkpoints[-1]
+            spacing = max(self._spacing, last.nbytes / _BYTES_A_SECOND)
+            if self.simulation.seconds >= last.seconds + spacing:
                 self._hold_end(stretch)
             self._keep_to_budget()
         if (entered := self.branch.stretch_at(self.generation)) is not stretch:

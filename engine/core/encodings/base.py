@@ -110,7 +110,8 @@ def to_each_row(
     row: int,
     other: Population,
 ) -> None:
-    """The stage that fills `run.distances` from one row to every row of `other`."""
+    """The stage that fills `run.distances` from one row to the rows of `other`, or a sample."""
     genes = view(run, population, row)
-    for target in range(other.support):
-        run.distances[target] = distance(genes, view(run, other, target), run, *values)
+    for place in range(run.sample_size or other.support):
+        target = run.shortlist[place] if run.sample_size else place
+        run.distances[place] = distance(genes, view(run, other, target), run, *values)

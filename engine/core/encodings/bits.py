@@ -10,8 +10,10 @@ from engine.core.encodings.base import Encoding, on_population, on_row, to_each_
 from engine.core.kernels import Function, Hook, kernel
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import IntMatrix, Ints, SmallInts
-from engine.core.words import add_where_set, popcount, shift_right
+from engine.core.structs import Bytes, IntMatrix, Ints, SmallInts, aligned_zeros
+from engine.core.words import add_where_set, popcount, rarely, shift_right
+
+_FULL_BYTE = 255
 
 
 class BitString(NamedTuple):
@@ -43,6 +45,12 @@ def field(genes: BitString, start: int, count: int) -> int:
     if offset + count > 64:
         value |= genes.words[word + 1] << (64 - offset)
     return value & low_bits(count)
+
+
+@kernel
+def block_starts(genes: BitString, size: int) -> range:
+    """Where each whole block of that size starts."""
+    return range(0, genes.length - size + 1, max(1, size))  # a step that may be 0 could raise
 
 
 @kernel
@@ -92,14 +100,37 @@ def hamming_distance(first: BitString, second: BitString, _run: Run) -> float:
 
 @kernel
 def count_alleles(run: Run, population: Population) -> SmallInts:
-    """The individuals with a one at each position. Uses `run.tallies`."""
-    ones = run.tallies
+    """The individuals with a one at each position. Uses `run.tallies`.
+
+    They are counted in bytes, four times as many to an instruction, and carried before one fills.
+    """
+    ones, room = run.tallies, _FULL_BYTE
     ones[:] = 0
     for row in range(population.support):
-        genes = population.genes[row]
-        for word in range(len(genes)):
-            add_where_set(ones[64 * word :], genes[word], population.copies[row])
+        genes, copies = population.genes[row], population.copies[row]
+        if rarely(copies > _FULL_BYTE):
+            _tally(ones, genes, copies)
+            continue
+        if copies > room:
+            _carry_tallies(run)
+            room = _FULL_BYTE
+        _tally(run.recent_tallies, genes, copies)
+        room -= copies
+    _carry_tallies(run)
     return ones[: run.length]
+
+
+@kernel
+def _tally(counts: SmallInts | Bytes, genes: Ints, copies: int) -> None:
+    for word in range(len(genes)):
+        add_where_set(counts[64 * word :], genes[word], copies)
+
+
+@kernel
+def _carry_tallies(run: Run) -> None:
+    for position in range(len(run.tallies)):
+        run.tallies[position] += run.recent_tallies[position]
+        run.recent_tallies[position] = 0
 
 
 @kernel
@@ -134,7 +165,8 @@ class Bits(Encoding):
         return bit_string
 
     def install(self, run: Run) -> None:
-        run.tallies = np.zeros(64 * self.words, np.int32)
+        run.tallies = aligned_zeros(64 * self.words, np.int32)
+        run.recent_tallies = aligned_zeros(64 * self.words, np.uint8)
         run.randomise = Hook.of(on_row, random_bits, bit_string)
         run.measure_diversity = Hook.of(on_population, bit_diversity, bit_string)
 

@@ -6,12 +6,17 @@ from engine.core.kernels import Function, kernel
 from engine.core.run import Run
 from engine.core.trace import Note
 
+_CACHED_WORDS = 1 << 17  # in a larger table, reading a random row waits for memory
+
 
 @kernel
 def cross_pairs(operator: Function, view: Function, values: Any, run: Run) -> None:
     """Consecutive pairs of the pool mate. The operator turns copies of them into children."""
-    brood = run.brood
+    brood, far = run.brood, run.population.genes.size > _CACHED_WORDS
     for pair in range(run.pool_size // 2):
+        if far:
+            for row in run.pool[2 * pair + 2 : min(2 * pair + 4, run.pool_size)]:
+                run.population.expect(row)
         mother, father = run.pool[2 * pair], run.pool[2 * pair + 1]
         crossing = run.rng.chance(run.crossover_probability)
         first, second = _copy_parents(run, mother, father, crossing, 1)

@@ -44,15 +44,15 @@ def mutate_genes(operator: Function, view: Function, values: Any, run: Run) -> N
     The brood is read as one long genome, skipping from one mutation straight to the next.
     """
     brood, length, spacing = run.brood, run.length, spacing_of(values[0])
-    row, position = divide(run.newborn * length + run.rng.failures(spacing), length)
-    while row < brood.support:
+    gene = run.newborn * length + run.rng.failures(spacing)
+    while gene < brood.support * length:
+        row, position = divide(gene, length)
         operator(view(run, brood, row), position, run, *values)
         brood.score[row] = math.nan
-        rows_on, position = divide(position + 1 + run.rng.failures(spacing), length)
-        if rarely(run.trace.on) and rows_on > 0:
+        gene += 1 + run.rng.failures(spacing)
+        if rarely(run.trace.on) and gene >= (row + 1) * length:
             run.note(Note.MUTATE, row)
             brood.touch(row)
-        row += rows_on
 
 
 @kernel
