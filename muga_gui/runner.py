@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import cache
 from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
+from shiboken6 import isValid
 
 T = TypeVar("T")
 Post = Callable[..., None]
@@ -13,20 +15,38 @@ Post = Callable[..., None]
 Work = Callable[[Post, Callable[[], bool]], None]
 
 
+class _Courier(QObject):
+    """Carries calls to the GUI thread. It outlives the runners, whose jobs may outlive them."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @Slot(object)
+    def _deliver(self, message: list[Any]) -> None:
+        cancelled, slot, arguments = message
+        if not cancelled():
+            slot(*arguments)
+
+
+_courier = cache(_Courier)
+
+
 class Runner(QObject):
-    """One job at a time: a new one cancels the one before."""
+    """One job at a time: a new one cancels the one before, and so does deleting the parent."""
 
     failed = Signal(object)
     busy_changed = Signal(bool)
     progressed = Signal(float)
-    _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.busy = False
         self._stop = Event()
         self._thread = ThreadPoolExecutor(1, "runner")
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._courier = _courier()
 
     def start(self, work: Work) -> None:
         self._stop.set()
@@ -43,7 +63,7 @@ class Runner(QObject):
             def progress(share: float) -> None:
                 if cancelled():
                     raise CancelledError
-                post(self.progressed.emit, share)
+                post(self._tell_progress, share)
 
             post(done, work(progress))
 
@@ -58,21 +78,21 @@ class Runner(QObject):
         self._thread.shutdown(cancel_futures=True)
 
     def _do(self, work: Work, stop: Event) -> None:
+        def cancelled() -> bool:
+            return stop.is_set() or not isValid(self)
+
         def post(slot: Callable[..., object], *arguments: Any) -> None:
-            self._posted.emit([stop, slot, arguments])
+            self._courier.posted.emit([cancelled, slot, arguments])
 
         try:
-            if not stop.is_set():
-                work(post, stop.is_set)
+            if not cancelled():
+                work(post, cancelled)
         except Exception as error:
             post(self._fail, error)
         post(self._set_busy, False)
 
-    @Slot(object)
-    def _deliver(self, message: list[Any]) -> None:
-        stop, slot, arguments = message
-        if not stop.is_set():
-            slot(*arguments)
+    def _tell_progress(self, share: float) -> None:
+        self.progressed.emit(share)
 
     def _fail(self, error: Exception) -> None:
         self.failed.emit(error)

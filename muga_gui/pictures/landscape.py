@@ -1,6 +1,6 @@
 """A function of real variables as a curve or a contour map, with the population on it."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,10 @@ from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
+from muga_gui.crashes import report
 from muga_gui.pictures.chart import Chart, polygon
 from muga_gui.pictures.relief import Relief, affordable, relief, section
+from muga_gui.runner import Runner
 from muga_gui.widgets.genes import shaded_image
 from muga_gui.widgets.layout import row
 from muga_gui.widgets.text import counted, number
@@ -24,7 +26,6 @@ from muga_gui.widgets.text import counted, number
 _MAX_MARKERS = 600
 _SAMPLED_GENES = 200_000
 _DEEPEST = 0.7  # shade of the ground, on which markers must stand out
-_SURVEYOR = ThreadPoolExecutor(1, "landscape")
 
 
 class Markers(NamedTuple):
@@ -188,9 +189,11 @@ class ContourMap(Scatter):
         self.relief: Relief | None = None
         self._image: QImage | None = None
         self._asked: object = None
-        self._survey: Future[Relief] | None = None
-        self._poll = QTimer(self, interval=30)
-        self._poll.timeout.connect(self._collect)
+        self._surveyor = Runner(self)
+        self._surveyor.busy_changed.connect(self._repaint)
+        self._surveyor.failed.connect(lambda error: report(error, self))
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._repaint)
         self.across, self.up = (self._chooser(*each) for each in ((1, "across"), (2, "up")))
         self._choosers = row(self.across, self.up, spacing=4)
         self._choosers.setParent(self)
@@ -257,20 +260,19 @@ class ContourMap(Scatter):
         ratio = self.devicePixelRatioF()
         pixels = int(ratio * self.plot.width()), int(ratio * self.plot.height())
         wanted = (through.tobytes(), self.axes, *self.low, *self.high, pixels)
-        if wanted != self._asked and self._survey is None and min(pixels) > 0:
+        is_free = not (self._surveyor.busy or self._rest.isActive())
+        if wanted != self._asked and is_free and min(pixels) > 0:
             self._asked = wanted
-            self._survey = _SURVEYOR.submit(
-                relief, problem, through, self.axes, self.low, self.high, pixels
-            )
-            self._poll.start(30 if len(through) == 2 or self.relief is None else 250)
+            survey = partial(relief, problem, through, self.axes, self.low, self.high, pixels)
+            self._surveyor.compute(lambda _: survey(), self._take)
+            self._rest.start(30 if len(through) == 2 or self.relief is None else 250)
+
+    def _take(self, found: Relief) -> None:
+        self.relief, self._image = found, None
 
     @Slot()
-    def _collect(self) -> None:
-        if self._survey and self._survey.done():
-            survey, self._survey = self._survey, None
-            self._poll.stop()
-            self.relief, self._image = survey.result(), None
-            self.update()
+    def _repaint(self) -> None:
+        self.update()
 
     def _draw_relief(self, painter: QPainter) -> None:
         if self.relief is None:

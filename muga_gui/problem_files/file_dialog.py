@@ -1,10 +1,9 @@
 """Shows what was read from a problem file before it replaces the run."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, QSpinBox
 
 from engine.core.errors import InputError
@@ -15,12 +14,11 @@ from muga_gui import theme
 from muga_gui.problem_files.capacity import CapacityField
 from muga_gui.problem_files.file_view import SKIP, FileView
 from muga_gui.problem_files.preview import Preview, preview
+from muga_gui.runner import Runner
 from muga_gui.widgets.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
 from muga_gui.widgets.text import counted, number
 from muga_gui.window import Window
-
-_reader = ThreadPoolExecutor(1)  # not the run's worker, which may be compiling or evolving
 
 
 class ProblemFileDialog(QDialog):
@@ -29,9 +27,9 @@ class ProblemFileDialog(QDialog):
         self._window, self._path = window, path
         self.preview = Preview()
         self._options: dict[str, Any] = {}
-        self._reading: Future[Preview] | None = None
-        self._poll = QTimer(self, interval=15)
-        self._poll.timeout.connect(self._collect)
+        self._reader = Runner(self)  # not the run's worker, which may be compiling or evolving
+        self._reader.failed.connect(window.show_error)
+        self._reader.busy_changed.connect(self._show_busy)
         self.setWindowTitle(f"Open {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build_views()
@@ -42,7 +40,7 @@ class ProblemFileDialog(QDialog):
 
     @property
     def busy(self) -> bool:
-        return self._reading is not None
+        return self._reader.busy
 
     def _build_views(self) -> None:
         self.file_view = FileView()
@@ -106,21 +104,13 @@ class ProblemFileDialog(QDialog):
         self._read()
 
     def _read(self) -> None:
-        if self._reading:
-            self._reading.cancel()
-        source = self.preview.file or self._path
-        self._reading = _reader.submit(preview, source, dict(self._options))
-        self._spinner.show()
-        self._poll.start()
-        self._check()
+        source, options = self.preview.file or self._path, dict(self._options)
+        self._reader.compute(lambda _: preview(source, options), self._show)
 
-    @Slot()
-    def _collect(self) -> None:
-        if self._reading and self._reading.done():
-            finished, self._reading = self._reading, None
-            self._poll.stop()
-            self._spinner.hide()
-            self._show(finished.result())
+    @Slot(bool)
+    def _show_busy(self, busy: bool) -> None:
+        self._spinner.setVisible(busy)
+        self._check()
 
     def _show(self, found: Preview) -> None:
         self.preview, items, error = found, found.items, found.error
@@ -147,7 +137,6 @@ class ProblemFileDialog(QDialog):
                 self.capacity.setFocus()
         else:
             self.summary.setText("Nothing read yet" if error else "Read")
-        self._check()
 
     def _problem(self) -> dict[str, Any]:
         """The setup's table for what is shown."""
