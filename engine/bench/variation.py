@@ -153,7 +153,7 @@ class VariationTally:
             "Strength against clone number",
             "A multiset operator treats the k-th copy of a genotype differently from the first.",
             "clone number",
-            "mean distance",
+            "distance",
             numbers,
             np.bincount(clones, distance)[numbers] / counts[numbers],
             "line",

@@ -56,7 +56,7 @@ def test_the_timeline_goes_to_marks_clicks_and_typed_generations(window, debug, 
     assert "0 to 40, not 41" in window.notices.text
 
 
-def test_inserting_in_the_past_branches_and_both_futures_can_be_shown(window, debug, settle):
+def test_inserting_in_the_past_branches_and_both_futures_can_be_shown(window, debug, settle, qtbot):
     ending = window.session.frame.snapshot.state
     window.session.seek(10)
     settle(window)
@@ -67,7 +67,7 @@ def test_inserting_in_the_past_branches_and_both_futures_can_be_shown(window, de
     assert "3 genes, not 50" in dialog.error.text() and not accept.isEnabled()
     dialog.genotype.setPlainText("0" * 50)
     dialog.copies.setValue(3)
-    accept.click()
+    qtbot.keyClick(dialog.genotype, Qt.Key.Key_Return)
     frame = settle(window)
     assert (frame.snapshot.copies[-1], frame.snapshot.fitness[-1]) == (3, 0)
     assert frame.edits == ((10, "inserted 3 individuals"),) and "Main" in frame.other_branches

@@ -164,3 +164,20 @@ def test_swept_values_as_people_type_them():
     assert swept_values(" 1, 2,4, ") == [1, 2, 4]
     assert swept_values("0,5; 0,25") == [0.5, 0.25]
     assert swept_values("parent, child, True") == ["parent", "child", True]
+
+
+def test_a_crowded_sweep_is_shown_one_algorithm_at_a_time(studies, quiet):
+    studies.designer.take(Draft(f"{SMALL}sweep.selection.size = [1, 2, 3, 4, 5, 6]"), "swept")
+    studies.launcher.button.click()
+    quiet()
+    panel = studies.panel
+    panel.bar.choose_figure("Box plots")
+    panel.tabs.setCurrentIndex(TABLES.index("Tests"))
+    quiet()
+    assert len(panel.figure_view.figure.y.names) == 12
+    assert panel.figure_view.item.getAxis("top").isVisible()
+    verdict = panel.table_view.table.headings.index("Verdict")
+    assert panel.table_view.horizontalHeader().visualIndex(verdict) == 2
+    panel.bar.options["algorithms"].edited.emit("sga")
+    quiet()
+    assert list(panel.figure_view.figure.y.names) == [f"sga: {size}" for size in range(1, 7)]

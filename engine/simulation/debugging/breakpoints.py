@@ -91,6 +91,11 @@ class Watcher:
         watch.thresholds = np.array([each.threshold for each in armed], float)
         watch.masks = np.array([schemas[each].mask for each in armed], np.int64).reshape(shape)
         watch.values = np.array([schemas[each].value for each in armed], np.int64).reshape(shape)
+        watch.ranged = np.array([schemas[each].ranges is not None for each in armed], np.int64)
+        ends = np.zeros((2, *shape))
+        for line in np.flatnonzero(watch.ranged):
+            ends[:, line] = schemas[armed[line]].ranges
+        watch.lows, watch.highs = ends
         watch.levels = np.zeros(len(armed))
         watch.packed = isinstance(encoding, Bits)
         watch.statistics = np.zeros(len(COLUMNS))

@@ -1,5 +1,6 @@
 """Patterns of genes, such as `1111****`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,15 @@ from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError
-from engine.core.structs import IntMatrix, Ints
+from engine.core.structs import FloatMatrix, IntMatrix, Ints
 from engine.simulation.state import Rows
 
 ANY = "*"
+TO = ".."
+SYNTAX = (
+    "A genotype, with * for any gene. A final * stands for all the rest. "
+    "A real gene may be a range, as in 0.5..1.5."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +27,23 @@ class Schema:
 
     mask: Ints
     value: Ints
+    ranges: FloatMatrix | None = None
+    """The lowest and the highest value of each gene, if a schema of reals gives a range."""
 
     @classmethod
     def parse(cls, text: str, encoding: Encoding) -> "Schema":
-        """A genotype in which `*` is any gene. A final `*` stands for all the remaining genes."""
+        """See `SYNTAX`."""
         genes = encoding.split(text)
         lacking = encoding.length - len(genes)
         if lacking < 0 or (lacking and genes[-1:] != [ANY]):
             cure = f" End it with {ANY} to leave the rest open." * (lacking > 0)
             raise _refusal(text, f"it has {len(genes)} genes, not {encoding.length}.{cure}")
+        ranges = None
+        if isinstance(encoding, Reals) and TO in text:
+            ranges = np.repeat([[-np.inf], [np.inf]], encoding.length, axis=1)
+            for position, gene in enumerate(genes):
+                if TO in gene:
+                    ranges[:, position], genes[position] = _range(gene, text), ANY
         fixed, values = np.pad(np.array(genes) != ANY, (0, lacking)), np.zeros(encoding.length)
         try:
             values[fixed] = [float(gene) for gene in genes if gene != ANY]
@@ -43,10 +57,14 @@ class Schema:
             flaw = None if known else f"each gene must be from 0 to {alleles - 1}, or {ANY}"
         if flaw:
             raise _refusal(text, f"{flaw}.")
-        return cls(mask_of(fixed, encoding), encoding.pack(values))
+        return cls(mask_of(fixed, encoding), encoding.pack(values), ranges)
 
     def matches(self, genes: IntMatrix) -> NDArray[np.bool_]:
-        return ~np.asarray(((genes ^ self.value) & self.mask).any(axis=-1))
+        misfits = (genes ^ self.value) & self.mask != 0
+        if self.ranges is not None:
+            reals = genes.view(np.float64)
+            misfits |= (reals < self.ranges[0]) | (reals > self.ranges[1])
+        return ~np.asarray(misfits.any(axis=-1))
 
     def share(self, rows: Rows) -> float:
         """The share of the individuals that match."""
@@ -56,6 +74,14 @@ class Schema:
 def mask_of(chosen: NDArray[np.bool_], encoding: Encoding) -> Ints:
     """The bits of a stored row that hold the chosen genes."""
     return encoding.pack(chosen) if isinstance(encoding, Bits) else -chosen.astype(np.int64)
+
+
+def _range(gene: str, text: str) -> tuple[float, float]:
+    with suppress(ValueError):
+        low, high = map(float, gene.split(TO))
+        if low <= high and "..." not in gene:  # 0...5 could end at .5 or at 5
+            return low, high
+    raise _refusal(text, f"a range is two numbers, the lower first, as in 0.5{TO}1.5.")
 
 
 def _refusal(text: str, cause: str) -> InputError:

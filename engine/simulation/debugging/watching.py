@@ -8,7 +8,7 @@ from enum import IntEnum, auto
 from engine.core.kernels import Hook, call, kernel
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints, Struct
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
 from engine.simulation.loop import Loop
 from engine.simulation.statistics import COLUMNS, measure
 
@@ -37,6 +37,9 @@ class Watch(Struct):
     thresholds: Floats
     masks: IntMatrix  # the genes that it looks at
     values: IntMatrix  # a schema's genes; for fixation, the genes that varied until now
+    ranged: Ints  # whether a schema of reals has ranges, and if so their ends
+    lows: FloatMatrix
+    highs: FloatMatrix
     levels: Floats
     packed: bool  # whether a word holds 64 genes, or one
     statistics: Floats
@@ -69,7 +72,7 @@ def _level(run: Run, watch: Watch, loop: Loop, each: int) -> float:
     if kind == When.FIXES.value:
         return float(watch.levels[each]) + _newly_fixed(population, watch, each)
     if kind >= When.ENTERS.value:
-        held = _holds(population, watch.masks[each], watch.values[each])
+        held = _holds(population, watch, each)
         return 1.0 if held == (kind == When.ENTERS.value) else 0.0
     excess = _statistic(run, watch, loop, watch.columns[each]) - watch.thresholds[each]
     return 1.0 if (excess > 0 if kind == When.ABOVE.value else excess < 0) else 0.0
@@ -114,12 +117,23 @@ def _newly_fixed(population: Population, watch: Watch, each: int) -> bool:
 
 
 @kernel
-def _holds(population: Population, mask: Ints, value: Ints) -> bool:
-    genes = population.genes
+def _holds(population: Population, watch: Watch, each: int) -> bool:
+    genes, mask, value = population.genes, watch.masks[each], watch.values[each]
     for row in range(population.support):
         word = 0
-        while (genes[row, word] ^ value[word]) & mask[word] == 0:
+        while word < len(mask) and (genes[row, word] ^ value[word]) & mask[word] == 0:
             word += 1
-            if word == len(mask):
-                return True
+        if word == len(mask) and (
+            not watch.ranged[each] or _in_ranges(population, row, watch, each)
+        ):
+            return True
     return False
+
+
+@kernel
+def _in_ranges(population: Population, row: int, watch: Watch, each: int) -> bool:
+    genes, lows, highs = population.reals[row], watch.lows[each], watch.highs[each]
+    position = 0
+    while position < len(lows) and lows[position] <= genes[position] <= highs[position]:
+        position += 1
+    return position == len(lows)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 
 from engine.bench.sample import MAX_INDIVIDUALS, random_genes, unscored
 from engine.core.errors import InputError
@@ -96,3 +96,9 @@ class SampleTable(PopulationTable):
             self.refused.emit(str(error))
         else:
             self.edited.emit(unscored(genes, copies))
+
+    def minimumSizeHint(self) -> QSize:
+        """Room for both parents of a mating."""
+        rows = 2 * self.verticalHeader().defaultSectionSize()
+        height = self.horizontalHeader().sizeHint().height() + rows
+        return QSize(super().minimumSizeHint().width(), height)

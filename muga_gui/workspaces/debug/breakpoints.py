@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.core.errors import InputError
 from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.debugging.schema import SYNTAX
 from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame
@@ -28,7 +29,7 @@ _CONDITIONS = {
     "an extinction strikes": ("extinction", "The setup's extinction trigger fires"),
 }
 _THRESHOLD = "threshold", "The value to cross"
-_SCHEMA = "1111****", "A genotype, with * for any gene. A final * stands for all the rest."
+_SCHEMA = "1111****", SYNTAX
 _ENTRIES = {
     "above": _THRESHOLD,
     "below": _THRESHOLD,

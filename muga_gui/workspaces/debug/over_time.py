@@ -1,5 +1,6 @@
 """Takeover, allele frequencies, a schema's share and the operators' results, by generation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -12,6 +13,7 @@ from PySide6.QtGui import QColor, QCursor, QHideEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QToolTip, QWidget
 
 from engine.core.encodings.bits import Bits
+from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix, Ints
 from engine.simulation.branches import Past
@@ -25,6 +27,7 @@ from engine.simulation.debugging.over_time import (
     outcomes,
     survey,
 )
+from engine.simulation.debugging.schema import SYNTAX, TO
 from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.session import Session
@@ -51,10 +54,15 @@ class Findings:
 
 
 def _example_schema(found: Survey) -> str:
-    """The first genes of the latest best row."""
+    """The first genes of the latest best row, or for reals the range around its first."""
     rows, encoding = found.populations[-1], found.encoding
     genes = encoding.split(encoding.text(rows.genes[rows.score.argmax()]))
-    start, gap = (genes[:4], "") if isinstance(encoding, Bits) else (genes[:1], " ")
+    start, gap = (genes[:4], "") if isinstance(encoding, Bits) else (genes[:2], " ")
+    if isinstance(encoding, Reals):
+        reach = (encoding.upper[0] - encoding.lower[0]) / 20
+        digits = 1 - math.floor(math.log10(reach))
+        ends = (round(float(genes[0]) + side * reach, digits) for side in (-1, 1))
+        start = [TO.join(f"{end:.15g}" for end in ends)]
     return gap.join(start + ["*"] * min(4, len(genes) - len(start)))
 
 
@@ -107,9 +115,7 @@ class OverTimePanel(QWidget):
         }
         self.schema = QLineEdit(placeholderText="1111****")
         self.schema.setAccessibleName("Schema")
-        self.schema.setToolTip(
-            "A genotype, with * for any gene. A final * stands for all the rest."
-        )
+        self.schema.setToolTip(SYNTAX)
         self.schema.textChanged.connect(self._draw_schema)
         self.error = label(role="error", wrap=True)
         self.error.hide()

@@ -69,3 +69,11 @@ def test_a_limited_search_says_that_it_is_incomplete():
     tree = ancestry(timeline.past(), 60, 0, births=3)
     assert not tree.is_complete
     assert sum(bool(ancestor.causes) for ancestor in tree.ancestors) == 3
+
+
+def test_the_parents_of_blended_genes_are_followed():
+    timeline = Timeline(engine.load("multiset-rastrigin", {"crossover.probability": 1.0}))
+    timeline.reach(20)
+    tree = ancestry(timeline.past(), 20, 0, births=10)
+    assert sum(bool(ancestor.causes) for ancestor in tree.ancestors) == 10
+    assert not tree.is_complete and all(parent.matters for parent in tree.ancestors[0].parents)

@@ -20,6 +20,7 @@ DRIFTING = {
     "stop": {"generations": GENERATIONS},
 }
 QUEENS = DRIFTING | {"problem": {"name": "n-queens", "size": 7}, "mutation": {"name": "swap"}}
+SPHERE = DRIFTING | {"problem": {"name": "sphere"}, "mutation": {"name": "gaussian"}}
 ACROSS_WORDS = "*" * 62 + "1011*"
 
 
@@ -35,6 +36,10 @@ def holds(now):
     return (genes(now)[:, 62:66] == (1, 0, 1, 1)).all(axis=1).any()
 
 
+def near_zero(now):
+    return (np.abs(genes(now)[:, 1]) <= 0.25).any()
+
+
 def optima(now):
     return bool(now.summary["evaluations_to_optimum"]) + now.summary["optima_found"]
 
@@ -44,6 +49,8 @@ def rises(measure):
 
 
 CASES = [
+    (SPHERE, Breakpoint("enters", schema="* -0.25..0.25 *"), rises(near_zero)),
+    (SPHERE, Breakpoint("leaves", schema="* -0.25..0.25 *"), rises(lambda now: not near_zero(now))),
     (DRIFTING, Breakpoint("improves"), rises(lambda now: now.statistics["best_ever"])),
     (QUEENS, Breakpoint("improves"), rises(lambda now: now.state.champion.score[0])),
     (DRIFTING, Breakpoint("best-lost"), rises(lambda now: -now.fitness.max())),
@@ -127,3 +134,12 @@ def test_a_schema_of_reals_matches_exact_values():
     assert Schema.parse("* 0.5 *", encoding).matches(rows).tolist() == [True, False, True]
     with pytest.raises(engine.InputError, match="outside"):
         Schema.parse("2 *", encoding)
+
+
+def test_a_real_gene_may_be_a_range():
+    encoding = engine.Reals(2, -5, 5)
+    rows = encoding.pack(np.array([[-1, 2], [0.5, 2], [0.6, 2], [0, 3]], float))
+    assert Schema.parse("-1..0.5 2", encoding).matches(rows).tolist() == [True, True, False, False]
+    for flawed in ("2..1", "0...5", "1..", "a..b", "1..2..3", "nan..1"):
+        with pytest.raises(engine.InputError, match="a range is two numbers"):
+            Schema.parse(f"{flawed} *", encoding)
