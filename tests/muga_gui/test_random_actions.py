@@ -7,6 +7,7 @@ import os
 import random
 import shutil
 from collections import deque
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMessageBox,
     QSlider,
     QWidget,
 )
@@ -148,10 +150,13 @@ class User:
             self.settle(self.window.session)
 
 
-def dismiss_dialogs():
+def dismiss_dialogs(chance):
     for widget in QApplication.topLevelWidgets():
-        if widget.isVisible() and isinstance(widget, QDialog):
-            widget.done(0)
+        if widget.isVisible() and isinstance(widget, QMessageBox):
+            QTimer.singleShot(0, widget, chance.choice(widget.buttons()).click)
+        elif widget.isVisible() and isinstance(widget, QDialog):
+            if QApplication.activeModalWidget() in (widget, None):
+                QTimer.singleShot(0, widget, widget.close)  # closing may ask a question in turn
     if popup := QApplication.activePopupWidget():
         popup.close()
 
@@ -164,7 +169,7 @@ def test_nothing_a_user_does_breaks_the_window(qapp, qtbot, tmp_path, monkeypatc
     monkeypatch.setattr("muga_gui.widgets.dialogs._ask", user.answer_file_dialog)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
     janitor = QTimer(interval=150)
-    janitor.timeout.connect(dismiss_dialogs)
+    janitor.timeout.connect(partial(dismiss_dialogs, random.Random(SEED)))
     janitor.start()
     try:
         with qtbot.captureExceptions() as raised:
