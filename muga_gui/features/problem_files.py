@@ -8,7 +8,8 @@ from engine.core.errors import InputError
 from engine.problems.knapsack import Knapsack
 from engine.problems.knapsack.writing import write_selection
 from muga_gui.frame import Frame
-from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
+from muga_gui.saving import TABLES, save_on_worker
+from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.window import Window
 
 
@@ -70,12 +71,13 @@ class ProblemFiles(QObject):
         frame, notices = self._session.frame, self._window.notices
         if frame is None or not isinstance(problem := frame.setup.problem, Knapsack):
             return
-        best, title = frame.snapshot.best_genes, "Export the best selection"
-        if best is None:
+        if (best := frame.snapshot.best_genes) is None:
             notices.show_error("No selection that fits has been found yet. Run on, or use repair.")
-        elif path := ask_save_path(self._window, title, "selection.csv", "Tables (*.csv)"):
-            self._session.submit(
-                lambda _: write_selection(path, problem, best),
-                lambda _: notices.show_info(f"Saved the best selection as {path}."),
-                notice="Writing the selection…",
+        else:
+            save_on_worker(
+                self._window,
+                "the best selection",
+                "selection.csv",
+                TABLES,
+                lambda path: write_selection(path, problem, best),
             )

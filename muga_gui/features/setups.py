@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtGui import QKeySequence
 
-from engine.core.errors import InputError
 from engine.simulation.loading import read_toml
-from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
+from muga_gui.saving import save_now
+from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.window import Window
 
 _SETUPS = "Setups (*.toml)"
@@ -20,14 +20,8 @@ def install(window: Window) -> None:
             window.open_path(path)
 
     def save() -> None:
-        setup = window.session.setup
-        if setup and (path := ask_save_path(window, "Save the setup", "setup.toml", _SETUPS)):
-            try:
-                setup.save(path)
-            except InputError as error:
-                window.show_error(error)
-            else:
-                window.notices.show_info(f"Saved the setup as {path}.")
+        if setup := window.session.setup:
+            save_now(window, "the setup", "setup.toml", _SETUPS, setup.save)
 
     def open_toml(path: Path) -> None:
         """Setups, lessons and studies share a suffix, so the content decides."""

@@ -162,9 +162,7 @@ def test_extinction_now_is_archived_and_marked(window, simulate, settle):
 
 
 def test_exports(window, settle, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "muga_gui.workspaces.simulate.workspace.ask_save_path", lambda *asked: tmp_path / asked[2]
-    )
+    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *asked: tmp_path / asked[2])
     window.session.compare(True)
     window.session.step(20)
     settle(window)

@@ -1,11 +1,12 @@
 """The Simulate workspace: setup, tables and pictures, plots."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
-from engine.core.errors import InputError
 from muga_gui.frame import Frame
-from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.saving import TABLES, save_now, save_on_worker
 from muga_gui.widgets.layout import Split, card, fill, label, row
 from muga_gui.widgets.plot import export_image
 from muga_gui.widgets.population_table import PopulationTable
@@ -101,21 +102,10 @@ class Simulate(Workspace):
 
     def _export_plots(self, suffix: str) -> None:
         kinds = f"{suffix.upper()} pictures (*.{suffix})"
-        if path := ask_save_path(self, "Export the plots", f"plots.{suffix}", kinds):
-            try:
-                export_image(self.plots, path)
-            except InputError as error:
-                self.main_window.show_error(error)
-            else:
-                self.main_window.notices.show_info(f"Saved the plots as {path}.")
+        write = partial(export_image, self.plots)
+        save_now(self.main_window, "the plots", f"plots.{suffix}", kinds, write)
 
     def _export_statistics(self) -> None:
-        frame, tell = self.session.frame, self.main_window.notices.show_info
-        if frame and (path := ask_save_path(self, "Export", "statistics.csv", "Tables (*.csv)")):
-            self.session.submit(
-                lambda _: write_statistics(path, frame),
-                lambda setup: tell(
-                    f"Saved the statistics as {path}, and the setup as {setup.name}."
-                ),
-                notice="Writing the statistics…",
-            )
+        if frame := self.session.frame:
+            what, write = "the statistics and their setup", partial(write_statistics, frame=frame)
+            save_on_worker(self.main_window, what, "statistics.csv", TABLES, write)

@@ -10,7 +10,7 @@ from engine.simulation.playback import Playback
 from engine.simulation.playback.handout import write_handout
 from engine.simulation.playback.tables import Entry
 from muga_gui.frame import Frame
-from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.saving import save_on_worker
 from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
@@ -162,15 +162,15 @@ class StepThrough(Workspace):
         if self.stepper.playback is None:
             return
         self.stepper.play(False)
-        recording, notices = self.stepper.playback.recording, self.main_window.notices
-        name = f"generation-{recording.after.generation}.html"
-        if path := ask_save_path(self, "Export a hand-out", name, "Web pages (*.html)"):
-            self.session.submit(
-                # A playback of its own, since this one moves on while the worker writes.
-                lambda _: write_handout(Playback(recording), path),
-                lambda _: notices.show_info(f"The hand-out is saved as {path}."),
-                notice="Writing the hand-out…",
-            )
+        recording = self.stepper.playback.recording
+        save_on_worker(
+            self.main_window,
+            "the hand-out",
+            f"generation-{recording.after.generation}.html",
+            "Web pages (*.html)",
+            # A playback of its own, since this one moves on while the worker writes.
+            lambda path: write_handout(Playback(recording), path),
+        )
 
     @Slot(object)
     def _follow_genotype(self, entry: Entry) -> None:

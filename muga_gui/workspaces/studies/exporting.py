@@ -64,7 +64,7 @@ class Exporter:
             notices.show_info(f"Writing {path}…")
             offer = "Open", partial(show_in_system, path)
             self.runner.compute(
-                lambda _: write(results, path), lambda _: notices.show_info(f"Wrote {path}.", offer)
+                lambda _: write(results, path), lambda _: notices.show_info(f"Saved {path}.", offer)
             )
 
     def _export_figure(self) -> None:

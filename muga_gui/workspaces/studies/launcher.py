@@ -118,7 +118,9 @@ class Launcher(QWidget):
     def _show_end(self, progress: running.Progress, resumed: int) -> None:
         self._show_progress(progress)
         if progress.done < progress.total:
-            self.text.set_text(f"Stopped at {progress.done:,} of {progress.total:,}. Run resumes.")
+            self.text.set_text(
+                f"Stopped at {progress.done:,} of {progress.total:,}. Run it to resume."
+            )
         else:
             earlier = f", {resumed:,} of them from before" if resumed else ""
             self.text.set_text(f"Finished: {counted(progress.total, 'run')}{earlier}.")

@@ -21,6 +21,7 @@ from muga_gui.workspaces.studies.view_bar import ViewBar
 
 TABLES = ("Summary", "Tests", "Paper", "Runs")
 _REFRESH_MILLISECONDS = 400
+_SHORT_NOTE = 110
 _INVITATION = (
     "Press Run study to reproduce a paper, or New to compare variants of your own setup.\n"
     "Figures and tests appear here as the runs end."
@@ -52,9 +53,13 @@ class ResultsPanel(QWidget):
         self.open_button = Button(
             "Open in the debugger", self.open_selected, "Make the selected run again, to rewind it"
         )
+        self.explain = Button("Explain", self._show_detail, "Say what the table's columns mean")
+        self.explain.setCheckable(True)
         above = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
-        below = card(row(self.tabs, None, self.open_button), (self.table_view, 1), self.detail)
+        below = card(
+            row(self.tabs, None, self.explain, self.open_button), (self.table_view, 1), self.detail
+        )
         invitation = label(_INVITATION, "muted", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
@@ -152,9 +157,13 @@ class ResultsPanel(QWidget):
         listing = isinstance(table.rows, RunList)
         self.open_button.setVisible(listing)
         self.open_button.setEnabled(place >= 0)
-        wordy = place >= 0 and len(table.rows[place][-1]) > 40
+        asked = self.explain.isChecked()
+        wordy = place >= 0 and len(table.rows[place][-1]) > 40 and not asked
         self.detail.setText((table.rows[place][-1] if wordy else table.note)[:600])
-        self.detail.setVisible(table is not NO_TABLE)
+        # A long note would take the room of the rows that it explains.
+        is_long = len(table.note) > _SHORT_NOTE
+        self.explain.setVisible(is_long)
+        self.detail.setVisible(table is not NO_TABLE and (wordy or not is_long or asked))
 
     @Slot(int)
     def _sort(self, column: int) -> None:
