@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OUT_OF_MEMORY = "There is not enough memory. Use a smaller population or a shorter genome."
+
 
 class InputError(ValueError):
     """A setup, a value or a file cannot be used. The message names the cause and the cure."""

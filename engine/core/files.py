@@ -1,9 +1,10 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,6 +26,8 @@ class DataFile:
                 content = stream.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+        except ValueError:
+            raise InputError(f"{str(path)!r} is not the path of a file.") from None
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
         return cls(Path(os.path.abspath(path)), content)
@@ -42,18 +45,26 @@ def spreadsheet_text(text: str) -> str:
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` once it is completely written."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file() and not target.is_dir():
-        yield target  # a device or a pipe is written to, never replaced
-        return
+    try:
+        if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+            yield Path(path)  # a device or a pipe is written to, never replaced
+        else:
+            yield from _draft_of(Path(os.path.realpath(path)))
+    except BrokenPipeError:
+        raise  # its reader has had enough, which is no fault of the path
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def _draft_of(target: Path) -> Iterator[Path]:
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
     try:
         yield draft
         with open(draft, "r+b") as stream:
             os.fsync(stream.fileno())
+        with suppress(OSError):  # there is no old file, or the disk knows no permissions
+            shutil.copymode(target, draft)
         os.replace(draft, target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
     finally:
         if draft.exists():
             draft.unlink()

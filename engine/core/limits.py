@@ -4,6 +4,10 @@ MAX_LENGTH = 1_000_000
 MAX_ROWS = 1_000_000
 MAX_POPULATION_BYTES = 512 << 20
 """The genes of one generation's parents and children together."""
+MAX_COMPARED_WORDS = 10**11
+"""In one generation's distances, whose number grows with the square of the population."""
+MAX_NOTES = 5_000_000
+"""The small steps of a traced generation."""
 MAX_INDIVIDUALS = 100_000_000
 MAX_FILE_BYTES = 64 << 20
 MAX_COUNT = 2**62

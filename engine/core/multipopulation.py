@@ -1,5 +1,6 @@
 """The population operations, for use from Python."""
 
+import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -38,6 +39,8 @@ class Multipopulation:
         cls, genotypes: Iterable[Genotype], encoding: Encoding | None = None, merging: bool = True
     ) -> "Multipopulation":
         """Insert each genotype in turn. Without an encoding, they are strings of bits."""
+        if isinstance(genotypes, str):
+            raise InputError(f"Give a list of genotypes, as in [{genotypes[:80]!r}].")
         listed = list(genotypes)
         if encoding is None:
             if not listed:
@@ -90,7 +93,7 @@ class Multipopulation:
         compiled(Population.remove)(self.table, self._checked(index))
 
     def _checked(self, index: int) -> int:
-        if not 0 <= index < self.individuals:
+        if not 0 <= operator.index(index) < self.individuals:
             held = f"indexes 0 to {self.individuals - 1}" if self.individuals else "no individuals"
             raise IndexError(f"There is no index {index}: the population has {held}.")
         return int(index)

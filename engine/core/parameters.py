@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -67,7 +68,7 @@ class Parameter(Param):
             return value
         if self.type is DataFile and isinstance(value, str | Path):
             try:
-                return DataFile.read(folder / Path(value).expanduser())
+                return DataFile.read(folder / os.path.expanduser(value))
             except InputError as error:
                 raise InputError(f"{key}: {error}", key) from None
         converted = self._convert(value)

@@ -20,18 +20,18 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "kernels"
 
 
-def launch():
+def launch(folder=None):
     """A new process, which prints a number and whether it had to compile."""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-c", SCRIPT]
-    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
 
 
-def test_two_launches_at_once_fill_a_cache_that_the_next_one_uses(cache):
+def test_two_launches_at_once_fill_a_cache_that_the_next_uses_from_any_folder(cache):
     first, second = (process.communicate()[0].split() for process in [launch(), launch()])
     assert first[0] == second[0]
     assert "True" in (first[1], second[1])
-    assert launch().communicate()[0].split() == [first[0], "False"]
+    assert launch(cache.parent).communicate()[0].split() == [first[0], "False"]
     assert len(list(cache.iterdir())) == 1
 
 

@@ -94,3 +94,10 @@ def test_a_bad_genotype_is_refused(genotype, cause):
 def test_a_bad_index_is_refused(index):
     with pytest.raises(IndexError, match="0 to 1"):
         engine.Multipopulation.of(["110", "110"]).remove(index)
+
+
+def test_a_string_is_not_taken_for_a_list_nor_a_fraction_for_an_index():
+    with pytest.raises(engine.InputError, match="a list of genotypes"):
+        engine.Multipopulation.of("110")
+    with pytest.raises(TypeError):
+        engine.Multipopulation.of(["110", "011"]).remove(1.5)
