@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QToolBar, QWidget
 
 import resources
-from engine.core.errors import InputError, RunError
+from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
 from muga_gui import features
 from muga_gui.actions import Actions
 from muga_gui.crashes import report
@@ -109,6 +109,8 @@ class Window(QMainWindow):
             return
         if isinstance(error, InputError | RunError):
             self.notices.show_error(str(error))
+        elif isinstance(error, MemoryError):
+            self.notices.show_error(OUT_OF_MEMORY)
         else:
             report(error, self)
 

@@ -1,18 +1,21 @@
 """Gathers the subcommands, and turns errors into one message and an exit status."""
 
+import errno
 import importlib
 import io
 import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 import engine
 from engine.cli import commands
-from engine.core.errors import InputError, RunError
+from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
+
+_OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def _print_version(wanted: bool) -> None:
@@ -54,7 +57,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
             warnings.showwarning = lambda message, *_, **__: print(
                 f"muga: {message}", file=sys.stderr
             )
-            build_app()(args=arguments, prog_name="muga")
+            try:
+                build_app()(args=arguments, prog_name="muga")
+            finally:
+                print(end="", flush=True)  # so that a failure to write is met here, not at exit
     except (InputError, RunError) as error:
-        print(f"muga: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        _fail(error, 2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        _fail(OUT_OF_MEMORY, 1)
+    except OSError as error:
+        if error.errno not in _OUTPUT_FAILURES:
+            raise
+        sys.stdout = None  # or Python tries again at exit, and prints a traceback
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(f"the output cannot be written: {error.strerror}.", 1)
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    print(f"muga: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,7 +1,9 @@
 """Options that several subcommands share."""
 
 import os
+import re
 import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,12 +34,20 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals or not key:
             raise InputError(f"--set takes KEY=VALUE, as in seed=7, not {setting!r}.")
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text
+        value = _value_of(text)
         overrides[key] = text if key.endswith(".file") and not isinstance(value, str) else value
     return overrides
+
+
+def _value_of(text: str) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if re.fullmatch(r"[+-]?(\.\d+|\d+\.)(e[+-]?\d+)?", text):  # TOML wants 0.5 and 5.0
+        return float(text)
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
 
 
 def use_plugins(paths: list[Path] | None) -> None:
@@ -55,3 +65,14 @@ def check_writable(path: Path | None) -> None:
         raise InputError(f"{path}: is a folder. Name a file.")
     if not os.access(path if path.exists() else path.absolute().parent, os.W_OK):
         raise InputError(f"{path}: cannot be written: its folder is missing or read-only.")
+
+
+def check_apart(outputs: Mapping[str, Path | None], inputs: Iterable[str | Path]) -> None:
+    """Refuse an option whose file is one that is read, or that another option writes."""
+    taken = {os.path.realpath(path) for path in inputs}
+    for option, path in outputs.items():
+        if path is None:
+            continue
+        if (place := os.path.realpath(path)) in taken:
+            raise InputError(f"{path}: is already in use here. {option} needs a file of its own.")
+        taken.add(place)

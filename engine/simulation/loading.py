@@ -13,6 +13,8 @@ from engine.plugins.needs import PluginNeeded
 from engine.simulation.saved.reading import is_saved_run, read
 from engine.simulation.setup import Setup, overridden
 
+_COMMANDS = {"presets": "run", "studies": "study"}
+
 
 def presets() -> dict[str, str]:
     """Each preset's name and description."""
@@ -20,11 +22,12 @@ def presets() -> dict[str, str]:
 
 
 def read_toml(path: str | Path) -> dict[str, Any]:
+    content = DataFile.read(path).content
     try:
-        return tomllib.loads(DataFile.read(path).content.decode("utf-8-sig"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path}: not a TOML file in UTF-8. Save it as UTF-8 text.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
 
 
@@ -35,6 +38,9 @@ def locate(source: str | os.PathLike[str], kind: str) -> Path:
         return resources.FOLDER / kind / f"{source}.toml"
     if not os.path.exists(source):
         hint = suggestion(str(source), known)
+        for other, command in _COMMANDS.items():
+            if source in resources.catalogue(other):
+                hint = f"It is one of the {other}, for `muga {command}`."
         raise InputError(f"{source}: there is no such file, and it is none of the {kind}. {hint}")
     return Path(source)
 

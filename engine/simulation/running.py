@@ -67,6 +67,8 @@ def progress(simulation: Simulation) -> float:
 
 def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None) -> Result:
     """Evolve until a stop rule is met. `on_progress` is called about 50 times a second."""
+    if not isinstance(setup, Setup):
+        raise TypeError(f"A run takes a Setup, as in engine.run(engine.load({setup!r:.80})).")
     timeline = unattended(setup)
     while timeline.advance():
         if on_progress:

@@ -12,7 +12,7 @@ import tomli_w
 
 from engine.core.errors import InputError, suggestion
 from engine.core.files import DataFile, replacing
-from engine.core.limits import MAX_POPULATION_BYTES
+from engine.core.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES
 from engine.core.parameters import AUTO, Parameter, resolve
 from engine.core.problem import Problem
 from engine.core.registry import OPERATOR_ROLES, ROLES, Component, components, lookup
@@ -56,6 +56,11 @@ class Setup:
     def plugins(self) -> dict[str, Component]:
         """By key. The setup and its variants keep this code, whatever is loaded later."""
         return {each.key: each for each in self.components.values() if isinstance(each, Plugin)}
+
+    @property
+    def files(self) -> list[DataFile]:
+        values = (value for table in self.tables.values() for value in table.values())
+        return [value for value in values if isinstance(value, DataFile)]
 
     @property
     def offspring(self) -> int:
@@ -155,6 +160,7 @@ class Setup:
                 tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
         setup = cls(seed, tables, chosen, problem, notices=tuple(notices.values()))
         _check_population(setup)
+        _check_distances(setup)
         return setup
 
 
@@ -206,7 +212,9 @@ def _check_outline(document: Mapping[str, Any]) -> None:
     known = ("format", "seed", *TABLE_ORDER, "plugins")
     for key, value in document.items():
         if key not in known:
-            raise InputError(f"Unknown key {key}. {suggestion(key, known)}", key)
+            homes = [f"{table}.{key}" for table, keys in PLAIN_TABLES.items() if key in keys]
+            hint = f"Did you mean '{homes[0]}'?" if homes else suggestion(key, known)
+            raise InputError(f"Unknown key {key}. {hint}", key)
         if key in TABLE_ORDER and not isinstance(value, Mapping):
             example = f', as in {key}.name = "{value}"' if key in ROLES else ""
             raise InputError(f"{key} must be a table of keys{example}.", key)
@@ -234,6 +242,26 @@ def _check_population(setup: Setup) -> None:
             encoding.parse(genotype)
     except InputError as error:
         raise InputError(f"population.first: {error}", "population.first") from None
+
+
+def _check_distances(setup: Setup) -> None:
+    """A generation cannot be interrupted, so it must not take hours."""
+    size = setup["population.size"]
+    if setup["population.radius"] > 0:
+        cause, partners = "a radius", size
+    elif getattr(setup.components["replacement"], "needs_distances", False):
+        cause = f"the replacement '{setup['replacement.name']}'"
+        partners = min(size, setup["replacement"].get("window", size))
+    else:
+        return
+    pairs = (size + setup.offspring) * partners
+    limit = MAX_COMPARED_WORDS // setup.problem.encoding.words
+    if pairs > limit:
+        raise InputError(
+            f"population.size: with {cause}, each generation compares {pairs:,} pairs of "
+            f"genotypes, and the limit for this genome is {limit:,}. Use a smaller population.",
+            "population.size",
+        )
 
 
 def path_from(folder: Path | None, path: Path) -> str:

@@ -1,6 +1,7 @@
 """A run that can be stepped, looked at, copied and traced."""
 
 import math
+import operator
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
 from engine.core.kernels import Hook, call, compiled
-from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
+from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
@@ -59,7 +60,15 @@ class Simulation:
         merging = setup["population.kind"] == "multiset"
         rows = start.population if start else self._first_rows()
         rows = rows.regrouped(merging) if len(rows) else rows
-        self.core = build_run(setup, len(rows), len(start.archive) if start else 0)
+        try:
+            self.core = build_run(setup, len(rows), len(start.archive) if start else 0)
+        except MemoryError:
+            raise InputError(
+                f"population.size: there is not enough memory for {setup['population.size']:,} "
+                f"rows of {setup.problem.encoding.length:,} genes. Use a smaller population or a "
+                "shorter genome.",
+                "population.size",
+            ) from None
         self.loop = build_loop(setup)
         self._evolve = compiled(loop.evolve)
         if start:
@@ -108,7 +117,7 @@ class Simulation:
     def step(self, generations: int = 1, heed_stop: bool = True) -> int:
         """Run that many generations, or until a stop rule is met. Returns how many ran."""
         start = self.generation
-        while (left := start + generations - self.generation) > 0:
+        while (left := start + operator.index(generations) - self.generation) > 0:
             if not self.advance(left, heed_stop) or self.watch_hit:
                 break
         return self.generation - start
@@ -164,7 +173,7 @@ class Simulation:
         """Run one generation and record it."""
         before, trace = self.checkpoint(), self.core.trace
         rows = len(before.population) + self.core.offspring_size
-        notes, genotypes = 24 * rows, 6 * rows
+        notes, genotypes = min(24 * rows, MAX_NOTES), 6 * rows
         while True:
             trace.reserve(notes, genotypes)
             trace.on = True
@@ -177,6 +186,12 @@ class Simulation:
                 break
             notes, genotypes = trace.count, trace.genotype_count
             self.restore(before)
+            if notes > MAX_NOTES:
+                trace.reserve(0, 0)
+                raise InputError(
+                    f"This generation has {notes:,} small steps, and {MAX_NOTES:,} can be played. "
+                    "Use a smaller population or smaller tournaments."
+                )
         kept = trace.notes[: trace.count], trace.scores[: trace.count]
         seen = trace.genotypes[: trace.genotype_count]
         trace.reserve(0, 0)

@@ -39,19 +39,26 @@ def command(
     from engine.simulation.loading import load
     from engine.simulation.running import streaming_history, unattended
 
-    _check_outputs(source, history, save)
+    _check_outputs(history, save)
     options.use_plugins(plugins)
     changes = options.parse_settings(settings)
     setup = load(load(source).afresh(), changes) if afresh else load(source, changes)
+    options.check_apart(
+        {"--history": history},
+        [source, save or source, *(plugins or ()), *(file.path for file in setup.files)],
+    )
     with output.progress_bar("preparing kernels"):
         timeline = unattended(setup)
     if setup.past:
         _introduce(timeline, history)
-    with streaming_history(timeline, history) if history else nullcontext():
-        failure = _evolve(timeline, save)
+    failure = None
+    try:
+        with streaming_history(timeline, history) if history else nullcontext():
+            failure = _evolve(timeline, save)
+    finally:  # a history that cannot be written must not cost the run
         interrupted = isinstance(failure, KeyboardInterrupt)
-    if save or interrupted:
-        _save(timeline, save, plugins, announce=failure is not None)
+        if save or interrupted:
+            _save(timeline, save, plugins, announce=failure is not None)
     if failure and not interrupted:
         raise failure
     summary = timeline.snapshot().summary
@@ -61,13 +68,11 @@ def command(
         raise typer.Exit(INTERRUPTED)
 
 
-def _check_outputs(source: str, history: Path | None, save: Path | None) -> None:
+def _check_outputs(history: Path | None, save: Path | None) -> None:
     from engine.simulation.saved.reading import is_saved_run
 
     options.check_writable(history)
     options.check_writable(save)
-    if history and history.resolve() in (Path(source).resolve(), save and save.resolve()):
-        raise InputError(f"{history}: --history needs a file of its own.")
     if save and save.is_file() and save.stat().st_size and not is_saved_run(save):
         raise InputError(f"{save}: is not a saved run, so --save keeps off it. Use FILE.muga.")
 

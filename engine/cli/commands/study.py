@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.cli import options, output
+from engine.cli.interruption import INTERRUPTED
 from engine.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from engine.studies.results import Results
     from engine.studies.runner import Runner
+    from engine.studies.study import Study
 
-_INTERRUPTED = 130
 _LISTED_FAILURES = 5
 
 
@@ -49,7 +50,8 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare setups over many runs. --set takes runs, seed, or a key of every setup."""
-    from engine.studies import exports, iohprofiler, printing
+    from engine.studies import exports, iohprofiler, printing, store
+    from engine.studies.runner import Runner
 
     for path in (curves, latex):
         if path and (out is None or path.parent != out):  # the study makes its own folder
@@ -57,7 +59,15 @@ def command(
     if ioh:
         iohprofiler.check_empty(ioh)
     options.use_plugins(plugins)
-    results = _results(source, options.parse_settings(settings), out, jobs, scheduler)
+    study, out = _study(source, options.parse_settings(settings), out)
+    kept = [out / name for name in (store.DATABASE, store.RUNS_CSV, store.REPORT) if out]
+    files = {file.path for cell in study.cells for file in cell.setup.files}
+    options.check_apart(
+        {"--curves": curves, "--latex": latex}, [source, *(plugins or ()), *files, *kept]
+    )
+    if scheduler:
+        logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
+    results = _run(Runner(study, out, jobs, scheduler, may_spawn=True))
     if curves:
         exports.write_curves_csv(results, curves)
     if latex:
@@ -73,12 +83,10 @@ def command(
     _raise_failures(results)
 
 
-def _results(
-    source: str, changes: dict[str, Any], out: Path | None, jobs: int | None, scheduler: str | None
-) -> "Results":
+def _study(source: str, changes: dict[str, Any], out: Path | None) -> tuple["Study", Path | None]:
+    """The study, and the folder that keeps it."""
     from engine.studies.reading import load_study, studies, with_runs
     from engine.studies.results import open_results
-    from engine.studies.runner import Runner
 
     if source in studies() or not Path(source).is_dir():
         study = load_study(source, changes)
@@ -87,9 +95,7 @@ def _results(
     else:
         study, out = open_results(source).study, out or Path(source)
         study = with_runs(study, changes.get("runs", study.runs))
-    if scheduler:
-        logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
-    return _run(Runner(study, out, jobs, scheduler, may_spawn=True))
+    return study, out
 
 
 def _run(runner: "Runner") -> "Results":
@@ -102,7 +108,7 @@ def _run(runner: "Runner") -> "Results":
         kept = "The same command resumes it." if runner.folder else "Without --out, none is kept."
         done = runner.study.total_runs - runner.results().missing
         print(f"muga: interrupted after {done:,} runs. {kept}", file=sys.stderr)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def _raise_failures(results: "Results") -> None:

@@ -49,6 +49,9 @@ def command(
     options.check_writable(html)
     options.use_plugins(plugins)
     setup = load(source, options.parse_settings(settings))
+    options.check_apart(
+        {"--html": html}, [source, *(plugins or ()), *(file.path for file in setup.files)]
+    )
     check_traceable(setup)
     schema = None if genotype is None else Schema.parse(genotype, setup.problem.encoding)
     with output.progress_bar("preparing kernels") as show:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.errors import InputError
 from engine.simulation.debugging.schema import Schema
 from engine.simulation.playback.event import Event, Phase, Scene, StageName
 from engine.simulation.playback.figures import Strip
@@ -15,18 +14,11 @@ from engine.simulation.playback.tables import Entry, Place, Tables, entries_of, 
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Rows
 
-MAX_NOTES = 5_000_000
-
 
 class Playback:
     """The tables are as the event at the cursor leaves them. Event 0 changes nothing."""
 
     def __init__(self, recording: Recording) -> None:
-        if len(recording.notes) > MAX_NOTES:
-            raise InputError(
-                f"This generation has {len(recording.notes):,} small steps, and {MAX_NOTES:,} can "
-                "be played. Use a smaller population or smaller tournaments."
-            )
         self.recording, before = recording, recording.before
         parents = entries_of(Place.PARENTS, before.population)
         self.scene = Scene(recording.setup, parents, before.generation + 1)

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any, TypeVar
 
 import numpy as np
@@ -41,6 +42,7 @@ T = TypeVar("T")
 _OPENING = b"PK\x03\x04"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(TokenError, SyntaxError),  # from the header of an array
     *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
 )
 

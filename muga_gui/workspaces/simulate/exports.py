@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.core.files import spreadsheet_text
 from engine.simulation.history import Columns, as_columns, write_csv
 from muga_gui.frame import Frame
 
@@ -14,7 +15,7 @@ def write_statistics(path: Path, frame: Frame) -> Path:
     parts = [as_columns(np.hstack(history)) for history in runs.values()]
     columns: Columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     counts = [len(part["generation"]) for part in parts]
-    columns["run"] = np.repeat(np.array(list(runs), object), counts)
+    columns["run"] = np.repeat(np.array([*map(spreadsheet_text, runs)], object), counts)
     columns["seed"] = np.full(sum(counts), frame.setup.seed)
     write_csv(path, columns)
     beside = path.with_name(f"{path.name}.toml")

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import engine
+from engine.cli.options import parse_settings
 
 SUMMARY = """seed generations evaluations best_fitness best_genotype final_best_fitness optima_found
 evaluations_to_optimum individuals support genetic_diversity different_alleles extinctions
@@ -32,6 +33,10 @@ def test_it_prints_the_summary_that_python_gives(muga, tmp_path):
     ("arguments", "message"),
     [
         (["mga-knapsak"], "Did you mean 'mga-knapsack'"),
+        (["multiset-paper"], "one of the studies, for `muga study`"),
+        (["mga-mz1", "--set", "generations=5"], "Did you mean 'stop.generations'"),
+        (["mga-mz1", "--set", "mutation.name=flip-block"], "from a --plugin"),
+        (["mga-mz1", "--set", "seed=" + "9" * 5000], "seed must be a whole number"),
         (["mga-mz1", "--set", "seed"], "KEY=VALUE"),
         (["mga-mz1", "--set", "population.size=many"], "population.size must be a whole number"),
         (["mga-mz1", "--history", "no/such/folder/h.csv"], "cannot be written"),
@@ -41,6 +46,14 @@ def test_bad_input_gets_one_message_and_status_2(muga, arguments, message):
     status, out, error = muga("run", *arguments)
     assert (status, out, error.count("\n")) == (2, "", 1)
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [(".02", 0.02), ("5.", 5.0), ("1e3", 1000.0), ("True", True), ("0110", "0110"), ("x", "x")],
+)
+def test_a_setting_is_read_as_people_type_it(text, value):
+    assert repr(parse_settings([f"key={text}"])["key"]) == repr(value)
 
 
 def test_list_names_components_with_their_parameters(muga):

@@ -92,3 +92,29 @@ def test_outputs_never_overwrite_the_setup_or_each_other(muga, tmp_path):
     for options in (("--save", setup), ("--history", setup), ("--save", saved, "--history", saved)):
         assert muga("run", setup, *options)[0] == 2
     assert setup.read_text() == text and not saved.exists()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run setup.toml --history items.csv",
+        "run setup.toml --plugin mine.py --history mine.py",
+        "trace setup.toml --html setup.toml",
+        "study study.toml --curves items.csv",
+        "study study.toml --latex study.toml",
+        "study study.toml --out out --curves out/runs.csv",
+    ],
+)
+def test_no_option_writes_over_a_file_that_is_in_use(muga, tmp_path, monkeypatch, command):
+    texts = {
+        "items.csv": "value,weight\n3,2\n4,5\n",
+        "setup.toml": "[problem]\nname = 'knapsack'\nfile = 'items.csv'\ncapacity = 5",
+        "study.toml": "[algorithms.a]\nbase = 'setup.toml'",
+        "mine.py": "import engine\n@engine.problem(engine.Bits(3))\ndef f(genes): return 1",
+    }
+    monkeypatch.chdir(tmp_path)
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    status, _, error = muga(*command.split())
+    assert status == 2 and "needs a file of its own" in error
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == texts

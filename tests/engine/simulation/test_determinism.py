@@ -1,9 +1,13 @@
 import pickle
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import engine
+from engine.core.kernels import compiled
+from engine.simulation import loop
 from tests.setups import EVERY_OPERATOR
 
 
@@ -51,3 +55,22 @@ def test_a_missing_seed_is_drawn_and_reproduces_the_run():
     first, other = (engine.run(engine.load(document)) for _ in range(2))
     again = engine.run(engine.load(document, {"seed": first.summary["seed"]}))
     assert first.final.state == again.final.state != other.final.state
+
+
+def test_a_run_is_the_same_on_another_thread_and_beside_other_runs():
+    setup = engine.load("mga-knapsack", {"seed": 3, "stop.generations": 300})
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(engine.run, [setup, setup])
+    assert first.final.state == second.final.state == engine.run(setup).final.state
+
+
+def test_a_kernel_lets_other_threads_run():
+    simulation = engine.Simulation(engine.load("sga-knapsack", {"record.every": 10**9, "stop": {}}))
+    simulation.step(1)
+    simulation.core.population.reserve(10**4)  # or the loop stops at once, to ask for room
+    with ThreadPoolExecutor(1) as pool:
+        one_call = pool.submit(compiled(loop.evolve), simulation.core, simulation.loop, 10**6, True)
+        while simulation.generation == 1 and not one_call.done():
+            time.sleep(0.001)
+        simulation.loop.max_generations = 0  # too late, if that one call kept the GIL
+    assert 1 < simulation.generation < 10**6

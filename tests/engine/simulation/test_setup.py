@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 import engine
@@ -44,6 +46,10 @@ def test_only_the_stop_rules_given_apply():
         ({"population.first": ["01"]}, "2 genes, not 33"),
         ({"population.kind": "simple", "population.radius": 0.1}, "must be 0 unless"),
         ({"problem": {"name": "onemax", "length": 10**6}, "population.size": 10**6}, "the limit"),
+        ({"population.size": 10**6, "population.radius": 0.1}, "pairs of genotypes"),
+        ({"population.size": 10**6, "replacement.name": "join"}, "pairs of genotypes"),
+        ({"problem": {"name": "knapsack", "file": "a\0"}}, "not the path of a file"),
+        ({"problem": {"name": "knapsack", "file": "~no-one/items.csv"}}, "cannot be read"),
     ],
 )
 def test_bad_input_names_the_key_and_what_is_accepted(changes, message):
@@ -61,3 +67,19 @@ def test_broken_toml_names_the_file_and_line(tmp_path):
     (tmp_path / "bad.toml").write_text("[problem]\nname = mz1\n")
     with pytest.raises(InputError, match=r"bad\.toml.*line 2"):
         engine.load(tmp_path / "bad.toml")
+
+
+def test_a_damaged_file_gives_a_setup_or_a_message(tmp_path):
+    path, chance = tmp_path / "setup.toml", random.Random(1)
+    texts = [engine.load(name).toml() for name in ("mga-knapsack", "salesman", "radius-mz1")]
+    junk = ["", "-1", "nan", "1e999", "9" * 5000, "[" * 5000, "[]", "{}", "''", "true", "12:00:00"]
+    refused = 0
+    for _ in range(300):
+        words = chance.choice(texts).replace("\n", " \n ").split(" ")
+        words[chance.randrange(len(words))] = chance.choice(junk)
+        path.write_text(" ".join(words))
+        try:
+            assert engine.load(path).toml()
+        except InputError as error:
+            refused += str(error).startswith(str(path))
+    assert refused > 150

@@ -51,6 +51,11 @@ def with_manifest(path, change):
     repack(path, entries | {"run.json": json.dumps(manifest)})
 
 
+def with_text(path, name, old, new):
+    entries = entries_of(path)
+    repack(path, entries | {name: entries[name].replace(old, new)})
+
+
 def with_array(path, name, change):
     stream = io.BytesIO()
     with np.load(path) as arrays:
@@ -71,6 +76,7 @@ def with_array(path, name, change):
         (lambda path: with_manifest(path, lambda m: m.pop("cursor")), "'cursor' is missing"),
         (lambda path: with_array(path, "stretches/0/population-genes", lambda a: a + 1), "damaged"),
         (lambda path: with_array(path, "stretches/0/seconds", lambda a: a.astype("O")), "damaged"),
+        (lambda path: with_text(path, "stretches/0/seconds.npy", b"), }", b"   }"), "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_opened_gets_one_clear_message(muga, saved, spoil, message):
