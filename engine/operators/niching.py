@@ -4,6 +4,8 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
 from engine.core.kernels import call, kernel
 from engine.core.parameters import Param
 from engine.core.population import Population
@@ -60,11 +62,18 @@ def _nearest_in_window(
 
 @kernel
 def _least(values: Floats) -> int:
-    """The place of the first of the lowest values."""
-    place, lowest = 0, values[0]
-    for other in range(1, len(values)):
-        lower = values[other] < lowest
-        place, lowest = either(lower, other, place), either(lower, values[other], lowest)
+    """The place of the first of the lowest values, of which none is negative."""
+    ranks = values.view(np.int64)  # in the same order, and compared several at a time
+    place, lowest = 0, ranks[0]
+    if len(ranks) > 64:  # two such passes then beat one that goes value by value
+        for other in range(len(ranks)):
+            lowest = min(lowest, ranks[other])
+        while ranks[place] != lowest:
+            place += 1
+        return place
+    for other in range(1, len(ranks)):
+        lower = ranks[other] < lowest
+        place, lowest = either(lower, other, place), either(lower, ranks[other], lowest)
     return place
 
 

@@ -30,6 +30,18 @@ def _mean_contribution(genes: BitString, inputs: IntMatrix, tables: FloatMatrix)
     return total / genes.length
 
 
+@kernel
+def _mean_round_the_ring(genes: BitString, inputs: IntMatrix, tables: FloatMatrix) -> float:
+    """The same for adjacent neighbours, where each pattern is the last one with one new bit."""
+    total, pattern, k = 0.0, 0, inputs.shape[1] - 1
+    for position in range(k):
+        pattern = 2 * pattern + bit(genes, position)
+    for gene in range(genes.length):
+        pattern = (2 * pattern + bit(genes, inputs[gene, k])) & (tables.shape[1] - 1)
+        total += tables[gene, pattern]
+    return total / genes.length
+
+
 @dataclass(eq=False, kw_only=True)
 class NkLandscape(Problem):
     adjacent: bool
@@ -90,7 +102,7 @@ def nk(
         offsets[:, 1:] = 1 + distinct_draws(rng, length, k, length - 1)
     return NkLandscape(
         encoding=Bits(length),
-        fitness=_mean_contribution,
+        fitness=_mean_round_the_ring if neighbours == "adjacent" else _mean_contribution,
         data=((offsets + np.arange(length)[:, np.newaxis]) % length, tables),
         adjacent=neighbours == "adjacent",
     )

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
@@ -126,8 +127,6 @@ class Store:
             last = page[-1][0]
 
     def _create(self, manifest: Manifest) -> None:
-        import numba
-
         for statement in _SCHEMA:
             self._ask(statement)
         for file in manifest.files.items():
@@ -137,7 +136,7 @@ class Store:
             "MuGA": engine.__version__,
             "Python": platform.python_version(),
             "numpy": np.__version__,
-            "numba": numba.__version__,
+            "numba": version("numba"),
             "system": f"{platform.system()} {platform.machine()}",
         }
         self._note("versions", versions)
