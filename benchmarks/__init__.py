@@ -1,1 +1,1 @@
-"""Timings. Run a module with `python -m benchmarks.NAME` on a quiet machine."""
+"""Timings for a quiet machine: `python -m benchmarks`, or `python -m benchmarks.NAME` for one."""
