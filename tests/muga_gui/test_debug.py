@@ -105,7 +105,7 @@ def test_a_row_of_simulate_is_explained_down_to_its_events(window, debug, settle
 
 def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbot):
     panel = debug.over_time
-    debug.views.setCurrentWidget(panel)
+    debug.views.setCurrentIndex(1)
     until(lambda: panel.outcomes)
     assert panel.findings.survey.generations.tolist() == list(range(41))
     panel.schema.setText("12*")

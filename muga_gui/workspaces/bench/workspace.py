@@ -135,7 +135,7 @@ class Bench(Workspace):
     def show_frame(self, frame: Frame) -> None:
         old, self._run_setup = self._run_setup, frame.setup
         if old is None or self.arrangement is None:
-            self.arrange(Arrangement(frame.setup))
+            self.arrange(Arrangement(frame.setup, comparing=self._actions["compare"].isChecked()))
         elif old is not frame.setup:
             self.arrange(self.arrangement.following(old, frame.setup))
 

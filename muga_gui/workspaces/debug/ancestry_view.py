@@ -23,7 +23,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.encodings.base import Encoding
-from engine.simulation.debugging.ancestry import Ancestor, Ancestry
+from engine.core.encodings.reals import Reals
+from engine.core.structs import Floats
+from engine.simulation.debugging.ancestry import Ancestor, Ancestry, Chosen
 from engine.simulation.debugging.births import Cause
 from muga_gui import theme
 from muga_gui.widgets.genes import shades
@@ -175,7 +177,8 @@ class AncestryView(QListWidget):
         ink = inks[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
         strength = 0.35 + 0.65 * shades(self._encoding, ancestor.genes)[shown, np.newaxis]
         ground = np.array(QColor(colours.surface).getRgb(), float)
-        pixels = (ground + strength * (ink - ground)).round().astype(np.uint8).tobytes()
+        cells = ground + strength * (ink - ground)
+        pixels = cells.round().astype(np.uint8).tobytes()
         painter.setRenderHints(_SMOOTHING, False)
         painter.drawImage(area, QImage(pixels, len(shown), 1, QImage.Format.Format_RGBA8888))
         width = area.width() / length
@@ -191,6 +194,23 @@ class AncestryView(QListWidget):
         painter.setPen(pen(colours.text))
         for gene in shown[np.isin(tree.origin_of_gene[shown], made_here)].tolist():
             painter.drawRect(QRectF(area.left() + gene * width, area.top(), width, area.height()))
+        if isinstance(self._encoding, Reals):
+            on_light = cells[:, :3] @ (0.3, 0.6, 0.1) > 128
+            self._write_values(painter, area, self._encoding.unpack(ancestor.genes), on_light)
+
+    def _write_values(
+        self, painter: QPainter, area: QRectF, genes: Floats, on_light: Chosen
+    ) -> None:
+        """Where there is room, since shades cannot show how real genes close in on a value."""
+        font, width = self.font(), area.width() / len(genes)
+        font.setPointSizeF(0.85 * font.pointSizeF())
+        painter.setFont(font)
+        if width < painter.fontMetrics().horizontalAdvance("-8.88e-08 "):
+            return
+        for place, gene in enumerate(genes.tolist()):
+            painter.setPen(QColor(theme.LIGHT.text if on_light[place] else theme.DARK.text))
+            cell = QRectF(area.left() + place * width, area.top() - 3, width, area.height() + 6)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{gene:.3g}")
 
 
 class _Lines(QStyledItemDelegate):

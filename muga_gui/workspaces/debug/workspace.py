@@ -1,10 +1,10 @@
 """The Debug workspace."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Slot
-from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
 from muga_gui.frame import Frame
 from muga_gui.saving import save_picture
@@ -14,6 +14,7 @@ from muga_gui.window import Window
 from muga_gui.workspace import Workspace
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
+from muga_gui.workspaces.debug.inquiry import Inquiry
 from muga_gui.workspaces.debug.over_time import OverTimePanel
 from muga_gui.workspaces.debug.why import WhyPanel
 
@@ -22,9 +23,9 @@ class Debug(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.breakpoints, self.branches = BreakpointPanel(self.session), BranchPanel(self.session)
-        self.why, self.over_time = WhyPanel(window), OverTimePanel(self.session)
-        self.plots = StatisticPlots(("fitness", "diversity"))
-        self.plots.generation_clicked.connect(self.session.seek)
+        self.why = WhyPanel(window)
+        # Plots are slow to build, so these two pages are filled when first wanted.
+        self._over_time_page, self._plots_page = QWidget(), QWidget()
         self.table, self.row_menu = self.why.table, QMenu(self)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_row_menu)
@@ -32,17 +33,36 @@ class Debug(Workspace):
         self.views.setAccessibleName("Views of the run")
         self.views.tabBar().setDrawBase(False)
         self.views.addTab(self.why, "Why is this here?")
-        self.views.addTab(self.over_time, "Over time")
-        self.views.addTab(card(self.plots), "Futures compared")
+        self.views.addTab(self._over_time_page, "Over time")
+        self.views.addTab(self._plots_page, "Futures compared")
         self.views.currentChanged.connect(self._show_view)
         self._side = Split("debug-side", (self.breakpoints, 50), (self.branches, 50), vertical=True)
         fill(self, Split("debug", (self._side, 21), (self.views, 79)))
         self._add_commands()
 
+    @cached_property
+    def over_time(self) -> OverTimePanel:
+        fill(self._over_time_page, panel := OverTimePanel(self.session))
+        return panel
+
+    @cached_property
+    def plots(self) -> StatisticPlots:
+        plots = StatisticPlots(("fitness", "diversity"))
+        plots.generation_clicked.connect(self.session.seek)
+        fill(self._plots_page, card(plots))
+        return plots
+
+    @property
+    def _shown(self) -> WhyPanel | OverTimePanel | StatisticPlots:
+        page = self.views.currentWidget()
+        if page is self._over_time_page:
+            return self.over_time
+        return self.plots if page is self._plots_page else self.why
+
     def show_frame(self, frame: Frame) -> None:
         self.breakpoints.show_frame(frame)
         self.branches.show_frame(frame)
-        (self.why, self.over_time, self.plots)[self.views.currentIndex()].show_frame(frame)
+        self._shown.show_frame(frame)
 
     def receive(self, payload: Any) -> None:
         """A generation and a row of its population, to explain."""
@@ -53,8 +73,8 @@ class Debug(Workspace):
         self._side.setVisible(not on)
 
     def shut_down(self) -> None:
-        self.why.inquiry.shut_down()
-        self.over_time.inquiry.shut_down()
+        for inquiry in self.findChildren(Inquiry):
+            inquiry.shut_down()
 
     def _add_commands(self) -> None:
         commands = self.main_window.commands
@@ -82,11 +102,13 @@ class Debug(Workspace):
             self.why.tools.layout().addWidget(button)  # type: ignore[union-attr]
 
     def _reset_zoom(self) -> None:
-        self.plots.reset_zoom()
-        self.over_time.reset_zoom()
+        if not isinstance(self._shown, WhyPanel):
+            self._shown.reset_zoom()
 
     def _export(self) -> None:
-        shown = (self.why.ancestors, self.over_time.sheet, self.plots)[self.views.currentIndex()]
+        shown: QWidget = self.why.ancestors if self._shown is self.why else self._shown
+        if isinstance(shown, OverTimePanel):
+            shown = shown.sheet
         save_picture(self.main_window, "the view", "debug.png", shown)
 
     @Slot()
