@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
@@ -5,6 +7,15 @@ from muga_gui.features import saved_runs
 from muga_gui.window import Window
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
+
+
+@pytest.fixture(autouse=True)
+def garbage_is_collected_as_in_the_app():
+    """Only on this thread and between Qt's calls, since a widget freed anywhere else crashes."""
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture

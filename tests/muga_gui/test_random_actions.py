@@ -3,6 +3,7 @@
 MUGA_ACTIONS and MUGA_ACTIONS_SEED set a longer run, or another.
 """
 
+import gc
 import os
 import random
 import shutil
@@ -146,17 +147,17 @@ class User:
         }  # fmt: skip
         self.random.choices(list(weights), list(weights.values()))[0]()
         QTest.qWait(1)
+        gc.collect(2 if self.random.random() < 0.01 else 1)
         if self.random.random() < 0.5:  # the other half come while the worker is still busy
             self.settle(self.window.session)
 
 
 def dismiss_dialogs(chance):
-    for widget in QApplication.topLevelWidgets():
-        if widget.isVisible() and isinstance(widget, QMessageBox):
+    for widget in filter(QWidget.isVisible, QApplication.topLevelWidgets()):
+        if isinstance(widget, QMessageBox):
             QTimer.singleShot(0, widget, chance.choice(widget.buttons()).click)
-        elif widget.isVisible() and isinstance(widget, QDialog):
-            if QApplication.activeModalWidget() in (widget, None):
-                QTimer.singleShot(0, widget, widget.close)  # closing may ask a question in turn
+        elif isinstance(widget, QDialog) and QApplication.activeModalWidget() in (widget, None):
+            QTimer.singleShot(0, widget, widget.close)  # closing may ask a question in turn
     if popup := QApplication.activePopupWidget():
         popup.close()
 
