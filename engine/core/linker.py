@@ -8,6 +8,7 @@ import re
 import sys
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import ModuleType
 
@@ -44,7 +45,9 @@ def _address(maker: str, parts: Sequence[Function], details: tuple[object, ...])
         )
         stored = kernel_cache.load(name) if cacheable else None
         if not stored:
-            stored = getattr(_compiler(), maker)(name, *parts, *details)
+            # On the main thread, Ctrl-C would land in a callback of LLVM's, which swallows it.
+            with ThreadPoolExecutor(1, "compiler") as aside:
+                stored = aside.submit(getattr(_compiler(), maker), name, *parts, *details).result()
             if cacheable:
                 kernel_cache.store(name, stored)
         return _link(*stored)

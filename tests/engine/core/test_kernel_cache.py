@@ -1,10 +1,14 @@
+import _thread
+import ctypes
 import os
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from engine.core import kernel_cache
+from engine.core import kernel_cache, linker
 
 SCRIPT = """
 import sys
@@ -59,3 +63,19 @@ def test_the_key_follows_the_text_of_callees_in_other_files(monkeypatch):
             lambda name, edited=edited: (read(name)[0] + "#" * (name == edited), read(name)[1]),
         )
         assert (kernel_cache.key([caller], ()) != before) == changes
+
+
+def test_ctrl_c_is_not_lost_in_the_compiler(cache, monkeypatch):
+    @ctypes.CFUNCTYPE(None)
+    def callback():  # as LLVM's are, it is called from C and cannot raise
+        _thread.interrupt_main()
+        time.sleep(0.01)
+
+    monkeypatch.setattr("engine.core.compiler.entry_code", lambda *_: callback())
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            linker.entry_address(launch, [], None)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert not cache.exists()
