@@ -1,6 +1,7 @@
 """Setups from presets and files."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,7 +29,16 @@ def read_toml(path: str | Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path}: not a TOML file in UTF-8. Save it as UTF-8 text.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from None
+        raise InputError(f"{path}: not valid TOML: {error}.{_quoted(content, error)}") from None
+
+
+def _quoted(content: bytes, error: Exception) -> str:
+    """The line at fault, with what cannot be seen in it, such as a no-break space, spelled out."""
+    found = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+    if not found:
+        return ""
+    line = re.split("\r?\n", content.decode("utf-8-sig"))[int(found[1]) - 1]
+    return f" That line is {line[:80]!r}."
 
 
 def locate(source: str | os.PathLike[str], kind: str) -> Path:

@@ -203,12 +203,18 @@ def _is_on_disk(file: DataFile) -> bool:
         return False
 
 
-def _check_outline(document: Mapping[str, Any]) -> None:
-    if document.get("format", FORMAT) != FORMAT:
+def check_format(document: Mapping[str, Any], readable: int) -> None:
+    """For setups, studies and lessons."""
+    if (given := document.get("format", readable)) != readable:
+        hint = " Write it without quotes." if given == str(readable) else ""
         raise InputError(
-            f"format is {document['format']!r}, and this version of MuGA reads format {FORMAT}.",
+            f"format is {given!r:.60}, and this version of MuGA reads format {readable}.{hint}",
             "format",
         )
+
+
+def _check_outline(document: Mapping[str, Any]) -> None:
+    check_format(document, FORMAT)
     known = ("format", "seed", *TABLE_ORDER, "plugins")
     for key, value in document.items():
         if key not in known:

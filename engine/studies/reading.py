@@ -12,7 +12,7 @@ import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.simulation.loading import locate, read_toml
-from engine.simulation.setup import Document, Setup, overridden
+from engine.simulation.setup import Document, Setup, check_format, overridden
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.context import within
 from engine.studies.measures import MEASURES, OVER_TIME
@@ -75,10 +75,7 @@ def study_of(
     document: Mapping[str, Any], folder: Path, overrides: Mapping[str, Any] | None = None
 ) -> Study:
     """Check a study file's content, and build every setup that it asks for."""
-    if document.get("format", FORMAT) != FORMAT:
-        raise InputError(
-            f"format is {document['format']!r}, and this version of MuGA reads format {FORMAT}."
-        )
+    check_format(document, FORMAT)
     if "problem" in document:
         raise InputError(
             "this is one setup, not a study. A study has [problems.NAME] and "

@@ -1,5 +1,6 @@
 """The lesson file."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from engine.core.parameters import Param, parameters_of, resolve
 from engine.simulation.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
 from engine.simulation.lessons.theory import THEORIES
 from engine.simulation.loading import locate, read_toml
+from engine.simulation.setup import check_format
 
 FORMAT = 1
 VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")
@@ -89,8 +91,7 @@ def read_lesson(source: str | Path) -> Lesson:
     try:
         if unknown := next((key for key in document if key not in known), None):
             raise InputError(f"Unknown key {unknown}. {suggestion(unknown, known)}")
-        if document.get("format", FORMAT) != FORMAT:
-            raise InputError(f"this version of MuGA reads lessons of format {FORMAT}.")
+        check_format(document, FORMAT)
         if not document.get("page") or not isinstance(document["page"], list):
             raise InputError("a lesson needs at least one [[page]].")
         for number, table in enumerate(document["page"], 1):
@@ -127,7 +128,7 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
         check_name(name)
     if values["setup"] is None:
         raise InputError("it needs a setup: a preset's name, or a file beside the lesson.")
-    if (folder / values["setup"]).is_file():
+    if os.path.isfile(folder / values["setup"]):
         values["setup"] = str(folder / values["setup"])
     if isinstance(changes.get("problem.file"), str):
         changes["problem.file"] = str(folder / changes["problem.file"])

@@ -41,6 +41,7 @@ def test_only_the_stop_rules_given_apply():
         ({"selection": "tournament"}, "must be a table"),
         ({"crossover.name": "order"}, "does not work on bits"),
         ({"seed": -1}, "seed must be"),
+        ({"format": "1"}, "without quotes"),
         ({"format": 2}, "reads format 1"),
         ({"problem": {}}, "problem.name is missing"),
         ({"population.first": ["01"]}, "2 genes, not 33"),
@@ -67,6 +68,12 @@ def test_broken_toml_names_the_file_and_line(tmp_path):
     (tmp_path / "bad.toml").write_text("[problem]\nname = mz1\n")
     with pytest.raises(InputError, match=r"bad\.toml.*line 2"):
         engine.load(tmp_path / "bad.toml")
+
+
+def test_a_no_break_space_from_a_web_page_is_shown(tmp_path):
+    (tmp_path / "pasted.toml").write_bytes("seed = 1\r\nformat =\xa01\r\n".encode())
+    with pytest.raises(InputError, match=r"That line is 'format =\\xa01'"):
+        engine.load(tmp_path / "pasted.toml")
 
 
 def test_a_damaged_file_gives_a_setup_or_a_message(tmp_path):
