@@ -154,6 +154,7 @@ class TimelineBar(QWidget):
         self.slider = MarkedSlider()
         self.slider.sought.connect(session.seek)
         self.branch = Choice({}, "Branch", "The future that is shown")
+        self.branch.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.branch.setMaximumWidth(180)
         self.branch.edited.connect(session.show_branch)
         self.branch.hide()
