@@ -45,9 +45,10 @@ def _address(maker: str, parts: Sequence[Function], details: tuple[object, ...])
         )
         stored = kernel_cache.load(name) if cacheable else None
         if not stored:
+            make: Function = getattr(_compiler(), maker)
             # On the main thread, Ctrl-C would land in a callback of LLVM's, which swallows it.
             with ThreadPoolExecutor(1, "compiler") as aside:
-                stored = aside.submit(getattr(_compiler(), maker), name, *parts, *details).result()
+                stored = aside.submit(make, name, *parts, *details).result()
             if cacheable:
                 kernel_cache.store(name, stored)
         return _link(*stored)
