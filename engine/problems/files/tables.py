@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
 MAX_SHEET_CELLS = 10_000_000
+MAX_LINES = 3_000_000
 SPACES = " "
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -59,6 +60,10 @@ class Table:
     @classmethod
     def of_text(cls, source: str, text: str, delimiter: str = "") -> "Table":
         """Without a delimiter, the one that sets the most numbers free is taken."""
+        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+            raise InputError(
+                f"{source}: longer than the limit of {MAX_LINES:,} lines.", "problem.file"
+            )
         lines = list(io.StringIO(text, newline=None))
         if lines and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', lines[0])):
             delimiter, lines[0] = declared[1], ""  # Excel's own hint

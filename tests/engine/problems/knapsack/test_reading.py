@@ -213,3 +213,10 @@ def test_inspect_prints_what_was_read(muga, tmp_path):
     assert "Rope: value 3, weight 2" in output and "Columns not used: colour" in output
     assert muga("inspect", path, "--capacity", -1)[0] == 2
     assert "--tour does not apply" in muga("inspect", path, "--tour", path)[2]
+
+
+def test_too_many_lines_are_refused_before_they_are_split(muga, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.problems.files.tables.MAX_LINES", 100)
+    (tmp_path / "long.csv").write_text("value,weight\n" + "1,1\n" * 100)
+    status, _, error = muga("inspect", tmp_path / "long.csv", "--capacity", 5)
+    assert (status, error) == (2, "muga: long.csv: longer than the limit of 100 lines.\n")
