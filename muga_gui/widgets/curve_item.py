@@ -5,12 +5,29 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from engine.core.structs import Floats
 from muga_gui.widgets.plot import pen
 
 _DOT = 7
+
+
+def _clipped(line: QPolygonF, box: QRectF) -> QPainterPath:
+    """The parts of a line inside a box. Qt's SVG writer does not clip them itself."""
+    points = pg.functions.ndarray_from_qpolygonf(line)
+    starts, steps = points[:-1], np.diff(points, axis=0)
+    corners = np.array([[[box.left(), box.top()]], [[box.right(), box.bottom()]]])
+    with np.errstate(over="ignore"):
+        crossings = np.sort((corners - starts) / np.where(steps == 0, 1e-200, steps), axis=0)
+    enters = np.fmax.reduce(crossings[0], axis=1, initial=0)
+    leaves = np.fmin.reduce(crossings[1], axis=1, initial=1)
+    path = QPainterPath()
+    for at in np.flatnonzero(enters < leaves):
+        if enters[at] > 0 or path.isEmpty() or leaves[at - 1] < 1:
+            path.moveTo(*(starts[at] + enters[at] * steps[at]))
+        path.lineTo(*(starts[at] + leaves[at] * steps[at]))
+    return path
 
 
 class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
@@ -49,12 +66,21 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
         return self._bounds
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        transform, ratio = painter.transform(), painter.device().devicePixelRatioF()
+        # The engine's device, unlike the painter's, is the picture while a plot is being exported.
+        transform, engine = painter.transform(), painter.paintEngine()
+        ratio = engine.paintDevice().devicePixelRatioF()
         for line, hairline, bold in self._lines:
             if line.size() == 1:  # generation 0 is a dot
                 painter.setTransform(transform)
                 painter.setPen(pen(hairline.color(), _DOT * ratio))
                 painter.drawPoint(line.first())
+                continue
+            if engine.type() == QPaintEngine.Type.SVG:
+                stroke = QPen(hairline)
+                stroke.setWidthF(1 + bold)
+                painter.setTransform(QTransform())  # many readers would scale the stroke too
+                painter.setPen(stroke)
+                painter.drawPath(transform.map(_clipped(line, self._bounds)))
                 continue
             painter.setPen(hairline)
             # Hairlines side by side are many times quicker than one wide stroke.

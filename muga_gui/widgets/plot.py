@@ -8,7 +8,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
 
@@ -114,6 +114,7 @@ class Plot(QWidget):
 
 def export_image(widget: QWidget, path: Path) -> None:
     """Write a widget as SVG or, at twice its size, as PNG. pyqtgraph's own SVG export fails."""
+    ground, children = QColor(theme.colours.surface), QWidget.RenderFlag.DrawChildren
     with replacing(path) as draft:
         draft.touch()  # a missing or read-only folder gives its own message
         if path.suffix.lower() == ".svg":
@@ -123,11 +124,13 @@ def export_image(widget: QWidget, path: Path) -> None:
             drawing.setViewBox(widget.rect())
             drawing.setResolution(widget.logicalDpiX())
             with QPainter(drawing) as painter:
-                widget.render(painter, QPoint())
+                painter.fillRect(widget.rect(), ground)
+                widget.render(painter, QPoint(), QRegion(), children)
             del drawing
             return
         image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(2)
-        widget.render(image)
+        image.fill(ground)
+        widget.render(image, QPoint(), QRegion(), children)
         if not image.save(str(draft)):
             raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")
