@@ -1,6 +1,7 @@
 """The manual, read from the files that ship with MuGA."""
 
 import re
+from itertools import product
 
 from PySide6.QtCore import Qt, QUrl, Slot
 from PySide6.QtGui import (
@@ -10,6 +11,7 @@ from PySide6.QtGui import (
     QTextBlock,
     QTextCursor,
     QTextDocument,
+    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
@@ -25,6 +27,24 @@ _PICTURE_WIDTH = 700
 def _anchor(heading: str) -> str:
     """The name by which a Markdown link refers to a heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def _rule(table: QTextTable) -> None:
+    """A line under each row, and no others."""
+    style = table.format()
+    style.setCellPadding(5)
+    style.setCellSpacing(0)
+    style.setBorder(0)
+    style.setTopMargin(6)
+    style.setBottomMargin(10)
+    table.setFormat(style)
+    for row, column in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(row, column)
+        edges = cell.format().toTableCellFormat()
+        edges.setBottomBorder(1)
+        edges.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        edges.setBottomBorderBrush(QColor(theme.colours.border))
+        cell.setFormat(edges)
 
 
 class _Browser(QTextBrowser):
@@ -71,14 +91,7 @@ class Manual(QDialog):
         document.setDocumentMargin(12)
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                style = frame.format()
-                style.setCellPadding(4)
-                style.setBorderCollapse(True)
-                style.setBorder(1)
-                style.setBorderBrush(QColor(theme.colours.border))
-                style.setTopMargin(6)
-                style.setBottomMargin(10)
-                frame.setFormat(style)
+                _rule(frame)
         block, self._headings = document.begin(), {}
         while block.isValid():
             if (style_of_block := block.blockFormat()).headingLevel():

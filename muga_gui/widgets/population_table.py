@@ -19,6 +19,8 @@ from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
 _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
+_GAP = 14
+"""Keeps a fitness, which is set right, apart from the indexes, which are set left."""
 
 
 class PopulationTable(QTableView):
@@ -113,6 +115,8 @@ class PopulationTable(QTableView):
         for column, width in optional.items():
             if sum(widths.values()) + width + wanted <= room:
                 widths[column] = width
+        if Column.INDEXES in widths:
+            widths[Column.FITNESS] += _GAP
         widths[Column.GENOTYPE] = max(20, room - sum(widths.values()))
         if rows:
             encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
@@ -139,6 +143,8 @@ class PopulationTable(QTableView):
             for column in Column
             if not self.isColumnHidden(column)
         }
+        if Column.INDEXES in areas:
+            areas[Column.FITNESS].adjust(0, 0, -_GAP, 0)
         with QPainter(self.viewport()) as painter:
             painter.setFont(self._font)
             self._paint_grounds(painter, rows, shown.tolist(), first, areas[Column.COPIES])

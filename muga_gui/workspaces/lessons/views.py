@@ -37,7 +37,9 @@ class PageViews(QWidget):
                 cards[-1].setProperty("watched", name == page.watch)
         parts: list[tuple[QWidget, int]] = [(panel, 4) for panel in self.panels]
         if cards:
-            parts.append((column(*((each, 1) for each in cards), spacing=8), 5))
+            parts.append(
+                (column(*((each, 1) for each in cards), spacing=8), 7 if page.event else 5)
+            )
         elif len(self.panels) == 1 and len(start.genes) <= _FEW_ROWS:
             self.panels[0].table.magnify(1.5)
         fill(self, row(*parts, spacing=8))
