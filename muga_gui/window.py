@@ -2,13 +2,14 @@
 
 import pkgutil
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFontMetrics, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QToolBar, QWidget
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
 
 import resources
 from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
@@ -21,6 +22,7 @@ from muga_gui.widgets.layout import column, fill
 from muga_gui.widgets.notices import Notices
 from muga_gui.widgets.status import StatusLine
 from muga_gui.widgets.timeline_bar import TimelineBar
+from muga_gui.widgets.toolbar import Toolbar
 from muga_gui.workspace import TABS, Workspace
 
 
@@ -35,7 +37,7 @@ class Window(QMainWindow):
         self.settings = settings
         self.session = Session(self)
         self.commands = Actions(self.menuBar())
-        self.toolbar = QToolBar("Run", movable=False)
+        self.toolbar = Toolbar("Run")
         self.notices = Notices()
         self.timeline = TimelineBar(self.session)
         self.tabs = QTabWidget(documentMode=True)
@@ -62,15 +64,14 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(resources.FOLDER / "muga.svg")))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.addToolBar(self.toolbar)
         self.tabs.setAccessibleName("Workspaces")
         self.tabs.tabBar().setDrawBase(False)
         for number, name in enumerate(self._names, 1):
             self.tabs.addTab(self._pages[name], TABS[name].title)
-            self.commands.add(
-                "View", TABS[name].title, f"Ctrl+{number}", self._opener_of(name), group=1
-            )
+            show = partial(self.tabs.setCurrentIndex, number - 1)
+            self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
+        self.tabs.currentChanged.connect(self.notices.dismiss_info)
         self.tabs.currentChanged.connect(self._show_tab)
         self.setCentralWidget(column((self.tabs, 1), self.notices, self.timeline, spacing=0))
         self.setStatusBar(StatusLine(self.session))
@@ -94,7 +95,11 @@ class Window(QMainWindow):
         return self._workspaces[name]
 
     def open_workspace(self, name: str, payload: Any = None) -> Workspace:
-        self.tabs.setCurrentIndex(self._names.index(name))
+        """Unlike the user's own change of tab, this leaves a notice standing."""
+        if name != self.workspace_name:
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(self._names.index(name))
+            self._show_tab()
         if payload is not None:
             self.workspace(name).receive(payload)
         return self.workspace(name)
@@ -116,11 +121,6 @@ class Window(QMainWindow):
 
     def restyle(self) -> None:
         self.commands.restyle()
-        side = QFontMetrics(QApplication.font()).height() + 1
-        self.toolbar.setIconSize(QSize(side, side))
-
-    def _opener_of(self, name: str) -> Callable[[], object]:
-        return lambda: self.open_workspace(name)
 
     @Slot()
     def _show_tab(self) -> None:

@@ -10,6 +10,7 @@ from muga_gui.window import Window
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
+_LEAST_SIZE = QSize(960, 620)
 _FRAME = QSize(8, 40)  # the title bar and borders, whose size is unknown until the window is shown
 
 
@@ -38,6 +39,8 @@ class Appearance(QObject):
         dark.setChecked(self._dark)
         if not self._dark:
             self._apply()
+        # Left to its layout, the window would grow off the screen as the text grows.
+        window.setMinimumSize(_LEAST_SIZE.boundedTo(window.screen().availableSize() * 0.9))
         geometry = self._settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
             self._fit_screen()

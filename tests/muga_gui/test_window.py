@@ -1,0 +1,135 @@
+"""What holds in every workspace: names, tooltips, keys, and room on a small screen."""
+
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
+
+from muga_gui.widgets.manual import Manual
+from muga_gui.workspace import TABS
+
+CONTROLS = (QLineEdit, QComboBox, QAbstractSpinBox, QSlider, QCheckBox, QPushButton)
+
+
+def controls(window):
+    return [
+        widget
+        for widget in window.findChildren(QWidget)
+        if isinstance(widget, CONTROLS)
+        and widget.isVisible()
+        and not isinstance(widget.parent(), CONTROLS)
+    ]
+
+
+def name_of(control):
+    return control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
+
+
+def mnemonics(actions):
+    return [QKeySequence.mnemonic(action.text()) for action in actions if action.isVisible()]
+
+
+def repeated(keys):
+    counts = Counter(key.toString() for key in keys if not key.isEmpty())
+    return [key for key, count in counts.items() if count > 1]
+
+
+@pytest.fixture
+def tour(window, settle):
+    def visit():
+        for name in TABS:
+            window.open_workspace(name)
+            settle(window)
+            QApplication.processEvents()
+            yield name
+
+    return visit()
+
+
+def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(window, tour, qtbot):
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    for name in tour:
+        shown = controls(window)
+        assert [c for c in shown if not (name_of(c) and c.toolTip())] == [], name
+        window.tabs.setFocus()
+        reached = []
+        while (focused := QApplication.focusWidget()) not in reached:
+            reached.append(focused)
+            qtbot.keyClick(focused, Qt.Key.Key_Tab)
+        assert [name_of(c) for c in shown if c.isEnabled() and c not in reached] == [], name
+
+
+def test_no_two_commands_share_a_key(window, tour):
+    for name in tour:
+        actions = [action for action in window.findChildren(QAction) if action.isVisible()]
+        keys = [key for action in actions for key in action.shortcuts()]
+        keys += [s.key() for s in window.findChildren(QShortcut) if s.parent().isVisible()]
+        assert repeated(keys + mnemonics(window.menuBar().actions())) == [], name
+        for title, menu in window.commands.menus.items():
+            assert repeated(mnemonics(menu.actions())) == [], (name, title)
+
+
+def test_a_presentation_with_a_rival_fits_a_small_screen(window, tour, qtbot):
+    window.session.compare(True)
+    window.commands["Presentation mode"].setChecked(True)
+    try:
+        for name in tour:
+            least = window.minimumSizeHint()
+            assert least.width() <= 1366 and least.height() <= 768, name
+        window.showNormal()
+        window.resize(1366, 768)
+        last = window.toolbar.widgetForAction(window.commands["Extinction now"])
+        qtbot.waitUntil(last.isVisible)
+    finally:
+        window.commands["Presentation mode"].setChecked(False)
+
+
+def test_the_largest_text_does_not_grow_the_window(window, settle):
+    size = window.size()
+    window.session.compare(True)
+    try:
+        for _ in range(5):
+            window.commands["Larger text"].trigger()
+        settle(window)
+        QApplication.processEvents()
+        assert window.size() == size
+    finally:
+        window.commands["Reset layout"].trigger()
+
+
+def test_changing_tab_dismisses_the_welcome_but_not_an_error(window):
+    window.notices.show_info("Welcome")
+    window.commands["Multiset"].trigger()
+    assert window.notices.text == ""
+    window.notices.show_error("Cannot be read")
+    window.commands["Simulate"].trigger()
+    assert window.notices.text == "Cannot be read"
+
+
+def test_a_penalised_mean_does_not_flatten_the_fitness_plot(window, settle):
+    window.session.step(40)
+    window.session.extinguish()
+    window.session.step(5)
+    frame = settle(window)
+    low, high = window.workspace("simulate").plots.plots["fitness"].view.viewRange()[1]
+    assert 0 < low < frame.snapshot.statistics["best"] < high < 2500
+
+
+def test_a_link_in_the_manual_goes_to_its_heading(window):
+    window.commands["User guide"].trigger()
+    manual = window.findChild(Manual)
+    manual.browser.anchorClicked.emit(QUrl("user-guide.md#the-view-menu"))
+    assert manual.browser.verticalScrollBar().value() > 0
