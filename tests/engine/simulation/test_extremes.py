@@ -3,6 +3,7 @@
 import pytest
 
 import engine
+from engine.simulation.sandbox.board import Board
 from tests.setups import EVERY_OPERATOR, small
 
 LENGTH_KEYS = {"onemax": "length", "sphere": "dimensions", "n-queens": "size"}
@@ -61,3 +62,16 @@ def test_a_trace_with_too_many_steps_is_refused_and_leaves_the_run(monkeypatch):
     with pytest.raises(engine.InputError, match="small steps"):
         simulation.trace()
     assert simulation.checkpoint() == before
+
+
+def test_copies_that_grow_past_the_limit_stop_the_run_and_name_the_cure(monkeypatch):
+    monkeypatch.setattr("engine.simulation.simulation.MAX_INDIVIDUALS", 2000)
+    growing = {"problem.blocks": 1, "rescaling.factor": 1, "stop.generations": 5000}
+    with pytest.raises(engine.RunError, match="rescaling factor above 1"):
+        engine.run(engine.load("mga-royal-road", growing))
+
+
+def test_a_population_too_large_for_the_sandbox_is_refused():
+    setup = engine.load("sga-royal-road", {"population.size": 5001})
+    with pytest.raises(engine.InputError, match="at most 5,000 individuals"):
+        Board.of(engine.Simulation(setup).snapshot())
