@@ -65,6 +65,14 @@ def gene_width(encoding: Encoding, room: float, height: float) -> float:
     return width if width < 3 else float(int(width))
 
 
+def _fitted(gene: float, metrics: QFontMetricsF, room: float) -> str:
+    """A gene's value, with fewer digits where three would touch its neighbours."""
+    if not gene % 1:
+        return str(int(gene))
+    texts = f"{gene:.3g}", f"{gene:.2g}", f"{gene:.1g}", f"{gene:.0e}".replace("e-0", "e-")
+    return next((text for text in texts if metrics.horizontalAdvance(text) <= room), texts[-1])
+
+
 def paint_genotypes(
     painter: QPainter,
     area: QRectF,
@@ -95,11 +103,12 @@ def paint_genotypes(
     edges = [left + gene * width for gene in range(1, encoding.length)]
     painter.drawLines([QLineF(x, tops[0], x, tops[-1] + height - 1) for x in edges])
     widest = {"bits": "0", "reals": "-0.000"}.get(encoding.name, str(encoding.length - 1))
-    if width >= QFontMetricsF(painter.font()).horizontalAdvance(widest) + 5:
+    metrics = QFontMetricsF(painter.font())
+    if width >= metrics.horizontalAdvance(widest) + 5:
         inks = sorted((QColor(colours.text), QColor(colours.surface)), key=QColor.lightness)
         for row, (top, genes) in enumerate(zip(tops, encoding.unpack(words).tolist(), strict=True)):
             for position, gene in enumerate(genes):
                 painter.setPen(inks[qGray(image.pixel(position, row)) < _DARK_GROUND])
                 cell = QRectF(left + position * width, top, width, height)
-                painter.drawText(cell, _CENTRE, f"{gene:.3g}" if gene % 1 else str(int(gene)))
+                painter.drawText(cell, _CENTRE, _fitted(gene, metrics, width - 4))
     painter.restore()
