@@ -13,9 +13,9 @@ from pathlib import Path
 from llvmlite import binding
 
 FOLDER = Path(__file__).parent
-WINDOWED = ("stepping", "timeline", "window")
-UNTIMED = ("defaults", "quality")
-"""Long studies of search quality, run only when named."""
+WINDOWED = ("soak", "stepping", "timeline", "window")
+SLOW = ("defaults", "quality", "soak")
+"""They take many minutes, and run only when named."""
 
 
 def has_display() -> bool:
@@ -40,7 +40,7 @@ def main() -> None:
     scripts = [each.name for each in pkgutil.iter_modules([str(FOLDER)]) if each.name != "__main__"]
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"only these, of: {', '.join(scripts)}")
-    names = parser.parse_args().names or [name for name in scripts if name not in UNTIMED]
+    names = parser.parse_args().names or [name for name in scripts if name not in SLOW]
     if unknown := sorted(set(names) - set(scripts)):
         parser.error(f"there is no script called {unknown[0]}; choose from {', '.join(scripts)}")
     print(

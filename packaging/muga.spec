@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
@@ -36,7 +36,12 @@ analysis = Analysis(
         # numba imports much of itself by name.
         *collect_submodules("numba", lambda name: ".tests" not in name and ".cuda" not in name),
     ],
-    datas=[*files_in("resources", "resources"), *files_in("docs", "resources/manual")],
+    datas=[
+        *files_in("resources", "resources"),
+        *files_in("docs", "resources/manual"),
+        # A study records these versions.
+        *(entry for name in ("numba", "numpy", "scipy") for entry in copy_metadata(name)),
+    ],
     excludes=["dask", "distributed", "matplotlib", "tkinter", "pytest", "PIL", "IPython", "mypy"],
     # The kernel cache is keyed on the engine's source, and not on where the bundle lies.
     module_collection_mode={"engine": "pyz+py"},
