@@ -63,10 +63,16 @@ def scrolled(child: QWidget) -> QScrollArea:
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, whatever it holds. The roles are heading, lead (large), muted and error."""
+    """Plain text, whatever it holds. resources/style.qss has the roles."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
+
+
+def set_role(widget: QLabel, role: str) -> None:
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+    widget.update()
 
 
 class Button(QPushButton):

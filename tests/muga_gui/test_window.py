@@ -1,6 +1,7 @@
 """What holds in every workspace: names, tooltips, keys, and room on a small screen."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
@@ -83,12 +84,15 @@ def test_no_two_commands_share_a_key(window, tour):
 
 
 def test_a_presentation_with_a_rival_fits_a_small_screen(window, tour, qtbot):
+    def assert_it_fits(name):
+        least = window.minimumSizeHint()
+        assert least.width() <= 1366 and least.height() <= 768, name
+
     window.session.compare(True)
     window.commands["Presentation mode"].setChecked(True)
     try:
         for name in tour:
-            least = window.minimumSizeHint()
-            assert least.width() <= 1366 and least.height() <= 768, name
+            qtbot.waitUntil(partial(assert_it_fits, name))  # a tab may still be filling in
         window.showNormal()
         window.resize(1366, 768)
         last = window.toolbar.widgetForAction(window.commands["Extinction now"])

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
 from engine.simulation.lessons.lesson import Page
 from engine.simulation.lessons.playing import Verdict
-from muga_gui import theme
-from muga_gui.widgets.layout import column, fill, label, scrolled
+from muga_gui.widgets.layout import column, fill, label, scrolled, set_role
 from muga_gui.widgets.quiz import Quiz
 
 _EXCEPTION = "This run is an exception to what follows. Restart the page to see the usual outcome."
@@ -52,7 +51,7 @@ class Guide(QWidget):
     def show_prediction(self, answer: str) -> None:
         self.quiz.ask([])
         self.prediction.setText(f"You predicted: {answer}" if answer else "")
-        self.prediction.setStyleSheet("")
+        set_role(self.prediction, "")
         self.explanation.setText("Watch the run.")
         self._result.show()
 
@@ -66,10 +65,7 @@ class Guide(QWidget):
             self.prediction.setText(
                 f"✗ You predicted: {answer}\nThe outcome: {outcome or 'another'}"
             )
-        colour = (
-            theme.colours.good if right else theme.colours.bad if answer else theme.colours.text
-        )
-        self.prediction.setStyleSheet(f"color: {colour}; font-weight: 600")
+        set_role(self.prediction, "right" if right else "wrong" if answer else "heading")
         caveat = "" if verdict.as_claimed else f"*{_EXCEPTION}*\n\n"
         self.explanation.setText(_as_html(caveat + verdict.explanation))
         self.quiz.ask([])

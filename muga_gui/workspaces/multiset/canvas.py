@@ -3,8 +3,18 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.simulation import wording
 from engine.simulation.sandbox.board import Board
@@ -14,6 +24,7 @@ from muga_gui.widgets.genes import gene_width, paint_genotypes
 from muga_gui.widgets.text import number
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_ROOM_FOR = 12  # individuals, so that a few inserts do not change the size
 _MOVE_MILLISECONDS = 450
 
 
@@ -88,9 +99,22 @@ class Canvas(QWidget):
     def restyle(self) -> None:
         if self.step:
             board = self.step.board
+            self._magnify(board)
             lines = max(board.support, board.individuals / 2) + 1
             self.setMinimumHeight(int(self._top + lines * self._line))
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
+
+    def _magnify(self, board: Board) -> None:
+        """A small population grows to fill a large screen, for the back of the room."""
+        font, room = QApplication.font(), (self.parentWidget() or self).size()
+        line = QFontMetrics(font).height()
+        lines = 2.6 + 1.75 * (max(_ROOM_FOR, board.individuals) + 1)
+        scale = min(room.width() / (44 * line), room.height() / (lines * line))
+        font.setPointSizeF(font.pointSizeF() * max(1.0, scale))
+        self.setFont(font)
 
     def y_of_row(self, row: int) -> int:
         return int(self._top + (row + 0.5) * self._line)

@@ -11,10 +11,9 @@ from engine.core.errors import InputError
 from engine.simulation.sandbox import steps
 from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.steps import Operation
-from muga_gui import theme
 from muga_gui.session import PREPARING
 from muga_gui.widgets.fields import parse_typed
-from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled
+from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled, set_role
 from muga_gui.widgets.quiz import Quiz
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -196,8 +195,7 @@ class Multiset(Workspace):
         self.verdict.setVisible(outcome is not None)
         if outcome:
             self.verdict.setText(outcome[1])
-            colour = theme.colours.good if outcome[0] else theme.colours.bad
-            self.verdict.setStyleSheet(f"color: {colour}; font-weight: 600")
+            set_role(self.verdict, "right" if outcome[0] else "wrong")
         self.canvas.show_step(step, secret)
         self.ruler.show_step(None if secret else step)
         self.diversity.show_board(step.board)
