@@ -211,7 +211,10 @@ class _Plan:
             document["plugins"] = self.table["plugins"]
         if label:
             tables = {name: problem.pop(name) for name in TABLE_ORDER[1:] if name in problem}
-            tables["problem"] = {"name": label, **problem}
+            # As under an algorithm, keys may also be written `problem.name`.
+            spelled_out = _table(problem, "problem", f"{self.prefix}problems.{label}.")
+            problem.pop("problem", None)
+            tables["problem"] = {"name": label, **problem, **spelled_out}
             document = self._layered({**document, "problem": {}}, tables)
         return self._layered(document, own)
 

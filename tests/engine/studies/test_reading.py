@@ -134,3 +134,10 @@ def test_a_saved_draft_keeps_its_files_and_its_comments(tmp_path):
     Draft(text, tmp_path).save(tmp_path / "deeper" / "moved.toml")
     setup = engine.load_study(tmp_path / "deeper" / "moved.toml").cells[0].setup
     assert setup["problem.file"].path == tmp_path / "items.csv"
+
+
+def test_a_problems_keys_may_be_spelled_out_as_under_an_algorithm():
+    short = {"problems": {"ones": {"name": "onemax", "length": 9}}}
+    spelled_out = {"problems": {"ones": {"problem": short["problems"]["ones"]}}}
+    first, second = (engine.load_study(study).cells[0].setup for study in (short, spelled_out))
+    assert first["problem"] == second["problem"] == {"name": "onemax", "length": 9}
