@@ -17,7 +17,7 @@ from pathlib import Path
 
 DIST = Path(__file__).parents[1] / "dist"
 RUN_BUTTON = "585", "44"
-STATUS_LINE = "700x22+0+744"
+STATUS_LINE = "-gravity", "SouthWest", "-crop", "700x22+0+2"
 PLUGIN = """
 import engine
 
@@ -32,7 +32,7 @@ def compiled_ones(genes):
 STUDY = """
 runs = 4
 [problems.front]
-problem.name = "ones-in-front"
+name = "ones-in-front"
 [algorithms.default]
 stop.generations = 50
 """
@@ -51,14 +51,15 @@ def wait_for(condition, seconds):
     return found
 
 
-def window_is_shown():
-    search = ["xdotool", "search", "--onlyvisible", "--name", "MuGA"]
-    return subprocess.run(search, capture_output=True).returncode == 0
+def shown_window():
+    search = ["xdotool", "search", "--onlyvisible", "--name", "^MuGA$"]
+    return subprocess.run(search, capture_output=True, text=True).stdout.strip()
 
 
-def status_line():
+def status_line(window):
     """Its pixels, or nothing while it is blank."""
-    pixels = output("import", "-window", "root", "-crop", STATUS_LINE, "-depth", "8", "gray:-")
+    picture = output("import", "-silent", "-window", window, "-depth", "8", "pgm:-")
+    pixels = output("convert", "-", *STATUS_LINE, "gray:-", input=picture)
     return pixels if len(set(pixels)) > 8 else b""
 
 
@@ -67,11 +68,11 @@ def launch(program, user):
     began = time.monotonic()
     with subprocess.Popen([program, "mga-royal-road"], **user) as process:
         try:
-            wait_for(window_is_shown, 30)
+            window = wait_for(shown_window, 30)
             shown = time.monotonic() - began
-            output("xdotool", "mousemove", *RUN_BUTTON, "click", "1")
-            first = wait_for(status_line, 180)
-            wait_for(lambda: status_line() != first, 10)
+            output("xdotool", "mousemove", "--window", window, *RUN_BUTTON, "click", "1")
+            first = wait_for(lambda: status_line(window), 90)
+            wait_for(lambda: status_line(window) != first, 10)
             evolving = time.monotonic() - began
             time.sleep(4)
             output("import", "-window", "root", DIST / "bundle.png")
