@@ -1,0 +1,45 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import engine
+from engine.simulation.lessons.lesson import read_lesson
+from muga_gui.workspace import TABS
+from scripts import reference
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def example(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+
+
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text("utf-8") == reference.reference(), "python -m scripts.reference"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https:)([\w./-]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page_and_each_workspace_has_one():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    assert listed == {page.name for page in PAGES[1:]}
+    assert {tab.help_page for tab in TABS.values()} <= listed
+
+
+def test_the_python_example_runs(capsys):
+    exec(example("docs/scripting.md", "python"), {})
+    assert "[(2, '110', [0, 1]), (1, '000', [2])]" in capsys.readouterr().out
+
+
+def test_the_setup_and_lesson_examples_open(tmp_path):
+    (tmp_path / "items.csv").write_text("value,weight,capacity\n3,2,4\n4,3,4\n")
+    (tmp_path / "setup.toml").write_text(example("docs/setups.md", "toml"))
+    (tmp_path / "lesson.toml").write_text(example("docs/lessons.md", "toml"))
+    assert engine.run(engine.load(tmp_path / "setup.toml")).summary["best_fitness"] == 4
+    assert list(read_lesson(tmp_path / "lesson.toml").pages[0].answers) == ["Yes", "No"]
