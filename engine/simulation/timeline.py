@@ -25,6 +25,7 @@ from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Checkpoint
 
 CHECKPOINT_BUDGET = 128 << 20
+_ENOUGH_CHECKPOINTS = 4096  # so that a small population settles far below the budget
 MAX_PAUSES = 1000
 _FIRST_SPACING = 0.01  # seconds of evolution between checkpoints, until the budget is spent
 _BYTES_A_SECOND = 30e6  # of checkpoints, so that copying a large population stays a small cost
@@ -279,7 +280,8 @@ class Timeline:
     def _keep_to_budget(self) -> None:
         """Past the budget, every other checkpoint goes and they are taken half as often."""
         stretches = stretches_of(self.branches)
-        if self._spent > self._budget:
+        enough = _ENOUGH_CHECKPOINTS * max(each.checkpoints[-1].nbytes for each in stretches)
+        if self._spent > min(self._budget, enough):
             thin_checkpoints(stretches)
             self._spent, self._spacing = spare_bytes(stretches), max(2 * self._spacing, 0.04)
         histories = [stretch.history for stretch in stretches]

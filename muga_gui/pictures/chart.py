@@ -123,9 +123,6 @@ class Chart(Picture):
         places = (plot.left(), plot.bottom()) + shares * (plot.width(), -plot.height())
         return np.asarray(places)
 
-    def point_at(self, pointer: QPointF) -> Floats:
-        return self.low + self._shares_at(pointer) * (self.high - self.low)
-
     def nearest(self, points: FloatMatrix, pointer: QPointF) -> int | None:
         """Which of the points the pointer is on, if any."""
         gaps = np.hypot(*(self.pixels(points) - (pointer.x(), pointer.y())).T)
