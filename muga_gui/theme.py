@@ -80,9 +80,9 @@ def apply(dark: bool, text_scale: float = 1.0) -> None:
     assert isinstance(application, QApplication)
     font = application.font()
     font.setPointSizeF(_system_point_size() * text_scale)
+    application.setFont(font)  # first, or some widgets stay one change behind
     # Replacing a style sheet polishes a widget once for each ancestor; setting a first one, once.
     application.setStyleSheet("")
-    application.setFont(font)
     application.setPalette(_palette())
     others = {"folder": resources.FOLDER.as_posix(), "lead_points": round(1.3 * font.pointSizeF())}
     sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))

@@ -137,3 +137,13 @@ def test_a_link_in_the_manual_goes_to_its_heading(window):
     manual = window.findChild(Manual)
     manual.browser.anchorClicked.emit(QUrl("user-guide.md#the-view-menu"))
     assert manual.browser.verticalScrollBar().value() > 0
+
+
+def test_the_tabs_follow_each_change_of_text_size(window):
+    before = window.tabs.tabBar().font().pointSizeF()
+    try:
+        window.commands["Larger text"].trigger()
+        QApplication.processEvents()
+        assert window.tabs.tabBar().font().pointSizeF() == QApplication.font().pointSizeF() > before
+    finally:
+        window.commands["Reset layout"].trigger()
