@@ -140,10 +140,12 @@ def test_a_link_in_the_manual_goes_to_its_heading(window):
 
 
 def test_the_tabs_follow_each_change_of_text_size(window):
-    before = window.tabs.tabBar().font().pointSizeF()
     try:
-        window.commands["Larger text"].trigger()
-        QApplication.processEvents()
-        assert window.tabs.tabBar().font().pointSizeF() == QApplication.font().pointSizeF() > before
+        for command in ("Larger text", "Larger text", "Smaller text"):
+            before = QApplication.font().pointSizeF()
+            window.commands[command].trigger()
+            QApplication.processEvents()
+            size = window.tabs.tabBar().font().pointSizeF()
+            assert size == QApplication.font().pointSizeF() != before
     finally:
         window.commands["Reset layout"].trigger()
