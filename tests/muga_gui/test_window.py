@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QEventLoop, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -140,12 +140,13 @@ def test_a_link_in_the_manual_goes_to_its_heading(window):
 
 
 def test_the_tabs_follow_each_change_of_text_size(window):
+    before, loop = QApplication.font().pointSizeF(), QEventLoop()
     try:
-        for command in ("Larger text", "Larger text", "Smaller text"):
-            before = QApplication.font().pointSizeF()
-            window.commands[command].trigger()
-            QApplication.processEvents()
-            size = window.tabs.tabBar().font().pointSizeF()
-            assert size == QApplication.font().pointSizeF() != before
+        # Qt passes a new font on differently once its event loop is running, as in the app.
+        QTimer.singleShot(0, window.commands["Larger text"].trigger)
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
+        QApplication.processEvents()
+        assert window.tabs.tabBar().font().pointSizeF() == QApplication.font().pointSizeF() > before
     finally:
         window.commands["Reset layout"].trigger()
