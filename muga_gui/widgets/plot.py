@@ -17,6 +17,8 @@ from engine.core.files import replacing
 from muga_gui import theme
 from muga_gui.widgets.layout import column, fill
 
+_AXIS_CELLS = {"top": (0, 1), "left": (1, 0), "bottom": (2, 1)}
+
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     result = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
@@ -35,9 +37,13 @@ def compact(value: float, spacing: float) -> str:
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     least_step = 0.0
 
+    def setVisible(self, visible: bool) -> None:
+        """Only pyqtgraph's `hide` gives the axis's room back."""
+        (self.show if visible else self.hide)()
+
     def tickSpacing(self, low: float, high: float, size: float) -> Any:
         """Round steps whose labels keep clear of one another, which pyqtgraph's may not."""
-        if self.logMode or low == high or size <= 0 or self._tickSpacing:
+        if low == high or size <= 0:
             return super().tickSpacing(low, high, size)
         line = QFontMetrics(QApplication.font()).height()
         pixels = max(line * (1.1 if self.orientation == "left" else 2.6), size / 9)
@@ -46,13 +52,14 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         return [(next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= least), 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
-        if self.logMode:
-            return super().tickStrings(values, scale, spacing)
         return [compact(value, spacing) for value in values]
 
 
 class Plot(QWidget):
-    """Add pyqtgraph items to `item`. The wheel zooms, a drag pans."""
+    """Add pyqtgraph items to `view`. The wheel zooms, a drag pans.
+
+    pyqtgraph's own PlotWidget builds a hidden menu of some 70 widgets, slow to make and to restyle.
+    """
 
     def __init__(self, title: str, x_label: str = "", y_label: str = "") -> None:
         super().__init__()
@@ -62,17 +69,29 @@ class Plot(QWidget):
         self._header = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._header.setIndent(4)
-        axes = {side: _Axis(side, maxTickLength=3) for side in self._labels}
-        self.canvas = pg.PlotWidget(axisItems=axes, enableMenu=False)
+        self.canvas = pg.GraphicsView()
         self.canvas.setAccessibleName(title)
         self.canvas.setMinimumHeight(60)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.item = self.canvas.getPlotItem()
-        self.item.hideButtons()
-        self.item.layout.setContentsMargins(0, 6, 10, 0)
-        self.view = self.item.getViewBox()
+        self.view = pg.ViewBox(enableMenu=False)
+        grid = self.canvas.centralLayout
+        grid.setContentsMargins(0, 6, 10, 0)
+        grid.setSpacing(0)
+        grid.addItem(self.view, 1, 1)
+        grid.setRowStretchFactor(1, 1)
+        grid.setColumnStretchFactor(1, 1)
+        self.axes: dict[str, Any] = {}
+        for side in self._labels:
+            self.add_axis(side)
         fill(self, column(self._header, (self.canvas, 1), spacing=0))
         Plot.restyle(self)
+
+    def add_axis(self, side: str) -> None:
+        """Every plot has "left" and "bottom", and may get a "top"."""
+        self.axes[side] = axis = _Axis(side, linkView=self.view, maxTickLength=3)
+        axis.enableAutoSIPrefix(False)
+        axis.setZValue(0.5)  # over an image that fills the view
+        self.canvas.centralLayout.addItem(axis, *_AXIS_CELLS[side])
 
     def set_legend(self, entries: Iterable[tuple[str, str | QColor, bool]]) -> None:
         """For each curve its name, its colour, and whether it is dashed."""
@@ -89,14 +108,11 @@ class Plot(QWidget):
         colours, font = theme.colours, QApplication.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
         self.canvas.setBackground(colours.surface)
-        for side, text in self._labels.items():
-            axis = self.item.getAxis(side)
+        for side, axis in self.axes.items():
             axis.setPen(pen(colours.border))
             axis.setTextPen(pen(colours.muted))
             axis.setStyle(tickFont=font, maxTickLevel=1, maxTextLevel=1, tickTextOffset=3)
-            axis.setTickDensity(0.8)
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(html.escape(text) or None, color=colours.muted)
+            axis.setLabel(html.escape(self._labels.get(side, "")) or None, color=colours.muted)
             axis.label.setFont(font)
         self._write_header()
 

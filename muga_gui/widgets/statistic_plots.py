@@ -73,7 +73,7 @@ class StatisticPlot(Plot):
         self.legend: list[tuple[str, Any, bool]] = []
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
-        self.item.getAxis("bottom").least_step = 1
+        self.axes["bottom"].least_step = 1
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)

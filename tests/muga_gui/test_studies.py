@@ -175,7 +175,7 @@ def test_a_crowded_sweep_is_shown_one_algorithm_at_a_time(studies, quiet):
     panel.tabs.setCurrentIndex(TABLES.index("Tests"))
     quiet()
     assert len(panel.figure_view.figure.y.names) == 12
-    assert panel.figure_view.item.getAxis("top").isVisible()
+    assert panel.figure_view.axes["top"].isVisible()
     verdict = panel.table_view.table.headings.index("Verdict")
     assert panel.table_view.horizontalHeader().visualIndex(verdict) == 2
     panel.bar.options["algorithms"].edited.emit("sga")

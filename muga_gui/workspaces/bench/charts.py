@@ -39,7 +39,7 @@ class ChartPlot(Plot):
         sides = [side for side, chart in enumerate(charts) if chart is not None]
         present = on_shared_bins(list(filter(None, charts)))
         first, colours = present[0], theme.colours
-        self.item.clear()
+        self.view.clear()
         self.set_titles(first.title, first.x_label, first.y_label)
         self.canvas.setAccessibleName(first.title)
         self.setToolTip(tooltip(first.help))
@@ -63,7 +63,7 @@ class ChartPlot(Plot):
             x = x + (side - (sides - 1) / 2) * width
             heights = np.nan_to_num(chart.y)
             brush = theme.tint(colour, 0.8)
-            self.item.addItem(
+            self.view.addItem(
                 pg.BarGraphItem(x=x, height=heights, width=width, brush=brush, pen=pg.mkPen(None))
             )
         elif chart.style == "bars" and len(x) <= _MOST_BARS:
@@ -71,14 +71,14 @@ class ChartPlot(Plot):
         else:
             self._curve(x, chart.y, pen(colour, 2 if len(x) <= _MOST_BARS else 1))
             if len(x) <= _MOST_NAMES:
-                self.item.addItem(pg.ScatterPlotItem(x, chart.y, size=7, brush=colour, pen=None))
+                self.view.addItem(pg.ScatterPlotItem(x, chart.y, size=7, brush=colour, pen=None))
         for label, values in chart.references.items():
             ink = _ink_of(label)
             if not bars:
                 self._curve(x, values, pen(ink))
                 continue
             ends = np.stack((x - width * 0.5, x + width * 0.5), axis=1).ravel()
-            self.item.addItem(
+            self.view.addItem(
                 pg.PlotCurveItem(ends, values.repeat(2), connect="pairs", pen=pen(ink, 2))
             )
 
@@ -88,14 +88,14 @@ class ChartPlot(Plot):
         wash = QColor(colour)
         wash.setAlpha(70)
         style = {"stepMode": "center", "fillLevel": 0, "fillOutline": True, "brush": wash}
-        self.item.addItem(pg.PlotCurveItem(edges, np.nan_to_num(chart.y), pen=pen(colour), **style))
+        self.view.addItem(pg.PlotCurveItem(edges, np.nan_to_num(chart.y), pen=pen(colour), **style))
 
     def _curve(self, x: NDArray[Any], y: NDArray[Any], stroke: object) -> None:
         points = averaged(x.astype(float), _MOST_POINTS), averaged(y, _MOST_POINTS)
-        self.item.addItem(pg.PlotCurveItem(*points, pen=stroke, connect="finite", antialias=True))
+        self.view.addItem(pg.PlotCurveItem(*points, pen=stroke, connect="finite", antialias=True))
 
     def _set_ranges(self, charts: list[Chart]) -> None:
-        axis = self.item.getAxis("bottom")
+        axis = self.axes["bottom"]
         axis.setTicks(None)
         if not charts:
             self.view.setRange(xRange=(0, 1), yRange=(0, 1))
@@ -125,11 +125,11 @@ class CloudPlot(Plot):
     def show_clouds(self, clouds: Sequence[Cloud]) -> None:
         colours, first = theme.colours, clouds[0]
         flat = len(first.lower) == 1
-        self.item.clear()
+        self.view.clear()
         self.set_titles(self.title, variable_name(0), "fitness" if flat else variable_name(1))
         if first.ground is not None and flat:
             x = np.linspace(first.lower[0], first.upper[0], len(first.ground))
-            self.item.addItem(
+            self.view.addItem(
                 pg.PlotCurveItem(x, first.ground, pen=pen(colours.faint), connect="finite")
             )
         elif first.ground is not None:
@@ -138,9 +138,9 @@ class CloudPlot(Plot):
             ink = QColor(colours.series[side])
             ink.setAlpha(170)
             points = cloud.children[: CLOUD_CHILDREN // len(clouds)]
-            self.item.addItem(pg.ScatterPlotItem(pos=points, size=3, brush=ink, pen=None))
+            self.view.addItem(pg.ScatterPlotItem(pos=points, size=3, brush=ink, pen=None))
         rings = first.parents[:_MOST_PARENTS]
-        self.item.addItem(
+        self.view.addItem(
             pg.ScatterPlotItem(pos=rings, size=9, brush=colours.surface, pen=pen(colours.text, 2))
         )
         self.view.setXRange(first.lower[0], first.upper[0], padding=0.02)
@@ -157,4 +157,4 @@ class CloudPlot(Plot):
         image = pg.ImageItem(ranks / max(1, ranks.max()), levels=(0, 1), axisOrder="col-major")
         image.setLookupTable(pg.ColorMap([0, 1], ends).getLookupTable())
         image.setRect(QRectF(*cloud.lower, *(cloud.upper - cloud.lower)))
-        self.item.addItem(image)
+        self.view.addItem(image)

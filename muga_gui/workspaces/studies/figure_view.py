@@ -35,6 +35,7 @@ class FigureView(Plot):
         super().__init__("")
         self.figure = Figure("", "")
         self._zoomed = False
+        self.add_axis("top")
         self.canvas.setAccessibleName("The study's figure")
         self.canvas.viewport().installEventFilter(self)
         self.canvas.scene().sigMouseClicked.connect(self._click)
@@ -55,7 +56,7 @@ class FigureView(Plot):
 
     def restyle(self) -> None:
         figure = self.figure
-        self.item.clear()
+        self.view.clear()
         self.view.invertY(bool(figure.y.names))
         self.set_titles(figure.title, figure.x.label, figure.y.label)
         self.set_legend(
@@ -74,7 +75,7 @@ class FigureView(Plot):
         for dots in figure.dots:
             brush = _colour(dots.series, 150)
             x = figure.x.scaled(dots.x)
-            self.item.addItem(pg.ScatterPlotItem(x, dots.y, size=size, pen=None, brush=brush))
+            self.view.addItem(pg.ScatterPlotItem(x, dots.y, size=size, pen=None, brush=brush))
         if not self._zoomed:
             self.fit()
 
@@ -99,17 +100,13 @@ class FigureView(Plot):
         ticks = [(axis.scaled([value])[0], text[:60]) for value, text in axis.ticks(7)]
         # pyqtgraph leaves out the labels of a second level that would overlap, never the first's.
         levels = [[], ticks] if len(ticks) > 12 and side == "bottom" else [ticks]
-        self.item.getAxis(side).setTicks(levels if axis.log or axis.names else None)
-        self.item.showAxis(side, not self.figure.empty)
+        self.axes[side].setTicks(levels if axis.log or axis.names else None)
+        self.axes[side].setVisible(not self.figure.empty)
 
     def _repeat_axis_on_top(self, wanted: bool) -> None:
         """A tall figure scrolls, and its lower axis starts out of sight."""
-        top, bottom = self.item.getAxis("top"), self.item.getAxis("bottom")
-        top.setPen(bottom.pen())
-        top.setTextPen(bottom.textPen())
-        top.setStyle(tickFont=bottom.style["tickFont"], maxTickLevel=0, maxTextLevel=0)
         self._mark("top", self.figure.x)
-        self.item.showAxis("top", wanted)
+        self.axes["top"].setVisible(wanted)
 
     def _add_line(self, line: Line) -> None:
         x = self.figure.x.scaled(line.x)
@@ -118,13 +115,13 @@ class FigureView(Plot):
             band = QGraphicsPathItem(pg.arrayToQPath(*around))
             band.setPen(Qt.PenStyle.NoPen)
             band.setBrush(_colour(line.series, 46))
-            self.item.addItem(band)
+            self.view.addItem(band)
         stroke = pen(_colour(line.series), 1 if line.dashed else 2, line.dashed)
         curve = pg.PlotCurveItem(x, line.y, pen=stroke, antialias=True)
         curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
-        self.item.addItem(curve)
+        self.view.addItem(curve)
         if len(x) == 1:
-            self.item.addItem(pg.ScatterPlotItem(x, line.y, pen=None, brush=_colour(line.series)))
+            self.view.addItem(pg.ScatterPlotItem(x, line.y, pen=None, brush=_colour(line.series)))
 
     def _add_boxes(self) -> None:
         boxes, scaled = self.figure.boxes, self.figure.x.scaled
@@ -138,14 +135,14 @@ class FigureView(Plot):
             brushes=[QColor(heat[0]) if heat else _colour(box.series, 50) for box, heat in pairs],
             pens=[pen(theme.colours.surface if box.text else _colour(box.series)) for box in boxes],
         )
-        self.item.addItem(bars)
+        self.view.addItem(bars)
         for box, heat in pairs if len(pairs) <= _MOST_TEXTS else ():
             if box.text:
                 text = pg.TextItem(
                     box.text, heat[1] if heat else theme.colours.muted, anchor=(0.5, 0.5)
                 )
                 text.setPos((box.left + box.right) / 2, (box.bottom + box.top) / 2)
-                self.item.addItem(text)
+                self.view.addItem(text)
 
     def _dot_at(self, where: QPointF) -> tuple[Dots, int] | None:
         point, (width, height) = self.view.mapSceneToView(where), self.view.viewPixelSize()
