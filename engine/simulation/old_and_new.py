@@ -88,7 +88,7 @@ def _version(setup: Setup, state: Checkpoint) -> Version:
         return Version(setup, {}, error.failure)
     tables = {}
     for phase in playback.phases[1:]:
-        made = phase.at_end[panels_of(phase.stage, playback.scene)[-1].place]
+        made = phase.at_end[panels_of(phase)[-1].place]
         tables[phase.stage] = rows_of(made, setup.problem.encoding.words)
     return Version(setup, tables)
 

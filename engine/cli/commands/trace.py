@@ -30,12 +30,12 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Print every event of one generation, with its numbers."""
-    from engine.simulation.debugging.schema import Schema
     from engine.simulation.loading import load
     from engine.simulation.playback import report
     from engine.simulation.playback.event import StageName
     from engine.simulation.playback.handout import write_handout
     from engine.simulation.playback.tracing import check_traceable, next_generation
+    from engine.simulation.schema import Schema
     from engine.simulation.timeline import Timeline
 
     if not 1 <= generation <= MAX_COUNT:

@@ -9,9 +9,10 @@ from engine.simulation.branches import Branch, Past
 from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.debugging.edits import rows_holding
 from engine.simulation.playback import Playback
-from engine.simulation.playback.breeding import Mating, Mutation, Repair
 from engine.simulation.playback.event import Event
-from engine.simulation.playback.surviving import Reseeding
+from engine.simulation.playback.events.crossover import Mating
+from engine.simulation.playback.events.extinction import Reseeding
+from engine.simulation.playback.events.mutation import Mutation, Repair
 from engine.simulation.playback.tables import Entry, Place
 from engine.simulation.playback.tracing import check_traceable
 from engine.simulation.snapshot import Snapshot
@@ -61,7 +62,7 @@ class Making:
     @classmethod
     def of(cls, playback: Playback, child: Entry) -> "Making":
         lineage = child.lineage()
-        events = _events_of(playback, lineage)
+        events = playback.makers_of(lineage)
         mating = next((e for e in events if isinstance(e, Mating) and e.crossed), None)
         alterations = tuple(event for event in events if isinstance(event, Mutation))
         parents = mating.parents if mating else [e for e in lineage if e.place == Place.PARENTS][:1]
@@ -161,7 +162,7 @@ class Births:
             same := [source for source in path[-1].sources if source.equals(path[0])]
         ):
             path.append(same[0])
-        events = tuple(_events_of(playback, path + path[-1].lineage()))
+        events = tuple(playback.makers_of(path + path[-1].lineage()))
         if path[-1].place == Place.CHILDREN:
             making = Making.of(playback, path[-1])
             return Birth(entered, tuple(making.causes), events, making)
@@ -174,7 +175,3 @@ class Births:
     def _holds(self, genes: Ints, moment: Moment) -> bool:
         self._go(moment)
         return len(rows_holding(self._timeline.simulation.checkpoint().population, genes)) > 0
-
-
-def _events_of(playback: Playback, entries: list[Entry]) -> list[Event]:
-    return [playback.events[index] for index in sorted({entry.event for entry in entries} - {-1})]

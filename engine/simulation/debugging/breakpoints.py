@@ -12,8 +12,8 @@ from engine.core.errors import InputError, suggestion
 from engine.core.kernels import Hook, call
 from engine.core.limits import MAX_COUNT
 from engine.core.parameters import hyphenated
-from engine.simulation.debugging.schema import Schema, mask_of
 from engine.simulation.debugging.watching import Watch, When, fired
+from engine.simulation.schema import Schema, mask_of
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
 

@@ -12,11 +12,11 @@ from engine.core.encodings.reals import Reals
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.simulation.branches import Branch, Past
 from engine.simulation.debugging.births import MAX_ROWS, Cause, Making, Progress
-from engine.simulation.debugging.schema import Schema
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import StageName
 from engine.simulation.playback.tables import Place
 from engine.simulation.playback.tracing import check_traceable
+from engine.simulation.schema import Schema
 from engine.simulation.state import Rows
 from engine.simulation.timeline import Timeline
 

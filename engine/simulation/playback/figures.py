@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.core.encodings.base import Encoding
 from engine.core.structs import Ints
+from engine.simulation.wording import noun_for
 
 
 class Donor(IntEnum):
@@ -68,6 +69,13 @@ class Tally:
     value: str
     caption: str
 
+    @classmethod
+    def of(cls, amount: int, noun: str, plural: str = "") -> "Tally":
+        return cls(f"{amount:,}", noun_for(amount, noun, plural))
+
+    def __str__(self) -> str:
+        return f"{self.value} {self.caption}"
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -75,23 +83,3 @@ class Figure:
     groups: Sequence[Group] = ()
     ruler: Ruler | None = None
     tallies: Sequence[Tally] = ()
-
-
-def donors_of(
-    encoding: Encoding, parents: Sequence[Ints], child: Ints, cuts: Sequence[int], side: int
-) -> Ints:
-    """The `Donor` of each gene, found by comparing, so that it holds for any crossover.
-
-    `side` is the parent that the child began as, which settles it where the parents are equal.
-    """
-    genes = encoding.unpack(child)
-    first, second = (genes == encoding.unpack(parent) for parent in parents)
-    donors: Ints = np.select(
-        [first & second, first, second], [Donor.EITHER, Donor.FIRST, Donor.SECOND], Donor.NEITHER
-    )
-    if not cuts:
-        return donors
-    # The pieces alternate between the parents. Either may have given the first.
-    pieces = (side + np.searchsorted(sorted(cuts), np.arange(encoding.length), "right")) % 2
-    pieces = max(pieces, 1 - pieces, key=lambda guess: int((guess == donors).sum()))
-    return np.where(donors == Donor.EITHER, pieces, donors)

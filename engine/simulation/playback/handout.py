@@ -44,7 +44,7 @@ def handout(playback: Playback) -> str:
 
     def tables(phase: Phase) -> list[tuple[str, list[Strip], int]]:
         """The inputs as the stage found them, and the output as it left it."""
-        *inputs, output = panels_of(phase.stage, scene)
+        *inputs, output = panels_of(phase)
         shown = [table(panel.title, phase.at_start[panel.place], phase) for panel in inputs]
         return [*shown, table(output.title, phase.at_end[output.place], phase)]
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Container
 from dataclasses import replace
-from itertools import takewhile
 from typing import NamedTuple
 
 from engine.core.structs import Ints
 from engine.core.trace import Note, Table
-from engine.simulation.playback.event import Insert
+from engine.simulation.playback.inserts import Insert
 from engine.simulation.playback.tables import Entry, Place, Tables
 from engine.simulation.simulation import Recording
 
@@ -15,13 +14,13 @@ INSERTS = frozenset((Note.APPEND, Note.MERGE))
 
 
 class Line(NamedTuple):
-    """One note. What `a` to `d` mean is listed in `Note`."""
+    """One note, with its numbers named as in a change to a table. `Note` lists a reason's."""
 
     note: int
-    a: int
-    b: int
-    c: int
-    d: int
+    table: int
+    row: int
+    copies: int
+    new_copies: int
     genotype: int
 
 
@@ -49,25 +48,22 @@ class Notes:
     def __bool__(self) -> bool:
         return self.next is not _END
 
-    def take(self) -> Line:
+    def take(self) -> tuple[int, int, int, int]:
+        """Pass the next note, and return its numbers."""
         self._read += 1
         line, self.next = self.next, self._lines[self._read]
-        return line
+        return line[1:5]
 
     def comes(self, notes: Container[int], table: int, row: int | None = None) -> bool:
         """Whether the next note is one of these changes to that table, or to that row of it."""
         line = self.next
-        return line.note in notes and line.a == table and (row is None or line.b == row)
+        return line.note in notes and line.table == table and (row is None or line.row == row)
 
     def inserts_ahead(self) -> int:
         """How many of the next two notes, in a row, are inserts."""
-        return len(
-            list(
-                takewhile(
-                    lambda line: line.note in INSERTS, self._lines[self._read : self._read + 2]
-                )
-            )
-        )
+        if self.next.note not in INSERTS:
+            return 0
+        return 2 if self._lines[self._read + 1].note in INSERTS else 1
 
     def promote(self) -> None:
         """Take the parents for the survivors, in a recording that has no replacement."""
@@ -86,8 +82,8 @@ class Notes:
 
     def write(self, *sources: Entry) -> Entry:
         """Apply the next note, which writes a row. The result also comes from the old row."""
-        score = self._scores[self._read]
-        note, table, row, amount, new_amount, genotype = self.take()
+        score, note, genotype = self._scores[self._read], self.next.note, self.next.genotype
+        table, row, amount, new_amount = self.take()
         place = self.places[table]
         if note == Note.APPEND:
             genes, copies = self._genotypes[genotype], amount
@@ -113,25 +109,23 @@ class Notes:
 
         That is no part of how the row came to be, so its lineage stays as it was.
         """
-        line = self.take()
-        old = self.entry(line.a, line.b)
-        self._tables.put(
-            Entry(old.place, old.row, old.genes, line.d, old.score, old.event, old.sources)
-        )
-        return line.d
+        table, row, _, left = self.take()
+        old = self.entry(table, row)
+        self._tables.put(Entry(old.place, row, old.genes, left, old.score, old.event, old.sources))
+        return left
 
     def drop(self) -> Entry:
-        line = self.take()
-        gone = self.entry(line.a, line.b)
+        table, row, _, _ = self.take()
+        gone = self.entry(table, row)
         self._tables.drop(gone.place, gone.row)
         return gone
 
     def insert(self, *sources: Entry) -> Insert:
         """Apply the next note, one of `INSERTS`, and the change of genotype that a radius adds."""
         line = self.next
-        before = self.entry(line.a, line.b) if line.note == Note.MERGE else None
+        before = self.entry(line.table, line.row) if line.note == Note.MERGE else None
         after = self.write(*sources)
-        if before and self.comes((Note.REWRITE,), line.a, line.b):
+        if before and self.comes((Note.REWRITE,), line.table, line.row):
             after = self.write()
         merging = after.place == Place.ARCHIVE or (self._merging and after.place != Place.CHILDREN)
         return Insert(self._genotypes[line.genotype], before, after, merging)

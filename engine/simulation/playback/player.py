@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.simulation.debugging.schema import Schema
-from engine.simulation.playback.event import Event, Phase, Scene, StageName
+from engine.simulation.playback.event import Event, Phase, StageName
 from engine.simulation.playback.figures import Strip
 from engine.simulation.playback.reading import Reader
+from engine.simulation.playback.scene import Scene
 from engine.simulation.playback.stages import Panel, panels_of
 from engine.simulation.playback.tables import Entry, Place, Tables, entries_of, rows_of
+from engine.simulation.schema import Schema
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Rows
 
@@ -68,13 +69,16 @@ class Playback:
         phase = self.event.phase
         return [
             (panel, phase.at_start[panel.place] if panel.frozen else self.table(panel.place))
-            for panel in panels_of(phase.stage, self.scene)
+            for panel in panels_of(phase)
         ]
 
     def story(self, row: int) -> list[Event]:
         """The events that made a row of the next population, in order."""
-        made_by = {entry.event for entry in self.survivors[row].lineage()}
-        return [self.events[index] for index in sorted(made_by - {-1})]
+        return self.makers_of(self.survivors[row].lineage())
+
+    def makers_of(self, entries: list[Entry]) -> list[Event]:
+        """The events that made those entries, in order."""
+        return [self.events[index] for index in sorted({entry.event for entry in entries} - {-1})]
 
     def strip(self, entry: Entry, phase: Phase, **cells: Any) -> Strip:
         """A row of a table, marked with what that stage did to it."""

@@ -9,10 +9,26 @@ from collections.abc import Callable
 
 from engine.core.structs import Ints
 from engine.core.trace import Note, Stage, Table
-from engine.simulation.playback import breeding, evaluating, surviving
-from engine.simulation.playback.event import Event, Phase, Scene, StageName
+from engine.simulation.playback.event import Event, Phase, StageName
+from engine.simulation.playback.events.beginnings import Opening, StageStart
+from engine.simulation.playback.events.crossover import Copying, Mating
+from engine.simulation.playback.events.evaluation import Evaluation, Gathering, Saving
+from engine.simulation.playback.events.extinction import (
+    Archiving,
+    Extinction,
+    Killing,
+    Newcomer,
+    Reseeding,
+)
+from engine.simulation.playback.events.mutation import Mutation, Rejection, Repair
+from engine.simulation.playback.events.replacement import Absorption, Duel, Elimination, Keeping
+from engine.simulation.playback.events.rescaling import Recount
+from engine.simulation.playback.events.rows import Arrival, Dropping
+from engine.simulation.playback.events.selection import Choice, Tournament
+from engine.simulation.playback.events.summaries import StageEnd
 from engine.simulation.playback.notes import INSERTS, Notes
-from engine.simulation.playback.stages import Opening, StageEnd, StageStart, panels_of, stages_of
+from engine.simulation.playback.scene import Scene
+from engine.simulation.playback.stages import panels_of, stages_of
 from engine.simulation.playback.tables import Entry, Place, Tables, by_genotype
 from engine.simulation.simulation import Recording
 
@@ -50,8 +66,8 @@ class Reader:
         self._phase.events.append(event)
         self._notes.event = len(self.events)
 
-    def _shown(self, stage: StageName) -> dict[Place, list[Entry]]:
-        return {panel.place: self._tables[panel.place] for panel in panels_of(stage, self._scene)}
+    def _stage_tables(self) -> dict[Place, list[Entry]]:
+        return {panel.place: self._tables[panel.place] for panel in panels_of(self._phase)}
 
     def _begin(self, stage: StageName) -> None:
         self._rounds[stage] += 1
@@ -61,14 +77,13 @@ class Reader:
             self._newborn = self._tables.size(Place.CHILDREN)
         elif stage in (StageName.RESCALING, StageName.EXTINCTION):
             self._notes.promote()
-        self._phase = Phase(
-            self._scene, stage, self._rounds[stage], self._newborn, self._shown(stage)
-        )
+        self._phase = Phase(self._scene, stage, self._rounds[stage], self._newborn)
+        self._phase.at_start = self._stage_tables()
         self.phases.append(self._phase)
         self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
 
     def _end(self, is_last: bool = False) -> None:
-        self._phase.at_end = self._shown(self._phase.stage)
+        self._phase.at_end = self._stage_tables()
         if self._phase.stage != StageName.PARENTS:
             self._add(StageEnd(self._phase, is_last))
 
@@ -77,29 +92,34 @@ class Reader:
 
     def _stage(self) -> None:
         self._end()
-        self._begin(StageName[Stage(self._notes.take().a).name])
+        self._begin(StageName[Stage(self._notes.take()[0]).name])
 
     def _promote(self) -> None:
         self._notes.take()
         self._notes.places[Table.POPULATION] = Place.SURVIVORS
 
     def _clear(self) -> None:
-        self._tables.clear(self._notes.places[self._notes.take().a])
+        self._tables.clear(self._notes.places[self._notes.take()[0]])
+
+    def _subject(self, table: int) -> Entry:
+        """Take a reason whose one number is a row of that table."""
+        return self._notes.entry(table, self._notes.take()[0])
 
     def _choice(self) -> Event | None:
-        notes, draws = self._notes, []
+        notes, indexes, entrants = self._notes, [], []
         while notes.next.note == Note.ENTRANT:
-            draws.append(notes.take())
+            index, row, _, _ = notes.take()
+            indexes.append(index)
+            entrants.append(notes.entry(Table.POPULATION, row))
         if notes.next.note != Note.CHOOSE:
             return None
-        winner = notes.entry(Table.POPULATION, notes.take().a)
+        winner = self._subject(Table.POPULATION)
         place = self._tables.size(Place.POOL)
         chosen = Entry(Place.POOL, place, winner.genes, 1, winner.score, notes.event, (winner,))
         self._unmated[winner.row].append(self._tables.put(chosen))
-        if not draws:
-            return breeding.Choice(self._phase, winner, chosen)
-        entrants = [notes.entry(Table.POPULATION, draw.b) for draw in draws]
-        return breeding.Tournament(self._phase, winner, chosen, [d.a for d in draws], entrants)
+        if not entrants:
+            return Choice(self._phase, winner, chosen)
+        return Tournament(self._phase, winner, chosen, indexes, entrants)
 
     def _mate(self, row: int) -> Entry:
         """The next place in the pool that holds a parent. Its last place may mate again."""
@@ -109,17 +129,18 @@ class Reader:
         return places.popleft() if len(places) > 1 else places[0]
 
     def _mating(self) -> Event:
-        notes, line = self._notes, self._notes.take()
-        mother, crossed = self._mate(line.a), bool(line.c)
+        notes = self._notes
+        mother_row, father_row, crossed, number = notes.take()
+        mother = self._mate(mother_row)
         first, cuts, discarded = self._tables.size(Place.CHILDREN), [], []
-        if line.a == line.b and not crossed and notes.inserts_ahead() == 1:
-            return breeding.Copying(self._phase, mother, notes.write(mother))
-        parents = mother, self._mate(line.b)
+        if mother_row == father_row and not crossed and notes.inserts_ahead() == 1:
+            return Copying(self._phase, mother, notes.write(mother))
+        parents = mother, self._mate(father_row)
         for parent in parents[: notes.inserts_ahead()]:
             notes.write(*(parents if crossed else (parent,)))
         while True:
             if notes.next.note == Note.CUT:
-                cuts.append(notes.take().a)
+                cuts.append(notes.take()[0])
             elif notes.comes(_REWRITE, Table.BROOD):
                 notes.write()
             elif notes.comes(_COPIES, Table.BROOD):
@@ -130,134 +151,138 @@ class Reader:
                 break
         born = range(first, self._tables.size(Place.CHILDREN))
         children = [notes.entry(Table.BROOD, row) for row in born]
-        return breeding.Mating(
-            self._phase, parents, children, crossed, sorted(cuts), line.d, discarded
+        return Mating(
+            self._phase, parents, children, bool(crossed), sorted(cuts), number, discarded
         )
 
     def _rewriting(self) -> Event | None:
         notes = self._notes
-        clone = notes.take().b if notes.next.note == Note.MUTATE else 0
+        clone = notes.take()[1] if notes.next.note == Note.MUTATE else 0
         if notes.next.note != Note.REWRITE:
             return None
         after = notes.write()
-        kind = breeding.Repair if self._phase.stage == StageName.REPAIR else breeding.Mutation
+        kind = Repair if self._phase.stage == StageName.REPAIR else Mutation
         return kind(self._phase, after.sources[0], after, clone)
 
     def _victim(self, table: int, row: int) -> Entry:
+        """A row as it was before it lost its copies."""
         victim = self._notes.entry(table, row)
         if self._notes.comes(_COPIES, table, row):
             self._notes.use_up()
         return victim
 
     def _rejection(self) -> Event:
-        return breeding.Rejection(self._phase, self._victim(Table.BROOD, self._notes.take().a))
+        return Rejection(self._phase, self._victim(Table.BROOD, self._notes.take()[0]))
 
     def _stand_in(self) -> Event:
-        parent = self._mate(self._notes.take().a)
-        return breeding.Copying(self._phase, parent, self._notes.write(parent))
+        parent = self._mate(self._notes.take()[0])
+        return Copying(self._phase, parent, self._notes.write(parent))
 
     def _gathering(self) -> Event:
-        child = self._notes.entry(Table.BROOD, self._notes.take().a)
-        return evaluating.Gathering(self._phase, child, self._notes.insert(child))
+        child = self._subject(Table.BROOD)
+        return Gathering(self._phase, child, self._notes.insert(child))
 
     def _evaluation(self) -> Event:
         self._evaluations += 1
-        return evaluating.Evaluation(self._phase, self._notes.write(), self._evaluations)
+        return Evaluation(self._phase, self._notes.write(), self._evaluations)
 
     def _recall(self) -> Event:
         entry = self._notes.write()
         self._recalled.add(entry.row)
-        return evaluating.Saving(self._phase, entry, True)
+        return Saving(self._phase, entry, recalled=True)
 
     def _saving(self) -> Event | None:
         """Rows that outlived an extinction were never due, and recalled ones have been told."""
-        line = self._notes.take()
-        if self._notes.places.get(line.a) != self._scene.offspring or line.b in self._recalled:
+        table, row, _, _ = self._notes.take()
+        if self._notes.places.get(table) != self._scene.offspring or row in self._recalled:
             return None
-        return evaluating.Saving(self._phase, self._notes.entry(line.a, line.b), False)
+        return Saving(self._phase, self._notes.entry(table, row), recalled=False)
 
-    def _keeping(self) -> surviving.Keeping | None:
-        notes, line = self._notes, self._notes.take()
+    def _keeping(self) -> Keeping | None:
+        notes = self._notes
+        table, row, copies, _ = notes.take()
         if not notes.comes(INSERTS, Table.SURVIVORS):
             return None
-        source = notes.entry(line.a, line.b)
+        source = notes.entry(table, row)
         insert = notes.insert(source)
-        left = notes.use_up() if notes.comes(_COPIES, line.a, line.b) else None
-        return surviving.Keeping(self._phase, source, line.c, insert, left)
+        left = notes.use_up() if notes.comes(_COPIES, table, row) else None
+        return Keeping(self._phase, source, copies, insert, left)
 
     def _duel(self) -> Event:
-        notes, line = self._notes, self._notes.take()
+        notes = self._notes
+        parent_row, child_row, child_wins, _ = notes.take()
         children = Table.OFFSPRING if self._scene.merging else Table.BROOD
-        parent, child = notes.entry(Table.POPULATION, line.a), notes.entry(children, line.b)
-        winner = (children, line.b) if line.c else (Table.POPULATION, line.a)
+        parent, child = notes.entry(Table.POPULATION, parent_row), notes.entry(children, child_row)
+        winner = (children, child_row) if child_wins else (Table.POPULATION, parent_row)
         keeping = self._keeping() if notes.comes((Note.KEEP,), *winner) else None
         usurper = None
-        while line.c and notes.comes((Note.REWRITE, Note.COPIES), Table.POPULATION, line.a):
+        while child_wins and notes.comes(_REWRITE + _COPIES, Table.POPULATION, parent_row):
             usurper = notes.overwrite(child)
-        return surviving.Duel(self._phase, parent, child, bool(line.c), keeping, usurper)
+        return Duel(self._phase, parent, child, bool(child_wins), keeping, usurper)
 
     def _absorption(self) -> Event:
-        notes, line = self._notes, self._notes.take()
-        taker, giver = notes.entry(line.a, line.b), notes.entry(line.a, line.c)
-        while notes.comes((Note.COPIES, Note.MERGE), line.a) and notes.next.b in (line.b, line.c):
-            if notes.next.b == taker.row:
+        notes = self._notes
+        table, *rows, _ = notes.take()
+        taker, giver = (notes.entry(table, row) for row in rows)
+        while notes.comes((Note.COPIES, Note.MERGE), table) and notes.next.row in rows:
+            if notes.next.row == taker.row:
                 notes.write(giver)
             else:
                 notes.use_up()
-        return surviving.Absorption(self._phase, taker, giver, notes.entry(line.a, line.b))
+        return Absorption(self._phase, taker, giver, notes.entry(table, taker.row))
 
     def _elimination(self) -> Event:
-        line = self._notes.take()
-        return surviving.Elimination(self._phase, self._victim(line.a, line.b), line.c)
+        table, row, rivals, _ = self._notes.take()
+        return Elimination(self._phase, self._victim(table, row), rivals)
 
     def _recount(self) -> Event | None:
         """A single copy that stays single is left to the stage's summary."""
-        if self._notes.next.c == self._notes.next.d == 1:
+        if self._notes.next.copies == self._notes.next.new_copies == 1:
             self._notes.take()
             return None
         after = self._notes.write()
-        return surviving.Recount(self._phase, after.sources[0], after)
+        return Recount(self._phase, after.sources[0], after)
 
     def _dropping(self) -> Event:
-        table, gone = self._notes.next.a, list[Entry]()
+        table, gone = self._notes.next.table, list[Entry]()
         while self._notes.comes(_DROP, table):
             entry = self._notes.drop()
             # Label it as it was before any of these went.
             moved = len(gone) if gone and entry.row + len(gone) > gone[-1].row else 0
             gone.append(entry.at(entry.row + moved))
-        return surviving.Dropping(self._phase, gone)
+        return Dropping(self._phase, gone)
 
     def _extinction(self) -> Event:
-        line = self._notes.take()
-        return surviving.Extinction(self._phase, line.a, line.b, self._tables.size(Place.SURVIVORS))
+        victims, archived, _, _ = self._notes.take()
+        return Extinction(self._phase, victims, archived, self._tables.size(Place.SURVIVORS))
 
     def _archiving(self) -> Event:
         notes, archived = self._notes, None
-        source = notes.entry(Table.POPULATION, notes.take().a)
+        source = self._subject(Table.POPULATION)
         while notes.comes((*INSERTS, Note.REWRITE, Note.COPIES), Table.ARCHIVE):
             archived = notes.write(source)
-        return surviving.Archiving(self._phase, source, archived)
+        return Archiving(self._phase, source, archived)
 
     def _killing(self) -> Event:
-        return surviving.Killing(self._phase, self._victim(Table.POPULATION, self._notes.take().a))
+        return Killing(self._phase, self._victim(Table.POPULATION, self._notes.take()[0]))
 
     def _reseeding(self) -> Event:
-        source = self._notes.entry(Table.ARCHIVE, self._notes.take().a)
-        return surviving.Reseeding(self._phase, self._notes.insert(source), source)
+        source = self._subject(Table.ARCHIVE)
+        return Reseeding(self._phase, self._notes.insert(source), source)
 
     def _newcomer(self) -> Event:
         self._notes.take()
-        return surviving.Newcomer(self._phase, self._notes.insert())
+        return Newcomer(self._phase, self._notes.insert())
 
     def _arrival(self) -> Event:
         notes = self._notes
         parent = self._scene.parent_like(notes.genes())
-        if parent and notes.next.a == Table.BROOD:
+        if parent and notes.next.table == Table.BROOD:
             parent = self._mate(parent.row)
-            return breeding.Copying(self._phase, parent, notes.write(parent))
-        child = self._offspring_like(notes.genes()) if notes.next.a != Table.OFFSPRING else None
+            return Copying(self._phase, parent, notes.write(parent))
+        child = self._offspring_like(notes.genes()) if notes.next.table != Table.OFFSPRING else None
         source = child or parent
-        return surviving.Arrival(self._phase, notes.insert(*filter(None, [source])), source)
+        return Arrival(self._phase, notes.insert(*filter(None, [source])), source)
 
     def _offspring_like(self, genes: Ints) -> Entry | None:
         if not self._offspring:

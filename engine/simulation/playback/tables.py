@@ -1,6 +1,7 @@
 """The tables of a generation being played, with a journal that runs in both directions."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import accumulate
@@ -68,6 +69,10 @@ class Entry:
 def entries_of(place: Place, rows: Rows) -> list[Entry]:
     columns = zip(rows.genes, rows.copies.tolist(), rows.score.tolist(), strict=True)
     return [Entry(place, row, *values) for row, values in enumerate(columns)]
+
+
+def individuals_in(entries: Iterable[Entry]) -> int:
+    return sum(entry.copies for entry in entries)
 
 
 def by_genotype(entries: list[Entry]) -> dict[bytes, Entry]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.core.errors import InputError
 from engine.simulation.debugging.breakpoints import Breakpoint
-from engine.simulation.debugging.schema import SYNTAX
+from engine.simulation.schema import SYNTAX
 from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame

@@ -27,7 +27,7 @@ from engine.simulation.debugging.over_time import (
     outcomes,
     survey,
 )
-from engine.simulation.debugging.schema import SYNTAX, TO
+from engine.simulation.schema import SYNTAX, TO
 from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.session import Session

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.simulation.debugging.ancestry import Ancestry, ancestry
 from engine.simulation.debugging.births import Birth, Births, Cause
-from engine.simulation.playback.breeding import Mating, Mutation
 from engine.simulation.playback.event import Event
+from engine.simulation.playback.events.crossover import Mating
+from engine.simulation.playback.events.mutation import Mutation
 from engine.simulation.wording import listing
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView

@@ -16,10 +16,11 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from engine.core.errors import InputError
-from engine.simulation.debugging.schema import ANY, Schema
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import Event, StageName
-from engine.simulation.playback.stages import Opening, StageStart, stages_of
+from engine.simulation.playback.events.beginnings import Opening, StageStart
+from engine.simulation.playback.stages import stages_of
+from engine.simulation.schema import ANY, Schema
 from muga_gui import theme
 from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import column, fill, label, row

@@ -5,7 +5,7 @@ import pytest
 
 import engine
 from engine.simulation.debugging.breakpoints import Breakpoint
-from engine.simulation.debugging.schema import Schema
+from engine.simulation.schema import Schema
 from engine.simulation.timeline import Timeline
 
 GENERATIONS = 300

@@ -1,16 +1,18 @@
 """The words and figures of events carry the run's real numbers."""
 
+import re
+
 import numpy as np
 import pytest
 
 import engine
 from engine.simulation import wording
-from engine.simulation.debugging.schema import Schema
 from engine.simulation.playback import Playback, pseudocode
-from engine.simulation.playback.breeding import mating_of, mutation_of
 from engine.simulation.playback.event import StageName
 from engine.simulation.playback.figures import Donor
+from engine.simulation.playback.inheritance import donors_of
 from engine.simulation.playback.tables import Place
+from engine.simulation.schema import Schema
 from tests.setups import small
 
 
@@ -58,11 +60,30 @@ def test_children_are_coloured_by_parent_on_either_side_of_the_cut():
 def test_without_cuts_a_gene_is_traced_to_a_parent_by_comparing():
     setup = engine.load({"problem": {"name": "sphere", "dimensions": 4}})
     first, second, child = map(setup.problem.encoding.parse, ("1 2 3 4", "0 0 3 0", "1 0 3 2.5"))
-    mating = mating_of(setup, [first, second], [child])
-    assert mating.donors(mating.children[0]).tolist() == list(Donor)
-    assert (
-        "gene 3 changes from 4 to 2.5" in mutation_of(setup, first, np.r_[first[:3], child[3]]).text
-    )
+    assert donors_of(setup.problem.encoding, [first, second], child, (), 0).tolist() == list(Donor)
+
+
+def test_a_mutation_of_one_real_gene_gives_both_values():
+    playbacks = played(small({"name": "sphere", "dimensions": 4}))
+    single = [event for event in events("mutation", playbacks) if len(event.positions) == 1]
+    assert single
+    for event in single:
+        (gene,), told = event.positions, re.search(r"from (\S+) to (\S+?)\.( |$)", event.text)
+        values = [event.scene.encoding.unpack(entry.genes)[gene] for entry in event.entries]
+        assert f"gene {gene} changes" in event.text
+        assert [float(told[1]), float(told[2])] == pytest.approx(values, rel=1e-5)
+
+
+def test_a_mating_of_tours_counts_the_edges_that_neither_parent_has():
+    def edges(entry):
+        return {frozenset(pair) for pair in zip(entry.genes, np.roll(entry.genes, 1), strict=True)}
+
+    playbacks = played(small({"name": "tsp"}), generations=2)
+    crossed = [e for e in events("mating", playbacks) if e.crossed and "edges" in e.text]
+    assert crossed
+    for event in crossed:
+        new = edges(event.children[0]) - edges(event.parents[0]) - edges(event.parents[1])
+        assert f"edges, {wording.count(len(new), 'is', 'are')} in neither parent." in event.text
 
 
 def test_a_mutation_names_exactly_the_bits_that_flipped():

@@ -4,7 +4,8 @@ import pytest
 
 import engine
 from engine.simulation.playback import Playback
-from engine.simulation.playback.breeding import Mating, Tournament
+from engine.simulation.playback.events.crossover import Mating
+from engine.simulation.playback.events.selection import Tournament
 from engine.simulation.playback.tables import Place
 from tests.setups import EVERY_OPERATOR, small
 

@@ -1,11 +1,12 @@
-"""The events of evaluation: children gather in a multiset, and fitness is computed or saved."""
+"""Children gather in a multiset, and their fitness is computed or saved."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from engine.simulation import wording
-from engine.simulation.playback.event import Event, Insert
+from engine.simulation.playback.event import Event
 from engine.simulation.playback.figures import Figure
+from engine.simulation.playback.inserts import Insert
 from engine.simulation.playback.tables import Entry, Place
 
 

@@ -1,0 +1,1 @@
+"""The kinds of event, a module for each stage."""

@@ -1,0 +1,91 @@
+"""The events that open a generation and each of its stages."""
+
+from dataclasses import dataclass
+
+from engine.simulation import wording
+from engine.simulation.playback.event import Event, StageName
+from engine.simulation.playback.figures import Figure, Tally
+
+
+@dataclass(eq=False)
+class Opening(Event):
+    """The first event of every generation. It changes nothing."""
+
+    kind = "start"
+
+    @property
+    def title(self) -> str:
+        return f"The parents: generation {self.scene.generation - 1:,}"
+
+    @property
+    def text(self) -> str:
+        scene = self.scene
+        form = "Each row is one individual, even where genotypes are equal."
+        if scene.merging:
+            form = (
+                "Equal individuals share a row, which counts its copies and has an index for each."
+            )
+        lower = " Lower fitness is better." * (scene.problem.goal == "min")
+        census = scene.census_in_words(scene.parents)
+        return f"Generation {scene.generation - 1:,} has {census}. {form}{lower}"
+
+    @property
+    def figure(self) -> Figure:
+        problem = Tally(self.scene.operator("problem"), "problem")
+        return self.scene.figure(tallies=[problem, *self.scene.census(self.scene.parents)])
+
+
+@dataclass(eq=False)
+class StageStart(Event):
+    kind = "stage"
+
+    @property
+    def title(self) -> str:
+        return self.phase.title
+
+    @property
+    def text(self) -> str:
+        component = self.scene.setup.components.get(self.stage)
+        how = f" {component.summary}" if component and component.summary else ""
+        return f"{self._purpose()}{how}"
+
+    @property
+    def figure(self) -> Figure:
+        setup = self.scene.setup
+        if self.stage not in setup.components:
+            return self.scene.figure()
+        settings = {"operator": setup[f"{self.stage}.name"], **setup.values(self.stage)}
+        tallies = [
+            Tally(_setting(value), name.replace("_", " ")) for name, value in settings.items()
+        ]
+        return self.scene.figure(tallies=tallies)
+
+    def _purpose(self) -> str:
+        scene = self.scene
+        if self.stage == StageName.SELECTION and self.phase.round > 1:
+            return "Rejected children left empty places, so more parents are selected."
+        if self.stage == StageName.REPAIR and scene.problem.rejecting:
+            return "Each new child is checked against the constraints, and rejected if it fails."
+        if self.stage == StageName.REPAIR and not scene.problem.violation:
+            return "Repair improves each new child, as by a local search."
+        if self.stage == StageName.EVALUATION and scene.merging:
+            return (
+                "The children are inserted in a multiset, the offspring. Equal children share a "
+                "row, and so they share one evaluation."
+            )
+        return {
+            StageName.SELECTION: "Selection fills the mating pool with parents.",
+            StageName.CROSSOVER: "Crossover turns pairs from the mating pool into children.",
+            StageName.MUTATION: "Mutation makes random changes to the children.",
+            StageName.REPAIR: "Repair makes each new child satisfy the constraints.",
+            StageName.EVALUATION: "Each child whose fitness is not known is evaluated.",
+            StageName.REPLACEMENT: "Replacement decides which parents and children survive.",
+            StageName.RESCALING: "Rescaling cuts the copies back, so that no row takes over.",
+            StageName.EXTINCTION: "An extinction clears the way for new genotypes.",
+        }[self.stage]
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return wording.number(value) if isinstance(value, float) else str(value)
