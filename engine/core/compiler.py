@@ -12,7 +12,7 @@ from numba.core.runtime import _nrt_python
 from engine.core.inlining import EntryLibrary, declare, specialise
 from engine.core.kernels import KERNELS, Function
 from engine.core.lowering import StructType, as_float, numba_type, unpacker
-from engine.core.structs import Kind
+from engine.core.structs import Form, Kind
 
 Code = tuple[str, bytes]
 """The symbol of a C function, and the object file that defines it."""
@@ -31,19 +31,16 @@ def bind_helpers() -> None:
         registry.cpu_target.target_context.codegen()
 
 
-def entry_code(_name: str, function: Function, parameters: Sequence[Kind], result: Kind) -> Code:
+def entry_code(function: Function, parameters: Sequence[Kind], result: Kind) -> Code:
     return _compile(function, numba_type(result)(*map(numba_type, parameters)))
 
 
-def hook_code(
-    name: str, stage: Function, operator: Function, view: Function, kinds: tuple[Kind, ...]
-) -> Code:
-    unpack = unpacker(kinds)
-    wanted = stage.__code__.co_argcount - 3
+def hook_code(name: str, function: Function, bound: tuple[Form, ...]) -> Code:
+    unpack, wanted = unpacker(bound), function.__code__.co_argcount - len(bound)
 
     def hook(arguments: int, run: Any, population: Any, row: int, other: Any) -> Any:
         given = (run, population, row, other)[:wanted]
-        return as_float(stage(operator, view, unpack(arguments), *given))
+        return as_float(function(*(given + unpack(arguments))))
 
     hook.__qualname__ = name  # symbols from different launches share one process
     return _compile(hook, _HOOK)

@@ -56,11 +56,6 @@ def compiled(function: F, brief: bool = False) -> F:
     return cast(F, _entry_point(function, brief))
 
 
-@kernel
-def _on_run(function: Function, _view: Function, values: Any, run: Struct) -> Any:
-    return function(run, *values)
-
-
 class Hook(Struct):
     """A step that the setup chooses, called by address. An empty hook does nothing and gives 0.
 
@@ -71,24 +66,19 @@ class Hook(Struct):
     arguments: int
 
     @classmethod
-    def of(cls, stage: Function, operator: Function, view: Function, *values: object) -> "Hook":
-        """The hook that calls `stage(operator, view, values, run, population, row, other)`.
+    def of(cls, function: Function, *bound: object) -> "Hook":
+        """The hook that calls the kernel `function(run, population, row, other, *bound)`.
 
-        A stage declares only as many of the last four as it needs. `view(run, population, row)`
-        gives a row's genes in the form that `operator` takes.
+        The kernel declares only as many of the first four as it needs. `bound` holds numbers,
+        arrays, structs, other kernels, and tuples of those.
         """
         from engine.core import linker
 
-        hook = cls()
-        hook._kept = arguments = Arguments(values)
+        hook, arguments = cls(), Arguments(bound)
+        hook._keep_alive(arguments)
         hook.arguments = arguments.address
-        hook.code = linker.hook_address(stage, operator, view, arguments.kinds)
+        hook.code = linker.hook_address(function, arguments.form)
         return hook
-
-    @classmethod
-    def plain(cls, function: Function, *values: object) -> "Hook":
-        """The hook that calls `function(run, *values)`."""
-        return cls.of(_on_run, function, function, *values)
 
     @classmethod
     def python(cls, callback: Callable[[], float], fail: Callable[[BaseException], None]) -> "Hook":
@@ -96,11 +86,13 @@ class Hook(Struct):
         hook, answers = cls(), _answering(callback, fail)
         next(answers)
         native = _RESUME(answers.send)
-        hook._kept = cast(Arguments, native)
+        hook._keep_alive(native)
         hook.code = ctypes.cast(native, ctypes.c_void_p).value or 0
         return hook
 
-    _kept = Arguments(())
+    def _keep_alive(self, owner: object) -> None:
+        """A field holds only an address, and `owner` is what lives there."""
+        self._owner = owner
 
 
 def _answering(

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import ModuleType
@@ -17,41 +17,44 @@ from llvmlite import binding
 
 from engine.core import kernel_cache
 from engine.core.kernels import CHECKING_BOUNDS, Function
-from engine.core.structs import Kind
+from engine.core.structs import Form, Kind, flattened
 
 _HELPER = re.compile(rb"\0_*(numba_|NRT_|Py)")  # a symbol that only numba can bind
 _lock = threading.RLock()
 
 
 def entry_address(function: Function, parameters: Sequence[Kind], result: Kind) -> int:
-    return _address("entry_code", [function], (tuple(parameters), result))
+    form = (function, tuple(parameters), result)
+    return _address(form, lambda _name: _compiler().entry_code(function, parameters, result))
 
 
 @cache
-def hook_address(
-    stage: Function, operator: Function, view: Function, kinds: tuple[Kind, ...]
-) -> int:
-    return _address("hook_code", [stage, operator, view], (kinds,))
+def hook_address(function: Function, bound: Form) -> int:
+    return _address((function, bound), lambda name: _compiler().hook_code(name, function, bound))
 
 
-def _address(maker: str, parts: Sequence[Function], details: tuple[object, ...]) -> int:
-    """The address of the C function that the compiler's `maker` builds from these."""
-    modules = [part.__module__ for part in parts]
-    names = [f"{part.__module__}.{part.__qualname__}" for part in parts]
+def _address(form: Form, compile_as: Callable[[str], tuple[str, bytes]]) -> int:
+    """The address of a C function, which is compiled unless the cache has one of that form."""
+    modules = [part.__module__ for part in flattened(form) if not isinstance(part, Kind)]
     cacheable = all(module.startswith("engine.") for module in modules)
     with _lock:
-        name = "kernel_" + kernel_cache.key(
-            ["engine.core.compiler", *modules], (names, details, _target())
-        )
+        key = kernel_cache.key(["engine.core.compiler", *modules], (_described(form), _target()))
+        name = f"kernel_{key}"
         stored = kernel_cache.load(name) if cacheable else None
         if not stored:
-            make: Function = getattr(_compiler(), maker)
             # On the main thread, Ctrl-C would land in a callback of LLVM's, which swallows it.
             with ThreadPoolExecutor(1, "compiler") as aside:
-                stored = aside.submit(make, name, *parts, *details).result()
+                stored = aside.submit(compile_as, name).result()
             if cacheable:
                 kernel_cache.store(name, stored)
         return _link(*stored)
+
+
+def _described(form: Form) -> object:
+    """The same in every launch, which a function's own `repr` is not."""
+    if isinstance(form, tuple):
+        return [_described(part) for part in form]
+    return form if isinstance(form, Kind) else f"{form.__module__}.{form.__qualname__}"
 
 
 def _link(symbol: str, code: bytes) -> int:

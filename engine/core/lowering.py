@@ -11,7 +11,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numba.np.arrayobj import populate_array
 
 from engine.core import kernels
-from engine.core.structs import STRUCTS, Kind
+from engine.core.structs import STRUCTS, Form, Kind
 
 WORD = ir.IntType(64)
 SCALARS = {
@@ -102,19 +102,30 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
     tag_access(store, f"{signature.args[0]}.{name}")
 
 
-def unpacker(kinds: tuple[Kind, ...]) -> Any:
-    """A compiled function from the address of `Arguments` to the tuple of their values."""
-    result = types.Tuple([numba_type(kind) for kind in kinds])
+def unpacker(form: Form) -> Any:
+    """A compiled function from the address of `Arguments` of that form to their values."""
+
+    def type_of(typing: Any, part: Form) -> Any:
+        if isinstance(part, tuple):
+            return types.Tuple([type_of(typing, each) for each in part])
+        return numba_type(part) if isinstance(part, Kind) else typing.resolve_value_type(part)
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        struct = builder.inttoptr(values[0], WORD.as_pointer())
-        loaded, slot = [], 0
-        for kind in kinds:
-            loaded.append(_load(context, builder, struct, slot, kind, "arguments"))
-            slot += kind.slots
-        return context.make_tuple(builder, result, loaded)
+        struct, slot = builder.inttoptr(values[0], WORD.as_pointer()), 0
 
-    return intrinsic(lambda _typing, address: (result(address), emit))
+        def value_of(part: Form) -> Any:
+            nonlocal slot
+            if isinstance(part, tuple):
+                whole = type_of(context.typing_context, part)
+                return context.make_tuple(builder, whole, [value_of(each) for each in part])
+            if not isinstance(part, Kind):
+                return context.get_dummy_value()
+            slot += part.slots
+            return _load(context, builder, struct, slot - part.slots, part, "arguments")
+
+        return value_of(form)
+
+    return intrinsic(lambda typing, address: (type_of(typing, form)(address), emit))
 
 
 def _as_float(_typing: Any, result: Any) -> Any:
@@ -127,7 +138,7 @@ def _as_float(_typing: Any, result: Any) -> Any:
 
 
 as_float = intrinsic(_as_float)
-"""A stage's result as its hook returns it: 0 for None."""
+"""A kernel's result as its hook returns it: 0 for None."""
 
 
 def typed_as(function: Callable[..., Any], typer: Callable[..., Any]) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from engine.core.encodings.base import Encoding, on_population, on_row
+from engine.core.encodings.base import Encoding, on_row
+from engine.core.errors import RunError
 from engine.core.kernels import F, Function, Hook, kernel
 from engine.core.parameters import parameters_of
 from engine.core.population import Population
@@ -36,20 +37,36 @@ class Problem:
     repair: Function | None = None
     """The kernel `(genes, run, *data) -> bool`, for each new genotype. True if it changed it."""
     peaks: Function | None = None
-    """The kernel `(run, population, *data)` that counts the peaks that a population holds."""
+    """The kernel `(run, population)` that counts the peaks that a population holds."""
     noisy: bool = False
     seeds: tuple[Ints, ...] = ()
     """Stored rows that join the first population."""
     references: dict[str, float] = field(default_factory=dict)
     """Other fitness values worth a line on a plot, by label."""
+    _is_settled: bool = field(default=False, init=False, repr=False)
 
     @property
     def sign(self) -> float:
         """Fitness times this is a score, for which higher is always better."""
         return 1.0 if self.goal == "max" else -1.0
 
+    @property
+    def view(self) -> Function:
+        """The kernel `(run, population, row)` that gives a row's genes as `fitness` takes them."""
+        return self.encoding.view
+
     def settle(self) -> None:
-        """Work out what is too slow for construction, such as the optimum. Each run calls it."""
+        """Make sure that `optimum` and `references` are all that they can be. Each run calls it."""
+        if not self._is_settled:
+            self.work_out()
+            self._is_settled = True
+
+    def work_out(self) -> None:
+        """Do what is too slow for construction, such as finding the optimum."""
+
+    def working_space(self) -> tuple[Any, ...]:
+        """New arrays, for one run alone, that `fitness` takes after `data`."""
+        return ()
 
     def phenotype(self, words: Ints) -> str:
         """What a stored row means, in a few words."""
@@ -70,15 +87,24 @@ class Problem:
         run.rejecting, run.noisy = self.rejecting, self.noisy
         run.optimal_score = math.inf if self.optimum is None else self.score_reaching(self.optimum)
         run.evaluate = self.evaluation_hook(run, evaluation)
-        run.violation = self._hook(on_row, self.violation)
-        run.repair = self._hook(repair_rows, self.repair)
-        run.count_peaks = self._hook(on_population, self.peaks)
+        view = self.encoding.view
+        if self.violation:
+            run.violation = Hook.of(on_row, self.violation, view, self.data)
+        if self.repair:
+            run.repair = Hook.of(repair_rows, self.repair, view, self.data)
+        if self.peaks:
+            run.count_peaks = self.peaks_hook(self.peaks)
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        return self._hook(evaluate_rows, self.fitness)
+        return Hook.of(evaluate_rows, self.fitness, self.view, (*self.data, *self.working_space()))
 
-    def _hook(self, stage: Function, function: Function | None) -> Hook:
-        return Hook.of(stage, function, self.encoding.view, *self.data) if function else Hook()
+    def peaks_hook(self, peaks: Function) -> Hook:
+        return Hook.of(peaks)
+
+    def unusable(self, fitness: float, words: Ints) -> RunError:
+        """The error for a fitness that is NaN, or infinitely good."""
+        genotype = self.encoding.text(words)[:400]
+        return RunError(f"The fitness function gave {fitness} for the genotype {genotype}.")
 
 
 def problem(function: F) -> F:
@@ -89,7 +115,7 @@ def problem(function: F) -> F:
 
 @kernel
 def evaluate_rows(
-    fitness: Function, view: Function, data: Any, run: Run, population: Population
+    run: Run, population: Population, fitness: Function, view: Function, data: Any
 ) -> None:
     for row in unevaluated(run, population):
         if not accept(run, population, row, fitness(view(run, population, row), *data)):
@@ -132,7 +158,7 @@ def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
 
 @kernel
 def repair_rows(
-    repair: Function, view: Function, data: Any, run: Run, population: Population, first: int
+    run: Run, population: Population, first: int, repair: Function, view: Function, data: Any
 ) -> None:
     for row in range(first, population.support):
         if math.isnan(population.score[row]) and repair(view(run, population, row), run, *data):

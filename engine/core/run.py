@@ -1,18 +1,15 @@
 """Everything that a generation reads and writes, as plain data."""
 
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING
 
 from engine.core.kernels import Hook, call, kernel
+from engine.core.memo import Known
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.ranking import cutoff
 from engine.core.structs import Bytes, FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.core.trace import Note, Table, Trace
 from engine.core.words import either, rarely
-
-if TYPE_CHECKING:
-    from engine.plugins.memo import Known
 
 
 class Fault(IntEnum):

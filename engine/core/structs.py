@@ -5,9 +5,11 @@ run as a single pointer, with nothing to unpack or reference-count. Its methods 
 `@kernel` can be called from other kernels.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, ClassVar, get_args
+from types import FunctionType
+from typing import Annotated, Any, ClassVar, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,14 +111,38 @@ class Slots:
             self._ints[slot] = value.address
 
 
+Form: TypeAlias = "Kind | Callable[..., Any] | tuple[Form, ...]"
+"""What compiled code must know of an argument: its kind, the kernel that it is, or its parts."""
+
+
+def _form_of(value: object) -> Form:
+    if isinstance(value, tuple):
+        return tuple(map(_form_of, value))
+    return value if isinstance(value, FunctionType) else kind_of_value(value)
+
+
+def flattened(value: object) -> Iterator[Any]:
+    """What nested tuples hold, in order."""
+    if isinstance(value, tuple):
+        for part in value:
+            yield from flattened(part)
+    else:
+        yield value
+
+
 class Arguments(Slots):
-    """Values laid out one after another, which a kernel receives as a tuple."""
+    """Values laid out one after another. A kernel among them takes no slot: it is compiled in."""
 
     def __init__(self, values: tuple[object, ...]) -> None:
-        self.kinds = tuple(kind_of_value(value) for value in values)
-        super().__init__(sum(kind.slots for kind in self.kinds))
+        self.form = _form_of(values)
+        stored = [
+            (kind, value)
+            for kind, value in zip(flattened(self.form), flattened(values), strict=True)
+            if isinstance(kind, Kind)
+        ]
+        super().__init__(sum(kind.slots for kind, _ in stored))
         slot = 0
-        for kind, value in zip(self.kinds, values, strict=True):
+        for kind, value in stored:
             self._write(slot, kind, value)
             slot += kind.slots
 

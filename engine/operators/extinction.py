@@ -6,6 +6,7 @@ from engine.core.kernels import call
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.operators.draws import power_law_count
 from engine.operators.roles import absent, extinction
 
 
@@ -21,8 +22,8 @@ def stagnation(
     generations: Annotated[int, Param("Generations running with the same best fitness.", 2)] = 10,
 ) -> float:
     """Strike when the population's best fitness stays the same (Bandara and Liew)."""
-    best, streak = population.score[population.best_row()], run.memory[1]
-    streak = streak + 1 if best == run.memory[0] else 1
+    best, last_best = population.score[population.best_row()], run.memory[0]
+    streak = run.memory[1] + 1 if best == last_best else 1
     run.memory[0], run.memory[1] = best, streak
     return 1.0 if streak >= generations else 0.0
 
@@ -62,6 +63,25 @@ def power_law(
     """
     if not run.rng.chance(rate):
         return 0.0
-    power, rows = 1 - exponent, population.support
-    size = (1 + run.rng.uniform() * ((rows + 1.0) ** power - 1)) ** (1 / power)
-    return min(int(size), rows) / rows
+    return power_law_count(run, population.support, exponent) / population.support
+
+
+@extinction
+def lost_patience(
+    run: Run,
+    population: Population,
+    generations: Annotated[int, Param("The shortest wait for a better fitness.", 1)] = 50,
+    patience: Annotated[float, Param("The wait, over the length of the climb.", 0, 1000)] = 1.0,
+) -> float:
+    """Strike when the best fitness has stood still for as long as it had been climbing.
+
+    The climb runs from the last extinction to the last gain, so a large problem that improves
+    slowly is left alone. So is a population that holds the optimum.
+    """
+    best, age = population.score[population.best_row()], run.generation - run.extinct_at
+    record, climb = run.memory[0], run.memory[1]
+    if best > record or climb == 0:
+        climb = age
+        run.memory[0], run.memory[1] = best, climb
+    stuck = age - climb >= max(generations, patience * climb)
+    return 1.0 if stuck and best < run.optimal_score else 0.0

@@ -97,7 +97,7 @@ def join(
     equal fitness the newer row stays (Manso and Correia).
     """
     union = unite(run, parents, children)
-    nearest, gaps = run.scratch[6, : union.support], run.scratch_floats[6, : union.support]
+    nearest, gaps = run.scratch[0, : union.support], run.scratch_floats[0, : union.support]
     nearest[:] = -1
     gaps[:] = 0
     for _ in range(union.support - run.size):

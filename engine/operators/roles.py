@@ -20,6 +20,20 @@ HOOK_OF_ROLE = {
     "extinction": "extinguish",
 }
 
+# For each role, the first argument that a function names decides its stage.
+_STAGES: dict[str, dict[str, Function]] = {
+    "selection": {"": whole.select},
+    "crossover": {
+        "partner_clone": mating.cross_all_clones,
+        "clone": mating.cross_clones,
+        "": mating.cross_pairs,
+    },
+    "mutation": {"clone": mutating.mutate_clones, "": mutating.mutate_each},
+    "replacement": {"": whole.replace},
+    "rescaling": {"": whole.rescale},
+    "extinction": {"": extinguishing.extinguish},
+}
+
 
 def _crossover_stage(
     probability: Annotated[float, Param("Chance that a pair is crossed.", 0, 1)] = 0.75,
@@ -79,16 +93,29 @@ class Operator(Component):
         setattr(run, HOOK_OF_ROLE[self.role], self.hook(run, encoding, own))
 
     def hook(self, run: Run, encoding: Encoding, arguments: Mapping[str, Any]) -> Hook:
+        return self.staged(self.function, encoding.view, (*arguments.values(),))
+
+    def staged(self, function: Function, view: Function, values: tuple[Any, ...]) -> Hook:
+        """The hook in which this operator's stage applies `function`."""
         if self.stage is None:
             return Hook()
-        # An operator for every encoding is compiled once, not once for each.
-        view = self.stage if self.encodings == (Encoding,) else encoding.view
-        return Hook.of(self.stage, self.function, view, *arguments.values())
+        if self.role in ("crossover", "mutation"):
+            return Hook.of(self.stage, function, view, values)
+        return Hook.of(self.stage, function, values)  # with no view, it serves every encoding
 
 
-def _register(role: str, function: F, stage: Function, *encodings: type[Encoding]) -> F:
-    parameters = with_stage_parameters(role, function)
-    register(Operator(role, function, parameters, encodings or (Encoding,), stage))
+def stage_for(role: str, function: Function) -> Function:
+    """The kernel that applies a function of that role, given the arguments that it names."""
+    return next(
+        stage
+        for argument, stage in _STAGES[role].items()
+        if not argument or argument in function.__annotations__
+    )
+
+
+def _register(role: str, function: F, encoding: type[Encoding] = Encoding, **fields: Any) -> F:
+    fields.setdefault("stage", stage_for(role, function))
+    register(Operator(role, function, with_stage_parameters(role, function), (encoding,), **fields))
     return kernel(function)
 
 
@@ -104,39 +131,24 @@ def absent(role: str) -> Callable[[F], F]:
 
 def selection(function: F) -> F:
     """`(run, population, count, ...)`: calls `run.choose(row)` `count` times."""
-    return _register("selection", function, whole.select)
+    return _register("selection", function)
 
 
 def crossover(encoding: type[Encoding]) -> Callable[[F], F]:
     """`(first, second, run, [clone, [partner_clone,]] ...)`: turns copies of two parents into
     their children, in place. One that names `clone` mates whole rows of the pool, copy by copy.
     """
-
-    def decorate(function: F) -> F:
-        stage = mating.cross_pairs
-        if "partner_clone" in function.__annotations__:
-            stage = mating.cross_all_clones
-        elif "clone" in function.__annotations__:
-            stage = mating.cross_clones
-        return _register("crossover", function, stage, encoding)
-
-    return decorate
+    return lambda function: _register("crossover", function, encoding)
 
 
 def mutation(encoding: type[Encoding]) -> Callable[[F], F]:
     """`(genes, run, [clone,] ...)`: changes the genes in place, and returns whether it did."""
-
-    def decorate(function: F) -> F:
-        counts_clones = "clone" in function.__annotations__
-        stage = mutating.mutate_clones if counts_clones else mutating.mutate_each
-        return _register("mutation", function, stage, encoding)
-
-    return decorate
+    return lambda function: _register("mutation", function, encoding)
 
 
 def gene_mutation(encoding: type[Encoding]) -> Callable[[F], F]:
     """`(genes, position, run, probability, ...)`: changes one gene. The stage tosses the coins."""
-    return lambda function: _register("mutation", function, mutating.mutate_genes, encoding)
+    return lambda function: _register("mutation", function, encoding, stage=mutating.mutate_genes)
 
 
 GeneProbability = Annotated[
@@ -149,21 +161,19 @@ GeneProbability = Annotated[
 
 def replacement(function: F) -> F:
     """`(run, parents, children, ...)`: fills the survivors with `run.keep(source, row, copies)`."""
-    return _register("replacement", function, whole.replace)
+    return _register("replacement", function)
 
 
 def niching(function: F) -> F:
     """A replacement that calls `run.measure_distances`, which is compiled only when needed."""
-    parameters = parameters_of(function)
-    register(Operator("replacement", function, parameters, (Encoding,), whole.replace, True))
-    return kernel(function)
+    return _register("replacement", function, needs_distances=True)
 
 
 def rescaling(function: F) -> F:
     """`(run, population, ...)`: calls `population.set_copies`, leaving each row at least one."""
-    return _register("rescaling", function, whole.rescale)
+    return _register("rescaling", function)
 
 
 def extinction(function: F) -> F:
     """`(run, population, ...)`: returns the size of this generation's event, from 0 to 1."""
-    return _register("extinction", function, extinguishing.extinguish)
+    return _register("extinction", function)

@@ -10,9 +10,9 @@ from engine.core.encodings.base import Encoding
 from engine.core.errors import InputError
 from engine.core.kernels import F
 from engine.core.parameters import parameters_of
-from engine.operators.roles import with_stage_parameters
+from engine.operators.roles import stage_for, with_stage_parameters
 from engine.plugins.code import Code
-from engine.plugins.components import Plugin, PluginOperator, stage_for
+from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import declare, source_being_run
 
@@ -91,7 +91,7 @@ def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
 def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:
     code = Code.of(role, function, source_being_run(function))
     stand_in = code.dress(lambda: None)
-    parameters, stage = with_stage_parameters(role, stand_in), stage_for(code)[0]
+    parameters, stage = with_stage_parameters(role, stand_in), stage_for(role, stand_in)
     declare(PluginOperator(role, stand_in, parameters, encodings or (Encoding,), stage, code=code))
     return function
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine.core.encodings.base import on_population
 from engine.core.kernels import Hook, call, kernel
+from engine.core.memo import Known, keys_of
 from engine.core.population import Population, hash_words
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.random import STEP, fold
@@ -16,7 +16,6 @@ from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints, Struct
 from engine.core.trace import Note, Table
 from engine.core.words import copy_words
-from engine.plugins.memo import Known, keys_of
 
 Scorer = Callable[[IntMatrix, Floats, Ints | None, int], None]
 """`(stored rows, values, places, seed)`: fills the values at those places, or at all for None."""
@@ -88,7 +87,7 @@ class Evaluation:
         self._header = batch.header = np.zeros(3, np.int64)
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
-        self.hook = Hook.of(on_population, evaluate_in_python, on_population, batch)
+        self.hook = Hook.of(evaluate_in_python, batch)
 
     def unpack_bits_for(self, scorer: MatrixScorer, length: int) -> None:
         """Let the kernel unpack each batch, which takes half the time that numpy does."""

@@ -5,11 +5,12 @@ Each one leaves its arguments in a mailbox, calls Python, and applies the answer
 
 import numpy as np
 
-from engine.core.kernels import Hook, call, kernel
+from engine.core.kernels import Function, Hook, call, kernel
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import IntMatrix, Ints, Struct
 from engine.core.words import copy_words
+from engine.operators.stages import extinguishing, mating, mutating, whole
 
 
 class Mailbox(Struct):
@@ -109,3 +110,17 @@ def rescale(run: Run, population: Population, mailbox: Mailbox) -> None:
 @kernel
 def trigger(run: Run, _population: Population, mailbox: Mailbox) -> float:
     return _ask(run, mailbox)
+
+
+PROXIES: dict[Function | None, Function] = {
+    whole.select: select,
+    mating.cross_pairs: cross,
+    mating.cross_clones: cross_clone,
+    mating.cross_all_clones: cross_both_clones,
+    mutating.mutate_each: mutate,
+    mutating.mutate_clones: mutate_clone,
+    whole.replace: replace,
+    whole.rescale: rescale,
+    extinguishing.extinguish: trigger,
+}
+"""By the stage that calls each."""

@@ -1,7 +1,7 @@
 """What all functions of real variables share: their three encodings, and counting their peaks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -17,7 +17,7 @@ from engine.core.encodings.reals import Reals, real_vector
 from engine.core.kernels import Function, Hook, kernel
 from engine.core.parameters import Param
 from engine.core.population import Population
-from engine.core.problem import Problem, evaluate_rows
+from engine.core.problem import Problem
 from engine.core.run import Run
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 
@@ -71,7 +71,7 @@ class Landscape(Problem):
         self.peaks = _held_peaks if len(self.optima) > 1 else None
 
     @property
-    def variables_view(self) -> Function:
+    def view(self) -> Function:
         if isinstance(self.encoding, Reals):
             return real_vector
         return gray_variables if self.encoding.gray else binary_variables
@@ -96,20 +96,8 @@ class Landscape(Problem):
         text = ", ".join(f"{variable_name(index)} = {value:.7g}" for index, value in named)
         return text + (", …" if len(values) > _NAMED_VARIABLES else "")
 
-    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        return Hook.of(evaluate_rows, self.fitness, self.variables_view, *self.data)
-
-    def _hook(self, stage: Function, function: Function | None) -> Hook:
-        if function is _held_peaks:
-            return Hook.of(_with_view, function, self.variables_view, self.optima)
-        return super()._hook(stage, function)
-
-
-@kernel
-def _with_view(
-    operator: Function, view: Function, values: Any, run: Run, population: Population
-) -> Any:
-    return operator(run, population, view, *values)
+    def peaks_hook(self, peaks: Function) -> Hook:
+        return Hook.of(peaks, self.view, self.optima)
 
 
 @kernel

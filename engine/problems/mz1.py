@@ -39,7 +39,7 @@ class Mz1(Landscape):
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         if isinstance(self.encoding, Reals):
             return super().evaluation_hook(run, evaluation)
-        return Hook.of(evaluate_rows, _height_of_bits, bit_string, self.encoding.gray)
+        return Hook.of(evaluate_rows, _height_of_bits, bit_string, (self.encoding.gray,))
 
 
 @problem

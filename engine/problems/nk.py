@@ -46,9 +46,7 @@ def _mean_round_the_ring(genes: BitString, inputs: IntMatrix, tables: FloatMatri
 class NkLandscape(Problem):
     adjacent: bool
 
-    def settle(self) -> None:
-        if self.optimum is not None:
-            return
+    def work_out(self) -> None:
         inputs, tables = self.data
         length, k = len(inputs), inputs.shape[1] - 1
         if self.adjacent and length * 2 * 4**k <= MAX_SOLVING_STEPS and k <= 10:

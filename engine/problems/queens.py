@@ -1,16 +1,14 @@
 """N queens."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encodings.permutation import Permutation
-from engine.core.kernels import Hook, kernel
+from engine.core.kernels import kernel
 from engine.core.parameters import Param
-from engine.core.problem import Problem, evaluate_rows, problem
-from engine.core.run import Run
+from engine.core.problem import Problem, problem
 from engine.core.structs import Ints
 
 MAX_QUEENS = 100_000
@@ -32,9 +30,8 @@ def _attacking_pairs(rows: Ints, occupants: Ints) -> int:
 class Queens(Problem):
     """Gene i is the row of the queen in column i."""
 
-    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        occupants = np.zeros(4 * self.encoding.length, np.int64)
-        return Hook.of(evaluate_rows, self.fitness, self.encoding.view, occupants)
+    def working_space(self) -> tuple[Any, ...]:
+        return (np.zeros(4 * self.encoding.length, np.int64),)
 
     def attacked(self, rows: Ints) -> NDArray[np.bool_]:
         """Whether the queen of each column shares a diagonal with another."""

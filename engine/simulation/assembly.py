@@ -64,9 +64,9 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
         run.evaluate = reusing_all(setup.problem, run)
     for role in OPERATOR_ROLES:
         setup.components[role].install(run, encoding, setup.values(role))
-    run.populate = Hook.plain(add_newcomers)
+    run.populate = Hook.of(add_newcomers)
     if run.extinguish.code:
-        run.strike = Hook.plain(strike)
+        run.strike = Hook.of(strike)
     if run.radius > 0:
         encoding.install_distance(run)
     return run

@@ -17,7 +17,6 @@ from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
 from engine.plugins.errors import PluginError
-from engine.plugins.fitness import PythonProblem
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
@@ -202,7 +201,7 @@ class Simulation:
         before = self.checkpoint()
         self._fallback = None
         self.core.severity = 1.0
-        call(Hook.plain(strike), self.core)
+        call(Hook.of(strike), self.core)
         try:
             self._raise_fault()
         finally:
@@ -253,14 +252,8 @@ class Simulation:
 
     def _fault_error(self) -> BaseException | None:
         run, problem = self.core, self.setup.problem
-        if run.fault == Fault.BAD_FITNESS and isinstance(problem, PythonProblem):
-            return problem.unusable(problem.sign * run.suspect.score[0], run.suspect.genes[0])
         if run.fault == Fault.BAD_FITNESS:
-            return RunError(
-                f"The fitness function of '{self.setup['problem.name']}' gave "
-                f"{problem.sign * run.suspect.score[0]} in generation {run.generation}, for the "
-                f"genotype {problem.encoding.text(run.suspect.genes[0])[:400]}."
-            )
+            return problem.unusable(problem.sign * run.suspect.score[0], run.suspect.genes[0])
         if run.fault == Fault.NOTHING_FEASIBLE:
             return InputError(
                 f"problem.constraint: none of {MAX_REJECTIONS:,} random genotypes is feasible, "

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.core.kernels import compiled, kernel
+from engine.core.memo import Known
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.core.trace import Table
-from engine.plugins.memo import Known
 
 COUNTERS = (
     "generation",

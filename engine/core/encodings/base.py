@@ -86,31 +86,23 @@ class Encoding(ABC):
 
 @kernel
 def on_row(
-    operator: Function, view: Function, values: Any, run: Run, population: Population, row: int
+    run: Run, population: Population, row: int, function: Function, view: Function, values: Any
 ) -> Any:
-    """The stage that calls `operator(genes, run, *values)` on one row."""
-    return operator(view(run, population, row), run, *values)
-
-
-@kernel
-def on_population(
-    operator: Function, _view: Function, values: Any, run: Run, population: Population
-) -> Any:
-    """The stage that calls `operator(run, population, *values)`."""
-    return operator(run, population, *values)
+    """Call `function(genes, run, *values)` on one row."""
+    return function(view(run, population, row), run, *values)
 
 
 @kernel
 def to_each_row(
-    distance: Function,
-    view: Function,
-    values: Any,
     run: Run,
     population: Population,
     row: int,
     other: Population,
+    distance: Function,
+    view: Function,
+    values: Any,
 ) -> None:
-    """The stage that fills `run.distances` from one row to the rows of `other`, or a sample."""
+    """Fill `run.distances` from one row to the rows of `other`, or to a sample of them."""
     genes = view(run, population, row)
     for place in range(run.sample_size or other.support):
         target = run.shortlist[place] if run.sample_size else place

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.base import Encoding, on_population, on_row, to_each_row
+from engine.core.encodings.base import Encoding, on_row, to_each_row
 from engine.core.kernels import Function, Hook, kernel
 from engine.core.population import Population
 from engine.core.run import Run
@@ -167,11 +167,11 @@ class Bits(Encoding):
     def install(self, run: Run) -> None:
         run.tallies = aligned_zeros(64 * self.words, np.int32)
         run.recent_tallies = aligned_zeros(64 * self.words, np.uint8)
-        run.randomise = Hook.of(on_row, random_bits, bit_string)
-        run.measure_diversity = Hook.of(on_population, bit_diversity, bit_string)
+        run.randomise = Hook.of(on_row, random_bits, bit_string, ())
+        run.measure_diversity = Hook.of(bit_diversity)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = Hook.of(to_each_row, hamming_distance, bit_string)
+        run.measure_distances = Hook.of(to_each_row, hamming_distance, bit_string, ())
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
         return None if ((genes == 0) | (genes == 1)).all() else "every gene must be 0 or 1"

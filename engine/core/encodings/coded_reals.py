@@ -78,7 +78,7 @@ class CodedReals(Bits):
     def install_distance(self, run: Run) -> None:
         widths = np.array(self.widths, np.int64)
         run.measure_distances = Hook.of(
-            to_each_row, decoded_distance, bit_string, widths, self.gray
+            to_each_row, decoded_distance, bit_string, (widths, self.gray)
         )
 
     def variables(self, words: IntMatrix) -> FloatMatrix:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.core.encodings.base import Encoding, on_population, on_row, to_each_row
+from engine.core.encodings.base import Encoding, on_row, to_each_row
 from engine.core.errors import InputError
 from engine.core.kernels import Function, Hook, kernel
 from engine.core.population import Population
@@ -88,11 +88,11 @@ class Reals(Encoding):
 
     def install(self, run: Run) -> None:
         run.lower, run.upper = np.array(self.lower), np.array(self.upper)
-        run.randomise = Hook.of(on_row, random_reals, real_vector)
-        run.measure_diversity = Hook.of(on_population, real_diversity, real_vector)
+        run.randomise = Hook.of(on_row, random_reals, real_vector, ())
+        run.measure_diversity = Hook.of(real_diversity)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = Hook.of(to_each_row, scaled_distance, real_vector)
+        run.measure_distances = Hook.of(to_each_row, scaled_distance, real_vector, ())
 
     def variables(self, words: IntMatrix) -> FloatMatrix:
         return self.unpack(words)

@@ -1,44 +1,37 @@
 """Permutations read as round trips, which are alike when they share edges, not positions."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.base import on_population, on_row
+from engine.core.encodings.base import on_row
 from engine.core.encodings.permutation import Permutation, ordering, random_order
-from engine.core.kernels import Function, Hook, kernel
+from engine.core.kernels import Hook, kernel
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Ints
+from engine.core.structs import IntMatrix, Ints
 
 
 @kernel
 def _edge_distances(
-    _operator: Function,
-    _view: Function,
-    values: Any,
-    run: Run,
-    population: Population,
-    row: int,
-    other: Population,
+    run: Run, population: Population, row: int, other: Population, space: IntMatrix, directed: bool
 ) -> None:
-    """The stage that fills `run.distances` with the share of each tour's edges that `row` lacks."""
-    following, preceding, directed = values
+    """Fill `run.distances` with the share of each tour's edges that `row` lacks."""
+    following, preceding = space[0], space[1]
     tour: Ints = population.genes[row]
     previous = tour[-1]
     for city in tour:
         following[previous] = city
         preceding[city] = -1 if directed else previous
         previous = city
-    for target in range(other.support):
-        tour, shared = other.genes[target], 0
+    for place in range(run.sample_size or other.support):
+        tour, shared = other.genes[run.shortlist[place] if run.sample_size else place], 0
         previous = tour[-1]
         for city in tour:
             shared += (following[previous] == city) | (preceding[previous] == city)
             previous = city
-        run.distances[target] = (len(tour) - shared) / len(tour)
+        run.distances[place] = (len(tour) - shared) / len(tour)
 
 
 @kernel
@@ -86,13 +79,9 @@ class Tour(Permutation):
 
     def install(self, run: Run) -> None:
         following = np.zeros((self.length, 2 * len(run.population.copies)), np.int32)
-        run.randomise = Hook.of(on_row, random_order, ordering)
-        run.measure_diversity = Hook.of(
-            on_population, _edge_diversity, ordering, following, self.directed
-        )
+        run.randomise = Hook.of(on_row, random_order, ordering, ())
+        run.measure_diversity = Hook.of(_edge_diversity, following, self.directed)
 
     def install_distance(self, run: Run) -> None:
-        following, preceding = np.zeros((2, self.length), np.int64)
-        run.measure_distances = Hook.of(
-            _edge_distances, ordering, ordering, following, preceding, self.directed
-        )
+        space = np.zeros((2, self.length), np.int64)
+        run.measure_distances = Hook.of(_edge_distances, space, self.directed)

@@ -11,7 +11,7 @@ from engine.core.trace import Note, Stage
 
 
 @kernel
-def extinguish(trigger: Function, _view: Function, values: Any, run: Run) -> None:
+def extinguish(run: Run, trigger: Function, values: Any) -> None:
     """The trigger returns the size of the event, from 0 (none) to 1."""
     severity = trigger(run, run.population, *values)
     if severity > 0:

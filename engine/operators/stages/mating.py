@@ -10,7 +10,7 @@ _CACHED_WORDS = 1 << 17  # in a larger table, reading a random row waits for mem
 
 
 @kernel
-def cross_pairs(operator: Function, view: Function, values: Any, run: Run) -> None:
+def cross_pairs(run: Run, operator: Function, view: Function, values: Any) -> None:
     """Consecutive pairs of the pool mate. The operator turns copies of them into children."""
     brood, far = run.brood, run.population.genes.size > _CACHED_WORDS
     for pair in range(run.pool_size // 2):
@@ -26,7 +26,7 @@ def cross_pairs(operator: Function, view: Function, values: Any, run: Run) -> No
 
 
 @kernel
-def cross_clones(operator: Function, view: Function, values: Any, run: Run) -> None:
+def cross_clones(run: Run, operator: Function, view: Function, values: Any) -> None:
     """Two genotypes of the pool mate as often as both have a copy left; the rest pass unchanged.
 
     The operator is told the number of the mating.
@@ -47,7 +47,7 @@ def cross_clones(operator: Function, view: Function, values: Any, run: Run) -> N
 
 
 @kernel
-def cross_all_clones(operator: Function, view: Function, values: Any, run: Run) -> None:
+def cross_all_clones(run: Run, operator: Function, view: Function, values: Any) -> None:
     """As `cross_clones`, but spare copies mate with the partner's last clone, for one child each.
 
     The operator is told each parent's clone number.

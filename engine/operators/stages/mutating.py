@@ -16,7 +16,7 @@ def _is_due(run: Run) -> bool:
 
 
 @kernel
-def mutate_each(operator: Function, view: Function, values: Any, run: Run) -> None:
+def mutate_each(run: Run, operator: Function, view: Function, values: Any) -> None:
     """The operator returns whether it changed the genes."""
     brood = run.brood
     for row in range(run.newborn, brood.support):
@@ -26,7 +26,7 @@ def mutate_each(operator: Function, view: Function, values: Any, run: Run) -> No
 
 
 @kernel
-def mutate_clones(operator: Function, view: Function, values: Any, run: Run) -> None:
+def mutate_clones(run: Run, operator: Function, view: Function, values: Any) -> None:
     """As `mutate_each`, and the k-th child with a genotype is told that it is clone k."""
     brood, clones = run.brood, run.clones
     clones.clear()
@@ -38,7 +38,7 @@ def mutate_clones(operator: Function, view: Function, values: Any, run: Run) -> 
 
 
 @kernel
-def mutate_genes(operator: Function, view: Function, values: Any, run: Run) -> None:
+def mutate_genes(run: Run, operator: Function, view: Function, values: Any) -> None:
     """Each gene mutates with the probability that is the operator's first parameter.
 
     The brood is read as one long genome, skipping from one mutation straight to the next.

@@ -7,7 +7,7 @@ from engine.core.run import Run
 
 
 @kernel
-def select(operator: Function, _view: Function, values: Any, run: Run) -> None:
+def select(run: Run, operator: Function, values: Any) -> None:
     """Choose two parents for each mating that the brood still needs."""
     missing = run.offspring_size - run.brood.support
     run.pool_size = 0
@@ -15,10 +15,10 @@ def select(operator: Function, _view: Function, values: Any, run: Run) -> None:
 
 
 @kernel
-def replace(operator: Function, _view: Function, values: Any, run: Run) -> None:
+def replace(run: Run, operator: Function, values: Any) -> None:
     operator(run, run.population, run.offspring, *values)
 
 
 @kernel
-def rescale(operator: Function, _view: Function, values: Any, run: Run) -> None:
+def rescale(run: Run, operator: Function, values: Any) -> None:
     operator(run, run.population, *values)

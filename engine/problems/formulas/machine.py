@@ -48,7 +48,7 @@ class Step(IntEnum):
 
 
 @kernel
-def work_out(x: Any, steps: Ints, operands: Floats, stack: Any) -> Any:
+def formula_value(x: Any, steps: Ints, operands: Floats, stack: Any) -> Any:
     """The formula's value at the variables `x`. `stack` needs a place for each step."""
     size = 0
     for place in range(len(steps)):

@@ -1,17 +1,15 @@
 """The typed formula as a problem that a setup can name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError
-from engine.core.kernels import Hook
 from engine.core.parameters import Param
-from engine.core.problem import Problem, evaluate_rows, problem
-from engine.core.run import Run
-from engine.problems.formulas.machine import work_out
+from engine.core.problem import Problem, problem
+from engine.problems.formulas.machine import formula_value
 from engine.problems.formulas.parsing import parse
 from engine.problems.landscape import (
     TOLERANCE,
@@ -32,11 +30,10 @@ class Formula(Landscape):
     def heights(self, variables: Sequence[Any]) -> Any:
         steps, operands = self.data
         with np.errstate(all="ignore"):
-            return work_out(variables, steps, operands, [0.0] * len(steps))
+            return formula_value(variables, steps, operands, [0.0] * len(steps))
 
-    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        stack = np.zeros(len(self.data[0]))
-        return Hook.of(evaluate_rows, work_out, self.variables_view, *self.data, stack)
+    def working_space(self) -> tuple[Any, ...]:
+        return (np.zeros(self.terms),)
 
 
 @problem
@@ -71,7 +68,7 @@ def formula(
             )
     return Formula(
         encoding=encoded(Reals(count, lower, upper), encoding, bits),
-        fitness=work_out,
+        fitness=formula_value,
         data=(steps, operands),
         goal=goal,
         optimum=optimum,

@@ -42,7 +42,6 @@ class Knapsack(Problem):
     capacity: float
     whole: WholeItems
     greedy_selection: NDArray[np.bool_]
-    settled: bool = False
 
     @property
     def values(self) -> Floats:
@@ -74,14 +73,11 @@ class Knapsack(Problem):
     def fits(self, taken: NDArray[np.bool_]) -> bool:
         return bool(self.whole.weights[taken].sum() <= self.whole.capacity)
 
-    def settle(self) -> None:
-        if self.settled:
-            return
+    def work_out(self) -> None:
         best = exact_optimum(self.whole)
         self.optimum = None if best is None else best / self.whole.value_scale
         bound = {"Upper bound": self.bound} if best is None else {}
         self.references = {"Greedy": self.greedy, **bound}
-        self.settled = True
 
     def score_reaching(self, fitness: float) -> float:
         # Sums are exact, so the usual allowance for rounding must stay below one unit of value.

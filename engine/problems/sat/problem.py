@@ -67,11 +67,8 @@ class MaxSat(Problem):
     """Gene i is the value of variable i + 1."""
 
     clauses: Clauses
-    settled: bool = False
 
-    def settle(self) -> None:
-        if self.settled:
-            return
+    def work_out(self) -> None:
         clauses = self.clauses
         if self.optimum is None:
             self.optimum = most_satisfiable(clauses)
@@ -79,7 +76,6 @@ class MaxSat(Problem):
             self.references = {"All clauses": len(clauses)}
         if clauses.variables * len(clauses) <= _TABULATED_SIZE:
             self.fitness, self.data = _byte_by_byte, (_byte_table(clauses),)
-        self.settled = True
 
     def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
         super().install(run, evaluation)

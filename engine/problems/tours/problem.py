@@ -46,18 +46,14 @@ class Salesman(Problem):
     """A gene is a city's index, which counts from 0."""
 
     cities: Cities
-    settled: bool = False
 
-    def settle(self) -> None:
-        if self.settled:
-            return
+    def work_out(self) -> None:
         listed, certain = published_optimum(self.cities)
         if self.optimum is None:
             self.optimum = listed if certain else shortest_length(self.cities)
         if self.optimum is None and listed is not None:
             self.references = {f"Published for {self.cities.name}": listed}
         self.data = (self.cities.distances,)
-        self.settled = True
 
     def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
         if self.repair and len(self.cities) > MAX_REPAIRED_CITIES:

@@ -112,7 +112,7 @@ class Watcher:
             return ()
         run, start = simulation.core, simulation.generation
         if simulation is not self._watched:
-            self._watched, self._hook = simulation, Hook.plain(fired, self._watch, simulation.loop)
+            self._watched, self._hook = simulation, Hook.of(fired, self._watch, simulation.loop)
         call(self._hook, run)  # takes the levels of the present generation
         run.watch = self._hook
         try:

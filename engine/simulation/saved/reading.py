@@ -18,8 +18,8 @@ from engine.core.encodings.permutation import Permutation
 from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
+from engine.core.memo import Known
 from engine.core.structs import IntMatrix
-from engine.plugins.memo import Known
 from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
 from engine.simulation.branches import Branch, Past, Stretch, check_same_run
 from engine.simulation.debugging.breakpoints import Breakpoint, Watcher

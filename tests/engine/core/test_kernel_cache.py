@@ -9,6 +9,7 @@ import time
 import pytest
 
 from engine.core import kernel_cache, linker
+from engine.core.structs import Kind
 
 SCRIPT = """
 import sys
@@ -75,7 +76,7 @@ def test_ctrl_c_is_not_lost_in_the_compiler(cache, monkeypatch):
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            linker.entry_address(launch, [], None)
+            linker.entry_address(launch, [], Kind("int"))
     finally:
         signal.signal(signal.SIGINT, usual)
     assert not cache.exists()

@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import engine
 from engine.core.kernels import call, compiled
 from engine.core.ranking import nth_highest
 from engine.simulation import generation
@@ -78,6 +79,26 @@ def test_a_small_window_misses_the_nearest_parent_as_often_as_expected():
     survivors = replacing("restricted-tournament", 3, window=2)
     kept = [parents[0] in survivors(parents, [(1, "000001", 2)]) for _ in range(1500)]
     assert_rate(np.mean(kept), (2 / 3) ** 2, 1500)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        onemax(70),
+        {"name": "sphere"},
+        {"name": "sphere", "encoding": "gray"},
+        {"name": "n-queens"},
+        {"name": "tsp", "cities": 12, "repair": "none"},
+    ],
+)
+def test_a_window_is_measured_on_the_rows_that_were_drawn(problem):
+    tables = {"problem": problem, "replacement": {"name": "restricted-tournament"}}
+    run = engine.Simulation(engine.load({"seed": 1, **tables})).core
+    call(run.measure_distances, run, run.population, 0, run.population)
+    to_all, drawn = run.distances.copy(), [9, 0, 30, 9]
+    run.shortlist[:4], run.sample_size = drawn, 4
+    call(run.measure_distances, run, run.population, 0, run.population)
+    assert run.distances[:4].tolist() == to_all[drawn].tolist()
 
 
 def test_the_closest_pairs_join_and_the_fitter_takes_the_copies():

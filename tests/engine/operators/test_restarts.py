@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine.operators.restarts import lost_patience
+from engine.operators.extinction import lost_patience
 
 
 def first_strike(scores, optimal=math.inf):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.plugins import memo
+from engine.core import memo
 from engine.simulation.timeline import Timeline
 from tests.plugin_setups import setup_with
 
