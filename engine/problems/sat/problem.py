@@ -6,60 +6,23 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from engine.core.encodings.bits import Bits, BitString, bit
+from engine.core.encodings.bits import Bits
 from engine.core.files import DataFile
-from engine.core.kernels import kernel
+from engine.core.kernels import Hook
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
-from engine.core.structs import IntMatrix, Ints
-from engine.core.words import popcount, shift_right
+from engine.core.structs import Ints, aligned_zeros
 from engine.problems.files.kinds import Facts, file_kind
 from engine.problems.files.tables import opened
 from engine.problems.instances import InstanceSeed, is_generated
 from engine.problems.sat.clauses import Clauses, planted
+from engine.problems.sat.counting import count_satisfied, evaluate_side_by_side
 from engine.problems.sat.dimacs import is_dimacs, read_dimacs
 from engine.problems.sat.solving import most_satisfiable
 
 _HARDEST_RATIO = 4.26
-_TABULATED_SIZE = 1 << 20  # variables times clauses, at four bytes each
 _CLAUSES_SHOWN = 5
-
-
-@kernel
-def _clause_by_clause(genes: BitString, literals: Ints, starts: Ints) -> int:
-    satisfied = 0
-    for clause in range(len(starts) - 1):
-        holds = False
-        for place in range(starts[clause], starts[clause + 1]):
-            holds |= bit(genes, literals[place] >> 1) == literals[place] & 1
-        satisfied += holds
-    return satisfied
-
-
-@kernel
-def _byte_by_byte(genes: BitString, table: IntMatrix) -> int:
-    """The same count, 64 clauses and 8 variables at a time."""
-    satisfied = 0
-    for group in range(len(table)):
-        holding = 0
-        for byte in range(table.shape[1] >> 8):
-            value = shift_right(genes.words[byte >> 3], 8 * (byte & 7)) & 255
-            holding |= table[group, 256 * byte + value]
-        satisfied += popcount(holding)
-    return satisfied
-
-
-def _byte_table(clauses: Clauses) -> IntMatrix:
-    """For each 64 clauses, and each value of each byte of the genome: those that it satisfies."""
-    groups, count, owners = -(-len(clauses) // 64), -(-clauses.variables // 8), clauses.owners
-    by_literal = np.zeros((groups, 16 * count), np.int64)
-    np.bitwise_or.at(by_literal, (owners >> 6, clauses.literals), 1 << (owners & 63))
-    by_bit = by_literal.reshape(groups, count, 8, 2)
-    table = np.zeros((groups, count, 256), np.int64)
-    for place in range(8):
-        table |= by_bit[:, :, place, np.arange(256) >> place & 1]
-    return table.reshape(groups, -1)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -74,13 +37,16 @@ class MaxSat(Problem):
             self.optimum = most_satisfiable(clauses)
         if self.optimum != len(clauses):
             self.references = {"All clauses": len(clauses)}
-        if clauses.variables * len(clauses) <= _TABULATED_SIZE:
-            self.fitness, self.data = _byte_by_byte, (_byte_table(clauses),)
 
     def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
         super().install(run, evaluation)
         # Satisfying every clause is optimal, even if nobody knew that it could be done.
         run.optimal_score = min(run.optimal_score, len(self.clauses))
+
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        truth = aligned_zeros(2 * 64 * self.encoding.words, np.int64)
+        counts = aligned_zeros(64, np.int32)
+        return Hook.of(evaluate_side_by_side, *self.data, truth, counts)
 
     def phenotype(self, words: Ints) -> str:
         satisfied = self.clauses.satisfied(self.encoding.unpack(words)).sum()
@@ -117,7 +83,7 @@ def maxsat(
         chosen = planted(variables, clauses or round(_HARDEST_RATIO * variables), instance)
     return MaxSat(
         encoding=Bits(chosen.variables),
-        fitness=_clause_by_clause,
+        fitness=count_satisfied,
         data=(chosen.literals, chosen.starts),
         optimum=None if file else len(chosen),
         clauses=chosen,

@@ -33,7 +33,7 @@ def satisfied(clauses, values):
 @pytest.mark.parametrize(("variables", "count"), [(1, 1), (70, 130), (1100, 1000)])
 def test_fitness_counts_the_satisfied_clauses(tmp_path, variables, count):
     problem, clauses = random_file(tmp_path / "a.cnf", variables, count, 1)
-    genotypes = np.random.default_rng(1).integers(2, size=(10, variables))
+    genotypes = np.random.default_rng(1).integers(2, size=(70, variables))
     expected = [satisfied(clauses, values) for values in genotypes]
     assert fitness(problem, genotypes).tolist() == expected
     assert build(**problem).clauses.satisfied(genotypes[0]).sum() == expected[0]
