@@ -11,7 +11,9 @@ from engine.core.words import copy_words, rarely
 
 
 class Stage(IntEnum):
-    SELECTION = 0
+    PARENTS = auto()
+    """The population that a generation begins with. It is never noted."""
+    SELECTION = auto()
     CROSSOVER = auto()
     MUTATION = auto()
     REPAIR = auto()
@@ -19,6 +21,9 @@ class Stage(IntEnum):
     REPLACEMENT = auto()
     RESCALING = auto()
     EXTINCTION = auto()
+
+    def __str__(self) -> str:
+        return self.name.lower()
 
 
 class Table(IntEnum):
