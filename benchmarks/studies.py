@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 import engine
-from engine.studies.drafts import Draft
+from engine.studies.design.drafts import Draft
 
 LARGE = """
 runs = 2500

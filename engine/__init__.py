@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     from engine.simulation.running import run as run
     from engine.simulation.setup import Setup as Setup
     from engine.simulation.simulation import Simulation as Simulation
-    from engine.studies.reading import load_study as load_study
-    from engine.studies.results import open_results as open_results
-    from engine.studies.runner import run_study as run_study
+    from engine.studies.design.reading import load_study as load_study
+    from engine.studies.running.runner import run_study as run_study
+    from engine.studies.storage.results import open_results as open_results
 
 __version__ = "0.1.0"
 
@@ -58,9 +58,9 @@ _MODULES = {
     "simulation.running": ["Result", "run"],
     "simulation.setup": ["Setup"],
     "simulation.simulation": ["Simulation"],
-    "studies.reading": ["load_study"],
-    "studies.results": ["open_results"],
-    "studies.runner": ["run_study"],
+    "studies.design.reading": ["load_study"],
+    "studies.storage.results": ["open_results"],
+    "studies.running.runner": ["run_study"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)  # noqa: PLE0605

@@ -171,6 +171,12 @@ class Rig:
             fitting = int(batch * _BATCH_SECONDS / (time.perf_counter() - began + 1e-9))
             batch = max(1, min(16 * batch, fitting, self._most_rounds))
 
+    def copies_out(self, outcome: Outcome) -> Floats:
+        """How many individuals of each of the sample's known genotypes came out."""
+        copies = None if self.subject.role == "selection" else outcome.copies
+        totals = np.bincount(outcome[Column.ORIGIN], copies, len(self.sample.known))
+        return totals.astype(float)
+
     @property
     def rounds_done(self) -> int:
         return self._rounds.done

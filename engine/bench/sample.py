@@ -84,6 +84,14 @@ class Sample:
         """Each genotype once: the parents in their order, then the children that are new."""
         return joined(self.parents, self.children)
 
+    @property
+    def row_names(self) -> tuple[str, ...]:
+        """For each row of `known`, as step-through names parents and offspring."""
+        parents = (f"P{row}" for row in range(len(self.parents)))
+        taken = set(map(bytes, self.parents.genes))
+        children = enumerate(map(bytes, self.children.genes))
+        return (*parents, *(f"O{number}" for number, genes in children if genes not in taken))
+
     def scored(self, scores: Floats) -> "Sample":
         """The same, given a score for each row of `known`."""
         by_genotype = dict(zip(map(bytes, self.known.genes), scores, strict=True))

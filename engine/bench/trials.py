@@ -8,9 +8,11 @@ from engine.bench.evaluator import Evaluator
 from engine.bench.measurements import Measurements
 from engine.bench.rig import Outcome, Rig
 from engine.bench.sample import Sample
-from engine.bench.shares import ExtinctionTally, RescalingTally, ShareTally
 from engine.bench.subject import VARIATION_ROLES, Subject
-from engine.bench.variation import VariationTally
+from engine.bench.tallies.extinction import ExtinctionTally
+from engine.bench.tallies.rescaling import RescalingTally
+from engine.bench.tallies.shares import ShareTally
+from engine.bench.tallies.variation import VariationTally
 from engine.bench.watchdog import never
 from engine.core.errors import InputError
 from engine.core.problem import Problem

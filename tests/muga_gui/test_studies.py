@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import engine
-from engine.studies.drafts import Draft
+from engine.studies.design.drafts import Draft
 from muga_gui import saving
 from muga_gui.workspaces.studies import exporting
 from muga_gui.workspaces.studies.design_form import swept_values

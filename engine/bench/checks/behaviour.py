@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.bench.checks.cases import EXAMPLE_LENGTH, Probe, given, numbers, trial, whole_trial
+from engine.bench.checks import examples
 from engine.bench.checks.chance import could_be
 from engine.bench.checks.findings import Check, Finding
+from engine.bench.checks.probe import EXAMPLE_LENGTH, Probe
 from engine.bench.differences import novel
 from engine.bench.rig import Outcome, Rig
 from engine.bench.rounds import Column
 from engine.bench.sample import Sample, resized, unlike_pair, unscored
-from engine.bench.shares import copies_out, intensity
+from engine.bench.tallies.shares import intensity
 from engine.bench.theory import expected_shares
 
 LONG = 100
@@ -41,13 +42,16 @@ def check_seeded(probe: Probe) -> Finding:
         first, second = rig.apply(rounds), again.apply(rounds)
         if first.rows != second.rows:
             row = _first_difference(first, second)
-            went_in, came_out = trial(rig, first, row)
-            repeated = tuple((f"{x}, again", text) for x, text in trial(again, second, row)[1])
+            went_in, came_out = examples.inputs_and_outputs(rig, first, row)
+            repeated = tuple(
+                (f"{x}, again", text)
+                for x, text in examples.inputs_and_outputs(again, second, row)[1]
+            )
             message = f"The same seed gave two different results. {STRAY_RANDOMNESS}"
             return Check.SEEDED.failed(message, went_in + came_out + repeated)
         if global_generators() != before:
             message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
-            return Check.SEEDED.failed(message, whole_trial(rig, first, 0))
+            return Check.SEEDED.failed(message, examples.of_trial(rig, first, 0))
     if first.rows == probe.eager.rig(sample, 1).apply(rounds).rows:
         return Check.SEEDED.passed("It gives the same result under another seed too.")
     return Check.SEEDED.passed()
@@ -79,7 +83,7 @@ def check_changes(probe: Probe) -> Finding:
         if _acts(rig, rig.apply(_ROUNDS)):
             return Check.CHANGES.passed()
     rig = probe.eager.rig(samples[0])
-    example = whole_trial(rig, rig.apply(1), 0)
+    example = examples.of_trial(rig, rig.apply(1), 0)
     if role == "extinction":
         message = f"It never struck in {_ROUNDS} generations of a population that stood still."
         return Check.CHANGES.warned(message, example)
@@ -111,7 +115,7 @@ def _crosses(probe: Probe) -> Finding:
         new |= flags.reshape(-1, 2).any(axis=0)
         if new.all():
             return Check.CHANGES.passed()
-    example = whole_trial(rig, outcome, int(flags.argmax()))
+    example = examples.of_trial(rig, outcome, int(flags.argmax()))
     if not new.any():
         message = "It never crosses: each child was a copy of one parent, in every mating."
         return Check.CHANGES.failed(message, example)
@@ -129,14 +133,14 @@ def check_direction(probe: Probe) -> Finding:
         sample = drawn.scored(np.resize(drawn.parents.score, len(drawn.known)))
         rig = probe.rig(sample)
         outcome = rig.apply(_ROUNDS)
-        kept = copies_out(outcome, rig)
+        kept = rig.copies_out(outcome)
         gain = intensity(sample.known, kept / kept.sum())
         # Treating every row alike, whatever its copies, is blind too.
         blind = intensity(sample.known, np.full(len(kept), 1 / len(kept)))
         if gain < min(0, blind) - _SIGNIFICANT_INTENSITY:
             return Check.DIRECTION.warned(
                 f"The mean fitness gets worse by {-gain:.2f} standard deviations.",
-                whole_trial(rig, outcome, 0),
+                examples.of_trial(rig, outcome, 0),
             )
     return Check.DIRECTION.passed()
 
@@ -147,11 +151,14 @@ def check_theory(probe: Probe) -> Finding | None:
         if expected is None:
             return None
         rig = probe.rig(sample, number)
-        picks = copies_out(rig.apply(20 * _ROUNDS), rig)
+        picks = rig.copies_out(rig.apply(20 * _ROUNDS))
         shares, total = picks / picks.sum(), picks.sum()
         pairs = zip(shares, expected, strict=True)
         if not all(could_be(seen, total, due - 1e-6, due + 1e-6) for seen, due in pairs):
-            lines = ("expected", numbers(expected.round(3))), ("observed", numbers(shares.round(3)))
+            lines = (
+                ("expected", examples.numbers_text(expected.round(3))),
+                ("observed", examples.numbers_text(shares.round(3))),
+            )
             message = f"The rows' shares of {total:,.0f} picks differ from the formula's."
-            return Check.THEORY.failed(message, given(rig) + lines)
+            return Check.THEORY.failed(message, examples.of_inputs(rig) + lines)
     return Check.THEORY.passed()

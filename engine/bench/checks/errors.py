@@ -2,7 +2,8 @@
 
 import re
 
-from engine.bench.checks.findings import Check, Example, Finding, shortened
+from engine.bench.checks.examples import shortened
+from engine.bench.checks.findings import Check, Example, Finding
 from engine.core.errors import RunError
 from engine.plugins.errors import PluginError
 

@@ -5,12 +5,7 @@ from enum import Enum, StrEnum
 from textwrap import wrap
 from typing import Any
 
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.reals import Reals
 from engine.core.registry import Component
-from engine.core.structs import Ints
-
-_EXAMPLE_CHARACTERS = 120
 
 Example = tuple[tuple[str, str], ...]
 """Labelled lines."""
@@ -110,13 +105,3 @@ class Report:
                 for finding in self.findings
             ],
         }
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _EXAMPLE_CHARACTERS else f"{text[:_EXAMPLE_CHARACTERS]}…"
-
-
-def genotype(encoding: Encoding, words: Ints) -> str:
-    if isinstance(encoding, Reals):
-        return shortened(" ".join(f"{gene:.4g}" for gene in encoding.unpack(words)[:60]))
-    return shortened(encoding.text(words))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from engine.bench.checks import behaviour
-from engine.bench.checks.cases import Probe
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
+from engine.bench.checks.probe import Probe
 from engine.bench.checks.rates import check_rate
 from engine.bench.checks.validity import GaveUp, check_validity
 from engine.bench.subject import VARIATION_ROLES, Subject

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.bench.checks.behaviour import global_generators
 from engine.bench.checks.errors import finding_of
-from engine.bench.checks.findings import Check, Example, Finding, Report, genotype
+from engine.bench.checks.examples import genotype_text
+from engine.bench.checks.findings import Check, Example, Finding, Report
 from engine.bench.evaluator import Evaluator
 from engine.bench.sample import extreme_genes, random_genes
 from engine.bench.watchdog import never
@@ -97,4 +98,6 @@ def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> F
 def _example(problem: Problem, genes: IntMatrix, row: int, *results: Floats) -> Example:
     labels = ("fitness", "fitness, again")
     values = (f"{problem.sign * scores[row] + 0.0:.10g}" for scores in results)
-    return ("genotype", genotype(problem.encoding, genes[row])), *zip(labels, values, strict=False)
+    return ("genotype", genotype_text(problem.encoding, genes[row])), *zip(
+        labels, values, strict=False
+    )

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from engine.bench.checks.behaviour import LONG
-from engine.bench.checks.cases import Probe
 from engine.bench.checks.chance import could_be
 from engine.bench.checks.findings import Check, Example, Finding
+from engine.bench.checks.probe import Probe
 from engine.bench.differences import differing, novel
 from engine.bench.rounds import Column
 from engine.bench.sample import Sample, resized, unlike_pair, unscored

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.bench.checks.cases import Probe, children, given, whole_trial
+from engine.bench.checks import examples
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding
+from engine.bench.checks.probe import Probe
 from engine.bench.rig import Outcome, Rig
 from engine.bench.rounds import Column
 from engine.bench.watchdog import EndlessLoop
@@ -60,7 +61,7 @@ def _first_fault(probe: Probe, length: int) -> Finding | None:
             try:
                 fault = _breach(rig, rig.apply(_ROUNDS))
             except RunError as error:
-                fault = finding_of(error, given(rig))
+                fault = finding_of(error, examples.of_inputs(rig))
                 if isinstance(error, EndlessLoop) and length not in SMALL_LENGTHS:
                     raise GaveUp(fault) from None
             if fault and probe.varies:
@@ -82,8 +83,10 @@ def _breach(rig: Rig, outcome: Outcome) -> Finding | None:
     if role == "rescaling":
         now = replace(now, copies=rig.population.copies)
     if role != "replacement" and now != rig.population:
-        after = children(rig.sample.encoding, now.genes, "afterwards")
-        return Check.UNTOUCHED.failed("It changed the population itself.", given(rig) + after)
+        after = examples.of_genotypes(rig.sample.encoding, now.genes, "afterwards")
+        return Check.UNTOUCHED.failed(
+            "It changed the population itself.", examples.of_inputs(rig) + after
+        )
     counts = np.bincount(outcome[Column.ROUND], minlength=_ROUNDS)
     fewest, most = {
         "replacement": (1, rig.run.size),
@@ -93,9 +96,11 @@ def _breach(rig: Rig, outcome: Outcome) -> Finding | None:
     if counts.min() < fewest or counts.max() > most:
         count = counts.min() if counts.min() < fewest else counts.max()
         wanted = f"{fewest} to {most}" if fewest < most else str(most)
-        return Check.VALID.failed(f"It gave {count} valid rows in place of {wanted}.", given(rig))
+        return Check.VALID.failed(
+            f"It gave {count} valid rows in place of {wanted}.", examples.of_inputs(rig)
+        )
     if flaw := _flaw(rig, outcome):
-        return Check.VALID.failed(flaw[1], whole_trial(rig, outcome, flaw[0]))
+        return Check.VALID.failed(flaw[1], examples.of_trial(rig, outcome, flaw[0]))
     return None
 
 

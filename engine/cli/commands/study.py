@@ -12,9 +12,9 @@ from engine.cli.interruption import INTERRUPTED
 from engine.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from engine.studies.results import Results
-    from engine.studies.runner import Runner
-    from engine.studies.study import Study
+    from engine.studies.design.study import Study
+    from engine.studies.running.runner import Runner
+    from engine.studies.storage.results import Results
 
 _LISTED_FAILURES = 5
 
@@ -50,8 +50,10 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare setups over many runs. --set takes runs, seed, or a key of every setup."""
-    from engine.studies import exports, iohprofiler, printing, store
-    from engine.studies.runner import Runner
+    from engine.studies.exporting import iohprofiler, plain_data, spreadsheets, terminal
+    from engine.studies.exporting.latex import write_latex
+    from engine.studies.running.runner import Runner
+    from engine.studies.storage import store
 
     for path in (curves, latex):
         if path and (out is None or path.parent != out):  # the study makes its own folder
@@ -69,24 +71,24 @@ def command(
         logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
     results = _run(Runner(study, out, jobs, scheduler, may_spawn=True))
     if curves:
-        exports.write_curves_csv(results, curves)
+        spreadsheets.write_curves_csv(results, curves)
     if latex:
-        exports.write_latex(results, latex)
+        write_latex(results, latex)
     if ioh:
         iohprofiler.write_iohprofiler(results, ioh)
     folder = results.store.folder
     if as_json:
-        output.print_json(printing.as_data(results) | {"out": folder and str(folder)})
+        output.print_json(plain_data.as_data(results) | {"out": folder and str(folder)})
     else:
-        print(printing.as_text(results), end="\n\n")
-        print(f"Report: {folder / 'report.html'}" if folder else "Add --out DIR for the report.")
+        print(terminal.as_text(results), end="\n\n")
+        print(f"Report: {folder / store.REPORT}" if folder else "Add --out DIR for the report.")
     _raise_failures(results)
 
 
 def _study(source: str, changes: dict[str, Any], out: Path | None) -> tuple["Study", Path | None]:
     """The study, and the folder that keeps it."""
-    from engine.studies.reading import load_study, studies, with_runs
-    from engine.studies.results import open_results
+    from engine.studies.design.reading import load_study, studies, with_runs
+    from engine.studies.storage.results import open_results
 
     if source in studies() or not Path(source).is_dir():
         study = load_study(source, changes)
@@ -112,7 +114,7 @@ def _run(runner: "Runner") -> "Results":
 
 
 def _raise_failures(results: "Results") -> None:
-    from engine.studies.tables import failures_table
+    from engine.studies.analysis.tables import failures_table
 
     if rows := failures_table(results).rows:
         lines = [

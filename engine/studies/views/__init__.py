@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from engine.studies.figures import Figure
-from engine.studies.results import Results
-from engine.studies.study import Experiment, View
+from engine.figures import Figure
+from engine.studies.design.study import Experiment, View
+from engine.studies.storage.results import Results
 from engine.studies.views import at_the_end, over_time
 from engine.studies.views.panel import Panel
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.structs import Floats, Ints
-from engine.studies.figures import COLOURS, NEUTRAL, Axis, Box, Dots, Figure, Line
-from engine.studies.inference import Estimate, expected_evaluations, rate_of
-from engine.studies.study import Cell, value_text
-from engine.studies.tables import MISSING, percent, rounded, with_interval
+from engine.figures import COLOURS, NEUTRAL, Axis, Box, Dots, Figure, Line
+from engine.studies.analysis.inference import Estimate, expected_evaluations, rate_of
+from engine.studies.analysis.tables import MISSING, percent, rounded, with_interval
+from engine.studies.design.study import Cell, value_text
 from engine.studies.views.panel import Panel
 
 _MOST_ROWS = 30

@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 
 from engine.core.structs import Floats
+from engine.figures import COLOURS, NEUTRAL, Axis, Figure, Line
 from engine.simulation.statistics import COLUMNS
-from engine.studies.figures import COLOURS, NEUTRAL, Axis, Figure, Line
-from engine.studies.inference import mean_band, median_band
-from engine.studies.records import COARSE_BITS, ladder
-from engine.studies.study import Cell
+from engine.studies.analysis.inference import mean_band, median_band
+from engine.studies.design.study import Cell
+from engine.studies.storage.records import COARSE_BITS, ladder
 from engine.studies.views.panel import Panel
 
 _MOST_CURVES = 2 * COLOURS

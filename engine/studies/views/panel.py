@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from engine.studies.measures import MEASURES
-from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment, View, value_text
+from engine.studies.design.measures import MEASURES
+from engine.studies.design.study import Cell, Experiment, View, value_text
+from engine.studies.storage.results import Results
 
 
 class Panel:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 
 from engine.bench import Chart, Cloud
 from engine.bench.measurements import on_shared_bins
-from engine.bench.variation import CLOUD_CHILDREN
+from engine.bench.tallies.variation import CLOUD_CHILDREN
 from engine.problems.landscape import variable_name
 from muga_gui import theme
 from muga_gui.widgets.genes import averaged

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayo
 from engine.core.parameters import Parameter
 from engine.simulation.setup import Setup
 from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
-from engine.studies.drafts import Draft
-from engine.studies.reading import HEADING, dotted
-from engine.studies.study import Study, value_text
+from engine.studies.design.drafts import Draft
+from engine.studies.design.reading import HEADING, dotted
+from engine.studies.design.study import Study, value_text
 from muga_gui.widgets.fields import Choice, Entry, parse_typed
 from muga_gui.widgets.forms import TableForm
 from muga_gui.widgets.layout import Button, column, fill, label, row

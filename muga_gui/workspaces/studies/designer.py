@@ -6,9 +6,9 @@ from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
 
 from engine.core.errors import InputError
-from engine.studies.drafts import Draft
-from engine.studies.reading import studies
-from engine.studies.study import Study
+from engine.studies.design.drafts import Draft
+from engine.studies.design.reading import studies
+from engine.studies.design.study import Study
 from muga_gui import theme
 from muga_gui.runner import Runner
 from muga_gui.session import Session

@@ -8,9 +8,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from engine.studies import exports
-from engine.studies.iohprofiler import write_iohprofiler
-from engine.studies.results import Results
+from engine.studies.exporting import spreadsheets
+from engine.studies.exporting.iohprofiler import write_iohprofiler
+from engine.studies.exporting.latex import write_latex
+from engine.studies.storage.results import Results
 from muga_gui.runner import Runner
 from muga_gui.saving import TABLES, save_now
 from muga_gui.widgets.dialogs import ask_save_path
@@ -22,16 +23,16 @@ Write = Callable[[Results, Path], None]
 
 
 def _write_report(results: Results, path: Path) -> None:
-    from engine.studies.report import write_report
+    from engine.studies.exporting.report import write_report
 
     write_report(results, path)
 
 
 _FILES: dict[str, tuple[str, str, str, Write]] = {
     "the report": ("Alt+Shift+H", "report.html", "Web pages (*.html)", _write_report),
-    "the runs as CSV": ("Alt+Shift+R", "runs.csv", TABLES, exports.write_runs_csv),
-    "the curves as CSV": ("Alt+Shift+C", "curves.csv", TABLES, exports.write_curves_csv),
-    "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", exports.write_latex),
+    "the runs as CSV": ("Alt+Shift+R", "runs.csv", TABLES, spreadsheets.write_runs_csv),
+    "the curves as CSV": ("Alt+Shift+C", "curves.csv", TABLES, spreadsheets.write_curves_csv),
+    "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", write_latex),
     "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A new folder (*)", write_iohprofiler),
 }
 """Each one's shortcut, first name, kind of file and writer."""
@@ -72,7 +73,7 @@ class Exporter:
 
         def write(path: Path) -> None:
             if path.suffix.lower() == ".csv":
-                exports.write_figure_csv(view.figure, path)
+                spreadsheets.write_figure_csv(view.figure, path)
             else:
                 export_image(view, path)
 

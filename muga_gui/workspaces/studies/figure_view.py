@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
-from engine.studies.figures import NEUTRAL, Axis, Box, Dots, Figure, Line, heat_colours
+from engine.figures import NEUTRAL, Axis, Box, Dots, Figure, Line, heat_colours
 from muga_gui import theme
 from muga_gui.widgets.plot import Plot, pen
 from muga_gui.widgets.text import tooltip

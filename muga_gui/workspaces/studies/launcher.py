@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 import engine
 from engine.core.parameters import Parameter
-from engine.studies import runner as running
-from engine.studies.manifest import Manifest
-from engine.studies.study import Study
-from engine.studies.workers import MAX_JOBS, all_cores
+from engine.studies.design.study import Study
+from engine.studies.running import runner as running
+from engine.studies.running.workers import MAX_JOBS, all_cores
+from engine.studies.storage.manifest import Manifest
 from muga_gui.runner import Post, Runner
 from muga_gui.widgets.fields import Entry, parse_typed
 from muga_gui.widgets.layout import Button, column, fill, label, row

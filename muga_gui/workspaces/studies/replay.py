@@ -1,7 +1,7 @@
 """Makes one of a study's runs again as the window's run, where it can be rewound."""
 
-from engine.studies.results import Results
-from engine.studies.study import Cell
+from engine.studies.design.study import Cell
+from engine.studies.storage.results import Results
 from muga_gui.experiment import Experiment
 from muga_gui.window import Window
 

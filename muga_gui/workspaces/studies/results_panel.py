@@ -7,10 +7,10 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
-from engine.studies import tables
-from engine.studies.figures import Figure
-from engine.studies.results import Results
-from engine.studies.study import Experiment, Study, View
+from engine.figures import Figure
+from engine.studies.analysis import tables
+from engine.studies.design.study import Experiment, Study, View
+from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
 from muga_gui.runner import Runner
 from muga_gui.widgets.layout import Button, Split, card, label, row, scrolled

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment
-from engine.studies.tables import Table, rounded
+from engine.studies.analysis.tables import Table, rounded
+from engine.studies.design.study import Cell, Experiment
+from engine.studies.storage.results import Results
 
 _MEASURES = {
     "Best ever": "best_fitness",

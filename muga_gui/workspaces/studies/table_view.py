@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from engine.studies.tables import Table
+from engine.studies.analysis.tables import Table
 from muga_gui import theme
 from muga_gui.widgets.text import tooltip
 

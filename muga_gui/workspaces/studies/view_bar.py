@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.studies.measures import MEASURES, OVER_TIME
-from engine.studies.study import Experiment, Study, View
+from engine.studies.design.measures import MEASURES, OVER_TIME
+from engine.studies.design.study import Experiment, Study, View
 from muga_gui.widgets.fields import Choice, Switch
 from muga_gui.widgets.layout import column, fill, row
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from engine.core.errors import InputError
-from engine.studies.drafts import Draft
-from engine.studies.results import Results, open_results
-from engine.studies.store import DATABASE, REPORT
-from engine.studies.study import Cell, Study
+from engine.studies.design.drafts import Draft
+from engine.studies.design.study import Cell, Study
+from engine.studies.storage.results import Results, open_results
+from engine.studies.storage.store import DATABASE, REPORT
 from muga_gui.runner import Runner
 from muga_gui.saving import save_now
 from muga_gui.widgets.dialogs import ask_folder, ask_open_path

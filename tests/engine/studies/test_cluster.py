@@ -76,7 +76,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(small, outcomes, c
 
 
 def test_a_scheduler_that_does_not_answer_is_named(small, monkeypatch):
-    monkeypatch.setattr("engine.studies.workers._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("engine.studies.running.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.studies import inference
-from engine.studies.comparisons import Comparison
+from engine.studies.analysis import inference
+from engine.studies.analysis.comparisons import Comparison
 
 
 def verdict(first, second, measure="best_fitness"):

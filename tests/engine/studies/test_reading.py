@@ -5,8 +5,8 @@ import pytest
 import tomli_w
 
 import engine
-from engine.studies.drafts import Draft
-from engine.studies.reading import studies
+from engine.studies.design.drafts import Draft
+from engine.studies.design.reading import studies
 
 ITEMS = "name,value,weight\nmap,5,2\nrope,4,3\nlamp,7,4\n"
 

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import engine
-from engine.studies import exports, printing
-from engine.studies.claims import check_claims
-from engine.studies.comparisons import compare
-from engine.studies.iohprofiler import write_iohprofiler
-from engine.studies.report import write_report
-from engine.studies.study import View
+from engine.studies.analysis.claims import check_claims
+from engine.studies.analysis.comparisons import compare
+from engine.studies.design.study import View
+from engine.studies.exporting import plain_data, spreadsheets, terminal
+from engine.studies.exporting.iohprofiler import write_iohprofiler
+from engine.studies.exporting.latex import write_latex
+from engine.studies.exporting.report import write_report
 from engine.studies.views import figure_of, standard_views
 
 NASTY = '=1+1 <script>alert("x")</script> \\input{a} 50% & $_'
@@ -101,11 +102,11 @@ def test_the_better_minimiser_wins(results_of):
 def test_an_odd_study_still_gives_a_sound_report(results_of, changes, tmp_path):
     results = results_of(**changes)
     write_report(results, tmp_path / "report.html")
-    exports.write_latex(results, tmp_path / "tables.tex")
+    write_latex(results, tmp_path / "tables.tex")
     write_iohprofiler(results, tmp_path / "ioh")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert not re.search(r"\b(nan|inf|None)\b", page + printing.as_text(results))
-    assert json.dumps(printing.as_data(results), allow_nan=False)
+    assert not re.search(r"\b(nan|inf|None)\b", page + terminal.as_text(results))
+    assert json.dumps(plain_data.as_data(results), allow_nan=False)
 
 
 def test_users_text_stays_text(results_of, tmp_path):
@@ -122,12 +123,12 @@ def test_users_text_stays_text(results_of, tmp_path):
     assert not page.tags & {"script", "link", "img", "iframe"}
     assert all(value.startswith("#") for name, value in page.attributes if name in ("href", "src"))
 
-    for write in (exports.write_runs_csv, exports.write_curves_csv):
+    for write in (spreadsheets.write_runs_csv, spreadsheets.write_curves_csv):
         write(results, tmp_path / "table.csv")
         with open(tmp_path / "table.csv", newline="", encoding="utf-8") as stream:
             assert next(csv.DictReader(stream))["algorithm"] == f"'{NASTY}"
 
-    exports.write_latex(results, tmp_path / "tables.tex")
+    write_latex(results, tmp_path / "tables.tex")
     latex = (tmp_path / "tables.tex").read_text("utf-8")
     assert r"\textbackslash{}input\{a\} 50\% \& \$\_" in latex
     assert r"\input" not in latex
@@ -140,7 +141,7 @@ def test_every_standard_figure_exports_its_numbers(results_of, tmp_path):
     results = results_of(sweep=SWEEP)
     experiment = results.study.experiments[0]
     for view in standard_views(experiment, "onemax"):
-        exports.write_figure_csv(figure_of(results, experiment, view), tmp_path / "figure.csv")
+        spreadsheets.write_figure_csv(figure_of(results, experiment, view), tmp_path / "figure.csv")
         with open(tmp_path / "figure.csv", newline="", encoding="utf-8") as stream:
             _, *rows = csv.reader(stream)
         assert rows

@@ -10,8 +10,8 @@ import pytest
 import tomli_w
 
 import engine
-from engine.studies.records import COARSE_BITS, ladder
-from engine.studies.runner import Runner
+from engine.studies.running.runner import Runner
+from engine.studies.storage.records import COARSE_BITS, ladder
 
 PLUGIN = """
 import os, time
@@ -52,8 +52,8 @@ def test_results_do_not_depend_on_the_workers(small, outcomes):
 
 
 def test_very_short_runs_are_the_same_in_processes(small, outcomes, monkeypatch):
-    monkeypatch.setattr("engine.studies.runner._RUNS_WORTH_A_PROCESS", 1)
-    monkeypatch.setattr("engine.studies.workers._RUNS_IN_A_BRIEF_TASK", 2)
+    monkeypatch.setattr("engine.studies.running.runner._RUNS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("engine.studies.running.workers._RUNS_IN_A_BRIEF_TASK", 2)
     study, others, helped = engine.load_study(small(runs=30)), multiprocessing.active_children(), []
     runner = Runner(study, jobs=1, may_spawn=True)
     results = runner.run(lambda _: helped.extend({*multiprocessing.active_children()} - {*others}))

@@ -4,9 +4,9 @@ import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 
-from engine.studies.records import COARSE_BITS, FINE_BITS, Record, Summary
-from engine.studies.study import Study
-from engine.studies.tasks import Parcel, Task
+from engine.studies.design.study import Study
+from engine.studies.running.tasks import Parcel, Task
+from engine.studies.storage.records import COARSE_BITS, FINE_BITS, Record, Summary
 
 _TASK_SECONDS = 0.1
 _MAX_TASK_RUNS = 50

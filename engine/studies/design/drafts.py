@@ -18,8 +18,8 @@ from engine.simulation.loading import locate, read_toml
 from engine.simulation.rival import counterpart
 from engine.simulation.setup import Document, Setup, path_from
 from engine.simulation.tables import TABLE_ORDER
-from engine.studies.reading import FORMAT, HEADING, study_of
-from engine.studies.study import Study, value_text
+from engine.studies.design.reading import FORMAT, HEADING, study_of
+from engine.studies.design.study import Study, value_text
 
 _ALGORITHM_TABLES = [table for table in TABLE_ORDER if table not in ("problem", "stop")]
 _GENERATIONS_IF_ENDLESS = 1000

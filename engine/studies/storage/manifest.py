@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.core.files import DataFile
 from engine.simulation.setup import Setup
-from engine.studies.study import Cell, Claim, Experiment, Study, View
+from engine.studies.design.study import Cell, Claim, Experiment, Study, View
 
 _HEADING = ("title", "description", "seed", "runs")
 

@@ -8,11 +8,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import resources
 from engine.core.files import replacing
-from engine.studies import tables
-from engine.studies.figures import Figure, heat_colours
-from engine.studies.results import Results
-from engine.studies.study import Experiment
-from engine.studies.svg import Drawing
+from engine.figures import Figure, heat_colours
+from engine.studies.analysis import tables
+from engine.studies.design.study import Experiment
+from engine.studies.exporting.svg import Drawing
+from engine.studies.storage.results import Results
 from engine.studies.views import figure_of, standard_views
 
 _MOST_FAILURES = 50

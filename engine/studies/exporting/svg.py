@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.structs import Floats
-from engine.studies.figures import COLOURS, NEUTRAL, Axis, Box, Figure, Line
+from engine.figures import COLOURS, NEUTRAL, Axis, Box, Figure, Line
 
 _LETTER = 6.6
 """The width of a character at the report's size, about."""

@@ -16,9 +16,9 @@ import numpy as np
 import engine
 from engine.core.errors import InputError
 from engine.studies.context import within
-from engine.studies.manifest import Manifest, study_from
-from engine.studies.records import Record, Summary
-from engine.studies.study import Study
+from engine.studies.design.study import Study
+from engine.studies.storage.manifest import Manifest, study_from
+from engine.studies.storage.records import Record, Summary
 
 FORMAT = 1
 DATABASE = "study.sqlite"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.studies.inference import Estimate, deviation, expected_evaluations, rate_of
-from engine.studies.results import Results
-from engine.studies.study import Cell
+from engine.studies.analysis.inference import Estimate, deviation, expected_evaluations, rate_of
+from engine.studies.design.study import Cell
+from engine.studies.storage.results import Results
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from engine.simulation.loading import locate, read_toml
 from engine.simulation.setup import Document, Setup, check_format, overridden
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.context import within
-from engine.studies.measures import MEASURES, OVER_TIME
-from engine.studies.sources import Sources
-from engine.studies.study import (
+from engine.studies.design.measures import MEASURES, OVER_TIME
+from engine.studies.design.sources import Sources
+from engine.studies.design.study import (
     MAX_RUNS,
     MAX_SEED,
     MAX_SETUPS,

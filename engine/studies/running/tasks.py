@@ -9,7 +9,8 @@ from typing import Any, Protocol
 import engine
 from engine.core.errors import InputError, RunError
 from engine.simulation.setup import Setup
-from engine.studies.records import Record, make_record
+from engine.studies.running.recording import make_record
+from engine.studies.storage.records import Record
 
 _POLL_SECONDS = 0.1
 _opening = threading.Lock()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.structs import Floats
-from engine.studies.inference import Estimate, fits_mean, fits_rate, mean_of, rate_of
-from engine.studies.results import Results
-from engine.studies.study import Cell, Claim, Experiment
+from engine.studies.analysis.inference import Estimate, fits_mean, fits_rate, mean_of, rate_of
+from engine.studies.design.study import Cell, Claim, Experiment
+from engine.studies.storage.results import Results
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import numpy as np
 
 from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.simulation.statistics import COLUMNS
-from engine.studies.measures import MEASURES
-from engine.studies.records import Summary, unpack
-from engine.studies.store import Store
-from engine.studies.study import Cell, Study
+from engine.studies.design.measures import MEASURES
+from engine.studies.design.study import Cell, Study
+from engine.studies.storage.records import Summary, unpack
+from engine.studies.storage.store import Store
 
 
 @dataclass(frozen=True)

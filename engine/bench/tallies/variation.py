@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bench.cloud import Terrain
 from engine.bench.differences import differing, distance_label, distances, edges_kept
 from engine.bench.evaluator import Evaluator
 from engine.bench.measurements import Chart, Figure, Measurements, histogram, ratio
 from engine.bench.rig import Outcome, Rig
 from engine.bench.rounds import Column
+from engine.bench.tallies.cloud import Terrain
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.permutation import Permutation
 from engine.core.errors import InputError

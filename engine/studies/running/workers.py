@@ -4,19 +4,17 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from engine.core.errors import InputError, RunError
-from engine.studies.records import Record
-from engine.studies.tasks import Task, perform
+from engine.core.errors import RunError
+from engine.studies.running.tasks import Task, perform
+from engine.studies.storage.records import Record
 
 MAX_JOBS = 1024
-_CONNECT_SECONDS = 10
 _MOST_HELPING_PROCESSES = 4  # each takes about 150 MB
 _RUNS_IN_A_BRIEF_TASK = 16
 
@@ -133,64 +131,3 @@ def _leave_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-class Cluster(Workers):
-    """The workers of a Dask scheduler, which gives a lost worker's tasks to the others."""
-
-    def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise InputError(
-                "A scheduler needs Dask. Install it with: pip install distributed"
-            ) from None
-        try:
-            self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{address}: no Dask scheduler answers there ({error}). "
-                "Give the address that `dask scheduler` printed, as in tcp://HOST:8786."
-            ) from None
-        self._executor = self._client.get_executor(pure=False)
-        self._stop = distributed.Event(client=self._client)
-        self._jobs, self._counted_at = 0, -1.0
-
-    @property
-    def count(self) -> int:
-        if time.monotonic() > self._counted_at + 1:
-            self._check_connection()
-            self._counted_at = time.monotonic()
-            with suppress(OSError):
-                self._jobs = sum(self._client.nthreads().values())
-        return self._jobs
-
-    def submit(self, task: Task) -> "Future[list[Record]]":
-        self._check_connection()
-        return super().submit(task)
-
-    def result(self, future: "Future[list[Record]]") -> list[Record]:
-        from distributed import KilledWorker
-
-        try:
-            return future.result()
-        except KilledWorker:
-            raise WorkerDied("The run ended every worker that tried it.") from None
-        except Exception as error:
-            self._check_connection()
-            raise RunError(
-                f"The cluster could not perform a run ({type(error).__name__}: {error}). Its "
-                "scheduler and workers need this version of MuGA. Finished runs are kept."
-            ) from None
-
-    def close(self) -> None:
-        if self._client.status == "running":
-            with suppress(OSError):
-                self._stop.set()
-        self._client.close()
-
-    def _check_connection(self) -> None:
-        if self._client.status != "running":
-            raise RunError("The connection to the scheduler was lost. Finished runs are kept.")

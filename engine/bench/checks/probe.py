@@ -6,14 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from engine.bench.checks.findings import Example, genotype, shortened
-from engine.bench.rig import Outcome, Rig
-from engine.bench.rounds import Column
+from engine.bench.rig import Rig
 from engine.bench.sample import Sample, extreme_genes, joined, random_genes, resized, unscored
-from engine.bench.shares import row_names
 from engine.bench.subject import VARIATION_ROLES, Subject
 from engine.core.encodings.base import Encoding
-from engine.core.structs import Floats, IntMatrix, Ints
 from engine.simulation.state import Rows
 
 EXAMPLE_LENGTH = 8
@@ -102,61 +98,3 @@ class Probe:
 
     def ordinary_sample(self, length: int = EXAMPLE_LENGTH) -> Sample:
         return next(self.samples(length))
-
-
-def numbers(values: Floats | Ints) -> str:
-    return shortened(" ".join(f"{value:.10g}" for value in values + 0.0))
-
-
-def fitness_of(sample: Sample, rows: Rows) -> str:
-    return numbers(rows.score if sample.goal == "max" else -rows.score)
-
-
-def given(rig: Rig) -> Example:
-    """What the operator was given."""
-    sample, rows = rig.sample, rig.population
-    if rig.subject.role in VARIATION_ROLES:
-        return tuple(("parent", genotype(sample.encoding, row)) for row in rows.genes)
-    example = [
-        ("goal", sample.goal),
-        ("fitness", fitness_of(sample, rows)),
-        ("copies", numbers(rows.copies)),
-    ]
-    if len(sample.children):
-        example += [
-            ("children's fitness", fitness_of(sample, sample.children)),
-            ("children's copies", numbers(sample.children.copies)),
-        ]
-    return tuple(example)
-
-
-def children(encoding: Encoding, genes: IntMatrix, label: str = "child") -> Example:
-    return tuple((label, genotype(encoding, row)) for row in genes)
-
-
-def trial(rig: Rig, outcome: Outcome, row: int) -> tuple[Example, Example]:
-    """What went into the trial that gave a row of the outcome, and what came out of it."""
-    sample, role = rig.sample, rig.subject.role
-    if role in VARIATION_ROLES:
-        rows = np.flatnonzero(outcome[Column.TRIAL] == outcome[Column.TRIAL][row])
-        line = outcome.log[rows[0], [Column.ORIGIN, Column.PARTNER]]
-        parents = sample.known.genes[line if role == "crossover" else line[:1]]
-        return (
-            children(sample.encoding, parents, "parent"),
-            children(sample.encoding, outcome.genes[rows]),
-        )
-    rows = np.flatnonzero(outcome[Column.ROUND] == outcome[Column.ROUND][row])
-    if role == "extinction":
-        return given(rig), (("size", numbers(outcome.score[rows])),)
-    if role == "rescaling":
-        return given(rig), (("copies after", numbers(outcome.copies[rows])),)
-    names = (*row_names(sample), "unknown")
-    kept = [names[origin] for origin in outcome[Column.ORIGIN][rows]]
-    if role == "replacement":
-        kept = [f"{count}×{name}" for name, count in zip(kept, outcome.copies[rows], strict=True)]
-    return given(rig), (("chosen", shortened(" ".join(kept))),)
-
-
-def whole_trial(rig: Rig, outcome: Outcome, row: int) -> Example:
-    went_in, came_out = trial(rig, outcome, row)
-    return went_in + came_out

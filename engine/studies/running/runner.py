@@ -13,22 +13,22 @@ from pathlib import Path
 from engine.core.errors import InputError
 from engine.simulation.running import check_it_ends
 from engine.studies.context import within
-from engine.studies.exports import write_runs_csv
-from engine.studies.records import Record
-from engine.studies.results import Results
-from engine.studies.schedule import Schedule
-from engine.studies.store import REPORT, RUNS_CSV, Store
-from engine.studies.study import Study
-from engine.studies.tasks import Task, failure
-from engine.studies.workers import (
+from engine.studies.design.study import Study
+from engine.studies.exporting.spreadsheets import write_runs_csv
+from engine.studies.running.cluster import Cluster
+from engine.studies.running.schedule import Schedule
+from engine.studies.running.tasks import Task, failure
+from engine.studies.running.workers import (
     MAX_JOBS,
-    Cluster,
     Mixed,
     Processes,
     WorkerDied,
     Workers,
     all_cores,
 )
+from engine.studies.storage.records import Record
+from engine.studies.storage.results import Results
+from engine.studies.storage.store import REPORT, RUNS_CSV, Store
 
 _WAIT_SECONDS = 0.1
 _RUNS_WORTH_A_PROCESS = 3000
@@ -120,7 +120,7 @@ class Runner:
             self._write_csv()
         results = self.results()
         if self.folder:
-            from engine.studies.report import write_report
+            from engine.studies.exporting.report import write_report
 
             write_report(results, self.folder / REPORT)
         return results

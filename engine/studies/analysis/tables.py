@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from engine.studies.claims import check_claims
-from engine.studies.comparisons import compare
-from engine.studies.inference import Estimate
-from engine.studies.measures import MEASURES
-from engine.studies.overview import overview
-from engine.studies.results import Results
-from engine.studies.study import Experiment, View
+from engine.studies.analysis.claims import check_claims
+from engine.studies.analysis.comparisons import compare
+from engine.studies.analysis.inference import Estimate
+from engine.studies.analysis.overview import overview
+from engine.studies.design.measures import MEASURES
+from engine.studies.design.study import Experiment, View
+from engine.studies.storage.results import Results
 
 MISSING = "–"
 _LISTED_RUNS = 5

@@ -1,36 +1,17 @@
-"""Results as CSV and as LaTeX."""
+"""Results as CSV."""
 
 import csv
 import json
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from engine.core.files import replacing, spreadsheet_text
+from engine.figures import Figure
 from engine.simulation.statistics import COLUMNS
-from engine.studies import tables
-from engine.studies.figures import Figure
-from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment
-
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "∞": r"$\infty$",
-    "×": r"$\times$",
-    "−": "$-$",
-    "–": "--",
-}
+from engine.studies.design.study import Cell
+from engine.studies.storage.results import Results
 
 
 def write_runs_csv(results: Results, path: str | Path) -> None:
@@ -118,38 +99,3 @@ def _cell(value: Any) -> Any:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return int(value)
     return spreadsheet_text(value) if isinstance(value, str) else value
-
-
-def write_latex(results: Results, path: str | Path) -> None:
-    """Each experiment's summary and tests, as tables for `\\input`."""
-    parts = ["% Needs \\usepackage{booktabs,graphicx}.\n"]
-    for experiment in results.study.experiments:
-        for table in (
-            tables.summary_table(results, experiment),
-            tables.tests_table(results, experiment),
-        ):
-            if table.rows:
-                parts.append(_latex_table(table, results, experiment))
-    with replacing(path) as draft:
-        draft.write_text("\n".join(parts), "utf-8", "replace")
-
-
-def _latex_table(table: tables.Table, results: Results, experiment: Experiment) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "    " + " & ".join(map(latex_text, cells)) + r" \\"
-
-    columns = "".join("r" if i in table.numeric else "l" for i in range(len(table.headings)))
-    caption = f"{experiment.title or results.study.title}: {table.title.lower()}. {table.note}"
-    lines = [
-        r"\begin{table}",
-        rf"  \caption{{{latex_text(caption)}}}",
-        rf"  \resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{{columns}}}",
-        *(r"    \toprule", line(table.headings), r"    \midrule"),
-        *map(line, table.rows),
-        *(r"    \bottomrule", r"  \end{tabular}}", r"\end{table}"),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(each, each) for each in re.sub(r"[\s\x00-\x1f\x7f]+", " ", text))

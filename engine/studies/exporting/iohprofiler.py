@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.files import replacing
-from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment
+from engine.studies.design.study import Cell, Experiment
+from engine.studies.storage.results import Results
 
 _FORMAT_VERSION = "0.3.15"
 

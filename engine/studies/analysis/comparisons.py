@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.studies.inference import ALPHA, PairedTest, holm, paired_test
-from engine.studies.measures import MEASURES
-from engine.studies.results import Results
-from engine.studies.study import Cell, Experiment
+from engine.studies.analysis.inference import ALPHA, PairedTest, holm, paired_test
+from engine.studies.design.measures import MEASURES
+from engine.studies.design.study import Cell, Experiment
+from engine.studies.storage.results import Results
 
 _MOST_FOR_ALL_PAIRS = 6
 _FEWEST_DECISIVE_PAIRS = 6

@@ -1,0 +1,34 @@
+"""What rescaling does to each row's copies."""
+
+import numpy as np
+
+from engine.bench.measurements import Chart, Figure, Measurements
+from engine.bench.rig import Outcome, Rig
+
+
+class RescalingTally:
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.totals, self.trials = rig, np.zeros(len(rig.sample.known)), 0
+
+    def add(self, outcome: Outcome) -> None:
+        self.totals += self.rig.copies_out(outcome)
+        self.trials += len(outcome.rows)
+
+    def measurements(self) -> Measurements:
+        before = self.rig.sample.known.copies.astype(float)
+        after = self.totals / (self.trials / len(before))
+        chart = Chart(
+            "Copies before and after",
+            "The bars are the mean copies after rescaling.",
+            "row",
+            "copies",
+            np.arange(len(before)),
+            after,
+            references={"before": before},
+            ticks=self.rig.sample.row_names,
+        )
+        figures = {
+            "before": Figure("Individuals before", before.sum(), "The sum of the copies."),
+            "after": Figure("Individuals after", after.sum(), "The mean sum of the copies."),
+        }
+        return Measurements(self.trials, figures, {"copies": chart})

@@ -1,0 +1,98 @@
+"""Whom selection and replacement favour."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.bench.measurements import Chart, Figure, Measurements, ratio
+from engine.bench.rig import Outcome, Rig
+from engine.bench.rounds import Column
+from engine.bench.tallies.takeover import takeover_chart
+from engine.bench.theory import expected_shares
+from engine.core.structs import Floats
+from engine.simulation.state import Rows
+
+
+def intensity(rows: Rows, shares: Floats) -> float:
+    """The rise in mean score, in standard deviations of the score before."""
+    before = rows.copies / rows.copies.sum()
+    if not np.isfinite(rows.score).all():
+        return np.nan
+    deviations = rows.score - rows.score[0]
+    deviations -= before @ deviations
+    return ratio(shares @ deviations, np.sqrt(before @ deviations**2))
+
+
+class ShareTally:
+    """For selection and replacement."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.known = rig, rig.sample.known
+        self.totals = np.zeros(len(self.known))
+        self.trials = self.rounds = self.rows = self.best_kept = 0
+
+    def add(self, outcome: Outcome) -> None:
+        self.totals += self.rig.copies_out(outcome)
+        self.trials += len(outcome.rows)
+        self.rounds += len(np.unique(outcome[Column.ROUND]))
+        best = self.known.score[outcome[Column.ORIGIN]] == self.known.score.max()
+        self.best_kept += len(np.unique(outcome[Column.ROUND][best]))
+        key = outcome[Column.ROUND] * len(self.known) + outcome[Column.ORIGIN]
+        self.rows += int(np.count_nonzero(np.diff(np.sort(key), prepend=-1)))
+
+    def measurements(self) -> Measurements:
+        subject, known = self.rig.subject, self.known
+        shares = self.totals / self.totals.sum()
+        references = {"share of copies": known.copies / known.copies.sum()}
+        if (expected := expected_shares(subject, self.rig.sample)) is not None:
+            references["expected"] = expected
+        order = np.argsort(-known.score, kind="stable")
+        names = self.rig.sample.row_names
+        picked = "mating pool" if subject.role == "selection" else "survivors"
+        chart = Chart(
+            "Share per row",
+            f"Each row's share of the {picked}. A blind draw would give its share of the copies.",
+            "row, fittest first",
+            "share",
+            np.arange(len(known)),
+            shares[order],
+            references={label: values[order] for label, values in references.items()},
+            ticks=tuple(names[row] for row in order),
+        )
+        figures = {
+            "intensity": Figure(
+                "Selection intensity",
+                intensity(known, shares),
+                "The rise in mean fitness, in standard deviations. Below 0, it prefers the worse.",
+            ),
+            "best": Figure(
+                "Best row kept",
+                ratio(self.best_kept, self.rounds),
+                f"How often the {picked} include the best fitness.",
+                "share",
+            ),
+            "lost": Figure(
+                "Genotypes lost",
+                1 - ratio(self.rows, self.rounds * len(known)),
+                f"The share of the genotypes that are missing from the {picked}.",
+                "share",
+            ),
+        }
+        if subject.role == "replacement":
+            figures["children"] = Figure(
+                "New survivors",
+                float(shares[len(self.rig.sample.parents) :].sum()),
+                "The share of survivors whose genotype no parent had.",
+                "share",
+            )
+        half = np.flatnonzero(self.takeover.y >= 0.5)
+        figures["takeover"] = Figure(
+            "Generations to half",
+            float(half[0]) if len(half) else np.nan,
+            "When the takeover curve first reaches one half.",
+        )
+        return Measurements(self.trials, figures, {"shares": chart, "takeover": self.takeover})
+
+    @cached_property
+    def takeover(self) -> Chart:
+        return takeover_chart(self.rig)

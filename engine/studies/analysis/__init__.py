@@ -1,0 +1,1 @@
+"""Intervals, tests and tables of a study's results."""

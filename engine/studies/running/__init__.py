@@ -1,0 +1,1 @@
+"""Making a study's runs. `runner` hands the tasks of a `schedule` to `workers`."""

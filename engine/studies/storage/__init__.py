@@ -1,0 +1,1 @@
+"""A study's output folder, and the results that it holds."""
