@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.structs import Ints
-from engine.simulation.old_and_new import Comparison
-from engine.simulation.playback.event import StageName
+from engine.core.trace import Stage
+from engine.simulation.playback.old_and_new import Comparison
 from engine.simulation.state import Rows
 from muga_gui import theme
 from muga_gui.widgets.genes import averaged, paint_genotypes
@@ -30,10 +30,10 @@ _HEADINGS = ("Row", "Old code", "Copies", "Fitness", "New code", "Copies", "Fitn
 _GENOTYPES = (1, 4)
 _ROOT = QModelIndex()
 _WITH_COPIES = (
-    StageName.EVALUATION,
-    StageName.REPLACEMENT,
-    StageName.RESCALING,
-    StageName.EXTINCTION,
+    Stage.EVALUATION,
+    Stage.REPLACEMENT,
+    Stage.RESCALING,
+    Stage.EXTINCTION,
 )
 
 
@@ -44,7 +44,7 @@ class _Model(QAbstractTableModel):
         self._sides: list[Rows | None] = []
         self._lines = np.zeros(0, int)
 
-    def show(self, comparison: Comparison, stage: StageName, only_differing: bool) -> None:
+    def show(self, comparison: Comparison, stage: Stage, only_differing: bool) -> None:
         self.beginResetModel()
         self.comparison, differing = comparison, comparison.differing[stage]
         self._sides = [version.tables.get(stage) for version in (comparison.old, comparison.new)]
@@ -160,7 +160,7 @@ class ComparisonView(QWidget):
             self.stages.removeTab(0)
         for stage, differing in comparison.differing.items():
             count = f" ({differing.sum():,})" if comparison.is_complete and differing.any() else ""
-            place = self.stages.addTab(f"{stage.capitalize()}{count}")
+            place = self.stages.addTab(f"{stage.name.capitalize()}{count}")
             self.stages.setTabToolTip(place, f"The rows after {stage}, and how many of them differ")
             if stage == comparison.first_difference:
                 self.stages.setCurrentIndex(place)

@@ -14,7 +14,7 @@ from engine.plugins.components import Plugin
 from engine.plugins.interrupting import interrupt
 from engine.plugins.loading import load_plugin, plugins, plugins_in, unload_plugin
 from engine.plugins.source import Source
-from engine.simulation.old_and_new import Comparison, compare
+from engine.simulation.playback.old_and_new import Comparison, compare
 from engine.simulation.reloading import can_continue, successors, with_code, with_current_code
 from engine.simulation.setup import Setup
 from muga_gui.experiment import Experiment

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 import engine
+from engine.core.trace import Stage
 from engine.simulation.playback import Playback
 from muga_gui.widgets.event_view import EventView
 from tests.setups import small
@@ -119,7 +120,7 @@ def test_play_goes_on_until_a_stop_rule_is_met(window, steps, qtbot, settle):
 
 def test_clicks_on_the_pipeline_a_table_and_the_list(steps, qtbot):
     left, events = Qt.MouseButton.LeftButton, steps.event_list
-    qtbot.mouseClick(steps.pipeline.buttons["replacement"], left)
+    qtbot.mouseClick(steps.pipeline.buttons[Stage.REPLACEMENT], left)
     assert steps.stepper.playback.event.title == "Replacement"
     qtbot.mouseDClick(steps.tables[0].viewport(), left, pos=QPoint(60, 50))
     parent = steps.stepper.playback.scene.parents[0]

@@ -30,9 +30,9 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Print every event of one generation, with its numbers."""
+    from engine.core.trace import Stage
     from engine.simulation.loading import load
     from engine.simulation.playback import report
-    from engine.simulation.playback.event import StageName
     from engine.simulation.playback.handout import write_handout
     from engine.simulation.playback.tracing import check_traceable, next_generation
     from engine.simulation.schema import Schema
@@ -43,8 +43,9 @@ def command(
             f"--generation must be from 1 to {MAX_COUNT:,}, not {generation}. Generation 0 is the "
             "first population, and no events lead to it."
         )
-    if stage is not None and stage not in list(StageName):
-        hint = suggestion(stage, map(str, StageName))
+    stages = {str(each): each for each in Stage}
+    if stage is not None and stage not in stages:
+        hint = suggestion(stage, stages)
         raise InputError(f"--stage: there is no stage called {stage!r}. {hint}")
     options.check_writable(html)
     options.use_plugins(plugins)
@@ -63,7 +64,7 @@ def command(
         playback = next_generation(timeline)
     if html:
         write_handout(playback, html)
-    events = playback.matching(StageName(stage) if stage else None, schema)
+    events = playback.matching(stages[stage] if stage else None, schema)
     if as_json:
         output.print_json(report.as_data(playback, events))
     else:

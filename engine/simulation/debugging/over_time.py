@@ -10,10 +10,10 @@ from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.reals import Reals
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.trace import Stage
 from engine.simulation.branches import Branch, Past
 from engine.simulation.debugging.births import MAX_ROWS, Cause, Making, Progress
 from engine.simulation.playback import Playback
-from engine.simulation.playback.event import StageName
 from engine.simulation.playback.tables import Place
 from engine.simulation.playback.tracing import check_traceable
 from engine.simulation.schema import Schema
@@ -148,7 +148,7 @@ def outcomes(
 
 def count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
     """The children of one generation, by maker and outcome. Rejected ones do not count."""
-    phase = next(phase for phase in playback.phases if phase.stage == StageName.EVALUATION)
+    phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
     playback.seek(phase.events[-1].index)
     scores = {row.genes.tobytes(): row.score for row in playback.table(playback.scene.offspring)}
     seen = {parent.genes.tobytes() for parent in playback.scene.parents}

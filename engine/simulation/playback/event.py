@@ -1,26 +1,12 @@
 """What all events share. Their words and figures are made only when someone asks for them."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 from typing import Any, ClassVar
 
+from engine.core.trace import Stage
 from engine.simulation.playback.figures import Figure
 from engine.simulation.playback.scene import Scene
 from engine.simulation.playback.tables import Entry, Place
-
-
-class StageName(StrEnum):
-    """The parents, then each stage of the loop."""
-
-    PARENTS = auto()
-    SELECTION = auto()
-    CROSSOVER = auto()
-    MUTATION = auto()
-    REPAIR = auto()
-    EVALUATION = auto()
-    REPLACEMENT = auto()
-    RESCALING = auto()
-    EXTINCTION = auto()
 
 
 @dataclass(eq=False)
@@ -28,7 +14,7 @@ class Phase:
     """One pass through a stage. Breeding passes again if children were rejected."""
 
     scene: Scene
-    stage: StageName
+    stage: Stage
     round: int = 1
     newborn: int = 0
     """The first row of the children that this round breeds."""
@@ -40,7 +26,7 @@ class Phase:
     @property
     def only_rejects(self) -> bool:
         """Whether it is the repair stage of a problem that discards children instead."""
-        return self.stage == StageName.REPAIR and not self.scene.problem.repair
+        return self.stage == Stage.REPAIR and not self.scene.problem.repair
 
     @property
     def title(self) -> str:
@@ -58,8 +44,9 @@ class Event:
     kind: ClassVar[str]
 
     @property
-    def stage(self) -> StageName:
-        return self.phase.stage
+    def stage(self) -> str:
+        """The name of its stage."""
+        return str(self.phase.stage)
 
     @property
     def scene(self) -> Scene:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.simulation.playback.event import Event, Phase, StageName
+from engine.core.trace import Stage
+from engine.simulation.playback.event import Event, Phase
 from engine.simulation.playback.figures import Strip
 from engine.simulation.playback.reading import Reader
 from engine.simulation.playback.scene import Scene
@@ -86,7 +87,7 @@ class Playback:
         marks = maker.marks(entry) if maker.phase is phase else {}
         return self.scene.strip(entry, **marks, **cells)
 
-    def matching(self, stage: StageName | None = None, schema: Schema | None = None) -> list[Event]:
+    def matching(self, stage: Stage | None = None, schema: Schema | None = None) -> list[Event]:
         """The events of a stage that concern a genotype, or any that fits a schema."""
         phases = [phase for phase in self.phases if stage in (None, phase.stage)]
         events = [event for phase in phases for event in phase.events]

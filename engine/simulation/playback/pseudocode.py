@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.simulation.playback.event import Phase, StageName
+from engine.core.trace import Stage
+from engine.simulation.playback.event import Phase
 
 
 class CodeLine(NamedTuple):
@@ -13,15 +14,15 @@ class CodeLine(NamedTuple):
 
 
 HEADINGS = {
-    StageName.PARENTS: "parents ← the population",
-    StageName.SELECTION: "pool ← select(parents)",
-    StageName.CROSSOVER: "children ← cross(pool)",
-    StageName.MUTATION: "mutate(children)",
-    StageName.REPAIR: "repair or reject(children)",
-    StageName.EVALUATION: "offspring ← evaluate(children)",
-    StageName.REPLACEMENT: "survivors ← replace(parents, offspring)",
-    StageName.RESCALING: "rescale(survivors)",
-    StageName.EXTINCTION: "if the trigger fires: extinction",
+    Stage.PARENTS: "parents ← the population",
+    Stage.SELECTION: "pool ← select(parents)",
+    Stage.CROSSOVER: "children ← cross(pool)",
+    Stage.MUTATION: "mutate(children)",
+    Stage.REPAIR: "repair or reject(children)",
+    Stage.EVALUATION: "offspring ← evaluate(children)",
+    Stage.REPLACEMENT: "survivors ← replace(parents, offspring)",
+    Stage.RESCALING: "rescale(survivors)",
+    Stage.EXTINCTION: "if the trigger fires: extinction",
 }
 
 
@@ -32,7 +33,8 @@ def body(phase: Phase) -> list[CodeLine]:
     """
     scene, setup = phase.scene, phase.scene.setup
     seen = {key for event in phase.events for key in event.lines}
-    name = scene.operator(phase.stage) if phase.stage in setup.components else ""
+    role = str(phase.stage)
+    name = scene.operator(role) if role in setup.components else ""
     chance, factor = setup["crossover"].get("probability"), setup["rescaling"].get("factor")
 
     def when(condition: object, *lines: tuple[int, str] | tuple[int, str, str]) -> list[CodeLine]:
@@ -47,7 +49,7 @@ def body(phase: Phase) -> list[CodeLine]:
 
     dropping = when("drop" in seen, (1, "drop the rows with no copies", "drop"))
     match phase.stage:
-        case StageName.SELECTION:
+        case Stage.SELECTION:
             return [
                 CodeLine(1, "for each place in the pool:"),
                 *when("choice" in seen, (2, f"pick a row ({name})", "choice")),
@@ -58,19 +60,19 @@ def body(phase: Phase) -> list[CodeLine]:
                     (2, "the winner joins the pool", "tournament"),
                 ),
             ]
-        case StageName.CROSSOVER:
+        case Stage.CROSSOVER:
             return [
                 CodeLine(1, "for each pair in the pool:"),
                 CodeLine(2, f"with probability {chance}: cross ({name})", "cross"),
                 CodeLine(2, "otherwise: copy the pair", "copy"),
             ]
-        case StageName.MUTATION:
+        case Stage.MUTATION:
             return [
                 CodeLine(1, "for each child:"),
                 CodeLine(2, f"change it at random ({name})", "mutation"),
                 CodeLine(2, "if changed: forget its fitness", "mutation"),
             ]
-        case StageName.REPAIR:
+        case Stage.REPAIR:
             return [
                 CodeLine(1, "for each new child:"),
                 *when(scene.problem.repair, (2, "repair it", "repair")),
@@ -79,7 +81,7 @@ def body(phase: Phase) -> list[CodeLine]:
                 *when(scene.problem.rejecting, (1, "while places are empty: breed again")),
                 *when("copy" in seen, (1, "in the end, copy parents", "copy")),
             ]
-        case StageName.EVALUATION:
+        case Stage.EVALUATION:
             return [
                 *when(scene.merging, (1, "insert each child in the offspring:", "insert")),
                 *inserting(True, 2),
@@ -87,7 +89,7 @@ def body(phase: Phase) -> list[CodeLine]:
                 CodeLine(2, "fitness known: keep it", "saved"),
                 CodeLine(2, "not known: call the fitness function", "evaluation"),
             ]
-        case StageName.REPLACEMENT:
+        case Stage.REPLACEMENT:
             size, duelling = setup["population.size"], "duel" in seen
             return [
                 *when(
@@ -106,10 +108,10 @@ def body(phase: Phase) -> list[CodeLine]:
                 *when("absorption" in seen, (1, "join neighbours, to fit", "absorption")),
                 *dropping,
             ]
-        case StageName.RESCALING:
+        case Stage.RESCALING:
             rule = f"copies ÷ {factor}, rounded up" if factor else f"new copies ({name})"
             return when(name != "none", (1, "for each row:"), (2, f"copies ← {rule}", "copies"))
-        case StageName.EXTINCTION:
+        case Stage.EXTINCTION:
             return [
                 CodeLine(1, "decide how many rows die", "extinction"),
                 CodeLine(1, "archive the best rows", "archive"),

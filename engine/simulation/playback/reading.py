@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from engine.core.structs import Ints
 from engine.core.trace import Note, Stage, Table
-from engine.simulation.playback.event import Event, Phase, StageName
+from engine.simulation.playback.event import Event, Phase
 from engine.simulation.playback.events.beginnings import Opening, StageStart
 from engine.simulation.playback.events.crossover import Copying, Mating
 from engine.simulation.playback.events.evaluation import Evaluation, Gathering, Saving
@@ -41,23 +41,23 @@ class Reader:
     def __init__(self, recording: Recording, scene: Scene, tables: Tables) -> None:
         self._scene, self._tables, self._notes = scene, tables, Notes(recording, tables)
         self._evaluations = recording.before.counters["evaluations"]
-        self._rounds: Counter[StageName] = Counter()
+        self._rounds: Counter[Stage] = Counter()
         self._unmated: defaultdict[int, deque[Entry]] = defaultdict(deque)
         self._newborn = 0
         self._recalled: set[int] = set()
         self._offspring: dict[bytes, Entry] = {}
         self.events: list[Event] = []
         self.phases: list[Phase] = []
-        self._begin(StageName.PARENTS)
+        self._begin(Stage.PARENTS)
         while self._notes:
             event = _READERS.get(self._notes.next.note, Reader._skip)(self)
             if event:
                 self._add(event)
         # A trigger that does not fire leaves no note.
-        whole = {StageName.SELECTION, StageName.REPLACEMENT} <= set(self._rounds)
-        if whole and StageName.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds):
+        whole = {Stage.SELECTION, Stage.REPLACEMENT} <= set(self._rounds)
+        if whole and Stage.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds):
             self._end()
-            self._begin(StageName.EXTINCTION)
+            self._begin(Stage.EXTINCTION)
         self._end(whole)
 
     def _add(self, event: Event) -> None:
@@ -69,22 +69,22 @@ class Reader:
     def _stage_tables(self) -> dict[Place, list[Entry]]:
         return {panel.place: self._tables[panel.place] for panel in panels_of(self._phase)}
 
-    def _begin(self, stage: StageName) -> None:
+    def _begin(self, stage: Stage) -> None:
         self._rounds[stage] += 1
-        if stage == StageName.SELECTION:
+        if stage == Stage.SELECTION:
             self._tables.clear(Place.POOL)
             self._unmated.clear()
             self._newborn = self._tables.size(Place.CHILDREN)
-        elif stage in (StageName.RESCALING, StageName.EXTINCTION):
+        elif stage in (Stage.RESCALING, Stage.EXTINCTION):
             self._notes.promote()
         self._phase = Phase(self._scene, stage, self._rounds[stage], self._newborn)
         self._phase.at_start = self._stage_tables()
         self.phases.append(self._phase)
-        self._add((Opening if stage == StageName.PARENTS else StageStart)(self._phase))
+        self._add((Opening if stage == Stage.PARENTS else StageStart)(self._phase))
 
     def _end(self, is_last: bool = False) -> None:
         self._phase.at_end = self._stage_tables()
-        if self._phase.stage != StageName.PARENTS:
+        if self._phase.stage != Stage.PARENTS:
             self._add(StageEnd(self._phase, is_last))
 
     def _skip(self) -> None:
@@ -92,7 +92,7 @@ class Reader:
 
     def _stage(self) -> None:
         self._end()
-        self._begin(StageName[Stage(self._notes.take()[0]).name])
+        self._begin(Stage(self._notes.take()[0]))
 
     def _promote(self) -> None:
         self._notes.take()
@@ -161,7 +161,7 @@ class Reader:
         if notes.next.note != Note.REWRITE:
             return None
         after = notes.write()
-        kind = Repair if self._phase.stage == StageName.REPAIR else Mutation
+        kind = Repair if self._phase.stage == Stage.REPAIR else Mutation
         return kind(self._phase, after.sources[0], after, clone)
 
     def _victim(self, table: int, row: int) -> Entry:

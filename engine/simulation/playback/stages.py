@@ -2,20 +2,21 @@
 
 from typing import NamedTuple
 
-from engine.simulation.playback.event import Phase, StageName
+from engine.core.trace import Stage
+from engine.simulation.playback.event import Phase
 from engine.simulation.playback.tables import Place
 from engine.simulation.setup import Setup
 
 PRODUCTS = {
-    StageName.PARENTS: "Parents",
-    StageName.SELECTION: "Mating pool",
-    StageName.CROSSOVER: "Crossed",
-    StageName.MUTATION: "Mutated",
-    StageName.REPAIR: "Repaired",
-    StageName.EVALUATION: "Evaluated",
-    StageName.REPLACEMENT: "Survivors",
-    StageName.RESCALING: "Rescaled",
-    StageName.EXTINCTION: "Extinction",
+    Stage.PARENTS: "Parents",
+    Stage.SELECTION: "Mating pool",
+    Stage.CROSSOVER: "Crossed",
+    Stage.MUTATION: "Mutated",
+    Stage.REPAIR: "Repaired",
+    Stage.EVALUATION: "Evaluated",
+    Stage.REPLACEMENT: "Survivors",
+    Stage.RESCALING: "Rescaled",
+    Stage.EXTINCTION: "Extinction",
 }
 """What each stage makes."""
 
@@ -24,14 +25,14 @@ def product_of(phase: Phase) -> str:
     return "Feasible" if phase.only_rejects else PRODUCTS[phase.stage]
 
 
-def stages_of(setup: Setup) -> list[StageName]:
+def stages_of(setup: Setup) -> list[Stage]:
     """The stages that a generation of this setup goes through."""
     optional = {
-        StageName.REPAIR: bool(setup.problem.repair or setup.problem.rejecting),
-        StageName.RESCALING: setup["population.kind"] == "multiset",
-        StageName.EXTINCTION: setup["extinction.name"] != "none",
+        Stage.REPAIR: bool(setup.problem.repair or setup.problem.rejecting),
+        Stage.RESCALING: setup["population.kind"] == "multiset",
+        Stage.EXTINCTION: setup["extinction.name"] != "none",
     }
-    return [stage for stage in StageName if optional.get(stage, True)]
+    return [stage for stage in Stage if optional.get(stage, True)]
 
 
 class Panel(NamedTuple):
@@ -50,18 +51,18 @@ def panels_of(phase: Phase) -> list[Panel]:
     offspring = Panel("Offspring", phase.scene.offspring)
     newborn = Panel("Children", children, frozen=True)
     return {
-        StageName.PARENTS: [parents],
-        StageName.SELECTION: [parents, pool],
-        StageName.CROSSOVER: [pool, Panel("Children", children)],
-        StageName.MUTATION: [newborn, Panel("Mutated children", children)],
-        StageName.REPAIR: [newborn, Panel(f"{product_of(phase)} children", children)],
-        StageName.EVALUATION: [newborn, offspring],
-        StageName.REPLACEMENT: [parents, offspring, Panel("Survivors", survivors)],
-        StageName.RESCALING: [
+        Stage.PARENTS: [parents],
+        Stage.SELECTION: [parents, pool],
+        Stage.CROSSOVER: [pool, Panel("Children", children)],
+        Stage.MUTATION: [newborn, Panel("Mutated children", children)],
+        Stage.REPAIR: [newborn, Panel(f"{product_of(phase)} children", children)],
+        Stage.EVALUATION: [newborn, offspring],
+        Stage.REPLACEMENT: [parents, offspring, Panel("Survivors", survivors)],
+        Stage.RESCALING: [
             Panel("Survivors", survivors, frozen=True),
             Panel("Rescaled", survivors),
         ],
-        StageName.EXTINCTION: [
+        Stage.EXTINCTION: [
             Panel("Before", survivors, frozen=True),
             Panel("Archive", Place.ARCHIVE),
             Panel("After", survivors),

@@ -8,6 +8,8 @@ from engine.simulation.timeline import Timeline
 
 MAX_TRACED_ROWS = 200_000
 """Parents and children together."""
+MAX_INTERACTIVE_ROWS = 20_000
+"""The same where someone waits at the window for each generation."""
 MAX_TRACED_BYTES = 128 << 20
 """Their genes. A recording holds each genotype several times."""
 

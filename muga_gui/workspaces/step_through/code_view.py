@@ -28,13 +28,13 @@ class CodeView(QWidget):
         if phase is not self._phase:
             self._phase, self.lines = phase, []
             for stage in stages_of(phase.scene.setup) if phase else ():
-                self.lines.append(CodeLine(0, HEADINGS[stage], stage))
+                self.lines.append(CodeLine(0, HEADINGS[stage]))
                 self.lines += body(phase) if phase and stage == phase.stage else []
         self.lit = []
         if playback and phase:
             keys = playback.event.lines
-            self.lit = [line for line in self.lines if line.depth and line.key in keys]
-            self.lit = self.lit or [CodeLine(0, HEADINGS[phase.stage], phase.stage)]
+            self.lit = [line for line in self.lines if line.key in keys]
+            self.lit = self.lit or [CodeLine(0, HEADINGS[phase.stage])]
         self.setAccessibleDescription("; ".join(line.text for line in self.lit))
         self.update()
 
@@ -50,7 +50,9 @@ class CodeView(QWidget):
         with QPainter(self) as painter:
             for number, line in enumerate(self.lines):
                 band = QRectF(0, number * height, self.width(), height)
-                present = line.depth > 0 or (self._phase and line.key == self._phase.stage)
+                present = line.depth > 0 or (
+                    self._phase and line.text == HEADINGS[self._phase.stage]
+                )
                 if line in self.lit:
                     painter.fillRect(band, theme.tint(colours.changed, 0.3))
                     painter.fillRect(QRectF(0, band.top(), 3, height), QColor(colours.changed))

@@ -16,8 +16,9 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from engine.core.errors import InputError
+from engine.core.trace import Stage
 from engine.simulation.playback import Playback
-from engine.simulation.playback.event import Event, StageName
+from engine.simulation.playback.event import Event
 from engine.simulation.playback.events.beginnings import Opening, StageStart
 from engine.simulation.playback.stages import stages_of
 from engine.simulation.schema import ANY, Schema
@@ -114,7 +115,8 @@ class EventList(QWidget):
         if playback:
             with QSignalBlocker(self.stage), QSignalBlocker(self.genotype):
                 chosen = self.stage.currentText()
-                self.stage.offer(dict.fromkeys([_ALL, *stages_of(playback.scene.setup)[1:]], ""))
+                stages = map(str, stages_of(playback.scene.setup)[1:])
+                self.stage.offer(dict.fromkeys([_ALL, *stages], ""))
                 self.stage.setCurrentText(chosen)
                 if old and old.scene.encoding != playback.scene.encoding:
                     self.genotype.clear()
@@ -131,9 +133,7 @@ class EventList(QWidget):
         if self._playback:
             try:
                 schema = self._schema(self._playback)
-                events = self._playback.matching(
-                    None if stage == _ALL else StageName(stage), schema
-                )
+                events = self._playback.matching(Stage.__members__.get(stage.upper()), schema)
                 remark = "" if events else "No event of this generation fits."
             except InputError as error:
                 remark = str(error)

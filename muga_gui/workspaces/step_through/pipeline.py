@@ -4,18 +4,18 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
+from engine.core.trace import Stage
 from engine.simulation.playback import Playback
-from engine.simulation.playback.event import StageName
 from engine.simulation.playback.stages import PRODUCTS, product_of, stages_of
 from muga_gui import theme
 from muga_gui.widgets.strips import sized, write
 
 
 class _Chevron(QAbstractButton):
-    def __init__(self, stage: StageName) -> None:
+    def __init__(self, stage: Stage) -> None:
         super().__init__()
         self.setText(PRODUCTS[stage])
-        self.setToolTip(f"Go to the {'start' if stage == StageName.PARENTS else stage}")
+        self.setToolTip(f"Go to the {'start' if stage == Stage.PARENTS else stage}")
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -69,8 +69,8 @@ class Pipeline(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.buttons = {stage: _Chevron(stage) for stage in StageName}
-        self._starts: dict[StageName, int] = {}
+        self.buttons = {stage: _Chevron(stage) for stage in Stage}
+        self._starts: dict[Stage, int] = {}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -97,11 +97,11 @@ class Pipeline(QWidget):
                 button.caption = phase.title.lower()
                 button.setText(product_of(phase))
         self.buttons[present.stage].setChecked(True)
-        self.buttons[StageName.PARENTS].caption = f"generation {playback.generation - 1:,}"
-        self.buttons[StageName.EXTINCTION].caption = playback.scene.operator("extinction")
+        self.buttons[Stage.PARENTS].caption = f"generation {playback.generation - 1:,}"
+        self.buttons[Stage.EXTINCTION].caption = playback.scene.operator("extinction")
         for stage, button in self.buttons.items():
             button.setVisible(stage in stages)
 
-    def _pick(self, stage: StageName) -> None:
+    def _pick(self, stage: Stage) -> None:
         if stage in self._starts:
             self.picked.emit(self._starts[stage])

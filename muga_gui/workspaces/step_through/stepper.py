@@ -8,13 +8,15 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from engine.core.errors import InputError, RunError
 from engine.simulation.playback import Playback
-from engine.simulation.playback.tracing import check_traceable, next_generation
+from engine.simulation.playback.tracing import (
+    MAX_INTERACTIVE_ROWS,
+    check_traceable,
+    next_generation,
+)
 from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
 from muga_gui.session import Session
 
-MAX_ROWS = 20_000
-"""Parents and children together. Beyond this a step would hold up the window."""
 LAST = -1
 _RUNNING = "The run is evolving. Pause it, or take a step, to follow a generation event by event."
 
@@ -102,7 +104,7 @@ class Stepper(QObject):
     ) -> None:
         def work(run: Experiment) -> Playback:
             prepare(run)
-            check_traceable(run.timeline.setup, MAX_ROWS)
+            check_traceable(run.timeline.setup, MAX_INTERACTIVE_ROWS)
             return next_generation(run.timeline)
 
         self._waiting = True

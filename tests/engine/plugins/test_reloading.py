@@ -1,7 +1,8 @@
 import pytest
 
 import engine
-from engine.simulation.old_and_new import compare
+from engine.core.trace import Stage
+from engine.simulation.playback.old_and_new import compare
 from engine.simulation.reloading import can_continue, with_current_code
 from engine.simulation.timeline import Timeline
 from tests.plugin_setups import setup_with
@@ -78,8 +79,8 @@ def test_another_encoding_is_another_run(plugin, timeline):
     ("old", "new", "stage", "verdict"),
     [
         ("    return genes\n", "    rng.random(9)\n    return genes\n", None, "exactly the same"),
-        ("length=1", "length=2", "mutation", "first differ after mutation"),
-        ("genes.sum()", "genes.sum() + 1", "evaluation", "first differ after evaluation"),
+        ("length=1", "length=2", Stage.MUTATION, "first differ after mutation"),
+        ("genes.sum()", "genes.sum() + 1", Stage.EVALUATION, "first differ after evaluation"),
         ("return genes\n", "return 1 / 0\n", None, "new code fails in generation 7"),
     ],
 )
@@ -90,4 +91,4 @@ def test_old_and_new_code_differ_only_where_the_code_does(
     state = timeline.simulation.checkpoint()
     comparison = compare(timeline.setup, with_current_code(timeline.setup), state)
     assert comparison.first_difference == stage and verdict in comparison.verdict
-    assert comparison.old.tables["rescaling"] == timeline.trace().after.population
+    assert comparison.old.tables[Stage.RESCALING] == timeline.trace().after.population

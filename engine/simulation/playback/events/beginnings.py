@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from engine.core.trace import Stage
 from engine.simulation import wording
-from engine.simulation.playback.event import Event, StageName
+from engine.simulation.playback.event import Event
 from engine.simulation.playback.figures import Figure, Tally
 
 
@@ -61,28 +62,28 @@ class StageStart(Event):
         return self.scene.figure(tallies=tallies)
 
     def _purpose(self) -> str:
-        scene = self.scene
-        if self.stage == StageName.SELECTION and self.phase.round > 1:
+        scene, stage = self.scene, self.phase.stage
+        if stage == Stage.SELECTION and self.phase.round > 1:
             return "Rejected children left empty places, so more parents are selected."
-        if self.stage == StageName.REPAIR and scene.problem.rejecting:
+        if stage == Stage.REPAIR and scene.problem.rejecting:
             return "Each new child is checked against the constraints, and rejected if it fails."
-        if self.stage == StageName.REPAIR and not scene.problem.violation:
+        if stage == Stage.REPAIR and not scene.problem.violation:
             return "Repair improves each new child, as by a local search."
-        if self.stage == StageName.EVALUATION and scene.merging:
+        if stage == Stage.EVALUATION and scene.merging:
             return (
                 "The children are inserted in a multiset, the offspring. Equal children share a "
                 "row, and so they share one evaluation."
             )
         return {
-            StageName.SELECTION: "Selection fills the mating pool with parents.",
-            StageName.CROSSOVER: "Crossover turns pairs from the mating pool into children.",
-            StageName.MUTATION: "Mutation makes random changes to the children.",
-            StageName.REPAIR: "Repair makes each new child satisfy the constraints.",
-            StageName.EVALUATION: "Each child whose fitness is not known is evaluated.",
-            StageName.REPLACEMENT: "Replacement decides which parents and children survive.",
-            StageName.RESCALING: "Rescaling cuts the copies back, so that no row takes over.",
-            StageName.EXTINCTION: "An extinction clears the way for new genotypes.",
-        }[self.stage]
+            Stage.SELECTION: "Selection fills the mating pool with parents.",
+            Stage.CROSSOVER: "Crossover turns pairs from the mating pool into children.",
+            Stage.MUTATION: "Mutation makes random changes to the children.",
+            Stage.REPAIR: "Repair makes each new child satisfy the constraints.",
+            Stage.EVALUATION: "Each child whose fitness is not known is evaluated.",
+            Stage.REPLACEMENT: "Replacement decides which parents and children survive.",
+            Stage.RESCALING: "Rescaling cuts the copies back, so that no row takes over.",
+            Stage.EXTINCTION: "An extinction clears the way for new genotypes.",
+        }[stage]
 
 
 def _setting(value: object) -> str:

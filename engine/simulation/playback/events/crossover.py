@@ -9,7 +9,8 @@ import numpy as np
 from engine.core.encodings.permutation import Permutation
 from engine.core.encodings.tour import Tour
 from engine.core.structs import Ints
-from engine.simulation.playback.event import Event, StageName
+from engine.core.trace import Stage
+from engine.simulation.playback.event import Event
 from engine.simulation.playback.figures import Donor, Figure, Strip, Verdict
 from engine.simulation.playback.inheritance import donors_of, shared_edges
 from engine.simulation.playback.tables import Entry
@@ -145,9 +146,9 @@ class Copying(Event):
     @property
     def text(self) -> str:
         cause = {
-            StageName.CROSSOVER: " It has no mate.",
-            StageName.REPAIR: " Too few children were feasible.",
-        }.get(self.stage, "")
+            Stage.CROSSOVER: " It has no mate.",
+            Stage.REPAIR: " Too few children were feasible.",
+        }.get(self.phase.stage, "")
         return (
             f"{self.scene.name(self.parent)} passes unchanged to the children as "
             f"{self.child.label}.{cause}"

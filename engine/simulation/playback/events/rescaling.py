@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from engine.core.trace import Stage
 from engine.simulation import wording
-from engine.simulation.playback.event import Event, StageName
+from engine.simulation.playback.event import Event
 from engine.simulation.playback.figures import Figure
 from engine.simulation.playback.tables import Entry
 from engine.simulation.wording import change, noun_for
@@ -43,7 +44,7 @@ class Recount(Event):
     def _division(self) -> str:
         """The sum, where the operator has a factor that accounts for the result."""
         factor, old = self.scene.setup["rescaling"].get("factor"), self.before.copies
-        if self.stage != StageName.RESCALING or not isinstance(factor, float) or factor <= 0:
+        if self.phase.stage != Stage.RESCALING or not isinstance(factor, float) or factor <= 0:
             return ""
         exact = round(old / factor, 9)
         if math.ceil(exact) != self.after.copies:

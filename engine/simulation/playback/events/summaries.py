@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from engine.core.trace import Stage
 from engine.simulation import wording
-from engine.simulation.playback.event import Event, Phase, StageName
+from engine.simulation.playback.event import Event, Phase
 from engine.simulation.playback.events.crossover import Mating
 from engine.simulation.playback.events.evaluation import Evaluation
 from engine.simulation.playback.events.extinction import Killing, Newcomer
@@ -35,11 +36,11 @@ class StageEnd(Event):
     @property
     def text(self) -> str:
         outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
-        return _SUMMARIES[self.stage](self.phase).text + outlook * self.is_last
+        return _SUMMARIES[self.phase.stage](self.phase).text + outlook * self.is_last
 
     @property
     def figure(self) -> Figure:
-        return self.scene.figure(tallies=_SUMMARIES[self.stage](self.phase).tallies)
+        return self.scene.figure(tallies=_SUMMARIES[self.phase.stage](self.phase).tallies)
 
 
 def _how_many(phase: Phase, kind: type[Event]) -> int:
@@ -88,7 +89,7 @@ def _alteration(phase: Phase) -> Summary:
     children = max(len(tables[Place.CHILDREN]) for tables in (phase.at_start, phase.at_end))
     children, noun = children - phase.newborn, phase.scene.gene_noun
     out_of = f"of the {count(children, 'child', 'children')}"
-    if phase.stage == StageName.REPAIR and phase.scene.problem.rejecting:
+    if phase.stage == Stage.REPAIR and phase.scene.problem.rejecting:
         rejected = _how_many(phase, Rejection)
         return Summary(
             f"The check rejected {rejected:,} {out_of}.",
@@ -97,7 +98,8 @@ def _alteration(phase: Phase) -> Summary:
     changes = [int(e.changed.sum()) for e in phase.events if isinstance(e, Mutation)]
     changed = sum(map(bool, changes))
     return Summary(
-        f"{phase.stage.capitalize()} changed {count(sum(changes), noun)}, in {changed:,} {out_of}.",
+        f"{phase.stage.name.capitalize()} changed {count(sum(changes), noun)}, "
+        f"in {changed:,} {out_of}.",
         [
             Tally.of(sum(changes), f"{noun} changed", f"{noun}s changed"),
             Tally(f"{changed:,} of {children:,}", "children changed"),
@@ -165,12 +167,12 @@ def _extinction(phase: Phase) -> Summary:
 
 
 _SUMMARIES = {
-    StageName.SELECTION: _selection,
-    StageName.CROSSOVER: _crossover,
-    StageName.MUTATION: _alteration,
-    StageName.REPAIR: _alteration,
-    StageName.EVALUATION: _evaluation,
-    StageName.REPLACEMENT: _replacement,
-    StageName.RESCALING: _rescaling,
-    StageName.EXTINCTION: _extinction,
+    Stage.SELECTION: _selection,
+    Stage.CROSSOVER: _crossover,
+    Stage.MUTATION: _alteration,
+    Stage.REPAIR: _alteration,
+    Stage.EVALUATION: _evaluation,
+    Stage.REPLACEMENT: _replacement,
+    Stage.RESCALING: _rescaling,
+    Stage.EXTINCTION: _extinction,
 }

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import engine
+from engine.core.trace import Stage
 from engine.simulation import wording
 from engine.simulation.playback import Playback, pseudocode
-from engine.simulation.playback.event import StageName
 from engine.simulation.playback.figures import Donor
 from engine.simulation.playback.inheritance import donors_of
 from engine.simulation.playback.tables import Place
@@ -101,7 +101,7 @@ def test_each_row_of_the_offspring_is_evaluated_or_saved_once(kind, reuse):
     playbacks = played(overrides={"evaluation.reuse": reuse, "population.kind": kind})
     for playback in playbacks:
         told = [e.entry.row for e in playback.events if e.kind in ("evaluation", "saved")]
-        (phase,) = [phase for phase in playback.phases if phase.stage == "evaluation"]
+        (phase,) = [phase for phase in playback.phases if phase.stage == Stage.EVALUATION]
         assert sorted(told) == list(range(len(phase.at_end[playback.scene.offspring])))
         children, made, saved = (int(tally.value) for tally in phase.events[-1].figure.tallies)
         assert children == made + saved == 8
@@ -184,7 +184,7 @@ def test_close_numbers_get_the_digits_that_tell_them_apart():
 
 def test_filters_keep_the_events_of_a_stage_and_a_schema():
     playback = played(generations=1)[0]
-    found = playback.matching(StageName.REPLACEMENT, Schema.parse("11*", playback.scene.encoding))
+    found = playback.matching(Stage.REPLACEMENT, Schema.parse("11*", playback.scene.encoding))
     duels = events("duel", [playback])
     assert found == [e for e in duels if any(bits(entry)[:2] == "11" for entry in e.entries)]
     assert 0 < len(found) < len(duels)

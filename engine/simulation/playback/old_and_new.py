@@ -7,23 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.errors import InputError
+from engine.core.trace import Stage
 from engine.plugins.errors import Failure, PluginError
-from engine.simulation.playback.event import StageName
 from engine.simulation.playback.player import Playback
 from engine.simulation.playback.stages import panels_of
 from engine.simulation.playback.tables import rows_of
+from engine.simulation.playback.tracing import MAX_INTERACTIVE_ROWS
 from engine.simulation.reloading import has_new_fitness
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Checkpoint, Rows
 
-MAX_COMPARED_ROWS = 20_000
-
 
 @dataclass(frozen=True, eq=False)
 class Version:
     setup: Setup
-    tables: dict[StageName, Rows]
+    tables: dict[Stage, Rows]
     """What each stage made. Empty if the generation failed."""
     failure: Failure | None = None
 
@@ -36,10 +35,10 @@ class Comparison:
     new: Version
 
     @cached_property
-    def differing(self) -> dict[StageName, NDArray[np.bool_]]:
+    def differing(self) -> dict[Stage, NDArray[np.bool_]]:
         """For each stage, whether each row differs in genes, copies or fitness, or is missing."""
         old, new = self.old.tables, self.new.tables
-        stages = [stage for stage in StageName if stage in old or stage in new]
+        stages = [stage for stage in Stage if stage in old or stage in new]
         return {stage: _differing(old.get(stage), new.get(stage)) for stage in stages}
 
     @property
@@ -47,7 +46,7 @@ class Comparison:
         return not (self.old.failure or self.new.failure)
 
     @property
-    def first_difference(self) -> StageName | None:
+    def first_difference(self) -> Stage | None:
         if not self.is_complete:
             return None
         return next((stage for stage, rows in self.differing.items() if rows.any()), None)
@@ -71,10 +70,10 @@ def compare(old: Setup, new: Setup, state: Checkpoint) -> Comparison:
     """The generation after `state`. Parents keep their stored fitness under both versions."""
     if old.problem.encoding != new.problem.encoding:
         raise InputError("The encoding has changed, so the two versions share no population.")
-    if len(state.population) + new.offspring > MAX_COMPARED_ROWS:
+    if len(state.population) + new.offspring > MAX_INTERACTIVE_ROWS:
         raise InputError(
-            f"Old and new code are compared on up to {MAX_COMPARED_ROWS:,} parents and children. "
-            "Use a smaller population."
+            f"Old and new code are compared on up to {MAX_INTERACTIVE_ROWS:,} parents and "
+            "children. Use a smaller population."
         )
     if has_new_fitness(old, new):
         state = replace(state, known=None)
