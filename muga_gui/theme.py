@@ -1,12 +1,11 @@
-"""Colours, text size and icons. A colour means the same thing in every view."""
+"""Colours, fonts and icons. A colour means the same thing in every view."""
 
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from string import Template
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -65,50 +64,6 @@ DARK = Colours(
 
 colours = LIGHT
 """The current theme. Read it as `theme.colours` when painting, since it is replaced."""
-
-
-@cache
-def _system_point_size() -> float:
-    return QApplication.font().pointSizeF()
-
-
-def apply(dark: bool, text_scale: float = 1.0) -> None:
-    """Restyle the application. A widget that keeps colours or sizes has a `restyle` method."""
-    global colours
-    colours = DARK if dark else LIGHT
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    font = application.font()
-    font.setPointSizeF(_system_point_size() * text_scale)
-    application.setFont(font)  # first, or some widgets stay one change behind
-    # Replacing a style sheet polishes a widget once for each ancestor; setting a first one, once.
-    application.setStyleSheet("")
-    application.setPalette(_palette())
-    others = {"folder": resources.FOLDER.as_posix(), "lead_points": round(1.3 * font.pointSizeF())}
-    sheet = Template((resources.FOLDER / "style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.safe_substitute(vars(colours), **others))
-    for widget in application.allWidgets():
-        if restyle := getattr(widget, "restyle", None):
-            restyle()
-
-
-def _palette() -> QPalette:
-    role = QPalette.ColorRole
-    palette = QPalette(QColor(colours.surface), QColor(colours.window))
-    texts = (role.WindowText, role.Text, role.ButtonText)
-    for colour, roles in (
-        (colours.text, (*texts, role.HighlightedText, role.ToolTipText)),
-        (colours.surface, (role.Base, role.Button, role.ToolTipBase)),
-        (colours.window, (role.Window, role.AlternateBase)),
-        (colours.selection, (role.Highlight,)),
-        (colours.accent, (role.Accent, role.Link)),
-        (colours.faint, (role.PlaceholderText,)),
-    ):
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
-    return palette
 
 
 def tint(colour: str, strength: float) -> QColor:

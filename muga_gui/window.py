@@ -7,18 +7,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtCore import QChildEvent, QSettings, QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar, QWidget
 
 import resources
 from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
-from muga_gui import features
+from muga_gui import features, styling
 from muga_gui.actions import Actions
 from muga_gui.crashes import report
 from muga_gui.frame import Frame
 from muga_gui.session import Session
-from muga_gui.widgets.layout import column, fill
+from muga_gui.widgets.layout import column
 from muga_gui.widgets.notices import Notices
 from muga_gui.widgets.status import StatusLine
 from muga_gui.widgets.timeline_bar import TimelineBar
@@ -40,7 +40,7 @@ class Window(QMainWindow):
         self.toolbar = Toolbar("Run")
         self.notices = Notices()
         self.timeline = TimelineBar(self.session)
-        self.tabs = QTabWidget(documentMode=True)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
         self.openers: dict[str, Callable[[Path], object]] = {}
         """What opens a file, by lower-case suffix; the one under "*" takes all others."""
         self.error_handlers: list[Callable[[BaseException], bool]] = []
@@ -49,7 +49,8 @@ class Window(QMainWindow):
         self.leaving = False
         """True while the session's guards are asked whether the window may close."""
         self._names = list(TABS)
-        self._pages = {name: QWidget() for name in self._names}
+        self._stack = QStackedWidget()
+        self._pages: dict[str, QScrollArea] = {}
         self._workspaces: dict[str, Workspace] = {}
         self._lay_out()
         self.session.frame_changed.connect(self._show_frame)
@@ -66,15 +67,19 @@ class Window(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.addToolBar(self.toolbar)
         self.tabs.setAccessibleName("Workspaces")
-        self.tabs.tabBar().setDrawBase(False)
+        self._stack.setContentsMargins(8, 8, 8, 8)
         for number, name in enumerate(self._names, 1):
-            self.tabs.addTab(self._pages[name], TABS[name].title)
+            self.tabs.addTab(TABS[name].title)
             show = partial(self.tabs.setCurrentIndex, number - 1)
             self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
         self.tabs.currentChanged.connect(self.notices.dismiss_info)
         self.tabs.currentChanged.connect(self._show_tab)
-        self.setCentralWidget(column((self.tabs, 1), self.notices, self.timeline, spacing=0))
+        self.setCentralWidget(
+            column(self.tabs, (self._stack, 1), self.notices, self.timeline, spacing=0)
+        )
         self.setStatusBar(StatusLine(self.session))
+        for part in (self.toolbar, self.tabs, self.notices, self.timeline):
+            styling.follow(part)
 
     @property
     def workspace_name(self) -> str:
@@ -89,10 +94,18 @@ class Window(QMainWindow):
         if name not in self._workspaces:
             built = import_module(f"muga_gui.workspaces.{name}").WORKSPACE(self)
             self._workspaces[name] = built
-            fill(self._pages[name], built, margin=8)
+            self._add_page(name, built)
             built.present(self.presenting)
             self.commands.show_for(self.workspace(self.workspace_name))
         return self._workspaces[name]
+
+    def _add_page(self, name: str, workspace: Workspace) -> None:
+        """A page scrolls only if large text leaves its workspace too little room."""
+        self._pages[name] = page = QScrollArea(widgetResizable=True)
+        page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        styling.follow(page)
+        page.setWidget(workspace)
+        self._stack.addWidget(page)
 
     def open_workspace(self, name: str, payload: Any = None) -> Workspace:
         """Unlike the user's own change of tab, this leaves a notice standing."""
@@ -119,12 +132,10 @@ class Window(QMainWindow):
         else:
             report(error, self)
 
-    def restyle(self) -> None:
-        self.commands.restyle()
-
     @Slot()
     def _show_tab(self) -> None:
         workspace = self.workspace(self.workspace_name)
+        self._stack.setCurrentWidget(self._pages[self.workspace_name])
         self.commands.show_for(workspace)
         self.timeline.setVisible(TABS[self.workspace_name].shows_the_run)
         if self.session.frame:
@@ -134,6 +145,13 @@ class Window(QMainWindow):
     @Slot(object)
     def _show_frame(self, frame: Frame) -> None:
         self.workspace(self.workspace_name).show_frame(frame)
+
+    def childEvent(self, event: QChildEvent) -> None:
+        """The menu bar, the status line and every dialog follow the theme, from their first use."""
+        child = event.child() if event.polished() else None
+        if isinstance(child, QWidget) and child is not self.centralWidget():
+            styling.follow(child)
+        super().childEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -35,6 +35,10 @@ class Workspace(QWidget):
         self.main_window = window
         self.session = window.session
 
+    def heightForWidth(self, width: int) -> int:
+        """Its scroll area would take the height that it prefers for the least that it needs."""
+        return self.minimumSizeHint().height()
+
     def show_frame(self, frame: Frame) -> None:
         """Called for each new frame while this tab is shown, and when it comes to the front."""
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
-from muga_gui import theme
+from muga_gui import styling
 from muga_gui.widgets.layout import Split
 from muga_gui.window import Window
 
@@ -48,8 +48,9 @@ class Appearance(QObject):
         window.closing.connect(self._remember)
 
     def _apply(self) -> None:
-        presenting = self._window.presenting
-        theme.apply(self._dark, max(self._scale, _PRESENTATION_SCALE * presenting))
+        window = self._window
+        styling.apply(window, self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
+        window.commands.restyle()
 
     def _set_dark(self, dark: bool) -> None:
         if dark != self._dark:  # until the user chooses, the system's theme decides

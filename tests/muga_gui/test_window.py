@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from muga_gui import theme
 from muga_gui.widgets.manual import Manual
 from muga_gui.workspace import TABS
 
@@ -85,16 +86,17 @@ def test_no_two_commands_share_a_key(window, tour):
 
 def test_a_presentation_with_a_rival_fits_a_small_screen(window, tour, qtbot):
     def assert_it_fits(name):
-        least = window.minimumSizeHint()
-        assert least.width() <= 1366 and least.height() <= 768, name
+        workspace = window.workspace(name)
+        assert workspace.size() == workspace.parent().size(), name  # so nothing scrolls
 
     window.session.compare(True)
     window.commands["Presentation mode"].setChecked(True)
     try:
-        for name in tour:
-            qtbot.waitUntil(partial(assert_it_fits, name))  # a tab may still be filling in
         window.showNormal()
         window.resize(1366, 768)
+        window.notices.dismiss()
+        for name in tour:
+            qtbot.waitUntil(partial(assert_it_fits, name))  # a tab may still be filling in
         last = window.toolbar.widgetForAction(window.commands["Extinction now"])
         qtbot.waitUntil(last.isVisible)
     finally:
@@ -110,6 +112,8 @@ def test_the_largest_text_does_not_grow_the_window(window, settle):
         settle(window)
         QApplication.processEvents()
         assert window.size() == size
+        simulate = window.workspace("simulate")
+        assert simulate.width() >= simulate.minimumSizeHint().width()  # it scrolls, and is not cut
     finally:
         window.commands["Reset layout"].trigger()
 
@@ -139,14 +143,44 @@ def test_a_link_in_the_manual_goes_to_its_heading(window):
     assert manual.browser.verticalScrollBar().value() > 0
 
 
+def in_the_event_loop(*commands):
+    """Qt passes a new font on differently once its event loop is running, as in the app."""
+    loop = QEventLoop()
+    for command in commands:
+        QTimer.singleShot(0, command.trigger)
+    QTimer.singleShot(50, loop.quit)
+    loop.exec()
+    QApplication.processEvents()
+
+
 def test_the_tabs_follow_each_change_of_text_size(window):
-    before, loop = QApplication.font().pointSizeF(), QEventLoop()
+    before = QApplication.font().pointSizeF()
     try:
-        # Qt passes a new font on differently once its event loop is running, as in the app.
-        QTimer.singleShot(0, window.commands["Larger text"].trigger)
-        QTimer.singleShot(50, loop.quit)
-        loop.exec()
-        QApplication.processEvents()
-        assert window.tabs.tabBar().font().pointSizeF() == QApplication.font().pointSizeF() > before
+        in_the_event_loop(window.commands["Larger text"])
+        assert window.tabs.font().pointSizeF() == QApplication.font().pointSizeF() > before
     finally:
         window.commands["Reset layout"].trigger()
+
+
+def test_what_is_hidden_takes_a_new_theme_and_text_size_only_when_shown(window):
+    commands = window.commands
+    commands["User guide"].trigger()
+    manual, simulate = window.findChild(Manual), window.workspace("simulate")
+    manual.hide()
+    window.open_workspace("multiset")
+    button = simulate.findChild(QPushButton)
+    icon, row = button.iconSize().height(), simulate.table.rowHeight(0)
+    sheet = manual.styleSheet()
+    try:
+        in_the_event_loop(commands["Dark theme"], commands["Larger text"], commands["Larger text"])
+        assert (simulate.table.rowHeight(0), manual.styleSheet()) == (row, sheet)
+        in_the_event_loop(commands["Simulate"], commands["User guide"])
+        for part in (simulate.plots.plots["fitness"].canvas, simulate.table, manual.browser):
+            image = part.grab().toImage()
+            assert image.pixelColor(1, image.height() - 2).name() == theme.DARK.surface
+        for widget in (button, simulate.table, manual.browser):
+            assert widget.font().pointSizeF() == QApplication.font().pointSizeF()
+        assert button.iconSize().height() > icon and simulate.table.rowHeight(0) > row
+    finally:
+        commands["Dark theme"].setChecked(False)
+        commands["Reset layout"].trigger()
