@@ -111,10 +111,10 @@ def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbo
     panel.schema.setText("12*")
     assert "from 0 to 1" in panel.error.text()
     panel.schema.setText("1*")
-    shares = panel.plots["schema"].drawn[0].getData()[1]
+    shares = panel.schema_share.drawn[0].getData()[1]
     assert shares == pytest.approx(panel.findings.alleles[:, 0])
-    assert all(plot.drawn for plot in panel.plots.values())
-    plot = panel.plots["alleles"]
+    assert all(plot.drawn for plot in panel.plots)
+    plot = panel.alleles
     centre = plot.canvas.mapFromScene(plot.view.sceneBoundingRect().center())
     qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=centre)
     assert settle(window).generation == 20

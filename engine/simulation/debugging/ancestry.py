@@ -1,25 +1,25 @@
-"""A genotype's ancestors, and which of them, or which mutation, supplied each of its genes."""
+"""A genotype's ancestors, and which of them, or which mutation, supplied each of its genes.
+
+A tour is the same from any start, so its genes are taken to be its edges: gene 3 is the edge that
+leaves the city at position 3 of the tour in question.
+"""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.encodings.base import Encoding
 from engine.core.encodings.reals import Reals
+from engine.core.encodings.tour import Tour
 from engine.core.structs import Ints
 from engine.simulation.branches import Past
-from engine.simulation.debugging.births import (
-    Birth,
-    Births,
-    Cause,
-    Making,
-    Moment,
-    Progress,
-    cause_of,
-)
+from engine.simulation.debugging.births import START, Birth, Births, Moment, Progress
+from engine.simulation.debugging.breeding import Breeding, Cause, cause_of
 from engine.simulation.playback.figures import Donor
+from engine.simulation.playback.inheritance import edge_donors, shared_edges
 
-Chosen = NDArray[np.bool_]
+GeneMask = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -27,7 +27,7 @@ class Ancestor:
     genes: Ints
     fitness: float
     born: Moment
-    supplies: Chosen
+    supplies: GeneMask
     """The genes that came down from here to the genotype in question."""
     causes: tuple[Cause, ...] = ()
     """How it was made. Empty if that has not been followed."""
@@ -51,11 +51,14 @@ class Origin:
         generation = self.ancestor.born.generation
         if self.cause == Cause.EARLIER:
             return f"an ancestor born in generation {generation:,}"
-        return f"{self.cause}" + f" in generation {generation:,}" * (self.cause != Cause.FOUNDER)
+        if self.cause == Cause.FOUNDER:
+            return str(self.cause)
+        return f"{self.cause} in generation {generation:,}"
 
 
 @dataclass(frozen=True, eq=False)
 class Ancestry:
+    encoding: Encoding
     birth: Birth
     ancestors: list[Ancestor]
     """The genotype itself, then the others from the youngest back."""
@@ -65,6 +68,16 @@ class Ancestry:
     is_complete: bool
     """False if following more births would show more."""
 
+    @property
+    def gene_noun(self) -> str:
+        return "edge" if isinstance(self.encoding, Tour) else "gene"
+
+    def describe_gene(self, position: int) -> str:
+        name, tour = f"Gene {position}", self.ancestors[0].genes
+        if isinstance(self.encoding, Tour):
+            name = f"The edge from city {tour[position]} to {tour[(position + 1) % len(tour)]}"
+        return f"{name} comes from {self.origins[self.origin_of_gene[position]]}."
+
 
 def ancestry(
     past: Past, generation: int, row: int, births: int = 40, progress: Progress = lambda _: None
@@ -72,69 +85,94 @@ def ancestry(
     """Follow a row's genes back through at most that many births, the latest first."""
     followed = 0
     finder = Births(past, lambda share: progress(max(share, followed / (births + 1))))
-    now = finder.snapshot(generation)
-    genes, length = now.genes[row], now.problem.encoding.length
-    is_real = isinstance(now.problem.encoding, Reals)
-    born = finder.entered(genes, finder.moment(generation))
-    subject = Ancestor(genes, now.fitness[row], born, np.ones(length, bool))
-    known, waiting = {(born, genes.tobytes()): subject}, [subject]
-    origins: list[Origin] = []
-    origin_of_gene = np.zeros(length, np.int64)
-
-    def credit(ancestor: Ancestor, cause: Cause, chosen: Chosen) -> None:
-        if chosen.any():
-            origin_of_gene[chosen] = len(origins)
-            origins.append(Origin(ancestor, cause))
-
-    own_birth = None
-    while waiting and followed < max(1, births):
-        # The youngest first: by then, all its descendants have said which genes they had from it.
-        child = max(waiting, key=lambda ancestor: ancestor.born)
-        waiting.remove(child)
-        birth = finder.explain(child.genes, child.born)
-        own_birth, child.causes = own_birth or birth, birth.causes
-        followed += 1
+    search = _Search(finder, generation, row)
+    own_birth, followed = search.follow_youngest(), 1
+    while search.waiting and followed < births:
         progress(followed / (births + 1))
-        if not (birth.making and birth.making.parents):
-            credit(child, birth.causes[0] if birth.causes else Cause.UNKNOWN, child.supplies)
-            continue
-        made, inherited = _share_out(birth.making, child.supplies)
-        for cause, chosen in made:
-            credit(child, cause, chosen)
-        # A new real value still owes much to the old ones, so its parents are worth following.
-        reworked = is_real and (child.reworked or any(chosen.any() for _, chosen in made))
-        before = Moment(child.born.generation - 1, child.born.stretch)
-        for entry, chosen in zip(birth.making.parents, inherited, strict=True):
-            born = finder.entered(entry.genes, before)
-            fresh = Ancestor(entry.genes.copy(), now.problem.sign * entry.score, born, chosen)
-            parent = known.setdefault((born, entry.genes.tobytes()), fresh)
-            parent.supplies = parent.supplies | chosen
-            parent.reworked |= reworked
-            child.parents += [parent] * (parent not in child.parents)
-            waiting += [parent] * (parent.matters and parent not in waiting)
-    for ancestor in waiting:
-        credit(
-            ancestor,
-            Cause.EARLIER if ancestor.born != Moment(0, 0) else Cause.FOUNDER,
-            ancestor.supplies,
+        search.follow_youngest()
+        followed += 1
+    return search.conclude(own_birth)
+
+
+class _Search:
+    """The ancestors found so far, of which some are waiting to have their births followed."""
+
+    def __init__(self, births: Births, generation: int, row: int) -> None:
+        now = births.snapshot(generation)
+        self._births, self._encoding, self._sign = births, now.problem.encoding, now.problem.sign
+        self._genes = genes = now.genes[row].copy()
+        born = births.entered(genes, births.moment(generation))
+        subject = Ancestor(genes, now.fitness[row], born, np.ones(self._encoding.length, bool))
+        self._found = {(born, genes.tobytes()): subject}
+        self._origins: list[Origin] = []
+        self._origin_of_gene = np.zeros(self._encoding.length, np.int64)
+        self.waiting = [subject]
+
+    def follow_youngest(self) -> Birth:
+        """All of its descendants have said by now which genes they had from it."""
+        child = max(self.waiting, key=lambda ancestor: ancestor.born)
+        self.waiting.remove(child)
+        birth = self._births.explain(child.genes, child.born)
+        child.causes = birth.causes
+        if birth.breeding and birth.breeding.parents:
+            self._pass_to_parents(child, birth.breeding)
+        else:
+            self._credit(child, birth.causes[0] if birth.causes else Cause.UNKNOWN, child.supplies)
+        return birth
+
+    def conclude(self, birth: Birth) -> Ancestry:
+        for ancestor in self.waiting:
+            cause = Cause.FOUNDER if ancestor.born == START else Cause.EARLIER
+            self._credit(ancestor, cause, ancestor.supplies)
+        return Ancestry(
+            self._encoding,
+            birth,
+            sorted(self._found.values(), key=lambda ancestor: ancestor.born, reverse=True),
+            self._origins,
+            self._origin_of_gene,
+            is_complete=all(ancestor.born == START for ancestor in self.waiting),
         )
-    assert own_birth
-    ancestors = sorted(known.values(), key=lambda ancestor: ancestor.born, reverse=True)
-    is_complete = all(ancestor.born == Moment(0, 0) for ancestor in waiting)
-    return Ancestry(own_birth, ancestors, origins, origin_of_gene, is_complete)
 
+    def _credit(self, ancestor: Ancestor, cause: Cause, genes: GeneMask) -> None:
+        if genes.any():
+            self._origin_of_gene[genes] = len(self._origins)
+            self._origins.append(Origin(ancestor, cause))
 
-def _share_out(making: Making, wanted: Chosen) -> tuple[list[tuple[Cause, Chosen]], list[Chosen]]:
-    """Of the wanted genes, those that each operator made, and those that each parent gave."""
-    made = []
-    for alteration in reversed(making.alterations):
-        made.append((cause_of(alteration), wanted & alteration.changed))
-        wanted = wanted & ~alteration.changed
-    if making.mating is None:
-        return made, [wanted]
-    donors = making.mating.donors(making.crossed)
-    # A gene that both parents have goes to the one that gave more of the others.
-    main = max(Donor.FIRST, Donor.SECOND, key=lambda side: int((donors == side).sum()))
-    donors = np.where(donors == Donor.EITHER, main, donors)
-    made.append((Cause.CROSSOVER, wanted & (donors == Donor.NEITHER)))
-    return made, [wanted & (donors == side) for side in (Donor.FIRST, Donor.SECOND)]
+    def _pass_to_parents(self, child: Ancestor, breeding: Breeding) -> None:
+        inherited = self._share_out(child, breeding)
+        # A new real value still owes much to the old ones, so its parents are worth following.
+        some_are_new = sum(genes.sum() for genes in inherited) < child.supplies.sum()
+        reworked = isinstance(self._encoding, Reals) and (child.reworked or bool(some_are_new))
+        before = Moment(child.born.generation - 1, child.born.stretch)
+        for entry, genes in zip(breeding.parents, inherited, strict=True):
+            born = self._births.entered(entry.genes, before)
+            fresh = Ancestor(entry.genes.copy(), self._sign * entry.score, born, genes)
+            parent = self._found.setdefault((born, entry.genes.tobytes()), fresh)
+            parent.supplies = parent.supplies | genes
+            parent.reworked |= reworked
+            if parent not in child.parents:
+                child.parents.append(parent)
+            if parent.matters and parent not in self.waiting:
+                self.waiting.append(parent)
+
+    def _share_out(self, child: Ancestor, breeding: Breeding) -> list[GeneMask]:
+        """Credit the operators with the genes that they made, and return those of each parent."""
+        encoding, left = self._encoding, child.supplies
+        for alteration in reversed(breeding.alterations):
+            if isinstance(encoding, Tour):
+                new = ~shared_edges(encoding, self._genes, alteration.before.genes)
+            else:
+                new = alteration.changed
+            self._credit(child, cause_of(alteration), left & new)
+            left = left & ~new
+        if breeding.mating is None:
+            return [left]
+        if isinstance(encoding, Tour):
+            donors = edge_donors(encoding, [each.genes for each in breeding.parents], self._genes)
+        else:
+            donors = breeding.mating.donors(breeding.crossed)
+        # A gene that both parents have goes to the one that gave more of the others.
+        main = max(Donor.FIRST, Donor.SECOND, key=lambda side: int((donors == side).sum()))
+        donors = np.where(donors == Donor.EITHER, main, donors)
+        self._credit(child, Cause.CROSSOVER, left & (donors == Donor.NEITHER))
+        return [left & (donors == side) for side in (Donor.FIRST, Donor.SECOND)]

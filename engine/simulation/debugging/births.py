@@ -2,42 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 
 from engine.core.structs import Ints
 from engine.simulation.branches import Branch, Past
 from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.debugging.breeding import Breeding, Cause
 from engine.simulation.debugging.edits import rows_holding
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import Event
-from engine.simulation.playback.events.crossover import Mating
 from engine.simulation.playback.events.extinction import Reseeding
-from engine.simulation.playback.events.mutation import Mutation, Repair
-from engine.simulation.playback.tables import Entry, Place
-from engine.simulation.playback.tracing import check_traceable
+from engine.simulation.playback.tables import Place
+from engine.simulation.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.timeline import NotReplayable, Timeline
 
-MAX_ROWS = 20_000
-"""Parents and children of a generation whose events are read."""
-
 Progress = Callable[[float], object]
 """Is told the share done, from 0 to 1. To cancel the work, it raises."""
-
-
-class Cause(StrEnum):
-    """Where a genotype, or one gene, came from."""
-
-    FOUNDER = "the first population"
-    NEWCOMER = "a random newcomer"
-    ARCHIVE = "the archive"
-    EXTINCTION = "an extinction by hand"
-    EDIT = "an edit"
-    CROSSOVER = "crossover"
-    MUTATION = "mutation"
-    REPAIR = "repair"
-    UNKNOWN = "steps that cannot be replayed"
-    EARLIER = "an earlier ancestor"
 
 
 @dataclass(frozen=True, order=True)
@@ -48,36 +28,7 @@ class Moment:
     stretch: int
 
 
-@dataclass(frozen=True, eq=False)
-class Making:
-    """What the operators did to make one child."""
-
-    parents: tuple[Entry, ...]
-    """Two if it came of crossover, else one."""
-    mating: Mating | None
-    crossed: Entry
-    """The child before mutation and repair."""
-    alterations: tuple[Mutation, ...]
-
-    @classmethod
-    def of(cls, playback: Playback, child: Entry) -> "Making":
-        lineage = child.lineage()
-        events = playback.makers_of(lineage)
-        mating = next((e for e in events if isinstance(e, Mating) and e.crossed), None)
-        alterations = tuple(event for event in events if isinstance(event, Mutation))
-        parents = mating.parents if mating else [e for e in lineage if e.place == Place.PARENTS][:1]
-        return cls(
-            tuple(parents), mating, alterations[0].before if alterations else child, alterations
-        )
-
-    @property
-    def causes(self) -> list[Cause]:
-        altered = [cause_of(event) for event in self.alterations]
-        return [Cause.CROSSOVER] * bool(self.mating) + altered
-
-
-def cause_of(alteration: Mutation) -> Cause:
-    return Cause.REPAIR if isinstance(alteration, Repair) else Cause.MUTATION
+START = Moment(0, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +37,7 @@ class Birth:
     causes: tuple[Cause, ...]
     events: tuple[Event, ...] = ()
     """Its tournaments, mating, mutation, evaluation and the duel that it won, in order."""
-    making: Making | None = None
+    breeding: Breeding | None = None
     """None unless it was bred."""
     edit: str = ""
 
@@ -98,6 +49,7 @@ class Births:
         self._timeline = Timeline(past.setup)
         self._stretches, self._progress = self._timeline.branch.stretches, progress
         self._lifetimes: dict[bytes, list[tuple[Moment, Moment]]] = {}
+        self._played: tuple[Moment, Playback | None] | None = None
 
     def snapshot(self, generation: int) -> Snapshot:
         self._go(self.moment(generation))
@@ -109,18 +61,17 @@ class Births:
         stretch = Branch("", self._stretches).stretch_at(generation)
         return Moment(generation, self._stretches.index(stretch))
 
-    def of(self, genes: Ints, generation: int) -> Birth:
-        """The birth of a genotype that the population holds at that generation."""
-        return self.explain(genes, self.entered(genes, self.moment(generation)))
-
     def entered(self, genes: Ints, now: Moment) -> Moment:
         """Since when it has been in the population without a break, as far as can be replayed."""
         spans = self._lifetimes.setdefault(genes.tobytes(), [])
-        if not (known := [first for first, last in spans if first <= now <= last]):
-            spans.append((self._search(genes, now), now))
-        return known[0] if known else spans[-1][0]
+        for first, last in spans:
+            if first <= now <= last:
+                return first
+        spans.append((first := self._search(genes, now), now))
+        return first
 
     def _search(self, genes: Ints, now: Moment) -> Moment:
+        """Replays from one checkpoint to the next, latest first, with a breakpoint on its entry."""
         timeline, high = self._timeline, now.generation
         schema = timeline.setup.problem.encoding.text(genes)
         timeline.breakpoints = [Breakpoint("enters", schema=schema)]
@@ -138,7 +89,7 @@ class Births:
                 if latest:
                     return Moment(latest, number)
                 high = low
-        return Moment(0, 0)
+        return START
 
     def explain(self, genes: Ints, entered: Moment) -> Birth:
         stretch = self._stretches[entered.stretch]
@@ -147,12 +98,8 @@ class Births:
             return Birth(
                 entered, (by_hand if entered.stretch else Cause.FOUNDER,), edit=stretch.edit
             )
-        self._go(Moment(entered.generation - 1, entered.stretch))
-        if self._timeline.notice or not self._timeline.can_trace:
+        if (playback := self._events_before(entered)) is None:
             return Birth(entered, (Cause.UNKNOWN,))
-        check_traceable(stretch.setup, MAX_ROWS)
-        playback = Playback(self._timeline.trace())
-        playback.close()
         holders = rows_holding(playback.recording.after.population, genes)
         if not len(holders):  # a plug-in that does not repeat itself
             return Birth(entered, (Cause.UNKNOWN,))
@@ -164,10 +111,17 @@ class Births:
             path.append(same[0])
         events = tuple(playback.makers_of(path + path[-1].lineage()))
         if path[-1].place == Place.CHILDREN:
-            making = Making.of(playback, path[-1])
-            return Birth(entered, tuple(making.causes), events, making)
+            breeding = Breeding.of(playback, path[-1])
+            return Birth(entered, breeding.causes, events, breeding)
         reseeded = any(isinstance(event, Reseeding) for event in events)
         return Birth(entered, (Cause.ARCHIVE if reseeded else Cause.NEWCOMER,), events)
+
+    def _events_before(self, moment: Moment) -> Playback | None:
+        """The last one is kept, since many ancestors may be born in one generation."""
+        if self._played is None or self._played[0] != moment:
+            self._go(Moment(moment.generation - 1, moment.stretch))
+            self._played = moment, play_next(self._timeline)
+        return self._played[1]
 
     def _go(self, moment: Moment) -> None:
         self._timeline.seek(moment.generation, Branch("", self._stretches[: moment.stretch + 1]))
@@ -175,3 +129,13 @@ class Births:
     def _holds(self, genes: Ints, moment: Moment) -> bool:
         self._go(moment)
         return len(rows_holding(self._timeline.simulation.checkpoint().population, genes)) > 0
+
+
+def play_next(timeline: Timeline) -> Playback | None:
+    """Advance one generation and read its events, unless it cannot be replayed."""
+    if timeline.notice or not timeline.can_trace:
+        return None
+    check_traceable(timeline.setup, MAX_INTERACTIVE_ROWS)
+    playback = Playback(timeline.trace())
+    playback.close()
+    return playback

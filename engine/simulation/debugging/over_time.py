@@ -1,7 +1,6 @@
 """Measures across generations that the statistics do not hold. They come from replayed samples."""
 
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +8,14 @@ import numpy as np
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.reals import Reals
+from engine.core.encodings.tour import Tour
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.trace import Stage
 from engine.simulation.branches import Branch, Past
-from engine.simulation.debugging.births import MAX_ROWS, Cause, Making, Progress
+from engine.simulation.debugging.births import Progress, play_next
+from engine.simulation.debugging.breeding import Breeding, Cause
 from engine.simulation.playback import Playback
 from engine.simulation.playback.tables import Place
-from engine.simulation.playback.tracing import check_traceable
 from engine.simulation.schema import Schema
 from engine.simulation.state import Rows
 from engine.simulation.timeline import Timeline
@@ -55,7 +55,7 @@ class Survey:
         """A line for each sample, with a value from 0 to 1 for evenly spread positions.
 
         It is the share of ones for bits, the mean between the bounds for reals, and the share of
-        the commonest gene for permutations.
+        the commonest gene for permutations. For tours it is that of each city's commonest edge.
         """
         encoding, lines = self.encoding, []
         shown = np.arange(0, encoding.length, -(-encoding.length // MAX_POSITIONS))
@@ -68,6 +68,8 @@ class Survey:
                 lines.append(
                     (shares @ encoding.unpack(rows.genes)[:, shown] - lower) / (upper - lower)
                 )
+            elif isinstance(encoding, Tour):
+                lines.append(_commonest_edges(encoding, rows, shown))
             else:
                 lines.append([np.bincount(genes, shares).max() for genes in rows.genes.T[shown]])
         return np.array(lines)
@@ -135,10 +137,8 @@ def outcomes(
     for done, generation in enumerate(wanted):
         progress(done / len(wanted))
         timeline.seek(generation)
-        if not timeline.notice and timeline.can_trace:
-            check_traceable(timeline.setup, MAX_ROWS)
-            with closing(Playback(timeline.trace())) as playback:
-                found[generation + 1] = count_outcomes(playback)
+        if playback := play_next(timeline):
+            found[generation + 1] = _count_outcomes(playback)
     counts = {
         maker: np.array([[each[maker, name] for each in found.values()] for name in OUTCOMES], int)
         for maker in MAKERS
@@ -146,31 +146,39 @@ def outcomes(
     return Outcomes(np.array(list(found), np.int64), counts)
 
 
-def count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
+def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
     """The children of one generation, by maker and outcome. Rejected ones do not count."""
     phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
-    playback.seek(phase.events[-1].index)
-    scores = {row.genes.tobytes(): row.score for row in playback.table(playback.scene.offspring)}
+    scores = {row.genes.tobytes(): row.score for row in phase.at_end[playback.scene.offspring]}
     seen = {parent.genes.tobytes() for parent in playback.scene.parents}
     counts: Counter[tuple[str, str]] = Counter()
-    for child in playback.table(Place.CHILDREN):
-        making, genotype = Making.of(playback, child), child.genes.tobytes()
-        bar = max((parent.score for parent in making.parents), default=-np.inf)
-        compared = (
-            "better" if scores[genotype] > bar else "equal" if scores[genotype] == bar else "worse"
-        )
+    for child in phase.at_end[Place.CHILDREN]:
+        breeding, genotype = Breeding.of(playback, child), child.genes.tobytes()
+        own = scores[genotype]
+        to_beat = max((parent.score for parent in breeding.parents), default=-np.inf)
+        compared = "better" if own > to_beat else "equal" if own == to_beat else "worse"
         outcome = "duplicate" if genotype in seen else compared
         seen.add(genotype)
-        crossed, mutated = Cause.CROSSOVER in making.causes, Cause.MUTATION in making.causes
+        crossed, mutated = Cause.CROSSOVER in breeding.causes, Cause.MUTATION in breeding.causes
         made_by = (
             True,
             crossed and not mutated,
             mutated and not crossed,
             crossed and mutated,
-            Cause.REPAIR in making.causes,
+            Cause.REPAIR in breeding.causes,
         )
         counts.update((maker, outcome) for maker, did in zip(MAKERS, made_by, strict=True) if did)
     return counts
+
+
+def _commonest_edges(encoding: Tour, rows: Rows, cities: Ints) -> list[float]:
+    positions = np.argsort(rows.genes, axis=1)[:, cities]
+    ways = (1,) if encoding.directed else (1, -1)
+    neighbours = np.vstack(
+        [np.take_along_axis(rows.genes, (positions + way) % encoding.length, 1) for way in ways]
+    )
+    shares = np.tile(rows.copies / rows.copies.sum(), len(ways))
+    return [np.bincount(ends, shares).max() for ends in neighbours.T]
 
 
 def _sampled(branch: Branch, first: int, last: int, samples: int) -> list[int]:

@@ -19,16 +19,18 @@ def donors_of(
     `side` is the parent that the child began as, which settles it where the parents are equal.
     """
     genes = encoding.unpack(child)
-    first, second = (genes == encoding.unpack(parent) for parent in parents)
-    donors: Ints = np.select(
-        [first & second, first, second], [Donor.EITHER, Donor.FIRST, Donor.SECOND], Donor.NEITHER
-    )
+    donors = _donors(*(genes == encoding.unpack(parent) for parent in parents))
     if not cuts:
         return donors
     # The pieces alternate between the parents. Either may have given the first.
     pieces = (side + np.searchsorted(sorted(cuts), np.arange(encoding.length), "right")) % 2
     pieces = max(pieces, 1 - pieces, key=lambda guess: int((guess == donors).sum()))
     return np.where(donors == Donor.EITHER, pieces, donors)
+
+
+def edge_donors(encoding: Tour, parents: Sequence[Ints], tour: Ints) -> Ints:
+    """The `Donor` of the edge that leaves each position of a tour."""
+    return _donors(*(shared_edges(encoding, tour, parent) for parent in parents))
 
 
 def shared_edges(encoding: Tour, tour: Ints, other: Ints) -> NDArray[np.bool_]:
@@ -38,3 +40,8 @@ def shared_edges(encoding: Tour, tour: Ints, other: Ints) -> NDArray[np.bool_]:
     ends = np.roll(tour, -1)
     shared: NDArray[np.bool_] = following[tour] == ends
     return shared if encoding.directed else shared | (following[ends] == tour)
+
+
+def _donors(in_first: NDArray[np.bool_], in_second: NDArray[np.bool_]) -> Ints:
+    cases = [in_first & in_second, in_first, in_second]
+    return np.select(cases, [Donor.EITHER, Donor.FIRST, Donor.SECOND], Donor.NEITHER)

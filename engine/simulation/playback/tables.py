@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
 
@@ -54,7 +54,9 @@ class Entry:
 
     def at(self, row: int) -> "Entry":
         """The same row after those above it were dropped."""
-        return self if row == self.row else replace(self, row=row)
+        if row == self.row:
+            return self
+        return Entry(self.place, row, self.genes, self.copies, self.score, self.event, self.sources)
 
     def lineage(self) -> list["Entry"]:
         """This entry and all that it came from in this generation, the earliest first."""

@@ -1,10 +1,13 @@
 """The ancestry graph: a line for each ancestor, with its genes under those of its descendants."""
 
-from itertools import count, cycle, pairwise
+from itertools import count, cycle, filterfalse, pairwise
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import (
     QEvent,
+    QLineF,
     QModelIndex,
     QPersistentModelIndex,
     QPointF,
@@ -13,7 +16,7 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath
 from PySide6.QtWidgets import (
     QListWidget,
     QStyle,
@@ -22,11 +25,12 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from engine.core.encodings.base import Encoding
 from engine.core.encodings.reals import Reals
+from engine.core.encodings.tour import Tour
 from engine.core.structs import Floats
-from engine.simulation.debugging.ancestry import Ancestor, Ancestry, Chosen
-from engine.simulation.debugging.births import Cause
+from engine.simulation.debugging.ancestry import Ancestor, Ancestry
+from engine.simulation.debugging.breeding import Cause
+from engine.simulation.playback.inheritance import shared_edges
 from muga_gui import theme
 from muga_gui.widgets.genes import shades
 from muga_gui.widgets.plot import pen
@@ -34,6 +38,8 @@ from muga_gui.widgets.text import counted, number, tooltip
 
 _OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER)
 _MOST_COLUMNS = 2000
+_NARROWEST_CELL = 5
+_MOST_NARROW_FRAMES = 40  # more would hide the genes
 _SMOOTHING = QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 Index = QModelIndex | QPersistentModelIndex
@@ -41,22 +47,45 @@ Index = QModelIndex | QPersistentModelIndex
 
 def how_made(ancestor: Ancestor) -> str:
     if not ancestor.causes:
-        return "not followed" if ancestor.matters else "gave no gene"
+        return "not followed" if ancestor.matters else "gave nothing"
     return ", ".join(ancestor.causes).removeprefix("the ").removeprefix("a ")
 
 
-def lanes_of(ancestors: list[Ancestor]) -> dict[Ancestor, tuple[int, int, int]]:
-    """Each one's lane, which it holds from the line of its youngest child down to its own."""
+def _described(tree: Ancestry, ancestor: Ancestor) -> str:
+    passed_on = counted(ancestor.supplies.sum(), tree.gene_noun)
+    ending = " unchanged, and others blended or nudged." if ancestor.reworked else "."
+    return (
+        f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
+        f"{number(ancestor.fitness)}. It passed on {passed_on}{ending}"
+    )
+
+
+def _strengths(tree: Ancestry, ancestor: Ancestor) -> Floats:
+    """From 0 to 1: each gene's value, or whether it has each edge of the tour in question."""
+    if isinstance(tree.encoding, Tour):
+        return shared_edges(tree.encoding, tree.ancestors[0].genes, ancestor.genes).astype(float)
+    return shades(tree.encoding, ancestor.genes)
+
+
+class Lane(NamedTuple):
+    """An ancestor's column of the graph, held from its youngest child's line down to its own."""
+
+    column: int
+    first_line: int
+    last_line: int
+
+
+def lanes_of(ancestors: list[Ancestor]) -> dict[Ancestor, Lane]:
     lines = {ancestor: line for line, ancestor in enumerate(ancestors)}
-    lanes = {ancestors[0]: (0, 0, 0)}
+    lanes, taken = {ancestors[0]: Lane(0, 0, 0)}, set[int]()
     for line, child in enumerate(ancestors):
-        taken = {lane for lane, _, last in lanes.values() if last > line}
+        own = lanes[child].column
+        taken.discard(own)
         for parent in sorted(child.parents, key=lambda each: -int(each.supplies.sum())):
             if parent not in lanes:
-                own = lanes[child][0]
-                lane = own if own not in taken else next(n for n in count() if n not in taken)
-                lanes[parent] = lane, line, lines[parent]
-                taken.add(lane)
+                column = own if own not in taken else next(filterfalse(taken.__contains__, count()))
+                lanes[parent] = Lane(column, line, lines[parent])
+                taken.add(column)
     return lanes
 
 
@@ -64,21 +93,21 @@ class AncestryView(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ancestry: Ancestry | None = None
-        self._lanes: dict[Ancestor, tuple[int, int, int]] = {}
+        self._lanes: dict[Ancestor, Lane] = {}
         self._inks: list[str] = []
         self.setItemDelegate(_Lines(self))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName("Ancestors")
 
-    def show_ancestry(self, ancestry: Ancestry | None, encoding: Encoding) -> None:
+    def show_ancestry(self, ancestry: Ancestry | None) -> None:
         self.clear()
-        self.ancestry, self._encoding = ancestry, encoding
+        self.ancestry = ancestry
         if ancestry:
             self._lanes = lanes_of(ancestry.ancestors)
-            self._width_in_lanes = 1 + max(lane for lane, _, _ in self._lanes.values())
+            self._width_in_lanes = 1 + max(lane.column for lane in self._lanes.values())
             self.restyle()
-            self.addItems([self.describe(ancestor) for ancestor in ancestry.ancestors])
+            self.addItems([_described(ancestry, ancestor) for ancestor in ancestry.ancestors])
 
     def restyle(self) -> None:
         if self.ancestry:
@@ -91,13 +120,8 @@ class AncestryView(QListWidget):
             for place in dict.fromkeys(self.ancestry.origin_of_gene.tolist()):
                 if origins[place].cause not in _OPERATORS:
                     self._inks[place] = next(series)
-
-    def describe(self, ancestor: Ancestor) -> str:
-        return (
-            f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
-            f"{number(ancestor.fitness)}. It passed on {counted(ancestor.supplies.sum(), 'gene')}"
-            + (" unchanged, and others blended or nudged." if ancestor.reworked else ".")
-        )
+            inks = (*self._inks, colours.border)
+            self._palette = np.array([QColor(ink).getRgb() for ink in inks], float)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and self.ancestry):
@@ -105,10 +129,10 @@ class AncestryView(QListWidget):
         index, tree = self.indexAt(event.pos()), self.ancestry
         if index.isValid():
             ancestor, strip = tree.ancestors[index.row()], self._areas(self.visualRect(index))[-1]
-            text = self.describe(ancestor)
-            gene = int((event.x() - strip.left()) // (strip.width() / self._encoding.length))
-            if 0 <= gene < self._encoding.length and ancestor.supplies[gene]:
-                text += f"\nGene {gene} comes from {tree.origins[tree.origin_of_gene[gene]]}."
+            text, length = _described(tree, ancestor), tree.encoding.length
+            gene = int((event.x() - strip.left()) // (strip.width() / length))
+            if 0 <= gene < length and ancestor.supplies[gene]:
+                text += f"\n{tree.describe_gene(gene)}"
             QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
 
@@ -148,41 +172,41 @@ class AncestryView(QListWidget):
         colours, step = theme.colours, (area.width() - 8) / self._width_in_lanes
 
         def x_of(each: Ancestor) -> float:
-            return area.left() + 4 + (self._lanes[each][0] + 0.5) * step
+            return area.left() + 4 + (self._lanes[each].column + 0.5) * step
 
-        def ink_of(each: Ancestor) -> QPen:
-            return pen(colours.muted if each.matters else colours.border, 1.4)
-
+        pens = {True: pen(colours.muted, 1.4), False: pen(colours.border, 1.4)}
         centre = QPointF(x_of(ancestor), area.center().y())
-        for other, (_, first, last) in self._lanes.items():
-            if first < line <= last:
-                end = centre.y() if other is ancestor else area.bottom()
-                painter.setPen(ink_of(other))
-                painter.drawLine(QPointF(x_of(other), area.top()), QPointF(x_of(other), end))
+        passing: dict[bool, list[QLineF]] = {False: [], True: []}
+        for other, lane in self._lanes.items():
+            if lane.first_line < line <= lane.last_line:
+                x, end = x_of(other), centre.y() if other is ancestor else area.bottom()
+                passing[other.matters].append(QLineF(x, area.top(), x, end))
+        for matters, strokes in passing.items():
+            painter.setPen(pens[matters])
+            painter.drawLines(strokes)
         for parent in ancestor.parents:
             path = QPainterPath(centre)
             path.quadTo(x_of(parent), centre.y(), x_of(parent), area.bottom())
-            painter.strokePath(path, ink_of(parent))
+            painter.strokePath(path, pens[parent.matters])
         origins = zip(self.ancestry.origins, self._inks, strict=True)
         own = [ink for origin, ink in origins if origin.ancestor is ancestor]
-        painter.setPen(ink_of(ancestor))
+        painter.setPen(pens[ancestor.matters])
         painter.setBrush(QColor(own[-1] if own else colours.surface))
         painter.drawEllipse(centre, 4, 4)
 
     def _paint_genes(self, painter: QPainter, area: QRectF, ancestor: Ancestor) -> None:
         assert self.ancestry
-        tree, colours, length = self.ancestry, theme.colours, self._encoding.length
+        tree, colours, length = self.ancestry, theme.colours, self.ancestry.encoding.length
         shown = np.arange(0, length, -(-length // _MOST_COLUMNS))
-        inks = np.array([QColor(ink).getRgb() for ink in (*self._inks, colours.border)], float)
-        ink = inks[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
-        strength = 0.35 + 0.65 * shades(self._encoding, ancestor.genes)[shown, np.newaxis]
+        ink = self._palette[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
+        strength = 0.35 + 0.65 * _strengths(tree, ancestor)[shown, np.newaxis]
         ground = np.array(QColor(colours.surface).getRgb(), float)
         cells = ground + strength * (ink - ground)
         pixels = cells.round().astype(np.uint8).tobytes()
         painter.setRenderHints(_SMOOTHING, False)
         painter.drawImage(area, QImage(pixels, len(shown), 1, QImage.Format.Format_RGBA8888))
         width = area.width() / length
-        if width >= 5:
+        if width >= _NARROWEST_CELL:
             painter.setPen(pen(colours.surface))
             for x in area.left() + width * np.arange(1, length):
                 painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
@@ -192,14 +216,17 @@ class AncestryView(QListWidget):
             if origin.ancestor is ancestor and origin.cause in _OPERATORS
         ]
         painter.setPen(pen(colours.text))
-        for gene in shown[np.isin(tree.origin_of_gene[shown], made_here)].tolist():
-            painter.drawRect(QRectF(area.left() + gene * width, area.top(), width, area.height()))
-        if isinstance(self._encoding, Reals):
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        framed = shown[np.isin(tree.origin_of_gene[shown], made_here)]
+        if width >= _NARROWEST_CELL or len(framed) <= _MOST_NARROW_FRAMES:
+            for left in area.left() + framed * width:
+                painter.drawRect(QRectF(left, area.top(), width, area.height()))
+        if isinstance(tree.encoding, Reals):
             on_light = cells[:, :3] @ (0.3, 0.6, 0.1) > 128
-            self._write_values(painter, area, self._encoding.unpack(ancestor.genes), on_light)
+            self._write_values(painter, area, tree.encoding.unpack(ancestor.genes), on_light)
 
     def _write_values(
-        self, painter: QPainter, area: QRectF, genes: Floats, on_light: Chosen
+        self, painter: QPainter, area: QRectF, genes: Floats, on_light: NDArray[np.bool_]
     ) -> None:
         """Where there is room, since shades cannot show how real genes close in on a value."""
         font, width = self.font(), area.width() / len(genes)

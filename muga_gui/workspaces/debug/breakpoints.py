@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.core.errors import InputError
 from engine.simulation.debugging.breakpoints import Breakpoint
@@ -14,6 +14,7 @@ from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.session import PREPARING, Session
 from muga_gui.widgets.fields import Choice, parse_typed
+from muga_gui.widgets.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, fill, label, row
 from muga_gui.widgets.text import tooltip
 
@@ -51,8 +52,7 @@ class BreakpointPanel(QWidget):
         self.statistic.show_value("best")
         for choice in (self.condition, self.statistic):
             choice.setMinimumWidth(80)
-        self.value = QLineEdit()
-        self.value.setAccessibleName("Threshold, position or schema")
+        self.value = GenotypeField("Threshold, position or schema")
         self.value.returnPressed.connect(self.add)
         self.error = label(role="error", wrap=True)
         self._hint = label("No breakpoint yet. Choose a condition, then Add.", "muted", wrap=True)
@@ -86,7 +86,9 @@ class BreakpointPanel(QWidget):
             for each in breakpoints:
                 item = QListWidgetItem(str(each), self.list)
                 item.setToolTip(tooltip(f"{each}{' (paused here)' * (each in hits)}"))
-                item.setCheckState(Qt.CheckState(2 * each.enabled))
+                item.setCheckState(
+                    Qt.CheckState.Checked if each.enabled else Qt.CheckState.Unchecked
+                )
                 if each in hits:
                     item.setIcon(theme.icon("flag", theme.colours.bad))
             self.list.setCurrentRow(min(max(0, current), len(breakpoints) - 1))

@@ -7,7 +7,8 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.simulation.debugging.ancestry import Ancestry, ancestry
-from engine.simulation.debugging.births import Birth, Births, Cause
+from engine.simulation.debugging.births import Birth, Births
+from engine.simulation.debugging.breeding import Cause
 from engine.simulation.playback.event import Event
 from engine.simulation.playback.events.crossover import Mating
 from engine.simulation.playback.events.mutation import Mutation
@@ -39,7 +40,7 @@ def shares_of(tree: Ancestry) -> str:
     counts = Counter(tree.origins[place].cause for place in tree.origin_of_gene.tolist())
     named = {Cause.EARLIER: "further back", Cause.FOUNDER: "founders"}
     parts = (f"{genes:,} from {named.get(cause, cause)}" for cause, genes in counts.most_common())
-    return f"Genes: {', '.join(parts)}"
+    return f"{tree.gene_noun.capitalize()}s: {', '.join(parts)}"
 
 
 def _changes_genes(event: Event) -> bool:
@@ -47,8 +48,11 @@ def _changes_genes(event: Event) -> bool:
 
 
 def _listed(event: Event) -> str:
-    named = event.kind[:5] in event.title.lower()
-    return event.title if named else f"{event.kind.capitalize()}: {event.title}"
+    """Its title, after its kind unless the title says that already."""
+    stem = event.kind.removesuffix("ion")
+    return (
+        event.title if stem in event.title.lower() else f"{event.kind.capitalize()}: {event.title}"
+    )
 
 
 class WhyPanel(QWidget):
@@ -57,8 +61,9 @@ class WhyPanel(QWidget):
         self._window, self._session = window, window.session
         self.birth: Birth | None = None
         self._subject, self._births = (0, 0), FIRST_BIRTHS
-        self._place: object = None
         self._run: object = None
+        """What identifies the run and the branch that the ancestry belongs to."""
+        self._paused_at: object = None
         self._visiting: int | None = None
         """A generation that this panel went to, at which it keeps what it shows."""
         self._wanted: tuple[int, int] | None = None
@@ -102,19 +107,19 @@ class WhyPanel(QWidget):
     def show_frame(self, frame: Frame) -> None:
         self.table.show_rows(TableRows.of(frame.snapshot))
         run = frame.run_number, frame.branch, frame.edits
-        if run != self._run or (frame.running and self._place):
-            self._run, self._place, self._visiting = run, None, None
+        if run != self._run or (frame.running and self._paused_at):
+            self._run, self._paused_at, self._visiting = run, None, None
             self._clear(frame)
-        place = None if frame.running else (run, frame.generation)
-        if place != self._place:
-            self._place = place
+        paused_at = None if frame.running else (run, frame.generation)
+        if paused_at != self._paused_at:
+            self._paused_at = paused_at
             if frame.generation != self._visiting:
                 self._settled.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.inquiry.busy and not event.spontaneous():
             self.inquiry.cancel()
-            self._place = self._visiting = None
+            self._paused_at = self._visiting = None
 
     def explain(self, generation: int, row: int) -> None:
         """Select a row, as soon as its generation is shown."""
@@ -137,7 +142,7 @@ class WhyPanel(QWidget):
 
     def _clear(self, frame: Frame) -> None:
         self.inquiry.cancel()
-        self.ancestors.show_ancestry(None, frame.setup.problem.encoding)
+        self.ancestors.show_ancestry(None)
         self.summary.set_text("Pause the run, then select a row." if frame.running else "")
         self._further.setEnabled(False)
         self._show_birth(None)
@@ -165,9 +170,8 @@ class WhyPanel(QWidget):
         self.summary.set_text("Replaying…")
 
         def show(tree: Ancestry) -> None:
-            assert self._session.setup
             self._births = births
-            self.ancestors.show_ancestry(tree, self._session.setup.problem.encoding)
+            self.ancestors.show_ancestry(tree)
             self.ancestors.setCurrentRow(0)
             self.summary.set_text(shares_of(tree))
             self._further.setEnabled(not tree.is_complete and births < MOST_BIRTHS)
@@ -206,12 +210,12 @@ class WhyPanel(QWidget):
 
     def _told(self, birth: Birth) -> str:
         generation, age = birth.moment.generation, self._subject[0] - birth.moment.generation
-        source = f", from {listing(birth.causes)}" * bool(birth.causes)
-        if birth.causes == (Cause.EDIT,):
-            source += f" ({birth.edit})" * bool(birth.edit)
-        return f"In generation {generation:,}{source}" + f", {counted(age, 'generation')} ago" * (
-            age > 0
-        )
+        told = f"In generation {generation:,}"
+        if birth.causes:
+            told += f", from {listing(birth.causes)}"
+        if birth.causes == (Cause.EDIT,) and birth.edit:
+            told += f" ({birth.edit})"
+        return f"{told}, {counted(age, 'generation')} ago" if age > 0 else told
 
     @Slot(int)
     def _show_event(self, line: int) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Slot,
 )
 from PySide6.QtGui import QColor, QFont
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from engine.core.errors import InputError
 from engine.core.trace import Stage
@@ -24,6 +24,7 @@ from engine.simulation.playback.stages import stages_of
 from engine.simulation.schema import ANY, Schema
 from muga_gui import theme
 from muga_gui.widgets.fields import Choice
+from muga_gui.widgets.genotype_field import GenotypeField
 from muga_gui.widgets.layout import column, fill, label, row
 from muga_gui.widgets.text import tooltip
 
@@ -78,12 +79,9 @@ class EventList(QWidget):
         self._playback: Playback | None = None
         self._marking = False
         self.stage = Choice({_ALL: ""}, "Stage filter", "List the events of one stage only")
-        self.genotype = QLineEdit(placeholderText="genotype", clearButtonEnabled=True)
-        self.genotype.setAccessibleName("Genotype filter")
-        self.genotype.setMaxLength(2**30)
-        self.genotype.setToolTip(
-            f"List only the events of a genotype, or of those that begin so. {ANY} is any gene."
-        )
+        tip = f"List only the events of a genotype, or of those that begin so. {ANY} is any gene."
+        self.genotype = GenotypeField("Genotype filter", tip, placeholder="genotype")
+        self.genotype.setClearButtonEnabled(True)
         self.remark = label(role="muted", wrap=True)
         self.remark.hide()
         self.model, self.view = _Model(self), QTableView(showGrid=False, wordWrap=False)

@@ -12,7 +12,7 @@ from engine.core.structs import Ints
 from engine.core.trace import Stage
 from engine.simulation.playback.event import Event
 from engine.simulation.playback.figures import Donor, Figure, Strip, Verdict
-from engine.simulation.playback.inheritance import donors_of, shared_edges
+from engine.simulation.playback.inheritance import donors_of, edge_donors
 from engine.simulation.playback.tables import Entry
 from engine.simulation.wording import count, listing, noun_for
 
@@ -121,8 +121,8 @@ class Mating(Event):
         encoding = self.scene.encoding
         if not isinstance(encoding, Tour):
             return ""
-        first, second = (shared_edges(encoding, child.genes, each.genes) for each in self.parents)
-        new = count(int((~first & ~second).sum()), "is", "are")
+        donors = edge_donors(encoding, [parent.genes for parent in self.parents], child.genes)
+        new = count(int((donors == Donor.NEITHER).sum()), "is", "are")
         return f" Of its {count(encoding.length, 'edge')}, {new} in neither parent."
 
 

@@ -4,7 +4,7 @@ import pytest
 import engine
 from engine.simulation.debugging import edits
 from engine.simulation.debugging.ancestry import ancestry
-from engine.simulation.debugging.births import Births, Cause
+from engine.simulation.debugging.breeding import Cause
 from engine.simulation.timeline import Timeline
 from tests.setups import EVERY_OPERATOR
 
@@ -41,7 +41,8 @@ def test_a_birth_tells_of_tournaments_mating_and_the_duel():
     timeline = Timeline(engine.load("mga-knapsack"))
     timeline.reach(3000)
     now = timeline.snapshot()
-    birth = Births(timeline.past()).of(now.best_genes, 3000)
+    (row,) = edits.rows_holding(now.state.population, now.best_genes)
+    birth = ancestry(timeline.past(), 3000, row, births=1).birth
     kinds = [event.kind for event in birth.events]
     assert {"tournament", "mating", "evaluation", "duel"} <= set(kinds)
     assert birth.events[kinds.index("duel")].child_wins
@@ -77,3 +78,23 @@ def test_the_parents_of_blended_genes_are_followed():
     tree = ancestry(timeline.past(), 20, 0, births=10)
     assert sum(bool(ancestor.causes) for ancestor in tree.ancestors) == 10
     assert not tree.is_complete and all(parent.matters for parent in tree.ancestors[0].parents)
+
+
+@pytest.mark.parametrize("repair", ["none", "2-opt"])
+def test_every_edge_of_a_tour_is_traced_to_where_it_was_first_joined(repair):
+    def edges(ancestor):
+        tour = ancestor.genes.tolist()
+        return [frozenset(pair) for pair in zip(tour, tour[1:] + tour[:1], strict=True)]
+
+    timeline = Timeline(engine.load("salesman", {"population.size": 12, "problem.repair": repair}))
+    timeline.reach(8)
+    row = max(range(12), key=lambda row: ancestry(timeline.past(), 8, row, 1).birth.moment)
+    tree = ancestry(timeline.past(), 8, row, births=1000)
+    for position, edge in enumerate(edges(tree.ancestors[0])):
+        origin = tree.origins[tree.origin_of_gene[position]]
+        assert all(edge in edges(each) for each in tree.ancestors if each.supplies[position])
+        assert origin.ancestor.supplies[position]
+        if origin.cause == Cause.CROSSOVER:
+            assert not any(edge in edges(parent) for parent in origin.ancestor.parents)
+    assert tree.origins[0].ancestor.parents and Cause.FOUNDER in {o.cause for o in tree.origins}
+    assert tree.describe_gene(0).startswith(f"The edge from city {tree.ancestors[0].genes[0]} to")

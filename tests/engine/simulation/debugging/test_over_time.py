@@ -7,6 +7,7 @@ import engine
 from engine.simulation.debugging.marks import changes
 from engine.simulation.debugging.over_time import OUTCOMES, outcomes, survey
 from engine.simulation.timeline import Timeline
+from tests.setups import EVERY_OPERATOR
 
 
 def run_to(generation, source, overrides=None):
@@ -51,6 +52,20 @@ def test_every_child_has_one_outcome_and_fewer_improve_as_a_run_matures():
     counts = outcomes(run_to(300, "mga-knapsack").past(), 0, 300, samples=4).counts["all children"]
     assert counts.sum(axis=0).tolist() == [128] * 4
     assert counts[0, 0] > counts[0, -1]
+
+
+@pytest.mark.parametrize("document", EVERY_OPERATOR)
+def test_the_children_of_any_operator_are_all_counted(document):
+    timeline = run_to(4, document)
+    counts = outcomes(timeline.past(), 0, 4).counts["all children"]
+    assert counts.sum(axis=0).tolist() == [timeline.setup.offspring] * 4
+
+
+def test_one_tour_from_any_start_and_in_either_direction_has_every_edge_fixed():
+    first = ["0 1 2 3 4", "2 3 4 0 1", "3 2 1 0 4"]
+    changes = {"problem.cities": 5, "population.size": 3, "population.first": first}
+    found = survey(run_to(0, "salesman", changes).past(), 0, 0)
+    assert found.alleles()[0] == pytest.approx(np.ones(5))
 
 
 def test_marks_are_the_generations_in_which_the_best_improved():

@@ -1,0 +1,172 @@
+"""The four charts of Over time."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QCursor
+from PySide6.QtWidgets import QToolTip
+
+from engine.core.encodings.tour import Tour
+from engine.core.structs import FloatMatrix, Ints
+from engine.simulation.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
+from muga_gui import theme
+from muga_gui.widgets.plot import Plot, pen
+from muga_gui.widgets.text import counted, number, tooltip
+
+_ALLELE_LABELS = {
+    "bits": ("Allele frequency", "position", "all 0", "all 1"),
+    "reals": ("Mean gene", "position", "lower bound", "upper bound"),
+    "permutation": ("Share of the commonest gene", "position", "none", "all"),
+    "tour": ("Share of the commonest edge", "city", "none", "all"),
+}
+"""The title, the vertical axis, and the two ends of the scale."""
+
+
+class TimePlot(Plot):
+    """Generations run along it, and a line marks the one that the window shows."""
+
+    zoomed = Signal(float, float)
+    zoom_undone = Signal()
+    generation_clicked = Signal(object)
+
+    def __init__(self, title: str, y_label: str) -> None:
+        super().__init__(title, "generation", y_label)
+        self.drawn: list[Any] = []
+        self.cursor_line = pg.InfiniteLine()
+        self.cursor_line.setZValue(100)
+        self.view.addItem(self.cursor_line, ignoreBounds=True)
+        self.view.disableAutoRange()
+        self.view.setMouseEnabled(x=True, y=False)
+        self.view.setLimits(xMin=0, minXRange=2)
+        self.view.sigRangeChangedManually.connect(self._tell_zoom)
+        self.canvas.scene().sigMouseClicked.connect(self._tell_click)
+
+    def clear(self) -> None:
+        self._draw([], 1)
+
+    def _draw(self, items: Sequence[Any], top: float) -> None:
+        for item in self.drawn:
+            self.view.removeItem(item)
+        self.drawn = list(items)
+        for item in items:
+            self.view.addItem(item, ignoreBounds=True)
+        self.view.setYRange(0, top, padding=0)
+        self.cursor_line.setPen(pen(theme.colours.text))
+
+    def _stack(self, generations: Ints, lines: FloatMatrix, inks: Sequence[str | QColor]) -> None:
+        tops = lines.cumsum(axis=0)
+        bands = [
+            pg.PlotCurveItem(generations, top, fillLevel=0, brush=QColor(ink), pen=pen(ink))
+            for top, ink in zip(tops, inks, strict=True)
+        ]
+        self._draw(bands[::-1], max(1.0, float(tops.max(initial=0))))
+
+    def _point_at(self, position: QPointF) -> QPointF | None:
+        inside = self.view.sceneBoundingRect().contains(position)
+        return QPointF(self.view.mapSceneToView(position)) if inside else None
+
+    @Slot(object)
+    def _tell_zoom(self, _axes: object) -> None:
+        self.zoomed.emit(*self.view.viewRange()[0])
+
+    @Slot(object)
+    def _tell_click(self, event: Any) -> None:
+        if event.double() or event.button() == Qt.MouseButton.RightButton:
+            self.zoom_undone.emit()
+        elif (point := self._point_at(event.scenePos())) is not None:
+            self.generation_clicked.emit(round(point.x()))
+
+
+class TakeoverPlot(TimePlot):
+    def __init__(self) -> None:
+        super().__init__("Takeover", "copies")
+        self._shown: tuple[Survey, Takeover] | None = None
+        self.canvas.scene().sigMouseMoved.connect(self._describe_band)
+
+    def clear(self) -> None:
+        self._shown = None
+        super().clear()
+
+    def show_takeover(self, found: Survey, takeover: Takeover) -> None:
+        self._shown, colours = (found, takeover), theme.colours
+        inks = list(islice(cycle(colours.series[:7]), len(takeover.genes)))
+        self._stack(found.generations, takeover.copies, [*inks, colours.zero])
+        named = f"the {counted(len(inks), 'commonest genotype')}"
+        self.set_legend([(named, inks[0], False), ("all others", colours.border, False)])
+
+    @Slot(object)
+    def _describe_band(self, position: QPointF) -> None:
+        point, text = self._point_at(position), ""
+        if point is not None and self._shown:
+            found, takeover = self._shown
+            sample = int(abs(found.generations - point.x()).argmin())
+            band = int(takeover.copies[:, sample].cumsum().searchsorted(point.y()))
+            if band < len(takeover.genes):
+                text = (
+                    f"{found.encoding.text(takeover.genes[band])[:200]}\n"
+                    f"fitness {number(takeover.fitness[band])}, "
+                    f"{counted(takeover.copies[band, sample], 'copy', 'copies')} "
+                    f"in generation {found.generations[sample]:,}"
+                )
+        QToolTip.showText(QCursor.pos(), tooltip(text), self.canvas)
+
+
+class AllelePlot(TimePlot):
+    def __init__(self) -> None:
+        super().__init__("Allele frequency", "position")
+
+    def show_alleles(self, found: Survey, alleles: FloatMatrix) -> None:
+        generations, encoding, colours = found.generations, found.encoding, theme.colours
+        ramp = pg.ColorMap([0, 1], [QColor(colours.zero), QColor(colours.one)]).getLookupTable()
+        # Samples need not be evenly spread, and the columns of an image are.
+        first, last = generations[[0, -1]].tolist()
+        even = np.linspace(first, last, min(last - first + 1, 4 * len(generations)))
+        nearest = np.interp(even, generations, np.arange(len(generations))).round().astype(int)
+        image = pg.ImageItem(alleles[nearest], levels=(0, 1), lut=ramp)
+        half = max(1, (last - first) / max(1, len(even) - 1)) / 2
+        image.setRect(QRectF(first - half, 0, last - first + 2 * half, encoding.length))
+        self._draw([image], encoding.length)
+        kind = "tour" if isinstance(encoding, Tour) else encoding.name
+        title, y_label, low, high = _ALLELE_LABELS[kind]
+        self.set_titles(title, "generation", y_label)
+        self.set_legend([(low, colours.zero, False), (high, colours.one, False)])
+
+
+class SchemaPlot(TimePlot):
+    def __init__(self) -> None:
+        super().__init__("Schema", "share")
+
+    def show_share(self, found: Survey | None, schema: str) -> None:
+        """A bad schema is refused, and leaves the chart empty."""
+        accent = theme.colours.accent
+        self.clear()
+        self.set_legend([("observed" if schema else "type one below", accent, False)])
+        if found and schema:
+            curve = pg.PlotCurveItem(found.generations, found.share(schema), pen=pen(accent, 2))
+            self._draw([curve], 1.02)
+
+
+class OutcomePlot(TimePlot):
+    def __init__(self) -> None:
+        super().__init__("Children", "share")
+
+    def show_outcomes(self, outcomes: Outcomes | None, maker: str) -> None:
+        colours = theme.colours
+        if outcomes is None or not outcomes.counts[maker].any():
+            self.clear()
+            self.set_legend([("none in these samples", colours.faint, False)] if outcomes else [])
+            return
+        counts = outcomes.counts[maker]
+        totals = counts.sum(axis=0)
+        inks = colours.good, colours.series[4], theme.tint(colours.bad, 0.55).name(), colours.border
+        bred = totals > 0
+        self._stack(outcomes.generations[bred], counts[:, bred] / totals[bred], inks)
+        shares = 100 * counts.sum(axis=1) / totals.sum()
+        self.set_legend(
+            (f"{name} {share:.{0 if share >= 10 else 1}f}%", ink, False)
+            for name, share, ink in zip(OUTCOMES, shares, inks, strict=True)
+        )
