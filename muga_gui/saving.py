@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
 from muga_gui.widgets.dialogs import ask_save_path
+from muga_gui.widgets.images import capture
 from muga_gui.window import Window
 
-PICTURES = "Pictures (*.png *.svg)"
 TABLES = "Tables (*.csv)"
 
 Write = Callable[[Path], object]
 
 
 def save_now(window: Window, what: str, name: str, kinds: str, write: Write) -> None:
-    """For what is quick to write, or needs the GUI thread. `what` is as in "the setup"."""
+    """For what is quick to write. `what` is as in "the setup"."""
     if path := ask_save_path(window, f"Save {what}", name, kinds):
         try:
             write(path)
@@ -29,15 +29,18 @@ def save_now(window: Window, what: str, name: str, kinds: str, write: Write) -> 
 
 def save_on_worker(window: Window, what: str, name: str, kinds: str, write: Write) -> None:
     if path := ask_save_path(window, f"Save {what}", name, kinds):
-        window.session.submit(
-            lambda _: write(path), lambda _: _confirm(window, what, path), notice=f"Writing {what}…"
-        )
+        write_on_worker(window, what, path, partial(write, path))
 
 
 def save_picture(window: Window, what: str, name: str, widget: QWidget) -> None:
-    from muga_gui.widgets.plot import export_image  # pyqtgraph is slow to import
+    if path := ask_save_path(window, f"Save {what}", name, "Pictures (*.png *.svg)"):
+        write_on_worker(window, what, path, capture(widget, path))
 
-    save_now(window, what, name, PICTURES, partial(export_image, widget))
+
+def write_on_worker(window: Window, what: str, path: Path, write: Callable[[], object]) -> None:
+    window.session.submit(
+        lambda _: write(), lambda _: _confirm(window, what, path), notice=f"Writing {what}…"
+    )
 
 
 def _confirm(window: Window, what: str, path: Path) -> None:

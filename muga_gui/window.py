@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar,
 import resources
 from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
 from muga_gui import features, styling
-from muga_gui.actions import Actions
+from muga_gui.commands import Commands
 from muga_gui.crashes import report
 from muga_gui.frame import Frame
 from muga_gui.session import Session
@@ -36,7 +36,7 @@ class Window(QMainWindow):
         super().__init__()
         self.settings = settings
         self.session = Session(self)
-        self.commands = Actions(self.menuBar())
+        self.commands = Commands(self.menuBar())
         self.toolbar = Toolbar("Run")
         self.notices = Notices()
         self.timeline = TimelineBar(self.session)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from muga_gui.frame import Frame
+from muga_gui.widgets.row_menu import RowMenu
 
 if TYPE_CHECKING:
     from muga_gui.window import Window
@@ -34,6 +35,8 @@ class Workspace(QWidget):
         super().__init__()
         self.main_window = window
         self.session = window.session
+        self.row_menu: RowMenu | None = None
+        """Where there is one, the commands that edit and explain rows act on its table."""
 
     def heightForWidth(self, width: int) -> int:
         """Its scroll area would take the height that it prefers for the least that it needs."""

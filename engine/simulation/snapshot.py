@@ -63,6 +63,11 @@ class Snapshot:
         return len(np.unique(((mixed ^ mixed >> 32) * odd).sum(axis=1)))
 
     @property
+    def best_row(self) -> int:
+        """The fittest row now, feasible or not."""
+        return int(self.state.population.score.argmax())
+
+    @property
     def best_genes(self) -> Ints | None:
         """The best feasible genotype ever seen."""
         return self.state.champion.genes[0] if len(self.state.champion) else None
@@ -99,7 +104,7 @@ class Snapshot:
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if best is None:
-            nearest = self.genes[self.state.population.score.argmax()]
+            nearest = self.genes[self.best_row]
             summary["message"] = (
                 "No feasible solution was found. The best row, which is infeasible, is "
                 f"{problem.encoding.text(nearest)} ({problem.phenotype(nearest)})."

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Slot
-from PySide6.QtWidgets import QMenu
 
 from engine.core.limits import MAX_COUNT
 from engine.simulation.debugging.breakpoints import Breakpoint
@@ -92,9 +91,8 @@ class RowCommands(QObject):
 
     @Slot(str)
     def _follow(self, name: str) -> None:
-        workspace = self._window.workspace(name)
-        menu: QMenu | None = getattr(workspace, "row_menu", None)
-        self._table = getattr(workspace, "table", None) if menu else None
+        menu = self._window.workspace(name).row_menu
+        self._table = menu.table if menu else None
         for action in self._actions:
             action.setVisible(self._table is not None)
         if menu and self._actions[0] not in menu.actions():

@@ -23,6 +23,7 @@ from engine.core.problem import Problem
 from engine.core.structs import FloatMatrix, Floats
 from muga_gui import theme
 from muga_gui.pictures.base import Picture
+from muga_gui.widgets.curves import TICK_STEPS, round_up
 from muga_gui.widgets.text import tooltip
 
 _HINT = "Scroll to zoom, drag to move, double-click to see it all. Keys: + − arrows Home."
@@ -47,8 +48,7 @@ def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
     rough = (high - low) / max(most, 2.0)
     if not 0 < rough < math.inf:
         return []
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= rough)
+    step = round_up(rough, TICK_STEPS)
     first = math.ceil(low / step - 1e-9)
     values = [(first + count) * step for count in range(int((high - low) / step) + 2)]
     return [(v, f"{v:.10g}".replace("-", "−")) for v in values if v <= high + 1e-9 * step]

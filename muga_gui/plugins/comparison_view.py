@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt, Slot
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Slot
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -22,13 +22,11 @@ from engine.simulation.state import Rows
 from muga_gui import theme
 from muga_gui.widgets.genes import averaged, paint_genotypes
 from muga_gui.widgets.layout import card, column, fill, label, row
+from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
 
 _HEADINGS = ("Row", "Old code", "Copies", "Fitness", "New code", "Copies", "Fitness")
 _GENOTYPES = (1, 4)
-_ROOT = QModelIndex()
 _WITH_COPIES = (
     Stage.EVALUATION,
     Stage.REPLACEMENT,
@@ -51,10 +49,10 @@ class _Model(QAbstractTableModel):
         self._lines = np.flatnonzero(differing | (not only_differing))
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._lines)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(_HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:

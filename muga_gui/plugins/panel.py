@@ -22,7 +22,7 @@ from muga_gui.plugins.file_view import ComponentList, FileList
 from muga_gui.plugins.library import Library, PluginFile
 from muga_gui.session import PREPARING
 from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
-from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
+from muga_gui.widgets.layout import Button, Split, card, column, command_button, fill, label, row
 from muga_gui.window import Window
 
 _PYTHON = "Python files (*.py)"
@@ -86,8 +86,7 @@ class PluginPanel(QDialog):
         self.resize(1040, 520)
 
     def _button(self, text: str, command: str) -> Button:
-        action = self._window.commands[command]
-        return Button(text, action.trigger, action.toolTip(), action.property("outline") or "")
+        return command_button(text, self._window.commands[command])
 
     def reveal(self, tab: int | None = None) -> None:
         """Shown without taking the keyboard from the editor, unless the user asked for it."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QSpinBox
 
 from engine.core.errors import InputError
 from engine.problems.files.columns import COLUMNS_KEY
@@ -16,7 +16,7 @@ from muga_gui.problem_files.file_view import SKIP, FileView
 from muga_gui.problem_files.preview import Preview, preview
 from muga_gui.runner import Runner
 from muga_gui.widgets.item_table import ItemModel, ItemTable
-from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
+from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row, spinner
 from muga_gui.widgets.text import counted, number
 from muga_gui.window import Window
 
@@ -55,8 +55,7 @@ class ProblemFileDialog(QDialog):
         self.notes = label(role="muted", wrap=True)
         self.message = label(role="error", wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._spinner = QProgressBar(maximum=0, textVisible=False)
-        self._spinner.setFixedSize(90, 8)
+        self._spinner = spinner()
 
     def _build_controls(self) -> None:
         self.capacity = CapacityField()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QResizeEvent
 from engine.problems.files.tables import Row, Table
 from muga_gui import theme
 from muga_gui.widgets.fields import Choice
-from muga_gui.widgets.item_table import ROOT, CompactTable, Index
+from muga_gui.widgets.tables import ROOT, CompactTable, Index
 
 SKIP = "-"
 _ROLES = {

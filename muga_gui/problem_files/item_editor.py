@@ -14,8 +14,9 @@ from engine.problems.knapsack import Items, Knapsack
 from muga_gui.problem_files import item_edits as edits
 from muga_gui.problem_files.capacity import CapacityField
 from muga_gui.session import PREPARING
-from muga_gui.widgets.item_table import HEADINGS, Index, ItemModel, ItemTable
+from muga_gui.widgets.item_table import HEADINGS, ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
+from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number
 from muga_gui.window import Window
 
@@ -96,17 +97,17 @@ class ItemEditor(QDialog):
         self._go_to(len(self.items) - 1, 0)
 
     def remove(self) -> None:
-        if rows := self._selected()[0]:
+        if rows := self.table.selected_cells()[0]:
             self._edit(lambda: edits.without(self.items, rows))
 
     def copy(self) -> None:
-        rows, columns = self._selected()
+        rows, columns = self.table.selected_cells()
         lines = ("\t".join(self.model.text(row, each) for each in columns) for row in rows)
         if rows:
             QApplication.clipboard().setText("\n".join(lines) + "\n")
 
     def paste(self) -> None:
-        rows, columns = self._selected()
+        rows, columns = self.table.selected_cells()
         top, left = (rows[0], columns[0]) if rows else (len(self.items), 0)
         before, text = self.items, QApplication.clipboard().text()
         self._edit(lambda: edits.pasted(before, text, top, left))
@@ -167,14 +168,6 @@ class ItemEditor(QDialog):
             self._say(str(error))
         else:
             self._session.failed.emit(error)
-
-    def _selected(self) -> tuple[list[int], list[int]]:
-        selection = self.table.selectionModel().selection()
-        parts = [selection.at(place) for place in range(selection.count())]
-        return (
-            sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)}),
-            sorted({each for part in parts for each in range(part.left(), part.right() + 1)}),
-        )
 
     @Slot(str, int, int)
     def _type(self, text: str, row: int, column: int) -> None:

@@ -1,1 +1,1 @@
-"""Widgets that more than one workspace uses."""
+"""The parts of the window's shell, and the widgets that workspaces share."""

@@ -1,6 +1,7 @@
 """From a run's statistics to the few points that a plot can show."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from engine.core.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS
 from muga_gui.frame import Statistics
 
+TICK_STEPS = (1, 2, 5)
 _SAMPLES_PER_BUCKET = 16
 
 
@@ -60,7 +62,7 @@ def row_near(history: Statistics, generation: float) -> Floats | None:
     return min(rows, key=lambda row: abs(row[0] - generation), default=None)
 
 
-def round_up(value: float) -> float:
-    """The next of 1, 1.5, 2, 3, 5, 7 times a power of ten. An axis that moves seldom is cheap."""
+def round_up(value: float, steps: Sequence[float] = (1, 1.5, 2, 3, 5, 7)) -> float:
+    """The next of these steps times a power of ten. An axis that moves seldom is cheap."""
     decade = 10.0 ** math.floor(math.log10(value))
-    return next(step * decade for step in (1, 1.5, 2, 3, 5, 7, 10) if step * decade >= value)
+    return next((step * decade for step in steps if step * decade >= value), 10 * decade)

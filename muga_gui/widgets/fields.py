@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -25,6 +25,7 @@ from engine.core.parameters import AUTO, Parameter
 from muga_gui import theme
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.layout import Button, fill, row
+from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import tooltip
 
 _DESCRIPTION = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -55,12 +56,7 @@ class _Described(QStyledItemDelegate):
 
     name_width = 0
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         area = option.rect.adjusted(self.name_width, 0, -4, 0)
         text = option.fontMetrics.elidedText(

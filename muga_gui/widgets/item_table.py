@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QHeaderView
 
 from engine.problems.knapsack.items import Items, number_text
+from muga_gui.widgets.tables import ROOT, CompactTable, Index
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 HEADINGS = ("Name", "Value", "Weight")
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
@@ -61,28 +60,6 @@ class ItemModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return _LEFT if across and section == 0 else _RIGHT
         return None
-
-
-class CompactTable(QTableView):
-    """Rows of one line each, so that a million cost no more than ten."""
-
-    def __init__(self, model: QAbstractTableModel, name: str) -> None:
-        super().__init__()
-        model.setParent(self)
-        self.setModel(model)
-        self.setAccessibleName(name)
-        self.setWordWrap(False)
-        self.setCornerButtonEnabled(False)
-        self.setTabKeyNavigation(False)
-        self.horizontalHeader().setHighlightSections(False)
-        self.verticalHeader().setHighlightSections(False)
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.restyle()
-
-    def restyle(self) -> None:
-        height = self.fontMetrics().height() + 6
-        self.verticalHeader().setMinimumSectionSize(height)
-        self.verticalHeader().setDefaultSectionSize(height)
 
 
 class ItemTable(CompactTable):

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QLabel,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSplitter,
+    QToolButton,
     QWidget,
 )
 
@@ -95,6 +98,27 @@ class Button(QPushButton):
         if self._outline:
             colour = theme.colours.on_accent if self.property("primary") else None
             self.setIcon(theme.icon(self._outline, colour))
+
+
+def command_button(text: str, action: QAction, primary: bool = False) -> Button:
+    """A framed button for a command, with its icon and tooltip."""
+    return Button(text, action.trigger, action.toolTip(), action.property("outline") or "", primary)
+
+
+def action_button(action: QAction, text: str = "") -> QToolButton:
+    """A flat button that is enabled and checked with its command. `text` may shorten its name."""
+    if text:
+        action.setIconText(text)
+    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setDefaultAction(action)
+    return button
+
+
+def spinner() -> QProgressBar:
+    """A sign of work whose length is unknown."""
+    bar = QProgressBar(maximum=0, textVisible=False)
+    bar.setFixedSize(90, 8)
+    return bar
 
 
 class Split(QSplitter):

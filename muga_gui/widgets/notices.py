@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
-from muga_gui.widgets.layout import Button, column, fill, label, row
+from muga_gui.widgets.layout import Button, column, fill, label, row, spinner
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -21,9 +21,7 @@ class Notices(QWidget):
         close = Button("", self.dismiss, "Dismiss this notice", "close")
         self._strip = row((self._text, 1), *self.buttons, close, margin=4)
         self._busy_text = label(wrap=True)
-        spinner = QProgressBar(maximum=0, textVisible=False)
-        spinner.setFixedSize(90, 8)
-        self._busy = row(spinner, (self._busy_text, 1), margin=8, spacing=10)
+        self._busy = row(spinner(), (self._busy_text, 1), margin=8, spacing=10)
         self._busy.setProperty("notice", "info")
         self._text.setIndent(8)
         fill(self, column(self._strip, self._busy, spacing=0))
@@ -33,10 +31,6 @@ class Notices(QWidget):
     @property
     def text(self) -> str:
         return "" if self._strip.isHidden() else self._text.text()
-
-    @property
-    def busy_text(self) -> str:
-        return self._busy_text.text()
 
     def show_info(self, text: str, *offers: Offer | None) -> None:
         """Each of up to two offers is a button's text and what it does."""

@@ -1,20 +1,16 @@
-"""A themed pyqtgraph plot with a title, a legend and exports."""
+"""A themed pyqtgraph plot with a title and a legend."""
 
 import html
-import math
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen, QRegion
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPen
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
 
-from engine.core.errors import InputError
-from engine.core.files import replacing
 from muga_gui import theme
+from muga_gui.widgets.curves import TICK_STEPS, round_up
 from muga_gui.widgets.layout import column, fill
 
 _AXIS_CELLS = {"top": (0, 1), "left": (1, 0), "bottom": (2, 1)}
@@ -48,8 +44,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         line = QFontMetrics(QApplication.font()).height()
         pixels = max(line * (1.1 if self.orientation == "left" else 2.6), size / 9)
         least = max(self.least_step, abs(high - low) * pixels / size)
-        decade = 10.0 ** math.floor(math.log10(least))
-        return [(next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= least), 0)]
+        return [(round_up(least, TICK_STEPS), 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
         return [compact(value, spacing) for value in values]
@@ -126,27 +121,3 @@ class Plot(QWidget):
             f"<b>{html.escape(self.title)}</b> &nbsp; "
             f"<span style='color:{theme.colours.muted}'>{' &nbsp;'.join(keys)}</span>"
         )
-
-
-def export_image(widget: QWidget, path: Path) -> None:
-    """Write a widget as SVG or, at twice its size, as PNG. pyqtgraph's own SVG export fails."""
-    ground, children = QColor(theme.colours.surface), QWidget.RenderFlag.DrawChildren
-    with replacing(path) as draft:
-        draft.touch()  # a missing or read-only folder gives its own message
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setFileName(str(draft))
-            drawing.setSize(widget.size())
-            drawing.setViewBox(widget.rect())
-            drawing.setResolution(widget.logicalDpiX())
-            with QPainter(drawing) as painter:
-                painter.fillRect(widget.rect(), ground)
-                widget.render(painter, QPoint(), QRegion(), children)
-            del drawing
-            return
-        image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(2)
-        image.fill(ground)
-        widget.render(image, QPoint(), QRegion(), children)
-        if not image.save(str(draft)):
-            raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")

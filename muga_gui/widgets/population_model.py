@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
@@ -16,10 +16,8 @@ from engine.core.structs import Floats, IntMatrix, Ints
 from engine.simulation import wording
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Rows
+from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 
 
 class Column(IntEnum):
@@ -107,9 +105,9 @@ class PopulationModel(QAbstractTableModel):
     def show(self, rows: TableRows) -> None:
         order, before = rows.order(*self._sorting), len(self.order)
         if len(order) > before:
-            self.beginInsertRows(_ROOT, before, len(order) - 1)
+            self.beginInsertRows(ROOT, before, len(order) - 1)
         elif len(order) < before:
-            self.beginRemoveRows(_ROOT, len(order), before - 1)
+            self.beginRemoveRows(ROOT, len(order), before - 1)
         self.rows, self.order = rows, order
         if len(order) > before:
             self.endInsertRows()
@@ -123,10 +121,10 @@ class PopulationModel(QAbstractTableModel):
             self.show(self.rows)
             self.layoutChanged.emit()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.order)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(Column)
 
     def headerData(

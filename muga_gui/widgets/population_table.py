@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 from muga_gui import theme
 from muga_gui.widgets.genes import gene_width, paint_genotypes
 from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
+from muga_gui.widgets.tables import CompactTable
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
@@ -23,26 +24,20 @@ _GAP = 14
 """Keeps a fitness, which is set right, apart from the indexes, which are set left."""
 
 
-class PopulationTable(QTableView):
+class PopulationTable(CompactTable):
     """Paints its visible rows in one pass, since a call for each cell is too slow for live use."""
 
     def __init__(self, name: str = "Population", best_first: bool = True) -> None:
-        super().__init__()
         self.population = PopulationModel()
+        super().__init__(self.population, name)
         self._best_first = best_first
         self._magnification = 1.0
         self._fitness_width = 0
         """Of the widest fitness painted so far. The column only grows, so that it stands still."""
-        self.population.setParent(self)
-        self.setModel(self.population)
-        self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.setDefaultAlignment(_LEFT)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.sortByColumn(Column.INDEXES, Qt.SortOrder.AscendingOrder)
@@ -62,10 +57,7 @@ class PopulationTable(QTableView):
 
     def selected_rows(self) -> list[int]:
         """The population's row numbers, in the order shown."""
-        selection = self.selectionModel().selection()
-        ranges = map(selection.at, range(selection.count()))
-        lines = sorted({line for part in ranges for line in range(part.top(), part.bottom() + 1)})
-        return [int(self.population.order[line]) for line in lines]
+        return [int(self.population.order[line]) for line in self.selected_cells()[0]]
 
     def copy(self) -> None:
         """The selected genotypes, one to a line."""
@@ -80,9 +72,7 @@ class PopulationTable(QTableView):
     def restyle(self) -> None:
         self._font = QApplication.font()
         self._font.setPointSizeF(self._font.pointSizeF() * self._magnification)
-        height = QFontMetrics(self._font).height() + 4
-        self.verticalHeader().setMinimumSectionSize(height)
-        self.verticalHeader().setDefaultSectionSize(height)
+        self.set_row_height(QFontMetrics(self._font).height() + 4)
         self._share_width()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

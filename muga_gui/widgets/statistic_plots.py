@@ -15,8 +15,8 @@ from engine.core.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame, Statistics
-from muga_gui.widgets.curve_item import LiveCurves
 from muga_gui.widgets.curves import line, round_up, row_near, visible
+from muga_gui.widgets.live_curves import LiveCurves
 from muga_gui.widgets.plot import Plot, pen
 from muga_gui.widgets.text import number
 

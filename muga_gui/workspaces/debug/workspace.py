@@ -3,12 +3,13 @@
 from functools import cached_property, partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, Slot
-from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QTabWidget, QToolButton, QWidget
 
 from muga_gui.frame import Frame
 from muga_gui.saving import save_picture
 from muga_gui.widgets.layout import Split, card, fill
+from muga_gui.widgets.row_menu import RowMenu
 from muga_gui.widgets.statistic_plots import StatisticPlots
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -26,9 +27,8 @@ class Debug(Workspace):
         self.why = WhyPanel(window)
         # Plots are slow to build, so these two pages are filled when first wanted.
         self._over_time_page, self._plots_page = QWidget(), QWidget()
-        self.table, self.row_menu = self.why.table, QMenu(self)
-        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.table.customContextMenuRequested.connect(self._show_row_menu)
+        self.table = self.why.table
+        self.row_menu = RowMenu(self.table, self.session)
         self.views = QTabWidget(documentMode=True)
         self.views.setAccessibleName("Views of the run")
         self.views.tabBar().setDrawBase(False)
@@ -115,8 +115,3 @@ class Debug(Workspace):
     def _show_view(self) -> None:
         if self.session.frame:
             self.show_frame(self.session.frame)
-
-    @Slot(QPoint)
-    def _show_row_menu(self, position: QPoint) -> None:
-        self.session.pause()
-        self.row_menu.popup(self.table.viewport().mapToGlobal(position))

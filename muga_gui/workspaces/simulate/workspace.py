@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from muga_gui.frame import Frame
-from muga_gui.saving import TABLES, save_now, save_on_worker
+from muga_gui.saving import TABLES, save_on_worker, save_picture
 from muga_gui.widgets.layout import Split, card, fill, label, row
-from muga_gui.widgets.plot import export_image
 from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.widgets.row_menu import RowMenu
 from muga_gui.widgets.run_panel import RunPanel
 from muga_gui.widgets.statistic_plots import StatisticPlots
 from muga_gui.window import Window
@@ -25,8 +25,8 @@ class Simulate(Workspace):
         self.panel, self.rival_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
         self.plots = StatisticPlots()
         self.plots.generation_clicked.connect(self.session.seek)
-        self.table, self.row_menu = self.panel.table, QMenu(self)
-        """What a right click on a row of the table offers."""
+        self.table = self.panel.table
+        self.row_menu: RowMenu = RowMenu(self.table, self.session)
         tools = row(
             label("Scroll to zoom, click to go there", "muted"), None, *self._add_commands()
         )
@@ -38,8 +38,6 @@ class Simulate(Workspace):
         )
         fill(self, self._split)
         self.rival_panel.hide()
-        self.panel.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.panel.table.customContextMenuRequested.connect(self._show_row_menu)
         self.panel.pictures.currentChanged.connect(self.rival_panel.pictures.setCurrentIndex)
         if self.session.setup:
             self.setup_panel.show_setup(self.session.setup)
@@ -71,10 +69,11 @@ class Simulate(Workspace):
             "View", "&Whole run", "Ctrl+Home", self.plots.reset_zoom, icon="search", owner=self,
             tip="Undo the plots' zoom, and follow the run again",
         )  # fmt: skip
+        save_plots = partial(save_picture, self.main_window, "the plots")
         exports = QMenu("&Export", self)
         for text, keys, slot in (
-            ("Export plots as PNG…", "Ctrl+E", lambda: self._export_plots("png")),
-            ("Export plots as SVG…", "Ctrl+Alt+E", lambda: self._export_plots("svg")),
+            ("Export plots as PNG…", "Ctrl+E", partial(save_plots, "plots.png", self.plots)),
+            ("Export plots as SVG…", "Ctrl+Alt+E", partial(save_plots, "plots.svg", self.plots)),
             ("Export statistics as CSV…", "Ctrl+Shift+E", self._export_statistics),
         ):
             exports.addAction(add("File", text, keys, slot, icon="export", group=4, owner=self))
@@ -94,16 +93,6 @@ class Simulate(Workspace):
     def _copy(self) -> None:
         focused = QApplication.focusWidget()
         (focused if isinstance(focused, PopulationTable) else self.panel.table).copy()
-
-    @Slot(QPoint)
-    def _show_row_menu(self, position: QPoint) -> None:
-        self.session.pause()
-        self.row_menu.popup(self.panel.table.viewport().mapToGlobal(position))
-
-    def _export_plots(self, suffix: str) -> None:
-        kinds = f"{suffix.upper()} pictures (*.{suffix})"
-        write = partial(export_image, self.plots)
-        save_now(self.main_window, "the plots", f"plots.{suffix}", kinds, write)
 
     def _export_statistics(self) -> None:
         if frame := self.session.frame:

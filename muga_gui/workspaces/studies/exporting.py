@@ -13,9 +13,9 @@ from engine.studies.exporting.iohprofiler import write_iohprofiler
 from engine.studies.exporting.latex import write_latex
 from engine.studies.storage.results import Results
 from muga_gui.runner import Runner
-from muga_gui.saving import TABLES, save_now
+from muga_gui.saving import TABLES, write_on_worker
 from muga_gui.widgets.dialogs import ask_save_path
-from muga_gui.widgets.plot import export_image
+from muga_gui.widgets.images import capture
 from muga_gui.window import Window
 from muga_gui.workspaces.studies.results_panel import ResultsPanel
 
@@ -70,15 +70,11 @@ class Exporter:
 
     def _export_figure(self) -> None:
         view = self._panel.figure_view
-
-        def write(path: Path) -> None:
-            if path.suffix.lower() == ".csv":
-                spreadsheets.write_figure_csv(view.figure, path)
-            else:
-                export_image(view, path)
-
         kinds = "Pictures, or the figure's numbers (*.png *.svg *.csv)"
-        save_now(self._window, "the figure", "figure.png", kinds, write)
+        if path := ask_save_path(self._window, "Save the figure", "figure.png", kinds):
+            numbers = partial(spreadsheets.write_figure_csv, view.figure, path)
+            write = numbers if path.suffix.lower() == ".csv" else capture(view, path)
+            write_on_worker(self._window, "the figure", path, write)
 
     def _show_folder(self) -> None:
         if self._panel.results and (folder := self._panel.results.store.folder):

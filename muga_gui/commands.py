@@ -10,8 +10,8 @@ from muga_gui import theme
 MENUS = ("&File", "&Edit", "&Run", "&Plug-ins", "&View", "&Help")
 
 
-class Actions:
-    """The window's commands, by their text without mnemonic or ellipsis: `actions["Reset"]`."""
+class Commands:
+    """The window's commands, by their text without mnemonic or ellipsis: `commands["Reset"]`."""
 
     def __init__(self, bar: QMenuBar) -> None:
         self._bar = bar
@@ -22,6 +22,7 @@ class Actions:
         self._actions: dict[str, QAction] = {}
         self._owners: dict[QAction, QWidget] = {}
         self._groups: dict[QMenu, dict[int, QAction]] = {}
+        """The separator that ends each group of a menu."""
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
@@ -49,6 +50,7 @@ class Actions:
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         name = text.replace("&", "").rstrip("…")
         action.setToolTip(f"{tip or name} ({keys})" if keys else tip or name)
+        action.setObjectName(name)
         action.setCheckable(checkable)
         if checkable:
             action.toggled.connect(slot)
@@ -67,9 +69,9 @@ class Actions:
         menu.menuAction().setVisible(True)
         ends = self._groups.setdefault(menu, {})
         if group not in ends:
-            later = [number for number in ends if number < group]
+            earlier = [number for number in ends if number < group]
             actions = menu.actions()
-            place = actions.index(ends[max(later)]) + 1 if later else 0
+            place = actions.index(ends[max(earlier)]) + 1 if earlier else 0
             ends[group] = (
                 menu.insertSeparator(actions[place]) if actions[place:] else menu.addSeparator()
             )

@@ -1,0 +1,60 @@
+"""A widget as a picture file. pyqtgraph's own SVG export fails."""
+
+import html
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QPainter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from engine.core.errors import InputError
+from engine.core.files import replacing
+from muga_gui import theme
+
+_CHILDREN = QWidget.RenderFlag.DrawChildren
+
+
+def capture(widget: QWidget, path: Path) -> Callable[[], None]:
+    """Draw a widget now, as SVG or at twice its size. Any thread may then call what writes it."""
+    if path.suffix.lower() == ".svg":
+        return partial(_write_drawing, _as_drawing(widget), path)
+    image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(2)
+    image.fill(QColor(theme.colours.surface))
+    widget.render(image, QPoint(), QRegion(), _CHILDREN)
+    return partial(_write_image, image, path)
+
+
+def _as_drawing(widget: QWidget) -> str:
+    drawing, written = QSvgGenerator(), QBuffer()
+    drawing.setOutputDevice(written)
+    drawing.setSize(widget.size())
+    drawing.setViewBox(widget.rect())
+    drawing.setResolution(widget.logicalDpiX())
+    with QPainter(drawing) as painter:
+        painter.fillRect(widget.rect(), QColor(theme.colours.surface))
+        widget.render(painter, QPoint(), QRegion(), _CHILDREN)
+    text = bytes(written.data().data()).decode()
+    # Qt writes aliases such as "Sans Serif", for which a browser falls back on a serif font.
+    for family in set(re.findall(r'font-family="([^"]*)"', text)):
+        font = QFontInfo(QFont(html.unescape(family)))
+        generic = "monospace" if font.fixedPitch() else "sans-serif"
+        known = f"'{html.escape(font.family())}', {generic}"
+        text = text.replace(f'font-family="{family}"', f'font-family="{known}"')
+    return text
+
+
+def _write_drawing(text: str, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")
+
+
+def _write_image(image: QImage, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.touch()  # a missing or read-only folder gives its own message
+        if not image.save(str(draft)):
+            raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")
