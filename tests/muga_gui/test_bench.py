@@ -214,4 +214,5 @@ def test_the_results_are_exported(window, ready, tmp_path, monkeypatch):
     ready()
     monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: tmp_path / "bench.svg")
     window.commands["Export the results"].trigger()
+    ready()
     assert "<svg" in (tmp_path / "bench.svg").read_text()

@@ -171,6 +171,8 @@ def test_exports(window, settle, tmp_path, monkeypatch):
     settle(window)
     assert QImage(str(tmp_path / "plots.png")).width() > 600
     assert "Fitness" in "".join(ET.parse(tmp_path / "plots.svg").getroot().itertext())
+    texts = ET.parse(tmp_path / "plots.svg").iterfind(".//{*}text")
+    assert all(text.get("font-family").endswith("', sans-serif") for text in texts)
     with open(tmp_path / "statistics.csv", newline="") as stream:
         assert [row["run"] for row in csv.DictReader(stream)] == ["MGA"] * 21 + ["SGA"] * 21
     assert engine.load(tmp_path / "statistics.csv.toml") == window.session.setup

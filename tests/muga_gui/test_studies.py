@@ -31,7 +31,11 @@ def quiet(qtbot, studies):
         runners += (studies.exporter.runner,)
         qtbot.wait(1)
         qtbot.waitUntil(
-            lambda: studies.panel.settled and not any(each.busy for each in runners),
+            lambda: (
+                studies.session.idle
+                and studies.panel.settled
+                and not any(each.busy for each in runners)
+            ),
             timeout=180_000,
         )
 

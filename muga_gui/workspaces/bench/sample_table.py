@@ -12,8 +12,9 @@ from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.simulation.state import Rows
 from muga_gui.widgets.fields import parse_typed
-from muga_gui.widgets.population_model import Column, Index, PopulationModel, TableRows
+from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
 from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.widgets.tables import Index
 
 _COPIES = Parameter(low=1, high=MAX_INDIVIDUALS, type=int)
 _EDITABLE = (Column.COPIES, Column.GENOTYPE)
