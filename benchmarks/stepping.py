@@ -25,7 +25,7 @@ from muga_gui.workspaces.debug.inquiry import Inquiry
 PROBLEMS = {
     "bits": ("mga-royal-road", {"problem.name": "onemax"}, "problem.length"),
     "reals": ("multiset-rastrigin", {}, "problem.dimensions"),
-    "tours": ("salesman", {"problem.name": "tsp-clusters"}, "problem.cities"),
+    "tours": ("salesman", {}, "problem.cities"),
 }
 SIZES = ((128, 64), (1280, 640))
 """Rows and genes: the paper's, and ten times both."""

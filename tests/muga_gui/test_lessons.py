@@ -38,7 +38,7 @@ def test_each_lesson_plays_to_its_end_and_its_claims_hold(qtbot, window, settle,
         assert page.claims
         assert verdict.as_claimed, page.title
         assert len(verdict.right_answers) == 1, page.title
-        assert "nan" not in verdict.explanation.split()
+        assert "?" not in verdict.explanation
         assert lessons.guide.prediction.text().startswith("✓✗"[guess not in verdict.right_answers])
         lessons.grab()
         if number + 1 < len(lessons.lesson.pages):

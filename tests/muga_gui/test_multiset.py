@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from tests.setups import small
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -46,7 +48,9 @@ def test_clicked_bits_are_inserted_and_can_be_undone(qtbot, sandbox, press):
 
 
 def test_a_clicked_individual_is_removed(qtbot, sandbox, press):
-    qtbot.mouseClick(sandbox.canvas, LEFT, pos=sandbox.canvas.point_of(4).toPoint())
+    qtbot.mouseClick(
+        sandbox.canvas, LEFT, pos=sandbox.canvas.places.individual_line(4).center().toPoint()
+    )
     press("remove")
     assert "copy of 11110000" in play_to_end(sandbox)
     assert copies(sandbox) == [3, 1, 2, 1]
@@ -87,3 +91,23 @@ def test_it_trades_populations_with_the_run(window, sandbox, press):
     press("clear")
     press("take")
     assert copies(sandbox) == window.session.frame.snapshot.copies.tolist()
+
+
+def test_a_presentation_has_no_side_panel_and_can_still_insert(window, sandbox, press):
+    window.commands["Presentation mode"].setChecked(True)
+    assert not sandbox.controls.isVisible() and sandbox.controls.genotype.isVisible()
+    press("insert")
+    play_to_end(sandbox)
+    assert copies(sandbox) == [4, 2, 2, 1]
+    window.commands["Presentation mode"].setChecked(False)
+    assert sandbox.controls.isAncestorOf(sandbox.controls.genotype)
+    assert sandbox.controls.genotype.isVisible() and not sandbox.controls.bar.isVisible()
+
+
+def test_a_genotype_of_thousands_of_reals_is_picked_whole(window, sandbox, press, settle):
+    window.session.load(small({"name": "sphere", "dimensions": 3000}))
+    settle(window)
+    press("take")
+    press("insert")
+    play_to_end(sandbox)
+    assert copies(sandbox) == [2] + [1] * 11

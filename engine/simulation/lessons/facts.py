@@ -59,8 +59,8 @@ def check_name(name: str) -> str:
 class Condition:
     """Such as `evaluations < 0.9 * rival.evaluations`. It is read, never executed."""
 
-    text: str
     terms: tuple[tuple[float, str], ...]
+    """Each side's factor, and the name that it multiplies if there is one."""
     comparison: str
 
     @classmethod
@@ -74,7 +74,7 @@ class Condition:
         for _, name in terms:
             if name:
                 check_name(name)
-        return cls(text, terms, found[4])
+        return cls(terms, found[4])
 
     def holds(self, facts: Mapping[str, float]) -> bool:
         left, right = (f * facts.get(name, math.nan) if name else f for f, name in self.terms)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import resources
 from engine.core.errors import InputError, suggestion
+from engine.core.limits import MAX_ROWS
 from engine.core.parameters import Param, parameters_of, resolve
 from engine.simulation.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
 from engine.simulation.lessons.theory import THEORIES
@@ -18,51 +19,39 @@ FORMAT = 1
 VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")
 
 
-def _keys(
-    title: str = "",
-    text: str = "",
-    setup: str | None = None,
-    compare: bool = False,
-    show: tuple[str, ...] = ("table", "fitness"),
-    watch: str | None = None,
-    start: Annotated[int, Param(low=0, high=10**6)] = 0,
-    run: Annotated[int, Param(low=0, high=10**6)] = 0,
-    insert: str | None = None,
-    remove: Annotated[int | None, Param(low=0)] = None,
-    event: str | None = None,
-    theory: str | None = None,
-    question: str = "",
-    explanation: str = "",
-    claims: tuple[str, ...] = (),
-    workspace: Literal["simulate", "step_through", "multiset", "debug", "bench"] | None = None,
-) -> None:
-    """A page's keys, besides its tables `set`, `first` and `answers`."""
+@dataclass(frozen=True, eq=False)
+class _PlainKeys:
+    """The keys of a page that are used as they are written. docs/lessons.md explains them."""
+
+    title: str = ""
+    text: str = ""
+    setup: str = ""
+    compare: bool = False
+    show: tuple[str, ...] = ("table", "fitness")
+    watch: str | None = None
+    start: Annotated[int, Param(low=0, high=10**6)] = 0
+    run: Annotated[int, Param(low=0, high=10**6)] = 0
+    insert: str | None = None
+    remove: Annotated[int | None, Param(low=0)] = None
+    event: str | None = None
+    theory: str | None = None
+    question: str = ""
+    explanation: str = ""
+    claims: tuple[str, ...] = ()
+    workspace: Literal["simulate", "step_through", "multiset", "debug", "bench"] | None = None
 
 
-_KEYS = parameters_of(_keys)
+_KEYS = parameters_of(_PlainKeys)
 _NAMED = {"show": VIEWS, "watch": VIEWS, "event": EVENT_KINDS, "theory": tuple(THEORIES)}
 
 
-@dataclass(frozen=True, eq=False)
-class Page:
-    title: str
-    text: str
-    setup: str
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Page(_PlainKeys):
     changes: Mapping[str, Any]
-    compare: bool
-    show: tuple[str, ...]
-    watch: str | None
-    start: int
-    run: int
-    insert: str | None
-    remove: int | None
-    event: str | None
-    theory: str | None
-    question: str
+    """To the setup, by dotted key."""
+    first: Mapping[str, int]
+    """The copies of each genotype of the first population, if the page gives one."""
     answers: Mapping[str, tuple[Condition, ...]]
-    explanation: str
-    claims: tuple[Condition, ...]
-    workspace: str | None
 
     @property
     def edits(self) -> bool:
@@ -109,31 +98,34 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
     given = _table(table, "page")
     changes = {} if "setup" in given else _dotted(_table(lesson.get("set", {}), "set"))
     changes |= _dotted(_table(given.pop("set", {}), "set"))
-    if first := _table(given.pop("first", {}), "first"):
-        if not all(isinstance(count, int) and 0 < count <= 10**5 for count in first.values()):
-            raise InputError("first must give each genotype from 1 to 100,000 copies.")
-        changes["population.first"] = [text for text, count in first.items() for _ in range(count)]
+    first = _table(given.pop("first", {}), "first")
+    counted = all(isinstance(copies, int) and copies > 0 for copies in first.values())
+    if not counted or sum(first.values()) > MAX_ROWS:
+        raise InputError(
+            f"first must give each genotype 1 copy or more, and {MAX_ROWS:,} in all at most."
+        )
     answers = {
         text: tuple(
             Condition.read(str(each)) for each in (tests if isinstance(tests, list) else [tests])
         )
         for text, tests in _table(given.pop("answers", {}), "answers").items()
     }
-    values = resolve(_KEYS, {"setup": lesson.get("setup")} | given, "page", folder)
+    values = resolve(_KEYS, {"setup": lesson.get("setup", "")} | given, "page", folder)
     for key, accepted in _NAMED.items():
         for name in values[key] if key == "show" else filter(None, [values[key]]):
             if name not in accepted:
                 raise InputError(f"{key} has '{name}'. {suggestion(name, accepted)}")
     for name in QUOTE.findall(values["explanation"]):
         check_name(name)
-    if values["setup"] is None:
+    if not values["setup"]:
         raise InputError("it needs a setup: a preset's name, or a file beside the lesson.")
     if os.path.isfile(folder / values["setup"]):
         values["setup"] = str(folder / values["setup"])
     if isinstance(changes.get("problem.file"), str):
         changes["problem.file"] = str(folder / changes["problem.file"])
-    values["claims"] = tuple(map(Condition.read, values["claims"]))
-    page = Page(changes=changes, answers=answers, **values)
+    for claim in values["claims"]:
+        Condition.read(claim)
+    page = Page(changes=changes, first=first, answers=answers, **values)
     if page.question and not (page.answers and page.acts):
         raise InputError("a question needs answers, and a run, insert or remove that decides it.")
     return page

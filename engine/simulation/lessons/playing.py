@@ -1,23 +1,26 @@
 """What a page does to a run, and how it judges the outcome."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.simulation.lessons.facts import QUOTE, Facts, event_facts, facts_of
+from engine.simulation.lessons.facts import QUOTE, Condition, Facts, event_facts, facts_of
 from engine.simulation.lessons.lesson import Page
 from engine.simulation.lessons.theory import THEORIES
 from engine.simulation.loading import load
 from engine.simulation.playback import Playback
 from engine.simulation.sandbox.board import Board
-from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.timeline import Timeline
 
 
 def open_page(page: Page) -> Timeline:
     """The page's run, at the generation where the question is put."""
-    setup = load(page.setup, page.changes).afresh()
+    changes = dict(page.changes)
+    if page.first:
+        changes["population.first"] = list(Counter(page.first).elements())
+    setup = load(page.setup, changes).afresh()
     timeline = Timeline(
         setup.changed({"stop": {"generations": page.start + page.run} if page.run else {}})
     )
@@ -31,13 +34,8 @@ def edit(page: Page, timeline: Timeline) -> None:
     if page.insert is not None:
         board = board.inserted(page.insert)[0]
     if page.remove is not None:
-        board.search(page.remove)
         board = board.removed(page.remove)
     timeline.edit("the lesson's change", state=board.measured.state)
-
-
-def next_generation(snapshot: Snapshot) -> Playback:
-    return Playback(Simulation(snapshot.setup, snapshot.state).trace())
 
 
 @dataclass(frozen=True)
@@ -60,18 +58,16 @@ def judge(
         now = np.array([float(end.generation)])
         facts["theory"] = float(THEORIES[page.theory].expected(start, now)[0])
 
-    def quoted(name: str) -> str:
-        value = facts.get(name, np.nan)
-        return (
-            f"{value:,.0f}"
-            if value % 1 == 0
-            else f"{value:.3f}"
-            if abs(value) < 1
-            else f"{value:,.6g}"
-        )
-
     return Verdict(
         tuple(text for text, tests in page.answers.items() if all(t.holds(facts) for t in tests)),
-        QUOTE.sub(lambda found: quoted(found[1]), page.explanation),
-        all(claim.holds(facts) for claim in page.claims),
+        QUOTE.sub(lambda found: _quoted(facts.get(found[1], np.nan)), page.explanation),
+        all(Condition.read(claim).holds(facts) for claim in page.claims),
     )
+
+
+def _quoted(value: float) -> str:
+    if np.isnan(value):
+        return "?"
+    if value % 1 == 0:
+        return f"{value:,.0f}"
+    return f"{value:.3g}" if abs(value) < 1 else f"{value:,.6g}"

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.kernels import compiled, kernel
+from engine.core.memo import keys_of
 from engine.core.multipopulation import Multipopulation
 from engine.core.population import Population
 from engine.core.run import Run
@@ -33,6 +34,8 @@ class Board:
     rows: Rows
     measured: Snapshot
     """The engine's view of these rows; of the last ones, if there are none left."""
+    keys: list[bytes]
+    """What tells each row's genotype from the others. Its text would be slow to make."""
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Board":
@@ -45,7 +48,7 @@ class Board:
         if snapshot.setup["population.kind"] == "simple":
             multiset = snapshot.setup.changed({"population.kind": "multiset"})
             snapshot = Simulation(multiset, snapshot.state).snapshot()
-        return cls(snapshot.state.population, snapshot)
+        return cls(snapshot.state.population, snapshot, keys_of(snapshot.genes))
 
     @property
     def setup(self) -> Setup:
@@ -72,14 +75,23 @@ class Board:
         return self.measured.first_indexes[: self.support]
 
     @cached_property
-    def genotypes(self) -> list[str]:
-        return [self.setup.problem.encoding.text(genes) for genes in self.rows.genes]
+    def row_of(self) -> dict[bytes, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def genotype(self, row: int) -> str:
+        return self.setup.problem.encoding.text(self.rows.genes[row])
+
+    def find(self, genotype: str) -> int | None:
+        genes = self.setup.problem.encoding.parse(genotype)
+        return self.row_of.get(keys_of(genes[np.newaxis])[0])
 
     def search(self, index: int) -> int:
+        """The row whose range holds an index."""
         try:
-            return self.genotypes.index(self._live().search(index).genotype)
+            first_index = self._live().search(index).indexes.start
         except IndexError as error:
             raise InputError(str(error)) from None
+        return int(self.first_indexes.searchsorted(first_index))
 
     def inserted(self, genotype: str) -> tuple["Board", int]:
         """The new board, and the genotype's row in it."""
@@ -88,6 +100,7 @@ class Board:
         return self._holding(population), row
 
     def removed(self, index: int) -> "Board":
+        self.search(index)  # refuses an index that there is not
         population = self._live()
         population.remove(index)
         return self._holding(population)
@@ -104,7 +117,8 @@ class Board:
         """A run whose first population is this one."""
         if not self.support:
             raise InputError("The sandbox is empty. Insert a genotype before starting a run.")
-        first = np.repeat(np.array(self.genotypes, object), self.copies).tolist()
+        texts = [self.genotype(row) for row in range(self.support)]
+        first = np.repeat(np.array(texts, object), self.copies).tolist()
         return self.setup.changed({"population.first": first, "population.size": self.support})
 
     def _live(self) -> Multipopulation:
@@ -115,6 +129,6 @@ class Board:
     def _holding(self, population: Multipopulation) -> "Board":
         rows = Rows.of(population.table)
         if not len(rows):
-            return Board(rows, self.measured)
+            return Board(rows, self.measured, [])
         state = replace(self.measured.state, population=rows)
         return Board.of(Simulation(self.setup, state).snapshot())

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget
 from engine.simulation.lessons import playing
 from engine.simulation.lessons.lesson import Lesson, Page, lesson_titles, read_lesson
 from engine.simulation.playback import Playback
+from engine.simulation.playback.tracing import next_generation
 from engine.simulation.snapshot import Snapshot
 from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
@@ -36,7 +37,7 @@ class Prepared(NamedTuple):
 def _prepare(page: Page, run: Experiment) -> Prepared:
     timeline = playing.open_page(page)
     start = timeline.snapshot()
-    playback = playing.next_generation(start) if page.event else None
+    playback = next_generation(timeline) if page.event else None
     run.adopt(timeline)
     run.comparing = page.compare
     return Prepared(run.run_number, start, playback)

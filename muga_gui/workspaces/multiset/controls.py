@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from engine.core.encodings.bits import Bits
 from engine.simulation.sandbox.board import Board
 from muga_gui import theme
+from muga_gui.widgets.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, column, fill, label, row, scrolled
 from muga_gui.workspaces.multiset.bit_pad import BitPad
 
@@ -15,6 +16,8 @@ _CLICKABLE_BITS = 32
 
 
 class Controls(QWidget):
+    """A side panel. For a presentation, its operations move into `bar`, which is one line."""
+
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
 
@@ -25,9 +28,9 @@ class Controls(QWidget):
             return self.buttons[name]
 
         self.buttons: dict[str, Button] = {}
-        self.genotype, self.index, self.factor = QLineEdit("11111110"), QSpinBox(), QLineEdit("1.5")
+        self.genotype = GenotypeField("Genotype", "Type a genotype, click its bits, or click a row")
+        self.index, self.factor = QSpinBox(), QLineEdit("1.5")
         for field, name, tip in (
-            (self.genotype, "Genotype", "Type a genotype, click its bits, or click a row"),
             (self.index, "Index", "An individual's index. Clicking one, or a row, fills it in."),
             (self.factor, "Factor", "What each row's copies are divided by; at least 1"),
         ):
@@ -41,22 +44,23 @@ class Controls(QWidget):
         self.predict.setToolTip(actions["predict"].toolTip())
         self.predict.toggled.connect(actions["predict"].setChecked)
         actions["predict"].toggled.connect(self.predict.setChecked)
+        self._padded = column(label("Genotype", "heading"), self.pad)
+        self._factor_heading = label("Rescaling factor", "heading")
+        self._operations = column(
+            self._padded,
+            self.genotype,
+            row(button("insert", "Insert"), button("remove row", "Remove one")),
+            row(label("Index", "heading"), (self.index, 1)),
+            row(button("search", "Search"), button("remove", "Remove")),
+            self._factor_heading,
+            row(self.factor, button("rescale", "Rescale")),
+            spacing=8,
+        )
+        self._home, self.bar = column(self._operations), column()
         sheet = column(
             button("tables", "Play Tables 1 to 5", primary=True),
             self.predict,
-            column(
-                label("Genotype", "heading"),
-                self.pad,
-                self.genotype,
-                row(button("insert", "Insert"), button("remove row", "Remove one")),
-            ),
-            column(
-                row(label("Index", "heading"), (self.index, 1)),
-                row(button("search", "Search"), button("remove", "Remove")),
-            ),
-            column(
-                label("Rescaling factor", "heading"), row(self.factor, button("rescale", "Rescale"))
-            ),
+            self._home,
             self.error,
             None,
             column(
@@ -72,7 +76,21 @@ class Controls(QWidget):
 
     def restyle(self) -> None:
         self.genotype.setFont(theme.monospace())
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 35)
+        digit = self.fontMetrics().horizontalAdvance("0")
+        self.setMinimumWidth(35 * digit)
+        self.factor.setMaximumWidth(9 * digit)
+
+    def present(self, on: bool) -> None:
+        holder, line = (self.bar if on else self._home).layout(), self._operations.layout()
+        assert holder and isinstance(line, QBoxLayout)
+        holder.addWidget(self._operations)
+        line.setDirection(
+            QBoxLayout.Direction.LeftToRight if on else QBoxLayout.Direction.TopToBottom
+        )
+        line.setStretchFactor(self.genotype, int(on))
+        for part in (self, self._padded, self._factor_heading):
+            part.setHidden(on)
+        self.bar.setVisible(on)
 
     def fit(self, board: Board) -> None:
         encoding = board.setup.problem.encoding
@@ -83,5 +101,7 @@ class Controls(QWidget):
 
     def pick(self, board: Board, index: int) -> None:
         self.index.setValue(index)
-        self.genotype.setText(board.genotypes[board.first_indexes.searchsorted(index, "right") - 1])
+        self.genotype.setText(
+            board.genotype(int(board.first_indexes.searchsorted(index, "right")) - 1)
+        )
         self.genotype.setCursorPosition(0)

@@ -4,10 +4,11 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.simulation import wording
 from engine.simulation.sandbox.steps import Step
 from muga_gui import theme
 from muga_gui.widgets.curves import round_up
-from muga_gui.workspaces.multiset.canvas import Inks
+from muga_gui.workspaces.multiset.inks import Inks
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
@@ -32,7 +33,7 @@ class Ruler(QWidget):
         if step is None or step.hidden or not step.board.support:
             return
         board, line = step.stale or step.board, metrics.height()
-        lit = {step.board.genotypes[row] for row in step.rows}
+        lit = {step.board.keys[row] for row in step.rows}
         left = metrics.horizontalAdvance("Indexes    ")
         unit = (self.width() - left - 2) / board.individuals
         with QPainter(self) as painter:
@@ -43,13 +44,20 @@ class Ruler(QWidget):
                 mark = QRectF(left + (index + 0.5) * unit - 30, 1.4 * line, 60, line)
                 painter.drawText(mark, _CENTRE, str(index))
             painter.setPen(QColor(theme.colours.text))
-            for text, first, copies in zip(
-                board.genotypes, board.first_indexes, board.copies, strict=True
-            ):
+            ranges = zip(
+                board.keys, board.first_indexes.tolist(), board.copies.tolist(), strict=True
+            )
+            painted_to = 0.0
+            for row, (key, first, copies) in enumerate(ranges):
                 span = QRectF(left + first * unit, 1, max(1.0, copies * unit - 2), 1.3 * line)
-                painter.fillRect(span, theme.tint(self._inks[text], 0.55 if text in lit else 0.3))
-                if len(text) < 40 and metrics.horizontalAdvance(text) < span.width():
-                    painter.drawText(span, _CENTRE, text)
+                if span.right() < painted_to + 1:  # many rows may share a pixel
+                    continue
+                painted_to = span.right()
+                painter.fillRect(span, self._inks.tint(key, 0.55 if key in lit else 0.3))
+                if span.width() > line:
+                    text = wording.genotype(board.setup.problem.encoding, board.rows.genes[row])
+                    if metrics.horizontalAdvance(text) < span.width():
+                        painter.drawText(span, _CENTRE, text)
             if step.index is not None and not step.stale:
                 painter.setPen(QPen(QColor(theme.colours.changed), 2.5))
                 painter.drawRect(

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QListWidget, QToolButton
 
 from engine.core.errors import InputError
-from engine.simulation.sandbox import steps
+from engine.simulation.sandbox import paper, steps
 from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.steps import Operation
 from muga_gui.session import PREPARING
@@ -17,9 +17,10 @@ from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrol
 from muga_gui.widgets.quiz import Quiz
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
-from muga_gui.workspaces.multiset.canvas import Canvas, Inks
+from muga_gui.workspaces.multiset.canvas import Canvas
 from muga_gui.workspaces.multiset.controls import Controls
 from muga_gui.workspaces.multiset.diversity import DiversityView
+from muga_gui.workspaces.multiset.inks import Inks
 from muga_gui.workspaces.multiset.player import Player
 from muga_gui.workspaces.multiset.ruler import Ruler
 
@@ -36,11 +37,8 @@ class Multiset(Workspace):
         self._waiting = False
         self.commands = self._add_commands()
         self.controls = Controls(self.commands)
-        self.canvas, self.ruler, self.diversity = (
-            Canvas(self._inks),
-            Ruler(self._inks),
-            DiversityView(),
-        )
+        self.canvas, self.ruler = Canvas(self._inks), Ruler(self._inks)
+        self.diversity = DiversityView()
         self.sentence, self.verdict, self.quiz = label("", "lead", True), label(wrap=True), Quiz()
         self.counter, self.log = label(role="muted"), QListWidget()
         self.log.setAccessibleName("Operations so far")
@@ -57,21 +55,20 @@ class Multiset(Workspace):
             (card(label("Operations", "heading"), self.log), 35),
             vertical=True,
         )
-        middle = card(story, self.ruler, (self._area, 1), transport, spacing=8)
+        middle = card(story, self.ruler, (self._area, 1), self.controls.bar, transport, spacing=8)
         fill(self, Split("multiset", (self.controls, 19), (middle, 57), (self._side, 24)))
         self.player.changed.connect(self._show)
         self.quiz.answered.connect(self.player.answer)
         self.canvas.picked.connect(self._pick)
         self.log.currentRowChanged.connect(self._jump)
         self.restyle()
-        self._open(lambda: [steps.opening(steps.table_2(), "The paper's population", _WELCOME)])
-
-    def receive(self, payload: object) -> None:
-        """Any payload asks for the paper's tables."""
-        self._open(steps.paper_tables)
+        self._open(
+            lambda: [steps.opening(paper.example_board(), "The paper's population", _WELCOME)]
+        )
 
     def present(self, on: bool) -> None:
         self._side.setVisible(not on)
+        self.controls.present(on)
 
     def restyle(self) -> None:
         self.sentence.setMinimumHeight(round(2.6 * self.fontMetrics().height()))
@@ -83,7 +80,7 @@ class Multiset(Workspace):
         add, player = partial(self.main_window.commands.add, owner=self), self.player
         edit, run = partial(add, "Edit", group=6), partial(add, "Run", group=6)
         search, remove = (partial(self._at_index, act) for act in (steps.search, steps.remove))
-        tables, history = partial(self._open, steps.paper_tables), partial(add, "Edit", group=0)
+        tables, history = partial(self._open, paper.tables_1_to_5), partial(add, "Edit", group=0)
         predicting = "Ask for the outcome of each operation before showing it"
         return {
             "undo": history("&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo"),
@@ -201,7 +198,8 @@ class Multiset(Workspace):
         self.diversity.show_board(step.board)
         self.controls.fit(journal.board)
         if step.rows:
-            self._area.ensureVisible(0, self.canvas.y_of_row(step.rows[0]), 0, 80)
+            line = self.canvas.places.row_line(step.rows[0])
+            self._area.ensureVisible(0, round(line.center().y()), 0, 80)
         total = len(journal.operation.steps)
         self.counter.setText(f"step {journal.step_number + 1} of {total}" if total > 1 else "")
         self._show_transport()
@@ -216,8 +214,7 @@ class Multiset(Workspace):
             commands[name].setEnabled(not player.at_end and not player.question)
         commands["play"].setIconText("Pause" if player.playing else "Play")
         self.main_window.commands.set_icon(commands["play"], "pause" if player.playing else "play")
-        self.log.blockSignals(True)
-        self.log.clear()
-        self.log.addItems([operation.title for operation in journal.operations])
-        self.log.setCurrentRow(journal.place)
-        self.log.blockSignals(False)
+        with QSignalBlocker(self.log):
+            self.log.clear()
+            self.log.addItems([operation.title for operation in journal.operations])
+            self.log.setCurrentRow(journal.place)

@@ -1,17 +1,18 @@
 import pytest
 
 import engine
-from engine.simulation.sandbox import steps
+from engine.simulation.sandbox import paper, steps
 from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.journal import Journal
 
 
 def rows(board):
-    return list(zip(board.copies.tolist(), board.genotypes, board.fitness.tolist(), strict=True))
+    genotypes = map(board.genotype, range(board.support))
+    return list(zip(board.copies.tolist(), genotypes, board.fitness.tolist(), strict=True))
 
 
 def test_the_tour_passes_through_the_papers_tables():
-    tour = steps.paper_tables()
+    tour = paper.tables_1_to_5()
     assert tour[0].result.first_indexes.tolist() == [0, 3, 5, 7]
     assert rows(tour[2].result) == [
         (4, "11111110", 7),
@@ -41,7 +42,7 @@ def test_the_tour_passes_through_the_papers_tables():
     ],
 )
 def test_operations_are_told_with_their_real_numbers(act, argument, said, answer):
-    operation = act(steps.table_2(), argument)
+    operation = act(paper.example_board(), argument)
     assert any(said in step.sentence for step in operation.steps)
     assert operation.question.answer == answer
     assert answer in operation.question.options
@@ -59,11 +60,11 @@ def test_operations_are_told_with_their_real_numbers(act, argument, said, answer
 )
 def test_bad_input_names_its_cause(act, argument, cause):
     with pytest.raises(engine.InputError, match=cause):
-        act(steps.table_2(), argument)
+        act(paper.example_board(), argument)
 
 
 def test_it_can_be_emptied_and_filled_again():
-    board = steps.table_2()
+    board = paper.example_board()
     for _ in range(8):
         board = steps.remove(board, 0).result
     assert rows(board) == []
@@ -79,7 +80,7 @@ def test_a_simple_population_is_grouped_and_starts_a_run():
 
 
 def test_a_new_operation_replaces_what_was_undone():
-    first, second, third, *_ = steps.paper_tables()
+    first, second, third, *_ = paper.tables_1_to_5()
     journal = Journal(first)
     journal.add(second, third)
     journal.back()
