@@ -37,6 +37,7 @@ analysis = Analysis(
         *collect_submodules("numba", lambda name: ".tests" not in name and ".cuda" not in name),
     ],
     datas=[
+        (str(ROOT / "engine/__init__.pyi"), "engine"),  # the list of public names
         *files_in("resources", "resources"),
         *files_in("docs", "resources/manual"),
         # A study records these versions.

@@ -1,6 +1,7 @@
 """The two ways in which the engine refuses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 OUT_OF_MEMORY = "There is not enough memory. Use a smaller population or a shorter genome."
@@ -17,6 +18,16 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """A generation failed. The simulation stays at the last complete one."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Say where bad input lies. The error keeps its class, which may ask for a plug-in."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{place}: {error}",)
+        raise error from None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -95,6 +95,9 @@ class Hook(Struct):
         self._owner = owner
 
 
+NO_HOOK = Hook()
+
+
 def _answering(
     callback: Callable[[], float], fail: Callable[[BaseException], None]
 ) -> Generator[float, int, None]:

@@ -160,7 +160,7 @@ def resolve(
     for name in given:
         if name not in parameters:
             key = f"{table}.{name}"
-            raise InputError(f"Unknown key {key}. {suggestion(name, parameters)}", key)
+            raise InputError(f"Unknown key {key[:80]}. {suggestion(name, parameters)}", key)
     return {
         name: parameter.check(given.get(name, parameter.default), f"{table}.{name}", folder)
         for name, parameter in parameters.items()

@@ -19,7 +19,7 @@ from engine.core.structs import (
     Struct,
     aligned_zeros,
 )
-from engine.core.trace import Note, Table, Trace
+from engine.core.trace import NO_TRACE, Note, Table, Trace
 from engine.core.words import copy_words, prefetch, rarely, shift_right, wrapping_add
 
 _UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
@@ -42,7 +42,7 @@ class Population(Struct):
     trace: Trace
 
     def __init__(
-        self, rows: int, words: int, merging: bool, table: Table, trace: Trace | None = None
+        self, rows: int, words: int, merging: bool, table: Table, trace: Trace = NO_TRACE
     ) -> None:
         super().__init__()
         self.genes = aligned_zeros(rows * words, np.int64).reshape(rows, words)
@@ -53,7 +53,7 @@ class Population(Struct):
         self.buckets = np.zeros(1 << (4 * rows).bit_length() if merging else 0, np.int32)
         self.merging = merging
         self.table = table
-        self.trace = trace or Trace(words)
+        self.trace = trace
         self.reserve(2 * rows)
 
     def reserve(self, individuals: int) -> None:

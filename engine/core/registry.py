@@ -82,6 +82,6 @@ def lookup(role: str, name: object, encoding: Encoding | None = None) -> Compone
     if encoding and str(name) in components(role):
         cause = f"{role} '{name}' does not work on {encoding.name}."
     else:
-        cause = f"there is no {role} called {name!r}, built in or from a --plugin."
+        cause = f"there is no {role} called {name!r:.80}, built in or from a --plugin."
     key = f"{role}.name"
     raise InputError(f"{key}: {cause} {suggestion(str(name), offered)}", key)

@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from engine.core.kernels import Hook, call, kernel
+from engine.core.kernels import NO_HOOK, Hook, call, kernel
 from engine.core.memo import Known
 from engine.core.population import Population
 from engine.core.random import Rng
@@ -111,7 +111,7 @@ class Run(Struct):
         """The evaluations paid for, where Python takes part in them. Part of the state."""
         for name, (_, kind) in self.layout.items():
             if kind.name == "Hook":
-                setattr(self, name, Hook())
+                setattr(self, name, NO_HOOK)
 
     def fail(self, error: BaseException) -> None:
         """End the generation from a Python callback. The simulation raises `error`."""

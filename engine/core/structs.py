@@ -80,35 +80,47 @@ class Slots:
         memory = np.zeros(max(count, 1), np.int64)
         self.address: int = memory.ctypes.data
         self._ints = memory.data
-        self._floats = memory.view(np.float64).data
+        self._floats = self._ints.cast("B").cast("d")
         self._arrays: dict[int, NDArray[Any]] = {}
         self._structs: dict[int, Struct] = {}
 
-    def _read(self, slot: int, kind: Kind) -> Any:
-        if kind.dimensions:
-            return self._arrays[slot]
-        if kind.name == "float":
-            return self._floats[slot]
-        value = self._ints[slot]
-        if kind.name == "int":
-            return value
-        # Structs are looked up by address, since a kernel may have swapped two of them.
-        return bool(value) if kind.name == "bool" else self._structs[value]
 
-    def _write(self, slot: int, kind: Kind, value: Any) -> None:
-        if kind.dimensions:
-            if kind_of_value(value) != kind or not value.flags.c_contiguous:
-                raise TypeError(f"Expected a contiguous array of {kind}.")
-            self._arrays[slot] = value
-            for offset, number in enumerate((value.ctypes.data, *value.shape)):
-                self._ints[slot + offset] = number
-        elif kind.name == "float":
-            self._floats[slot] = value
-        elif kind.name in ("int", "bool"):
-            self._ints[slot] = int(value)
-        else:
-            self._structs[value.address] = value
-            self._ints[slot] = value.address
+def _field(slot: int, kind: Kind) -> property:
+    """Reads and writes a value of that kind, which begins at that slot of some `Slots`."""
+    if kind.dimensions:
+        return _array_field(slot, kind)
+    if kind.name == "float":
+        return property(
+            lambda slots: slots._floats[slot],
+            lambda slots, value: slots._floats.__setitem__(slot, value),
+        )
+    if kind.name in ("int", "bool"):
+        whole = int if kind.name == "int" else bool
+        return property(
+            lambda slots: whole(slots._ints[slot]),
+            lambda slots, value: slots._ints.__setitem__(slot, int(value)),
+        )
+    return _struct_field(slot)
+
+
+def _array_field(slot: int, kind: Kind) -> property:
+    def write(slots: Slots, array: NDArray[Any]) -> None:
+        if kind_of_value(array) != kind or not array.flags.c_contiguous:
+            raise TypeError(f"Expected a contiguous array of {kind}.")
+        slots._arrays[slot] = array
+        for place, number in enumerate((array.ctypes.data, *array.shape), slot):
+            slots._ints[place] = number
+
+    return property(lambda slots: slots._arrays[slot], write)
+
+
+def _struct_field(slot: int) -> property:
+    def write(slots: Slots, struct: "Struct") -> None:
+        slots._structs[struct.address] = struct
+        slots._ints[slot] = struct.address
+
+    # Structs are looked up by address, since a kernel may have swapped two of them.
+    return property(lambda slots: slots._structs[slots._ints[slot]], write)
 
 
 Form: TypeAlias = "Kind | Callable[..., Any] | tuple[Form, ...]"
@@ -143,7 +155,7 @@ class Arguments(Slots):
         super().__init__(sum(kind.slots for kind, _ in stored))
         slot = 0
         for kind, value in stored:
-            self._write(slot, kind, value)
+            _field(slot, kind).__set__(self, value)
             slot += kind.slots
 
 
@@ -166,10 +178,3 @@ class Struct(Slots):
 
     def __init__(self) -> None:
         super().__init__(self._slot_count)
-
-
-def _field(slot: int, kind: Kind) -> property:
-    return property(
-        lambda struct: struct._read(slot, kind),
-        lambda struct, value: struct._write(slot, kind, value),
-    )

@@ -112,3 +112,7 @@ class Trace(Struct):
             self.scores[self.count - 1] = score
             copy_words(self.genotypes[self.genotype_count], genes)
         self.genotype_count += 1
+
+
+NO_TRACE = Trace(0)
+"""For the tables that nobody watches. It is never turned on."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from engine.core.encodings.base import Encoding
-from engine.core.kernels import F, Function, Hook, kernel
+from engine.core.kernels import NO_HOOK, F, Function, Hook, kernel
 from engine.core.parameters import Param, Parameter, parameters_of
 from engine.core.registry import Component, register
 from engine.core.run import Run
@@ -98,7 +98,7 @@ class Operator(Component):
     def staged(self, function: Function, view: Function, values: tuple[Any, ...]) -> Hook:
         """The hook in which this operator's stage applies `function`."""
         if self.stage is None:
-            return Hook()
+            return NO_HOOK
         if self.role in ("crossover", "mutation"):
             return Hook.of(self.stage, function, view, values)
         return Hook.of(self.stage, function, values)  # with no view, it serves every encoding

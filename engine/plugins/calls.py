@@ -18,7 +18,7 @@ from engine.core.run import Run
 from engine.core.structs import Ints
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
-from engine.plugins.patience import gives_up
+from engine.plugins.interrupting import gives_up
 from engine.plugins.proxies import Mailbox
 
 
@@ -31,7 +31,9 @@ class Call:
         self.code, self.settings, self.run, self.encoding = code, settings, run, encoding
         rows = len(run.population.copies) + run.offspring_size
         self.mailbox = Mailbox(encoding.words, max(len(run.pool), rows))
-        self._wanted = (*code.by_place, *code.by_name)
+        # Each argument that a function may name is the method of that name.
+        self._by_place = [getattr(self, name) for name in code.by_place]
+        self._by_name = {name: getattr(self, name) for name in code.by_name}
         self._seeded = Seeded()
         self._generation, self._began = -1, 0.0
 
@@ -40,9 +42,11 @@ class Call:
             self._generation, self._began = self.run.generation, time.perf_counter()
         elif gives_up(self.run, self._began):
             return 0.0
-        offered = {name: getattr(self, name)() for name in self._wanted}
+        placed, named = [argument() for argument in self._by_place], self.settings
+        if self._by_name:
+            named = {**named, **{name: argument() for name, argument in self._by_name.items()}}
         try:
-            result = self.code.call(offered, self.settings)
+            result = self.code.function(*placed, **named)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -100,9 +104,13 @@ class _Variation(Call):
         highest = 1 if isinstance(encoding, Bits) else encoding.length - 1
         return [_frozen(np.full(encoding.length, bound)) for bound in (0, highest)]
 
+    @cached_property
+    def _a_child(self) -> str:
+        return f"an array of {self.encoding.length} genes"
+
     def packed(self, result: Any) -> Ints:
         length = self.encoding.length
-        genes = _vector(result, f"an array of {length} genes")
+        genes = _vector(result, self._a_child)
         if len(genes) != length:
             raise Unusable(f"{len(genes)} genes instead of {length}")
         if flaw := self.encoding.flaw(genes):

@@ -18,7 +18,7 @@ from engine.plugins.source import Source
 
 _BOUNDS = ("lower", "upper")
 _WHOLE = ("genes", "generation", "rng")
-SHAPES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "problem": (("genes", "rng"), ()),
     "mutation": (("genes", "rng"), ("clone", *_BOUNDS, "generation")),
     "crossover": (("first", "second", "rng"), ("clone", "partner_clone", *_BOUNDS, "generation")),
@@ -49,7 +49,7 @@ class Code:
         inner = inspect.unwrap(function)
         if not inspect.isfunction(inner) or not inner.__name__.isidentifier():
             raise InputError(f"@engine.{role} goes on a function that is written with def.")
-        placed, named = SHAPES[role]
+        placed, named = ARGUMENTS[role]
         offered = tuple(dict.fromkeys((*placed, *named)))
         declared = inspect.signature(function).parameters
         by_place: list[str] = []
@@ -92,7 +92,7 @@ class Code:
         named = {name: offered[name] for name in self.by_name}
         return (twin or self.function)(*placed, **named, **settings)
 
-    def dress(self, stand_in: Callable[..., Any]) -> Function:
+    def lend_signature(self, stand_in: Callable[..., Any]) -> Function:
         """Give `stand_in` the name, docstring and settings that the registry reads."""
         stand_in.__name__, stand_in.__doc__ = self.function.__name__, self.function.__doc__
         stand_in.__annotations__ = {

@@ -25,7 +25,7 @@ class Plugin(Component):
         return f"{self.role}.{self.name}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from engine.plugins.travel import recipe
+        from engine.plugins.pickling import recipe
 
         return recipe(self)
 

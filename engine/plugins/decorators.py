@@ -68,7 +68,7 @@ def problem(
                 builder=build,
             )
 
-        parameters = parameters_of(code.dress(build))
+        parameters = parameters_of(code.lend_signature(build))
         build(**{name: each.default for name, each in parameters.items()})  # fail at the decorator
         declare(Plugin("problem", build, parameters, code=code))
         return function
@@ -90,7 +90,7 @@ def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
 
 def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:
     code = Code.of(role, function, source_being_run(function))
-    stand_in = code.dress(lambda: None)
+    stand_in = code.lend_signature(lambda: None)
     parameters, stage = with_stage_parameters(role, stand_in), stage_for(role, stand_in)
     declare(PluginOperator(role, stand_in, parameters, encodings or (Encoding,), stage, code=code))
     return function

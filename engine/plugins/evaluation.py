@@ -2,10 +2,12 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.kernels import Hook, call, kernel
 from engine.core.memo import Known, keys_of
@@ -13,14 +15,16 @@ from engine.core.population import Population, hash_words
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints, Struct
-from engine.core.trace import Note, Table
+from engine.core.structs import Floats, IntMatrix, Ints, Struct, aligned_zeros
+from engine.core.trace import NO_TRACE, Note, Table
 from engine.core.words import copy_words
 
-Scorer = Callable[[IntMatrix, Floats, Ints | None, int], None]
-"""`(stored rows, values, places, seed)`: fills the values at those places, or at all for None."""
-MatrixScorer = Callable[[IntMatrix, IntMatrix, int], Floats]
-"""`(genes, stored rows, seed)`: returns a new array with every row's value."""
+Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
+"""`(stored rows, values, places, seed)`: fills the values at those places."""
+Seeds = tuple[int, Iterable[int]]
+"""A batch's seed and the places of some of its rows, which decide their random numbers."""
+BlockScorer = Callable[[NDArray[Any], IntMatrix, Floats, Seeds, Run | None], None]
+"""`(genes, stored rows, values, seeds, run)`: fills all the values, unless the run is paused."""
 
 
 class Batch(Struct):
@@ -82,6 +86,7 @@ class Evaluation:
         self._batch = batch = Batch()
         self._words = batch.words = np.zeros_like(run.population.genes)
         self._fitness = batch.fitness = np.zeros(len(batch.words))
+        self._unknown = np.full(len(batch.words), np.nan)
         batch.recalled = np.zeros(len(batch.words), np.int64)
         self._bits = batch.bits = np.empty((0, 0), np.int64)
         self._header = batch.header = np.zeros(3, np.int64)
@@ -89,33 +94,33 @@ class Evaluation:
         batch.python = Hook.python(self._answer, run.fail)
         self.hook = Hook.of(evaluate_in_python, batch)
 
-    def unpack_bits_for(self, scorer: MatrixScorer, length: int) -> None:
-        """Let the kernel unpack each batch, which takes half the time that numpy does."""
-        self._batch.bits = self._bits = np.empty((self._run.offspring_size, length), np.int64)
-        self._matrix_scorer = scorer
+    def unpack_bits_for(self, scorer: BlockScorer, length: int) -> None:
+        """Let the kernel unpack each batch, which takes a third of the time that numpy does."""
+        self._block_scorer = scorer
+        self._make_room_for_bits(self._run.offspring_size, length)
+
+    def _make_room_for_bits(self, rows: int, length: int) -> None:
+        self._batch.bits = self._bits = aligned_zeros(rows * length, np.int64).reshape(rows, length)
+        self._memory = self._bits.base
 
     def _answer(self) -> float:
         count, seed, fingerprint = self._header.tolist()
         known, key = self._run.known, (self._identity, fingerprint)
         assert known
-        words, values = self._words[:count], known.journal.get(key)
-        if values is None and count <= len(self._bits):
-            holders = sys.getrefcount(self._bits)
-            try:
-                values = self._matrix_scorer(self._bits[:count], words, seed)
-            finally:
-                if sys.getrefcount(self._bits) > holders:  # the function has kept its genes
-                    self._batch.bits = self._bits = np.empty_like(self._bits)
-            self._fitness[:count] = values
+        words, earlier = self._words[:count], known.journal.get(key)
+        values = self._unknown[:count].copy() if earlier is None else earlier
+        if earlier is None:
             known.journal.keep(key, values)
-            return 0.0
-        fresh = values is None
-        if values is None:
-            known.journal.keep(key, values := np.full(count, np.nan))
         if self._reusing:
             self._reuse(known, words, values)
-        elif fresh:
-            self._scorer(words, values, None, seed)
+        elif earlier is None and count <= len(self._bits):
+            holders = sys.getrefcount(self._memory)
+            try:
+                seeds = seed, range(count)
+                self._block_scorer(self._bits[:count], words, values, seeds, self._run)
+            finally:
+                if sys.getrefcount(self._memory) > holders:  # the function has kept its genes
+                    self._make_room_for_bits(*self._bits.shape)
         elif len(missing := np.flatnonzero(np.isnan(values))):
             self._scorer(words, values, missing, seed)
         self._fitness[:count] = values
@@ -151,10 +156,10 @@ def reusing_all(problem: Problem, run: Run) -> Hook:
     for name in Run.layout:
         with suppress(KeyError):  # an array that this encoding does without
             setattr(aside, name, getattr(run, name))
-    aside.trace, aside.pending = table.trace, np.zeros_like(run.pending)
+    aside.trace, aside.pending = NO_TRACE, np.zeros_like(run.pending)
     aside.sign, aside.best_score = 1.0, math.inf
 
-    def scorer(words: IntMatrix, values: Floats, places: Ints | None, _seed: int) -> None:
+    def scorer(words: IntMatrix, values: Floats, places: Ints, _seed: int) -> None:
         chosen = words[places]
         table.support = count = len(chosen)
         table.genes[:count], table.score[:count] = chosen, np.nan

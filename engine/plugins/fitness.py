@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -17,11 +17,11 @@ from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import PluginError
-from engine.plugins.evaluation import Evaluation
-from engine.plugins.patience import gives_up
+from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
+from engine.plugins.interrupting import gives_up
 
-_UNPACKED_GENES = 1 << 16  # at a time, for a function that takes one genome: they stay in cache
 MAX_BATCH_GENES = 1 << 25
+_GENES_UNPACKED_AHEAD = 1 << 20  # for a function that takes one genome at a time
 
 
 @dataclass(eq=False, kw_only=True)
@@ -36,47 +36,38 @@ class PythonProblem(Problem):
     """Builds it again from its settings."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        from engine.plugins.workers import Foreman
+        from engine.plugins.parallel import ParallelScorer
 
-        cores, length = evaluation["cores"], self.encoding.length
-        scorer = partial(self.fill, run=run) if cores == 1 else Foreman(self, run, cores)
+        cores = evaluation["cores"]
+        scorer = partial(self.fill, run=run) if cores == 1 else ParallelScorer(self, run, cores)
         reusing = evaluation["reuse"] == "all" and not self.noisy
         stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
-        at_once = self._takes_matrix and run.offspring_size * length <= MAX_BATCH_GENES
-        if at_once and isinstance(self.encoding, Bits) and cores == 1 and not reusing:
-            stage.unpack_bits_for(self._all_at_once, length)
+        one_block = run.offspring_size <= self._block_rows
+        if one_block and isinstance(self.encoding, Bits) and cores == 1 and not reusing:
+            stage.unpack_bits_for(self._score_block, self.encoding.length)
         return stage.hook
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
         """The fitness of stored rows, outside any run."""
         values = np.full(len(words), np.nan)
-        self.fill(words, values, None, seed)
+        self.fill(words, values, np.arange(len(words)), seed)
         return values
 
     def fill(
-        self,
-        words: IntMatrix,
-        values: Floats,
-        places: Ints | None,
-        seed: int,
-        run: Run | None = None,
+        self, words: IntMatrix, values: Floats, places: Ints, seed: int, run: Run | None = None
     ) -> None:
         """Store each value as it arrives, so that an error or a pause loses none."""
-        whole, unpack = self._takes_matrix, self.encoding.unpack
-        rows = max(1, (MAX_BATCH_GENES if whole else _UNPACKED_GENES) // self.encoding.length)
-        if whole and places is None and 0 < len(words) <= rows:
-            values[:] = self._all_at_once(unpack(words), words, seed)
-            return
-        places, began = np.arange(len(words)) if places is None else places, time.perf_counter()
-        stop = partial(gives_up, run, began) if run else bool
-        for start in range(0, len(places), rows):
-            block = places[start : start + rows]
-            if stop():
+        began = time.perf_counter()
+        for start in range(0, len(places), self._block_rows):
+            if run and gives_up(run, began):
                 return
-            if whole:
-                chosen = words[block]
-                values[block] = self._all_at_once(unpack(chosen), chosen, seed, int(block[0]))
-            elif not self._one_by_one(words, values, block, seed, stop):
+            block = places[start : start + self._block_rows]
+            chosen, found = words[block], values[block]
+            try:
+                self._score_block(self.encoding.unpack(chosen), chosen, found, (seed, block), run)
+            finally:
+                values[block] = found
+            if math.isnan(found[-1]):
                 return
 
     def unusable(self, fitness: float, words: Ints) -> PluginError:
@@ -100,9 +91,18 @@ class PythonProblem(Problem):
 
         return over_rows(self._function, self.settings)
 
-    @property
+    @cached_property
     def _takes_matrix(self) -> bool:
         return self.batch or self._over_rows is not None
+
+    @cached_property
+    def _block_rows(self) -> int:
+        genes = MAX_BATCH_GENES if self._takes_matrix else _GENES_UNPACKED_AHEAD
+        return max(1, genes // self.encoding.length)
+
+    @cached_property
+    def _score_block(self) -> BlockScorer:
+        return self._all_at_once if self._takes_matrix else self._one_by_one
 
     @cached_property
     def _of_genes(self) -> Function | None:
@@ -111,41 +111,44 @@ class PythonProblem(Problem):
             return None
         return partial(self._function, **self.settings) if self.settings else self._function
 
-    def _seeded(self, seed: int, places: Iterable[int]) -> Function:
+    def _seeded(self, seeds: Seeds) -> Function:
         """A function of the genes alone. Each call takes the generator of the next place."""
-        seeded, upcoming = Seeded(), iter(places)
+        seeded, (seed, places) = Seeded(), seeds
+        upcoming = map(int, places)
         return lambda genes: self.code.call(
             {"genes": genes, "rng": seeded(seed, next(upcoming))}, self.settings, self._function
         )
 
     def _one_by_one(
-        self, words: IntMatrix, values: Floats, places: Ints, seed: int, stop: Callable[[], bool]
-    ) -> bool:
-        """Returns whether it reached the end."""
-        function = self._of_genes or self._seeded(seed, places.tolist())
-        store, clock, look = values.data, time.perf_counter, 0.0
-        for place, genes in zip(places.tolist(), self.encoding.unpack(words[places]), strict=True):
+        self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None
+    ) -> None:
+        function, store, clock = (
+            self._of_genes or self._seeded(seeds),
+            values.data,
+            time.perf_counter,
+        )
+        began = look = clock()
+        for row, genome in enumerate(genes):
             try:
-                value = function(genes)
+                value = function(genome)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
-                raise self.code.raised(error, self._named(words[place])) from error
+                raise self.code.raised(error, self._named(words[row])) from error
             try:
-                store[place] = value
+                store[row] = value
             except (TypeError, ValueError):
                 what = f"{shown(value)[:60]} instead of one number"
-                raise self.code.returned(what, self._named(words[place])) from None
+                raise self.code.returned(what, self._named(words[row])) from None
             if clock() > look:  # asking the run costs more than a quick function does
-                if stop() or math.isnan(store[place]):
-                    return False
+                if (run and gives_up(run, began)) or math.isnan(store[row]):
+                    return
                 look = clock() + 0.001
-        return True
 
     def _all_at_once(
-        self, genes: NDArray[Any], words: IntMatrix, seed: int, place: int = 0
-    ) -> Floats:
-        function = self._over_rows or self._of_genes or self._seeded(seed, [place])
+        self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, _run: Run | None
+    ) -> None:
+        function = self._over_rows or self._of_genes or self._seeded(seeds)
         try:
             result = function(genes)
         except KeyboardInterrupt:
@@ -153,14 +156,14 @@ class PythonProblem(Problem):
         except BaseException as error:
             raise self._blame(error, words) from error
         try:
-            values = np.asarray(result)
+            found = np.asarray(result)
         except (TypeError, ValueError):
-            values = np.asarray(None)
-        if values.shape != (len(words),) or values.dtype.kind not in "biuf":
-            got = f"shape {values.shape}" if values.ndim else shown(result)[:60]
+            found = np.asarray(None)
+        if found.shape != values.shape or found.dtype.kind not in "biuf":
+            got = f"shape {found.shape}" if found.ndim else shown(result)[:60]
             what = f"{got} instead of one number for each of {len(words)} rows"
             raise self.code.returned(what, self._named(words))
-        return values.astype(float)
+        values[...] = found
 
     def _blame(self, error: BaseException, words: IntMatrix) -> PluginError:
         """Machine code knows no lines, so its failure is looked for again in plain Python."""

@@ -1,10 +1,14 @@
-"""Stopping a plug-in that takes too long, from another thread."""
+"""Stopping a plug-in that takes long: between two calls for a pause, or within one by force."""
 
 import ctypes
 import sys
+import time
 import traceback
 
 from engine.core.errors import RunError
+from engine.core.run import Fault, Run
+
+PATIENCE_SECONDS = 0.05
 
 # Whatever is raised below one of these is caught, and leaves the run at its last good state.
 _GUARDS = {
@@ -17,6 +21,17 @@ _GUARDS = {
 class Interrupted(RunError):
     def __str__(self) -> str:
         return "You interrupted the plug-in."
+
+
+def gives_up(run: Run, began: float) -> bool:
+    """Ends the generation if a pause waits for work that began a while ago.
+
+    Quick work finishes instead, which is sooner done than undone.
+    """
+    if run.interrupted and time.perf_counter() - began > PATIENCE_SECONDS:
+        run.fault = Fault.INTERRUPTED
+        return True
+    return False
 
 
 def interrupt(thread: int) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import resources
-from engine.core.errors import InputError, suggestion
+from engine.core.errors import InputError, suggestion, within
 from engine.core.files import DataFile
 from engine.plugins.needs import PluginNeeded
 from engine.simulation.saved.reading import is_saved_run, read
@@ -85,10 +85,7 @@ def _from_file(source: object, path: Path, overrides: Mapping[str, Any] | None) 
         else value
         for key, value in (overrides or {}).items()
     }
-    try:
+    with within(source):
         if saved:
             return saved.setup.changed(changes)
         return Setup.of(overridden(document, changes), path.parent)
-    except InputError as error:
-        error.args = (f"{source}: {error}",)
-        raise error from None

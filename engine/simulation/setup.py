@@ -220,7 +220,7 @@ def _check_outline(document: Mapping[str, Any]) -> None:
         if key not in known:
             homes = [f"{table}.{key}" for table, keys in PLAIN_TABLES.items() if key in keys]
             hint = f"Did you mean '{homes[0]}'?" if homes else suggestion(key, known)
-            raise InputError(f"Unknown key {key}. {hint}", key)
+            raise InputError(f"Unknown key {key!s:.80}. {hint}", key)
         if key in TABLE_ORDER and not isinstance(value, Mapping):
             example = f', as in {key}.name = "{value}"' if key in ROLES else ""
             raise InputError(f"{key} must be a table of keys{example}.", key)

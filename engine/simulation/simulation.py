@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
-from engine.core.kernels import Hook, call, compiled
+from engine.core.kernels import NO_HOOK, Hook, call, compiled
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
@@ -212,7 +212,7 @@ class Simulation:
         """Go back to the generation before the one that failed, and raise its error."""
         error, failed = self._fault_error(), self.generation
         interrupted, self.core.interrupted = self.core.interrupted, False
-        watch, self.core.watch = self.core.watch, Hook()
+        watch, self.core.watch = self.core.watch, NO_HOOK
         self.restore(fallback)
         try:
             self.step(failed - 1 - self.generation, heed_stop=False)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from engine.core.errors import InputError
+from engine.core.schedule import Schedule
 from engine.simulation.branches import Past
 from engine.simulation.saved import recovery
 from engine.simulation.saved.layout import SUFFIX
@@ -120,7 +121,7 @@ class SafetyCopies(QObject):
         self._lock: QLockFile | None = None
         self._copied: object = None
         self._recovered: Path | None = None
-        self._schedule = recovery.Schedule(SAFETY_SECONDS)
+        self._schedule = Schedule(SAFETY_SECONDS)
         self.runner = Runner(self)
         self.runner.failed.connect(self._give_up)
         self._timer = QTimer(self, interval=1000)

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.problems.files.columns import find_header
-from engine.problems.files.tables import Row, Table
-from engine.problems.knapsack.items import Items, clean_name
+from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import ROLES, amounts, read_spreadsheet
 from engine.problems.knapsack.writing import table_text
 

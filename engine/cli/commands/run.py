@@ -12,6 +12,7 @@ import typer
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED, deferring_interrupts
 from engine.core.errors import InputError
+from engine.core.schedule import Schedule
 
 if TYPE_CHECKING:
     from engine.simulation.timeline import Timeline
@@ -91,7 +92,6 @@ def _introduce(timeline: "Timeline", history: Path | None) -> None:
 def _evolve(timeline: "Timeline", path: Path | None) -> BaseException | None:
     """Returns what ended the run early, if anything. The run is then at a whole generation."""
     from engine.simulation.running import progress
-    from engine.simulation.saved.recovery import Schedule
     from engine.simulation.saved.writing import save
 
     simulation, schedule = timeline.simulation, Schedule(_SAVE_EVERY_SECONDS)

@@ -174,7 +174,8 @@ class Bits(Encoding):
         run.measure_distances = Hook.of(to_each_row, hamming_distance, bit_string, ())
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
-        return None if ((genes == 0) | (genes == 1)).all() else "every gene must be 0 or 1"
+        others = np.count_nonzero(genes != genes.astype(bool))
+        return "every gene must be 0 or 1" if others else None
 
     def bytes_of(self, words: IntMatrix) -> NDArray[np.uint8]:
         """As `unpack`, with a byte for each gene."""
@@ -186,7 +187,7 @@ class Bits(Encoding):
 
     def pack(self, genes: NDArray[Any]) -> IntMatrix:
         packed = np.zeros((*genes.shape[:-1], 8 * self.words), np.uint8)
-        packed[..., : (self.length + 7) // 8] = np.packbits(genes != 0, -1, "little")
+        packed[..., : (self.length + 7) // 8] = np.packbits(genes.astype(bool), -1, "little")
         return packed.view(np.int64)
 
     def plain(self, words: Ints) -> str:

@@ -76,7 +76,7 @@ class Permutation(Encoding):
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
         wanted = np.arange(self.length)
-        if (np.sort(genes) == wanted).all():
+        if not np.count_nonzero(np.sort(genes) != wanted):
             return None
         missing = np.setdiff1d(wanted, genes)[0]
         return f"it must hold each of 0 to {self.length - 1} once, and lacks {missing}"

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -86,8 +87,13 @@ class Reals(Encoding):
     def view(self) -> Function:
         return real_vector
 
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """`lower` and `upper` as arrays."""
+        return np.array(self.lower), np.array(self.upper)
+
     def install(self, run: Run) -> None:
-        run.lower, run.upper = np.array(self.lower), np.array(self.upper)
+        run.lower, run.upper = self.bounds
         run.randomise = Hook.of(on_row, random_reals, real_vector, ())
         run.measure_diversity = Hook.of(real_diversity)
 
@@ -98,8 +104,9 @@ class Reals(Encoding):
         return self.unpack(words)
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
-        inside = (genes >= self.lower) & (genes <= self.upper)
-        if inside.all():
+        lower, upper = self.bounds
+        inside = (genes >= lower) & (genes <= upper)
+        if np.count_nonzero(inside) == self.length:
             return None
         gene = int(inside.argmin())
         return (

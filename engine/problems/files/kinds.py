@@ -67,7 +67,17 @@ def inspect_file(
     problem: Problem = component.function(**values)
     if solve:
         problem.settle()
-    return problem, {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}
+    facts = {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}
+    return problem, {name: _whole_if_it_is(value) for name, value in facts.items()}
+
+
+def _whole_if_it_is(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def first_and_last(count: int) -> list[int]:
+    """The few entries of a file that show whether it was read as meant."""
+    return sorted({*range(min(count, 5)), count - 1})
 
 
 def fact_lines(facts: Facts, unknown: str | None = "unknown") -> list[str]:

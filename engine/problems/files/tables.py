@@ -94,6 +94,11 @@ class Table:
             raise self.error(rows[bad.place], f"the {what}{shown} {bad}.") from None
 
 
+def clean_name(name: str) -> str:
+    """On one line, without control characters."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
+
+
 def _row(line: int, cells: Sequence[str]) -> Row:
     stripped = [cell.strip() for cell in cells]
     while stripped and not stripped[-1]:

@@ -1,7 +1,6 @@
 """A knapsack's items as they were given, and the same in whole numbers."""
 
 import math
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -39,11 +38,6 @@ class Items:
 
     def name(self, item: int) -> str:
         return (self.names[item] if self.names else "") or f"Item {item + 1}"
-
-
-def clean_name(name: str) -> str:
-    """On one line, without control characters."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
 
 
 def number_text(number: float) -> str:

@@ -15,7 +15,7 @@ from engine.core.limits import MAX_LENGTH
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.structs import Floats, Ints
-from engine.problems.files.kinds import Facts, file_kind
+from engine.problems.files.kinds import Facts, file_kind, first_and_last
 from engine.problems.files.tables import Table
 from engine.problems.knapsack import kernels
 from engine.problems.knapsack.baselines import exact_optimum, greedy, relaxation_bound
@@ -33,7 +33,6 @@ ItemSet = Literal[
     "weakly-correlated",
     "strongly-correlated",
 ]
-_ITEMS_SHOWN = 5
 
 
 @dataclass(eq=False, kw_only=True)
@@ -191,23 +190,19 @@ def _steepest_ratio(items: Items) -> float:
 @file_kind("knapsack", recognises=None)
 def _describe(problem: Knapsack) -> Facts:
     items = problem.items
-    facts: Facts = {
+    return {
         "capacity": problem.capacity,
         "total_weight": problem.totals(np.ones(len(items), bool))[1],
         "greedy": problem.greedy,
         "greedy_weight": problem.totals(problem.greedy_selection)[1],
         "optimum": problem.optimum,
         "bound": problem.bound,
-    }
-    facts = {name: int(v) if v is not None and v % 1 == 0 else v for name, v in facts.items()}
-    shown = sorted({*range(min(len(items), _ITEMS_SHOWN)), len(items) - 1})
-    return facts | {
         "instances": items.instances,
         "layout": items.layout,
         "first_and_last_items": [
             f"{items.name(item)}: value {number_text(items.values[item])}, "
             f"weight {number_text(items.weights[item])}"
-            for item in shown
+            for item in first_and_last(len(items))
         ],
         "notes": list(items.notes),
     }

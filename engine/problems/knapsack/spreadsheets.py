@@ -15,8 +15,8 @@ from engine.problems.files.columns import (
     roles_in_order,
 )
 from engine.problems.files.numbers import is_number, unit_of
-from engine.problems.files.tables import Row, Table
-from engine.problems.knapsack.items import MAX_NUMBER, Items, clean_name
+from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.knapsack.items import MAX_NUMBER, Items
 
 NAME = Role(
     "name",

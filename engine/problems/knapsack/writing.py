@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import replacing, spreadsheet_text
+from engine.core.files import spreadsheet_text, spreadsheet_writer
 from engine.core.structs import Ints
 from engine.problems.knapsack.items import number_text
 from engine.problems.knapsack.problem import Knapsack
@@ -27,9 +27,7 @@ def table_text(
 def write_selection(path: str | Path, problem: Knapsack, words: Ints) -> None:
     """The items that a stored row takes, each with its place among all items, and their totals."""
     items, taken = problem.items, problem.taken(words)
-    # The byte-order mark is what makes Excel show accented names correctly.
-    with replacing(path) as draft, open(draft, "w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream)
+    with spreadsheet_writer(path) as writer:
         writer.writerow(("number", "name", "value", "weight", "capacity"))
         for item in np.flatnonzero(taken).tolist():
             numbers = items.values[item], items.weights[item], problem.capacity

@@ -13,7 +13,7 @@ from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
 from engine.core.structs import Ints, aligned_zeros
-from engine.problems.files.kinds import Facts, file_kind
+from engine.problems.files.kinds import Facts, file_kind, first_and_last
 from engine.problems.files.tables import opened
 from engine.problems.instances import InstanceSeed, is_generated
 from engine.problems.sat.clauses import Clauses, planted
@@ -22,7 +22,6 @@ from engine.problems.sat.dimacs import is_dimacs, read_dimacs
 from engine.problems.sat.solving import most_satisfiable
 
 _HARDEST_RATIO = 4.26
-_CLAUSES_SHOWN = 5
 
 
 @dataclass(eq=False, kw_only=True)
@@ -93,9 +92,8 @@ def maxsat(
 @file_kind("maxsat", recognises=lambda file, _columns: is_dimacs(file.text))
 def _describe(problem: MaxSat) -> Facts:
     clauses = problem.clauses
-    shown = sorted({*range(min(len(clauses), _CLAUSES_SHOWN)), len(clauses) - 1})
     return {
         "clauses": len(clauses),
         "optimum": problem.optimum,
-        "first_and_last_clauses": [clauses.text(clause) for clause in shown],
+        "first_and_last_clauses": [clauses.text(clause) for clause in first_and_last(len(clauses))],
     }

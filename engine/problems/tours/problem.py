@@ -16,7 +16,7 @@ from engine.core.problem import Problem, problem
 from engine.core.run import Run
 from engine.core.structs import Ints
 from engine.problems.files.columns import split_columns
-from engine.problems.files.kinds import Facts, file_kind
+from engine.problems.files.kinds import Facts, file_kind, first_and_last
 from engine.problems.files.tables import opened
 from engine.problems.instances import InstanceSeed, generator, is_generated
 from engine.problems.tours.cities import MAX_CITIES, Cities, Distances, Metric
@@ -135,10 +135,9 @@ def _describe(problem: Salesman, tour: DataFile | None = None) -> Facts:
         lengths["published_optimum"] = published_optimum(cities)[0]
     if tour:
         lengths["tour_length"] = cities.length(read_tour(opened(tour).text, tour.name, len(cities)))
-    shown = sorted({*range(min(len(cities), _CITIES_SHOWN)), len(cities) - 1})
     return {
         "distances": cities.metric.name.lower().replace("_", " "),
         "symmetric": not cities.directed,
-        **{name: int(v) if v is not None and v % 1 == 0 else v for name, v in lengths.items()},
-        "first_and_last_cities": [cities.description(city) for city in shown],
+        **lengths,
+        "first_and_last_cities": [cities.description(city) for city in first_and_last(len(cities))],
     }

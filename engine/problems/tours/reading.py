@@ -8,8 +8,7 @@ from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.problems.files.columns import Role, ends_in_totals, find_columns, find_header
 from engine.problems.files.numbers import is_number
-from engine.problems.files.tables import ProblemFile, Row, Table, opened
-from engine.problems.knapsack.items import clean_name
+from engine.problems.files.tables import ProblemFile, Row, Table, clean_name, opened
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT
 from engine.problems.tours.cities import MAX_CITIES, MAX_MAGNITUDE, Cities, Metric
 from engine.problems.tours.tsplib import is_tsplib, read_tsplib

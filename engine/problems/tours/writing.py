@@ -1,29 +1,26 @@
 """A tour as a file: a table of its stops, or TSPLIB's format."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import replacing, spreadsheet_text
+from engine.core.files import replacing, spreadsheet_text, spreadsheet_writer
 from engine.core.structs import Ints
 from engine.problems.tours.cities import Cities
 
 
 def write_tour(path: str | Path, cities: Cities, tour: Ints) -> None:
     """In TSPLIB's format if the name ends in .tour, and else as CSV."""
-    with replacing(path) as draft:
-        if draft.suffix.lower() == ".tour":
+    if Path(path).suffix.lower() == ".tour":
+        with replacing(path) as draft:
             draft.write_text(_tsplib_text(cities, tour), "utf-8")
-            return
-        # The mark at the start tells a spreadsheet that names are in UTF-8.
-        with open(draft, "w", encoding="utf-8-sig", newline="") as stream:
-            writer = csv.writer(stream)
-            writer.writerow(["stop", "city", *cities.axes, "distance to next"])
-            legs = cities.between(tour, np.roll(tour, -1)).tolist()
-            for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), 1):
-                place = [] if cities.points is None else cities.points[city].tolist()
-                writer.writerow([stop, spreadsheet_text(cities.label(city)), *place, leg])
+        return
+    with spreadsheet_writer(path) as writer:
+        writer.writerow(["stop", "city", *cities.axes, "distance to next"])
+        legs = cities.between(tour, np.roll(tour, -1)).tolist()
+        for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), 1):
+            place = [] if cities.points is None else cities.points[city].tolist()
+            writer.writerow([stop, spreadsheet_text(cities.label(city)), *place, leg])
 
 
 def _tsplib_text(cities: Cities, tour: Ints) -> str:

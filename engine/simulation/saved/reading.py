@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.encodings.permutation import Permutation
-from engine.core.errors import InputError
+from engine.core.errors import InputError, within
 from engine.core.files import DataFile
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
 from engine.core.memo import Known
@@ -65,15 +65,14 @@ def read(path: str | Path) -> Past:
         stream = open(path, "rb")  # noqa: SIM115 (an error further on means damage)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    with stream:
+    with stream, within(path):
         try:
             return _read(stream)
-        except InputError as error:  # keeps its class, which may ask for a plug-in
-            error.args = (f"{path}: {error}",)
+        except InputError:
             raise
         except _DAMAGE as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(f"{path}: this saved run is damaged: {str(cause)[:200]}.") from None
+            raise InputError(f"this saved run is damaged: {str(cause)[:200]}.") from None
 
 
 def _begins_as_saved_run(stream: IO[bytes]) -> bool:

@@ -27,20 +27,3 @@ def new_path(kind: str) -> Path:
 def kept(kind: str) -> list[Path]:
     """Newest first."""
     return sorted(folder().glob(f"{kind}-*{SUFFIX}"), reverse=True)
-
-
-class Schedule:
-    """When the next safety copy is due. Making them takes a twentieth of the time at most."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._due = time.monotonic() + seconds
-
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() >= self._due
-
-    def done(self, began: float) -> None:
-        """Note a copy that began at that `time.monotonic()`."""
-        now = time.monotonic()
-        self._due = now + max(self._seconds, 20 * (now - began))

@@ -16,8 +16,7 @@ from engine.core.errors import RunError
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.components import Plugin
-from engine.plugins.interrupting import Interrupted
-from engine.plugins.patience import PATIENCE_SECONDS, gives_up
+from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
 
 if TYPE_CHECKING:
     from engine.plugins.fitness import PythonProblem
@@ -28,18 +27,23 @@ _MAX_WORKERS = 61  # the most that Windows waits for
 _problems: list["PythonProblem"] = []  # in a worker, the one that it serves
 
 
-class Foreman:
+def all_cores() -> int:
+    """Those that this process may use, which on a shared machine are not all that it has."""
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+class ParallelScorer:
     """A `Scorer` that shares the rows out, unless this process is itself one of many workers."""
 
     def __init__(self, problem: "PythonProblem", run: Run, cores: int) -> None:
         self._problem, self._run = problem, run
         nested = multiprocessing.parent_process() is not None
-        self._workers = 0 if nested else min(cores or os.cpu_count() or 1, _MAX_WORKERS)
+        self._workers = 0 if nested else min(cores or all_cores(), _MAX_WORKERS)
         self._values: Floats | None = None
         self._under_way: dict[Future[Floats], Ints] = {}
 
-    def __call__(self, words: IntMatrix, values: Floats, places: Ints | None, seed: int) -> None:
-        places = np.arange(len(words)) if places is None else places
+    def __call__(self, words: IntMatrix, values: Floats, places: Ints, seed: int) -> None:
         if values is not self._values:
             self._values, self._under_way = values, {}
         for block in self._under_way.values():  # begun before a pause, and still worth having
