@@ -49,29 +49,24 @@ WORKLOADS = [
 ]
 
 
-def muga(work: Workload, generations: int) -> None:
+def tables(work: Workload, generations: int) -> dict:
     blocks = {"blocks": work.length // 8} if work.problem == "royal-road" else {}
-    tables = {
+    return {
         "problem": {"name": work.problem, **(blocks or {"length": work.length})},
         "population.size": work.size,
         "mutation.probability": work.rate,
-        "replacement": {"name": "generational", "elites": work.elites},
-        "record.every": 100,
         "stop.generations": generations,
     }
-    engine.run(engine.load("sga-royal-road", tables))
+
+
+def muga(work: Workload, generations: int, changes: dict | None = None) -> None:
+    plain = {"replacement": {"name": "generational", "elites": work.elites}, "record.every": 100}
+    engine.run(engine.load("sga-royal-road", tables(work, generations) | plain | (changes or {})))
 
 
 def muga_multiset(work: Workload, generations: int) -> None:
     """Not the same work: the paper's full MGA, with statistics every generation."""
-    blocks = {"blocks": work.length // 8} if work.problem == "royal-road" else {}
-    tables = {
-        "problem": {"name": work.problem, **(blocks or {"length": work.length})},
-        "population.size": work.size,
-        "mutation.probability": work.rate,
-        "stop.generations": generations,
-    }
-    engine.run(engine.load("mga-royal-road", tables))
+    engine.run(engine.load("mga-royal-road", tables(work, generations)))
 
 
 def genoxide(

@@ -1,4 +1,4 @@
-"""The plain GA with a fitness function written in Python, beside genoxide and DEAP.
+"""The plain GA with a fitness function in Python, beside genoxide and DEAP; then with operators.
 
 MuGA and genoxide get the very same numpy function. DEAP is timed twice: with that function, and
 with the plain list code that suits it best. genoxide does not evaluate a child that turns out
@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 import engine
+from benchmarks import peers
 from benchmarks.peers import WORKLOADS, Workload, deap, genoxide, microseconds
 
 
@@ -47,19 +48,45 @@ def muga(
 ) -> None:
     function.__name__ = "measured"
     engine.problem(engine.Bits(work.length), **options)(function)
-    tables = {
-        "problem": {"name": "measured"},
-        "population.size": work.size,
-        "mutation.probability": work.rate,
-        "replacement": {"name": "generational"},
-        "evaluation.reuse": reuse,
-        "record.every": 100,
-        "stop.generations": generations,
+    peers.muga(work, generations, {"problem": {"name": "measured"}, "evaluation.reuse": reuse})
+
+
+def flip_block(genes, rng):
+    start = rng.integers(len(genes))
+    genes[start : start + 3] ^= 1
+    return genes
+
+
+def swap_tails(first, second, rng):
+    cut = rng.integers(1, len(first))
+    return np.concatenate((first[:cut], second[cut:])), np.concatenate((second[:cut], first[cut:]))
+
+
+def pick_any(fitness, copies, count, rng):
+    return rng.integers(len(fitness), size=count)
+
+
+def keep_fittest(fitness, copies, is_child, size):
+    return np.argsort(-fitness)
+
+
+def print_operators() -> None:
+    operators = {
+        "selection": engine.selection(pick_any),
+        "crossover": engine.crossover(engine.Bits)(swap_tails),
+        "mutation": engine.mutation(engine.Bits)(flip_block),
+        "replacement": engine.replacement(keep_fittest),
     }
-    engine.run(engine.load("sga-royal-road", tables))
+    print("\n| Operator in Python | W1 | W3 |\n|---|--:|--:|")
+    for role, function in operators.items():
+        changes = {role: {"name": function.__name__.replace("_", "-")}}
+        every_child = {"mutation.probability": 1} if role == "mutation" else {}
+        run = partial(peers.muga, changes=changes | every_child)
+        times = (microseconds([run], work, 10_000 // work.size)[0] for work in WORKLOADS[:2])
+        print(f"| {role} |", *(f"{time:,.0f} |" for time in times), flush=True)
 
 
-def main() -> None:
+def print_fitness() -> None:
     print("µs per generation\n")
     print("| Work | Fitness | MuGA | Peer | Its time | Ratio |")
     print("|---|---|--:|---|--:|--:|")
@@ -78,13 +105,16 @@ def main() -> None:
                 "DEAP, same function": partial(deap, fitness=on_lists(single)),
                 "DEAP, lists": deap,
             }),
+            ("one genome, reuse parents", slow, partial(muga, single, reuse="parents"), {
+                "genoxide": partial(genoxide, fitness=single),
+            }),
             ("compiled=True", quick, partial(muga, for_numba, compiled=True), {
                 "genoxide, batch": partial(genoxide, fitness=batch, batch=True),
             }),
         ]  # fmt: skip
-        for kind, generations, ours, peers in contests:
-            own, *theirs = microseconds([ours, *peers.values()], work, generations)
-            for peer, time in zip(peers, theirs, strict=True):
+        for kind, generations, ours, rivals in contests:
+            own, *theirs = microseconds([ours, *rivals.values()], work, generations)
+            for peer, time in zip(rivals, theirs, strict=True):
                 print(
                     f"| {work.label} | {kind} | {own:,.1f} | {peer} | {time:,.1f} "
                     f"| {time / own:.2f} |",
@@ -93,4 +123,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print_fitness()
+    print_operators()

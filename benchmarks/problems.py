@@ -1,4 +1,4 @@
-"""The speed of the fitness kernels and of 2-opt, and what the default setup makes of TSPLIB.
+"""The fitness kernels, 2-opt, opening a knapsack, and what the default setup makes of TSPLIB.
 
     python -m benchmarks.problems [FOLDER]
 
@@ -13,8 +13,11 @@ from statistics import median
 from typing import Any
 
 import engine
+from engine.core.files import DataFile
 from engine.core.kernels import call
 from engine.core.registry import components
+from engine.problems.files.kinds import inspect_file
+from engine.problems.knapsack.built_in import generate
 
 ROWS = 1000
 SECONDS_A_RUN = 5
@@ -51,6 +54,24 @@ def print_repairs() -> None:
         print(f"| {cities:,} |", *(f"{1e3 * seconds:.3g} |" for seconds in times))
 
 
+def milliseconds_to_open(correlation: str, size: int) -> tuple[float, bool]:
+    """From a CSV file's bytes to the optimum, and whether that was proven."""
+    items = generate(correlation, size, 1000, seed=1)
+    lines = (f"Item {n},{items.values[n]:.0f},{items.weights[n]:.0f}\n" for n in range(size))
+    file = DataFile(Path("items.csv"), ("name,value,weight\n" + "".join(lines)).encode())
+    began = time.perf_counter()
+    problem, _ = inspect_file(file, {"capacity": items.capacity})
+    return 1000 * (time.perf_counter() - began), problem.optimum is not None
+
+
+def print_opening() -> None:
+    print("\n| 10,000 knapsack items in CSV | ms to read and solve | Optimum |")
+    print("|---|--:|---|")
+    for correlation in ("uncorrelated", "weakly-correlated", "strongly-correlated"):
+        elapsed, proven = milliseconds_to_open(correlation, 10_000)
+        print(f"| {correlation} | {elapsed:,.0f} | {'proven' if proven else 'unknown'} |")
+
+
 def print_solving(folder: Path) -> None:
     print(f"\n| File | Solved within {SECONDS_A_RUN} s | Median evaluations | Longest run, s |")
     print("|---|--:|--:|--:|")
@@ -72,5 +93,6 @@ def print_solving(folder: Path) -> None:
 if __name__ == "__main__":
     print_kernels()
     print_repairs()
+    print_opening()
     if sys.argv[1:]:
         print_solving(Path(sys.argv[1]))

@@ -23,7 +23,7 @@ class Problem:
 
     encoding: Encoding
     fitness: Function
-    """The kernel `(genes, *data) -> float`, or whatever else `evaluation_hook` makes use of."""
+    """The kernel `(genes, *data) -> float`, unless a subclass calls it otherwise."""
     data: tuple[Any, ...] = ()
     """Arrays and numbers for the kernels."""
     goal: Literal["max", "min"] = "max"

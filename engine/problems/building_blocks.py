@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, block_starts, field, low_bits
+from engine.core.encodings.bits import Bits, BitString, bit, block_starts, field, low_bits
 from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
@@ -63,7 +63,7 @@ def _hierarchy(genes: BitString, size: int, largest: int, zeros_count: bool) -> 
     while size <= largest:
         complete = 0
         for start in block_starts(genes, size):
-            first = genes.words[shift_right(start, 6)] >> (start & 63) & 1
+            first = bit(genes, start)
             complete += _is_filled(genes, start, size, -first if zeros_count else -1)
         if complete == 0:
             break

@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from engine.core.encodings.bits import Bits, BitString, bit
+from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
 from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import FloatMatrix, IntMatrix
+from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts
+from engine.core.words import add_where_set
 from engine.problems.instances import InstanceSeed, distinct_draws, generator
+from engine.problems.side_by_side import SideBySide
 
 MAX_TABLE_ENTRIES = 1 << 23
 MAX_SOLVING_STEPS = 1 << 27
@@ -20,30 +22,24 @@ MAX_ENUMERATED_BITS = 20
 
 
 @kernel
-def _mean_contribution(genes: BitString, inputs: IntMatrix, tables: FloatMatrix) -> float:
-    total = 0.0
-    for gene in range(genes.length):
-        pattern = 0
-        for place in range(inputs.shape[1]):
-            pattern = 2 * pattern + bit(genes, inputs[gene, place])
-        total += tables[gene, pattern]
-    return total / genes.length
-
-
-@kernel
-def _mean_round_the_ring(genes: BitString, inputs: IntMatrix, tables: FloatMatrix) -> float:
-    """The same for adjacent neighbours, where each pattern is the last one with one new bit."""
-    total, pattern, k = 0.0, 0, inputs.shape[1] - 1
-    for position in range(k):
-        pattern = 2 * pattern + bit(genes, position)
-    for gene in range(genes.length):
-        pattern = (2 * pattern + bit(genes, inputs[gene, k])) & (tables.shape[1] - 1)
-        total += tables[gene, pattern]
-    return total / genes.length
+def _mean_contribution(
+    columns: Ints, values: Floats, patterns: SmallInts, inputs: IntMatrix, tables: FloatMatrix
+) -> None:
+    """A gene's inputs, read as a binary number, pick its contribution from its table."""
+    genes, width = inputs.shape
+    values[:] = 0
+    for gene in range(genes):
+        patterns[:] = 0
+        for place in range(width):
+            add_where_set(patterns, columns[inputs[gene, place]], 1 << width - 1 - place)
+        for lane in range(len(values)):
+            values[lane] += tables[gene, patterns[lane]]
+    for lane in range(len(values)):
+        values[lane] /= genes
 
 
 @dataclass(eq=False, kw_only=True)
-class NkLandscape(Problem):
+class NkLandscape(SideBySide):
     adjacent: bool
 
     def work_out(self) -> None:
@@ -100,7 +96,7 @@ def nk(
         offsets[:, 1:] = 1 + distinct_draws(rng, length, k, length - 1)
     return NkLandscape(
         encoding=Bits(length),
-        fitness=_mean_round_the_ring if neighbours == "adjacent" else _mean_contribution,
+        fitness=_mean_contribution,
         data=((offsets + np.arange(length)[:, np.newaxis]) % length, tables),
         adjacent=neighbours == "adjacent",
     )

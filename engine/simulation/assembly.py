@@ -53,8 +53,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
 
     width = max(encoding.length + 64, 2 * union, archive_rows + 1)
     run.pool = np.zeros(2 * run.offspring_size, np.int64)
-    run.scratch = np.zeros((_SCRATCH_ROWS, width), np.int64)
-    run.scratch_floats = np.zeros((_SCRATCH_ROWS, width))
+    run.scratch = np.empty((_SCRATCH_ROWS, width), np.int64)
+    run.scratch_floats = np.empty((_SCRATCH_ROWS, width))
     run.shortlist = np.zeros(width, np.int64)
     run.pending = np.zeros(union, np.int64)
     run.distances = np.zeros(width)

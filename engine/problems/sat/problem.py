@@ -4,28 +4,66 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import numpy as np
-
 from engine.core.encodings.bits import Bits
 from engine.core.files import DataFile
-from engine.core.kernels import Hook
+from engine.core.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
-from engine.core.structs import Ints, aligned_zeros
+from engine.core.structs import Floats, Ints, SmallInts
+from engine.core.words import add_where_set
 from engine.problems.files.kinds import Facts, file_kind, first_and_last
 from engine.problems.files.tables import opened
 from engine.problems.instances import InstanceSeed, is_generated
 from engine.problems.sat.clauses import Clauses, planted
-from engine.problems.sat.counting import count_satisfied, evaluate_side_by_side
 from engine.problems.sat.dimacs import is_dimacs, read_dimacs
 from engine.problems.sat.solving import most_satisfiable
+from engine.problems.side_by_side import SideBySide
 
 _HARDEST_RATIO = 4.26
+_GROUP = 15  # clauses, whose count fits four binary digits
+
+
+@kernel
+def _count_satisfied(
+    columns: Ints, values: Floats, counts: SmallInts, literals: Ints, starts: Ints
+) -> None:
+    counts[:] = 0
+    clauses = len(starts) - 1
+    for first in range(0, clauses, _GROUP):
+        ones = twos = fours = eights = 0
+        for clause in range(first, min(first + _GROUP, clauses)):
+            holds = _holds(columns, literals, starts[clause], starts[clause + 1])
+            eights |= holds & ones & twos & fours
+            fours ^= holds & ones & twos
+            twos ^= holds & ones
+            ones ^= holds
+        add_where_set(counts, ones, 1)
+        add_where_set(counts, twos, 2)
+        add_where_set(counts, fours, 4)
+        add_where_set(counts, eights, 8)
+    for lane in range(len(values)):
+        values[lane] = counts[lane]
+
+
+@kernel
+def _holds(columns: Ints, literals: Ints, start: int, end: int) -> int:
+    if end - start == 3:  # the usual length, which is quicker without a loop
+        first, second, third = literals[start], literals[start + 1], literals[start + 2]
+        return _is_true(columns, first) | _is_true(columns, second) | _is_true(columns, third)
+    holds = 0
+    for place in range(start, end):
+        holds |= _is_true(columns, literals[place])
+    return holds
+
+
+@kernel
+def _is_true(columns: Ints, literal: int) -> int:
+    return int(columns[literal >> 1] ^ (literal & 1) - 1)
 
 
 @dataclass(eq=False, kw_only=True)
-class MaxSat(Problem):
+class MaxSat(SideBySide):
     """Gene i is the value of variable i + 1."""
 
     clauses: Clauses
@@ -41,11 +79,6 @@ class MaxSat(Problem):
         super().install(run, evaluation)
         # Satisfying every clause is optimal, even if nobody knew that it could be done.
         run.optimal_score = min(run.optimal_score, len(self.clauses))
-
-    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        truth = aligned_zeros(2 * 64 * self.encoding.words, np.int64)
-        counts = aligned_zeros(64, np.int32)
-        return Hook.of(evaluate_side_by_side, *self.data, truth, counts)
 
     def phenotype(self, words: Ints) -> str:
         satisfied = self.clauses.satisfied(self.encoding.unpack(words)).sum()
@@ -82,7 +115,7 @@ def maxsat(
         chosen = planted(variables, clauses or round(_HARDEST_RATIO * variables), instance)
     return MaxSat(
         encoding=Bits(chosen.variables),
-        fitness=count_satisfied,
+        fitness=_count_satisfied,
         data=(chosen.literals, chosen.starts),
         optimum=None if file else len(chosen),
         clauses=chosen,

@@ -1,4 +1,4 @@
-"""Each operator that genoxide also has, in the same plain GA in both, in CPU time.
+"""Each operator and problem that genoxide also has, in the same plain GA in both, in CPU time.
 
 Each row changes one thing in the plain GA of its encoding: binary tournament, crossover at 0.9,
 generational replacement, 100 individuals. genoxide has no built-in permutation problem, so there
@@ -13,7 +13,8 @@ from typing import Any
 
 import genoxide as gx
 import numpy as np
-from genoxide.problems.binary import OneMax
+from genoxide import problems
+from genoxide.problems import binary
 
 import engine
 
@@ -45,18 +46,40 @@ def pairing(role: str, name: str, theirs: Any, **values: Any) -> Pairing:
     return Pairing(label, ours, {argument: theirs})
 
 
-def plain(label: str, problem: dict, genome: Any, fitness: Any, *operators: Pairing) -> Pairing:
+def plain(problem: dict, fitness: Any, genome: Any = None) -> Pairing:
+    """The plain GA on our problem, and on genoxide's `fitness`."""
+    built = engine.load({"problem": problem}).problem
+    rate = 1 / built.encoding.length
+    variation = {
+        "bits": (
+            pairing("crossover", "n-point", gx.PointCrossover(1)),
+            pairing("mutation", "bit-flip", gx.BitFlip(rate=rate)),
+        ),
+        "reals": (
+            pairing("crossover", "simulated-binary", gx.SimulatedBinaryCrossover(15)),
+            pairing("mutation", "polynomial", gx.PolynomialMutation(20, rate=rate)),
+        ),
+        "permutation": (
+            pairing("crossover", "order", gx.OrderCrossover()),
+            pairing("mutation", "inversion", gx.InversionMutation()),
+        ),
+    }
     ours = {"problem": problem, "population": {"kind": "simple", "size": SIZE}}
-    theirs = {"genome": genome, "population_size": SIZE, "crossover_rate": 0.9, "seed": 1}
+    theirs = {
+        "genome": genome or fitness.genome,
+        "objective": f"{built.goal}imize",
+        "population_size": SIZE,
+        "crossover_rate": 0.9,
+        "seed": 1,
+    }
     for each in (
         pairing("selection", "tournament", gx.Tournament(2)),
         pairing("replacement", "generational", gx.Generational(0)),
-        *operators,
+        *variation[built.encoding.name],
     ):
         ours, theirs = ours | each.ours, theirs | each.theirs
-    if problem["name"] != "onemax":
-        theirs["objective"] = "minimize"
-    return Pairing(label, ours, theirs, fitness)
+    words = (value for value in problem.values() if isinstance(value, str))
+    return Pairing(f"{' '.join(words)}, {built.encoding.length:,}", ours, theirs, fitness)
 
 
 class TourLengths:
@@ -73,38 +96,38 @@ class TourLengths:
         return lengths
 
 
+def other_problems() -> list[Pairing]:
+    knapsack = {"name": "knapsack", "items": "uncorrelated", "constraint": "penalty"}
+    functions = {
+        "rastrigin": problems.Rastrigin,
+        "rosenbrock": problems.Rosenbrock,
+        "ackley": problems.Ackley,
+        "griewank": problems.Griewank,
+        "schwefel": problems.Schwefel2_26,
+    }
+    return [
+        plain({"name": "leading-ones", "length": 200}, binary.LeadingOnes(200)),
+        plain({"name": "trap", "blocks": 40, "block_size": 5}, binary.Trap(40, 5)),
+        plain({"name": "royal-road", "blocks": 30, "block_size": 6}, binary.RoyalRoad(30, 6)),
+        plain({"name": "royal-road-r2", "blocks": 16}, binary.RoyalRoad(16, 8, True)),
+        *(
+            plain(
+                {"name": "nk", "length": 100, "neighbours": kind}, binary.NkLandscape(100, 4, kind)
+            )
+            for kind in ("adjacent", "random")
+        ),
+        *(plain({**knapsack, "size": size}, binary.Knapsack(size)) for size in (50, 1000, 10_000)),
+        *(plain({"name": name, "dimensions": 30}, each(30)) for name, each in functions.items()),
+        plain({"name": "himmelblau"}, problems.Himmelblau()),
+        plain({"name": "six-hump-camel"}, problems.SixHumpCamel()),
+    ]
+
+
 def workloads() -> list[Pairing]:
-    bits = plain(
-        "OneMax, 256",
-        {"name": "onemax", "length": 256},
-        gx.Binary(256),
-        OneMax(256),
-        pairing("crossover", "n-point", gx.PointCrossover(1)),
-        pairing("mutation", "bit-flip", gx.BitFlip(rate=1 / 256)),
-    )
-    real_operators = (
-        pairing("crossover", "simulated-binary", gx.SimulatedBinaryCrossover(15)),
-        pairing("mutation", "polynomial", gx.PolynomialMutation(20, rate=1 / 30)),
-    )
-    sphere, rastrigin = (
-        plain(
-            f"{name.title()}, 30",
-            {"name": name, "dimensions": 30},
-            gx.Real((-5.12, 5.12), 30),
-            getattr(gx.problems, name.title())(30),
-            *real_operators,
-        )
-        for name in ("sphere", "rastrigin")
-    )
+    bits = plain({"name": "onemax", "length": 256}, binary.OneMax(256))
+    sphere = plain({"name": "sphere", "dimensions": 30}, problems.Sphere(30))
     cities = {"name": "tsp", "cities": 100, "repair": "none"}
-    tours = plain(
-        "Tour, 100",
-        cities,
-        gx.Permutation(100),
-        TourLengths(cities),
-        pairing("crossover", "order", gx.OrderCrossover()),
-        pairing("mutation", "inversion", gx.InversionMutation()),
-    )
+    tours = plain(cities, TourLengths(cities), gx.Permutation(100))
     few = {"population": {"kind": "simple", "size": SIZE, "offspring": 10}}
     steady = pairing("replacement", "generational", gx.SteadyState(10))
     on_bits = [
@@ -136,7 +159,8 @@ def workloads() -> list[Pairing]:
         pairing("mutation", "insertion", gx.InsertionMutation()),
         pairing("replacement", "best", gx.MuPlusLambda(SIZE)),
     ]
-    groups = ((bits, on_bits), (sphere, on_reals), (rastrigin, on_reals[:1]), (tours, on_tours))
+    groups = [(bits, on_bits), (sphere, on_reals), (tours, on_tours)]
+    groups += [(each, [Pairing("plain")]) for each in other_problems()]
     return [base.changed(change) for base, changes in groups for change in changes]
 
 
