@@ -24,11 +24,6 @@ class Plugin(Component):
     def key(self) -> str:
         return f"{self.role}.{self.name}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from engine.plugins.pickling import recipe
-
-        return recipe(self)
-
 
 @dataclass(frozen=True, eq=False)
 class PluginOperator(Plugin, Operator):

@@ -11,6 +11,7 @@ from engine.core.errors import InputError
 from engine.core.kernels import F
 from engine.core.parameters import parameters_of
 from engine.operators.roles import stage_for, with_stage_parameters
+from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
 from engine.plugins.code import Code
 from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.fitness import PythonProblem

@@ -1,5 +1,6 @@
 """How a user's function reaches another process, which has never seen its file."""
 
+import copyreg
 import pickle
 import sys
 from contextlib import suppress
@@ -7,12 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 from engine.core.errors import InputError
-from engine.plugins.components import Plugin
+from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.loading import run_source
 from engine.plugins.source import Source
 
 
-def recipe(plugin: Plugin) -> tuple[Any, ...]:
+def _recipe(plugin: Plugin) -> tuple[Any, ...]:
     """A plug-in file's text is run again there. A script's or notebook's function goes by value."""
     code = plugin.code
     if code.source.is_plugin_file:
@@ -34,6 +35,9 @@ def recipe(plugin: Plugin) -> tuple[Any, ...]:
         with suppress(ValueError):
             cloudpickle.unregister_pickle_by_value(module)
 
+
+copyreg.pickle(Plugin, _recipe)
+copyreg.pickle(PluginOperator, _recipe)
 
 _run_once = lru_cache(maxsize=64)(run_source)
 

@@ -12,7 +12,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
 from engine.core.kernels import NO_HOOK, Hook, call, compiled
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
-from engine.core.run import Fault
+from engine.core.run import Fault, Run
 from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
@@ -56,28 +56,9 @@ class Simulation:
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
         self._fallback: Checkpoint | None = None
         self._fallback_due = 0.0
-        merging = setup["population.kind"] == "multiset"
-        rows = start.population if start else self._first_rows()
-        rows = rows.regrouped(merging) if len(rows) else rows
-        try:
-            self.core = build_run(setup, len(rows), len(start.archive) if start else 0)
-        except MemoryError:
-            raise InputError(
-                f"population.size: there is not enough memory for {setup['population.size']:,} "
-                f"rows of {setup.problem.encoding.length:,} genes. Use a smaller population or a "
-                "shorter genome.",
-                "population.size",
-            ) from None
-        self.loop = build_loop(setup)
         self._evolve = compiled(loop.evolve)
-        if start:
-            replace(start, population=rows).load_into(self.core)
-        else:
-            self.core.population.load(rows.genes, rows.copies, rows.score)
-        if start is None:
-            call(self.core.populate, self.core)
-        elif np.isnan(rows.score).any():
-            call(self.core.evaluate, self.core, self.core.population)
+        self.loop = build_loop(setup)
+        self.core = self._core_at(start)
         try:
             self._raise_fault()
         except PluginError as error:
@@ -133,7 +114,8 @@ class Simulation:
             self._fallback = self.checkpoint()
             self._fallback_due = self.seconds + 100 * (time.perf_counter() - began)
         self._make_room()
-        self.loop.record_every = _least_multiple(self.setup["record.every"], self.log.stride)
+        every = self.setup["record.every"]
+        self.loop.record_every = min(MAX_COUNT, math.lcm(every, self.log.stride))
         self.loop.logged = self.loop.watch_hit = 0
         self._evolve(self.core, self.loop, min(limit, self._chunk), heed_stop)
         elapsed = time.perf_counter() - began
@@ -221,6 +203,20 @@ class Simulation:
         if error:
             raise error
 
+    def _core_at(self, start: Checkpoint | None) -> Run:
+        """A run whose population is that of `start` or else the first, with every row scored."""
+        rows = start.population if start else self._first_rows()
+        rows = rows.regrouped(self.setup["population.kind"] == "multiset") if len(rows) else rows
+        run = _built(self.setup, len(rows), len(start.archive) if start else 0)
+        if start is None:
+            run.population.load(rows.genes, rows.copies, rows.score)
+            call(run.populate, run)
+            return run
+        replace(start, population=rows).load_into(run)
+        if np.isnan(rows.score).any():
+            call(run.evaluate, run, run.population)
+        return run
+
     def _first_rows(self) -> Rows:
         encoding, given = self.setup.problem.encoding, self.setup["population.first"]
         seeds = self.setup.problem.seeds[: self.setup["population.size"]]
@@ -241,10 +237,10 @@ class Simulation:
                 f"The copies add up to {individuals:,} individuals, and the limit is "
                 f"{MAX_INDIVIDUALS:,}. Use a rescaling factor above 1."
             )
-        needed = individuals + self.core.offspring_size + 4
-        if 2 * needed > len(self.core.population.owners):
-            self.core.population.reserve(3 * needed)
-            self.core.survivors.reserve(3 * needed)
+        if loop.is_crowded(self.core):
+            room = 3 * (individuals + self.core.offspring_size + 4)
+            self.core.population.reserve(room)
+            self.core.survivors.reserve(room)
 
     def _raise_fault(self) -> None:
         if self.core.fault:
@@ -263,5 +259,13 @@ class Simulation:
         return run.error
 
 
-def _least_multiple(every: int, stride: int) -> int:
-    return min(MAX_COUNT, math.lcm(every, stride))
+def _built(setup: Setup, rows: int, archived: int) -> Run:
+    try:
+        return build_run(setup, rows, archived)
+    except MemoryError:
+        raise InputError(
+            f"population.size: there is not enough memory for {setup['population.size']:,} "
+            f"rows of {setup.problem.encoding.length:,} genes. Use a smaller population or a "
+            "shorter genome.",
+            "population.size",
+        ) from None
