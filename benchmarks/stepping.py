@@ -9,6 +9,7 @@ the answer took. Each is the worst of an action's few tries.
 import contextlib
 import io
 import math
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -37,7 +38,7 @@ def cases():
     for rows, genes in SIZES:
         for name, (preset, changes, length) in PROBLEMS.items():
             sizes = {"population.size": rows, "population.offspring": rows, length: genes}
-            yield f"{rows:,} × {genes} {name}", preset, changes | sizes, 10
+            yield f"{rows:,} × {genes} {name}", preset, changes | sizes, 5
     yield f"{LONG_RUN:,} generations", "mga-knapsack", {}, LONG_RUN
 
 
@@ -168,6 +169,7 @@ def main():
         window = open_window(settings, "classroom")
         window.resize(1366, 740)
         window.session.guards.clear()
+        window.error_handlers.insert(0, lambda error: sys.exit(f"The window reports: {error}"))
         watch = Stopwatch(window)
         for watch.case, preset, changes, generation in cases():
             window.session.load(preset, changes)

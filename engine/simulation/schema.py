@@ -19,6 +19,7 @@ SYNTAX = (
     "A genotype, with * for any gene. A final * stands for all the rest. "
     "A real gene may be a range, as in 0.5..1.5."
 )
+_WORDS_AT_A_TIME = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,17 @@ class Schema:
         return cls(mask_of(fixed, encoding), encoding.pack(values), ranges)
 
     def matches(self, genes: IntMatrix) -> NDArray[np.bool_]:
-        misfits = (genes ^ self.value) & self.mask != 0
-        if self.ranges is not None:
-            reals = genes.view(np.float64)
-            misfits |= (reals < self.ranges[0]) | (reals > self.ranges[1])
-        return ~np.asarray(misfits.any(axis=-1))
+        """Long rows are read a piece at a time, and no further than their first misfit."""
+        fitting = np.ones(len(genes), bool)
+        for start in range(0, len(self.mask), _WORDS_AT_A_TIME):
+            piece = slice(start, start + _WORDS_AT_A_TIME)
+            words = genes[fitting, piece]
+            misfits = (words ^ self.value[piece]) & self.mask[piece] != 0
+            if self.ranges is not None:
+                reals, (lows, highs) = words.view(np.float64), self.ranges[:, piece]
+                misfits |= (reals < lows) | (reals > highs)
+            fitting[fitting] = ~misfits.any(axis=1)
+        return fitting
 
     def share(self, rows: Rows) -> float:
         """The share of the individuals that match."""

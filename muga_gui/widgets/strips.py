@@ -16,6 +16,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN, _CHANGED = len(Donor), len(Donor) + 1
 _THINNEST_MARK = 3.0
 _SMALL_PIXELS = 12
+_REMARKS_SHARE = 0.3  # of the width. Longer ones are written smaller, and only then cut short.
 
 
 def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
@@ -72,7 +73,10 @@ class StripPainter:
             "fitness": needed([strip.fitness for strip in strips], self._bold, "fitness"),
             "remark": needed([strip.remark for strip in strips], self._aside, remarks_heading),
         }
-        widths["remark"] = min(widths["remark"], 0.3 * width)
+        if (excess := widths["remark"] / max(1.0, _REMARKS_SHARE * width)) > 1:
+            smaller = int(self._aside.pixelSize() / excess) - 1
+            self._aside = sized(font, max(smaller, min(self.small.pixelSize(), _SMALL_PIXELS)))
+            widths["remark"] /= excess
         room = max(8.0, width - sum(widths.values()))
         self._gene = gene_width(encoding, room, height)
         widths["genes"] = self._gene * encoding.length

@@ -118,3 +118,12 @@ def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbo
     centre = plot.canvas.mapFromScene(plot.view.sceneBoundingRect().center())
     qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=centre)
     assert settle(window).generation == 20
+
+
+def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):
+    why = debug.why
+    until(lambda: why.birth)
+    why.ancestors.setCurrentRow(2)
+    why.ancestors.setCurrentRow(0)
+    until(lambda: not why.inquiry.busy)
+    assert why.birth is why.ancestors.ancestry.birth

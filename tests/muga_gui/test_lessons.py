@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -85,3 +86,12 @@ def test_the_first_launch_offers_lesson_1(window, settle):
     window.notices.buttons[0].click()
     assert settle(window).snapshot.copies.tolist() == [3, 2, 2, 1]
     assert window.workspace_name == "lessons"
+
+
+def test_the_curve_of_theory_does_not_give_the_answer_away(qtbot, window, settle):
+    lessons = window.open_workspace("lessons", "5-pressure-and-drift")
+    settle(window)
+    theory = lessons.views.plots[0].plots["fitness"].theory
+    assert np.isnan(theory(np.arange(9.0))).all()
+    answer(qtbot, window, settle, "About half")
+    assert theory(np.arange(9.0))[[0, 8]] == pytest.approx([0.01, 1 - 0.99**256])

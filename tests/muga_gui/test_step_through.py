@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
@@ -199,3 +201,32 @@ def test_every_kind_of_event_is_drawn_at_any_size(qtbot, document):
         for event in {(event.stage, event.kind): event for event in playback.events}.values():
             view.show_event(event)
             assert view.grab().toImage() != blank
+
+
+def test_an_event_is_opened_even_while_the_tab_catches_up_with_the_run(window, steps, settle):
+    window.open_workspace("simulate")
+    window.session.step(5)
+    settle(window)
+    window.open_workspace("step_through", (3, 17))
+    worker_is_done = threading.Event()
+    window.session.submit(lambda _: worker_is_done.set())
+    assert worker_is_done.wait(60)  # so that all its answers come at once
+    settle(window)
+    assert where(steps) == (3, 17)
+
+
+def test_a_users_fitness_is_paid_for_once_however_the_run_is_stepped(window, steps, do, settle):
+    calls = []
+
+    @engine.problem(engine.Bits(30))
+    def costly(genes):
+        calls.append(genes)
+        return genes.sum()
+
+    window.session.load(small({"name": "costly"}))
+    settle(window)
+    for name in ("Next event", "Next event", "Previous event", "Next event"):
+        steps.stepper.jump(10**6 if name == "Next event" else 0)
+        do(name)
+    assert where(steps) == (3, 0)
+    assert len(calls) == steps.stepper.playback.recording.after.counters["evaluations"]

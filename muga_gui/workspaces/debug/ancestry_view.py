@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 from PySide6.QtCore import (
     QEvent,
     QLineF,
-    QModelIndex,
-    QPersistentModelIndex,
     QPointF,
     QRect,
     QRectF,
@@ -34,6 +32,7 @@ from engine.simulation.playback.inheritance import shared_edges
 from muga_gui import theme
 from muga_gui.widgets.genes import shades
 from muga_gui.widgets.plot import pen
+from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number, tooltip
 
 _OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER)
@@ -42,7 +41,6 @@ _NARROWEST_CELL = 5
 _MOST_NARROW_FRAMES = 40  # more would hide the genes
 _SMOOTHING = QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
-Index = QModelIndex | QPersistentModelIndex
 
 
 def how_made(ancestor: Ancestor) -> str:

@@ -100,8 +100,8 @@ class OverTimePanel(QWidget):
             plot.zoom_undone.connect(self.reset_zoom)
             plot.generation_clicked.connect(self._session.seek)
         whole = Button("Whole run", self.reset_zoom, "Undo the zoom", "search")
-        self.tools = row((self.status, 1), self.inquiry, whole)
-        fill(self, card((self.sheet, 1), self.tools, spacing=8))
+        tools = row((self.status, 1), self.inquiry, whole)
+        fill(self, card((self.sheet, 1), tools, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:
         if frame.run_number != self._run_number:

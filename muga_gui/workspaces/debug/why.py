@@ -15,7 +15,7 @@ from engine.simulation.playback.events.mutation import Mutation
 from engine.simulation.wording import listing
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView
-from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.widgets.layout import Button, Split, action_button, card, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.population_model import TableRows
 from muga_gui.widgets.population_table import PopulationTable
@@ -90,7 +90,12 @@ class WhyPanel(QWidget):
         self._further = Button("Further back", self.go_further, "Follow twice as many births")
         self._visit = Button("Go there", self.visit, "Show the generation of this birth")
         self._step = Button("Step through", self.step_through, "Open this event in its generation")
-        self.tools = row(label("Population", "heading"), None, spacing=2)
+        commands, edits = self._window.commands, []
+        for name in ("Insert an individual", "Edit this row", "Remove these rows"):
+            edits.append(button := action_button(commands[name]))
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+            button.setAccessibleName(name)
+        tools = row(label("Population", "heading"), None, *edits, spacing=2)
         graph = card(
             row(label("Ancestry", "heading"), (self.summary, 1), self.inquiry, self._further),
             (self.ancestors, 1),
@@ -101,7 +106,7 @@ class WhyPanel(QWidget):
             (Split("debug-birth", (self.events, 31), (self.event_view, 69)), 1),
         )
         right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
-        fill(self, Split("debug-why", (card(self.tools, (self.table, 1)), 28), (right, 72)))
+        fill(self, Split("debug-why", (card(tools, (self.table, 1)), 28), (right, 72)))
         self._show_birth(None)
 
     def show_frame(self, frame: Frame) -> None:
@@ -127,7 +132,8 @@ class WhyPanel(QWidget):
         self._settled.start()
 
     def go_further(self) -> None:
-        self._ask(min(2 * self._births, MOST_BIRTHS))
+        if self._further.isEnabled():
+            self._ask(min(2 * self._births, MOST_BIRTHS))
 
     @Slot()
     def visit(self) -> None:
@@ -173,7 +179,6 @@ class WhyPanel(QWidget):
             self._births = births
             self.ancestors.show_ancestry(tree)
             self.ancestors.setCurrentRow(0)
-            self.summary.set_text(shares_of(tree))
             self._further.setEnabled(not tree.is_complete and births < MOST_BIRTHS)
 
         self.inquiry.ask(lambda past, progress: ancestry(past, *subject, births, progress), show)
@@ -188,6 +193,8 @@ class WhyPanel(QWidget):
         tree = self.ancestors.ancestry
         if tree is None or line < 0:
             return
+        self.inquiry.cancel()
+        self.summary.set_text(shares_of(tree))
         ancestor = tree.ancestors[line]
         self._show_birth(tree.birth if line == 0 else Birth(ancestor.born, ancestor.causes))
         if line > 0:

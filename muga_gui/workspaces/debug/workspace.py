@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from muga_gui.frame import Frame
 from muga_gui.saving import save_picture
@@ -95,11 +95,6 @@ class Debug(Workspace):
             show = partial(self.views.setCurrentIndex, place)
             name = f"Show: {self.views.tabText(place)}"
             commands.add("View", name, f"Alt+{place + 1}", show, group=3, owner=self)
-        for name in ("Insert an individual", "Edit this row", "Remove these rows"):
-            button = QToolButton()
-            button.setDefaultAction(commands[name])
-            button.setAccessibleName(name)
-            self.why.tools.layout().addWidget(button)  # type: ignore[union-attr]
 
     def _reset_zoom(self) -> None:
         if not isinstance(self._shown, WhyPanel):

@@ -2,15 +2,19 @@
 
 from functools import partial
 
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from engine.core.structs import Floats
 from engine.simulation.lessons.lesson import Page
-from engine.simulation.lessons.theory import THEORIES
+from engine.simulation.lessons.theory import THEORIES, Theory
 from engine.simulation.playback import Playback
 from engine.simulation.snapshot import Snapshot
 from muga_gui.frame import Frame
 from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import card, column, fill, row
+from muga_gui.widgets.population_model import Column, TableRows
 from muga_gui.widgets.run_panel import RunPanel
 from muga_gui.widgets.statistic_plots import CHARTS, StatisticPlots
 
@@ -22,15 +26,19 @@ class PageViews(QWidget):
         super().__init__()
         self.panels: list[RunPanel] = []
         self.plots: list[StatisticPlots] = []
+        self._page, self._start, self._theory_is_secret = page, start, bool(page.question)
         if {"table", "picture"} & set(page.show):
             self.panels = [RunPanel("") for _ in range(1 + page.compare)]
         for panel in self.panels:
             for name, part in panel.parts.items():
                 part.setHidden(name not in page.show)
                 part.setProperty("watched", name == page.watch)
+            if page.event:  # an event names rows by their places in the population
+                panel.table.show_rows(TableRows.of(start))
+                panel.table.sortByColumn(Column.INDEXES, Qt.SortOrder.AscendingOrder)
         cards = []
         for name in page.show:
-            view = self._plots(name, page, start) if name in CHARTS else None
+            view = self._plots(name) if name in CHARTS else None
             view = _event(page, playback) if name == "event" else view
             if view:
                 cards.append(card(view))
@@ -45,19 +53,25 @@ class PageViews(QWidget):
         fill(self, row(*parts, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:
+        self._theory_is_secret &= frame.end == self._start.generation and not frame.edits
         for panel, view in zip(self.panels, frame.views, strict=False):
             panel.show_view(view, comparing=frame.rival is not None)
         for plots in self.plots:
             plots.show_frame(frame)
 
-    def _plots(self, name: str, page: Page, start: Snapshot) -> QWidget:
-        plots = StatisticPlots([name])
+    def _plots(self, name: str) -> QWidget:
+        page, plots = self._page, StatisticPlots([name])
         plots.least_span = max(5, page.start + page.run)
         if page.theory and (theory := THEORIES[page.theory]).column in CHARTS[name].columns:
             plots.plots[name].theory_column = theory.column
-            plots.plots[name].theory = partial(theory.expected, start)
+            plots.plots[name].theory = partial(self._expected, theory)
         self.plots.append(plots)
         return plots
+
+    def _expected(self, theory: Theory, generations: Floats) -> Floats:
+        """Nothing until the run has begun, since the curve would answer the page's question."""
+        expected = theory.expected(self._start, generations)
+        return np.full_like(expected, np.nan) if self._theory_is_secret else expected
 
 
 def _event(page: Page, playback: Playback | None) -> QWidget:

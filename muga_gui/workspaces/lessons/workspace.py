@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget
 
@@ -18,7 +18,7 @@ from muga_gui.frame import Frame
 from muga_gui.session import PREPARING
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.fields import Choice
-from muga_gui.widgets.layout import Button, Split, card, fill, label, row
+from muga_gui.widgets.layout import Button, Split, card, command_button, fill, label, row
 from muga_gui.window import Window
 from muga_gui.workspace import TABS, Workspace
 from muga_gui.workspaces.lessons.guide import Guide
@@ -93,25 +93,26 @@ class Lessons(Workspace):
 
     def _lay_out(self) -> None:
         add = partial(self.main_window.commands.add, owner=self)
-        back = add("Run", "Previous page", "Shift+F7", lambda: self._turn(-1), group=6)
-        onward = add("Run", "Next page", "F7", lambda: self._turn(1), group=6)
-        again = add("Run", "Set up this page", "Ctrl+F7", lambda: self._turn(0), group=6)
+        run = partial(add, "Run", group=6)
+        back = run("Previous page", "Shift+F7", partial(self._turn, -1), icon="event-back")
+        onward = run("Next page", "F7", partial(self._turn, 1), icon="event")
+        again = run("Set up this page", "Ctrl+F7", partial(self._turn, 0), icon="reset")
         add("File", "Open a lesso&n…", "Ctrl+L", self._ask_for_file, icon="open", group=1)
         self.choice = Choice(dict.fromkeys(self._sources, ""), "Lesson", "Choose a lesson")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.guide, self._counter = Guide(), label(role="muted")
-        self.back = Button("Back", back.trigger, back.toolTip(), "event-back")
-        self.onward = Button("Next", onward.trigger, onward.toolTip(), "event", primary=True)
-        self.again = Button("", again.trigger, again.toolTip(), "reset")
+        self.back = command_button("Back", back)
+        self.onward = command_button("Next", onward, primary=True)
+        self.again = command_button("", again)
         self.go = Button("Run it", lambda: self._predict(""), "Run this page", "play", primary=True)
         self.explore = Button("", self._explore, "Go on with this run in another workspace")
         self._stage = QStackedWidget()
-        set_up = Button("Set up this page", again.trigger, again.toolTip(), "play", primary=True)
-        self._stage.addWidget(
-            card(None, row(None, label(_WAITING, "muted"), None), row(None, set_up, None), None)
-        )
+        set_up = command_button("Set up this page", again, primary=True)
+        waiting = label(_WAITING, "muted", wrap=True)
+        waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stage.addWidget(card(None, waiting, row(None, set_up, None), None))
         steps = row(self.back, self.again, None, self._counter, None, self.onward)
         side = card(
             self.choice, (self.guide, 1), self.go, self.explore, steps, margin=10, spacing=8
@@ -144,9 +145,13 @@ class Lessons(Workspace):
         self._show_buttons()
         if set_up and self.session.may_discard():
             ready = partial(self._show_prepared, self.page)
-            self.session.submit(partial(_prepare, self.page), ready, notice=PREPARING)
+            self.session.submit(partial(_prepare, self.page), ready, self._refuse, PREPARING)
         else:
             self._stage.setCurrentIndex(0)
+
+    def _refuse(self, error: BaseException) -> None:
+        self._stage.setCurrentIndex(0)  # the views there are the previous page's
+        self.session.failed.emit(error)
 
     def _show_prepared(self, page: Page, prepared: Prepared) -> None:
         self.session.disposable_run = prepared.run_number

@@ -11,7 +11,7 @@ from muga_gui.workspaces.multiset.inks import Inks
 from muga_gui.workspaces.multiset.motion import Motion
 
 _ROOM_FOR = 12  # individuals, so that a few inserts do not change the size
-_WIDTH_IN_LINES = 44
+_AMPLE_WIDTH, _LEAST_WIDTH = 44, 32  # in heights of a line of text
 _MOVE_MILLISECONDS = 450
 
 
@@ -82,10 +82,14 @@ class Canvas(QWidget):
             self.picked.emit(int(board.first_indexes[row]))
 
     def _magnify(self, board: Board) -> None:
-        """A small population grows to fill a large screen, for the back of the room."""
+        """A small population grows to fill a large screen, for the back of the room.
+
+        The text shrinks only where the two tables would otherwise overlap.
+        """
         font, room = QApplication.font(), (self.parentWidget() or self).size()
         line = QFontMetrics(font).height()
         lines = HEADING_LINES + ROW_LINES * (max(_ROOM_FOR, board.individuals) + 1)
-        scale = min(room.width() / (_WIDTH_IN_LINES * line), room.height() / (lines * line))
-        font.setPointSizeF(font.pointSizeF() * max(1.0, scale))
+        scale = min(room.width() / (_AMPLE_WIDTH * line), room.height() / (lines * line))
+        least = max(0.5, min(1.0, room.width() / (_LEAST_WIDTH * line)))
+        font.setPointSizeF(font.pointSizeF() * max(least, scale))
         self.setFont(font)

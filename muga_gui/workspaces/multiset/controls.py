@@ -9,7 +9,7 @@ from engine.core.encodings.bits import Bits
 from engine.simulation.sandbox.board import Board
 from muga_gui import theme
 from muga_gui.widgets.genotype_field import GenotypeField
-from muga_gui.widgets.layout import Button, card, column, fill, label, row, scrolled
+from muga_gui.widgets.layout import Button, card, column, command_button, fill, label, row, scrolled
 from muga_gui.workspaces.multiset.bit_pad import BitPad
 
 _CLICKABLE_BITS = 32
@@ -22,9 +22,7 @@ class Controls(QWidget):
         super().__init__()
 
         def button(name: str, text: str, primary: bool = False) -> Button:
-            action = actions[name]
-            outline = action.property("outline") or ""
-            self.buttons[name] = Button(text, action.trigger, action.toolTip(), outline, primary)
+            self.buttons[name] = command_button(text, actions[name], primary)
             return self.buttons[name]
 
         self.buttons: dict[str, Button] = {}

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
-from PySide6.QtWidgets import QListWidget, QToolButton
+from PySide6.QtWidgets import QListWidget
 
 from engine.core.errors import InputError
 from engine.simulation.sandbox import paper, steps
@@ -13,7 +13,17 @@ from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.steps import Operation
 from muga_gui.session import PREPARING
 from muga_gui.widgets.fields import parse_typed
-from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled, set_role
+from muga_gui.widgets.layout import (
+    Split,
+    action_button,
+    card,
+    column,
+    fill,
+    label,
+    row,
+    scrolled,
+    set_role,
+)
 from muga_gui.widgets.quiz import Quiz
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -46,9 +56,9 @@ class Multiset(Workspace):
         story = column(self.sentence, self.quiz, self.verdict, margin=10)
         story.setProperty("notice", "info")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        transport = row(
-            *map(self._tool, ("undo", "back", "play", "step", "redo")), None, self.counter
-        )
+        moves = "undo", "back", "play", "step", "redo"
+        buttons = (action_button(self.commands[name], name.capitalize()) for name in moves)
+        transport = row(*buttons, None, self.counter)
         self._side = Split(
             "multiset-side",
             (card(label("Diversity", "heading"), self.diversity), 65),
@@ -99,13 +109,6 @@ class Multiset(Workspace):
             "take": run("Take the run's population", "Alt+U", self._take),
             "start": run("Start a run from the sandbox", "Alt+Shift+U", self._start_run),
         }
-
-    def _tool(self, name: str) -> QToolButton:
-        action = self.commands[name]
-        action.setIconText(name.capitalize())
-        button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setDefaultAction(action)
-        return button
 
     def _open(self, make: Callable[[], list[Operation]]) -> None:
         """Go on with another population. Undo still leads back to the old one."""

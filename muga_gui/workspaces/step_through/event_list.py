@@ -6,14 +6,13 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
-    QPersistentModelIndex,
     QSignalBlocker,
     Qt,
     Signal,
     Slot,
 )
 from PySide6.QtGui import QColor, QFont
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
 from engine.core.trace import Stage
@@ -26,16 +25,18 @@ from muga_gui import theme
 from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.genotype_field import GenotypeField
 from muga_gui.widgets.layout import column, fill, label, row
+from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import tooltip
 
 _ALL = "all stages"
-_Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+_ROLES = frozenset(
+    Qt.ItemDataRole[f"{name}Role"].value for name in ("Display", "ToolTip", "Foreground", "Font")
+)
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.events: list[Event] = []
         self.reached = 0
 
@@ -44,13 +45,13 @@ class _Model(QAbstractTableModel):
         self.events = events
         self.endResetModel()
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.events)
 
-    def columnCount(self, parent: _Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 1
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         if role not in _ROLES:
             return None
         event = self.events[index.row()]
@@ -66,11 +67,6 @@ class _Model(QAbstractTableModel):
         return font
 
 
-_ROLES = frozenset(
-    Qt.ItemDataRole[f"{name}Role"].value for name in ("Display", "ToolTip", "Foreground", "Font")
-)
-
-
 class EventList(QWidget):
     picked = Signal(int)
 
@@ -84,26 +80,18 @@ class EventList(QWidget):
         self.genotype.setClearButtonEnabled(True)
         self.remark = label(role="muted", wrap=True)
         self.remark.hide()
-        self.model, self.view = _Model(self), QTableView(showGrid=False, wordWrap=False)
-        self.view.setModel(self.model)
-        self.view.setAccessibleName("Events")
-        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.view.setTabKeyNavigation(False)
+        self.model = _Model()
+        self.view = CompactTable(self.model, "Events")
+        self.view.setShowGrid(False)
+        self.view.setSelectionMode(CompactTable.SelectionMode.SingleSelection)
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.horizontalHeader().hide()
-        self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.view.verticalHeader().hide()
         fill(self, column(row(self.stage, (self.genotype, 1)), self.remark, (self.view, 1)))
         self.stage.currentTextChanged.connect(self._filter)
         self.genotype.textChanged.connect(self._filter)
         self.view.selectionModel().currentRowChanged.connect(self._pick)
         self.view.clicked.connect(self._pick)
-        self.restyle()
-
-    def restyle(self) -> None:
-        header, height = self.view.verticalHeader(), self.fontMetrics().height() + 4
-        header.setMinimumSectionSize(height)
-        header.setDefaultSectionSize(height)
 
     def show_playback(self, playback: Playback | None) -> None:
         old, self._playback = self._playback, playback

@@ -36,7 +36,8 @@ class Stepper(QObject):
         """Why there is no playback."""
         self._session = session
         self._followed: Frame | None = None
-        self._waiting = False
+        self._waiting = 0
+        """How many recordings the worker still owes."""
         self._moves: deque[Move] = deque(maxlen=8)  # asked for while the worker was recording
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
@@ -97,7 +98,7 @@ class Stepper(QObject):
         if index != playback.index and 0 <= index < len(playback.events):
             self.jump(index)
         elif direction > 0 or playback.generation > 1:
-            self._record(lambda run: run.step(direction), 0 if direction > 0 else LAST, True)
+            self._record(lambda run: run.step(direction), 0 if direction > 0 else LAST, asked=True)
 
     def _record(
         self, prepare: Callable[[Experiment], object], index: int = 0, asked: bool = False
@@ -105,23 +106,27 @@ class Stepper(QObject):
         def work(run: Experiment) -> Playback:
             prepare(run)
             check_traceable(run.timeline.setup, MAX_INTERACTIVE_ROWS)
-            return next_generation(run.timeline)
+            playback = next_generation(run.timeline)
+            playback.seek(len(playback.events) if index == LAST else index)
+            return playback
 
-        self._waiting = True
+        self._waiting += 1
         self._session.submit(
-            work,
-            partial(self._arrive, index),
-            partial(self._fail, asked),
-            "Recording the generation…",
+            work, self._arrive, partial(self._fail, asked), "Recording the generation…"
         )
 
-    def _arrive(self, index: int, playback: Playback) -> None:
-        self._waiting, frame = False, self._session.frame
+    def _arrive(self, playback: Playback) -> None:
+        self._waiting -= 1
+        if self._waiting:  # another has been asked for since
+            playback.close()
+            return
+        frame = self._session.frame
         assert frame
         recording = playback.recording
-        if frame.running or (frame.snapshot.state, frame.setup) != (
-            recording.before,
-            recording.setup,
+        if (
+            frame.running
+            or frame.snapshot.state != recording.before
+            or frame.setup != recording.setup
         ):
             self._followed = None  # a later job has moved the run already
             playback.close()
@@ -131,14 +136,14 @@ class Stepper(QObject):
         if frame.snapshot.stop_reason and not stopped:
             self.play(False)
         self._followed = frame
-        playback.seek(len(playback.events) if index == LAST else index)
         self._hold(playback)
         while self._moves and not self._waiting:
             self._move(self._moves.popleft())
 
     def _fail(self, asked: bool, error: BaseException) -> None:
         """Looking at the tab only says what is wrong. A step reports it as any run would."""
-        self._waiting, self._followed = False, self._session.frame
+        self._waiting -= 1
+        self._followed = self._session.frame
         self._hold(None, str(error))
         if asked or not isinstance(error, InputError | RunError):
             self._session.failed.emit(error)

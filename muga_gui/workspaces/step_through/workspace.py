@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QSlider, QToolButton
+from PySide6.QtWidgets import QSlider
 
 from engine.simulation.playback import Playback
 from engine.simulation.playback.handout import write_handout
@@ -12,7 +12,16 @@ from engine.simulation.playback.tables import Entry
 from muga_gui.frame import Frame
 from muga_gui.saving import save_on_worker
 from muga_gui.widgets.event_view import EventView
-from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row
+from muga_gui.widgets.layout import (
+    Split,
+    action_button,
+    card,
+    column,
+    command_button,
+    fill,
+    label,
+    row,
+)
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -40,7 +49,7 @@ class StepThrough(Workspace):
         self._pace_label = label(role="muted")
         self.commands = self._add_commands()
         self._cards = [card(table, margin=4) for table in self.tables]
-        self._classroom = self._tool("classroom", "Classroom preset")
+        self._classroom = action_button(self.commands["classroom"], "Classroom preset")
         self._lay_out()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.stepper.changed.connect(self._show)
@@ -82,18 +91,18 @@ class StepThrough(Workspace):
         self.pace.setMaximumWidth(110)
         self.pace.setAccessibleName("Pace")
         self.pace.setToolTip("How quickly Play goes from one event to the next")
-        onward = self.commands["event"]
+        commands = self.commands
         transport = row(
-            self._tool("stage back", "Stage back"),
-            self._tool("event back", "Event back"),
-            Button("Next event", onward.trigger, onward.toolTip(), "event", primary=True),
-            self._tool("stage", "Next stage"),
-            self._tool("play", "Play"),
+            action_button(commands["stage back"], "Stage back"),
+            action_button(commands["event back"], "Event back"),
+            command_button("Next event", commands["event"], primary=True),
+            action_button(commands["stage"], "Next stage"),
+            action_button(commands["play"], "Play"),
             self.pace,
             self._pace_label,
             (self.counter, 1),
             self._classroom,
-            self._tool("hand-out", "Hand-out"),
+            action_button(commands["hand-out"], "Hand-out"),
         )
         stage = Split(
             "step-through-stage",
@@ -141,12 +150,6 @@ class StepThrough(Workspace):
         for name, key in (("event", "PgDown"), ("event back", "PgUp")):
             commands[name].setShortcuts([commands[name].shortcut(), QKeySequence(key)])
         return commands
-
-    def _tool(self, name: str, text: str) -> QToolButton:
-        self.commands[name].setIconText(text)
-        button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setDefaultAction(self.commands[name])
-        return button
 
     def _change_pace(self, notches: int) -> None:
         self.pace.setValue(self.pace.value() + notches)

@@ -140,5 +140,5 @@ class Saving(Event):
         scene, twin = self.scene, self.twin
         return scene.figure(
             ("parent", [scene.strip(twin)] if twin else []),
-            ("child", [scene.strip(self.entry, "same genes, same fitness")]),
+            ("child", [scene.strip(self.entry, "same fitness")]),
         )

@@ -99,8 +99,7 @@ class Tournament(Choice):
         strips = [
             scene.strip(
                 self.entrants[draw],
-                f"index {self.indexes[draw]}"
-                + f": wins, becomes {self.chosen.label}" * (draw == won),
+                f"index {self.indexes[draw]}{' wins' if draw == won else ''}",
                 verdict=Verdict.WINS if draw == won else Verdict.LOSES,
             )
             for draw in sorted([won, *others[: _ENTRANTS_DRAWN - 1]])

@@ -1,6 +1,7 @@
 """The event that ends a stage, with its totals."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from engine.core.trace import Stage
@@ -36,11 +37,15 @@ class StageEnd(Event):
     @property
     def text(self) -> str:
         outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
-        return _SUMMARIES[self.phase.stage](self.phase).text + outlook * self.is_last
+        return self._summary.text + outlook * self.is_last
 
     @property
     def figure(self) -> Figure:
-        return self.scene.figure(tallies=_SUMMARIES[self.phase.stage](self.phase).tallies)
+        return self.scene.figure(tallies=self._summary.tallies)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return _SUMMARIES[self.phase.stage](self.phase)
 
 
 def _how_many(phase: Phase, kind: type[Event]) -> int:

@@ -143,3 +143,11 @@ def test_a_real_gene_may_be_a_range():
     for flawed in ("2..1", "0...5", "1..", "a..b", "1..2..3", "nan..1"):
         with pytest.raises(engine.InputError, match="a range is two numbers"):
             Schema.parse(f"{flawed} *", encoding)
+
+
+def test_a_schema_of_long_rows_looks_at_every_gene():
+    encoding = engine.load({"problem": {"name": "sphere", "dimensions": 600}}).problem.encoding
+    rows = encoding.pack(np.vstack((np.zeros(600), np.eye(600)[[0, 300, 599]])))
+    assert Schema.parse("0 " * 600, encoding).matches(rows).tolist() == [True, False, False, False]
+    last_is_high = Schema.parse("* " * 599 + "0.5..2", encoding)
+    assert last_is_high.matches(rows).tolist() == [False, False, False, True]
