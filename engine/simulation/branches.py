@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix
-from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.history import History
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint

@@ -16,7 +16,8 @@ from engine.simulation.branches import (
     thin_checkpoints,
 )
 from engine.simulation.branches import Stretch as Stretch
-from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
+from engine.simulation.breakpoints.breakpoint import Breakpoint
+from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import MAX_HISTORY_ROWS
 from engine.simulation.reloading import carried_over
 from engine.simulation.setup import Setup

@@ -1,1 +1,1 @@
-"""Questions about a run: where to pause, where a row came from, what changed over time."""
+"""Questions about a run: where a row came from, what changed over time, what an edit does."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.core.structs import Ints
 from engine.simulation.branches import Branch, Past
-from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.debugging.breeding import Breeding, Cause
 from engine.simulation.debugging.edits import rows_holding
 from engine.simulation.playback import Playback

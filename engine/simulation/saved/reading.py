@@ -22,7 +22,8 @@ from engine.core.memo import Known
 from engine.core.structs import IntMatrix
 from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
 from engine.simulation.branches import Branch, Past, Stretch, check_same_run
-from engine.simulation.debugging.breakpoints import Breakpoint, Watcher
+from engine.simulation.breakpoints.breakpoint import Breakpoint
+from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import History
 from engine.simulation.saved.layout import (
     FORMAT,

@@ -1,0 +1,1 @@
+"""Conditions on which a run pauses, which a timeline tests after each generation."""
