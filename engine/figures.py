@@ -1,8 +1,9 @@
-"""A figure as shapes in data coordinates, which the report and the window draw alike."""
+"""A figure as shapes in data coordinates, which a study's report and the window draw alike."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from engine.core.structs import Floats, Ints
 
 COLOURS = 8
 """Each theme has that many for series. Further series repeat them, dashed."""
-NEUTRAL = -1
+NEUTRAL, BASELINE, REFERENCE = -1, -2, -3
+"""Series without a colour, for what the data is compared with: dashed, faint, and strong."""
+_HEAT_STEPS = 64  # the window draws all boxes of one colour at once
 _HEAT = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
@@ -22,6 +25,8 @@ class Axis:
     log: bool = False
     names: Sequence[str] = ()
     """If it has any, they stand at 0, 1, 2 and so on in place of numbers."""
+    whole: bool = False
+    """Whether only whole numbers make sense on it."""
 
     @classmethod
     def fitting(cls, label: str, values: Floats, log: bool = False, margin: float = 0.04) -> "Axis":
@@ -71,10 +76,13 @@ class Line:
     label: str = ""
     """Its entry in the legend, if it has one."""
     band: tuple[Floats, Floats] | None = None
+    thin: bool = False
+    dotted: bool = False
+    """Whether each point gets a dot."""
 
     @property
     def dashed(self) -> bool:
-        return not 0 <= self.series < COLOURS
+        return self.series == NEUTRAL or self.series >= COLOURS
 
 
 @dataclass(frozen=True)
@@ -83,12 +91,14 @@ class Box:
     right: float
     bottom: float
     top: float
+    _: KW_ONLY
     series: int = NEUTRAL
     heat: float | None = None
     """From 0 for the worst to 1 for the best. It takes the place of the series' colour."""
     text: str = ""
     tip: str = ""
     cell: int | None = None
+    """The index of the study's cell whose runs it sums up."""
     label: str = ""
     numbers: Sequence[float] = ()
     """What it stands for: a value, and its interval if it has one."""
@@ -96,7 +106,7 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Dots:
-    """Runs of one cell."""
+    """Runs of one cell of a study."""
 
     series: int
     x: Floats
@@ -118,12 +128,22 @@ class Figure:
     dots: Sequence[Dots] = ()
 
     @property
+    def legend(self) -> list[Line]:
+        """One line for each label."""
+        return list({line.label: line for line in self.lines if line.label}.values())
+
+    @property
     def empty(self) -> bool:
         return not (self.lines or self.boxes or self.dots)
 
 
 def heat_colours(heat: float) -> tuple[str, str]:
     """A colour of the viridis scale, and one for text that stands on it."""
-    stops = np.linspace(0, 1, len(_HEAT))
+    return _heat_colours(round(heat * _HEAT_STEPS))
+
+
+@cache
+def _heat_colours(step: int) -> tuple[str, str]:
+    heat, stops = step / _HEAT_STEPS, np.linspace(0, 1, len(_HEAT))
     red, green, blue = (round(float(np.interp(heat, stops, part))) for part in _HEAT.T)
     return f"#{red:02x}{green:02x}{blue:02x}", "#101418" if heat > 0.55 else "#ffffff"

@@ -1,10 +1,15 @@
-"""The operator bench: trials that measure an operator, and checks of its contract."""
+"""The operator bench: trials that measure an operator, and checks of its contract.
+
+A `Rig` applies a `Subject` (an operator and its values) to a `Sample` (its parents), round after
+round. `trials` feeds the outcomes to one of `tallies/`, which gives `Measurements`; `checks/`
+judges the outcomes on samples of its own, and gives a `Report`.
+"""
 
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
 from engine.bench.checks.operators import check_operator
 from engine.bench.checks.plugins import check_components
 from engine.bench.checks.problems import check_problem
-from engine.bench.measurements import Chart, Cloud, Figure, Measurements
+from engine.bench.measurements import Chart, Cloud, KeyFigure, Measurements
 from engine.bench.sample import Sample, random_sample
 from engine.bench.subject import Subject
 from engine.bench.trials import apply_once, measure
@@ -13,8 +18,8 @@ __all__ = [
     "Chart",
     "Check",
     "Cloud",
-    "Figure",
     "Finding",
+    "KeyFigure",
     "Measurements",
     "Report",
     "Sample",

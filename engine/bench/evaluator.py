@@ -10,12 +10,11 @@ import numpy as np
 from engine.bench.sample import Sample
 from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
-from engine.core.errors import InputError, RunError
+from engine.core.errors import InputError
 from engine.core.kernels import call
 from engine.core.problem import Problem
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
-from engine.plugins.fitness import PythonProblem
 
 BUDGET_SECONDS = 2.0
 """For the evaluations that only serve a chart, since a fitness function may be costly."""
@@ -64,10 +63,6 @@ class Evaluator:
         run, problem = self.run, self.problem
         fault, error, run.fault, run.error = run.fault, run.error, 0, None
         if fault == Fault.BAD_FITNESS:
-            fitness, genes = problem.sign * run.suspect.score[0], run.suspect.genes[0]
-            if isinstance(problem, PythonProblem):
-                raise problem.unusable(fitness, genes)
-            text = problem.encoding.text(genes)[:400]
-            raise RunError(f"The fitness function gave {fitness} for the genotype {text}.")
+            raise problem.unusable(problem.sign * run.suspect.score[0], run.suspect.genes[0])
         if fault:
             raise error or Cancelled

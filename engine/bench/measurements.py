@@ -1,7 +1,7 @@
 """What trials show: a few figures and some charts, as plain data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from engine.core.structs import FloatMatrix, Floats
 
+BLIND_SHARE = "share of copies"
+"""The label of what each row would get from a draw that ignored fitness."""
 _MOST_BARS = 65
 _BINS = 41
 
@@ -17,6 +19,7 @@ _BINS = 41
 class Chart:
     title: str
     help: str
+    _: KW_ONLY
     x_label: str
     y_label: str
     x: NDArray[Any]
@@ -33,7 +36,9 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Figure:
+class KeyFigure:
+    """One number that sums the trials up."""
+
     label: str
     value: float
     help: str
@@ -62,7 +67,7 @@ class Cloud:
 @dataclass(frozen=True, eq=False)
 class Measurements:
     trials: int
-    figures: dict[str, Figure]
+    figures: dict[str, KeyFigure]
     charts: dict[str, Chart]
     cloud: Cloud | None = None
 
@@ -74,7 +79,8 @@ def ratio(part: float, whole: float) -> float:
 def histogram(title: str, help_: str, x_label: str, values: NDArray[Any]) -> Chart:
     """Shares of the finite values."""
     finite = values[np.isfinite(values)]
-    return on_shared_bins([Chart(title, help_, x_label, "share", finite, finite, values=finite)])[0]
+    chart = Chart(title, help_, x_label=x_label, y_label="share", x=finite, y=finite, values=finite)
+    return on_shared_bins([chart])[0]
 
 
 def on_shared_bins(charts: Sequence[Chart]) -> list[Chart]:

@@ -50,7 +50,7 @@ def edit_cell(qtbot, table, row, column, text):
 
 
 def figure(bench, key, side=0):
-    return bench.results.measured[side].figures[key].value
+    return bench.results.trials.tallied.measured[side].figures[key].value
 
 
 def load_plugin(window, qtbot, path):
@@ -61,9 +61,9 @@ def load_plugin(window, qtbot, path):
 
 def test_it_opens_on_the_runs_crossover_measured_and_checked(ready):
     bench = ready()
-    assert bench.results.measured[0].trials == 100_000
+    assert bench.results.trials.tallied.measured[0].trials == 100_000
     assert figure(bench, "changed") == pytest.approx(0.75, abs=0.006)
-    assert list(bench.results.plots) == ["positions", "distance", "fitness"]
+    assert list(bench.results.trials.plots) == ["positions", "distance", "fitness"]
     assert "n-point passes" in bench.checks.toPlainText()
     assert bench.minimumSizeHint().width() < 1300 and bench.minimumSizeHint().height() < 560
 
@@ -82,7 +82,11 @@ def test_a_planted_fault_is_shown_with_its_example(
     shown, finding = bench.checks.toPlainText(), bench.checks.reports[0][Check[check]]
     assert "fails 1 check" in shown and words in shown
     assert finding.failed and finding.example[0][1] in shown
-    assert bench.failure.isVisible() == (name == "repeats_cities") != bool(bench.results.plots)
+    assert (
+        bench.results.failure.isVisible()
+        == (name == "repeats_cities")
+        != bool(bench.results.trials.plots)
+    )
 
 
 def test_a_wrong_rate_is_seen_and_goes_when_the_file_is_mended(
@@ -111,7 +115,7 @@ def test_parents_are_edited_and_bad_input_loses_nothing(window, ready, qtbot):
     edit_cell(qtbot, bench.parents, 0, Column.GENOTYPE, "0" * 50)
     edit_cell(qtbot, bench.parents, 1, Column.GENOTYPE, "0" * 45 + "11111")
     edit_cell(qtbot, bench.parents, 1, Column.COPIES, "3")
-    rates = ready().results.measured[0].charts["positions"].y
+    rates = ready().results.trials.tallied.measured[0].charts["positions"].y
     assert np.isnan(rates).tolist() == [True] * 45 + [False] * 5
     for column, text, words in (
         (Column.GENOTYPE, "012", "3 genes"),
@@ -126,9 +130,9 @@ def test_parents_are_edited_and_bad_input_loses_nothing(window, ready, qtbot):
     for _ in range(3):
         window.commands["Remove the selected rows"].trigger()
     assert "at least one parent" in bench.sample_error.text()
-    assert "two different parents" in ready().failure.text()
+    assert "two different parents" in ready().results.failure.text()
     window.commands["Random parents"].trigger()
-    assert ready().failure.isHidden() and bench.results.plots
+    assert ready().results.failure.isHidden() and bench.results.trials.plots
 
 
 def test_two_settings_side_by_side(window, ready, qtbot):
@@ -141,15 +145,17 @@ def test_two_settings_side_by_side(window, ready, qtbot):
     bench = ready()
     assert "from 1 to" in second.error.text() and second.fields["cuts"].text() == "1"
     assert [figure(bench, "changed", side) for side in (0, 1)] == pytest.approx([0.75, 0.25], 0.03)
-    assert len(bench.checks.reports) == 2 and all(view.events for view in bench.once)
+    assert len(bench.checks.reports) == 2 and all(
+        view.events for view in bench.results.applications
+    )
 
 
 def test_apply_once_draws_a_new_mating_each_time(window, ready):
     bench, told = ready(), set()
     for _ in range(4):
         window.commands["Apply once"].trigger()
-        event = ready().once[0].events[0]
-        assert event.kind == "mating" and bench.once[0].isVisible()
+        event = ready().results.applications[0].events[0]
+        assert event.kind == "mating" and bench.results.applications[0].isVisible()
         told.add(event.text)
     assert len(told) > 1
 
@@ -165,7 +171,11 @@ def test_every_role_takes_the_runs_population_and_leaves_the_run_alone(
         bench = ready()
         assert np.array_equal(bench.parents.population.rows.genes, state.population.genes)
         assert bench.offspring.isVisible() == (role == "replacement")
-        assert bench.results.plots and bench.once[0].events and bench.failure.isHidden(), role
+        assert (
+            bench.results.trials.plots
+            and bench.results.applications[0].events
+            and bench.results.failure.isHidden()
+        ), role
         assert not bench.grab().isNull()
     window.session.step(0)
     assert settle(window).snapshot.state == state
@@ -185,7 +195,7 @@ def test_each_encoding_gets_its_charts(problem, values, operator, plots, window,
     for key, value in values.items():
         ready().controls.problem_form.edited.emit(key, value)
     choose(ready().controls.operator_forms[0], operator)
-    assert set(ready().results.plots) == {"positions", "distance", "fitness"} | plots
+    assert set(ready().results.trials.plots) == {"positions", "distance", "fitness"} | plots
     assert not ready().grab().isNull()
     assert window.session.setup["problem.name"] == "knapsack"
 
@@ -203,7 +213,7 @@ def test_slow_trials_stop_on_request(window, ready, qtbot, tmp_path):
     load_plugin(window, qtbot, write(tmp_path, FAULTY["always_hangs"][2]))
     bench = ready()
     bench.receive(lookup("mutation", "always-hangs"))
-    qtbot.waitUntil(lambda: not bench.results.plots)
+    qtbot.waitUntil(lambda: not bench.results.trials.plots)
     window.commands["Stop the trials"].trigger()
     assert not bench.runner.busy
     choose(bench.controls.operator_forms[0], "one-bit")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.bench.measurements import Figure, Measurements, histogram, ratio
+from engine.bench.measurements import KeyFigure, Measurements, histogram, ratio
 from engine.bench.rig import Outcome
 from engine.core.structs import Floats
 
@@ -26,7 +26,7 @@ class ExtinctionTally:
             "sizes": histogram("Size of extinctions", premise, "size, 0 to 1", severity[struck]),
         }
         figures = {
-            "rate": Figure("Generations struck", len(struck) / len(severity), premise, "share"),
-            "size": Figure("Mean size", ratio(severity.sum(), len(struck)), "From 0 to 1."),
+            "rate": KeyFigure("Generations struck", len(struck) / len(severity), premise, "share"),
+            "size": KeyFigure("Mean size", ratio(severity.sum(), len(struck)), "From 0 to 1."),
         }
         return Measurements(len(severity), figures, charts)

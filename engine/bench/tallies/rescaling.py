@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.bench.measurements import Chart, Figure, Measurements
+from engine.bench.measurements import Chart, KeyFigure, Measurements
 from engine.bench.rig import Outcome, Rig
 
 
@@ -20,15 +20,15 @@ class RescalingTally:
         chart = Chart(
             "Copies before and after",
             "The bars are the mean copies after rescaling.",
-            "row",
-            "copies",
-            np.arange(len(before)),
-            after,
+            x_label="row",
+            y_label="copies",
+            x=np.arange(len(before)),
+            y=after,
             references={"before": before},
             ticks=self.rig.sample.row_names,
         )
         figures = {
-            "before": Figure("Individuals before", before.sum(), "The sum of the copies."),
-            "after": Figure("Individuals after", after.sum(), "The mean sum of the copies."),
+            "before": KeyFigure("Individuals before", before.sum(), "The sum of the copies."),
+            "after": KeyFigure("Individuals after", after.sum(), "The mean sum of the copies."),
         }
         return Measurements(self.trials, figures, {"copies": chart})

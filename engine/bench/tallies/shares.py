@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.bench.measurements import Chart, Figure, Measurements, ratio
+from engine.bench.measurements import BLIND_SHARE, Chart, KeyFigure, Measurements, ratio
 from engine.bench.rig import Outcome, Rig
 from engine.bench.rounds import Column
 from engine.bench.tallies.takeover import takeover_chart
@@ -43,7 +43,7 @@ class ShareTally:
     def measurements(self) -> Measurements:
         subject, known = self.rig.subject, self.known
         shares = self.totals / self.totals.sum()
-        references = {"share of copies": known.copies / known.copies.sum()}
+        references = {BLIND_SHARE: known.copies / known.copies.sum()}
         if (expected := expected_shares(subject, self.rig.sample)) is not None:
             references["expected"] = expected
         order = np.argsort(-known.score, kind="stable")
@@ -52,26 +52,26 @@ class ShareTally:
         chart = Chart(
             "Share per row",
             f"Each row's share of the {picked}. A blind draw would give its share of the copies.",
-            "row, fittest first",
-            "share",
-            np.arange(len(known)),
-            shares[order],
+            x_label="row, fittest first",
+            y_label="share",
+            x=np.arange(len(known)),
+            y=shares[order],
             references={label: values[order] for label, values in references.items()},
             ticks=tuple(names[row] for row in order),
         )
         figures = {
-            "intensity": Figure(
+            "intensity": KeyFigure(
                 "Selection intensity",
                 intensity(known, shares),
                 "The rise in mean fitness, in standard deviations. Below 0, it prefers the worse.",
             ),
-            "best": Figure(
+            "best": KeyFigure(
                 "Best row kept",
                 ratio(self.best_kept, self.rounds),
                 f"How often the {picked} include the best fitness.",
                 "share",
             ),
-            "lost": Figure(
+            "lost": KeyFigure(
                 "Genotypes lost",
                 1 - ratio(self.rows, self.rounds * len(known)),
                 f"The share of the genotypes that are missing from the {picked}.",
@@ -79,14 +79,14 @@ class ShareTally:
             ),
         }
         if subject.role == "replacement":
-            figures["children"] = Figure(
+            figures["children"] = KeyFigure(
                 "New survivors",
                 float(shares[len(self.rig.sample.parents) :].sum()),
                 "The share of survivors whose genotype no parent had.",
                 "share",
             )
         half = np.flatnonzero(self.takeover.y >= 0.5)
-        figures["takeover"] = Figure(
+        figures["takeover"] = KeyFigure(
             "Generations to half",
             float(half[0]) if len(half) else np.nan,
             "When the takeover curve first reaches one half.",

@@ -1,5 +1,6 @@
 """What a crossover or a mutation does to its parents, over many trials."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.bench.differences import differing, distance_label, distances, edges_kept
 from engine.bench.evaluator import Evaluator
-from engine.bench.measurements import Chart, Figure, Measurements, histogram, ratio
+from engine.bench.measurements import Chart, KeyFigure, Measurements, histogram, ratio
 from engine.bench.rig import Outcome, Rig
 from engine.bench.rounds import Column
 from engine.bench.tallies.cloud import Terrain
@@ -16,7 +17,7 @@ from engine.core.encodings.permutation import Permutation
 from engine.core.errors import InputError
 from engine.core.structs import Floats, IntMatrix, Ints
 
-EVALUATED_CHILDREN = 10_000
+_EVALUATED_CHILDREN = 10_000
 CLOUD_CHILDREN = 2000
 _CLOUD_WORDS = 1 << 20
 
@@ -37,9 +38,11 @@ class VariationTally:
         self.cloud = self.known.genes[:0]
         evaluator.scores(self.known.genes[:1])  # to learn its pace
         self.terrain = Terrain.of(evaluator, self.known.genes[0])
-        self.places = self.known.genes
-        if isinstance(self.encoding, Permutation):
-            self.places = np.argsort(self.known.genes, axis=1).astype(np.int32)
+
+    @cached_property
+    def places(self) -> IntMatrix:
+        """For permutations, where each parent holds each gene."""
+        return np.argsort(self.known.genes, axis=1).astype(np.int32)
 
     def add(self, outcome: Outcome) -> None:
         genes, log = outcome.genes, outcome.log
@@ -57,8 +60,8 @@ class VariationTally:
             if isinstance(self.encoding, Bits):
                 unlike = differing(self.encoding, own, other).sum(axis=0, dtype=np.int32)
                 self.chances += unlike - len(genes)
-        self.trials += count_trials(log[:, Column.TRIAL])
-        self.changed_trials += count_trials(log[distance > 0, Column.TRIAL])
+        self.trials += _count_trials(log[:, Column.TRIAL])
+        self.changed_trials += _count_trials(log[distance > 0, Column.TRIAL])
         self.distances.append(distance)
         self.clones.append(log[:, Column.CLONE].copy())
         if isinstance(self.encoding, Permutation):
@@ -66,7 +69,7 @@ class VariationTally:
         fresh = np.flatnonzero(distance > 0)
         room = min(CLOUD_CHILDREN, _CLOUD_WORDS // self.encoding.words) - len(self.cloud)
         self.cloud = np.concatenate((self.cloud, genes[fresh[:room]]))
-        fresh = fresh[: min(EVALUATED_CHILDREN - len(self.gains), self.evaluator.affordable)]
+        fresh = fresh[: min(_EVALUATED_CHILDREN - len(self.gains), self.evaluator.affordable)]
         self._evaluate(genes[fresh], origin[fresh], partner[fresh])
 
     def _evaluate(self, genes: IntMatrix, origin: Ints, partner: Ints) -> None:
@@ -97,40 +100,40 @@ class VariationTally:
             help_ = "Edges of the child's closed tour that a parent has, in either direction."
             charts["edges"] = histogram("Edges kept", help_, "edges", kept)
             share = ratio(kept.sum(dtype=float), len(kept) * self.encoding.length)
-            figures["edges"] = Figure("Edges kept", share, help_, "share")
+            figures["edges"] = KeyFigure("Edges kept", share, help_, "share")
         clones = np.concatenate(self.clones)
         if clones.max(initial=1) > 1:
             charts["clones"] = self._strength(clones, distance)
         cloud = self.terrain.cloud(self.known.genes, self.cloud) if self.terrain else None
         return Measurements(self.trials, figures, charts, cloud)
 
-    def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, Figure]:
+    def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, KeyFigure]:
         subject, figures = self.rig.subject, {}
         if "probability" in subject.values:
             parameter = subject.component.parameters["probability"]
             declared = subject.resolved("probability", self.rig.run)
             if isinstance(declared, int | float):
                 help_ = parameter.help or "The operator's `probability`."
-                figures["declared"] = Figure("Declared probability", declared, help_, "share")
+                figures["declared"] = KeyFigure("Declared probability", declared, help_, "share")
         return figures | {
-            "changed": Figure(
+            "changed": KeyFigure(
                 "Matings that cross" if self.crossing else "Children changed",
                 ratio(self.changed_trials, self.trials),
                 "Trials that give a genotype which is not a parent's.",
                 "share",
             ),
-            "genes": Figure(
+            "genes": KeyFigure(
                 "Genes changed",
                 ratio(self.changes.sum(), self.chances.sum()),
                 "The mean of the change rates per position.",
                 "share",
             ),
-            "distance": Figure(
+            "distance": KeyFigure(
                 "Mean distance",
                 ratio(distance.sum(dtype=float), len(distance)),
                 f"From the nearest parent: {distance_label(self.encoding)}.",
             ),
-            "improved": Figure(
+            "improved": KeyFigure(
                 "Improvements",
                 ratio((gains > 0).sum(), len(gains)),
                 "Changed children that are fitter than every parent of theirs.",
@@ -144,7 +147,14 @@ class VariationTally:
             help_ += " Only matings whose parents differ at the position count."
         rates = self.changes / np.where(self.chances, self.chances, np.nan)
         positions = np.arange(self.encoding.length)
-        return Chart("Change rate per position", help_, "position", "rate", positions, rates)
+        return Chart(
+            "Change rate per position",
+            help_,
+            x_label="position",
+            y_label="rate",
+            x=positions,
+            y=rates,
+        )
 
     def _strength(self, clones: Ints, distance: NDArray[Any]) -> Chart:
         counts = np.bincount(clones)
@@ -152,14 +162,14 @@ class VariationTally:
         return Chart(
             "Strength against clone number",
             "A multiset operator treats the k-th copy of a genotype differently from the first.",
-            "clone number",
-            "distance",
-            numbers,
-            np.bincount(clones, distance)[numbers] / counts[numbers],
-            "line",
+            x_label="clone number",
+            y_label="distance",
+            x=numbers,
+            y=np.bincount(clones, distance)[numbers] / counts[numbers],
+            style="line",
         )
 
 
-def count_trials(numbers: Ints) -> int:
+def _count_trials(numbers: Ints) -> int:
     """The different values among trial numbers, which never fall."""
     return int(np.count_nonzero(np.diff(numbers, prepend=-1)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.structs import Floats, Ints
-from engine.figures import COLOURS, NEUTRAL, Axis, Box, Dots, Figure, Line
+from engine.figures import COLOURS, Axis, Box, Dots, Figure, Line
 from engine.studies.analysis.inference import Estimate, expected_evaluations, rate_of
 from engine.studies.analysis.tables import MISSING, percent, rounded, with_interval
 from engine.studies.design.study import Cell, value_text
@@ -31,7 +31,8 @@ def box_plots(panel: Panel) -> Figure:
         low, median, high = np.percentile(values, [25, 50, 75])
         inside = values[np.abs(values - (low + high) / 2) <= 2 * (high - low)]
         tip = f"{label}: median {rounded(median)}, quartiles {rounded(low)} and {rounded(high)}"
-        boxes.append(Box(low, high, row - _HALF, row + _HALF, colour, tip=tip, cell=cell.index))
+        sides = low, high, row - _HALF, row + _HALF
+        boxes.append(Box(*sides, series=colour, tip=tip, cell=cell.index))
         lines += [
             _stroke(colour, (median, median), (row - _HALF, row + _HALF)),
             _stroke(colour, (inside.min(initial=low), low), (row, row)),
@@ -99,7 +100,9 @@ def _bars(
         if found:
             colour, tip = series % COLOURS, f"{label}: {with_interval(found, write)}"
             sides = x.low, found.value, row - _HALF, row + _HALF
-            boxes.append(Box(*sides, colour, None, "", tip, cell.index, label, found))
+            boxes.append(
+                Box(*sides, series=colour, tip=tip, cell=cell.index, label=label, numbers=found)
+            )
             lines.append(_stroke(colour, (found.low, min(found.high, x.high)), (row, row)))
             caps = [end for end in (found.low, found.high) if np.isfinite(end)]
             lines += [_stroke(colour, (end, end), (row - 0.1, row + 0.1)) for end in caps]
@@ -128,8 +131,17 @@ def heat_map(panel: Panel) -> Figure:
         )
         text = MISSING if heat is None else percent(value) if is_rate else rounded(value, 5)
         sides = x - 0.5, x + 0.5, y - 0.5, y + 0.5
-        tip, numbers = f"{cell.point}: {text}", [float(value)]
-        boxes.append(Box(*sides, NEUTRAL, heat, text, tip, cell.index, cell.point, numbers))
+        boxes.append(
+            Box(
+                *sides,
+                heat=heat,
+                text=text,
+                tip=f"{cell.point}: {text}",
+                cell=cell.index,
+                label=cell.point,
+                numbers=[float(value)],
+            )
+        )
     side = "better" if panel.measure.better else "higher"
     what = "The share of runs" if is_rate else f"The {view.average} over runs"
     return Figure(

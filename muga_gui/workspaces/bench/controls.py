@@ -32,11 +32,7 @@ class Controls(QWidget):
             form.edited.connect(partial(self.operator_edited.emit, side))
         first, second = self.operator_forms
         parts = self.role_form, first, compare, second, self.problem_form
-        sheet = column(*parts, None, margin=6, spacing=12)
-        area = scrolled(sheet)
-        area.viewport().setAutoFillBackground(False)
-        sheet.setAutoFillBackground(False)
-        fill(self, card(area, margin=3))
+        fill(self, card(scrolled(column(*parts, None, margin=6, spacing=12)), margin=3))
         self.restyle()
 
     def restyle(self) -> None:

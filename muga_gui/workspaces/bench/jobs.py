@@ -1,19 +1,20 @@
 """What the bench's thread does for an arrangement."""
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, Signal
 
 from engine.bench import Measurements, Report, Subject, apply_once, check_operator, measure
+from engine.bench.charting import figures_of
 from engine.bench.evaluator import Evaluator
 from engine.bench.sample import Sample
 from engine.bench.trials import TRIALS
+from engine.figures import Figure
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import Event
 from muga_gui.runner import Post
 from muga_gui.workspaces.bench.arrangement import Arrangement
-
-if TYPE_CHECKING:
-    from muga_gui.workspaces.bench.workspace import Bench
 
 _KEPT_REPORTS = 32
 _MOST_DRAWN = 5000
@@ -21,25 +22,45 @@ _PREPARATIONS = ("start", "stage", "copy", "arrival")
 """Events that only lay out what the operator is given."""
 
 
-class Jobs:
-    """It calls the workspace only through `post`."""
+@dataclass(frozen=True, eq=False)
+class Tallied:
+    """The trials so far."""
 
-    def __init__(self, bench: "Bench") -> None:
-        self._bench = bench
+    names: Sequence[str] = ()
+    """Of every operator on the bench."""
+    measured: Sequence[Measurements] = ()
+    """Of those whose trials have begun."""
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    share_done: float = 0.0
+
+
+class Jobs(QObject):
+    """`run` is a `Runner`'s work. The signals are emitted on the GUI thread."""
+
+    checked = Signal(object)
+    """With a `Report` for each operator that has one so far."""
+    scored = Signal(object, object)
+    """With the problem, and the sample with its fitness."""
+    applied = Signal(int, object, str)
+    """With a side, the events of one application, and their heading."""
+    tallied = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self._reports: dict[Hashable, Report] = {}
 
     def run(self, shown: Arrangement, post: Post, cancelled: Callable[[], bool]) -> None:
         """The checks come first, since they explain an error that would end the trials."""
-        bench, subjects = self._bench, shown.subjects
-        post(bench.checks.show_reports, self._known_reports(shown))
-        post(bench.checks.show_reports, [self._report(s, shown, cancelled) for s in subjects])
+        post(self.checked.emit, self._known_reports(shown))
+        post(self.checked.emit, [self._report(each, shown, cancelled) for each in shown.subjects])
         sample = Evaluator(shown.problem, shown.seed, cancelled).scored(shown.sample)
-        post(bench.show_sample, shown, sample)
-        for view, subject in zip(bench.once, subjects, strict=False):
+        post(self.scored.emit, shown.problem, sample)
+        for side, subject in enumerate(shown.subjects):
             if sample.known.copies.sum() > _MOST_DRAWN:
-                post(view.show_events, (), f"Up to {_MOST_DRAWN:,} individuals can be drawn")
+                post(self.applied.emit, side, (), f"Up to {_MOST_DRAWN:,} individuals can be drawn")
             else:
-                post(view.show_events, _events(subject, shown, sample, cancelled), subject.name)
+                events = _events(subject, shown, sample, cancelled)
+                post(self.applied.emit, side, events, subject.name)
         self._measure(shown, sample, post, cancelled)
 
     def _known_reports(self, shown: Arrangement) -> list[Report]:
@@ -62,11 +83,19 @@ class Jobs:
         names, finished = _names(shown.subjects), list[Measurements]()
 
         def tell(share: float, latest: Measurements) -> None:
-            whole = (len(finished) + share) / len(names)
-            post(self._bench.show_measured, [*finished, latest], names, whole)
+            measured, whole = [*finished, latest], (len(finished) + share) / len(names)
+            post(self.tallied.emit, Tallied(names, measured, figures_of(measured), whole))
 
         for subject in shown.subjects:
-            measured = measure(subject, shown.problem, sample, TRIALS, shown.seed, tell, cancelled)
+            measured = measure(
+                subject,
+                shown.problem,
+                sample,
+                TRIALS,
+                shown.seed,
+                progress=tell,
+                cancelled=cancelled,
+            )
             tell(1.0, measured)
             finished.append(measured)
 

@@ -1,108 +1,93 @@
-"""The figures and charts of the trials."""
+"""The pages of results, with the progress of the work and what made it fail."""
 
-import html
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from engine.bench import Measurements
-from muga_gui import theme
-from muga_gui.widgets.layout import column, fill, row
-from muga_gui.widgets.plot import Plot
-from muga_gui.widgets.text import tooltip
-from muga_gui.workspaces.bench.charts import ChartPlot, CloudPlot
+from engine.simulation.playback.event import Event
+from muga_gui.widgets.layout import card, column, fill, label, row, scrolled, spinner
+from muga_gui.workspaces.bench.jobs import Tallied
+from muga_gui.workspaces.bench.many_trials import ManyTrials
+from muga_gui.workspaces.bench.one_application import OneApplication
 
-_MOST_FIGURES = 6
-_CELLS = 6  # in a line, which one, two or three plots share evenly
+MANY_TRIALS, ONE_APPLICATION = range(2)
+_ANY_HEIGHT = (1 << 24) - 1
+_STEPS = 1000
 
 
 class Results(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, stop: QWidget, tools: Sequence[QWidget]) -> None:
         super().__init__()
-        self.measured: list[Measurements] = []
-        self.plots: dict[str, Plot] = {}
-        """Those on show."""
-        self._names: Sequence[str] = ()
-        self._built: dict[str, ChartPlot] = {}
-        self._cloud: CloudPlot | None = None
-        self._key = _tile()
-        self._key.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        self.tiles = [_tile() for _ in range(_MOST_FIGURES)]
-        self._sheet = QWidget()
-        self._grid = QGridLayout(self._sheet)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        figures = row(self._key, *((tile, 1) for tile in self.tiles), margin=4, spacing=10)
-        fill(self, column(figures, (self._sheet, 1)))
+        self.trials, self.applications = ManyTrials(), (OneApplication(0), OneApplication(1))
+        self._both_applications = column(*self.applications, spacing=0)
+        self.pages = QTabWidget(documentMode=True)
+        self.pages.setAccessibleName("Results")
+        self.pages.tabBar().setDrawBase(False)
+        self.pages.addTab(self.trials, "Many trials")
+        self.pages.addTab(scrolled(self._both_applications), "One application")
+        self._status, self._progress = label(role="muted"), spinner()
+        self._progress.setAccessibleName("Share of the trials done")
+        self._waiting = row(self._progress, stop, spacing=4)
+        self._waiting.hide()
+        self.pages.setCornerWidget(row(self._status, self._waiting, *tools, spacing=4))
+        self.failure = label(role="error", wrap=True)
+        self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.failure.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.failure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.failure.setMargin(6)
+        self.failure.hide()
+        fill(self, card((self.pages, 1), (self.failure, 1), margin=6))
+        # Old results stay a moment, so that a quick answer replaces them without a flicker.
+        self._expiry = QTimer(self, singleShot=True, interval=300)
+        self._expiry.timeout.connect(self._clear)
 
-    def show_measured(self, measured: Sequence[Measurements], names: Sequence[str]) -> None:
-        """For the first operators that have results so far."""
-        self.measured, self._names = list(measured), names
-        self.restyle()
+    @property
+    def page(self) -> QWidget:
+        """All of the page in front, including what has scrolled out of sight."""
+        return (self.trials, self._both_applications)[self.pages.currentIndex()]
 
-    def restyle(self) -> None:
-        self._show_figures()
-        plots: dict[str, Plot] = {}
-        for key in {key: None for each in self.measured for key in each.charts}:
-            if key not in self._built:
-                self._built[key] = ChartPlot()
-            plots[key] = plot = self._built[key]
-            plot.show_charts([each.charts.get(key) for each in self.measured])
-        if clouds := [each.cloud for each in self.measured if each.cloud]:
-            plots["cloud"] = self._cloud = self._cloud or CloudPlot()
-            self._cloud.show_clouds(clouds)
-        if list(plots) != list(self.plots):
-            self._arrange(plots)
+    def expect(self, operators: int) -> None:
+        self.applications[1].setVisible(operators > 1)
+        self._write_failure("")
+        self._progress.setMaximum(0)  # until the first result, which may wait for the compiler
+        self._expiry.start()
 
-    def _show_figures(self) -> None:
-        figures = {key: f for each in self.measured for key, f in each.figures.items()}
-        for tile in self.tiles[len(figures) :]:
-            tile.hide()
-        for tile, (key, figure) in zip(self.tiles, figures.items(), strict=False):
-            values = [
-                each.figures[key].text if key in each.figures else "–" for each in self.measured
-            ]
-            tile.setText(self._lines(figure.label, values))
-            tile.setToolTip(tooltip(figure.help))
-            tile.setAccessibleName(f"{figure.label}: {', '.join(values)}")
-            tile.show()
-        self._key.setText(self._lines("Operator", self._names[: len(self.measured)]))
-        self._key.setVisible(len(self._names) > 1 and bool(self.measured))
+    @Slot(object)
+    def show_tallied(self, tallied: Tallied) -> None:
+        self._expiry.stop()
+        self.trials.show_tallied(tallied)
+        self._status.setText(f"{tallied.measured[-1].trials:,} trials")
+        self._progress.setMaximum(_STEPS)
+        self._progress.setValue(int(_STEPS * tallied.share_done))
 
-    def _lines(self, caption: str, values: Sequence[str]) -> str:
-        colours, alone = theme.colours, len(self._names) == 1
-        lines = (
-            f"<div style='white-space:nowrap; font-weight:600; color:{colours.series[side]};"
-            f"{'font-size:x-large' if alone else ''}'>{html.escape(value[:32])}</div>"
-            for side, value in enumerate(values)
-        )
-        return f"{''.join(lines)}<div style='color:{colours.muted}'>{html.escape(caption)}</div>"
+    @Slot(int, object, str)
+    def show_application(self, side: int, events: Sequence[Event], name: str) -> None:
+        self.applications[side].show_events(events, name)
 
-    def _arrange(self, plots: dict[str, Plot]) -> None:
-        for plot in self.plots.values():
-            self._grid.removeWidget(plot)
-            plot.hide()
-        self.plots = plots
-        # Two plots stand side by side, and more take two lines. The landscape gets both lines.
-        charts = [plot for plot in plots.values() if plot is not self._cloud]
-        upper = len(charts) if len(charts) <= 2 else len(charts) // 2
-        for line, members in enumerate((charts[:upper], charts[upper:])):
-            self._grid.setRowStretch(line, int(bool(members)))
-            for place, plot in enumerate(members):
-                span = _CELLS // len(members)
-                self._grid.addWidget(plot, line, place * span, 1, span)
-        if "cloud" in plots:
-            self._grid.addWidget(plots["cloud"], 0, _CELLS, 2, 1)
-        for cell in range(_CELLS):
-            self._grid.setColumnStretch(cell, 1)
-        self._grid.setColumnStretch(_CELLS, 4 * ("cloud" in plots))
-        for plot in plots.values():
-            plot.show()
+    @Slot(bool)
+    def show_busy(self, busy: bool) -> None:
+        self._waiting.setVisible(busy)
 
+    def show_stopped(self) -> None:
+        if self._expiry.isActive():  # what is on show belongs to the arrangement before
+            self._clear()
+        self._status.setText(f"{self._status.text()} (stopped)".strip())
 
-def _tile() -> QLabel:
-    tile = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-    tile.setAlignment(Qt.AlignmentFlag.AlignTop)
-    tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    tile.hide()
-    return tile
+    def show_failure(self, text: str) -> None:
+        self._clear()
+        for view in self.applications:
+            view.show_events((), "")
+        self._write_failure(text)
+
+    @Slot()
+    def _clear(self) -> None:
+        self._expiry.stop()
+        self.trials.show_tallied(Tallied())
+        self._status.clear()
+
+    def _write_failure(self, text: str) -> None:
+        """It takes the place of the pages, whose tabs and tools stay."""
+        self.failure.setText(text)
+        self.failure.setVisible(bool(text))
+        self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if text else _ANY_HEIGHT)

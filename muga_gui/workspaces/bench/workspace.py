@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QTabWidget, QToolButton
+from PySide6.QtWidgets import QToolButton
 
-from engine.bench import Measurements, Sample, Subject
+from engine.bench import Sample, Subject
 from engine.bench.subject import VARIATION_ROLES
 from engine.bench.trials import TRIALS
 from engine.core.errors import InputError, RunError
+from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.errors import PluginError
 from engine.simulation.loading import load
@@ -21,18 +22,15 @@ from engine.simulation.state import Rows
 from muga_gui.frame import Frame
 from muga_gui.runner import Runner
 from muga_gui.saving import save_picture
-from muga_gui.widgets.layout import Split, card, column, fill, label, row, scrolled
+from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList
 from muga_gui.workspaces.bench.controls import Controls
 from muga_gui.workspaces.bench.jobs import Jobs
-from muga_gui.workspaces.bench.once import Once
-from muga_gui.workspaces.bench.results import Results
+from muga_gui.workspaces.bench.results import MANY_TRIALS, ONE_APPLICATION, Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
-
-_ANY_HEIGHT = (1 << 24) - 1
 
 
 class Bench(Workspace):
@@ -44,21 +42,14 @@ class Bench(Workspace):
         self._run_setup: Setup | None = None
         self._stale = False
         self.runner = Runner(self)
-        self.runner.failed.connect(self._show_failure)
-        self.runner.busy_changed.connect(self._show_busy)
-        self.parents, self.offspring = SampleTable("Parents"), SampleTable("Offspring")
-        self.sample_error = label(role="error", wrap=True)
-        self.failure = label(role="error", wrap=True)
-        self.results, self.checks, self.once = Results(), CheckList(), (Once(0), Once(1))
-        self.pages = QTabWidget(documentMode=True)
-        self._sample_title, self._status = label(role="heading"), label(role="muted")
-        self._progress = QProgressBar(maximum=1000, textVisible=False)
-        # Old results stay a moment, so that a quick answer replaces them without a flicker.
-        self._expiry = QTimer(self, singleShot=True, interval=300)
-        self._expiry.timeout.connect(self.clear_results)
+        self._jobs = Jobs(self)
         self._actions = self._add_commands()
         self.controls = Controls(self._button("compare"))
-        self._jobs = Jobs(self)
+        self.parents, self.offspring = SampleTable("Parents"), SampleTable("Offspring")
+        self._sample_title = label(role="heading")
+        self.sample_error = label(role="error", wrap=True)
+        tools = self._button("once"), self._button("many"), self._icon_button("export")
+        self.results, self.checks = Results(self._icon_button("stop"), tools), CheckList()
         self._lay_out()
         self._connect()
 
@@ -66,10 +57,12 @@ class Bench(Workspace):
         add = partial(self.main_window.commands.add, owner=self, group=7)
         # fmt: off
         return {
-            "once": add("Run", "Apply &once", "Ctrl+Shift+Return", partial(self._apply, 1),
-                        icon="step", tip="Apply the operator to the parents, and draw what it did"),
-            "many": add("Run", f"Apply {TRIALS:,} &times", "Ctrl+Return", partial(self._apply, 0),
-                        icon="play", tip="Measure the operator again, with new random numbers"),
+            "once": add("Run", "Apply &once", "Ctrl+Shift+Return",
+                        partial(self._apply, ONE_APPLICATION), icon="step",
+                        tip="Apply the operator to the parents, and draw what it did"),
+            "many": add("Run", f"Apply {TRIALS:,} &times", "Ctrl+Return",
+                        partial(self._apply, MANY_TRIALS), icon="play",
+                        tip="Measure the operator again, with new random numbers"),
             "stop": add("Run", "Stop the trials", "Esc", self._stop, icon="stop"),
             "compare": add("View", "Two operators side by side", "Alt+2", self._compare,
                            icon="compare", checkable=True),
@@ -85,45 +78,35 @@ class Bench(Workspace):
         }
         # fmt: on
 
-    def _button(self, name: str, with_text: bool = True) -> QToolButton:
-        button = QToolButton()
-        button.setDefaultAction(self._actions[name])
+    def _button(self, name: str) -> QToolButton:
+        button = action_button(self._actions[name])
         button.setAccessibleName(button.text())
-        if with_text:
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def _icon_button(self, name: str) -> QToolButton:
+        button = self._button(name)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         return button
 
     def _lay_out(self) -> None:
-        button = self._button
-        edits = button("add", False), button("remove", False), button("random"), button("take")
+        edits = *map(self._icon_button, ("add", "remove")), *map(self._button, ("random", "take"))
         tables = row(self.parents, self.offspring, spacing=12)
         sample = card(
             row(self._sample_title, None, *edits, spacing=2), self.sample_error, (tables, 1)
         )
         self.sample_error.hide()
-        self.pages.setAccessibleName("Results")
-        self.pages.tabBar().setDrawBase(False)
-        self.pages.addTab(self.results, "Many trials")
-        self._applications = column(*self.once, spacing=0)
-        self.pages.addTab(scrolled(self._applications), "One application")
-        self._progress.setFixedSize(80, 8)
-        self._progress.setAccessibleName("Share of the trials done")
-        self._stop_button = button("stop", False)
-        waiting = self._status, self._progress, self._stop_button
-        tools = row(*waiting, button("once"), button("many"), button("export", False), spacing=4)
-        self.pages.setCornerWidget(tools)
-        self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.failure.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.failure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.failure.setMargin(6)
-        self.failure.hide()
-        results = card((self.pages, 1), (self.failure, 1), margin=6)
-        self._middle = middle = Split("bench-middle", (sample, 22), (results, 78), vertical=True)
+        self._middle = Split("bench-middle", (sample, 22), (self.results, 78), vertical=True)
         checks = card(label("Checks", "heading"), (self.checks, 1))
-        fill(self, Split("bench", (self.controls, 18), (middle, 58), (checks, 24)))
-        self._show_busy(False)
+        fill(self, Split("bench", (self.controls, 18), (self._middle, 58), (checks, 24)))
 
     def _connect(self) -> None:
+        self.runner.failed.connect(self._show_failure)
+        self.runner.busy_changed.connect(self._actions["stop"].setEnabled)
+        self.runner.busy_changed.connect(self.results.show_busy)
+        self._jobs.checked.connect(self.checks.show_reports)
+        self._jobs.scored.connect(self._show_sample)
+        self._jobs.applied.connect(self.results.show_application)
+        self._jobs.tallied.connect(self.results.show_tallied)
         self.session.setup_changed.connect(self._follow_plugins)
         self.controls.role_chosen.connect(lambda role: self._change(role=role))
         self.controls.operator_edited.connect(self._edit_operator)
@@ -157,30 +140,18 @@ class Bench(Workspace):
             self._fit_tables(new.role)
         self.controls.show_arrangement(new)
         self._show_sample_error("")
-        self.show_sample(new, new.sample)
+        self._show_sample(new.problem, new.sample)
         self.offspring.setVisible(new.role == "replacement")
         self._sample_title.setText("Parents" + " and offspring" * (new.role == "replacement"))
-        self.once[1].setVisible(new.comparing)
         self._stale = not self.isVisible()
         if not self._stale:
-            self._write_failure("")
-            self._show_progress(0)
-            self._expiry.start()
+            self.results.expect(len(new.subjects))
             self.runner.start(partial(self._jobs.run, new))
 
-    def show_sample(self, shown: Arrangement, sample: Sample) -> None:
-        self.parents.show_sample(shown.problem, sample.parents)
-        self.offspring.show_sample(shown.problem, sample.children)
-
-    def show_measured(self, measured: list[Measurements], names: list[str], share: float) -> None:
-        self._expiry.stop()
-        self.results.show_measured(measured, names)
-        self._status.setText(f"{measured[-1].trials:,} trials")
-        self._show_progress(share)
-
-    def clear_results(self) -> None:
-        self.results.show_measured([], [])
-        self._status.clear()
+    @Slot(object, object)
+    def _show_sample(self, problem: Problem, sample: Sample) -> None:
+        self.parents.show_sample(problem, sample.parents)
+        self.offspring.show_sample(problem, sample.children)
 
     def present(self, on: bool) -> None:
         self.controls.setVisible(not on)
@@ -216,12 +187,12 @@ class Bench(Workspace):
         self._update(lambda now: replace(now, **fields))
 
     def _apply(self, page: int) -> None:
-        self.pages.setCurrentIndex(page)
+        self.results.pages.setCurrentIndex(page)
         self._update(lambda now: replace(now, seed=now.seed + 1))
 
     def _stop(self) -> None:
         self.runner.cancel()
-        self._status.setText(f"{self._status.text()} (stopped)".strip())
+        self.results.show_stopped()
 
     def _compare(self, on: bool) -> None:
         self._change(comparing=on)
@@ -274,37 +245,17 @@ class Bench(Workspace):
             self.main_window.show_error(error)
 
     def _export(self) -> None:
-        shown = (self.results, self._applications)[self.pages.currentIndex()]
-        save_picture(self.main_window, "the results", "bench.png", shown)
+        save_picture(self.main_window, "the results", "bench.png", self.results.page)
 
     def _show_sample_error(self, message: str) -> None:
         self.sample_error.setText(message)
         self.sample_error.setVisible(bool(message))
 
-    def _show_progress(self, share: float) -> None:
-        """Before the first result it only shows that work goes on, which may be compiling."""
-        self._progress.setMaximum(1000 if share else 0)
-        self._progress.setValue(int(1000 * share))
-
-    @Slot(bool)
-    def _show_busy(self, busy: bool) -> None:
-        self._actions["stop"].setEnabled(busy)
-        self._progress.setVisible(busy)
-        self._stop_button.setVisible(busy)
-
     @Slot(object)
     def _show_failure(self, error: Exception) -> None:
-        self.clear_results()
-        for view in self.once:
-            view.show_events((), "")
-        if not isinstance(error, InputError | RunError):
+        if isinstance(error, InputError | RunError):
+            text = error.failure.describe(False) if isinstance(error, PluginError) else str(error)
+            self.results.show_failure(text[:2000])
+        else:
+            self.results.show_failure("")
             self.main_window.show_error(error)
-            return
-        text = error.failure.describe(False) if isinstance(error, PluginError) else str(error)
-        self._write_failure(text[:2000])
-
-    def _write_failure(self, text: str) -> None:
-        """It takes the place of the results."""
-        self.failure.setText(text)
-        self.failure.setVisible(bool(text))
-        self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if text else _ANY_HEIGHT)

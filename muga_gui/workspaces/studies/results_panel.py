@@ -13,8 +13,8 @@ from engine.studies.design.study import Experiment, Study, View
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
 from muga_gui.runner import Runner
+from muga_gui.widgets.figure_view import FigureView
 from muga_gui.widgets.layout import Button, Split, card, label, row, scrolled
-from muga_gui.workspaces.studies.figure_view import FigureView
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
 from muga_gui.workspaces.studies.view_bar import ViewBar

@@ -1,4 +1,4 @@
-"""Draws a study's figure, and says which run or setup was clicked."""
+"""Draws a `Figure`, and says which run or setup of a study was clicked."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
-from engine.figures import NEUTRAL, Axis, Box, Dots, Figure, Line, heat_colours
+from engine.figures import BASELINE, NEUTRAL, REFERENCE, Axis, Box, Dots, Figure, Line, heat_colours
 from muga_gui import theme
 from muga_gui.widgets.plot import Plot, pen
 from muga_gui.widgets.text import tooltip
@@ -20,8 +20,9 @@ _MOST_JOINED_POINTS = 500  # a wide pen draws a longer path quickly only as sepa
 
 
 def _colour(series: int, alpha: int = 255) -> QColor:
-    palette = theme.colours.series
-    colour = QColor(theme.colours.muted if series == NEUTRAL else palette[series % len(palette)])
+    colours = theme.colours
+    greys = {NEUTRAL: colours.muted, BASELINE: colours.faint, REFERENCE: colours.text}
+    colour = QColor(greys.get(series) or colours.series[series % len(colours.series)])
     colour.setAlpha(alpha)
     return colour
 
@@ -35,12 +36,9 @@ class FigureView(Plot):
         super().__init__("")
         self.figure = Figure("", "")
         self._zoomed = False
-        self.add_axis("top")
-        self.canvas.setAccessibleName("The study's figure")
         self.canvas.viewport().installEventFilter(self)
         self.canvas.scene().sigMouseClicked.connect(self._click)
         self.view.sigRangeChangedManually.connect(self._note_zoom)
-        self.restyle()
 
     def show_figure(self, figure: Figure) -> None:
         """More runs in the same figure leave the user's zoom alone."""
@@ -58,17 +56,15 @@ class FigureView(Plot):
         figure = self.figure
         self.view.clear()
         self.view.invertY(bool(figure.y.names))
+        self._repeat_axis_on_top(len(figure.y.names) > _ROWS_IN_VIEW and not figure.x.names)
         self.set_titles(figure.title, figure.x.label, figure.y.label)
-        self.set_legend(
-            (it.label, _colour(it.series), it.dashed) for it in figure.lines if it.label
-        )
+        self.canvas.setAccessibleName(figure.title)
+        self.set_legend((line.label, _colour(line.series), line.dashed) for line in figure.legend)
         self._mark("bottom", figure.x)
         self._mark("left", figure.y)
-        self._repeat_axis_on_top(len(figure.y.names) > _ROWS_IN_VIEW and not figure.x.names)
         rows = len(figure.y.names) + 4  # with the room that the other axis takes
         self.canvas.setMinimumHeight(rows * self.fontMetrics().height())
-        if figure.boxes:
-            self._add_boxes()
+        self._add_boxes()
         for line in figure.lines:
             self._add_line(line)
         size = 7 if len(figure.dots) < 8 else 4
@@ -91,8 +87,10 @@ class FigureView(Plot):
         where = self.canvas.mapToScene(event.pos())
         if found := self._dot_at(where):
             text = f"{found[0].tips[found[1]]}\nClick to open this run in the debugger."
+        elif box := self._box_at(where):
+            text = box.tip if box.cell is None else f"{box.tip}\nClick to list its runs."
         else:
-            text = f"{box.tip}\nClick to list its runs." if (box := self._box_at(where)) else ""
+            return False
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
 
@@ -101,12 +99,16 @@ class FigureView(Plot):
         # pyqtgraph leaves out the labels of a second level that would overlap, never the first's.
         levels = [[], ticks] if len(ticks) > 12 and side == "bottom" else [ticks]
         self.axes[side].setTicks(levels if axis.log or axis.names else None)
+        self.axes[side].least_step = float(axis.whole)
         self.axes[side].setVisible(not self.figure.empty)
 
     def _repeat_axis_on_top(self, wanted: bool) -> None:
         """A tall figure scrolls, and its lower axis starts out of sight."""
-        self._mark("top", self.figure.x)
-        self.axes["top"].setVisible(wanted)
+        if wanted and "top" not in self.axes:
+            self.add_axis("top")
+        if "top" in self.axes:
+            self._mark("top", self.figure.x)
+            self.axes["top"].setVisible(wanted)
 
     def _add_line(self, line: Line) -> None:
         x = self.figure.x.scaled(line.x)
@@ -116,33 +118,35 @@ class FigureView(Plot):
             band.setPen(Qt.PenStyle.NoPen)
             band.setBrush(_colour(line.series, 46))
             self.view.addItem(band)
-        stroke = pen(_colour(line.series), 1 if line.dashed else 2, line.dashed)
-        curve = pg.PlotCurveItem(x, line.y, pen=stroke, antialias=True)
+        stroke = pen(_colour(line.series), 1 if line.dashed or line.thin else 2, line.dashed)
+        curve = pg.PlotCurveItem(x, line.y, pen=stroke, connect="finite", antialias=True)
         curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
         self.view.addItem(curve)
-        if len(x) == 1:
+        if line.dotted or len(x) == 1:
             self.view.addItem(pg.ScatterPlotItem(x, line.y, pen=None, brush=_colour(line.series)))
 
     def _add_boxes(self) -> None:
-        boxes, scaled = self.figure.boxes, self.figure.x.scaled
-        grounds = [None if box.heat is None else heat_colours(box.heat) for box in boxes]
-        pairs = list(zip(boxes, grounds, strict=True))
-        bars = pg.BarGraphItem(
-            x0=scaled([box.left for box in boxes]),
-            x1=scaled([box.right for box in boxes]),
-            y0=np.array([box.bottom for box in boxes]),
-            y1=np.array([box.top for box in boxes]),
-            brushes=[QColor(heat[0]) if heat else _colour(box.series, 50) for box, heat in pairs],
-            pens=[pen(theme.colours.surface if box.text else _colour(box.series)) for box in boxes],
-        )
-        self.view.addItem(bars)
-        for box, heat in pairs if len(pairs) <= _MOST_TEXTS else ():
-            if box.text:
-                text = pg.TextItem(
-                    box.text, heat[1] if heat else theme.colours.muted, anchor=(0.5, 0.5)
-                )
+        """Boxes of one colour make one item, which draws them in one call."""
+        boxes, colours = self.figure.boxes, theme.colours
+        alike: dict[tuple[int, str], list[Box]] = {}
+        for box in boxes:
+            ground, ink = ("", colours.muted) if box.heat is None else heat_colours(box.heat)
+            alike.setdefault((box.series, ground), []).append(box)
+            if box.text and len(boxes) <= _MOST_TEXTS:
+                text = pg.TextItem(box.text, ink, anchor=(0.5, 0.5))
                 text.setPos((box.left + box.right) / 2, (box.bottom + box.top) / 2)
+                text.setZValue(len(boxes) + 1)
                 self.view.addItem(text)
+        for (series, ground), members in alike.items():
+            bars = pg.BarGraphItem(
+                x0=self.figure.x.scaled([box.left for box in members]),
+                x1=self.figure.x.scaled([box.right for box in members]),
+                y0=np.array([box.bottom for box in members]),
+                y1=np.array([box.top for box in members]),
+                brush=QColor(ground) if ground else _colour(series, 70),
+                pen=pen(colours.surface if members[0].text else _colour(series)),
+            )
+            self.view.addItem(bars)
 
     def _dot_at(self, where: QPointF) -> tuple[Dots, int] | None:
         point, (width, height) = self.view.mapSceneToView(where), self.view.viewPixelSize()

@@ -10,7 +10,7 @@ from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import Button, column, fill, label, row
 
 
-class Once(QWidget):
+class OneApplication(QWidget):
     """The events of one operator, one at a time."""
 
     def __init__(self, side: int) -> None:
