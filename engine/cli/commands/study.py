@@ -1,6 +1,7 @@
 """`muga study`."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +14,7 @@ from engine.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from engine.studies.design.study import Study
-    from engine.studies.running.runner import Runner
+    from engine.studies.running.runner import StudyRunner
     from engine.studies.storage.results import Results
 
 _LISTED_FAILURES = 5
@@ -52,7 +53,7 @@ def command(
     """Compare setups over many runs. --set takes runs, seed, or a key of every setup."""
     from engine.studies.exporting import iohprofiler, plain_data, spreadsheets, terminal
     from engine.studies.exporting.latex import write_latex
-    from engine.studies.running.runner import Runner
+    from engine.studies.running.runner import StudyRunner
     from engine.studies.storage import store
 
     for path in (curves, latex):
@@ -69,7 +70,7 @@ def command(
     )
     if scheduler:
         logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
-    results = _run(Runner(study, out, jobs, scheduler, may_spawn=True))
+    results = _run(StudyRunner(study, out, jobs=jobs, scheduler=scheduler, may_spawn=True))
     if curves:
         spreadsheets.write_curves_csv(results, curves)
     if latex:
@@ -100,7 +101,7 @@ def _study(source: str, changes: dict[str, Any], out: Path | None) -> tuple["Stu
     return study, out
 
 
-def _run(runner: "Runner") -> "Results":
+def _run(runner: "StudyRunner") -> "Results":
     if runner.resumed:
         print(f"muga: {runner.folder} already holds {runner.resumed:,} runs.", file=sys.stderr)
     try:
@@ -109,8 +110,8 @@ def _run(runner: "Runner") -> "Results":
     except KeyboardInterrupt:
         kept = "The same command resumes it." if runner.folder else "Without --out, none is kept."
         done = runner.study.total_runs - runner.results().missing
-        print(f"muga: interrupted after {done:,} runs. {kept}", file=sys.stderr)
-        raise typer.Exit(INTERRUPTED) from None
+        print(f"muga: interrupted after {done:,} runs. {kept}", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)  # all is saved, and an ordinary exit would wait for the compiler
 
 
 def _raise_failures(results: "Results") -> None:

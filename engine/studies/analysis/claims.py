@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.errors import InputError, suggestion
 from engine.core.structs import Floats
 from engine.studies.analysis.inference import Estimate, fits_mean, fits_rate, mean_of, rate_of
-from engine.studies.design.study import Cell, Claim, Experiment
+from engine.studies.design.study import Claim, Experiment
 from engine.studies.storage.results import Results
+
+_FEWEST_RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,11 @@ def check_claims(results: Results, experiment: Experiment) -> list[Finding]:
     return [_finding(results, experiment, claim) for claim in experiment.claims]
 
 
-def reference_value(cell: Cell, name: str) -> float | None:
-    """One of the problem's own values, such as the greedy selection's."""
-    cell.setup.problem.settle()
-    return cell.setup.problem.references.get(name)
-
-
 def _finding(results: Results, experiment: Experiment, claim: Claim) -> Finding:
-    values = _values(results, experiment, claim)
+    try:
+        values = _values(results, experiment, claim)
+    except InputError as error:  # not refused on reading, since references may take long to find
+        return Finding(claim, None, None, str(error))
     values = values[np.isfinite(values)]
     if not len(values) or claim.paper is None:
         return Finding(claim, None, None, "No run gives this value.")
@@ -38,7 +38,7 @@ def _finding(results: Results, experiment: Experiment, claim: Claim) -> Finding:
     ours = rate_of(values) if is_rate else mean_of(values)
     if results.study.changes:
         return Finding(claim, ours, None, "Not comparable: the setups were changed.")
-    if len(values) < 5:
+    if len(values) < _FEWEST_RUNS:
         return Finding(claim, ours, None, "Too few runs to tell.")
     if is_rate:
         agrees = fits_rate(values, claim.paper, claim.paper_runs)
@@ -52,13 +52,15 @@ def _finding(results: Results, experiment: Experiment, claim: Claim) -> Finding:
 def _values(results: Results, experiment: Experiment, claim: Claim) -> Floats:
     cells = {cell.algorithm: cell for cell in experiment.on(claim.problem)}
     cell = cells[claim.algorithm]
-    values = results.values(cell, claim.measure)
     if not claim.relative_to:
-        return values
+        return results.values(cell, claim.measure)
     if other := cells.get(claim.relative_to):
-        _, ours, theirs = np.intersect1d(
-            results.runs(cell), results.runs(other), return_indices=True
-        )
+        ours, theirs = results.paired_values(cell, other, claim.measure)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.array(values[ours] / results.values(other, claim.measure)[theirs])
-    return values / (reference_value(cell, claim.relative_to) or np.nan)
+            return ours / theirs
+    problem = cell.setup.problem
+    problem.settle()
+    if claim.relative_to not in problem.references:
+        known = suggestion(claim.relative_to, [*cells, *problem.references])
+        raise InputError(f"relative_to cannot be {claim.relative_to!r}. {known}")
+    return results.values(cell, claim.measure) / (problem.references[claim.relative_to] or np.nan)

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
-
 from engine.studies.analysis.inference import ALPHA, PairedTest, holm, paired_test
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.storage.results import Results
 
 _MOST_FOR_ALL_PAIRS = 6
-_FEWEST_DECISIVE_PAIRS = 6
+_FEWEST_DECISIVE_PAIRS = 6  # with fewer, no outcome has a p below 0.05
 _EFFECT_SIZES = ((0.71, "large"), (0.64, "medium"), (0.56, "small"), (0.0, "negligible"))
 """Vargha and Delaney's thresholds."""
 
@@ -53,15 +51,13 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
     """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
     tested = []
     for first, second in _pairs(experiment):
-        shared, *places = np.intersect1d(
-            results.runs(first), results.runs(second), return_indices=True
-        )
-        if len(shared):
+        one, other = results.paired_values(first, second, measure)
+        if len(one):
             one, other = (
-                results.direction(cell, measure) * results.values(cell, measure)[place]
-                for cell, place in zip((first, second), places, strict=True)
+                results.direction(first, measure) * one,
+                results.direction(second, measure) * other,
             )
-            tested.append((first, second, paired_test(one, other, measure == "success")))
+            tested.append((first, second, paired_test(one, other, binary=measure == "success")))
     adjusted = holm([test.p for *_, test in tested])
     comparisons = []
     for (first, second, test), p in zip(tested, adjusted, strict=True):

@@ -27,9 +27,9 @@ class Table:
     marks: Sequence[str] = ()
     """For each row: "good", "bad" or "", which colours its verdict."""
 
-    def about(self, name: str) -> "Table":
-        """The rows that start with that name, without it."""
-        kept = [place for place, row in enumerate(self.rows) if row[0] == name]
+    def only(self, problem: str) -> "Table":
+        """Of a table whose first column is the problem: its rows, without that column."""
+        kept = [place for place, row in enumerate(self.rows) if row[0] == problem]
         return replace(
             self,
             headings=self.headings[1:],

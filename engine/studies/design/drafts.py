@@ -19,6 +19,7 @@ from engine.simulation.rival import counterpart
 from engine.simulation.setup import Document, Setup, path_from
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.design.reading import FORMAT, HEADING, study_of
+from engine.studies.design.sources import path_in
 from engine.studies.design.study import Study, value_text
 
 _ALGORITHM_TABLES = [table for table in TABLE_ORDER if table not in ("problem", "stop")]
@@ -122,7 +123,7 @@ class Draft:
         def moved(name: str) -> str:
             if name in resources.catalogue("presets"):
                 return name
-            return path_from(folder, Path(os.path.abspath(self.folder / os.path.expanduser(name))))
+            return path_from(folder, Path(path_in(self.folder, name)))
 
         document = _with_texts(self.document, ("file", "path", "base"), moved)
         text = self.text if document == self.document else tomli_w.dumps(document)

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import resources
-from engine.core.errors import InputError, suggestion
+from engine.core.errors import InputError, suggestion, within
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.simulation.loading import locate, read_toml
 from engine.simulation.setup import Document, Setup, check_format, overridden
 from engine.simulation.tables import TABLE_ORDER
-from engine.studies.context import within
 from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.sources import Sources
 from engine.studies.design.study import (

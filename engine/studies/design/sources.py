@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import resources
+from engine.core.errors import within
 from engine.core.files import DataFile
 from engine.simulation.loading import load
 from engine.simulation.setup import Document
-from engine.studies.context import within
 
 
 class Sources:
@@ -21,7 +21,7 @@ class Sources:
     def base(self, name: str) -> Document:
         """The tables of a preset, a setup file or a saved run."""
         if name not in self._bases:
-            source = name if name in resources.catalogue("presets") else self._path(name)
+            source = name if name in resources.catalogue("presets") else path_in(self.folder, name)
             self._bases[name] = load(source).document()
         return self._bases[name]
 
@@ -35,11 +35,13 @@ class Sources:
         }
 
     def _file(self, key: str, name: str | Path) -> DataFile:
-        path = self._path(name)
+        path = path_in(self.folder, name)
         if path not in self._files:
             with within(key):
                 self._files[path] = DataFile.read(path)
         return self._files[path]
 
-    def _path(self, name: str | Path) -> str:
-        return os.path.abspath(self.folder / os.path.expanduser(name))
+
+def path_in(folder: Path, name: str | Path) -> str:
+    """Where a study file in that folder means by this name."""
+    return os.path.abspath(folder / os.path.expanduser(name))

@@ -14,6 +14,7 @@ MAX_RUNS = 200_000
 SEED_STEP = 1_000_000
 MAX_SEED = 999_999_999
 """A run's seed then has at most 15 digits, which a spreadsheet keeps."""
+_METHOD_KEYS = ("repair", "constraint", "greedy_start", "encoding", "bits")
 
 ViewKind = Literal["curves", "box", "success", "expected", "distribution", "heat", "sample", "runs"]
 
@@ -65,6 +66,13 @@ class Cell:
     setup: Setup = field(repr=False)
     target: float | None = None
     """The fitness that counts as success, if it is not the problem's optimum."""
+
+    @cached_property
+    def instance(self) -> dict[str, Any]:
+        """The problem's keys, but for those that only say how it is searched."""
+        return {
+            key: value for key, value in self.setup["problem"].items() if key not in _METHOD_KEYS
+        }
 
     @property
     def point(self) -> str:

@@ -7,11 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.core.files import replacing, spreadsheet_text
+from engine.core.structs import FloatMatrix
 from engine.figures import Figure
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.study import Cell
 from engine.studies.storage.results import Results
+
+_EXACT = 1e15  # a spreadsheet keeps 15 digits
 
 
 def write_runs_csv(results: Results, path: str | Path) -> None:
@@ -30,20 +35,21 @@ def write_runs_csv(results: Results, path: str | Path) -> None:
                     genotype = json.loads(text)
                     row = {"run": run, "seed": study.seed_of(run), **ended[run]}
                     row["best_genotype"] = text if isinstance(genotype, list) else genotype
-                    yield [*labels, *map(row.get, headings[len(labels) :])]
+                    yield _cells([*labels, *map(row.get, headings[len(labels) :])])
 
     _write_csv(path, headings, rows())
 
 
 def write_curves_csv(results: Results, path: str | Path) -> None:
     """One line for each kept generation of each run."""
-    rows = (
-        [*labels, run, results.study.seed_of(run), *line]
-        for cell, labels in _labelled(results)
-        for run, table in results.curves(cell)
-        for line in table.T.tolist()
-    )
-    _write_csv(path, [*_label_headings(results), "run", "seed", *COLUMNS], rows)
+
+    def rows() -> Iterator[list[Any]]:
+        for cell, labels in _labelled(results):
+            for run, table in results.curves(cell):
+                start = _cells([*labels, run, results.study.seed_of(run)])
+                yield from (start + line for line in _number_cells(table.T))
+
+    _write_csv(path, [*_label_headings(results), "run", "seed", *COLUMNS], rows())
 
 
 def write_figure_csv(figure: Figure, path: str | Path) -> None:
@@ -68,7 +74,7 @@ def write_figure_csv(figure: Figure, path: str | Path) -> None:
                 *(a.tolist() for a in (line.x, line.y, *(line.band or ()))), strict=True
             )
         ]
-    _write_csv(path, headings, rows)
+    _write_csv(path, headings, map(_cells, rows))
 
 
 def _label_headings(results: Results) -> list[str]:
@@ -84,18 +90,31 @@ def _labelled(results: Results) -> Iterator[tuple[Cell, list[Any]]]:
 
 
 def _write_csv(path: str | Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Without a byte-order mark, which a script would take for a part of `problem`."""
     with (
         replacing(path) as draft,
         open(draft, "w", encoding="utf-8", errors="replace", newline="") as stream,
     ):
         writer = csv.writer(stream)
-        writer.writerow(map(_cell, headings))
-        writer.writerows(map(_cell, row) for row in rows)
+        writer.writerow(_cells(headings))
+        writer.writerows(rows)
+
+
+def _cells(values: Iterable[Any]) -> list[Any]:
+    return [_cell(value) for value in values]
+
+
+def _number_cells(table: FloatMatrix) -> Any:
+    """As `_cells` for each row, at once: the curves of a large study have millions."""
+    cells = table.astype(object)
+    whole = (table == table.round()) & (np.abs(table) < _EXACT)
+    cells[whole], cells[np.isnan(table)] = table[whole].astype(np.int64), ""
+    return cells.tolist()
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, float) and math.isnan(value):
         return ""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT:
         return int(value)
     return spreadsheet_text(value) if isinstance(value, str) else value

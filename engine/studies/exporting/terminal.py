@@ -13,16 +13,20 @@ def as_text(results: Results) -> str:
         title = experiment.title or results.study.title
         parts += [
             f"{title}\n{'=' * len(title)}",
-            _aligned(tables.summary_table(results, experiment), (0, 1, 2, 3, 6, 8)),
-            _aligned(tables.tests_table(results, experiment), (0, 1, 2, 5, 8)),
-            _aligned(tables.claims_table(results, experiment), (0, 1, 2, 3)),
+            _aligned(
+                tables.summary_table(results, experiment),
+                ("Median", "Last best", "Expected evaluations"),
+            ),
+            _aligned(tables.tests_table(results, experiment), ("Won / tied / lost", "p", "r", "A")),
+            _aligned(tables.claims_table(results, experiment)),
         ]
     return "\n\n".join(filter(None, parts))
 
 
-def _aligned(table: tables.Table, columns: tuple[int, ...]) -> str:
+def _aligned(table: tables.Table, left_out: tuple[str, ...] = ()) -> str:
     if not table.rows:
         return ""
+    columns = [place for place, heading in enumerate(table.headings) if heading not in left_out]
     rows = [[row[column] for column in columns] for row in (table.headings, *table.rows)]
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     lines = []

@@ -1,1 +1,1 @@
-"""Making a study's runs. `runner` hands the tasks of a `schedule` to `workers`."""
+"""Making a study's runs. `runner` hands the tasks of a `task_queue` to `workers`."""

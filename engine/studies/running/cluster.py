@@ -31,9 +31,9 @@ class Cluster(Workers):
                 f"{address}: no Dask scheduler answers there ({error}). "
                 "Give the address that `dask scheduler` printed, as in tcp://HOST:8786."
             ) from None
-        self._executor = self._client.get_executor(pure=False)
-        self._stop = distributed.Event(client=self._client)
-        self._jobs, self._counted_at = 0, -1.0
+        executor = self._client.get_executor(pure=False)
+        super().__init__(executor, distributed.Event(client=self._client), jobs=0)
+        self._counted_at = -1.0
 
     @property
     def count(self) -> int:

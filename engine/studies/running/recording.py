@@ -10,7 +10,7 @@ from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.statistics import COLUMNS
-from engine.studies.storage.records import Record, Summary, ladder, pack
+from engine.studies.storage.records import Record, Summary, kept_indexes, pack
 
 _IMPROVEMENT_BITS = 9
 
@@ -28,7 +28,7 @@ def make_record(setup: Setup, run: int, bits: int, stopped: Callable[[], bool]) 
     table = np.hstack((logged[:, : logged[0].searchsorted(final.generation)], last))
     summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}
     genotype = summary.pop("best_genotype")
-    curves = table[:, ladder(table.shape[1], bits)]
+    curves = table[:, kept_indexes(table.shape[1], bits)]
     improvements = _improvements(table, first, summary["evaluations_to_optimum"], setup)
     return Record(run, summary, genotype, pack(curves), pack(improvements))
 
@@ -62,7 +62,7 @@ def _improvements(
     evaluations, scores = evaluations[rising], scores[rising]
     if to_optimum and problem.optimum is not None:
         evaluations[scores.searchsorted(problem.score_reaching(problem.optimum))] = to_optimum
-    kept = ladder(len(scores), _IMPROVEMENT_BITS)
+    kept = kept_indexes(len(scores), _IMPROVEMENT_BITS)
     # The first evaluation may be infeasible, so it never counts for more than the first best.
     opening = min(problem.sign * first, scores[0]) if len(scores) else problem.sign * first
     return np.array([[1, *evaluations[kept]], problem.sign * np.append(opening, scores[kept])])

@@ -10,21 +10,23 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.core.errors import InputError
+from engine.core.errors import InputError, within
+from engine.core.schedule import Schedule
+from engine.plugins.parallel import all_cores
 from engine.simulation.running import check_it_ends
-from engine.studies.context import within
+from engine.simulation.wording import count
 from engine.studies.design.study import Study
 from engine.studies.exporting.spreadsheets import write_runs_csv
 from engine.studies.running.cluster import Cluster
-from engine.studies.running.schedule import Schedule
+from engine.studies.running.task_queue import TaskQueue
 from engine.studies.running.tasks import Task, failure
 from engine.studies.running.workers import (
     MAX_JOBS,
-    Mixed,
     Processes,
+    Threads,
+    ThreadsAndProcesses,
     WorkerDied,
     Workers,
-    all_cores,
 )
 from engine.studies.storage.records import Record
 from engine.studies.storage.results import Results
@@ -47,35 +49,20 @@ class Progress:
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if self.done < self.total:
-            plural = "" if self.workers == 1 else "s"
-            parts.append(
-                f"{self.workers} worker{plural}" if self.workers else "waiting for workers"
-            )
+            parts.append(count(self.workers, "worker") if self.workers else "waiting for workers")
             if self.seconds_left is not None:
                 parts.append(f"about {_duration(self.seconds_left)} left")
         return " · ".join(parts)
 
 
-class _Chore:
-    """Work that is repeated now and then, and never takes more than a small share of the time."""
-
-    def __init__(self, work: Callable[[], object], seconds: float) -> None:
-        self._work, self._seconds = work, seconds
-        self._due = time.monotonic() + seconds
-
-    def do_if_due(self) -> None:
-        if (began := time.monotonic()) >= self._due:
-            self._work()
-            self._due = began + max(self._seconds, 50 * (time.monotonic() - began))
-
-
-class Runner:
+class StudyRunner:
     """`run` blocks. Other threads may call `cancel` and `results`, and read `progress`."""
 
     def __init__(
         self,
         study: Study,
         out: str | os.PathLike[str] | None = None,
+        *,
         jobs: int | None = None,
         scheduler: str | None = None,
         may_spawn: bool = False,
@@ -96,7 +83,7 @@ class Runner:
             {run: each for run, each in self._store.summaries(i).items() if "error" not in each}
             for i in range(len(study.cells))
         ]  # a run that failed is tried again
-        self._schedule = Schedule(study, self._summaries)
+        self._tasks = TaskQueue(study, self._summaries)
         self._cancelled, self._lock = threading.Event(), threading.Lock()
         self.resumed = self._done = sum(map(len, self._summaries))
         self._failed = 0
@@ -131,7 +118,7 @@ class Runner:
         if any(cell.setup.plugins for cell in self.study.cells):
             return Processes(self._jobs)
         many = self.study.total_runs - self._done >= _RUNS_WORTH_A_PROCESS
-        return (Mixed if many and self._may_spawn else Workers)(self._jobs)
+        return (ThreadsAndProcesses if many and self._may_spawn else Threads)(self._jobs)
 
     def _keep_busy(self, workers: Workers, show: Callable[[Progress], object] | None) -> None:
         under_way: dict[Future[list[Record]], Task] = {}
@@ -139,7 +126,7 @@ class Runner:
 
         def report() -> None:
             counts = self._done, self.study.total_runs, self._failed
-            self.progress = Progress(*counts, workers.count, self._schedule.seconds_left())
+            self.progress = Progress(*counts, workers.count, self._tasks.seconds_left())
             if show:
                 show(self.progress)
 
@@ -147,10 +134,10 @@ class Runner:
             with suppress(InputError):  # a spreadsheet may be holding it open
                 self._write_csv()
 
-        chores = _Chore(self._store.commit, 0.2), _Chore(write_csv, 1), _Chore(report, 0.1)
+        chores = {self._store.commit: Schedule(0.2), write_csv: Schedule(2), report: Schedule(0.1)}
         report()
         while not self._cancelled.is_set():
-            while len(under_way) < 3 * workers.count + 1 and (task := self._schedule.next_task()):
+            while len(under_way) < 3 * workers.count + 1 and (task := self._tasks.next_task()):
                 future = workers.submit(task)
                 under_way[future] = task
                 future.add_done_callback(ended.put)
@@ -159,8 +146,11 @@ class Runner:
             with suppress(queue.Empty):
                 future = ended.get(timeout=_WAIT_SECONDS)
                 self._collect(workers, future, under_way.pop(future))
-            for chore in chores:
-                chore.do_if_due()
+            for chore, schedule in chores.items():
+                if schedule.is_due:
+                    began = time.monotonic()
+                    chore()
+                    schedule.done(began)
         report()
 
     def _collect(self, workers: Workers, future: "Future[list[Record]]", task: Task) -> None:
@@ -168,11 +158,11 @@ class Runner:
             records = workers.result(future)
         except WorkerDied as error:
             if len(task.runs) > 1:
-                self._schedule.split(task)
+                self._tasks.split(task)
                 return
-            records = [failure(task.runs[0][0], error)]
+            records = [failure(task.runs[0].number, error)]
         self._store.add(task.cell, records)
-        self._schedule.note(task.cell, records)
+        self._tasks.note(task.cell, records)
         with self._lock:
             self._summaries[task.cell] |= {record.run: record.summary for record in records}
         self._done += len(records)
@@ -195,7 +185,7 @@ def run_study(
 
     With `out`, that folder keeps the runs as they end, and a second call continues from there.
     """
-    return Runner(study, out, jobs, scheduler).run(on_progress)
+    return StudyRunner(study, out, jobs=jobs, scheduler=scheduler).run(on_progress)
 
 
 def _duration(seconds: float) -> str:

@@ -4,7 +4,7 @@ import pickle
 import threading
 import time
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import engine
 from engine.core.errors import InputError, RunError
@@ -44,12 +44,18 @@ class Parcel:
         return setup
 
 
+class PlannedRun(NamedTuple):
+    number: int
+    seed: int
+    kept_bits: int
+    """The significant bits of the generations whose statistics are kept."""
+
+
 @dataclass(frozen=True)
 class Task:
     cell: int
     parcel: Parcel
-    runs: tuple[tuple[int, int, int], ...]
-    """Each run's number, its seed, and the significant bits of the generations to keep."""
+    runs: tuple[PlannedRun, ...]
 
 
 def perform(task: Task, stop: Flag | None = None) -> list[Record]:
@@ -64,12 +70,12 @@ def perform(task: Task, stop: Flag | None = None) -> list[Record]:
         return stop.is_set()
 
     records, setup = [], None
-    for run, seed, bits in task.runs:
+    for run in task.runs:
         try:
             setup = setup or task.parcel.open()
-            record = make_record(replace(setup, seed=seed), run, bits, stopped)
+            record = make_record(replace(setup, seed=run.seed), run.number, run.kept_bits, stopped)
         except (Exception, SystemExit) as error:
-            record = failure(run, error)
+            record = failure(run.number, error)
         if record is None:
             break
         records.append(record)

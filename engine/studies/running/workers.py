@@ -1,4 +1,4 @@
-"""Where tasks are performed: on threads, in processes, or on a Dask cluster."""
+"""Where tasks are performed: on threads, or in processes."""
 
 import multiprocessing
 import os
@@ -23,18 +23,11 @@ class WorkerDied(RunError):
     """A task took its worker down with it. The other tasks go on."""
 
 
-def all_cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
-
-
 class Workers:
-    """Threads. Kernels release the GIL, so these scale, and cost nothing to start."""
+    """An executor of tasks, and the event that tells those under way to give up."""
 
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
-        self._executor: Executor = ThreadPoolExecutor(jobs, "study")
-        self._stop: Any = threading.Event()
+    def __init__(self, executor: Executor, stop: Any, jobs: int) -> None:
+        self._executor, self._stop, self._jobs = executor, stop, jobs
 
     @property
     def count(self) -> int:
@@ -47,12 +40,19 @@ class Workers:
         return future.result()
 
     def close(self) -> None:
-        """Give up the runs under way."""
+        """Give up the runs under way, without waiting: nothing can interrupt the compiler."""
         self._stop.set()
-        self._executor.shutdown(cancel_futures=True)
+        self._executor.shutdown(wait=False, cancel_futures=True)
 
 
-class Processes(Workers):
+class Threads(Workers):
+    """Kernels release the GIL, so threads scale, and they cost nothing to start."""
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__(ThreadPoolExecutor(jobs, "study"), threading.Event(), jobs)
+
+
+class Processes(Threads):
     """For plug-ins, which hold the GIL. Each thread has its own process, so one may die alone."""
 
     def __init__(self, jobs: int) -> None:
@@ -102,8 +102,8 @@ class Processes(Workers):
         return ours
 
 
-class Mixed(Workers):
-    """Threads, and a few processes for runs so short that building them, under the GIL, counts."""
+class ThreadsAndProcesses(Threads):
+    """A few processes take the runs so short that building them, under the GIL, counts."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)

@@ -12,6 +12,7 @@ from engine.core.structs import FloatMatrix, Ints
 
 COARSE_BITS = 6
 FINE_BITS = 12
+"""For `kept_indexes`: of every run's curves, and of those of a run that a figure shows alone."""
 
 Summary = dict[str, Any]
 
@@ -40,13 +41,13 @@ def unpack(packed: bytes, lines: int) -> FloatMatrix:
 
 
 @lru_cache(maxsize=64)
-def ladder(count: int, bits: int) -> Ints:
+def kept_indexes(count: int, bits: int) -> Ints:
     """The indexes below `count` that have at most that many significant bits, and the last.
 
     They are dense at the start, where curves are steep, and the same for runs of any length.
     """
-    rungs = [np.arange(min(count, 1 << bits))]
+    parts = [np.arange(min(count, 1 << bits))]
     for shift in range(1, count.bit_length() - bits + 1):
-        rungs.append(np.arange(1 << (bits - 1), 1 << bits) << shift)
-    indexes = np.concatenate(rungs)
+        parts.append(np.arange(1 << (bits - 1), 1 << bits) << shift)
+    indexes = np.concatenate(parts)
     return np.append(indexes[indexes < count - 1], np.arange(count)[-1:])

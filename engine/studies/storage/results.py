@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class Results:
     ) -> None:
         self.study, self.store = study, store
         self._summaries = [dict(sorted(each.items())) for each in summaries]
+        self._finished = [
+            {run: summary for run, summary in each.items() if "error" not in summary}
+            for each in self._summaries
+        ]
         self._targets: dict[int, Target] = {}
         self._hits: dict[int, Floats] = {}
 
@@ -40,8 +45,8 @@ class Results:
         """By run number. The summary of a run that failed has only `error`."""
         return self._summaries[cell.index]
 
-    def finished(self, cell: Cell) -> dict[int, Summary]:
-        return {run: each for run, each in self.ended(cell).items() if "error" not in each}
+    def finished(self, cell: Cell) -> Mapping[int, Summary]:
+        return self._finished[cell.index]
 
     @property
     def failures(self) -> list[tuple[Cell, int, str]]:
@@ -68,6 +73,11 @@ class Results:
             return np.isfinite(self._evaluations_to_target(cell)).astype(float)
         return np.array([each.get(measure) for each in self.finished(cell).values()], float)
 
+    def paired_values(self, first: Cell, second: Cell, measure: str) -> tuple[Floats, Floats]:
+        """The values of the runs that both have finished, which share their seeds."""
+        _, ours, theirs = np.intersect1d(self.runs(first), self.runs(second), return_indices=True)
+        return self.values(first, measure)[ours], self.values(second, measure)[theirs]
+
     def direction(self, cell: Cell, measure: str) -> float:
         """Values times this are higher where they are better."""
         better = MEASURES[measure].better
@@ -75,16 +85,11 @@ class Results:
 
     def curves(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
         """Each finished run's number and its lines of `COLUMNS`."""
-        finished = self.finished(cell)
-        for run, packed in self.store.column(cell.index, "curves"):
-            if run in finished:
-                yield run, unpack(packed, len(COLUMNS))
+        return self._unpacked(cell, "curves", len(COLUMNS))
 
     def improvements(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
-        finished = self.finished(cell)
-        for run, packed in self.store.column(cell.index, "improvements"):
-            if run in finished:
-                yield run, unpack(packed, 2)
+        """Each finished run's number, and its evaluations and best fitness as that rose."""
+        return self._unpacked(cell, "improvements", 2)
 
     def target(self, cell: Cell) -> Target:
         """The study's target, or else the optimum, or else the best that any run has found."""
@@ -98,11 +103,16 @@ class Results:
                 self._share_best_found(cell)
         return self._targets[cell.index]
 
+    def _unpacked(
+        self, cell: Cell, column: Literal["curves", "improvements"], lines: int
+    ) -> Iterator[tuple[int, FloatMatrix]]:
+        for run, packed in self.store.column(cell.index, column):
+            if run in self.finished(cell):
+                yield run, unpack(packed, lines)
+
     def _share_best_found(self, cell: Cell) -> None:
         sign = cell.setup.problem.sign
-        alike = [
-            each for each in self.study.cells if each.setup["problem"] == cell.setup["problem"]
-        ]
+        alike = [each for each in self.study.cells if each.instance == cell.instance]
         scores = sign * np.concatenate([self.values(each, "best_fitness") for each in alike])
         best = float(np.nanmax(scores, initial=-math.inf))
         target = Target(sign * best if best > -math.inf else None, "the best that any run found")
@@ -119,11 +129,9 @@ class Results:
             if all(each["optimum"] == target for each in finished.values()):
                 hits = self.values(cell, "evaluations_to_optimum")
             else:
+                runs = self.improvements(cell)
                 hits = np.array(
-                    [
-                        self._first_hit(cell, finished[run], it)
-                        for run, it in self.improvements(cell)
-                    ]
+                    [self._first_hit(cell, finished[run], rises) for run, rises in runs]
                 )
             self._hits[cell.index] = hits
         return self._hits[cell.index]

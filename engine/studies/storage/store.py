@@ -14,8 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 import engine
-from engine.core.errors import InputError
-from engine.studies.context import within
+from engine.core.errors import InputError, within
 from engine.studies.design.study import Study
 from engine.studies.storage.manifest import Manifest, study_from
 from engine.studies.storage.records import Record, Summary
@@ -68,13 +67,13 @@ class Store:
         store, manifest = cls(folder), Manifest(study)
         try:
             with store._guarded():
-                store._ask("PRAGMA locking_mode = EXCLUSIVE")
-                store._ask("BEGIN EXCLUSIVE")
-                if store._ask("SELECT 1 FROM sqlite_master"):
+                store._execute("PRAGMA locking_mode = EXCLUSIVE")
+                store._execute("BEGIN EXCLUSIVE")
+                if store._execute("SELECT 1 FROM sqlite_master"):
                     store._check_same(manifest, study)
                 else:
                     store._create(manifest)
-                store._note("study", manifest.content)
+                store._write_fact("study", manifest.content)
                 store._database.commit()
         except InputError:
             store._database.close()
@@ -83,22 +82,22 @@ class Store:
 
     def release(self) -> None:
         self.commit()
-        self._ask("PRAGMA locking_mode = NORMAL")
-        self._ask("SELECT 1 FROM facts")  # the lock goes with the next read
+        self._execute("PRAGMA locking_mode = NORMAL")
+        self._execute("SELECT 1 FROM facts")  # the lock goes with the next read
 
     def add(self, cell: int, records: Iterable[Record]) -> None:
         for record in records:
             texts = json.dumps(record.summary), json.dumps(record.genotype)
             row = cell, record.run, *texts, record.improvements, record.curves
-            self._ask("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", *row)
+            self._execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def commit(self) -> None:
         with self._guarded():
             self._database.commit()
 
     def study(self) -> Study:
-        files = dict(self._ask("SELECT digest, content FROM files"))
-        content = self._fact("study")
+        files = dict(self._execute("SELECT digest, content FROM files"))
+        content = self._read_fact("study")
         try:
             with within(self.folder):
                 return study_from(content, files)
@@ -108,7 +107,7 @@ class Store:
     @property
     def versions(self) -> dict[str, str]:
         """Of the software that made the runs."""
-        return dict(self._fact("versions"))
+        return dict(self._read_fact("versions"))
 
     def summaries(self, cell: int) -> dict[int, Summary]:
         return {
@@ -122,16 +121,16 @@ class Store:
         """Each run's number and value, read a page at a time."""
         query = f"SELECT run, {name} FROM runs WHERE cell = ? AND run > ? ORDER BY run LIMIT ?"
         last = 0
-        while page := self._ask(query, cell, last, _PAGE_ROWS):
+        while page := self._execute(query, cell, last, _PAGE_ROWS):
             yield from page
             last = page[-1][0]
 
     def _create(self, manifest: Manifest) -> None:
         for statement in _SCHEMA:
-            self._ask(statement)
+            self._execute(statement)
         for file in manifest.files.items():
-            self._ask("INSERT INTO files VALUES (?, ?)", *file)
-        self._note("fingerprint", manifest.fingerprint)
+            self._execute("INSERT INTO files VALUES (?, ?)", *file)
+        self._write_fact("fingerprint", manifest.fingerprint)
         versions = {
             "MuGA": engine.__version__,
             "Python": platform.python_version(),
@@ -139,12 +138,12 @@ class Store:
             "numba": version("numba"),
             "system": f"{platform.system()} {platform.machine()}",
         }
-        self._note("versions", versions)
+        self._write_fact("versions", versions)
 
     def _check_format(self) -> None:
-        if self._ask("PRAGMA application_id") != [(_APPLICATION,)]:
+        if self._execute("PRAGMA application_id") != [(_APPLICATION,)]:
             raise self._damaged()
-        if (found := self._ask("PRAGMA user_version")[0][0]) != FORMAT:
+        if (found := self._execute("PRAGMA user_version")[0][0]) != FORMAT:
             raise InputError(
                 f"{self.folder}: its results have format {found}, and this version of MuGA reads "
                 f"format {FORMAT}."
@@ -152,25 +151,33 @@ class Store:
 
     def _check_same(self, manifest: Manifest, study: Study) -> None:
         self._check_format()
-        held, version = self._fact("study"), self.versions["MuGA"]
-        if self._fact("fingerprint") != manifest.fingerprint:
+        held, version = self._read_fact("study"), self.versions["MuGA"]
+        ((most,),) = self._execute("SELECT coalesce(max(run), 0) FROM runs")
+        if self._read_fact("fingerprint") != manifest.fingerprint:
             cause = (
                 f"a different study ({held['title']!r}, seed {held['seed']}): the seed, a setup, "
                 "a problem file or a plug-in is not the same"
             )
-        elif held["runs"] > study.runs:
-            cause = f"this study with {held['runs']:,} runs of each setup, not {study.runs:,}"
-        elif version != engine.__version__:
-            cause = f"this study as MuGA {version} ran it, whose runs may differ"
+        elif most > study.runs:
+            cause = f"this study with up to {most:,} runs of each setup, not {study.runs:,}"
+        elif version != engine.__version__ and self._finished_runs() < study.total_runs:
+            cause = (
+                f"runs of MuGA {version}, which can be opened but not added to, since those of "
+                f"{engine.__version__} may differ"
+            )
         else:
             return
         raise InputError(f"{self.folder}: holds {cause}. Choose another folder.")
 
-    def _note(self, name: str, value: object) -> None:
-        self._ask("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+    def _finished_runs(self) -> int:
+        """A run that failed has no curves."""
+        return int(self._execute("SELECT count(*) FROM runs WHERE length(curves) > 0")[0][0])
 
-    def _fact(self, name: str) -> Any:
-        rows = self._ask("SELECT json FROM facts WHERE name = ?", name)
+    def _write_fact(self, name: str, value: object) -> None:
+        self._execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def _read_fact(self, name: str) -> Any:
+        rows = self._execute("SELECT json FROM facts WHERE name = ?", name)
         return self._parsed(rows[0][0] if rows else "")
 
     def _parsed(self, text: str) -> Any:
@@ -179,7 +186,7 @@ class Store:
         except (TypeError, ValueError):
             raise self._damaged() from None
 
-    def _ask(self, statement: str, *values: object) -> list[Any]:
+    def _execute(self, statement: str, *values: object) -> list[Any]:
         with self._guarded():
             return self._database.execute(statement, values).fetchall()
 

@@ -10,7 +10,7 @@ from engine.figures import COLOURS, NEUTRAL, Axis, Figure, Line
 from engine.simulation.statistics import COLUMNS
 from engine.studies.analysis.inference import mean_band, median_band
 from engine.studies.design.study import Cell
-from engine.studies.storage.records import COARSE_BITS, ladder
+from engine.studies.storage.records import COARSE_BITS, kept_indexes
 from engine.studies.views.panel import Panel
 
 _MOST_CURVES = 2 * COLOURS
@@ -83,7 +83,7 @@ def _grid(panel: Panel, cell: Cell) -> Floats:
     """Against generations, these are the very rows that each run kept."""
     end = int(panel.results.values(cell, panel.view.against).max())
     step = cell.setup["record.every"] if panel.view.against == "generations" else 1
-    grid = np.union1d(step * ladder(end // step + 1, COARSE_BITS), [end]).astype(float)
+    grid = np.union1d(step * kept_indexes(end // step + 1, COARSE_BITS), [end]).astype(float)
     return grid[grid > 0] if panel.view.log else grid
 
 

@@ -5,23 +5,22 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from engine.core.parameters import Parameter
 from engine.simulation.setup import Setup
-from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
+from engine.simulation.tables import PLAIN_TABLES
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import HEADING, dotted
-from engine.studies.design.study import Study, value_text
+from engine.studies.design.study import value_text
 from muga_gui.widgets.fields import Choice, Entry, parse_typed
 from muga_gui.widgets.forms import TableForm
 from muga_gui.widgets.layout import Button, column, fill, label, row
-from muga_gui.widgets.text import tooltip
+from muga_gui.widgets.text import counted, tooltip
 
 Edit = Callable[[Draft], Draft]
 _NUMBERS = {key: HEADING[key] for key in ("runs", "seed")}
 _STOPS = {key: PLAIN_TABLES["stop"][key] for key in ("generations", "evaluations", "optimum")}
-_ADD_SWEEP = "Sweep a key…"
 
 
 def swept_values(text: str) -> list[Any]:
@@ -86,19 +85,28 @@ class DesignForm(QWidget):
         self.problems = EntryList("problems", partial(self.add_current, Draft.with_problem))
         self.algorithms = EntryList("algorithms", partial(self.add_current, Draft.with_algorithm))
         self.new_sweep = Choice({}, "Sweep a key", "Try several values of one key of the setup")
-        self.new_sweep.setPlaceholderText(_ADD_SWEEP)
+        self.new_sweep.setPlaceholderText("Sweep a key…")
         self.new_sweep.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.sweeps: dict[str, Entry] = {}
-        self._sweep_rows = QWidget()
-        QVBoxLayout(self._sweep_rows).setContentsMargins(0, 0, 0, 0)
+        self._sweep_rows = column()
         sweep = row(label("Sweeps", "heading"), (self.new_sweep, 1), spacing=24)
-        self._grid = column(
+        self._design = column(
             self.problems, self.algorithms, sweep, self._sweep_rows, self.stops, spacing=8
         )
-        self._parts = label("", wrap=True)
-        fill(self, column(self.numbers, self._grid, self._parts, self.description, None, spacing=8))
+        self._experiments_note = label("", wrap=True)
+        fill(
+            self,
+            column(
+                self.numbers,
+                self._design,
+                self._experiments_note,
+                self.description,
+                None,
+                spacing=8,
+            ),
+        )
         self.numbers.edited.connect(lambda key, value: self._set((key,), value))
         self.stops.edited.connect(
             lambda key, value: self._set(("setup", "stop", key), value or None)
@@ -108,29 +116,22 @@ class DesignForm(QWidget):
             entries.edited.connect(self.edited.emit)
 
     def show_draft(self, draft: Draft) -> None:
-        document, parts = draft.document, draft.table("experiments")
+        document, experiments = draft.document, draft.table("experiments")
         self.description.setText(str(document.get("description", ""))[:2000])
         self.numbers.show_values(_NUMBERS, _with_defaults(_NUMBERS, document))
-        self._grid.setVisible(not parts)
-        self._parts.setVisible(bool(parts))
-        self._parts.setText(f"It has {len(parts)} experiments, which the File tab shows.")
+        self._design.setVisible(not experiments)
+        self._experiments_note.setVisible(bool(experiments))
+        self._experiments_note.setText(
+            f"The File tab shows its {counted(len(experiments), 'experiment')}."
+        )
         self.stops.show_values(_STOPS, _with_defaults(_STOPS, draft.table("setup", "stop")))
         self.problems.show_labels(list(draft.table("problems")))
         self.algorithms.show_labels(list(draft.table("algorithms")))
         self._show_sweeps(dotted(draft.table("sweep")))
 
-    def offer_keys(self, study: Study) -> None:
-        """Those that every setup has, each with values to start from."""
-        first = study.cells[0].setup
-        self._keys = {
-            f"{table}.{name}": _first_values(parameter, first[table][name])
-            for table in TABLE_ORDER[:-2]
-            for name, parameter in first.parameters(table).items()
-            if (parameter.choices or parameter.type in (int, float, bool))
-            and (parameter.applies is None or parameter.applies(first[table]))
-            and f"{table}.{name}" not in self.sweeps
-            and all(name in cell.setup[table] for cell in study.cells)
-        }
+    def offer_keys(self, keys: Mapping[str, list[Any]]) -> None:
+        """Each with values to start from."""
+        self._keys = {key: values for key, values in keys.items() if key not in self.sweeps}
         self.new_sweep.offer(dict.fromkeys(self._keys, ""))
         self.new_sweep.setCurrentIndex(-1)
 
@@ -177,13 +178,3 @@ def _with_defaults(parameters: Mapping[str, Parameter], table: Mapping[str, Any]
         key: bool(table.get(key)) if each.type is bool else table.get(key, each.default)
         for key, each in parameters.items()
     }
-
-
-def _first_values(parameter: Parameter, value: Any) -> list[Any]:
-    if parameter.choices or parameter.type is bool:
-        return list(parameter.choices) or [False, True]
-    low = 0 if parameter.low is None else parameter.low
-    high = float("inf") if parameter.high is None else parameter.high
-    usual = value if isinstance(value, int | float) and value else max(low, min(1, high / 50))
-    around = (max(low, min(high, usual * factor)) for factor in (0.5, 1, 2))
-    return list(dict.fromkeys(parameter.type(round(each, 10)) for each in around))

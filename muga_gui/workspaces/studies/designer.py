@@ -1,6 +1,7 @@
 """The study that is being designed: one draft, as a form and as its file."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
 from engine.core.errors import InputError
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import studies
-from engine.studies.design.study import Study
+from engine.studies.design.sweeps import sweepable_keys
 from muga_gui import theme
 from muga_gui.runner import Runner
 from muga_gui.session import Session
@@ -21,6 +22,20 @@ FROM_SETUP = "From the current setup"
 UNSAVED = "Unsaved study"
 _TYPING_MILLISECONDS = 400
 _KEPT_TEXT, _KEPT_FOLDER = "studies/unsaved_text", "studies/unsaved_folder"
+
+
+class _Outline(NamedTuple):
+    size: str
+    sweepable: dict[str, list[Any]]
+
+
+def _outline(draft: Draft) -> _Outline:
+    """It builds every setup, so it belongs on a thread."""
+    study = draft.study()
+    setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
+    return _Outline(
+        f"{setups} × {runs} = {counted(study.total_runs, 'run')}", sweepable_keys(study)
+    )
 
 
 class Designer(QWidget):
@@ -47,10 +62,7 @@ class Designer(QWidget):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("The study's design")
         self.tabs.tabBar().setDrawBase(False)
-        page = scrolled(column(self.form, margin=4))
-        page.viewport().setAutoFillBackground(False)
-        self.form.parentWidget().setAutoFillBackground(False)  # type: ignore[union-attr]
-        self.tabs.addTab(page, "Form")
+        self.tabs.addTab(scrolled(column(self.form, margin=4)), "Form")
         self.tabs.addTab(self.editor, "File")
         fill(self, column(self.choice, (self.tabs, 1), self.status, self.error, spacing=4))
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
@@ -138,7 +150,7 @@ class Designer(QWidget):
         self.remember()
         self._show_form()
         draft = self.draft
-        self.checker.compute(lambda _: draft.study(), self._show_size)
+        self.checker.compute(lambda _: _outline(draft), self._show_outline)
 
     @Slot(object)
     def _check_again(self, _setup: object) -> None:
@@ -152,9 +164,8 @@ class Designer(QWidget):
         except InputError:  # the check says what is wrong with the text
             self.form.setEnabled(False)
 
-    def _show_size(self, study: Study) -> None:
-        self.form.offer_keys(study)
-        setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
-        self.status.setText(f"{setups} × {runs} = {counted(study.total_runs, 'run')}")
+    def _show_outline(self, outline: _Outline) -> None:
+        self.form.offer_keys(outline.sweepable)
+        self.status.setText(outline.size)
         self.status.show()
         self.error.hide()

@@ -43,7 +43,8 @@ def show_in_system(path: Path) -> None:
 
 
 class Exporter:
-    def __init__(self, window: Window, owner: QWidget, panel: ResultsPanel) -> None:
+    def __init__(self, window: Window, owner: QWidget, panel: Callable[[], ResultsPanel]) -> None:
+        """`panel` is not called before there are results."""
         self._window, self._panel = window, panel
         self.runner = Runner(owner)
         self.runner.failed.connect(window.show_error)
@@ -58,10 +59,10 @@ class Exporter:
         ]
 
     def _export(self, what: str, name: str, kinds: str, write: Write) -> None:
-        notices, results = self._window.notices, self._panel.results
+        notices, results = self._window.notices, self._panel().results
         if self.runner.busy:
             notices.show_info("An export is still being written.")
-        elif results and (path := ask_save_path(self._panel, f"Export {what}", name, kinds)):
+        elif results and (path := ask_save_path(self._window, f"Export {what}", name, kinds)):
             notices.show_info(f"Writing {path}…")
             offer = "Open", partial(show_in_system, path)
             self.runner.compute(
@@ -69,7 +70,7 @@ class Exporter:
             )
 
     def _export_figure(self) -> None:
-        view = self._panel.figure_view
+        view = self._panel().figure_view
         kinds = "Pictures, or the figure's numbers (*.png *.svg *.csv)"
         if path := ask_save_path(self._window, "Save the figure", "figure.png", kinds):
             numbers = partial(spreadsheets.write_figure_csv, view.figure, path)
@@ -77,5 +78,6 @@ class Exporter:
             write_on_worker(self._window, "the figure", path, write)
 
     def _show_folder(self) -> None:
-        if self._panel.results and (folder := self._panel.results.store.folder):
+        results = self._panel().results
+        if results and (folder := results.store.folder):
             show_in_system(folder)

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 import engine
 from engine.core.parameters import Parameter
+from engine.plugins.parallel import all_cores
 from engine.studies.design.study import Study
-from engine.studies.running import runner as running
-from engine.studies.running.workers import MAX_JOBS, all_cores
+from engine.studies.running.runner import Progress, StudyRunner
+from engine.studies.running.workers import MAX_JOBS
 from engine.studies.storage.manifest import Manifest
 from muga_gui.runner import Post, Runner
 from muga_gui.widgets.fields import Entry, parse_typed
@@ -68,10 +69,10 @@ class Launcher(QWidget):
         def work(post: Post, _cancelled: Callable[[], bool]) -> None:
             study = make()
             out = folder or home / _folder_name(study)
-            runner = running.Runner(study, out, jobs, scheduler, may_spawn=True)
+            runner = StudyRunner(study, out, jobs=jobs, scheduler=scheduler, may_spawn=True)
             post(self.began.emit, study, runner.results)
 
-            def report(progress: running.Progress) -> None:
+            def report(progress: Progress) -> None:
                 if stop.is_set():
                     runner.cancel()
                 post(self._show_progress, progress)
@@ -105,7 +106,7 @@ class Launcher(QWidget):
         self.text.set_text("The study stopped.")
         self.advanced.emit()
 
-    def _show_progress(self, progress: running.Progress) -> None:
+    def _show_progress(self, progress: Progress) -> None:
         if not self._stop.is_set():
             finished = progress.done == progress.total
             self.text.set_text("Writing the report…" if finished else str(progress))
@@ -115,7 +116,7 @@ class Launcher(QWidget):
             self._done = progress.done
             self.advanced.emit()
 
-    def _show_end(self, progress: running.Progress, resumed: int) -> None:
+    def _show_end(self, progress: Progress, resumed: int) -> None:
         self._show_progress(progress)
         if progress.done < progress.total:
             self.text.set_text(

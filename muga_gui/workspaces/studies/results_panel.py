@@ -1,11 +1,11 @@
 """A study's figure and tables, worked out off the GUI thread while it runs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
+from PySide6.QtGui import QAction, QPalette, QShowEvent
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from engine.figures import Figure
 from engine.studies.analysis import tables
@@ -14,7 +14,7 @@ from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
 from muga_gui.runner import Runner
 from muga_gui.widgets.figure_view import FigureView
-from muga_gui.widgets.layout import Button, Split, card, label, row, scrolled
+from muga_gui.widgets.layout import Button, Split, card, fill, label, row, scrolled
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
 from muga_gui.workspaces.studies.view_bar import ViewBar
@@ -22,17 +22,14 @@ from muga_gui.workspaces.studies.view_bar import ViewBar
 TABLES = ("Summary", "Tests", "Paper", "Runs")
 _REFRESH_MILLISECONDS = 400
 _SHORT_NOTE = 110
-_INVITATION = (
-    "Press Run study to reproduce a paper, or New to compare variants of your own setup.\n"
-    "Figures and tests appear here as the runs end."
-)
+_SHORT_CELL = 40
 
 
 class ResultsPanel(QWidget):
     run_chosen = Signal(object, object, int)
     """With the results, the cell and the run's number."""
 
-    def __init__(self, export_button: QWidget) -> None:
+    def __init__(self, exports: Sequence[QAction]) -> None:
         super().__init__()
         self.results: Results | None = None
         self.analyst = Runner(self)
@@ -41,7 +38,10 @@ class ResultsPanel(QWidget):
         self._last_seconds = 0.0
         self._order: Order = 0, False
         self._sought_cell: int | None = None
-        self.bar = ViewBar(export_button)
+        export = Button("Export", lambda: None, "Write the results to a file", "export")
+        export.setMenu(menu := QMenu(self))
+        menu.addActions(exports)
+        self.bar = ViewBar(export)
         self.figure_view = FigureView()
         self.caption = label("", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -60,12 +60,8 @@ class ResultsPanel(QWidget):
         below = card(
             row(self.tabs, None, self.explain, self.open_button), (self.table_view, 1), self.detail
         )
-        invitation = label(_INVITATION, "muted", wrap=True)
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(card((invitation, 1)))
-        self._pages.addWidget(Split("study-results", (above, 64), (below, 36), vertical=True))
-        self._rest = QTimer(self, singleShot=True)
+        fill(self, Split("study-results", (above, 64), (below, 36), vertical=True))
+        self._pause = QTimer(self, singleShot=True)
         self._connect()
         self._show_detail()
 
@@ -77,8 +73,10 @@ class ResultsPanel(QWidget):
         """`source` gives the latest results, on any thread."""
         self._source = source
         self.tabs.setTabVisible(TABLES.index("Paper"), any(it.claims for it in study.experiments))
-        self._pages.setCurrentIndex(1)
         self.bar.show_study(study)
+
+    def show_runs(self) -> None:
+        self.tabs.setCurrentIndex(TABLES.index("Runs"))
 
     def note_new_runs(self) -> None:
         self._stale = True
@@ -90,10 +88,10 @@ class ResultsPanel(QWidget):
             self.run_chosen.emit(self.results, *rows.run_at(place))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._rest.start(0)
+        self._pause.start(0)
 
     def _connect(self) -> None:
-        self._rest.timeout.connect(self._refresh_if_due)
+        self._pause.timeout.connect(self._refresh_if_due)
         self.bar.changed.connect(self.refresh)
         self.tabs.currentChanged.connect(self.refresh)
         self.figure_view.run_clicked.connect(self._open_run)
@@ -104,10 +102,10 @@ class ResultsPanel(QWidget):
 
     @Slot()
     def _refresh_if_due(self) -> None:
-        if not self._stale or not self.isVisible() or self._rest.isActive():
+        if not self._stale or not self.isVisible() or self._pause.isActive():
             return
         if self.analyst.busy:
-            self._rest.start(_REFRESH_MILLISECONDS)
+            self._pause.start(_REFRESH_MILLISECONDS)
         else:
             self.refresh()
 
@@ -149,7 +147,7 @@ class ResultsPanel(QWidget):
         # The cores belong to the runs: looking at them takes a tenth of one at most.
         # One slow look may only have been importing scipy, so it takes two to slow the next.
         usual, self._last_seconds = min(seconds, self._last_seconds), seconds
-        self._rest.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * usual))))
+        self._pause.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * usual))))
 
     @Slot()
     def _show_detail(self) -> None:
@@ -158,7 +156,7 @@ class ResultsPanel(QWidget):
         self.open_button.setVisible(listing)
         self.open_button.setEnabled(place >= 0)
         asked = self.explain.isChecked()
-        wordy = place >= 0 and len(table.rows[place][-1]) > 40 and not asked
+        wordy = place >= 0 and len(table.rows[place][-1]) > _SHORT_CELL and not asked
         self.detail.setText((table.rows[place][-1] if wordy else table.note)[:600])
         # A long note would take the room of the rows that it explains.
         is_long = len(table.note) > _SHORT_NOTE
@@ -181,7 +179,7 @@ class ResultsPanel(QWidget):
     @Slot(int)
     def _list_runs(self, cell: int) -> None:
         self._sought_cell, self._order = cell, (0, False)
-        self.tabs.setCurrentIndex(TABLES.index("Runs"))
+        self.show_runs()
         self.refresh()
 
     @Slot(int, int)
@@ -202,4 +200,4 @@ def _table(
         table = tables.tests_table(results, experiment, measures)
     else:
         table = tables.summary_table(results, experiment, view.problem)
-    return table.about(view.problem)
+    return table.only(view.problem)

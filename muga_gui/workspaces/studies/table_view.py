@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from engine.studies.analysis.tables import Table
 from muga_gui import theme
+from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MEASURED_ROWS = 24
 _WIDEST_LETTERS = 80
@@ -21,10 +20,10 @@ NO_TABLE = Table("", (), (), range(0))
 class _Model(QAbstractTableModel):
     table = NO_TABLE
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.table.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.table.headings)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
@@ -59,21 +58,16 @@ class _Model(QAbstractTableModel):
         )
 
 
-class TableView(QTableView):
+class TableView(CompactTable):
     def __init__(self) -> None:
-        super().__init__()
-        self._model = _Model(self)
-        self.setModel(self._model)
-        self.setAccessibleName("The study's table")
+        model = _Model()
+        super().__init__(model, "The study's table")
+        self._model = model
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.horizontalHeader().setHighlightSections(False)
 
     @property
     def table(self) -> Table:
@@ -92,8 +86,8 @@ class TableView(QTableView):
         self.verticalScrollBar().setValue(scroll if same else 0)
 
     def restyle(self) -> None:
+        super().restyle()
         table, metrics = self.table, self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
         step = max(1, len(table.rows) // _MEASURED_ROWS)
         rows = [table.headings, *(table.rows[row] for row in range(0, len(table.rows), step))]
         last = len(table.headings) - 1

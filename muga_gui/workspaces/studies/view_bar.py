@@ -33,10 +33,21 @@ _OPTIONS = {
 """The fields of a view that matter to each kind."""
 
 
+def _parts_of(study: Study) -> dict[str, tuple[Experiment, str]]:
+    """Each problem of each experiment, under the shortest name that tells it from the others."""
+    parts = {}
+    for experiment in study.experiments:
+        title, several = experiment.title, len(experiment.problems) > 1
+        for problem in experiment.problems:
+            name = f"{title}: {problem}" if title and several else title or problem
+            parts[f"{name} ({experiment.name})" if name in parts else name] = experiment, problem
+    return parts
+
+
 class ViewBar(QWidget):
     changed = Signal()
 
-    def __init__(self, *extras: QWidget) -> None:
+    def __init__(self, export: QWidget) -> None:
         super().__init__()
         self.view = View()
         self._parts: dict[str, tuple[Experiment, str]] = {}
@@ -67,7 +78,7 @@ class ViewBar(QWidget):
         self.part.edited.connect(self.choose_part)
         self.figure.edited.connect(self.choose_figure)
         self._option_row = row(*self.options.values(), None)
-        fill(self, column(row((self.part, 1), (self.figure, 1), *extras), self._option_row))
+        fill(self, column(row((self.part, 1), (self.figure, 1), export), self._option_row))
 
     @property
     def experiment(self) -> Experiment:
@@ -76,17 +87,7 @@ class ViewBar(QWidget):
     def show_study(self, study: Study) -> None:
         """It stays on the same problem and figure if the study has them."""
         chosen, figure = self.part.currentText(), self.figure.currentText()
-        self._parts = {}
-        for each in study.experiments:
-            for problem in each.problems:
-                several = len(each.problems) > 1
-                name = (
-                    f"{each.title}: {problem}" if each.title and several else each.title or problem
-                )
-                self._parts[f"{name} ({each.name})" if name in self._parts else name] = (
-                    each,
-                    problem,
-                )
+        self._parts = _parts_of(study)
         self.part.offer(dict.fromkeys(self._parts, ""))
         if chosen in self._parts:
             self.choose_part(chosen)

@@ -1,11 +1,12 @@
 """The Studies workspace: a design on the left, its results on the right."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QStackedWidget, QToolButton
 
 from engine.core.errors import InputError
 from engine.studies.design.drafts import Draft
@@ -15,7 +16,7 @@ from engine.studies.storage.store import DATABASE, REPORT
 from muga_gui.runner import Runner
 from muga_gui.saving import save_now
 from muga_gui.widgets.dialogs import ask_folder, ask_open_path
-from muga_gui.widgets.layout import Button, Split, card, fill, row
+from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.widgets.text import counted
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -23,10 +24,14 @@ from muga_gui.workspaces.studies.designer import UNSAVED, Designer
 from muga_gui.workspaces.studies.exporting import Exporter, show_in_system
 from muga_gui.workspaces.studies.launcher import Launcher
 from muga_gui.workspaces.studies.replay import Replay
-from muga_gui.workspaces.studies.results_panel import TABLES, ResultsPanel
+from muga_gui.workspaces.studies.results_panel import ResultsPanel
 
 FIRST_STUDY = "multiset-paper"
 _STUDIES = "Studies (*.toml)"
+_INVITATION = (
+    "Press Run study to reproduce a paper, or New to compare variants of your own setup.\n"
+    "Figures and tests appear here as the runs end."
+)
 
 
 class Studies(Workspace):
@@ -34,27 +39,35 @@ class Studies(Workspace):
         super().__init__(window)
         self.designer = Designer(self.session, window.settings)
         self.launcher = Launcher(window.settings, self.toggle)
-        self._export = Button("Export", lambda: None, "Write the results to a file", "export")
-        self.panel = ResultsPanel(self._export)
-        self.exporter = Exporter(window, self, self.panel)
-        self._export.setMenu(menu := QMenu(self))
-        menu.addActions(self.exporter.actions)
+        self.exporter = Exporter(window, self, lambda: self.panel)
         self.reader = Runner(self)
         self._chosen_folder: tuple[Draft, Path] | None = None
-        self._side = card(
-            row(*self._add_commands(), None, spacing=0), (self.designer, 1), self.launcher
-        )
-        fill(self, Split("studies", (self._side, 27), (self.panel, 73)))
-        for runner in (self.launcher.runner, self.panel.analyst, self.reader):
+        self._result_actions = [*self.exporter.actions, *self._add_result_commands()]
+        self._offer_result_actions(False)
+        buttons = row(*self._add_design_commands(), None, spacing=0)
+        self._side = card(buttons, (self.designer, 1), self.launcher)
+        invitation = label(_INVITATION, "muted", wrap=True)
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._results_area = QStackedWidget()
+        self._results_area.addWidget(card((invitation, 1)))
+        fill(self, Split("studies", (self._side, 27), (self._results_area, 73)))
+        for runner in (self.launcher.runner, self.reader):
             runner.failed.connect(window.show_error)
         self.launcher.began.connect(self._follow)
-        self.launcher.advanced.connect(self.panel.note_new_runs)
         self.launcher.ended.connect(self._announce)
         self.designer.replaced.connect(self._offer_back)
-        self.panel.run_chosen.connect(self._replay)
-        self._offer_exports(False)
         if not self.designer.recall():
             self.designer.open(FIRST_STUDY)
+
+    @cached_property
+    def panel(self) -> ResultsPanel:
+        """Built for the first results, so that the tab opens quickly."""
+        panel = ResultsPanel(self.exporter.actions)
+        panel.analyst.failed.connect(self.main_window.show_error)
+        panel.run_chosen.connect(self._replay)
+        self.launcher.advanced.connect(panel.note_new_runs)
+        self._results_area.addWidget(panel)
+        return panel
 
     def receive(self, payload: str | Path) -> None:
         """A built-in study's name, a study file, or an output folder."""
@@ -69,12 +82,7 @@ class Studies(Workspace):
     def shut_down(self) -> None:
         self.designer.remember()
         self.launcher.shut_down()
-        for runner in (
-            self.designer.checker,
-            self.panel.analyst,
-            self.reader,
-            self.exporter.runner,
-        ):
+        for runner in self.findChildren(Runner):
             runner.close()
 
     def toggle(self) -> None:
@@ -84,38 +92,36 @@ class Studies(Workspace):
         draft, chosen = self.designer.draft, self._chosen_folder
         self._start(draft.study, chosen[1] if chosen and chosen[0] == draft else None)
 
-    def _add_commands(self) -> list[QToolButton]:
-        add, form = partial(self.main_window.commands.add, owner=self), self.designer.form
-        file, edit, run, view = (
-            partial(add, menu, group=6) for menu in ("File", "Edit", "Run", "View")
-        )
+    def _commands_in(self, menu: str) -> Callable[..., QAction]:
+        return partial(self.main_window.commands.add, menu, owner=self, group=6)
+
+    def _add_design_commands(self) -> list[QToolButton]:
+        file, edit, run = map(self._commands_in, ("File", "Edit", "Run"))
+        designer, add = self.designer, self.designer.form.add_current
         run("Run or cancel the study", "Ctrl+Return", self.toggle, icon="play")
         run("Run the study into a folder…", "Ctrl+Shift+Return", self._run_into_folder)
-        run("Open the selected run in the debugger", "Alt+D", self.panel.open_selected)
-        edit(
-            "Add the current problem", "Alt+Shift+P", partial(form.add_current, Draft.with_problem)
+        edit("Add the current problem", "Alt+Shift+P", partial(add, Draft.with_problem))
+        edit("Add the current algorithm", "Alt+A", partial(add, Draft.with_algorithm))
+        new = file(
+            "New study from the current setup", "Alt+N", designer.start_from_setup, icon="add"
         )
-        edit("Add the current algorithm", "Alt+A", partial(form.add_current, Draft.with_algorithm))
-        view("Next figure", "Alt+.", partial(self.panel.bar.step_figure, 1))
-        view("Previous figure", "Alt+,", partial(self.panel.bar.step_figure, -1))
-        actions = {
-            "New": file(
-                "New study from the current setup",
-                "Alt+N",
-                self.designer.start_from_setup,
-                icon="add",
+        open_ = file("Open a study or its results…", "Alt+Shift+O", self._ask_to_open, icon="open")
+        save = file("Save the study as…", "Alt+Shift+S", self._save, icon="save")
+        return [
+            action_button(new, "New"),
+            action_button(open_, "Open"),
+            action_button(save, "Save"),
+        ]
+
+    def _add_result_commands(self) -> list[QAction]:
+        run, view = map(self._commands_in, ("Run", "View"))
+        return [
+            run(
+                "Open the selected run in the debugger", "Alt+D", lambda: self.panel.open_selected()
             ),
-            "Open": file(
-                "Open a study or its results…", "Alt+Shift+O", self._ask_to_open, icon="open"
-            ),
-            "Save": file("Save the study as…", "Alt+Shift+S", self._save, icon="save"),
-        }
-        buttons = []
-        for text, action in actions.items():
-            action.setIconText(text)
-            buttons.append(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon))
-            buttons[-1].setDefaultAction(action)
-        return buttons
+            view("Next figure", "Alt+.", lambda: self.panel.bar.step_figure(1)),
+            view("Previous figure", "Alt+,", lambda: self.panel.bar.step_figure(-1)),
+        ]
 
     def _attempt(self, act: Callable[[], object]) -> None:
         try:
@@ -157,10 +163,11 @@ class Studies(Workspace):
     @Slot(object, object)
     def _follow(self, study: Study, source: Callable[[], Results]) -> None:
         self.panel.follow(study, source)
-        self._offer_exports(True)
+        self._results_area.setCurrentWidget(self.panel)
+        self._offer_result_actions(True)
 
-    def _offer_exports(self, on: bool) -> None:
-        for action in self.exporter.actions:
+    def _offer_result_actions(self, on: bool) -> None:
+        for action in self._result_actions:
             action.setEnabled(on)
 
     @Slot(object)
@@ -170,14 +177,15 @@ class Studies(Workspace):
         assert folder is not None
         if failures := results.failures:
             cell, _, error = failures[0]
-            self.panel.tabs.setCurrentIndex(TABLES.index("Runs"))
+            self.panel.show_runs()
             notices.show_error(f"{counted(len(failures), 'run')} failed. On {cell.name}: {error}")
         elif results.missing:
             text = f"{study.title}: {counted(results.missing, 'run')} still to make."
             notices.show_info(text, ("Resume", partial(self._start, lambda: study, folder)))
         else:
             offer = "Open the report", partial(show_in_system, folder / REPORT)
-            notices.show_info(f"The results are in {folder}", offer)
+            offers = [offer] if (folder / REPORT).exists() else []  # the database may be a copy
+            notices.show_info(f"The results are in {folder}", *offers)
 
     @Slot(object)
     def _offer_back(self, draft: Draft) -> None:

@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 import tomli_w
@@ -75,6 +77,31 @@ def test_failed_runs_give_status_1_and_the_rest(muga, study_file):
     assert status == 1
     assert "2 of 4 runs failed" in errors
     assert [each["runs"] for each in json.loads(out)["experiments"][0]["setups"]] == [1, 1, 0, 0]
+
+
+ENDLESS_COMPILER = """
+import os, signal, time
+from engine.cli.app import main
+from engine.studies.running import recording
+
+def compile_for_ever(setup):
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(1000)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+recording.Simulation = compile_for_ever
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_does_not_wait_for_the_compiler(muga, study_file, tmp_path):
+    arguments = "study", study_file(), "--jobs", "1", "--out", tmp_path / "out"
+    line = [sys.executable, "-c", ENDLESS_COMPILER, *arguments]
+    ended = subprocess.run(line, capture_output=True, text=True, timeout=60, check=False)
+    assert ended.returncode == 130
+    assert ended.stderr == "muga: interrupted after 0 runs. The same command resumes it.\n"
+    assert muga(*arguments)[0] == 0
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,10 @@ def test_a_claim_differs_only_beyond_chance(small):
     differences = ["Differs: ours is lower.", "Differs: ours is higher."]
     assert verdicts({}) == ["The same.", "Agrees, within chance.", *differences]
     assert set(verdicts({"selection.size": 3})) == {"Not comparable: the setups were changed."}
+
+
+def test_a_claim_relative_to_nothing_known_names_what_is(results_of):
+    claims = [{"algorithm": "sga", "relative_to": "greedy", "paper": 1}]
+    results = results_of(problems={"knapsack": {}}, claims=claims)
+    (finding,) = check_claims(results, results.study.experiments[0])
+    assert "Did you mean 'Greedy'" in finding.verdict

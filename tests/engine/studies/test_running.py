@@ -10,8 +10,8 @@ import pytest
 import tomli_w
 
 import engine
-from engine.studies.running.runner import Runner
-from engine.studies.storage.records import COARSE_BITS, ladder
+from engine.studies.running.runner import StudyRunner
+from engine.studies.storage.records import COARSE_BITS, kept_indexes
 
 PLUGIN = """
 import os, time
@@ -55,7 +55,7 @@ def test_very_short_runs_are_the_same_in_processes(small, outcomes, monkeypatch)
     monkeypatch.setattr("engine.studies.running.runner._RUNS_WORTH_A_PROCESS", 1)
     monkeypatch.setattr("engine.studies.running.workers._RUNS_IN_A_BRIEF_TASK", 2)
     study, others, helped = engine.load_study(small(runs=30)), multiprocessing.active_children(), []
-    runner = Runner(study, jobs=1, may_spawn=True)
+    runner = StudyRunner(study, jobs=1, may_spawn=True)
     results = runner.run(lambda _: helped.extend({*multiprocessing.active_children()} - {*others}))
     assert helped
     assert outcomes(results) == outcomes(engine.run_study(study))
@@ -74,7 +74,7 @@ def test_each_run_is_the_run_of_its_setup(results_of):
 
 
 def test_a_long_run_keeps_few_rows_and_the_same_ones_as_a_short_run():
-    long, short = ladder(1_000_001, COARSE_BITS), ladder(2501, COARSE_BITS)
+    long, short = kept_indexes(1_000_001, COARSE_BITS), kept_indexes(2501, COARSE_BITS)
     assert len(long) < 520
     assert (np.diff(long) > 0).all()
     assert set(short) - set(long) == {2500}
@@ -94,13 +94,21 @@ def test_success_is_the_target_or_the_optimum_or_the_best_found(results_of):
     assert results.values(unknown, "success").sum() == 1
 
 
+def test_two_ways_of_searching_one_instance_share_the_best_found_as_their_target(results_of):
+    algorithms = {name: {"problem": {"repair": name}} for name in ("none", "2-opt")}
+    results = results_of(problems={"tsp": {"cities": 70}}, algorithms=algorithms, runs=2)
+    plain, repaired = results.study.cells
+    assert results.target(plain) == results.target(repaired)
+    assert not results.values(plain, "success").any()
+
+
 def test_a_cancelled_study_resumes_to_the_same_results(small, outcomes, tmp_path):
     study = engine.load_study(small(runs=12, setup={"stop": {"generations": 1500}}))
-    runner = Runner(study, tmp_path, jobs=1)
+    runner = StudyRunner(study, tmp_path, jobs=1)
     partial = runner.run(lambda progress: progress.done and runner.cancel())
     assert 0 < len(rows_of(tmp_path)) == 24 - partial.missing < 24
     assert "not finished" in (tmp_path / "report.html").read_text("utf-8")
-    again = Runner(study, tmp_path)
+    again = StudyRunner(study, tmp_path)
     assert again.resumed == 24 - partial.missing
     assert outcomes(again.run()) == outcomes(engine.run_study(study))
 
@@ -115,10 +123,10 @@ def test_a_killed_study_keeps_its_finished_runs(small, tmp_path):
                 assert process.poll() is None
                 time.sleep(0.1)
             with pytest.raises(engine.InputError, match="a study is running in it"):
-                Runner(engine.load_study(path), out)
+                StudyRunner(engine.load_study(path), out)
         finally:
             process.kill()
-    assert Runner(engine.load_study(path), out).resumed >= len(rows_of(out))
+    assert StudyRunner(engine.load_study(path), out).resumed >= len(rows_of(out))
 
 
 def test_more_runs_extend_a_folder(small, tmp_path):
@@ -127,6 +135,14 @@ def test_more_runs_extend_a_folder(small, tmp_path):
     engine.run_study(engine.load_study(small(runs=3, title="Renamed")), tmp_path)
     assert [row for row in rows_of(tmp_path) if row["run"] != "3"] == before
     assert len(rows_of(tmp_path)) == 6
+
+
+def test_asking_for_too_many_runs_can_be_taken_back(small, tmp_path):
+    engine.run_study(engine.load_study(small(runs=2)), tmp_path)
+    mistaken = StudyRunner(engine.load_study(small(runs=3000)), tmp_path)
+    mistaken.cancel()
+    mistaken.run()
+    assert engine.run_study(engine.load_study(small(runs=3)), tmp_path).missing == 0
 
 
 @pytest.mark.parametrize("changes", [{"seed": 2}, {"runs": 1}, {"selection.size": 3}])
@@ -154,7 +170,7 @@ def test_a_folder_opens_without_its_problem_file(small, outcomes, tmp_path):
     items.unlink()
     opened = engine.open_results(tmp_path / "out")
     assert outcomes(opened) == outcomes(made)
-    assert Runner(opened.study, tmp_path / "out").resumed == 16
+    assert StudyRunner(opened.study, tmp_path / "out").resumed == 16
 
 
 def test_a_newer_or_cut_folder_is_named(small, tmp_path):
@@ -187,12 +203,12 @@ def test_a_run_that_fails_or_kills_its_process_costs_no_other(small, moody, tmp_
     (tmp_path / "moody.py").write_text(PLUGIN.replace("0.001", "0"))
     engine.load_plugin(tmp_path / "moody.py")
     with pytest.raises(engine.InputError, match="a different study"):
-        Runner(engine.load_study(small(runs=5, algorithms=algorithms)), tmp_path / "out")
+        StudyRunner(engine.load_study(small(runs=5, algorithms=algorithms)), tmp_path / "out")
 
 
 def test_cancelling_ends_a_plug_in_that_never_returns(small, moody):
     others = set(multiprocessing.active_children())
-    runner = Runner(engine.load_study(small(algorithms={"slow": moody(seconds=1e6)})), jobs=1)
+    runner = StudyRunner(engine.load_study(small(algorithms={"slow": moody(seconds=1e6)})), jobs=1)
     due = time.monotonic() + 2
     assert runner.run(lambda _: time.monotonic() > due and runner.cancel()).missing == 8
     assert set(multiprocessing.active_children()) <= others

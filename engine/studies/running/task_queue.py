@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 
 from engine.studies.design.study import Study
-from engine.studies.running.tasks import Parcel, Task
+from engine.studies.running.tasks import Parcel, PlannedRun, Task
 from engine.studies.storage.records import COARSE_BITS, FINE_BITS, Record, Summary
 
 _TASK_SECONDS = 0.1
@@ -13,7 +13,7 @@ _MAX_TASK_RUNS = 50
 _OVERHEAD_SECONDS = 0.002
 
 
-class Schedule:
+class TaskQueue:
     """One problem at a time, so that workers keep it built; its setups take turns.
 
     Partial results are therefore fair comparisons. Short runs are handed out several at a time.
@@ -40,6 +40,7 @@ class Schedule:
         }
         self._retries: deque[Task] = deque()
         self._costs: dict[int, tuple[float, int]] = {}
+        """By cell: the seconds that its runs have taken, and how many they are."""
         self._first_ended: float | None = None
         self._cost_since = 0.0
 
@@ -82,10 +83,9 @@ class Schedule:
         seconds, count = self._costs.get(cell, (_TASK_SECONDS, 1))
         waiting = self._waiting[cell]
         size = min(len(waiting), _MAX_TASK_RUNS, max(1, int(_TASK_SECONDS * count / seconds)))
-        runs = [waiting.popleft() for _ in range(size)]
-        first_bits = FINE_BITS if cell in self._sampled else COARSE_BITS
-        return Task(
-            cell,
-            self._parcels[cell],
-            tuple((n, self._study.seed_of(n), first_bits if n == 1 else COARSE_BITS) for n in runs),
-        )
+        runs = tuple(self._planned(cell, waiting.popleft()) for _ in range(size))
+        return Task(cell, self._parcels[cell], runs)
+
+    def _planned(self, cell: int, run: int) -> PlannedRun:
+        shown_alone = run == 1 and cell in self._sampled
+        return PlannedRun(run, self._study.seed_of(run), FINE_BITS if shown_alone else COARSE_BITS)

@@ -1,0 +1,39 @@
+"""The files that 0.1.0 wrote must open in every later release. Never write them again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import engine
+
+FOLDER = Path(__file__).with_name("format-1")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copy(FOLDER / "study.sqlite", tmp_path)
+    return tmp_path
+
+
+def test_the_folder_holds_the_study_of_its_file(folder):
+    kept, read = engine.open_results(folder).study, engine.load_study(FOLDER / "study.toml")
+    assert [cell.name for cell in kept.cells] == [cell.name for cell in read.cells]
+    assert kept.experiments[0].claims == read.experiments[0].claims
+    assert engine.run(kept.setup_of(kept.cells[0], 1)).summary["optimum"] == 15
+
+
+def test_a_finished_folder_is_exported_whole(muga, folder):
+    assert muga("study", folder, "--curves", folder / "curves.csv")[0] == 0
+    for name in ("runs.csv", "curves.csv"):
+        assert (folder / name).read_text() == (FOLDER / name).read_text()
+    page = (folder / "report.html").read_text("utf-8")
+    assert "<h4>One run</h4>" in page
+    assert "MuGA 0.1.0" in page
+
+
+def test_its_runs_are_not_mixed_with_a_later_releases(muga, folder):
+    status, _, errors = muga("study", folder, "--set", "runs=3")
+    assert status == 2
+    assert "runs of MuGA 0.1.0, which can be opened but not added to" in errors
+    assert (folder / "study.sqlite").read_bytes() == (FOLDER / "study.sqlite").read_bytes()
