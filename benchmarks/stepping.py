@@ -3,7 +3,7 @@
 python -m benchmarks.stepping
 
 A cell holds two times in milliseconds: the longest that the window could not respond, and how long
-the answer took. Each is the worst of an action's few tries.
+the answer took. Each is the worst of an action's few tries. A dash is an action with nothing to do.
 """
 
 import contextlib
@@ -38,7 +38,7 @@ def cases():
     for rows, genes in SIZES:
         for name, (preset, changes, length) in PROBLEMS.items():
             sizes = {"population.size": rows, "population.offspring": rows, length: genes}
-            yield f"{rows:,} × {genes} {name}", preset, changes | sizes, 5
+            yield f"{rows:,} × {genes} {name}", preset, changes | sizes, 10
     yield f"{LONG_RUN:,} generations", "mga-knapsack", {}, LONG_RUN
 
 
@@ -77,7 +77,10 @@ class Stopwatch:
         headings = list(next(iter(self.times.values())))
         print(f"\n| Action | {' | '.join(headings)} |\n|---|{'--:|' * len(headings)}")
         for name, line in self.times.items():
-            cells = ("{:,.0f} / {:,.0f}".format(*(1000 * t for t in line[h])) for h in headings)
+            cells = (
+                " / ".join(f"{1000 * t:,.0f}" for t in line[case]) if case in line else "–"
+                for case in headings
+            )
             print(f"| {name} | {' | '.join(cells)} |")
         self.times.clear()
 
@@ -120,7 +123,8 @@ def debug(watch):
     tab = watch.window.workspace("debug")
     why, over_time, show = tab.why, tab.over_time, tab.views.setCurrentIndex
     watch.open("Debug: open, with an ancestry", "debug", lambda: why.birth)
-    watch.command("Further back", "Ancestry further back")
+    if not why.ancestors.ancestry.is_complete:
+        watch.command("Further back", "Ancestry further back")
     watch.time("An ancestor's birth", lambda: why.ancestors.setCurrentRow(1))
     watch.time("Over time", lambda: show(1), lambda: over_time.outcomes)
     schema = over_time.schema.text()
@@ -139,8 +143,12 @@ def trace(watch, preset, changes, generation):
     line = ["trace", preset, f"--generation={generation}"]
     line += [f"--set={key}={value}" for key, value in changes.items()]
     began = time.perf_counter()
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
-        muga(line)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            muga(line)
+    except SystemExit as ended:
+        if ended.code:
+            raise
     watch.times["`muga trace`"][watch.case] = 0.0, time.perf_counter() - began
 
 

@@ -16,6 +16,7 @@ _WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
 _MIDDLE = int(Qt.AlignmentFlag.AlignVCenter)
 _SENTENCE_SHARE = 0.3
 _WIDE = 5.2  # width over height, from which the sentence stands beside the figure
+_LEAST_RULER_PIXELS = 12
 _GAP_BETWEEN_GROUPS = 0.3  # of a strip's height
 
 
@@ -124,7 +125,10 @@ def _paint_tallies(painter: QPainter, font: QFont, area: QRectF, tallies: Sequen
 def _paint_ruler(painter: QPainter, font: QFont, area: QRectF, ruler: Ruler) -> None:
     """Each row is as wide as its copies, which is why copies count in a draw by index."""
     colours, half, total = theme.colours, area.height() / 2 - 2, int(ruler.copies.sum())
-    painter.setFont(sized(font, min(0.62 * half, QFontMetricsF(font).height())))
+    pixels = min(0.62 * half, QFontMetricsF(font).height())
+    # Smaller type, while it can be read, lets every index be written out.
+    fitting = 0.55 * area.width() / (total + 3)
+    painter.setFont(sized(font, min(pixels, fitting) if fitting >= _LEAST_RULER_PIXELS else pixels))
     metrics = QFontMetricsF(painter.font())
     margin = metrics.horizontalAdvance("index  ")
     unit = min((area.width() - margin) / total, 3 * half)

@@ -1,10 +1,11 @@
 """Why a genotype is here: the generation in which it last entered, and the events that made it."""
 
+from bisect import insort
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.core.structs import Ints
-from engine.simulation.branches import Branch, Past
+from engine.simulation.branches import Branch, Past, Stretch
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.debugging.breeding import Breeding, Cause
 from engine.simulation.debugging.edits import rows_holding
@@ -14,7 +15,7 @@ from engine.simulation.playback.events.extinction import Reseeding
 from engine.simulation.playback.tables import Place
 from engine.simulation.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.timeline import NotReplayable, Timeline
+from engine.simulation.timeline import CHECKPOINT_BUDGET, NotReplayable, Timeline
 
 Progress = Callable[[float], object]
 """Is told the share done, from 0 to 1. To cancel the work, it raises."""
@@ -50,6 +51,7 @@ class Births:
         self._stretches, self._progress = self._timeline.branch.stretches, progress
         self._lifetimes: dict[bytes, list[tuple[Moment, Moment]]] = {}
         self._played: tuple[Moment, Playback | None] | None = None
+        self._spare_bytes = CHECKPOINT_BUDGET
 
     def snapshot(self, generation: int) -> Snapshot:
         self._go(self.moment(generation))
@@ -86,6 +88,8 @@ class Births:
                 while timeline.generation < high:
                     timeline.advance(high - timeline.generation, heed_stop=False)
                     latest = timeline.generation if timeline.hits or timeline.notice else latest
+                    if timeline.generation < high:
+                        self._keep_checkpoint(stretch)
                 if latest:
                     return Moment(latest, number)
                 high = low
@@ -122,6 +126,13 @@ class Births:
             self._go(Moment(moment.generation - 1, moment.stretch))
             self._played = moment, play_next(self._timeline)
         return self._played[1]
+
+    def _keep_checkpoint(self, stretch: Stretch) -> None:
+        """The next ancestor is looked for in the same generations, and need not replay them all."""
+        if self._spare_bytes > 0 and not stretch.is_in_doubt(self._timeline.generation):
+            state = self._timeline.simulation.checkpoint()
+            insort(stretch.checkpoints, state, key=lambda each: each.generation)
+            self._spare_bytes -= state.nbytes
 
     def _go(self, moment: Moment) -> None:
         self._timeline.seek(moment.generation, Branch("", self._stretches[: moment.stretch + 1]))

@@ -82,6 +82,7 @@ class Multiset(Workspace):
 
     def restyle(self) -> None:
         self.sentence.setMinimumHeight(round(2.6 * self.fontMetrics().height()))
+        self._side.setMinimumWidth(28 * self.fontMetrics().horizontalAdvance("0"))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.play(False)
