@@ -91,8 +91,11 @@ def _x_axis(charts: Sequence[Chart]) -> Axis:
     if 0 < len(first.ticks) <= _MOST_NAMES:
         return Axis.named(first.x_label, first.ticks)
     low, high = min(chart.x[0] for chart in charts), max(chart.x[-1] for chart in charts)
-    margin = max(0.6 * slot, (6 * slot - (high - low)) / 2)  # a lone bar is not to fill the plot
-    return Axis(first.x_label, low - margin, high + margin, whole=slot == 1)
+    margin = 0.6 * slot
+    if len(first.values):  # a histogram's lone bar is not to fill the plot
+        margin = max(margin, (6 * slot - (high - low)) / 2)
+    start = low - margin if low < 0 else max(low - margin, -0.6 * slot)
+    return Axis(first.x_label, start, high + margin, whole=slot == 1)
 
 
 def _y_axis(charts: Sequence[Chart]) -> Axis:

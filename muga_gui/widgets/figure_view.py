@@ -16,6 +16,7 @@ from muga_gui.widgets.text import tooltip
 _REACH_PIXELS = 7
 _MOST_TEXTS = 150
 _ROWS_IN_VIEW = 10
+_AXIS_LINES = 4
 _MOST_JOINED_POINTS = 500  # a wide pen draws a longer path quickly only as separate segments
 
 
@@ -32,8 +33,10 @@ class FigureView(Plot):
     """With the cell's index and the run's number."""
     cell_clicked = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, least_lines: int = _AXIS_LINES) -> None:
+        """It is never lower than that many lines of text."""
         super().__init__("")
+        self._least_lines = least_lines
         self.figure = Figure("", "")
         self._zoomed = False
         self.canvas.viewport().installEventFilter(self)
@@ -62,8 +65,10 @@ class FigureView(Plot):
         self.set_legend((line.label, _colour(line.series), line.dashed) for line in figure.legend)
         self._mark("bottom", figure.x)
         self._mark("left", figure.y)
-        rows = len(figure.y.names) + 4  # with the room that the other axis takes
-        self.canvas.setMinimumHeight(rows * self.fontMetrics().height())
+        line_height = self.fontMetrics().height()
+        lines = max(self._least_lines, len(figure.y.names) + _AXIS_LINES)
+        self.canvas.setMinimumHeight(lines * line_height)
+        self.canvas.centralLayout.setContentsMargins(0, 6, line_height, 0)
         self._add_boxes()
         for line in figure.lines:
             self._add_line(line)
@@ -99,6 +104,8 @@ class FigureView(Plot):
         # pyqtgraph leaves out the labels of a second level that would overlap, never the first's.
         levels = [[], ticks] if len(ticks) > 12 and side == "bottom" else [ticks]
         self.axes[side].setTicks(levels if axis.log or axis.names else None)
+        if side != "left":  # the labels at its two ends may stand out a little
+            self.axes[side].setStyle(hideOverlappingLabels=self.fontMetrics().height())
         self.axes[side].least_step = float(axis.whole)
         self.axes[side].setVisible(not self.figure.empty)
 

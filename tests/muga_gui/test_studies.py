@@ -184,4 +184,4 @@ def test_a_crowded_sweep_is_shown_one_algorithm_at_a_time(studies, quiet):
     assert panel.table_view.horizontalHeader().visualIndex(verdict) == 2
     panel.bar.options["algorithms"].edited.emit("sga")
     quiet()
-    assert list(panel.figure_view.figure.y.names) == [f"sga: {size}" for size in range(1, 7)]
+    assert list(panel.figure_view.figure.y.names) == [f"sga ({size})" for size in range(1, 7)]

@@ -27,6 +27,14 @@ class Comparison:
     """The swept values that both have."""
 
     @property
+    def pair(self) -> str:
+        """A lone swept key is named once, as in "selection.size = 2 against 4"."""
+        key, equals, _ = self.first.partition(" = ")
+        alone = equals and ", " not in self.second
+        second = self.second.removeprefix(key + equals) if alone else self.second
+        return f"{self.first} against {second}" + (f", at {self.at}" if self.at else "")
+
+    @property
     def significant(self) -> bool:
         return self.adjusted_p < ALPHA
 

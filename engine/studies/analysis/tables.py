@@ -115,7 +115,7 @@ def tests_table(
         (
             each.problem,
             MEASURES[each.measure].label,
-            f"{each.first} against {each.second}" + (f", at {each.at}" if each.at else ""),
+            each.pair,
             f"{each.test.wins:,} / {each.test.ties:,} / {each.test.losses:,}",
             _p_text(each.test.p),
             _p_text(each.adjusted_p),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.structs import Floats
-from engine.figures import COLOURS, NEUTRAL, Axis, Box, Figure, Line
+from engine.figures import COLOURS, NEUTRAL, REFERENCE, Axis, Box, Figure, Line
 
 _LETTER = 6.6
 """The width of a character at the report's size, about."""
@@ -52,7 +52,7 @@ class Drawing:
 
     @staticmethod
     def style(series: int) -> str:
-        return "neutral" if series == NEUTRAL else f"series{series % COLOURS}"
+        return {NEUTRAL: "neutral", REFERENCE: "reference"}.get(series, f"series{series % COLOURS}")
 
     def _points(self, x: Floats, y: Floats) -> str:
         pairs = [f"{a:g},{b:g}" for a, b in zip(self.x(x), self.y(y), strict=True)]

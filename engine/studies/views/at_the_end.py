@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.structs import Floats, Ints
-from engine.figures import COLOURS, Axis, Box, Dots, Figure, Line
+from engine.figures import REFERENCE, Axis, Box, Dots, Figure, Line
 from engine.studies.analysis.inference import Estimate, expected_evaluations, rate_of
 from engine.studies.analysis.tables import MISSING, percent, rounded, with_interval
 from engine.studies.design.study import Cell, value_text
@@ -14,32 +14,33 @@ from engine.studies.views.panel import Panel
 
 _MOST_ROWS = 30
 _MOST_DOTS = 200
-_HALF = 0.3
-_GOLDEN = 0.6180339887
+_HALF_HEIGHT = 0.3
+_MEDIAN_REACH = 0.43  # beyond the dots, which may all lie on it
+_GOLDEN = 0.6180339887  # its multiples spread dots evenly, and a run keeps its height
 
 
 def box_plots(panel: Panel) -> Figure:
     names: list[str] = []
     boxes, lines, dots = [], [], []
-    for row, (series, label, cell) in enumerate(panel.series(_MOST_ROWS)):
+    for row, (colour, label, cell) in enumerate(panel.rows(_MOST_ROWS)):
         every = panel.results.values(cell, panel.view.measure)
         known = np.isfinite(every) & (every > 0 if panel.view.log else True)
-        values, colour = every[known], series % COLOURS
+        values = every[known]
         names.append(label if known.all() else f"{label} ({len(values):,} of {len(every):,})")
         if not len(values):
             continue
         low, median, high = np.percentile(values, [25, 50, 75])
         inside = values[np.abs(values - (low + high) / 2) <= 2 * (high - low)]
         tip = f"{label}: median {rounded(median)}, quartiles {rounded(low)} and {rounded(high)}"
-        sides = low, high, row - _HALF, row + _HALF
+        sides = low, high, row - _HALF_HEIGHT, row + _HALF_HEIGHT
         boxes.append(Box(*sides, series=colour, tip=tip, cell=cell.index))
         lines += [
-            _stroke(colour, (median, median), (row - _HALF, row + _HALF)),
+            _stroke(REFERENCE, (median, median), (row - _MEDIAN_REACH, row + _MEDIAN_REACH)),
             _stroke(colour, (inside.min(initial=low), low), (row, row)),
             _stroke(colour, (high, inside.max(initial=high)), (row, row)),
         ]
         dots.append(_dots(panel, cell, colour, row, values, panel.results.runs(cell)[known]))
-    caption = "Boxes span the quartiles, with the median inside. Each dot is a run."
+    caption = "Boxes span the quartiles, and the tall line is the median. Each dot is a run."
     if panel.results.study.runs > 2 * _MOST_DOTS:
         caption += f" Drawn are the first {_MOST_DOTS} and the {_MOST_DOTS} most extreme."
     spread = np.concatenate([np.empty(0), *(each.x for each in dots)])
@@ -58,7 +59,7 @@ def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs:
         f"{label}, run {run}, seed {study.seed_of(int(run))}: {rounded(value, 10)}"
         for run, value in zip(runs, values, strict=True)
     ]
-    heights = row + 1.7 * _HALF * (runs * _GOLDEN % 1 - 0.5)
+    heights = row + 1.7 * _HALF_HEIGHT * (runs * _GOLDEN % 1 - 0.5)
     return Dots(colour, values, heights, cell.index, runs, tips)
 
 
@@ -90,16 +91,16 @@ def _bars(
     write: Callable[[float], str],
     log: bool,
 ) -> Figure:
-    shown = [(*each, estimate(each[2])) for each in panel.series(_MOST_ROWS)]
+    shown = [(*each, estimate(each[2])) for each in panel.rows(_MOST_ROWS)]
     reach = np.array([value for *_, found in shown for value in found or ()])
     x = Axis.fitting(title, reach, True, 0.15) if log else Axis.fitting(title, np.append(reach, 0))
     x = x if log else replace(x, low=0)
     names, boxes, lines = [], [], []
-    for row, (series, label, cell, found) in enumerate(shown):
+    for row, (colour, label, cell, found) in enumerate(shown):
         names.append(f"{label}: {write(found.value) if found else 'never'}")
         if found:
-            colour, tip = series % COLOURS, f"{label}: {with_interval(found, write)}"
-            sides = x.low, found.value, row - _HALF, row + _HALF
+            tip = f"{label}: {with_interval(found, write)}"
+            sides = x.low, found.value, row - _HALF_HEIGHT, row + _HALF_HEIGHT
             boxes.append(
                 Box(*sides, series=colour, tip=tip, cell=cell.index, label=label, numbers=found)
             )
@@ -143,10 +144,11 @@ def heat_map(panel: Panel) -> Figure:
             )
         )
     side = "better" if panel.measure.better else "higher"
+    rivals = len(panel.experiment.algorithms) > 1
     what = "The share of runs" if is_rate else f"The {view.average} over runs"
     return Figure(
-        panel.measure.label,
-        f"{what} of {algorithm}. Brighter is {side}.",
+        f"{panel.measure.label} of {algorithm}" if rivals else panel.measure.label,
+        f"{what}. Brighter is {side}{', on one scale for all algorithms' if rivals else ''}.",
         Axis.named(keys[0], [value_text(value) for value in columns]),
         Axis.named(keys[1], [value_text(value) for value in rows]),
         boxes=boxes,

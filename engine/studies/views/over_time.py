@@ -32,7 +32,7 @@ def curves(panel: Panel) -> Figure:
     caption = f"The {view.average} over runs, with its 95% confidence band."
     if len(lines) > COLOURS:
         lines = [replace(line, band=None) for line in lines]
-        caption = f"The {view.average} over runs. So many bands would hide each other."
+        caption = f"The {view.average} over runs. Bands are left out, being too many."
     if uneven:
         caption += " A run that has stopped keeps its last value."
     if panel.results.study.runs > _MOST_RUNS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.figures import COLOURS
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Experiment, View, value_text
 from engine.studies.storage.results import Results
@@ -23,20 +24,33 @@ class Panel:
             self.remarks.append(f"Only the first {most} of {len(self.cells):,} setups are drawn.")
         if keys := self.experiment.swept_keys:
             self.remarks.append(f"Labels give {' and '.join(keys)}.")
-        everyone = self.experiment.on(self.view.problem)
-        if [cell.setup["population.kind"] for cell in everyone] == ["simple", "multiset"]:
-            everyone.reverse()  # a multiset has the first colour in every view of the product
+        everyone = _multiset_first(self.experiment.on(self.view.problem))
         order = everyone if len(everyone) <= most else self.cells
         for cell in self.cells[:most]:
             if self.results.finished(cell):
                 yield order.index(cell), self.label(cell), cell
 
+    def rows(self, most: int) -> Iterator[tuple[int, str, Cell]]:
+        """As `series`, where each has a named row: the colours of a sweep then tell algorithms."""
+        by_algorithm = {cell.algorithm: cell for cell in self.experiment.on(self.view.problem)}
+        order = [cell.algorithm for cell in _multiset_first(list(by_algorithm.values()))]
+        grouped = self.experiment.swept_keys and len(order) > 1
+        for series, label, cell in self.series(most):
+            yield (order.index(cell.algorithm) if grouped else series) % COLOURS, label, cell
+
     def label(self, cell: Cell) -> str:
         """Swept values without their keys, which the caption gives once."""
         values = ", ".join(map(value_text, cell.swept.values()))
-        alone = values and len(self.experiment.algorithms) == 1
-        return values if alone else ": ".join(filter(None, (cell.algorithm, values)))
+        if not values:
+            return cell.algorithm
+        return f"{cell.algorithm} ({values})" if len(self.experiment.algorithms) > 1 else values
 
     def target_sentence(self) -> str:
         targets = {str(self.results.target(c)) for c in self.cells if self.results.finished(c)}
         return f"The target is {targets.pop()}." if len(targets) == 1 else ""
+
+
+def _multiset_first(cells: list[Cell]) -> list[Cell]:
+    """Against a simple population, a multiset has the first colour in every view of the product."""
+    kinds = [cell.setup["population.kind"] for cell in cells]
+    return cells[::-1] if kinds == ["simple", "multiset"] else cells

@@ -19,6 +19,7 @@ class CheckList(QTextBrowser):
         self.setAccessibleName("Checks")
         self.setToolTip("The checks of `muga check`, made on parents of their own")
         self.setPlaceholderText("Checking…")
+        self.restyle()
 
     def show_reports(self, reports: Sequence[Report]) -> None:
         if list(reports) != list(self.reports):
@@ -26,6 +27,7 @@ class CheckList(QTextBrowser):
             self.restyle()
 
     def restyle(self) -> None:
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 24)
         self.setHtml("<br>".join(_report(report, side) for side, report in enumerate(self.reports)))
 
 

@@ -24,6 +24,7 @@ class Results(QWidget):
         self.pages = QTabWidget(documentMode=True)
         self.pages.setAccessibleName("Results")
         self.pages.tabBar().setDrawBase(False)
+        self.pages.setUsesScrollButtons(False)
         self.pages.addTab(self.trials, "Many trials")
         self.pages.addTab(scrolled(self._both_applications), "One application")
         self._status, self._progress = label(role="muted"), spinner()

@@ -176,7 +176,7 @@ class Bench(Workspace):
 
     def _fit_tables(self, role: str) -> None:
         """Roles that work on whole populations have more rows to show, and fewer charts."""
-        share = 22 if role in VARIATION_ROLES else 42
+        share = 22 if role in VARIATION_ROLES else 44
         self._middle.setSizes([100 * share, 100 * (100 - share)])
 
     def _update(self, change: Callable[[Arrangement], Arrangement]) -> None:

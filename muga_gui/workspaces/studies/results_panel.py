@@ -42,7 +42,7 @@ class ResultsPanel(QWidget):
         export.setMenu(menu := QMenu(self))
         menu.addActions(exports)
         self.bar = ViewBar(export)
-        self.figure_view = FigureView()
+        self.figure_view = FigureView(least_lines=9)
         self.caption = label("", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Tables")
@@ -72,8 +72,11 @@ class ResultsPanel(QWidget):
     def follow(self, study: Study, source: Callable[[], Results]) -> None:
         """`source` gives the latest results, on any thread."""
         self._source = source
-        self.tabs.setTabVisible(TABLES.index("Paper"), any(it.claims for it in study.experiments))
         self.bar.show_study(study)
+        paper, quotes_one = TABLES.index("Paper"), any(each.claims for each in study.experiments)
+        if self.tabs.currentIndex() == paper and not quotes_one:
+            self.tabs.setCurrentIndex(0)
+        self.tabs.setTabVisible(paper, quotes_one)
 
     def show_runs(self) -> None:
         self.tabs.setCurrentIndex(TABLES.index("Runs"))

@@ -64,6 +64,7 @@ class TableView(CompactTable):
         super().__init__(model, "The study's table")
         self._model = model
         self.setShowGrid(False)
+        self.setStyleSheet("QTableView::item { padding: 0 4px; }")  # parts numbers from words
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -93,7 +94,7 @@ class TableView(CompactTable):
         last = len(table.headings) - 1
         for column, texts in enumerate(zip(*rows, strict=True)):
             width = max(metrics.horizontalAdvance(text[:_WIDEST_LETTERS]) for text in texts)
-            self.setColumnWidth(column, width + 20)
+            self.setColumnWidth(column, width + 22)
         order, header = list(range(last + 1)), self.horizontalHeader()
         if table.title == "Tests":  # the verdict must not be what scrolls out of sight
             order.insert(table.numeric.start, order.pop())
