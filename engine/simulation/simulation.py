@@ -12,6 +12,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
 from engine.core.kernels import NO_HOOK, Hook, call, compiled
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
+from engine.core.random import Rng
 from engine.core.run import Fault, Run
 from engine.core.structs import Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
@@ -22,7 +23,7 @@ from engine.simulation.assembly import build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.state import Checkpoint, Rows
+from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.simulation.statistics import COLUMNS
 
 CHUNK_SECONDS = 0.012  # two runs side by side still fit between two frames of the window
@@ -138,6 +139,25 @@ class Simulation:
         self.seconds = checkpoint.seconds
         self._fallback = None
 
+    def restart(self, seed: int) -> None:
+        """Begin again with another seed. For a short run, building a new one is half the work."""
+        self.setup, self.log = replace(self.setup, seed=seed), History()
+        first = self._first_rows()
+        nobody = Rows(first.genes[:0], first.copies[:0], first.score[:0])
+        self.restore(
+            Checkpoint(
+                counters=dict.fromkeys(COUNTERS, 0),
+                random_state=Rng(seed).state,
+                memory=(0.0,) * len(self.core.memory),
+                population=self._regrouped(first),
+                archive=nobody,
+                champion=nobody,
+            )
+        )
+        call(self.core.populate, self.core)
+        self._raise_fault()
+        self.log.extend(self._measure()[np.newaxis])
+
     def snapshot(self) -> Snapshot:
         state = self.checkpoint()
         feasible = np.ones(len(state.population), bool)
@@ -205,8 +225,7 @@ class Simulation:
 
     def _core_at(self, start: Checkpoint | None) -> Run:
         """A run whose population is that of `start` or else the first, with every row scored."""
-        rows = start.population if start else self._first_rows()
-        rows = rows.regrouped(self.setup["population.kind"] == "multiset") if len(rows) else rows
+        rows = self._regrouped(start.population if start else self._first_rows())
         run = _built(self.setup, len(rows), len(start.archive) if start else 0)
         if start is None:
             run.population.load(rows.genes, rows.copies, rows.score)
@@ -216,6 +235,9 @@ class Simulation:
         if np.isnan(rows.score).any():
             call(run.evaluate, run, run.population)
         return run
+
+    def _regrouped(self, rows: Rows) -> Rows:
+        return rows.regrouped(self.setup["population.kind"] == "multiset") if len(rows) else rows
 
     def _first_rows(self) -> Rows:
         encoding, given = self.setup.problem.encoding, self.setup["population.first"]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine.core.problem import Problem
 from engine.core.structs import FloatMatrix
-from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.statistics import COLUMNS
@@ -15,10 +15,12 @@ from engine.studies.storage.records import Record, Summary, kept_indexes, pack
 _IMPROVEMENT_BITS = 9
 
 
-def make_record(setup: Setup, run: int, bits: int, stopped: Callable[[], bool]) -> Record | None:
-    """Evolve one run. None if it was stopped first."""
-    simulation = Simulation(setup)
-    first = _first_evaluation(simulation)
+def make_record(
+    simulation: Simulation, run: int, bits: int, stopped: Callable[[], bool]
+) -> Record | None:
+    """Evolve a run from its start. None if it was stopped first."""
+    problem = simulation.setup.problem
+    first = problem.sign * float(simulation.core.population.score[0])
     while simulation.advance():
         if stopped():
             return None
@@ -29,12 +31,8 @@ def make_record(setup: Setup, run: int, bits: int, stopped: Callable[[], bool]) 
     summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}
     genotype = summary.pop("best_genotype")
     curves = table[:, kept_indexes(table.shape[1], bits)]
-    improvements = _improvements(table, first, summary["evaluations_to_optimum"], setup)
+    improvements = _improvements(table, first, summary["evaluations_to_optimum"], problem)
     return Record(run, summary, genotype, pack(curves), pack(improvements))
-
-
-def _first_evaluation(simulation: Simulation) -> float:
-    return simulation.setup.problem.sign * float(simulation.core.population.score[0])
 
 
 def _kept(final: Snapshot) -> Summary:
@@ -52,10 +50,9 @@ def _kept(final: Snapshot) -> Summary:
 
 
 def _improvements(
-    table: FloatMatrix, first: float, to_optimum: float | None, setup: Setup
+    table: FloatMatrix, first: float, to_optimum: float | None, problem: Problem
 ) -> FloatMatrix:
     """Each is dated by the recorded generation that first shows it; the optimum, exactly."""
-    problem = setup.problem
     evaluations, best = table[COLUMNS.index("evaluations")], table[COLUMNS.index("best_ever")]
     scores = np.nan_to_num(problem.sign * best, nan=-np.inf)
     rising = np.flatnonzero(scores > np.append(-np.inf, scores[:-1]))

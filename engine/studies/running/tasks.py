@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import engine
 from engine.core.errors import InputError, RunError
 from engine.simulation.setup import Setup
+from engine.simulation.simulation import Simulation
 from engine.studies.running.recording import make_record
 from engine.studies.storage.records import Record
 
@@ -69,13 +70,17 @@ def perform(task: Task, stop: Flag | None = None) -> list[Record]:
         due = time.monotonic() + _POLL_SECONDS
         return stop.is_set()
 
-    records, setup = [], None
+    records = []
+    simulation: Simulation | None = None
     for run in task.runs:
         try:
-            setup = setup or task.parcel.open()
-            record = make_record(replace(setup, seed=run.seed), run.number, run.kept_bits, stopped)
+            if simulation:
+                simulation.restart(run.seed)
+            else:
+                simulation = Simulation(replace(task.parcel.open(), seed=run.seed))
+            record = make_record(simulation, run.number, run.kept_bits, stopped)
         except (Exception, SystemExit) as error:
-            record = failure(run.number, error)
+            record, simulation = failure(run.number, error), None
         if record is None:
             break
         records.append(record)

@@ -8,7 +8,7 @@ import pytest
 import engine
 from engine.core.kernels import compiled
 from engine.simulation import loop
-from tests.setups import EVERY_OPERATOR
+from tests.setups import EVERY_OPERATOR, small
 
 
 @pytest.mark.parametrize("document", EVERY_OPERATOR)
@@ -26,6 +26,25 @@ def test_a_run_is_the_same_however_it_is_chunked_watched_or_resumed(document):
     assert whole.checkpoint() == pieces.checkpoint() == resumed.checkpoint()
     for name, column in whole.history.items():
         np.testing.assert_array_equal(column, pieces.history[name])
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        *EVERY_OPERATOR,
+        small({"name": "onemax", "length": 6}, evaluation={"reuse": "all"}),
+        small({"name": "onemax", "length": 6}, population={"first": ["000111"] * 2}),
+    ],
+)
+def test_a_restarted_run_is_the_run_of_its_new_seed(document):
+    used, new = (engine.Simulation(engine.load(document, {"seed": seed})) for seed in (1, 2))
+    used.step(20)
+    used.restart(2)
+    for simulation in (used, new):
+        simulation.step(20)
+    assert used.checkpoint() == new.checkpoint()
+    assert used.summary | {"seconds": 0} == new.summary | {"seconds": 0}
+    np.testing.assert_array_equal(used.log.table, new.log.table)
 
 
 @pytest.mark.parametrize("document", EVERY_OPERATOR)

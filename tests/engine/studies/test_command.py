@@ -82,14 +82,14 @@ def test_failed_runs_give_status_1_and_the_rest(muga, study_file):
 ENDLESS_COMPILER = """
 import os, signal, time
 from engine.cli.app import main
-from engine.studies.running import recording
+from engine.studies.running import tasks
 
 def compile_for_ever(setup):
     os.kill(os.getpid(), signal.SIGINT)
     time.sleep(1000)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-recording.Simulation = compile_for_ever
+tasks.Simulation = compile_for_ever
 main()
 """
 

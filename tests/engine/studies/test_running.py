@@ -11,6 +11,7 @@ import tomli_w
 
 import engine
 from engine.studies.running.runner import StudyRunner
+from engine.studies.running.tasks import Parcel, PlannedRun, Task, perform
 from engine.studies.storage.records import COARSE_BITS, kept_indexes
 
 PLUGIN = """
@@ -71,6 +72,21 @@ def test_each_run_is_the_run_of_its_setup(results_of):
     generations, evaluations, *_ = dict(results.curves(cell))[5]
     assert generations[-1] == 300
     assert (alone.history["evaluations"][generations.astype(int)] == evaluations).all()
+
+
+@pytest.mark.parametrize(("noisy", "reuse"), [(True, "untouched"), (False, "all")])
+def test_runs_that_share_a_task_share_nothing_else(noisy, reuse):
+    @engine.problem(engine.Bits(5), noisy=noisy)
+    def ones(genes):
+        return genes.sum()
+
+    tables = {"population.size": 6, "evaluation.reuse": reuse, "stop": {"generations": 9}}
+    setup = engine.load({"problem": {"name": "ones"}}, tables)
+    runs = tuple(PlannedRun(seed, seed, COARSE_BITS) for seed in (1, 2, 3))
+    together = perform(Task(0, Parcel(setup), runs))
+    apart = [perform(Task(0, Parcel(setup), (run,)))[0] for run in runs]
+    assert all(record.curves for record in together)
+    assert [record.curves for record in together] == [record.curves for record in apart]
 
 
 def test_a_long_run_keeps_few_rows_and_the_same_ones_as_a_short_run():
