@@ -5,15 +5,15 @@ import gc
 import multiprocessing
 import signal
 import sys
-from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSettings, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import resources
-from muga_gui import crashes
+from muga_gui import crashes, features
+from muga_gui.garbage import Collector
 from muga_gui.window import Window
 
 FIRST_PRESET = "mga-knapsack"
@@ -40,19 +40,27 @@ def application() -> Application:
     return existing if isinstance(existing, Application) else Application()
 
 
+def new_window(settings: QSettings) -> Window:
+    """With all its commands, but not yet shown and without a run."""
+    window = Window(settings)
+    features.install_all(window)
+    window.show_tab()
+    return window
+
+
 def open_window(settings: QSettings, source: str | None) -> Window:
-    gc.disable()  # see `_collect_garbage_here`
     # The worker needs the GIL for a moment between chunks, and should not wait 5 ms for it.
     sys.setswitchinterval(0.0002)
     opener = application()
-    window = Window(settings)
+    gc.disable()  # until the window has its `Collector`
+    window = new_window(settings)
     window.show()
     is_preset = source in resources.catalogue("presets")
     window.session.load(source if is_preset else FIRST_PRESET)
     if source and not is_preset:
         window.open_path(Path(source))
     opener.file_opened.connect(window.open_path)
-    _collect_garbage_here(window)
+    Collector(window)
     return window
 
 
@@ -66,15 +74,3 @@ def main() -> None:
     crashes.watch(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     sys.exit(running.exec())
-
-
-def _collect_garbage_here(window: Window) -> None:
-    """Collect cycles only on the GUI thread: a Qt object freed on another one crashes."""
-    ticks = count(1)
-    timer = QTimer(window, interval=250)
-    timer.timeout.connect(lambda: gc.collect(1 if next(ticks) % 240 else 2))
-    timer.start()
-    # What start-up built stays for good, and a full collection need not walk it.
-    window.session.frame_changed.connect(
-        lambda _: gc.freeze(), Qt.ConnectionType.SingleShotConnection
-    )

@@ -12,6 +12,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 import engine
+from muga_gui.widgets.dialogs import message_box
 
 _log = logging.getLogger("muga")
 
@@ -41,15 +42,13 @@ def report(error: BaseException, parent: QWidget) -> None:
     _log.error(details)
     if parent.findChild(QMessageBox, "crash"):  # an error in painting comes with every frame
         return
-    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
-    box.setObjectName("crash")
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setIcon(QMessageBox.Icon.Warning)
-    box.setWindowTitle("Unexpected error")
-    box.setText(
+    text = (
         f"MuGA met an error that it did not expect:\n{type(error).__name__}: {str(error)[:300]}\n\n"
         f"Your run is still open. The details are also in {log_path()}."
     )
+    box = message_box(parent, QMessageBox.Icon.Warning, "Unexpected error", text)
+    box.setObjectName("crash")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setDetailedText(details)
     box.addButton(QMessageBox.StandardButton.Close)
     copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)

@@ -1,6 +1,7 @@
 """The run that the window shows. It knows no Qt, and only the worker's thread touches it."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,10 +15,10 @@ from engine.simulation.rival import Rival
 from engine.simulation.saved.writing import save
 from engine.simulation.setup import Setup, overridden
 from engine.simulation.statistics import COLUMNS
-from engine.simulation.timeline import Branch, Timeline
+from engine.simulation.timeline import Branch, Timeline, differences
 from muga_gui.frame import BranchView, Frame, RunView
 
-_QUICK_SECONDS = 5
+_QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:
@@ -104,6 +105,9 @@ class Experiment:
         else:
             timeline.edit(setup=setup)
 
+    def compare(self, on: bool) -> None:
+        self.comparing = on
+
     def run(self) -> None:
         """A run that has already met a stop rule goes on past it."""
         self.heed_stop = self.timeline.simulation.stop_reason is None
@@ -173,6 +177,7 @@ class Experiment:
             rival=_view(self._rival.timeline) if self._rival else None,
             other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
             edits=_edits_of(branch),
+            rival_lacks_edits=self.comparing and _rows_edited(branch, timeline.generation),
             end=branch.end,
             run_number=self.run_number,
             source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
@@ -218,6 +223,14 @@ def _took_work(timeline: Timeline) -> bool:
 
 def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:
     return tuple((stretch.start, stretch.edit) for stretch in branch.stretches[1:])
+
+
+def _rows_edited(branch: Branch, until: int) -> bool:
+    return any(
+        stretch.edit != "extinction" and not differences(before.setup, stretch.setup)
+        for before, stretch in pairwise(branch.stretches)
+        if stretch.start <= until
+    )
 
 
 def _branch_view(branch: Branch) -> BranchView:

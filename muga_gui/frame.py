@@ -23,7 +23,10 @@ class RunView:
 
     @property
     def label(self) -> str:
-        return "MGA" if self.kind == "multiset" else "SGA"
+        """The algorithm's name in the papers."""
+        if self.kind == "multiset":
+            return "MGA"
+        return "SGA" if self.snapshot.setup["extinction.name"] == "none" else "ME-GA"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Frame:
     other_branches: dict[str, Statistics]
     edits: tuple[tuple[int, str], ...]
     """The generation and description of each edit on this branch."""
+    rival_lacks_edits: bool
+    """Whether there is a rival, and rows were changed by hand, which it cannot follow."""
     end: int
     """The branch's last generation. The snapshot may show an earlier one."""
     run_number: int

@@ -89,13 +89,17 @@ class Session(QObject):
         overrides: Mapping[str, Any] | None = None,
         done: Done = None,
         failed: Failed = None,
-    ) -> None:
-        """Start a new run from anything that `engine.load` takes. On an error the old one stays."""
+    ) -> bool:
+        """Start a new run from anything that `engine.load` takes. On an error the old one stays.
+
+        Returns False if the user chose to keep the run instead.
+        """
         if not self.may_discard():
-            return
+            return False
         if self.setup is None:  # the first form need not wait for the compiler
             self.submit(lambda _: load(source, overrides), self._show_setup, lambda _: None)
         self.submit(lambda run: run.load(source, overrides), done, failed, PREPARING)
+        return True
 
     def change(self, changes: Mapping[str, Any], done: Done = None, failed: Failed = None) -> bool:
         """Set dotted keys of the setup. Returns False if the user chose to keep the run instead."""
@@ -143,7 +147,7 @@ class Session(QObject):
         self.submit(lambda run: run.timeline.extinguish(), notice=PREPARING)
 
     def compare(self, on: bool, done: Done = None) -> None:
-        self.submit(lambda run: setattr(run, "comparing", on), done, notice=PREPARING)
+        self.submit(lambda run: run.compare(on), done, notice=PREPARING)
 
     def set_speed(self, generations_a_second: float) -> None:
         self._worker.speed = generations_a_second

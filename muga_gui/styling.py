@@ -10,51 +10,51 @@ from string import Template
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QColor, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from shiboken6 import isValid
 
 import resources
 from muga_gui import theme
 
+_parts: list[QWidget] = []
 
-def apply(window: QWidget, dark: bool, text_scale: float) -> None:
+
+def apply(dark: bool, text_scale: float) -> None:
     theme.colours = theme.DARK if dark else theme.LIGHT
     font = QApplication.font()
     font.setPointSizeF(_system_point_size() * text_scale)
     QApplication.setFont(font)
     QApplication.setPalette(_palette())
     QToolTip.setPalette(_palette())
-    for follower in window.findChildren(_Follower):
-        if follower.part.isVisible():
-            follower.catch_up()
+    for part in filter(isValid, _parts):
+        if part.isVisible():
+            _catch_up(part)
 
 
 def follow(part: QWidget) -> None:
     """Keep a part styled. A widget in it that keeps colours or sizes has a `restyle` method."""
-    if not part.styleSheet():
-        _Follower(part)
-
-
-class _Follower(QObject):
-    def __init__(self, part: QWidget) -> None:
-        super().__init__(part)
-        self.part = part
+    if part not in _parts:
+        _parts[:] = [*filter(isValid, _parts), part]
         part.setStyleSheet(_sheet())
-        part.installEventFilter(self)
+        part.installEventFilter(_show_watcher())
 
+
+def _catch_up(part: QWidget) -> None:
+    if (sheet := _sheet()) == part.styleSheet():
+        return
+    part.setStyleSheet(sheet)
+    for widget in (part, *part.findChildren(QWidget)):
+        if restyle := getattr(widget, "restyle", None):
+            restyle()
+
+
+class _ShowWatcher(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
-            self.catch_up()
+        if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
+            _catch_up(watched)
         return False
 
-    def catch_up(self) -> None:
-        part, sheet = self.part, _sheet()
-        if sheet == part.styleSheet():
-            return
-        # Replacing a sheet polishes a widget once for each ancestor; setting a first one, once.
-        part.setStyleSheet("")
-        part.setStyleSheet(sheet)
-        for widget in (part, *part.findChildren(QWidget)):
-            if restyle := getattr(widget, "restyle", None):
-                restyle()
+
+_show_watcher = cache(_ShowWatcher)
 
 
 @cache

@@ -1,19 +1,18 @@
 """The main window: menus, toolbar, notices, the workspaces' tabs and the status line."""
 
-import pkgutil
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QChildEvent, QSettings, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar
 
 import resources
 from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
-from muga_gui import features, styling
+from muga_gui import styling
 from muga_gui.commands import Commands
 from muga_gui.crashes import report
 from muga_gui.frame import Frame
@@ -27,7 +26,7 @@ from muga_gui.workspace import TABS, Workspace
 
 
 class Window(QMainWindow):
-    """Each module of `features` adds its commands to this shell."""
+    """A bare shell. `app.new_window` has each module of `features` add its commands."""
 
     closing = Signal()
     workspace_changed = Signal(str)
@@ -56,9 +55,6 @@ class Window(QMainWindow):
         self.session.frame_changed.connect(self._show_frame)
         self.session.failed.connect(self.show_error)
         self.session.busy_changed.connect(self.notices.show_busy)
-        for module in pkgutil.iter_modules(features.__path__, f"{features.__name__}."):
-            import_module(module.name).install(self)
-        self._show_tab()
 
     def _lay_out(self) -> None:
         self.setWindowTitle("MuGA")
@@ -73,12 +69,13 @@ class Window(QMainWindow):
             show = partial(self.tabs.setCurrentIndex, number - 1)
             self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
         self.tabs.currentChanged.connect(self.notices.dismiss_info)
-        self.tabs.currentChanged.connect(self._show_tab)
+        self.tabs.currentChanged.connect(self.show_tab)
         self.setCentralWidget(
             column(self.tabs, (self._stack, 1), self.notices, self.timeline, spacing=0)
         )
         self.setStatusBar(StatusLine(self.session))
-        for part in (self.toolbar, self.tabs, self.notices, self.timeline):
+        bars = self.menuBar(), self.toolbar, self.tabs, self.timeline, self.statusBar()
+        for part in (*bars, self.notices):
             styling.follow(part)
 
     @property
@@ -104,15 +101,15 @@ class Window(QMainWindow):
         self._pages[name] = page = QScrollArea(widgetResizable=True)
         page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         styling.follow(page)
-        page.setWidget(workspace)
         self._stack.addWidget(page)
+        page.setWidget(workspace)  # last, since each change of parent polishes it again
 
     def open_workspace(self, name: str, payload: Any = None) -> Workspace:
         """Unlike the user's own change of tab, this leaves a notice standing."""
         if name != self.workspace_name:
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(self._names.index(name))
-            self._show_tab()
+            self.show_tab()
         if payload is not None:
             self.workspace(name).receive(payload)
         return self.workspace(name)
@@ -133,7 +130,8 @@ class Window(QMainWindow):
             report(error, self)
 
     @Slot()
-    def _show_tab(self) -> None:
+    def show_tab(self) -> None:
+        """Bring the chosen tab's workspace to the front, building it if need be."""
         workspace = self.workspace(self.workspace_name)
         self._stack.setCurrentWidget(self._pages[self.workspace_name])
         self.commands.show_for(workspace)
@@ -145,13 +143,6 @@ class Window(QMainWindow):
     @Slot(object)
     def _show_frame(self, frame: Frame) -> None:
         self.workspace(self.workspace_name).show_frame(frame)
-
-    def childEvent(self, event: QChildEvent) -> None:
-        """The menu bar, the status line and every dialog follow the theme, from their first use."""
-        child = event.child() if event.polished() else None
-        if isinstance(child, QWidget) and child is not self.centralWidget():
-            styling.follow(child)
-        super().childEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,6 +1,6 @@
 """Theme, text size, presentation mode, and the layout that is remembered between launches."""
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Slot
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
@@ -10,6 +10,7 @@ from muga_gui.window import Window
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
+_SETTLING_MILLISECONDS = 5
 _LEAST_SIZE = QSize(960, 620)
 _FRAME = QSize(8, 40)  # the title bar and borders, whose size is unknown until the window is shown
 
@@ -49,7 +50,10 @@ class Appearance(QObject):
 
     def _apply(self) -> None:
         window = self._window
-        styling.apply(window, self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
+        # Painted once, after the layouts have settled, which also halves the longest stall.
+        window.setUpdatesEnabled(False)
+        QTimer.singleShot(_SETTLING_MILLISECONDS, window, lambda: window.setUpdatesEnabled(True))
+        styling.apply(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
         window.commands.restyle()
 
     def _set_dark(self, dark: bool) -> None:

@@ -1,7 +1,6 @@
 """The Plug-ins menu, and what the window does when a plug-in fails or is needed."""
 
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Slot
@@ -26,42 +25,40 @@ class PluginCommands(QObject):
         super().__init__(window)
         self._window, self._run_number = window, 0
         window.error_handlers.append(self._handle)
-        window.openers[".py"] = self._open
+        window.openers[".py"] = lambda path: self.panel.offer_to_run(path)
         window.session.frame_changed.connect(self._tell_of_changed_code)
         self._add_commands()
 
     @cached_property
     def panel(self) -> "PluginPanel":
+        """Built at its first use, which is why the commands reach it through lambdas."""
         from muga_gui.plugins.panel import PluginPanel
 
         return PluginPanel(self._window)
 
     def _add_commands(self) -> None:
         # fmt: off
-        for text, keys, method, icon, group, tip in (
-            ("&New plug-in…", "Ctrl+Alt+N", "create_file", "add", 1,
-             "Write a problem or an operator that works, and open it in your editor"),
-            ("&Load a plug-in…", "Ctrl+Alt+L", "choose_file", "open", 1,
-             "Run a Python file, and offer its problems and operators"),
-            ("Show &plug-ins", "Ctrl+Alt+P", "reveal", "", 1,
-             "The plug-in files, what they define, and their errors"),
-            ("&Edit the plug-in", "Ctrl+Alt+J", "edit", "edit", 2,
-             "Open the selected file in your editor"),
-            ("&Reload the plug-in", "Ctrl+Alt+R", "reload", "reset", 2,
-             "Run the selected file again. The run goes on with the new code"),
-            ("Replay with &old and new code", "Ctrl+Alt+D", "compare", "compare", 2,
-             "Make the next generation with both, from the same random numbers"),
-            ("&Interrupt the plug-in", "Ctrl+.", "interrupt", "stop", 2,
-             "Stop plug-in code that takes too long, and show the line that it had reached"),
-            ("Re&move the plug-in", "Ctrl+Alt+M", "remove", "remove", 2,
-             "Take the selected file off the list. The file itself stays"),
-            ("&Choose the editor…", "Ctrl+Alt+Shift+J", "choose_editor", "", 3,
-             "The program in which plug-ins open"),
+        for text, keys, slot, icon, group, tip in (
+            ("&New plug-in…", "Ctrl+Alt+N", lambda: self.panel.create_file(),
+             "add", 1, "Write a problem or an operator that works, and open it in your editor"),
+            ("&Load a plug-in…", "Ctrl+Alt+L", lambda: self.panel.choose_file(),
+             "open", 1, "Run a Python file, and offer its problems and operators"),
+            ("Show &plug-ins", "Ctrl+Alt+P", lambda: self.panel.reveal(),
+             "", 1, "The plug-in files, what they define, and their errors"),
+            ("&Edit the plug-in", "Ctrl+Alt+J", lambda: self.panel.edit(),
+             "edit", 2, "Open the selected file in your editor"),
+            ("&Reload the plug-in", "Ctrl+Alt+R", lambda: self.panel.reload(),
+             "reset", 2, "Run the selected file again. The run goes on with the new code"),
+            ("Replay with &old and new code", "Ctrl+Alt+D", lambda: self.panel.compare(),
+             "compare", 2, "Make the next generation with both, from the same random numbers"),
+            ("&Interrupt the plug-in", "Ctrl+.", lambda: self.panel.interrupt(),
+             "stop", 2, "Stop plug-in code that takes too long, and show the line it had reached"),
+            ("Re&move the plug-in", "Ctrl+Alt+M", lambda: self.panel.remove(),
+             "remove", 2, "Take the selected file off the list. The file itself stays"),
+            ("&Choose the editor…", "Ctrl+Alt+Shift+J", lambda: self.panel.choose_editor(),
+             "", 3, "The program in which plug-ins open"),
         ):
-            self._window.commands.add(
-                "Plug-ins", text, keys, lambda method=method: getattr(self.panel, method)(),
-                icon=icon, group=group, tip=tip,
-            )
+            self._window.commands.add("Plug-ins", text, keys, slot, icon=icon, group=group, tip=tip)
         # fmt: on
         settings = self._window.settings
         watching = self._window.commands.add(
@@ -70,9 +67,6 @@ class PluginCommands(QObject):
             checkable=True, group=3, tip="Run a loaded plug-in again whenever its file changes",
         )  # fmt: skip
         watching.setChecked(bool(settings.value(_WATCHING, True, bool)))
-
-    def _open(self, path: Path) -> None:
-        self.panel.offer_to_run(path)
 
     def _handle(self, error: BaseException) -> bool:
         if isinstance(error, PluginError):

@@ -1,4 +1,4 @@
-"""Opening a problem file, editing a knapsack's items, and exporting its best selection."""
+"""Opening a problem file, and editing a knapsack's items."""
 
 from pathlib import Path
 
@@ -6,9 +6,7 @@ from PySide6.QtCore import QObject, Slot
 
 from engine.core.errors import InputError
 from engine.problems.knapsack import Knapsack
-from engine.problems.knapsack.writing import write_selection
 from muga_gui.frame import Frame
-from muga_gui.saving import TABLES, save_on_worker
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.window import Window
 
@@ -32,17 +30,12 @@ class ProblemFiles(QObject):
             "Edit", "Edit the i&tems…", "Ctrl+Alt+I", self._edit_items, icon="edit", group=8,
             tip="Change the knapsack's items, or paste some from a spreadsheet",
         )  # fmt: skip
-        self._export = add(
-            "File", "Export the &best selection…", "Ctrl+Alt+B", self._export_selection,
-            tip="Save the items of the best selection that fits, as CSV", icon="export", group=4,
-        )  # fmt: skip
         self._enable(None)
         window.session.frame_changed.connect(self._enable)
 
     @Slot(object)
     def _enable(self, frame: Frame | None) -> None:
-        for action in (self._edit, self._export):
-            action.setEnabled(frame is not None and isinstance(frame.setup.problem, Knapsack))
+        self._edit.setEnabled(frame is not None and isinstance(frame.setup.problem, Knapsack))
 
     def _choose(self) -> None:
         if path := ask_open_path(self._window, "Open a problem file"):
@@ -66,18 +59,3 @@ class ProblemFiles(QObject):
                 ItemEditor(self._window, setup.problem).open()
             except InputError as error:
                 self._window.show_error(error)
-
-    def _export_selection(self) -> None:
-        frame, notices = self._session.frame, self._window.notices
-        if frame is None or not isinstance(problem := frame.setup.problem, Knapsack):
-            return
-        if (best := frame.snapshot.best_genes) is None:
-            notices.show_error("No selection that fits has been found yet. Run on, or use repair.")
-        else:
-            save_on_worker(
-                self._window,
-                "the best selection",
-                "selection.csv",
-                TABLES,
-                lambda path: write_selection(path, problem, best),
-            )

@@ -1,10 +1,11 @@
-"""The toolbar: presets, reset, step, run, speed and compare."""
+"""The toolbar: presets, reset, step, run, speed, compare and extinction."""
 
 import math
 import secrets
 from bisect import bisect_left
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QSlider, QToolButton
 
 from engine.simulation.loading import presets
@@ -16,11 +17,33 @@ from muga_gui.widgets.text import stop_sentence
 from muga_gui.window import Window
 
 SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
-_WATCHABLE = 15
+_FIRST_SPEED = 15  # slow enough to follow by eye
 
 
 def install(window: Window) -> None:
     RunControls(window)
+
+
+class _RunButton(QToolButton):
+    """Run or Pause, in the accent colour. It keeps its text however narrow the toolbar is."""
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._action = action
+        self.setProperty("primary", True)
+        self.setToolTip(action.toolTip())
+        self.clicked.connect(action.trigger)
+        self.show_running(False)
+
+    def show_running(self, running: bool) -> None:
+        self._running = running
+        self._action.setText("Pa&use" if running else "R&un")
+        self.setText("Pause" if running else "Run")
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.setIcon(theme.icon("pause" if self._running else "play", theme.colours.on_accent))
+        self.setMinimumWidth(5 * self.fontMetrics().height())
 
 
 class RunControls(QObject):
@@ -36,8 +59,12 @@ class RunControls(QObject):
             tip="Run a simple population and a multipopulation side by side, from the same start",
             checkable=True, group=4,
         )  # fmt: skip
+        extinguish = window.commands.add(
+            "Run", "E&xtinction now", "Ctrl+K", window.session.extinguish, icon="extinction",
+            tip="Archive the best rows, then replace the population with random newcomers", group=4,
+        )  # fmt: skip
         window.toolbar.addSeparator()
-        window.toolbar.addAction(self._compare)
+        window.toolbar.addActions([self._compare, extinguish])
         window.session.frame_changed.connect(self._show)
         window.session.paused.connect(self._explain_stop)
 
@@ -77,13 +104,8 @@ class RunControls(QObject):
         toolbar.addActions([reset, seed])
         toolbar.addSeparator()
         toolbar.addActions([back, step])
-        self._button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._button.setProperty("primary", True)
-        self._button.setToolTip(self._run.toolTip())
-        self._button.clicked.connect(self._run.trigger)
-        self._button.restyle = self._label_run_button  # type: ignore[attr-defined]
+        self._button = _RunButton(self._run)
         toolbar.addWidget(self._button)
-        self._label_run_button()
 
     def _add_speed(self) -> None:
         self.speed = QSlider(Qt.Orientation.Horizontal)
@@ -95,7 +117,7 @@ class RunControls(QObject):
         self._speed_label = QLabel()
         self.speed.valueChanged.connect(self._set_speed)
         self._session.speed_changed.connect(self._show_speed)
-        self.speed.setValue(SPEEDS.index(_WATCHABLE))
+        self.speed.setValue(SPEEDS.index(_FIRST_SPEED))
         toolbar, add = self._window.toolbar, self._window.commands.add
         toolbar.addSeparator()
         for widget in (QLabel("Speed "), self.speed, self._speed_label):
@@ -146,18 +168,11 @@ class RunControls(QObject):
             self._speed_label.fontMetrics().horizontalAdvance("0" * 12)
         )
 
-    def _label_run_button(self) -> None:
-        running = self._session.running
-        self._run.setText("Pa&use" if running else "R&un")
-        self._button.setText("Pause" if running else "Run")
-        self._button.setIcon(theme.icon("pause" if running else "play", theme.colours.on_accent))
-        self._button.setMinimumWidth(5 * self._button.fontMetrics().height())
-
     @Slot(object)
     def _show(self, frame: Frame) -> None:
         shown, self._shown = self._shown, frame
         if shown is None or frame.running != shown.running:
-            self._label_run_button()
+            self._button.show_running(frame.running)
         if shown and (frame.rival is None) != (shown.rival is None):
             self._compare.setChecked(frame.rival is not None)
         if shown and frame.run_number != shown.run_number:

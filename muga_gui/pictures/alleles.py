@@ -8,7 +8,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.base import Picture, population_colour, share_of_ones
 from muga_gui.widgets.genes import averaged
 
 
@@ -22,8 +22,7 @@ class Alleles(Picture):
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, length = theme.colours, self.problem.encoding.length
-        assert snapshot.ones is not None
-        shares = snapshot.ones / snapshot.statistics["individuals"]
+        shares = share_of_ones(snapshot)
         fixed = (shares == 0) | (shares == 1)
         self.caption(
             painter,
@@ -44,7 +43,7 @@ class Alleles(Picture):
         heights, settled = averaged(shares, columns), averaged(fixed.astype(np.uint8), columns) == 1
         step = plot.width() / len(heights)
         width = step - 1 if step >= 4 else step
-        inks = QColor(colours.of_kind(snapshot.setup["population.kind"])), QColor(colours.faint)
+        inks = QColor(population_colour(snapshot)), QColor(colours.faint)
         painter.fillRect(plot, theme.tint(colours.zero, 0.5))
         for place, (share, still) in enumerate(
             zip(heights.tolist(), settled.tolist(), strict=True)

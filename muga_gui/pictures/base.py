@@ -5,11 +5,13 @@ from functools import cache
 from importlib import import_module
 from typing import ClassVar
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.core.problem import Problem
+from engine.core.structs import Floats
 from engine.simulation.snapshot import Snapshot
 from muga_gui import pictures, theme
 
@@ -67,6 +69,23 @@ class Picture(QWidget):
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
         area.adjust(0, 0 if below else height + 2, 0, -height if below else 0)
+
+
+def population_colour(snapshot: Snapshot) -> str:
+    return theme.colours.of_kind(snapshot.setup["population.kind"])
+
+
+def sampled_rows(snapshot: Snapshot, most_genes: int) -> slice:
+    """Evenly spaced rows that hold about that many genes at most, so that a frame stays quick."""
+    return slice(
+        None, None, 1 + len(snapshot.genes) * snapshot.problem.encoding.length // most_genes
+    )
+
+
+def share_of_ones(snapshot: Snapshot) -> Floats:
+    """Of all individuals, at each position of a genotype in bits."""
+    assert snapshot.ones is not None
+    return np.asarray(snapshot.ones / snapshot.statistics["individuals"])
 
 
 @cache

@@ -8,7 +8,7 @@ from engine.core.problem import Problem
 from engine.problems.royal_road import BlockProblem
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.base import Picture, sampled_rows
 from muga_gui.widgets.genes import averaged, shaded_image, shades
 
 _SAMPLED_GENES = 2_000_000
@@ -24,11 +24,11 @@ class Blocks(Picture):
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, encoding, line = theme.colours, self.problem.encoding, self.fontMetrics().height()
-        sample = slice(None, None, 1 + len(snapshot.genes) * encoding.length // _SAMPLED_GENES)
+        sample = sampled_rows(snapshot, _SAMPLED_GENES)
         bits = shades(encoding, snapshot.genes[sample])
         complete = bits.reshape(len(bits), -1, self.problem.block_size).min(axis=2)
         shares = np.average(complete, axis=0, weights=snapshot.copies[sample])
-        best = shades(encoding, snapshot.genes[snapshot.state.population.score.argmax()])
+        best = shades(encoding, snapshot.genes[snapshot.best_row])
         blocks = best.reshape(-1, self.problem.block_size)
 
         self.caption(

@@ -43,7 +43,7 @@ class Chessboard(Picture):
         return isinstance(problem, Queens)
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        row = int(snapshot.state.population.score.argmax())
+        row = snapshot.best_row
         pairs = snapshot.fitness[row]
         heading = "Best: " + (counted(pairs, "attacking pair") if pairs else "a solution")
         half = area.width() / 2

@@ -3,15 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
+from PySide6.QtGui import QAction, QColor, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
 from engine.core.problem import Problem
-from engine.core.structs import Floats
 from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
 from muga_gui.widgets.genes import averaged, shaded_image, shades
 from muga_gui.widgets.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, column, fill, row
@@ -75,7 +74,7 @@ class Fill(_KnapsackPicture):
         problem, colours = self.problem, theme.colours
         items = self._order[taken[self._order]]
         ends = np.cumsum(problem.weights[items])
-        sample = slice(None, None, 1 + len(snapshot.genes) * len(taken) // _SAMPLED_GENES)
+        sample = sampled_rows(snapshot, _SAMPLED_GENES)
         loads = shades(problem.encoding, snapshot.genes[sample]) @ problem.weights
         heaviest = ends[-1] if len(ends) else 0.0
         scale = gauge.width() / (max(1.2 * problem.capacity, heaviest) or 1.0)
@@ -137,8 +136,8 @@ class Fill(_KnapsackPicture):
         strip = QRectF(area.left(), area.bottom() - 8, area.width(), 8)
         area.setBottom(strip.top() - 3)
         columns = max(1, int(area.width()) // _NARROWEST_BAR)
-        shares = averaged(self._shares(snapshot)[order][np.newaxis].clip(0, 1), columns)
-        kind = colours.of_kind(snapshot.setup["population.kind"])
+        shares = averaged(share_of_ones(snapshot)[order][np.newaxis].clip(0, 1), columns)
+        kind = population_colour(snapshot)
         painter.drawImage(strip, shaded_image(shares, colours.zero, kind))
         heights, filled = averaged(values, columns), averaged(values * taken[order], columns)
         step, scale = area.width() / len(heights), area.height() / (float(heights.max()) or 1.0)
@@ -152,11 +151,6 @@ class Fill(_KnapsackPicture):
             ]
             painter.drawRects(bars)
 
-    @staticmethod
-    def _shares(snapshot: Snapshot) -> Floats:
-        assert snapshot.ones is not None
-        return np.asarray(snapshot.ones / snapshot.statistics["individuals"])
-
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return super().event(event)
@@ -166,7 +160,7 @@ class Fill(_KnapsackPicture):
             item, problem = self._order[int(across * len(self._order))], self.problem
             text = (
                 f"{problem.items.name(item)}: value {number(problem.values[item])}, weight "
-                f"{number(problem.weights[item])}, in {self._shares(self.snapshot)[item]:.0%} "
+                f"{number(problem.weights[item])}, in {share_of_ones(self.snapshot)[item]:.0%} "
                 "of the individuals"
             )
         QToolTip.showText(event.globalPos(), tooltip(text), self)
@@ -192,7 +186,8 @@ class BestSelection(_KnapsackPicture):
 
     def _button(self, text: str, command: str, icon: str) -> Button:
         def trigger() -> None:
-            self.window().commands[command].trigger()  # type: ignore[attr-defined]
+            if action := self.window().findChild(QAction, command):
+                action.trigger()
 
         return Button(text, trigger, command, icon)
 

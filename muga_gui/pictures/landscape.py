@@ -16,6 +16,7 @@ from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
 from muga_gui.crashes import report
+from muga_gui.pictures.base import population_colour
 from muga_gui.pictures.chart import Chart, polygon
 from muga_gui.pictures.relief import Relief, affordable, relief, section
 from muga_gui.runner import Runner
@@ -71,7 +72,7 @@ class Scatter(Chart):
     ) -> None:
         colours, self._marked = theme.colours, (markers, points)
         painter.setPen(QPen(QColor(colours.surface), 1))
-        inks = QColor(colours.of_kind(snapshot.setup["population.kind"])), QColor(colours.good)
+        inks = QColor(population_colour(snapshot)), QColor(colours.good)
         radii = np.minimum(4.2, markers.copies**0.5) * self.fontMetrics().height() / 5.5
         pixels, optimal = self.pixels(points), snapshot.optimal[markers.rows]
         for place in np.lexsort((-radii, optimal)).tolist():  # small ones are not hidden
@@ -99,7 +100,7 @@ class Scatter(Chart):
     ) -> None:
         """A line of symbols with their meanings, as far as they fit."""
         colours, metrics = theme.colours, self.fontMetrics()
-        ink = QColor(colours.of_kind(snapshot.setup["population.kind"]))
+        ink = QColor(population_colour(snapshot))
         entries = [("●", ink, "larger with more copies"), *more]
         if self.known and (optima := len(self.known.optima)):
             held = f"optima: {snapshot.statistics['peaks_found']:.0f} of {optima} held"
@@ -189,11 +190,12 @@ class ContourMap(Scatter):
         self.relief: Relief | None = None
         self._image: QImage | None = None
         self._asked: object = None
-        self._surveyor = Runner(self)
-        self._surveyor.busy_changed.connect(self._repaint)
-        self._surveyor.failed.connect(lambda error: report(error, self))
-        self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._repaint)
+        self._runner = Runner(self)
+        self._runner.busy_changed.connect(self._repaint)
+        self._runner.failed.connect(lambda error: report(error, self))
+        self._pause = QTimer(self, singleShot=True)
+        """Between one relief and the next, so that working them out leaves time for the run."""
+        self._pause.timeout.connect(self._repaint)
         self.across, self.up = (self._chooser(*each) for each in ((1, "across"), (2, "up")))
         self._choosers = row(self.across, self.up, spacing=4)
         self._choosers.setParent(self)
@@ -260,12 +262,12 @@ class ContourMap(Scatter):
         ratio = self.devicePixelRatioF()
         pixels = int(ratio * self.plot.width()), int(ratio * self.plot.height())
         wanted = (through.tobytes(), self.axes, *self.low, *self.high, pixels)
-        is_free = not (self._surveyor.busy or self._rest.isActive())
+        is_free = not (self._runner.busy or self._pause.isActive())
         if wanted != self._asked and is_free and min(pixels) > 0:
             self._asked = wanted
-            survey = partial(relief, problem, through, self.axes, self.low, self.high, pixels)
-            self._surveyor.compute(lambda _: survey(), self._take)
-            self._rest.start(30 if len(through) == 2 or self.relief is None else 250)
+            work = partial(relief, problem, through, self.axes, self.low, self.high, pixels)
+            self._runner.compute(lambda _: work(), self._take)
+            self._pause.start(30 if len(through) == 2 or self.relief is None else 250)
 
     def _take(self, found: Relief) -> None:
         self.relief, self._image = found, None

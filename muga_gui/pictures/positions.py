@@ -8,7 +8,7 @@ from engine.core.encodings.permutation import Permutation
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.widgets.genes import shaded_image
 
 _SAMPLED_GENES = 200_000
@@ -18,12 +18,12 @@ def draw_positions(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
     """Positions run across and genes down. A cell is the stronger, the more individuals hold it."""
     colours, size = theme.colours, snapshot.problem.encoding.length
     cells = max(1, min(size, int(area.height() / 2)))
-    sample = slice(None, None, 1 + snapshot.genes.size // _SAMPLED_GENES)
+    sample = sampled_rows(snapshot, _SAMPLED_GENES)
     places = snapshot.genes[sample] * cells // size * cells + np.arange(size) * cells // size
     counts = np.bincount(places.ravel(), snapshot.copies[sample].repeat(size), cells * cells)
     grid = counts.reshape(cells, cells)
     shares = np.sqrt(grid / grid.sum(axis=0))  # the root keeps rare places visible
-    ink = colours.of_kind(snapshot.setup["population.kind"])
+    ink = population_colour(snapshot)
     painter.drawImage(area, shaded_image(shares, colours.surface, ink))
     painter.setPen(QColor(colours.border))
     painter.drawRect(area)

@@ -12,6 +12,7 @@ from engine.problems.tours import Salesman
 from engine.problems.tours.cities import Cities
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
+from muga_gui.pictures.base import population_colour, sampled_rows
 from muga_gui.pictures.chart import Chart, polygon
 from muga_gui.widgets.text import number
 
@@ -82,7 +83,7 @@ class TourMap(Chart):
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, cities = theme.colours, self.problem.cities
-        row = int(snapshot.state.population.score.argmax())
+        row = snapshot.best_row
         tour, optimal = snapshot.genes[row], snapshot.optimal[row]
         heading = (
             f"{'Optimal' if optimal else 'Shortest'} tour held: {number(snapshot.fitness[row])}."
@@ -99,9 +100,7 @@ class TourMap(Chart):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(length < _SMOOTHED_PIXELS))
         if not crowded:
             self._draw_others(painter, snapshot, tour, pixels)
-        ink = QColor(
-            colours.good if optimal else colours.of_kind(snapshot.setup["population.kind"])
-        )
+        ink = QColor(colours.good if optimal else population_colour(snapshot))
         painter.setPen(QPen(ink, 2 if length < _SMOOTHED_PIXELS / 10 else 1))
         painter.drawLines(_lines(legs))
         if cities.directed:
@@ -133,7 +132,7 @@ class TourMap(Chart):
     def _draw_others(
         self, painter: QPainter, snapshot: Snapshot, best: Ints, pixels: FloatMatrix
     ) -> None:
-        sample = slice(None, None, 1 + snapshot.genes.size // _SAMPLED_EDGES)
+        sample = sampled_rows(snapshot, _SAMPLED_EDGES)
         edges, shares = edge_shares(snapshot.genes[sample], snapshot.copies[sample], best)
         strengths = np.ceil(_STRENGTHS * np.sqrt(shares).clip(0, 1))
         for strength in range(1, _STRENGTHS + 1):

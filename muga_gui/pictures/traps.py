@@ -9,7 +9,7 @@ from engine.core.structs import FloatMatrix, Floats
 from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
 from muga_gui import theme
-from muga_gui.pictures.base import Picture
+from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.pictures.chart import polygon
 from muga_gui.widgets.genes import shades
 
@@ -19,7 +19,7 @@ _SAMPLED_GENES = 500_000
 def shares_by_ones(snapshot: Snapshot, block_size: int) -> FloatMatrix:
     """For each block, the share of individuals with 0, 1, … ones in it."""
     encoding = snapshot.problem.encoding
-    sample = slice(None, None, 1 + len(snapshot.genes) * encoding.length // _SAMPLED_GENES)
+    sample = sampled_rows(snapshot, _SAMPLED_GENES)
     bits, copies = shades(encoding, snapshot.genes[sample]), snapshot.copies[sample]
     ones = bits.reshape(len(bits), -1, block_size).sum(axis=2, dtype=np.int64)
     blocks, levels = ones.shape[1], block_size + 1
@@ -57,7 +57,7 @@ class Traps(Picture):
             shares, rows, columns = shares.mean(axis=0, keepdims=True), 1, 1
         width, height = area.width() / columns, area.height() / rows
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        ink = theme.colours.of_kind(snapshot.setup["population.kind"])
+        ink = population_colour(snapshot)
         for block, held in enumerate(shares):
             row, column = divmod(block, columns)
             corner = area.topLeft() + QPointF(column * width, row * height)

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.core.registry import ROLES
 from engine.plugins.needs import Need
 from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, template
 from muga_gui.plugins.code_view import CodeView
+from muga_gui.widgets.dialogs import Dialog, message_box
 from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 
 
-class NewPluginDialog(QDialog):
+class NewPluginDialog(Dialog):
     def __init__(self, parent: QWidget, encoding: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("New plug-in")
+        super().__init__(parent, "New plug-in")
         self.role = Choice(dict.fromkeys(ROLES, ""), "Kind", "What the function does in a run")
         self.encoding = Choice(dict.fromkeys(ENCODINGS, ""), "Encoding", "The genes it works on")
         self.role.show_value("mutation")
@@ -47,12 +47,11 @@ def may_run(parent: QWidget, opening: str, needs: Sequence[Need]) -> bool:
         lines.append(f"{need.path}" + (f"\nfor {need.names}" if need.components else ""))
         if need.has_changed:
             lines[-1] += "\nIts code has changed since this was saved."
-    box = QMessageBox(QMessageBox.Icon.Warning, "Run a plug-in?", "", parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
     warning = (
         "A plug-in is a program, and can do anything that you can. Run it only if you trust it."
     )
-    box.setText("\n\n".join((opening, *lines, warning)))
+    text = "\n\n".join((opening, *lines, warning))
+    box = message_box(parent, QMessageBox.Icon.Warning, "Run a plug-in?", text)
     yes = box.addButton("Run the plug-in", QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()

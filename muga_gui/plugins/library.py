@@ -56,7 +56,7 @@ class Library(QObject):
         # Polling also sees editors that save by renaming, and folders on a network.
         self._timer = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._timer.timeout.connect(self._look)
-        self._session.submit(lambda _: setattr(self, "_thread", threading.get_ident()))
+        self._session.submit(self._note_thread)
         window.closing.connect(self._shut_down)
 
     def load(self, path: Path, then: Callable[[], object] | None = None) -> PluginFile:
@@ -79,7 +79,7 @@ class Library(QObject):
             versions = {each.key: each for each in plugins()}
             versions |= {old.key: new for old, new in became.items()}
             self._offer_again()
-            self._session.submit(partial(_take, versions), taken, notice=_RUNNING)
+            self._session.submit(partial(_give_code, versions), taken, notice=_RUNNING)
 
         def taken(recoded: bool) -> None:
             self.loaded.emit(file, recoded)
@@ -122,6 +122,9 @@ class Library(QObject):
 
     def interrupt(self) -> bool:
         return interrupt(self._thread)
+
+    def _note_thread(self, _run: Experiment) -> None:
+        self._thread = threading.get_ident()
 
     def _offer_again(self) -> None:
         """Forms read the registry when they are shown a setup."""
@@ -166,7 +169,8 @@ def _is_loaded_text(file: PluginFile) -> bool:
         return False
 
 
-def _take(versions: Mapping[str, Plugin], run: Experiment) -> bool:
+def _give_code(versions: Mapping[str, Plugin], run: Experiment) -> bool:
+    """Returns whether the run had any of these plug-ins, and now has their new versions."""
     if not run.started:
         return False
     timeline = run.timeline

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QDialog, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from engine.core.errors import InputError
 from engine.plugins.errors import LoadError, PluginError
@@ -21,7 +21,7 @@ from muga_gui.plugins.editor import EDITOR, open_in_editor
 from muga_gui.plugins.file_view import ComponentList, FileList
 from muga_gui.plugins.library import Library, PluginFile
 from muga_gui.session import PREPARING
-from muga_gui.widgets.dialogs import ask_open_path, ask_save_path
+from muga_gui.widgets.dialogs import Dialog, ask_open_path, ask_save_path
 from muga_gui.widgets.layout import Button, Split, card, column, command_button, fill, label, row
 from muga_gui.window import Window
 
@@ -29,10 +29,9 @@ _PYTHON = "Python files (*.py)"
 _COMPONENTS, _ERROR, _OLD_AND_NEW = range(3)
 
 
-class PluginPanel(QDialog):
+class PluginPanel(Dialog):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Plug-ins")
+        super().__init__(window, "Plug-ins")
         self._window, self._session = window, window.session
         self._error: PluginError | None = None
         """The run's last failure, until its file is loaded again."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox
 
 from engine.core.errors import InputError
 from engine.problems.files.columns import COLUMNS_KEY
@@ -15,22 +15,22 @@ from muga_gui.problem_files.capacity import CapacityField
 from muga_gui.problem_files.file_view import SKIP, FileView
 from muga_gui.problem_files.preview import Preview, preview
 from muga_gui.runner import Runner
+from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row, spinner
 from muga_gui.widgets.text import counted, number
 from muga_gui.window import Window
 
 
-class ProblemFileDialog(QDialog):
+class ProblemFileDialog(Dialog):
     def __init__(self, window: Window, path: Path, keep_operators: bool = False) -> None:
-        super().__init__(window)
+        super().__init__(window, f"Open {path.name}")
         self._window, self._path = window, path
         self.preview = Preview()
         self._options: dict[str, Any] = {}
         self._reader = Runner(self)  # not the run's worker, which may be compiling or evolving
         self._reader.failed.connect(window.show_error)
         self._reader.busy_changed.connect(self._show_busy)
-        self.setWindowTitle(f"Open {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._build_views()
         self._build_controls()
@@ -169,7 +169,8 @@ class ProblemFileDialog(QDialog):
         if setup and self.keep_operators.isChecked():
             if setup["problem.name"] == problem["name"] == "knapsack":
                 problem |= {key: setup["problem"][key] for key in ("constraint", "greedy_start")}
-            session.change({"problem": problem})
+            opened = session.change({"problem": problem})
         else:
-            session.load({"problem": problem}, {"seed": setup.seed} if setup else None)
-        super().accept()
+            opened = session.load({"problem": problem}, {"seed": setup.seed} if setup else None)
+        if opened:  # or the choice of columns would be lost with the dialog
+            super().accept()

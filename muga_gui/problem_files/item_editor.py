@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.core.errors import InputError
 from engine.problems.knapsack import Items, Knapsack
 from muga_gui.problem_files import item_edits as edits
 from muga_gui.problem_files.capacity import CapacityField
 from muga_gui.session import PREPARING
+from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.item_table import HEADINGS, ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.tables import Index
@@ -35,14 +36,13 @@ class _EditableModel(ItemModel):
         return True
 
 
-class ItemEditor(QDialog):
+class ItemEditor(Dialog):
     def __init__(self, window: Window, problem: Knapsack) -> None:
         self.items = self._original = edits.grown(problem.items, len(problem.items))
-        super().__init__(window)
+        super().__init__(window, "Edit the items")
         self._session, self._first_capacity = window.session, problem.capacity
         self._earlier: deque[Items] = deque(maxlen=_UNDO_STEPS)
         self._later: list[Items] = []
-        self.setWindowTitle("Edit the items")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.model = _EditableModel()
         self.model.typed.connect(self._type)
@@ -141,7 +141,7 @@ class ItemEditor(QDialog):
             self.setEnabled(False)
             self._session.submit(
                 lambda run: run.change(edits.as_changes(items, capacity)),
-                lambda _: self.done(QDialog.DialogCode.Accepted),
+                lambda _: self.done(Dialog.DialogCode.Accepted),
                 self._refuse,
                 PREPARING,
             )

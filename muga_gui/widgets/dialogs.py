@@ -1,10 +1,28 @@
-"""File dialogs that start in the folder used last."""
+"""Dialogs in the theme: a base class, message boxes, and file dialogs that keep their folder."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from muga_gui import styling
 
 _last_folder = [Path.cwd()]
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        styling.follow(self)
+
+
+def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
+    """Its text is never read as markup."""
+    box = QMessageBox(icon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    styling.follow(box)
+    return box
 
 
 def _ask(dialog: QFileDialog) -> Path | None:

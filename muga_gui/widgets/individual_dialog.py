@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextOption
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QSpinBox, QWidget
 
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
@@ -13,6 +13,7 @@ from engine.core.structs import Ints
 from engine.simulation.debugging.edits import MAX_COPIES
 from muga_gui import theme
 from muga_gui.frame import Frame
+from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.genes import gene_width, paint_genotypes
 from muga_gui.widgets.layout import card, column, fill, label, row
 
@@ -49,15 +50,15 @@ class _GenotypeField(QPlainTextEdit):
             super().keyPressEvent(event)
 
 
-class IndividualDialog(QDialog):
+class IndividualDialog(Dialog):
     """It stays open until `finish` says that the engine took the genotype."""
 
-    def __init__(self, parent: QWidget, title: str, frame: Frame, at: int, new: bool) -> None:
-        super().__init__(parent)
+    def __init__(self, parent: QWidget, frame: Frame, at: int, new: bool) -> None:
+        """It starts from the row `at`, as the pattern for a `new` one or else to change it."""
+        super().__init__(parent, "Insert an individual" if new else f"Edit row {at}")
         self.submit: Callable[[str, int], object] = lambda _genotype, _copies: None
         self._problem, now = frame.setup.problem, frame.snapshot
         encoding = self._problem.encoding
-        self.setWindowTitle(title)
         self.genotype = _GenotypeField(tabChangesFocus=True)
         self.genotype.setFont(theme.monospace())
         self.genotype.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)

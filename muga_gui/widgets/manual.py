@@ -14,10 +14,11 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 import resources
 from muga_gui import theme
+from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Split, card, fill
 
 _FIRST = ("user-guide.md", "lessons.md", "multiset.md", "step-through.md", "debugger.md")
@@ -56,10 +57,10 @@ class _Browser(QTextBrowser):
         return image
 
 
-class Manual(QDialog):
+class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle("MuGA manual")
+        super().__init__(parent, "MuGA manual")
+        self.setWindowFlags(Qt.WindowType.Window)
         names = sorted(path.name for path in resources.MANUAL.glob("*.md"))
         self._pages = [name for name in _FIRST if name in names]
         self._pages += [name for name in names if name not in _FIRST]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QCursor
+from PySide6.QtGui import QColor, QCursor, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QToolTip, QWidget
 
 from engine.core.structs import FloatMatrix, Floats
@@ -22,6 +22,7 @@ from muga_gui.widgets.text import number
 
 _BUCKETS = 250
 _MAX_MARKS = 60
+_TWO_COLUMNS_LINES = 20  # the least width for two columns of plots, in heights of a line
 
 
 @dataclass(frozen=True)
@@ -192,6 +193,7 @@ class StatisticPlots(QWidget):
             name: StatisticPlot(CHARTS[name], "generation" if name in listed[-columns:] else "")
             for name in listed
         }
+        self._right_column = list(self.plots.values())[2::2] if columns == 2 else []
         self.frame: Frame | None = None
         self.least_span = 20
         """The generations that the axis shows even before they have been run."""
@@ -235,17 +237,25 @@ class StatisticPlots(QWidget):
                 key = [("extinction", theme.colours.extinction, False)]
                 plot.set_legend(plot.legend + key * (0 < len(struck) <= _MAX_MARKS))
 
-    def show_fewer(self, fewer: bool) -> None:
-        """Leave out the right-hand column, so that large text has room."""
-        for plot in list(self.plots.values())[2::2]:
-            plot.setHidden(fewer)
-        self._grid.setColumnStretch(0, int(fewer))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Leave out the right-hand column where large text would leave its curves no room."""
+        narrow = self.width() < _TWO_COLUMNS_LINES * self.fontMetrics().height()
+        for plot in self._right_column:
+            plot.setHidden(narrow)
+        self._grid.setColumnStretch(0, int(narrow))
 
     def reset_zoom(self) -> None:
         self._zoom = None
-        self.restyle()
+        self._redraw()
 
     def restyle(self) -> None:
+        self._fit_columns()
+        self._redraw()
+
+    def _redraw(self) -> None:
         if self.frame:
             self.show_frame(self.frame)
 
@@ -274,7 +284,7 @@ class StatisticPlots(QWidget):
         view: Any = self.sender()
         low, high = view.viewRange()[0]
         self._zoom = low, high
-        self.restyle()
+        self._redraw()
 
     @Slot(object)
     def _clicked(self, event: Any) -> None:

@@ -28,5 +28,5 @@ class StatusLine(QStatusBar):
         ]
         if snapshot.statistics["extinctions"]:
             parts.append(counted(snapshot.statistics["extinctions"], "extinction"))
-        rate = f"{float(f'{frame.rate:.2g}'):,g} generations a second" if frame.rate else ""
+        rate = f"{counted(float(f'{frame.rate:.2g}'), 'generation')} a second" if frame.rate else ""
         self.summary.set_text("  ·  ".join(parts), rate)

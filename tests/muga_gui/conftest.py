@@ -3,8 +3,8 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
+from muga_gui.app import new_window
 from muga_gui.features import saved_runs
-from muga_gui.window import Window
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
 
@@ -35,7 +35,7 @@ def window(qapp, settle, tmp_path, monkeypatch):
     """The real window, shown, on the preset mga-knapsack. It never stops to ask about saving."""
     monkeypatch.setattr(saved_runs, "ask_to_save", lambda *_: saved_runs.Answer.Discard)
     qapp.setStyle("Fusion")
-    window = Window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
+    window = new_window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
     window.resize(1366, 740)
     window.show()
     window.session.load("mga-knapsack")

@@ -28,7 +28,7 @@ from PySide6.QtWidgets import (
 
 import engine
 import resources
-from muga_gui.window import Window
+from muga_gui.app import new_window
 from muga_gui.workspace import TABS
 
 ACTIONS = int(os.environ.get("MUGA_ACTIONS", 150))
@@ -46,7 +46,7 @@ class User:
         self.open_window()
 
     def open_window(self):
-        self.window = Window(QSettings(str(self.folder / ".ini"), QSettings.Format.IniFormat))
+        self.window = new_window(QSettings(str(self.folder / ".ini"), QSettings.Format.IniFormat))
         self.window.session.guards.clear()
         self.window.show()
         self.window.session.load("classroom")

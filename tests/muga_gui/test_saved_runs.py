@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QApplication
 import engine
 from engine.simulation.saved import recovery
 from muga_gui.features import saved_runs
-from muga_gui.features.saved_runs import Answer, RecentFiles, SafetyCopies, ask_to_save
+from muga_gui.features.recent_files import RecentFiles
+from muga_gui.features.safety_copies import SafetyCopies
+from muga_gui.features.saved_runs import Answer, ask_to_save
 
 
 @pytest.fixture

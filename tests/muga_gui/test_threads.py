@@ -40,7 +40,7 @@ def test_cycles_are_collected_on_the_gui_thread_alone(qtbot, window, settle, mon
         return len([[] for _ in range(100_000)])  # enough to start an automatic collection
 
     monkeypatch.setattr(app, "application", lambda: type("Opener", (), {"file_opened": Unused}))
-    monkeypatch.setattr(app, "Window", lambda _settings: window)
+    monkeypatch.setattr(app, "new_window", lambda _settings: window)
     monkeypatch.setattr(sys, "setswitchinterval", lambda _seconds: None)
     monkeypatch.setattr(gc, "freeze", lambda: None)
     was_enabled = gc.isenabled()

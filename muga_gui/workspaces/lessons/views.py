@@ -12,10 +12,10 @@ from engine.simulation.lessons.theory import THEORIES, Theory
 from engine.simulation.playback import Playback
 from engine.simulation.snapshot import Snapshot
 from muga_gui.frame import Frame
+from muga_gui.run_panel import RunPanel
 from muga_gui.widgets.event_view import EventView
 from muga_gui.widgets.layout import card, column, fill, row
 from muga_gui.widgets.population_model import Column, TableRows
-from muga_gui.widgets.run_panel import RunPanel
 from muga_gui.widgets.statistic_plots import CHARTS, StatisticPlots
 
 _FEW_ROWS = 8

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from muga_gui.frame import Frame
+from muga_gui.run_panel import RunPanel
 from muga_gui.saving import TABLES, save_on_worker, save_picture
-from muga_gui.widgets.layout import Split, card, fill, label, row
+from muga_gui.widgets.layout import Split, action_button, card, column, fill, label, row
+from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.population_table import PopulationTable
 from muga_gui.widgets.row_menu import RowMenu
-from muga_gui.widgets.run_panel import RunPanel
 from muga_gui.widgets.statistic_plots import StatisticPlots
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
@@ -27,39 +27,38 @@ class Simulate(Workspace):
         self.plots.generation_clicked.connect(self.session.seek)
         self.table = self.panel.table
         self.row_menu: RowMenu = RowMenu(self.table, self.session)
-        tools = row(
-            label("Scroll to zoom, click to go there", "muted"), None, *self._add_commands()
-        )
-        self._split = Split(
-            "simulate",
-            (self.setup_panel, 18),
-            (row(self.panel, self.rival_panel, spacing=8), 45),
-            (card((self.plots, 1), tools, margin=6), 37),
-        )
-        fill(self, self._split)
+        self.edits_note = label(role="muted", wrap=True)
+        hint = LiveLabel("Hint", muted=True)
+        hint.set_text("Scroll to zoom, click to go there")
+        tools = row((hint, 1), *self._add_commands())
+        runs = column((row(self.panel, self.rival_panel, spacing=8), 1), self.edits_note)
+        plots = card((self.plots, 1), tools, margin=6)
+        fill(self, Split("simulate", (self.setup_panel, 18), (runs, 45), (plots, 37)))
         self.rival_panel.hide()
+        self.edits_note.hide()
         self.panel.pictures.currentChanged.connect(self.rival_panel.pictures.setCurrentIndex)
+        self.rival_panel.pictures.currentChanged.connect(self.panel.pictures.setCurrentIndex)
         if self.session.setup:
             self.setup_panel.show_setup(self.session.setup)
 
     def show_frame(self, frame: Frame) -> None:
         self.panel.show_view(frame.run, frame.rival is not None)
         self.rival_panel.setVisible(frame.rival is not None)
+        self.edits_note.setVisible(frame.rival_lacks_edits)
         if frame.rival:
             self.rival_panel.show_view(frame.rival, comparing=True)
+            self.rival_panel.pictures.setCurrentIndex(self.panel.pictures.currentIndex())
+            self.edits_note.setText(
+                f"Your edits of rows changed only the {frame.run.label}. "
+                f"The {frame.rival.label} has other rows, and ran on without them."
+            )
         self.plots.show_frame(frame)
 
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
-        self.plots.show_fewer(on)
 
     def _add_commands(self) -> list[QToolButton]:
         add = self.main_window.commands.add
-        strike = add(
-            "Run", "E&xtinction now", "Ctrl+K", self.session.extinguish, icon="extinction", group=4,
-            tip="Archive the best rows, then replace the population with random newcomers",
-        )  # fmt: skip
-        self.main_window.toolbar.addAction(strike)
         self.row_menu.addAction(
             add("Edit", "&Copy genotypes", "Ctrl+Shift+C", self._copy, icon="copy", owner=self)
         )
@@ -77,14 +76,11 @@ class Simulate(Workspace):
             ("Export statistics as CSV…", "Ctrl+Shift+E", self._export_statistics),
         ):
             exports.addAction(add("File", text, keys, slot, icon="export", group=4, owner=self))
-        beside = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
-        buttons = [QToolButton(toolButtonStyle=beside), QToolButton()]
-        buttons[1].setText("Export…")
-        buttons[0].setDefaultAction(zoom)
-        buttons[1].setToolTip("Save the plots as a picture, or their numbers as a table")
-        buttons[1].setMenu(exports)
-        buttons[1].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        return buttons
+        export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        export.setText("Export…")
+        export.setToolTip("Save the plots as a picture, or their numbers as a table")
+        export.setMenu(exports)
+        return [action_button(zoom), export]
 
     def _show_setup(self, on: bool) -> None:
         if on == self.setup_panel.isHidden() and self.setup_panel.parent():
@@ -92,7 +88,7 @@ class Simulate(Workspace):
 
     def _copy(self) -> None:
         focused = QApplication.focusWidget()
-        (focused if isinstance(focused, PopulationTable) else self.panel.table).copy()
+        (focused if isinstance(focused, PopulationTable) else self.table).copy()
 
     def _export_statistics(self) -> None:
         if frame := self.session.frame:

@@ -37,7 +37,7 @@ class RunPanel(QWidget):
 
     def show_view(self, view: RunView, comparing: bool = False) -> None:
         before, self.view, snapshot = self.view, view, view.snapshot
-        if before is None or before.kind != view.kind:
+        if before is None or before.label != view.label:
             self.restyle()
         if snapshot.problem is not self._problem:
             self._offer_pictures(snapshot.problem)

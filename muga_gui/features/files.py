@@ -1,4 +1,4 @@
-"""Opening and saving setup files."""
+"""Opening any file, saving the setup, and quitting."""
 
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,7 @@
 """The Help menu, and the offer that greets a first launch."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QMessageBox
 
 import engine
@@ -27,6 +29,8 @@ def install(window: Window) -> None:
     def start_lessons() -> None:
         window.open_workspace("lessons", next(iter(resources.catalogue("lessons"))))
 
+    # A dialog takes the style of its parent, and the window itself has none.
+    about = partial(QMessageBox.about, window.menuBar(), "About MuGA", _ABOUT)
     add = window.commands.add
     add(
         "Help",
@@ -37,13 +41,7 @@ def install(window: Window) -> None:
     )
     add("Help", "&User guide", "Shift+F1", lambda: show_page("user-guide.md"))
     add("Help", "Start &lesson 1", "Ctrl+F1", start_lessons)
-    add(
-        "Help",
-        "&About MuGA",
-        "Ctrl+Shift+F1",
-        lambda: QMessageBox.about(window, "About MuGA", _ABOUT),
-        group=9,
-    )
+    add("Help", "&About MuGA", "Ctrl+Shift+F1", about, group=9)
     if not window.settings.value("greeted", False, bool):
         window.settings.setValue("greeted", True)
         window.notices.show_info(

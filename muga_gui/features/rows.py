@@ -1,72 +1,24 @@
-"""Moving along the timeline, telling of breakpoints, and what can be done with a row."""
+"""What can be done with a row of the population."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import QObject, Slot
 
-from engine.core.limits import MAX_COUNT
 from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.timeline import Timeline
 from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
+from muga_gui.session import Done
 from muga_gui.widgets.population_table import PopulationTable
 from muga_gui.window import Window
 
 
 def install(window: Window) -> None:
-    Announcer(window)
     RowCommands(window)
-    bar, session = window.timeline, window.session
-    for text, keys, slot in (
-        ("Previous &mark", "Alt+Left", lambda: bar.jump(-1)),
-        ("Next mar&k", "Alt+Right", lambda: bar.jump(1)),
-        ("Go to gener&ation…", "Ctrl+G", bar.ask_generation),
-        ("Go to the &latest", "Alt+End", lambda: session.seek(MAX_COUNT)),
-    ):
-        window.commands.add("Run", text, keys, slot, group=6)
-
-
-class Announcer(QObject):
-    """Says why the run paused, skipped generations or branched."""
-
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self._window, self._said = window, ""
-        self._shown: Frame | None = None
-        window.session.frame_changed.connect(self._show)
-
-    @Slot(object)
-    def _show(self, frame: Frame) -> None:
-        shown, self._shown, notices = self._shown, frame, self._window.notices
-        if shown is None or shown.run_number != frame.run_number:
-            return
-        moved = (shown.generation, shown.branch) != (frame.generation, frame.branch)
-        if frame.hits and (moved or not shown.hits):
-            causes = " and ".join(map(str, frame.hits))
-            notices.show_info(
-                f"Paused at generation {frame.generation:,}: {causes}.",
-                ("Step through it", lambda: self._step_through(frame.generation)),
-            )
-        elif frame.notice:
-            notices.show_info(frame.notice)
-        elif len(frame.branches) > len(shown.branches):
-            notices.show_info(
-                f"{frame.branch} begins at generation {frame.generation:,}. The old future stays "
-                f"as {shown.branch}, on the plots and in the list beside the timeline."
-            )
-        else:
-            if moved and self._said and notices.text == self._said:
-                notices.dismiss()
-            return
-        self._said = notices.text
-
-    def _step_through(self, generation: int) -> None:
-        self._window.open_workspace("step_through", (generation, 0))
 
 
 class RowCommands(QObject):
-    """For each workspace that has a `row_menu` and a `table` of the population."""
+    """They act on the table of the shown workspace's `row_menu`."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -102,19 +54,20 @@ class RowCommands(QObject):
     def _selection(self, needed: bool = True) -> tuple[Frame, list[int]] | None:
         frame, rows = self._session.frame, self._table.selected_rows() if self._table else []
         if frame is None or (needed and not rows):
-            self._window.notices.show_info("Select a row of the population first.")
+            whose = f"{frame.run.label}'s " if frame and frame.rival else ""
+            self._window.notices.show_info(f"Select a row of the {whose}population first.")
             return None
         self._session.pause()
         return frame, rows
 
-    def _apply(self, frame: Frame, edit: Callable[[Timeline], object], **answers: Any) -> None:
+    def _apply(self, frame: Frame, edit: Callable[[Timeline], object], ended: Done = None) -> None:
         """The run may have moved on since the user chose the rows."""
 
         def work(run: Experiment) -> None:
             run.seek(frame.generation)
             edit(run.timeline)
 
-        self._session.submit(work, **answers)
+        self._session.submit(work, ended, ended)
 
     def _explain(self) -> None:
         if chosen := self._selection():
@@ -134,10 +87,8 @@ class RowCommands(QObject):
         from engine.simulation.debugging import edits
         from muga_gui.widgets.individual_dialog import IndividualDialog
 
-        now = frame.snapshot
-        row = rows[0] if rows else int(now.state.population.score.argmax())
-        title = "Insert an individual" if inserting else f"Edit row {row}"
-        dialog = IndividualDialog(self._window, title, frame, row, inserting)
+        row = rows[0] if rows else frame.snapshot.best_row
+        dialog = IndividualDialog(self._window, frame, row, inserting)
 
         def submit(genotype: str, copies: int) -> None:
             def edit(timeline: Timeline) -> None:
@@ -146,7 +97,7 @@ class RowCommands(QObject):
                 else:
                     edits.rewrite(timeline, row, genotype, copies)
 
-            self._apply(frame, edit, done=dialog.finish, failed=dialog.finish)
+            self._apply(frame, edit, dialog.finish)
 
         dialog.submit = submit
         dialog.open()

@@ -1,0 +1,30 @@
+"""Collecting cycles on the GUI thread alone, since a Qt object freed on another one crashes."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, QTimer, Slot
+
+_TICK_MILLISECONDS = 250
+_TICKS_BETWEEN_FULL_COLLECTIONS = 240
+_MANY_MODULES = 40
+
+
+class Collector(QObject):
+    """It takes the place of Python's own, which must be disabled before a thread starts."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._ticks = self._frozen_modules = 0
+        timer = QTimer(self, interval=_TICK_MILLISECONDS)
+        timer.timeout.connect(self._collect)
+        timer.start()
+
+    @Slot()
+    def _collect(self) -> None:
+        if len(sys.modules) > self._frozen_modules + _MANY_MODULES:
+            # What imports have built stays for good, and walking it would stall the window.
+            self._frozen_modules = len(sys.modules)
+            gc.freeze()
+        self._ticks += 1
+        gc.collect(1 if self._ticks % _TICKS_BETWEEN_FULL_COLLECTIONS else 2)
