@@ -11,8 +11,8 @@ from unittest.mock import patch
 
 from PySide6.QtCore import QSettings
 
+from benchmarks.stalls import longest_stall
 from benchmarks.studies import LARGE
-from benchmarks.window import longest_stall
 from engine.core.registry import OPERATOR_ROLES
 from engine.studies.design.drafts import Draft
 from muga_gui import app, saving

@@ -1,4 +1,4 @@
-"""The window under load: frames a second, the engine's share of its headless speed, stalls.
+"""The window under load: frames a second, the engine's share of its headless speed, launch.
 
 It needs a display, such as `xvfb-run -s "-screen 0 1366x768x24"`.
 """
@@ -16,7 +16,6 @@ from PySide6.QtCore import QSettings, QTimer
 
 import engine
 from muga_gui import app
-from muga_gui.workspace import TABS
 from scripts.screenshots import pump, settle
 
 SECONDS = 4
@@ -80,29 +79,6 @@ def watch(window, preset, changes, comparing):
     return (len(shown) - 1) / (ended - began), rate, rate / alone, np.diff(beats).max()
 
 
-def longest_stall(window, act):
-    """Seconds for which the event loop stands still, during an action and what follows from it."""
-    beats, heartbeat = [time.perf_counter()], QTimer(interval=1)
-    heartbeat.timeout.connect(lambda: beats.append(time.perf_counter()))
-    heartbeat.start()
-    act()
-    settle(window, 0.5)
-    heartbeat.stop()
-    return np.diff(beats).max()
-
-
-def time_actions(window):
-    window.session.load("mga-knapsack")
-    window.session.step(100)
-    settle(window, 3)
-    commands = [tab.title for tab in TABS.values()][1:]
-    commands += ["Simulate", "Compare SGA and MGA", "Extinction now", "Back", "Reset", "User guide"]
-    commands += ["Dark theme", "Larger text", "Presentation mode"]
-    print("\n| Command, the first time | Longest stall, ms |\n|---|--:|")
-    for name in commands:
-        print(f"| {name} | {1000 * longest_stall(window, window.commands[name].trigger):.0f} |")
-
-
 def launch(folder):
     environment = {**os.environ, "MUGA_CACHE": str(folder)}
     began = time.time()
@@ -129,7 +105,6 @@ def main():
         for label, load in LOADS.items():
             frames, rate, share, stall = watch(window, *load)
             print(f"| {label} | {frames:.0f} | {rate:,.0f} | {share:.0%} | {1000 * stall:.0f} |")
-        time_actions(window)
         window.close()
 
 
