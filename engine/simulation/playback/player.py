@@ -16,6 +16,8 @@ from engine.simulation.schema import Schema
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Rows
 
+_WORDS_IN_A_BATCH = 1 << 17  # one large copy would spend its time on fresh memory
+
 
 class Playback:
     """The tables are as the event at the cursor leaves them. Event 0 changes nothing."""
@@ -95,6 +97,9 @@ class Playback:
             return events
         # Entries share their genes, so each array is tested once.
         genes = {id(entry.genes): entry.genes for event in events for entry in event.entries}
-        stacked = np.array([*genes.values()], np.int64).reshape(-1, self.scene.encoding.words)
-        fitting = set(compress(genes, schema.matches(stacked)))
+        keys, fitting = list(genes), set[int]()
+        batch = max(1, _WORDS_IN_A_BATCH // self.scene.encoding.words)
+        for start in range(0, len(keys), batch):
+            some = keys[start : start + batch]
+            fitting.update(compress(some, schema.matches(np.array([genes[key] for key in some]))))
         return [e for e in events if any(id(entry.genes) in fitting for entry in e.entries)]
