@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from unittest.mock import patch
 
@@ -181,7 +182,8 @@ def measure(folder, rows, genes):
         }
     window.close()
     delete(window)
-    return {kind: dict(sorted(found, key=lambda pair: pair[1])) for kind, found in groups.items()}
+    # Of a name that was timed twice, the longer stall stays.
+    return {kind: dict(sorted(found, key=itemgetter(1))) for kind, found in groups.items()}
 
 
 def main():
@@ -198,7 +200,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             os.environ["MUGA_STATE"] = folder
             for kind, stalls in measure(Path(folder), *SIZES[size]).items():
-                longest = list(reversed(stalls.items()))[: options.most]
+                longest = sorted(stalls.items(), key=itemgetter(1), reverse=True)[: options.most]
                 named = "; ".join(f"{name} {1000 * seconds:.0f}" for name, seconds in longest)
                 median = 1000 * np.median(list(stalls.values()))
                 print(f"| {size} | {kind} | {len(stalls)} | {median:.0f} | {named} |", flush=True)

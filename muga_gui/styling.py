@@ -22,7 +22,8 @@ def apply(dark: bool, text_scale: float) -> None:
     theme.colours = theme.DARK if dark else theme.LIGHT
     font = QApplication.font()
     font.setPointSizeF(_system_point_size() * text_scale)
-    QApplication.setFont(font)
+    if font != QApplication.font():  # or every widget would be told all the same
+        QApplication.setFont(font)
     QApplication.setPalette(_palette())
     QToolTip.setPalette(_palette())
     for part in filter(isValid, _parts):

@@ -52,9 +52,13 @@ class Appearance(QObject):
         window = self._window
         # Painted once, after the layouts have settled, which also halves the longest stall.
         window.setUpdatesEnabled(False)
-        QTimer.singleShot(_SETTLING_MILLISECONDS, window, lambda: window.setUpdatesEnabled(True))
+        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._paint)
         styling.apply(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
         window.commands.restyle()
+
+    def _paint(self) -> None:
+        self._window.setUpdatesEnabled(True)
+        self._window.repaint()  # Qt would wait for ever for an update that it dropped meanwhile
 
     def _set_dark(self, dark: bool) -> None:
         if dark != self._dark:  # until the user chooses, the system's theme decides

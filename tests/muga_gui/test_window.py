@@ -162,6 +162,24 @@ def test_the_tabs_follow_each_change_of_text_size(window):
         window.commands["Reset layout"].trigger()
 
 
+def test_the_window_goes_on_painting_after_a_change_of_theme_in_mid_frame(window, qtbot):
+    painted = []
+
+    class Probe(QWidget):
+        def paintEvent(self, event):
+            painted.append(self)
+
+    probe = Probe(window)
+    probe.show()
+    for dark in (True, False):
+        window.update()
+        window.commands["Dark theme"].setChecked(dark)
+        qtbot.wait(30)
+        painted.clear()
+        probe.update()
+        qtbot.waitUntil(lambda: bool(painted))
+
+
 def test_what_is_hidden_takes_a_new_theme_and_text_size_only_when_shown(window):
     commands = window.commands
     commands["User guide"].trigger()
