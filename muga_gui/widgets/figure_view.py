@@ -1,11 +1,12 @@
 """Draws a `Figure`, and says which run or setup of a study was clicked."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QHelpEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QHelpEvent, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
 from engine.figures import BASELINE, NEUTRAL, REFERENCE, Axis, Box, Dots, Figure, Line, heat_colours
@@ -29,14 +30,14 @@ def _colour(series: int, alpha: int = 255) -> QColor:
 
 
 class FigureView(Plot):
+    """Shapes of one style make one item, since pyqtgraph's cost is by the item."""
+
     run_clicked = Signal(int, int)
     """With the cell's index and the run's number."""
     cell_clicked = Signal(int)
 
-    def __init__(self, least_lines: int = _AXIS_LINES) -> None:
-        """It is never lower than that many lines of text."""
+    def __init__(self) -> None:
         super().__init__("")
-        self._least_lines = least_lines
         self.figure = Figure("", "")
         self._zoomed = False
         self.canvas.viewport().installEventFilter(self)
@@ -66,17 +67,12 @@ class FigureView(Plot):
         self._mark("bottom", figure.x)
         self._mark("left", figure.y)
         line_height = self.fontMetrics().height()
-        lines = max(self._least_lines, len(figure.y.names) + _AXIS_LINES)
-        self.canvas.setMinimumHeight(lines * line_height)
+        self.canvas.setMinimumHeight((len(figure.y.names) + _AXIS_LINES) * line_height)
         self.canvas.centralLayout.setContentsMargins(0, 6, line_height, 0)
         self._add_boxes()
-        for line in figure.lines:
-            self._add_line(line)
-        size = 7 if len(figure.dots) < 8 else 4
-        for dots in figure.dots:
-            brush = _colour(dots.series, 150)
-            x = figure.x.scaled(dots.x)
-            self.view.addItem(pg.ScatterPlotItem(x, dots.y, size=size, pen=None, brush=brush))
+        self._add_bands()
+        self._add_lines()
+        self._add_dots()
         if not self._zoomed:
             self.fit()
 
@@ -117,43 +113,67 @@ class FigureView(Plot):
             self._mark("top", self.figure.x)
             self.axes["top"].setVisible(wanted)
 
-    def _add_line(self, line: Line) -> None:
-        x = self.figure.x.scaled(line.x)
-        if line.band:
-            around = np.append(x, x[::-1]), np.append(line.band[0], line.band[1][::-1])
-            band = QGraphicsPathItem(pg.arrayToQPath(*around))
-            band.setPen(Qt.PenStyle.NoPen)
-            band.setBrush(_colour(line.series, 46))
-            self.view.addItem(band)
-        stroke = pen(_colour(line.series), 1 if line.dashed or line.thin else 2, line.dashed)
-        curve = pg.PlotCurveItem(x, line.y, pen=stroke, connect="finite", antialias=True)
-        curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
-        self.view.addItem(curve)
-        if line.dotted or len(x) == 1:
-            self.view.addItem(pg.ScatterPlotItem(x, line.y, pen=None, brush=_colour(line.series)))
-
     def _add_boxes(self) -> None:
-        """Boxes of one colour make one item, which draws them in one call."""
-        boxes, colours = self.figure.boxes, theme.colours
-        alike: dict[tuple[int, str], list[Box]] = {}
-        for box in boxes:
+        boxes, colours, axis = self.figure.boxes, theme.colours, self.figure.x
+        lefts, rights = (
+            axis.scaled(np.array([(box.left, box.right) for box in boxes])).reshape(-1, 2).T
+        )
+        outlines: defaultdict[tuple[int, str, bool], QPainterPath] = defaultdict(QPainterPath)
+        texts = []
+        for box, left, right in zip(boxes, lefts.tolist(), rights.tolist(), strict=True):
             ground, ink = ("", colours.muted) if box.heat is None else heat_colours(box.heat)
-            alike.setdefault((box.series, ground), []).append(box)
+            area = QRectF(left, box.bottom, right - left, box.top - box.bottom)
+            outlines[box.series, ground, bool(box.text)].addRect(area)
             if box.text and len(boxes) <= _MOST_TEXTS:
-                text = pg.TextItem(box.text, ink, anchor=(0.5, 0.5))
-                text.setPos((box.left + box.right) / 2, (box.bottom + box.top) / 2)
-                text.setZValue(len(boxes) + 1)
-                self.view.addItem(text)
-        for (series, ground), members in alike.items():
-            bars = pg.BarGraphItem(
-                x0=self.figure.x.scaled([box.left for box in members]),
-                x1=self.figure.x.scaled([box.right for box in members]),
-                y0=np.array([box.bottom for box in members]),
-                y1=np.array([box.top for box in members]),
-                brush=QColor(ground) if ground else _colour(series, 70),
-                pen=pen(colours.surface if members[0].text else _colour(series)),
-            )
-            self.view.addItem(bars)
+                texts.append(pg.TextItem(box.text, ink, anchor=(0.5, 0.5)))
+                texts[-1].setPos(area.center())
+        for (series, ground, is_tile), outline in outlines.items():
+            edge = pen(colours.surface if is_tile else _colour(series))
+            self._add_area(outline, QColor(ground) if ground else _colour(series, 70), edge)
+        for text in texts:
+            self.view.addItem(text)
+
+    def _add_bands(self) -> None:
+        for line in self.figure.lines:
+            if line.band:
+                x, (low, high) = self.figure.x.scaled(line.x), line.band
+                around = pg.arrayToQPath(np.append(x, x[::-1]), np.append(low, high[::-1]))
+                self._add_area(around, _colour(line.series, 46), QPen(Qt.PenStyle.NoPen))
+
+    def _add_area(self, outline: QPainterPath, colour: QColor, edge: QPen) -> None:
+        area = QGraphicsPathItem(outline)
+        area.setBrush(colour)
+        area.setPen(edge)
+        self.view.addItem(area)
+
+    def _add_lines(self) -> None:
+        alike = defaultdict(list)
+        for line in self.figure.lines:
+            alike[line.series, line.dashed, line.thin].append(line)
+        # A reference, such as a median, lies on top of the colours.
+        for series, dashed, thin in sorted(alike, key=lambda style: style[0] == REFERENCE):
+            lines = alike[series, dashed, thin]
+            x = np.concatenate([np.append(self.figure.x.scaled(line.x), np.nan) for line in lines])
+            y = np.concatenate([np.append(line.y, np.nan) for line in lines])
+            stroke = pen(_colour(series), 1 if dashed or thin else 2, dashed)
+            curve = pg.PlotCurveItem(x, y, pen=stroke, connect="finite", antialias=True)
+            curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
+            self.view.addItem(curve)
+
+    def _add_dots(self) -> None:
+        figure = self.figure
+        alike: defaultdict[tuple[int, int], list[Line | Dots]] = defaultdict(list)
+        for line in figure.lines:
+            if line.dotted or len(line.x) == 1:
+                alike[line.series, 255].append(line)
+        for dots in figure.dots:
+            alike[dots.series, 150].append(dots)
+        size = 7 if len(figure.dots) < 8 else 4
+        for (series, alpha), shapes in alike.items():
+            x = figure.x.scaled(np.concatenate([shape.x for shape in shapes]))
+            y = np.concatenate([shape.y for shape in shapes])
+            brush = _colour(series, alpha)
+            self.view.addItem(pg.ScatterPlotItem(x, y, size=size, pen=None, brush=brush))
 
     def _dot_at(self, where: QPointF) -> tuple[Dots, int] | None:
         point, (width, height) = self.view.mapSceneToView(where), self.view.viewPixelSize()

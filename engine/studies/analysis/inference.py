@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,9 +73,13 @@ def mean_of(values: Floats) -> Estimate:
 
 def rate_of(successes: Floats) -> Estimate:
     """With Wilson's interval, which stays honest at 0% and 100%."""
-    test = _scipy().binomtest(int(successes.sum()), len(successes))
-    low, high = test.proportion_ci(CONFIDENCE, "wilson")
-    return Estimate(float(successes.mean()), float(low), float(high))
+    return _rate(int(successes.sum()), len(successes))
+
+
+@lru_cache(maxsize=4096)  # scipy takes a millisecond, and a wide sweep repeats a few counts
+def _rate(successes: int, runs: int) -> Estimate:
+    low, high = _scipy().binomtest(successes, runs).proportion_ci(CONFIDENCE, "wilson")
+    return Estimate(successes / runs, float(low), float(high))
 
 
 def expected_evaluations(to_target: Floats, spent: Floats) -> Estimate | None:

@@ -122,6 +122,8 @@ class Launcher(QWidget):
             self.text.set_text(
                 f"Stopped at {progress.done:,} of {progress.total:,}. Run it to resume."
             )
+        elif resumed == progress.total:
+            self.text.set_text(f"Opened {counted(resumed, 'run')} made before.")
         else:
             earlier = f", {resumed:,} of them from before" if resumed else ""
             self.text.set_text(f"Finished: {counted(progress.total, 'run')}{earlier}.")

@@ -42,7 +42,8 @@ class ResultsPanel(QWidget):
         export.setMenu(menu := QMenu(self))
         menu.addActions(exports)
         self.bar = ViewBar(export)
-        self.figure_view = FigureView(least_lines=9)
+        self.figure_view = FigureView()
+        self._figure_area = scrolled(self.figure_view)
         self.caption = label("", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Tables")
@@ -55,7 +56,7 @@ class ResultsPanel(QWidget):
         )
         self.explain = Button("Explain", self._show_detail, "Say what the table's columns mean")
         self.explain.setCheckable(True)
-        above = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
+        above = card(self.bar, (self._figure_area, 1), self.caption)
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
         below = card(
             row(self.tabs, None, self.explain, self.open_button), (self.table_view, 1), self.detail
@@ -64,6 +65,7 @@ class ResultsPanel(QWidget):
         self._pause = QTimer(self, singleShot=True)
         self._connect()
         self._show_detail()
+        self.restyle()
 
     @property
     def settled(self) -> bool:
@@ -89,6 +91,12 @@ class ResultsPanel(QWidget):
         rows, place = self.table_view.table.rows, self.table_view.currentIndex().row()
         if isinstance(rows, RunList) and place >= 0:
             self.run_chosen.emit(self.results, *rows.run_at(place))
+
+    def restyle(self) -> None:
+        """With large text the whole tab scrolls, rather than the figure and the table vanish."""
+        line_height = self.fontMetrics().height()
+        self._figure_area.setMinimumHeight(11 * line_height)
+        self.table_view.setMinimumHeight(5 * line_height)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._pause.start(0)

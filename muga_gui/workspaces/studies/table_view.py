@@ -91,13 +91,14 @@ class TableView(CompactTable):
         table, metrics = self.table, self.fontMetrics()
         step = max(1, len(table.rows) // _MEASURED_ROWS)
         rows = [table.headings, *(table.rows[row] for row in range(0, len(table.rows), step))]
-        last = len(table.headings) - 1
-        for column, texts in enumerate(zip(*rows, strict=True)):
-            width = max(metrics.horizontalAdvance(text[:_WIDEST_LETTERS]) for text in texts)
-            self.setColumnWidth(column, width + 22)
-        order, header = list(range(last + 1)), self.horizontalHeader()
+        order, header = list(range(len(table.headings))), self.horizontalHeader()
         if table.title == "Tests":  # the verdict must not be what scrolls out of sight
             order.insert(table.numeric.start, order.pop())
         for place, column in enumerate(order):
             header.moveSection(header.visualIndex(column), place)
-        header.setStretchLastSection(bool(order) and order[-1] not in table.numeric)
+        stretched = order[-1] if order and order[-1] not in table.numeric else None
+        header.setStretchLastSection(stretched is not None)
+        for column, texts in enumerate(zip(*rows, strict=True)):
+            letters = _WIDEST_LETTERS // 2 if column == stretched else _WIDEST_LETTERS
+            width = max(metrics.horizontalAdvance(text[:letters]) for text in texts)
+            self.setColumnWidth(column, width + 22)
