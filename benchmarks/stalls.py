@@ -15,14 +15,17 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 from shiboken6 import delete
 
+import resources
 from benchmarks.components import problem_table
 from engine.plugins.templates import template
 from muga_gui import app
+from muga_gui.widgets.manual import Manual
+from muga_gui.widgets.population_model import Column
 from muga_gui.workspace import TABS
 from muga_gui.workspaces.studies.launcher import HOME_SETTING
 from scripts.screenshots import pump, settle
@@ -145,7 +148,8 @@ def time_looks(window):
 
 
 def time_pictures(window, rows, genes):
-    session, pictures = window.session, window.open_workspace("simulate").panel.pictures
+    session, panel = window.session, window.open_workspace("simulate").panel
+    pictures, table = panel.pictures, panel.table
     for problem in PICTURED:
         setup = {"seed": 1, "problem": problem_table(problem, genes), "population": {"size": rows}}
         yield f"Load {problem}", stall(window, partial(session.load, setup))
@@ -156,9 +160,17 @@ def time_pictures(window, rows, genes):
                 session.step(5)
 
             yield f"{problem}: {pictures.tabText(place)}", stall(window, show)
+        table.selectAll()
+        yield f"{problem}: copy every row", stall(window, table.copy)
+        sort = partial(table.sortByColumn, Column.GENOTYPE, Qt.SortOrder.AscendingOrder)
+        yield f"{problem}: sort by genotype", stall(window, sort)
 
 
 def time_openings(window, files):
+    window.commands["User guide"].trigger()
+    manual = window.findChild(Manual)
+    for page in sorted(resources.MANUAL.glob("*.md")):
+        yield f"The manual's {page.name}", stall(window, partial(manual.show_page, page.name))
     saved = files["setup"].with_name("saved.muga")
     for path in (files["items"], files["cities"], files["setup"], saved):
         yield f"Open {path.name}", longest_stall(window, partial(window.open_path, path), 0.2)
@@ -177,7 +189,7 @@ def measure(folder, rows, genes):
         groups = {
             "Commands": [*resting, *time_commands(window, files)],
             "Theme and text size": list(time_looks(window)),
-            "Pictures": list(time_pictures(window, rows, genes)),
+            "Tables and pictures": list(time_pictures(window, rows, genes)),
             "Opening files": list(time_openings(window, files)),
         }
     window.close()

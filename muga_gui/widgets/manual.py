@@ -85,22 +85,32 @@ class Manual(Dialog):
         self.show()
         self.raise_()
 
+    def restyle(self) -> None:
+        scrolled = self.browser.verticalScrollBar().value()
+        self._show_row(self.contents.currentRow())
+        self.browser.verticalScrollBar().setValue(scrolled)
+
     @Slot(int)
     def _show_row(self, row: int) -> None:
-        self.browser.setMarkdown((resources.MANUAL / self._pages[row]).read_text("utf-8"))
-        document = self.browser.document()
+        """The page is formatted before it is shown, or each change would lay it out again."""
+        old, document = self.browser.document(), QTextDocument(self.browser)
+        document.setDefaultFont(self.browser.font())
         document.setDocumentMargin(12)
+        document.setMarkdown((resources.MANUAL / self._pages[row]).read_text("utf-8"))
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 _rule(frame)
         block, self._headings = document.begin(), {}
         while block.isValid():
-            if (style_of_block := block.blockFormat()).headingLevel():
+            if (style := block.blockFormat()).headingLevel():
                 self._headings[_anchor(block.text())] = block
-                style_of_block.setTopMargin(16)
-                style_of_block.setBottomMargin(6)
-                QTextCursor(block).setBlockFormat(style_of_block)
+                style.setTopMargin(16)
+                style.setBottomMargin(6)
+                QTextCursor(block).setBlockFormat(style)
             block = block.next()
+        if old.parent() is self.browser:
+            old.deleteLater()
+        self.browser.setDocument(document)
 
     @Slot(QUrl)
     def _follow(self, link: QUrl) -> None:

@@ -1,5 +1,7 @@
 """The multipopulation table."""
 
+from collections import Counter
+
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
@@ -13,6 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from muga_gui import theme
+from muga_gui.runner import Runner
 from muga_gui.widgets.genes import gene_width, paint_genotypes
 from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
 from muga_gui.widgets.tables import CompactTable
@@ -32,8 +35,9 @@ class PopulationTable(CompactTable):
         super().__init__(self.population, name)
         self._best_first = best_first
         self._magnification = 1.0
-        self._fitness_width = 0
-        """Of the widest fitness painted so far. The column only grows, so that it stands still."""
+        self._copier = Runner(self)  # many rows of reals are slow to write out
+        self._widest: Counter[Column] = Counter()
+        """The widest text that has not fitted. Columns only grow, so that they stand still."""
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
@@ -51,7 +55,7 @@ class PopulationTable(CompactTable):
             self.sortByColumn(Column.FITNESS, Qt.SortOrder(int(falling)))
         self.population.show(rows)
         if before is None or before.problem is not rows.problem:
-            self._fitness_width = 0
+            self._widest.clear()
             self._share_width()
         self.viewport().update()
 
@@ -63,7 +67,7 @@ class PopulationTable(CompactTable):
         """The selected genotypes, one to a line."""
         if (rows := self.population.rows) and (chosen := self.selected_rows()):
             texts = (rows.text(row, Column.GENOTYPE) for row in chosen)
-            QApplication.clipboard().setText("\n".join(texts))
+            self._copier.compute(lambda _: "\n".join(texts), QApplication.clipboard().setText)
 
     def magnify(self, factor: float) -> None:
         self._magnification = factor
@@ -90,18 +94,17 @@ class PopulationTable(CompactTable):
         rows, room = self.population.rows, self.viewport().width()
         measure = QFontMetrics(self._font).horizontalAdvance
         widths = {Column.COPIES: measure("Copies") + 26, Column.FITNESS: measure("Fitness") + 26}
-        optional = {Column.INDEXES: measure("Indexes") + 22}
+        optional = {Column.INDEXES: measure("000–000") + 2 * _PAD + 6}
         wanted = measure("0") * 20
         if rows and len(rows.copies):
             sample = range(min(8, len(rows.copies)))
             fitness = max(measure(rows.text(row, Column.FITNESS) + "★ ") for row in sample)
-            widths[Column.FITNESS] = max(
-                widths[Column.FITNESS], max(fitness, self._fitness_width) + 2 * _PAD
-            )
-            span = measure(f"{2 * len(rows.copies)}–" * 2) + _PAD
-            optional[Column.INDEXES] = max(optional[Column.INDEXES], span)
+            widths[Column.FITNESS] = max(widths[Column.FITNESS], fitness + 2 * _PAD)
             if phenotype := max(measure(rows.text(row, Column.PHENOTYPE)) for row in sample):
                 optional[Column.PHENOTYPE] = max(measure("Phenotype") + 14, phenotype) + 2 * _PAD
+        for column, widest in self._widest.items():
+            group = widths if column in widths else optional
+            group[column] = max(group.get(column, 0), widest + 2 * _PAD)
         for column, width in optional.items():
             if sum(widths.values()) + width + wanted <= room:
                 widths[column] = width
@@ -170,7 +173,7 @@ class PopulationTable(CompactTable):
                 ink = colours.text if rows.feasible[row] else colours.bad
                 painter.setPen(QColor(colours.good if rows.optimal[row] else ink))
             drawn = painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
-            if column == Column.FITNESS and drawn.width() > max(cell.width(), self._fitness_width):
-                self._fitness_width = int(drawn.width()) + 1
+            if drawn.width() > max(cell.width(), self._widest[column]):
+                self._widest[column] = int(drawn.width()) + 1
                 QTimer.singleShot(0, self, self._share_width)
             cell.translate(0, cell.height())

@@ -57,6 +57,13 @@ def test_a_dropped_file_is_previewed_and_then_run_with_the_defaults(window, drop
     assert (setup.problem.optimum, setup["problem.constraint"]) == (11, "repair")
 
 
+def test_the_dialog_stays_if_the_user_keeps_the_run(window, drop):
+    dialog = drop(TRIP)
+    window.session.guards.append(lambda: False)
+    dialog.open_button.click()
+    assert dialog.isVisible() and window.session.idle
+
+
 def test_the_user_chooses_columns_and_capacity_when_the_file_has_none(window, drop, settle, qtbot):
     dialog = drop("a;4;8\nb;2;3\n")
     assert "line 1: there is no header" in dialog.message.text()

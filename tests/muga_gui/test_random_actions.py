@@ -1,13 +1,17 @@
 """A seeded user who does anything in any order.
 
 MUGA_ACTIONS and MUGA_ACTIONS_SEED set a longer run, or another.
+
+Half the actions come while the worker is busy, so what the window offers then depends on timing.
+Each action therefore has random numbers of its own, and ranks its candidates by name: a seed always
+gives the same kinds of action, and the same target wherever that target is on offer.
 """
 
 import gc
 import os
 import random
 import shutil
-from collections import deque
+from collections import Counter
 from functools import partial
 
 import pytest
@@ -38,12 +42,26 @@ TYPED = ["", "0", "1", "2", "3", "7", "0.5", "-1", "65", "1e99", "abc", "<b>", "
 
 class User:
     def __init__(self, folder, settle):
-        self.folder, self.settle, self.random = folder, settle, random.Random(SEED)
-        self.done = deque(maxlen=25)
+        self.folder, self.settle, self.done = folder, settle, []
+        self.begin_action(0)
         (folder / "items.csv").write_text("name,value,weight,capacity\na,3,2,4\nb,4,3,4\nc,1,1,4\n")
         (folder / "broken.muga").write_bytes(b"PK\3\4 not a run")
         shutil.copy(resources.FOLDER / "presets/classroom.toml", folder)
         self.open_window()
+
+    def begin_action(self, number):
+        self.seed = f"{SEED} {number}"
+        self.random = random.Random(self.seed)
+
+    def one_of(self, candidates, name_of=str):
+        """Unlike a draw by index, this is not changed by another candidate's coming or going."""
+        seen = Counter()
+
+        def rank(candidate):
+            seen[name := name_of(candidate)] += 1
+            return random.Random(f"{self.seed} {name} {seen[name]}").random()
+
+        return min(candidates, key=rank, default=None)
 
     def open_window(self):
         self.window = new_window(QSettings(str(self.folder / ".ini"), QSettings.Format.IniFormat))
@@ -67,16 +85,16 @@ class User:
 
     def any_file(self):
         # A dialog never offers a half-written draft, whose name starts with a dot.
-        return self.random.choice(sorted(self.folder.glob("[!.]*.*")))
+        return self.one_of(self.folder.glob("[!.]*.*"), lambda path: path.name)
 
     def pick(self, kind):
         found = [w for w in self.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
-        return self.random.choice(found) if found else None
+        return self.one_of(found, QWidget.accessibleName)
 
     def command(self):
         actions = self.window.menuBar().findChildren(QAction)
         usable = [a for a in actions if a.isVisible() and a.isEnabled() and not a.menu()]
-        action = self.random.choice([a for a in usable if a.text() != "&Quit"])
+        action = self.one_of([a for a in usable if a.text() != "&Quit"], QAction.objectName)
         self.done.append(action.text())
         action.trigger()
 
@@ -139,7 +157,9 @@ class User:
         self.close_window()
         self.open_window()
 
-    def act(self):
+    def act(self, number):
+        self.begin_action(number)
+        thorough, patient = self.random.random() < 0.01, self.random.random() < 0.5
         weights = {
             self.command: 22, self.transport: 22, self.button: 14, self.choose: 8, self.type: 8,
             self.click: 12, self.switch: 6, self.slide: 2, self.drop: 3, self.preset: 2.5,
@@ -147,8 +167,8 @@ class User:
         }  # fmt: skip
         self.random.choices(list(weights), list(weights.values()))[0]()
         QTest.qWait(1)
-        gc.collect(2 if self.random.random() < 0.01 else 1)
-        if self.random.random() < 0.5:  # the other half come while the worker is still busy
+        gc.collect(2 if thorough else 1)
+        if patient:
             self.settle(self.window.session)
 
 
@@ -166,6 +186,7 @@ def dismiss_dialogs(chance):
 def test_nothing_a_user_does_breaks_the_window(qapp, qtbot, tmp_path, monkeypatch, caplog):
     qapp.setStyle("Fusion")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("secrets.randbelow", random.Random(SEED).randrange)  # the seeds of runs
     user = User(tmp_path, lambda session: qtbot.waitUntil(lambda: session.idle, timeout=180_000))
     monkeypatch.setattr("muga_gui.widgets.dialogs._ask", user.answer_file_dialog)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
@@ -174,13 +195,14 @@ def test_nothing_a_user_does_breaks_the_window(qapp, qtbot, tmp_path, monkeypatc
     janitor.start()
     try:
         with qtbot.captureExceptions() as raised:
-            for _ in range(ACTIONS):
-                user.act()
-                assert not raised, list(user.done)
-                assert not [r.message for r in caplog.records if r.name == "muga"], list(user.done)
+            for number in range(ACTIONS):
+                user.act(number)
+                assert not raised, user.done[-25:]
+                assert not [r.message for r in caplog.records if r.name == "muga"], user.done[-25:]
                 if frame := user.window.session.frame:
                     assert frame.snapshot.copies.sum() == frame.snapshot.statistics["individuals"]
                     assert 0 <= frame.generation <= frame.end
     finally:
         user.close_window()
         janitor.stop()
+        print(*user.done, sep="\n")  # shown with a failure, or with -s

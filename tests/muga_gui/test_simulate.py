@@ -1,18 +1,20 @@
 import csv
 import math
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication, QToolButton
+from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 import engine
 from muga_gui import theme
 from muga_gui.widgets.curves import visible
 from muga_gui.widgets.fields import parse_typed
-from muga_gui.widgets.population_model import Column
+from muga_gui.widgets.population_model import Column, TableRows
+from muga_gui.widgets.population_table import PopulationTable
 
 
 @pytest.fixture
@@ -121,8 +123,57 @@ def test_compare_runs_the_sga_in_lockstep(window, simulate, settle):
     assert settle(window).rival.snapshot.state == state_after(4, "sga-knapsack")
 
 
+def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate, settle):
+    window.session.compare(True)
+    window.session.step(5)
+    window.session.extinguish()
+    window.session.change({"mutation.probability": 0.02})
+    window.session.step(5)
+    rival = settle(window).rival.snapshot.state
+    assert not simulate.edits_note.isVisible()
+    simulate.table.selectRow(0)
+    window.commands["Remove these rows"].trigger()
+    assert settle(window).rival.snapshot.state == rival
+    assert simulate.edits_note.isVisible() and "only the MGA" in simulate.edits_note.text()
+    window.session.seek(7)
+    settle(window)
+    assert not simulate.edits_note.isVisible()
+
+
+def test_a_rival_shows_the_picture_that_was_chosen_before_it_came(window, simulate, settle):
+    simulate.panel.pictures.setCurrentIndex(2)
+    window.session.compare(True)
+    settle(window)
+    assert simulate.rival_panel.pictures.currentWidget().title == "Alleles"
+
+
+def test_the_chosen_picture_stays_when_an_operator_changes(window, simulate, settle):
+    simulate.panel.pictures.setCurrentIndex(2)
+    window.session.change({"mutation.probability": 0.02})
+    settle(window)
+    assert simulate.panel.pictures.currentIndex() == 2
+
+
+@pytest.mark.parametrize(
+    ("preset", "label"), [("sga-knapsack", "SGA"), ("extinction-knapsack", "ME-GA")]
+)
+def test_a_simple_population_is_named_after_its_algorithm(window, simulate, settle, preset, label):
+    window.session.load(preset)
+    settle(window)
+    assert f"{label}: simple population" in [each.text() for each in simulate.findChildren(QLabel)]
+
+
+def test_narrow_plots_leave_out_their_second_column(qtbot, window, simulate):
+    size = simulate.plots.plots["population"]
+    assert size.isVisible()
+    window.resize(960, 700)
+    qtbot.waitUntil(size.isHidden)
+    window.resize(1366, 700)
+    qtbot.waitUntil(size.isVisible)
+
+
 @pytest.mark.parametrize("column", [Column.COPIES, Column.GENOTYPE])
-def test_the_table_sorts_and_copies(window, simulate, settle, column):
+def test_the_table_sorts_and_copies(qtbot, window, simulate, settle, column):
     window.session.step(100)
     settle(window)
     table, model = simulate.panel.table, simulate.panel.table.model()
@@ -132,7 +183,20 @@ def test_the_table_sorts_and_copies(window, simulate, settle, column):
     assert cells == sorted(cells)
     table.selectRow(2)
     table.copy()
-    assert QApplication.clipboard().text() == model.index(2, Column.GENOTYPE).data()
+    genotype = model.index(2, Column.GENOTYPE).data()
+    qtbot.waitUntil(lambda: QApplication.clipboard().text() == genotype)
+
+
+def test_columns_widen_for_many_copies_and_long_indexes(qtbot, window):
+    rows = TableRows.of(window.session.frame.snapshot)
+    rows = replace(rows, copies=np.full_like(rows.copies, 123_456_789))
+    qtbot.addWidget(table := PopulationTable())
+    table.resize(1000, 300)
+    table.show_rows(rows)
+    table.show()
+    for column in (Column.COPIES, Column.INDEXES):
+        needed = table.fontMetrics().horizontalAdvance(table.model().index(0, column).data())
+        qtbot.waitUntil(lambda c=column, needed=needed: table.columnWidth(c) >= needed + 12)
 
 
 def test_infeasible_rows_are_marked(simulate):
