@@ -43,7 +43,6 @@ class ResultsPanel(QWidget):
         menu.addActions(exports)
         self.bar = ViewBar(export)
         self.figure_view = FigureView()
-        self._figure_area = scrolled(self.figure_view)
         self.caption = label("", "muted", wrap=True)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Tables")
@@ -56,12 +55,12 @@ class ResultsPanel(QWidget):
         )
         self.explain = Button("Explain", self._show_detail, "Say what the table's columns mean")
         self.explain.setCheckable(True)
-        above = card(self.bar, (self._figure_area, 1), self.caption)
+        self._figure_card = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
         below = card(
             row(self.tabs, None, self.explain, self.open_button), (self.table_view, 1), self.detail
         )
-        fill(self, Split("study-results", (above, 64), (below, 36), vertical=True))
+        fill(self, Split("study-results", (self._figure_card, 64), (below, 36), vertical=True))
         self._pause = QTimer(self, singleShot=True)
         self._connect()
         self._show_detail()
@@ -95,7 +94,7 @@ class ResultsPanel(QWidget):
     def restyle(self) -> None:
         """With large text the whole tab scrolls, rather than the figure and the table vanish."""
         line_height = self.fontMetrics().height()
-        self._figure_area.setMinimumHeight(11 * line_height)
+        self._figure_card.setMinimumHeight(17 * line_height)
         self.table_view.setMinimumHeight(5 * line_height)
 
     def showEvent(self, event: QShowEvent) -> None:

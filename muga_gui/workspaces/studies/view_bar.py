@@ -84,8 +84,13 @@ class ViewBar(QWidget):
     def experiment(self) -> Experiment:
         return list(self._parts.values())[self.part.currentIndex()][0]
 
+    def restyle(self) -> None:
+        """The row keeps its height for a figure that has no options."""
+        self._option_row.setMinimumHeight(self.part.sizeHint().height())
+
     def show_study(self, study: Study) -> None:
         """It stays on the same problem and figure if the study has them."""
+        self.restyle()
         chosen, figure = self.part.currentText(), self.figure.currentText()
         self._parts = _parts_of(study)
         self.part.offer(dict.fromkeys(self._parts, ""))
@@ -157,5 +162,4 @@ class ViewBar(QWidget):
         for name, field in self.options.items():
             field.show_value(values[name])
             field.setVisible(is_crowded if name == "algorithms" else name in _OPTIONS[view.kind])
-        self._option_row.setMinimumHeight(self.part.sizeHint().height())
         self.changed.emit()
