@@ -1,4 +1,4 @@
-"""The longest stall of the window in each action of the Operator bench and of Studies.
+"""The longest stall of the window in the Operator bench and in Studies, on large work.
 
 It needs a display, such as `xvfb-run -s "-screen 0 1366x768x24"`.
 """
@@ -93,7 +93,7 @@ def main():
         print("| Action | Longest stall, ms |\n|---|--:|")
         for tab, steps in (("Bench", bench_actions), ("Studies", study_actions)):
             for label, actions in steps(window):
-                stall = max(longest_stall(window, act) for act in actions)
+                stall = max(longest_stall(window, act, 0.1) for act in actions)
                 print(f"| {tab}, {label} | {1000 * stall:.0f} |", flush=True)
         window.close()
 

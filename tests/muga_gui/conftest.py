@@ -1,12 +1,18 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QSettings, Qt
 
 from muga_gui.app import new_window
 from muga_gui.features import saved_runs
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
+
+
+def type_into(qtbot, field, text):
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
 @pytest.fixture(autouse=True)

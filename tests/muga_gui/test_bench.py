@@ -2,14 +2,13 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from engine.bench import Check
 from engine.core.registry import OPERATOR_ROLES, lookup
 from muga_gui.widgets.population_model import Column
 from tests.faults import FAULTY, write
-from tests.muga_gui.conftest import PATIENCE
+from tests.muga_gui.conftest import PATIENCE, type_into
 
 
 @pytest.fixture
@@ -32,12 +31,6 @@ def few_trials(monkeypatch):
 
 def choose(form, name):
     form.choice.textActivated.emit(name)
-
-
-def type_into(qtbot, field, text):
-    field.selectAll()
-    qtbot.keyClicks(field, text)
-    qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
 def edit_cell(qtbot, table, row, column, text):

@@ -9,6 +9,7 @@ from muga_gui.workspaces.studies.design_form import swept_values
 from muga_gui.workspaces.studies.designer import Designer
 from muga_gui.workspaces.studies.launcher import HOME_SETTING
 from muga_gui.workspaces.studies.results_panel import TABLES
+from tests.muga_gui.conftest import PATIENCE, type_into
 
 SMALL = """
 runs = 8
@@ -36,7 +37,7 @@ def quiet(qtbot, studies):
                 and studies.panel.settled
                 and not any(each.busy for each in runners)
             ),
-            timeout=180_000,
+            timeout=PATIENCE,
         )
 
     return wait
@@ -48,12 +49,6 @@ def finished(studies, quiet):
     studies.launcher.button.click()
     quiet()
     return studies.panel
-
-
-def type_into(qtbot, field, text):
-    field.selectAll()
-    qtbot.keyClicks(field, text)
-    qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
 def test_a_study_is_built_from_the_current_setup_and_swept(qtbot, window, studies, quiet, settle):
@@ -127,7 +122,7 @@ def test_runs_are_sorted_and_opened_from_the_keyboard(qtbot, window, finished, q
 def test_partial_results_show_and_a_cancelled_study_is_kept(qtbot, window, studies, quiet):
     studies.designer.take(Draft(SMALL.replace("runs = 8", "runs = 90000")), "long")
     studies.launcher.button.click()
-    qtbot.waitUntil(lambda: not studies.panel.figure_view.figure.empty, timeout=180_000)
+    qtbot.waitUntil(lambda: not studies.panel.figure_view.figure.empty, timeout=PATIENCE)
     assert studies.launcher.button.text() == "Cancel"
     studies.launcher.button.click()
     quiet()
@@ -162,6 +157,18 @@ def test_exports_and_reopening(window, studies, finished, quiet, monkeypatch, tm
     quiet()
     assert finished.results is not before
     assert finished.table_view.table.rows == summary
+
+
+def test_a_study_that_quotes_no_paper_takes_the_tables_back_to_the_summary(studies, quiet):
+    def run(text):
+        studies.designer.take(Draft(text), "small")
+        studies.launcher.button.click()
+        quiet()
+
+    run(f'{SMALL}claims = [{{ algorithm = "sga", paper = 1500 }}]')
+    studies.panel.tabs.setCurrentIndex(TABLES.index("Paper"))
+    run(SMALL)
+    assert studies.panel.table_view.table.title == "Summary"
 
 
 def test_swept_values_as_people_type_them():
