@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextOption
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
@@ -15,9 +15,7 @@ from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.genes import gene_width, paint_genotypes
-from muga_gui.widgets.layout import card, column, fill, label, row
-
-_Button = QDialogButtonBox.StandardButton
+from muga_gui.widgets.layout import Button, card, column, fill, label, row
 
 
 class _Preview(QWidget):
@@ -45,7 +43,7 @@ class _Preview(QWidget):
 class _GenotypeField(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.ignore()  # so that it reaches the dialog's OK
+            event.ignore()  # so that it reaches the dialog's default button
         else:
             super().keyPressEvent(event)
 
@@ -70,9 +68,8 @@ class IndividualDialog(Dialog):
         self.copies.setToolTip("How many individuals have this genotype")
         self.error, self._meaning = label(role="error", wrap=True), label(role="muted", wrap=True)
         self._preview = _Preview(encoding)
-        self._buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        self._buttons.accepted.connect(self._submit)
-        self._buttons.rejected.connect(self.reject)
+        self.ok = Button("Insert" if new else "Change", self._submit, "Edit the run", primary=True)
+        self._buttons = row(Button("Cancel", self.reject, "Leave the run as it is"), self.ok)
         effect = (
             "This starts a new branch; the old future stays."
             if frame.generation < frame.end
@@ -89,6 +86,7 @@ class IndividualDialog(Dialog):
             self.error,
         )
         fill(self, column(*parts, row(label("Copies"), self.copies, None, self._buttons)), 12)
+        self.ok.setDefault(True)
         self.genotype.textChanged.connect(self._check)
         self.genotype.setPlainText(encoding.text(now.genes[at]))
         self.resize(760, 240)
@@ -130,4 +128,4 @@ class IndividualDialog(Dialog):
         self._preview.update()
         self.error.setText(flaw)
         self._meaning.setText("" if genes is None else self._problem.phenotype(genes))
-        self._buttons.button(_Button.Ok).setEnabled(not flaw)
+        self.ok.setEnabled(not flaw)

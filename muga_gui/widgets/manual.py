@@ -53,7 +53,10 @@ class _Browser(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(str(resources.MANUAL / QUrl(name).path()))
-        image.setDevicePixelRatio(max(1.0, image.width() / _PICTURE_WIDTH))
+        ratio = self.devicePixelRatioF()
+        width = round(ratio * min(image.width(), _PICTURE_WIDTH))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
         return image
 
 

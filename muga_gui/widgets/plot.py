@@ -30,6 +30,11 @@ def compact(value: float, spacing: float) -> str:
     return f"{0.0 if abs(value) < spacing * 1e-6 else value:.10g}"
 
 
+def _unbreakable(text: str) -> str:
+    """As rich text. Qt's `nowrap` still breaks a line after a hyphen."""
+    return html.escape(text).replace("-", "-\N{WORD JOINER}")
+
+
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     least_step = 0.0
 
@@ -114,7 +119,7 @@ class Plot(QWidget):
     def _write_header(self) -> None:
         keys = [
             f"<span style='white-space:nowrap'><b style='color:{colour}'>"
-            f"{'╍╍' if dashed else '━'}</b>&nbsp;{html.escape(name)}</span>"
+            f"{'╍╍' if dashed else '━'}</b>&nbsp;{_unbreakable(name)}</span>"
             for name, colour, dashed in self._legend
         ]
         self._header.setText(

@@ -31,16 +31,22 @@ class Chart:
     columns: dict[str, str]
     """Statistics and their labels. The first is drawn strongest."""
     from_zero: bool = True
+    counts: bool = False
+    """Whether its values are whole numbers, so that its ticks should be too."""
 
 
 CHARTS = {
-    "fitness": Chart("Fitness", {"best": "best", "mean": "mean", "best_ever": "best ever"}, False),
+    "fitness": Chart(
+        "Fitness", {"best": "best", "mean": "mean", "best_ever": "best ever"}, from_zero=False
+    ),
     "diversity": Chart(
         "Diversity", {"genetic_diversity": "genetic", "different_alleles": "alleles"}
     ),
-    "population": Chart("Size", {"individuals": "individuals", "support": "support"}),
-    "evaluations": Chart("Evaluations", {"evaluations": "evaluations"}),
-    "optima": Chart("Optima held", {"optima_found": "genotypes", "peaks_found": "peaks"}),
+    "population": Chart("Size", {"individuals": "individuals", "support": "support"}, counts=True),
+    "evaluations": Chart("Evaluations", {"evaluations": "evaluations"}, counts=True),
+    "optima": Chart(
+        "Optima held", {"optima_found": "genotypes", "peaks_found": "peaks"}, counts=True
+    ),
 }
 
 
@@ -75,6 +81,7 @@ class StatisticPlot(Plot):
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
         self.axes["bottom"].least_step = 1
+        self.axes["left"].least_step = int(chart.counts)
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)
@@ -86,6 +93,11 @@ class StatisticPlot(Plot):
         self.cursor_line = pg.InfiniteLine()
         for item in (self._drawing, self.cursor_line):
             self.view.addItem(item, ignoreBounds=True)
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.canvas.setMinimumHeight(4 * self.fontMetrics().height())
 
     def build(self, sources: Iterable[Source], frame: Frame) -> None:
         colours, problem = theme.colours, frame.setup.problem
@@ -194,6 +206,7 @@ class StatisticPlots(QWidget):
             for name in listed
         }
         self._right_column = list(self.plots.values())[2::2] if columns == 2 else []
+        self._fewer = False
         self.frame: Frame | None = None
         self.least_span = 20
         """The generations that the axis shows even before they have been run."""
@@ -237,12 +250,16 @@ class StatisticPlots(QWidget):
                 key = [("extinction", theme.colours.extinction, False)]
                 plot.set_legend(plot.legend + key * (0 < len(struck) <= _MAX_MARKS))
 
+    def show_fewer(self, fewer: bool) -> None:
+        self._fewer = fewer
+        self._fit_columns()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()
 
     def _fit_columns(self) -> None:
         """Leave out the right-hand column where large text would leave its curves no room."""
-        narrow = self.width() < _TWO_COLUMNS_LINES * self.fontMetrics().height()
+        narrow = self._fewer or self.width() < _TWO_COLUMNS_LINES * self.fontMetrics().height()
         for plot in self._right_column:
             plot.setHidden(narrow)
         self._grid.setColumnStretch(0, int(narrow))

@@ -12,6 +12,7 @@ class Toolbar(QToolBar):
 
     def __init__(self, title: str) -> None:
         super().__init__(title, movable=False, toolButtonStyle=_Style.ToolButtonTextBesideIcon)
+        self.restyle()
 
     def restyle(self) -> None:
         side = QFontMetrics(QApplication.font()).height() + 1

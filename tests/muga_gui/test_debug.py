@@ -3,7 +3,7 @@ import math
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from muga_gui.widgets.individual_dialog import IndividualDialog
 from muga_gui.widgets.timeline_bar import marks_of
@@ -62,7 +62,7 @@ def test_inserting_in_the_past_branches_and_both_futures_can_be_shown(window, de
     settle(window)
     window.commands["Insert an individual"].trigger()
     dialog = window.findChild(IndividualDialog)
-    accept = dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok)
+    accept = dialog.ok
     dialog.genotype.setPlainText("101")
     assert "3 genes, not 50" in dialog.error.text() and not accept.isEnabled()
     dialog.genotype.setPlainText("0" * 50)

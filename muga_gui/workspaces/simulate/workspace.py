@@ -56,6 +56,7 @@ class Simulate(Workspace):
 
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
+        self.plots.show_fewer(on)
 
     def _add_commands(self) -> list[QToolButton]:
         add = self.main_window.commands.add
