@@ -58,7 +58,10 @@ def open_window(settings: QSettings, source: str | None) -> Window:
     is_preset = source in resources.catalogue("presets")
     window.session.load(source if is_preset else FIRST_PRESET)
     if source and not is_preset:
-        window.open_path(Path(source))
+        if Path(source).exists():
+            window.open_path(Path(source))
+        else:
+            window.session.load(source)  # which fails, and suggests the preset that was meant
     opener.file_opened.connect(window.open_path)
     Collector(window)
     return window

@@ -41,7 +41,7 @@ class Window(QMainWindow):
         self.timeline = TimelineBar(self.session)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.openers: dict[str, Callable[[Path], object]] = {}
-        """What opens a file, by lower-case suffix; the one under "*" takes all others."""
+        """What opens a file, by lower-case suffix. "/" takes folders, and "*" all others."""
         self.error_handlers: list[Callable[[BaseException], bool]] = []
         """Each may show an error in its own way, and then returns True."""
         self.presenting = False
@@ -115,8 +115,8 @@ class Window(QMainWindow):
         return self.workspace(name)
 
     def open_path(self, path: Path) -> None:
-        opener = self.openers.get(path.suffix.lower()) or self.openers.get("*")
-        (opener or self.session.load)(path)
+        kind = "/" if path.is_dir() else path.suffix.lower()
+        self.openers.get(kind, self.openers["*"])(path)
 
     @Slot(object)
     def show_error(self, error: BaseException) -> None:

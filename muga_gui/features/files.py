@@ -1,5 +1,6 @@
 """Opening any file, saving the setup, and quitting."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def install(window: Window) -> None:
         window.session.submit(lambda _: read_toml(path), route)
 
     window.openers[".toml"] = open_toml
-    window.openers[".sqlite"] = lambda path: window.open_workspace("studies", path)
+    window.openers[".sqlite"] = window.openers["/"] = partial(window.open_workspace, "studies")
     add = window.commands.add
     add("File", "&Open…", QKeySequence.StandardKey.Open, open_any, icon="open", group=0)
     add("File", "Save se&tup as…", "Ctrl+Alt+S", save, icon="save", group=2)

@@ -134,6 +134,9 @@ class Split(QSplitter):
             self.addWidget(pane)
         self.reset()
 
+    def match(self, other: QSplitter, *_move: int) -> None:
+        self.setSizes(other.sizes())
+
     def reset(self) -> None:
         # Sizes beyond the room are scaled down in proportion.
         self.setSizes([10_000 * share // sum(self._shares) for share in self._shares])

@@ -1,9 +1,11 @@
 import gc
+import sys
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
 
-from muga_gui.app import new_window
+from muga_gui import app
 from muga_gui.features import saved_runs
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
@@ -41,7 +43,7 @@ def window(qapp, settle, tmp_path, monkeypatch):
     """The real window, shown, on the preset mga-knapsack. It never stops to ask about saving."""
     monkeypatch.setattr(saved_runs, "ask_to_save", lambda *_: saved_runs.Answer.Discard)
     qapp.setStyle("Fusion")
-    window = new_window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
+    window = app.new_window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
     window.resize(1366, 740)
     window.show()
     window.session.load("mga-knapsack")
@@ -51,3 +53,14 @@ def window(qapp, settle, tmp_path, monkeypatch):
     window.close()
     window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def launch(window, monkeypatch):
+    """`launch(source)` does to the test's window what `muga-gui SOURCE` does to a new one."""
+    application = SimpleNamespace(file_opened=SimpleNamespace(connect=lambda _slot: None))
+    monkeypatch.setattr(app, "application", lambda: application)
+    monkeypatch.setattr(app, "new_window", lambda _settings: window)
+    monkeypatch.setattr(sys, "setswitchinterval", lambda _seconds: None)
+    monkeypatch.setattr(gc, "freeze", lambda: None)
+    return lambda source: app.open_window(QSettings(), source)

@@ -140,11 +140,14 @@ def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate
     assert not simulate.edits_note.isVisible()
 
 
-def test_a_rival_shows_the_picture_that_was_chosen_before_it_came(window, simulate, settle):
+def test_a_rival_shows_the_same_picture_at_the_same_size(window, simulate, settle):
     simulate.panel.pictures.setCurrentIndex(2)
     window.session.compare(True)
     settle(window)
     assert simulate.rival_panel.pictures.currentWidget().title == "Alleles"
+    QApplication.processEvents()
+    simulate.panel.split.moveSplitter(200, 1)
+    assert simulate.rival_panel.split.sizes() == simulate.panel.split.sizes()
 
 
 def test_the_chosen_picture_stays_when_an_operator_changes(window, simulate, settle):

@@ -1,11 +1,9 @@
 """What Qt punishes with a crash, now and then, when it happens on the wrong thread."""
 
-import gc
 import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QSettings
 
 from muga_gui import app
 
@@ -25,7 +23,7 @@ def test_a_job_works_on_the_worker_and_answers_on_the_gui_thread_with_its_value_
     assert seen == [(value, False), (value, True), (ZeroDivisionError, True)]
 
 
-def test_cycles_are_collected_on_the_gui_thread_alone(qtbot, window, settle, monkeypatch):
+def test_cycles_are_collected_on_the_gui_thread_alone(qtbot, window, settle, launch):
     freed_on = []
 
     class Cycle:
@@ -39,23 +37,10 @@ def test_cycles_are_collected_on_the_gui_thread_alone(qtbot, window, settle, mon
         Cycle()
         return len([[] for _ in range(100_000)])  # enough to start an automatic collection
 
-    monkeypatch.setattr(app, "application", lambda: type("Opener", (), {"file_opened": Unused}))
-    monkeypatch.setattr(app, "new_window", lambda _settings: window)
-    monkeypatch.setattr(sys, "setswitchinterval", lambda _seconds: None)
-    monkeypatch.setattr(gc, "freeze", lambda: None)
-    was_enabled = gc.isenabled()
-    try:
-        app.open_window(QSettings(), None).session.submit(litter)
-        settle(window)
-        qtbot.waitUntil(lambda: bool(freed_on))
-    finally:
-        if was_enabled:
-            gc.enable()
+    launch(None).session.submit(litter)
+    settle(window)
+    qtbot.waitUntil(lambda: bool(freed_on))
     assert freed_on == [threading.main_thread()]
-
-
-class Unused:
-    connect = staticmethod(lambda _slot: None)
 
 
 def test_a_bundles_worker_process_never_reaches_the_window(monkeypatch):

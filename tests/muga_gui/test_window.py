@@ -136,6 +136,17 @@ def test_a_penalised_mean_does_not_flatten_the_fitness_plot(window, settle):
     assert 0 < low < frame.snapshot.statistics["best"] < high < 2500
 
 
+def test_a_mistyped_preset_is_answered_with_the_one_that_was_meant(launch, settle):
+    settle(window := launch("sga-knapsak"))
+    assert "sga-knapsack" in window.notices.text
+
+
+def test_a_folder_is_opened_as_a_studys(window, qtbot, tmp_path):
+    window.open_path(tmp_path)
+    assert window.workspace_name == "studies"
+    qtbot.waitUntil(lambda: tmp_path.name in window.notices.text)  # it holds no study
+
+
 def test_a_link_in_the_manual_goes_to_its_heading(window):
     window.commands["User guide"].trigger()
     manual = window.findChild(Manual)

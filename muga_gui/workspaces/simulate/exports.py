@@ -11,7 +11,11 @@ from muga_gui.frame import Frame
 
 def write_statistics(path: Path, frame: Frame) -> Path:
     """Every plotted run's recorded rows, and beside them the setup. Returns the setup's path."""
-    runs = {view.label: view.history for view in frame.views} | frame.other_branches
+    runs = {view.label: view.history for view in frame.views}
+    for name, history in frame.other_branches.items():
+        while name in runs:  # the user may have called a branch MGA
+            name = f"branch {name}"
+        runs[name] = history
     parts = [as_columns(np.hstack(history)) for history in runs.values()]
     columns: Columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     counts = [len(part["generation"]) for part in parts]

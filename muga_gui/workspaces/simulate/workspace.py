@@ -1,6 +1,7 @@
 """The Simulate workspace: setup, tables and pictures, plots."""
 
 from functools import partial
+from itertools import permutations
 
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
@@ -36,8 +37,9 @@ class Simulate(Workspace):
         fill(self, Split("simulate", (self.setup_panel, 18), (runs, 45), (plots, 37)))
         self.rival_panel.hide()
         self.edits_note.hide()
-        self.panel.pictures.currentChanged.connect(self.rival_panel.pictures.setCurrentIndex)
-        self.rival_panel.pictures.currentChanged.connect(self.panel.pictures.setCurrentIndex)
+        for one, other in permutations((self.panel, self.rival_panel)):
+            one.pictures.currentChanged.connect(other.pictures.setCurrentIndex)
+            one.split.splitterMoved.connect(partial(other.split.match, one.split))
         if self.session.setup:
             self.setup_panel.show_setup(self.session.setup)
 
