@@ -49,8 +49,9 @@ def new_window(settings: QSettings) -> Window:
 
 
 def open_window(settings: QSettings, source: str | None) -> Window:
-    # The worker needs the GIL for a moment between chunks, and should not wait 5 ms for it.
-    sys.setswitchinterval(0.0002)
+    # A thread that waits for the GIL starts its wait again whenever another drops and retakes it,
+    # as numpy does in every call. Only a very short interval lets the window and worker in.
+    sys.setswitchinterval(0.00001)
     opener = application()
     gc.disable()  # until the window has its `Collector`
     window = new_window(settings)
