@@ -1,5 +1,6 @@
 """What the bench's thread does for an arrangement."""
 
+import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from engine.simulation.playback.event import Event
 from muga_gui.runner import Post
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
+_HEAD_START_SECONDS = 0.04
+"""For the window to paint the change, which is several times slower while it shares the GIL."""
 _KEPT_REPORTS = 32
 _MOST_DRAWN = 5000
 _PREPARATIONS = ("start", "stage", "copy", "arrival")
@@ -52,6 +55,7 @@ class Jobs(QObject):
     def run(self, shown: Arrangement, post: Post, cancelled: Callable[[], bool]) -> None:
         """The checks come first, since they explain an error that would end the trials."""
         post(self.checked.emit, self._known_reports(shown))
+        time.sleep(_HEAD_START_SECONDS)
         post(self.checked.emit, [self._report(each, shown, cancelled) for each in shown.subjects])
         sample = Evaluator(shown.problem, shown.seed, cancelled).scored(shown.sample)
         post(self.scored.emit, shown.problem, sample)
