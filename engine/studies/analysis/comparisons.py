@@ -8,6 +8,7 @@ from engine.studies.analysis.inference import ALPHA, PairedTest, holm, paired_te
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.storage.results import Results
+from engine.studies.turns import taking_turns
 
 _MOST_FOR_ALL_PAIRS = 6
 _FEWEST_DECISIVE_PAIRS = 6  # with fewer, no outcome has a p below 0.05
@@ -58,7 +59,7 @@ class Comparison:
 def compare(results: Results, experiment: Experiment, measure: str) -> list[Comparison]:
     """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
     tested = []
-    for first, second in _pairs(experiment):
+    for first, second in taking_turns(_pairs(experiment)):
         one, other = results.paired_values(first, second, measure)
         if len(one):
             one, other = (

@@ -11,6 +11,7 @@ from engine.studies.analysis.overview import overview
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Experiment, View
 from engine.studies.storage.results import Results
+from engine.studies.turns import taking_turns
 
 MISSING = "–"
 _LISTED_RUNS = 5
@@ -61,7 +62,7 @@ def with_interval(estimate: Estimate | None, write: Callable[[float], str] = rou
 
 def summary_table(results: Results, experiment: Experiment, problem: str | None = None) -> Table:
     rows = []
-    for cell in experiment.on(problem) if problem else experiment.cells:
+    for cell in taking_turns(experiment.on(problem) if problem else experiment.cells):
         each = overview(results, cell)
         lost = {"failed": each.failed, "infeasible": each.infeasible}
         remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)

@@ -27,6 +27,7 @@ from engine.studies.design.study import (
     View,
     value_text,
 )
+from engine.studies.turns import taking_turns
 
 FORMAT = 1
 Entry = TypeVar("Entry", View, Claim)
@@ -192,7 +193,8 @@ class _Plan:
         entry = dict(self.problems[problem])
         target = _TARGET.check(entry.pop("target", None), "target", self.folder)
         document = self._document(problem, entry, self.algorithms[algorithm])
-        for index, values in enumerate(itertools.product(*self.sweep.values()), first_index):
+        points = taking_turns(itertools.product(*self.sweep.values()))
+        for index, values in enumerate(points, first_index):
             swept = dict(zip(self.sweep, values, strict=True))
             chosen = {**self.sources.read_into(swept), **changes, "seed": 0}
             setup = Setup.of(overridden(document, chosen), self.folder)

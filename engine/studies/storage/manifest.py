@@ -10,6 +10,7 @@ from typing import Any
 from engine.core.files import DataFile
 from engine.simulation.setup import Setup
 from engine.studies.design.study import Cell, Claim, Experiment, Study, View
+from engine.studies.turns import taking_turns
 
 _HEADING = ("title", "description", "seed", "runs")
 
@@ -78,7 +79,7 @@ def study_from(content: Mapping[str, Any], files: Mapping[str, bytes]) -> Study:
             stored["name"],
             stored["title"],
             stored["description"],
-            tuple(map(cell, stored["cells"])),
+            tuple(map(cell, taking_turns(stored["cells"]))),
             tuple(stored["tests"]),
             tuple(View(**view) for view in stored["figures"]),
             tuple(Claim(**claim) for claim in stored["claims"]),

@@ -15,6 +15,7 @@ from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Study
 from engine.studies.storage.records import Summary, unpack
 from engine.studies.storage.store import Store
+from engine.studies.turns import taking_turns
 
 
 @dataclass(frozen=True)
@@ -150,4 +151,6 @@ def open_results(folder: str | os.PathLike[str]) -> Results:
     """What an output folder holds, finished or not."""
     store = Store.open(Path(folder))
     study = store.study()
-    return Results(study, store, [store.summaries(cell.index) for cell in study.cells])
+    return Results(
+        study, store, [store.summaries(cell.index) for cell in taking_turns(study.cells)]
+    )
