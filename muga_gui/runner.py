@@ -1,5 +1,6 @@
 """A thread for work that does not need the run, so that it holds up neither run nor window."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache
@@ -13,6 +14,11 @@ T = TypeVar("T")
 Post = Callable[..., None]
 """`post(slot, *arguments)` calls the slot on the GUI thread, unless the job has been cancelled."""
 Work = Callable[[Post, Callable[[], bool]], None]
+
+
+def let_window_paint() -> None:
+    """Before a job's heavy work in Python: a paint that shares the GIL is several times slower."""
+    time.sleep(0.04)
 
 
 class _Courier(QObject):

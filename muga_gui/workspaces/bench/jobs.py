@@ -1,6 +1,5 @@
 """What the bench's thread does for an arrangement."""
 
-import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,11 +13,9 @@ from engine.bench.trials import TRIALS
 from engine.figures import Figure
 from engine.simulation.playback import Playback
 from engine.simulation.playback.event import Event
-from muga_gui.runner import Post
+from muga_gui.runner import Post, let_window_paint
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
-_HEAD_START_SECONDS = 0.04
-"""For the window to paint the change, which is several times slower while it shares the GIL."""
 _KEPT_REPORTS = 32
 _MOST_DRAWN = 5000
 _PREPARATIONS = ("start", "stage", "copy", "arrival")
@@ -55,7 +52,7 @@ class Jobs(QObject):
     def run(self, shown: Arrangement, post: Post, cancelled: Callable[[], bool]) -> None:
         """The checks come first, since they explain an error that would end the trials."""
         post(self.checked.emit, self._known_reports(shown))
-        time.sleep(_HEAD_START_SECONDS)
+        let_window_paint()
         post(self.checked.emit, [self._report(each, shown, cancelled) for each in shown.subjects])
         sample = Evaluator(shown.problem, shown.seed, cancelled).scored(shown.sample)
         post(self.scored.emit, shown.problem, sample)

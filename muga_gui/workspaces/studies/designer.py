@@ -11,7 +11,7 @@ from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import studies
 from engine.studies.design.sweeps import sweepable_keys
 from muga_gui import theme
-from muga_gui.runner import Runner
+from muga_gui.runner import Runner, let_window_paint
 from muga_gui.session import Session
 from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import column, fill, label, scrolled
@@ -31,6 +31,7 @@ class _Outline(NamedTuple):
 
 def _outline(draft: Draft) -> _Outline:
     """It builds every setup, so it belongs on a thread."""
+    let_window_paint()
     study = draft.study()
     setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
     return _Outline(

@@ -16,7 +16,7 @@ from engine.studies.design.study import Study
 from engine.studies.running.runner import Progress, StudyRunner
 from engine.studies.running.workers import MAX_JOBS
 from engine.studies.storage.manifest import Manifest
-from muga_gui.runner import Post, Runner
+from muga_gui.runner import Post, Runner, let_window_paint
 from muga_gui.widgets.fields import Entry, parse_typed
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
@@ -67,10 +67,12 @@ class Launcher(QWidget):
         self._stop = stop = Event()
 
         def work(post: Post, _cancelled: Callable[[], bool]) -> None:
+            let_window_paint()
             study = make()
             out = folder or home / _folder_name(study)
             runner = StudyRunner(study, out, jobs=jobs, scheduler=scheduler, may_spawn=True)
             post(self.began.emit, study, runner.results)
+            let_window_paint()
 
             def report(progress: Progress) -> None:
                 if stop.is_set():

@@ -12,7 +12,7 @@ from engine.studies.analysis import tables
 from engine.studies.design.study import Experiment, Study, View
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
-from muga_gui.runner import Runner
+from muga_gui.runner import Runner, let_window_paint
 from muga_gui.widgets.figure_view import FigureView
 from muga_gui.widgets.layout import Button, Split, card, fill, label, row, scrolled
 from muga_gui.workspaces.studies.run_list import Order, RunList
@@ -128,6 +128,7 @@ class ResultsPanel(QWidget):
         title = TABLES[self.tabs.currentIndex()]
 
         def work(progress: Callable[[float], None]) -> tuple[Results, Figure, tables.Table, float]:
+            let_window_paint()
             began, results = time.thread_time(), source()
             figure = figure_of(results, experiment, view)
             progress(0.5)
