@@ -8,14 +8,15 @@ from weakref import WeakKeyDictionary
 
 from engine.core.errors import InputError
 from engine.core.registry import OPERATOR_ROLES
-from engine.simulation.branches import stretches_of
+from engine.simulation.branches import Branch, stretches_of
 from engine.simulation.debugging.breakpoints import Breakpoint
+from engine.simulation.documents import overridden
 from engine.simulation.loading import load
 from engine.simulation.rival import Rival
 from engine.simulation.saved.writing import save
-from engine.simulation.setup import Setup, overridden
+from engine.simulation.setup import Setup
 from engine.simulation.statistics import COLUMNS
-from engine.simulation.timeline import Branch, Timeline, differences
+from engine.simulation.timeline import Timeline, differences
 from muga_gui.frame import BranchView, Frame, RunView
 
 _QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it

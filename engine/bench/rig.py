@@ -12,7 +12,8 @@ from engine.bench.sample import Sample
 from engine.bench.subject import Subject, bare_setup
 from engine.bench.watchdog import Cancelled, never
 from engine.core.errors import InputError, RunError
-from engine.core.kernels import Hook, compiled
+from engine.core.kernels import Hook
+from engine.core.native import compiled
 from engine.core.population import Population
 from engine.core.problem import Problem
 from engine.core.random import Rng

@@ -12,7 +12,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.encodings.permutation import Permutation
 from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError
-from engine.core.kernels import compiled
+from engine.core.native import compiled
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.simulation.generation import breed
 from engine.simulation.setup import Setup

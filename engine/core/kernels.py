@@ -1,4 +1,4 @@
-"""Marking functions for compilation, and calling them.
+"""Marking functions for compilation, and the hooks through which they call each other.
 
 A kernel is a plain function in the subset of Python that numba accepts. It cannot allocate, so
 its working space comes from the run, and an index that it computes must not be negative.
@@ -8,10 +8,9 @@ numba itself is imported only when a kernel has to be compiled.
 import ctypes
 import os
 from collections.abc import Callable, Generator
-from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from engine.core.structs import Arguments, Struct, kind_of_annotation
+from engine.core.structs import Struct
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -19,7 +18,6 @@ F = TypeVar("F", bound=Function)
 KERNELS: list[Function] = []
 CHECKING_BOUNDS = os.environ.get("MUGA_BOUNDS_CHECKS") == "1"
 
-_C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "float": ctypes.c_double}
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 5)
 _RESUME = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)  # C lets it ignore the other four
 
@@ -30,69 +28,24 @@ def kernel(function: F) -> F:
     return function
 
 
-@cache
-def _entry_point(function: Function, brief: bool) -> Function:
-    from engine.core import linker
-
-    *parameters, result = (
-        kind_of_annotation(type(None) if annotation is None else annotation)
-        for annotation in function.__annotations__.values()
-    )
-    owner = function.__qualname__.rpartition(".")[0]
-    if owner:
-        parameters.insert(0, kind_of_annotation(owner))
-    prototype = (ctypes.PYFUNCTYPE if brief else ctypes.CFUNCTYPE)(
-        _C_TYPES.get(result.name), *(_C_TYPES.get(kind.name, ctypes.c_int64) for kind in parameters)
-    )
-    native = prototype(linker.entry_address(function, parameters, result))
-    return lambda *values: native(*(getattr(value, "address", value) for value in values))
-
-
-def compiled(function: F, brief: bool = False) -> F:
-    """A kernel of structs, ints and floats as a Python callable.
-
-    It releases the GIL, unless it is so `brief` that winning the GIL back would cost more.
-    """
-    return cast(F, _entry_point(function, brief))
-
-
 class Hook(Struct):
-    """A step that the setup chooses, called by address. An empty hook does nothing and gives 0.
-
-    Each one is compiled and cached alone, so a new mix of known components compiles nothing.
-    """
+    """A step that the setup chooses, called by address. An empty hook does nothing and gives 0."""
 
     code: int
     arguments: int
 
-    @classmethod
-    def of(cls, function: Function, *bound: object) -> "Hook":
-        """The hook that calls the kernel `function(run, population, row, other, *bound)`.
-
-        The kernel declares only as many of the first four as it needs. `bound` holds numbers,
-        arrays, structs, other kernels, and tuples of those.
-        """
-        from engine.core import linker
-
-        hook, arguments = cls(), Arguments(bound)
-        hook._keep_alive(arguments)
-        hook.arguments = arguments.address
-        hook.code = linker.hook_address(function, arguments.form)
-        return hook
+    def __init__(self, code: int = 0, arguments: int = 0, owner: object = None) -> None:
+        """`owner` is what lives at those addresses, and must live as long as the hook."""
+        super().__init__()
+        self.code, self.arguments, self.owner = code, arguments, owner
 
     @classmethod
     def python(cls, callback: Callable[[], float], fail: Callable[[BaseException], None]) -> "Hook":
         """The hook that calls `callback()`. What it raises goes to `fail`, usually `Run.fail`."""
-        hook, answers = cls(), _answering(callback, fail)
+        answers = _answering(callback, fail)
         next(answers)
         native = _RESUME(answers.send)
-        hook._keep_alive(native)
-        hook.code = ctypes.cast(native, ctypes.c_void_p).value or 0
-        return hook
-
-    def _keep_alive(self, owner: object) -> None:
-        """A field holds only an address, and `owner` is what lives there."""
-        self._owner = owner
+        return cls(ctypes.cast(native, ctypes.c_void_p).value or 0, owner=native)
 
 
 NO_HOOK = Hook()

@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.encodings.base import Encoding, Genotype
 from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
-from engine.core.kernels import compiled
+from engine.core.native import compiled
 from engine.core.population import Population
 from engine.core.trace import Table
 

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from engine.core.kernels import compiled, kernel
+from engine.core.kernels import kernel
+from engine.core.native import compiled
 from engine.core.random import SALT, STEP, fold
 from engine.core.structs import (
     FloatMatrix,

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from engine.core.encodings.base import Encoding, on_row
 from engine.core.errors import RunError
 from engine.core.kernels import F, Function, Hook, kernel
+from engine.core.native import hook_of
 from engine.core.parameters import parameters_of
 from engine.core.population import Population
 from engine.core.registry import Component, register
@@ -89,17 +90,17 @@ class Problem:
         run.evaluate = self.evaluation_hook(run, evaluation)
         view = self.encoding.view
         if self.violation:
-            run.violation = Hook.of(on_row, self.violation, view, self.data)
+            run.violation = hook_of(on_row, self.violation, view, self.data)
         if self.repair:
-            run.repair = Hook.of(repair_rows, self.repair, view, self.data)
+            run.repair = hook_of(repair_rows, self.repair, view, self.data)
         if self.peaks:
             run.count_peaks = self.peaks_hook(self.peaks)
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        return Hook.of(evaluate_rows, self.fitness, self.view, (*self.data, *self.working_space()))
+        return hook_of(evaluate_rows, self.fitness, self.view, (*self.data, *self.working_space()))
 
     def peaks_hook(self, peaks: Function) -> Hook:
-        return Hook.of(peaks)
+        return hook_of(peaks)
 
     def unusable(self, fitness: float, words: Ints) -> RunError:
         """The error for a fitness that is NaN, or infinitely good."""

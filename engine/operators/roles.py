@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from engine.core.encodings.base import Encoding
 from engine.core.kernels import NO_HOOK, F, Function, Hook, kernel
+from engine.core.native import hook_of
 from engine.core.parameters import Param, Parameter, parameters_of
 from engine.core.registry import Component, register
 from engine.core.run import Run
@@ -100,8 +101,8 @@ class Operator(Component):
         if self.stage is None:
             return NO_HOOK
         if self.role in ("crossover", "mutation"):
-            return Hook.of(self.stage, function, view, values)
-        return Hook.of(self.stage, function, values)  # with no view, it serves every encoding
+            return hook_of(self.stage, function, view, values)
+        return hook_of(self.stage, function, values)  # with no view, it serves every encoding
 
 
 def stage_for(role: str, function: Function) -> Function:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.core.kernels import Hook, call, kernel
 from engine.core.memo import Known, keys_of
+from engine.core.native import hook_of
 from engine.core.population import Population, hash_words
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.random import STEP, fold
@@ -92,7 +93,7 @@ class Evaluation:
         self._header = batch.header = np.zeros(3, np.int64)
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
-        self.hook = Hook.of(evaluate_in_python, batch)
+        self.hook = hook_of(evaluate_in_python, batch)
 
     def unpack_bits_for(self, scorer: BlockScorer, length: int) -> None:
         """Let the kernel unpack each batch, which takes a third of the time that numpy does."""

@@ -15,6 +15,7 @@ from engine.core.encodings.coded_reals import (
 )
 from engine.core.encodings.reals import Reals, real_vector
 from engine.core.kernels import Function, Hook, kernel
+from engine.core.native import hook_of
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.problem import Problem
@@ -97,7 +98,7 @@ class Landscape(Problem):
         return text + (", …" if len(values) > _NAMED_VARIABLES else "")
 
     def peaks_hook(self, peaks: Function) -> Hook:
-        return Hook.of(peaks, self.view, self.optima)
+        return hook_of(peaks, self.view, self.optima)
 
 
 @kernel

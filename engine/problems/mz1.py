@@ -10,6 +10,7 @@ from engine.core.encodings.bits import BitString, bit_string
 from engine.core.encodings.coded_reals import unit_value
 from engine.core.encodings.reals import Reals
 from engine.core.kernels import Hook, kernel
+from engine.core.native import hook_of
 from engine.core.problem import Problem, evaluate_rows, problem
 from engine.core.run import Run
 from engine.problems.landscape import Coding, Landscape, encoded
@@ -39,7 +40,7 @@ class Mz1(Landscape):
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         if isinstance(self.encoding, Reals):
             return super().evaluation_hook(run, evaluation)
-        return Hook.of(evaluate_rows, _height_of_bits, bit_string, (self.encoding.gray,))
+        return hook_of(evaluate_rows, _height_of_bits, bit_string, (self.encoding.gray,))
 
 
 @problem

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.kernels import Function, Hook, kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.run import Run
@@ -25,7 +26,7 @@ class SideBySide(Problem):
             aligned_zeros(64 * self.encoding.words, np.int64),
             aligned_zeros(64, np.int32),
         )
-        return Hook.of(_evaluate, self.fitness, self.data, columns, counts)
+        return hook_of(_evaluate, self.fitness, self.data, columns, counts)
 
 
 @kernel

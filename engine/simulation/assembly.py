@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from engine.core.kernels import Hook
 from engine.core.limits import MAX_COUNT
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.registry import OPERATOR_ROLES
@@ -64,9 +64,9 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
         run.evaluate = reusing_all(setup.problem, run)
     for role in OPERATOR_ROLES:
         setup.components[role].install(run, encoding, setup.values(role))
-    run.populate = Hook.of(add_newcomers)
+    run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
-        run.strike = Hook.of(strike)
+        run.strike = hook_of(strike)
     if run.radius > 0:
         encoding.install_distance(run)
     return run

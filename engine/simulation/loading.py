@@ -11,8 +11,9 @@ import resources
 from engine.core.errors import InputError, suggestion, within
 from engine.core.files import DataFile
 from engine.plugins.needs import PluginNeeded
+from engine.simulation.documents import overridden
 from engine.simulation.saved.reading import is_saved_run, read
-from engine.simulation.setup import Setup, overridden
+from engine.simulation.setup import Setup
 
 _COMMANDS = {"presets": "run", "studies": "study"}
 

@@ -1,7 +1,8 @@
 """SGA beside MGA: the other kind of population, in lockstep from the same seed."""
 
+from engine.simulation.branches import Stretch
 from engine.simulation.setup import Setup
-from engine.simulation.timeline import Stretch, Timeline
+from engine.simulation.timeline import Timeline
 
 
 def counterpart(setup: Setup) -> Setup:

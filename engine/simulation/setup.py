@@ -10,24 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 import tomli_w
 
-from engine.core.errors import InputError, suggestion
+from engine.core.errors import InputError
 from engine.core.files import DataFile, replacing
 from engine.core.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES
 from engine.core.parameters import AUTO, Parameter, resolve
 from engine.core.problem import Problem
-from engine.core.registry import OPERATOR_ROLES, ROLES, Component, components, lookup
+from engine.core.registry import OPERATOR_ROLES, Component, lookup
 from engine.plugins.components import Plugin
 from engine.plugins.needs import check_needs, needs_of
 from engine.simulation.defaults import recommended
+from engine.simulation.documents import FORMAT, Document, check_outline, overridden, path_from
 from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
 
 if TYPE_CHECKING:
     from engine.simulation.branches import Past
 
-FORMAT = 1
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
-
-Document = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ class Setup:
 
         Plug-ins that are `held` go before those on offer. No plug-in file is run.
         """
-        _check_outline(document)
+        check_outline(document)
         notices = check_needs(document, folder, held or {})
         seed = SEED.check(document.get("seed", secrets.randbelow(2**31)), "seed", folder)
         chosen: dict[str, Component] = {}
@@ -164,27 +162,6 @@ class Setup:
         return setup
 
 
-def overridden(document: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
-    """A copy with dotted keys set. None removes a key, and a whole table replaces that table.
-
-    Naming another component drops the old one's parameters, whatever the order of the changes.
-    """
-    result = {key: dict(v) if isinstance(v, Mapping) else v for key, v in document.items()}
-    for key in sorted(changes, key=lambda key: ("." in key, not key.endswith(".name"))):
-        value = changes[key]
-        table, _, name = key.partition(".")
-        target = result.setdefault(table, {}) if name else result
-        if not isinstance(target, dict):
-            raise InputError(f"Cannot set {key}: {table} is not a table.", key)
-        if name == "name" and target.get("name", value) != value:
-            target.clear()
-        if value is None:
-            target.pop(name or table, None)
-        else:
-            target[name or table] = dict(value) if isinstance(value, Mapping) else value
-    return result
-
-
 @lru_cache(maxsize=4)
 def _build_problem(component: Component, values: tuple[tuple[str, Any], ...]) -> Problem:
     """Cached, so that changing an operator neither reads nor solves the problem again."""
@@ -201,32 +178,6 @@ def _is_on_disk(file: DataFile) -> bool:
         return file.path.is_file() and DataFile.read(file.path).content == file.content
     except (InputError, OSError):
         return False
-
-
-def check_format(document: Mapping[str, Any], readable: int) -> None:
-    """For setups, studies and lessons."""
-    if (given := document.get("format", readable)) != readable:
-        hint = " Write it without quotes." if given == str(readable) else ""
-        raise InputError(
-            f"format is {given!r:.60}, and this version of MuGA reads format {readable}.{hint}",
-            "format",
-        )
-
-
-def _check_outline(document: Mapping[str, Any]) -> None:
-    check_format(document, FORMAT)
-    known = ("format", "seed", *TABLE_ORDER, "plugins")
-    for key, value in document.items():
-        if key not in known:
-            homes = [f"{table}.{key}" for table, keys in PLAIN_TABLES.items() if key in keys]
-            hint = f"Did you mean '{homes[0]}'?" if homes else suggestion(key, known)
-            raise InputError(f"Unknown key {key!s:.80}. {hint}", key)
-        if key in TABLE_ORDER and not isinstance(value, Mapping):
-            example = f', as in {key}.name = "{value}"' if key in ROLES else ""
-            raise InputError(f"{key} must be a table of keys{example}.", key)
-    if "name" not in document.get("problem", {}):
-        names = ", ".join(components("problem"))
-        raise InputError(f"problem.name is missing. Accepted: {names}.", "problem.name")
 
 
 def _check_population(setup: Setup) -> None:
@@ -268,9 +219,3 @@ def _check_distances(setup: Setup) -> None:
             f"genotypes, and the limit for this genome is {limit:,}. Use a smaller population.",
             "population.size",
         )
-
-
-def path_from(folder: Path | None, path: Path) -> str:
-    if folder is None or folder.anchor != path.anchor:
-        return path.as_posix()
-    return Path(os.path.relpath(path, folder)).as_posix()

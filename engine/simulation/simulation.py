@@ -10,8 +10,9 @@ import numpy as np
 
 from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError, RunError
-from engine.core.kernels import NO_HOOK, Hook, call, compiled
+from engine.core.kernels import NO_HOOK, call
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
+from engine.core.native import compiled, hook_of
 from engine.core.random import Rng
 from engine.core.run import Fault, Run
 from engine.core.structs import Floats, IntMatrix
@@ -19,7 +20,7 @@ from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
 from engine.plugins.errors import PluginError
 from engine.simulation import loop
-from engine.simulation.assembly import build_loop, build_run
+from engine.simulation.assembly import MEMORY_SLOTS, build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
@@ -59,13 +60,14 @@ class Simulation:
         self._fallback_due = 0.0
         self._evolve = compiled(loop.evolve)
         self.loop = build_loop(setup)
-        self.core = self._core_at(start)
+        state = self._regrouped(start or self._origin())
+        self.core = _built(setup, len(state.population), len(state.archive))
+        state.load_into(self.core)
         try:
-            self._raise_fault()
+            self._begin(afresh=start is None)
         except PluginError as error:
             error.unstarted = None if start else setup
             raise
-        self.log.extend(self._measure()[np.newaxis])
 
     @property
     def generation(self) -> int:
@@ -142,21 +144,8 @@ class Simulation:
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""
         self.setup, self.log = replace(self.setup, seed=seed), History()
-        first = self._first_rows()
-        nobody = Rows(first.genes[:0], first.copies[:0], first.score[:0])
-        self.restore(
-            Checkpoint(
-                counters=dict.fromkeys(COUNTERS, 0),
-                random_state=Rng(seed).state,
-                memory=(0.0,) * len(self.core.memory),
-                population=self._regrouped(first),
-                archive=nobody,
-                champion=nobody,
-            )
-        )
-        call(self.core.populate, self.core)
-        self._raise_fault()
-        self.log.extend(self._measure()[np.newaxis])
+        self.restore(self._regrouped(self._origin()))
+        self._begin(afresh=True)
 
     def snapshot(self) -> Snapshot:
         state = self.checkpoint()
@@ -203,7 +192,7 @@ class Simulation:
         before = self.checkpoint()
         self._fallback = None
         self.core.severity = 1.0
-        call(Hook.of(strike), self.core)
+        call(hook_of(strike), self.core)
         try:
             self._raise_fault()
         finally:
@@ -223,28 +212,35 @@ class Simulation:
         if error:
             raise error
 
-    def _core_at(self, start: Checkpoint | None) -> Run:
-        """A run whose population is that of `start` or else the first, with every row scored."""
-        rows = self._regrouped(start.population if start else self._first_rows())
-        run = _built(self.setup, len(rows), len(start.archive) if start else 0)
-        if start is None:
-            run.population.load(rows.genes, rows.copies, rows.score)
-            call(run.populate, run)
-            return run
-        replace(start, population=rows).load_into(run)
-        if np.isnan(rows.score).any():
-            call(run.evaluate, run, run.population)
-        return run
+    def _origin(self) -> Checkpoint:
+        """The state before generation 0: only the genotypes that the setup gives, unevaluated."""
+        setup, encoding = self.setup, self.setup.problem.encoding
+        given = [encoding.parse(genotype) for genotype in setup["population.first"] or ()]
+        first = given or setup.problem.seeds[: setup["population.size"]]
+        genes = np.array(first, np.int64).reshape(len(first), encoding.words)
+        rows, nobody = (
+            Rows(part, np.ones(len(part), np.int64), np.full(len(part), np.nan))
+            for part in (genes, genes[:0])
+        )
+        counters, memory = dict.fromkeys(COUNTERS, 0), (0.0,) * MEMORY_SLOTS
+        return Checkpoint(counters, Rng(setup.seed).state, memory, rows, nobody, nobody)
 
-    def _regrouped(self, rows: Rows) -> Rows:
-        return rows.regrouped(self.setup["population.kind"] == "multiset") if len(rows) else rows
+    def _regrouped(self, state: Checkpoint) -> Checkpoint:
+        """With the setup's kind of population, which an edit may have changed."""
+        if not len(state.population):
+            return state
+        merging = self.setup["population.kind"] == "multiset"
+        return replace(state, population=state.population.regrouped(merging))
 
-    def _first_rows(self) -> Rows:
-        encoding, given = self.setup.problem.encoding, self.setup["population.first"]
-        seeds = self.setup.problem.seeds[: self.setup["population.size"]]
-        rows = [encoding.parse(genotype) for genotype in given] if given else seeds
-        genes = np.array(rows, np.int64).reshape(len(rows), encoding.words)
-        return Rows(genes, np.ones(len(rows), np.int64), np.full(len(rows), np.nan))
+    def _begin(self, afresh: bool) -> None:
+        """Fill a first population, score any row that lacks it, and take the first statistics."""
+        population = self.core.population
+        if afresh:
+            call(self.core.populate, self.core)
+        elif np.isnan(population.score[: population.support]).any():
+            call(self.core.evaluate, self.core, population)
+        self._raise_fault()
+        self.log.extend(self._measure()[np.newaxis])
 
     def _measure(self) -> Floats:
         self.loop.logged = 0

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.core.kernels import compiled, kernel
+from engine.core.kernels import kernel
 from engine.core.memo import Known
+from engine.core.native import compiled
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints

@@ -6,16 +6,16 @@ from itertools import count
 
 from engine.core.errors import InputError, RunError
 from engine.core.limits import MAX_COUNT
-from engine.simulation.branches import Branch as Branch
 from engine.simulation.branches import (
+    Branch,
     Past,
+    Stretch,
     check_same_run,
     copied,
     spare_bytes,
     stretches_of,
     thin_checkpoints,
 )
-from engine.simulation.branches import Stretch as Stretch
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import MAX_HISTORY_ROWS

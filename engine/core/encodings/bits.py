@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encodings.base import Encoding, on_row, to_each_row
-from engine.core.kernels import Function, Hook, kernel
+from engine.core.kernels import Function, kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Bytes, IntMatrix, Ints, SmallInts, aligned_zeros
@@ -167,11 +168,11 @@ class Bits(Encoding):
     def install(self, run: Run) -> None:
         run.tallies = aligned_zeros(64 * self.words, np.int32)
         run.recent_tallies = aligned_zeros(64 * self.words, np.uint8)
-        run.randomise = Hook.of(on_row, random_bits, bit_string, ())
-        run.measure_diversity = Hook.of(bit_diversity)
+        run.randomise = hook_of(on_row, random_bits, bit_string, ())
+        run.measure_diversity = hook_of(bit_diversity)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = Hook.of(to_each_row, hamming_distance, bit_string, ())
+        run.measure_distances = hook_of(to_each_row, hamming_distance, bit_string, ())
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
         others = np.count_nonzero(genes != genes.astype(bool))

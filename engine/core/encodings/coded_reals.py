@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.core.encodings.base import to_each_row
 from engine.core.encodings.bits import Bits, BitString, bit_string, field
-from engine.core.kernels import Hook, kernel
+from engine.core.kernels import kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
@@ -77,7 +78,7 @@ class CodedReals(Bits):
 
     def install_distance(self, run: Run) -> None:
         widths = np.array(self.widths, np.int64)
-        run.measure_distances = Hook.of(
+        run.measure_distances = hook_of(
             to_each_row, decoded_distance, bit_string, (widths, self.gray)
         )
 

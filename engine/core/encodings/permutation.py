@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encodings.base import Encoding, on_row, to_each_row
-from engine.core.kernels import Function, Hook, kernel
+from engine.core.kernels import Function, kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Ints
@@ -68,11 +69,11 @@ class Permutation(Encoding):
         return ordering
 
     def install(self, run: Run) -> None:
-        run.randomise = Hook.of(on_row, random_order, ordering, ())
-        run.measure_diversity = Hook.of(position_diversity)
+        run.randomise = hook_of(on_row, random_order, ordering, ())
+        run.measure_diversity = hook_of(position_diversity)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = Hook.of(to_each_row, position_distance, ordering, ())
+        run.measure_distances = hook_of(to_each_row, position_distance, ordering, ())
 
     def flaw(self, genes: NDArray[Any]) -> str | None:
         wanted = np.arange(self.length)

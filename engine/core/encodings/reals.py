@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.core.encodings.base import Encoding, on_row, to_each_row
 from engine.core.errors import InputError
-from engine.core.kernels import Function, Hook, kernel
+from engine.core.kernels import Function, kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import FloatMatrix, Floats, IntMatrix
@@ -94,11 +95,11 @@ class Reals(Encoding):
 
     def install(self, run: Run) -> None:
         run.lower, run.upper = self.bounds
-        run.randomise = Hook.of(on_row, random_reals, real_vector, ())
-        run.measure_diversity = Hook.of(real_diversity)
+        run.randomise = hook_of(on_row, random_reals, real_vector, ())
+        run.measure_diversity = hook_of(real_diversity)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = Hook.of(to_each_row, scaled_distance, real_vector, ())
+        run.measure_distances = hook_of(to_each_row, scaled_distance, real_vector, ())
 
     def variables(self, words: IntMatrix) -> FloatMatrix:
         return self.unpack(words)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from engine.core.encodings.base import on_row
 from engine.core.encodings.permutation import Permutation, ordering, random_order
-from engine.core.kernels import Hook, kernel
+from engine.core.kernels import kernel
+from engine.core.native import hook_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import IntMatrix, Ints
@@ -79,9 +80,9 @@ class Tour(Permutation):
 
     def install(self, run: Run) -> None:
         following = np.zeros((self.length, 2 * len(run.population.copies)), np.int32)
-        run.randomise = Hook.of(on_row, random_order, ordering, ())
-        run.measure_diversity = Hook.of(_edge_diversity, following, self.directed)
+        run.randomise = hook_of(on_row, random_order, ordering, ())
+        run.measure_diversity = hook_of(_edge_diversity, following, self.directed)
 
     def install_distance(self, run: Run) -> None:
         space = np.zeros((2, self.length), np.int64)
-        run.measure_distances = Hook.of(_edge_distances, space, self.directed)
+        run.measure_distances = hook_of(_edge_distances, space, self.directed)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.core.kernels import compiled, kernel
+from engine.core.kernels import kernel
+from engine.core.native import compiled
 from engine.core.random import Rng
 from engine.core.structs import Ints, Struct
 from engine.problems.sat.clauses import Clauses

@@ -9,6 +9,7 @@ from engine.core.encodings.bits import Bits
 from engine.core.errors import InputError
 from engine.core.kernels import Hook, call
 from engine.core.limits import MAX_COUNT
+from engine.core.native import hook_of
 from engine.simulation.breakpoints.breakpoint import KINDS, Breakpoint
 from engine.simulation.breakpoints.levels import Watch, fired
 from engine.simulation.simulation import Simulation
@@ -52,7 +53,7 @@ class Watcher:
             return ()
         run, start = simulation.core, simulation.generation
         if simulation is not self._watched:
-            self._watched, self._hook = simulation, Hook.of(fired, self._watch, simulation.loop)
+            self._watched, self._hook = simulation, hook_of(fired, self._watch, simulation.loop)
         call(self._hook, run)  # takes the levels of the present generation
         run.watch = self._hook
         try:

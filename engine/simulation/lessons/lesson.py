@@ -10,10 +10,10 @@ import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.limits import MAX_ROWS
 from engine.core.parameters import Param, parameters_of, resolve
+from engine.simulation.documents import check_format
 from engine.simulation.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
 from engine.simulation.lessons.theory import THEORIES
 from engine.simulation.loading import locate, read_toml
-from engine.simulation.setup import check_format
 
 FORMAT = 1
 VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")

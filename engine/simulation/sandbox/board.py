@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.errors import InputError
-from engine.core.kernels import compiled, kernel
+from engine.core.kernels import kernel
 from engine.core.memo import keys_of
 from engine.core.multipopulation import Multipopulation
+from engine.core.native import compiled
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, Ints

@@ -14,9 +14,10 @@ import tomli_w
 import resources
 from engine.core.errors import InputError
 from engine.core.files import DataFile, replacing
+from engine.simulation.documents import Document, path_from
 from engine.simulation.loading import locate, read_toml
 from engine.simulation.rival import counterpart
-from engine.simulation.setup import Document, Setup, path_from
+from engine.simulation.setup import Setup
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.design.reading import FORMAT, HEADING, study_of
 from engine.studies.design.sources import path_in

@@ -11,8 +11,9 @@ from typing import Annotated, Any, TypeVar
 import resources
 from engine.core.errors import InputError, suggestion, within
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
+from engine.simulation.documents import Document, check_format, overridden
 from engine.simulation.loading import locate, read_toml
-from engine.simulation.setup import Document, Setup, check_format, overridden
+from engine.simulation.setup import Setup
 from engine.simulation.tables import TABLE_ORDER
 from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.sources import Sources

@@ -8,8 +8,8 @@ from typing import Any
 import resources
 from engine.core.errors import within
 from engine.core.files import DataFile
+from engine.simulation.documents import Document
 from engine.simulation.loading import load
-from engine.simulation.setup import Document
 
 
 class Sources:

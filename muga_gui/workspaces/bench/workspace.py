@@ -16,8 +16,9 @@ from engine.core.errors import InputError, RunError
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.errors import PluginError
+from engine.simulation.documents import overridden
 from engine.simulation.loading import load
-from engine.simulation.setup import Setup, overridden
+from engine.simulation.setup import Setup
 from engine.simulation.state import Rows
 from muga_gui.frame import Frame
 from muga_gui.runner import Runner

@@ -13,7 +13,7 @@ from engine.core.structs import Kind
 
 SCRIPT = """
 import sys
-from engine.core.kernels import compiled
+from engine.core.native import compiled
 from engine.core.random import Rng
 print(compiled(Rng.below)(Rng(1), 10**9), "numba.cpython.numbers" in sys.modules)
 """

@@ -5,13 +5,13 @@ import sys
 import numpy as np
 import pytest
 
-from engine.core.kernels import compiled
+from engine.core.native import compiled
 from engine.core.population import Population
 from engine.core.trace import Table
 
 DRAW = """
 import sys
-from engine.core.kernels import compiled
+from engine.core.native import compiled
 from engine.core.random import Rng
 print(compiled(Rng.word)(Rng(1)), "numba" in sys.modules)
 """

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.core.kernels import compiled, kernel
+from engine.core.kernels import kernel
+from engine.core.native import compiled
 from engine.core.random import Rng, spacing_of
 from engine.core.structs import Floats, Struct
 from engine.core.words import popcount
