@@ -100,12 +100,14 @@ def print_fitness() -> None:
             ("batch, reuse parents", quick, partial(muga, batch, reuse="parents", batch=True), {
                 "genoxide": partial(genoxide, fitness=batch, batch=True),
             }),
-            ("numpy, one genome", slow, partial(muga, single), {
+            ("numpy, one genome", quick // 5, partial(muga, single), {
                 "genoxide": partial(genoxide, fitness=single),
+            }),
+            ("one genome, a short run", slow, partial(muga, single), {
                 "DEAP, same function": partial(deap, fitness=on_lists(single)),
                 "DEAP, lists": deap,
             }),
-            ("one genome, reuse parents", slow, partial(muga, single, reuse="parents"), {
+            ("one genome, reuse parents", quick // 5, partial(muga, single, reuse="parents"), {
                 "genoxide": partial(genoxide, fitness=single),
             }),
             ("compiled=True", quick, partial(muga, for_numba, compiled=True), {

@@ -5,8 +5,8 @@ import sys
 
 from PySide6.QtCore import QObject, QTimer, Slot
 
-_TICK_MILLISECONDS = 250
-_TICKS_BETWEEN_FULL_COLLECTIONS = 240
+_TICK_MILLISECONDS = 50  # a collection takes as long as there are new objects to look at
+_TICKS_BETWEEN_FULL_COLLECTIONS = 1200
 _MANY_MODULES = 40
 
 

@@ -18,7 +18,8 @@ from muga_gui import theme
 _parts: list[QWidget] = []
 
 
-def apply(dark: bool, text_scale: float) -> None:
+def choose(dark: bool, text_scale: float) -> None:
+    """The parts that are on show have it once `restyle_shown` has been called."""
     theme.colours = theme.DARK if dark else theme.LIGHT
     font = QApplication.font()
     font.setPointSizeF(_system_point_size() * text_scale)
@@ -26,6 +27,9 @@ def apply(dark: bool, text_scale: float) -> None:
         QApplication.setFont(font)
     QApplication.setPalette(_palette())
     QToolTip.setPalette(_palette())
+
+
+def restyle_shown() -> None:
     for part in filter(isValid, _parts):
         if part.isVisible():
             _catch_up(part)

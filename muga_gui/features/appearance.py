@@ -49,12 +49,16 @@ class Appearance(QObject):
         window.closing.connect(self._remember)
 
     def _apply(self) -> None:
+        """Choosing, restyling and painting each get a turn of the event loop, to keep it short."""
         window = self._window
-        # Painted once, after the layouts have settled, which also halves the longest stall.
         window.setUpdatesEnabled(False)
-        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._paint)
-        styling.apply(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
+        styling.choose(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
         window.commands.restyle()
+        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._restyle)
+
+    def _restyle(self) -> None:
+        styling.restyle_shown()
+        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._paint)
 
     def _paint(self) -> None:
         self._window.setUpdatesEnabled(True)

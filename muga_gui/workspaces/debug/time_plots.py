@@ -8,10 +8,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QCursor
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
 from engine.core.encodings.tour import Tour
-from engine.core.structs import FloatMatrix, Ints
+from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.simulation.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
 from muga_gui import theme
 from muga_gui.widgets.plot import Plot, pen
@@ -24,6 +24,15 @@ _ALLELE_LABELS = {
     "tour": ("Share of the commonest edge", "city", "none", "all"),
 }
 """The title, the vertical axis, and the two ends of the scale."""
+
+
+def _area_under(generations: Ints, heights: Floats, ink: str | QColor) -> QGraphicsPathItem:
+    """Qt's own item, which paints many times faster than a filled curve of pyqtgraph's."""
+    across = np.concatenate((generations[:1], generations, generations[-1:]))
+    area = QGraphicsPathItem(pg.arrayToQPath(across, np.pad(heights, 1)))
+    area.setBrush(QColor(ink))
+    area.setPen(pen(ink))
+    return area
 
 
 class TimePlot(Plot):
@@ -59,10 +68,7 @@ class TimePlot(Plot):
 
     def _stack(self, generations: Ints, lines: FloatMatrix, inks: Sequence[str | QColor]) -> None:
         tops = lines.cumsum(axis=0)
-        bands = [
-            pg.PlotCurveItem(generations, top, fillLevel=0, brush=QColor(ink), pen=pen(ink))
-            for top, ink in zip(tops, inks, strict=True)
-        ]
+        bands = [_area_under(generations, top, ink) for top, ink in zip(tops, inks, strict=True)]
         self._draw(bands[::-1], max(1.0, float(tops.max(initial=0))))
 
     def _point_at(self, position: QPointF) -> QPointF | None:
