@@ -17,6 +17,8 @@ from engine.core.structs import Ints
 from engine.core.trace import Note
 from engine.core.words import rarely
 
+_ROUNDING = 1e-12
+
 
 @dataclass(eq=False, kw_only=True)
 class Problem:
@@ -74,11 +76,15 @@ class Problem:
         return ""
 
     def score_reaching(self, fitness: float) -> float:
-        """The lowest score that counts as having reached `fitness`."""
-        slack = max(1e-12, 1e-12 * abs(fitness))
-        if self.optimum is not None and abs(fitness - self.optimum) <= self.tolerance:
-            return min(self.sign * fitness, self.sign * self.optimum - self.tolerance) - slack
-        return self.sign * fitness - slack
+        """The lowest score that counts as having reached `fitness`.
+
+        The tolerance is for the optimum, even if rounded up. A target short of it, such as 1e-8
+        above a minimum of 0, means what it says.
+        """
+        score = self.sign * fitness
+        if self.optimum is not None and 0 <= score - self.sign * self.optimum <= self.tolerance:
+            return self.sign * self.optimum - self.tolerance - _ROUNDING * max(1, abs(score))
+        return score - _ROUNDING * (abs(score) or 1)
 
     def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
         """Give the run this problem's hooks and facts. `evaluation` is the setup's table."""

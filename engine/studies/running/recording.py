@@ -52,12 +52,15 @@ def _kept(final: Snapshot) -> Summary:
 def _improvements(
     table: FloatMatrix, first: float, to_optimum: float | None, problem: Problem
 ) -> FloatMatrix:
-    """Each is dated by the recorded generation that first shows it; the optimum, exactly."""
+    """Each is dated by the recorded generation that first shows it; an exact optimum, exactly.
+
+    Within a tolerance, that generation may show a better value than the first optimal one.
+    """
     evaluations, best = table[COLUMNS.index("evaluations")], table[COLUMNS.index("best_ever")]
     scores = np.nan_to_num(problem.sign * best, nan=-np.inf)
     rising = np.flatnonzero(scores > np.append(-np.inf, scores[:-1]))
     evaluations, scores = evaluations[rising], scores[rising]
-    if to_optimum and problem.optimum is not None:
+    if to_optimum and problem.optimum is not None and not problem.tolerance:
         evaluations[scores.searchsorted(problem.score_reaching(problem.optimum))] = to_optimum
     kept = kept_indexes(len(scores), _IMPROVEMENT_BITS)
     # The first evaluation may be infeasible, so it never counts for more than the first best.

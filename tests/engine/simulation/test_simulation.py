@@ -106,3 +106,13 @@ def test_history_thins_itself_at_its_limit():
     simulation.log.limit = 100
     simulation.step(1000)
     assert simulation.log.table[0].tolist() == list(range(0, 1000, 16))
+
+
+@pytest.mark.parametrize(
+    ("target", "low", "high"), [(1e-8, 0, 1e-8), (1e-20, 0, 1e-20), (0, 1e-8, 1e-4)]
+)
+def test_only_a_target_at_the_optimum_gets_its_tolerance(target, low, high):
+    problem, stop = {"name": "sphere", "dimensions": 3}, {"target": target, "evaluations": 10**6}
+    summary = engine.run(engine.load({"seed": 1, "problem": problem, "stop": stop})).summary
+    assert summary["stop_reason"] == "target"
+    assert low <= summary["best_fitness"] <= high
