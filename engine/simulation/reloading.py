@@ -91,17 +91,44 @@ def carried_over(old: Setup, new: Setup, state: Checkpoint) -> Checkpoint:
     problem = new.problem
     if not isinstance(problem, PythonProblem) or not has_new_fitness(old, new):
         return state
+    return _rescored(problem, state)
 
-    def rescored(rows: Rows) -> Rows:
-        fitness = problem.fitness_of(rows.genes, state.random_state)
-        for value, genes in zip(fitness, rows.genes, strict=True):
-            if not problem.sign * value < np.inf:
-                raise problem.unusable(value, genes)
-        return replace(rows, score=problem.sign * fitness)
 
-    archive, champion = rescored(state.archive), rescored(state.champion)
+def refreshed(saved: Setup, state: Checkpoint) -> Checkpoint | None:
+    """A saved run's last state under fitness code that has changed since. None if it still holds.
+
+    The old text is not saved, so only the values can tell whether an edit matters to them.
+    """
+    problem = saved.problem
+    if "problem" not in saved.notices or not isinstance(problem, PythonProblem):
+        return None
+    new = _rescored(problem, state)
+    same = (
+        (new.archive, new.champion) == (state.archive, state.champion)
+        and new.counters["evaluations_to_optimum"] == state.counters["evaluations_to_optimum"]
+        and _scored(problem, state.population, state.random_state) == state.population
+    )
+    return None if same else new
+
+
+def _scored(problem: PythonProblem, rows: Rows, seed: int) -> Rows:
+    fitness = problem.fitness_of(rows.genes, seed)
+    for value, genes in zip(fitness, rows.genes, strict=True):
+        if not problem.sign * value < np.inf:
+            raise problem.unusable(value, genes)
+    return replace(rows, score=problem.sign * fitness)
+
+
+def _rescored(problem: PythonProblem, state: Checkpoint) -> Checkpoint:
+    """The population is left for the simulation to evaluate."""
+    archive, champion = (
+        _scored(problem, rows, state.random_state) for rows in (state.archive, state.champion)
+    )
     counters = dict(state.counters)
     counters["evaluations"] += len(archive) + len(champion)
+    if archive.score.max(initial=-np.inf) > champion.score.max(initial=-np.inf):
+        best = [archive.score.argmax()]
+        champion = Rows(archive.genes[best], np.ones(1, np.int64), archive.score[best])
     optimum = problem.optimum
     if optimum is None or not (champion.score >= problem.score_reaching(optimum)).any():
         counters["evaluations_to_optimum"] = 0

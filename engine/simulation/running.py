@@ -35,8 +35,7 @@ class Result:
 
 def check_it_ends(setup: Setup) -> None:
     """Refuse a run that nobody is there to pause and that no rule could ever stop."""
-    stop = setup["stop"]
-    rules = {rule for rule, value in stop.items() if value is not None and value is not False}
+    rules = set(setup.stop_rules)
     cause = "there is no stop rule"
     setup.problem.settle()
     if "optimum" in rules and setup.problem.optimum is None:
@@ -84,6 +83,7 @@ def unattended(setup: Setup) -> Timeline:
     timeline = Timeline(setup)
     if setup.past:
         timeline.seek(timeline.branch.end)
+        timeline.refresh()
     return timeline
 
 

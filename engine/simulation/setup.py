@@ -38,8 +38,8 @@ class Setup:
     problem: Problem = field(compare=False, repr=False)
     past: "Past | None" = field(default=None, compare=False, repr=False)
     """The saved run that this setup continues."""
-    notices: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """Plug-ins whose code has changed since the setup was saved."""
+    notices: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """By role, for each plug-in whose code has changed since the setup was saved."""
 
     def __getitem__(self, key: str) -> Any:
         table, _, name = key.partition(".")
@@ -64,6 +64,12 @@ class Setup:
     def offspring(self) -> int:
         population = self.tables["population"]
         return int(population["size" if population["offspring"] == AUTO else "offspring"])
+
+    @property
+    def stop_rules(self) -> dict[str, Any]:
+        """Those that are given. A limit or a target of 0 is one."""
+        rules = self.tables["stop"].items()
+        return {rule: value for rule, value in rules if value is not None and value is not False}
 
     def parameters(self, table: str) -> Mapping[str, Parameter]:
         return PLAIN_TABLES[table] if table in PLAIN_TABLES else self.components[table].parameters
@@ -156,7 +162,7 @@ class Setup:
                 choose(name, table, problem.encoding)
             else:
                 tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
-        setup = cls(seed, tables, chosen, problem, notices=tuple(notices.values()))
+        setup = cls(seed, tables, chosen, problem, notices=notices)
         _check_population(setup)
         _check_distances(setup)
         return setup

@@ -22,6 +22,7 @@ from engine.plugins.errors import PluginError
 from engine.simulation import loop
 from engine.simulation.assembly import MEMORY_SLOTS, build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
+from engine.simulation.reloading import refreshed
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
@@ -46,8 +47,9 @@ class Simulation:
     """Starts at 0, at `start` or where a saved run ended. Nothing in it depends on timing."""
 
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
-        past = None if start else setup.past
-        self.setup, start = setup.afresh(), past.last_state if past else start
+        self.setup, past = setup.afresh(), None if start else setup.past
+        if past:
+            start = refreshed(past.setup, past.last_state) or past.last_state
         self.seconds = start.seconds if start else 0.0
         """Time spent evolving."""
         self.log = History()

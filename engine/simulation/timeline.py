@@ -19,7 +19,7 @@ from engine.simulation.branches import (
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import MAX_HISTORY_ROWS
-from engine.simulation.reloading import carried_over
+from engine.simulation.reloading import carried_over, refreshed
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Recording, Simulation
 from engine.simulation.snapshot import Snapshot
@@ -50,10 +50,13 @@ class Timeline:
         self.revision = 0
         """Grows whenever there is something new to save."""
         self._budget, self._spacing = budget, _FIRST_SPACING
+        self._suspect: set[Stretch] = set()
+        """Saved stretches whose fitness values may be those of older code."""
         past, setup = setup.past, setup.afresh()
         self._watcher = Watcher(past.breakpoints if past else (), setup.problem.encoding)
         if past:
             self.branches = copied(past.branches)
+            self._suspect = {s for s in stretches_of(self.branches) if "problem" in s.setup.notices}
             self.branch = self.branches[past.shown]
             self._open(self.branch.stretches[-1], past.last_state)
         else:
@@ -102,6 +105,7 @@ class Timeline:
 
         In the past it replays the branch, edits included.
         """
+        self.refresh()
         start, stretch, self.hits, self.notice = self.generation, self._stretch, (), ""
         edits = [s.start for s in self.branch.stretches if s.start > start]
         if edits:
@@ -124,6 +128,7 @@ class Timeline:
 
     def trace(self) -> Recording:
         """Advance one generation and record it."""
+        self.refresh()
         self.hits, self.notice = (), ""
         if gap := self._gap(self._stretch, self.generation):
             raise NotReplayable(gap)
@@ -179,7 +184,28 @@ class Timeline:
         old, new = self.setup, (setup or self.setup).afresh()
         check_same_run(old, new)
         now, changes = state or self.simulation.checkpoint(), differences(old, new)
-        simulation = Simulation(new, carried_over(old, new, now))
+        if fresh := self._refreshed(now):
+            now, changes = fresh, [_new_code("problem", old), *changes]
+        self._go_on(what or ", ".join(changes), new, now, is_edit=bool(changes or state))
+
+    def refresh(self) -> None:
+        """At the end of a saved run, evaluate it again if its fitness code has changed since."""
+        if self._stretch not in self._suspect or self.generation < self.branch.end:
+            return
+        if fresh := self._refreshed(self.simulation.checkpoint()):
+            self._go_on(_new_code("problem", self.setup), self.setup, fresh, is_edit=True)
+
+    def _refreshed(self, state: Checkpoint) -> Checkpoint | None:
+        stretch = self._stretch
+        if stretch not in self._suspect or self.generation > stretch.stored_until:
+            return None
+        fresh = refreshed(stretch.setup, state)
+        if not fresh:
+            self._suspect.remove(stretch)
+        return fresh
+
+    def _go_on(self, what: str, new: Setup, now: Checkpoint, is_edit: bool) -> None:
+        simulation = Simulation(new, carried_over(self.setup, new, now))
         self._hold_end(self._stretch)
         self.hits, self.notice = (), ""
         self.revision += 1
@@ -187,13 +213,13 @@ class Timeline:
             stretch.setup = replace(
                 stretch.setup, tables={**stretch.setup.tables, "stop": new["stop"]}
             )
-        if not changes and not state:
+        if not is_edit:
             self._open(self._stretch, now)
             return
         if self.generation < self.branch.end:
             self._fork(self.branch.stretches.index(self._stretch) + 1)
         self.simulation = simulation
-        self._stretch = _stretch_from(simulation, what or ", ".join(changes))
+        self._stretch = _stretch_from(simulation, what)
         self.branch.stretches.append(self._stretch)
 
     def extinguish(self) -> None:
@@ -298,11 +324,15 @@ def differences(old: Setup, new: Setup) -> list[str]:
         if before.get("name") != values.get("name"):
             found.append(f"{table} {before['name']} → {values['name']}")
         elif old.components.get(table) is not new.components.get(table):
-            found.append(f"new code of {table} {values['name']}")
+            found.append(_new_code(table, new))
         elif table != "stop":
             changed = [key for key in values if values[key] != before.get(key)]
             found += [f"{table}.{key} {before.get(key)} → {values[key]}" for key in changed]
     return found
+
+
+def _new_code(role: str, setup: Setup) -> str:
+    return f"new code of {role} {setup[role]['name']}"
 
 
 def _replays(setup: Setup, first: Checkpoint, last: Checkpoint) -> bool:

@@ -79,6 +79,6 @@ class PluginCommands(QObject):
     def _tell_of_changed_code(self, frame: Frame) -> None:
         if frame.run_number != self._run_number:
             self._run_number = frame.run_number
-            if notices := " ".join(frame.setup.notices):
+            if notices := " ".join(frame.setup.notices.values()):
                 # After the other slots of this frame, which clear the old run's notice.
                 QTimer.singleShot(0, self, lambda: self._window.notices.show_info(notices))

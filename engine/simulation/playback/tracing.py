@@ -27,6 +27,7 @@ def check_traceable(setup: Setup, max_rows: int = MAX_TRACED_ROWS) -> None:
 
 def next_generation(timeline: Timeline) -> Playback:
     check_traceable(timeline.setup)
+    timeline.refresh()
     now = timeline.generation
     if now == timeline.branch.end:
         # A copy runs ahead: otherwise the present would become the past, where an edit branches.

@@ -4,6 +4,7 @@ import engine
 from engine.core.trace import Stage
 from engine.simulation.playback.old_and_new import compare
 from engine.simulation.reloading import can_continue, with_current_code
+from engine.simulation.saved.writing import save
 from engine.simulation.timeline import Timeline
 from tests.plugin_setups import setup_with
 
@@ -57,6 +58,51 @@ def test_new_fitness_code_leaves_no_old_value_behind(plugin, timeline):
         now = timeline.snapshot()
         assert list(now.fitness) == list(-now.problem.encoding.unpack(now.genes).sum(axis=1))
         assert now.summary["best_fitness"] == -now.summary["best_genotype"].count("1")
+
+
+def test_the_best_ever_under_new_fitness_code_may_come_from_the_archive(plugin, timeline):
+    timeline.edit(setup=timeline.setup.changed({"extinction": {"name": "periodic", "archive": 1}}))
+    timeline.extinguish()
+    encoding, archive = timeline.setup.problem.encoding, timeline.snapshot().state.archive
+    prized = encoding.unpack(archive.genes[archive.score.argmin()]).tolist()
+    plugin(BOTH.replace("return genes.sum()", f"return float(genes.tolist() == {prized})"))
+    timeline.edit(setup=with_current_code(timeline.setup))
+    summary = timeline.snapshot().summary
+    assert summary["best_fitness"] == summary["archive_best_fitness"] == 1
+
+
+def by_running(setup):
+    return engine.run(setup).final
+
+
+def by_stepping(setup):
+    simulation = engine.Simulation(setup)
+    simulation.step(100)
+    return simulation.snapshot()
+
+
+def by_timeline(setup):
+    timeline = Timeline(setup)
+    timeline.reach(12)
+    return timeline.snapshot()
+
+
+@pytest.mark.filterwarnings("ignore:The code of the")
+@pytest.mark.parametrize("go_on", [by_running, by_stepping, by_timeline])
+@pytest.mark.parametrize("changes", [{}, {"selection.size": 3}])
+def test_a_saved_run_goes_on_with_the_values_of_the_present_code(
+    plugin, timeline, tmp_path, go_on, changes
+):
+    saved = tmp_path / "run.muga"
+    save(timeline.past(), saved)
+    unbroken = go_on(engine.load(saved, changes)).state
+    plugin("# a comment" + BOTH)
+    assert go_on(engine.load(saved, changes)).state == unbroken
+    plugin(BOTH.replace("return genes.sum()", "return -genes.sum()"))
+    now = go_on(engine.load(saved, changes))
+    assert now.generation == 12
+    assert list(now.fitness) == list(-now.problem.encoding.unpack(now.genes).sum(axis=1))
+    assert now.summary["best_fitness"] == -now.summary["best_genotype"].count("1")
 
 
 def test_new_fitness_code_that_fails_leaves_the_run_as_it_was(plugin, timeline):
