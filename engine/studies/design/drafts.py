@@ -4,7 +4,7 @@ import copy
 import os
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,17 +34,20 @@ class Draft:
     text: str
     folder: Path = Path()
     """What its paths are relative to."""
+    name: str = field(default="", compare=False)
+    """Of its file, which stands in for a title."""
 
     @classmethod
     def read(cls, source: str | os.PathLike[str]) -> "Draft":
         path = locate(source, "studies")
         read_toml(path)  # refuses what is not text, with its reason
-        return cls(DataFile.read(path).content.decode("utf-8-sig"), path.absolute().parent)
+        text = DataFile.read(path).content.decode("utf-8-sig")
+        return cls(text, path.absolute().parent, path.stem)
 
     @classmethod
     def around(cls, setup: Setup) -> "Draft":
         """A setup against the same with the other kind of population."""
-        stop = {rule: value for rule, value in setup["stop"].items() if value not in (None, False)}
+        stop = setup.stop_rules
         document = {
             "format": FORMAT,
             "title": f"Study of {setup['problem.name']}",
@@ -62,7 +65,7 @@ class Draft:
             raise InputError(f"Not valid TOML: {error}.") from None
 
     def study(self) -> Study:
-        return study_of(self.document, self.folder)
+        return study_of({"title": self.name, **self.document}, self.folder)
 
     def table(self, *path: str) -> Mapping[str, Any]:
         """Empty if it is missing, or is not a table."""
@@ -130,7 +133,7 @@ class Draft:
         text = self.text if document == self.document else tomli_w.dumps(document)
         with replacing(path) as draft:
             draft.write_bytes(text.encode(errors="replace"))
-        return Draft(text, folder)
+        return Draft(text, folder, path.stem)
 
     def _with_entry(self, kind: str, label: str, table: Document, setup: Setup) -> "Draft":
         entries = self.table(kind)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 import resources
 from engine.core.errors import InputError, suggestion, within
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
+from engine.core.registry import components
 from engine.simulation.documents import Document, check_format, overridden
 from engine.simulation.loading import locate, read_toml
 from engine.simulation.setup import Setup
@@ -191,9 +192,8 @@ class _Plan:
     def _cells(
         self, problem: str, algorithm: str, first_index: int, changes: Mapping[str, Any]
     ) -> Iterator[Cell]:
-        entry = dict(self.problems[problem])
-        target = _TARGET.check(entry.pop("target", None), "target", self.folder)
-        document = self._document(problem, entry, self.algorithms[algorithm])
+        target = _TARGET.check(self.problems[problem].get("target"), "target", self.folder)
+        document = self._document(problem, self.algorithms[algorithm])
         points = taking_turns(itertools.product(*self.sweep.values()))
         for index, values in enumerate(points, first_index):
             swept = dict(zip(self.sweep, values, strict=True))
@@ -202,7 +202,7 @@ class _Plan:
             goal = setup["stop.target"] if target is None else target
             yield Cell(index, problem or setup["problem.name"], algorithm, swept, setup, goal)
 
-    def _document(self, label: str, problem: Document, algorithm: Mapping[str, Any]) -> Document:
+    def _document(self, label: str, algorithm: Mapping[str, Any]) -> Document:
         """The base, then the shared tables, then the problem's, then the algorithm's."""
         shared, own = dict(self.table.get("setup", {})), dict(algorithm)
         base = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.folder)
@@ -212,13 +212,29 @@ class _Plan:
         if "plugins" in self.table:
             document["plugins"] = self.table["plugins"]
         if label:
-            tables = {name: problem.pop(name) for name in TABLE_ORDER[1:] if name in problem}
-            # As under an algorithm, keys may also be written `problem.name`.
-            spelled_out = _table(problem, "problem", f"{self.prefix}problems.{label}.")
-            problem.pop("problem", None)
-            tables["problem"] = {"name": label, **problem, **spelled_out}
+            entry = self.problems[label]
+            tables = {name: entry[name] for name in TABLE_ORDER[1:] if name in entry}
+            tables["problem"] = self._shared_keys(label) | self._problem_keys(label)
             document = self._layered({**document, "problem": {}}, tables)
         return self._layered(document, own)
+
+    def _problem_keys(self, label: str) -> Document:
+        """As under an algorithm, keys may also be written `problem.name`."""
+        entry = self.problems[label]
+        keys = {key: entry[key] for key in entry if key not in ("target", *TABLE_ORDER)}
+        spelled_out = _table(entry, "problem", f"{self.prefix}problems.{label}.")
+        return {"name": label, **keys, **spelled_out}
+
+    def _shared_keys(self, label: str) -> Document:
+        """The problem keys of `[setup]`, but for those that only the other problems take."""
+        shared = _table(self.table.get("setup", {}), "problem", f"{self.prefix}setup.")
+        name = str(self._problem_keys(label)["name"])
+        if not shared or shared.get("name", name) != name:
+            return {}
+        taken = {each: set(problem.parameters) for each, problem in components("problem").items()}
+        names = {str(self._problem_keys(other)["name"]) for other in self.problems}
+        foreign = {key for each in names for key in taken.get(each, ())} - taken.get(name, set())
+        return {key: value for key, value in shared.items() if key not in foreign}
 
     def _layered(self, document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
         """Tables add to those beneath them, except `stop`, whose rules stand alone."""

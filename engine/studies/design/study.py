@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from engine.core.parameters import Param
+from engine.plugins.components import Plugin
 from engine.simulation.setup import Setup
 
 MAX_SETUPS = 5_000
@@ -70,9 +71,9 @@ class Cell:
     @cached_property
     def instance(self) -> dict[str, Any]:
         """The problem's keys, but for those that only say how it is searched."""
-        return {
-            key: value for key, value in self.setup["problem"].items() if key not in _METHOD_KEYS
-        }
+        # A plug-in's parameter of such a name may mean anything.
+        methods = () if isinstance(self.setup.components["problem"], Plugin) else _METHOD_KEYS
+        return {key: value for key, value in self.setup["problem"].items() if key not in methods}
 
     @property
     def point(self) -> str:

@@ -1,5 +1,6 @@
 """The study that is being designed: one draft, as a form and as its file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -143,7 +144,7 @@ class Designer(QWidget):
 
     @Slot()
     def _note_typing(self) -> None:
-        self.draft = Draft(self.editor.toPlainText(), self.draft.folder)
+        self.draft = replace(self.draft, text=self.editor.toPlainText())
         self._typing.start()
 
     @Slot()

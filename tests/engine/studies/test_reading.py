@@ -43,6 +43,21 @@ def test_later_layers_win_and_stop_rules_stand_alone(small):
     assert "cuts" not in own["crossover"]
 
 
+def test_shared_problem_keys_reach_each_problem_that_takes_them(small):
+    problems = {"sphere": {}, "ackley": {"dimensions": 5}, "onemax": {}}
+    document = small(setup={"problem": {"dimensions": 30}}, problems=problems, algorithms={})
+    cells = engine.load_study(document).cells
+    assert [cell.setup.problem.encoding.length for cell in cells] == [30, 5, 128]
+    with pytest.raises(engine.InputError, match="dimensions"):
+        engine.load_study(document | {"setup": {"problem": {"dimension": 30}}})
+
+
+def test_a_study_around_a_setup_keeps_a_target_of_zero():
+    stop = {"target": 0, "evaluations": 500}
+    study = Draft.around(engine.load({"problem": {"name": "sphere"}, "stop": stop})).study()
+    assert [cell.setup.stop_rules for cell in study.cells] == [stop, stop]
+
+
 def test_algorithms_start_from_the_same_population_and_study_seeds_share_no_run(small):
     first, second = (engine.load_study(small(), {"seed": seed, "runs": 50}) for seed in (1, 2))
     sga, mga = (engine.Simulation(first.setup_of(cell, 3)).snapshot() for cell in first.cells)
@@ -55,7 +70,9 @@ def test_files_are_relative_to_the_study_and_read_once(small, tmp_path):
     problems = {"trip": {"name": "knapsack", "file": "items.csv", "capacity": 6}}
     (tmp_path / "trip.toml").write_text(tomli_w.dumps(small(problems=problems)), "utf-8-sig")
     study = engine.load_study(tmp_path / "trip.toml")
-    assert study.title == "trip"
+    draft = Draft.read(tmp_path / "trip.toml").with_value(("runs",), 3)
+    assert study.title == draft.study().title == "trip"
+    assert draft.save(tmp_path / "tour.toml").study().title == "tour"
     assert study.cells[0].setup["problem.file"] is study.cells[1].setup["problem.file"]
 
 

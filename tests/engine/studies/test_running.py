@@ -118,6 +118,26 @@ def test_two_ways_of_searching_one_instance_share_the_best_found_as_their_target
     assert not results.values(plain, "success").any()
 
 
+@pytest.mark.parametrize("every", [1, 500])
+def test_a_target_finer_than_the_tolerance_is_dated_by_its_own_generation(results_of, every):
+    setup = {"stop": {"generations": 500}, "record": {"every": every}}
+    problems = {"sphere": {"dimensions": 3, "target": 1e-8}}
+    results = results_of(setup=setup, problems=problems, algorithms={}, runs=2)
+    (cell,) = results.study.cells
+    for run, hit in enumerate(results.values(cell, "evaluations_to_target"), 1):
+        history = engine.run(results.study.setup_of(cell, run)).history
+        assert hit == history["evaluations"][history["best_ever"] <= 1e-8][0]
+
+
+def test_a_plugins_parameters_all_tell_instances_apart(small):
+    @engine.problem(lambda bits: engine.Bits(bits))
+    def ones(genes, bits: int = 4):
+        return genes.sum()
+
+    study = engine.load_study(small(problems={"ones": {}}, sweep={"problem.bits": [4, 8]}))
+    assert study.cells[0].instance != study.cells[1].instance
+
+
 def test_a_cancelled_study_resumes_to_the_same_results(small, outcomes, tmp_path):
     study = engine.load_study(small(runs=12, setup={"stop": {"generations": 1500}}))
     runner = StudyRunner(study, tmp_path, jobs=1)
