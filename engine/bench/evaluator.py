@@ -44,7 +44,7 @@ class Evaluator:
             chunk = slice(start, start + self._rows)
             run.brood.load(genes[chunk], np.ones(len(scores[chunk]), np.int64), scores[chunk])
             began = time.perf_counter()
-            with watching(self.problem.fitness, math.inf, self.cancelled):
+            with watching(run, self.problem.fitness, math.inf, self.cancelled):
                 call(run.evaluate, run, run.brood)
             self._seconds += time.perf_counter() - began
             self._raise_fault()

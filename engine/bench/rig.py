@@ -151,7 +151,7 @@ class Rig:
         start = rounds.seeds.state, rounds.done, rounds.trials
         while True:
             patience = watchdog.PATIENCE_SECONDS
-            with watchdog.watching(self.subject.function, patience, self.cancelled):
+            with watchdog.watching(run, self.subject.function, patience, self.cancelled):
                 self._repeat(run, rounds, count)
             if run.fault:
                 error, run.fault, run.error = run.error, 0, None

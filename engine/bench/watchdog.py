@@ -1,16 +1,14 @@
 """Stops a user's operator that loops for ever, as `while a == b` does on a genome of one gene."""
 
-import inspect
-import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from engine.core.errors import RunError
 from engine.core.kernels import KERNELS, Function
+from engine.core.run import Fault, Run
+from engine.plugins.errors import PluginError
 from engine.plugins.interrupting import interrupt
 
 PATIENCE_SECONDS = 5.0
@@ -31,38 +29,25 @@ def never() -> bool:
 
 @contextmanager
 def watching(
-    function: Function, patience: float, cancelled: Callable[[], bool] = never
+    run: Run, function: Function, patience: float, cancelled: Callable[[], bool] = never
 ) -> Iterator[None]:
     """Interrupts one call of `function` that outlasts the patience, or a slow call once cancelled.
 
-    The function's stage reports the interruption as a fault, which this replaces with its cause.
+    Each call of an operator draws a random number, which shows that the last one has ended. Looking
+    at the thread's stack would too, but doing that often can crash Python 3.11.
     """
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    if code is None or function in KERNELS:
+    if function in KERNELS:
         yield
         return
-    worker, finished = threading.get_ident(), threading.Event()
-    causes: list[Exception] = []
+    worker, finished, struck = threading.get_ident(), threading.Event(), threading.Event()
 
     def watch() -> None:
-        call, since = None, 0.0
+        drawn, since = run.rng.state, time.monotonic()
         while not finished.wait(_POLL_SECONDS):
-            stack = traceback.walk_stack(sys._current_frames()[worker])
-            calls = [frame for frame, _ in stack if frame.f_code is code]
-            if not calls:
-                continue
-            if calls[-1] is not call:
-                call, since = calls[-1], time.monotonic()
-                continue
-            if cancelled():
-                causes.append(Cancelled())
-            elif time.monotonic() - since > patience:
-                place = f"{Path(code.co_filename).name}, line {calls[-1].f_lineno}"
-                message = f"One call had not ended after {patience:g} s. It was in {place}."
-                causes.append(EndlessLoop(message))
-            else:
-                continue
-            interrupt(worker)
+            if run.rng.state != drawn:
+                drawn, since = run.rng.state, time.monotonic()
+            elif (cancelled() or time.monotonic() - since > patience) and interrupt(worker):
+                struck.set()
 
     watcher = threading.Thread(target=watch, name="bench watchdog", daemon=True)
     watcher.start()
@@ -71,5 +56,13 @@ def watching(
     finally:
         finished.set()
         watcher.join()
-    if causes:
-        raise causes[0]
+    if struck.is_set():
+        error, run.fault, run.error = run.error, Fault.NONE, None
+        raise Cancelled if cancelled() else _endless(patience, error)
+
+
+def _endless(patience: float, error: BaseException | None) -> EndlessLoop:
+    message = f"One call had not ended after {patience:g} s."
+    if isinstance(error, PluginError):
+        message += f" It was in {error.failure.source.path.name}, line {error.failure.line}."
+    return EndlessLoop(message)
