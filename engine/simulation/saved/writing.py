@@ -88,6 +88,10 @@ def _described(stretch: Stretch, files: list[DataFile]) -> dict[str, Any]:
             if isinstance(value, DataFile):
                 files += [value] * (value not in files)
                 document[table][key] = {"file": files.index(value)}
+    if "problem" in stretch.setup.notices and stretch.end == stretch.stored_until:
+        for need in document["plugins"]:  # its values are still those of the earlier code
+            if f"problem.{stretch.setup['problem.name']}" in need["components"]:
+                need["sha256"] = "earlier"
     return {
         "setup": document,
         "edit": stretch.edit,

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -226,15 +227,21 @@ class _Plan:
         return {"name": label, **keys, **spelled_out}
 
     def _shared_keys(self, label: str) -> Document:
-        """The problem keys of `[setup]`, but for those that only the other problems take."""
+        """The problem keys of `[setup]` that this problem takes."""
         shared = _table(self.table.get("setup", {}), "problem", f"{self.prefix}setup.")
         name = str(self._problem_keys(label)["name"])
         if not shared or shared.get("name", name) != name:
             return {}
         taken = {each: set(problem.parameters) for each, problem in components("problem").items()}
         names = {str(self._problem_keys(other)["name"]) for other in self.problems}
-        foreign = {key for each in names for key in taken.get(each, ())} - taken.get(name, set())
-        return {key: value for key, value in shared.items() if key not in foreign}
+        usable = {"name", *(key for each in names for key in taken.get(each, ()))}
+        for key in shared.keys() - usable:  # not refused, since the first release let it pass
+            warnings.warn(
+                f"{self.prefix}setup.problem.{key} is ignored, since no problem of the study takes "
+                f"it. {suggestion(key, sorted(usable))}",
+                stacklevel=1,
+            )
+        return {key: value for key, value in shared.items() if key in taken.get(name, ())}
 
     def _layered(self, document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
         """Tables add to those beneath them, except `stop`, whose rules stand alone."""

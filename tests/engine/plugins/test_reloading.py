@@ -99,6 +99,7 @@ def test_a_saved_run_goes_on_with_the_values_of_the_present_code(
     plugin("# a comment" + BOTH)
     assert go_on(engine.load(saved, changes)).state == unbroken
     plugin(BOTH.replace("return genes.sum()", "return -genes.sum()"))
+    save(Timeline(engine.load(saved)).past(), saved)  # opened and saved again, without a step
     now = go_on(engine.load(saved, changes))
     assert now.generation == 12
     assert list(now.fitness) == list(-now.problem.encoding.unpack(now.genes).sum(axis=1))

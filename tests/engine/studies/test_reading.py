@@ -48,8 +48,9 @@ def test_shared_problem_keys_reach_each_problem_that_takes_them(small):
     document = small(setup={"problem": {"dimensions": 30}}, problems=problems, algorithms={})
     cells = engine.load_study(document).cells
     assert [cell.setup.problem.encoding.length for cell in cells] == [30, 5, 128]
-    with pytest.raises(engine.InputError, match="dimensions"):
-        engine.load_study(document | {"setup": {"problem": {"dimension": 30}}})
+    with pytest.warns(UserWarning, match="dimension is ignored.*Did you mean 'dimensions'"):
+        cells = engine.load_study(document | {"setup": {"problem": {"dimension": 30}}}).cells
+    assert [cell.setup.problem.encoding.length for cell in cells] == [10, 5, 128]
 
 
 def test_a_study_around_a_setup_keeps_a_target_of_zero():
