@@ -32,12 +32,14 @@ class Mating(Event):
     kind = "mating"
 
     def donors(self, child: Entry) -> Ints:
-        """The `Donor` of each gene of one of its children."""
+        """The `Donor` of each gene of one of its children, or of each edge of a tour."""
         encoding, parents = self.scene.encoding, [parent.genes for parent in self.parents]
         side = int(child.genes is not (*self.children, *self.discarded)[0].genes)
-        if self.crossed:
-            return donors_of(encoding, parents, child.genes, self.cuts, side)
-        return np.full(encoding.length, side)
+        if not self.crossed:
+            return np.full(encoding.length, side)
+        if isinstance(encoding, Tour):
+            return edge_donors(encoding, parents, child.genes)
+        return donors_of(encoding, parents, child.genes, self.cuts, side)
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -98,7 +100,7 @@ class Mating(Event):
         marks = self.marks(child)
         if child in self.discarded:
             return self.scene.strip(child, "not kept", verdict=Verdict.LOSES, **marks)
-        legend = "green: moved" if isinstance(self.scene.encoding, Permutation) else "green: new"
+        *_, legend = self._unit
         return self.scene.strip(child, legend * (Donor.NEITHER in marks["donors"]), **marks)
 
     def _inheritance(self) -> str:
@@ -107,23 +109,23 @@ class Mating(Event):
             return " The parents are equal, so nothing new comes of it." * same
         if not self.children:
             return ""
-        child = self.children[0]
+        child, (noun, unheld, _) = self.children[0], self._unit
         shares = np.bincount(self.donors(child), minlength=len(Donor)).tolist()
         origins = [f"from {parent.label}" for parent in self.parents]
-        origins += ["that both have", "that neither has in that position"]
+        origins += ["that both have", unheld]
         parts = [(share, origin) for share, origin in zip(shares, origins, strict=True) if share]
         words = [f"{share:,} {origin}" for share, origin in parts]
-        words[0] = f"{count(parts[0][0], self.scene.gene_noun)} {parts[0][1]}"
-        return f" {child.label} has {listing(words)}.{self._new_edges(child)}"
+        words[0] = f"{count(parts[0][0], noun)} {parts[0][1]}"
+        return f" {child.label} has {listing(words)}."
 
-    def _new_edges(self, child: Entry) -> str:
-        """A city that moved with its neighbours makes a tour no longer or shorter."""
-        encoding = self.scene.encoding
-        if not isinstance(encoding, Tour):
-            return ""
-        donors = edge_donors(encoding, [parent.genes for parent in self.parents], child.genes)
-        new = count(int((donors == Donor.NEITHER).sum()), "is", "are")
-        return f" Of its {count(encoding.length, 'edge')}, {new} in neither parent."
+    @property
+    def _unit(self) -> tuple[str, str, str]:
+        """What is inherited, what is said of one that no parent gave, and the key to its colour."""
+        encoding, gene = self.scene.encoding, self.scene.gene_noun
+        if isinstance(encoding, Tour):
+            return "edge", "that neither has", "green: new edge"
+        key = "green: moved" if isinstance(encoding, Permutation) else "green: new"
+        return gene, "that neither has in that position", key
 
 
 @dataclass(eq=False)

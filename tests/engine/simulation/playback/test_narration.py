@@ -74,7 +74,7 @@ def test_a_mutation_of_one_real_gene_gives_both_values():
         assert [float(told[1]), float(told[2])] == pytest.approx(values, rel=1e-5)
 
 
-def test_a_mating_of_tours_counts_the_edges_that_neither_parent_has():
+def test_a_mating_of_tours_colours_and_counts_the_edges_that_neither_parent_has():
     def edges(entry):
         return {frozenset(pair) for pair in zip(entry.genes, np.roll(entry.genes, 1), strict=True)}
 
@@ -83,7 +83,11 @@ def test_a_mating_of_tours_counts_the_edges_that_neither_parent_has():
     assert crossed
     for event in crossed:
         new = edges(event.children[0]) - edges(event.parents[0]) - edges(event.parents[1])
-        assert f"edges, {wording.count(len(new), 'is', 'are')} in neither parent." in event.text
+        told = re.search(r"(\d+)( edges?)? that neither has", event.text)
+        assert int(told[1] if told else 0) == len(new)
+        child = event.figure.groups[1].strips[0]
+        leaving = np.column_stack((child.genes, np.roll(child.genes, -1)))
+        assert set(map(frozenset, leaving[child.donors == Donor.NEITHER])) == new
 
 
 def test_a_mutation_names_exactly_the_bits_that_flipped():
