@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal, Slot
@@ -13,15 +13,19 @@ from engine.core.errors import InputError
 from engine.problems.knapsack import Items, Knapsack
 from muga_gui.problem_files import item_edits as edits
 from muga_gui.problem_files.capacity import CapacityField
+from muga_gui.runner import Runner
 from muga_gui.session import PREPARING
 from muga_gui.widgets.dialogs import Dialog
-from muga_gui.widgets.item_table import HEADINGS, ItemModel, ItemTable
+from muga_gui.widgets.item_table import HEADINGS, ItemModel, ItemTable, cell_text
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number
 from muga_gui.window import Window
 
+T = TypeVar("T")
 _UNDO_STEPS = 100
+_FEW_ROWS = 1000
+"""More rows than this are copied or pasted in the background."""
 
 
 class _EditableModel(ItemModel):
@@ -44,6 +48,8 @@ class ItemEditor(Dialog):
         self._earlier: deque[Items] = deque(maxlen=_UNDO_STEPS)
         self._later: list[Items] = []
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._runner = Runner(self)
+        self._runner.failed.connect(self._refuse)
         self.model = _EditableModel()
         self.model.typed.connect(self._type)
         self.table = ItemTable(self.model, "Items")
@@ -101,18 +107,22 @@ class ItemEditor(Dialog):
             self._edit(lambda: edits.without(self.items, rows))
 
     def copy(self) -> None:
-        rows, columns = self.table.selected_cells()
-        lines = ("\t".join(self.model.text(row, each) for each in columns) for row in rows)
+        items, (rows, columns) = self.items, self.table.selected_cells()
+        lines = ("\t".join(cell_text(items, row, each) for each in columns) for row in rows)
         if rows:
-            QApplication.clipboard().setText("\n".join(lines) + "\n")
+            self._work(len(rows), lambda: "\n".join(lines) + "\n", QApplication.clipboard().setText)
 
     def paste(self) -> None:
         rows, columns = self.table.selected_cells()
         top, left = (rows[0], columns[0]) if rows else (len(self.items), 0)
         before, text = self.items, QApplication.clipboard().text()
-        self._edit(lambda: edits.pasted(before, text, top, left))
-        if self.items.capacity not in (None, before.capacity):
-            self.capacity.show_value(self.items.capacity)
+
+        def show(items: Items) -> None:
+            self._keep(items)
+            if items.capacity not in (None, before.capacity):
+                self.capacity.show_value(items.capacity)
+
+        self._work(text.count("\n"), lambda: edits.pasted(before, text, top, left), show)
 
     def undo(self) -> None:
         if self._earlier:
@@ -162,8 +172,29 @@ class ItemEditor(Dialog):
         except InputError:
             return False
 
-    def _refuse(self, error: BaseException) -> None:
+    def _work(self, rows: int, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """The dialog takes no other edit until the work is done."""
+
+        def finish(result: T) -> None:
+            self._resume()
+            done(result)
+
+        if rows > _FEW_ROWS:
+            self.setEnabled(False)
+            self._runner.compute(lambda _: work(), finish)
+            return
+        try:
+            done(work())
+        except InputError as error:
+            self._say(str(error))
+
+    def _resume(self) -> None:
         self.setEnabled(True)
+        self.table.setFocus()
+
+    @Slot(object)
+    def _refuse(self, error: BaseException) -> None:
+        self._resume()
         if isinstance(error, InputError):
             self._say(str(error))
         else:
@@ -174,11 +205,9 @@ class ItemEditor(Dialog):
         self._edit(lambda: edits.typed(self.items, text, row, column))
 
     def _edit(self, change: Callable[[], Items]) -> None:
-        try:
-            edited = change()
-        except InputError as error:
-            self._say(str(error))
-            return
+        self._work(1, change, self._keep)
+
+    def _keep(self, edited: Items) -> None:
         self._earlier.append(self.items)
         self._later.clear()
         self._show(edited)

@@ -13,7 +13,6 @@ from engine.problems.knapsack.spreadsheets import ROLES, amounts, read_spreadshe
 from engine.problems.knapsack.writing import table_text
 
 MAX_EDITED_ITEMS = 100_000
-MAX_PASTED_ROWS = 20_000
 
 _COLUMNS = ("name", "value", "weight")
 
@@ -67,8 +66,8 @@ def typed(items: Items, text: str, row: int, column: int) -> Items:
 
 def pasted(items: Items, text: str, top: int, left: int) -> Items:
     """Cells under headers replace all the items. Other cells land at the cursor."""
-    if text.count("\n") > MAX_PASTED_ROWS:
-        raise InputError(f"More than {MAX_PASTED_ROWS:,} rows were copied. Open them as a file.")
+    if text.count("\n") > MAX_EDITED_ITEMS + 1:  # one line may be the headers
+        raise InputError(f"More than {MAX_EDITED_ITEMS:,} rows were copied. Open them as a file.")
     block = Table.of_text("Pasted cells", text, "\t")
     if not block.rows:
         raise InputError("There are no cells to paste. Copy some in a spreadsheet first.")

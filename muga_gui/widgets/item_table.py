@@ -16,6 +16,13 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
+def cell_text(items: Items, item: int, column: int) -> str:
+    if column == 0:
+        return items.name(item)
+    number = (items.values, items.weights)[column - 1][item]
+    return "" if math.isnan(number) else number_text(number)
+
+
 class ItemModel(QAbstractTableModel):
     """Some or all of the items. A row's header is its item's number."""
 
@@ -32,11 +39,7 @@ class ItemModel(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         assert self.items is not None
-        item = self.listed[row]
-        if column == 0:
-            return self.items.name(item)
-        number = (self.items.values, self.items.weights)[column - 1][item]
-        return "" if math.isnan(number) else number_text(number)
+        return cell_text(self.items, self.listed[row], column)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listed)

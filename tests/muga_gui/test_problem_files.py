@@ -176,3 +176,21 @@ def test_the_best_selection_is_pictured_listed_and_exported(
     window.commands["Export the best selection"].trigger()
     settle(window)
     assert "2,Rope,3,2,6" in (tmp_path / "best.csv").read_text()
+
+
+def test_many_items_are_pasted_and_copied_in_the_background(editor, qtbot):
+    text = "".join(f"Thing {number}\t{number}\t2\n" for number in range(1, 25_001))
+    paste(editor, text + "Last\t1\tlight\n", 0, 0)
+    qtbot.waitUntil(editor.isEnabled)
+    assert "line 25001" in editor.message.text().replace(",", "") and len(editor.items) == 3
+    paste(editor, text, 0, 0)
+    assert len(editor.items) == 3 and not editor.isEnabled()
+    qtbot.waitUntil(editor.isEnabled)
+    assert len(editor.items) == 25_000 and editor.focusWidget() is editor.table
+    QApplication.clipboard().clear()
+    editor.table.selectAll()
+    editor.copy()
+    assert not QApplication.clipboard().text()
+    qtbot.waitUntil(editor.isEnabled)
+    assert QApplication.clipboard().text() == text
+    editor.done(0)
