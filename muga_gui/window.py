@@ -118,6 +118,15 @@ class Window(QMainWindow):
         kind = "/" if path.is_dir() else path.suffix.lower()
         self.openers.get(kind, self.openers["*"])(path)
 
+    def open_run(self, path: Path) -> None:
+        """A setup or a saved run, in a workspace that shows it."""
+
+        def show(_: object) -> None:
+            if not TABS[self.workspace_name].shows_the_run:
+                self.open_workspace("simulate")
+
+        self.session.load(path, done=show)
+
     @Slot(object)
     def show_error(self, error: BaseException) -> None:
         if any(handler(error) for handler in self.error_handlers):

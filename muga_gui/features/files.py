@@ -33,7 +33,7 @@ def install(window: Window) -> None:
             elif document.keys() & {"runs", "problems", "algorithms", "sweep", "experiments"}:
                 window.open_workspace("studies", path)
             else:
-                window.session.load(path)
+                window.open_run(path)
 
         window.session.submit(lambda _: read_toml(path), route)
 

@@ -46,6 +46,12 @@ class _RunButton(QToolButton):
         self.setMinimumWidth(5 * self.fontMetrics().height())
 
 
+class _SpeedLabel(QLabel):
+    def restyle(self) -> None:
+        """Room for any speed, so that the buttons after it stand still."""
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 12))
+
+
 class RunControls(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -114,7 +120,7 @@ class RunControls(QObject):
         self.speed.setAccessibleName("Speed")
         self.speed.setToolTip("Generations a second. The far right is as fast as the engine goes.")
         self.speed.setFixedWidth(130)
-        self._speed_label = QLabel()
+        self._speed_label = _SpeedLabel()
         self.speed.valueChanged.connect(self._set_speed)
         self._session.speed_changed.connect(self._show_speed)
         self.speed.setValue(SPEEDS.index(_FIRST_SPEED))
@@ -164,9 +170,7 @@ class RunControls(QObject):
         with QSignalBlocker(self.speed):
             self.speed.setValue(bisect_left(SPEEDS, speed))
         self._speed_label.setText(" unthrottled" if math.isinf(speed) else f" {speed:,g} gen/s")
-        self._speed_label.setMinimumWidth(
-            self._speed_label.fontMetrics().horizontalAdvance("0" * 12)
-        )
+        self._speed_label.restyle()
 
     @Slot(object)
     def _show(self, frame: Frame) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.simulation.saved.layout import SUFFIX
+from engine.simulation.wording import listing
 from muga_gui.frame import Frame
 from muga_gui.widgets.dialogs import ask_save_path, message_box
 from muga_gui.widgets.text import counted
@@ -34,7 +35,7 @@ class Saving(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
-        window.openers[SUFFIX] = window.session.load
+        window.openers[SUFFIX] = window.open_run
         window.session.guards.append(self._may_discard)
         window.session.frame_changed.connect(self._show)
         add = window.commands.add
@@ -82,7 +83,7 @@ class Saving(QObject):
         state = (
             f"has changed since it was saved as {frame.file.name}" if frame.file else "is not saved"
         )
-        answer = ask_to_save(self._window, f"It has {', '.join(held)}, and {state}.")
+        answer = ask_to_save(self._window, f"It has {listing(held)}. It {state}.")
         if answer != Answer.Save:
             return answer == Answer.Discard
         waiting = QEventLoop()

@@ -20,6 +20,7 @@ class FileList(QListWidget):
         self.setAccessibleName("Plug-in files")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._files: list[PluginFile] = []
+        self.restyle()
 
     @property
     def selected(self) -> PluginFile | None:
@@ -42,6 +43,7 @@ class FileList(QListWidget):
                 self.setCurrentRow(place)
 
     def restyle(self) -> None:
+        self.setMinimumWidth(18 * self.fontMetrics().horizontalAdvance("0"))
         self.show_files(self._files)
 
 
@@ -81,6 +83,9 @@ class ComponentList(QTreeWidget):
                 QTreeWidgetItem(self, cells).setToolTip(4, tooltip(plugin.description))
             if item := self.topLevelItem(min(place, len(self._plugins) - 1)):
                 self.setCurrentItem(item)
+        self.restyle()
+
+    def restyle(self) -> None:
         for column in range(4):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + 12)

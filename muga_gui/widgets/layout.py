@@ -58,7 +58,6 @@ def fill(parent: QWidget, child: QWidget, margin: int = 0) -> None:
 
 def scrolled(child: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(child)
     for layer in (area.viewport(), child):
         layer.setAutoFillBackground(False)

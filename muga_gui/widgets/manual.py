@@ -81,7 +81,7 @@ class Manual(Dialog):
         self.browser.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(self._show_row)
         fill(self, Split("", (card(self.contents), 22), (card(self.browser), 78)), margin=8)
-        self.resize(1040, min(760, self.screen().availableSize().height() - 60))
+        self.resize(1040, min(760, self.screen().availableSize().height() - 100))
 
     def show_page(self, name: str) -> None:
         self.contents.setCurrentRow(self._pages.index(name))

@@ -23,6 +23,7 @@ from muga_gui.widgets.tables import CompactTable
 _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
+_LEAST_COLUMN = 20
 _GAP = 14
 """Keeps a fitness, which is set right, apart from the indexes, which are set left."""
 
@@ -43,6 +44,7 @@ class PopulationTable(CompactTable):
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setDefaultAlignment(_LEFT)
+        header.setMinimumSectionSize(_LEAST_COLUMN)  # Qt's own grows with the text
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.sortByColumn(Column.INDEXES, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -55,6 +57,7 @@ class PopulationTable(CompactTable):
             self.sortByColumn(Column.FITNESS, Qt.SortOrder(int(falling)))
         self.population.show(rows)
         if before is None or before.problem is not rows.problem:
+            self.clearSelection()
             self._widest.clear()
             self._share_width()
         self.viewport().update()
@@ -76,6 +79,7 @@ class PopulationTable(CompactTable):
     def restyle(self) -> None:
         self._font = QApplication.font()
         self._font.setPointSizeF(self._font.pointSizeF() * self._magnification)
+        self.setMinimumWidth(24 * QFontMetrics(QApplication.font()).horizontalAdvance("0"))
         self.set_row_height(QFontMetrics(self._font).height() + 4)
         self._share_width()
 
@@ -110,7 +114,7 @@ class PopulationTable(CompactTable):
                 widths[column] = width
         if Column.INDEXES in widths:
             widths[Column.FITNESS] += _GAP
-        widths[Column.GENOTYPE] = max(20, room - sum(widths.values()))
+        widths[Column.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
         if rows:
             encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
             usable = int(encoding.length * gene_width(encoding, room, height)) + 3 * _PAD

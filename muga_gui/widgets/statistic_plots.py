@@ -146,7 +146,10 @@ class StatisticPlot(Plot):
             )
             self._drawing.add(np.repeat(extinctions, 2), ends, faint)
         for (source, name), style in sorted(self.curves.items(), key=lambda curve: curve[1][1]):
-            self._drawing.add(tables[source][0], line(tables[source], name), *style)
+            table = tables[source]
+            if table.size and table[0, -1] == 0:  # an edit adds a row, but there is still no line
+                table = table[:, -1:]
+            self._drawing.add(table[0], line(table, name), *style)
         if self.theory:
             first, last = self.view.viewRange()[0]
             generations = np.unique(np.linspace(first, last, 200).round())

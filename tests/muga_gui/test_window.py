@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from itertools import product
 
 import pytest
 from PySide6.QtCore import QEventLoop, Qt, QTimer, QUrl
@@ -12,15 +13,21 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
+    QLabel,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSlider,
     QWidget,
 )
 
 from muga_gui import theme
+from muga_gui.plugins.file_view import ComponentList
 from muga_gui.widgets.manual import Manual
 from muga_gui.workspace import TABS
+from muga_gui.workspaces.bench.panes import Panes
+from muga_gui.workspaces.debug.branches import BranchPanel
+from muga_gui.workspaces.debug.time_plots import TimePlot
 
 CONTROLS = (QLineEdit, QComboBox, QAbstractSpinBox, QSlider, QCheckBox, QPushButton)
 
@@ -213,3 +220,89 @@ def test_what_is_hidden_takes_a_new_theme_and_text_size_only_when_shown(window):
     finally:
         commands["Dark theme"].setChecked(False)
         commands["Reset layout"].trigger()
+
+
+@pytest.fixture
+def largest_text(window):
+    """`largest_text()` sets 200%, after the test has opened what it looks at."""
+    yield lambda: in_the_event_loop(*[window.commands["Larger text"]] * 5)
+    in_the_event_loop(window.commands["Reset layout"])
+
+
+def test_the_benchs_checks_stay_in_sight_with_large_text(window, largest_text, qtbot):
+    bench = window.open_workspace("bench")
+    largest_text()
+    qtbot.waitUntil(lambda: bench.width() <= window.width())
+    tabs = bench.findChild(Panes).tabs
+    tabs.setCurrentIndex(1)
+    assert bench.checks.isVisible() and not bench.controls.isVisible()
+    in_the_event_loop(*[window.commands["Smaller text"]] * 5)
+    assert bench.checks.isVisible() and bench.controls.isVisible() and not tabs.isVisible()
+
+
+@pytest.mark.parametrize("name", ["simulate", "studies"])
+def test_large_text_leaves_no_part_of_a_form_out_of_reach(window, settle, largest_text, name):
+    workspace = window.open_workspace(name)
+    settle(window)
+    largest_text()
+    for area in workspace.findChildren(QScrollArea):
+        if area.isVisible() and area.widget().width() > area.viewport().width():
+            assert area.horizontalScrollBar().isVisible()
+
+
+def test_lists_grow_with_the_text(window, settle, largest_text):
+    window.open_workspace("debug")
+    window.commands["Show plug-ins"].trigger()
+    settle(window)
+    components, tree = window.findChild(ComponentList), window.findChild(BranchPanel).tree
+    largest_text()
+    assert tree.viewport().height() >= 2 * tree.sizeHintForRow(0)
+    assert components.columnWidth(2) > components.fontMetrics().horizontalAdvance("Encoding")
+
+
+def test_a_setup_opened_from_a_tab_that_has_no_run_is_shown(window, settle, tmp_path):
+    (tmp_path / "ones.toml").write_text('problem.name = "onemax"')
+    for front, after in (("multiset", "simulate"), ("debug", "debug")):
+        window.open_workspace(front)
+        window.open_path(tmp_path / "ones.toml")
+        assert settle(window).setup["problem.name"] == "onemax"
+        assert window.workspace_name == after
+
+
+def test_another_problem_starts_with_no_row_selected(window, settle):
+    table = window.workspace("simulate").table
+    table.selectRow(3)
+    window.session.load("classroom")
+    settle(window)
+    assert not table.selected_rows()
+
+
+def test_the_plots_keep_their_dots_after_an_edit_at_generation_0(window, settle):
+    window.commands["Extinction now"].trigger()
+    settle(window)
+    image = window.workspace("simulate").plots.plots["population"].canvas.grab().toImage()
+    pixels = product(range(image.width()), range(image.height()))
+    assert sum(image.pixelColor(*at).name() == theme.colours.multiset for at in pixels) > 9
+
+
+def test_the_charts_over_time_have_no_half_generations(window):
+    window.open_workspace("debug").views.setCurrentIndex(1)
+    plots = window.findChildren(TimePlot)
+    assert {plot.axes["bottom"].tickSpacing(0, 2, 600)[0][0] for plot in plots} == {1}
+
+
+def test_large_text_does_not_push_the_fitness_out_of_a_narrow_table(window, largest_text, qtbot):
+    table = window.open_workspace("debug").table
+    largest_text()
+    qtbot.wait(50)
+    assert table.horizontalHeader().length() <= table.viewport().width()
+
+
+def test_the_toolbar_shrinks_with_the_text_after_a_change_of_speed(window, largest_text, settle):
+    shown = next(each for each in window.toolbar.findChildren(QLabel) if "gen/s" in each.text())
+    before = shown.minimumWidth()
+    largest_text()
+    window.commands["Faster"].trigger()
+    settle(window)
+    in_the_event_loop(window.commands["Reset layout"])
+    assert shown.minimumWidth() == before

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QToolButton
 
 from engine.bench import Sample, Subject
@@ -30,8 +30,11 @@ from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList
 from muga_gui.workspaces.bench.controls import Controls
 from muga_gui.workspaces.bench.jobs import Jobs
+from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.bench.results import MANY_TRIALS, ONE_APPLICATION, Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
+
+_THREE_PANES_LINES = 52  # the least width for the forms, results and checks, in heights of a line
 
 
 class Bench(Workspace):
@@ -49,7 +52,8 @@ class Bench(Workspace):
         self.parents, self.offspring = SampleTable("Parents"), SampleTable("Offspring")
         self._sample_title = label(role="heading")
         self.sample_error = label(role="error", wrap=True)
-        tools = self._button("once"), self._button("many"), self._icon_button("export")
+        self._appliers = self._button("once"), self._button("many")
+        tools = *self._appliers, self._icon_button("export")
         self.results, self.checks = Results(self._icon_button("stop"), tools), CheckList()
         self._lay_out()
         self._connect()
@@ -97,8 +101,8 @@ class Bench(Workspace):
         )
         self.sample_error.hide()
         self._middle = Split("bench-middle", (sample, 22), (self.results, 78), vertical=True)
-        checks = card(label("Checks", "heading"), (self.checks, 1))
-        fill(self, Split("bench", (self.controls, 18), (self._middle, 58), (checks, 24)))
+        self._panes = Panes(self.controls, self._middle, self.checks)
+        fill(self, self._panes)
 
     def _connect(self) -> None:
         self.runner.failed.connect(self._show_failure)
@@ -155,7 +159,20 @@ class Bench(Workspace):
         self.offspring.show_sample(problem, sample.children)
 
     def present(self, on: bool) -> None:
-        self.controls.setVisible(not on)
+        self._panes.present(on)
+        self.restyle()
+
+    def restyle(self) -> None:
+        narrow = self.main_window.width() < _THREE_PANES_LINES * self.fontMetrics().height()
+        self._panes.fit(narrow)
+        styles = Qt.ToolButtonStyle
+        for button in self._appliers:
+            button.setToolButtonStyle(
+                styles.ToolButtonIconOnly if narrow else styles.ToolButtonTextBesideIcon
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
 
     def shut_down(self) -> None:
         self.runner.close()

@@ -1,7 +1,7 @@
 """The run's branches, each with its edits."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QInputDialog,
@@ -20,6 +20,7 @@ from muga_gui.widgets.statistic_plots import sources_of
 from muga_gui.widgets.text import number, tooltip
 
 _TARGET = Qt.ItemDataRole.UserRole
+_LINES_WITH_HINT = 11  # in a lower panel the hint would leave the branches no room
 _HINT = (
     "Go back on the timeline, then change an operator in Simulate, edit a row or strike an "
     "extinction. The old future stays as a branch."
@@ -63,8 +64,12 @@ class BranchPanel(QWidget):
         self._undo.setEnabled(any(at <= frame.generation for at, _ in frame.edits))
 
     def restyle(self) -> None:
+        self._fit_hint()
         if self._session.frame:
             self.show_frame(self._session.frame)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_hint()
 
     def undo(self) -> None:
         def work(run: Experiment) -> None:
@@ -108,7 +113,11 @@ class BranchPanel(QWidget):
                     self.tree.setCurrentItem(item)
             self.tree.expandAll()
         self._remove.setEnabled(len(frame.branches) > 1)
-        self._hint.setVisible(len(frame.branches) == 1)
+        self._fit_hint()
+
+    def _fit_hint(self) -> None:
+        roomy = self.height() >= _LINES_WITH_HINT * self.fontMetrics().height()
+        self._hint.setVisible(roomy and self.tree.topLevelItemCount() <= 1)
 
     @Slot(QTreeWidgetItem)
     def _go(self, item: QTreeWidgetItem | None) -> None:

@@ -48,6 +48,7 @@ class TimePlot(Plot):
         self.cursor_line = pg.InfiniteLine()
         self.cursor_line.setZValue(100)
         self.view.addItem(self.cursor_line, ignoreBounds=True)
+        self.axes["bottom"].least_step = 1
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=2)

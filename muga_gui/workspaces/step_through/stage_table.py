@@ -79,7 +79,8 @@ class StageTable(QAbstractScrollArea):
 
     @property
     def _top(self) -> int:
-        return round(min(2.3 * self.fontMetrics().height(), max(38, self.height() / 6)))
+        line = self.fontMetrics().height()
+        return round(min(2.3 * line, max(38, 1.9 * line, self.height() / 6)))
 
     @property
     def _row_height(self) -> int:

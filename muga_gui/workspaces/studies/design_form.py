@@ -55,10 +55,12 @@ class EntryList(QWidget):
                 item = QListWidgetItem(text, self.list)
                 item.setData(Qt.ItemDataRole.UserRole, text)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        self.list.setFixedHeight(
-            min(6, max(1, len(labels))) * (self.fontMetrics().height() + 2) + 6
-        )
         self.remove.setEnabled(bool(labels))
+        self.restyle()
+
+    def restyle(self) -> None:
+        lines = min(6, max(1, self.list.count()))
+        self.list.setFixedHeight(lines * (self.fontMetrics().height() + 2) + 6)
 
     def _remove(self) -> None:
         item = self.list.currentItem() or self.list.item(self.list.count() - 1)
