@@ -32,13 +32,10 @@ def test_the_readme_lists_every_page_and_each_workspace_has_one():
     assert {tab.help_page for tab in TABS.values()} <= listed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_what_the_examples_import_exists(page):
-    lines = re.findall(r"^from engine[\w.]* import (?:.+)$", page.read_text("utf-8"), re.MULTILINE)
-    for line in lines:
-        imported = {}
-        exec(line, imported)
-        assert line.split()[-1] in imported
+def test_what_the_examples_import_exists():
+    manual, imported = "".join(page.read_text("utf-8") for page in PAGES), {}
+    exec("\n".join(re.findall(r"^from engine.*", manual, re.MULTILINE)), imported)
+    assert {"Breakpoint", "Playback", "Timeline", "measure"} <= imported.keys()
 
 
 def test_the_python_example_runs(capsys):
