@@ -16,6 +16,8 @@ Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
 KERNELS: list[Function] = []
+COMPILED: list[str] = []
+"""The machine code that this process has had to compile, by its name in the cache."""
 CHECKING_BOUNDS = os.environ.get("MUGA_BOUNDS_CHECKS") == "1"
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 5)

@@ -16,7 +16,7 @@ import llvmlite
 from llvmlite import binding
 
 from engine.core import kernel_cache
-from engine.core.kernels import CHECKING_BOUNDS, Function
+from engine.core.kernels import CHECKING_BOUNDS, COMPILED, Function
 from engine.core.structs import Form, Kind, flattened
 
 _HELPER = re.compile(rb"\0_*(numba_|NRT_|Py)")  # a symbol that only numba can bind
@@ -45,6 +45,7 @@ def _address(form: Form, compile_as: Callable[[str], tuple[str, bytes]]) -> int:
             # On the main thread, Ctrl-C would land in a callback of LLVM's, which swallows it.
             with ThreadPoolExecutor(1, "compiler") as aside:
                 stored = aside.submit(compile_as, name).result()
+            COMPILED.append(name)
             if cacheable:
                 kernel_cache.store(name, stored)
         return _link(*stored)
