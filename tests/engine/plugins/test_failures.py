@@ -1,3 +1,4 @@
+import gc
 import os
 import pickle
 import signal
@@ -138,6 +139,7 @@ def test_ctrl_c_is_never_lost_wherever_it_lands():
     setup = setup_with(problem="quick", population={"size": 200}, stop={})
     simulation, lost = engine.Simulation(setup), 0
     simulation.step(50)
+    gc.collect()  # or it may land in a `__del__` of another test's leftovers, where Python drops it
 
     def ctrl_c(_signal, frame):
         # Python would raise it anywhere, but only the compiled loop's callbacks are ours to guard.
