@@ -1,6 +1,8 @@
 """The Step through workspace."""
 
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QSlider
 from engine.simulation.playback import Playback
 from engine.simulation.playback.handout import write_handout
 from engine.simulation.playback.tables import Entry
+from engine.simulation.simulation import Recording
 from muga_gui.frame import Frame
 from muga_gui.saving import save_on_worker
 from muga_gui.widgets.event_view import EventView
@@ -171,8 +174,7 @@ class StepThrough(Workspace):
             "the hand-out",
             f"generation-{recording.after.generation}.html",
             "Web pages (*.html)",
-            # A playback of its own, since this one moves on while the worker writes.
-            lambda path: write_handout(Playback(recording), path),
+            lambda path: _write_own_handout(recording, path),
         )
 
     @Slot(object)
@@ -217,3 +219,9 @@ class StepThrough(Workspace):
                 table.show_panel(playback, *panels[number])
             else:
                 table.empty()
+
+
+def _write_own_handout(recording: Recording, path: Path) -> None:
+    """With a playback of its own, since the one on show moves on while the worker writes."""
+    with closing(Playback(recording)) as playback:
+        write_handout(playback, path)
