@@ -50,6 +50,7 @@ def handout(playback: Playback) -> str:
 
     # Rejection may breed for hundreds of rounds, of which the first and the last are enough.
     half = _MAX_PHASES // 2
+    shown = phases if len(phases) <= _MAX_PHASES else phases[:half] + phases[-half:]
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -58,13 +59,15 @@ def handout(playback: Playback) -> str:
         generation=playback.generation,
         setup=scene.setup,
         setup_text=scene.setup.toml(Path.cwd()),
-        phases=phases if len(phases) <= _MAX_PHASES else phases[:half] + phases[-half:],
+        # What Jinja is given lingers in a cycle, so the large things go in a form that it uses up.
+        phases=iter(shown),
+        products=[product_of(phase) for phase in shown],
         phases_left_out=max(0, len(phases) - _MAX_PHASES),
         result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
         product_of=product_of,
         headings=pseudocode.HEADINGS,
         body=pseudocode.body,
-        tables=tables,
+        tables={phase: tables(phase) for phase in shown}.pop,
         pieces=lambda strip: _pieces(scene.encoding, strip),
         ruler_rows=_ruler_rows,
         boxed=_is_boxed(scene.encoding),
