@@ -24,6 +24,9 @@ Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE", help="Run a plug-in file and offer its components."),
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Let an output replace a file that is not its own.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

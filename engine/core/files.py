@@ -14,6 +14,17 @@ from engine.core.errors import InputError
 from engine.core.limits import MAX_FILE_BYTES
 
 
+class WriteError(InputError):
+    """A file cannot be written. Whatever was at its path is still there."""
+
+    @classmethod
+    def of(cls, path: str | Path, error: OSError) -> "WriteError":
+        # Windows refuses to replace a file that Excel, for one, has open.
+        is_held = isinstance(error, PermissionError) and os.path.isfile(path)
+        cure = " If another program, such as a spreadsheet, has it open, close it there."
+        return cls(f"{path}: cannot be written: {error.strerror}.{cure if is_held else ''}")
+
+
 @dataclass(frozen=True)
 class DataFile:
     """A file's content, read once, so that a run never depends on the disk again."""
@@ -55,7 +66,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
     except BrokenPipeError:
         raise  # its reader has had enough, which is no fault of the path
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+        raise WriteError.of(path, error) from None
 
 
 @contextmanager

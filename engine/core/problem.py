@@ -46,6 +46,8 @@ class Problem:
     """Stored rows that join the first population."""
     references: dict[str, float] = field(default_factory=dict)
     """Other fitness values worth a line on a plot, by label."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences on what had to be assumed about the problem, which every run repeats."""
     _is_settled: bool = field(default=False, init=False, repr=False)
 
     @property
@@ -155,9 +157,7 @@ def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
         run.suspect.copy_row(0, population, row)
         return False
     if run.is_feasible(population, row):
-        run.champion.copy_row(0, population, row)
-        run.best_score = score
-        run.improved_at = run.generation
+        run.improve(population, row, score)
         if score >= run.optimal_score and run.evaluations_to_optimum == 0:
             run.evaluations_to_optimum = run.evaluations
     return True

@@ -100,6 +100,8 @@ class Run(Struct):
     # What comes back.
     genetic_diversity: float
     different_alleles: float
+    improvements: FloatMatrix  # the evaluations so far and the score, for each new best
+    improvement_count: int
     interrupted: bool
     fault: int
     suspect: Population
@@ -121,6 +123,17 @@ class Run(Struct):
     @kernel
     def note(self, note: Note, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
         self.trace.note(note, a, b, c, d)
+
+    @kernel
+    def improve(self, population: Population, row: int, score: float) -> None:
+        """Make a row the best genotype ever seen."""
+        self.champion.copy_row(0, population, row)
+        self.best_score = score
+        self.improved_at = self.generation
+        # If nobody reads the list, it fills up, and its last entry is then written over.
+        self.improvement_count = min(self.improvement_count + 1, len(self.improvements))
+        entry = self.improvements[self.improvement_count - 1]
+        entry[0], entry[1] = self.evaluations, score
 
     @kernel
     def draw(self, population: Population) -> int:

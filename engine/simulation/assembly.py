@@ -20,6 +20,7 @@ from engine.simulation.statistics import COLUMNS
 
 ARCHIVE_ROWS = 256  # or the size, if that is larger
 MEMORY_SLOTS = 8
+_IMPROVEMENT_ROWS = 1 << 16
 _LOG_ROWS = 4096
 _SCRATCH_ROWS = 8
 
@@ -35,6 +36,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.best_score = -math.inf
     run.memory = np.zeros(MEMORY_SLOTS)
     run.trace = Trace(words)
+    run.improvements = np.empty((_IMPROVEMENT_ROWS, 2))
 
     # Parents and children together, which some replacements start from.
     merging = setup["population.kind"] == "multiset"

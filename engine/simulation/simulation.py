@@ -15,7 +15,7 @@ from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
 from engine.core.native import compiled, hook_of
 from engine.core.random import Rng
 from engine.core.run import Fault, Run
-from engine.core.structs import Floats, IntMatrix
+from engine.core.structs import FloatMatrix, Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
 from engine.plugins.errors import PluginError
@@ -134,6 +134,15 @@ class Simulation:
             self._chunk = max(1, min(16 * self._chunk, int(done * CHUNK_SECONDS / elapsed)))
         return done
 
+    def take_improvements(self) -> FloatMatrix:
+        """A row of evaluations so far and score for each new best since the last call.
+
+        To get them all, call this after every `advance`.
+        """
+        run = self.core
+        found, run.improvement_count = run.improvements[: run.improvement_count].copy(), 0
+        return found
+
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of(self.core, self.seconds)
 
@@ -142,6 +151,7 @@ class Simulation:
         checkpoint.load_into(self.core)
         self.seconds = checkpoint.seconds
         self._fallback = None
+        self.core.improvement_count = 0
 
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""

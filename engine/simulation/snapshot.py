@@ -98,6 +98,8 @@ class Snapshot:
             "seconds": self.state.seconds,
             "optimum": problem.optimum,
             "gap": None,
+            "best_phenotype": None if best is None else problem.phenotype(best) or None,
+            "notes": list(problem.notes),
         }
         if problem.optimum is not None and best is not None:
             summary["gap"] = max(0.0, problem.sign * (problem.optimum - summary["best_fitness"]))

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QMenu
 
+from engine.core.outputs import recovery_folder
 from engine.simulation.saved import recovery
 from muga_gui.features.safety_copies import SafetyCopies, time_of
 from muga_gui.frame import Frame
@@ -39,7 +40,7 @@ class RecentFiles(QObject):
         source = str(frame.file or frame.source)
         if source != self._last:
             self._last, path = source, Path(source).absolute()
-            if path.is_file() and path.parent != recovery.folder().absolute():
+            if path.is_file() and path.parent != recovery_folder().absolute():
                 recent = list(dict.fromkeys([str(path), *self.paths]))
                 self._window.settings.setValue("recent", recent[:_RECENT_FILES])
 

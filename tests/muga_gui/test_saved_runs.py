@@ -5,6 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import engine
+from engine.core.outputs import recovery_folder
 from engine.simulation.saved import recovery
 from muga_gui.features import saved_runs
 from muga_gui.features.recent_files import RecentFiles
@@ -102,4 +103,4 @@ def test_a_run_is_recovered_from_the_copy_that_a_crash_left(window, settle, begu
     frame = settle(window)
     assert (frame.snapshot.state, frame.file, frame.unsaved) == (begun.snapshot.state, None, True)
     assert window.findChild(RecentFiles).paths == []
-    assert window.close() and list(recovery.folder().iterdir()) == []
+    assert window.close() and list(recovery_folder().iterdir()) == []
