@@ -3,6 +3,8 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -62,13 +64,20 @@ def is_saved_run(path: str | Path) -> bool:
 
 
 def read(path: str | Path) -> Past:
+    with opened(path) as (archive, manifest):
+        return _Reader(archive, manifest).past()
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """A saved run's archive and manifest. Damage found while they are in use is an InputError."""
     try:
         stream = open(path, "rb")  # noqa: SIM115 (an error further on means damage)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     with stream, within(path):
         try:
-            return _read(stream)
+            yield _unpacked(stream)
         except InputError:
             raise
         except _DAMAGE as error:
@@ -81,7 +90,7 @@ def _begins_as_saved_run(stream: IO[bytes]) -> bool:
     return head.startswith(_OPENING) and head.endswith(MANIFEST.encode())
 
 
-def _read(stream: IO[bytes]) -> Past:
+def _unpacked(stream: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
     foreign = InputError(
         "not a saved run. Accepted: a file written by `muga run --save` or by Save Run."
     )
@@ -104,7 +113,7 @@ def _read(stream: IO[bytes]) -> Past:
             f"saved in format {str(manifest['format'])[:20]} by a newer MuGA, "
             f"{str(manifest.get('version', ''))[:20]}. This one reads format {FORMAT}: update it."
         )
-    return _Reader(archive, manifest).past()
+    return archive, manifest
 
 
 class _Reader:

@@ -1,0 +1,80 @@
+"""Whether a run may be saved over a file without losing anything."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.core.errors import InputError
+from engine.core.files import DataFile
+from engine.simulation.branches import Past, Stretch
+from engine.simulation.saved.reading import opened
+from engine.simulation.statistics import COLUMNS
+
+
+def continues(past: Past, path: str | Path) -> bool:
+    """Whether the file at `path` holds this same run, and nothing that `past` lacks.
+
+    It reads the setups and the statistics, but no population, and it runs no plug-in.
+    """
+    try:
+        with opened(path) as (archive, manifest):
+            stored = _StoredRun(archive, manifest)
+            return all(
+                any(stored.is_within(branch["stretches"], own.stretches) for own in past.branches)
+                for branch in manifest["branches"]
+            )
+    except InputError:
+        return False
+
+
+class _StoredRun:
+    def __init__(self, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+        self._archive, self._manifest = archive, manifest
+        self._matches: dict[tuple[int, Stretch], bool] = {}
+
+    def is_within(self, numbers: list[int], stretches: list[Stretch]) -> bool:
+        """Whether the stored stretches with these numbers are the beginning of `stretches`."""
+        if len(numbers) > len(stretches):
+            return False
+        for pair in zip(numbers, stretches, strict=False):
+            if pair not in self._matches:
+                self._matches[pair] = self._has_setup(*pair) and self._has_course(*pair)
+            if not self._matches[pair]:
+                return False
+        return True
+
+    def _has_setup(self, number: int, stretch: Stretch) -> bool:
+        """Stop rules do not count, since changing them is how a run is made to go on."""
+        stored, setup = self._manifest["stretches"][number]["setup"], stretch.setup
+        return stored["seed"] == setup.seed and all(
+            self._is_same_value(stored[name][key], value)
+            for name, table in setup.tables.items()
+            for key, value in table.items()
+            if name != "stop" and key in stored.get(name, ())
+        )
+
+    def _is_same_value(self, stored: Any, value: Any) -> bool:
+        if isinstance(value, DataFile):
+            return self._archive.read(f"files/{stored['file']}") == value.content
+        return bool(stored == json.loads(json.dumps(value, default=np.generic.item)))
+
+    def _has_course(self, number: int, stretch: Stretch) -> bool:
+        """The stored one ends no later, and has the same statistics where both recorded them."""
+        column = self._manifest["counters"].index("generation")
+        generations = self._array(number, "counters")[:, column]
+        if generations[0] != stretch.start or generations[-1] > stretch.end:
+            return False
+        stored = dict(zip(self._manifest["columns"], self._array(number, "history"), strict=True))
+        own = dict(zip(COLUMNS, stretch.history.table, strict=True))
+        _, theirs, ours = np.intersect1d(stored["generation"], own["generation"], True, True)
+        return all(
+            np.array_equal(stored[name][theirs], own[name][ours], equal_nan=True)
+            for name in stored.keys() & own.keys()
+        )
+
+    def _array(self, number: int, name: str) -> Any:
+        with self._archive.open(f"stretches/{number}/{name}.npy") as stream:
+            return np.lib.format.read_array(stream, allow_pickle=False)
