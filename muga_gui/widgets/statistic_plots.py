@@ -22,7 +22,7 @@ from muga_gui.widgets.text import number
 
 _BUCKETS = 250
 _MAX_MARKS = 60
-_TWO_COLUMNS_LINES = 20  # the least width for two columns of plots, in heights of a line
+_TWO_COLUMNS_DIGITS = 45  # the least width for two columns of plots, in digits
 
 
 @dataclass(frozen=True)
@@ -262,7 +262,8 @@ class StatisticPlots(QWidget):
 
     def _fit_columns(self) -> None:
         """Leave out the right-hand column where large text would leave its curves no room."""
-        narrow = self._fewer or self.width() < _TWO_COLUMNS_LINES * self.fontMetrics().height()
+        digit = self.fontMetrics().horizontalAdvance("0")
+        narrow = self._fewer or self.width() < _TWO_COLUMNS_DIGITS * digit
         for plot in self._right_column:
             plot.setHidden(narrow)
         self._grid.setColumnStretch(0, int(narrow))

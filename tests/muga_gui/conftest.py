@@ -3,12 +3,21 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication
 
 from muga_gui import app
 from muga_gui.features import saved_runs
 
 PATIENCE = 180_000  # milliseconds; a first use compiles kernels
+
+
+def scaled(width, height):
+    """A size that is meant for DejaVu Sans, enlarged if this machine's font is wider or taller."""
+    metrics = QFontMetrics(QApplication.font())
+    wider, taller = metrics.horizontalAdvance("0") / 8, metrics.height() / 14
+    return QSize(round(width * max(1, wider)), round(height * max(1, taller)))
 
 
 def type_into(qtbot, field, text):
@@ -44,7 +53,7 @@ def window(qapp, settle, tmp_path, monkeypatch):
     monkeypatch.setattr(saved_runs, "ask_to_save", lambda *_: saved_runs.Answer.Discard)
     qapp.setStyle("Fusion")
     window = app.new_window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
-    window.resize(1366, 740)
+    window.resize(scaled(1366, 740))
     window.show()
     window.session.load("mga-knapsack")
     settle(window)

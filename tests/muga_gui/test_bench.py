@@ -58,7 +58,8 @@ def test_it_opens_on_the_runs_crossover_measured_and_checked(ready):
     assert figure(bench, "changed") == pytest.approx(0.75, abs=0.006)
     assert list(bench.results.trials.plots) == ["positions", "distance", "fitness"]
     assert "n-point passes" in bench.checks.toPlainText()
-    assert bench.minimumSizeHint().width() < 1300 and bench.minimumSizeHint().height() < 560
+    assert bench.size() == bench.parent().size()  # so nothing scrolls
+    assert bench.checks.isVisible() and bench.controls.isVisible()
 
 
 @pytest.mark.parametrize(

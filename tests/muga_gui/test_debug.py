@@ -90,7 +90,7 @@ def test_a_row_of_simulate_is_explained_down_to_its_events(window, debug, settle
     tree = why.ancestors.ancestry
     assert (tree.ancestors[0].genes == genes).all() and window.workspace_name == "debug"
     assert why.events.item(0).text().startswith("Tournament") and why.event_view.figure
-    over = QPoint(why.ancestors.viewport().width() - 6, 8)
+    over = why.ancestors.visualItemRect(why.ancestors.item(0)).topRight() + QPoint(-4, 1)
     QApplication.sendEvent(why.ancestors.viewport(), QHelpEvent(QEvent.Type.ToolTip, over, over))
     assert f"Gene 49 comes from {tree.origins[tree.origin_of_gene[49]]}" in QToolTip.text()
     why.ancestors.setCurrentRow(2)

@@ -167,8 +167,12 @@ def test_the_best_selection_is_pictured_listed_and_exported(
     drop(TRIP).open_button.click()
     settle(window)
     pictures = window.workspace("simulate").panel.pictures
-    image, y = pictures.currentWidget().grab().toImage(), 2 * window.fontMetrics().height() - 4
-    green = sum(image.pixelColor(x, y).name() == theme.colours.good for x in range(image.width()))
+    image = pictures.currentWidget().grab().toImage()
+    lines = (
+        sum(image.pixelColor(x, y).name() == theme.colours.good for x in range(image.width()))
+        for y in range(image.height())
+    )
+    green = next(filter(None, lines))  # the gauge is the topmost thing in this colour
     assert green == pytest.approx((image.width() - 16) / 1.2, abs=8)  # full to the capacity
     pictures.setCurrentIndex(1)
     assert [row[0] for row in cells(pictures.currentWidget().model)] == ["<b>Tent", "Rope"]

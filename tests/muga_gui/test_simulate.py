@@ -15,6 +15,7 @@ from muga_gui.widgets.curves import visible
 from muga_gui.widgets.fields import parse_typed
 from muga_gui.widgets.population_model import Column, TableRows
 from muga_gui.widgets.population_table import PopulationTable
+from muga_gui.widgets.statistic_plots import StatisticPlots
 
 
 @pytest.fixture
@@ -166,13 +167,13 @@ def test_a_simple_population_is_named_after_its_algorithm(window, simulate, sett
     assert f"{label}: simple population" in [each.text() for each in simulate.findChildren(QLabel)]
 
 
-def test_narrow_plots_leave_out_their_second_column(qtbot, window, simulate):
-    size = simulate.plots.plots["population"]
-    assert size.isVisible()
-    window.resize(960, 700)
-    qtbot.waitUntil(size.isHidden)
-    window.resize(1366, 700)
-    qtbot.waitUntil(size.isVisible)
+def test_narrow_plots_leave_out_their_second_column(qtbot):
+    qtbot.addWidget(plots := StatisticPlots())
+    size, digit = plots.plots["population"], plots.fontMetrics().horizontalAdvance("0")
+    plots.show()
+    for digits, shown in ((60, True), (40, False), (60, True)):
+        plots.resize(digits * digit, 500)
+        qtbot.waitUntil(lambda shown=shown: size.isVisible() == shown)
 
 
 @pytest.mark.parametrize("column", [Column.COPIES, Column.GENOTYPE])

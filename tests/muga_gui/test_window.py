@@ -2,11 +2,11 @@
 
 from collections import Counter
 from functools import partial
-from itertools import product
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEventLoop, Qt, QTimer, QUrl
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtGui import QAction, QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
@@ -28,6 +28,7 @@ from muga_gui.workspace import TABS
 from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.time_plots import TimePlot
+from tests.muga_gui.conftest import PATIENCE, scaled
 
 CONTROLS = (QLineEdit, QComboBox, QAbstractSpinBox, QSlider, QCheckBox, QPushButton)
 
@@ -48,6 +49,13 @@ def name_of(control):
 
 def mnemonics(actions):
     return [QKeySequence.mnemonic(action.text()) for action in actions if action.isVisible()]
+
+
+def colours_of(widget):
+    """How many of a widget's pixels have each colour."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.constBits(), np.uint32) & 0xFFFFFF
+    return Counter({f"#{rgb:06x}": count for rgb, count in Counter(pixels.tolist()).items()})
 
 
 def repeated(keys):
@@ -96,11 +104,12 @@ def test_a_presentation_with_a_rival_fits_a_small_screen(window, tour, qtbot):
         workspace = window.workspace(name)
         assert workspace.size() == workspace.parent().size(), name  # so nothing scrolls
 
+    screen = scaled(1366, 768)
     window.session.compare(True)
     window.commands["Presentation mode"].setChecked(True)
     try:
         window.showNormal()
-        window.resize(1366, 768)
+        window.resize(screen)
         window.notices.dismiss()
         for name in tour:
             qtbot.waitUntil(partial(assert_it_fits, name))  # a tab may still be filling in
@@ -212,8 +221,7 @@ def test_what_is_hidden_takes_a_new_theme_and_text_size_only_when_shown(window):
         assert (simulate.table.rowHeight(0), manual.styleSheet()) == (row, sheet)
         in_the_event_loop(commands["Simulate"], commands["User guide"])
         for part in (simulate.plots.plots["fitness"].canvas, simulate.table, manual.browser):
-            image = part.grab().toImage()
-            assert image.pixelColor(1, image.height() - 2).name() == theme.DARK.surface
+            assert colours_of(part).most_common(1)[0][0] == theme.DARK.surface
         for widget in (button, simulate.table, manual.browser):
             assert widget.font().pointSizeF() == QApplication.font().pointSizeF()
         assert button.iconSize().height() > icon and simulate.table.rowHeight(0) > row
@@ -231,13 +239,18 @@ def largest_text(window):
 
 def test_the_benchs_checks_stay_in_sight_with_large_text(window, largest_text, qtbot):
     bench = window.open_workspace("bench")
+    panes = bench.findChild(Panes)
+    qtbot.waitUntil(lambda: window.session.idle and not bench.runner.busy, timeout=PATIENCE)
+    window.resize(round(1.3 * panes.unfolded_width), window.height())
     largest_text()
-    qtbot.waitUntil(lambda: bench.width() <= window.width())
-    tabs = bench.findChild(Panes).tabs
-    tabs.setCurrentIndex(1)
+    qtbot.waitUntil(lambda: panes.tabs.isVisible() and bench.width() <= window.width())
+    panes.tabs.setCurrentIndex(1)
     assert bench.checks.isVisible() and not bench.controls.isVisible()
-    in_the_event_loop(*[window.commands["Smaller text"]] * 5)
-    assert bench.checks.isVisible() and bench.controls.isVisible() and not tabs.isVisible()
+    for _ in range(5):
+        in_the_event_loop(window.commands["Smaller text"])
+        qtbot.waitUntil(lambda: bench.width() <= window.width())
+    qtbot.waitUntil(panes.tabs.isHidden)
+    assert bench.checks.isVisible() and bench.controls.isVisible()
 
 
 @pytest.mark.parametrize("name", ["simulate", "studies"])
@@ -280,9 +293,8 @@ def test_another_problem_starts_with_no_row_selected(window, settle):
 def test_the_plots_keep_their_dots_after_an_edit_at_generation_0(window, settle):
     window.commands["Extinction now"].trigger()
     settle(window)
-    image = window.workspace("simulate").plots.plots["population"].canvas.grab().toImage()
-    pixels = product(range(image.width()), range(image.height()))
-    assert sum(image.pixelColor(*at).name() == theme.colours.multiset for at in pixels) > 9
+    canvas = window.workspace("simulate").plots.plots["population"].canvas
+    assert colours_of(canvas)[theme.colours.multiset] > 9
 
 
 def test_the_charts_over_time_have_no_half_generations(window):

@@ -1,12 +1,15 @@
 """The bench's three panes. Where they do not fit, the checks become a tab beside the forms."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QEvent, Signal, Slot
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from muga_gui.widgets.layout import Split, card, column, label
 
 
 class Panes(Split):
+    needs_changed = Signal()
+    """A pane may now need more room or less, as when the text changes size."""
+
     def __init__(self, forms: QWidget, results: QWidget, checks: QWidget) -> None:
         tabs, checks = (
             QTabBar(drawBase=False, expanding=False),
@@ -15,6 +18,7 @@ class Panes(Split):
         side = column(tabs, (forms, 1), spacing=0)
         super().__init__("bench", (side, 18), (results, 58), (checks, 24))
         self.tabs, self._side, self._forms, self._checks = tabs, side, forms, checks
+        self._results = results
         tabs.setAccessibleName("Operator or checks")
         for title in ("Operator", "Checks"):
             tabs.addTab(title)
@@ -24,8 +28,20 @@ class Panes(Split):
     def present(self, on: bool) -> None:
         self._side.setVisible(not on)
 
-    def fit(self, narrow: bool) -> None:
-        folded = narrow and not self._side.isHidden()
+    @property
+    def unfolded_width(self) -> int:
+        """The least width in which the three panes stand side by side."""
+        panes = self._forms, self._results, self._checks
+        widths = (pane.minimumWidth() or pane.minimumSizeHint().width() for pane in panes)
+        return sum(widths) + 2 * self.handleWidth()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.needs_changed.emit()
+        return super().event(event)
+
+    def fit(self, room: int) -> None:
+        folded = room < self.unfolded_width and not self._side.isHidden()
         if folded != self.tabs.isHidden():
             return
         self.tabs.setVisible(folded)

@@ -34,7 +34,7 @@ from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.bench.results import MANY_TRIALS, ONE_APPLICATION, Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
 
-_THREE_PANES_LINES = 52  # the least width for the forms, results and checks, in heights of a line
+_BUTTON_TEXT_DIGITS = 115  # the least width of a window with text on the buttons, in digits
 
 
 class Bench(Workspace):
@@ -105,6 +105,7 @@ class Bench(Workspace):
         fill(self, self._panes)
 
     def _connect(self) -> None:
+        self._panes.needs_changed.connect(self._fit_panes)
         self.runner.failed.connect(self._show_failure)
         self.runner.busy_changed.connect(self._actions["stop"].setEnabled)
         self.runner.busy_changed.connect(self.results.show_busy)
@@ -163,13 +164,19 @@ class Bench(Workspace):
         self.restyle()
 
     def restyle(self) -> None:
-        narrow = self.main_window.width() < _THREE_PANES_LINES * self.fontMetrics().height()
-        self._panes.fit(narrow)
+        digit = self.fontMetrics().horizontalAdvance("0")
+        narrow = self.main_window.width() < _BUTTON_TEXT_DIGITS * digit
         styles = Qt.ToolButtonStyle
         for button in self._appliers:
             button.setToolButtonStyle(
                 styles.ToolButtonIconOnly if narrow else styles.ToolButtonTextBesideIcon
             )
+        self._fit_panes()
+
+    @Slot()
+    def _fit_panes(self) -> None:
+        if page := self.parentWidget():
+            self._panes.fit(page.width())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()

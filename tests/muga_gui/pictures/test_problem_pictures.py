@@ -15,6 +15,7 @@ from muga_gui.pictures.landscape import Markers
 from muga_gui.pictures.tour import TourMap, edge_shares, layout
 from muga_gui.pictures.traps import shares_by_ones
 from tests.engine.problems.evaluating import holding
+from tests.muga_gui.conftest import scaled
 
 AWKWARD = [
     {"name": "sphere", "dimensions": 1},
@@ -36,7 +37,7 @@ def shown(qtbot):
     def show(simulation):
         picture = pictures_for(simulation.setup.problem)[0]
         qtbot.addWidget(picture)
-        picture.resize(600, 300)
+        picture.resize(scaled(600, 300))
         picture.show_snapshot(simulation.snapshot())
         picture.show()
         picture.grab()
@@ -51,8 +52,8 @@ def colour_at(picture, point):
 
 
 def count_of(picture, colour):
-    """Pixels of that colour below the legend."""
-    image = picture.grab(picture.rect().adjusted(0, 28, 0, 0)).toImage()
+    """Pixels of that colour between the axes, which leaves out the legend."""
+    image = picture.grab(picture.plot.toRect()).toImage()
     return int((np.frombuffer(image.constBits(), np.uint32) == QColor(colour).rgb()).sum())
 
 
