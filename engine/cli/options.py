@@ -12,7 +12,8 @@ import typer
 from engine.core.errors import InputError
 
 SetupSource = Annotated[
-    str, typer.Argument(metavar="SETUP", help="A preset's name, a TOML file or a saved run.")
+    str,
+    typer.Argument(metavar="SETUP", help="A preset, a setup, a problem file or a saved run."),
 ]
 Settings = Annotated[
     list[str] | None,

@@ -11,6 +11,11 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
+def say(text: str) -> None:
+    """Tell the user something on standard error, apart from the answer."""
+    print(f"muga: {text}", file=sys.stderr)
+
+
 def print_fields(fields: Mapping[str, Any]) -> None:
     """One aligned line for each field that has a value."""
     shown = {name.replace("_", " "): value for name, value in fields.items() if value is not None}

@@ -64,7 +64,9 @@ class Parameter(Param):
 
     def check(self, value: Any, key: str, folder: Path) -> Any:
         """The value in its proper type. Files are read, relative to `folder`."""
-        if (value is None and self.optional) or (self.auto and value == AUTO):
+        if self.optional and (value is None or (value is False and self.type is not bool)):
+            return None  # TOML has no word for nothing, so it writes false
+        if self.auto and isinstance(value, str) and value == AUTO:
             return value
         if self.type is DataFile and isinstance(value, str | Path):
             try:

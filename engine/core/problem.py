@@ -18,6 +18,7 @@ from engine.core.trace import Note
 from engine.core.words import rarely
 
 _ROUNDING = 1e-12
+_SLACK = 1e-9  # an optimum typed with ten digits is not wrong
 
 
 @dataclass(eq=False, kw_only=True)
@@ -88,6 +89,16 @@ class Problem:
             return self.sign * self.optimum - self.tolerance - _ROUNDING * max(1, abs(score))
         return score - _ROUNDING * (abs(score) or 1)
 
+    @property
+    def ceiling(self) -> float:
+        """The highest score that agrees with the optimum."""
+        if self.optimum is None:
+            return math.inf
+        return self.sign * self.optimum + self.tolerance + _SLACK * max(1, abs(self.optimum))
+
+    def beats_optimum(self, fitness: float) -> bool:
+        return self.sign * fitness > self.ceiling
+
     def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
         """Give the run this problem's hooks and facts. `evaluation` is the setup's table."""
         self.settle()
@@ -95,6 +106,7 @@ class Problem:
         run.length, run.sign = self.encoding.length, self.sign
         run.rejecting, run.noisy = self.rejecting, self.noisy
         run.optimal_score = math.inf if self.optimum is None else self.score_reaching(self.optimum)
+        run.ceiling = self.ceiling
         run.evaluate = self.evaluation_hook(run, evaluation)
         view = self.encoding.view
         if self.violation:
@@ -150,16 +162,16 @@ def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
     run.evaluations += 1
     run.evaluated_at = run.generation
     population.note_row(Note.EVALUATE, row, 0)
-    if not rarely(not score <= run.best_score):
+    if not rarely(not score <= run.best_score):  # written so that NaN goes on to the checks
         return True
     if not score < math.inf:
         run.fault = Fault.BAD_FITNESS
         run.suspect.copy_row(0, population, row)
         return False
-    if run.is_feasible(population, row):
-        run.improve(population, row, score)
-        if score >= run.optimal_score and run.evaluations_to_optimum == 0:
-            run.evaluations_to_optimum = run.evaluations
+    if not run.noisy and run.is_feasible(population, row):
+        run.crown(population, row)
+        run.best_score = score
+        run.assure(score)
     return True
 
 

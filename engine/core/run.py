@@ -32,6 +32,8 @@ class Run(Struct):
     evaluated_at: int  # the last generation that evaluated anything
     improved_at: int
     best_score: float
+    assured_score: float  # the same, except that noise makes it a cautious bound
+    best_samples: Floats  # with noise: evaluations of the best, and their squared deviations
     extinctions: int
     extinct_at: int
     memory: Floats  # the extinction trigger's own; zeroed by each extinction
@@ -50,6 +52,7 @@ class Run(Struct):
 
     # Working space, which holds nothing from one stage to the next.
     nursery: Population
+    trials: Population  # copies of one genotype, whose noisy fitness is drawn again
     clones: Population
     scratch: IntMatrix  # rows as long as the genome, or as parents and children together
     scratch_floats: FloatMatrix
@@ -70,6 +73,7 @@ class Run(Struct):
     radius: float
     sign: float
     optimal_score: float
+    ceiling: float  # a higher score shows that the stated optimum is wrong
     rejecting: bool
     noisy: bool
     reusing_parents: bool
@@ -87,6 +91,7 @@ class Run(Struct):
     violation: Hook  # (population, row): above 0 if it breaks a constraint
     evaluate: Hook  # (population): every row without a score
     replace: Hook
+    retest: Hook  # with noise, finds and values the best genotype
     rescale: Hook
     extinguish: Hook
     strike: Hook  # one extinction
@@ -125,11 +130,24 @@ class Run(Struct):
         self.trace.note(note, a, b, c, d)
 
     @kernel
-    def improve(self, population: Population, row: int, score: float) -> None:
+    def crown(self, population: Population, row: int) -> None:
         """Make a row the best genotype ever seen."""
         self.champion.copy_row(0, population, row)
-        self.best_score = score
         self.improved_at = self.generation
+
+    @kernel
+    def is_optimal(self, score: float) -> bool:
+        """Whether a score reaches the optimum. An optimum that has been beaten was wrong."""
+        return score >= self.optimal_score and self.assured_score <= self.ceiling
+
+    @kernel
+    def assure(self, score: float) -> None:
+        """Record that the best genotype certainly has at least this score."""
+        self.assured_score = score
+        if not self.is_optimal(score):
+            self.evaluations_to_optimum = 0
+        elif self.evaluations_to_optimum == 0:
+            self.evaluations_to_optimum = self.evaluations
         # If nobody reads the list, it fills up, and its last entry is then written over.
         self.improvement_count = min(self.improvement_count + 1, len(self.improvements))
         entry = self.improvements[self.improvement_count - 1]

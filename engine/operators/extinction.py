@@ -84,4 +84,4 @@ def lost_patience(
         climb = age
         run.memory[0], run.memory[1] = best, climb
     stuck = age - climb >= max(generations, patience * climb)
-    return 1.0 if stuck and best < run.optimal_score else 0.0
+    return 1.0 if stuck and (run.noisy or not run.is_optimal(best)) else 0.0

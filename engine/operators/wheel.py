@@ -10,6 +10,9 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats
 
+# Huge scores are scaled by a power of two, which is exact, so that their sums cannot overflow.
+_HUGE, _SHRINK = 1e140, 2.0**-560
+
 
 class Scaling(IntEnum):
     NONE = 0
@@ -37,22 +40,24 @@ def fitness_weights(run: Run, population: Population, scaling: Scaling) -> Float
     worst, best = math.inf, -math.inf
     for score in scores:
         worst, best = min(worst, score if score > -math.inf else worst), max(best, score)
+    scale = _SHRINK if max(best, -worst) > _HUGE else 1.0
+    worst, best = scale * worst, scale * best
     origin = worst
     if scaling == Scaling.NONE:
         origin = worst - max(0.0, worst, -best)
     elif scaling == Scaling.SIGMA:
-        origin = _sigma_origin(population, worst)
+        origin = _sigma_origin(population, worst, scale)
     weights = run.scratch_floats[0, : len(scores)]
     for row in range(len(scores)):
-        weights[row] = scores[row] - origin if scores[row] > origin else 0.0
+        weights[row] = scale * scores[row] - origin if scale * scores[row] > origin else 0.0
     return weights
 
 
 @kernel
-def _sigma_origin(population: Population, worst: float) -> float:
+def _sigma_origin(population: Population, worst: float, scale: float) -> float:
     total = squares = 0.0
     for row in range(population.support):
-        lead = max(0.0, population.score[row] - worst)
+        lead = max(0.0, scale * population.score[row] - worst)
         total += population.copies[row] * lead
         squares += population.copies[row] * lead * lead
     mean = total / population.individuals
@@ -63,13 +68,13 @@ def _sigma_origin(population: Population, worst: float) -> float:
 def slot_ends(population: Population, weights: Floats) -> Floats:
     """Turn weights, in place, into where each slot ends on a wheel of length 1.
 
-    Weights that add up to nothing, or overflow, give every individual the same slot.
+    Weights that add up to nothing give every individual the same slot.
     """
     total = 0.0
     for row in range(len(weights)):
         total += weights[row] * population.copies[row]
         weights[row] = total
-    if not 0 < total < math.inf:
+    if not total > 0:
         total = 0.0
         for row in range(len(weights)):
             total += population.copies[row]

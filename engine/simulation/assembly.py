@@ -13,13 +13,15 @@ from engine.core.run import Run
 from engine.core.trace import Table, Trace
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import add_newcomers
+from engine.operators.stages.retesting import retest, trials_for
 from engine.plugins.evaluation import reusing_all
-from engine.simulation.loop import MAX_IDLE_GENERATIONS, Loop
+from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.setup import Setup
 from engine.simulation.statistics import COLUMNS
 
 ARCHIVE_ROWS = 256  # or the size, if that is larger
-MEMORY_SLOTS = 8
+TRIGGER_SLOTS = 8
+MEMORY_SLOTS = TRIGGER_SLOTS + 2
 _IMPROVEMENT_ROWS = 1 << 16
 _LOG_ROWS = 4096
 _SCRATCH_ROWS = 8
@@ -33,8 +35,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.radius = setup["population.radius"]
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
     run.rng = Rng(setup.seed)
-    run.best_score = -math.inf
-    run.memory = np.zeros(MEMORY_SLOTS)
+    run.best_score = run.assured_score = -math.inf
+    run.memory, run.best_samples = np.zeros(TRIGGER_SLOTS), np.zeros(2)
     run.trace = Trace(words)
     run.improvements = np.empty((_IMPROVEMENT_ROWS, 2))
 
@@ -69,6 +71,9 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
         run.strike = hook_of(strike)
+    if run.noisy:
+        run.trials = Population(trials_for(run.offspring_size), words, False, Table.UNTRACED)
+        run.retest = hook_of(retest)
     if run.radius > 0:
         encoding.install_distance(run)
     return run
@@ -84,7 +89,11 @@ def build_loop(setup: Setup) -> Loop:
     loop.max_idle = MAX_IDLE_GENERATIONS if waiting and not bounded else MAX_COUNT
     target = stop["target"]
     loop.target_score = math.inf if target is None else setup.problem.score_reaching(target)
-    loop.until_optimum = stop["optimum"]
+    problem = setup.problem
+    optimal = math.inf if problem.optimum is None else problem.score_reaching(problem.optimum)
+    is_finer = target is not None and loop.target_score > optimal
+    loop.until_optimum = stop["optimum"] and not is_finer
+    loop.spare_evaluations = SPARE_EVALUATIONS if [*setup.stop_rules] == ["optimum"] else MAX_COUNT
     loop.record_every = setup["record.every"]
     loop.log = np.empty((_LOG_ROWS, len(COLUMNS)))
     return loop

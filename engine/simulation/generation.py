@@ -21,6 +21,8 @@ def generation(run: Run) -> None:
         run.note(Note.STAGE, Stage.RESCALING)
         call(run.rescale, run)
     if not run.fault:
+        call(run.retest, run)
+    if not run.fault:
         call(run.extinguish, run)
 
 

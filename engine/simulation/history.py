@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.files import replacing
+from engine.core.outputs import opening_text
 from engine.core.structs import FloatMatrix
 from engine.simulation.statistics import COLUMNS, COUNTS
 
@@ -122,3 +123,8 @@ def csv_writer(path: str | Path) -> Iterator[Callable[[Mapping[str, NDArray[Any]
 def write_csv(path: str | Path, columns: Mapping[str, NDArray[Any]]) -> None:
     with csv_writer(path) as write:
         write(columns)
+
+
+def is_history_file(path: Path) -> bool:
+    """Whether a file is a table of a run's statistics that we wrote."""
+    return opening_text(path).removeprefix("run,").startswith(",".join(COLUMNS[:5]))

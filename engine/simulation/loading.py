@@ -11,11 +11,14 @@ import resources
 from engine.core.errors import InputError, suggestion, within
 from engine.core.files import DataFile
 from engine.plugins.needs import PluginNeeded
-from engine.simulation.documents import overridden
+from engine.problems.files.kinds import kind_of
+from engine.simulation.checks import check_sense
+from engine.simulation.documents import dotted
 from engine.simulation.saved.reading import is_saved_run, read
 from engine.simulation.setup import Setup
 
 _COMMANDS = {"presets": "run", "studies": "study"}
+_SETUP_LINE = re.compile(rb"^\W{0,3}[ \t]*(\[\s*problem\s*]|problem(\.\w+)?\s*=)", re.MULTILINE)
 
 
 def presets() -> dict[str, str]:
@@ -24,7 +27,10 @@ def presets() -> dict[str, str]:
 
 
 def read_toml(path: str | Path) -> dict[str, Any]:
-    content = DataFile.read(path).content
+    return _parsed(DataFile.read(path).content, path)
+
+
+def _parsed(content: bytes, path: str | Path) -> dict[str, Any]:
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -60,14 +66,15 @@ def load(
     source: str | os.PathLike[str] | Mapping[str, Any] | Setup,
     overrides: Mapping[str, Any] | None = None,
 ) -> Setup:
-    """A setup from a preset's name, a TOML file or a dict of tables, with dotted keys changed.
+    """A setup from a preset's name, a file or a dict of tables, with dotted keys changed.
 
-    The setup of a saved run holds that run, and whatever is given it continues the run.
+    The file is a setup, a problem file or a saved run. The setup of a saved run holds that run,
+    and whatever is given it continues the run.
     """
     if isinstance(source, Setup):
         return source.changed(overrides or {})
     if isinstance(source, Mapping):
-        return Setup.of(overridden(source, overrides or {}))
+        return _from_document(source, Path(), overrides or {})
     path = locate(source, "presets")
     try:
         return _from_file(source, path, overrides)
@@ -78,15 +85,30 @@ def load(
 
 def _from_file(source: object, path: Path, overrides: Mapping[str, Any] | None) -> Setup:
     saved = read(path) if is_saved_run(path) else None
-    document = {} if saved else read_toml(path)
-    # A path in the file is relative to the file; one in an override, to the working folder.
-    changes = {
-        key: os.path.abspath(os.path.expanduser(value))
-        if key.endswith(".file") and isinstance(value, str | Path)
-        else value
-        for key, value in (overrides or {}).items()
-    }
+    changes = dict(overrides or {})
+    for key, value in dotted(changes).items():
+        # A path in the file is relative to the file; one in an override, to the working folder.
+        if key.endswith(".file") and isinstance(value, str | Path):
+            changes[key] = os.path.abspath(os.path.expanduser(value))
+    document = {} if saved else _document_in(path, changes)
     with within(source):
         if saved:
             return saved.setup.changed(changes)
-        return Setup.of(overridden(document, changes), path.parent)
+        return _from_document(document, path.parent, changes)
+
+
+def _document_in(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A setup file's tables, or those that run the recommended algorithm on a problem file."""
+    file = DataFile.read(path)
+    if path.suffix.lower() == ".toml" or _SETUP_LINE.search(file.content):
+        return _parsed(file.content, path)
+    keys = dotted(changes)
+    name = keys.get("problem.name") or kind_of(file, keys.get("problem.columns"))
+    return {"problem": {"name": name, "file": file}}
+
+
+def _from_document(document: Mapping[str, Any], folder: Path, changes: Mapping[str, Any]) -> Setup:
+    setup = Setup.of(document, folder, layers=[changes])
+    if changes or document.get("format") != 1:
+        check_sense(setup)
+    return setup

@@ -9,6 +9,7 @@ from engine.simulation.generation import generation
 from engine.simulation.statistics import measure
 
 MAX_IDLE_GENERATIONS = 10_000
+SPARE_EVALUATIONS = 100_000
 
 
 class Stop(IntEnum):
@@ -30,6 +31,7 @@ class Loop(Struct):
 
     max_generations: int
     max_evaluations: int
+    spare_evaluations: int  # the limit once the optimum, as the only rule, is out of reach
     max_stagnation: int
     max_extinctions: int
     max_idle: int
@@ -43,13 +45,15 @@ class Loop(Struct):
 
 @kernel
 def stop_rule(run: Run, loop: Loop) -> int:
-    if loop.until_optimum and run.evaluations_to_optimum > 0:
+    if loop.until_optimum and run.is_optimal(run.assured_score):
         return Stop.OPTIMUM.value
-    if run.best_score >= loop.target_score:
+    if run.assured_score >= loop.target_score:
         return Stop.TARGET.value
     if run.generation >= loop.max_generations:
         return Stop.GENERATIONS.value
     if run.evaluations >= loop.max_evaluations:
+        return Stop.EVALUATIONS.value
+    if run.evaluations >= loop.spare_evaluations and (run.noisy or run.assured_score > run.ceiling):
         return Stop.EVALUATIONS.value
     if run.generation - run.improved_at >= loop.max_stagnation:
         return Stop.STAGNATION.value

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from engine.core.errors import InputError
+from engine.core.outputs import holds_other_work
 from engine.core.structs import FloatMatrix
 from engine.simulation.branches import Past
+from engine.simulation.checks import check_sense
 from engine.simulation.history import Columns, as_columns, csv_writer
+from engine.simulation.saved.reading import is_saved_run
 from engine.simulation.saved.writing import save
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
@@ -28,8 +31,22 @@ class Result:
     """The last generation's rows."""
     past: Past = field(repr=False)
 
-    def save(self, path: str | Path) -> None:
-        """Write a saved run, which `engine.load` continues and the window can rewind."""
+    @classmethod
+    def of(cls, timeline: Timeline) -> "Result":
+        final, past = timeline.snapshot(), timeline.past()
+        history = np.hstack((past.branch.joined_history(), _row_of(final)))
+        return cls(final.summary, as_columns(history), final, past)
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write a saved run, which `engine.load` continues and the window can rewind.
+
+        Without `force`, the only kind of file that it replaces is a saved run.
+        """
+        if not force and holds_other_work(Path(path), is_saved_run):
+            raise InputError(
+                f"{path}: already exists, and is not a saved run. Name another file, or pass "
+                "force=True to replace it."
+            )
         save(self.past, path)
 
 
@@ -38,6 +55,7 @@ def check_it_ends(setup: Setup) -> None:
     rules = set(setup.stop_rules)
     cause = "there is no stop rule"
     setup.problem.settle()
+    check_sense(setup)
     if "optimum" in rules and setup.problem.optimum is None:
         rules.remove("optimum")
         cause = "this problem's optimum is not known"
@@ -65,16 +83,25 @@ def progress(simulation: Simulation) -> float:
 
 
 def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None) -> Result:
-    """Evolve until a stop rule is met. `on_progress` is called about 50 times a second."""
+    """Evolve until a stop rule is met. `on_progress` is called about 50 times a second.
+
+    An exception that ends the run, Ctrl-C included, has the run so far as its `result`.
+    """
     if not isinstance(setup, Setup):
         raise TypeError(f"A run takes a Setup, as in engine.run(engine.load({setup!r:.80})).")
     timeline = unattended(setup)
-    while timeline.advance():
-        if on_progress:
-            on_progress(timeline.simulation)
-    final, past = timeline.snapshot(), timeline.past()
-    history = np.hstack((past.branch.joined_history(), _row_of(final)))
-    return Result(final.summary, as_columns(history), final, past)
+    try:
+        while timeline.advance():
+            if on_progress:
+                on_progress(timeline.simulation)
+    except BaseException as error:
+        vars(error)["result"] = Result.of(timeline)
+        error.add_note(
+            f"The run up to generation {timeline.generation:,} is this exception's `result`. "
+            "At a prompt, that is sys.last_value.result."
+        )
+        raise
+    return Result.of(timeline)
 
 
 def unattended(setup: Setup) -> Timeline:
@@ -89,16 +116,23 @@ def unattended(setup: Setup) -> Timeline:
 
 @contextmanager
 def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
-    """Write the statistics so far, then every recorded row as it comes, before any is thinned."""
+    """Write the statistics so far, then every recorded row as it comes, before any is thinned.
+
+    A failure to write does not stop the run. It is raised as a `WriteError` at the end.
+    """
     with csv_writer(path) as write:
         last = -1.0
+        failures: list[OSError] = []
 
         def add(table: FloatMatrix) -> None:
             nonlocal last
             table = table[:, table[0].searchsorted(last, "right") :]
-            if table.size:
-                write(as_columns(table))
+            if table.size and not failures:
                 last = table[0, -1]
+                try:
+                    write(as_columns(table))
+                except OSError as error:
+                    failures.append(error)
 
         log = timeline.simulation.log
         add(timeline.branch.joined_history())
@@ -109,6 +143,8 @@ def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
         finally:
             log.tap = None
         add(_row_of(timeline.snapshot()))
+        if failures:
+            raise failures[0]
 
 
 def _row_of(snapshot: Snapshot) -> FloatMatrix:

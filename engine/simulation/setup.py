@@ -2,24 +2,34 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import tomli_w
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile, replacing
-from engine.core.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES
 from engine.core.parameters import AUTO, Parameter, resolve
 from engine.core.problem import Problem
 from engine.core.registry import OPERATOR_ROLES, Component, lookup
 from engine.plugins.components import Plugin
 from engine.plugins.needs import check_needs, needs_of
+from engine.simulation.checks import check_distances, check_population, check_sense
 from engine.simulation.defaults import recommended
-from engine.simulation.documents import FORMAT, Document, check_outline, overridden, path_from
+from engine.simulation.documents import (
+    FORMAT,
+    LIMITS,
+    Document,
+    check_outline,
+    overridden,
+    path_from,
+)
+from engine.simulation.migration import migrated
 from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
 
 if TYPE_CHECKING:
@@ -40,6 +50,8 @@ class Setup:
     """The saved run that this setup continues."""
     notices: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """By role, for each plug-in whose code has changed since the setup was saved."""
+    named: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)
+    """By table, the keys that the user gave. The others follow the defaults."""
 
     def __getitem__(self, key: str) -> Any:
         table, _, name = key.partition(".")
@@ -48,7 +60,8 @@ class Setup:
         return self.tables[table][name] if name else self.tables[table]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setup.of, (self.document(), Path(), self.plugins), {"past": self.past}
+        state = {"past": self.past, "named": self.named}
+        return Setup.of, (self.document(), Path(), self.plugins), state
 
     @property
     def plugins(self) -> dict[str, Component]:
@@ -84,11 +97,30 @@ class Setup:
             name: {key: value for key, value in table.items() if value is not None}
             for name, table in self.tables.items()
         }
+        if not any(limit in tables["stop"] for limit in LIMITS):
+            tables["stop"]["evaluations"] = False  # or the default budget would apply
         needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
         return {"format": FORMAT, "seed": self.seed, **tables, **needs}
 
+    def named_document(self) -> Document:
+        """As `document`, with only what the user gave. It makes the same setup."""
+        tables = {
+            name: {key: self.tables[name][key] for key in keys if key in self.tables[name]}
+            for name, keys in self.named.items()
+        }
+        usual = recommended(self.problem.encoding)["stop"]
+        # A run's stop rules can be replaced as a whole, so they are compared as well.
+        if unusual := {k: v for k, v in self["stop"].items() if v != usual.get(k)}:
+            tables["stop"] = tables.get("stop", {}) | unusual
+        if any(limit in tables.get("stop", ()) for limit in LIMITS):
+            tables["stop"] = dict(self["stop"])
+        return {"format": FORMAT, "seed": self.seed, **tables}
+
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
-        setup = Setup.of(overridden(self.document(), changes), held=self.plugins)
+        """A setup that differs from this one only in the keys that `changes` names."""
+        setup = Setup.of(self.named_document(), held=self.plugins, layers=[changes])
+        if changes:
+            check_sense(setup)
         return self.past.continued_with(setup) if self.past else setup
 
     def afresh(self) -> "Setup":
@@ -127,11 +159,22 @@ class Setup:
         document: Mapping[str, Any],
         folder: Path = Path(),
         held: Mapping[str, Component] | None = None,
+        layers: Sequence[Mapping[str, Any]] = (),
     ) -> "Setup":
         """Check a setup file's content, read the files it names, and fill in what it leaves out.
 
-        Plug-ins that are `held` go before those on offer. No plug-in file is run.
+        Each of `layers` holds changes, which are made in turn. Plug-ins that are `held` go before
+        those on offer. No plug-in file is run.
         """
+        layers = [migrated(document), *layers]
+
+        def layered(defaults: Mapping[str, Any]) -> Document:
+            named: Document = {}
+            for layer in layers:
+                named = overridden(named, layer, defaults)
+            return named
+
+        document = layered({})  # the defaults depend on the problem, so that comes first
         check_outline(document)
         notices = check_needs(document, folder, held or {})
         seed = SEED.check(document.get("seed", secrets.randbelow(2**31)), "seed", folder)
@@ -153,18 +196,22 @@ class Setup:
 
         values = choose("problem", document["problem"])
         problem = _build_problem(chosen["problem"], tuple(values.items()))
-        defaults = recommended(problem.encoding, document)
+        defaults = recommended(problem.encoding)
+        document = layered(defaults)
         for name in TABLE_ORDER[1:]:
-            given = document.get(name, {})
-            complete = "name" in given or (name == "stop" and name in document)
-            table = given if complete else {**defaults.get(name, {}), **given}
+            given, default = document.get(name, {}), defaults.get(name, {})
+            is_swapped = name in OPERATOR_ROLES and given.get("name") not in (None, default["name"])
+            table = given if is_swapped else {**default, **given}
+            if name == "population" and "first" in table:
+                table["first"] = _as_texts(table["first"], problem.encoding.length)
             if name in OPERATOR_ROLES:
                 choose(name, table, problem.encoding)
             else:
                 tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
-        setup = cls(seed, tables, chosen, problem, notices=notices)
-        _check_population(setup)
-        _check_distances(setup)
+        named = {name: tuple(document[name]) for name in TABLE_ORDER if document.get(name)}
+        setup = cls(seed, tables, chosen, problem, notices=notices, named=named)
+        check_population(setup)
+        check_distances(setup)
         return setup
 
 
@@ -186,42 +233,11 @@ def _is_on_disk(file: DataFile) -> bool:
         return False
 
 
-def _check_population(setup: Setup) -> None:
-    population, encoding = setup["population"], setup.problem.encoding
-    needed = 8 * encoding.words * (population["size"] + setup.offspring)
-    if needed > MAX_POPULATION_BYTES:
-        raise InputError(
-            f"population.size: {population['size']:,} parents and {setup.offspring:,} children of "
-            f"{encoding.length:,} genes need {needed >> 20:,} MB, and the limit is "
-            f"{MAX_POPULATION_BYTES >> 20} MB. Use a smaller population or a shorter genome.",
-            "population.size",
-        )
-    if population["radius"] > 0 and population["kind"] == "simple":
-        raise InputError(
-            'population.radius must be 0 unless population.kind is "multiset".', "population.radius"
-        )
-    try:
-        for genotype in population["first"] or ():
-            encoding.parse(genotype)
-    except InputError as error:
-        raise InputError(f"population.first: {error}", "population.first") from None
-
-
-def _check_distances(setup: Setup) -> None:
-    """A generation cannot be interrupted, so it must not take hours."""
-    size = setup["population.size"]
-    if setup["population.radius"] > 0:
-        cause, partners = "a radius", size
-    elif getattr(setup.components["replacement"], "needs_distances", False):
-        cause = f"the replacement '{setup['replacement.name']}'"
-        partners = min(size, setup["replacement"].get("window", size))
-    else:
-        return
-    pairs = (size + setup.offspring) * partners
-    limit = MAX_COMPARED_WORDS // setup.problem.encoding.words
-    if pairs > limit:
-        raise InputError(
-            f"population.size: with {cause}, each generation compares {pairs:,} pairs of "
-            f"genotypes, and the limit for this genome is {limit:,}. Use a smaller population.",
-            "population.size",
-        )
+def _as_texts(first: Any, length: int) -> Any:
+    """`population.first`, with each genotype that is given as numbers written as text."""
+    listed = np.ndarray | list | tuple
+    if not isinstance(first, listed):
+        return first
+    if length > 1 and len(first) and all(isinstance(gene, Real) for gene in first):
+        first = [first]  # one genotype, without the brackets of the list around it
+    return [" ".join(map(str, each)) if isinstance(each, listed) else each for each in first]

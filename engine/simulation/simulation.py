@@ -55,7 +55,7 @@ class Simulation:
         self.log = History()
         if past:
             self.log.extend(past.branch.joined_history().T)
-        self._chunk = 1
+        self._chunk, self._record = 1, -math.inf
         self._is_small = setup["population.size"] * setup.problem.encoding.length < 100_000
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
         self._fallback: Checkpoint | None = None
@@ -141,7 +141,10 @@ class Simulation:
         """
         run = self.core
         found, run.improvement_count = run.improvements[: run.improvement_count].copy(), 0
-        return found
+        # With noise the bound on the best score may also fall, and only its records count.
+        records = np.maximum.accumulate(np.append(self._record, found[:, 1]))
+        self._record = records[-1]
+        return found[found[:, 1] > records[:-1]]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of(self.core, self.seconds)
@@ -151,7 +154,7 @@ class Simulation:
         checkpoint.load_into(self.core)
         self.seconds = checkpoint.seconds
         self._fallback = None
-        self.core.improvement_count = 0
+        self.core.improvement_count, self._record = 0, -math.inf
 
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""
@@ -165,7 +168,9 @@ class Simulation:
         if self.core.violation.code:
             compiled(loop.flag_feasible, self._is_small)(self.core)
             feasible = self.core.shortlist[: len(feasible)] != 0
-        optimal = feasible & (state.population.score >= self.core.optimal_score)
+        run = self.core
+        can_tell = not run.noisy and run.assured_score <= run.ceiling
+        optimal = feasible & (state.population.score >= run.optimal_score) & can_tell
         statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
         in_bits = isinstance(self.setup.problem.encoding, Bits)
         ones = self.core.tallies[: self.core.length].copy() if in_bits else None
@@ -251,6 +256,8 @@ class Simulation:
             call(self.core.populate, self.core)
         elif np.isnan(population.score[: population.support]).any():
             call(self.core.evaluate, self.core, population)
+        if self.core.best_score == -math.inf and not self.core.fault:
+            call(self.core.retest, self.core)
         self._raise_fault()
         self.log.extend(self._measure()[np.newaxis])
 

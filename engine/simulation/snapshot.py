@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.core.problem import Problem
 from engine.core.structs import Floats, IntMatrix, Ints, SmallInts
+from engine.operators.stages.retesting import standard_error
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint
 from engine.simulation.statistics import COUNTS
@@ -73,6 +74,37 @@ class Snapshot:
         return self.state.champion.genes[0] if len(self.state.champion) else None
 
     @property
+    def optimum(self) -> float | None:
+        """The problem's optimum, unless this run has beaten it and so shown it to be wrong."""
+        problem = self.problem
+        is_beaten = self.state.assured_score(problem.noisy) > problem.ceiling
+        return None if is_beaten else problem.optimum
+
+    @property
+    def best_error(self) -> float | None:
+        """With noise, the standard error of the best fitness, which is a mean."""
+        return finite(standard_error(*self.state.best_samples)) if self.problem.noisy else None
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was assumed, or found to be wrong."""
+        problem, best = self.problem, self.statistics["best_ever"]
+        notes = list(problem.notes)
+        if self.optimum != problem.optimum:
+            notes.append(
+                f"The stated optimum, {problem.optimum:.10g}, is wrong, since the run found "
+                f"{best:.10g}. The run went on without it. Check the optimum, and that the goal "
+                f'should be "{problem.goal}".'
+            )
+        if self.best_error is not None:
+            notes.append(
+                f"The fitness is noisy, so the best fitness is the mean of "
+                f"{self.state.best_samples[0]:,.0f} evaluations of the best genotype: {best:.6g}, "
+                f"with a standard error of {self.best_error:.2g}."
+            )
+        return notes
+
+    @property
     def summary(self) -> dict[str, Any]:
         now = {
             name: int(value) if name in COUNTS else finite(value)
@@ -96,13 +128,23 @@ class Snapshot:
             "archive_best_fitness": finite(problem.sign * archive.score.max(initial=-math.inf)),
             "stop_reason": self.stop_reason,
             "seconds": self.state.seconds,
-            "optimum": problem.optimum,
+            "optimum": self.optimum,
             "gap": None,
             "best_phenotype": None if best is None else problem.phenotype(best) or None,
-            "notes": list(problem.notes),
+            "notes": self.notes,
         }
-        if problem.optimum is not None and best is not None:
-            summary["gap"] = max(0.0, problem.sign * (problem.optimum - summary["best_fitness"]))
+        if self.optimum is None:
+            summary["evaluations_to_optimum"] = None
+        elif best is not None:
+            gap = problem.sign * (self.optimum - summary["best_fitness"])
+            summary["gap"] = finite(gap if problem.noisy else max(0.0, gap))
+        if problem.noisy:
+            summary |= {
+                "archive_best_fitness": None,  # the archive holds lucky draws
+                "best_fitness_error": self.best_error,
+                "best_fitness_samples": int(self.state.best_samples[0]),
+                "best_fitness_assured": finite(problem.sign * self.state.assured_score(True)),
+            }
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if best is None:

@@ -12,6 +12,7 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.core.trace import Table
+from engine.operators.stages.retesting import cautious_bound
 
 COUNTERS = (
     "generation",
@@ -94,7 +95,7 @@ class Checkpoint:
         return cls(
             {name: getattr(run, name) for name in COUNTERS},
             run.rng.state,
-            tuple(run.memory.tolist()),
+            (*run.memory.tolist(), *run.best_samples.tolist()),
             Rows.of(run.population),
             Rows.of(run.archive),
             Rows.of(run.champion, int(run.best_score > -np.inf)),
@@ -111,15 +112,26 @@ class Checkpoint:
         """Memory held, counting the Python objects."""
         return 2500 + self.population.nbytes + self.archive.nbytes + self.champion.nbytes
 
+    @property
+    def best_samples(self) -> tuple[float, float]:
+        """With noise, the evaluations of the best genotype and their squared deviations."""
+        return self.memory[-2], self.memory[-1]
+
+    def assured_score(self, noisy: bool) -> float:
+        """The score that the best genotype certainly has."""
+        score = float(self.champion.score[0]) if len(self.champion) else -np.inf
+        return cautious_bound(score, *self.best_samples) if noisy else score
+
     def load_into(self, run: Run) -> None:
         for name in COUNTERS:
             setattr(run, name, self.counters[name])
         run.rng.state = self.random_state
-        run.memory[:] = self.memory
+        run.memory[:], run.best_samples[:] = self.memory[:-2], self.memory[-2:]
         for name in ("population", "archive", "champion"):
             rows = getattr(self, name)
             getattr(run, name).load(rows.genes, rows.copies, rows.score)
         run.best_score = self.champion.score[0] if len(self.champion) else -np.inf
+        run.assured_score = self.assured_score(run.noisy)
         if self.known or run.known:
             run.known = self.known.copy() if self.known else Known.nothing()
         run.fault, run.error = 0, None

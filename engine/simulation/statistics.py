@@ -5,6 +5,7 @@ import math
 from engine.core.kernels import call, kernel
 from engine.core.run import Run
 from engine.core.structs import Floats
+from engine.core.words import rarely
 
 COLUMNS = (
     "generation",
@@ -31,17 +32,23 @@ def measure(run: Run, into: Floats) -> None:
     for row in range(population.support):
         best = max(best, population.score[row])
         total += population.score[row] * population.copies[row]
+    mean = total / population.individuals
+    if rarely(not abs(total) < math.inf):  # the sum may have overflowed, though the mean cannot
+        mean = 0.0
+        for row in range(population.support):
+            mean += population.score[row] * (population.copies[row] / population.individuals)
+        mean = min(mean, best)
     call(run.measure_diversity, run, population)
     into[0] = run.generation
     into[1] = run.evaluations
     into[2] = as_fitness(run, best)
-    into[3] = as_fitness(run, total / population.individuals)
+    into[3] = as_fitness(run, mean)
     into[4] = as_fitness(run, run.best_score) if run.best_score > -math.inf else math.nan
     into[5] = population.individuals
     into[6] = population.support
     into[7] = run.genetic_diversity
     into[8] = run.different_alleles
-    into[9] = count_optima(run) if best >= run.optimal_score else 0
+    into[9] = count_optima(run) if run.is_optimal(best) and not run.noisy else 0
     into[10] = call(run.count_peaks, run, population) if run.count_peaks.code else math.nan
     into[11] = run.extinctions
 

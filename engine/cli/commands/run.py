@@ -3,7 +3,8 @@
 import shlex
 import sys
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,10 +12,12 @@ import typer
 
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED, deferring_interrupts
-from engine.core.errors import InputError
+from engine.core.files import WriteError
+from engine.core.outputs import check_output, write_or_rescue
 from engine.core.schedule import Schedule
 
 if TYPE_CHECKING:
+    from engine.cli.run_file import RunFile
     from engine.simulation.timeline import Timeline
 
 _SAVE_EVERY_SECONDS = 60
@@ -34,68 +37,107 @@ def command(
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Take only the setup of a saved run, and start at 0.")
     ] = False,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Evolve one run until a stop rule is met, and print its summary. Ctrl-C saves the run."""
+    from engine.cli.run_file import RunFile
+    from engine.simulation.history import is_history_file
     from engine.simulation.loading import load
-    from engine.simulation.running import streaming_history, unattended
+    from engine.simulation.running import unattended
+    from engine.simulation.saved.reading import is_saved_run
 
-    _check_outputs(history, save)
     options.use_plugins(plugins)
     changes = options.parse_settings(settings)
     setup = load(load(source).afresh(), changes) if afresh else load(source, changes)
-    options.check_apart(
-        {"--history": history},
-        [source, save or source, *(plugins or ()), *(file.path for file in setup.files)],
-    )
+    inputs = [*(plugins or ()), *(file.path for file in setup.files)]
+    options.check_apart({"--history": history}, [source, save or source, *inputs])
+    options.check_apart({"--save": save}, inputs if setup.past else [source, *inputs])
+    check_output(history, "a table of a run's statistics", is_history_file, force)
+    check_output(save, "a saved run", is_saved_run, force)
     with output.progress_bar("preparing kernels"):
         timeline = unattended(setup)
+    run_file = RunFile(save, force)
+    run_file.check(timeline.past())
     if setup.past:
         _introduce(timeline, history)
-    failure = None
+    failure: BaseException | None = None
+    unwritten: list[str] = []
     try:
-        with streaming_history(timeline, history) if history else nullcontext():
-            failure = _evolve(timeline, save)
-    finally:  # a history that cannot be written must not cost the run
-        interrupted = isinstance(failure, KeyboardInterrupt)
-        if save or interrupted:
-            _save(timeline, save, plugins, announce=failure is not None)
-    if failure and not interrupted:
+        with _writing_history(timeline, history, unwritten):
+            failure = _evolve(timeline, run_file)
+            if failure is None or isinstance(failure, KeyboardInterrupt):
+                _print_summary(timeline, as_json)
+    finally:
+        if save or failure:
+            unwritten += _save(timeline, run_file, plugins, failure)
+        for message in unwritten:
+            output.say(message)
+    if isinstance(failure, KeyboardInterrupt):
+        raise typer.Exit(INTERRUPTED)
+    if failure:
         raise failure
+    if unwritten:
+        raise typer.Exit(2)
+
+
+def _print_summary(timeline: "Timeline", as_json: bool) -> None:
     summary = timeline.snapshot().summary
     summary["stop_reason"] = summary["stop_reason"] or "interrupted"
-    (output.print_json if as_json else output.print_fields)(summary)
-    if interrupted:
-        raise typer.Exit(INTERRUPTED)
+    if as_json:
+        output.print_json(summary)
+    else:
+        output.print_fields(summary | {"notes": None})
+    sys.stdout.flush()  # before any file is written, which may hang or fail
+    for note in summary["notes"]:
+        output.say(note)
 
 
-def _check_outputs(history: Path | None, save: Path | None) -> None:
-    from engine.simulation.saved.reading import is_saved_run
+@contextmanager
+def _writing_history(
+    timeline: "Timeline", path: Path | None, unwritten: list[str]
+) -> Iterator[None]:
+    """Stream the statistics to `path`. If that fails, write them from memory afterwards."""
+    from engine.simulation.history import write_csv
+    from engine.simulation.running import Result, streaming_history
 
-    options.check_writable(history)
-    options.check_writable(save)
-    if save and save.is_file() and save.stat().st_size and not is_saved_run(save):
-        raise InputError(f"{save}: is not a saved run, so --save keeps off it. Use FILE.muga.")
+    if path is None:
+        yield
+        return
+    stream, is_streaming = ExitStack(), False
+    with suppress(WriteError):
+        stream.enter_context(streaming_history(timeline, path))
+        is_streaming = True
+    try:
+        yield
+    finally:
+        try:
+            stream.close()
+        except WriteError:
+            is_streaming = False
+        if not is_streaming:
+            columns = Result.of(timeline).history
+            message = write_or_rescue(path, lambda copy: write_csv(copy, columns))[1]
+            unwritten += [message] if message else []
 
 
 def _introduce(timeline: "Timeline", history: Path | None) -> None:
     if reason := timeline.simulation.stop_reason:
-        _say(f"this run has already stopped ({reason}). To go on, change stop.* with --set.")
+        output.say(f"this run has already stopped ({reason}). To go on, change stop.* with --set.")
     every = max(stretch.history.kept_every for stretch in timeline.branch.stretches)
     if history and every > 1:
-        _say(
+        output.say(
             f"the saved run kept the statistics of one generation in {every:,}, so {history} has "
             f"only those up to generation {timeline.generation:,}, and all that follow."
         )
 
 
-def _evolve(timeline: "Timeline", path: Path | None) -> BaseException | None:
+def _evolve(timeline: "Timeline", run_file: "RunFile") -> BaseException | None:
     """Returns what ended the run early, if anything. The run is then at a whole generation."""
     from engine.simulation.running import progress
-    from engine.simulation.saved.writing import save
 
     simulation, schedule = timeline.simulation, Schedule(_SAVE_EVERY_SECONDS)
-    run = simulation.core
+    run, path, last_message = simulation.core, run_file.path, ""
     try:
         with (
             deferring_interrupts(lambda: setattr(run, "interrupted", True)),
@@ -105,7 +147,10 @@ def _evolve(timeline: "Timeline", path: Path | None) -> BaseException | None:
                 show(progress(simulation), f"generation {simulation.generation:,}")
                 if path and schedule.is_due and not path.is_fifo():
                     began = time.monotonic()
-                    save(timeline.past(), path)
+                    message = run_file.save(timeline.past())[1]
+                    if message and message != last_message:
+                        output.say(f"{message} The run goes on.")
+                    last_message = message
                     schedule.done(began)
     except (Exception, KeyboardInterrupt) as error:
         return error
@@ -113,21 +158,18 @@ def _evolve(timeline: "Timeline", path: Path | None) -> BaseException | None:
 
 
 def _save(
-    timeline: "Timeline", path: Path | None, plugins: list[Path] | None, announce: bool
-) -> None:
-    from engine.simulation.saved import recovery
-    from engine.simulation.saved.writing import save
-
-    path = path or recovery.new_path("interrupted")
-    with deferring_interrupts(lambda: _say("saving the run first.")):
-        save(timeline.past(), path)
-    if announce:
-        again = ["muga", "run", path, *(word for p in plugins or () for word in ("--plugin", p))]
-        _say(
+    timeline: "Timeline",
+    run_file: "RunFile",
+    plugins: list[Path] | None,
+    failure: BaseException | None,
+) -> list[str]:
+    """Save the run, and return a message if it could not go where it should."""
+    with deferring_interrupts(lambda: output.say("saving the run first.")):
+        saved, message = run_file.save(timeline.past())
+    if saved and failure:
+        again = ["muga", "run", saved, *(word for p in plugins or () for word in ("--plugin", p))]
+        output.say(
             f"saved the run at generation {timeline.generation:,}. "
             f"To continue it: {shlex.join(map(str, again))}"
         )
-
-
-def _say(text: str) -> None:
-    print(f"muga: {text}", file=sys.stderr)
+    return [message] if message else []

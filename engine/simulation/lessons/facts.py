@@ -35,7 +35,7 @@ Facts = dict[str, float]
 
 
 def facts_of(snapshot: Snapshot, prefix: str = "") -> Facts:
-    optimum = snapshot.problem.optimum
+    optimum = snapshot.optimum
     own = {
         **snapshot.statistics,
         "genotypes": snapshot.distinct_genotypes,

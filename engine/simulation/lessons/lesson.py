@@ -10,7 +10,7 @@ import resources
 from engine.core.errors import InputError, suggestion
 from engine.core.limits import MAX_ROWS
 from engine.core.parameters import Param, parameters_of, resolve
-from engine.simulation.documents import check_format
+from engine.simulation.documents import check_format, dotted
 from engine.simulation.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
 from engine.simulation.lessons.theory import THEORIES
 from engine.simulation.loading import locate, read_toml
@@ -96,8 +96,8 @@ def read_lesson(source: str | Path) -> Lesson:
 
 def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
     given = _table(table, "page")
-    changes = {} if "setup" in given else _dotted(_table(lesson.get("set", {}), "set"))
-    changes |= _dotted(_table(given.pop("set", {}), "set"))
+    changes = {} if "setup" in given else dotted(_table(lesson.get("set", {}), "set"))
+    changes |= dotted(_table(given.pop("set", {}), "set"))
     first = _table(given.pop("first", {}), "first")
     counted = all(isinstance(copies, int) and copies > 0 for copies in first.values())
     if not counted or sum(first.values()) > MAX_ROWS:
@@ -135,12 +135,3 @@ def _table(value: Any, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(f"{name} must be a table.")
     return dict(value)
-
-
-def _dotted(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """TOML reads an unquoted `population.size = 8` as a table within a table."""
-    flat: dict[str, Any] = {}
-    for key, value in changes.items():
-        nested = isinstance(value, dict)
-        flat |= {f"{key}.{name}": each for name, each in value.items()} if nested else {key: value}
-    return flat

@@ -1,5 +1,6 @@
 """Studies from files."""
 
+import functools
 import itertools
 import math
 import os
@@ -13,7 +14,8 @@ import resources
 from engine.core.errors import InputError, suggestion, within
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.core.registry import components
-from engine.simulation.documents import Document, check_format, overridden
+from engine.simulation.checks import check_sense, check_target
+from engine.simulation.documents import Document, check_format, dotted, overridden
 from engine.simulation.loading import locate, read_toml
 from engine.simulation.setup import Setup
 from engine.simulation.tables import TABLE_ORDER
@@ -32,7 +34,7 @@ from engine.studies.design.study import (
 )
 from engine.studies.turns import taking_turns
 
-FORMAT = 1
+FORMAT = 2
 Entry = TypeVar("Entry", View, Claim)
 
 
@@ -49,7 +51,7 @@ _TEXT = Parameter(type=str)
 _BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
 _TESTS = Parameter(type=list, item=str, choices=tuple(MEASURES))
-_INHERITED = ("setup", "problems", "algorithms", "sweep", "tests", "plugins")
+_INHERITED = ("format", "setup", "problems", "algorithms", "sweep", "tests", "plugins")
 _OWN = ("figures", "claims")
 _DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
 
@@ -84,7 +86,7 @@ def study_of(
             "this is one setup, not a study. A study has [problems.NAME] and "
             '[algorithms.NAME] tables, and an algorithm may start from base = "SETUP.toml".'
         )
-    _check_keys(document, ("format", *HEADING, "experiments", *_INHERITED, *_OWN), "")
+    _check_keys(document, (*HEADING, "experiments", *_INHERITED, *_OWN), "")
     given = {**document, **(overrides or {})}
     heading = {
         key: each.check(given.get(key, each.default), key, folder) for key, each in HEADING.items()
@@ -121,7 +123,7 @@ def _experiment_tables(document: Mapping[str, Any]) -> dict[str, Mapping[str, An
     if own:
         raise InputError(f"{next(iter(own))} must be inside one of the experiments.")
     for name, table in tables.items():
-        _check_keys(table, ("title", "description", *_INHERITED, *_OWN), f"experiments.{name}.")
+        _check_keys(table, ("title", "description", *_INHERITED[1:], *_OWN), f"experiments.{name}.")
     return {name: {**shared, **table} for name, table in tables.items()}
 
 
@@ -194,30 +196,46 @@ class _Plan:
         self, problem: str, algorithm: str, first_index: int, changes: Mapping[str, Any]
     ) -> Iterator[Cell]:
         target = _TARGET.check(self.problems[problem].get("target"), "target", self.folder)
-        document = self._document(problem, self.algorithms[algorithm])
+        base, layers = self._layers(problem, self.algorithms[algorithm])
         points = taking_turns(itertools.product(*self.sweep.values()))
         for index, values in enumerate(points, first_index):
             swept = dict(zip(self.sweep, values, strict=True))
-            chosen = {**self.sources.read_into(swept), **changes, "seed": 0}
-            setup = Setup.of(overridden(document, chosen), self.folder)
+            setup = self._setup(base, [*layers, self.sources.read_into(swept)], changes)
+            check_sense(setup)
+            if target is not None:
+                check_target(setup, target, "target")
+                setup = _reaching_for(setup, target)
             goal = setup["stop.target"] if target is None else target
             yield Cell(index, problem or setup["problem.name"], algorithm, swept, setup, goal)
 
-    def _document(self, label: str, algorithm: Mapping[str, Any]) -> Document:
-        """The base, then the shared tables, then the problem's, then the algorithm's."""
+    @property
+    def _is_format_1(self) -> bool:
+        return self.table.get("format") == 1
+
+    def _setup(self, base: Document, layers: list[Document], changes: Mapping[str, Any]) -> Setup:
+        if self._is_format_1:  # its defaults depend on all that the file names
+            base, layers = {**functools.reduce(overridden, layers, base), "format": 1}, []
+        return Setup.of(base, self.folder, layers=[*layers, {**changes, "seed": 0}])
+
+    def _layers(self, label: str, algorithm: Mapping[str, Any]) -> tuple[Document, list[Document]]:
+        """The base, and the changes of the shared tables, the problem and the algorithm."""
         shared, own = dict(self.table.get("setup", {})), dict(algorithm)
-        base = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.folder)
-        if base == "" or not (base or label or "problem" in shared | own):
+        name = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.folder)
+        if name == "" or not (name or label or "problem" in shared | own):
             raise InputError('give a table [problems.NAME], or a setup as base = "mga-knapsack".')
-        document = self._layered(self.sources.base(base) if base else {}, shared)
+        base: Document = {}
+        if name:
+            setup = self.sources.base(name)
+            base = setup.document() if self._is_format_1 else setup.named_document()
         if "plugins" in self.table:
-            document["plugins"] = self.table["plugins"]
+            base["plugins"] = self.table["plugins"]
+        layers = [self._changes(shared)]
         if label:
             entry = self.problems[label]
             tables = {name: entry[name] for name in TABLE_ORDER[1:] if name in entry}
             tables["problem"] = self._shared_keys(label) | self._problem_keys(label)
-            document = self._layered({**document, "problem": {}}, tables)
-        return self._layered(document, own)
+            layers.append({"problem": None, **self._changes(tables)})
+        return base, [*layers, self._changes(own)]
 
     def _problem_keys(self, label: str) -> Document:
         """As under an algorithm, keys may also be written `problem.name`."""
@@ -243,11 +261,13 @@ class _Plan:
             )
         return {key: value for key, value in shared.items() if key in taken.get(name, ())}
 
-    def _layered(self, document: Mapping[str, Any], tables: Mapping[str, Any]) -> Document:
-        """Tables add to those beneath them, except `stop`, whose rules stand alone."""
-        whole = {name: table for name, table in tables.items() if name == "stop"}
-        merged = dotted({name: table for name, table in tables.items() if name != "stop"})
-        return overridden(document, whole | self.sources.read_into(merged))
+    def _changes(self, tables: Mapping[str, Any]) -> Document:
+        changes = self.sources.read_into(dotted(tables))
+        if tables.get("stop") == {}:
+            changes["stop"] = {}
+        elif self._is_format_1 and "stop" in tables:
+            changes.setdefault("stop", {})  # it replaced all the rules beneath it
+        return changes
 
     def _entries(self, kind: type[Entry], key: str, experiment: Experiment) -> tuple[Entry, ...]:
         tables = self.table.get(key, [])
@@ -261,6 +281,15 @@ class _Plan:
             _check_entry(entry, experiment, where)
             entries.append(entry)
         return tuple(entries)
+
+
+def _reaching_for(setup: Setup, target: float) -> Setup:
+    """Keep the optimum rule from ending runs at the tolerance, short of a finer target."""
+    problem = setup.problem
+    if not setup["stop.optimum"] or setup["stop.target"] is not None or problem.optimum is None:
+        return setup
+    is_finer = problem.score_reaching(target) > problem.score_reaching(problem.optimum)
+    return setup.changed({"stop.target": target}) if is_finer else setup
 
 
 def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> None:
@@ -293,14 +322,6 @@ def _check_swept(where: str, key: str, values: Any) -> None:
         raise InputError(f"{where} must be a list of numbers or words, as in [1, 2, 4].")
     if len(set(values)) < len(values):
         raise InputError(f"{where} lists a value twice.")
-
-
-def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
-    keys: dict[str, Any] = {}
-    for name, table in tables.items():
-        inner = table.items() if isinstance(table, Mapping) else None
-        keys |= {name: table} if inner is None else {f"{name}.{k}": v for k, v in inner}
-    return keys
 
 
 def _table(parent: Mapping[str, Any], key: str, prefix: str) -> Mapping[str, Any]:

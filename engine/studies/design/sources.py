@@ -8,21 +8,21 @@ from typing import Any
 import resources
 from engine.core.errors import within
 from engine.core.files import DataFile
-from engine.simulation.documents import Document
 from engine.simulation.loading import load
+from engine.simulation.setup import Setup
 
 
 class Sources:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._files: dict[str, DataFile] = {}
-        self._bases: dict[str, Document] = {}
+        self._bases: dict[str, Setup] = {}
 
-    def base(self, name: str) -> Document:
-        """The tables of a preset, a setup file or a saved run."""
+    def base(self, name: str) -> Setup:
+        """The setup of a preset, a setup file or a saved run."""
         if name not in self._bases:
             source = name if name in resources.catalogue("presets") else path_in(self.folder, name)
-            self._bases[name] = load(source).document()
+            self._bases[name] = load(source).afresh()
         return self._bases[name]
 
     def read_into(self, keys: Mapping[str, Any]) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def test_a_full_disk_leaves_the_old_run_and_no_litter(saved):
     before = saved.read_bytes()
     longer = "--set", "stop.generations=50"
     status, error = outcome("run", saved, *longer, "--save", saved, first=room_for(2000))
-    assert (status, error) == (2, f"muga: {saved}: cannot be written: File too large.\n")
+    assert status == 2 and error.startswith(f"muga: {saved}: cannot be written: File too large.")
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
 
