@@ -66,7 +66,7 @@ def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     """Tables within a table as dotted keys. TOML reads `population.size = 8` as such a table."""
     keys: dict[str, Any] = {}
     for name, table in tables.items():
-        if isinstance(table, Mapping):
+        if isinstance(table, Mapping) and name != "plugins":
             for key, value in table.items():
                 keys.setdefault(f"{name}.{key}", value)
         else:

@@ -12,6 +12,7 @@ import typer
 
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED, deferring_interrupts
+from engine.core.errors import RunError
 from engine.core.files import WriteError
 from engine.core.outputs import check_output, write_or_rescue
 from engine.core.schedule import Schedule
@@ -68,6 +69,8 @@ def command(
             failure = _evolve(timeline, run_file)
             if failure is None or isinstance(failure, KeyboardInterrupt):
                 _print_summary(timeline, as_json)
+            elif isinstance(failure, RunError):
+                output.say(str(failure))
     finally:
         if save or failure:
             unwritten += _save(timeline, run_file, plugins, failure)
@@ -76,7 +79,7 @@ def command(
     if isinstance(failure, KeyboardInterrupt):
         raise typer.Exit(INTERRUPTED)
     if failure:
-        raise failure
+        raise typer.Exit(1) if isinstance(failure, RunError) else failure
     if unwritten:
         raise typer.Exit(2)
 

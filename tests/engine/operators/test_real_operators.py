@@ -114,7 +114,7 @@ def test_polynomial_steps():
 
 
 def test_multiscale_steps_fill_each_decade_alike():
-    steps = steps_of(9000, name="multiscale")()
+    steps = steps_of(9000, name="multiscale", probability=1)()
     assert set((steps != 0).sum(axis=1)) == {1}
     assert_rate(np.histogram(abs(steps), [1e-3, 1e-2, 1e-1, 1])[0] / 9000, 1 / 3, 9000)
     assert_rate((steps > 0).sum() / 9000, 0.5, 9000)

@@ -8,7 +8,8 @@ from engine.operators.extinction import lost_patience
 
 def first_strike(scores, optimal=math.inf):
     """The generation of the first extinction, where the best follows `scores` and then stays."""
-    run = SimpleNamespace(memory=[0.0, 0.0], extinct_at=1000, optimal_score=optimal)
+    run = SimpleNamespace(memory=[0.0, 0.0], extinct_at=1000, noisy=False)
+    run.is_optimal = lambda score: score >= optimal
     for age in range(1, 200):
         run.generation = 1000 + age
         best = scores[min(age, len(scores)) - 1]

@@ -171,7 +171,8 @@ def test_a_noisy_fitness_is_never_reused_and_still_repeats(batch):
 
     setup = setup_with(kind="simple", problem="shaky", evaluation={"reuse": "all"})
     result = engine.run(setup)
-    assert result.summary["evaluations"] == 12 + 12 * (12 + 11)
+    # Every parent and child, and at least two more draws of the best, in each generation.
+    assert np.diff(result.history["evaluations"]).min() >= 12 + 11 + 2
     assert len(set(result.final.fitness)) == 12
     halfway = engine.run(setup.changed({"stop.generations": 6})).final.state
     resumed = engine.Simulation(setup, replace(halfway, known=None))

@@ -53,7 +53,7 @@ def test_stored_fitness_is_what_the_genotype_really_scores(document):
     simulation.step(25)
     now = simulation.snapshot()
     texts = [now.problem.encoding.text(genes) for genes in (now.best_genes, *now.genes)]
-    afresh = {"population": {"kind": "simple", "size": len(texts), "first": texts}}
+    afresh = {"population": {"kind": "simple", "radius": 0, "size": len(texts), "first": texts}}
     fitness = engine.Simulation(engine.load(document, afresh)).snapshot().fitness
     assert fitness.tolist() == [now.summary["best_fitness"], *now.fitness.tolist()]
     assert now.copies.min() >= 1

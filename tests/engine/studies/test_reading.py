@@ -22,8 +22,10 @@ def test_a_study_is_problems_by_algorithms_by_swept_values(small):
     assert [last.setup[key] for key in keys] == ["royal-road", "multiset", 16, 4]
 
 
-def test_later_layers_win_and_stop_rules_stand_alone(small):
+@pytest.mark.parametrize(("version", "generations"), [(1, None), (2, 30)])
+def test_later_layers_win_and_stop_rules_stood_alone_in_format_1(small, version, generations):
     document = small(
+        format=version,
         problems={"knapsack": {"constraint": "penalty", "population": {"size": 20}}},
         algorithms={
             "plain": {"base": "mga-mz1"},
@@ -39,7 +41,7 @@ def test_later_layers_win_and_stop_rules_stand_alone(small):
     plain, own = (c.setup for c in engine.load_study(document, {"selection.size": 5}).cells)
     keys = "problem.constraint", "population.size", "stop.generations", "selection.size"
     assert [plain[key] for key in keys] == ["penalty", 20, 30, 5]
-    assert [own[key] for key in keys] == ["reject", 30, None, 5]
+    assert [own[key] for key in keys] == ["reject", 30, generations, 5]
     assert "cuts" not in own["crossover"]
 
 
@@ -82,7 +84,7 @@ def test_files_are_relative_to_the_study_and_read_once(small, tmp_path):
     [
         ({"run": 3}, "Did you mean 'runs'"),
         ({"runs": 0}, "runs must be a whole number from 1"),
-        ({"format": 2}, "reads format 1"),
+        ({"format": 3}, "reads formats up to 2"),
         ({"problem": {"name": "onemax"}}, "one setup, not a study"),
         ({"problems": ["onemax"]}, r"\[problems.NAME\]"),
         ({"problems": {"onemx": {}}}, "onemx, sga: .*Did you mean 'onemax'"),
