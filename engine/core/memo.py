@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,23 +26,44 @@ def keys_of(words: IntMatrix) -> list[bytes]:
     return keys
 
 
+BatchKey = tuple[int, int]
+"""The evaluations before a batch, and a fingerprint of its rows and seed."""
+
+
+class Sample(NamedTuple):
+    """Some of the first rows that a run evaluated, by which a changed fitness is noticed."""
+
+    seed: int
+    genes: IntMatrix
+    fitness: Floats
+
+
 class Journal:
-    """The values of the latest batches, for replays. What it holds never changes a run."""
+    """The values of the latest batches, so that a replay or a second attempt repeats no call.
+
+    What it holds never changes a run.
+    """
 
     def __init__(self) -> None:
-        self._batches: OrderedDict[Hashable, Floats] = OrderedDict()
+        self._batches: OrderedDict[BatchKey, Floats] = OrderedDict()
         self._bytes = 0
         self.get = self._batches.get
+        self.sample: Sample | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         return Journal, ()
 
-    def keep(self, key: Hashable, values: Floats) -> None:
+    def keep(self, key: BatchKey, values: Floats) -> None:
         """A value that is not yet known is NaN, and may be filled in later."""
         self._batches[key] = values
         self._bytes += _ENTRY_BYTES + values.nbytes
         while self._bytes > JOURNAL_BYTES:
             self._bytes -= _ENTRY_BYTES + self._batches.popitem(last=False)[1].nbytes
+
+    def since(self, evaluations: int) -> dict[BatchKey, Floats]:
+        """The batches that began after that many evaluations."""
+        batches = self._batches.copy()  # in one step, since the run may be adding to them
+        return {key: values for key, values in batches.items() if key[0] >= evaluations}
 
 
 @dataclass(eq=False)
@@ -64,6 +85,13 @@ class Known:
 
     def copy(self) -> "Known":
         return Known(self.count, self.order, self.fitness, self.journal)
+
+    def without_values(self) -> "Known":
+        """A copy whose genotypes are evaluated again when they return, without being counted."""
+        order = dict(islice(self.order.items(), self.count))
+        copy = Known(self.count, order, dict.fromkeys(order, np.nan), Journal())
+        copy.journal.sample = self.journal.sample
+        return copy
 
     def holds(self, key: bytes) -> bool:
         return self.order.get(key, self.count) < self.count

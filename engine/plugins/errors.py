@@ -76,7 +76,7 @@ class PluginError(RunError):
         super().__init__(failure)
         self.failure = failure
         self.unstarted: Any = None
-        """The setup, if its first population is what failed, so that it can be tried again."""
+        """If the first population failed, a setup that goes on with the values paid so far."""
 
     def __str__(self) -> str:
         return self.failure.describe()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.kernels import Hook, call, kernel
-from engine.core.memo import Known, keys_of
+from engine.core.memo import Known, Sample, keys_of
 from engine.core.native import hook_of
 from engine.core.population import Population, hash_words
 from engine.core.problem import Problem, accept, unevaluated
@@ -19,6 +19,8 @@ from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints, Struct, aligned_zeros
 from engine.core.trace import NO_TRACE, Note, Table
 from engine.core.words import copy_words
+
+_SAMPLE_ROWS = 8
 
 Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
 """`(stored rows, values, places, seed)`: fills the values at those places."""
@@ -37,7 +39,7 @@ class Batch(Struct):
     fitness: Floats
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
-    header: Ints  # the rows, their seed, and a fingerprint of both and of the evaluations so far
+    header: Ints  # the rows, their seed, a fingerprint of both, and the evaluations so far
 
 
 @kernel
@@ -65,6 +67,7 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
         if len(rows) <= len(batch.bits):
             _spread(batch.words[place], batch.bits[place])
     batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
+    batch.header[3] = run.evaluations
     call(batch.python, run)
     if run.fault:
         return
@@ -80,9 +83,12 @@ class Evaluation:
     """Fills in a batch from what the run knows, and asks `scorer` for the rest."""
 
     def __init__(
-        self, run: Run, scorer: Scorer, identity: object, reusing: bool, seeded: bool = False
+        self, run: Run, scorer: Scorer, problem: Problem, reusing: bool, seeded: bool = False
     ) -> None:
-        self._run, self._scorer, self._identity, self._reusing = run, scorer, identity, reusing
+        self._run, self._scorer, self._reusing = run, scorer, reusing
+        self._unusable = problem.sign * math.inf
+        # The noise of a function that takes a whole batch may depend on how many rows it has.
+        self._sample_rows = None if seeded and getattr(problem, "batch", False) else _SAMPLE_ROWS
         run.known = Known.nothing()
         self._batch = batch = Batch()
         self._words = batch.words = np.zeros_like(run.population.genes)
@@ -90,7 +96,7 @@ class Evaluation:
         self._unknown = np.full(len(batch.words), np.nan)
         batch.recalled = np.zeros(len(batch.words), np.int64)
         self._bits = batch.bits = np.empty((0, 0), np.int64)
-        self._header = batch.header = np.zeros(3, np.int64)
+        self._header = batch.header = np.zeros(4, np.int64)
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
         self.hook = hook_of(evaluate_in_python, batch)
@@ -105,13 +111,18 @@ class Evaluation:
         self._memory = self._bits.base
 
     def _answer(self) -> float:
-        count, seed, fingerprint = self._header.tolist()
-        known, key = self._run.known, (self._identity, fingerprint)
+        count, seed, fingerprint, evaluations = self._header.tolist()
+        known, key = self._run.known, (evaluations, fingerprint)
         assert known
         words, earlier = self._words[:count], known.journal.get(key)
         values = self._unknown[:count].copy() if earlier is None else earlier
         if earlier is None:
             known.journal.keep(key, values)
+        else:
+            values[values == self._unusable] = np.nan  # the function may have been mended since
+        if known.journal.sample is None:
+            rows = slice(self._sample_rows)
+            known.journal.sample = Sample(seed, words[rows].copy(), values[rows])
         if self._reusing:
             self._reuse(known, words, values)
         elif earlier is None and count <= len(self._bits):
@@ -132,7 +143,7 @@ class Evaluation:
         firsts: dict[bytes, int] = {}
         twins = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
         for key, place in firsts.items():
-            if key in known.fitness:
+            if key in known.fitness and math.isnan(values[place]):
                 values[place] = known.fitness[key]
         distinct = np.array([*firsts.values()])
         if len(missing := distinct[np.isnan(values[distinct])]):
@@ -143,10 +154,14 @@ class Evaluation:
         recalled, paid = self._batch.recalled, values.tolist()
         recalled[: len(keys)] = 1
         for key, place in firsts.items():
-            if not known.holds(key):
-                recalled[place] = 0
-                if not math.isnan(paid[place]):
-                    known.add(key, paid[place])
+            is_new = not known.holds(key)
+            recalled[place] = not is_new
+            if math.isnan(paid[place]) or paid[place] == self._unusable:
+                continue
+            if is_new:
+                known.add(key, paid[place])
+            else:
+                known.fitness[key] = paid[place]
 
 
 def reusing_all(problem: Problem, run: Run) -> Hook:

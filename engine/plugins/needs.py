@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from engine.core.errors import InputError
@@ -12,6 +12,8 @@ from engine.core.registry import ROLES, Component, components
 from engine.plugins.components import Plugin
 from engine.plugins.errors import PluginWarning
 from engine.plugins.source import Source
+
+_FOLDERS_MOVED = 2  # how many of the folders above a plug-in may have moved with it
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,22 @@ class Need:
             return Source.read(self.path).digest != self.sha256
         except InputError:
             return True
+
+    def near(self, place: Path) -> "Need":
+        """With the file near a saved run or study folder, if the two were moved or copied together.
+
+        A file with the saved text goes before one that has only the name.
+        """
+        if self.path is None:
+            return self
+        place = Path(os.path.abspath(place))
+        folders = (place, place.parent) if place.is_dir() else place.parents[:2]
+        parts = PureWindowsPath(self.path).parts[1:]  # which splits at either kind of slash
+        endings = [parts[-count:] for count in range(1, _FOLDERS_MOVED + 2)]
+        nearby = [replace(self, path=at.joinpath(*end)) for at in folders for end in endings]
+        present = [need for need in (*nearby, self) if need.is_present]
+        unchanged = [need for need in present if not need.has_changed]
+        return unchanged[0] if unchanged else self if self.is_present or not present else present[0]
 
     @property
     def names(self) -> str:
@@ -62,6 +80,14 @@ class PluginNeeded(InputError):
     file: Path | None = None
     """What was being opened."""
 
+    @classmethod
+    def of(cls, needs: Iterable[Need], file: Path | None = None) -> "PluginNeeded":
+        needs = tuple(needs)
+        advice = " ".join(need.advice for need in needs)
+        error = cls(f"{file}: {advice}" if file else advice, "plugins")
+        error.needs, error.file = needs, file
+        return error
+
 
 def needs_of(chosen: Iterable[Component]) -> list[dict[str, Any]]:
     """The `plugins` list of a setup file that uses these components."""
@@ -87,35 +113,49 @@ def check_needs(
 
     Warns of each one whose code differs from what was saved, and returns those notices by role.
     """
-    missing, notices = [], {}
-    for need in _read(document.get("plugins", []), folder):
-        absent = []
-        for key in need.components:
+    if missing := missing_needs(document, folder, held):
+        raise PluginNeeded.of(missing)
+    notices = {}
+    for need in read_needs(document, folder):
+        for key, found in _used(need, document, held).items():
             role, _, name = key.partition(".")
-            if role not in ROLES or document.get(role, {}).get("name") != name:
-                continue
-            found = held.get(key) or components(role).get(name)
-            if found is None:
-                absent.append(key)
-            elif need.sha256 and (
-                not isinstance(found, Plugin) or found.code.source.digest != need.sha256
-            ):
+            digest = found.code.source.digest if isinstance(found, Plugin) else None
+            if need.sha256 and digest != need.sha256:
                 notices[role] = (
                     f"The code of the {role} '{name}' has changed since this was saved. Earlier "
                     "results are those of the old code, and may not replay."
                 )
-        if absent:
-            missing.append(replace(need, components=tuple(absent)))
-    if missing:
-        error = PluginNeeded(" ".join(need.advice for need in missing), "plugins")
-        error.needs = tuple(missing)
-        raise error
     for notice in notices.values():
         warnings.warn(notice, PluginWarning, stacklevel=1)
     return notices
 
 
-def _read(entries: Any, folder: Path) -> Iterable[Need]:
+def missing_needs(
+    document: Mapping[str, Any], folder: Path, held: Mapping[str, Component] | None = None
+) -> list[Need]:
+    """The document's plug-ins, each with those components that are neither on offer nor `held`."""
+    missing = []
+    for need in read_needs(document, folder):
+        used = _used(need, document, held or {})
+        if absent := tuple(key for key, found in used.items() if found is None):
+            missing.append(replace(need, components=absent))
+    return missing
+
+
+def _used(
+    need: Need, document: Mapping[str, Any], held: Mapping[str, Component]
+) -> dict[str, Component | None]:
+    """By key, the components of a plug-in that the document names."""
+    used = {}
+    for key in need.components:
+        role, _, name = key.partition(".")
+        if role in ROLES and document.get(role, {}).get("name") == name:
+            used[key] = held.get(key) or components(role).get(name)
+    return used
+
+
+def read_needs(document: Mapping[str, Any], folder: Path) -> Iterable[Need]:
+    entries = document.get("plugins", [])
     for entry in entries if isinstance(entries, list | tuple) else [None]:
         match entry:
             case {"components": [*keys], **rest} if {*rest} <= {"path", "sha256"} and all(

@@ -8,10 +8,13 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix
+from engine.plugins.inputs import inputs_digest
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.history import History
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint
+
+_UNSTARTED = "unstarted_past"
 
 
 @dataclass(eq=False)
@@ -95,6 +98,8 @@ class Past:
     """The branch of the cursor."""
     generation: int
     breakpoints: tuple[Breakpoint, ...] = ()
+    inputs: str = ""
+    """If the run was cut short by a failure or a pause, the `inputs_digest` of its problem then."""
 
     @property
     def branch(self) -> Branch:
@@ -112,6 +117,20 @@ class Past:
     def continued_with(self, setup: Setup) -> Setup:
         check_same_run(self.setup, setup)
         return replace(setup, past=self)
+
+
+def attach_unstarted(error: BaseException, setup: Setup, origin: Checkpoint) -> Past:
+    """Let an error in the first population carry the values that `origin.known` has paid for."""
+    nobody = origin.archive
+    stretch = Stretch(setup, [replace(origin, population=nobody)], History())
+    past = Past((Branch("Main", [stretch]),), 0, 0, inputs=inputs_digest(setup.problem))
+    vars(error)[_UNSTARTED] = past
+    return past
+
+
+def unstarted_past(error: BaseException) -> Past | None:
+    """The run to save if `error` ended its first population. Going on repeats no evaluation."""
+    return vars(error).get(_UNSTARTED)
 
 
 def check_same_run(old: Setup, new: Setup) -> None:

@@ -21,8 +21,9 @@ from engine.operators.stages.newcomers import MAX_REJECTIONS
 from engine.plugins.errors import PluginError
 from engine.simulation import loop
 from engine.simulation.assembly import MEMORY_SLOTS, build_loop, build_run
+from engine.simulation.branches import attach_unstarted
 from engine.simulation.history import Columns, History, as_columns
-from engine.simulation.reloading import refreshed
+from engine.simulation.rechecking import resumed
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
@@ -49,7 +50,7 @@ class Simulation:
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
         self.setup, past = setup.afresh(), None if start else setup.past
         if past:
-            start = refreshed(past.setup, past.last_state) or past.last_state
+            start = resumed(past, self.setup, past.last_state).state
         self.seconds = start.seconds if start else 0.0
         """Time spent evolving."""
         self.log = History()
@@ -62,13 +63,20 @@ class Simulation:
         self._fallback_due = 0.0
         self._evolve = compiled(loop.evolve)
         self.loop = build_loop(setup)
-        state = self._regrouped(start or self._origin())
+        afresh = start is None or not start.has_begun
+        if start is None or afresh:
+            start = replace(self._origin(), known=start.known if start else None)
+        state = self._regrouped(start)
         self.core = _built(setup, len(state.population), len(state.archive))
         state.load_into(self.core)
         try:
-            self._begin(afresh=start is None)
-        except PluginError as error:
-            error.unstarted = None if start else setup
+            self._begin(afresh)
+        except BaseException as error:
+            if afresh and self.core.known:
+                paid = replace(state, known=self.core.known.copy())
+                past = attach_unstarted(error, self.setup, paid)
+                if isinstance(error, PluginError):
+                    error.unstarted = past.setup
             raise
 
     @property

@@ -108,6 +108,11 @@ class Checkpoint:
         return self.counters["generation"]
 
     @property
+    def has_begun(self) -> bool:
+        """False for a run that was saved before its first population was complete."""
+        return len(self.population) > 0
+
+    @property
     def nbytes(self) -> int:
         """Memory held, counting the Python objects."""
         return 2500 + self.population.nbytes + self.archive.nbytes + self.champion.nbytes

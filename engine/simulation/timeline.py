@@ -1,11 +1,14 @@
 """A run with its past: any generation is the nearest checkpoint plus a replay."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
 from engine.core.errors import InputError, RunError
 from engine.core.limits import MAX_COUNT
+from engine.plugins.inputs import inputs_digest
+from engine.plugins.placeholders import absence_in
 from engine.simulation.branches import (
     Branch,
     Past,
@@ -19,7 +22,8 @@ from engine.simulation.branches import (
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import MAX_HISTORY_ROWS
-from engine.simulation.reloading import carried_over, refreshed
+from engine.simulation.rechecking import Rechecked, rechecked, resumed
+from engine.simulation.replaying import Replayer
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Recording, Simulation
 from engine.simulation.snapshot import Snapshot
@@ -30,6 +34,8 @@ _ENOUGH_CHECKPOINTS = 4096  # so that a small population settles far below the b
 MAX_PAUSES = 1000
 _FIRST_SPACING = 0.01  # seconds of evolution between checkpoints, until the budget is spent
 _BYTES_A_SECOND = 30e6  # of checkpoints, so that copying a large population stays a small cost
+EVALUATED_AGAIN = "evaluated again"
+"""The edit with which a saved run goes on when its fitness values have changed."""
 
 
 class NotReplayable(RunError):
@@ -50,13 +56,15 @@ class Timeline:
         self.revision = 0
         """Grows whenever there is something new to save."""
         self._budget, self._spacing = budget, _FIRST_SPACING
-        self._suspect: set[Stretch] = set()
-        """Saved stretches whose fitness values may be those of older code."""
-        past, setup = setup.past, setup.afresh()
+        self._replayer = Replayer(budget)
+        past = self._saved = setup.past if setup.past and setup.past.last_state.has_begun else None
+        self._unchecked: set[Stretch] = set()
+        """Saved stretches whose fitness values may no longer hold."""
+        self._inputs = past.inputs if past else ""
         self._watcher = Watcher(past.breakpoints if past else (), setup.problem.encoding)
         if past:
             self.branches = copied(past.branches)
-            self._suspect = {s for s in stretches_of(self.branches) if "problem" in s.setup.notices}
+            self._unchecked = set(stretches_of(self.branches))
             self.branch = self.branches[past.shown]
             self._open(self.branch.stretches[-1], past.last_state)
         else:
@@ -89,7 +97,7 @@ class Timeline:
 
     @property
     def can_trace(self) -> bool:
-        return not self._gap(self._stretch, self.generation)
+        return not self._replayer.obstacle(self._stretch, self.generation)
 
     def snapshot(self) -> Snapshot:
         return self.simulation.snapshot()
@@ -98,7 +106,9 @@ class Timeline:
         """A copy of all that has happened, which is quick to make."""
         branches, shown = copied(self.branches), self.branches.index(self.branch)
         self._hold_end(branches[shown].stretch_at(self.generation))
-        return Past(tuple(branches), shown, self.generation, self.breakpoints)
+        if self.simulation.core.interrupted and not self._inputs:
+            self._note_cut_short()
+        return Past(tuple(branches), shown, self.generation, self.breakpoints, self._inputs)
 
     def advance(self, limit: int = MAX_COUNT, heed_stop: bool = True) -> int:
         """As `Simulation.advance`, and no further than a breakpoint, which `hits` then holds.
@@ -110,16 +120,16 @@ class Timeline:
         edits = [s.start for s in self.branch.stretches if s.start > start]
         if edits:
             limit, heed_stop = min(limit, edits[0] - start), False
+        if not (heed_stop and self.simulation.stop_reason):
+            self.require_code()
         if (following := stretch.around(start)[1]) and stretch.is_in_doubt(start):
             limit = min(limit, following.generation - start)
-            if gap := self._gap(stretch, start):
+            if gap := self._replayer.obstacle(stretch, start):
                 self.seek(min([following.generation, *edits]))
                 self.notice = gap
                 return self.generation - start
-        try:
+        with self._evolving():
             self.hits = self._watcher.advance(self.simulation, limit, heed_stop)
-        finally:
-            self._arrive()
         if self.hits:
             stretch.pauses[self.generation] = " and ".join(map(str, self.hits))
             if len(stretch.pauses) > MAX_PAUSES:
@@ -130,12 +140,16 @@ class Timeline:
         """Advance one generation and record it."""
         self.refresh()
         self.hits, self.notice = (), ""
-        if gap := self._gap(self._stretch, self.generation):
+        self.require_code()
+        if gap := self._replayer.obstacle(self._stretch, self.generation):
             raise NotReplayable(gap)
-        try:
+        with self._evolving():
             return self.simulation.trace()
-        finally:
-            self._arrive()
+
+    def require_code(self) -> None:
+        """Refuse if the run was opened without a plug-in that it needs."""
+        if absence := absence_in(self.setup.components.values()):
+            absence.refuse()
 
     def seek(self, generation: int, branch: Branch | None = None) -> None:
         """Move the cursor to a generation that has been run.
@@ -151,24 +165,25 @@ class Timeline:
         if (
             following
             and generation > nearest.generation
-            and (gap := self._gap(stretch, generation))
+            and (gap := self._replayer.obstacle(stretch, generation))
         ):
             shown = [nearest.generation, following.generation]
             shown += [s.start for s in branch.stretches if s.start > generation][:1]
             self.seek(min(shown, key=lambda stored: abs(stored - generation)), branch)
             self.notice = gap
             return
-        self.branch = branch
+        self.branch, nearest = branch, self._replayer.nearest(stretch, generation)
         if stretch is not self._stretch:
             self._open(stretch, nearest)
         elif not nearest.generation < self.generation <= generation:
             self.simulation.restore(nearest)
-        self.simulation.step(generation - self.generation, heed_stop=False)
+        self._replayer.replay(self.simulation, stretch, generation)
 
     def reach(self, generation: int) -> None:
         """Go exactly there, running on past stop rules and breakpoints if need be."""
         self.seek(min(generation, self.branch.end))
         if self.notice:
+            self.require_code()
             raise NotReplayable(self.notice)
         while self.generation < generation and self.advance(generation - self.generation, False):
             pass
@@ -184,28 +199,36 @@ class Timeline:
         old, new = self.setup, (setup or self.setup).afresh()
         check_same_run(old, new)
         now, changes = state or self.simulation.checkpoint(), differences(old, new)
-        if fresh := self._refreshed(now):
-            now, changes = fresh, [_new_code("problem", old), *changes]
+        if old.components["problem"] is not new.components["problem"]:
+            now = rechecked(new, now, is_edited=True).state
+        else:
+            now, has_changed = self._checked(now)
+            changes = [EVALUATED_AGAIN] * has_changed + changes
         self._go_on(what or ", ".join(changes), new, now, is_edit=bool(changes or state))
 
     def refresh(self) -> None:
-        """At the end of a saved run, evaluate it again if its fitness code has changed since."""
-        if self._stretch not in self._suspect or self.generation < self.branch.end:
+        """At the end of a saved run, evaluate it again if its fitness has changed since."""
+        if self._stretch not in self._unchecked or self.generation < self.branch.end:
             return
-        if fresh := self._refreshed(self.simulation.checkpoint()):
-            self._go_on(_new_code("problem", self.setup), self.setup, fresh, is_edit=True)
+        if not self.simulation.stop_reason:
+            self.require_code()
+        state, has_changed = self._checked(self.simulation.checkpoint())
+        if has_changed:
+            self._go_on(EVALUATED_AGAIN, self.setup, state, is_edit=True)
+        else:
+            self._stretch.checkpoints[-1] = state
+            self.simulation.restore(state)
 
-    def _refreshed(self, state: Checkpoint) -> Checkpoint | None:
-        stretch = self._stretch
-        if stretch not in self._suspect or self.generation > stretch.stored_until:
-            return None
-        fresh = refreshed(stretch.setup, state)
-        if not fresh:
-            self._suspect.remove(stretch)
-        return fresh
+    def _checked(self, state: Checkpoint) -> Rechecked:
+        if self._saved is None or self._stretch not in self._unchecked:
+            return Rechecked(state)
+        result = resumed(self._saved, self.setup, state)
+        if not (result.has_changed or absence_in(self.setup.components.values())):
+            self._unchecked.remove(self._stretch)
+        return result
 
     def _go_on(self, what: str, new: Setup, now: Checkpoint, is_edit: bool) -> None:
-        simulation = Simulation(new, carried_over(self.setup, new, now))
+        simulation = Simulation(new, now)
         self._hold_end(self._stretch)
         self.hits, self.notice = (), ""
         self.revision += 1
@@ -218,7 +241,7 @@ class Timeline:
             return
         if self.generation < self.branch.end:
             self._fork(self.branch.stretches.index(self._stretch) + 1)
-        self.simulation = simulation
+        self.simulation, self._inputs = simulation, ""
         self._stretch = _stretch_from(simulation, what)
         self.branch.stretches.append(self._stretch)
 
@@ -269,21 +292,24 @@ class Timeline:
         self.simulation.log = stretch.history
         self._stretch = stretch
 
-    def _gap(self, stretch: Stretch, generation: int) -> str:
-        """Why the step after a generation cannot be replayed, or nothing if it can."""
-        first, last = stretch.around(generation)
-        if last is None or not stretch.is_in_doubt(generation):
-            return ""
-        span = first.generation, last.generation
-        if span not in stretch.verdicts:
-            stretch.verdicts[span] = _replays(stretch.setup, first, last)
-        if stretch.verdicts[span]:
-            return ""
-        return (
-            f"The steps between generations {span[0]:,} and {span[1]:,} cannot be replayed: this "
-            "version of MuGA, or a plug-in, now computes them differently. The stored generations "
-            "and all statistics are intact, and the run can go on from its end."
-        )
+    @contextmanager
+    def _evolving(self) -> Iterator[None]:
+        start, has_failed = self.generation, True
+        try:
+            yield
+            has_failed = False
+        finally:
+            if self.generation > max(start, self._stretch.end):
+                self._inputs = ""
+            self._arrive()
+            if has_failed or self.simulation.core.interrupted:
+                self._note_cut_short()
+                self.revision += has_failed  # what the generation paid for is worth saving
+
+    def _note_cut_short(self) -> None:
+        is_checked = self._stretch not in self._unchecked
+        if is_checked and self.generation == self.branch.end:
+            self._inputs = inputs_digest(self.setup.problem)
 
     def _arrive(self) -> None:
         stretch = self._stretch
@@ -333,16 +359,6 @@ def differences(old: Setup, new: Setup) -> list[str]:
 
 def _new_code(role: str, setup: Setup) -> str:
     return f"new code of {role} {setup[role]['name']}"
-
-
-def _replays(setup: Setup, first: Checkpoint, last: Checkpoint) -> bool:
-    trial = Simulation(setup, first)
-    while left := last.generation - trial.generation:
-        # A damaged file must not keep us here for ever.
-        if trial.seconds - first.seconds > 60 + 100 * (last.seconds - first.seconds):
-            return False
-        trial.advance(left, heed_stop=False)
-    return trial.checkpoint() == last
 
 
 def _stretch_from(simulation: Simulation, edit: str) -> Stretch:

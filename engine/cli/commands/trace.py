@@ -7,6 +7,7 @@ import typer
 
 from engine.cli import options, output
 from engine.core.errors import InputError, suggestion
+from engine.core.files import WriteError
 from engine.core.limits import MAX_COUNT
 
 
@@ -27,13 +28,15 @@ def command(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the generation as a hand-out.")
     ] = None,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Print every event of one generation, with its numbers."""
+    from engine.core.outputs import check_output, write_or_rescue
     from engine.core.trace import Stage
     from engine.simulation.loading import load
     from engine.simulation.playback import report
-    from engine.simulation.playback.handout import write_handout
+    from engine.simulation.playback.handout import is_handout, write_handout
     from engine.simulation.playback.tracing import check_traceable, next_generation
     from engine.simulation.schema import Schema
     from engine.simulation.timeline import Timeline
@@ -47,7 +50,7 @@ def command(
     if stage is not None and stage not in stages:
         hint = suggestion(stage, stages)
         raise InputError(f"--stage: there is no stage called {stage!r}. {hint}")
-    options.check_writable(html)
+    check_output(html, "a hand-out of muga trace", is_handout, force)
     options.use_plugins(plugins)
     setup = load(source, options.parse_settings(settings))
     options.check_apart(
@@ -57,15 +60,18 @@ def command(
     schema = None if genotype is None else Schema.parse(genotype, setup.problem.encoding)
     with output.progress_bar("preparing kernels") as show:
         timeline, goal = Timeline(setup), generation - 1
+        timeline.require_code()
         timeline.reach(min(goal, timeline.branch.end))
         while timeline.generation < goal:
             timeline.advance(goal - timeline.generation, heed_stop=False)
             show(timeline.generation / goal, f"generation {timeline.generation:,}")
         playback = next_generation(timeline)
-    if html:
-        write_handout(playback, html)
     events = playback.matching(stages[stage] if stage else None, schema)
     if as_json:
         output.print_json(report.as_data(playback, events))
     else:
         print("\n".join(report.as_lines(playback, events)))
+    if html:
+        written, message = write_or_rescue(html, lambda path: write_handout(playback, path))
+        if written != html:
+            raise WriteError(message)

@@ -1,5 +1,6 @@
 """A generation as one HTML page that needs no other file."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import resources
 from engine.core.encodings.base import Encoding
 from engine.core.encodings.bits import Bits
 from engine.core.files import replacing
+from engine.core.outputs import opening_text
 from engine.simulation import wording
 from engine.simulation.playback import pseudocode
 from engine.simulation.playback.event import Phase
@@ -23,6 +25,12 @@ MAX_GENES = 128
 _MAX_BOXED_BITS = 24
 _MAX_RULER = 40
 _MAX_PHASES = 24
+
+
+def is_handout(path: Path) -> bool:
+    return bool(
+        re.search(r"<title>Generation \d+ of .*, event by event</title>", opening_text(path))
+    )
 
 
 def write_handout(playback: Playback, path: str | Path) -> None:

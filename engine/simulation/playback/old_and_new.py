@@ -13,7 +13,6 @@ from engine.simulation.playback.player import Playback
 from engine.simulation.playback.stages import panels_of
 from engine.simulation.playback.tables import rows_of
 from engine.simulation.playback.tracing import MAX_INTERACTIVE_ROWS
-from engine.simulation.reloading import has_new_fitness
 from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Checkpoint, Rows
@@ -75,7 +74,7 @@ def compare(old: Setup, new: Setup, state: Checkpoint) -> Comparison:
             f"Old and new code are compared on up to {MAX_INTERACTIVE_ROWS:,} parents and "
             "children. Use a smaller population."
         )
-    if has_new_fitness(old, new):
+    if old.components["problem"] is not new.components["problem"]:
         state = replace(state, known=None)
     return Comparison(state.generation + 1, _version(old, state), _version(new, state))
 

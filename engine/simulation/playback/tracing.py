@@ -27,6 +27,7 @@ def check_traceable(setup: Setup, max_rows: int = MAX_TRACED_ROWS) -> None:
 
 def next_generation(timeline: Timeline) -> Playback:
     check_traceable(timeline.setup)
+    timeline.require_code()
     timeline.refresh()
     now = timeline.generation
     if now == timeline.branch.end:

@@ -49,11 +49,13 @@ class _StoredRun:
     def _has_setup(self, number: int, stretch: Stretch) -> bool:
         """Stop rules do not count, since changing them is how a run is made to go on."""
         stored, setup = self._manifest["stretches"][number]["setup"], stretch.setup
+        has_begun = self._array(number, "population-rows").any()
+        names = setup.tables.keys() - {"stop"} if has_begun else {"problem"}
         return stored["seed"] == setup.seed and all(
             self._is_same_value(stored[name][key], value)
             for name, table in setup.tables.items()
             for key, value in table.items()
-            if name != "stop" and key in stored.get(name, ())
+            if name in names and key in stored.get(name, ())
         )
 
     def _is_same_value(self, stored: Any, value: Any) -> bool:

@@ -1,11 +1,13 @@
 """Opening a saved run. Nothing in it is executed, and nothing is trusted until it is checked."""
 
 import json
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from tokenize import TokenError
@@ -20,13 +22,15 @@ from engine.core.encodings.permutation import Permutation
 from engine.core.errors import InputError, within
 from engine.core.files import DataFile
 from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
-from engine.core.memo import Known
+from engine.core.memo import Known, Sample
 from engine.core.structs import IntMatrix
+from engine.plugins.placeholders import ProblemFacts
 from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
 from engine.simulation.branches import Branch, Past, Stretch, check_same_run
 from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.breakpoints.watcher import Watcher
 from engine.simulation.history import History
+from engine.simulation.saved.inferring import inferred_facts
 from engine.simulation.saved.layout import (
     FORMAT,
     KIND,
@@ -36,6 +40,7 @@ from engine.simulation.saved.layout import (
     ROW_TABLES,
     SUFFIX,
 )
+from engine.simulation.saved.problems import facts_of, may_be, stored_setup
 from engine.simulation.setup import Setup
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS
@@ -65,7 +70,7 @@ def is_saved_run(path: str | Path) -> bool:
 
 def read(path: str | Path) -> Past:
     with opened(path) as (archive, manifest):
-        return _Reader(archive, manifest).past()
+        return _Reader(archive, manifest, Path(path)).past()
 
 
 @contextmanager
@@ -117,8 +122,10 @@ def _unpacked(stream: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
-        self._archive, self._manifest = archive, manifest
+    def __init__(self, archive: zipfile.ZipFile, manifest: dict[str, Any], path: Path) -> None:
+        self._archive, self._manifest, self._path = archive, manifest, path
+        self._fits = cache(self._holds_genotypes_of)
+        self._names = set(archive.namelist())
         self._files = [
             DataFile(Path(path), archive.read(f"files/{number}"))
             for number, path in enumerate(manifest["files"])
@@ -144,11 +151,58 @@ class _Reader:
         _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
         breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
         Watcher(breakpoints, stretches[0].setup.problem.encoding)
-        return Past(branches, shown, generation, breakpoints)
+        encoding = stretches[0].setup.problem.encoding
+        samples = (memo.journal.sample for memo in self._memos)
+        _require(all(_are_genotypes(each.genes, encoding) for each in samples if each), "memos")
+        return Past(branches, shown, generation, breakpoints, str(manifest.get("inputs", "")))
 
     def _memo(self, folder: str) -> Known:
         keys = self._array(folder, "keys", np.int64, None, 2)
-        return Known.of(keys, self._array(folder, "fitness", np.float64, len(keys)))
+        known = Known.of(keys, self._array(folder, "fitness", np.float64, len(keys)))
+        if f"{folder}/sample-genes.npy" in self._names:
+            genes = self._array(folder, "sample-genes", np.int64, None, None)
+            fitness = self._array(folder, "sample-fitness", np.float64, len(genes))
+            seed = int(self._array(folder, "sample-seed", np.int64))
+            known.journal.sample = Sample(seed, genes, fitness)
+        if f"{folder}/unfinished-batches.npy" in self._names:
+            batches = self._array(folder, "unfinished-batches", np.int64, None, 3).tolist()
+            values = self._array(folder, "unfinished-fitness", np.float64, None)
+            for evaluations, fingerprint, count in batches:
+                _require(0 < count <= len(values), "memos")
+                known.journal.keep((evaluations, fingerprint), values[:count])
+                values = values[count:]
+        return known
+
+    @cached_property
+    def _genes(self) -> IntMatrix:
+        """Every stored row."""
+        folders = [f"stretches/{number}" for number in range(len(self._manifest["stretches"]))]
+        names = [(folder, f"{table}-genes") for folder in folders for table in ROW_TABLES]
+        return np.concatenate([self._array(*name, np.int64, None, None) for name in names])
+
+    def _holds_genotypes_of(self, encoding: Encoding) -> bool:
+        if "problem" in self._manifest and not may_be(encoding, self._facts):
+            return False
+        return _are_genotypes(self._genes, encoding)
+
+    @cached_property
+    def _facts(self) -> ProblemFacts:
+        if "problem" in self._manifest:
+            return facts_of(self._manifest["problem"])
+        folder, names = "stretches/0", self._manifest["counters"]
+        count = self._array(folder, "population-rows", np.int64, None)[0]
+        first = Rows(
+            self._genes[:count],
+            self._array(folder, "population-copies", np.int64, None)[:count],
+            self._array(folder, "population-score", np.float64, None)[:count],
+        )
+        _require(1 <= first.copies.min() <= first.copies.sum() <= MAX_INDIVIDUALS, "population")
+        statistics = dict(zip(COLUMNS, self._history(folder, 1).table[:, 0], strict=True))
+        folder = f"stretches/{len(self._manifest['stretches']) - 1}"
+        counters = self._array(folder, "counters", np.int64, None, len(names))
+        best = self._array(folder, "champion-score", np.float64, None)
+        is_optimal = counters[-1, names.index("evaluations_to_optimum")] > 0
+        return inferred_facts(self._genes, first, statistics, best[-1] if is_optimal else None)
 
     def _known(self, memo: int, count: int) -> Known | None:
         if memo < 0:
@@ -162,12 +216,18 @@ class _Reader:
         for table in (table for table in document.values() if isinstance(table, dict)):
             for key, value in table.items():
                 table[key] = self._files[value["file"]] if isinstance(value, dict) else value
-        setup = Setup.of(document)
+        setup = stored_setup(document, self._path, lambda: self._facts, self._fits)
         states = self._checkpoints(folder, setup)
         end = states[-1].generation
         history = self._history(folder, _typed(described["kept_every"], int))
-        _require(history.table[0, 0] == states[0].generation, "history")
-        _require(history.table[0, -1] <= end, "history")
+        if states[0].has_begun:
+            recorded = history.table[0]
+            _require(recorded[0] == states[0].generation and recorded[-1] <= end, "history")
+            # A count of generations that the statistics do not bear out would replay for ever.
+            stride = math.lcm(setup["record.every"], history.kept_every)
+            _require(np.diff(recorded, append=end).max() <= stride, "count of generations")
+        else:
+            _require(end == len(history) == 0 and len(self._manifest["stretches"]) == 1, "history")
         pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
         return Stretch(setup, states, history, _typed(described["edit"], str), end, pauses, end)
 
@@ -220,7 +280,7 @@ class _Reader:
         encoding, size = setup.problem.encoding, setup["population.size"]
         lengths = self._array(folder, f"{table}-rows", np.int64, count)
         least, most = {
-            "population": (1, max(size, lengths[0])),
+            "population": (int(count > 1), max(size, lengths[0])),
             "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
             "champion": (0, 1),
         }[table]
@@ -232,7 +292,7 @@ class _Reader:
         _require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
         if table == "population":
             most = 1 if setup["population.kind"] == "simple" else 2 * MAX_INDIVIDUALS
-            _require(1 <= copies.min() <= copies.max() <= most, table)
+            _require(((copies >= 1) & (copies <= most)).all(), table)
         cuts = np.cumsum(lengths)[:-1]
         parts = zip(*(np.split(each, cuts) for each in (genes, copies, score)), strict=True)
         # Copies, so that thinning checkpoints later really frees their memory.
@@ -248,6 +308,8 @@ class _Reader:
 
 
 def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
+    if genes.shape[1] != encoding.words:
+        return False
     if not len(genes):
         return True
     if isinstance(encoding, Bits):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 import engine
 from engine.core.errors import InputError
 from engine.core.files import DataFile, replacing
+from engine.core.memo import Known
 from engine.simulation.branches import (
     Past,
     Stretch,
@@ -28,7 +29,8 @@ from engine.simulation.saved.layout import (
     MAX_UNPACKED_BYTES,
     ROW_TABLES,
 )
-from engine.simulation.state import COUNTERS
+from engine.simulation.saved.problems import described
+from engine.simulation.state import COUNTERS, Checkpoint
 from engine.simulation.statistics import COLUMNS
 
 SAVED_CHECKPOINT_BYTES = 32 << 20
@@ -59,6 +61,8 @@ def save(past: Past, path: str | Path) -> None:
         ],
         "cursor": {"branch": past.shown, "generation": past.generation},
         "breakpoints": [asdict(each) for each in past.breakpoints],
+        "problem": described(past.setup.problem),
+        "inputs": past.inputs,
     }
     with (
         replacing(path) as draft,
@@ -68,9 +72,7 @@ def save(past: Past, path: str | Path) -> None:
         for number, file in enumerate(files):
             archive.writestr(f"files/{number}", file.content)
         for number, known in enumerate(memos.values()):
-            _store(
-                archive, f"memos/{number}", zip(("keys", "fitness"), known.arrays(), strict=True)
-            )
+            _store(archive, f"memos/{number}", _memo_arrays(known, past.last_state).items())
         for number, stretch in enumerate(stretches):
             _store(archive, f"stretches/{number}", _arrays(stretch, list(memos)).items())
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -106,6 +108,19 @@ def _store(
     for name, array in arrays:
         with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as stream:
             np.lib.format.write_array(stream, array, allow_pickle=False)
+
+
+def _memo_arrays(known: Known, last: Checkpoint) -> dict[str, NDArray[Any]]:
+    arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), known.arrays(), strict=True))
+    sample = known.journal.sample
+    if sample and not np.isnan(sample.fitness).all():
+        arrays |= {f"sample-{name}": np.array(part) for name, part in sample._asdict().items()}
+    if last.known and last.known.order is known.order:
+        batches = last.known.journal.since(last.counters["evaluations"])
+        headers = [(*key, len(values)) for key, values in batches.items()]
+        arrays["unfinished-batches"] = np.array(headers, np.int64).reshape(-1, 3)
+        arrays["unfinished-fitness"] = np.concatenate([np.empty(0), *batches.values()])
+    return arrays
 
 
 def _arrays(stretch: Stretch, memos: list[int]) -> dict[str, NDArray[Any]]:

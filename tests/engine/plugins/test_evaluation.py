@@ -8,6 +8,7 @@ import pytest
 
 import engine
 from engine.core import memo
+from engine.simulation.rechecking import CHECKED_ROWS
 from engine.simulation.timeline import Timeline
 from tests.plugin_setups import setup_with
 
@@ -145,7 +146,8 @@ def test_a_saved_run_remembers_what_was_evaluated(tmp_path):
     setup = setup_with(problem="counted", mutation=mutation, evaluation={"reuse": "all"})
     engine.run(setup).save(tmp_path / "run.muga")
     resumed = engine.run(engine.load(tmp_path / "run.muga", {"stop.generations": 40}))
-    assert len({genes.tobytes() for genes in seen}) == len(seen) == resumed.summary["evaluations"]
+    distinct = len({genes.tobytes() for genes in seen})
+    assert distinct == len(seen) - CHECKED_ROWS == resumed.summary["evaluations"]
     assert resumed.final.state == engine.run(setup.changed({"stop.generations": 40})).final.state
 
 

@@ -154,11 +154,12 @@ def test_a_file_never_runs_its_plugin_and_tells_of_changed_code(plugin, muga, tm
     unload_plugin(path)
     ran.unlink()
 
-    status, _, errors = muga("run", saved)
+    further = "--set", "stop.generations=13"
+    status, _, errors = muga("run", saved, *further)
     assert status == 2 and f"--plugin {path}" in errors and "changed" not in errors
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     with pytest.raises(PluginNeeded) as caught:
-        engine.load(saved)
+        engine.run(engine.load(saved, {"stop.generations": 13}))
     assert caught.value.file == saved and not caught.value.needs[0].has_changed
     assert not ran.exists()
     status, _, errors = muga("run", saved, "--plugin", path)
@@ -166,7 +167,7 @@ def test_a_file_never_runs_its_plugin_and_tells_of_changed_code(plugin, muga, tm
 
     unload_plugin(path)
     plugin(FLIP.replace("length", "width"), load=False)
-    assert "has changed" in muga("run", saved)[2]
+    assert "has changed" in muga("run", saved, *further)[2]
     status, _, errors = muga("run", saved, "--plugin", path)
     assert status == 0 and errors.count("has changed since this was saved") == 1
 

@@ -87,7 +87,7 @@ def by_timeline(setup):
     return timeline.snapshot()
 
 
-@pytest.mark.filterwarnings("ignore:The code of the")
+@pytest.mark.filterwarnings("ignore::engine.plugins.errors.PluginWarning")
 @pytest.mark.parametrize("go_on", [by_running, by_stepping, by_timeline])
 @pytest.mark.parametrize("changes", [{}, {"selection.size": 3}])
 def test_a_saved_run_goes_on_with_the_values_of_the_present_code(

@@ -186,7 +186,7 @@ def test_plug_in_code_is_never_run_unasked_and_remembered_fitness_is_saved(tmp_p
     unload_plugin(plugin)
     sign.unlink()
     with pytest.raises(PluginNeeded, match=r"run\.muga: .*--plugin"):
-        engine.load(path)
+        engine.run(engine.load(path, {"stop.generations": 12}))
     assert not sign.exists()
     engine.load_plugin(plugin)
     assert engine.run(engine.load(path, {"stop.generations": 12})).final.state == whole.final.state

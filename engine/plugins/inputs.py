@@ -1,0 +1,92 @@
+"""A digest of what a user's fitness function can be seen to depend on."""
+
+import hashlib
+import io
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from engine.core.problem import Problem
+from engine.plugins.fitness import PythonProblem
+
+_LIBRARIES = tuple(
+    os.path.join(folder, "") for folder in (os.path.dirname(os.__file__), Path(__file__).parents[1])
+)
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+def inputs_digest(problem: Problem) -> str:
+    """Covers the function's file, its code, its globals, its helpers and the files that they name.
+
+    It is empty if some of that cannot be examined. It does not cover environment variables, the
+    network, or a file whose name is worked out during a call.
+    """
+    if not isinstance(problem, PythonProblem):
+        return ""
+    source, stream = problem.code.source, io.BytesIO()
+    try:
+        _Examiner(stream, source.path.parent).dump(
+            (source.digest, problem.code.function, dict(problem.settings))
+        )
+    except Exception:  # pickling runs users' own methods, which may raise anything
+        return ""
+    return hashlib.sha256(stream.getbuffer()).hexdigest()
+
+
+class _Examiner(pickle.Pickler):
+    """Writes users' functions, classes and modules by value, and files by size and date."""
+
+    def __init__(self, stream: io.BytesIO, folder: Path) -> None:
+        super().__init__(stream)
+        self.fast = True  # so that equal values give equal bytes, whichever objects they share
+        self._folders = Path(), folder
+        self._seen: dict[int, object] = {}
+
+    def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, str | PurePath):
+            return repr((str(value), *self._stamps(str(value)))).encode()
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=repr)
+        if not isinstance(value, FunctionType | ModuleType | type):
+            return None
+        if id(value) in self._seen or not _is_users(value):
+            return f"{getattr(value, '__module__', '')}.{value.__name__}".encode()
+        self._seen[id(value)] = value
+        if isinstance(value, FunctionType):
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            code = [*self._parts(value.__code__, value.__globals__)]
+            return code, cells, value.__defaults__, value.__kwdefaults__
+        members = vars(value).items()
+        own = [item for item in members if callable(item[1]) or not item[0].startswith("__")]
+        return own, getattr(value, "__bases__", ())
+
+    def _parts(self, code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
+        yield code.co_code
+        for constant in code.co_consts:
+            yield [*self._parts(constant, scope)] if isinstance(constant, CodeType) else constant
+        for name in code.co_names:
+            # The name may also be that of a module which the function imports when it is called.
+            yield f"{name}.py", scope.get(name)
+
+    def _stamps(self, name: str) -> Iterator[tuple[int, int]]:
+        for folder in self._folders:
+            with suppress(OSError, ValueError):
+                if (folder / name).is_file():
+                    status = (folder / name).stat()
+                    yield status.st_size, status.st_mtime_ns
+
+
+def _is_users(value: FunctionType | ModuleType | type) -> bool:
+    if isinstance(value, FunctionType):
+        file = value.__code__.co_filename
+    else:
+        module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+        is_notebook = module is None or module.__name__ == "__main__"
+        file = "notebook" if is_notebook else getattr(module, "__file__", None) or ""
+    is_library = file.startswith((*_LIBRARIES, "<frozen")) or _INSTALLED & {*Path(file).parts}
+    return bool(file) and not is_library

@@ -1,0 +1,118 @@
+"""Components that stand in for code that is not loaded, so that stored results open without it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NoReturn
+
+from engine.core.encodings.base import Encoding
+from engine.core.errors import InputError
+from engine.core.kernels import Hook
+from engine.core.memo import Known
+from engine.core.parameters import Parameter
+from engine.core.problem import Problem
+from engine.core.registry import Component
+from engine.core.run import Run
+from engine.operators.roles import HOOK_OF_ROLE
+from engine.plugins.code import Code
+from engine.plugins.components import Plugin
+from engine.plugins.needs import Need, PluginNeeded
+from engine.plugins.source import Source
+
+
+@dataclass(frozen=True)
+class ProblemFacts:
+    """What has to be known of a problem to show its results."""
+
+    encoding: Encoding
+    goal: Any = "max"
+    optimum: float | None = None
+    tolerance: float = 0.0
+    noisy: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Absence:
+    """Why the stored results at `place` cannot go on."""
+
+    place: Path
+    needs: tuple[Need, ...]
+    cause: str = ""
+    """Given if the problem is there, but no longer fits what was stored."""
+
+    def refuse(self) -> NoReturn:
+        if self.cause:
+            raise InputError(f"{self.place}: {self.cause}", "problem")
+        raise PluginNeeded.of(self.needs, self.place)
+
+
+@dataclass(frozen=True, eq=False)
+class Placeholder(Plugin):
+    """Holds a component's name and parameter values, and refuses to run."""
+
+    absence: Absence = field(kw_only=True)
+
+    def install(self, run: Run, encoding: Encoding, values: Mapping[str, Any]) -> None:
+        setattr(run, HOOK_OF_ROLE[self.role], Hook.python(self.absence.refuse, run.fail))
+
+
+@dataclass(eq=False, kw_only=True)
+class _AbsentProblem(Problem):
+    def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
+        run.known = Known.nothing()
+        return Hook.python(self.fitness, run.fail)
+
+
+@dataclass(frozen=True)
+class _UnreadSource(Source):
+    sha256: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        return self.sha256
+
+
+def absence_in(components: Iterable[Component]) -> Absence | None:
+    """Why these components cannot run, if any of them is a placeholder."""
+    return next((each.absence for each in components if isinstance(each, Placeholder)), None)
+
+
+def placeholder(
+    role: str, table: Mapping[str, Any], need: Need, absence: Absence, facts: ProblemFacts | None
+) -> Placeholder:
+    """For the component of a stored setup's `table`. A problem needs its `facts`."""
+    parameters = tuple(_parameter(name, value) for name, value in table.items() if name != "name")
+    return _placeholder(role, table["name"], parameters, need, absence, facts)
+
+
+@lru_cache(maxsize=256)  # so that the setups of one run hold the same component
+def _placeholder(
+    role: str,
+    name: str,
+    parameters: tuple[Parameter, ...],
+    need: Need,
+    absence: Absence,
+    facts: ProblemFacts | None,
+) -> Placeholder:
+    def build(**_values: Any) -> Problem:
+        """Its code is not loaded, so only its stored results can be shown."""
+        assert facts
+        given: dict[str, Any] = {**vars(facts), "notes": list(facts.notes)}
+        return _AbsentProblem(**given, fitness=absence.refuse)
+
+    function: Callable[..., Any] = build
+    source = _UnreadSource(str(need.path or ""), "", need.path is not None, sha256=need.sha256)
+    # A selection is the one role whose function needs no arguments.
+    code = replace(Code.of("selection", function, None), role=role, source=source)
+    function.__name__ = name
+    by_name = {parameter.name: parameter for parameter in parameters}
+    return Placeholder(role, function, by_name, code=code, absence=absence)
+
+
+def _parameter(name: str, value: Any) -> Parameter:
+    parameter = Parameter("The value that was stored.", name=name, type=type(value), optional=True)
+    if isinstance(value, list | tuple):
+        return replace(parameter, type=list, item=type(value[0]) if value else str)
+    return parameter

@@ -1,0 +1,188 @@
+"""Checks that stored fitness values still hold, and evaluates a run again if they do not."""
+
+import warnings
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.kernels import call
+from engine.core.memo import Sample
+from engine.core.run import Run
+from engine.core.structs import Floats, IntMatrix
+from engine.plugins.errors import PluginWarning
+from engine.plugins.fitness import PythonProblem
+from engine.plugins.inputs import inputs_digest
+from engine.plugins.placeholders import absence_in
+from engine.simulation.assembly import build_run
+from engine.simulation.branches import Past
+from engine.simulation.setup import Setup
+from engine.simulation.state import Checkpoint, Rows
+
+CHECKED_ROWS = 8
+"""The most genotypes that a user's function is asked for again, unless it is known to be quick."""
+_QUICK_SECONDS = 1.0
+_NOISY_ROWS, _NOISY_DRAWS = 3, 5
+
+
+class Rechecked(NamedTuple):
+    state: Checkpoint
+    has_changed: bool = False
+
+
+def resumed(past: Past, setup: Setup, state: Checkpoint) -> Rechecked:
+    """A state of a saved run, made fit to go on under `setup`. It warns if the fitness has changed.
+
+    A run that was cut short repeats no evaluation at all, unless the fitness function or something
+    that it reads can be seen to have changed since.
+    """
+    inputs = past.inputs
+    if absence_in(setup.components.values()) or (inputs and inputs == inputs_digest(setup.problem)):
+        return Rechecked(state)
+    result = rechecked(setup, state, is_edited="problem" in past.setup.notices and not inputs)
+    if result.has_changed:
+        warnings.warn(change_notice(setup, state.generation), PluginWarning, stacklevel=1)
+    return result
+
+
+def change_notice(setup: Setup, generation: int) -> str:
+    return (
+        f"The problem '{setup['problem.name']}' no longer gives the fitness values that this run "
+        f"stored, so the run was evaluated again at generation {generation:,}. The statistics of "
+        "earlier generations keep the old values."
+    )
+
+
+def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
+    """Evaluate some stored genotypes again, outside the run's count, and all if any differs.
+
+    An edit may change only a few values, so after one a quick function is asked for every row.
+    """
+    problem, tables = setup.problem, (state.champion, state.population, state.archive)
+    genes = np.concatenate([rows.genes for rows in tables])
+    fitness = problem.sign * np.concatenate([rows.score for rows in tables])
+    seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])
+    is_whole = is_edited and 0 < seconds < _QUICK_SECONDS
+    sample = state.known and state.known.journal.sample
+    if isinstance(problem, PythonProblem) and problem.noisy:
+        is_same = _replays_noise(setup, problem, sample)
+        if is_same is None:
+            stored = (sample.genes, sample.fitness) if sample else (genes, fitness)
+            is_same = not is_edited and agrees_with_noise(problem, *stored)
+    else:
+        if isinstance(problem, PythonProblem):
+            limit = len(genes) + CHECKED_ROWS if is_whole else CHECKED_ROWS
+            genes, fitness = _chosen(genes, fitness, sample, limit)
+        paid = problem.sign * fitness < np.inf
+        is_same = agree(fitness[paid], fitness_of(setup, genes[paid])).all()
+        is_same &= not state.counters["evaluations_to_optimum"] or _is_optimal(setup, tables[0])
+    if not is_same:
+        return Rechecked(_evaluated_again(setup, state), has_changed=True)
+    if is_whole and state.known:
+        state = replace(state, known=state.known.without_values())
+    return Rechecked(state)
+
+
+def agree(stored: Floats, found: Floats, scale: float = 0.0) -> np.ndarray:
+    """Whether each pair is equal but for rounding, which may differ on another machine."""
+    scale = np.abs(stored[np.isfinite(stored)]).max(initial=scale)
+    return np.isclose(found, stored, rtol=1e-9, atol=1e-13 * scale, equal_nan=True)
+
+
+def agrees_with_noise(problem: PythonProblem, genes: IntMatrix, fitness: Floats) -> bool:
+    """For noise that cannot be replayed: whether stored values lie among new draws, or near them.
+
+    A stored value may be a lucky one, so the draws' range is widened by itself on each side.
+    """
+    rows = np.flatnonzero(np.isfinite(fitness))[:_NOISY_ROWS]
+    if not len(rows):
+        return True
+    draws = np.array([problem.fitness_of(genes[rows], seed) for seed in range(_NOISY_DRAWS)])
+    width = np.ptp(draws, axis=0).max()
+    low, high = draws.min(axis=0) - width, draws.max(axis=0) + width
+    return bool(((low <= fitness[rows]) & (fitness[rows] <= high)).mean() > 0.5)
+
+
+def fitness_of(setup: Setup, genes: IntMatrix, seed: int = 0) -> Floats:
+    """The fitness of stored rows, outside any run."""
+    problem = setup.problem
+    if isinstance(problem, PythonProblem):
+        return problem.fitness_of(genes, seed)
+    run = _run_holding(setup, genes)
+    call(run.evaluate, run, run.population)
+    return problem.sign * run.population.score[: len(genes)]
+
+
+def _run_holding(setup: Setup, genes: IntMatrix) -> Run:
+    run = build_run(setup, len(genes))
+    run.population = run.brood  # which never merges equal rows
+    run.population.load(genes, np.ones(len(genes), np.int64), np.full(len(genes), np.nan))
+    return run
+
+
+def _chosen(
+    genes: IntMatrix, fitness: Floats, sample: Sample | None, limit: int
+) -> tuple[IntMatrix, Floats]:
+    """The first row, others spread over the table, and some of the run's first genotypes.
+
+    Those were random, so they show changes that a population which has converged would hide.
+    """
+    early = min(len(sample.genes), limit // 2) if sample else 0
+    rows = np.linspace(0, len(genes) - 1, min(len(genes), limit - early)).astype(int)
+    genes, fitness = genes[rows], fitness[rows]
+    if sample:
+        genes = np.concatenate((genes, sample.genes[:early]))
+        fitness = np.concatenate((fitness, sample.fitness[:early]))
+    return genes, fitness
+
+
+def _replays_noise(setup: Setup, problem: PythonProblem, sample: Sample | None) -> bool | None:
+    """Whether the stored seed gives the stored values. None if the seed does not decide them."""
+    if not sample or not problem.code.takes("rng"):
+        return None
+    paid = ~np.isnan(sample.fitness)
+    count = int(np.flatnonzero(paid).max(initial=-1)) + 1
+    found = problem.fitness_of(sample.genes[:count], sample.seed)
+    if agree(sample.fitness[paid], found[paid[:count]]).all():
+        return True
+    # Several cores split a batch, which changes the noise of a function that takes it whole.
+    is_split = problem.batch and setup["evaluation.cores"] != 1
+    if is_split or not agree(found, problem.fitness_of(sample.genes[:count], sample.seed)).all():
+        return None
+    return False
+
+
+def _is_optimal(setup: Setup, champion: Rows) -> bool:
+    problem = setup.problem
+    problem.settle()
+    optimum = problem.optimum
+    return optimum is not None and bool((champion.score >= problem.score_reaching(optimum)).any())
+
+
+def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
+    """The population is left for the simulation to evaluate, as is the best of a noisy problem."""
+    problem, kept = setup.problem, len(state.archive)
+    genes = np.concatenate((state.archive.genes, state.champion.genes[: int(not problem.noisy)]))
+    scores = problem.sign * fitness_of(setup, genes, state.random_state)
+    for score, row in zip(scores, genes, strict=True):
+        if not score < np.inf:
+            raise problem.unusable(problem.sign * score, row)
+    ranked = [] if problem.noisy else np.argsort(-scores, kind="stable").tolist()
+    if problem.violation:
+        run = _run_holding(setup, genes)
+        ranked = [row for row in ranked if call(run.violation, run, run.population, row) <= 0]
+    best = ranked[:1]
+    champion = Rows(genes[best], np.ones(len(best), np.int64), scores[best])
+    counters = dict(state.counters)
+    counters["evaluations"] += len(genes)
+    counters["improved_at"] = state.generation
+    reached = counters["evaluations_to_optimum"] or counters["evaluations"]
+    counters["evaluations_to_optimum"] = reached if _is_optimal(setup, champion) else 0
+    return replace(
+        state,
+        counters=counters,
+        population=replace(state.population, score=np.full(len(state.population), np.nan)),
+        archive=replace(state.archive, score=scores[:kept]),
+        champion=champion,
+        known=None,
+    )
