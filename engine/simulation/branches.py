@@ -3,16 +3,19 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.structs import FloatMatrix
 from engine.plugins.inputs import inputs_digest
-from engine.simulation.breakpoints.breakpoint import Breakpoint
 from engine.simulation.history import History
 from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint
+
+if TYPE_CHECKING:
+    from engine.simulation.breakpoints.breakpoint import Breakpoint
 
 _UNSTARTED = "unstarted_past"
 
@@ -97,7 +100,7 @@ class Past:
     shown: int
     """The branch of the cursor."""
     generation: int
-    breakpoints: tuple[Breakpoint, ...] = ()
+    breakpoints: tuple["Breakpoint", ...] = ()
     inputs: str = ""
     """If the run was cut short by a failure or a pause, the `inputs_digest` of its problem then."""
 

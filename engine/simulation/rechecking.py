@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.kernels import call
 from engine.core.memo import Sample
@@ -63,7 +64,7 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
     fitness = problem.sign * np.concatenate([rows.score for rows in tables])
     seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])
     is_whole = is_edited and 0 < seconds < _QUICK_SECONDS
-    sample = state.known and state.known.journal.sample
+    sample = state.known.journal.sample if state.known else None
     if isinstance(problem, PythonProblem) and problem.noisy:
         is_same = _replays_noise(setup, problem, sample)
         if is_same is None:
@@ -74,8 +75,9 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
             limit = len(genes) + CHECKED_ROWS if is_whole else CHECKED_ROWS
             genes, fitness = _chosen(genes, fitness, sample, limit)
         paid = problem.sign * fitness < np.inf
-        is_same = agree(fitness[paid], fitness_of(setup, genes[paid])).all()
-        is_same &= not state.counters["evaluations_to_optimum"] or _is_optimal(setup, tables[0])
+        is_same = bool(agree(fitness[paid], fitness_of(setup, genes[paid])).all())
+        if state.counters["evaluations_to_optimum"] and not _is_optimal(setup, state.champion):
+            is_same = False
     if not is_same:
         return Rechecked(_evaluated_again(setup, state), has_changed=True)
     if is_whole and state.known:
@@ -83,7 +85,7 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
     return Rechecked(state)
 
 
-def agree(stored: Floats, found: Floats, scale: float = 0.0) -> np.ndarray:
+def agree(stored: Floats, found: Floats, scale: float = 0.0) -> NDArray[np.bool_]:
     """Whether each pair is equal but for rounding, which may differ on another machine."""
     scale = np.abs(stored[np.isfinite(stored)]).max(initial=scale)
     return np.isclose(found, stored, rtol=1e-9, atol=1e-13 * scale, equal_nan=True)
