@@ -5,16 +5,21 @@ import gc
 import multiprocessing
 import signal
 import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSettings, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import resources
-from muga_gui import crashes, features
+from muga_gui import crashes
 from muga_gui.garbage import Collector
-from muga_gui.window import Window
+
+if TYPE_CHECKING:
+    from muga_gui.window import Window
 
 FIRST_PRESET = "mga-knapsack"
 
@@ -40,15 +45,19 @@ def application() -> Application:
     return existing if isinstance(existing, Application) else Application()
 
 
-def new_window(settings: QSettings) -> Window:
+def new_window(settings: QSettings) -> "Window":
     """With all its commands, but not yet shown and without a run."""
+    # These are imported late, so that a library that fails to load is reported in a dialog.
+    from muga_gui import features
+    from muga_gui.window import Window
+
     window = Window(settings)
     features.install_all(window)
     window.show_tab()
     return window
 
 
-def open_window(settings: QSettings, source: str | None) -> Window:
+def open_window(settings: QSettings, source: str | None, plugins: Sequence[Path] = ()) -> "Window":
     # A thread that waits for the GIL starts its wait again whenever another drops and retakes it,
     # as numpy does in every call. Only a very short interval lets the window and worker in.
     sys.setswitchinterval(0.00001)
@@ -58,23 +67,49 @@ def open_window(settings: QSettings, source: str | None) -> Window:
     window.show()
     is_preset = source in resources.catalogue("presets")
     window.session.load(source if is_preset else FIRST_PRESET)
-    if source and not is_preset:
-        if Path(source).exists():
-            window.open_path(Path(source))
-        else:
-            window.session.load(source)  # which fails, and suggests the preset that was meant
+    _open_after_plugins(window, None if is_preset else source, plugins)
     opener.file_opened.connect(window.open_path)
     Collector(window)
     return window
+
+
+def _open_after_plugins(window: "Window", source: str | None, plugins: Sequence[Path]) -> None:
+    """Naming a plug-in on the command line is consent to run it."""
+    if plugins:
+        from muga_gui.features.plugins import PluginCommands
+
+        commands = window.findChild(PluginCommands)
+        assert commands
+        then = partial(_open_after_plugins, window, source, plugins[1:])
+        commands.panel.library.load(plugins[0], then)
+    elif source and Path(source).is_file() and Path(source).suffix.lower() not in window.openers:
+        # A problem file starts at once. One that needs an answer opens in the preview instead.
+        window.session.load(source, failed=lambda _error: window.open_path(Path(source)))
+    elif source and Path(source).exists():
+        window.open_path(Path(source))
+    elif source:
+        window.session.load(source)  # which fails, and suggests the preset that was meant
 
 
 def main() -> None:
     multiprocessing.freeze_support()  # or each worker process of a bundle opens a window
     parser = argparse.ArgumentParser("muga-gui", description="Open the MuGA simulator.")
     parser.add_argument("setup", nargs="?", help="a preset, a setup, a saved run or a problem file")
-    source = parser.parse_args().setup
-    running = application()
-    window = open_window(QSettings(), source)
+    parser.add_argument(
+        "--plugin", metavar="FILE", type=Path, action="append", default=[],
+        help="run a plug-in file and offer its components (may be repeated)",
+    )  # fmt: skip
+    arguments = parser.parse_args()
+    crashes.open_log()
+    with crashes.logging_qt_messages():
+        running = application()
+    try:
+        window = open_window(QSettings(), arguments.setup, arguments.plugin)
+    except Exception as error:
+        dialog = crashes.report_failed_start(error)
+        dialog.finished.connect(running.quit)
+        running.exec()
+        sys.exit(1)
     crashes.watch(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     sys.exit(running.exec())

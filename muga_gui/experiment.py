@@ -1,5 +1,6 @@
 """The run that the window shows. It knows no Qt, and only the worker's thread touches it."""
 
+from collections import deque
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -7,41 +8,19 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from engine.core.errors import InputError
-from engine.core.registry import OPERATOR_ROLES
 from engine.simulation.branches import Branch, stretches_of
 from engine.simulation.debugging.breakpoints import Breakpoint
-from engine.simulation.documents import overridden
 from engine.simulation.loading import load
 from engine.simulation.rival import Rival
 from engine.simulation.saved.writing import save
 from engine.simulation.setup import Setup
+from engine.simulation.state import Rows
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.timeline import Timeline, differences
+from muga_gui.changes import adapted, changes_problem, needs_restart, starting_from
 from muga_gui.frame import BranchView, Frame, RunView
 
 _QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it
-
-
-def needs_restart(changes: Mapping[str, Any]) -> bool:
-    """Whether changes of setup make another run, rather than an edit of this one."""
-    return any(key.startswith(("problem", "seed", "population.first")) for key in changes)
-
-
-def adapted(setup: Setup, changes: Mapping[str, Any]) -> Setup:
-    """The changed setup, less whatever a new problem or kind of population rules out."""
-    implied: dict[str, Any] = {}
-    if changes.get("population.kind") == "simple":
-        implied["population.radius"] = 0
-    if not any(key.startswith("problem") for key in changes):
-        return setup.changed({**implied, **changes})
-    document = overridden(setup.document(), {"population.first": None, "stop.target": None})
-    try:
-        return Setup.of(overridden(document, changes))
-    except InputError as error:
-        if error.key not in [f"{role}.name" for role in OPERATOR_ROLES]:
-            raise
-    kept = {name: document[name] for name in ("seed", "problem", "record", "stop")}
-    return Setup.of(overridden(kept, changes))
 
 
 class Experiment:
@@ -54,6 +33,8 @@ class Experiment:
         self.heed_stop = True
         self.run_number = 0
         self._rival: Rival | None = None
+        self._cancellations: deque[None] = deque()
+        """An entry for each `cancel_comparison` whose `end_comparison` is still to come."""
         self._loaded: tuple[str, Setup] | None = None
         self._files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
         """Where a run is saved, and its revision there."""
@@ -95,19 +76,39 @@ class Experiment:
         earlier, self.previous = self.previous, None
         self.adopt(earlier)
 
-    def change(self, changes: Mapping[str, Any]) -> None:
-        """Once a run has begun, a change of operator or parameter applies from the cursor on."""
+    def change(self, changes: Mapping[str, Any]) -> str:
+        """Once a run has begun, a change of operator or parameter applies from the cursor on.
+
+        Returns sentences on what else had to change.
+        """
         timeline = self.timeline
-        setup = adapted(timeline.setup, changes)
-        if setup == timeline.setup:
-            return
+        typed = _typed_rows(timeline.branch) if changes_problem(changes) else None
+        before = starting_from(timeline.setup, typed)
+        setup, forced = adapted(before, changes)
+        if setup == before:
+            return ""
         if needs_restart(changes) or not _has_begun(timeline):
             self.start(setup)
         else:
             timeline.edit(setup=setup)
+        return forced
 
-    def compare(self, on: bool) -> None:
-        self.comparing = on
+    def begin_comparison(self) -> None:
+        self.comparing = True
+
+    def cancel_comparison(self) -> None:
+        """Stop the rival catching up. Any thread may call this. `end_comparison` must follow."""
+        self._cancellations.append(None)
+        self.interrupt_cancelled_rival()
+
+    def interrupt_cancelled_rival(self) -> None:
+        """Any thread may call this. It needs repeating, as the rival forgets it at each edit."""
+        if (rival := self._rival) and self._cancellations:
+            rival.timeline.simulation.core.interrupted = True
+
+    def end_comparison(self) -> None:
+        self.comparing, self._rival = False, None
+        self._cancellations.pop()
 
     def run(self) -> None:
         """A run that has already met a stop rule goes on past it."""
@@ -164,7 +165,7 @@ class Experiment:
         self._loaded = None
 
     def interrupt(self, wanted: bool) -> None:
-        """Ask a slow generation to give up. This alone may be called from another thread."""
+        """Ask a slow generation to give up. Any thread may call this."""
         rival = self._rival
         for timeline in filter(None, (self._timeline, rival.timeline if rival else None)):
             timeline.simulation.core.interrupted = wanted
@@ -178,7 +179,9 @@ class Experiment:
             rival=_view(self._rival.timeline) if self._rival else None,
             other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
             edits=_edits_of(branch),
-            rival_lacks_edits=self.comparing and _rows_edited(branch, timeline.generation),
+            first_setup=branch.stretches[0].setup,
+            typed_rows=_typed_rows(branch),
+            rival_lacks_edits=bool(self._rival) and _rows_edited(branch, timeline.generation),
             end=branch.end,
             run_number=self.run_number,
             source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
@@ -202,12 +205,14 @@ class Experiment:
         )
 
     def _follow(self) -> None:
-        if not self.comparing:
+        if not self.comparing or self._cancellations:
             self._rival = None
             return
         try:
             self._rival = self._rival or Rival(self.timeline)
             self._rival.follow()
+            if self._cancellations:
+                self._rival = None
         except BaseException:
             self.comparing, self._rival = False, None
             raise
@@ -232,6 +237,12 @@ def _rows_edited(branch: Branch, until: int) -> bool:
         for before, stretch in pairwise(branch.stretches)
         if stretch.start <= until
     )
+
+
+def _typed_rows(branch: Branch) -> Rows | None:
+    if not _rows_edited(branch, until=0):
+        return None
+    return branch.stretch_at(0).checkpoints[0].population
 
 
 def _branch_view(branch: Branch) -> BranchView:

@@ -7,6 +7,7 @@ from engine.core.structs import FloatMatrix
 from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Rows
 
 Statistics = tuple[FloatMatrix, ...]
 """Consecutive tables, each with a line for every one of the engine's `COLUMNS`."""
@@ -46,6 +47,10 @@ class Frame:
     other_branches: dict[str, Statistics]
     edits: tuple[tuple[int, str], ...]
     """The generation and description of each edit on this branch."""
+    first_setup: Setup
+    """The setup that the run started with, before any edit."""
+    typed_rows: Rows | None
+    """The population of generation 0, if the user changed its rows by hand."""
     rival_lacks_edits: bool
     """Whether there is a rival, and rows were changed by hand, which it cannot follow."""
     end: int

@@ -11,7 +11,7 @@ from muga_gui.widgets.layout import Split, card, fill, label
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.population_model import TableRows
 from muga_gui.widgets.population_table import PopulationTable
-from muga_gui.widgets.text import best_so_far, census, counted
+from muga_gui.widgets.text import best_ever, best_now, census, counted
 
 
 class RunPanel(QWidget):
@@ -27,12 +27,15 @@ class RunPanel(QWidget):
         self.pictures.currentChanged.connect(self._show_picture)
         self._heading, self._census = label(role="heading"), LiveLabel("Population", muted=True)
         self._score = LiveLabel("Result", muted=True)
+        self._present = LiveLabel("Best now", muted=True)
         self._problem: Problem | None = None
         self._share = Picture.share
-        above = card(self._heading, self._census, self._score, (self.table, 1), spacing=1)
+        lines = self._heading, self._census, self._score, self._present
+        above = card(*lines, (self.table, 1), spacing=1)
         self.parts = {"table": above, "picture": card(self.pictures, margin=4)}
         self.split = Split(name, (above, 62), (self.parts["picture"], 38), vertical=True)
         self._score.hide()
+        self._present.hide()
         fill(self, self.split)
 
     def show_view(self, view: RunView, comparing: bool = False) -> None:
@@ -47,8 +50,10 @@ class RunPanel(QWidget):
         else:
             self._census.set_text(census(snapshot))
         evaluations = counted(snapshot.statistics["evaluations"], "evaluation")
-        self._score.set_text(f"{best_so_far(snapshot)} · {evaluations}")
-        self._score.setVisible(comparing)
+        self._score.set_text(best_ever(snapshot))
+        self._present.set_text(f"{best_now(snapshot)} · {evaluations}")
+        for line in (self._score, self._present):
+            line.setVisible(comparing)
         self.table.show_rows(TableRows.of(snapshot))
         archiving = len(snapshot.state.archive) > 0 or snapshot.setup["extinction.name"] != "none"
         place = self.pictures.indexOf(self.archive)
@@ -87,6 +92,4 @@ class RunPanel(QWidget):
         if isinstance(shown, Picture):
             shown.show_snapshot(snapshot)
         else:
-            self.archive.show_rows(
-                TableRows.feasible_rows(snapshot.problem, snapshot.state.archive)
-            )
+            self.archive.show_rows(TableRows.of_archive(snapshot))

@@ -1,13 +1,16 @@
 """Asking where to save something, writing it, and saying how that went."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
-from muga_gui.widgets.dialogs import ask_save_path
+from engine.core.files import WriteError
+from engine.core.outputs import holds_other_work
+from engine.simulation.setup import Setup
+from muga_gui.widgets.dialogs import ask_save_path, may_replace
 from muga_gui.widgets.images import capture
 from muga_gui.window import Window
 
@@ -22,13 +25,22 @@ def save_now(window: Window, what: str, name: str, kinds: str, write: Write) -> 
         try:
             write(path)
         except InputError as error:
-            window.show_error(error)
+            _refuse(window, partial(write, path), what, path, error)
         else:
             _confirm(window, what, path)
 
 
-def save_on_worker(window: Window, what: str, name: str, kinds: str, write: Write) -> None:
-    if path := ask_save_path(window, f"Save {what}", name, kinds):
+def save_on_worker(
+    window: Window,
+    what: str,
+    name: str,
+    kinds: str,
+    write: Write,
+    also_replaces: Callable[[Path], Iterable[Path]] = lambda _path: (),
+) -> None:
+    """`also_replaces` gives the other files that writing to a path would overwrite."""
+    path = ask_save_path(window, f"Save {what}", name, kinds)
+    if path and may_replace(window, also_replaces(path)):
         write_on_worker(window, what, path, partial(write, path))
 
 
@@ -39,9 +51,40 @@ def save_picture(window: Window, what: str, name: str, widget: QWidget) -> None:
 
 def write_on_worker(window: Window, what: str, path: Path, write: Callable[[], object]) -> None:
     window.session.submit(
-        lambda _: write(), lambda _: _confirm(window, what, path), notice=f"Writing {what}…"
+        lambda _: write(),
+        lambda _: _confirm(window, what, path),
+        partial(_refuse, window, write, what, path),
+        f"Writing {what}…",
     )
+
+
+def files_beside(setup: Setup, path: Path) -> list[Path]:
+    """The files with other content that `setup.save(path)` may overwrite with a problem file."""
+    return [
+        beside
+        for file in setup.files
+        if holds_other_work(
+            beside := path.with_name(f"{path.stem}-{file.name}"), partial(_holds, file.content)
+        )
+    ]
+
+
+def _holds(content: bytes, path: Path) -> bool:
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
 
 
 def _confirm(window: Window, what: str, path: Path) -> None:
     window.notices.show_info(f"Saved {what} as {path}.")
+
+
+def _refuse(
+    window: Window, write: Callable[[], object], what: str, path: Path, error: BaseException
+) -> None:
+    if isinstance(error, WriteError):
+        again = "Try again", partial(write_on_worker, window, what, path, write)
+        window.notices.show_error(str(error), again)
+    else:
+        window.show_error(error)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal, Slot
 
 from engine.simulation.loading import load
 from engine.simulation.setup import Setup
-from muga_gui.experiment import Experiment, needs_restart
+from muga_gui.changes import needs_restart
+from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
 from muga_gui.worker import Job, Worker
 
@@ -18,6 +19,7 @@ Done = Callable[[Any], object] | None
 Failed = Callable[[BaseException], object] | None
 
 PREPARING = "Preparing the run. An operator is compiled the first time it is used, and never again."
+_CATCHING_UP = "The second run is catching up with this one. Switch Compare off to cancel."
 _POLL_MILLISECONDS = 30
 _NOTICE_AFTER_SECONDS = 0.25
 
@@ -25,6 +27,8 @@ _NOTICE_AFTER_SECONDS = 0.25
 class Session(QObject):
     frame_changed = Signal(object)
     setup_changed = Signal(object)
+    more_changed = Signal(str)
+    """With sentences on what a change of setup forced to change too."""
     paused = Signal(object)
     """With the frame at which a run stopped running, for whatever reason."""
     failed = Signal(object)
@@ -49,6 +53,8 @@ class Session(QObject):
         self._worker = Worker()
         self._worker.woke.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         self._worker.start()
+        if application := QCoreApplication.instance():  # a window that is half built never closes
+            application.aboutToQuit.connect(self.close)
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._collect)
@@ -105,7 +111,14 @@ class Session(QObject):
         """Set dotted keys of the setup. Returns False if the user chose to keep the run instead."""
         if needs_restart(changes) and not self.may_discard():
             return False
-        self.submit(lambda run: run.change(changes), done, failed, PREPARING)
+
+        def changed(forced: str) -> None:
+            if forced:
+                self.more_changed.emit(forced)
+            if done:
+                done(None)
+
+        self.submit(lambda run: run.change(changes), changed, failed, PREPARING)
         return True
 
     def reset(self) -> None:
@@ -147,7 +160,12 @@ class Session(QObject):
         self.submit(lambda run: run.timeline.extinguish(), notice=PREPARING)
 
     def compare(self, on: bool, done: Done = None) -> None:
-        self.submit(lambda run: run.compare(on), done, notice=PREPARING)
+        """Switching it off takes effect at once, even while the rival is still catching up."""
+        if on:
+            self.submit(Experiment.begin_comparison, done, notice=_CATCHING_UP)
+        else:
+            self._worker.experiment.cancel_comparison()
+            self.submit(Experiment.end_comparison, done)
 
     def set_speed(self, generations_a_second: float) -> None:
         self._worker.speed = generations_a_second
@@ -170,6 +188,7 @@ class Session(QObject):
         outcomes = self._worker.outcomes
         ready = len(outcomes)  # counted first: the frame is at least as new as these
         self._show_notice()
+        self._worker.experiment.interrupt_cancelled_rival()
         frame, was_running = self._worker.frame, self.running
         if frame is not None and frame is not self.frame:
             self.frame = frame

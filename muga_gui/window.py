@@ -54,6 +54,7 @@ class Window(QMainWindow):
         self._lay_out()
         self.session.frame_changed.connect(self._show_frame)
         self.session.failed.connect(self.show_error)
+        self.session.more_changed.connect(self.notices.add_info)
         self.session.busy_changed.connect(self.notices.show_busy)
 
     def _lay_out(self) -> None:

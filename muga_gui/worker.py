@@ -13,6 +13,7 @@ from PySide6.QtCore import QThread, Signal
 from engine.core.limits import MAX_COUNT
 from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
+from muga_gui.stacks import enlarge_stacks
 
 _FRAME_SECONDS = 0.016
 
@@ -40,6 +41,7 @@ class Worker(QThread):
 
     def __init__(self) -> None:
         super().__init__()
+        enlarge_stacks(self)
         self.experiment = Experiment()
         self.jobs: SimpleQueue[Job | None] = SimpleQueue()
         self.outcomes: deque[Outcome] = deque()

@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtGui import QKeySequence
 
 from engine.simulation.loading import read_toml
-from muga_gui.saving import save_now
+from muga_gui.changes import starting_from
+from muga_gui.saving import files_beside, save_on_worker
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.window import Window
 
@@ -21,8 +22,13 @@ def install(window: Window) -> None:
             window.open_path(path)
 
     def save() -> None:
+        frame = window.session.frame
         if setup := window.session.setup:
-            save_now(window, "the setup", "setup.toml", _SETUPS, setup.save)
+            typed = frame.typed_rows if frame else None
+            save_on_worker(
+                window, "the setup", "setup.toml", _SETUPS,
+                lambda path: starting_from(setup, typed).save(path), partial(files_beside, setup),
+            )  # fmt: skip
 
     def open_toml(path: Path) -> None:
         """Setups, lessons and studies share a suffix, so the content decides."""

@@ -57,6 +57,7 @@ class RunControls(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self._shown: Frame | None = None
+        self._unanswered_toggles = 0
         self._add_presets()
         self._add_commands()
         self._add_speed()
@@ -140,14 +141,18 @@ class RunControls(QObject):
         (self._session.pause if self._session.running else self._session.run)()
 
     def _set_comparing(self, on: bool) -> None:
-        frame = self._session.frame
-        if not (frame and self._session.idle and on == (frame.rival is not None)):
-            self._session.compare(on, self._show_comparing)
+        def answered(_result: object) -> None:
+            self._unanswered_toggles -= 1
+            self._show_comparing()
 
-    def _show_comparing(self, _result: object = None) -> None:
-        """The switch follows the run, since the rival may have failed to start."""
-        if self._session.frame and self._session.idle:
-            self._compare.setChecked(self._session.frame.rival is not None)
+        self._unanswered_toggles += 1
+        self._session.compare(on, answered)
+
+    def _show_comparing(self) -> None:
+        """The switch follows the run, since a lesson may start a rival and a rival may fail."""
+        if self._session.frame and not self._unanswered_toggles:
+            with QSignalBlocker(self._compare):
+                self._compare.setChecked(self._session.frame.rival is not None)
 
     def _reseed(self) -> None:
         self._session.change({"seed": secrets.randbelow(1_000_000)})
@@ -177,8 +182,7 @@ class RunControls(QObject):
         shown, self._shown = self._shown, frame
         if shown is None or frame.running != shown.running:
             self._button.show_running(frame.running)
-        if shown and (frame.rival is None) != (shown.rival is None):
-            self._compare.setChecked(frame.rival is not None)
+        self._show_comparing()
         if shown and frame.run_number != shown.run_number:
             self._window.notices.dismiss()
             if shown.end > 0 and shown.run_number != self._session.disposable_run:

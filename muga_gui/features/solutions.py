@@ -1,14 +1,21 @@
-"""Exporting the best solution of a knapsack or a tour."""
+"""Copying and exporting the best solution that a run has ever found."""
 
+import json
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication
 
+from engine.core.files import replacing
 from engine.problems.knapsack import Knapsack
 from engine.problems.knapsack.writing import write_selection
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
+from engine.simulation.snapshot import Snapshot
 from muga_gui.frame import Frame
+from muga_gui.runner import Runner
 from muga_gui.saving import TABLES, save_on_worker
 from muga_gui.window import Window
 
@@ -23,14 +30,23 @@ class SolutionExports(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        add = partial(window.commands.add, "File", slot=self._export, icon="export", group=4)
+        self._copier = Runner(self)
+        self._copy = window.commands.add(
+            "Edit", "Copy the best e&ver", "Ctrl+Alt+C", self._copy_best, icon="copy",
+            tip="Copy the best genotype of the whole run, even if the population has lost it",
+        )  # fmt: skip
+        add = partial(window.commands.add, "File", icon="export", group=4)
+        self._best = add(
+            "Export the best e&ver…", "Ctrl+Alt+V", self._export_best,
+            tip="Save the best genotype of the whole run, with the run's summary, as JSON",
+        )  # fmt: skip
         self._selection = add(
-            "Export the &best selection…", "Ctrl+Alt+B",
-            tip="Save the items of the best selection that fits, as CSV",
+            "Export the &best selection…", "Ctrl+Alt+B", self._export_selection,
+            tip="Save the items of the best selection ever found, as CSV",
         )  # fmt: skip
         self._tour = add(
-            "Export the best to&ur…", "Ctrl+Alt+U",
-            tip="Save the shortest tour found as CSV, or for TSPLIB under a name ending in .tour",
+            "Export the best to&ur…", "Ctrl+Alt+U", self._export_tour,
+            tip="Save the shortest tour ever found as CSV, or for TSPLIB if the name ends in .tour",
         )  # fmt: skip
         self._enable(None)
         window.session.frame_changed.connect(self._enable)
@@ -41,21 +57,42 @@ class SolutionExports(QObject):
         self._selection.setEnabled(isinstance(problem, Knapsack))
         self._tour.setEnabled(isinstance(problem, Salesman))
 
-    def _export(self) -> None:
-        window, frame = self._window, self._window.session.frame
-        assert frame
-        problem, best = frame.setup.problem, frame.snapshot.best_genes
-        if best is None:
-            window.notices.show_error(
-                "No selection that fits has been found yet. Run on, or use repair."
-            )
-        elif isinstance(problem, Knapsack):
+    def _snapshot(self, command: QAction) -> Snapshot | None:
+        """What a command acts on, or None after saying that it has no best yet."""
+        frame = self._window.session.frame
+        snapshot: Snapshot | None = command.data() or (frame.snapshot if frame else None)
+        if snapshot and snapshot.best_genes is not None:
+            return snapshot
+        self._window.notices.show_error(
+            "No feasible solution has been found yet. Run on, or use repair."
+        )
+        return None
+
+    def _copy_best(self) -> None:
+        if snapshot := self._snapshot(self._copy):
+            encoding, best = snapshot.problem.encoding, snapshot.state.champion.genes[0]
+            self._copier.compute(lambda _: encoding.text(best), QApplication.clipboard().setText)
+
+    def _export_best(self) -> None:
+        if snapshot := self._snapshot(self._best):
+            write = partial(_write_summary, snapshot)
+            save_on_worker(self._window, "the best ever", "best.json", "JSON (*.json)", write)
+
+    def _export_selection(self) -> None:
+        if (snapshot := self._snapshot(self._selection)) and isinstance(snapshot.problem, Knapsack):
+            best = snapshot.state.champion.genes[0]
+            write = partial(write_selection, problem=snapshot.problem, words=best)
+            save_on_worker(self._window, "the best selection", "selection.csv", TABLES, write)
+
+    def _export_tour(self) -> None:
+        if (snapshot := self._snapshot(self._tour)) and isinstance(snapshot.problem, Salesman):
+            cities, best = snapshot.problem.cities, snapshot.state.champion.genes[0]
             save_on_worker(
-                window, "the best selection", "selection.csv", TABLES,
-                lambda path: write_selection(path, problem, best),
+                self._window, "the tour", "tour.csv", _TOURS,
+                lambda path: write_tour(path, cities, best),
             )  # fmt: skip
-        elif isinstance(problem, Salesman):
-            save_on_worker(
-                window, "the tour", "tour.csv", _TOURS,
-                lambda path: write_tour(path, problem.cities, best),
-            )  # fmt: skip
+
+
+def _write_summary(snapshot: Snapshot, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(snapshot.summary, indent=2) + "\n", "utf-8")

@@ -7,13 +7,14 @@ from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.core.problem import Problem
 from engine.core.structs import Floats
 from engine.simulation.snapshot import Snapshot
 from muga_gui import pictures, theme
+from muga_gui.widgets.layout import Button
 
 _PICTURES: list[type["Picture"]] = []
 
@@ -44,7 +45,18 @@ class Picture(QWidget):
         raise NotImplementedError
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        raise NotImplementedError
+        """A picture that is made of widgets has nothing more to draw."""
+
+    def command_button(self, text: str, command: str, icon: str) -> Button:
+        """The command finds this picture's snapshot in its data, as it may be the rival's."""
+
+        def trigger() -> None:
+            if action := self.window().findChild(QAction, command):
+                action.setData(self.snapshot)
+                action.trigger()
+                action.setData(None)
+
+        return Button(text, trigger, command, icon)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot

@@ -32,7 +32,7 @@ class Blocks(Picture):
         blocks = best.reshape(-1, self.problem.block_size)
 
         self.caption(
-            painter, area, "The best row, with its complete blocks in green", "The best row"
+            painter, area, "The best row now, with its complete blocks in green", "Best now"
         )
         strip = QRectF(area.left(), area.top(), area.width(), line)
         area.setTop(strip.bottom() + 6)

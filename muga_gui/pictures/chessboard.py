@@ -45,7 +45,7 @@ class Chessboard(Picture):
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         row = snapshot.best_row
         pairs = snapshot.fitness[row]
-        heading = "Best: " + (counted(pairs, "attacking pair") if pairs else "a solution")
+        heading = "Best now: " + (counted(pairs, "attacking pair") if pairs else "a solution")
         half = area.width() / 2
         if half > 0.6 * area.height():
             beside = area.adjusted(half + 6, 0, 0, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QHelpEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
 from engine.core.problem import Problem
@@ -13,7 +13,7 @@ from muga_gui import theme
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
 from muga_gui.widgets.genes import averaged, shaded_image, shades
 from muga_gui.widgets.item_table import ItemModel, ItemTable
-from muga_gui.widgets.layout import Button, column, fill, row
+from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted, number, tooltip
 
@@ -52,9 +52,10 @@ class Fill(_KnapsackPicture):
         best = int(scores.argmax())
         taken, colours = problem.taken(snapshot.genes[best]), theme.colours
         ink = colours.good if snapshot.optimal[best] else colours.one if fits else colours.bad
-        opening = "Best that fits now" if fits else "Nothing fits yet. The fittest row"
+        opening = "Best now that fits" if fits else "Nothing fits now. The fittest row"
         summary = _summary(problem, taken)
-        self.caption(painter, area, f"{opening}: {summary}", summary, summary.partition(", ")[2])
+        shorter = f"Best now: {summary}", f"Best now: {summary.partition(', ')[2]}"
+        self.caption(painter, area, f"{opening}: {summary}", *shorter)
         gauge = QRectF(area.left(), area.top() + 2, area.width(), 1.4 * line)
         self._draw_gauge(painter, gauge, snapshot, taken, ink)
         area.setTop(gauge.bottom() + 14)
@@ -178,21 +179,14 @@ class BestSelection(_KnapsackPicture):
         self.model, self.heading = ItemModel(), LiveLabel("Best selection", muted=True)
         self._shown: bytes | None = None
         buttons = (
-            self._button("Edit items…", "Edit the items", "edit"),
-            self._button("Export…", "Export the best selection", "export"),
+            self.command_button("Edit items…", "Edit the items", "edit"),
+            self.command_button("Export…", "Export the best selection", "export"),
         )
         table = ItemTable(self.model, "Items of the best selection")
         fill(self, column(row((self.heading, 1), *buttons), (table, 1), spacing=2), margin=4)
 
-    def _button(self, text: str, command: str, icon: str) -> Button:
-        def trigger() -> None:
-            if action := self.window().findChild(QAction, command):
-                action.trigger()
-
-        return Button(text, trigger, command, icon)
-
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        best = snapshot.best_genes
+        self.snapshot, best = snapshot, snapshot.best_genes
         if (key := b"" if best is None else best.tobytes()) == self._shown:
             return
         self._shown = key
@@ -202,4 +196,4 @@ class BestSelection(_KnapsackPicture):
         else:
             taken = self.problem.taken(best)
             self.model.show(self.problem.items, np.flatnonzero(taken).tolist())
-            self.heading.set_text(_summary(self.problem, taken))
+            self.heading.set_text(f"Best ever: {_summary(self.problem, taken)}")

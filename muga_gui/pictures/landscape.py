@@ -244,11 +244,11 @@ class ContourMap(Scatter):
             size = self._choosers.sizeHint()
             self._choosers.setGeometry(self.width() - size.width() - 8, 2, *size.toTuple())
             beside = area.adjusted(0, 0, -size.width() - 6, 0)
-            self.caption(painter, beside, "Section through the best row" if self.known else "")
+            self.caption(painter, beside, "Section through the best row now" if self.known else "")
             area.setTop(max(beside.top(), size.height() + 4))
         scale = []
         if self.relief and np.isfinite(self.relief.best):
-            ends = (_DEEPEST, "best", self.relief.best), (0.1, "worst", self.relief.worst)
+            ends = (_DEEPEST, "map's best", self.relief.best), (0.1, "worst", self.relief.worst)
             scale = [
                 ("■", theme.tint(theme.colours.one, strength), f"{name} {value:.4g}")
                 for strength, name, value in ends

@@ -85,9 +85,7 @@ class TourMap(Chart):
         colours, cities = theme.colours, self.problem.cities
         row = snapshot.best_row
         tour, optimal = snapshot.genes[row], snapshot.optimal[row]
-        heading = (
-            f"{'Optimal' if optimal else 'Shortest'} tour held: {number(snapshot.fitness[row])}."
-        )
+        heading = f"Best tour now: {number(snapshot.fitness[row])}{' (optimal)' * bool(optimal)}."
         crowded = len(cities) > _MAX_DRAWN_CITIES
         self.caption(painter, area, heading + " Grey: other tours' edges." * (not crowded), heading)
         if cities.points is None:

@@ -1,5 +1,7 @@
 """Dialogs in the theme: a base class, message boxes, and file dialogs that keep their folder."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -46,9 +48,27 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """The suffix of `name` is added if the user types none, before asking about overwriting."""
+    """The suffix of `name` is added if the user types none."""
     dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix)
     dialog.selectFile(name)
-    return _ask(dialog)
+    path = _ask(dialog)
+    if path is None or path.suffix:
+        return path
+    # The dialog has asked only about the name as it was typed.
+    path = path.with_name(path.name.rstrip(".") + Path(name).suffix)
+    return path if may_replace(parent, [path]) else None
+
+
+def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
+    """Ask about those that exist, among files that the user has not picked by name."""
+    existing = "\n".join(str(path) for path in paths if os.path.exists(path))
+    if not existing:
+        return True
+    text = f"Saving would replace what is already in:\n\n{existing}"
+    box = message_box(parent, QMessageBox.Icon.Warning, "Replace?", text)
+    replace = box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is replace

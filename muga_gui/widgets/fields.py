@@ -1,7 +1,6 @@
 """One editor for each type of parameter."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.core.parameters import AUTO, Parameter
 from muga_gui import theme
@@ -27,28 +27,10 @@ from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.layout import Button, fill, row
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import tooltip
+from muga_gui.widgets.typed import parse_typed as parse_typed
+from muga_gui.widgets.typed import read_number, split_list
 
 _DESCRIPTION = Qt.ItemDataRole.AccessibleDescriptionRole
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([, ]\d{3})+")
-_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
-
-
-def parse_typed(text: str, kind: Any) -> Any:
-    """A number as people type it. Other text comes back as it is, for the engine to refuse."""
-    text = text.strip()
-    if kind is str:
-        return text
-    plain = text
-    if kind is int and _GROUPED.fullmatch(text):
-        plain = re.sub("[, ]", "", text)
-    elif _DECIMAL_COMMA.fullmatch(text):
-        plain = text.replace(",", ".")
-    for convert in (int, float):
-        try:
-            return convert(plain)
-        except ValueError:
-            continue
-    return text
 
 
 class _Described(QStyledItemDelegate):
@@ -144,7 +126,9 @@ class Entry(QLineEdit):
 
     def __init__(self, parameter: Parameter) -> None:
         super().__init__()
-        self._parameter = parameter
+        self._parameter, self._accepted = parameter, ""
+        self.refuse: Callable[[str], object] | None = None
+        """Is told why a text is ambiguous. If unset, the engine is left to refuse the text."""
         self.setMinimumWidth(40)
         if parameter.auto:
             self.setPlaceholderText(parameter.auto[0])
@@ -156,10 +140,10 @@ class Entry(QLineEdit):
         if isinstance(value, tuple):
             value = ", ".join(map(str, value))
         empty = value is None or (self._parameter.auto and value == AUTO)
+        text = f"{value:.15g}" if isinstance(value, float) else str(value)
+        self._accepted = "" if empty else text
         if not (self.hasFocus() and self.isModified()):
-            self.setText(
-                "" if empty else f"{value:.15g}" if isinstance(value, float) else str(value)
-            )
+            self.setText(self._accepted)
             self.setCursorPosition(0)
 
     @Slot()
@@ -167,13 +151,23 @@ class Entry(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
+        try:
+            value = self._value()
+        except InputError as error:
+            if self.refuse:
+                self.setText(self._accepted)
+                self.refuse(str(error))
+                return
+            value = self.text().strip()
+        self.edited.emit(value)
+
+    def _value(self) -> Any:
         parameter, text = self._parameter, self.text().strip()
         if not text:
-            self.edited.emit(parameter.default)
-        elif parameter.type is list:
-            self.edited.emit([parse_typed(part, parameter.item) for part in text.split(",")])
-        else:
-            self.edited.emit(parse_typed(text, parameter.type))
+            return parameter.default
+        if parameter.type is list:
+            return [read_number(part, parameter.item) for part in split_list(text)]
+        return read_number(text, parameter.type)
 
 
 class FilePicker(QWidget):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from engine.core.parameters import Parameter
 from engine.core.registry import Component
-from muga_gui.widgets.fields import Choice, Field, field_for
+from muga_gui.widgets.fields import Choice, Entry, Field, field_for
 from muga_gui.widgets.layout import label
 from muga_gui.widgets.text import tooltip
 
@@ -83,6 +83,8 @@ class TableForm(QWidget):
             self.fields[name] = field = field_for(parameter)
             field.setAccessibleName(f"{self._title} {field.accessibleName()}")
             field.edited.connect(partial(self.edited.emit, name))
+            if isinstance(field, Entry):
+                field.refuse = self.show_error
             self._captions[name] = caption = label(name.replace("_", " "), "muted")
             caption.setToolTip(field.toolTip())
             self._grid.addWidget(caption, 2 * line, 0)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint
-from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QPainter, QRegion
+from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
@@ -54,7 +54,8 @@ def _write_drawing(text: str, path: Path) -> None:
 
 
 def _write_image(image: QImage, path: Path) -> None:
+    encoded = QBuffer()  # Qt would not say why a file cannot be written
+    if not QImageWriter(encoded, path.suffix[1:].lower().encode()).write(image):
+        raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")
     with replacing(path) as draft:
-        draft.touch()  # a missing or read-only folder gives its own message
-        if not image.save(str(draft)):
-            raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")
+        draft.write_bytes(encoded.data().data())

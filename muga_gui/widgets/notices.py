@@ -36,6 +36,14 @@ class Notices(QWidget):
         """Each of up to two offers is a button's text and what it does."""
         self._show("info", text, offers)
 
+    @Slot(str)
+    def add_info(self, text: str) -> None:
+        """Like `show_info`, but a notice that offers something stays, with its buttons."""
+        if self.text and self._offers and self._strip.property("notice") == "info":
+            self.show_info(f"{self.text} {text}", *self._offers)
+        else:
+            self.show_info(text)
+
     def show_error(self, text: str, *offers: Offer | None) -> None:
         self._show("error", text, offers)
 

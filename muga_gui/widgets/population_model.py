@@ -15,7 +15,6 @@ from engine.core.problem import Problem
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.simulation import wording
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.state import Rows
 from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
 
@@ -53,9 +52,10 @@ class TableRows:
         return cls(shown.problem, *parts, shown.setup["population.kind"])
 
     @classmethod
-    def feasible_rows(cls, problem: Problem, rows: Rows) -> "TableRows":
-        """Rows that are known to be feasible, such as the archive's."""
-        goal = np.inf if problem.optimum is None else problem.score_reaching(problem.optimum)
+    def of_archive(cls, shown: Snapshot) -> "TableRows":
+        """Its rows are all feasible. With noise they are lucky draws, so none is marked optimal."""
+        problem, rows, optimum = shown.problem, shown.state.archive, shown.optimum
+        goal = np.inf if optimum is None or problem.noisy else problem.score_reaching(optimum)
         fitness, feasible = problem.sign * rows.score + 0.0, np.ones(len(rows), bool)
         return cls(problem, rows.genes, rows.copies, fitness, feasible, rows.score >= goal)
 

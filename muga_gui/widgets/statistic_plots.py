@@ -18,7 +18,7 @@ from muga_gui.frame import Frame, Statistics
 from muga_gui.widgets.curves import line, round_up, row_near, visible
 from muga_gui.widgets.live_curves import LiveCurves
 from muga_gui.widgets.plot import Plot, pen
-from muga_gui.widgets.text import number
+from muga_gui.widgets.text import number, statistic_name
 
 _BUCKETS = 250
 _MAX_MARKS = 60
@@ -37,7 +37,7 @@ class Chart:
 
 CHARTS = {
     "fitness": Chart(
-        "Fitness", {"best": "best", "mean": "mean", "best_ever": "best ever"}, from_zero=False
+        "Fitness", {"best": "best now", "mean": "mean", "best_ever": "best ever"}, from_zero=False
     ),
     "diversity": Chart(
         "Diversity", {"genetic_diversity": "genetic", "different_alleles": "alleles"}
@@ -118,7 +118,8 @@ class StatisticPlot(Plot):
                     legend.append((text, ink, False))
         self.references = {}
         if not self.chart.from_zero:
-            known = {} if problem.optimum is None else {"optimum": problem.optimum}
+            optimum = frame.snapshot.optimum
+            known = {} if optimum is None else {"optimum": optimum}
             self.references = known | problem.references
         inks = iter((colours.muted, *colours.series[5:]) * len(self.references))
         for name, value in self.references.items():
@@ -231,7 +232,8 @@ class StatisticPlots(QWidget):
         if self.frame and self.frame.run_number != frame.run_number:
             self._zoom = None
         self.frame, sources = frame, sources_of(frame)
-        outline = tuple(sources), frame.setup.problem, frame.run_number, theme.colours
+        problem = frame.setup.problem, frame.snapshot.optimum
+        outline = tuple(sources), problem, frame.run_number, theme.colours
         if outline != self._built:
             self._built = outline
             for plot in self.plots.values():
@@ -288,7 +290,7 @@ class StatisticPlots(QWidget):
         lines = [f"<b>generation {number(generation if own is None else own[0])}</b>"]
         for source, name in plot.curves:
             if (row := rows.get(source)) is not None:
-                label = html.escape(f"{source.label} {name.replace('_', ' ')}")
+                label = html.escape(f"{source.label} {statistic_name(name)}")
                 key = f"<b style='color:{source.colour}'>━</b>"
                 lines.append(f"<nobr>{key} {label}: {number(row[COLUMNS.index(name)])}</nobr>")
         return "<br>".join(lines)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStatusBar
 from muga_gui.frame import Frame
 from muga_gui.session import Session
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import best_so_far, census, counted
+from muga_gui.widgets.text import best_ever, best_now, census, counted
 
 
 class StatusLine(QStatusBar):
@@ -23,7 +23,8 @@ class StatusLine(QStatusBar):
         parts = [
             f"generation {snapshot.generation:,}",
             counted(snapshot.statistics["evaluations"], "evaluation"),
-            best_so_far(snapshot),
+            best_ever(snapshot),
+            best_now(snapshot),
             census(snapshot),
         ]
         if snapshot.statistics["extinctions"]:

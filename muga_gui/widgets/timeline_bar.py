@@ -11,9 +11,10 @@ from engine.simulation.debugging.marks import MARKED_COLUMNS, changes
 from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.session import Session
-from muga_gui.widgets.fields import Choice, parse_typed
+from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import Button, fill, label, row
 from muga_gui.widgets.text import tooltip
+from muga_gui.widgets.typed import read_number
 
 _HANDLE = 14  # pixels, as in the style sheet
 _MARK = 7
@@ -199,15 +200,18 @@ class TimelineBar(QWidget):
 
     @Slot()
     def _go_to_typed(self) -> None:
-        typed, frame = parse_typed(self.generation.text(), int), self._session.frame
         self.generation.setModified(False)
-        if frame and isinstance(typed, int) and 0 <= typed <= frame.end:
-            self._session.seek(typed)
-        elif frame:
+        if not (frame := self._session.frame):
+            return
+        try:
+            typed = read_number(self.generation.text(), int)
+            if not (isinstance(typed, int) and 0 <= typed <= frame.end):
+                raise InputError(f"The run has generations 0 to {frame.end:,}, not {typed!s:.40}.")
+        except InputError as error:
             self._show(frame)
-            self._session.failed.emit(
-                InputError(f"The run has generations 0 to {frame.end:,}, not {str(typed)[:40]}.")
-            )
+            self._session.failed.emit(error)
+        else:
+            self._session.seek(typed)
 
     @Slot(object)
     def _show(self, frame: Frame) -> None:

@@ -1,11 +1,13 @@
 import gc
+import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from muga_gui import app
 from muga_gui.features import saved_runs
@@ -18,6 +20,12 @@ def scaled(width, height):
     metrics = QFontMetrics(QApplication.font())
     wider, taller = metrics.horizontalAdvance("0") / 8, metrics.height() / 14
     return QSize(round(width * max(1, wider)), round(height * max(1, taller)))
+
+
+def run_python(code):
+    """Run a script in a process of its own, for what may end that process."""
+    project = Path(app.__file__).parents[1]
+    return subprocess.run([sys.executable, "-c", code], cwd=project, capture_output=True, text=True)
 
 
 def type_into(qtbot, field, text):
@@ -72,4 +80,23 @@ def launch(window, monkeypatch):
     monkeypatch.setattr(app, "new_window", lambda _settings: window)
     monkeypatch.setattr(sys, "setswitchinterval", lambda _seconds: None)
     monkeypatch.setattr(gc, "freeze", lambda: None)
-    return lambda source: app.open_window(QSettings(), source)
+    return lambda source, *plugins: app.open_window(QSettings(), source, plugins)
+
+
+@pytest.fixture
+def save_as(monkeypatch):
+    """`save_as(path)` is what the user types in every file dialog from now on."""
+    return lambda path: monkeypatch.setattr("muga_gui.widgets.dialogs._ask", lambda _dialog: path)
+
+
+@pytest.fixture
+def questions(monkeypatch):
+    """Its `texts` are those of the message boxes so far. Each gets the button named `answer`."""
+    asked = SimpleNamespace(texts=[], answer="Cancel")
+
+    def answer(box):
+        asked.texts.append(box.text())
+        next(b for b in box.buttons() if b.text().replace("&", "") == asked.answer).click()
+
+    monkeypatch.setattr(QMessageBox, "exec", answer)
+    return asked

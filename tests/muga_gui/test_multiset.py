@@ -93,6 +93,19 @@ def test_it_trades_populations_with_the_run(window, sandbox, press):
     assert copies(sandbox) == window.session.frame.snapshot.copies.tolist()
 
 
+def test_a_simple_population_starts_a_simple_run(window, sandbox, press, settle):
+    window.session.load("sga-knapsack", {"population.size": 8})
+    window.session.step(30)
+    before = settle(window).snapshot
+    assert before.distinct_genotypes < 8
+    press("take")
+    press("start")
+    after = window.session.frame.snapshot
+    assert (after.generation, after.setup["population.kind"]) == (0, "simple")
+    assert after.setup["population.size"] == 8
+    assert sorted(after.genes.tolist()) == sorted(before.genes.tolist())
+
+
 def test_a_presentation_has_no_side_panel_and_can_still_insert(window, sandbox, press):
     window.commands["Presentation mode"].setChecked(True)
     assert not sandbox.controls.isVisible() and sandbox.controls.genotype.isVisible()

@@ -78,7 +78,7 @@ class User:
     def answer_file_dialog(self, dialog):
         name = f"{self.random.randrange(3)}"
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            return self.folder / f"{name}.{dialog.defaultSuffix()}".rstrip(".")
+            return self.folder / name
         if dialog.fileMode() == QFileDialog.FileMode.Directory:
             return self.folder / f"folder {name}"
         return self.any_file()

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 import engine
 from muga_gui import theme
 from muga_gui.widgets.curves import visible
-from muga_gui.widgets.fields import parse_typed
 from muga_gui.widgets.population_model import Column, TableRows
 from muga_gui.widgets.population_table import PopulationTable
 from muga_gui.widgets.statistic_plots import StatisticPlots
@@ -48,7 +47,7 @@ def test_run_ends_where_the_headless_run_ends_and_says_why(qtbot, window, settle
     click(qtbot, window, "Run")
     assert settle(window).snapshot.state == state_after(2500)
     assert "limit of 2,500 generations" in window.notices.text
-    assert "best 1,920 (optimal)" in window.statusBar().summary.text
+    assert "best ever 1,920 (optimal)" in window.statusBar().summary.text
 
 
 def test_pause_step_back_and_reset(qtbot, window, settle):
@@ -253,16 +252,3 @@ def test_a_long_history_is_drawn_with_few_points_and_keeps_its_teeth():
     assert (np.diff(points[0]) >= 0).all()
     assert (points[0, -1], points[1].min()) == (199_999, 0)
     assert points[1].max() > 990
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "value"),
-    [
-        ("10,000", int, 10_000),
-        ("0,01", float, 0.01),
-        ("1e-3", float, 0.001),
-        ("1,500", float, "1,500"),
-    ],
-)
-def test_numbers_are_read_as_typed_and_never_guessed(text, kind, value):
-    assert parse_typed(text, kind) == value

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from muga_gui import app
+from tests.muga_gui.conftest import run_python
 
 
 def test_a_job_works_on_the_worker_and_answers_on_the_gui_thread_with_its_value_intact(
@@ -55,3 +56,45 @@ def test_running_out_of_memory_is_a_message_and_the_run_stays(window, settle):
     window.session.submit(lambda _: bytearray(1 << 60))
     assert settle(window).generation == 3
     assert "not enough memory" in window.notices.text
+
+
+SMALL_STACKS = """
+import ctypes, sys
+from concurrent.futures import ThreadPoolExecutor
+
+if sys.platform == "linux":  # give new threads the 512 KB that they get on macOS
+    libc, attributes = ctypes.CDLL(None), ctypes.create_string_buffer(256)
+    libc.pthread_attr_init(attributes)
+    libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(512 << 10))
+    assert libc.pthread_setattr_default_np(attributes) == 0
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication
+from muga_gui.runner import Runner
+from muga_gui.session import Session
+
+def descend(depth):
+    return depth and max([depth - 1], key=descend) + 1  # each level passes through C
+
+def plugin(_):
+    return descend(400), round(np.linalg.inv(2 * np.eye(200)).trace())
+
+def end(result):
+    print(result)
+    application.quit()
+
+def on_runner(result):
+    print(result)
+    print(ThreadPoolExecutor(1).submit(plugin, None).result())
+    Runner(session).compute(plugin, end)
+
+application = QCoreApplication()
+session = Session()
+session.submit(plugin, on_runner, end)
+application.exec()
+"""
+
+
+def test_a_plugin_has_a_large_stack_on_every_thread():
+    ended = run_python(SMALL_STACKS)
+    assert (ended.returncode, ended.stdout) == (0, "(400, 100)\n" * 3), ended.stderr

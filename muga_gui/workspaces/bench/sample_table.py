@@ -11,10 +11,10 @@ from engine.core.errors import InputError
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.simulation.state import Rows
-from muga_gui.widgets.fields import parse_typed
 from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
 from muga_gui.widgets.population_table import PopulationTable
 from muga_gui.widgets.tables import Index
+from muga_gui.widgets.typed import read_number
 
 _COPIES = Parameter(low=1, high=MAX_INDIVIDUALS, type=int)
 _EDITABLE = (Column.COPIES, Column.GENOTYPE)
@@ -90,7 +90,7 @@ class SampleTable(PopulationTable):
         genes, copies = rows.genes.copy(), rows.copies.copy()
         try:
             if column == Column.COPIES:
-                copies[row] = _COPIES.check(parse_typed(text, int), "Copies", Path())
+                copies[row] = _COPIES.check(read_number(text, int), "Copies", Path())
             else:
                 genes[row] = rows.problem.encoding.parse(text)
         except InputError as error:

@@ -36,7 +36,7 @@ class BranchPanel(QWidget):
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
         self.tree.setIndentation(12)
-        self.tree.setHeaderLabels(["Branch", "Generation", "Best"])
+        self.tree.setHeaderLabels(["Branch", "Generation", "Best ever"])
         self.tree.setAccessibleName("Branches")
         self.tree.setToolTip("Click a branch to show it, or an edit to go there")
         header = self.tree.header()

@@ -13,10 +13,11 @@ from engine.simulation.statistics import COLUMNS
 from muga_gui import theme
 from muga_gui.frame import Frame
 from muga_gui.session import PREPARING, Session
-from muga_gui.widgets.fields import Choice, parse_typed
+from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, fill, label, row
-from muga_gui.widgets.text import tooltip
+from muga_gui.widgets.text import statistic_name, tooltip
+from muga_gui.widgets.typed import read_number
 
 _CONDITIONS = {
     "the best improves": ("improves", "A feasible genotype is fitter than any before it"),
@@ -47,9 +48,9 @@ class BreakpointPanel(QWidget):
         self._shown: tuple[tuple[Breakpoint, ...], tuple[Breakpoint, ...]] = (), ()
         tips = {text: tip for text, (_, tip) in _CONDITIONS.items()}
         self.condition = Choice(tips, "Condition", "What makes the run pause")
-        statistics = {name.replace("_", " "): "" for name in COLUMNS}
+        statistics = {statistic_name(name): "" for name in COLUMNS}
         self.statistic = Choice(statistics, "Statistic", "The statistic to watch")
-        self.statistic.show_value("best")
+        self.statistic.show_value("best now")
         for choice in (self.condition, self.statistic):
             choice.setMinimumWidth(80)
         self.value = GenotypeField("Threshold, position or schema")
@@ -113,12 +114,12 @@ class BreakpointPanel(QWidget):
     def _typed(self) -> Breakpoint:
         when, text = _CONDITIONS[self.condition.currentText()][0], self.value.text().strip()
         if when in ("above", "below"):
-            threshold = parse_typed(text, float)
+            threshold = read_number(text, float)
             if isinstance(threshold, str) or abs(threshold) > 1e300:
                 raise InputError(f"The threshold must be a number such as 0.05, not {text[:40]!r}.")
             return Breakpoint(when, COLUMNS[self.statistic.currentIndex()], float(threshold))
         if when == "fixes" and text:
-            position = parse_typed(text, int)
+            position = read_number(text, int)
             if not isinstance(position, int):
                 raise InputError(f"The position must be a whole number, not {text[:40]!r}.")
             return Breakpoint(when, position=position)

@@ -11,8 +11,8 @@ from engine.core.errors import InputError
 from engine.simulation.sandbox import paper, steps
 from engine.simulation.sandbox.board import Board
 from engine.simulation.sandbox.steps import Operation
+from engine.simulation.setup import Setup
 from muga_gui.session import PREPARING
-from muga_gui.widgets.fields import parse_typed
 from muga_gui.widgets.layout import (
     Split,
     action_button,
@@ -25,6 +25,7 @@ from muga_gui.widgets.layout import (
     set_role,
 )
 from muga_gui.widgets.quiz import Quiz
+from muga_gui.widgets.typed import read_number
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
 from muga_gui.workspaces.multiset.canvas import Canvas
@@ -43,6 +44,8 @@ _WELCOME = (
 class Multiset(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
+        self._simple_setups: list[tuple[Setup, Setup]] = []
+        """The setup of each board that was taken from a simple population, and that run's own."""
         self.player, self._inks = Player(self), Inks()
         self._waiting = False
         self.commands = self._add_commands()
@@ -151,7 +154,8 @@ class Multiset(Workspace):
         self._apply(lambda board: act(board, index))
 
     def _rescale(self) -> None:
-        self._apply(partial(steps.rescale, factor=parse_typed(self.controls.factor.text(), float)))
+        typed = self.controls.factor.text()
+        self._apply(lambda board: steps.rescale(board, read_number(typed, float)))
 
     def _clear(self) -> None:
         self._apply(
@@ -162,13 +166,29 @@ class Multiset(Workspace):
         if frame := self.session.frame:
             title = f"Generation {frame.generation:,} of the run"
             sentence = f"{title}. What you do here does not change the run."
-            self._open(lambda: [steps.opening(Board.of(frame.snapshot), title, sentence)])
+
+            def take() -> list[Operation]:
+                board = Board.of(frame.snapshot)
+                if frame.run.kind == "simple":
+                    self._simple_setups.append((board.setup, frame.setup))
+                return [steps.opening(board, title, sentence)]
+
+            self._open(take)
+
+    def _setup_for(self, board: Board) -> Setup:
+        """A board is a multiset, but one taken from a simple population starts a simple run."""
+        setup = board.as_setup()
+        for converted, simple in self._simple_setups:
+            if converted is board.setup:
+                first = setup["population.first"]
+                return simple.changed({"population.first": first, "population.size": len(first)})
+        return setup
 
     def _start_run(self) -> None:
         if self.player.journal and self.session.may_discard():
             board = self.player.journal.board
             self.session.submit(
-                lambda run: run.start(board.as_setup()),
+                lambda run: run.start(self._setup_for(board)),
                 lambda _: self.main_window.open_workspace("simulate"),
                 self._refuse,
                 PREPARING,

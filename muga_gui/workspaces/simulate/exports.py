@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import spreadsheet_text
+from engine.core.files import replacing, spreadsheet_text
 from engine.simulation.history import Columns, as_columns, write_csv
 from muga_gui.frame import Frame
+from muga_gui.saving import files_beside
 
 
-def write_statistics(path: Path, frame: Frame) -> Path:
-    """Every plotted run's recorded rows, and beside them the setup. Returns the setup's path."""
+def write_statistics(path: Path, frame: Frame) -> None:
+    """Every plotted run's recorded rows, and beside them the setup that the run started with."""
     runs = {view.label: view.history for view in frame.views}
     for name, history in frame.other_branches.items():
         while name in runs:  # the user may have called a branch MGA
@@ -22,6 +23,45 @@ def write_statistics(path: Path, frame: Frame) -> Path:
     columns["run"] = np.repeat(np.array([*map(spreadsheet_text, runs)], object), counts)
     columns["seed"] = np.full(sum(counts), frame.setup.seed)
     write_csv(path, columns)
-    beside = path.with_name(f"{path.name}.toml")
-    frame.setup.save(beside)
-    return beside
+    beside = _setup_path(path)
+    frame.first_setup.save(beside)
+    if remarks := _remarks(frame):
+        comments = "".join(f"# {_printable(line)}\n" for line in remarks)
+        with replacing(beside) as draft:
+            draft.write_text(f"{comments}\n{beside.read_text('utf-8')}", "utf-8")
+
+
+def written_beside(frame: Frame, path: Path) -> list[Path]:
+    """The other files that `write_statistics` would overwrite."""
+    return [_setup_path(path), *files_beside(frame.first_setup, _setup_path(path))]
+
+
+def was_edited(frame: Frame) -> bool:
+    return any(branch.edits for branch in frame.branches)
+
+
+def _setup_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.toml")
+
+
+def _remarks(frame: Frame) -> list[str]:
+    """What the setup alone does not tell about the statistics."""
+    lines = []
+    if was_edited(frame):
+        lines += [
+            "The run was edited. It started with this setup, which gives the statistics only up",
+            "to the first edit. A saved run (File > Save run) holds the edits too.",
+        ]
+        lines += [
+            f"{branch.name}, generation {generation}: {edit}"
+            for branch in frame.branches
+            for generation, edit in branch.edits
+        ]
+    if frame.rival:
+        lines.append(f"The rows of the {frame.rival.label} come from the other kind of population.")
+    return lines
+
+
+def _printable(text: str) -> str:
+    """A line break in a user's text would end the comment."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,5 +1,6 @@
 """The Simulate workspace: setup, tables and pictures, plots."""
 
+import time
 from functools import partial
 from itertools import permutations
 
@@ -15,8 +16,10 @@ from muga_gui.widgets.row_menu import RowMenu
 from muga_gui.widgets.statistic_plots import StatisticPlots
 from muga_gui.window import Window
 from muga_gui.workspace import Workspace
-from muga_gui.workspaces.simulate.exports import write_statistics
+from muga_gui.workspaces.simulate.exports import was_edited, write_statistics, written_beside
 from muga_gui.workspaces.simulate.setup_panel import SetupPanel
+
+_NOTES_SECONDS = 0.5
 
 
 class Simulate(Workspace):
@@ -29,14 +32,20 @@ class Simulate(Workspace):
         self.table = self.panel.table
         self.row_menu: RowMenu = RowMenu(self.table, self.session)
         self.edits_note = label(role="muted", wrap=True)
+        self.notes = label(wrap=True)
+        self.notes.setProperty("notice", "info")
+        self.notes.setMargin(6)
+        self._notes_due = 0.0
         hint = LiveLabel("Hint", muted=True)
         hint.set_text("Scroll to zoom, click to go there")
         tools = row((hint, 1), *self._add_commands())
-        runs = column((row(self.panel, self.rival_panel, spacing=8), 1), self.edits_note)
+        panels = row(self.panel, self.rival_panel, spacing=8)
+        runs = column(self.notes, (panels, 1), self.edits_note)
         plots = card((self.plots, 1), tools, margin=6)
         fill(self, Split("simulate", (self.setup_panel, 18), (runs, 45), (plots, 37)))
         self.rival_panel.hide()
         self.edits_note.hide()
+        self.notes.hide()
         for one, other in permutations((self.panel, self.rival_panel)):
             one.pictures.currentChanged.connect(other.pictures.setCurrentIndex)
             one.split.splitterMoved.connect(partial(other.split.match, one.split))
@@ -55,6 +64,16 @@ class Simulate(Workspace):
                 f"The {frame.rival.label} has other rows, and ran on without them."
             )
         self.plots.show_frame(frame)
+        self._show_notes(frame)
+
+    def _show_notes(self, frame: Frame) -> None:
+        """A note may quote the best fitness, and each new text makes Qt lay the window out."""
+        if frame.running and time.monotonic() < self._notes_due:
+            return
+        self._notes_due = time.monotonic() + _NOTES_SECONDS
+        notes = frame.snapshot.notes
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
 
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
@@ -95,5 +114,8 @@ class Simulate(Workspace):
 
     def _export_statistics(self) -> None:
         if frame := self.session.frame:
-            what, write = "the statistics and their setup", partial(write_statistics, frame=frame)
-            save_on_worker(self.main_window, what, "statistics.csv", TABLES, write)
+            what = "the statistics and their setup"
+            if was_edited(frame):
+                what = "the edited run's statistics, with its first setup and a list of the edits"
+            write, beside = partial(write_statistics, frame=frame), partial(written_beside, frame)
+            save_on_worker(self.main_window, what, "statistics.csv", TABLES, write, beside)

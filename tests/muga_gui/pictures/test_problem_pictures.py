@@ -52,8 +52,9 @@ def colour_at(picture, point):
 
 
 def count_of(picture, colour):
-    """Pixels of that colour between the axes, which leaves out the legend."""
-    image = picture.grab(picture.plot.toRect()).toImage()
+    """Pixels of that colour below the legend."""
+    legend = picture.fontMetrics().height() + 10
+    image = picture.grab(picture.rect().adjusted(0, legend, 0, 0)).toImage()
     return int((np.frombuffer(image.constBits(), np.uint32) == QColor(colour).rgb()).sum())
 
 
