@@ -192,3 +192,58 @@ def test_a_crowded_sweep_is_shown_one_algorithm_at_a_time(studies, quiet):
     panel.bar.options["algorithms"].edited.emit("sga")
     quiet()
     assert list(panel.figure_view.figure.y.names) == [f"sga ({size})" for size in range(1, 7)]
+
+
+def test_too_few_runs_and_identical_setups_show_before_and_after_running(studies, quiet):
+    text = SMALL.replace("runs = 8", "runs = 6") + 'algorithms.twin.base = "sga-knapsack"'
+    studies.designer.take(Draft(text), "small")
+    quiet()
+    assert studies.designer.warning.isVisible()
+    assert "cannot decide 3 pairs of setups" in studies.designer.warning.text()
+    studies.launcher.button.click()
+    quiet()
+    panel = studies.panel
+    panel.tabs.setCurrentIndex(TABLES.index("Differences"))
+    quiet()
+    assert "sga and twin are identical" in panel.warning.text()
+    rows = panel.table_view.table.rows
+    assert ("sga against <b>mga</b>", "knapsack", "population.kind", "simple", "multiset") in rows
+    studies.designer.take(Draft(SMALL), "small")
+    quiet()
+    assert not studies.designer.warning.isVisible()
+
+
+def test_an_export_replaces_other_work_only_when_told_again(
+    window, finished, quiet, monkeypatch, tmp_path
+):
+    (mine := tmp_path / "paper.tex").write_text("years of work")
+    monkeypatch.setattr(exporting, "ask_save_path", lambda *_: mine)
+    window.commands["Export the tables as LaTeX"].trigger()
+    quiet()
+    assert "left alone" in window.notices.text
+    assert mine.read_text() == "years of work"
+    window.notices.buttons[0].click()
+    quiet()
+    assert r"\begin{table}" in mine.read_text("utf-8")
+
+
+def test_a_file_that_cannot_be_written_leaves_the_results_on_show(window, studies, finished, quiet):
+    table = finished.results.store.folder / "runs.csv"
+    table.unlink()
+    table.mkdir()
+    studies.launcher.button.click()
+    quiet()
+    assert "A copy is in" in window.notices.text
+    assert len(finished.table_view.table.rows) == 2
+
+
+def test_huge_values_are_drawn(studies, quiet):
+    text = 'runs = 6\nsetup.stop.generations = 3\nproblems.formula.expression = "3e307 * x"'
+    studies.designer.take(Draft(text), "huge")
+    studies.launcher.button.click()
+    quiet()
+    for title in ("Curves", "Box plots"):
+        studies.panel.bar.choose_figure(title)
+        quiet()
+        assert not studies.panel.figure_view.figure.empty
+        assert not studies.panel.figure_view.grab().isNull()

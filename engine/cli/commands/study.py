@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -46,80 +48,145 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")
     ] = None,
     ioh: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write IOHprofiler's files in a new folder.")
+        Path | None, typer.Option(metavar="DIR", help="Write IOHprofiler's files in a folder.")
     ] = None,
+    export_only: Annotated[
+        bool,
+        typer.Option("--export-only", help="Make no runs: print and export what a folder holds."),
+    ] = False,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Compare setups over many runs. --set takes runs, seed, or a key of every setup."""
-    from engine.studies.exporting import iohprofiler, plain_data, spreadsheets, terminal
-    from engine.studies.exporting.latex import write_latex
+    from engine.studies.exporting import folder, kinds
     from engine.studies.running.runner import StudyRunner
     from engine.studies.storage import store
 
-    for path in (curves, latex):
-        if path and (out is None or path.parent != out):  # the study makes its own folder
-            options.check_writable(path)
-    if ioh:
-        iohprofiler.check_empty(ioh)
     options.use_plugins(plugins)
-    study, out = _study(source, options.parse_settings(settings), out)
-    kept = [out / name for name in (store.DATABASE, store.RUNS_CSV, store.REPORT) if out]
+    study, out, stored = _study(source, options.parse_settings(settings), out)
+    if export_only and not stored:
+        raise InputError("--export-only takes a study's output folder, without --set or --out.")
+    kept = [out / name for name in ("", store.DATABASE, store.RUNS_CSV, store.REPORT) if out]
     files = {file.path for cell in study.cells for file in cell.setup.files}
     options.check_apart(
-        {"--curves": curves, "--latex": latex}, [source, *(plugins or ()), *files, *kept]
+        {"--curves": curves, "--latex": latex, "--ioh": ioh},
+        [source, *(plugins or ()), *files, *kept],
     )
+    exports = _checked_exports(curves, latex, ioh, out, force)
     if scheduler:
         logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
-    results = _run(StudyRunner(study, out, jobs=jobs, scheduler=scheduler, may_spawn=True))
-    if curves:
-        spreadsheets.write_curves_csv(results, curves)
-    if latex:
-        write_latex(results, latex)
+    start = partial(
+        StudyRunner, study, out, jobs=jobs, scheduler=scheduler, may_spawn=True, force=force
+    )
+    if stored is None:
+        results, messages = _run(start())
+    else:
+        folder.check_folder_files(Path(source), force)
+        results, messages = (stored, []) if export_only else _resume(stored, start, bool(exports))
+    try:
+        _print(results, as_json)
+    finally:  # the files are wanted even if the answer cannot be printed
+        messages += folder.write_folder_files(results, force)
+        for path, write in exports.items():
+            messages.append(kinds.write_somewhere(path, partial(write, results, force=force)))
+    _finish(results, list(filter(None, messages)), as_json)
+
+
+def _study(
+    source: str, changes: dict[str, Any], out: Path | None
+) -> tuple["Study", Path | None, "Results | None"]:
+    """The study, the folder that keeps it, and its results if that folder is taken as it is."""
+    from engine.studies.design.reading import load_study, studies, with_runs
+    from engine.studies.storage.results import open_results
+
+    if source in studies() or not Path(source).is_dir():
+        return load_study(source, changes), out, None
+    if set(changes) - {"runs"}:
+        raise InputError(f"{source}: only `runs` can be set for a study that has been started.")
+    stored, out = open_results(source), out or Path(source)
+    if changes or out.resolve() != Path(source).resolve():
+        return with_runs(stored.study, changes.get("runs", stored.study.runs)), out, None
+    return stored.study, out, stored
+
+
+def _checked_exports(
+    curves: Path | None, latex: Path | None, ioh: Path | None, out: Path | None, force: bool
+) -> dict[Path, Callable[..., None]]:
+    """Each export's path and writer. One that would replace other work is refused now."""
+    from engine.studies.exporting import iohprofiler, kinds
+    from engine.studies.exporting.latex import write_latex
+    from engine.studies.exporting.spreadsheets import write_curves_csv
+
+    for path, kind in ((curves, kinds.CURVES), (latex, kinds.LATEX)):
+        is_in_new_folder = path and out and not out.exists() and path.parent == out
+        if not is_in_new_folder:
+            kind.check(path, force)
     if ioh:
-        iohprofiler.write_iohprofiler(results, ioh)
+        iohprofiler.check_folder(ioh, force)
+    writers = (curves, write_curves_csv), (latex, write_latex), (ioh, iohprofiler.write_iohprofiler)
+    return {path: write for path, write in writers if path}
+
+
+def _print(results: "Results", as_json: bool) -> None:
+    from engine.studies.exporting import plain_data, terminal
+
     folder = results.store.folder
     if as_json:
         output.print_json(plain_data.as_data(results) | {"out": folder and str(folder)})
     else:
         print(terminal.as_text(results), end="\n\n")
-        print(f"Report: {folder / store.REPORT}" if folder else "Add --out DIR for the report.")
-    _raise_failures(results)
+    sys.stdout.flush()
 
 
-def _study(source: str, changes: dict[str, Any], out: Path | None) -> tuple["Study", Path | None]:
-    """The study, and the folder that keeps it."""
-    from engine.studies.design.reading import load_study, studies, with_runs
-    from engine.studies.storage.results import open_results
+def _resume(
+    stored: "Results", start: Callable[[], "StudyRunner"], is_exporting: bool
+) -> tuple["Results", list[str]]:
+    """Make the runs that a folder lacks. If it cannot go on, what it holds is still reported."""
+    if not stored.missing and not stored.failures:
+        return stored, []
+    try:
+        runner = start()
+    except InputError as error:
+        if not is_exporting:
+            return stored, [str(error)]
+        output.say(f"{error} Only the runs that it holds are exported.")
+        return stored, []
+    return _run(runner)
 
-    if source in studies() or not Path(source).is_dir():
-        study = load_study(source, changes)
-    elif set(changes) - {"runs"}:
-        raise InputError(f"{source}: only `runs` can be set for a study that has been started.")
-    else:
-        study, out = open_results(source).study, out or Path(source)
-        study = with_runs(study, changes.get("runs", study.runs))
-    return study, out
 
+def _run(runner: "StudyRunner") -> tuple["Results", list[str]]:
+    """The results, and a message if they could not be kept in their folder."""
+    from engine.studies.analysis.notes import design_notes
 
-def _run(runner: "StudyRunner") -> "Results":
+    for note in design_notes(runner.study):
+        output.say(note)
     if runner.resumed:
-        print(f"muga: {runner.folder} already holds {runner.resumed:,} runs.", file=sys.stderr)
+        output.say(f"{runner.folder} already holds {runner.resumed:,} runs.")
     try:
         with output.progress_bar("preparing kernels") as show:
-            return runner.run(lambda now: show(now.done / now.total, str(now)))
+            return runner.make_runs(
+                lambda now: show(now.done / now.total, str(now))
+            ), runner.messages
     except KeyboardInterrupt:
         kept = "The same command resumes it." if runner.folder else "Without --out, none is kept."
         done = runner.study.total_runs - runner.results().missing
-        print(f"muga: interrupted after {done:,} runs. {kept}", file=sys.stderr, flush=True)
+        output.say(" ".join([f"interrupted after {done:,} runs. {kept}", *runner.messages]))
         os._exit(INTERRUPTED)  # all is saved, and an ordinary exit would wait for the compiler
 
 
-def _raise_failures(results: "Results") -> None:
+def _finish(results: "Results", messages: list[str], as_json: bool) -> None:
+    """Say where the report is, and then raise whatever went wrong."""
     from engine.studies.analysis.tables import failures_table
+    from engine.studies.storage.store import REPORT
 
+    folder = results.store.folder
+    if not as_json and not messages:
+        print(f"Report: {folder / REPORT}" if folder else "Add --out DIR for the report.")
     if rows := failures_table(results).rows:
         lines = [
             f"{name}, seed {seed}: {error}" for name, _, seed, error in rows[:_LISTED_FAILURES]
         ]
         count = f"{len(results.failures):,} of {results.study.total_runs:,} runs failed."
-        raise RunError("\n  ".join([count, *lines]))
+        raise RunError("\nmuga: ".join([*messages, "\n  ".join([count, *lines])]))
+    if messages:
+        raise InputError("\nmuga: ".join(messages))

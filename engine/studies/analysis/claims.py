@@ -6,7 +6,9 @@ import numpy as np
 
 from engine.core.errors import InputError, suggestion
 from engine.core.structs import Floats
-from engine.studies.analysis.inference import Estimate, fits_mean, fits_rate, mean_of, rate_of
+from engine.studies.analysis.estimates import Estimate, mean_of, rate_of
+from engine.studies.analysis.inference import fits_mean, fits_rate
+from engine.studies.analysis.success import LUCKY_DRAWS, is_lucky_draw
 from engine.studies.design.study import Claim, Experiment
 from engine.studies.storage.results import Results
 
@@ -52,6 +54,8 @@ def _finding(results: Results, experiment: Experiment, claim: Claim) -> Finding:
 def _values(results: Results, experiment: Experiment, claim: Claim) -> Floats:
     cells = {cell.algorithm: cell for cell in experiment.on(claim.problem)}
     cell = cells[claim.algorithm]
+    if is_lucky_draw(results, cell, claim.measure):
+        raise InputError(LUCKY_DRAWS)
     if not claim.relative_to:
         return results.values(cell, claim.measure)
     if other := cells.get(claim.relative_to):

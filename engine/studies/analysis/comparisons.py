@@ -1,17 +1,22 @@
 """Which setup is better, in numbers and in words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
-from engine.studies.analysis.inference import ALPHA, PairedTest, holm, paired_test
+from engine.studies.analysis.inference import (
+    ALPHA,
+    PairedTest,
+    fewest_decisive_runs,
+    holm,
+    paired_test,
+)
+from engine.studies.analysis.success import LUCKY_DRAWS, TARGET_MEASURES, is_lucky_draw
 from engine.studies.design.measures import MEASURES
+from engine.studies.design.pairs import Pair, against, pairs_of
 from engine.studies.design.study import Cell, Experiment
+from engine.studies.storage.records import is_dated_by_generation
 from engine.studies.storage.results import Results
 from engine.studies.turns import taking_turns
 
-_MOST_FOR_ALL_PAIRS = 6
-_FEWEST_DECISIVE_PAIRS = 6  # with fewer, no outcome has a p below 0.05
 _EFFECT_SIZES = ((0.71, "large"), (0.64, "medium"), (0.56, "small"), (0.0, "negligible"))
 """Vargha and Delaney's thresholds."""
 
@@ -26,65 +31,82 @@ class Comparison:
     adjusted_p: float
     at: str = ""
     """The swept values that both have."""
+    runs_needed: int = fewest_decisive_runs(1)
+    """With fewer runs than this, no outcome could be significant after Holm's correction."""
+    objection: str = ""
+    """Why the test must not be believed, whatever its p is."""
 
     @property
     def pair(self) -> str:
-        """A lone swept key is named once, as in "selection.size = 2 against 4"."""
-        key, equals, _ = self.first.partition(" = ")
-        alone = equals and ", " not in self.second
-        second = self.second.removeprefix(key + equals) if alone else self.second
-        return f"{self.first} against {second}" + (f", at {self.at}" if self.at else "")
+        return against(self.first, self.second) + (f", at {self.at}" if self.at else "")
 
     @property
     def significant(self) -> bool:
-        return self.adjusted_p < ALPHA
+        return self.adjusted_p < ALPHA and not self.objection
 
     @property
     def verdict(self) -> str:
         test = self.test
-        pairs = test.wins + test.ties + test.losses
-        if pairs < _FEWEST_DECISIVE_PAIRS:
-            return "Too few runs to tell."
-        if test.ties == pairs:
-            return "The same in every pair of runs."
-        if not self.significant:
-            return "No clear difference."
-        ahead = test.rank_biserial > 0
-        chance = test.superiority if ahead else 1 - test.superiority
-        size = next(word for least, word in _EFFECT_SIZES if chance >= least)
-        word = "better" if MEASURES[self.measure].better else "higher"
-        return f"{self.first if ahead else self.second} is {word} ({size} effect)."
+        runs = test.wins + test.ties + test.losses
+        if self.objection:
+            return self.objection
+        if self.significant:
+            ahead = test.rank_biserial > 0
+            chance = test.superiority if ahead else 1 - test.superiority
+            size = next(word for least, word in _EFFECT_SIZES if chance >= least)
+            word = "better" if MEASURES[self.measure].better else "higher"
+            return f"{self.first if ahead else self.second} is {word} ({size} effect)."
+        if runs < self.runs_needed:
+            return f"Too few runs to tell: at least {self.runs_needed} are needed."
+        return "The same in every pair of runs." if test.ties == runs else "No clear difference."
 
 
 def compare(results: Results, experiment: Experiment, measure: str) -> list[Comparison]:
     """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
     tested = []
-    for first, second in taking_turns(_pairs(experiment)):
-        one, other = results.paired_values(first, second, measure)
+    for pair in taking_turns(pairs_of(experiment)):
+        one, other = results.paired_values(pair.first, pair.second, measure)
         if len(one):
             one, other = (
-                results.direction(first, measure) * one,
-                results.direction(second, measure) * other,
+                results.direction(pair.first, measure) * one,
+                results.direction(pair.second, measure) * other,
             )
-            tested.append((first, second, paired_test(one, other, binary=measure == "success")))
-    adjusted = holm([test.p for *_, test in tested])
-    comparisons = []
-    for (first, second, test), p in zip(tested, adjusted, strict=True):
-        rivals = first.algorithm != second.algorithm
-        names = (first.algorithm, second.algorithm) if rivals else (first.point, second.point)
-        at = first.point if rivals else ""
-        comparisons.append(Comparison(first.problem, measure, *names, test, p, at))
-    return comparisons
+            tested.append((pair, paired_test(one, other, binary=measure == "success")))
+    adjusted, needed = holm([test.p for _, test in tested]), fewest_decisive_runs(len(tested))
+    return [
+        Comparison(
+            pair.first.problem,
+            measure,
+            *pair.labels,
+            test,
+            p,
+            pair.at,
+            needed,
+            _objection(results, pair, measure),
+        )
+        for (pair, test), p in zip(tested, adjusted, strict=True)
+    ]
 
 
-def _pairs(experiment: Experiment) -> Iterator[tuple[Cell, Cell]]:
-    """Algorithms at equal swept values, or one algorithm's values. Many meet only the first."""
-    groups: dict[tuple[str, str], list[Cell]] = {}
-    for cell in experiment.cells:
-        point = cell.point if len(experiment.algorithms) > 1 else ""
-        groups.setdefault((cell.problem, point), []).append(cell)
-    for cells in groups.values():
-        if len(cells) <= _MOST_FOR_ALL_PAIRS:
-            yield from combinations(cells, 2)
-        else:
-            yield from ((cells[0], other) for other in cells[1:])
+def _objection(results: Results, pair: Pair, measure: str) -> str:
+    first, second = cells = pair.first, pair.second
+    if not pair.differences:
+        return "The two setups are identical."
+    if any(is_lucky_draw(results, cell, measure) for cell in cells):
+        return LUCKY_DRAWS
+    if MEASURES[measure].better == "fitter" and len({c.setup.problem.goal for c in cells}) > 1:
+        return "Not comparable: one setup maximises and the other minimises."
+    if measure in TARGET_MEASURES and first.instance == second.instance:
+        if results.target(first).fitness != results.target(second).fitness:
+            return "Not comparable: the two setups have different targets."
+        dated = measure == "evaluations_to_target" and "record.every" in pair.differences
+        if dated and any(_is_roughly_dated(results, cell) for cell in cells):
+            return "Not comparable: these older runs were recorded at different intervals."
+    return ""
+
+
+def _is_roughly_dated(results: Results, cell: Cell) -> bool:
+    """The optimum has always been dated to the evaluation, but other targets have not."""
+    run, improvements = next(results.improvements(cell))
+    is_optimum = results.target(cell).fitness == results.finished(cell)[run]["optimum"]
+    return not is_optimum and is_dated_by_generation(improvements)

@@ -1,25 +1,18 @@
-"""Intervals and tests. Degenerate samples get the answer that common sense gives, never NaN."""
+"""Tests. Degenerate samples get the answer that common sense gives, never NaN."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.structs import FloatMatrix, Floats
+from engine.core.structs import Floats
+from engine.studies.analysis.estimates import deviation, mean, scipy_stats, t_quantile
 
-CONFIDENCE = 0.95
 ALPHA = 0.05
-_RESAMPLES = 1000
-_MOST_TO_ENUMERATE = 13
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+_MOST_FOR_AN_EXACT_P = 200  # the work grows with the cube of the number of pairs
+_ROUNDING = 1e-12
+_LAST_PLACES = 1e-15
 
 
 @dataclass(frozen=True)
@@ -36,107 +29,82 @@ class PairedTest:
     """Vargha and Delaney's A: its chance of beating a run of the other, a tie counting half."""
 
 
-def _scipy() -> Any:
-    from scipy import stats
-
-    return stats
-
-
-def _t_quantile(freedom: int) -> float:
-    return float(_scipy().t.ppf((1 + CONFIDENCE) / 2, freedom))
-
-
-def deviation(values: Floats) -> float:
-    return float(values.std(ddof=1)) if len(values) > 1 and np.ptp(values) else 0.0
-
-
-def mean_band(rows: FloatMatrix) -> tuple[Floats, Floats, Floats]:
-    """Each column's mean and Student's interval for it, kept within the column's range."""
-    mean, count = rows.mean(axis=0), len(rows)
-    if count < 2:
-        return mean, mean, mean
-    margin = _t_quantile(count - 1) * rows.std(axis=0, ddof=1) / math.sqrt(count)
-    least, most = rows.min(axis=0), rows.max(axis=0)
-    return mean, np.maximum(mean - margin, least), np.minimum(mean + margin, most)
-
-
-def median_band(rows: FloatMatrix) -> tuple[Floats, Floats, Floats]:
-    """Each column's median, and the order statistics that enclose it whatever the distribution."""
-    ordered = np.sort(rows, axis=0)
-    rank = max(0, int(_scipy().binom.ppf((1 - CONFIDENCE) / 2, len(rows), 0.5)) - 1)
-    return np.median(ordered, axis=0), ordered[rank], ordered[-1 - rank]
-
-
-def mean_of(values: Floats) -> Estimate:
-    return Estimate(*(float(line[0]) for line in mean_band(values[:, np.newaxis])))
-
-
-def rate_of(successes: Floats) -> Estimate:
-    """With Wilson's interval, which stays honest at 0% and 100%."""
-    return _rate(int(successes.sum()), len(successes))
-
-
-@lru_cache(maxsize=4096)  # scipy takes a millisecond, and a wide sweep repeats a few counts
-def _rate(successes: int, runs: int) -> Estimate:
-    low, high = _scipy().binomtest(successes, runs).proportion_ci(CONFIDENCE, "wilson")
-    return Estimate(successes / runs, float(low), float(high))
-
-
-def expected_evaluations(to_target: Floats, spent: Floats) -> Estimate | None:
-    """What restarting until success would cost: all evaluations used, over the successes.
-
-    None without a success. The interval is a bootstrap's, and may be unbounded above.
-    """
-    reached = np.isfinite(to_target)
-    if not reached.any():
-        return None
-    cost = np.where(reached, to_target, spent)
-    rng, ratios = np.random.default_rng(0), []
-    block = max(1, min(_RESAMPLES, 1_000_000 // len(cost)))
-    for _ in range(_RESAMPLES // block):
-        drawn = rng.integers(len(cost), size=(block, len(cost)))
-        with np.errstate(divide="ignore"):
-            ratios.append(cost[drawn].sum(axis=1) / reached[drawn].sum(axis=1))
-    tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-    low, high = np.quantile(np.concatenate(ratios), tails, method="nearest")
-    return Estimate(float(cost.sum() / reached.sum()), float(low), float(high))
-
-
 def paired_test(first: Floats, second: Floats, binary: bool = False) -> PairedTest:
     """Wilcoxon's signed-rank test, or McNemar's exact test for outcomes that are 0 or 1.
 
-    Higher is better, and NaN is worse than any number.
+    Higher is better, and NaN is worse than any number. Values that are equal but for rounding
+    error are tied, and so are such differences.
     """
-    stats = _scipy()
-    differences = _differences(first, second)
-    untied = differences[differences != 0]
-    wins, losses = int((untied > 0).sum()), int((untied < 0).sum())
-    if not len(untied):
+    # Halving keeps the difference of two huge values from overflowing.
+    both = np.where(np.isnan([first, second]), -np.inf, [first, second]) / 2
+    errors = _rounding_errors(both)
+    with np.errstate(invalid="ignore"):  # a pair that lacks both values gives NaN, which is a tie
+        differences, error = both[0] - both[1], errors.max(axis=0)
+    untied = np.abs(differences) > error
+    signs = np.sign(differences[untied])
+    wins, losses = int((signs > 0).sum()), int((signs < 0).sum())
+    if not len(signs):
         return PairedTest(0, len(first), 0, 1.0, 0.0, 0.5)
-    ranks = stats.rankdata(np.abs(untied))
+    ranks = _ranks(np.abs(differences[untied]), error[untied])
     if binary or not np.ptp(ranks):  # with equal ranks, the two tests are one
-        p = stats.binomtest(wins, len(untied)).pvalue
-    elif len(ranks) <= _MOST_TO_ENUMERATE:  # what `wilcoxon` does, in a fiftieth of its time
-        options = {"permutation_type": "samples", "n_resamples": math.inf, "vectorized": True}
-        p = stats.permutation_test((np.sign(untied) * ranks,), np.sum, **options).pvalue
+        p = scipy_stats().binomtest(wins, len(signs)).pvalue
     else:
-        p = stats.wilcoxon(np.sign(untied) * ranks).pvalue
-    pooled = stats.rankdata(np.nan_to_num(np.concatenate((first, second)), nan=-np.inf))
+        p = _signed_rank_p(ranks, min(ranks[signs > 0].sum(), ranks[signs < 0].sum()))
+    pooled = _ranks(both.ravel(), errors.ravel())
     return PairedTest(
         wins,
-        len(first) - len(untied),
+        len(first) - len(signs),
         losses,
         float(p),
-        float(np.sign(untied) @ ranks / ranks.sum()),
+        float(signs @ ranks / ranks.sum()),
         float((pooled[: len(first)].mean() - (len(first) + 1) / 2) / len(second)),
     )
 
 
-def _differences(first: Floats, second: Floats) -> Floats:
-    """A pair with one value missing differs by more than any other; rounding error is a tie."""
-    close = np.isclose(first, second, rtol=1e-12, atol=0, equal_nan=True)
-    lopsided = np.where(np.isnan(first), -np.inf, np.inf)
-    return np.where(close, 0.0, np.where(np.isnan(first + second), lopsided, first - second))
+def _rounding_errors(values: Floats) -> Floats:
+    """How far each value may be from its true one.
+
+    A value that should be 0, such as 0.1 + 0.2 - 0.3, has the error of the numbers that it was
+    computed from. The median value stands in for those.
+    """
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    return np.asarray(np.maximum(_ROUNDING * sizes, _LAST_PLACES * np.median(sizes)))
+
+
+def _ranks(values: Floats, errors: Floats) -> Floats:
+    """Ranks from 1. Values that are within their errors of each other share their mean rank."""
+    order = np.argsort(values)
+    values, errors = values[order], errors[order]
+    with np.errstate(invalid="ignore"):  # two equal infinities give NaN, and so are tied
+        rises = np.diff(values) > np.maximum(errors[1:], errors[:-1])
+    ranks = np.empty(len(values))
+    ranks[order] = scipy_stats().rankdata(np.append(0, rises.cumsum()))
+    return ranks
+
+
+def _signed_rank_p(ranks: Floats, smaller_sum: float) -> float:
+    """The two-sided chance of so small a sum of ranks, if each rank counts on a coin's toss."""
+    if len(ranks) > _MOST_FOR_AN_EXACT_P:
+        # The normal approximation needs half a step of correction. Where most differences are
+        # equal, the sum moves in steps of their shared rank.
+        distinct, counts = np.unique(ranks, return_counts=True)
+        step = distinct[counts.argmax()] if 2 * counts.max() > len(ranks) else 1
+        z = (smaller_sum + step / 2 - ranks.sum() / 2) / math.sqrt(ranks @ ranks / 4)
+        return min(1.0, math.erfc(-z / math.sqrt(2)))
+    # Tied ranks end in a half, so the ways to reach each sum are counted in halves.
+    ways = np.zeros(round(2 * smaller_sum) + 1)
+    ways[0] = 1
+    for halves in (2 * ranks).round().astype(int):
+        ways[halves:] += ways[:-halves].copy()
+    return min(1.0, 2 * float(ways.sum()) / 2 ** len(ranks))
+
+
+def fewest_decisive_runs(tests: int) -> int:
+    """The fewest runs with which any of that many tests can be significant.
+
+    A setup that wins all of n runs has a p of 2 / 2**n, which Holm multiplies by the tests.
+    """
+    return math.floor(math.log2(2 * max(1, tests) / ALPHA)) + 1
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -148,15 +116,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in adjusted]
 
 
-def fits_mean(values: Floats, mean: float, runs: int, rounding: float) -> bool:
+def fits_mean(values: Floats, other: float, runs: int, rounding: float) -> bool:
     """Whether chance explains another sample's mean, if its runs were spread as these are."""
     spread = deviation(values) * math.sqrt(1 / len(values) + 1 / runs)
-    margin = _t_quantile(max(1, len(values) - 1)) * spread
-    return bool(abs(values.mean() - mean) <= margin + rounding + 1e-9 * abs(mean))
+    margin = t_quantile(max(1, len(values) - 1)) * spread
+    return bool(abs(float(mean(values)) - other) <= margin + rounding + 1e-9 * abs(other))
 
 
 def fits_rate(successes: Floats, rate: float, runs: int) -> bool:
     """Whether chance explains another sample's success rate, by Fisher's exact test."""
     ours, theirs = int(successes.sum()), round(min(1, max(0, rate)) * runs)
     table = [[ours, len(successes) - ours], [theirs, runs - theirs]]
-    return bool(_scipy().fisher_exact(table).pvalue >= ALPHA)
+    return bool(scipy_stats().fisher_exact(table).pvalue >= ALPHA)

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.studies.analysis.inference import Estimate, deviation, expected_evaluations, rate_of
+from engine.studies.analysis.estimates import (
+    Estimate,
+    deviation,
+    expected_evaluations,
+    mean,
+    median,
+    rate_of,
+)
+from engine.studies.analysis.success import is_lucky_draw
 from engine.studies.design.study import Cell
 from engine.studies.storage.results import Results
 
@@ -33,12 +41,15 @@ def overview(results: Results, cell: Cell) -> Overview:
     if not len(every):
         return Overview(*counts)
     spent, final = results.values(cell, "evaluations"), results.values(cell, "final_best_fitness")
+    if is_lucky_draw(results, cell, "best_fitness"):
+        return Overview(*counts, evaluations=float(spent.mean()))
+    has_final = np.isfinite(final).all() and not is_lucky_draw(results, cell, "final_best_fitness")
     return Overview(
         *counts,
-        mean=float(best.mean()) if len(best) else None,
+        mean=float(mean(best)) if len(best) else None,
         deviation=deviation(best) if len(best) else None,
-        median=float(np.median(best)) if len(best) else None,
-        final_mean=float(final.mean()) if np.isfinite(final).all() else None,
+        median=float(median(best)) if len(best) else None,
+        final_mean=float(mean(final)) if has_final else None,
         success=rate_of(results.values(cell, "success")),
         expected_evaluations=expected_evaluations(
             results.values(cell, "evaluations_to_target"), spent

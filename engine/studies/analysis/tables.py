@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from engine.studies.analysis.claims import check_claims
 from engine.studies.analysis.comparisons import compare
-from engine.studies.analysis.inference import Estimate
+from engine.studies.analysis.estimates import FEWEST_FOR_A_BAND, Estimate
 from engine.studies.analysis.overview import overview
+from engine.studies.analysis.success import TARGET_MEASURES, success_sentences
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Experiment, View
 from engine.studies.storage.results import Results
@@ -57,12 +58,12 @@ def with_interval(estimate: Estimate | None, write: Callable[[float], str] = rou
     if estimate is None:
         return MISSING
     value, low, high = map(write, estimate)
-    return value if low == high else f"{value} ({low} to {high})"
+    return f"{value} ({low} to {high})" if estimate.has_interval and low != high else value
 
 
 def summary_table(results: Results, experiment: Experiment, problem: str | None = None) -> Table:
-    rows = []
-    for cell in taking_turns(experiment.on(problem) if problem else experiment.cells):
+    cells, rows = experiment.on(problem) if problem else experiment.cells, []
+    for cell in taking_turns(cells):
         each = overview(results, cell)
         lost = {"failed": each.failed, "infeasible": each.infeasible}
         remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)
@@ -77,39 +78,33 @@ def summary_table(results: Results, experiment: Experiment, problem: str | None 
                 rounded(each.median),
                 rounded(each.final_mean),
                 with_interval(each.success, percent),
-                "never reached" if each.runs and not each.expected_evaluations else expected,
+                "never reached" if each.success and not each.expected_evaluations else expected,
                 rounded(each.evaluations, 1),
             )
         )
     headings = (
-        *("Problem", "Algorithm", "Runs", "Best ever", "Median", "Last best"),
+        *("Problem", "Algorithm", "Runs", "Best ever", "Median best ever", "Best at the end"),
         *("Success", "Expected evaluations", "Evaluations"),
     )
     note = (
-        "Best ever is the mean ± one standard deviation, and last best the mean of the last "
-        "generation's best. Brackets hold 95% intervals. Expected evaluations are all those spent "
-        f"before the target, over the successes. {_targets(results, experiment, problem)}"
+        "Best ever is the mean over the runs ± one standard deviation. Best at the end is the mean "
+        "of the last generation's best. Expected evaluations are all those spent before the "
+        "target, over the successes. Brackets hold 95% intervals, which for expected evaluations "
+        f"need {FEWEST_FOR_A_BAND} runs and 2 successes. {success_sentences(results, cells)}"
     )
     return Table("Summary", headings, rows, range(2, len(headings)), note)
 
 
-def _targets(results: Results, experiment: Experiment, only: str | None) -> str:
-    sentences = []
-    for problem in [only] if only else experiment.problems:
-        cells = [cell for cell in experiment.on(problem) if results.finished(cell)]
-        if targets := list(dict.fromkeys(str(results.target(cell)) for cell in cells)):
-            more = " and others" if targets[4:] else ""
-            sentences.append(f"Success on {problem} is reaching {' or '.join(targets[:4])}{more}.")
-    return " ".join(sentences)
-
-
 def tests_table(
-    results: Results, experiment: Experiment, measures: Iterable[str] | None = None
+    results: Results,
+    experiment: Experiment,
+    measures: Iterable[str] | None = None,
+    problem: str | None = None,
 ) -> Table:
+    """If `problem` is given, the note states the target of that problem alone."""
+    measures = list(measures or experiment.tests)
     comparisons = [
-        comparison
-        for measure in measures or experiment.tests
-        for comparison in compare(results, experiment, measure)
+        comparison for measure in measures for comparison in compare(results, experiment, measure)
     ]
     comparisons.sort(key=lambda each: experiment.problems.index(each.problem))
     rows = [
@@ -134,6 +129,9 @@ def tests_table(
         "the chance that a run of the first beats a run of the second. For a measure with no "
         "better side, the higher value wins."
     )
+    if any(measure in TARGET_MEASURES for measure in measures):
+        cells = experiment.on(problem) if problem else experiment.cells
+        note += f" {success_sentences(results, cells)}"
     marks = ["good" if each.significant else "" for each in comparisons]
     return Table("Tests", headings, rows, range(3, 8), note, marks)
 
@@ -160,6 +158,9 @@ def claims_table(results: Results, experiment: Experiment) -> Table:
         "Ours is the mean and its 95% interval. The paper's figure is a sample too, so the two "
         "differ only if the chance in both cannot explain the gap, at the 5% level."
     )
+    judged = {each.problem for each in experiment.claims if each.measure in TARGET_MEASURES}
+    cells = [cell for cell in experiment.cells if cell.problem in judged]
+    note = f"{note} {success_sentences(results, cells)}".strip()
     note = note if findings else "This experiment quotes no published number."
     marks = [{True: "good", False: "bad", None: ""}[each.agrees] for each in findings]
     headings = "Result", "Paper", "Ours", "Verdict"

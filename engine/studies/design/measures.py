@@ -15,7 +15,7 @@ class Measure:
 
 MEASURES = {
     "best_fitness": Measure("Best fitness ever", "best_ever", "fitter"),
-    "final_best_fitness": Measure("Best in the population", "best", "fitter"),
+    "final_best_fitness": Measure("Best in the current population", "best", "fitter"),
     "kept_fitness": Measure("Best fitness kept at the end", "", "fitter"),
     "mean_fitness": Measure("Mean fitness", "mean", "fitter"),
     "success": Measure("Success rate", "", "higher"),

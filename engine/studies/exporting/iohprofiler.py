@@ -2,35 +2,81 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from engine.core.errors import InputError
-from engine.core.files import replacing
+from engine.core.files import WriteError
+from engine.core.outputs import opening_text
+from engine.simulation.snapshot import finite
 from engine.studies.design.study import Cell, Experiment
+from engine.studies.exporting.kinds import OtherWorkError
 from engine.studies.storage.results import Results
 
 _FORMAT_VERSION = "0.3.15"
 
 
-def check_empty(folder: Path) -> None:
-    """A reader loads every file below the folder, so older ones would mix with ours."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: is not empty. Name a new folder for the IOHprofiler files.")
+def check_folder(folder: Path, force: bool = False) -> None:
+    """Refuse a folder that holds anything but an earlier export, since a reader loads it all."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file. Name a folder for the IOHprofiler files.")
+    own = set(_own_files(folder))
+    others = (
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and path not in own and not path.name.startswith(".")
+    )
+    if not force and (other := next(others, None)):
+        raise OtherWorkError(
+            f"{folder}: is not empty, and {other.relative_to(folder)} is not part of an earlier "
+            "export. Name another folder, or add --force to write beside what it holds."
+        )
 
 
-def write_iohprofiler(results: Results, folder: str | Path) -> None:
-    """A folder for each setup. Files are named by number, never by a user's label."""
-    check_empty(Path(folder))
+def write_iohprofiler(results: Results, folder: str | Path, force: bool = False) -> None:
+    """Write a folder for each setup, in place of an earlier export. No other file is removed."""
+    folder = Path(folder)
+    check_folder(folder, force)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # The earlier export stays until the new one is complete.
+        with TemporaryDirectory(prefix=".", dir=folder) as draft:
+            _write_study(results, Path(draft))
+            for old in _own_files(folder):
+                old.unlink()
+                with suppress(OSError):  # a folder that still holds something stays
+                    old.parent.rmdir()
+            for new in _own_files(Path(draft)):
+                place = folder / new.relative_to(draft)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                new.replace(place)
+    except OSError as error:
+        raise WriteError.of(error.filename2 or error.filename or folder, error) from None
+
+
+def _own_files(folder: Path) -> list[Path]:
+    """The files of an export by MuGA. Each data file comes before its description."""
+    files = []
+    for description in folder.glob("setup_*/IOHprofiler_f*.json"):
+        if '"suite": "MuGA"' in opening_text(description):
+            data = description.stem.replace("IOHprofiler", "data")
+            files += [*description.parent.glob(f"{data}/IOHprofiler_f*.dat"), description]
+    return files
+
+
+def _write_study(results: Results, folder: Path) -> None:
+    """Files are named by number, never by a user's label."""
     problems: list[tuple[str, Any]] = []
     for experiment in results.study.experiments:
         for cell in experiment.cells:
             if (problem := (cell.problem, cell.setup["problem"])) not in problems:
                 problems.append(problem)
             if results.finished(cell):
-                place = Path(folder) / f"setup_{cell.index + 1}"
+                place = folder / f"setup_{cell.index + 1}"
                 _write_cell(results, experiment, cell, problems.index(problem) + 1, place)
 
 
@@ -40,13 +86,10 @@ def _write_cell(
     stem = f"f{function}_{re.sub(r'[^a-z0-9]', '', cell.setup['problem.name'])}"
     length = cell.setup.problem.encoding.length
     data = f"data_{stem}/IOHprofiler_f{function}_DIM{length}.dat"
-    try:
-        (folder / data).parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be made: {error.strerror}.") from None
+    (folder / data).parent.mkdir(parents=True)
     finished, runs = results.finished(cell), []
     genotypes = dict(results.store.column(cell.index, "genotype"))
-    with replacing(folder / data) as draft, open(draft, "w", encoding="ascii") as stream:
+    with open(folder / data, "w", encoding="ascii") as stream:
         for run, (evaluations, fitness) in results.improvements(cell):
             spent = finished[run]["evaluations"]
             # A reader takes each evaluation 1 for a new run, and the last line for its budget.
@@ -57,7 +100,7 @@ def _write_cell(
             genes = json.loads(genotypes[run]) or []
             best = {
                 "evals": int(evaluations[-1]),
-                "y": float(fitness[-1]),
+                "y": finite(fitness[-1]),
                 "x": [int(gene) for gene in genes] if isinstance(genes, str) else genes,
             }
             runs.append({"instance": 1, "evals": spent, "best": best})
@@ -76,8 +119,7 @@ def _write_cell(
         "attributes": ["evaluations", "raw_y"],
         "scenarios": [{"dimension": length, "path": data, "runs": runs}],
     }
-    with replacing(folder / f"IOHprofiler_{stem}.json") as draft:
-        draft.write_text(json.dumps(description), "ascii")
+    (folder / f"IOHprofiler_{stem}.json").write_text(json.dumps(description), "ascii")
 
 
 def _decimal(value: float) -> str:

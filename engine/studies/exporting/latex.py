@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.core.files import replacing
 from engine.studies.analysis import tables
+from engine.studies.analysis.differences import differences_table
+from engine.studies.analysis.notes import result_notes, unfinished_note
 from engine.studies.design.study import Experiment
+from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
 
 _LATEX = {
@@ -24,15 +28,20 @@ _LATEX = {
     "×": r"$\times$",
     "−": "$-$",
     "–": "--",
+    "…": r"\ldots{}",
 }
 
 
-def write_latex(results: Results, path: str | Path) -> None:
-    """Each experiment's summary and tests, as tables for `\\input`."""
-    parts = ["% Needs \\usepackage{booktabs,graphicx}.\n"]
+def write_latex(results: Results, path: str | Path, force: bool = False) -> None:
+    """Each experiment's summary, differences and tests, as tables for `\\input`."""
+    kinds.LATEX.check(path, force)
+    parts = [f"{kinds.LATEX_OPENING}\n"]
     for experiment in results.study.experiments:
+        summary = tables.summary_table(results, experiment)
+        notes = summary.note, *result_notes(results, experiment), unfinished_note(results)
         for table in (
-            tables.summary_table(results, experiment),
+            replace(summary, note=" ".join(filter(None, notes))),
+            differences_table(experiment),
             tables.tests_table(results, experiment),
         ):
             if table.rows:

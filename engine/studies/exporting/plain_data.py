@@ -6,8 +6,12 @@ from typing import Any
 from engine.simulation.snapshot import finite
 from engine.studies.analysis.claims import check_claims
 from engine.studies.analysis.comparisons import compare
-from engine.studies.analysis.inference import Estimate
+from engine.studies.analysis.differences import plain_value
+from engine.studies.analysis.estimates import Estimate
+from engine.studies.analysis.notes import result_notes
 from engine.studies.analysis.overview import overview
+from engine.studies.analysis.success import tolerance_of
+from engine.studies.design.pairs import Pair, pairs_of
 from engine.studies.design.study import Experiment
 from engine.studies.storage.results import Results
 
@@ -31,15 +35,17 @@ def as_data(results: Results) -> dict[str, Any]:
 def _experiment_data(results: Results, experiment: Experiment) -> dict[str, Any]:
     return {
         "name": experiment.name,
+        "notes": result_notes(results, experiment),
         "setups": [
             {"problem": cell.problem, "algorithm": cell.algorithm, "swept": dict(cell.swept)}
-            | {"target": results.target(cell).fitness}
+            | {"target": results.target(cell).fitness, "tolerance": tolerance_of(results, cell)}
             | {key: _plain(value) for key, value in vars(overview(results, cell)).items()}
             for cell in experiment.cells
         ],
+        "pairs": [_pair_data(pair) for pair in pairs_of(experiment)],
         "comparisons": [
-            {key: value for key, value in vars(each).items() if key != "test"}
-            | {**asdict(each.test), "verdict": each.verdict}
+            {key: value for key, value in vars(each).items() if key not in ("test", "objection")}
+            | {**asdict(each.test), "significant": each.significant, "verdict": each.verdict}
             for measure in experiment.tests
             for each in compare(results, experiment, measure)
         ],
@@ -48,6 +54,21 @@ def _experiment_data(results: Results, experiment: Experiment) -> dict[str, Any]
             | {"agrees": each.agrees, "verdict": each.verdict}
             for each in check_claims(results, experiment)
         ],
+    }
+
+
+def _pair_data(pair: Pair) -> dict[str, Any]:
+    first, second = pair.labels
+    return {
+        "problem": pair.first.problem,
+        "first": first,
+        "second": second,
+        "at": pair.at,
+        "identical": not pair.differences,
+        "differences": {
+            key: [_plain(plain_value(value)) for value in values]
+            for key, values in pair.differences.items()
+        },
     }
 
 

@@ -10,7 +10,10 @@ import resources
 from engine.core.files import replacing
 from engine.figures import Figure, heat_colours
 from engine.studies.analysis import tables
+from engine.studies.analysis.differences import differences_table
+from engine.studies.analysis.notes import result_notes, unfinished_note
 from engine.studies.design.study import Experiment
+from engine.studies.exporting import kinds
 from engine.studies.exporting.svg import Drawing
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of, standard_views
@@ -21,6 +24,8 @@ _MOST_FAILURES = 50
 @dataclass(frozen=True)
 class _Section:
     experiment: Experiment
+    notes: list[str]
+    differences: tables.Table
     claims: tables.Table
     summary: tables.Table
     tests: tables.Table
@@ -35,6 +40,8 @@ def _section(results: Results, experiment: Experiment) -> _Section:
     standard = [view for each in experiment.problems for view in standard_views(experiment, each)]
     return _Section(
         experiment,
+        result_notes(results, experiment),
+        differences_table(experiment),
         tables.claims_table(results, experiment),
         tables.summary_table(results, experiment),
         tables.tests_table(results, experiment),
@@ -44,8 +51,9 @@ def _section(results: Results, experiment: Experiment) -> _Section:
     )
 
 
-def write_report(results: Results, path: str | os.PathLike[str]) -> None:
+def write_report(results: Results, path: str | os.PathLike[str], force: bool = False) -> None:
     """The page loads nothing and runs no script."""
+    kinds.REPORT.check(path, force)
     templates = Environment(
         loader=FileSystemLoader(resources.FOLDER / "report"),
         autoescape=True,
@@ -56,7 +64,7 @@ def write_report(results: Results, path: str | os.PathLike[str]) -> None:
     templates.globals |= {"Drawing": Drawing, "heat_colours": heat_colours, "zip": zip}
     page = templates.get_template("report.html").render(
         study=results.study,
-        missing=results.missing,
+        unfinished=unfinished_note(results),
         failures=tables.failures_table(results),
         most_failures=_MOST_FAILURES,
         sections=[_section(results, experiment) for experiment in results.study.experiments],

@@ -14,13 +14,15 @@ from engine.core.structs import FloatMatrix
 from engine.figures import Figure
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.study import Cell
+from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
 
 _EXACT = 1e15  # a spreadsheet keeps 15 digits
 
 
-def write_runs_csv(results: Results, path: str | Path) -> None:
+def write_runs_csv(results: Results, path: str | Path, force: bool = False) -> None:
     """One line for each run that has ended. A failed one has only its labels, seed and `error`."""
+    kinds.RUNS.check(path, force)
     study = results.study
     summaries = (each for cell in study.cells for each in results.finished(cell).values())
     keys = dict.fromkeys(key for each in summaries for key in each)
@@ -32,16 +34,24 @@ def write_runs_csv(results: Results, path: str | Path) -> None:
             ended = results.ended(cell)
             for run, text in results.store.column(cell.index, "genotype"):
                 if run in ended:
-                    genotype = json.loads(text)
                     row = {"run": run, "seed": study.seed_of(run), **ended[run]}
-                    row["best_genotype"] = text if isinstance(genotype, list) else genotype
+                    row["best_genotype"] = _genotype_cell(text)
                     yield _cells([*labels, *map(row.get, headings[len(labels) :])])
 
     _write_csv(path, headings, rows())
 
 
-def write_curves_csv(results: Results, path: str | Path) -> None:
+def _genotype_cell(stored: str) -> str | None:
+    """Every genotype is a list in brackets. Bare bits would be read as one large number."""
+    genotype = json.loads(stored)
+    if isinstance(genotype, str):
+        return f"[{','.join(genotype)}]"
+    return None if genotype is None else stored
+
+
+def write_curves_csv(results: Results, path: str | Path, force: bool = False) -> None:
     """One line for each kept generation of each run."""
+    kinds.CURVES.check(path, force)
 
     def rows() -> Iterator[list[Any]]:
         for cell, labels in _labelled(results):
@@ -52,8 +62,9 @@ def write_curves_csv(results: Results, path: str | Path) -> None:
     _write_csv(path, [*_label_headings(results), "run", "seed", *COLUMNS], rows())
 
 
-def write_figure_csv(figure: Figure, path: str | Path) -> None:
+def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> None:
     """The numbers that a figure draws."""
+    kinds.FIGURE.check(path, force)
     rows: list[Sequence[Any]]
     if figure.dots:
         headings = ["setup", "run", figure.x.label]
@@ -113,7 +124,9 @@ def _number_cells(table: FloatMatrix) -> Any:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, float) and math.isnan(value):
+    if isinstance(value, list):  # a run's notes
+        value = " ".join(map(str, value))
+    if isinstance(value, float) and not math.isfinite(value):
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT:
         return int(value)

@@ -3,7 +3,12 @@
 import textwrap
 
 from engine.studies.analysis import tables
+from engine.studies.analysis.differences import differences_table
+from engine.studies.analysis.notes import result_notes, unfinished_note
+from engine.studies.analysis.success import success_sentences
 from engine.studies.storage.results import Results
+
+_WIDTH = 100
 
 
 def as_text(results: Results) -> str:
@@ -15,11 +20,15 @@ def as_text(results: Results) -> str:
             f"{title}\n{'=' * len(title)}",
             _aligned(
                 tables.summary_table(results, experiment),
-                ("Median", "Last best", "Expected evaluations"),
+                ("Median best ever", "Best at the end", "Expected evaluations"),
             ),
+            textwrap.fill(success_sentences(results, experiment.cells), _WIDTH),
+            _aligned(differences_table(experiment)),
             _aligned(tables.tests_table(results, experiment), ("Won / tied / lost", "p", "r", "A")),
             _aligned(tables.claims_table(results, experiment)),
+            *(textwrap.fill(note, _WIDTH) for note in result_notes(results, experiment)),
         ]
+    parts.append(unfinished_note(results))
     return "\n\n".join(filter(None, parts))
 
 
@@ -39,4 +48,4 @@ def _aligned(table: tables.Table, left_out: tuple[str, ...] = ()) -> str:
             lines.append(start + last.rjust(widths[-1]))
         else:
             lines.append(start + f"\n{' ' * len(start)}".join(textwrap.wrap(last, 50)))
-    return "\n".join(lines)
+    return "\n".join(map(str.rstrip, lines))

@@ -4,6 +4,7 @@ import os
 import queue
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
@@ -15,9 +16,12 @@ from engine.core.schedule import Schedule
 from engine.plugins.parallel import all_cores
 from engine.simulation.running import check_it_ends
 from engine.simulation.wording import count
+from engine.studies.analysis.notes import design_notes
 from engine.studies.design.study import Study
+from engine.studies.exporting.folder import check_folder_files, write_folder_files
 from engine.studies.exporting.spreadsheets import write_runs_csv
 from engine.studies.running.cluster import Cluster
+from engine.studies.running.keeping import Keeper
 from engine.studies.running.task_queue import TaskQueue
 from engine.studies.running.tasks import Task, failure
 from engine.studies.running.workers import (
@@ -30,7 +34,7 @@ from engine.studies.running.workers import (
 )
 from engine.studies.storage.records import Record
 from engine.studies.storage.results import Results
-from engine.studies.storage.store import REPORT, RUNS_CSV, Store
+from engine.studies.storage.store import RUNS_CSV
 
 _WAIT_SECONDS = 0.1
 _RUNS_WORTH_A_PROCESS = 3000
@@ -66,9 +70,13 @@ class StudyRunner:
         jobs: int | None = None,
         scheduler: str | None = None,
         may_spawn: bool = False,
+        force: bool = False,
     ) -> None:
-        """`may_spawn` says that the program can start processes, which a bare script cannot."""
-        self._may_spawn = may_spawn
+        """`may_spawn` says that the program can start processes, which a bare script cannot.
+
+        `force` lets the folder's CSV and report replace other files of those names.
+        """
+        self._may_spawn, self._force = may_spawn, force
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs}.")
         if jobs is not None and scheduler:
@@ -78,9 +86,14 @@ class StudyRunner:
                 check_it_ends(cell.setup)
         self.study, self.folder = study, None if out is None else Path(out)
         self._jobs, self._scheduler = jobs or all_cores(), scheduler
-        self._store = Store.claim(self.folder, study)
+        if self.folder:
+            check_folder_files(self.folder, force)
+        self._keeper = Keeper(self.folder, study)
+        self.messages = self._keeper.messages
+        """A sentence for each file that could not be written where it belongs."""
+        store = self._keeper.store
         self._summaries = [
-            {run: each for run, each in self._store.summaries(i).items() if "error" not in each}
+            {run: each for run, each in store.summaries(i).items() if "error" not in each}
             for i in range(len(study.cells))
         ]  # a run that failed is tried again
         self._tasks = TaskQueue(study, self._summaries)
@@ -94,23 +107,26 @@ class StudyRunner:
 
     def results(self) -> Results:
         with self._lock:
-            return Results(self.study, self._store, self._summaries)
+            return Results(self.study, self._keeper.store, self._summaries)
 
     def run(self, on_progress: Callable[[Progress], object] | None = None) -> Results:
         """Make the missing runs, then write the folder's CSV and report, even if cancelled."""
+        results = self.make_runs(on_progress)
+        self.messages.extend(write_folder_files(results, self._force))
+        return results
+
+    def make_runs(self, on_progress: Callable[[Progress], object] | None = None) -> Results:
+        """Make the missing runs. The caller writes the folder's final CSV and its report."""
         try:
             if self._done < self.study.total_runs:
                 with closing(self._workers()) as workers:
                     self._keep_busy(workers, on_progress)
+        except BaseException:
+            self._update_csv()
+            raise
         finally:
-            self._store.release()
-            self._write_csv()
-        results = self.results()
-        if self.folder:
-            from engine.studies.exporting.report import write_report
-
-            write_report(results, self.folder / REPORT)
-        return results
+            self._keeper.release()
+        return self.results()
 
     def _workers(self) -> Workers:
         if self._scheduler:
@@ -130,11 +146,11 @@ class StudyRunner:
             if show:
                 show(self.progress)
 
-        def write_csv() -> None:
-            with suppress(InputError):  # a spreadsheet may be holding it open
-                self._write_csv()
-
-        chores = {self._store.commit: Schedule(0.2), write_csv: Schedule(2), report: Schedule(0.1)}
+        chores = {
+            self._keeper.commit: Schedule(0.2),
+            self._update_csv: Schedule(2),
+            report: Schedule(0.1),
+        }
         report()
         while not self._cancelled.is_set():
             while len(under_way) < 3 * workers.count + 1 and (task := self._tasks.next_task()):
@@ -161,17 +177,18 @@ class StudyRunner:
                 self._tasks.split(task)
                 return
             records = [failure(task.runs[0].number, error)]
-        self._store.add(task.cell, records)
+        self._keeper.add(task.cell, records)
         self._tasks.note(task.cell, records)
         with self._lock:
             self._summaries[task.cell] |= {record.run: record.summary for record in records}
         self._done += len(records)
         self._failed += sum("error" in record.summary for record in records)
 
-    def _write_csv(self) -> None:
-        if self.folder:
-            self._store.commit()
-            write_runs_csv(self.results(), self.folder / RUNS_CSV)
+    def _update_csv(self) -> None:
+        self._keeper.commit()
+        if folder := self._keeper.store.folder:
+            with suppress(InputError):  # a spreadsheet may have it open, which is told at the end
+                write_runs_csv(self.results(), folder / RUNS_CSV, self._force)
 
 
 def run_study(
@@ -180,12 +197,21 @@ def run_study(
     jobs: int | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[Progress], object] | None = None,
+    force: bool = False,
 ) -> Results:
     """Make every run, on `jobs` cores (all, by default) or on a Dask scheduler's workers.
 
     With `out`, that folder keeps the runs as they end, and a second call continues from there.
+    `force` lets it replace a `runs.csv` or `report.html` there that is not a study's. A design
+    that cannot give a verdict, and a file that cannot be written, each cause a warning.
     """
-    return StudyRunner(study, out, jobs=jobs, scheduler=scheduler).run(on_progress)
+    runner = StudyRunner(study, out, jobs=jobs, scheduler=scheduler, force=force)
+    for note in design_notes(study):
+        warnings.warn(note, stacklevel=2)
+    results = runner.run(on_progress)
+    for message in runner.messages:
+        warnings.warn(message, stacklevel=2)
+    return results
 
 
 def _duration(seconds: float) -> str:

@@ -1,6 +1,8 @@
-"""What a study keeps of one run: a few kilobytes, however long the run was."""
+"""What a study keeps of one run: its summary, its thinned curves and every improvement."""
 
+import math
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.errors import InputError
+from engine.core.problem import Problem
 from engine.core.structs import FloatMatrix, Ints
 
 COARSE_BITS = 6
@@ -26,7 +29,30 @@ class Record:
     curves: bytes = field(default=b"", repr=False)
     """Packed lines of `COLUMNS`."""
     improvements: bytes = field(default=b"", repr=False)
-    """Two packed lines: evaluations, and the best feasible fitness that they had brought."""
+    """Two packed lines: evaluations, and the best feasible fitness that they had brought.
+
+    The first entry is not an improvement. It stands for the time before anything was found.
+    """
+
+
+def is_dated_by_generation(improvements: FloatMatrix) -> bool:
+    """Whether a run is one of MuGA 0.1.1 or earlier, which opened its list with a finite value.
+
+    Those versions dated an improvement by the next recorded generation, not by its evaluation.
+    """
+    return math.isfinite(improvements[1, 0])
+
+
+def assured_key(problem: Problem) -> str:
+    """The key of a summary that holds the fitness that the run has surely reached."""
+    return "best_fitness_assured" if problem.noisy else "best_fitness"
+
+
+def beaten_optimum(problem: Problem, summaries: Collection[Summary]) -> float | None:
+    """The optimum that the problem states, if one of these runs shows it to be wrong."""
+    found = (each.get(assured_key(problem)) for each in summaries)
+    is_beaten = any(fitness is not None and problem.beats_optimum(fitness) for fitness in found)
+    return problem.optimum if is_beaten else None
 
 
 def pack(lines: FloatMatrix) -> bytes:

@@ -3,6 +3,13 @@
 from dataclasses import replace
 
 from engine.figures import Figure
+from engine.studies.analysis.success import (
+    LUCKY_DRAWS,
+    TARGET_MEASURES,
+    is_lucky_draw,
+    success_sentences,
+)
+from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Experiment, View
 from engine.studies.storage.results import Results
 from engine.studies.views import at_the_end, over_time
@@ -17,11 +24,19 @@ _BUILDERS = {
     "expected": at_the_end.expected_costs,
     "heat": at_the_end.heat_map,
 }
+_OF_THE_TARGET = ("distribution", "success", "expected")
 
 
 def figure_of(results: Results, experiment: Experiment, view: View) -> Figure:
     panel = Panel(results, experiment, view)
+    measure = "success" if view.kind in _OF_THE_TARGET else view.measure
+    if measure in TARGET_MEASURES and any(is_lucky_draw(results, c, measure) for c in panel.cells):
+        return Figure(view.title or f"{MEASURES[measure].label}: {view.problem}", LUCKY_DRAWS)
     figure = _BUILDERS[view.kind](panel)
+    if measure in TARGET_MEASURES:
+        panel.remarks.append(success_sentences(results, panel.cells))
+    if any(is_lucky_draw(results, cell, measure) for cell in panel.cells):
+        panel.remarks.append(LUCKY_DRAWS)
     caption = " ".join(filter(None, (view.caption, figure.caption, *panel.remarks)))
     return replace(figure, title=view.title or f"{figure.title}: {view.problem}", caption=caption)
 

@@ -7,7 +7,14 @@ import numpy as np
 
 from engine.core.structs import Floats, Ints
 from engine.figures import REFERENCE, Axis, Box, Dots, Figure, Line
-from engine.studies.analysis.inference import Estimate, expected_evaluations, rate_of
+from engine.studies.analysis.estimates import (
+    FEWEST_FOR_A_BAND,
+    Estimate,
+    expected_evaluations,
+    mean,
+    median,
+    rate_of,
+)
 from engine.studies.analysis.tables import MISSING, percent, rounded, with_interval
 from engine.studies.design.study import Cell, value_text
 from engine.studies.views.panel import Panel
@@ -22,6 +29,8 @@ _GOLDEN = 0.6180339887  # its multiples spread dots evenly, and a run keeps its 
 def box_plots(panel: Panel) -> Figure:
     names: list[str] = []
     boxes, lines, dots = [], [], []
+    measured = [panel.results.values(c, panel.view.measure) for c in panel.cells[:_MOST_ROWS]]
+    unit, axis_label = panel.unit_for(np.concatenate(measured))
     for row, (colour, label, cell) in enumerate(panel.rows(_MOST_ROWS)):
         every = panel.results.values(cell, panel.view.measure)
         known = np.isfinite(every) & (every > 0 if panel.view.log else True)
@@ -29,22 +38,25 @@ def box_plots(panel: Panel) -> Figure:
         names.append(label if known.all() else f"{label} ({len(values):,} of {len(every):,})")
         if not len(values):
             continue
-        low, median, high = np.percentile(values, [25, 50, 75])
-        inside = values[np.abs(values - (low + high) / 2) <= 2 * (high - low)]
-        tip = f"{label}: median {rounded(median)}, quartiles {rounded(low)} and {rounded(high)}"
+        drawn = values / unit
+        low, middle, high = quartiles = np.percentile(drawn, [25, 50, 75])
+        inside = drawn[np.abs(drawn - (low + high) / 2) <= 2 * (high - low)]
+        first, second, third = map(rounded, unit * quartiles)
+        tip = f"{label}: median {second}, quartiles {first} and {third}"
         sides = low, high, row - _HALF_HEIGHT, row + _HALF_HEIGHT
         boxes.append(Box(*sides, series=colour, tip=tip, cell=cell.index))
         lines += [
-            _stroke(REFERENCE, (median, median), (row - _MEDIAN_REACH, row + _MEDIAN_REACH)),
+            _stroke(REFERENCE, (middle, middle), (row - _MEDIAN_REACH, row + _MEDIAN_REACH)),
             _stroke(colour, (inside.min(initial=low), low), (row, row)),
             _stroke(colour, (high, inside.max(initial=high)), (row, row)),
         ]
-        dots.append(_dots(panel, cell, colour, row, values, panel.results.runs(cell)[known]))
+        found = _dots(panel, cell, colour, row, values, panel.results.runs(cell)[known])
+        dots.append(replace(found, x=found.x / unit))
     caption = "Boxes span the quartiles, and the tall line is the median. Each dot is a run."
     if panel.results.study.runs > 2 * _MOST_DOTS:
         caption += f" Drawn are the first {_MOST_DOTS} and the {_MOST_DOTS} most extreme."
     spread = np.concatenate([np.empty(0), *(each.x for each in dots)])
-    x = Axis.fitting(panel.measure.label, spread, panel.view.log)
+    x = Axis.fitting(axis_label, spread, panel.view.log)
     title = f"{panel.measure.label}, run by run"
     return Figure(title, caption, x, Axis.named("", names), lines, boxes, dots)
 
@@ -68,7 +80,7 @@ def success_rates(panel: Panel) -> Figure:
         return Estimate(*(100 * each for each in rate_of(panel.results.values(cell, "success"))))
 
     figure = _bars(panel, "Success rate", rate, lambda value: percent(value / 100), False)
-    caption = f"With 95% Wilson intervals. {panel.target_sentence()}"
+    caption = "With 95% Wilson intervals."
     return replace(figure, caption=caption, x=Axis("Runs that reached the target (%)", 0, 101))
 
 
@@ -80,8 +92,11 @@ def expected_costs(panel: Panel) -> Figure:
 
     title = "Expected evaluations to the target"
     figure = _bars(panel, title, cost, lambda value: rounded(value, 1), panel.view.log)
-    caption = "What restarting until success would cost, with 95% bootstrap intervals. "
-    return replace(figure, caption=caption + panel.target_sentence())
+    caption = (
+        "What restarting until success would cost. A setup with at least "
+        f"{FEWEST_FOR_A_BAND} runs and 2 successes has a 95% interval."
+    )
+    return replace(figure, caption=caption)
 
 
 def _bars(
@@ -104,8 +119,9 @@ def _bars(
             boxes.append(
                 Box(*sides, series=colour, tip=tip, cell=cell.index, label=label, numbers=found)
             )
-            lines.append(_stroke(colour, (found.low, min(found.high, x.high)), (row, row)))
-            caps = [end for end in (found.low, found.high) if np.isfinite(end)]
+        if found and found.has_interval:
+            caps = found.low, found.high
+            lines.append(_stroke(colour, caps, (row, row)))
             lines += [_stroke(colour, (end, end), (row - 0.1, row + 0.1)) for end in caps]
     return Figure(title, "", x, Axis.named("", names), lines, boxes)
 
@@ -117,10 +133,10 @@ def heat_map(panel: Panel) -> Figure:
     cells, algorithm = panel.experiment.on(view.problem), panel.cells[0].algorithm
     columns, rows = (list(dict.fromkeys(cell.swept[key] for cell in cells)) for key in keys)
     is_rate = view.measure == "success"
-    average = np.mean if view.average == "mean" or is_rate else np.median
+    average = mean if view.average == "mean" or is_rate else median
     known = [each[np.isfinite(each)] for each in (results.values(c, view.measure) for c in cells)]
     values = np.array([average(each) if len(each) else np.nan for each in known])
-    merit = results.direction(cells[0], view.measure) * values
+    merit = results.direction(cells[0], view.measure) * values / 2  # so that no gap overflows
     worst, best = np.nanmin(merit, initial=np.inf), np.nanmax(merit, initial=-np.inf)
     boxes = []
     for cell, value, score in zip(cells, values, merit, strict=True):

@@ -1,5 +1,6 @@
 """Figures whose horizontal axis is generations or evaluations."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -8,9 +9,10 @@ import numpy as np
 from engine.core.structs import Floats
 from engine.figures import COLOURS, NEUTRAL, Axis, Figure, Line
 from engine.simulation.statistics import COLUMNS
-from engine.studies.analysis.inference import mean_band, median_band
+from engine.studies.analysis.estimates import FEWEST_FOR_A_BAND, mean_band, median_band
+from engine.studies.analysis.success import target_text
 from engine.studies.design.study import Cell
-from engine.studies.storage.records import COARSE_BITS, kept_indexes
+from engine.studies.storage.records import COARSE_BITS, FINE_BITS, kept_indexes
 from engine.studies.views.panel import Panel
 
 _MOST_CURVES = 2 * COLOURS
@@ -23,16 +25,31 @@ def curves(panel: Panel) -> Figure:
     for series, label, cell in panel.series(_MOST_CURVES):
         uneven |= bool(np.ptp(panel.results.values(cell, "generations")))
         grid = _grid(panel, cell)
-        runs = islice(panel.results.curves(cell), _MOST_RUNS)
-        rows = np.array([np.interp(grid, *_pair(panel, table), left=np.nan) for _, table in runs])
+        # Each value holds until the next. A slope between two would show progress too early.
+        rows = np.array(
+            [
+                np.append(np.nan, y)[x.searchsorted(grid, "right")]
+                for _, x, y in islice(_runs(panel, cell), _MOST_RUNS)
+            ]
+        )
         known = np.isfinite(rows).all(axis=0)
         if known.any():
-            middle, *band = (mean_band if view.average == "mean" else median_band)(rows[:, known])
-            lines.append(Line(series, grid[known], middle, label, (band[0], band[1])))
-    caption = f"The {view.average} over runs, with its 95% confidence band."
+            average = mean_band if view.average == "mean" else median_band
+            middle, low, high = average(rows[:, known])
+            band = (
+                (np.nan_to_num(low), np.nan_to_num(high))
+                if len(rows) >= FEWEST_FOR_A_BAND
+                else None
+            )
+            lines.append(Line(series, grid[known], middle, label, band))
+    caption = f"The {view.average} over runs"
     if len(lines) > COLOURS:
         lines = [replace(line, band=None) for line in lines]
-        caption = f"The {view.average} over runs. Bands are left out, being too many."
+        caption += ". Bands are left out, being too many."
+    else:
+        caption += ", with its 95% confidence band." if any(it.band for it in lines) else "."
+        if not all(line.band for line in lines):
+            caption += f" A curve of fewer than {FEWEST_FOR_A_BAND} runs has no band."
     if uneven:
         caption += " A run that has stopped keeps its last value."
     if panel.results.study.runs > _MOST_RUNS:
@@ -43,8 +60,10 @@ def curves(panel: Panel) -> Figure:
 def sample(panel: Panel) -> Figure:
     lines, seed = [], 0
     for series, label, cell in panel.series(_MOST_CURVES):
-        run, table = next(panel.results.curves(cell))
-        x, y = _pair(panel, table)
+        run, x, y = next(_runs(panel, cell))
+        if _shows_improvements(panel):
+            kept, end = kept_indexes(len(x), FINE_BITS), panel.results.finished(cell)[run]
+            x, y = np.append(x[kept].repeat(2), end["evaluations"])[1:], y[kept].repeat(2)
         shown = np.isfinite(y) & (x > 0 if panel.view.log else True)
         seed = panel.results.study.seed_of(run)
         if shown.any():
@@ -67,16 +86,24 @@ def distribution(panel: Panel) -> Figure:
         lines.append(Line(series, x, y, label))
     return Figure(
         "Runs that have reached the target",
-        panel.target_sentence(),
+        "",
         Axis.fitting("Evaluations", _joined([line.x for line in lines]), panel.view.log, 0),
         Axis("Runs (%)", -3, 103),
         lines,
     )
 
 
-def _pair(panel: Panel, table: Floats) -> tuple[Floats, Floats]:
+def _shows_improvements(panel: Panel) -> bool:
+    return (panel.view.measure, panel.view.against) == ("best_fitness", "evaluations")
+
+
+def _runs(panel: Panel, cell: Cell) -> Iterator[tuple[int, Floats, Floats]]:
+    """Each run's number, and the horizontal and vertical values of its curve."""
+    if _shows_improvements(panel):
+        return ((run, x[1:], y[1:]) for run, (x, y) in panel.results.improvements(cell))
     clock = "generation" if panel.view.against == "generations" else "evaluations"
-    return table[COLUMNS.index(clock)], table[COLUMNS.index(panel.measure.column)]
+    across, up = COLUMNS.index(clock), COLUMNS.index(panel.measure.column)
+    return ((run, table[across], table[up]) for run, table in panel.results.curves(cell))
 
 
 def _grid(panel: Panel, cell: Cell) -> Floats:
@@ -95,15 +122,22 @@ def _figure(panel: Panel, title: str, caption: str, lines: list[Line]) -> Figure
     across = _joined([line.x for line in lines])
     heights = _joined([part for line in lines for part in (line.y, *(line.band or ()))])
     x = Axis.fitting(panel.view.against.capitalize(), across, panel.view.log, 0)
-    targets = {panel.results.target(c) for c in panel.cells if panel.results.finished(c)}
+    results = panel.results
+    if _shows_improvements(panel) and any(cell.setup.problem.noisy for cell in panel.cells):
+        caption += " The fitness is noisy, so this is the level that repeated evaluations assure."
+    targets = {results.target(cell): cell for cell in panel.cells if results.finished(cell)}
     if lines and panel.measure.better == "fitter" and len(targets) == 1:
-        target, reach = targets.pop(), np.ptp(heights) / 2
-        level = target.fitness
+        target, cell = targets.popitem()
+        level, low, high = target.fitness, float(heights.min()), float(heights.max())
+        reach = (high - low) / 2
         # A target far from the curves would flatten them.
-        if level is not None and heights.min() - reach <= level <= heights.max() + reach:
-            lines = [
-                Line(NEUTRAL, np.array([x.low, x.high]), np.full(2, level), str(target)),
-                *lines,
-            ]
+        if level is not None and low - reach <= level <= high + reach:
+            label = target_text(results, cell)
+            lines = [Line(NEUTRAL, np.array([x.low, x.high]), np.full(2, level), label), *lines]
             heights = np.append(heights, level)
-    return Figure(title, caption, x, Axis.fitting(panel.measure.label, heights), lines)
+    unit, name = panel.unit_for(heights)
+    lines = [
+        replace(it, y=it.y / unit, band=it.band and (it.band[0] / unit, it.band[1] / unit))
+        for it in lines
+    ]
+    return Figure(title, caption, x, Axis.fitting(name, heights / unit), lines)

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from engine.core.structs import Floats
 from engine.figures import COLOURS
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Experiment, View, value_text
 from engine.studies.storage.results import Results
+
+_HUGE = 1e300
 
 
 class Panel:
@@ -38,16 +43,18 @@ class Panel:
         for series, label, cell in self.series(most):
             yield (order.index(cell.algorithm) if grouped else series) % COLOURS, label, cell
 
+    def unit_for(self, values: Floats) -> tuple[float, str]:
+        """The unit of the measure's axis, and its label. Huge values would overflow a plot."""
+        if (np.abs(values) > _HUGE).any():
+            return _HUGE, f"{self.measure.label} (× 1e300)"
+        return 1.0, self.measure.label
+
     def label(self, cell: Cell) -> str:
         """Swept values without their keys, which the caption gives once."""
         values = ", ".join(map(value_text, cell.swept.values()))
         if not values:
             return cell.algorithm
         return f"{cell.algorithm} ({values})" if len(self.experiment.algorithms) > 1 else values
-
-    def target_sentence(self) -> str:
-        targets = {str(self.results.target(c)) for c in self.cells if self.results.finished(c)}
-        return f"The target is {targets.pop()}." if len(targets) == 1 else ""
 
 
 def _multiset_first(cells: list[Cell]) -> list[Cell]:

@@ -8,10 +8,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from engine.core.parameters import Parameter
+from engine.simulation.documents import dotted
 from engine.simulation.setup import Setup
 from engine.simulation.tables import PLAIN_TABLES
 from engine.studies.design.drafts import Draft
-from engine.studies.design.reading import HEADING, dotted
+from engine.studies.design.reading import HEADING
 from engine.studies.design.study import value_text
 from muga_gui.widgets.fields import Choice, Entry, parse_typed
 from muga_gui.widgets.forms import TableForm

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
 
 from engine.core.errors import InputError
+from engine.studies.analysis.notes import design_notes
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import studies
 from engine.studies.design.sweeps import sweepable_keys
@@ -28,6 +29,7 @@ _KEPT_TEXT, _KEPT_FOLDER = "studies/unsaved_text", "studies/unsaved_folder"
 class _Outline(NamedTuple):
     size: str
     sweepable: dict[str, list[Any]]
+    notes: list[str]
 
 
 def _outline(draft: Draft) -> _Outline:
@@ -36,7 +38,9 @@ def _outline(draft: Draft) -> _Outline:
     study = draft.study()
     setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
     return _Outline(
-        f"{setups} × {runs} = {counted(study.total_runs, 'run')}", sweepable_keys(study)
+        f"{setups} × {runs} = {counted(study.total_runs, 'run')}",
+        sweepable_keys(study),
+        design_notes(study),
     )
 
 
@@ -60,13 +64,18 @@ class Designer(QWidget):
         self.editor.setToolTip("The study as TOML. It can say more than the form.")
         self.editor.setTabChangesFocus(True)
         self.status = label("", "muted", wrap=True)
+        self.warning = label("", "error", wrap=True)
+        self.warning.hide()
         self.error = label("", "error", wrap=True)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("The study's design")
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(scrolled(column(self.form, margin=4)), "Form")
         self.tabs.addTab(self.editor, "File")
-        fill(self, column(self.choice, (self.tabs, 1), self.status, self.error, spacing=4))
+        fill(
+            self,
+            column(self.choice, (self.tabs, 1), self.status, self.warning, self.error, spacing=4),
+        )
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._typing.timeout.connect(self._check)
         self.choice.edited.connect(self._choose)
@@ -119,6 +128,7 @@ class Designer(QWidget):
         self.error.setText(str(error)[:600])
         self.error.show()
         self.status.hide()
+        self.warning.hide()
 
     @Slot(str)
     def _choose(self, name: str) -> None:
@@ -170,4 +180,6 @@ class Designer(QWidget):
         self.form.offer_keys(outline.sweepable)
         self.status.setText(outline.size)
         self.status.show()
+        self.warning.setText(" ".join(outline.notes)[:600])
+        self.warning.setVisible(bool(outline.notes))
         self.error.hide()

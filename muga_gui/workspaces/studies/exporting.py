@@ -8,8 +8,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from engine.core.outputs import write_or_rescue
 from engine.studies.exporting import spreadsheets
 from engine.studies.exporting.iohprofiler import write_iohprofiler
+from engine.studies.exporting.kinds import OtherWorkError
 from engine.studies.exporting.latex import write_latex
 from engine.studies.storage.results import Results
 from muga_gui.runner import Runner
@@ -19,13 +21,13 @@ from muga_gui.widgets.images import capture
 from muga_gui.window import Window
 from muga_gui.workspaces.studies.results_panel import ResultsPanel
 
-Write = Callable[[Results, Path], None]
+Write = Callable[[Results, Path, bool], None]
 
 
-def _write_report(results: Results, path: Path) -> None:
+def _write_report(results: Results, path: Path, force: bool) -> None:
     from engine.studies.exporting.report import write_report
 
-    write_report(results, path)
+    write_report(results, path, force)
 
 
 _FILES: dict[str, tuple[str, str, str, Write]] = {
@@ -33,7 +35,7 @@ _FILES: dict[str, tuple[str, str, str, Write]] = {
     "the runs as CSV": ("Alt+Shift+R", "runs.csv", TABLES, spreadsheets.write_runs_csv),
     "the curves as CSV": ("Alt+Shift+C", "curves.csv", TABLES, spreadsheets.write_curves_csv),
     "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", write_latex),
-    "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A new folder (*)", write_iohprofiler),
+    "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A folder (*)", write_iohprofiler),
 }
 """Each one's shortcut, first name, kind of file and writer."""
 
@@ -59,23 +61,46 @@ class Exporter:
         ]
 
     def _export(self, what: str, name: str, kinds: str, write: Write) -> None:
-        notices, results = self._window.notices, self._panel().results
-        if self.runner.busy:
-            notices.show_info("An export is still being written.")
-        elif results and (path := ask_save_path(self._window, f"Export {what}", name, kinds)):
-            notices.show_info(f"Writing {path}…")
-            offer = "Open", partial(show_in_system, path)
-            self.runner.compute(
-                lambda _: write(results, path), lambda _: notices.show_info(f"Saved {path}.", offer)
-            )
+        results = self._panel().results
+        if (
+            results
+            and self._is_free()
+            and (path := ask_save_path(self._window, f"Export {what}", name, kinds))
+        ):
+            self._write(path, partial(write, results))
 
     def _export_figure(self) -> None:
         view = self._panel().figure_view
         kinds = "Pictures, or the figure's numbers (*.png *.svg *.csv)"
-        if path := ask_save_path(self._window, "Save the figure", "figure.png", kinds):
-            numbers = partial(spreadsheets.write_figure_csv, view.figure, path)
-            write = numbers if path.suffix.lower() == ".csv" else capture(view, path)
-            write_on_worker(self._window, "the figure", path, write)
+        if self._is_free() and (
+            path := ask_save_path(self._window, "Save the figure", "figure.png", kinds)
+        ):
+            if path.suffix.lower() == ".csv":
+                self._write(path, partial(spreadsheets.write_figure_csv, view.figure))
+            else:
+                write_on_worker(self._window, "the figure", path, capture(view, path))
+
+    def _is_free(self) -> bool:
+        if self.runner.busy:
+            self._window.notices.show_info("An export is still being written.")
+        return not self.runner.busy
+
+    def _write(self, path: Path, write: Callable[[Path, bool], None], force: bool = False) -> None:
+        notices = self._window.notices
+
+        def work(_progress: object) -> Callable[[], None]:
+            try:
+                place, message = write_or_rescue(path, lambda place: write(place, force))
+            except OtherWorkError:
+                text = f"{path} holds something other than an earlier export, so it was left alone."
+                offer = "Write there anyway", partial(self._write, path, write, True)
+                return partial(notices.show_error, text, offer)
+            opening = ("Open", partial(show_in_system, place)) if place else None
+            show = notices.show_error if message else notices.show_info
+            return partial(show, message or f"Saved {path}.", opening)
+
+        notices.show_info(f"Writing {path}…")
+        self.runner.compute(work, lambda tell: tell())
 
     def _show_folder(self) -> None:
         results = self._panel().results

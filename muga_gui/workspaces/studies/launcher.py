@@ -31,8 +31,8 @@ class Launcher(QWidget):
     began = Signal(object, object)
     """With the study, and a function that gives its latest results."""
     advanced = Signal()
-    ended = Signal(object)
-    """With the results, whole or not."""
+    ended = Signal(object, object)
+    """With the results, whole or not, and a message for each file that could not be written."""
 
     def __init__(self, settings: QSettings, toggle: Callable[[], None]) -> None:
         super().__init__()
@@ -81,7 +81,7 @@ class Launcher(QWidget):
 
             results = runner.run(report)
             post(self._show_end, runner.progress, runner.resumed)
-            post(self.ended.emit, results)
+            post(self.ended.emit, results, runner.messages)
 
         self.bar.setMaximum(0)
         self.text.set_text("Preparing…")

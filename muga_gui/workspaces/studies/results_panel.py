@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QAction, QPalette, QShowEvent
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from engine.figures import Figure
 from engine.studies.analysis import tables
+from engine.studies.analysis.differences import differences_table
+from engine.studies.analysis.notes import result_notes
 from engine.studies.design.study import Experiment, Study, View
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
@@ -19,10 +22,18 @@ from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
 from muga_gui.workspaces.studies.view_bar import ViewBar
 
-TABLES = ("Summary", "Tests", "Paper", "Runs")
+TABLES = ("Summary", "Differences", "Tests", "Paper", "Runs")
 _REFRESH_MILLISECONDS = 400
 _SHORT_NOTE = 110
 _SHORT_CELL = 40
+
+
+class _Shown(NamedTuple):
+    results: Results
+    figure: Figure
+    table: tables.Table
+    notes: list[str]
+    seconds: float
 
 
 class ResultsPanel(QWidget):
@@ -50,6 +61,8 @@ class ResultsPanel(QWidget):
             self.tabs.addTab(title)
         self.table_view = TableView()
         self.detail = label("", "muted", wrap=True)
+        self.warning = label("", "error", wrap=True)
+        self.warning.hide()
         self.open_button = Button(
             "Open in the debugger", self.open_selected, "Make the selected run again, to rewind it"
         )
@@ -58,7 +71,10 @@ class ResultsPanel(QWidget):
         self._figure_card = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
         below = card(
-            row(self.tabs, None, self.explain, self.open_button), (self.table_view, 1), self.detail
+            row(self.tabs, None, self.explain, self.open_button),
+            self.warning,
+            (self.table_view, 1),
+            self.detail,
         )
         fill(self, Split("study-results", (self._figure_card, 64), (below, 36), vertical=True))
         self._pause = QTimer(self, singleShot=True)
@@ -127,18 +143,22 @@ class ResultsPanel(QWidget):
         experiment, view, order = self.bar.experiment, self.bar.view, self._order
         title = TABLES[self.tabs.currentIndex()]
 
-        def work(progress: Callable[[float], None]) -> tuple[Results, Figure, tables.Table, float]:
+        def work(progress: Callable[[float], None]) -> _Shown:
             let_window_paint()
             began, results = time.thread_time(), source()
             figure = figure_of(results, experiment, view)
             progress(0.5)
             table = _table(title, results, experiment, view, order)
-            return results, figure, table, time.thread_time() - began
+            notes = result_notes(results, experiment)
+            return _Shown(results, figure, table, notes, time.thread_time() - began)
 
-        self.analyst.compute(work, lambda answer: self._show(*answer))
+        self.analyst.compute(work, self._show)
 
-    def _show(self, results: Results, figure: Figure, table: tables.Table, seconds: float) -> None:
+    def _show(self, shown: _Shown) -> None:
+        results, figure, table, notes, seconds = shown
         self.results = results
+        self.warning.setText(" ".join(notes)[:600])
+        self.warning.setVisible(bool(notes))
         self.figure_view.show_figure(figure)
         waiting = "No run of this problem has ended yet." if results.missing else ""
         self.caption.setText(
@@ -168,7 +188,7 @@ class ResultsPanel(QWidget):
         self.open_button.setEnabled(place >= 0)
         asked = self.explain.isChecked()
         wordy = place >= 0 and len(table.rows[place][-1]) > _SHORT_CELL and not asked
-        self.detail.setText((table.rows[place][-1] if wordy else table.note)[:600])
+        self.detail.setText((table.rows[place][-1] if wordy else table.note)[:900])
         # A long note would take the room of the rows that it explains.
         is_long = len(table.note) > _SHORT_NOTE
         self.explain.setVisible(is_long)
@@ -204,11 +224,13 @@ def _table(
 ) -> tables.Table:
     if title == "Runs":
         return RunList(results, experiment, view.problem, order).table
+    if title == "Differences":
+        return differences_table(experiment, view.problem)
     if title == "Paper":
         return tables.claims_table(results, experiment)
     if title == "Tests":
         measures = dict.fromkeys((*experiment.tests, view.measure))
-        table = tables.tests_table(results, experiment, measures)
+        table = tables.tests_table(results, experiment, measures, view.problem)
     else:
         table = tables.summary_table(results, experiment, view.problem)
     return table.only(view.problem)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from engine.studies.analysis.success import is_lucky_draw
 from engine.studies.analysis.tables import Table, rounded
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.storage.results import Results
 
 _MEASURES = {
     "Best ever": "best_fitness",
-    "Last best": "final_best_fitness",
+    "Best at the end": "final_best_fitness",
     "Evaluations to target": "evaluations_to_target",
     "Evaluations": "evaluations",
     "Generations": "generations",
@@ -62,5 +63,6 @@ class RunList(Sequence[Sequence[str]]):
         finished = np.isin(runs, self._results.runs(cell))
         values = np.full((len(runs), len(_MEASURES)), np.nan)
         for column, measure in enumerate(_MEASURES.values()):
-            values[finished, column] = self._results.values(cell, measure)
+            if not is_lucky_draw(self._results, cell, measure):
+                values[finished, column] = self._results.values(cell, measure)
         return np.column_stack((np.full(len(runs), cell.index), runs, runs, values, finished))

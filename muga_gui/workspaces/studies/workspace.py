@@ -1,6 +1,6 @@
 """The Studies workspace: a design on the left, its results on the right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -170,12 +170,13 @@ class Studies(Workspace):
         for action in self._result_actions:
             action.setEnabled(on)
 
-    @Slot(object)
-    def _announce(self, results: Results) -> None:
+    @Slot(object, object)
+    def _announce(self, results: Results, messages: Sequence[str] = ()) -> None:
         self.panel.refresh()
         notices, folder, study = self.main_window.notices, results.store.folder, results.study
-        assert folder is not None
-        if failures := results.failures:
+        if messages or folder is None:
+            notices.show_error(" ".join(messages))
+        elif failures := results.failures:
             cell, _, error = failures[0]
             self.panel.show_runs()
             notices.show_error(f"{counted(len(failures), 'run')} failed. On {cell.name}: {error}")

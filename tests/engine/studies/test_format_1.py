@@ -1,5 +1,6 @@
 """The files that 0.1.0 wrote must open in every later release. Never write them again."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -25,8 +26,13 @@ def test_the_folder_holds_the_study_of_its_file(folder):
 
 def test_a_finished_folder_is_exported_whole(muga, folder):
     assert muga("study", folder, "--curves", folder / "curves.csv")[0] == 0
-    for name in ("runs.csv", "curves.csv"):
-        assert (folder / name).read_text() == (FOLDER / name).read_text()
+    assert (folder / "curves.csv").read_text() == (FOLDER / "curves.csv").read_text()
+    bits_as_lists = re.sub(
+        r"(?m),([01]+),$",
+        lambda bits: f',"[{",".join(bits[1])}]",',
+        (FOLDER / "runs.csv").read_text(),
+    )
+    assert (folder / "runs.csv").read_text() == bits_as_lists
     page = (folder / "report.html").read_text("utf-8")
     assert "<h4>One run</h4>" in page
     assert "MuGA 0.1.0" in page

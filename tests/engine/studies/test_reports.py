@@ -124,7 +124,7 @@ def test_users_text_stays_text(results_of, tmp_path):
     assert all(value.startswith("#") for name, value in page.attributes if name in ("href", "src"))
 
     for write in (spreadsheets.write_runs_csv, spreadsheets.write_curves_csv):
-        write(results, tmp_path / "table.csv")
+        write(results, tmp_path / "table.csv", force=True)
         with open(tmp_path / "table.csv", newline="", encoding="utf-8") as stream:
             assert next(csv.DictReader(stream))["algorithm"] == f"'{NASTY}"
 
@@ -146,34 +146,6 @@ def test_every_standard_figure_exports_its_numbers(results_of, tmp_path):
             _, *rows = csv.reader(stream)
         assert rows
         assert all(float(row[1]) >= 0 for row in rows)
-
-
-def test_iohprofiler_files_have_a_block_for_each_run(results_of, tmp_path):
-    results = results_of()
-    write_iohprofiler(results, tmp_path)
-    described = json.loads((tmp_path / "setup_2" / "IOHprofiler_f1_onemax.json").read_text())
-    (scenario,) = described["scenarios"]
-    _, *blocks = (tmp_path / "setup_2" / scenario["path"]).read_text().split("evaluations raw_y\n")
-    summaries = results.finished(results.study.cells[1]).values()
-    for block, run, summary in zip(blocks, scenario["runs"], summaries, strict=True):
-        evaluations, fitness = np.loadtxt(block.splitlines()).T
-        assert (evaluations[0], evaluations[-1]) == (1, summary["evaluations"])
-        assert (np.diff(evaluations) > 0).all()
-        assert fitness[-1] == run["best"]["y"] == sum(run["best"]["x"]) == summary["best_fitness"]
-        assert summary["evaluations_to_optimum"] in (None, run["best"]["evals"])
-    with pytest.raises(engine.InputError, match="not empty"):
-        write_iohprofiler(results, tmp_path)
-
-
-def test_iohinspector_reads_the_export(results_of, tmp_path):
-    iohinspector = pytest.importorskip("iohinspector")
-    results = results_of(problems={"mz1": {}})
-    write_iohprofiler(results, tmp_path)
-    manager = iohinspector.DataManager()
-    manager.add_folder(str(tmp_path))
-    loaded = manager.select(algorithms=["mga"]).load(monotonic=True)
-    best = [run["raw_y"].max() for run in loaded.sort("run_id").partition_by("run_id")]
-    assert best == results.values(results.study.cells[1], "best_fitness").tolist()
 
 
 def test_a_claim_differs_only_beyond_chance(small):

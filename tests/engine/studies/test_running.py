@@ -104,8 +104,8 @@ def test_success_is_the_target_or_the_optimum_or_the_best_found(results_of):
     results = results_of(problems=problems, algorithms={})
     easy, unknown = results.study.cells
     for run, hit in enumerate(results.values(easy, "evaluations_to_target"), 1):
-        stopped = engine.run(results.study.setup_of(easy, run).changed({"stop.target": 42}))
-        assert hit == stopped.summary["evaluations"]
+        spent = engine.run(results.study.setup_of(easy, run).changed({"stop.target": 42})).history
+        assert [0, *spent["evaluations"]][-2] < hit <= spent["evaluations"][-1]
     assert results.target(unknown).fitness == results.values(unknown, "best_fitness").min()
     assert results.values(unknown, "success").sum() == 1
 
@@ -119,14 +119,15 @@ def test_two_ways_of_searching_one_instance_share_the_best_found_as_their_target
 
 
 @pytest.mark.parametrize("every", [1, 500])
-def test_a_target_finer_than_the_tolerance_is_dated_by_its_own_generation(results_of, every):
+def test_a_target_finer_than_the_tolerance_is_dated_within_its_own_generation(results_of, every):
     setup = {"stop": {"generations": 500}, "record": {"every": every}}
     problems = {"sphere": {"dimensions": 3, "target": 1e-8}}
     results = results_of(setup=setup, problems=problems, algorithms={}, runs=2)
     (cell,) = results.study.cells
     for run, hit in enumerate(results.values(cell, "evaluations_to_target"), 1):
-        history = engine.run(results.study.setup_of(cell, run)).history
-        assert hit == history["evaluations"][history["best_ever"] <= 1e-8][0]
+        history = engine.run(results.study.setup_of(cell, run).changed({"record.every": 1})).history
+        generation = (history["best_ever"] <= 1e-8).argmax()
+        assert history["evaluations"][generation - 1] < hit <= history["evaluations"][generation]
 
 
 def test_a_plugins_parameters_all_tell_instances_apart(small):

@@ -1,0 +1,51 @@
+"""What counts as success in a study, and which results cannot be taken at their word."""
+
+from collections.abc import Iterable
+
+from engine.studies.design.study import Cell
+from engine.studies.storage.results import Results
+
+LUCKY_DRAWS = "Not judged: these values are lucky evaluations of a noisy fitness."
+TARGET_MEASURES = ("success", "evaluations_to_target")
+_BEST_MEASURES = ("best_fitness", "kept_fitness", *TARGET_MEASURES)
+_LISTED_TARGETS = 4
+
+
+def target_text(results: Results, cell: Cell) -> str:
+    """The target, where it comes from, and how near to it a run must come."""
+    target, tolerance = results.target(cell), tolerance_of(results, cell)
+    return f"{target} to within {tolerance:.10g}" if tolerance else str(target)
+
+
+def tolerance_of(results: Results, cell: Cell) -> float:
+    """The problem's tolerance if the target is its optimum. Other targets have none."""
+    problem, target = cell.setup.problem, results.target(cell).fitness
+    optimum = next((each["optimum"] for each in results.finished(cell).values()), None)
+    if target is None or optimum is None:
+        return 0.0
+    return problem.tolerance if 0 <= problem.sign * (target - optimum) <= problem.tolerance else 0.0
+
+
+def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
+    """What a run must reach on each problem. Problems with the same target share a sentence."""
+    targets: dict[str, dict[str, None]] = {}
+    for cell in cells:
+        if results.finished(cell):
+            assured = ", assured by repeated evaluations" if cell.setup.problem.noisy else ""
+            targets.setdefault(cell.problem, {})[target_text(results, cell) + assured] = None
+    problems: dict[str, list[str]] = {}
+    for problem, texts in targets.items():
+        more = " and others" if len(texts) > _LISTED_TARGETS else ""
+        problems.setdefault(" or ".join(list(texts)[:_LISTED_TARGETS]) + more, []).append(problem)
+    return " ".join(
+        f"Success on {', '.join(names)} is reaching {text}." for text, names in problems.items()
+    )
+
+
+def is_lucky_draw(results: Results, cell: Cell, measure: str) -> bool:
+    """Whether this measure is the luckiest single evaluation of a noisy fitness."""
+    if not cell.setup.problem.noisy:
+        return False
+    # MuGA 0.1.1 and earlier did not evaluate the best genotype again.
+    is_old = any("best_fitness_assured" not in each for each in results.finished(cell).values())
+    return measure == "final_best_fitness" or (is_old and measure in _BEST_MEASURES)

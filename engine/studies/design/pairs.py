@@ -1,0 +1,69 @@
+"""The pairs of setups that an experiment compares, and what differs within each pair."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from engine.core.files import DataFile
+from engine.simulation.tables import TABLE_ORDER
+from engine.studies.design.study import Cell, Experiment
+
+_MOST_FOR_ALL_PAIRS = 6
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: Cell
+    second: Cell
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        """The two algorithms, or the two swept points of one algorithm."""
+        first, second = self.first, self.second
+        if first.algorithm == second.algorithm:
+            return first.point, second.point
+        return first.algorithm, second.algorithm
+
+    @property
+    def at(self) -> str:
+        """The swept values that both setups have."""
+        return "" if self.first.algorithm == self.second.algorithm else self.first.point
+
+    @cached_property
+    def differences(self) -> dict[str, tuple[Any, Any]]:
+        """The two values of each dotted key that differs. A setup that lacks the key has None."""
+        found = {}
+        for table in TABLE_ORDER:
+            ours, theirs = self.first.setup[table], self.second.setup[table]
+            for key in {**ours, **theirs}:
+                if _content(ours.get(key)) != _content(theirs.get(key)):
+                    found[f"{table}.{key}"] = ours.get(key), theirs.get(key)
+        return found
+
+
+def pairs_of(experiment: Experiment) -> list[Pair]:
+    """Algorithms at equal swept values, or one algorithm's values. Many meet only the first."""
+    groups: dict[tuple[str, str], list[Cell]] = {}
+    for cell in experiment.cells:
+        point = cell.point if len(experiment.algorithms) > 1 else ""
+        groups.setdefault((cell.problem, point), []).append(cell)
+    pairs: list[Pair] = []
+    for cells in groups.values():
+        if len(cells) <= _MOST_FOR_ALL_PAIRS:
+            pairs += (Pair(*two) for two in combinations(cells, 2))
+        else:
+            pairs += (Pair(cells[0], other) for other in cells[1:])
+    return pairs
+
+
+def against(first: str, second: str) -> str:
+    """Names a pair. A lone swept key is named once, as in "selection.size = 2 against 4"."""
+    key, equals, _ = first.partition(" = ")
+    alone = equals and ", " not in second
+    return f"{first} against {second.removeprefix(key + equals) if alone else second}"
+
+
+def _content(value: Any) -> Any:
+    """Two copies of one file are the same input."""
+    return value.content if isinstance(value, DataFile) else value

@@ -1,0 +1,82 @@
+"""Keeps a running study's records, in another folder if its own disk fills up."""
+
+import json
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from engine.core.errors import InputError
+from engine.core.files import WriteError
+from engine.core.outputs import write_or_rescue
+from engine.studies.design.study import Study
+from engine.studies.storage.records import Record
+from engine.studies.storage.store import Store
+
+
+class Keeper:
+    def __init__(self, folder: Path | None, study: Study) -> None:
+        self.store = Store.claim(folder, study)
+        self.messages: list[str] = []
+        """What the user must be told about where the runs went."""
+        self._study = study
+        # A write that fails undoes everything since the last commit, so this holds it too.
+        self._uncommitted: list[tuple[int, list[Record]]] = []
+
+    def add(self, cell: int, records: list[Record]) -> None:
+        self._uncommitted.append((cell, records))
+        self._attempt(lambda: self.store.add(cell, records))
+
+    def commit(self) -> None:
+        self._attempt(self.store.commit)
+        self._uncommitted.clear()
+
+    def release(self) -> None:
+        self.commit()
+        self.store.release()
+
+    def _attempt(self, write: Callable[[], None]) -> None:
+        try:
+            write()
+        except InputError as error:
+            self._move(str(error))
+
+    def _move(self, cause: str) -> None:
+        old = self.store
+        failing = old.folder or Path("study")
+
+        def copy_to(folder: Path) -> None:
+            if folder == failing:
+                raise WriteError(cause)
+            try:
+                self.store = self._copy(folder)
+            except InputError as error:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise WriteError(str(error)) from None
+
+        place, message = write_or_rescue(failing, copy_to)
+        if place is None:
+            try:
+                self.store = self._copy(None)  # it stays in memory while it is small
+            except InputError:
+                raise WriteError(message) from None
+        self.messages.append(message)
+        with suppress(InputError):
+            old.release()
+
+    def _copy(self, folder: Path | None) -> Store:
+        old, new = self.store, Store.claim(folder, self._study)
+        for cell in range(len(self._study.cells)):
+            columns = zip(
+                old.summaries(cell).items(),
+                old.column(cell, "genotype"),
+                old.column(cell, "curves"),
+                old.column(cell, "improvements"),
+                strict=True,
+            )
+            for (run, summary), (_, genotype), (_, curves), (_, improvements) in columns:
+                new.add(cell, [Record(run, summary, json.loads(genotype), curves, improvements)])
+        for cell, records in self._uncommitted:
+            new.add(cell, records)
+        new.commit()
+        return new
