@@ -54,7 +54,8 @@ class Fill(_KnapsackPicture):
         ink = colours.good if snapshot.optimal[best] else colours.one if fits else colours.bad
         opening = "Best now that fits" if fits else "Nothing fits now. The fittest row"
         summary = _summary(problem, taken)
-        shorter = f"Best now: {summary}", f"Best now: {summary.partition(', ')[2]}"
+        parts = summary, summary.partition(", ")[2], f"value {number(problem.totals(taken)[0])}"
+        shorter = (f"Best now: {part}" for part in parts)
         self.caption(painter, area, f"{opening}: {summary}", *shorter)
         gauge = QRectF(area.left(), area.top() + 2, area.width(), 1.4 * line)
         self._draw_gauge(painter, gauge, snapshot, taken, ink)
