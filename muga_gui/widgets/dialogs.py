@@ -63,12 +63,15 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | 
 def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
     """Ask about those that exist, among files that the user has not picked by name."""
     existing = "\n".join(str(path) for path in paths if os.path.exists(path))
-    if not existing:
-        return True
     text = f"Saving would replace what is already in:\n\n{existing}"
-    box = message_box(parent, QMessageBox.Icon.Warning, "Replace?", text)
-    replace = box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
+    return not existing or confirmed(parent, "Replace?", text, "Replace")
+
+
+def confirmed(parent: QWidget, title: str, text: str, action: str) -> bool:
+    """Ask before a risky action. Enter and Escape both decline it."""
+    box = message_box(parent, QMessageBox.Icon.Warning, title, text)
+    yes = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is replace
+    return box.clickedButton() is yes
