@@ -91,11 +91,22 @@ class Landscape(Problem):
         with np.errstate(all="ignore"):
             return self.fitness(variables, *self.data)
 
+    def name_of(self, variable: int) -> str:
+        return variable_name(variable)
+
     def phenotype(self, words: Ints) -> str:
         values = self.variables(words)
-        named = enumerate(values[:_NAMED_VARIABLES])
-        text = ", ".join(f"{variable_name(index)} = {value:.7g}" for index, value in named)
-        return text + (", …" if len(values) > _NAMED_VARIABLES else "")
+        is_cut = len(values) > _NAMED_VARIABLES
+        return self._named(values[:_NAMED_VARIABLES]) + (", …" if is_cut else "")
+
+    def full_phenotype(self, words: Ints) -> str:
+        """With every variable if they are coded in bits, since the genotype does not show them."""
+        if isinstance(self.encoding, Reals):
+            return self.phenotype(words)
+        return self._named(self.variables(words))
+
+    def _named(self, values: Floats) -> str:
+        return ", ".join(f"{self.name_of(n)} = {value:.7g}" for n, value in enumerate(values))
 
     def peaks_hook(self, peaks: Function) -> Hook:
         return hook_of(peaks, self.view, self.optima)

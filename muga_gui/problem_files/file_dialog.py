@@ -28,6 +28,7 @@ class ProblemFileDialog(Dialog):
         self._window, self._path = window, path
         self.preview = Preview()
         self._options: dict[str, Any] = {}
+        self._has_capacity = False
         self._reader = Runner(self)  # not the run's worker, which may be compiling or evolving
         self._reader.failed.connect(window.show_error)
         self._reader.busy_changed.connect(self._show_busy)
@@ -60,6 +61,7 @@ class ProblemFileDialog(Dialog):
     def _build_controls(self) -> None:
         self.capacity = CapacityField()
         self.capacity.textChanged.connect(self._check)
+        self.capacity.textEdited.connect(self._type_capacity)
         self.instance = QSpinBox(minimum=1)
         self.instance.setAccessibleName("Instance")
         self.instance.setToolTip("Which of the file's knapsacks or sheets to open")
@@ -102,9 +104,18 @@ class ProblemFileDialog(Dialog):
         self._options = {"instance": instance}  # another sheet has other columns
         self._read()
 
+    @Slot()
+    def _type_capacity(self) -> None:
+        """With named columns and a capacity, a first line of two numbers may become an item."""
+        items, is_first_edit = self.preview.items, not self._has_capacity
+        self._has_capacity = True
+        if is_first_edit and self._options.get("columns") and items and items.capacity is not None:
+            self._read()
+
     def _read(self) -> None:
         source, options = self.preview.file or self._path, dict(self._options)
-        self._reader.compute(lambda _: preview(source, options), self._show)
+        has_capacity = self._has_capacity
+        self._reader.compute(lambda _: preview(source, options, has_capacity), self._show)
 
     @Slot(bool)
     def _show_busy(self, busy: bool) -> None:
@@ -116,12 +127,13 @@ class ProblemFileDialog(Dialog):
         self.file_view.show_table(found.table, error.line if isinstance(error, TableError) else 0)
         roles = self._options.get("columns") or (items.columns if items else None)
         choosing = error and found.table and (error.key == COLUMNS_KEY or found.kind == "knapsack")
+        choosing = choosing or any(COLUMNS_KEY in note for note in found.notes)
         self.file_view.show_roles(roles or (() if choosing else None))
         self.items.show(items)
         self.facts.setPlainText("\n".join(fact_lines(found.facts, unknown=None)))
         self.facts.setVisible(bool(found.facts))
         self._item_table.setVisible(not found.facts)
-        self.notes.setText(" ".join(items.notes)[:400] if items else "")
+        self.notes.setText(" ".join(found.notes)[:800])
         self.notes.setVisible(bool(self.notes.text()))
         self.instance.setMaximum(max(found.instances, self.instance.value()))
         self.instance.setSuffix(f" of {found.instances}")
@@ -144,8 +156,10 @@ class ProblemFileDialog(Dialog):
             raise found.error
         table: dict[str, Any] = {"name": found.kind, "file": found.file}
         table |= {key: value for key, value in self._options.items() if value}
-        if found.items and (capacity := self.capacity.value()) != found.items.capacity:
-            table["capacity"] = capacity
+        if found.items:
+            capacity = self.capacity.value()
+            if self._has_capacity or capacity != found.items.capacity:
+                table["capacity"] = capacity
         return table
 
     @Slot()

@@ -21,6 +21,7 @@ _ROLES = {
     "capacity": "The most weight that the knapsack holds",
     "x": "A city's place on a plane",
     "y": "A city's place on a plane",
+    "z": "A city's height above that plane",
     "latitude": "A city's place on the globe, in degrees",
     "longitude": "A city's place on the globe, in degrees",
 }

@@ -7,8 +7,9 @@ from typing import Any
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
+from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, inspect_file, kind_of
-from engine.problems.files.tables import SPACES, Row, Table, opened
+from engine.problems.files.tables import SPACES, Row, Table
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.reading import read_items, table_of
 
@@ -25,11 +26,16 @@ class Preview:
     items: Items | None = None
     facts: Facts = field(default_factory=dict)
     """What a file holds that is not a knapsack."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader assumed or left out."""
     error: InputError | None = None
 
 
-def preview(source: Path | DataFile, options: Mapping[str, Any]) -> Preview:
-    """`options` may hold the problem's `instance` and `columns`. Nothing is solved."""
+def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: bool) -> Preview:
+    """`options` may hold the problem's `instance` and `columns`. Nothing is solved.
+
+    `has_capacity` says that the user has typed one.
+    """
     found = Preview()
     columns = options.get("columns")
     try:
@@ -39,10 +45,13 @@ def preview(source: Path | DataFile, options: Mapping[str, Any]) -> Preview:
         if found.kind == "knapsack":  # its items are worth showing before it has a capacity
             instance = options.get("instance", 1)
             found.table, found.instances = table_of(file, instance)
-            found.items = read_items(file, instance, columns)
+            found.items = items = read_items(file, instance, columns, has_capacity)
+            found.notes = [*items.notes, *items.remarks]
         else:
             found.facts = inspect_file(file, {"columns": columns}, solve=False)[1]
-            if found.table.delimiter == SPACES and not columns:  # lines of a format, not cells
+            found.notes = found.facts.pop("notes")
+            is_format = not columns and not found.notes  # its lines are not cells
+            if found.table.delimiter == SPACES and is_format:
                 lines = [Row(row.line, [" ".join(row.cells)]) for row in found.table.rows]
                 found.table = replace(found.table, rows=lines)
     except InputError as error:

@@ -81,6 +81,16 @@ def test_the_user_chooses_columns_and_capacity_when_the_file_has_none(window, dr
     assert (problem.capacity, problem.optimum) == (4.5, 8)
 
 
+@pytest.mark.parametrize(
+    ("text", "note"), [("2 9\n8 4\n1 2\n", "value before the weight"), ("-1 2\n3 4\n", "a plane")]
+)
+def test_the_preview_says_what_was_assumed_and_offers_the_columns(drop, text, note):
+    dialog = drop(text)
+    assert note in dialog.notes.text() and dialog.notes.isVisible()
+    assert len(dialog.file_view.choices) == 2
+    dialog.reject()
+
+
 def test_a_bad_file_leaves_the_run_alone(window, drop, settle):
     setup, dialog = window.session.frame.setup, drop("2 9\n8 4\n1 -2\n")
     assert "line 3: the weight -2 is negative" in dialog.message.text()

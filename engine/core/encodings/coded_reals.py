@@ -52,13 +52,14 @@ def gray_variables(run: Run, population: Population, row: int) -> Floats:
 
 @kernel
 def decoded_distance(
-    first: BitString, second: BitString, _run: Run, widths: Ints, gray: bool
+    first: BitString, second: BitString, run: Run, widths: Ints, gray: bool
 ) -> float:
     """Euclidean, over the variables scaled to 0..1."""
     total, start = 0.0, 0
-    for width in widths:
+    for variable, width in enumerate(widths):
         gap = unit_value(first, start, width, gray) - unit_value(second, start, width, gray)
-        total += gap * gap
+        if run.lower[variable] < run.upper[variable]:  # the bits of a fixed variable mean nothing
+            total += gap * gap
         start += width
     return math.sqrt(total)
 

@@ -16,6 +16,9 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.structs import FloatMatrix, Floats, IntMatrix
 
+MAX_BOUND = 1e300
+"""Operators step many ranges past a bound before they come back, and must not overflow."""
+
 
 @kernel
 def real_vector(_run: Run, population: Population, row: int) -> Floats:
@@ -30,18 +33,21 @@ def random_reals(genes: Floats, run: Run) -> None:
 
 
 @kernel
-def scaled_distance(first: Floats, second: Floats, run: Run) -> float:
+def scaled_distance(first: Floats, second: Floats, _run: Run, spans: Floats) -> float:
     """Euclidean, over the genes scaled to 0..1."""
     total = 0.0
     for gene in range(len(first)):
-        gap = (first[gene] - second[gene]) / (run.upper[gene] - run.lower[gene])
+        gap = (first[gene] - second[gene]) / spans[gene]
         total += gap * gap
     return math.sqrt(total)
 
 
 @kernel
-def real_diversity(run: Run, population: Population) -> None:
-    """Four times the mean variance of the genes scaled to 0..1: for bits, the paper's measure."""
+def real_diversity(run: Run, population: Population, spans: Floats, scales: Floats) -> None:
+    """Four times the mean variance of the genes scaled to 0..1: for bits, the paper's measure.
+
+    Each gene is first multiplied by its scale, so that its square neither overflows nor vanishes.
+    """
     sums, squares = run.scratch_floats[0, : run.length], run.scratch_floats[1, : run.length]
     sums[:] = 0
     squares[:] = 0
@@ -49,14 +55,14 @@ def real_diversity(run: Run, population: Population) -> None:
     for row in range(1, population.support):
         genes, copies = population.reals[row], float(population.copies[row])
         for gene in range(run.length):
-            gap = genes[gene] - origin[gene]
+            gap = (genes[gene] - origin[gene]) * scales[gene]
             sums[gene] += copies * gap
             squares[gene] += copies * gap * gap
     total, varied = 0.0, 0
     for gene in range(run.length):
         mean = sums[gene] / population.individuals
         variance = max(0.0, squares[gene] / population.individuals - mean * mean)
-        total += variance / (run.upper[gene] - run.lower[gene]) ** 2
+        total += variance / (spans[gene] * scales[gene]) ** 2
         varied += squares[gene] > 0
     run.genetic_diversity = 4 * total / run.length
     run.different_alleles = varied / run.length
@@ -64,7 +70,10 @@ def real_diversity(run: Run, population: Population) -> None:
 
 @dataclass(frozen=True, init=False)
 class Reals(Encoding):
-    """`length` real genes. A bound is one number for all genes, or one for each."""
+    """`length` real genes. A bound is one number for all genes, or one for each.
+
+    A gene whose bounds are equal is fixed at that value.
+    """
 
     lower: tuple[float, ...]
     upper: tuple[float, ...]
@@ -79,10 +88,14 @@ class Reals(Encoding):
             if len(values) not in (1, length):
                 raise InputError(f"Give 1 or {length} {name} bounds, not {len(values)}.")
             object.__setattr__(self, name, tuple(np.resize(values, length).tolist()))
-        if not all(
-            0 < high - low < 1e150 for low, high in zip(self.lower, self.upper, strict=True)
-        ):
-            raise InputError("Each lower bound must be finite and below its upper bound.")
+        for number, (low, high) in enumerate(zip(self.lower, self.upper, strict=True), 1):
+            if not (abs(low) <= MAX_BOUND and abs(high) <= MAX_BOUND):
+                cause = f"Bounds must be numbers from {-MAX_BOUND:g} to {MAX_BOUND:g}"
+            elif low > high:
+                cause = "A lower bound must not be above its upper bound"
+            else:
+                continue
+            raise InputError(f"{cause}, and variable {number} has {low:g} to {high:g}.")
 
     @property
     def view(self) -> Function:
@@ -93,13 +106,21 @@ class Reals(Encoding):
         """`lower` and `upper` as arrays."""
         return np.array(self.lower), np.array(self.upper)
 
+    @cached_property
+    def spans(self) -> Floats:
+        """What to divide a difference by to scale it to 0..1: each gene's range, or 1 if fixed."""
+        lower, upper = self.bounds
+        return np.where(lower < upper, upper - lower, 1.0)
+
     def install(self, run: Run) -> None:
         run.lower, run.upper = self.bounds
         run.randomise = hook_of(on_row, random_reals, real_vector, ())
-        run.measure_diversity = hook_of(real_diversity)
+        # Powers of two change no digit of the result.
+        scales = np.ldexp(1.0, -np.frexp(self.spans)[1].clip(-1000, 1000))
+        run.measure_diversity = hook_of(real_diversity, self.spans, scales)
 
     def install_distance(self, run: Run) -> None:
-        run.measure_distances = hook_of(to_each_row, scaled_distance, real_vector, ())
+        run.measure_distances = hook_of(to_each_row, scaled_distance, real_vector, (self.spans,))
 
     def variables(self, words: IntMatrix) -> FloatMatrix:
         return self.unpack(words)

@@ -1,20 +1,19 @@
 """Which column of a table holds what: by its header, or as the user says."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from engine.core.structs import Floats
-from engine.problems.files.numbers import is_number
-from engine.problems.files.tables import Row, Table
+from engine.problems.files.alignment import Aligned, align, check_no_cell_is_missing
+from engine.problems.files.numbers import is_counting, is_number
+from engine.problems.files.tables import SAMPLE_ROWS, SPACES, Row, Table
 
 COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|soma|suma|summe|gesamt|totale):?", re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows
 _DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
 
@@ -71,6 +70,8 @@ class Columns:
     above: list[Row]
     """Titles and remarks."""
     rows: list[Row]
+    notes: tuple[str, ...] = ()
+    """What had to be assumed."""
 
     def numbers(self, role: str) -> Floats:
         return self.table.numbers(self.rows, self.places[role], role)
@@ -78,10 +79,26 @@ class Columns:
     def texts(self, role: str) -> list[str]:
         return [row.cell(self.places[role]) for row in self.rows]
 
+    def check_widths(self) -> None:
+        """An unquoted comma, or an empty cell between spaces, moves cells to the wrong columns."""
+        table = self.table
+        if table.delimiter not in (",", SPACES):
+            return
+        model = self.header or min(self.rows, key=lambda row: len(row.cells))
+        width = max(len(model.cells), max(self.places.values()) + 1)
+        last = max(place for role, place in self.places.items() if role != "name")
+        for row in self.rows:
+            if len(row.cells) > width and any(map(is_number, row.cells[last + 1 :])):
+                cause = f"has {len(row.cells)} cells, but line {model.line} has {len(model.cells)}."
+                advice = "Separate cells with commas, and quote any cell that holds a comma."
+                raise table.error(row, f"{cause} {advice}")
+        if not table.legacy:
+            check_no_cell_is_missing(table, self.rows, self.places.get("capacity"))
+
     def __str__(self) -> str:
         return ", ".join(
             f"{role} from column {place + 1}"
-            + (f" ({self.header.cell(place)})" if self.header else "")
+            + (f" ({heading})" if self.header and (heading := self.header.cell(place)) else "")
             for role, place in self.places.items()
         )
 
@@ -90,28 +107,73 @@ def find_header(table: Table, roles: Sequence[Role]) -> Row | None:
     """The first row that names every required role, each in a cell of its own."""
     required = [role.name for role in roles if role.required]
     for row in table.rows[:_HEADER_WITHIN]:
-        if not _is_data(row) and all(map(_candidates(row, roles).get, required)):
+        if not row.is_data and all(map(_candidates(row, roles).get, required)):
             return row
     return None
 
 
+def names_roles(words: Sequence[str], roles: Sequence[Role]) -> bool:
+    return find_header(Table("", [Row(0, list(words))]), roles) is not None
+
+
+def upright(table: Table, roles: Sequence[Role]) -> Table:
+    """The table, transposed if its headings run down its first column, as in a textbook."""
+    if table.legacy or len(table.rows) > _HEADER_WITHIN or find_header(table, roles):
+        return table
+    rows = [row for row in table.rows if len(row.cells) > 1 and not row.is_comment]
+    headings = [next(filter(None, row.cells)) for row in rows]
+    required = sum(role.required for role in roles)
+    # Cities may be called X and Y, but then most of the other rows have no role.
+    unknown = sum(not any(role.affinity(heading) for role in roles) for heading in headings)
+    if unknown >= required or not names_roles(headings, roles):
+        return table
+    return replace(table, rows=rows).transposed()
+
+
+def bare_width(table: Table) -> int:
+    """2 if a table has no header and two numbers a row, 3 if a name or a number leads, else 0."""
+    rows = [row for row in table.rows if len(row.cells) > 1 and not row.is_comment]
+    if not table.legacy:
+        rows = rows[1:] if rows and _is_numbered_header(rows[0]) else rows
+    if not rows or not all(map(is_number, rows[0].cells[-2:])):
+        return 0
+    firsts, widths = [row.cells[0] for row in rows], {len(row.cells) for row in rows}
+    if max(widths) == 3 and (is_counting(firsts) or not any(map(is_number, firsts))):
+        return 3
+    return 2 if widths == {2} else 0
+
+
 def find_columns(table: Table, roles: Sequence[Role], given: Sequence[str] | None) -> Columns:
     """`given` lists each column's role in order, or else the headers of the roles in order."""
-    first_data = next((row for row in table.rows if _is_data(row)), None)
+    words, notes = split_columns(given), table.notes
+    first_data = next((row for row in table.rows if row.is_data), None)
     header = find_header(table, roles) or _row_like_a_header(table, first_data)
-    if words := split_columns(given):
+    if header:
+        start = table.rows.index(header) + 1
+    else:  # titles go, but not a first item that has a flaw
+        start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
+    above = table.rows[: start - bool(header)]
+    rows = [row for row in table.rows[start:] if not row.is_comment]
+    if header and table.delimiter and not table.legacy:
+        aligned = align(table, header, rows, lambda each: _suits(each, roles))
+        if not names_roles(words, roles):
+            _check_alignment(table, aligned, roles)
+        header, rows = aligned.header, aligned.rows
+        notes += () if words else aligned.notes
+    if words:
         places = _as_given(table, header, roles, words)
+        notes += _contradictions(table, header, roles, places)
     elif header:
         places = _by_header(table, header, roles)
     else:
         cause = "there is no header, so the columns cannot be told apart."
         raise table.error(first_data or table.rows[0], cause, COLUMNS_KEY, _advice(roles))
-    if header:
-        start = table.rows.index(header) + 1
-    else:  # titles go, but not a first item that has a flaw
-        start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
-    rows = [row for row in table.rows[start:] if not _is_comment(row)]
-    return Columns(table, places, header, table.rows[: start - bool(header)], rows)
+    return Columns(table, places, header, above, rows, notes)
+
+
+def columns_option(example: str) -> str:
+    """How a note tells the user to name the columns, in a setup or on any command line."""
+    return f'set {COLUMNS_KEY} to "{example}" (--columns in muga inspect)'
 
 
 def roles_in_order(places: Mapping[str, int]) -> tuple[str, ...]:
@@ -120,41 +182,63 @@ def roles_in_order(places: Mapping[str, int]) -> tuple[str, ...]:
     return tuple(by_place.get(place, "-") for place in range(max(by_place) + 1))
 
 
-def ends_in_totals(columns: Columns, names: Sequence[str], *amounts: Floats) -> bool:
-    """Whether the last row is the sum that a spreadsheet puts under its columns."""
-    last = columns.rows[-1]
-    if len(columns.rows) < 2:
-        return False
-    adds_up = all(math.isclose(each[:-1].sum(), each[-1], rel_tol=1e-3) for each in amounts)
-    if not any(map(_TOTAL.fullmatch, last.cells)):
-        return adds_up and len(names) > 2 and all(names[:-1]) and not names[-1]
-    if not adds_up:
-        sums = " and ".join(f"{each[:-1].sum():.15g}" for each in amounts)
-        cause = f"looks like a row of totals, but the rows above add up to {sums}."
-        raise columns.table.error(
-            last, f"{cause} Remove the row, or rename it if it belongs with them."
-        )
-    return True
-
-
 def split_columns(given: Sequence[str] | None) -> list[str]:
     """The entries of a `columns` parameter, which is a list or one text with commas."""
     text = ",".join(given or ())
     return [word.strip() for word in text.split(",")] if text.strip() else []
 
 
-def _is_data(row: Row) -> bool:
-    return sum(map(is_number, row.cells[:100])) > 1
-
-
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("#") and not any(map(is_number, row.cells[1:]))
+def _is_numbered_header(row: Row) -> bool:
+    """pandas heads unnamed columns 0, 1 and so on, and leaves the cell over its index empty."""
+    return len(row.cells) > 2 and not row.cells[0] and is_counting(row.cells[1:], (0,))
 
 
 def _row_like_a_header(table: Table, first_data: Row | None) -> Row | None:
+    if first_data and _is_numbered_header(first_data) and not table.legacy:
+        return first_data
     above = table.rows[: table.rows.index(first_data) if first_data else 1]
     wordy = [row for row in above if len(row.cells) > 1 and not any(map(is_number, row.cells))]
     return wordy[-1] if wordy else None
+
+
+def _suits(aligned: Aligned, roles: Sequence[Role]) -> bool:
+    first = next(row for row in aligned.rows if row.is_data)
+    found = _candidates(aligned.header, roles)
+    return all(
+        is_number(first.cell(n)) for role in roles if role.required for n in found[role.name]
+    )
+
+
+def _check_alignment(table: Table, aligned: Aligned, roles: Sequence[Role]) -> None:
+    header, sample = aligned.header, [row for row in aligned.rows[:SAMPLE_ROWS] if row.is_data]
+    width = max((len(row.cells) for row in sample), default=len(header.cells))
+    is_settled = aligned.is_settled
+    if table.delimiter == SPACES and len(header.cells) > width:
+        # Either the last columns are empty or a heading has several words. It matters unless
+        # every heading up to the last one that is needed has a role.
+        found = _candidates(header, roles)
+        needed = {place for role in roles if role.required for place in found[role.name]}
+        named = {place for place in found.get("name", ()) if not is_number(sample[0].cell(place))}
+        is_settled = needed | named >= set(range(max(needed, default=width) + 1))
+    if not is_settled:
+        cause = (
+            f"the header has {len(header.cells)} cells and the rows have {width}, "
+            "so it is not clear which heading belongs to which column."
+        )
+        raise table.error(header, cause, COLUMNS_KEY, _advice(roles))
+
+
+def _contradictions(
+    table: Table, header: Row | None, roles: Sequence[Role], places: Mapping[str, int]
+) -> tuple[str, ...]:
+    """Notes for columns that the user named against their header."""
+    headed = _candidates(header, roles) if header else {}
+    return tuple(
+        f"{table.source} has its heading for the {role} over column {headed[role][0] + 1}, but "
+        f"{COLUMNS_KEY} takes column {place + 1}. It names every column in order, and - skips one."
+        for role, place in places.items()
+        if role != "name" and headed.get(role) and place not in headed[role]
+    )
 
 
 def _candidates(header: Row, roles: Sequence[Role]) -> dict[str, list[int]]:

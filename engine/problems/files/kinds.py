@@ -1,56 +1,117 @@
 """Tells from a file's content which problem it holds, and says what was read."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import components
-from engine.problems.files.columns import split_columns
-from engine.problems.files.tables import ProblemFile, opened
+from engine.problems.files.columns import COLUMNS_KEY, bare_width, split_columns
+from engine.problems.files.contents import opened
+from engine.problems.files.tables import Table
 
 Facts = dict[str, Any]
-Recogniser = Callable[[ProblemFile, Sequence[str]], bool]
+_JSON_OR_XML = re.compile(r"[\s\[]*\{|<\?xml")
 D = TypeVar("D", bound=Callable[..., Facts])
 
 
+class Likelihood(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
+class Match(NamedTuple):
+    """How well a table fits a kind of file."""
+
+    likelihood: Likelihood
+    remark: str = ""
+    """A sentence for the user, in case another kind fits as well."""
+
+
 @dataclass(frozen=True)
-class _Kind:
-    recognises: Recogniser | None
-    describe: Callable[..., Facts]
+class Kind:
+    """A kind of file, read by the problem of that name."""
+
+    problem: str
+    title: str
+    """What such files hold, in a list of the kinds that can be read."""
+    has_signature: Callable[[str], bool] = lambda _text: False
+    """Whether a text has keywords that settle its kind."""
+    match: Callable[[Table, Sequence[str]], Match] | None = None
+    """It also gets the columns that the user named, if any."""
+    columns: str = ""
+    """How to name the columns of such a table."""
+    suffixes: tuple[str, ...] = ()
+    """These decide only between kinds that the content allows."""
 
 
-_kinds: dict[str, _Kind] = {}
+_kinds: dict[str, tuple[Kind, Callable[..., Facts]]] = {}
 
 
-def file_kind(problem: str, recognises: Recogniser | None) -> Callable[[D], D]:
-    """Lets `muga inspect` and the window open the files of a problem that has a `file` parameter.
+def file_kind(kind: Kind) -> Callable[[D], D]:
+    """Lets commands and the window open the files of a problem that has a `file` parameter.
 
-    `recognises(file, columns)` gets the columns that the user named, if any. The one kind without
-    it takes every other file. The decorated function, `(problem, ...)`, returns the facts to show
-    after `kind` and `size`; its further parameters are options of `muga inspect`, such as `tour`.
+    The decorated function, `(problem, ...)`, returns the facts to show after `kind` and `size`.
+    Its further parameters are options of `muga inspect`, such as `tour`.
     """
 
     def decorate(describe: D) -> D:
-        _kinds[problem] = _Kind(recognises, describe)
+        _kinds[kind.problem] = kind, describe
         return describe
 
     return decorate
 
 
-def kind_of(file: DataFile, columns: Sequence[str] | None = None) -> str:
-    """The name of the problem that reads this file."""
-    components("problem")  # importing the problems registers their kinds
-    content, words = opened(file), split_columns(columns)
-    claimed = (
-        n for n, kind in _kinds.items() if kind.recognises and kind.recognises(content, words)
-    )
-    return next(claimed, None) or next(n for n, kind in _kinds.items() if not kind.recognises)
+def kind_of(
+    file: DataFile, columns: str | Sequence[str] | None = None, keys: Iterable[str] = ()
+) -> str:
+    """The name of the problem that reads this file.
+
+    `keys` are parameters that the user gave. One that only a knapsack has, say, decides a tie.
+    """
+    problems = components("problem")  # importing the problems registers their kinds
+    kinds = [kind for kind, _ in _kinds.values()]
+    content, words = opened(file), split_columns([columns] if isinstance(columns, str) else columns)
+    for kind in kinds:
+        if kind.has_signature(content.text):
+            return kind.problem
+    matches = {k: max(k.match(table, words) for table in content.tables) for k in kinds if k.match}
+    suffixes, given = {suffix.lower() for suffix in file.path.suffixes}, set(keys)
+    ranks = {
+        kind: (
+            match.likelihood == Likelihood.CERTAIN,
+            given <= problems[kind.problem].parameters.keys(),
+            not suffixes.isdisjoint(kind.suffixes),
+            match.likelihood,
+        )
+        for kind, match in matches.items()
+        if match.likelihood and not _JSON_OR_XML.match(content.text)
+    }
+    best = [kind for kind, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) == 1:
+        return best[0].problem
+    table = content.tables[0]
+    examples = "; or ".join(f"{kind.columns} for {kind.problem}" for kind in best or matches)
+    if bare_width(table) == 2:
+        examples = examples.replace("name,", "")
+    advice = f"what each column holds with --columns, or with {COLUMNS_KEY} in a run: {examples}."
+    if not best:
+        titles = "; ".join(kind.title for kind in kinds)
+        cause = f"the kind of file is not recognised. MuGA reads {titles}."
+        raise table.error(None, cause, COLUMNS_KEY, f"If it is such a table, say {advice}")
+    cause = f"there is no header, so it could be for {' or for '.join(k.problem for k in best)}."
+    remarks = filter(None, (matches[kind].remark for kind in best))
+    first = next((row for row in table.rows if row.is_data), None)
+    raise table.error(first, " ".join((cause, *remarks)), COLUMNS_KEY, f"Say {advice}")
 
 
 def inspect_file(
@@ -58,8 +119,8 @@ def inspect_file(
 ) -> tuple[Problem, Facts]:
     """The problem in a file, and the facts about it. Options that are None are not given."""
     given = {name: value for name, value in options.items() if value is not None}
-    name = kind_of(file, given.get("columns"))
-    component, describe = components("problem")[name], _kinds[name].describe
+    name = kind_of(file, given.get("columns"), given.keys() & {"capacity"})
+    component, describe = components("problem")[name], _kinds[name][1]
     extras = {key: given.pop(key) for key in list(given) if key not in component.parameters}
     for key in extras.keys() - inspect.signature(describe).parameters.keys():
         raise InputError(f"{file.name}: --{key} does not apply to a {name} file.", f"problem.{key}")
@@ -68,6 +129,7 @@ def inspect_file(
     if solve:
         problem.settle()
     facts = {"kind": name, "size": problem.encoding.length, **describe(problem, **extras)}
+    facts["notes"] = [*problem.notes, *facts.pop("notes", ())]
     return problem, {name: _whole_if_it_is(value) for name, value in facts.items()}
 
 

@@ -54,6 +54,11 @@ def is_number(cell: str) -> bool:
     return bool(_PLAIN.fullmatch(cell) or _readings(cell).by_mark)
 
 
+def is_counting(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
+    """Whether the cells are running numbers."""
+    return any(all(cell == str(n) for n, cell in enumerate(cells, start)) for start in starts)
+
+
 def unit_of(cell: str) -> str:
     return _readings(cell).unit
 

@@ -1,33 +1,22 @@
-"""A problem file as text, and as tables: CSV, TSV, columns between spaces, and workbooks."""
+"""Tables of cells, and how text splits into one: CSV, TSV, or columns between spaces."""
 
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.core.limits import MAX_FILE_BYTES
 from engine.core.structs import Floats
 from engine.problems.files.numbers import BadNumber, is_number, parse_numbers
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
-MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
-MAX_SHEET_CELLS = 10_000_000
 MAX_LINES = 3_000_000
+SAMPLE_ROWS = 60
 SPACES = " "
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DELIMITERS = ("\t", ";", "|", SPACES, ",")  # among equals the first wins: 1,5;2,5 has two cells
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SAMPLE_LINES = 60
 
 
 class TableError(InputError):
@@ -43,6 +32,21 @@ class Row(NamedTuple):
     cells: list[str]
     """Stripped, and without empty ones at the end."""
 
+    @classmethod
+    def of(cls, line: int, cells: Sequence[str]) -> "Row":
+        stripped = [cell.strip() for cell in cells]
+        while stripped and not stripped[-1]:
+            stripped.pop()
+        return cls(line, stripped)
+
+    @property
+    def is_data(self) -> bool:
+        return sum(map(is_number, self.cells[:100])) > 1
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith("#") and not any(map(is_number, self.cells[1:]))
+
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
@@ -56,9 +60,15 @@ class Table:
     rows: list[Row]
     delimiter: str = ""
     """Empty for a workbook's sheet."""
+    lines: Sequence[str] = ()
+    """The text as written, kept only if spaces split it, since their number may matter."""
+    notes: tuple[str, ...] = ()
+    legacy: bool = False
+    """Whether readers must do as version 0.1 did. See `engine.problems.legacy`."""
+    is_transposed: bool = False
 
     @classmethod
-    def of_text(cls, source: str, text: str, delimiter: str = "") -> "Table":
+    def of_text(cls, source: str, text: str, delimiter: str = "", legacy: bool = False) -> "Table":
         """Without a delimiter, the one that sets the most numbers free is taken."""
         if max(text.count("\n"), text.count("\r")) > MAX_LINES:
             raise InputError(
@@ -68,19 +78,29 @@ class Table:
         if lines and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', lines[0])):
             delimiter, lines[0] = declared[1], ""  # Excel's own hint
         elif not delimiter:
-            sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+            sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
             delimiter = max(_DELIMITERS, key=lambda each: _evidence(sample, each))
-        return cls(
-            source, [row for row in _split(source, lines, delimiter) if row.cells], delimiter
-        )
+        rows = [row for row in _split(source, lines, delimiter) if row.cells]
+        return cls(source, rows, delimiter, lines if delimiter == SPACES else (), legacy=legacy)
+
+    @property
+    def row_name(self) -> str:
+        """What the user calls one of `rows`."""
+        return "column" if self.is_transposed else "line" if self.delimiter else "row"
+
+    def transposed(self) -> "Table":
+        columns = zip_longest(*(row.cells for row in self.rows), fillvalue="")
+        rows = [row for n, cells in enumerate(columns, 1) if (row := Row.of(n, cells)).cells]
+        # Cells that are in columns already need no splitting, as in a sheet.
+        return replace(self, rows=rows, delimiter="", is_transposed=True)
 
     def error(
         self, row: Row | None, cause: str, key: str = "problem.file", advice: str = ""
     ) -> InputError:
-        place = f", {'line' if self.delimiter else 'row'} {row.line}" if row else ""
+        place = f", {self.row_name} {row.line}" if row else ""
         fault = f"{self.source}{place}: {cause}"
         error = TableError(f"{fault} {advice}".rstrip(), key)
-        error.fault, error.line = fault, row.line if row else 0
+        error.fault, error.line = fault, row.line if row and not self.is_transposed else 0
         return error
 
     def numbers(self, rows: Sequence[Row], column: int, what: str) -> Floats:
@@ -99,13 +119,6 @@ def clean_name(name: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
 
 
-def _row(line: int, cells: Sequence[str]) -> Row:
-    stripped = [cell.strip() for cell in cells]
-    while stripped and not stripped[-1]:
-        stripped.pop()
-    return Row(line, stripped)
-
-
 def _split(source: str, lines: Sequence[str], delimiter: str) -> Iterator[Row]:
     if delimiter == SPACES:
         yield from (Row(number, line.split()) for number, line in enumerate(lines, 1))
@@ -115,7 +128,7 @@ def _split(source: str, lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         for cells in reader:
             if reader.line_num > start and lines[start - 1].count('"') % 2:
                 _check_quotes(source, start, lines[start - 1 : reader.line_num], delimiter)
-            yield _row(start, cells)
+            yield Row.of(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {start}: {error}.", "problem.file") from None
@@ -144,91 +157,3 @@ def _evidence(sample: Sequence[str], delimiter: str) -> tuple[int, int]:
             if is_number(cells[-2]) or not any("," in cell for cell in cells)
         ]
     return sum(is_number(cell) for cells in split for cell in cells), len(split)
-
-
-class ProblemFile:
-    """A file's content in the forms that readers want, each worked out once."""
-
-    def __init__(self, file: DataFile) -> None:
-        self.name, self._content = file.name, file.content
-        self.is_workbook = file.content.startswith((_ZIP, _OLD_EXCEL))
-
-    @cached_property
-    def text(self) -> str:
-        """With every line end as a line feed. Empty for a workbook."""
-        from charset_normalizer import from_bytes
-
-        if self.is_workbook:
-            return ""
-        # Tables hold too few letters to tell code pages apart, so the text is not judged: of the
-        # encodings that spreadsheets write, the first that decodes it is taken.
-        decoded = from_bytes(
-            self._content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS
-        ).best()
-        if decoded is None:
-            cause = "neither a spreadsheet nor text that can be read. Save it as xlsx or in UTF-8."
-            raise InputError(f"{self.name}: {cause}", "problem.file")
-        return io.StringIO(str(decoded), newline=None).read()
-
-    @cached_property
-    def tables(self) -> list[Table]:
-        """The one table of a text file, or a workbook's sheets that hold numbers."""
-        tables = self._sheets() if self.is_workbook else [Table.of_text(self.name, self.text)]
-        tables = [table for table in tables if table.rows]
-        if not tables:
-            raise InputError(f"{self.name}: the file is empty.", "problem.file")
-        return [table for table in tables if _holds_data(table)] or tables[:1]
-
-    def _sheets(self) -> list[Table]:
-        from python_calamine import CalamineError, CalamineWorkbook
-
-        try:
-            self._check_unpacked_size()
-            book = CalamineWorkbook.from_filelike(io.BytesIO(self._content))
-            sheets = {
-                name: self._cells(book.get_sheet_by_name(name, load_merged_cells=False))
-                for name in book.sheet_names
-            }
-        except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError) as error:
-            cause = f"not a spreadsheet that can be read ({error}). Save it as xlsx or CSV."
-            raise InputError(f"{self.name}: {cause}", "problem.file") from None
-        return [
-            Table(
-                f"{self.name}, sheet {name!r}" if len(sheets) > 1 else self.name,
-                [row for row in map(_sheet_row, enumerate(cells, 1)) if row.cells],
-            )
-            for name, cells in sheets.items()
-        ]
-
-    def _cells(self, sheet: "CalamineSheet") -> Sequence[Sequence[object]]:
-        rows, columns = (last + 1 for last in sheet.end or (0, 0))
-        if rows * columns > MAX_SHEET_CELLS:
-            raise InputError(
-                f"{self.name}: sheet {sheet.name!r} reaches to row {rows:,} and column {columns}, "
-                f"and the limit is {MAX_SHEET_CELLS:,} cells. Delete the cells that are not data.",
-                "problem.file",
-            )
-        return sheet.to_python(skip_empty_area=False)
-
-    def _check_unpacked_size(self) -> None:
-        if self._content.startswith(_ZIP):
-            members = zipfile.ZipFile(io.BytesIO(self._content)).infolist()
-            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                cause = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB."
-                raise InputError(f"{self.name}: {cause}", "problem.file")
-
-
-def _sheet_row(numbered: tuple[int, Sequence[object]]) -> Row:
-    line, cells = numbered
-    # A spreadsheet shows 15 digits, and what lies beyond them is rounding error.
-    return _row(line, [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells])
-
-
-def _holds_data(table: Table) -> bool:
-    return any(sum(map(is_number, row.cells)) > 1 for row in table.rows[:_SAMPLE_LINES])
-
-
-@lru_cache(maxsize=2)
-def opened(file: DataFile) -> ProblemFile:
-    """Cached, since telling a file's kind and reading it both need its text."""
-    return ProblemFile(file)

@@ -1,6 +1,7 @@
 """The typed formula as a problem that a setup can name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -20,9 +21,21 @@ from engine.problems.landscape import (
     VariableBits,
     encoded,
 )
+from engine.problems.legacy import LEGACY_NOTE, Legacy
 
 
+@dataclass(eq=False, kw_only=True)
 class Formula(Landscape):
+    names: Mapping[int, str]
+    """By index, the variables that the formula calls x, y or z, or numbers from 0."""
+
+    @property
+    def numbers_read(self) -> tuple[Any, ...]:
+        return self.data
+
+    def name_of(self, variable: int) -> str:
+        return self.names.get(variable) or super().name_of(variable)
+
     @property
     def terms(self) -> int:
         return len(self.data[0])
@@ -56,9 +69,10 @@ def formula(
     bits: VariableBits = VARIABLE_BITS,
     optimum: Annotated[float | None, Param("The best value, if you know it.")] = None,
     tolerance: Tolerance = TOLERANCE,
+    legacy: Legacy = None,
 ) -> Problem:
     """Minimise or maximise a formula of your own, within bounds."""
-    steps, operands, count = parse(expression)
+    steps, operands, count, names, notes = parse(expression, bool(legacy))
     for name, bounds in (("lower", lower), ("upper", upper)):
         if len(bounds) not in (1, count):
             raise InputError(
@@ -73,4 +87,6 @@ def formula(
         goal=goal,
         optimum=optimum,
         tolerance=tolerance,
+        names=names,
+        notes=[LEGACY_NOTE] if legacy else notes,
     )

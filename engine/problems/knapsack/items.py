@@ -29,7 +29,9 @@ class Items:
     columns: tuple[str, ...] = ()
     """The role of each of its columns, or "-". Empty if the layout fixes them."""
     notes: tuple[str, ...] = ()
-    """What a reader left out or noticed."""
+    """What a reader had to assume, which every run repeats."""
+    remarks: tuple[str, ...] = ()
+    """What else it left out or noticed, which only a look at the file shows."""
     instances: int = 1
     """How many knapsacks the file holds."""
 

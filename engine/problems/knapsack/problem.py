@@ -15,13 +15,15 @@ from engine.core.limits import MAX_LENGTH
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.structs import Floats, Ints
-from engine.problems.files.kinds import Facts, file_kind, first_and_last
+from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.files.tables import Table
 from engine.problems.knapsack import kernels
 from engine.problems.knapsack.baselines import exact_optimum, greedy, relaxation_bound
 from engine.problems.knapsack.built_in import built_in
 from engine.problems.knapsack.items import MAX_NUMBER, Items, WholeItems, number_text
 from engine.problems.knapsack.reading import read_items, read_table
+from engine.problems.knapsack.recognising import match_items
+from engine.problems.legacy import LEGACY_NOTE, Legacy
 
 ItemSet = Literal[
     "auto",
@@ -49,6 +51,10 @@ class Knapsack(Problem):
     @property
     def weights(self) -> Floats:
         return self.items.weights
+
+    @property
+    def numbers_read(self) -> tuple[Any, ...]:
+        return self.values, self.weights, self.capacity
 
     @cached_property
     def greedy(self) -> float:
@@ -148,12 +154,14 @@ def knapsack(
     table: Annotated[
         str | None, Param("Items written out as CSV text, in place of a file.", hidden=True)
     ] = None,
+    legacy: Legacy = None,
 ) -> Problem:
     """Choose the items of the highest total value whose weight fits the capacity."""
     if file:
-        chosen = read_items(file, instance, columns)
+        chosen = read_items(file, instance, columns, capacity is not None, bool(legacy))
     elif items == "auto" and table is not None:
-        chosen = read_table(Table.of_text("Edited items", table, ","))
+        # The editor showed each row as an item, so none may be taken for a subtotal.
+        chosen = read_table(Table.of_text("Edited items", table, ",", legacy=True))
     else:
         chosen = built_in("multiset-paper" if items == "auto" else items, size, largest, instance)
     capacity = chosen.capacity if capacity is None else capacity
@@ -174,6 +182,7 @@ def knapsack(
         rejecting=constraint == "reject",
         repair=kernels.repair if constraint == "repair" else None,
         seeds=(encoding.pack(selection),) if greedy_start and constraint == "repair" else (),
+        notes=[LEGACY_NOTE] if legacy and file else list(chosen.notes),
         items=chosen,
         capacity=capacity,
         whole=whole,
@@ -187,7 +196,17 @@ def _steepest_ratio(items: Items) -> float:
     return float((items.values[heavy] / items.weights[heavy]).max(initial=0))
 
 
-@file_kind("knapsack", recognises=None)
+_KIND = Kind(
+    "knapsack",
+    "knapsack items (a table with value and weight, a count and a capacity before the items, or "
+    "Pisinger's format)",
+    match=match_items,
+    columns="name,value,weight",
+    suffixes=(".kp",),
+)
+
+
+@file_kind(_KIND)
 def _describe(problem: Knapsack) -> Facts:
     items = problem.items
     return {
@@ -204,5 +223,5 @@ def _describe(problem: Knapsack) -> Facts:
             f"weight {number_text(items.weights[item])}"
             for item in first_and_last(len(items))
         ],
-        "notes": list(items.notes),
+        "notes": list(items.remarks),
     }

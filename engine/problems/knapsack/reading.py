@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
-from engine.problems.files.tables import Table, opened
+from engine.problems.files.contents import opened
+from engine.problems.files.tables import Table
 from engine.problems.knapsack.counted import (
-    is_counted,
+    find_counted,
     pisinger_blocks,
     read_counted,
     read_pisinger,
@@ -16,9 +17,9 @@ from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import read_spreadsheet
 
 
-def table_of(file: DataFile, instance: int) -> tuple[Table, int]:
+def table_of(file: DataFile, instance: int, legacy: bool = False) -> tuple[Table, int]:
     """The rows of one knapsack of a file, counted from 1, and how many knapsacks it holds."""
-    tables = opened(file).tables
+    tables = opened(file, legacy).tables
     tables = pisinger_blocks(tables[0]) or tables
     if instance > len(tables):
         held = "one knapsack" if len(tables) == 1 else f"knapsacks 1 to {len(tables)}"
@@ -26,13 +27,29 @@ def table_of(file: DataFile, instance: int) -> tuple[Table, int]:
     return tables[instance - 1], len(tables)
 
 
-def read_items(file: DataFile, instance: int = 1, columns: Sequence[str] | None = None) -> Items:
-    """The capacity is None if the file gives none."""
-    table, count = table_of(file, instance)
-    items = read_pisinger(table) if pisinger_blocks(table) else read_table(table, columns)
-    return replace(items, instances=count)
+def read_items(
+    file: DataFile,
+    instance: int = 1,
+    columns: Sequence[str] | None = None,
+    has_capacity: bool = False,
+    legacy: bool = False,
+) -> Items:
+    """The capacity is None if the file gives none. `has_capacity` says that the user gave one."""
+    table, count = table_of(file, instance, legacy)
+    is_block = pisinger_blocks(table)
+    items = read_pisinger(table) if is_block else read_table(table, columns, has_capacity)
+    notes = list(items.notes)
+    if count > 1 and instance == 1:
+        notes.append(
+            f"{table.source} was read as the first of {count:,} knapsacks in the file. "
+            "For another, set problem.instance (--instance in muga inspect)."
+        )
+    return replace(items, instances=count, notes=tuple(notes))
 
 
-def read_table(table: Table, columns: Sequence[str] | None = None) -> Items:
-    reader = read_counted if is_counted(table, columns) else read_spreadsheet
-    return reader(table, columns)
+def read_table(
+    table: Table, columns: Sequence[str] | None = None, has_capacity: bool = False
+) -> Items:
+    if parts := find_counted(table, columns, has_capacity):
+        return read_counted(table, parts, columns)
+    return read_spreadsheet(table, columns)

@@ -10,11 +10,12 @@ from engine.problems.files.columns import (
     Affinity,
     Columns,
     Role,
-    ends_in_totals,
     find_columns,
     roles_in_order,
+    upright,
 )
 from engine.problems.files.numbers import is_number, unit_of
+from engine.problems.files.summaries import without_summaries
 from engine.problems.files.tables import Row, Table, clean_name
 from engine.problems.knapsack.items import MAX_NUMBER, Items
 
@@ -43,6 +44,7 @@ CAPACITY = Role(
     required=False,
 )
 ROLES = (NAME, VALUE, WEIGHT, CAPACITY)
+AMOUNTS = ("value", "weight")
 
 
 def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats:
@@ -59,34 +61,30 @@ def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats
 
 
 def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
+    table = upright(table, ROLES)
     columns, capacities = _without_capacities(find_columns(table, ROLES, given))
     if not columns.rows:
         raise table.error(columns.header, "there are no items.")
-    _check_widths(columns)
     _check_units(columns, capacities)
-    values, weights = (
-        amounts(table, columns.rows, columns.places[role], role) for role in ("value", "weight")
-    )
-    places, notes = _name_column(columns) | dict(columns.places), []
-    columns = replace(columns, places=places)
+    places = _name_column(columns) | dict(columns.places)
+    lines = {row.line for row in columns.rows}
+    columns = without_summaries(replace(columns, places=places), AMOUNTS, can_add_up=True)
+    summaries = lines - {row.line for row in columns.rows}
+    columns.check_widths()
+    values, weights = (amounts(table, columns.rows, places[role], role) for role in AMOUNTS)
     names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
-    if ends_in_totals(columns, names, values, weights):
-        line = columns.rows[-1].line
-        notes.append(f"Line {line} holds the totals, and is not an item.")
-        values, weights, names = values[:-1], weights[:-1], names[:-1]
-        capacities = [row for row in capacities if row.line != line]
     headers = columns.header.cells if columns.header else []
-    if unused := [cell for n, cell in enumerate(headers) if cell and n not in places.values()]:
-        notes.append(f"Columns not used: {', '.join(unused)}.")
+    unused = [cell for n, cell in enumerate(headers) if cell and n not in places.values()]
     return Items(
         values,
         weights,
-        _one_capacity(table, capacities),
+        _one_capacity(table, [row for row in capacities if row.line not in summaries]),
         table.source,
         names,
         layout=str(columns),
         columns=roles_in_order(places),
-        notes=tuple(notes),
+        notes=columns.notes,
+        remarks=(f"Columns not used: {', '.join(unused)}.",) if unused else (),
     )
 
 
@@ -138,20 +136,6 @@ def _one_capacity(table: Table, rows: list[Row]) -> float | None:
         cause = f"the capacity is {other.cells[0]}, but line {rows[0].line} has {rows[0].cells[0]}."
         raise table.error(other, f"{cause} A knapsack has one capacity.")
     return float(capacities[0])
-
-
-def _check_widths(columns: Columns) -> None:
-    """An unquoted comma in a name or a number moves the cells after it to the wrong columns."""
-    table = columns.table
-    if table.delimiter not in (",", " "):
-        return
-    model = columns.header or min(columns.rows, key=lambda row: len(row.cells))
-    width = max(len(model.cells), max(columns.places.values()) + 1)
-    for row in columns.rows:
-        if len(row.cells) > width:
-            cause = f"has {len(row.cells)} cells, but line {model.line} has {len(model.cells)}."
-            advice = "Separate cells with commas, and quote any cell that holds a comma."
-            raise table.error(row, f"{cause} {advice}")
 
 
 def _name_column(columns: Columns) -> dict[str, int]:

@@ -12,8 +12,8 @@ from engine.core.problem import Problem, problem
 from engine.core.run import Run
 from engine.core.structs import Floats, Ints, SmallInts
 from engine.core.words import add_where_set
-from engine.problems.files.kinds import Facts, file_kind, first_and_last
-from engine.problems.files.tables import opened
+from engine.problems.files.contents import opened
+from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.instances import InstanceSeed, is_generated
 from engine.problems.sat.clauses import Clauses, planted
 from engine.problems.sat.dimacs import is_dimacs, read_dimacs
@@ -122,7 +122,7 @@ def maxsat(
     )
 
 
-@file_kind("maxsat", recognises=lambda file, _columns: is_dimacs(file.text))
+@file_kind(Kind("maxsat", "MAX-SAT clauses (DIMACS CNF)", is_dimacs))
 def _describe(problem: MaxSat) -> Facts:
     clauses = problem.clauses
     return {

@@ -95,6 +95,8 @@ class Cities:
     """The matrix of explicit distances, from row to column, with zeros on its diagonal."""
     name: str = ""
     labels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader of a file had to assume."""
 
     def __len__(self) -> int:
         return len(self._coordinates if self.given is None else self.given)

@@ -10,24 +10,27 @@ import numpy as np
 from engine.core.encodings.tour import Tour
 from engine.core.errors import InputError
 from engine.core.files import DataFile
-from engine.core.kernels import kernel
+from engine.core.kernels import Function, Hook, call, kernel
+from engine.core.native import hook_of
 from engine.core.parameters import Param
-from engine.core.problem import Problem, problem
-from engine.core.run import Run
+from engine.core.problem import Problem, problem, repair_rows
+from engine.core.run import Fault, Run
 from engine.core.structs import Ints
 from engine.problems.files.columns import split_columns
-from engine.problems.files.kinds import Facts, file_kind, first_and_last
-from engine.problems.files.tables import opened
+from engine.problems.files.contents import opened
+from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.instances import InstanceSeed, generator, is_generated
+from engine.problems.legacy import LEGACY_NOTE, Legacy
 from engine.problems.tours.cities import MAX_CITIES, Cities, Distances, Metric
 from engine.problems.tours.exact import shortest_length
 from engine.problems.tours.local_search import three_opt, two_opt
 from engine.problems.tours.published import published_optimum
-from engine.problems.tours.reading import holds_cities, read_cities
-from engine.problems.tours.tsplib import read_tour
+from engine.problems.tours.reading import match_cities, read_cities
+from engine.problems.tours.tsplib import is_tsplib, read_tour
 
 MAX_REPAIRED_CITIES = 20_000
 """Untangling a random tour takes time in proportion to the square of this."""
+_SLOW_REPAIR_CITIES = 3_000  # from here, repairing a population takes a second or more
 _SIDE = 1000
 _CITIES_SHOWN = 5
 
@@ -41,11 +44,36 @@ def _length(tour: Ints, distances: Distances) -> float:
     return total
 
 
+@kernel
+def _repair_unless_interrupted(
+    tour: Ints, run: Run, repair: Function, distances: Distances, check: Hook
+) -> bool:
+    call(check, run)
+    if run.fault:
+        return False
+    return bool(repair(tour, run, distances))
+
+
+def _interruption_check(run: Run) -> Hook:
+    """It is written in Python because Python handles Ctrl-C only while its own code runs."""
+
+    def check() -> float:
+        if run.interrupted and not run.fault:
+            run.fault = Fault.INTERRUPTED
+        return 0.0
+
+    return Hook.python(check, run.fail)
+
+
 @dataclass(eq=False, kw_only=True)
 class Salesman(Problem):
     """A gene is a city's index, which counts from 0."""
 
     cities: Cities
+
+    @property
+    def numbers_read(self) -> tuple[Any, ...]:
+        return self.cities.metric, self.cities.points, self.cities.given
 
     def work_out(self) -> None:
         listed, certain = published_optimum(self.cities)
@@ -63,6 +91,9 @@ class Salesman(Problem):
                 "problem.repair",
             )
         super().install(run, evaluation)
+        if self.repair and len(self.cities) >= _SLOW_REPAIR_CITIES:
+            data = (self.repair, self.cities.distances, _interruption_check(run))
+            run.repair = hook_of(repair_rows, _repair_unless_interrupted, self.view, data)
 
     def phenotype(self, words: Ints) -> str:
         stops = [self.cities.label(city) for city in words[:_CITIES_SHOWN]]
@@ -72,7 +103,7 @@ class Salesman(Problem):
 @problem
 def tsp(
     file: Annotated[
-        DataFile | None, Param("Your own cities: a TSPLIB file, or a table of coordinates.")
+        DataFile | None, Param("Your own cities: TSPLIB, or a table of coordinates or distances.")
     ] = None,
     repair: Annotated[
         Literal["2-opt", "3-opt", "none"],
@@ -96,10 +127,11 @@ def tsp(
     optimum: Annotated[
         float | None, Param("The shortest tour's length, if you know it and MuGA does not.", 0)
     ] = None,
+    legacy: Legacy = None,
 ) -> Problem:
     """The travelling salesman: find the shortest round trip that visits every city once."""
     if file:
-        chosen = read_cities(file, split_columns(columns))
+        chosen = read_cities(file, split_columns(columns), bool(legacy))
     else:
         chosen = _generated(cities, layout, instance)
         if layout == "circle" and optimum is None:
@@ -111,6 +143,7 @@ def tsp(
         optimum=optimum,
         repair={"2-opt": two_opt, "3-opt": three_opt, "none": None}[repair],
         cities=chosen,
+        notes=[LEGACY_NOTE] if legacy and file else list(chosen.notes),
     )
 
 
@@ -127,7 +160,18 @@ def _generated(count: int, layout: str, instance: int) -> Cities:
     return Cities(Metric.EUCLIDEAN, _SIDE * points)
 
 
-@file_kind("tsp", recognises=holds_cities)
+_KIND = Kind(
+    "tsp",
+    "a salesman's cities (TSPLIB, a table with x and y or latitude and longitude, or a matrix of "
+    "distances)",
+    is_tsplib,
+    match_cities,
+    "name,x,y or name,latitude,longitude",
+    (".tsp", ".atsp"),
+)
+
+
+@file_kind(_KIND)
 def _describe(problem: Salesman, tour: DataFile | None = None) -> Facts:
     cities = problem.cities
     lengths = {"optimum": problem.optimum}

@@ -1,16 +1,30 @@
-"""Cities from a file of any kind: TSPLIB, or a table of coordinates."""
+"""Cities from a file of any kind: TSPLIB, a table of coordinates, or a matrix of distances."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
-from engine.problems.files.columns import Role, ends_in_totals, find_columns, find_header
-from engine.problems.files.numbers import is_number
-from engine.problems.files.tables import ProblemFile, Row, Table, clean_name, opened
+from engine.problems.files.columns import (
+    Columns,
+    Role,
+    bare_width,
+    columns_option,
+    find_columns,
+    find_header,
+    names_roles,
+    upright,
+)
+from engine.problems.files.contents import opened
+from engine.problems.files.kinds import Likelihood, Match
+from engine.problems.files.summaries import without_summaries
+from engine.problems.files.tables import Row, Table, clean_name
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT
 from engine.problems.tours.cities import MAX_CITIES, MAX_MAGNITUDE, Cities, Metric
+from engine.problems.tours.matrices import find_matrix, read_matrix
 from engine.problems.tours.tsplib import is_tsplib, read_tsplib
 
 
@@ -35,63 +49,105 @@ _GLOBE = (
     Role("longitude", ("longitude", "lon", "long", "lng", "longitud", "langengrad")),
 )
 _RANGES = {"latitude": (-90, 90), "longitude": (-180, 360)}
+_HEIGHT = replace(_axis("z"), required=False)
+_DEGREES = re.compile(r"([0-9.,]+)\s*°?\s*([NSEW]?)")
 
 
-def holds_cities(file: ProblemFile, columns: Sequence[str]) -> bool:
-    return is_tsplib(file.text) or any(
-        _roles(table, columns) and (columns or not find_header(table, (VALUE, WEIGHT)))
-        for table in file.tables
-    )
+def match_cities(table: Table, columns: Sequence[str]) -> Match:
+    table = _upright(table)
+    if _roles(table, columns):
+        has_items = not columns and find_header(table, (VALUE, WEIGHT))
+        return Match(Likelihood.POSSIBLE if has_items else Likelihood.CERTAIN)
+    if columns:
+        return Match(Likelihood.NONE)
+    if not find_header(table, (VALUE, WEIGHT)) and find_matrix(table):
+        return Match(Likelihood.CERTAIN)
+    return Match(Likelihood.POSSIBLE if bare_width(table) else Likelihood.NONE)
 
 
-def read_cities(file: DataFile, columns: Sequence[str]) -> Cities:
-    content = opened(file)
+def read_cities(file: DataFile, columns: Sequence[str], legacy: bool = False) -> Cities:
+    content = opened(file, legacy)
     if is_tsplib(content.text):
         return read_tsplib(content.text, file.name)
-    tables = [table for table in content.tables if _roles(table, columns)] or content.tables
+    tables = list(map(_upright, content.tables))
+    tables = (
+        [table for table in tables if _roles(table, columns)]
+        or [table for table in tables if len(tables) > 1 and find_matrix(table)]
+        or tables
+    )
     if len(tables) > 1:
         cause = f"{len(tables)} sheets could hold the cities. Save the one you mean by itself."
         raise InputError(f"{file.name}: {cause}", "problem.file")
-    return _read_table(tables[0], columns)
+    table = tables[0]
+    if not columns and not _roles(table, columns) and (matrix := find_matrix(table)):
+        return read_matrix(table, matrix)
+    return _read_table(table, columns)
+
+
+def _upright(table: Table) -> Table:
+    return upright(upright(table, _PLANE), _GLOBE)
 
 
 def _roles(table: Table, columns: Sequence[str]) -> tuple[Role, ...] | None:
     """The kind of coordinates that the user's words name, or else the table's header."""
-    named = Table(table.source, [Row(0, list(columns))]) if columns else table
-    return next((roles for roles in (_PLANE, _GLOBE) if find_header(named, roles)), None)
+    for roles in (_PLANE, _GLOBE):
+        if names_roles(columns, roles) if columns else find_header(table, roles):
+            return roles
+    return None
 
 
 def _read_table(table: Table, columns: Sequence[str]) -> Cities:
     roles = _roles(table, columns) or _PLANE
-    found = find_columns(table, roles, columns or _evident_columns(table))
+    on_globe, width = roles is _GLOBE, 0 if columns else bare_width(table)
+    assumed = ["name", "x", "y"][3 - width :]
+    roles += () if on_globe or table.legacy else (_HEIGHT,)
+    found = find_columns(table, roles, columns or assumed)
     if not 1 <= len(found.rows) <= MAX_CITIES:
         cause = f"has {len(found.rows):,} cities, and a tour takes from 1 to {MAX_CITIES:,}."
         raise table.error(None, cause)
-    axes = ("x", "y") if roles is _PLANE else ("longitude", "latitude")
+    axes = [axis for axis in ("x", "y", "z", "longitude", "latitude") if axis in found.places]
+    if on_globe and not table.legacy:
+        found = replace(found, rows=[_signed_degrees(row, found) for row in found.rows])
+    found = without_summaries(found, axes, can_add_up=False)
     points = np.column_stack([found.numbers(axis) for axis in axes])
-    names = list(map(clean_name, found.texts("name"))) if "name" in found.places else []
-    if ends_in_totals(found, names, *points.T):
-        points, names = points[:-1], names[:-1]
+    if not table.legacy:
+        found.check_widths()
     for axis, values in zip(axes, points.T, strict=True):
         low, high = _RANGES.get(axis, (-MAX_MAGNITUDE, MAX_MAGNITUDE))
         for row in np.flatnonzero((values < low) | (values > high))[:1]:
             cause = f"the {axis} {values[row]:g} is outside {low:g} to {high:g}."
             raise table.error(found.rows[row], cause)
+    names = list(map(clean_name, found.texts("name"))) if "name" in found.places else []
     return Cities(
-        Metric.EUCLIDEAN if roles is _PLANE else Metric.GREAT_CIRCLE,
+        Metric.GREAT_CIRCLE if on_globe else Metric.EUCLIDEAN,
         points,
         labels=tuple(name or str(number) for number, name in enumerate(names, 1)),
+        notes=(*found.notes, *_assumptions(found, assumed)),
     )
 
 
-def _evident_columns(table: Table) -> list[str]:
-    """Without a header, two numbers are x and y, and may follow a name or a running number."""
-    rows = [row.cells for row in table.rows if len(row.cells) > 1]
-    if not rows or not all(map(is_number, rows[0][-2:])):
-        return []
-    firsts = [cells[0] for cells in rows]
-    counting = any(firsts == [str(n + start) for n in range(len(rows))] for start in (0, 1))
-    widths = {len(cells) for cells in rows}
-    if max(widths) == 3 and (counting or not any(map(is_number, firsts))):
-        return ["name", "x", "y"]
-    return ["x", "y"] if widths == {2} else []
+def _signed_degrees(row: Row, found: Columns) -> Row:
+    """9.14° W becomes -9.14."""
+    cells = list(row.cells)
+    for place in (found.places["latitude"], found.places["longitude"]):
+        if parts := _DEGREES.fullmatch(row.cell(place)):
+            cells[place] = "-" * (parts[2] in ("S", "W")) + parts[1]
+    return Row(row.line, cells)
+
+
+def _assumptions(found: Columns, assumed: list[str]) -> list[str]:
+    source, notes = found.table.source, []
+    if assumed:
+        degrees = ",".join([*assumed[:-2], "latitude", "longitude"])
+        notes.append(
+            f"{source} has no header, so its columns were read as {', '.join(assumed)}: "
+            f"{len(found.rows):,} cities on a plane. If they are degrees, "
+            f"{columns_option(degrees)}, in the order of the file."
+        )
+    counts = [row.cells[0] for row in found.above if len(row.cells) == 1 and row.cells[0].isdigit()]
+    if counts and str(len(found.rows)) not in counts:
+        notes.append(
+            f"{source} begins with the number {counts[0][:20]}, but has {len(found.rows):,} "
+            "cities. If that number counts them, correct the file."
+        )
+    return notes

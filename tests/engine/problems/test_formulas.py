@@ -28,6 +28,13 @@ ONE_VALUE = "sin cos tan asin acos atan sinh cosh tanh exp log log2 log10 sqrt f
         ("np.cos(X_2) + math.pi\n + y⁻¹", math.cos(Y) + math.pi + 0.5),
         ("min(y, 5, x) + max(x, y) + pow(y, 3) + atan2(x, y)", X + Y + 8 + math.atan2(X, Y)),
         ("abs(-y) + sign(-x) + round(y + 0.5) + ln(y)", 4 + math.log(Y)),
+        ("(x(1) - 3)^2 + 2X( 2 )", (X - 3) ** 2 + 2 * Y),
+        ("@(x) x(1).^2 .* x(2) ./ 4", X**2 * Y / 4),
+        ("lambda x: x[0] - x[1]**2", X - Y**2),
+        ("x[1] - x[2]", X - Y),
+        ("x_{1} - x_{2}", X - Y),
+        ("x(1 - x) + x^2y + e^x sin(y)", X * (1 - X) + X**2 * Y + math.exp(X) * math.sin(Y)),
+        ("7%y + 7 % y + log(x)", 2 + math.log(X)),
         *((f"{name}(x) + y", getattr(math, name)(X) + Y) for name in ONE_VALUE.split()),
     ],
 )
@@ -56,7 +63,17 @@ def test_a_formula_means_what_arithmetic_says(expression, value):
         ("1e999 * x", "too large"),
         ("open('notes.txt')", "'open' is unknown"),
         ("x1.real", "found '.'"),
-        ("x[1]", r"found '\['"),
+        ("x(0) + x(1)", "from x1 to x1000"),
+        ("x(1) + x", "character 8: x has an index elsewhere"),
+        ("y(2)", "an index or a product"),
+        ("x(1.5)", "an index or a product"),
+        ("e^2x", "could mean"),
+        ("10^-3x", "could mean"),
+        ("LOG(x)", "base e or base 10"),
+        ("log(x) + ln(x)", "base e or base 10"),
+        ("ATAN2(x, y)", "takes x first"),
+        ("x * 5% + y", "Write 0.05"),
+        ("x^2\ny^2", "a new line needs an operator"),
         ("(" * 3000 + "x" + ")" * 3000, f"limit of {MAX_DEPTH}"),
         ("-" * 3000 + "x", f"limit of {MAX_DEPTH}"),
         ("x^" * 3000 + "x", f"limit of {MAX_DEPTH}"),
@@ -70,6 +87,28 @@ def test_a_flaw_is_named_with_its_place(expression, message):
     assert refusal.value.key == "problem.expression"
 
 
+def test_a_formula_that_may_have_lost_a_sign_gets_a_note():
+    assert "both letters and numbered" in build("formula", expression="x2 + 3x").notes[0]
+    assert "variable 2 does not appear" in build("formula", expression="x1 + 2x3").notes[0]
+    assert build("formula", expression="x^2 + y^2").notes == []
+
+
+@pytest.mark.parametrize("encoding", ["reals", "binary", "gray"])
+@pytest.mark.parametrize(("x", "y", "names"), [("x", "y", "x y"), ("x(1)", "x(2)", "x₁ x₂")])
+def test_the_best_is_given_as_the_formulas_own_variables(encoding, x, y, names):
+    problem = {"name": "formula", "expression": f"({x} - 3)^2 + ({y} + 1)^2", "encoding": encoding}
+    setup = engine.load({"seed": 1, "problem": problem, "stop": {"evaluations": 5000}})
+    found = dict(p.split(" = ") for p in engine.run(setup).summary["best_phenotype"].split(", "))
+    assert list(found) == names.split()
+    assert list(map(float, found.values())) == pytest.approx([3, -1], abs=0.01)
+
+
+def test_the_full_phenotype_decodes_every_variable():
+    problem = build("sphere", dimensions=10, encoding="gray")
+    zeros = np.zeros(problem.encoding.words, np.int64)
+    assert problem.full_phenotype(zeros).endswith("x₉ = -5.12, x₁₀ = -5.12")
+
+
 def test_a_long_sum_is_not_deep():
     problem = {"name": "formula", "expression": "+".join(f"x{n}^2" for n in range(1, 1001))}
     assert fitness(problem, [[2.0] * 1000]) == 4000
@@ -81,7 +120,7 @@ def test_any_text_is_a_balanced_program_or_a_clear_error():
     for _ in range(4000):
         text = "".join(rng.choices(pieces, k=rng.randint(1, 7)))
         try:
-            steps, _, count = parse(text)
+            steps, _, count, *_ = parse(text)
         except engine.InputError:
             continue
         accepted += 1

@@ -1,5 +1,6 @@
 import csv
 import math
+import signal
 from itertools import permutations
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 
 import engine
 from engine.core.files import DataFile
-from engine.core.kernels import call
+from engine.core.kernels import Hook, call
+from engine.core.run import Fault
 from engine.problems.tours.cities import NEIGHBOURS, Cities, DistanceRule, Metric
 from engine.problems.tours.exact import shortest_length
 from engine.problems.tours.reading import read_cities
@@ -183,3 +185,33 @@ def test_a_written_tour_reads_back_and_names_stay_text(tmp_path):
     rows = list(csv.DictReader((tmp_path / "best.csv").read_text("utf-8-sig").splitlines()))
     assert [row["city"] for row in rows] == ["'=1+1", "Évora", "Faro"]
     assert [float(row["distance to next"]) for row in rows] == [3, 5, 4]
+
+
+def test_ctrl_c_stops_a_large_first_population_between_two_repairs(monkeypatch):
+    checks = []
+
+    def third_check_is_interrupted(run):
+        def check():
+            checks.append(run.population.support)
+            if len(checks) == 3:
+                signal.raise_signal(signal.SIGINT)
+            return 0.0
+
+        return Hook.python(check, run.fail)
+
+    target = "engine.problems.tours.problem._interruption_check"
+    monkeypatch.setattr(target, third_check_is_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        engine.Simulation(engine.load({"problem": {"name": "tsp", "cities": 3000}}))
+    assert checks == [0, 1, 2]
+
+
+def test_a_pause_gives_up_the_repair_of_large_tours():
+    document = {"seed": 1, "problem": {"name": "tsp", "cities": 3000}, "population": {"size": 4}}
+    run = engine.Simulation(engine.load(document)).core
+    run.interrupted = True
+    call(run.randomise, run, run.nursery, 0)
+    run.nursery.score[0] = math.nan
+    tour = run.nursery.genes[0].copy()
+    call(run.repair, run, run.nursery, 0)
+    assert run.fault == Fault.INTERRUPTED and (run.nursery.genes[0] == tour).all()

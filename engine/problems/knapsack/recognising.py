@@ -1,0 +1,64 @@
+"""How likely it is that a table holds a knapsack, since other problems' files look much alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.core.errors import InputError
+from engine.problems.files.columns import Affinity, bare_width, find_header, upright
+from engine.problems.files.kinds import Likelihood, Match
+from engine.problems.files.numbers import is_number
+from engine.problems.files.tables import SAMPLE_ROWS, Table
+from engine.problems.knapsack.counted import Counted, find_counted, pisinger_blocks, read_counted
+from engine.problems.knapsack.spreadsheets import ROLES, VALUE, WEIGHT
+
+
+def match_items(table: Table, columns: Sequence[str]) -> Match:
+    if columns:  # those that name coordinates make cities certain
+        return Match(Likelihood.LIKELY)
+    if pisinger_blocks(table) or find_header(upright(table, ROLES), ROLES):
+        return Match(Likelihood.CERTAIN)
+    parts = find_counted(table, None, has_capacity=False)
+    if parts and parts.capacity and (parts.is_sideways or _has_item_rows(table, parts)):
+        if parts.adds_up:
+            return Match(_likelihood_of(table, parts))
+        count = parts.count.cells[0]
+        remark = f"If {count} is the number of items, it is wrong: {len(parts.rows):,} follow."
+        return Match(Likelihood.POSSIBLE, remark)
+    top = table.rows[:SAMPLE_ROWS]
+    headings = (cell for row in top[:10] if not row.is_data for cell in row.cells[:100])
+    is_half_headed = any(
+        role.affinity(cell) == Affinity.EXACT for cell in headings for role in (VALUE, WEIGHT)
+    )
+    has_negatives = any(c.startswith("-") and is_number(c) for row in top for c in row.cells)
+    is_possible = is_half_headed or (bare_width(table) and not has_negatives)
+    return Match(Likelihood.POSSIBLE if is_possible else Likelihood.NONE)
+
+
+def _has_item_rows(table: Table, parts: Counted) -> bool:
+    """Most rows will do, so that a flaw in one is reported as a flaw."""
+    rows = parts.rows[:SAMPLE_ROWS]
+    are_pairs = 2 * sum(len(row.cells) == 2 for row in rows) > len(rows)
+    return are_pairs or bare_width(replace(table, rows=rows)) == 3
+
+
+def _likelihood_of(table: Table, parts: Counted) -> Likelihood:
+    assert parts.capacity
+    if parts.is_capacity_first and not parts.is_sideways:
+        # A graph is often its numbers of vertices and of edges, and then a pair for each edge.
+        vertices = {cell for row in parts.rows for cell in row.cells}
+        if str(len(vertices)) == parts.capacity.cells[0]:
+            return Likelihood.POSSIBLE
+    if parts.count.line < parts.capacity.line < parts.rows[0].line and not parts.is_sideways:
+        # Cities may follow their count and the length of their shortest tour.
+        if any(cell.startswith("-") for row in parts.rows for cell in row.cells):
+            return Likelihood.NONE
+        try:
+            items = read_counted(table, parts, None)
+        except InputError:
+            return Likelihood.LIKELY
+        if items.weights.sum() <= (items.capacity or 0):  # no one would pose such a knapsack
+            is_numbered = len(parts.rows[0].cells) == 3
+            if not items.weights.all():
+                return Likelihood.NONE if is_numbered else Likelihood.POSSIBLE
+            return Likelihood.POSSIBLE if is_numbered else Likelihood.LIKELY
+    return Likelihood.LIKELY

@@ -1,0 +1,42 @@
+"""Keeps a run that version 0.1 saved on the problem that it was solving.
+
+That version misread some files and formulas. A saved run holds the file or the formula and reads
+it again on opening, so today's reading would not match the run's genotypes and fitness values.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.core.errors import InputError
+from engine.core.parameters import Param, resolve
+from engine.core.registry import components
+
+Legacy = Annotated[
+    bool | None,
+    Param("Read the file or the formula as MuGA 0.1 did, for a run that it saved.", hidden=True),
+]
+LEGACY_NOTE = (
+    "This run was saved by MuGA 0.1, which read its file or formula differently, and it keeps that "
+    "reading. To use today's, start a new run from the file or the formula."
+)
+
+
+def as_saved(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The problem table of a run saved by version 0.1, with `legacy` set if that matters."""
+    component = components("problem").get(table["name"])
+    if component is None or "legacy" not in component.parameters:
+        return dict(table)
+
+    def numbers_read(legacy: bool) -> list[Any]:
+        given = {key: value for key, value in table.items() if key != "name"} | {"legacy": legacy}
+        problem = component.function(**resolve(component.parameters, given, "problem", Path()))
+        return list(problem.numbers_read)
+
+    try:
+        is_same = all(map(np.array_equal, numbers_read(False), numbers_read(True)))
+    except InputError:
+        is_same = False
+    return dict(table) if is_same else {**table, "legacy": True}
