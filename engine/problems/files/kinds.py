@@ -79,7 +79,7 @@ def kind_of(
     `keys` are parameters that the user gave. One that only a knapsack has, say, decides a tie.
     """
     problems = components("problem")  # importing the problems registers their kinds
-    kinds = [kind for kind, _ in _kinds.values()]
+    kinds = [_kinds[name][0] for name in sorted(_kinds)]
     content, words = opened(file), split_columns([columns] if isinstance(columns, str) else columns)
     for kind in kinds:
         if kind.has_signature(content.text):

@@ -46,8 +46,9 @@ def without_summaries(columns: Columns, roles: Sequence[str], can_add_up: bool) 
     """
     if len(columns.rows) < 2:
         return columns
+    doubtful: list[Row] = []
     if columns.table.legacy:
-        found, doubtful = _last_row_as_in_legacy(columns, roles), []
+        found = _last_row_as_in_legacy(columns, roles)
     else:
         found, doubtful = _labelled(columns, roles)
         found = found or _unlabelled(columns, roles, can_add_up)

@@ -44,7 +44,7 @@ def _numeric_rows(table: Table) -> list[Row]:
 class Counted(NamedTuple):
     """The parts of a file that announces its number of items."""
 
-    count: Row
+    count_row: Row
     capacity: Row | None
     rows: list[Row]
     layout: str
@@ -56,9 +56,9 @@ class Counted(NamedTuple):
     @property
     def adds_up(self) -> bool:
         """Whether there are as many items as announced."""
-        if not _COUNT.fullmatch(self.count.cells[0]):
+        if not _COUNT.fullmatch(self.count_row.cells[0]):
             return False
-        count = _count(self.count)
+        count = _count(self.count_row)
         if not self.is_sideways:
             return len(self.rows) == count
         # Rows that begin 1 and 2 are what is left of three numbered items.
@@ -147,7 +147,7 @@ def read_counted(table: Table, parts: Counted, columns: Sequence[str] | None) ->
         )
         order = f"the values in line {lines[0].line} and the weights in line {lines[1].line}"
     else:
-        _check_rows(table, parts.count, rows, may_be_item=" and " in parts.layout)
+        _check_rows(table, parts.count_row, rows, may_be_item=" and " in parts.layout)
         places = _places(replace(table, rows=rows), named)
         values, weights = (amounts(table, rows, places[role], role) for role in AMOUNTS)
         value, weight = (places[role] + 1 for role in AMOUNTS)
@@ -168,12 +168,12 @@ def read_counted(table: Table, parts: Counted, columns: Sequence[str] | None) ->
 def _assumptions(table: Table, parts: Counted, assumed: Mapping[str, int] | None) -> list[str]:
     notes = []
     is_below_header = any(
-        row.line < parts.count.line and names_roles(row.cells, ROLES) for row in table.rows[:50]
+        row.line < parts.count_row.line and names_roles(row.cells, ROLES) for row in table.rows[:50]
     )
     if parts.capacity and (parts.is_capacity_first or is_below_header):
         notes.append(
             f"{table.source} was read as giving the capacity, {parts.capacity.cells[0]}, and the "
-            f"number of items, {parts.count.cells[0]}. If those numbers are an item, put a header "
+            f"number of items, {parts.count_row.cells[0]}. If those numbers are an item, put a header "
             "such as value,weight above them, with no # before it."
         )
     if assumed:

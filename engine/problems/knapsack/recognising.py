@@ -21,7 +21,7 @@ def match_items(table: Table, columns: Sequence[str]) -> Match:
     if parts and parts.capacity and (parts.is_sideways or _has_item_rows(table, parts)):
         if parts.adds_up:
             return Match(_likelihood_of(table, parts))
-        count = parts.count.cells[0]
+        count = parts.count_row.cells[0]
         remark = f"If {count} is the number of items, it is wrong: {len(parts.rows):,} follow."
         return Match(Likelihood.POSSIBLE, remark)
     top = table.rows[:SAMPLE_ROWS]
@@ -48,7 +48,7 @@ def _likelihood_of(table: Table, parts: Counted) -> Likelihood:
         vertices = {cell for row in parts.rows for cell in row.cells}
         if str(len(vertices)) == parts.capacity.cells[0]:
             return Likelihood.POSSIBLE
-    if parts.count.line < parts.capacity.line < parts.rows[0].line and not parts.is_sideways:
+    if parts.count_row.line < parts.capacity.line < parts.rows[0].line and not parts.is_sideways:
         # Cities may follow their count and the length of their shortest tour.
         if any(cell.startswith("-") for row in parts.rows for cell in row.cells):
             return Likelihood.NONE
