@@ -14,6 +14,7 @@ from engine.problems.files.tables import SAMPLE_ROWS, SPACES, Row, Table
 COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
+_UNIT = re.compile(r"-?|\(\D*\)|\[\D*\]|[$€£¥°]|k?[gm]|lbs?|eur|usd|deg(rees)?", re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows
 _DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
 
@@ -154,6 +155,8 @@ def find_columns(table: Table, roles: Sequence[Role], given: Sequence[str] | Non
         start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
     above = table.rows[: start - bool(header)]
     rows = [row for row in table.rows[start:] if not row.is_comment]
+    if header and rows and table.delimiter != SPACES and all(map(_UNIT.fullmatch, rows[0].cells)):
+        header = _with_units(header, rows.pop(0))
     if header and table.delimiter and not table.legacy:
         aligned = align(table, header, rows, lambda each: _suits(each, roles))
         if not names_roles(words, roles):
@@ -199,6 +202,13 @@ def _row_like_a_header(table: Table, first_data: Row | None) -> Row | None:
     above = table.rows[: table.rows.index(first_data) if first_data else 1]
     wordy = [row for row in above if len(row.cells) > 1 and not any(map(is_number, row.cells))]
     return wordy[-1] if wordy else None
+
+
+def _with_units(header: Row, units: Row) -> Row:
+    """A row of units under the header becomes part of it, as in "weight (kg)"."""
+    bare = (units.cell(place).strip("-()[]") for place in range(len(header.cells)))
+    cells = zip(header.cells, bare, strict=True)
+    return Row(header.line, [f"{cell} ({unit})" if unit else cell for cell, unit in cells])
 
 
 def _suits(aligned: Aligned, roles: Sequence[Role]) -> bool:

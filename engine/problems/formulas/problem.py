@@ -21,7 +21,7 @@ from engine.problems.landscape import (
     VariableBits,
     encoded,
 )
-from engine.problems.legacy import LEGACY_NOTE, Legacy
+from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
 
 
 @dataclass(eq=False, kw_only=True)
@@ -72,7 +72,8 @@ def formula(
     legacy: Legacy = None,
 ) -> Problem:
     """Minimise or maximise a formula of your own, within bounds."""
-    steps, operands, count, names, notes = parse(expression, bool(legacy))
+    as_before = is_legacy(legacy, expression)
+    steps, operands, count, names, notes = parse(expression, as_before)
     for name, bounds in (("lower", lower), ("upper", upper)):
         if len(bounds) not in (1, count):
             raise InputError(
@@ -88,5 +89,5 @@ def formula(
         optimum=optimum,
         tolerance=tolerance,
         names=names,
-        notes=[LEGACY_NOTE] if legacy else notes,
+        notes=[LEGACY_NOTE] if as_before else notes,
     )

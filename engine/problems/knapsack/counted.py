@@ -173,8 +173,8 @@ def _assumptions(table: Table, parts: Counted, assumed: Mapping[str, int] | None
     if parts.capacity and (parts.is_capacity_first or is_below_header):
         notes.append(
             f"{table.source} was read as giving the capacity, {parts.capacity.cells[0]}, and the "
-            f"number of items, {parts.count_row.cells[0]}. If those numbers are an item, put a header "
-            "such as value,weight above them, with no # before it."
+            f"number of items, {parts.count_row.cells[0]}. If those numbers are an item, put a "
+            "header such as value,weight above them, with no # before it."
         )
     if assumed:
         swapped = roles_in_order({"value": assumed["weight"], "weight": assumed["value"]})

@@ -23,7 +23,7 @@ from engine.problems.knapsack.built_in import built_in
 from engine.problems.knapsack.items import MAX_NUMBER, Items, WholeItems, number_text
 from engine.problems.knapsack.reading import read_items, read_table
 from engine.problems.knapsack.recognising import match_items
-from engine.problems.legacy import LEGACY_NOTE, Legacy
+from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
 
 ItemSet = Literal[
     "auto",
@@ -157,8 +157,9 @@ def knapsack(
     legacy: Legacy = None,
 ) -> Problem:
     """Choose the items of the highest total value whose weight fits the capacity."""
+    as_before = is_legacy(legacy, file)
     if file:
-        chosen = read_items(file, instance, columns, capacity is not None, bool(legacy))
+        chosen = read_items(file, instance, columns, capacity is not None, as_before)
     elif items == "auto" and table is not None:
         # The editor showed each row as an item, so none may be taken for a subtotal.
         chosen = read_table(Table.of_text("Edited items", table, ",", legacy=True))
@@ -182,7 +183,7 @@ def knapsack(
         rejecting=constraint == "reject",
         repair=kernels.repair if constraint == "repair" else None,
         seeds=(encoding.pack(selection),) if greedy_start and constraint == "repair" else (),
-        notes=[LEGACY_NOTE] if legacy and file else list(chosen.notes),
+        notes=[LEGACY_NOTE] if as_before else list(chosen.notes),
         items=chosen,
         capacity=capacity,
         whole=whole,

@@ -59,21 +59,28 @@ def _shaped(rows: list[Row], labels: list[str], header: list[str]) -> Matrix | N
 
 def _square(rows: list[Row]) -> list[Row] | None:
     size = len(rows)
-    diagonal = {row.cell(place) for place, row in enumerate(rows)}
-    is_marked = len(diagonal) == 1 and all(_HUGE.fullmatch(c) or not is_number(c) for c in diagonal)
-    if not (is_marked or all(map(_ZERO.fullmatch, diagonal))):
+    diagonal = [row.cell(place) for place, row in enumerate(rows)]
+    mark = diagonal[0]
+    is_marked = set(diagonal) == {mark} and bool(_HUGE.fullmatch(mark) or not is_number(mark))
+    # One wrong cell is let through, so that reading it gives an error with its line.
+    wrong = [place for place, cell in enumerate(diagonal) if not _ZERO.fullmatch(cell)]
+    if not is_marked and len(wrong) > (size > 3):
         return None
-    has_corners = is_number(rows[0].cell(size - 1)) and is_number(rows[-1].cell(0))
-    if not has_corners or max(len(row.cells) for row in rows) > size:
+    if wrong == [0] and is_counting(rows[0].cells[1:]):  # the first row numbers the cities
+        return None
+    has_upper = any(map(is_number, rows[0].cells[1:]))
+    has_lower = any(map(is_number, rows[-1].cells[: size - 1]))
+    if not (has_upper and has_lower) or max(len(row.cells) for row in rows) > size:
         return None
     # Three numbered cities, as in "0 0 0", "1 0 5" and "2 7 0", may have zeros in those places.
     firsts = [row.cell(0) for row in rows]
     if size == 3 and is_counting(firsts) and firsts != rows[0].cells:
         return None
-    return [
-        Row(row.line, ["0" if n == place else row.cell(n) for n in range(size)])
-        for place, row in enumerate(rows)
-    ]
+    square = [Row(row.line, [row.cell(n) for n in range(size)]) for row in rows]
+    for place, row in enumerate(square):
+        if is_marked or place not in wrong:
+            row.cells[place] = "0"
+    return square
 
 
 def _triangle(rows: list[Row]) -> list[Row] | None:
@@ -108,6 +115,9 @@ def read_matrix(table: Table, found: Matrix) -> Cities:
     for start, end in np.argwhere((matrix < 0) | (matrix > MAX_MAGNITUDE))[:1]:
         cause = f"the distance to city {end + 1} is {matrix[start, end]:g}."
         raise table.error(found.rows[start], f"{cause} It must be from 0 to {MAX_MAGNITUDE:g}.")
+    for city in np.flatnonzero(matrix.diagonal())[:1]:
+        cause = f"the distance from city {city + 1} to itself is {matrix[city, city]:g}, not 0."
+        raise table.error(found.rows[city], cause)
     if found.is_triangle or not np.tril(matrix).any() or not np.triu(matrix).any():
         matrix += matrix.T
     for start, end in np.argwhere(matrix != matrix.T)[:1]:

@@ -20,7 +20,7 @@ from engine.problems.files.columns import split_columns
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.instances import InstanceSeed, generator, is_generated
-from engine.problems.legacy import LEGACY_NOTE, Legacy
+from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
 from engine.problems.tours.cities import MAX_CITIES, Cities, Distances, Metric
 from engine.problems.tours.exact import shortest_length
 from engine.problems.tours.local_search import three_opt, two_opt
@@ -130,8 +130,9 @@ def tsp(
     legacy: Legacy = None,
 ) -> Problem:
     """The travelling salesman: find the shortest round trip that visits every city once."""
+    as_before = is_legacy(legacy, file)
     if file:
-        chosen = read_cities(file, split_columns(columns), bool(legacy))
+        chosen = read_cities(file, split_columns(columns), as_before)
     else:
         chosen = _generated(cities, layout, instance)
         if layout == "circle" and optimum is None:
@@ -143,7 +144,7 @@ def tsp(
         optimum=optimum,
         repair={"2-opt": two_opt, "3-opt": three_opt, "none": None}[repair],
         cities=chosen,
-        notes=[LEGACY_NOTE] if legacy and file else list(chosen.notes),
+        notes=[LEGACY_NOTE] if as_before else list(chosen.notes),
     )
 
 

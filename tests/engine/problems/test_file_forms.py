@@ -60,6 +60,7 @@ def items_of(problem):
     "text",
     [
         HEAD + FOUR,
+        HEAD + "-,EUR,[kg]\n" + FOUR,
         "Capacity: 10\nItem No   Value   Weight   Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
         "Capacity: 10\nItem No Value Weight Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
         "Capacity: 10\nValue (EUR) Weight (kg) Stock\n10 5 1\n40 4 1\n30 6 1\n50 3 1",
@@ -238,6 +239,8 @@ def test_an_asymmetric_matrix_runs_from_row_to_column_and_says_so():
         (HEAD + FOUR + "Total (4 items),99,18", "line 7: looks like a row of totals"),
         (SQUARE.replace("3,0,4,5", "3,0,,5"), "line 2: the distance to city 3 is empty"),
         (SQUARE.replace("3,0,4,5", "3,0,-4,5"), "line 2: the distance to city 3 is -4"),
+        (SQUARE.replace("3,0,4,5", "3,7,4,5"), "line 2: the distance from city 2 to itself is 7"),
+        (SQUARE.replace("0,3,5,4", "0,3,5,n/a"), "line 1: the distance to city 4 'n/a'"),
         ("Value,10,x,30\nWeight,5,4,6", "column 3: the value 'x' is not a number"),
         ("4\n0 0\n30 0\n30 40\n0 40", "knapsack or for tsp.* value,weight for knapsack; or x,y"),
         ("0.5,0.5\n30.5,0.5\n30.5,40.5", "knapsack or for tsp.* value,weight for knapsack; or x,y"),

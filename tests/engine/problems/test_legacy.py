@@ -59,3 +59,8 @@ def test_a_formula_that_is_now_read_differently():
 )
 def test_every_other_problem_is_left_as_it_is(table):
     assert as_saved(table) == table
+
+
+def test_an_edited_formula_is_read_as_today():
+    table = as_saved({"name": "formula", "expression": "x(1) + x(2)"})
+    assert fitness(table | {"expression": "x(1) - x(2)"}, [[5.0, 1.0]]) == 4
