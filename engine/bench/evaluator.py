@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
 from engine.core.errors import InputError
 from engine.core.kernels import call
+from engine.core.parameters import resolve
 from engine.core.problem import Problem
+from engine.core.registry import Component
 from engine.core.run import Fault
 from engine.core.structs import Floats, IntMatrix
 
@@ -20,6 +23,11 @@ BUDGET_SECONDS = 2.0
 """For the evaluations that only serve a chart, since a fitness function may be costly."""
 _CHUNK_ROWS = 256
 _CHUNK_WORDS = 1 << 20
+
+
+def default_problem(component: Component) -> Problem:
+    problem: Problem = component.function(**resolve(component.parameters, {}, "problem", Path()))
+    return problem
 
 
 class Evaluator:

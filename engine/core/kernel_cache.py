@@ -1,26 +1,31 @@
 """Where compiled kernels are kept between launches.
 
 numba's own cache misses edits to callees in other files, and depends on the folder that a bundled
-app starts from. Here a kernel's key is the text of every engine module that it can reach.
+app starts from. Here a kernel's key is the text of every engine module that it can reach,
+and the versions of Python, numba and llvmlite.
 """
 
 import hashlib
 import os
 import pickle
 import re
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 from platformdirs import user_cache_path
 
 from engine.core.errors import InputError
 from engine.core.files import replacing
 
 _ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (engine[\w.]*) import (.+)", re.MULTILINE)
+_FROM_IMPORT = re.compile(r"from +(engine[\w.]*|\.[\w.]*) +import *(\((?:#.*|[^)#])*|(?:\\\n|.)*)")
+_FULL_NAME = re.compile(r"engine(?:\.\w+)+")  # as after `import`, or in `engine.core.words.fold`
 _DIGEST_BYTES = 32
 
 
@@ -30,16 +35,45 @@ def folder() -> Path:
 
 @cache
 def _source(module: str) -> tuple[str, list[str]]:
-    """A module's text and what it imports. Names that are not modules have neither."""
-    base = _ROOT.joinpath(*module.split("."))
-    for path in (base.with_suffix(".py"), base / "__init__.py"):
-        if path.is_file():
-            text = path.read_text("utf-8")
-            imported = []
-            for package, names in _IMPORT.findall(text):
-                imported += [package, *(f"{package}.{name}" for name in names.split(", "))]
-            return text, imported
-    return "", []
+    """A module's text and the names that it may import. Names that are not modules have neither.
+
+    Parsing the text would slow every launch, so patterns find the names. One too many is harmless.
+    """
+    base = os.path.join(_ROOT, *module.split("."))
+    for path, package in ((f"{base}.py", _parent(module)), (f"{base}/__init__.py", module)):
+        if os.path.isfile(path):
+            text = Path(path).read_text("utf-8")
+            imported = [_parent(module), *_FULL_NAME.findall(text)]
+            for origin, names in _FROM_IMPORT.findall(text):
+                with suppress(ImportError):  # prose can look like a relative import
+                    origin = resolve_name(origin, package)
+                    imported.append(origin)
+                    if _is_package(origin):
+                        imported += [f"{origin}.{name}" for name in re.findall(r"\w+", names)]
+            return text, [name for name in imported if name]
+    return "", [_parent(module)] if "." in module else []
+
+
+def _parent(module: str) -> str:
+    return module.rpartition(".")[0]
+
+
+@cache
+def _is_package(module: str) -> bool:
+    return os.path.isdir(os.path.join(_ROOT, *module.split(".")))
+
+
+@cache
+def _compiler_versions() -> tuple[str, ...]:
+    """numba's version is read from its file, as importing numba takes longer than most runs."""
+    spec = find_spec("numba")
+    try:
+        numba = Path(str(spec and spec.origin)).with_name("_version.py").read_text("utf-8")
+    except OSError:  # a bundled app has the package's metadata instead
+        from importlib.metadata import version
+
+        numba = version("numba")
+    return sys.version, llvmlite.__version__, numba
 
 
 def key(modules: Iterable[str], details: object) -> str:
@@ -50,7 +84,9 @@ def key(modules: Iterable[str], details: object) -> str:
         if module not in reached:
             reached.add(module)
             waiting += _source(module)[1]
-    text = repr(details) + "".join(_source(module)[0] for module in sorted(reached))
+    text = repr((details, _compiler_versions())) + "".join(
+        _source(module)[0] for module in sorted(reached)
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
 from engine.plugins.proxies import Mailbox
+from engine.plugins.results import one_number, vector, within_bounds
 
 
 class Call:
@@ -73,19 +73,6 @@ class Call:
         return {"returned": shown(result)}
 
 
-def _vector(result: Any, what: str) -> NDArray[Any]:
-    if result is None:
-        raise Unusable(f"None instead of {what}. Is a return statement missing?")
-    try:
-        array = np.asarray(result)
-    except (TypeError, ValueError):
-        array = np.asarray(None)
-    if array.dtype.kind not in "biuf" or array.ndim != 1:
-        shape = f" of shape {array.shape}" if array.ndim else ""
-        raise Unusable(f"{type(result).__name__}{shape} instead of {what}")
-    return array
-
-
 class _Variation(Call):
     def clone(self) -> int:
         return self.mailbox.clone
@@ -110,11 +97,13 @@ class _Variation(Call):
 
     def packed(self, result: Any) -> Ints:
         length = self.encoding.length
-        genes = _vector(result, self._a_child)
+        genes = vector(result, self._a_child)
         if len(genes) != length:
             raise Unusable(f"{len(genes)} genes instead of {length}")
         if flaw := self.encoding.flaw(genes):
-            raise Unusable(f"an invalid child: {flaw}")
+            if not isinstance(self.encoding, Reals):
+                raise Unusable(f"an invalid child: {flaw}")
+            genes = within_bounds(genes, self.encoding)
         return self.encoding.pack(genes)
 
     def written(self, result: Any) -> str:
@@ -151,8 +140,9 @@ class Crossover(_Variation):
 
     def accept(self, result: Any) -> float:
         if not _is_pair(result):
-            missing = " Is a return statement missing?" if result is None else ""
-            raise Unusable(f"something other than two children.{missing}".removesuffix("."))
+            if len(vector(result, "two children")) == self.encoding.length:
+                raise Unusable("one child instead of two children, as in `return first, second`")
+            raise Unusable(f"{len(result)} numbers instead of two children")
         self.mailbox.genes[:] = [self.packed(child) for child in result]
         return 1.0
 
@@ -168,7 +158,11 @@ class Crossover(_Variation):
 
 def _is_pair(result: Any) -> bool:
     matrix = isinstance(result, np.ndarray) and result.ndim == 2
-    return (matrix or isinstance(result, tuple | list)) and len(result) == 2
+    return (
+        (matrix or isinstance(result, tuple | list))
+        and len(result) == 2
+        and not np.isscalar(result[0])
+    )
 
 
 class _OnPopulations(Call):
@@ -176,9 +170,9 @@ class _OnPopulations(Call):
         return (self.run.population,)
 
     def column(self, name: str) -> NDArray[Any]:
-        """A read-only copy, which stays as it is if the function keeps it."""
+        """A copy, which the function may change or keep."""
         parts = [getattr(table, name)[: table.support] for table in self.tables()]
-        return _frozen(np.concatenate(parts))
+        return np.concatenate(parts)
 
     def fitness(self) -> NDArray[Any]:
         return self.column("score")
@@ -187,7 +181,7 @@ class _OnPopulations(Call):
         return self.column("copies")
 
     def genes(self) -> NDArray[Any]:
-        return _frozen(self.encoding.unpack(self.column("genes")))
+        return self.encoding.unpack(self.column("genes"))
 
     def given(self) -> dict[str, str]:
         return {"fitness": shown(self.fitness()), "copies": shown(self.copies())}
@@ -215,7 +209,7 @@ class Selection(_OnPopulations):
         return self.mailbox.count
 
     def accept(self, result: Any) -> float:
-        rows = _vector(result, f"an array of {self.count()} row numbers")
+        rows = vector(result, f"an array of {self.count()} row numbers")
         if len(rows) != self.count():
             raise Unusable(f"{len(rows)} rows, but count is {self.count()}")
         return self.post(rows, "row numbers", 0, self.run.population.support - 1)
@@ -226,13 +220,13 @@ class Replacement(_OnPopulations):
         return self.run.population, self.run.offspring
 
     def is_child(self) -> NDArray[Any]:
-        return _frozen(np.repeat([False, True], [table.support for table in self.tables()]))
+        return np.repeat([False, True], [table.support for table in self.tables()])
 
     def size(self) -> int:
         return self.run.size
 
     def accept(self, result: Any) -> float:
-        rows = _vector(result, "an array of row numbers")
+        rows = vector(result, "an array of row numbers")
         if not len(rows):
             raise Unusable("no rows, but at least one must survive")
         return self.post(rows, "row numbers", 0, sum(t.support for t in self.tables()) - 1)
@@ -240,7 +234,7 @@ class Replacement(_OnPopulations):
 
 class Rescaling(_OnPopulations):
     def accept(self, result: Any) -> float:
-        copies, rows = _vector(result, "an array of copies"), self.run.population.support
+        copies, rows = vector(result, "an array of copies"), self.run.population.support
         if len(copies) != rows:
             raise Unusable(f"{len(copies)} numbers for {rows} rows")
         if copies.sum(dtype=float) > MAX_INDIVIDUALS:
@@ -256,9 +250,10 @@ class Extinction(_OnPopulations):
         return self.run.memory
 
     def accept(self, result: Any) -> float:
-        if not isinstance(result, Real | np.bool_) or not 0 <= float(result) <= 1:
-            raise Unusable(f"{shown(result)[:40]} instead of True, False or a number from 0 to 1")
-        return float(result)
+        what = "True, False or a number from 0 to 1"
+        if not 0 <= (severity := one_number(result, what)) <= 1:
+            raise Unusable(f"{severity:g} instead of {what}")
+        return severity
 
 
 CALLS: dict[str, type[Call]] = {

@@ -5,8 +5,9 @@ import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from engine.core.errors import InputError, suggestion
 from engine.core.kernels import Function
 from engine.core.parameters import Param, hyphenated, parameters_of
 from engine.plugins.errors import Failure, PluginError
-from engine.plugins.source import Source
+from engine.plugins.source import PluginFile, Source
 
 _BOUNDS = ("lower", "upper")
 _WHOLE = ("genes", "generation", "rng")
@@ -29,6 +30,7 @@ ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 """For each role, the arguments that may go by place under any name, and those that go by name."""
 
+_GENOMES = ("genes", "first", "second")
 _NEVER_SETTINGS = ("rng", "clone", "partner_clone")
 _SCRAMBLE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, so that different seeds stay different
 
@@ -38,6 +40,8 @@ class Code:
     role: str
     function: Function
     source: Source
+    file: PluginFile | None
+    """The plug-in file that declared it, itself or by an import. None in a script or notebook."""
     line: int
     by_place: tuple[str, ...]
     by_name: tuple[str, ...]
@@ -45,13 +49,13 @@ class Code:
     """The parameters that become form fields, with their annotations filled in."""
 
     @classmethod
-    def of(cls, role: str, function: Function, source: Source | None) -> "Code":
+    def of(cls, role: str, function: Function, file: PluginFile | None) -> "Code":
+        function = _as_function(role, function)
         inner = inspect.unwrap(function)
-        if not inspect.isfunction(inner) or not inner.__name__.isidentifier():
-            raise InputError(f"@engine.{role} goes on a function that is written with def.")
         placed, named = ARGUMENTS[role]
         offered = tuple(dict.fromkeys((*placed, *named)))
         declared = inspect.signature(function).parameters
+        genomes = [name for name in placed if name in _GENOMES and name not in declared]
         by_place: list[str] = []
         by_name, settings = [], []
         for name, parameter in declared.items():
@@ -60,7 +64,9 @@ class Code:
             required = parameter.default is parameter.empty
             if required and parameter.kind != parameter.KEYWORD_ONLY:
                 usual = "".join(placed[len(by_place) : len(by_place) + 1])
-                free = usual and usual not in declared
+                if genomes and name not in offered:
+                    usual = genomes.pop(0)
+                free = usual and usual not in declared and usual not in by_place
                 by_place.append(usual if free and name not in offered else name)
             elif required or (name in offered and name in _NEVER_SETTINGS):
                 by_name.append(name)
@@ -74,8 +80,10 @@ class Code:
                 )
         if "fitness" not in placed and not {*placed[:-1]} <= {*by_place, *by_name}:
             raise InputError(f"{inner.__name__} must take ({', '.join(placed[:-1])}, ...).")
-        source, line = source or Source.around(function), inner.__code__.co_firstlineno
-        return cls(role, function, source, line, (*by_place,), (*by_name,), (*settings,))
+        is_in_file = file and file.source.filename == inner.__code__.co_filename
+        source = file.source if file and is_in_file else Source.around(function)
+        line = inner.__code__.co_firstlineno
+        return cls(role, function, source, file, line, (*by_place,), (*by_name,), (*settings,))
 
     @property
     def name(self) -> str:
@@ -83,6 +91,13 @@ class Code:
 
     def takes(self, argument: str) -> bool:
         return argument in self.by_place or argument in self.by_name
+
+    @property
+    def rng_name(self) -> str | None:
+        """What the function calls its generator, which may go by place under another name."""
+        if "rng" not in self.by_place:
+            return "rng" if self.takes("rng") else None
+        return list(inspect.signature(self.function).parameters)[self.by_place.index("rng")]
 
     def call(
         self, offered: Mapping[str, Any], settings: Mapping[str, Any], twin: Function | None = None
@@ -106,7 +121,22 @@ class Code:
 
     def raised(self, error: BaseException, genomes: Mapping[str, str]) -> PluginError:
         who = f"The {self.role} '{self.name}' failed"
+        if hint := self._hint(error):
+            genomes = {"hint": hint, **genomes}
         return PluginError(Failure.caught(who, error, self.source, self.line, genomes))
+
+    def _hint(self, error: BaseException) -> str | None:
+        """The likely cause of an error that comes from mistaking what the function is given."""
+        if "Generator" in str(error) and self.rng_name not in (None, "rng"):
+            return (
+                f"'{self.rng_name}' has no default, so it receives rng, the random generator. "
+                "If it is a setting, give it a default."
+            )
+        if "Generator" in str(error) and isinstance(error, AttributeError):
+            return "rng is numpy's Generator, which has integers, random, normal and choice."
+        if "broadcast together" in str(error) and self.role == "crossover":
+            return "The parents are numpy arrays, so + adds them. np.concatenate joins them."
+        return None
 
     def returned(self, what: str, genomes: Mapping[str, str]) -> PluginError:
         summary = f"The {self.role} '{self.name}' returned {what}" + (
@@ -120,6 +150,28 @@ class Code:
         returns = [n for n, text in enumerate(block) if text.lstrip().startswith("return")]
         heading = next((n for n, text in enumerate(block) if text.lstrip().startswith("def ")), 0)
         return self.line + (returns[0] if len(returns) == 1 else heading)
+
+
+def _as_function(role: str, given: Any) -> Function:
+    """A partial, a method or a callable object becomes a function, named as what it calls."""
+    inner = given
+    while isinstance(inner, partial):
+        inner = inner.func
+    name = getattr(given, "__name__", None) or getattr(inner, "__name__", type(inner).__name__)
+    inner = inspect.unwrap(getattr(inner, "__func__", inner))
+    if callable(inner) and not inspect.isfunction(inner):
+        inner = type(inner).__call__
+    if not inspect.isfunction(inner) or not name.isidentifier():
+        raise InputError(f"@engine.{role} goes on a function that is written with def.")
+    if inspect.unwrap(given) is inner and not inspect.ismethod(given):
+        return cast(Function, given)
+
+    @wraps(inner)
+    def function(*placed: Any, **named: Any) -> Any:
+        return given(*placed, **named)
+
+    function.__name__, vars(function)["__signature__"] = name, inspect.signature(given)
+    return function
 
 
 def _setting(parameter: inspect.Parameter, function: Function) -> inspect.Parameter | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import overload
 
 from engine.core.kernels import Function
 
@@ -26,12 +27,27 @@ def over_rows(twin: Function, settings: Mapping[str, Any]) -> Function:
     return lambda matrix: loop(matrix, arguments)
 
 
+def _number(_result: Any) -> Any:
+    """In compiled code: a number, or the only one in a tuple, list or array."""
+
+
+@overload(_number)
+def _compiled_number(_result):  # type: ignore[no-untyped-def]
+    def only_item(_result):  # type: ignore[no-untyped-def]
+        if len(_result) != 1:
+            raise ValueError("A fitness is one number.")
+        return _result[0]
+
+    holds_items = isinstance(_result, numba.types.Array | numba.types.BaseTuple | numba.types.List)
+    return only_item if holds_items else lambda _result: _result
+
+
 @cache
 def _loop(twin: Function) -> Function:
     def each_row(matrix: Any, arguments: Any) -> Any:
         values = np.empty(len(matrix))
         for row in range(len(matrix)):
-            values[row] = twin(matrix[row], *arguments)
+            values[row] = _number(twin(matrix[row], *arguments))
         return values
 
     loop: Function = numba.njit(each_row, nogil=True)

@@ -15,7 +15,7 @@ from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
 from engine.plugins.code import Code
 from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.fitness import PythonProblem
-from engine.plugins.loading import declare, source_being_run
+from engine.plugins.loading import declare, file_being_run
 
 _ENCODINGS = "engine.Bits, engine.Reals or engine.Permutation"
 
@@ -44,9 +44,17 @@ def problem(
         raise InputError("Give a problem's encoding and length: @engine.problem(engine.Bits(40)).")
 
     def decorate(function: F) -> F:
-        code = Code.of("problem", function, source_being_run(function))
-        if code.takes("rng") and not noisy:
-            raise InputError(f"{function.__name__} takes rng, so it needs noisy=True.")
+        code = Code.of("problem", function, file_being_run())
+        name = code.function.__name__
+        if code.rng_name == "rng" and not noisy:
+            raise InputError(f"{name} takes rng, so it needs noisy=True.")
+        if code.rng_name and not noisy:
+            raise InputError(
+                f"The parameter '{code.rng_name}' of {name} needs a default, as in "
+                f"{code.rng_name}=VALUE. A fitness function is given only one array, of all genes."
+            )
+        if compiled and code.function is not function:
+            raise InputError("compiled=True needs a plain function that is written with def.")
 
         def build(**given: Any) -> PythonProblem:
             settings = {n: p.for_kernel(given[n], None) for n, p in parameters_of(build).items()}
@@ -57,7 +65,7 @@ def problem(
                 raise InputError(f"optimum must be a finite number, not {best!r}.")
             return PythonProblem(
                 encoding=genome,
-                fitness=function,
+                fitness=code.function,
                 goal=goal,
                 optimum=None if best is None else float(best),
                 tolerance=tolerance,
@@ -90,7 +98,7 @@ def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
 
 
 def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:
-    code = Code.of(role, function, source_being_run(function))
+    code = Code.of(role, function, file_being_run())
     stand_in = code.lend_signature(lambda: None)
     parameters, stage = with_stage_parameters(role, stand_in), stage_for(role, stand_in)
     declare(PluginOperator(role, stand_in, parameters, encodings or (Encoding,), stage, code=code))

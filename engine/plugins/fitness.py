@@ -15,10 +15,11 @@ from engine.core.kernels import Function, Hook
 from engine.core.problem import Problem
 from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
-from engine.plugins.code import Code, Seeded, shown
-from engine.plugins.errors import PluginError
+from engine.plugins.code import Code, Seeded
+from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
 from engine.plugins.interrupting import gives_up
+from engine.plugins.results import one_for_each, one_number
 
 MAX_BATCH_GENES = 1 << 25
 _GENES_UNPACKED_AHEAD = 1 << 20  # for a function that takes one genome at a time
@@ -138,8 +139,10 @@ class PythonProblem(Problem):
             try:
                 store[row] = value
             except (TypeError, ValueError):
-                what = f"{shown(value)[:60]} instead of one number"
-                raise self.code.returned(what, self._named(words[row])) from None
+                try:
+                    store[row] = one_number(value)
+                except Unusable as flaw:
+                    raise self.code.returned(str(flaw), self._named(words[row])) from None
             if clock() > look:  # asking the run costs more than a quick function does
                 if (run and gives_up(run, began)) or math.isnan(store[row]):
                     return
@@ -156,14 +159,9 @@ class PythonProblem(Problem):
         except BaseException as error:
             raise self._blame(error, words) from error
         try:
-            found = np.asarray(result)
-        except (TypeError, ValueError):
-            found = np.asarray(None)
-        if found.shape != values.shape or found.dtype.kind not in "biuf":
-            got = f"shape {found.shape}" if found.ndim else shown(result)[:60]
-            what = f"{got} instead of one number for each of {len(words)} rows"
-            raise self.code.returned(what, self._named(words))
-        values[...] = found
+            values[...] = one_for_each(result, len(words))
+        except Unusable as flaw:
+            raise self.code.returned(str(flaw), self._named(words)) from None
 
     def _blame(self, error: BaseException, words: IntMatrix) -> PluginError:
         """Machine code knows no lines, so its failure is looked for again in plain Python."""

@@ -14,7 +14,7 @@ PATIENCE_SECONDS = 0.05
 _GUARDS = {
     ("engine.core.kernels", "_answering"),
     ("engine.plugins.fitness", "fitness_of"),
-    ("engine.plugins.loading", "run_source"),
+    ("engine.plugins.loading", "run_file"),
 }
 
 

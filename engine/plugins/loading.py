@@ -1,21 +1,33 @@
 """Running plug-in files, and keeping the registry in step with them."""
 
-import inspect
+import ast
 import os
 import sys
 import warnings
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from engine.core.errors import InputError
-from engine.core.kernels import Function
-from engine.core.registry import ROLES, components, register, unregister
+from engine.core.registry import ROLES, Component, components, register, unregister
 from engine.plugins.components import Plugin
 from engine.plugins.errors import Failure, LoadError, PluginWarning
-from engine.plugins.source import Source
+from engine.plugins.neighbours import add_to_path, adopt, neighbours_of, serve
+from engine.plugins.scripts import without_own_work
+from engine.plugins.source import PluginFile, Source
+from engine.plugins.state import global_generators
 
-_running: ContextVar[tuple[Source, dict[str, Plugin]] | None] = ContextVar("plugin", default=None)
+
+@dataclass
+class _Loading:
+    file: PluginFile
+    found: dict[str, Plugin] = field(default_factory=dict)
+    displaced: list[Component] = field(default_factory=list)
+
+
+_running: ContextVar[_Loading | None] = ContextVar("plugin", default=None)
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[Plugin]:
@@ -24,11 +36,19 @@ def load_plugin(path: str | os.PathLike[str]) -> list[Plugin]:
     If it fails, nothing changes.
     """
     source = Source.read(Path(path))
-    found = run_source(source)
+    file = PluginFile(source, neighbours_of(source), global_generators())
+    serve(file.neighbours, again=bool(plugins_in(path)))
+    before = set(sys.modules)
+    found = run_file(file)
+    # Running it shows what its text does not: computed names, and folders added to the path.
+    imported = set(sys.modules) - before
+    file.neighbours.update(neighbours_of(source, imported) | file.neighbours)
+    adopt({name: each for name, each in file.neighbours.items() if name in imported})
     if not found:
         raise InputError(
-            f"{path}: defines no plug-in. Put a decorator such as @engine.mutation(engine.Bits) "
-            "on a function."
+            f"{path}: defines no plug-in. Put a decorator on a function, with its brackets, such "
+            "as @engine.problem(engine.Bits(40)) or @engine.mutation(engine.Bits). It must not be "
+            'under `if __name__ == "__main__":`.'
         )
     stale = [plugin for plugin in plugins_in(path) if plugin.key not in found]
     for plugin in found.values():
@@ -54,18 +74,16 @@ def plugins_in(path: str | os.PathLike[str]) -> list[Plugin]:
     return [plugin for plugin in plugins() if plugin.code.source.filename == os.path.abspath(path)]
 
 
-def run_source(source: Source) -> dict[str, Plugin]:
+def run_file(file: PluginFile) -> dict[str, Plugin]:
     """The components that a file's text declares, by key. They are not yet on offer."""
-    # Each version is a module of its own, so a run's past keeps the code that made it.
-    module = ModuleType(f"muga_plugin_{source.digest[:16]}")
+    source, loading = file.source, _Loading(file)
+    module = ModuleType(file.module_name)
     module.__file__ = source.filename
     sys.modules[module.__name__] = module
-    if str(source.path.parent) not in sys.path:
-        sys.path.append(str(source.path.parent))  # as a script can, it may import its neighbours
-    found: dict[str, Plugin] = {}
-    token = _running.set((source, found))
+    add_to_path(source.path.parent)
+    token = _running.set(loading)
     try:
-        exec(compile(source.text, source.filename, "exec", dont_inherit=True), vars(module))
+        exec(_compiled(source), vars(module))
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -73,24 +91,37 @@ def run_source(source: Source) -> dict[str, Plugin]:
         raise LoadError(Failure.caught(who, error, source)) from error
     finally:
         _running.reset(token)
-    return found
+        for plugin in loading.found.values():
+            unregister(plugin)
+        for component in loading.displaced:
+            register(component)
+    return loading.found
 
 
-def source_being_run(function: Function) -> Source | None:
-    """The plug-in file that is running now, if it is the one that defines `function`."""
-    running, code = _running.get(), getattr(inspect.unwrap(function), "__code__", None)
-    return running[0] if running and code and code.co_filename == running[0].filename else None
+@lru_cache(maxsize=16)
+def _compiled(source: Source) -> CodeType:
+    tree = ast.parse(source.text, source.filename)
+    compile(tree, source.filename, "exec", dont_inherit=True)  # some syntax errors show only now
+    return compile(without_own_work(tree), source.filename, "exec", dont_inherit=True)
+
+
+def file_being_run() -> PluginFile | None:
+    running = _running.get()
+    return running.file if running else None
 
 
 def declare(plugin: Plugin) -> None:
-    """Offer a component: when its file has run to the end, or at once if there is none."""
+    """Offer a component. One of a plug-in file is withdrawn again if that file then fails."""
     present = components(plugin.role).get(plugin.name)
     if present and not isinstance(present, Plugin):
         raise InputError(
             f"There is a built-in {plugin.role} called '{plugin.name}'. Rename the function."
         )
     if running := _running.get():
-        running[1][plugin.key] = plugin
+        if present and plugin.key not in running.found:
+            running.displaced.append(present)
+        running.found[plugin.key] = plugin
+        register(plugin)  # the rest of the file may name it in a setup
     else:
         _offer(plugin)
 

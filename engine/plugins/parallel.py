@@ -17,6 +17,7 @@ from engine.core.run import Run
 from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.components import Plugin
 from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
+from engine.plugins.processes import CONTEXT
 
 if TYPE_CHECKING:
     from engine.plugins.fitness import PythonProblem
@@ -67,8 +68,7 @@ class ParallelScorer:
         except BrokenProcessPool:
             self._dismiss(pool)
             raise RunError(
-                f"A process that evaluated '{problem.code.name}' ended without an answer. A script "
-                'that uses several cores must start its run under `if __name__ == "__main__":`. '
+                f"A process that evaluated '{problem.code.name}' ended without an answer. "
                 "To see a crash of the function itself, set evaluation.cores to 1."
             ) from None
         finally:
@@ -96,7 +96,7 @@ def _pool(problem: "PythonProblem", workers: int) -> ProcessPoolExecutor:
     recipe = pickle.dumps(
         (Plugin("problem", problem.builder, {}, code=problem.code), problem.settings)
     )
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin, (recipe,))
+    return ProcessPoolExecutor(workers, CONTEXT, _begin, (recipe,))
 
 
 def _begin(recipe: bytes) -> None:

@@ -3,10 +3,12 @@
 import hashlib
 import inspect
 import linecache
+import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
+from typing import Any
 
 from engine.core.errors import InputError
 from engine.core.files import DataFile
@@ -48,3 +50,21 @@ class Source:
 
     def line(self, number: int) -> str:
         return "".join(self.text.split("\n")[number - 1 : number])
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """One loading of a plug-in file, with all that another process needs to repeat it."""
+
+    source: Source
+    neighbours: dict[str, Source] = field(compare=False, repr=False)
+    """The user's own modules that it imports, by name."""
+    generators: tuple[Any, Any] = field(compare=False, repr=False)
+    """The state of `random` and `np.random` before it ran."""
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Tells two loadings of the same text apart, since its data may have changed between them."""
+
+    @property
+    def module_name(self) -> str:
+        """Each version is a module of its own, so a run's past keeps the code that made it."""
+        return f"muga_plugin_{self.source.digest[:16]}"

@@ -1,8 +1,6 @@
 """Whether an operator is seeded, does anything at all, and favours the rows that it should."""
 
-import random
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from engine.bench.rounds import Column
 from engine.bench.sample import Sample, resized, unlike_pair, unscored
 from engine.bench.tallies.shares import intensity
 from engine.bench.theory import expected_shares
+from engine.plugins.state import global_generators
 
 LONG = 100
 _ROUNDS = 200
@@ -26,12 +25,6 @@ STRAY_RANDOMNESS = (
     "Draw from `rng`, not from `random`, `np.random` or a generator of your own, and keep nothing "
     "between calls. Otherwise a run cannot be repeated or rewound."
 )
-
-
-def global_generators() -> tuple[Any, ...]:
-    """The state of Python's and numpy's shared generators."""
-    state: Any = np.random.get_state(legacy=False)
-    return random.getstate(), state["state"]["key"].tobytes(), state["state"]["pos"]
 
 
 def check_seeded(probe: Probe) -> Finding:

@@ -25,6 +25,8 @@ class Check(Enum):
     SMALL = "Works at small lengths"
     UNTOUCHED = "Leaves the parents untouched"
     SEEDED = "Takes its randomness from rng"
+    STATE = "Keeps nothing between calls"
+    LOADING = "Is the same each time it is loaded"
     CHANGES = "Changes something"
     RATE = "Keeps its declared probability"
     DIRECTION = "Does not favour the worse"

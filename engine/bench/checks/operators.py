@@ -5,18 +5,15 @@ from collections.abc import Callable, Sequence
 from engine.bench.checks import behaviour
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
-from engine.bench.checks.probe import Probe
+from engine.bench.checks.hidden_state import Calls, check_state, variables_of
+from engine.bench.checks.probe import Probe, fitting_encodings
 from engine.bench.checks.rates import check_rate
 from engine.bench.checks.validity import GaveUp, check_validity
 from engine.bench.subject import VARIATION_ROLES, Subject
 from engine.bench.watchdog import never
 from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.permutation import Permutation
-from engine.core.encodings.reals import Reals
 from engine.core.errors import InputError, RunError
-
-ENCODINGS = (Bits(8), Reals(8, -5.12, 5.12), Permutation(8))
+from engine.plugins.components import Plugin
 
 _LATER_CHECKS: dict[Check, tuple[Callable[[Probe], Finding | None], tuple[str, ...]]] = {
     Check.SEEDED: (behaviour.check_seeded, ()),
@@ -42,16 +39,20 @@ def check_operator(
 
     An operator that does not vary genes is tried on one kind.
     """
-    fitting = [each for each in (*encodings, *ENCODINGS) if subject.component.fits(each)]
+    fitting = fitting_encodings(subject.component, encodings)
     if not fitting:
         raise InputError(f"{subject.role} '{subject.name}' takes no encoding that the bench knows.")
     kinds = {encoding.name: encoding for encoding in reversed(fitting)}
+    component = subject.component
+    before = variables_of(component) if isinstance(component, Plugin) else {}
     gravest: dict[Check, Finding] = {}
     for encoding in kinds.values() if subject.role in VARIATION_ROLES else fitting[:1]:
         for finding in _findings(Probe(subject, encoding, seed, cancelled)):
             rivals = gravest.get(finding.check, finding), finding
             gravest[finding.check] = max(rivals, key=lambda each: _GRAVITY.index(each.verdict))
-    return Report(subject.component, tuple(gravest.values()))
+    if isinstance(component, Plugin) and not gravest[Check.RUNS].failed:
+        gravest[Check.STATE] = check_state(component, before, Calls(encodings, cancelled, subject))
+    return Report(component, tuple(gravest.values()))
 
 
 def _findings(probe: Probe) -> list[Finding]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from engine.bench.checks.findings import Report
 from engine.bench.checks.operators import check_operator
-from engine.bench.checks.problems import check_problem, default_problem
+from engine.bench.checks.problems import check_problem
+from engine.bench.evaluator import default_problem
 from engine.bench.subject import Subject
 from engine.core.encodings.base import Encoding
 from engine.core.registry import Component

@@ -1,6 +1,6 @@
 """The samples that the checks try an operator on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,9 +10,14 @@ from engine.bench.rig import Rig
 from engine.bench.sample import Sample, extreme_genes, joined, random_genes, resized, unscored
 from engine.bench.subject import VARIATION_ROLES, Subject
 from engine.core.encodings.base import Encoding
+from engine.core.encodings.bits import Bits
+from engine.core.encodings.permutation import Permutation
+from engine.core.encodings.reals import Reals
+from engine.core.registry import Component
 from engine.simulation.state import Rows
 
 EXAMPLE_LENGTH = 8
+ENCODINGS = (Bits(8), Reals(8, -5.12, 5.12), Permutation(8))
 
 Fitness = tuple[Literal["max", "min"], tuple[float, ...]]
 
@@ -28,6 +33,10 @@ _LANDSCAPES: tuple[Fitness, ...] = (
     ("max", (0,)),
     ("max", (1, 1, 1 + 1e-9)),
 )
+
+
+def fitting_encodings(component: Component, preferred: Sequence[Encoding]) -> list[Encoding]:
+    return [each for each in (*preferred, *ENCODINGS) if component.fits(each)]
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,41 @@
 """Every check of a problem."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
-from engine.bench.checks.behaviour import global_generators
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.examples import genotype_text
 from engine.bench.checks.findings import Check, Example, Finding, Report
-from engine.bench.evaluator import Evaluator
+from engine.bench.checks.hidden_state import Calls, check_loading, check_state, variables_of
+from engine.bench.evaluator import Evaluator, default_problem
 from engine.bench.sample import extreme_genes, random_genes
 from engine.bench.watchdog import never
 from engine.core.errors import RunError
 from engine.core.kernels import call
-from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.core.structs import Floats, IntMatrix
+from engine.plugins.components import Plugin
+from engine.plugins.state import global_generators
 
 GENOTYPES = 30
 """Few, since a fitness function may be costly."""
-
-
-def default_problem(component: Component) -> Problem:
-    problem: Problem = component.function(**resolve(component.parameters, {}, "problem", Path()))
-    return problem
 
 
 def check_problem(
     component: Component, seed: int = 0, cancelled: Callable[[], bool] = never
 ) -> Report:
     """Evaluates random and extreme genotypes of the problem with its default parameters."""
+    before = variables_of(component) if isinstance(component, Plugin) else {}
     try:
         findings = _findings(default_problem(component), seed, cancelled)
+        if isinstance(component, Plugin):
+            calls = Calls((), cancelled)
+            is_sound = not any(finding.failed for finding in findings)
+            findings.append(check_state(component, before, calls))
+            if is_sound:
+                findings.append(check_loading(component, calls))
     except RunError as error:
         findings = [finding_of(error, ())]
     return Report(component, tuple(findings))
@@ -44,6 +46,7 @@ def _findings(problem: Problem, seed: int, cancelled: Callable[[], bool]) -> lis
     genes = np.concatenate((random_genes(encoding, GENOTYPES, rng), extreme_genes(encoding)))
     before, evaluator = global_generators(), Evaluator(problem, seed, cancelled)
     scores = evaluator.scores(genes)
+    strayed = global_generators() != before and _keeps_drawing(evaluator, genes)
     # Without noise, another seed and another order must make no difference.
     order = np.arange(len(genes)) if problem.noisy else rng.permutation(len(genes))
     again = np.empty_like(scores)
@@ -51,13 +54,22 @@ def _findings(problem: Problem, seed: int, cancelled: Callable[[], bool]) -> lis
     findings = [
         Check.RUNS.passed(),
         Check.VALID.passed(),
-        _repeatable(problem, genes, scores, again, global_generators() != before),
+        _repeatable(problem, genes, scores, again, strayed),
         _within_optimum(evaluator, genes, scores),
     ]
     if (scores != scores[0]).any():
         return [*findings, Check.VARIES.passed()]
     message = f"All {len(genes)} genotypes tried have the same fitness."
     return [*findings, Check.VARIES.warned(message, _example(problem, genes, 0, scores))]
+
+
+def _keeps_drawing(evaluator: Evaluator, genes: IntMatrix) -> bool:
+    """A function that seeds the shared generators itself leaves them the same after each call."""
+    states = []
+    for _ in range(2):
+        evaluator.scores(genes)
+        states.append(global_generators())
+    return evaluator.problem.noisy or states[0] != states[1]
 
 
 def _repeatable(
@@ -67,10 +79,15 @@ def _repeatable(
     # A matrix product may add up a row in another order at another place in the batch.
     scale = np.abs(scores[np.isfinite(scores)]).max(initial=0)
     same = np.isclose(scores, again, rtol=1e-9, atol=1e-9 * scale)
-    if same.all() and not (strayed and problem.noisy):
+    if same.all() and not strayed:
         return check.passed()
     if problem.noisy:
         message = "Its noise does not come from the seed. Name `rng`, and draw from that."
+    elif strayed:
+        message = (
+            "It draws from `random` or `np.random`, so one genotype can get two fitness values, "
+            "and a lucky draw can pass for the optimum. Declare `noisy=True` and draw from `rng`."
+        )
     else:
         message = (
             "One genotype got two fitness values. If that is meant, declare `noisy=True` and "

@@ -8,10 +8,14 @@ from typing import Annotated
 import typer
 
 from engine.cli import options, output
+from engine.core.errors import InputError, within
 
 
 def command(
-    plugin: Annotated[Path, typer.Argument(metavar="PLUGIN", help="A Python file.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A plug-in, or a setup, study or lesson in TOML.")
+    ],
+    plugins: options.Plugins = None,
     bounds: Annotated[
         tuple[float, float] | None,
         typer.Option(
@@ -22,7 +26,52 @@ def command(
     seed: Annotated[int, typer.Option(min=0, help="Another seed tries other parents.")] = 0,
     as_json: options.AsJson = False,
 ) -> None:
-    """Test a plug-in's operators and problems against their contracts."""
+    """Test a plug-in's operators and problems against their contracts, or check a TOML file."""
+    with redirect_stdout(sys.stderr):
+        options.use_plugins(plugins)
+    if file.suffix.lower() == ".toml":
+        _check_toml(file, as_json)
+    elif file.suffix.lower() == ".py":
+        _check_plugin(file, bounds, seed, as_json)
+    else:
+        raise InputError(
+            f"{file}: `muga check` takes a plug-in (.py), or a setup, study or lesson (.toml). "
+            "For a problem file, use `muga inspect`."
+        )
+
+
+def _check_toml(file: Path, as_json: bool) -> None:
+    """Read the file and build every setup that it names. Any fault is raised as bad input."""
+    from engine.simulation.lessons.lesson import read_lesson
+    from engine.simulation.lessons.playing import open_page
+    from engine.simulation.loading import load, read_toml
+    from engine.simulation.running import check_it_ends
+    from engine.studies.design.reading import load_study
+
+    document = read_toml(file)
+    with redirect_stdout(sys.stderr):
+        if "page" in document or isinstance(document.get("setup"), str):
+            kind = "lesson"
+            for number, page in enumerate(read_lesson(file).pages, 1):
+                with within(f"{file}: page {number}"):
+                    open_page(page)
+        elif document.keys() & {"problems", "algorithms", "experiments"}:
+            kind = "study"
+            for cell in load_study(file).cells:
+                with within(f"{file}: {cell.name}"):
+                    check_it_ends(cell.setup)
+        else:
+            kind = "setup"
+            load(file)
+    if as_json:
+        output.print_json({"passed": True, "kind": kind})
+    else:
+        print(f"{file} is a valid {kind}.")
+
+
+def _check_plugin(
+    plugin: Path, bounds: tuple[float, float] | None, seed: int, as_json: bool
+) -> None:
     from engine.bench import check_components
     from engine.core.encodings.reals import Reals
     from engine.plugins.loading import load_plugin

@@ -1,15 +1,22 @@
 """Tasks performed by the workers of a Dask scheduler."""
 
+import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
 from engine.core.errors import InputError, RunError
+from engine.studies.running.child import Child, WorkerDied
 from engine.studies.running.tasks import Task
-from engine.studies.running.workers import WorkerDied, Workers
+from engine.studies.running.workers import Workers
 from engine.studies.storage.records import Record
 
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 5
+_idle: dict[Child, tuple[str, threading.Timer]] = {}
+"""On a worker: the children that await a task, each with its study and the timer that ends it."""
+_idle_lock = threading.Lock()
 
 
 class Cluster(Workers):
@@ -46,7 +53,29 @@ class Cluster(Workers):
 
     def submit(self, task: Task) -> "Future[list[Record]]":
         self._check_connection()
-        return super().submit(task)
+        outcome: Future[list[Record]] = Future()
+
+        def pass_on(future: "Future[list[Record]]") -> None:
+            try:
+                outcome.set_result(future.result())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        def try_apart_if_killed(future: "Future[list[Record]]") -> None:
+            """Dask blames every task that a dying worker held, so each gets a trial of its own."""
+            from distributed import KilledWorker
+
+            if not future.cancelled() and isinstance(future.exception(), KilledWorker):
+                with suppress(Exception):  # with the connection gone, the first error stands
+                    return self._submit_apart(task).add_done_callback(pass_on)
+            return pass_on(future)
+
+        first = self._submit_apart(task) if task.parcel.has_plugins else super().submit(task)
+        first.add_done_callback(try_apart_if_killed)
+        return outcome
+
+    def _submit_apart(self, task: Task) -> "Future[list[Record]]":
+        return self._executor.submit(_perform_apart, task, self._stop)
 
     def result(self, future: "Future[list[Record]]") -> list[Record]:
         from distributed import KilledWorker
@@ -55,6 +84,8 @@ class Cluster(Workers):
             return future.result()
         except KilledWorker:
             raise WorkerDied("The run ended every worker that tried it.") from None
+        except WorkerDied:
+            raise
         except Exception as error:
             self._check_connection()
             raise RunError(
@@ -71,3 +102,30 @@ class Cluster(Workers):
     def _check_connection(self) -> None:
         if self._client.status != "running":
             raise RunError("The connection to the scheduler was lost. Finished runs are kept.")
+
+
+def _perform_apart(task: Task, stop: Any) -> list[Record]:
+    """On a worker: perform a task in a child process, apart from the worker's other threads."""
+    with _idle_lock:
+        child = next((each for each, (study, _) in _idle.items() if study == stop.name), None)
+        if child:
+            _idle.pop(child)[1].cancel()
+    child, records = child or Child(), []
+    try:
+        records = child.perform(task, stop)
+    finally:
+        if not records:
+            child.close()
+    if records:
+        timer = threading.Timer(_IDLE_SECONDS, _dismiss, [child])
+        timer.daemon = True
+        with _idle_lock:
+            _idle[child] = stop.name, timer
+        timer.start()
+    return records
+
+
+def _dismiss(child: Child) -> None:
+    with _idle_lock:
+        if _idle.pop(child, None):
+            child.close()

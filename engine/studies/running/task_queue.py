@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 
 from engine.studies.design.study import Study
-from engine.studies.running.tasks import Parcel, PlannedRun, Task
+from engine.studies.running.parcel import parcels_of
+from engine.studies.running.tasks import PlannedRun, Task
 from engine.studies.storage.records import COARSE_BITS, FINE_BITS, Record, Summary
 
 _TASK_SECONDS = 0.1
@@ -21,7 +22,7 @@ class TaskQueue:
 
     def __init__(self, study: Study, summaries: Sequence[Mapping[int, Summary]]) -> None:
         self._study = study
-        self._parcels = [Parcel(cell.setup) for cell in study.cells]
+        self._parcels = parcels_of([cell.setup for cell in study.cells])
         self._waiting = [
             deque(run for run in range(1, study.runs + 1) if run not in each) for each in summaries
         ]

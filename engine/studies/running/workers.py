@@ -1,26 +1,17 @@
 """Where tasks are performed: on threads, or in processes."""
 
-import multiprocessing
-import os
-import signal
 import threading
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from typing import Any
 
-from engine.core.errors import RunError
+from engine.studies.running.child import Child
+from engine.studies.running.child import WorkerDied as WorkerDied
 from engine.studies.running.tasks import Task, perform
 from engine.studies.storage.records import Record
 
 MAX_JOBS = 1024
 _MOST_HELPING_PROCESSES = 4  # each takes about 150 MB
 _RUNS_IN_A_BRIEF_TASK = 16
-
-
-class WorkerDied(RunError):
-    """A task took its worker down with it. The other tasks go on."""
 
 
 class Workers:
@@ -58,7 +49,7 @@ class Processes(Threads):
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)
         self._own = threading.local()
-        self._children: list[BaseProcess] = []
+        self._children: list[Child] = []
         self._starting = threading.Lock()
 
     def submit(self, task: Task) -> "Future[list[Record]]":
@@ -67,39 +58,23 @@ class Processes(Threads):
     def close(self) -> None:
         with self._starting:
             self._stop.set()
-        for child in self._children:
-            child.kill()
         super().close()
         for child in self._children:
-            child.join()
+            child.close()
 
     def _delegate(self, task: Task) -> list[Record]:
-        if getattr(self._own, "pipe", None) is None:
-            self._own.pipe = self._start()
+        with self._starting:
+            if self._stop.is_set():
+                return []
+            if getattr(self._own, "child", None) is None:
+                self._own.child = Child()
+                self._children.append(self._own.child)
+        child: Child = self._own.child
         try:
-            self._own.pipe.send(task)
-            records: list[Record] = self._own.pipe.recv()
-        except (EOFError, OSError):
-            self._own.pipe = None
-            raise WorkerDied("The run ended its worker process.") from None
-        return records
-
-    def _start(self) -> Connection:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        with self._starting, theirs:
-            if not self._stop.is_set():
-                child = context.Process(target=_serve, args=(theirs,))
-                child.start()
-                self._children.append(child)
-        try:
-            ours.recv()
-        except (EOFError, OSError):
-            raise RunError(
-                "A worker process could not start. In a script, a study with plug-ins must run "
-                'under `if __name__ == "__main__":`.'
-            ) from None
-        return ours
+            return child.perform(task, self._stop)
+        except WorkerDied:
+            self._own.child = None
+            raise
 
 
 class ThreadsAndProcesses(Threads):
@@ -116,18 +91,3 @@ class ThreadsAndProcesses(Threads):
     def close(self) -> None:
         self._processes.close()
         super().close()
-
-
-def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
-        pipe.send("ready")
-        while True:
-            pipe.send(perform(pipe.recv()))
-
-
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

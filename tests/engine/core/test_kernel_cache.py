@@ -80,3 +80,39 @@ def test_ctrl_c_is_not_lost_in_the_compiler(cache, monkeypatch):
     finally:
         signal.signal(signal.SIGINT, usual)
     assert not cache.exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from engine.parts import callee  # noqa: F401",
+        "from engine.parts import (  # two (or more)\n    other,\n    callee as short,\n)",
+        "from engine.parts import other, \\\n    callee",
+        "def late():\n    from engine.parts.callee import function",
+        "import os, engine.parts.callee as short",
+        "from . import callee",
+        "from ..parts.callee import function",
+    ],
+)
+def test_the_key_follows_every_form_of_import(tmp_path, monkeypatch, line):
+    parts = tmp_path / "engine" / "parts"
+    parts.mkdir(parents=True)
+    (parts / "caller.py").write_text(line)
+    monkeypatch.setattr(kernel_cache, "_ROOT", tmp_path)
+    monkeypatch.setattr(kernel_cache, "_source", kernel_cache._source.__wrapped__)
+    keys = set()
+    for text in ("x = 1", "x = 2"):
+        (parts / "callee.py").write_text(text)
+        keys.add(kernel_cache.key(["engine.parts.caller"], ()))
+    assert len(keys) == 2
+
+
+def test_the_key_follows_the_versions_of_the_compiler(monkeypatch):
+    import llvmlite
+    import numba
+
+    before, versions = kernel_cache.key([], ()), kernel_cache._compiler_versions()
+    for version in (sys.version, numba.__version__, llvmlite.__version__):
+        assert version in "".join(versions)
+    monkeypatch.setattr(kernel_cache, "_compiler_versions", lambda: (*versions, "newer"))
+    assert kernel_cache.key([], ()) != before

@@ -19,8 +19,8 @@ FAULTS = [
     ("mutation", "bits", "genes", "return genes[1:]", "69 genes instead of 70"),
     ("mutation", "bits", "genes", "return genes[None]", "of shape (1, 70)"),
     ("mutation", "bits", "genes", "return genes + 0.5", "must be 0 or 1"),
-    ("mutation", "bits", "genes", "return '01' * 35", "str instead of an array"),
-    ("mutation", "bits", "genes", "return [[1], 0]", "list instead of an array"),
+    ("mutation", "bits", "genes", "return '01' * 35", "the str '0101"),
+    ("mutation", "bits", "genes", "return [[1], 0]", "list [[1], 0] instead of an array"),
     ("mutation", "reals", "genes", "return genes + 1000", "outside -5.12 to 5.12"),
     ("mutation", "reals", "genes", "return genes * np.nan", "gene 0 is nan"),
     ("mutation", "permutation", "genes", "return np.maximum(genes, 1)", "lacks 0"),
@@ -29,7 +29,6 @@ FAULTS = [
     ("selection", "bits", "[0] * count", "return [0]", "1 rows, but count is 12"),
     ("selection", "bits", "[0] * count", "return [-1] * count", "-1, but row numbers"),
     ("selection", "bits", "[0] * count", "return [99] * count", "from 0 to 11"),
-    ("selection", "bits", "[0] * count", "fitness[0] = 1", "read-only"),
     ("replacement", "bits", "range(len(fitness))", "return []", "at least one"),
     ("replacement", "bits", "range(len(fitness))", "return fitness > 0", "mask"),
     ("rescaling", "bits", "copies", "return copies * 0", "0, but copies are"),
@@ -96,7 +95,7 @@ def test_a_faulty_fitness_names_the_genotype(plugin, options, fault):
 @pytest.mark.parametrize(
     ("options", "result", "message"),
     [
-        ("", "(1,)", "(1,) instead of one number"),
+        ("", "(1, 2)", "2 numbers instead of one number"),
         ("", "None", "None instead of one number"),
         ("", "'3'", "'3' instead of one number"),
         ("", "genes", "instead of one number"),

@@ -110,7 +110,7 @@ def test_clones_are_numbered(role):
     assert set(seen) == set(range(1, max(seen) + 1))
 
 
-def test_whole_population_operators_get_read_only_arrays_where_higher_is_better():
+def test_whole_population_operators_get_their_own_arrays_where_higher_is_better():
     seen = []
 
     @engine.selection
@@ -122,7 +122,8 @@ def test_whole_population_operators_get_read_only_arrays_where_higher_is_better(
     before = simulation.snapshot()
     simulation.step(3)
     fitness, copies, genes = seen[0]
-    assert not any(array.flags.writeable for array in seen[0])
+    stored = simulation.core.population
+    assert not any(map(np.shares_memory, seen[-1], (stored.score, stored.copies, stored.genes)))
     assert list(fitness) == list(-before.fitness) == pytest.approx(-(genes**2).sum(axis=1))
     assert list(copies) == list(before.copies)
 

@@ -1,0 +1,76 @@
+"""Reading what a user's function returns, in the forms that people naturally write."""
+
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.encodings.reals import Reals
+from engine.plugins.code import shown
+from engine.plugins.errors import Unusable
+
+_ROUNDING_UNITS = 8
+
+
+def numbers(result: Any, what: str) -> NDArray[Any]:
+    """The result as an array of real numbers, of any shape. `what` says what was expected."""
+    if result is None:
+        raise Unusable(f"None instead of {what}. Is a return statement missing?")
+    try:
+        array = np.asarray(result)
+        if array.dtype == object and all(isinstance(item, Number) for item in array.flat):
+            array = array.astype(float)  # such as fractions, or a row of a pandas table
+    except OverflowError:
+        raise Unusable("a number that is too large for a float") from None
+    except (TypeError, ValueError):
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        raise Unusable(f"the {type(result).__name__} {shown(result)[:60]} instead of {what}")
+    return array
+
+
+def one_number(result: Any, what: str = "one number") -> float:
+    """A number, or a sequence that holds just one."""
+    array = numbers(result, what)
+    if array.size != 1:
+        raise Unusable(f"{array.size} numbers instead of {what}")
+    return float(array.item())
+
+
+def vector(result: Any, what: str) -> NDArray[Any]:
+    array = numbers(result, what)
+    if array.ndim == 2 and len(array) == 1 and isinstance(result, tuple):
+        array = array[0]  # DEAP's mutations end with `return genes,`, and np.where gives a tuple
+    if array.ndim != 1:
+        found = f"{type(result).__name__} of shape {array.shape}" if array.ndim else "one number"
+        raise Unusable(f"{found} instead of {what}")
+    return array
+
+
+def one_for_each(result: Any, rows: int) -> NDArray[Any]:
+    """A batch's fitness values, which may come as a column."""
+    what = f"one number for each of {rows} rows"
+    array = numbers(result, what)
+    if array.shape in ((rows,), (rows, 1)):
+        return array.reshape(rows)
+    found = f"shape {array.shape}" if array.ndim else shown(array.item())
+    raise Unusable(
+        f"{found} instead of {what}. With batch=True, each row of genes is one genotype, so sum "
+        "with axis=1"
+    )
+
+
+def within_bounds(genes: NDArray[Any], encoding: Reals) -> NDArray[Any]:
+    """Clip an overshoot that is only rounding error, as in a weighted mean of two bounds."""
+    lower, upper = encoding.bounds
+    precision = np.finfo(genes.dtype if genes.dtype == np.float32 else float).eps
+    allowed = _ROUNDING_UNITS * precision * np.maximum(abs(lower), abs(upper))
+    clipped = np.clip(genes, lower, upper)
+    overshoot = abs(genes - clipped)
+    if (overshoot <= allowed).all():
+        return clipped
+    gene = int((overshoot <= allowed).argmin())
+    flaw = f"gene {gene} is {genes[gene]}, outside {lower[gene]} to {upper[gene]}"
+    cure = ". Name lower and upper as parameters, and use np.clip(child, lower, upper)"
+    raise Unusable(f"an invalid child: {flaw}{'' if np.isnan(genes[gene]) else cure}")
