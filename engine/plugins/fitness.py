@@ -140,7 +140,7 @@ class PythonProblem(Problem):
                 store[row] = value
             except (TypeError, ValueError):
                 try:
-                    store[row] = one_number(value)
+                    values[row] = one_number(value)
                 except Unusable as flaw:
                     raise self.code.returned(str(flaw), self._named(words[row])) from None
             if clock() > look:  # asking the run costs more than a quick function does

@@ -66,7 +66,7 @@ def within_bounds(genes: NDArray[Any], encoding: Reals) -> NDArray[Any]:
     lower, upper = encoding.bounds
     precision = np.finfo(genes.dtype if genes.dtype == np.float32 else float).eps
     allowed = _ROUNDING_UNITS * precision * np.maximum(abs(lower), abs(upper))
-    clipped = np.clip(genes, lower, upper)
+    clipped: NDArray[Any] = np.clip(genes, lower, upper)
     overshoot = abs(genes - clipped)
     if (overshoot <= allowed).all():
         return clipped

@@ -93,7 +93,7 @@ def _is_for_main_program_only(node: ast.stmt) -> bool:
 
 def _imported_names(tree: ast.Module) -> dict[str, str]:
     """The full name of what each imported name stands for."""
-    names = {}
+    names: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             roots = ((alias, alias.name.partition(".")[0]) for alias in node.names)

@@ -99,7 +99,8 @@ def test_the_key_follows_every_form_of_import(tmp_path, monkeypatch, line):
     parts.mkdir(parents=True)
     (parts / "caller.py").write_text(line)
     monkeypatch.setattr(kernel_cache, "_ROOT", tmp_path)
-    monkeypatch.setattr(kernel_cache, "_source", kernel_cache._source.__wrapped__)
+    for cached in ("_source", "_is_package"):
+        monkeypatch.setattr(kernel_cache, cached, getattr(kernel_cache, cached).__wrapped__)
     keys = set()
     for text in ("x = 1", "x = 2"):
         (parts / "callee.py").write_text(text)
