@@ -102,7 +102,12 @@ def _by_value(plugins: list[Plugin]) -> tuple[bytes, Neighbours]:
                 mentioned.add(value.__name__)
             elif isinstance(value, FunctionType | type) or hasattr(type(value), "cache_info"):
                 mentioned.add(str(value.__module__))
-            return super().reducer_override(value)
+            recipe = super().reducer_override(value)
+            if isinstance(value, type) and recipe is not NotImplemented and len(recipe) > 2:
+                # By its tracking id, cloudpickle would reuse an earlier copy of the class.
+                make, (*arguments, _tracking_id, extra), *rest = recipe
+                return make, (*arguments, None, extra), *rest
+            return recipe
 
     # The module that defines a component may start runs, so it is never imported again.
     homes = {each.code.function.__module__ for each in plugins} & sys.modules.keys()

@@ -18,7 +18,7 @@ COUNTERS = {
     "closure": "def make():\n    n = 0\n    def step():\n        nonlocal n\n        n += 1\n"
     "        return n\n    return step\nstep = make()",
     "attribute": "def step():\n    step.n = getattr(step, 'n', 0) + 1\n    return step.n",
-    "class": "class C:\n    n = 0\ndef step():\n    C.n += 1\n    return C.n",
+    "class": "class C: pass\ndef step():\n    C.n = getattr(C, 'n', 0) + 1\n    return C.n",
     "array": "a = np.zeros(5000)\ndef step():\n    a[2500] += 1\n    return a[2500]",
     "cache": "import functools\n@functools.cache\ndef box(): return []\n"
     "def step():\n    box().append(0)\n    return len(box())",
