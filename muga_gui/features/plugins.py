@@ -7,7 +7,12 @@ from PySide6.QtCore import QObject, QTimer, Slot
 
 from engine.plugins.errors import PluginError
 from engine.plugins.needs import PluginNeeded
+from engine.plugins.placeholders import absence_in
+from engine.simulation.rechecking import change_notice
+from engine.simulation.setup import Setup
+from engine.simulation.timeline import EVALUATED_AGAIN
 from muga_gui.frame import Frame
+from muga_gui.widgets.notices import Offer
 from muga_gui.window import Window
 
 if TYPE_CHECKING:
@@ -24,6 +29,7 @@ class PluginCommands(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._run_number = window, 0
+        self._edits: set[tuple[int, str]] = set()
         window.error_handlers.append(self._handle)
         window.openers[".py"] = lambda path: self.panel.offer_to_run(path)
         window.session.frame_changed.connect(self._tell_of_changed_code)
@@ -77,8 +83,30 @@ class PluginCommands(QObject):
 
     @Slot(object)
     def _tell_of_changed_code(self, frame: Frame) -> None:
-        if frame.run_number != self._run_number:
-            self._run_number = frame.run_number
-            if notices := " ".join(frame.setup.notices.values()):
-                # After the other slots of this frame, which clear the old run's notice.
-                QTimer.singleShot(0, self, lambda: self._window.notices.show_info(notices))
+        is_new, self._run_number = frame.run_number != self._run_number, frame.run_number
+        earlier, self._edits = self._edits, {e for branch in frame.branches for e in branch.edits}
+        if is_new:
+            self._introduce(frame.setup)
+            return
+        for generation, edit in self._edits - earlier:
+            if edit.startswith(EVALUATED_AGAIN):
+                self._tell(change_notice(frame.setup, generation))
+
+    def _introduce(self, setup: Setup) -> None:
+        absence = absence_in(setup.components.values())
+        if absence and absence.cause:
+            self._tell(f"{absence.place.name}: {absence.cause}")
+        elif absence:
+            needed = PluginNeeded.of(absence.needs, absence.place)
+            names = " and ".join(need.names for need in absence.needs)
+            self._tell(
+                f"These are the stored results of {absence.place.name}. To go on or to replay, it "
+                f"needs {names} from a plug-in.",
+                ("Load the plug-in…", partial(self._handle, needed)),
+            )
+        elif setup.notices:
+            self._tell(" ".join(setup.notices.values()))
+
+    def _tell(self, text: str, offer: Offer | None = None) -> None:
+        # After the other slots of this frame, which clear the old run's notice.
+        QTimer.singleShot(0, self, lambda: self._window.notices.show_info(text, offer))

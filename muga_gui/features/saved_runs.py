@@ -1,19 +1,26 @@
 """Saving and reopening runs, and asking before one is lost."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from engine.core.files import WriteError
+from engine.core.outputs import holds_other_work, write_or_rescue
+from engine.simulation.saved.comparing import continues
 from engine.simulation.saved.layout import SUFFIX
+from engine.simulation.saved.writing import save
 from engine.simulation.wording import listing
+from muga_gui.experiment import Experiment
 from muga_gui.frame import Frame
 from muga_gui.widgets.dialogs import ask_save_path, message_box
 from muga_gui.widgets.text import counted
 from muga_gui.window import Window
 
 Answer = QMessageBox.StandardButton
+Stamp = tuple[Path, int, int] | None
 
 
 def install(window: Window) -> None:
@@ -31,10 +38,26 @@ def ask_to_save(parent: QWidget, details: str) -> Answer:
     return answer
 
 
+def ask_to_replace(parent: QWidget, path: Path) -> Answer:
+    """Yes replaces the file, and Save is for saving under another name."""
+    text = f"Another program has changed {path.name}. It now holds work that this run lacks."
+    box = message_box(parent, QMessageBox.Icon.Warning, "The file has changed", text)
+    box.setStandardButtons(Answer.Save | Answer.Yes | Answer.Cancel)
+    box.setDefaultButton(Answer.Save)
+    box.button(Answer.Save).setText("Save &as…")
+    box.button(Answer.Yes).setText("&Replace it")
+    answer = Answer(box.exec())
+    box.deleteLater()
+    return answer
+
+
 class Saving(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
+        self._run_number = 0
+        self._seen: Stamp = None
+        """The run's file as this window opened or wrote it. Replacing that needs no question."""
         window.openers[SUFFIX] = window.open_run
         window.session.guards.append(self._may_discard)
         window.session.frame_changed.connect(self._show)
@@ -51,24 +74,48 @@ class Saving(QObject):
         if frame is None:
             return False
         path = frame.file
-        if elsewhere or path is None:
+        if is_chosen := elsewhere or path is None:
             name = path.name if path else f"{frame.setup['problem.name']}{SUFFIX}"
             path = ask_save_path(self._window, "Save the run", name, f"Saved runs (*{SUFFIX})")
-        if path is None:
-            return False
+        if path:
+            self._write(path, is_chosen, finished)  # the file dialog has asked about replacing
+        return path is not None
 
-        def done(_: object) -> None:
-            self._window.notices.show_info(f"Saved the run as {path}.")
+    def _write(self, path: Path, may_replace: bool, finished: QEventLoop | None) -> None:
+        def work(run: Experiment) -> bool:
+            past = run.timeline.past()
+            is_ours = may_replace or self._seen == _stamp(path)
+            if not is_ours and holds_other_work(path, partial(continues, past)):
+                return False
+            written, message = write_or_rescue(
+                path, lambda place: run.save(place) if place == path else save(past, place)
+            )
+            if written != path:
+                raise WriteError(message)
+            self._seen = _stamp(path)
+            return True
+
+        def done(is_saved: bool) -> None:
+            if is_saved:
+                self._window.notices.show_info(f"Saved the run as {path}.")
+            elif (answer := ask_to_replace(self._window, path)) == Answer.Yes:
+                self._write(path, True, finished)
+                return
+            elif answer == Answer.Save and self.save(True, finished):
+                return
             if finished:
-                finished.exit(1)
+                finished.exit(int(is_saved))
 
         def failed(error: BaseException) -> None:
             self._window.show_error(error)
             if finished:
                 finished.exit(0)
 
-        self._session.submit(lambda run: run.save(path), done, failed, "Saving the run…")
-        return True
+        self._session.submit(work, done, failed, "Saving the run…")
+
+    def _note_file(self, path: Path, run: Experiment) -> None:
+        stamp = _stamp(path)
+        self._seen = stamp if continues(run.timeline.past(), path) else None
 
     def _may_discard(self) -> bool:
         frame = self._session.frame
@@ -92,6 +139,18 @@ class Saving(QObject):
 
     @Slot(object)
     def _show(self, frame: Frame) -> None:
+        if frame.run_number != self._run_number:
+            self._run_number, self._seen = frame.run_number, None
+            if frame.file:
+                self._session.submit(partial(self._note_file, frame.file))
         title = f"{frame.file.name}{'*' * frame.unsaved} — MuGA" if frame.file else "MuGA"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return path.absolute(), status.st_mtime_ns, status.st_size

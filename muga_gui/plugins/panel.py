@@ -1,6 +1,7 @@
 """The plug-in panel, a window of its own so that it can stand beside the editor."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from engine.core.errors import InputError
 from engine.plugins.errors import LoadError, PluginError
 from engine.plugins.loading import plugins
 from engine.plugins.needs import Need, PluginNeeded
+from engine.plugins.placeholders import Placeholder, absence_in
 from engine.plugins.templates import write_template
-from engine.simulation.reloading import with_current_code
+from engine.simulation.reloading import can_continue, with_current_code
+from engine.simulation.saved.reading import is_saved_run
 from engine.simulation.setup import Setup
+from muga_gui.experiment import Experiment
 from muga_gui.plugins.code_view import FailureView
 from muga_gui.plugins.comparison_view import ComparisonView
 from muga_gui.plugins.dialogs import NewPluginDialog, may_run
@@ -128,8 +132,12 @@ class PluginPanel(Dialog):
         self.reveal(_COMPONENTS)
 
     def satisfy(self, needed: PluginNeeded) -> None:
-        """Ask, run the files that a setup names, and open it again."""
+        """Ask, run the files that a setup, a run or a study names, and open it again."""
         name = needed.file.name if needed.file else "This setup"
+        offered = {plugin.key for plugin in plugins()}
+        if needed.file and all(offered.issuperset(need.components) for need in needed.needs):
+            self._load_then_open([], needed.file)  # they were loaded after it was opened
+            return
         if absent := [need for need in needed.needs if not need.is_present]:
             where = absent[0].path or "a notebook"
             self._window.notices.show_error(
@@ -139,7 +147,9 @@ class PluginPanel(Dialog):
         elif may_run(self._window, f"{name} needs a plug-in.", needed.needs):
             self._load_then_open([need.path for need in needed.needs if need.path], needed.file)
         else:
-            self._window.notices.show_info(f"{name} was not opened, and no plug-in was run.")
+            self._window.notices.show_info(
+                f"No plug-in was run, so {name} cannot be run or replayed."
+            )
 
     def _find(self, opening: Path | None) -> None:
         if path := ask_open_path(self._window, "Find the plug-in", _PYTHON):
@@ -148,8 +158,26 @@ class PluginPanel(Dialog):
     def _load_then_open(self, paths: Sequence[Path], opening: Path | None) -> None:
         if paths:
             self.library.load(paths[0], partial(self._load_then_open, paths[1:], opening))
-        elif opening:
+        elif opening and opening.is_dir():
+            self._window.open_path(opening)
+        elif opening and not is_saved_run(opening):
             self._session.submit(lambda run: run.load(opening), None, self._still_needs, PREPARING)
+        elif opening:
+            self._reopen(opening)
+
+    def _reopen(self, path: Path) -> None:
+        """A run that was opened without its code is read again, and stays at its generation."""
+        frame = self._session.frame
+        is_shown = frame is not None and frame.file == path.absolute()
+
+        def opened(_: object) -> None:
+            if frame and is_shown:
+                self._session.seek(frame.generation)
+            setup = self._session.setup
+            if setup and (absence := absence_in(setup.components.values())) and absence.needs:
+                self._still_needs(PluginNeeded.of(absence.needs, path))
+
+        self._session.load(path, done=opened, failed=self._still_needs)
 
     def _still_needs(self, error: BaseException) -> None:
         """Asking again for a file that has just been run would go on for ever."""
@@ -235,8 +263,9 @@ class PluginPanel(Dialog):
         self._show_file()
         if self.tabs.currentIndex() == _ERROR and self._error is None:
             self.tabs.setCurrentIndex(_COMPONENTS)
-        used = self._session.setup.plugins if self._session.setup else {}
-        if gone := used.keys() - {plugin.key for plugin in plugins()}:
+        held = self._session.setup.plugins if self._session.setup else {}
+        used = {key for key, each in held.items() if not isinstance(each, Placeholder)}
+        if gone := used - {plugin.key for plugin in plugins()}:
             names = Need(None, "", tuple(sorted(gone))).names
             notices.show_error(f"The run keeps the old code of {names}, which no file defines now.")
         elif mended and mended.unstarted:
@@ -253,8 +282,13 @@ class PluginPanel(Dialog):
             self.compare()
 
     def _start_again(self, setup: Setup) -> None:
+        def start(run: Experiment) -> None:
+            new = with_current_code(setup)
+            # The past holds the values that the first attempt has paid for.
+            run.start(replace(new, past=setup.past) if can_continue(setup, new) else new)
+
         if self._session.may_discard():
-            self._session.submit(lambda run: run.start(with_current_code(setup)), notice=PREPARING)
+            self._session.submit(start, notice=PREPARING)
 
     @Slot()
     def _refresh(self) -> None:

@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import engine
 from engine.plugins.loading import plugins, unload_plugin
+from engine.plugins.needs import PluginNeeded
 from engine.plugins.templates import template
+from engine.studies.design.reading import with_runs
 from muga_gui.features.plugins import PluginCommands
 from muga_gui.plugins import panel as panel_module
 from muga_gui.plugins.library import Library
@@ -187,15 +189,12 @@ def test_nothing_is_run_when_watching_is_off_or_at_the_next_launch(window, panel
 
 
 @pytest.mark.filterwarnings("ignore::engine.plugins.errors.PluginWarning")
-@pytest.mark.parametrize("suffix", [".toml", ".muga"])
-def test_the_window_asks_before_running_what_a_file_names(
-    window, settle, tmp_path, answer, qtbot, suffix
-):
-    path, saved = tmp_path / "mine.py", tmp_path / f"saved{suffix}"
+def test_the_window_asks_before_running_what_a_setup_names(window, settle, tmp_path, answer, qtbot):
+    path, saved = tmp_path / "mine.py", tmp_path / "saved.toml"
     path.write_text(GOOD)
     engine.load_plugin(path)
     setup = engine.load("mga-knapsack", {"mutation.name": "mine", "stop.generations": 2})
-    (setup if suffix == ".toml" else engine.run(setup)).save(saved)
+    setup.save(saved)
     unload_plugin(path)
     path.write_text(GOOD + "# edited")
 
@@ -207,6 +206,66 @@ def test_the_window_asks_before_running_what_a_file_names(
     window.open_path(saved)
     assert settle(window).setup["mutation.name"] == "mine"
     qtbot.waitUntil(lambda: "has changed since this was saved" in window.notices.text)
+
+
+def test_a_saved_run_opens_without_its_plugin_and_asks_only_to_go_on(
+    window, settle, tmp_path, answer, qtbot
+):
+    path, saved = tmp_path / "mine.py", tmp_path / "saved.muga"
+    path.write_text(FITNESS)
+    engine.load_plugin(path)
+    result = engine.run(engine.load({"problem": {"name": "mine"}}, {"stop.generations": 1}))
+    result.save(saved)
+    unload_plugin(path)
+
+    asked = answer(yes=False)
+    window.open_path(saved)
+    assert settle(window).snapshot.state == result.final.state and not asked
+    qtbot.waitUntil(lambda: "stored results of saved.muga" in window.notices.text)
+    window.session.step()
+    assert settle(window).generation == 1 and len(asked) == 1 and not plugins()
+    answer(yes=True)
+    window.session.step()
+    settle(window)
+    assert window.session.setup.components["problem"] in plugins()
+    assert window.session.frame.snapshot.state == result.final.state
+
+
+def test_a_study_folder_opens_without_its_plugin_and_again_after_consent(
+    window, settle, tmp_path, answer, qtbot
+):
+    path = tmp_path / "mine.py"
+    path.write_text(GOOD)
+    engine.load_plugin(path)
+    setup = {"base": "mga-knapsack", "mutation": {"name": "mine"}, "stop": {"generations": 2}}
+    engine.run_study(engine.load_study({"runs": 1, "setup": setup}), tmp_path / "out", jobs=1)
+    unload_plugin(path)
+    with pytest.raises(PluginNeeded) as caught:
+        engine.run_study(
+            with_runs(engine.open_results(tmp_path / "out").study, 2), tmp_path / "out"
+        )
+    answer(yes=True)
+    window.show_error(caught.value)
+    qtbot.waitUntil(lambda: "The results are in" in window.notices.text, timeout=60_000)
+    assert window.workspace_name == "studies" and len(plugins()) == 1
+
+
+@pytest.mark.filterwarnings("ignore::engine.plugins.errors.PluginWarning")
+def test_the_window_says_when_a_saved_run_is_evaluated_again(window, settle, tmp_path, qtbot):
+    scale = [10]
+
+    @engine.problem(engine.Bits(40))
+    def scaled(genes):
+        return scale[0] * genes.sum()
+
+    setup = engine.load({"problem": {"name": "scaled"}}, {"stop.generations": 2})
+    engine.run(setup).save(tmp_path / "saved.muga")
+    scale[0] = 1
+    window.open_path(tmp_path / "saved.muga")
+    settle(window)
+    window.session.step()
+    assert settle(window).snapshot.summary["best_fitness"] <= 40
+    qtbot.waitUntil(lambda: "evaluated again at generation 2" in window.notices.text)
 
 
 def test_a_dropped_python_file_is_not_run_unasked(window, settle, tmp_path, answer):

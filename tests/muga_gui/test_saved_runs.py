@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication
 import engine
 from engine.core.outputs import recovery_folder
 from engine.simulation.saved import recovery
+from engine.simulation.saved.writing import save
+from engine.simulation.timeline import Timeline
 from muga_gui.features import saved_runs
 from muga_gui.features.recent_files import RecentFiles
 from muga_gui.features.safety_copies import SafetyCopies
@@ -46,6 +48,34 @@ def test_a_saved_run_reopens_from_the_recent_files(window, settle, begun, path, 
     assert menu.actions()[0].text().startswith("a && b.muga")
     menu.actions()[0].trigger()
     assert settle(window).snapshot.state == begun.snapshot.state
+
+
+@pytest.mark.parametrize(("answer", "stored"), [(Answer.Cancel, 30), (Answer.Yes, 13)])
+def test_saving_asks_if_another_program_has_extended_the_file(
+    window, settle, begun, path, monkeypatch, answer, stored
+):
+    window.commands["Save run"].trigger()
+    settle(window)
+    engine.run(engine.load(path, {"stop.generations": 30, "stop.optimum": False})).save(path)
+    monkeypatch.setattr(saved_runs, "ask_to_replace", lambda *_: answer)
+    window.session.step()
+    window.commands["Save run"].trigger()
+    assert settle(window).unsaved == (answer == Answer.Cancel)
+    assert engine.load(path).past.last_state.generation == stored
+
+
+def test_saving_over_the_file_that_was_opened_does_not_ask(window, settle, path, monkeypatch):
+    timeline = Timeline(engine.load("mga-knapsack"))
+    timeline.reach(5)
+    timeline.seek(2)
+    timeline.extinguish()
+    save(timeline.past(), path)
+    monkeypatch.setattr(saved_runs, "ask_to_replace", lambda *_: Answer.Cancel)
+    window.open_path(path)
+    settle(window)
+    window.session.submit(lambda run: run.timeline.remove(run.timeline.branch))
+    window.commands["Save run"].trigger()
+    assert not settle(window).unsaved and len(engine.load(path).past.branches) == 1
 
 
 def test_closing_asks_and_can_be_cancelled_or_save_first(window, begun, path, answers):

@@ -7,7 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from engine.core.errors import InputError
 from engine.core.files import DataFile
+from engine.simulation.saved.problems import can_change, described
 from engine.simulation.setup import Setup
 from engine.studies.design.study import Cell, Claim, Experiment, Study, View
 from engine.studies.turns import taking_turns
@@ -19,6 +21,7 @@ class Manifest:
     """`content` is plain data, in which `files` are named by their digests."""
 
     def __init__(self, study: Study) -> None:
+        self._study = study
         self._digests: dict[DataFile, str] = {}
         self.content: dict[str, Any] = {
             **{key: getattr(study, key) for key in _HEADING},
@@ -39,6 +42,42 @@ class Manifest:
             for cell in experiment["cells"]
         ]
         return _digest(json.dumps([self.content["seed"], cells], sort_keys=True).encode())
+
+    @property
+    def problems(self) -> dict[str, Any]:
+        """By the cell's index, a description of each problem that may one day be unavailable."""
+        cells = (cell for cell in self._study.cells if can_change(cell.setup.document()))
+        return {str(cell.index): described(cell.setup.problem) for cell in cells}
+
+    def difference(self, stored: Mapping[str, Any]) -> str:
+        """The first thing that decides or labels runs, and that another manifest has otherwise."""
+        if stored["seed"] != self._study.seed:
+            return f"its seed is {stored['seed']}, not {self._study.seed}"
+        if _labels(stored) != _labels(self.content):
+            return "it has other problems, algorithms or swept values"
+        for old, cell in zip(taking_turns(cells_of(stored)), self._study.cells, strict=True):
+            if difference := self._changed_key(old["setup"], cell.setup):
+                return f"in {cell.name}, {difference}"
+        return ""
+
+    def _changed_key(self, stored: Mapping[str, Any], setup: Setup) -> str:
+        """The stored setup is read again, so keys that were added since get their defaults."""
+        files = {self._digests[file]: file for file in setup.files}
+        for name, table in setup.tables.items():
+            if stored[name].get("name") != table.get("name"):
+                return f"{name}.name was {stored[name].get('name')}, and is now {table['name']}"
+        try:
+            document = _with_values(stored, lambda v: files[v["digest"]] if _is_file(v) else v)
+            old = Setup.of(document | {"plugins": []}, held=setup.plugins)
+        except KeyError:
+            return "the problem's file has changed"
+        except InputError as error:
+            return f"the stored setup is no longer valid: {str(error).removesuffix('.')}"
+        for name, table in setup.tables.items():
+            for key, value in table.items():
+                if (was := old.tables[name][key]) != value:
+                    return f"{name}.{key} was {was!s:.60}, and is now {value!s:.60}"
+        return ""
 
     def _experiment(self, experiment: Experiment) -> dict[str, Any]:
         return {
@@ -63,16 +102,23 @@ class Manifest:
         return {"file": value.name, "digest": self._digests[value]}
 
 
-def study_from(content: Mapping[str, Any], files: Mapping[str, bytes]) -> Study:
-    """The study of a manifest. It runs no plug-in: those that it names must be loaded."""
+def cells_of(content: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [cell for experiment in content["experiments"] for cell in experiment["cells"]]
+
+
+def study_from(
+    content: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    setup_of: Callable[[int, dict[str, Any]], Setup],
+) -> Study:
+    """The study of a manifest. `setup_of` is given each cell's index and setup document."""
 
     def read(value: Any) -> Any:
-        named = isinstance(value, dict)
-        return DataFile(Path(value["file"]), files[value["digest"]]) if named else value
+        return DataFile(Path(value["file"]), files[value["digest"]]) if _is_file(value) else value
 
     def cell(stored: Mapping[str, Any]) -> Cell:
         fields = {key: value for key, value in stored.items() if key != "setup"}
-        return Cell(**fields, setup=Setup.of(_with_values(stored["setup"], read)))
+        return Cell(**fields, setup=setup_of(stored["index"], _with_values(stored["setup"], read)))
 
     def experiment(stored: Mapping[str, Any]) -> Experiment:
         return Experiment(
@@ -88,6 +134,18 @@ def study_from(content: Mapping[str, Any], files: Mapping[str, bytes]) -> Study:
     heading = {key: content[key] for key in _HEADING}
     experiments = tuple(map(experiment, content["experiments"]))
     return Study(**heading, experiments=experiments, changes=tuple(content["changes"]))
+
+
+def _is_file(value: Any) -> bool:
+    return isinstance(value, dict)
+
+
+def _labels(content: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    return [
+        (experiment["name"], cell["problem"], cell["algorithm"])
+        for experiment in content["experiments"]
+        for cell in experiment["cells"]
+    ]
 
 
 def _placeless(setup: Mapping[str, Any]) -> dict[str, Any]:

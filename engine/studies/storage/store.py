@@ -15,9 +15,12 @@ import numpy as np
 
 import engine
 from engine.core.errors import InputError, within
+from engine.plugins.placeholders import Absence, absence_in
 from engine.studies.design.study import Study
-from engine.studies.storage.manifest import Manifest, study_from
+from engine.studies.storage.manifest import Manifest, cells_of, study_from
+from engine.studies.storage.rechecking import CHECKED_RUNS, REPLAY_SECONDS, change_in
 from engine.studies.storage.records import Record, Summary
+from engine.studies.storage.stored_setups import StoredSetups
 
 FORMAT = 1
 DATABASE = "study.sqlite"
@@ -70,12 +73,17 @@ class Store:
                 store._execute("PRAGMA locking_mode = EXCLUSIVE")
                 store._execute("BEGIN EXCLUSIVE")
                 if store._execute("SELECT 1 FROM sqlite_master"):
+                    store._check_format()
                     store._check_same(manifest, study)
+                elif absence := _absence_in(study):
+                    absence.refuse()
                 else:
                     store._create(manifest)
-                store._write_fact("study", manifest.content)
+                if not _absence_in(study):
+                    store._write_fact("study", manifest.content)
+                    store._write_fact("problems", manifest.problems)
                 store._database.commit()
-        except InputError:
+        except BaseException:
             store._database.close()
             raise
         return store
@@ -96,13 +104,36 @@ class Store:
             self._database.commit()
 
     def study(self) -> Study:
+        """It runs no plug-in. A placeholder stands in for each one that is not loaded."""
         files = dict(self._execute("SELECT digest, content FROM files"))
         content = self._read_fact("study")
         try:
             with within(self.folder):
-                return study_from(content, files)
-        except (KeyError, TypeError):
+                setups = StoredSetups(self.folder or Path(), content, self.problems, self.finished)
+                return study_from(content, files, setups.setup)
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError):
             raise self._damaged() from None
+
+    @property
+    def problems(self) -> dict[str, Any]:
+        """By the cell's index, a description of its problem. An earlier version stored none."""
+        is_stored = self._execute("SELECT 1 FROM facts WHERE name = 'problems'")
+        return dict(self._read_fact("problems")) if is_stored else {}
+
+    def finished(self, cell: int, most: int) -> list[Record]:
+        """A cell's first finished runs. A run that failed has no curves."""
+        rows = self._execute(
+            "SELECT run, summary, genotype, curves FROM runs"
+            " WHERE cell = ? AND length(curves) > 0 ORDER BY run LIMIT ?",
+            cell,
+            most,
+        )
+        return [
+            Record(run, self._parsed(summary), self._parsed(genotype), curves)
+            for run, summary, genotype, curves in rows
+        ]
 
     @property
     def versions(self) -> dict[str, str]:
@@ -131,14 +162,7 @@ class Store:
         for file in manifest.files.items():
             self._execute("INSERT INTO files VALUES (?, ?)", *file)
         self._write_fact("fingerprint", manifest.fingerprint)
-        versions = {
-            "MuGA": engine.__version__,
-            "Python": platform.python_version(),
-            "numpy": np.__version__,
-            "numba": version("numba"),
-            "system": f"{platform.system()} {platform.machine()}",
-        }
-        self._write_fact("versions", versions)
+        self._write_fact("versions", _versions())
 
     def _check_format(self) -> None:
         if self._execute("PRAGMA application_id") != [(_APPLICATION,)]:
@@ -150,24 +174,49 @@ class Store:
             )
 
     def _check_same(self, manifest: Manifest, study: Study) -> None:
-        self._check_format()
-        held, version = self._read_fact("study"), self.versions["MuGA"]
+        stored = self._read_fact("study")
         ((most,),) = self._execute("SELECT coalesce(max(run), 0) FROM runs")
-        if self._read_fact("fingerprint") != manifest.fingerprint:
-            cause = (
-                f"a different study ({held['title']!r}, seed {held['seed']}): the seed, a setup, "
-                "a problem file or a plug-in is not the same"
+        is_complete = self._finished_runs() >= study.total_runs
+        absence = _absence_in(study)
+        if absence and not is_complete:
+            absence.refuse()
+        try:
+            if difference := manifest.difference(stored):
+                cause = f"a different study ({stored['title']!r}): {difference}"
+            elif most > study.runs:
+                cause = f"this study with up to {most:,} runs of each setup, not {study.runs:,}"
+            else:
+                cause = "" if absence else self._changed_behaviour(stored, study, is_complete)
+        except (LookupError, TypeError):
+            raise self._damaged() from None
+        if cause:
+            raise InputError(f"{self.folder}: holds {cause}. Choose another folder.")
+        if not is_complete:
+            self._add_versions()
+
+    def _changed_behaviour(self, stored: dict[str, Any], study: Study, is_complete: bool) -> str:
+        """A complete study adds no runs, but its results must not pass for another plug-in's."""
+        cells = [cell for cell in study.cells if cell.setup.plugins or not is_complete]
+        documents = [cell["setup"] for cell in cells_of(stored)]
+        for cell in cells:
+            if not (records := self.finished(cell.index, CHECKED_RUNS)):
+                continue
+            old, new = (
+                [need["sha256"] for need in document.get("plugins", ())]
+                for document in (documents[cell.index], cell.setup.document())
             )
-        elif most > study.runs:
-            cause = f"this study with up to {most:,} runs of each setup, not {study.runs:,}"
-        elif version != engine.__version__ and self._finished_runs() < study.total_runs:
-            cause = (
-                f"runs of MuGA {version}, which can be opened but not added to, since those of "
-                f"{engine.__version__} may differ"
-            )
-        else:
-            return
-        raise InputError(f"{self.folder}: holds {cause}. Choose another folder.")
+            if change := change_in(cell.setup, records, REPLAY_SECONDS / len(cells), old != new):
+                made_by = self.versions["MuGA"]
+                by = "" if made_by == engine.__version__ else f" of MuGA {made_by}"
+                return f"runs{by} that new ones cannot join: in {cell.name}, {change}"
+        return ""
+
+    def _add_versions(self) -> None:
+        versions = self.versions
+        for name, now in _versions().items():
+            if now not in (earlier := versions.setdefault(name, now)).split(" and "):
+                versions[name] = f"{earlier} and {now}"
+        self._write_fact("versions", versions)
 
     def _finished_runs(self) -> int:
         """A run that failed has no curves."""
@@ -204,6 +253,20 @@ class Store:
                 raise InputError(f"{self.folder or 'temporary results'}: {cause}.") from None
             except sqlite3.DatabaseError:
                 raise self._damaged() from None
+
+
+def _absence_in(study: Study) -> Absence | None:
+    return absence_in(each for cell in study.cells for each in cell.setup.components.values())
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "MuGA": engine.__version__,
+        "Python": platform.python_version(),
+        "numpy": np.__version__,
+        "numba": version("numba"),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
 
 
 def _prepare(folder: Path) -> None:

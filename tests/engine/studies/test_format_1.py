@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -38,8 +40,25 @@ def test_a_finished_folder_is_exported_whole(muga, folder):
     assert "MuGA 0.1.0" in page
 
 
-def test_its_runs_are_not_mixed_with_a_later_releases(muga, folder):
+def test_it_takes_more_runs_since_its_own_replay_the_same(muga, folder):
+    before = engine.open_results(folder)
+    before = [dict(before.ended(cell)) for cell in before.study.cells]
+    assert muga("study", folder, "--set", "runs=3")[0] == 0
+    after = engine.open_results(folder)
+    assert after.study.runs == 3 and not after.missing and not after.failures
+    for cell, old in zip(after.study.cells, before, strict=True):
+        assert {run: after.ended(cell)[run] for run in old} == old
+    assert after.store.versions["MuGA"] == f"0.1.0 and {engine.__version__}"
+
+
+def test_its_own_file_continues_it(muga, folder):
+    assert muga("study", FOLDER / "study.toml", "--out", folder, "--set", "runs=3")[0] == 0
+
+
+def test_it_takes_none_if_its_runs_would_come_out_otherwise(muga, folder):
+    with closing(sqlite3.connect(folder / "study.sqlite")) as database, database:
+        database.execute("UPDATE runs SET summary = json_set(summary, '$.seed', 5)")
+    before = (folder / "study.sqlite").read_bytes()
     status, _, errors = muga("study", folder, "--set", "runs=3")
-    assert status == 2
-    assert "runs of MuGA 0.1.0, which can be opened but not added to" in errors
-    assert (folder / "study.sqlite").read_bytes() == (FOLDER / "study.sqlite").read_bytes()
+    assert status == 2 and "runs of MuGA 0.1.0" in errors and "no longer replays" in errors
+    assert (folder / "study.sqlite").read_bytes() == before
