@@ -72,7 +72,7 @@ class Simulation:
         try:
             self._begin(afresh)
         except BaseException as error:
-            if afresh and self.core.known:
+            if afresh and self.core.known and not isinstance(error, InputError):
                 paid = replace(state, known=self.core.known.copy())
                 past = attach_unstarted(error, self.setup, paid)
                 if isinstance(error, PluginError):

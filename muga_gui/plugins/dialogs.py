@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.core.registry import ROLES
 from engine.plugins.needs import Need
 from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, template
 from muga_gui.plugins.code_view import CodeView
-from muga_gui.widgets.dialogs import Dialog, message_box
+from muga_gui.widgets.dialogs import Dialog, confirmed
 from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 
@@ -51,9 +51,4 @@ def may_run(parent: QWidget, opening: str, needs: Sequence[Need]) -> bool:
         "A plug-in is a program, and can do anything that you can. Run it only if you trust it."
     )
     text = "\n\n".join((opening, *lines, warning))
-    box = message_box(parent, QMessageBox.Icon.Warning, "Run a plug-in?", text)
-    yes = box.addButton("Run the plug-in", QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is yes
+    return confirmed(parent, "Run a plug-in?", text, "Run the plug-in")
