@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import pickle
 import sys
 from collections.abc import Iterator
@@ -13,11 +12,7 @@ from typing import Any
 
 from engine.core.problem import Problem
 from engine.plugins.fitness import PythonProblem
-
-_LIBRARIES = tuple(
-    os.path.join(folder, "") for folder in (os.path.dirname(os.__file__), Path(__file__).parents[1])
-)
-_INSTALLED = {"site-packages", "dist-packages"}
+from engine.plugins.neighbours import is_users_file
 
 
 def inputs_digest(problem: Problem) -> str:
@@ -88,5 +83,4 @@ def _is_users(value: FunctionType | ModuleType | type) -> bool:
         module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
         is_notebook = module is None or module.__name__ == "__main__"
         file = "notebook" if is_notebook else getattr(module, "__file__", None) or ""
-    is_library = file.startswith((*_LIBRARIES, "<frozen")) or _INSTALLED & {*Path(file).parts}
-    return bool(file) and not is_library
+    return bool(file) and is_users_file(file)

@@ -104,8 +104,7 @@ def _placeholder(
 
     function: Callable[..., Any] = build
     source = _UnreadSource(str(need.path or ""), "", need.path is not None, sha256=need.sha256)
-    # A selection is the one role whose function needs no arguments.
-    code = replace(Code.of("selection", function, None), role=role, source=source)
+    code = Code(role, function, source, None, 1, (), (), ())
     function.__name__ = name
     by_name = {parameter.name: parameter for parameter in parameters}
     return Placeholder(role, function, by_name, code=code, absence=absence)

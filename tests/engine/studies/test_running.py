@@ -239,8 +239,8 @@ def test_a_run_that_fails_or_kills_its_process_costs_no_other(small, moody, tmp_
 
     (tmp_path / "moody.py").write_text(PLUGIN.replace("0.001", "0"))
     engine.load_plugin(tmp_path / "moody.py")
-    with pytest.raises(engine.InputError, match="a different study"):
-        StudyRunner(engine.load_study(small(runs=5, algorithms=algorithms)), tmp_path / "out")
+    mended = engine.load_study(small(runs=5, algorithms=algorithms))
+    assert not engine.run_study(mended, tmp_path / "out", jobs=2).failures
 
 
 def test_cancelling_ends_a_plug_in_that_never_returns(small, moody):
