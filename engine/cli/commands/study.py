@@ -142,8 +142,6 @@ def _resume(
     stored: "Results", start: Callable[[], "StudyRunner"], is_exporting: bool
 ) -> tuple["Results", list[str]]:
     """Make the runs that a folder lacks. If it cannot go on, what it holds is still reported."""
-    if not stored.missing and not stored.failures:
-        return stored, []
     try:
         runner = start()
     except InputError as error:

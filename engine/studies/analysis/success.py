@@ -20,7 +20,9 @@ def target_text(results: Results, cell: Cell) -> str:
 def tolerance_of(results: Results, cell: Cell) -> float:
     """The problem's tolerance if the target is its optimum. Other targets have none."""
     problem, target = cell.setup.problem, results.target(cell).fitness
-    optimum = next((each["optimum"] for each in results.finished(cell).values()), None)
+    # A problem that is slow to solve has no optimum until it has been run, but its runs have one.
+    stored = (each["optimum"] for each in results.finished(cell).values())
+    optimum = next(stored, None) if problem.optimum is None else problem.optimum
     if target is None or optimum is None:
         return 0.0
     return problem.tolerance if 0 <= problem.sign * (target - optimum) <= problem.tolerance else 0.0

@@ -35,7 +35,7 @@ class Draft:
     folder: Path = Path()
     """What its paths are relative to."""
     name: str = field(default="", compare=False)
-    """Of its file, which stands in for a title."""
+    """The study's file name, used when it has no title."""
 
     @classmethod
     def read(cls, source: str | os.PathLike[str]) -> "Draft":

@@ -111,12 +111,14 @@ class DesignForm(QWidget):
             ),
         )
         self.numbers.edited.connect(lambda key, value: self._set((key,), value))
-        self.stops.edited.connect(
-            lambda key, value: self._set(("setup", "stop", key), value or None)
-        )
+        self.stops.edited.connect(self._set_stop_rule)
         self.new_sweep.edited.connect(lambda key: self._set_sweep(key, self._keys[key]))
         for entries in (self.problems, self.algorithms):
             entries.edited.connect(self.edited.emit)
+
+    def _set_stop_rule(self, rule: str, value: Any) -> None:
+        """Leaving `optimum` out would not turn it off, since a lower layer may turn it on."""
+        self._set(("setup", "stop", rule), value if rule == "optimum" else value or None)
 
     def show_draft(self, draft: Draft) -> None:
         document, experiments = draft.document, draft.table("experiments")
