@@ -2,8 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 import engine
+from engine.plugins.loading import unload_plugin
 from engine.studies.design.drafts import Draft
+from engine.studies.running.runner import StudyRunner
 from muga_gui import saving
+from muga_gui.plugins import panel as plugin_panel
 from muga_gui.workspaces.studies import exporting
 from muga_gui.workspaces.studies.design_form import swept_values
 from muga_gui.workspaces.studies.designer import Designer
@@ -247,3 +250,49 @@ def test_huge_values_are_drawn(studies, quiet):
         quiet()
         assert not studies.panel.figure_view.figure.empty
         assert not studies.panel.figure_view.grab().isNull()
+
+
+@pytest.fixture
+def needs_a_plugin(tmp_path, monkeypatch):
+    """A study file, and its unfinished folder, whose plug-in is not loaded. The user says yes."""
+    code = "import engine\n@engine.problem(engine.Bits(8))\ndef mine(genes):\n  return genes.sum()"
+    (plugin := tmp_path / "mine.py").write_text(code)
+    (tmp_path / "study.toml").write_text(
+        'plugins = [{ path = "mine.py", components = ["problem.mine"] }]\n'
+        "runs = 2\nsetup.stop.generations = 3\nproblems.mine = {}"
+    )
+    engine.load_plugin(plugin)
+    runner = StudyRunner(engine.load_study(tmp_path / "study.toml"), tmp_path / "out", jobs=1)
+    runner.cancel()
+    runner.run()
+    unload_plugin(plugin)
+    monkeypatch.setattr(plugin_panel, "may_run", lambda *_: True)
+    return tmp_path
+
+
+def test_a_study_file_is_usable_after_consent_to_its_plugin(
+    qtbot, window, studies, quiet, needs_a_plugin
+):
+    window.open_path(needs_a_plugin / "study.toml")
+    quiet()
+    assert "mine.py" in studies.designer.error.text()
+    studies.launcher.button.click()
+    qtbot.waitUntil(studies.designer.status.isVisible, timeout=PATIENCE)
+    assert studies.designer.status.text() == "1 setup × 2 runs = 2 runs"
+    assert window.workspace_name == "studies"
+
+
+def test_a_folder_is_opened_again_and_resumed_after_consent_to_its_plugin(
+    qtbot, window, studies, quiet, needs_a_plugin
+):
+    window.open_path(needs_a_plugin / "out")
+    quiet()
+    without_code = studies.panel.results
+    assert without_code.missing == 2
+    window.notices.buttons[0].click()
+    qtbot.waitUntil(lambda: studies.panel.results is not without_code, timeout=PATIENCE)
+    quiet()
+    assert "still to make" in window.notices.text
+    window.notices.buttons[0].click()
+    quiet()
+    assert studies.panel.results.missing == 0

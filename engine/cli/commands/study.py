@@ -86,7 +86,7 @@ def command(
     try:
         _print(results, as_json)
     finally:  # the files are wanted even if the answer cannot be printed
-        messages += folder.write_folder_files(results, force)
+        messages += folder.write_folder_files(results, out, force)
         for path, write in exports.items():
             messages.append(kinds.write_somewhere(path, partial(write, results, force=force)))
     _finish(results, list(filter(None, messages)), as_json)

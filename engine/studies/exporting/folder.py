@@ -25,11 +25,14 @@ def check_folder_files(folder: Path, force: bool = False) -> None:
             kind.check(path)
 
 
-def write_folder_files(results: Results, force: bool = False) -> list[str]:
-    """Write the folder's CSV and report. Returns a message for each that could not be written."""
+def write_folder_files(results: Results, out: Path | None, force: bool = False) -> list[str]:
+    """Write the folder's CSV and report. Returns a message for each that could not be written.
+
+    They go beside the database, which has left `out` if that disk filled up.
+    """
     from engine.studies.exporting.report import write_report
 
-    if (folder := results.store.folder) is None:
+    if (folder := results.store.folder or out) is None:
         return []
     messages = (
         kinds.write_somewhere(folder / name, partial(write, results, force=force))

@@ -112,7 +112,7 @@ class StudyRunner:
     def run(self, on_progress: Callable[[Progress], object] | None = None) -> Results:
         """Make the missing runs, then write the folder's CSV and report, even if cancelled."""
         results = self.make_runs(on_progress)
-        self.messages.extend(write_folder_files(results, self._force))
+        self.messages.extend(write_folder_files(results, self.folder, self._force))
         return results
 
     def make_runs(self, on_progress: Callable[[Progress], object] | None = None) -> Results:
