@@ -5,12 +5,13 @@ They are kept as text and imported from that text, so that another machine can i
 
 import ast
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -36,7 +37,25 @@ def is_users_file(filename: str) -> bool:
         filename.startswith("<frozen ")
         or {"site-packages", "dist-packages"} & {*path.parts}
         or any(root and path.is_relative_to(root) for root in roots)
+        or any(part.name in _installed_in(part.parent) for part in (path, *path.parents))
+        or any(_has_compiled_modules(folder) for folder in path.parents)
     )
+
+
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """The packages that pip has put in a folder of any name, as `pip install --target` does."""
+    with suppress(OSError):
+        records = (each.read_text("utf-8") for each in folder.glob("*.dist-info/RECORD"))
+        return {re.split("[/,]", line)[0] for text in records for line in text.splitlines()}
+    return set()
+
+
+@cache
+def _has_compiled_modules(folder: Path) -> bool:
+    """Such a package cannot be sent as text, or be imported twice."""
+    is_package = os.path.isfile(folder / _PACKAGE_FILE)
+    return is_package and any(folder.rglob(f"*{EXTENSION_SUFFIXES[-1]}"))
 
 
 def add_to_path(folder: Path) -> None:
@@ -123,7 +142,10 @@ def adopt(neighbours: Neighbours) -> None:
 
 def forget(names: Iterable[str]) -> dict[str, ModuleType]:
     """Make the next import of these modules run them again. Returns those that were imported."""
-    return {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    if not (prefixes := tuple(f"{name}." for name in names)):
+        return {}
+    dropped = [name for name in list(sys.modules) if f"{name}.".startswith(prefixes)]
+    return {name: sys.modules.pop(name) for name in dropped}
 
 
 class _Finder:

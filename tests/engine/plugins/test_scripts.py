@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +87,21 @@ def test_a_neighbour_is_read_again_and_is_never_another_plugins(plugin, tmp_path
         plugin(f"from scales import SCALE{PROBLEM}", f"{folder}mine.py")
         assert fitness_of_ones() == 8 * scale
     del sys.modules["scales"]
+
+
+def test_a_library_outside_site_packages_is_no_neighbour(plugin, tmp_path):
+    files = {
+        "by_pip/__init__.py": "",
+        "by_pip-1.0.dist-info/RECORD": "by_pip/__init__.py,,",
+        "built/__init__.py": "",
+        f"built/fast{EXTENSION_SUFFIXES[-1]}": "",
+        "own/part.py": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    plugin(f"def later():\n    import by_pip, built, own.part{PROBLEM}")
+    assert set(plugins()[0].code.file.neighbours) == {"own", "own.part"}
 
 
 def test_a_setup_knows_that_its_function_was_edited_and_defined_again():
