@@ -15,6 +15,7 @@ from engine.core.errors import InputError, suggestion
 from engine.core.kernels import Function
 from engine.core.parameters import Param, hyphenated, parameters_of
 from engine.plugins.errors import Failure, PluginError
+from engine.plugins.hints import hint_for
 from engine.plugins.source import PluginFile, Source
 
 _BOUNDS = ("lower", "upper")
@@ -95,9 +96,13 @@ class Code:
     @property
     def rng_name(self) -> str | None:
         """What the function calls its generator, which may go by place under another name."""
-        if "rng" not in self.by_place:
-            return "rng" if self.takes("rng") else None
-        return list(inspect.signature(self.function).parameters)[self.by_place.index("rng")]
+        return self.own_names.get("rng")
+
+    @property
+    def own_names(self) -> dict[str, str]:
+        """The function's name for each argument that it takes."""
+        declared = inspect.signature(self.function).parameters
+        return dict(zip(self.by_place, declared, strict=False)) | {n: n for n in self.by_name}
 
     def call(
         self, offered: Mapping[str, Any], settings: Mapping[str, Any], twin: Function | None = None
@@ -121,28 +126,16 @@ class Code:
 
     def raised(self, error: BaseException, genomes: Mapping[str, str]) -> PluginError:
         who = f"The {self.role} '{self.name}' failed"
-        if hint := self._hint(error):
-            genomes = {"hint": hint, **genomes}
+        genomes = hint_for(self.role, self.own_names, str(error)) | {**genomes}
         return PluginError(Failure.caught(who, error, self.source, self.line, genomes))
-
-    def _hint(self, error: BaseException) -> str | None:
-        """The likely cause of an error that comes from mistaking what the function is given."""
-        if "Generator" in str(error) and self.rng_name not in (None, "rng"):
-            return (
-                f"'{self.rng_name}' has no default, so it receives rng, the random generator. "
-                "If it is a setting, give it a default."
-            )
-        if "Generator" in str(error) and isinstance(error, AttributeError):
-            return "rng is numpy's Generator, which has integers, random, normal and choice."
-        if "broadcast together" in str(error) and self.role == "crossover":
-            return "The parents are numpy arrays, so + adds them. np.concatenate joins them."
-        return None
 
     def returned(self, what: str, genomes: Mapping[str, str]) -> PluginError:
         summary = f"The {self.role} '{self.name}' returned {what}" + (
             "" if what[-1] == "?" else "."
         )
-        return PluginError(Failure(summary, self.source, self._return_line(), genomes))
+        line = self._return_line()
+        hint = hint_for(self.role, self.own_names, f"{what} {self.source.line(line)}")
+        return PluginError(Failure(summary, self.source, line, hint | {**genomes}))
 
     def _return_line(self) -> int:
         """The function's `return`, if it has exactly one; else its first line."""
