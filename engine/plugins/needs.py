@@ -69,7 +69,7 @@ class Need:
         return (
             f"It needs {self.names} from a plug-in{changed}. A plug-in is a program, and is never "
             f"run unasked: if you trust it, add --plugin {self.path} (in Python, "
-            "engine.load_plugin)."
+            "engine.load_plugin; in the window, the Plug-ins menu)."
         )
 
 

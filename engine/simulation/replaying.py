@@ -83,7 +83,7 @@ class Replayer:
 
 def _towards(left: int) -> int:
     """The generations to run so that a power of two is left, or none."""
-    return left - (1 << (left - 1).bit_length() >> 1)
+    return left - (1 << int(left - 1).bit_length() >> 1)
 
 
 def _is_hopeless(trial: Simulation, first: Checkpoint, last: Checkpoint) -> bool:

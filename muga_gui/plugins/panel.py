@@ -128,14 +128,20 @@ class PluginPanel(Dialog):
             self.load(path)
 
     def load(self, path: Path) -> None:
-        self.files.select(self.library.load(path).path)
+        self.files.select(self.library.load(path, self._complete_run).path)
         self.reveal(_COMPONENTS)
+
+    def _complete_run(self) -> None:
+        """A run that was opened without its code is read again once all of that is loaded."""
+        setup = self._session.setup
+        absence = absence_in(setup.components.values()) if setup else None
+        if absence and absence.needs and _are_loaded(absence.needs):
+            self._load_then_open([], absence.place)
 
     def satisfy(self, needed: PluginNeeded) -> None:
         """Ask, run the files that a setup, a run or a study names, and open it again."""
         name = needed.file.name if needed.file else "This setup"
-        offered = {plugin.key for plugin in plugins()}
-        if needed.file and all(offered.issuperset(need.components) for need in needed.needs):
+        if needed.file and _are_loaded(needed.needs):
             self._load_then_open([], needed.file)  # they were loaded after it was opened
             return
         if absent := [need for need in needed.needs if not need.is_present]:
@@ -173,6 +179,7 @@ class PluginPanel(Dialog):
         def opened(_: object) -> None:
             if frame and is_shown:
                 self._session.seek(frame.generation)
+                self._window.notices.show_info(f"{path.name} has its plug-in now, and can go on.")
             setup = self._session.setup
             if setup and (absence := absence_in(setup.components.values())) and absence.needs:
                 self._still_needs(PluginNeeded.of(absence.needs, path))
@@ -328,6 +335,11 @@ class PluginPanel(Dialog):
             self.failure.show_failure(self._error.failure, f"{state} {fix}")
         else:
             self.failure.show_message("", "Nothing has gone wrong.")
+
+
+def _are_loaded(needs: Sequence[Need]) -> bool:
+    offered = {plugin.key for plugin in plugins()}
+    return all(offered.issuperset(need.components) for need in needs)
 
 
 def _hint(file: PluginFile | None) -> str:

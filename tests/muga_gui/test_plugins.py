@@ -231,6 +231,21 @@ def test_a_saved_run_opens_without_its_plugin_and_asks_only_to_go_on(
     assert window.session.frame.snapshot.state == result.final.state
 
 
+def test_loading_its_plugin_by_hand_completes_a_saved_run(window, panel, settle, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(GOOD)
+    engine.load_plugin(path)
+    changes = {"mutation.name": "mine", "stop.generations": 2}
+    engine.run(engine.load("mga-knapsack", changes)).save(tmp_path / "saved.muga")
+    unload_plugin(path)
+    window.open_path(tmp_path / "saved.muga")
+    settle(window)
+    panel.load(path)
+    frame = settle(window)
+    assert frame.setup.components["mutation"] in plugins()
+    assert frame.generation == 2 and not frame.edits
+
+
 def test_a_study_folder_opens_without_its_plugin_and_again_after_consent(
     window, settle, tmp_path, answer, qtbot
 ):
