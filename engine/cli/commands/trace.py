@@ -50,12 +50,12 @@ def command(
     if stage is not None and stage not in stages:
         hint = suggestion(stage, stages)
         raise InputError(f"--stage: there is no stage called {stage!r}. {hint}")
-    check_output(html, "a hand-out of muga trace", is_handout, force)
     options.use_plugins(plugins)
     setup = load(source, options.parse_settings(settings))
     options.check_apart(
         {"--html": html}, [source, *(plugins or ()), *(file.path for file in setup.files)]
     )
+    check_output(html, "a hand-out of muga trace", is_handout, force)
     check_traceable(setup)
     schema = None if genotype is None else Schema.parse(genotype, setup.problem.encoding)
     with output.progress_bar("preparing kernels") as show:
