@@ -27,7 +27,7 @@ def distances(encoding: Encoding, first: IntMatrix, second: IntMatrix) -> NDArra
     """Genes that differ; for reals, the Euclidean distance over genes scaled to 0..1."""
     if isinstance(encoding, Reals):
         gaps = first.view(np.float64) - second.view(np.float64)
-        gaps /= np.subtract(encoding.upper, encoding.lower)
+        gaps /= encoding.spans
         lengths: NDArray[Any] = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
         return lengths
     # Unsigned, since numpy counts the bits of a negative number's absolute value.

@@ -78,6 +78,10 @@ class Problem:
         """What a stored row means, in a few words."""
         return ""
 
+    def full_phenotype(self, words: Ints) -> str:
+        """The same for a summary, which has room for more."""
+        return self.phenotype(words)
+
     def score_reaching(self, fitness: float) -> float:
         """The lowest score that counts as having reached `fitness`.
 

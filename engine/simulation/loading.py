@@ -103,7 +103,8 @@ def _document_in(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     if path.suffix.lower() == ".toml" or _SETUP_LINE.search(file.content):
         return _parsed(file.content, path)
     keys = dotted(changes)
-    name = keys.get("problem.name") or kind_of(file, keys.get("problem.columns"))
+    given = ["capacity"] if "problem.capacity" in keys else []
+    name = keys.get("problem.name") or kind_of(file, keys.get("problem.columns"), given)
     return {"problem": {"name": name, "file": file}}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.errors import InputError
 from engine.core.outputs import holds_other_work
 from engine.core.structs import FloatMatrix
-from engine.simulation.branches import Past
+from engine.simulation.branches import Past, unstarted_past
 from engine.simulation.checks import check_sense
 from engine.simulation.history import Columns, as_columns, csv_writer
 from engine.simulation.saved.reading import is_saved_run
@@ -42,12 +42,26 @@ class Result:
 
         Without `force`, the only kind of file that it replaces is a saved run.
         """
-        if not force and holds_other_work(Path(path), is_saved_run):
-            raise InputError(
-                f"{path}: already exists, and is not a saved run. Name another file, or pass "
-                "force=True to replace it."
-            )
-        save(self.past, path)
+        _save(self.past, path, force)
+
+
+@dataclass(frozen=True, eq=False)
+class UnstartedResult:
+    """What a run has if its first population fails: only the values that it has paid for."""
+
+    past: Past = field(repr=False)
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        _save(self.past, path, force)
+
+
+def _save(past: Past, path: str | Path, force: bool) -> None:
+    if not force and holds_other_work(Path(path), is_saved_run):
+        raise InputError(
+            f"{path}: already exists, and is not a saved run. Name another file, or pass "
+            "force=True to replace it."
+        )
+    save(past, path)
 
 
 def check_it_ends(setup: Setup) -> None:
@@ -89,7 +103,12 @@ def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None)
     """
     if not isinstance(setup, Setup):
         raise TypeError(f"A run takes a Setup, as in engine.run(engine.load({setup!r:.80})).")
-    timeline = unattended(setup)
+    try:
+        timeline = unattended(setup)
+    except BaseException as error:
+        if past := unstarted_past(error):
+            vars(error)["result"] = UnstartedResult(past)
+        raise
     try:
         while timeline.advance():
             if on_progress:

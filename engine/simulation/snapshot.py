@@ -130,7 +130,7 @@ class Snapshot:
             "seconds": self.state.seconds,
             "optimum": self.optimum,
             "gap": None,
-            "best_phenotype": None if best is None else problem.phenotype(best) or None,
+            "best_phenotype": None if best is None else problem.full_phenotype(best) or None,
             "notes": self.notes,
         }
         if self.optimum is None:

@@ -58,7 +58,9 @@ class Scatter(Chart):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         encoding: Any = problem.encoding
-        self.lowest, self.highest = np.array(encoding.lower), np.array(encoding.upper)
+        lower, upper = np.array(encoding.lower), np.array(encoding.upper)
+        margin = (lower == upper) * np.maximum(1, abs(lower)) / 1e5  # a fixed variable needs width
+        self.lowest, self.highest = lower - margin, upper + margin
         self.known = problem if isinstance(problem, Landscape) else None
         self._marked: tuple[Markers, FloatMatrix] | None = None
 

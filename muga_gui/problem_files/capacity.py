@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from engine.core.errors import InputError
 from engine.core.registry import lookup
 from engine.problems.knapsack.items import number_text
-from muga_gui.widgets.fields import parse_typed
+from muga_gui.widgets.typed import read_number
 
 
 class CapacityField(QLineEdit):
@@ -24,4 +24,4 @@ class CapacityField(QLineEdit):
         if not self.text().strip():
             raise InputError("Type the knapsack's capacity.")
         parameter = lookup("problem", "knapsack").parameters["capacity"]
-        return float(parameter.check(parse_typed(self.text(), float), "The capacity", Path()))
+        return float(parameter.check(read_number(self.text(), float), "The capacity", Path()))

@@ -27,7 +27,6 @@ from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.layout import Button, fill, row
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import tooltip
-from muga_gui.widgets.typed import parse_typed as parse_typed
 from muga_gui.widgets.typed import read_number, split_list
 
 _DESCRIPTION = Qt.ItemDataRole.AccessibleDescriptionRole

@@ -27,8 +27,7 @@ def shades(encoding: Encoding, words: IntMatrix) -> NDArray[Any]:
         return encoding.bytes_of(words)
     genes = encoding.unpack(words)
     if isinstance(encoding, Reals):
-        lower, upper = np.array(encoding.lower), np.array(encoding.upper)
-        return np.asarray((genes - lower) / (upper - lower))
+        return np.asarray((genes - encoding.bounds[0]) / encoding.spans)
     return np.asarray(genes / max(1, encoding.length - 1))
 
 

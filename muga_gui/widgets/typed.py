@@ -30,14 +30,6 @@ def read_number(text: str, kind: Any) -> Any:
     return text
 
 
-def parse_typed(text: str, kind: Any) -> Any:
-    """Like `read_number`, except that ambiguous text also comes back for the engine to refuse."""
-    try:
-        return read_number(text, kind)
-    except InputError:
-        return text.strip()
-
-
 def split_list(text: str) -> list[str]:
     """Items separated by commas, or by semicolons, which lets them have decimal commas."""
     if ";" in text:

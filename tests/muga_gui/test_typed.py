@@ -1,7 +1,7 @@
 import pytest
 
 from engine.core.errors import InputError
-from muga_gui.widgets.typed import parse_typed, read_number, split_list
+from muga_gui.widgets.typed import read_number, split_list
 from tests.muga_gui.conftest import type_into
 
 
@@ -37,7 +37,6 @@ def test_numbers_are_read_as_typed(text, kind, value):
 def test_a_number_with_two_readings_is_refused(text, kind, advice):
     with pytest.raises(InputError, match=advice):
         read_number(text, kind)
-    assert parse_typed(text, kind) == text
 
 
 @pytest.mark.parametrize(

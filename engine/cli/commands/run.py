@@ -19,6 +19,7 @@ from engine.core.schedule import Schedule
 
 if TYPE_CHECKING:
     from engine.cli.run_file import RunFile
+    from engine.simulation.branches import Past
     from engine.simulation.timeline import Timeline
 
 _SAVE_EVERY_SECONDS = 60
@@ -43,6 +44,7 @@ def command(
 ) -> None:
     """Evolve one run until a stop rule is met, and print its summary. Ctrl-C saves the run."""
     from engine.cli.run_file import RunFile
+    from engine.simulation.branches import unstarted_past
     from engine.simulation.history import is_history_file
     from engine.simulation.loading import load
     from engine.simulation.running import unattended
@@ -56,9 +58,15 @@ def command(
     options.check_apart({"--save": save}, inputs if setup.past else [source, *inputs])
     check_output(history, "a table of a run's statistics", is_history_file, force)
     check_output(save, "a saved run", is_saved_run, force)
-    with output.progress_bar("preparing kernels"):
-        timeline = unattended(setup)
     run_file = RunFile(save, force)
+    try:
+        with output.progress_bar("preparing kernels"):
+            timeline = unattended(setup)
+    except BaseException as error:
+        if past := unstarted_past(error):
+            for message in _save(past, run_file, plugins, error):
+                output.say(message)
+        raise
     run_file.check(timeline.past())
     if setup.past:
         _introduce(timeline, history)
@@ -73,7 +81,7 @@ def command(
                 output.say(str(failure))
     finally:
         if save or failure:
-            unwritten += _save(timeline, run_file, plugins, failure)
+            unwritten += _save(timeline.past(), run_file, plugins, failure)
         for message in unwritten:
             output.say(message)
     if isinstance(failure, KeyboardInterrupt):
@@ -161,18 +169,18 @@ def _evolve(timeline: "Timeline", run_file: "RunFile") -> BaseException | None:
 
 
 def _save(
-    timeline: "Timeline",
+    past: "Past",
     run_file: "RunFile",
     plugins: list[Path] | None,
     failure: BaseException | None,
 ) -> list[str]:
     """Save the run, and return a message if it could not go where it should."""
     with deferring_interrupts(lambda: output.say("saving the run first.")):
-        saved, message = run_file.save(timeline.past())
+        saved, message = run_file.save(past)
     if saved and failure:
         again = ["muga", "run", saved, *(word for p in plugins or () for word in ("--plugin", p))]
         output.say(
-            f"saved the run at generation {timeline.generation:,}. "
+            f"saved the run at generation {past.generation:,}. "
             f"To continue it: {shlex.join(map(str, again))}"
         )
     return [message] if message else []

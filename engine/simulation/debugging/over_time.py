@@ -64,10 +64,8 @@ class Survey:
             if isinstance(encoding, Bits):
                 lines.append(shares @ (rows.genes[:, shown // 64] >> shown % 64 & 1))
             elif isinstance(encoding, Reals):
-                lower, upper = np.array((encoding.lower, encoding.upper))[:, shown]
-                lines.append(
-                    (shares @ encoding.unpack(rows.genes)[:, shown] - lower) / (upper - lower)
-                )
+                lower, spans = encoding.bounds[0][shown], encoding.spans[shown]
+                lines.append((shares @ encoding.unpack(rows.genes)[:, shown] - lower) / spans)
             elif isinstance(encoding, Tour):
                 lines.append(_commonest_edges(encoding, rows, shown))
             else:

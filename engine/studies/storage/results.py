@@ -4,8 +4,9 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from engine.core.structs import FloatMatrix, Floats, Ints
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Study
-from engine.studies.storage.records import Summary, unpack
+from engine.studies.storage.records import Summary, assured_key, beaten_optimum, unpack
 from engine.studies.storage.store import Store
 from engine.studies.turns import taking_turns
 
@@ -95,7 +96,7 @@ class Results:
     def target(self, cell: Cell) -> Target:
         """The study's target, or else the optimum, or else the best that any run has found."""
         if cell.index not in self._targets:
-            optimum = next((each["optimum"] for each in self.finished(cell).values()), None)
+            optimum = self._optimum(cell)
             if cell.target is not None:
                 self._targets[cell.index] = Target(cell.target, "the study's target")
             elif optimum is not None:
@@ -112,17 +113,29 @@ class Results:
                 yield run, unpack(packed, lines)
 
     def _share_best_found(self, cell: Cell) -> None:
-        sign = cell.setup.problem.sign
+        sign, key = cell.setup.problem.sign, assured_key(cell.setup.problem)
         alike = [each for each in self.study.cells if each.instance == cell.instance]
-        scores = sign * np.concatenate([self.values(each, "best_fitness") for each in alike])
+        scores = sign * np.concatenate([self.values(each, key) for each in alike])
         best = float(np.nanmax(scores, initial=-math.inf))
         target = Target(sign * best if best > -math.inf else None, "the best that any run found")
         for each in alike:
-            if each.target is None and (each is cell or self._lacks_optimum(each)):
+            if each.target is None and (each is cell or self._optimum(each) is None):
                 self._targets[each.index] = target
 
-    def _lacks_optimum(self, cell: Cell) -> bool:
-        return all(each["optimum"] is None for each in self.finished(cell).values())
+    def _optimum(self, cell: Cell) -> float | None:
+        """The problem's optimum, unless a run of any setup has beaten it."""
+        if cell.instance in self._with_wrong_optimum:
+            return None
+        return next((each["optimum"] for each in self.finished(cell).values()), None)
+
+    @cached_property
+    def _with_wrong_optimum(self) -> list[dict[str, Any]]:
+        instances = []
+        for cell in self.study.cells:
+            beaten = beaten_optimum(cell.setup.problem, self.finished(cell).values())
+            if beaten is not None and cell.instance not in instances:
+                instances.append(cell.instance)
+        return instances
 
     def _evaluations_to_target(self, cell: Cell) -> Floats:
         if cell.index not in self._hits:

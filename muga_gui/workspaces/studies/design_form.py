@@ -14,7 +14,7 @@ from engine.simulation.tables import PLAIN_TABLES
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import HEADING
 from engine.studies.design.study import value_text
-from muga_gui.widgets.fields import Choice, Entry, parse_typed
+from muga_gui.widgets.fields import Choice, Entry
 from muga_gui.widgets.forms import TableForm
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.text import counted, tooltip

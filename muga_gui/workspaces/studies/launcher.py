@@ -17,10 +17,11 @@ from engine.studies.running.runner import Progress, StudyRunner
 from engine.studies.running.workers import MAX_JOBS
 from engine.studies.storage.manifest import Manifest
 from muga_gui.runner import Post, Runner, let_window_paint
-from muga_gui.widgets.fields import Entry, parse_typed
+from muga_gui.widgets.fields import Entry
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
+from muga_gui.widgets.typed import read_number
 
 HOME_SETTING = "studies/folder"
 _JOBS = Parameter(low=1, high=MAX_JOBS, type=int)
@@ -58,7 +59,7 @@ class Launcher(QWidget):
 
     def start(self, make: Callable[[], Study], folder: Path | None = None) -> None:
         """Without a folder, the study gets one of its own among the user's data."""
-        typed = parse_typed(self.workers.text(), int)
+        typed = read_number(self.workers.text(), int)
         scheduler = typed if isinstance(typed, str) and ":" in typed else None
         jobs = None if scheduler or typed == "" else _JOBS.check(typed, "Workers", Path())
         home = Path(

@@ -192,6 +192,17 @@ def test_a_beaten_optimum_is_named_and_is_not_the_target(results_of, outputs):
     assert results.target(results.study.cells[0]).fitness == pytest.approx(-10, abs=0.01)
 
 
+def test_an_optimum_that_one_setup_beats_is_no_target_for_another(results_of):
+    problem = {"expression": "x^2 + y^2 - 0.5", "optimum": 0, "tolerance": 0.45}
+    algorithms = {"hasty": {"stop": {"optimum": True}}, "thorough": {}}
+    results = results_of(problems={"formula": problem}, algorithms=algorithms)
+    hasty, thorough = results.study.cells
+    assert results.finished(hasty)[1]["stop_reason"] == "optimum"
+    assert results.target(hasty) == results.target(thorough)
+    assert results.target(hasty).fitness == pytest.approx(-0.5, abs=0.01)
+    assert not results.values(hasty, "success").any()
+
+
 @pytest.fixture
 def noisy(tmp_path, results_of):
     (tmp_path / "noisy.py").write_text(
