@@ -61,16 +61,6 @@ def use_plugins(paths: list[Path] | None) -> None:
         load_plugin(path)
 
 
-def check_writable(path: Path | None) -> None:
-    """Refuse before the work, not after it."""
-    if path is None:
-        return
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder. Name a file.")
-    if not os.access(path if path.exists() else path.absolute().parent, os.W_OK):
-        raise InputError(f"{path}: cannot be written: its folder is missing or read-only.")
-
-
 def check_apart(outputs: Mapping[str, Path | None], inputs: Iterable[str | Path]) -> None:
     """Refuse an option whose file is one that is read, or that another option writes."""
     taken = {os.path.realpath(path) for path in inputs}

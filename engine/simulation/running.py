@@ -1,5 +1,6 @@
 """A whole run in one call."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ import numpy as np
 from engine.core.errors import InputError
 from engine.core.outputs import holds_other_work
 from engine.core.structs import FloatMatrix
+from engine.plugins.errors import PluginWarning
+from engine.plugins.outdated import outdated_plugins
 from engine.simulation.branches import Past, unstarted_past
 from engine.simulation.checks import check_sense
 from engine.simulation.history import Columns, as_columns, csv_writer
@@ -103,6 +106,8 @@ def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None)
     """
     if not isinstance(setup, Setup):
         raise TypeError(f"A run takes a Setup, as in engine.run(engine.load({setup!r:.80})).")
+    for notice in outdated_plugins(setup.components):
+        warnings.warn(notice, PluginWarning, stacklevel=2)
     try:
         timeline = unattended(setup)
     except BaseException as error:

@@ -35,6 +35,7 @@ from engine.simulation.tables import PLAIN_TABLES, TABLE_ORDER
 if TYPE_CHECKING:
     from engine.simulation.branches import Past
 
+_SEQUENCES = (np.ndarray, list, tuple)
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
 
 
@@ -235,9 +236,8 @@ def _is_on_disk(file: DataFile) -> bool:
 
 def _as_texts(first: Any, length: int) -> Any:
     """`population.first`, with each genotype that is given as numbers written as text."""
-    listed = np.ndarray | list | tuple
-    if not isinstance(first, listed):
+    if not isinstance(first, _SEQUENCES):
         return first
     if length > 1 and len(first) and all(isinstance(gene, Real) for gene in first):
         first = [first]  # one genotype, without the brackets of the list around it
-    return [" ".join(map(str, each)) if isinstance(each, listed) else each for each in first]
+    return [" ".join(map(str, each)) if isinstance(each, _SEQUENCES) else each for each in first]

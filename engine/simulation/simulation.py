@@ -19,6 +19,7 @@ from engine.core.structs import FloatMatrix, Floats, IntMatrix
 from engine.operators.stages.extinguishing import strike
 from engine.operators.stages.newcomers import MAX_REJECTIONS
 from engine.plugins.errors import PluginError
+from engine.plugins.fitness import noticing_noise
 from engine.simulation import loop
 from engine.simulation.assembly import MEMORY_SLOTS, build_loop, build_run
 from engine.simulation.branches import attach_unstarted
@@ -261,7 +262,8 @@ class Simulation:
         """Fill a first population, score any row that lacks it, and take the first statistics."""
         population = self.core.population
         if afresh:
-            call(self.core.populate, self.core)
+            with noticing_noise(self.setup.problem):
+                call(self.core.populate, self.core)
         elif np.isnan(population.score[: population.support]).any():
             call(self.core.evaluate, self.core, population)
         if self.core.best_score == -math.inf and not self.core.fault:

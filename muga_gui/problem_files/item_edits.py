@@ -11,6 +11,7 @@ from engine.problems.files.tables import Row, Table, clean_name
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import ROLES, amounts, read_spreadsheet
 from engine.problems.knapsack.writing import table_text
+from muga_gui.widgets.typed import read_number
 
 MAX_EDITED_ITEMS = 100_000
 
@@ -54,6 +55,8 @@ def with_cells(items: Items, block: Table, top: int, left: int) -> Items:
             continue
         numbers = items.values if what == "value" else items.weights
         filled = [row for row in block.rows if row.cell(offset)]
+        for row in filled:
+            read_number(row.cell(offset), float)  # it refuses a number with two readings
         numbers[places] = np.nan
         numbers[[top + row.line - 1 for row in filled]] = amounts(block, filled, offset, what)
     return replace(items, names=tuple(names))

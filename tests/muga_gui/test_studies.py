@@ -176,6 +176,9 @@ def test_a_study_that_quotes_no_paper_takes_the_tables_back_to_the_summary(studi
 
 def test_swept_values_as_people_type_them():
     assert swept_values(" 1, 2,4, ") == [1, 2, 4]
+    for ambiguous in ("0,5", "1,000", "1.000"):
+        with pytest.raises(engine.InputError, match="ambiguous"):
+            swept_values(ambiguous)
     assert swept_values("0,5; 0,25") == [0.5, 0.25]
     assert swept_values("parent, child, True") == ["parent", "child", True]
 

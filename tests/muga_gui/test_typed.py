@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
 from engine.core.errors import InputError
+from engine.problems.knapsack.items import Items
+from muga_gui.problem_files import item_edits
 from muga_gui.widgets.typed import read_number, split_list
 from tests.muga_gui.conftest import type_into
 
@@ -78,3 +81,10 @@ def test_an_ambiguous_generation_is_refused(qtbot, window, settle):
     settle(window)
     type_into(qtbot, window.timeline.generation, "1.000")
     assert settle(window).generation == 3 and "ambiguous" in window.notices.text
+
+
+def test_the_item_editor_refuses_a_number_with_two_readings():
+    items = Items(names=("Tent",), values=np.array([3.0]), weights=np.array([2.0]), capacity=5.0)
+    assert item_edits.typed(items, "1000", 0, 1).values.tolist() == [1000]
+    with pytest.raises(InputError, match="ambiguous"):
+        item_edits.typed(items, "1.000", 0, 1)

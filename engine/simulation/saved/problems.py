@@ -16,6 +16,7 @@ from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.needs import Need, missing_needs, read_needs
 from engine.plugins.placeholders import Absence, ProblemFacts, placeholder
+from engine.problems.legacy import as_saved
 from engine.simulation.documents import check_outline
 from engine.simulation.setup import Setup
 
@@ -84,6 +85,8 @@ def stored_setup(
     longer be built or whose encoding no longer `fits` the stored genotypes.
     """
     check_outline(document)
+    if document.get("format") == 1:  # version 0.1 stored it, and may have read its file otherwise
+        document = {**document, "problem": as_saved(document["problem"])}
     needs = tuple(need.near(place) for need in missing_needs(document, Path()))
     absence = Absence(place, needs)
     held: dict[str, Component] = {}

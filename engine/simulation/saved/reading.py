@@ -25,7 +25,6 @@ from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS
 from engine.core.memo import Known, Sample
 from engine.core.structs import IntMatrix
 from engine.plugins.placeholders import ProblemFacts
-from engine.problems.legacy import as_saved
 from engine.simulation.assembly import ARCHIVE_ROWS, MEMORY_SLOTS
 from engine.simulation.branches import Branch, Past, Stretch, check_same_run
 from engine.simulation.breakpoints.breakpoint import Breakpoint
@@ -217,8 +216,6 @@ class _Reader:
         for table in (table for table in document.values() if isinstance(table, dict)):
             for key, value in table.items():
                 table[key] = self._files[value["file"]] if isinstance(value, dict) else value
-        if "problem" not in self._manifest:  # version 0.1 saved it, and may have read it otherwise
-            document["problem"] = as_saved(document["problem"])
         setup = stored_setup(document, self._path, lambda: self._facts, self._fits)
         states = self._checkpoints(folder, setup)
         end = states[-1].generation

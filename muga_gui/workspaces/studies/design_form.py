@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
+from engine.core.errors import InputError
 from engine.core.parameters import Parameter
 from engine.simulation.documents import dotted
 from engine.simulation.setup import Setup
@@ -18,6 +19,7 @@ from muga_gui.widgets.fields import Choice, Entry
 from muga_gui.widgets.forms import TableForm
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.text import counted, tooltip
+from muga_gui.widgets.typed import read_number, split_list
 
 Edit = Callable[[Draft], Draft]
 _NUMBERS = {key: HEADING[key] for key in ("runs", "seed")}
@@ -26,9 +28,8 @@ _STOPS = {key: PLAIN_TABLES["stop"][key] for key in ("generations", "evaluations
 
 def swept_values(text: str) -> list[Any]:
     """Values parted by commas; or by semicolons, which lets them have decimal commas."""
-    parts = [part.strip() for part in text.split(";" if ";" in text else ",") if part.strip()]
     switches = {"true": True, "false": False}
-    return [switches.get(part.lower(), parse_typed(part, float)) for part in parts]
+    return [switches.get(part.lower(), read_number(part, float)) for part in split_list(text)]
 
 
 class EntryList(QWidget):
@@ -76,6 +77,7 @@ class EntryList(QWidget):
 
 
 class DesignForm(QWidget):
+    refused = Signal(object)
     edited = Signal(object)
     """With an `Edit`."""
 
@@ -154,6 +156,12 @@ class DesignForm(QWidget):
 
         self.edited.emit(edit)
 
+    def _type_sweep(self, key: str, text: str) -> None:
+        try:
+            self._set_sweep(key, swept_values(text))
+        except InputError as error:
+            self.refused.emit(error)
+
     def _show_sweeps(self, sweeps: Mapping[str, Any]) -> None:
         layout = self._sweep_rows.layout()
         assert layout is not None
@@ -167,7 +175,7 @@ class DesignForm(QWidget):
             for key, entry in self.sweeps.items():
                 entry.setAccessibleName(f"Values of {key}")
                 entry.setToolTip(tooltip(f"The values of {key} to try, as in 1, 2, 4"))
-                entry.edited.connect(lambda text, key=key: self._set_sweep(key, swept_values(text)))
+                entry.edited.connect(partial(self._type_sweep, key))
                 drop = Button(
                     "", partial(self._set_sweep, key, None), "Remove this sweep", "remove"
                 )

@@ -81,6 +81,7 @@ class Designer(QWidget):
         self.choice.edited.connect(self._choose)
         self.form.edited.connect(self._edit, Qt.ConnectionType.QueuedConnection)
         self.editor.textChanged.connect(self._note_typing)
+        self.form.refused.connect(self.show_error)
         self.checker.failed.connect(self.show_error)
         session.setup_changed.connect(self._check_again)
         self.restyle()

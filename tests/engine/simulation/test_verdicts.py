@@ -112,3 +112,25 @@ def test_a_noisy_run_continues_as_if_it_had_never_stopped(tmp_path):
     engine.run(setup.changed({"stop.generations": 15})).save(tmp_path / "run.muga")
     continued = engine.run(engine.load(tmp_path / "run.muga", {"stop.generations": 40}))
     assert continued.summary | {"seconds": 0} == engine.run(setup).summary | {"seconds": 0}
+
+
+def test_a_fitness_that_draws_random_numbers_unannounced_is_named():
+    @engine.problem(engine.Bits(10))
+    def unmarked(genes):
+        return genes.sum() + np.random.normal()
+
+    setup = engine.load({"problem": {"name": "unmarked"}, "stop": {"generations": 1}})
+    assert "noisy=True" in engine.run(setup).summary["notes"][0]
+
+
+def test_a_setup_that_holds_an_old_definition_says_so():
+    for worth in (1, 2):
+
+        @engine.problem(engine.Bits(10))
+        def edited(genes, worth=worth):
+            return worth * genes.sum()
+
+        if worth == 1:
+            setup = engine.load({"problem": {"name": "edited"}, "stop": {"generations": 1}})
+    with pytest.warns(UserWarning, match="still holds the old function"):
+        engine.run(setup)
