@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from engine.core import registry
 from engine.core.registry import Component
 from engine.plugins.components import Plugin
+from engine.plugins.placeholders import Placeholder
 
 
 def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) -> list[str]:
@@ -13,6 +14,8 @@ def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) 
     sentences = []
     for held in components.values() if isinstance(components, Mapping) else components:
         latest = registry.components(held.role).get(held.name)
+        if isinstance(held, Placeholder):
+            continue
         if isinstance(held, Plugin) and isinstance(latest, Plugin) and _differ(held, latest):
             sentences.append(
                 f"The {held.role} '{held.name}' was defined again after this setup was made, and "

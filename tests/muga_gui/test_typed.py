@@ -84,7 +84,7 @@ def test_an_ambiguous_generation_is_refused(qtbot, window, settle):
 
 
 def test_the_item_editor_refuses_a_number_with_two_readings():
-    items = Items(names=("Tent",), values=np.array([3.0]), weights=np.array([2.0]), capacity=5.0)
+    items = Items(np.array([3.0]), np.array([2.0]), 5.0, "typed", ("Tent",))
     assert item_edits.typed(items, "1000", 0, 1).values.tolist() == [1000]
     with pytest.raises(InputError, match="ambiguous"):
         item_edits.typed(items, "1.000", 0, 1)

@@ -63,7 +63,7 @@ def test_a_study_resumes_after_a_full_disk(muga, tmp_path):
     muga("study", *STUDY, "--set", "runs=2", "--out", tmp_path)
     more = "study", *STUDY, "--set", "runs=20", "--out", tmp_path
     status, error = outcome(*more, first=room_for((tmp_path / "study.sqlite").stat().st_size))
-    assert (status, error.count("\n")) == (2, 2), error
+    assert status == 2 and "study.sqlite: disk I/O error" in error and "Traceback" not in error
     status, _, error = muga(*more)
     assert status == 0 and "already holds" in error
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 1 + 4 * 20
@@ -121,7 +121,7 @@ def test_no_command_imports_qt(tmp_path):
     commands = [
         ["run", *SHORT, "--save", tmp_path / "run.muga"],
         ["trace", *SHORT, "--html", tmp_path / "page.html"],
-        ["study", *STUDY, "--set", "runs=2", "--out", tmp_path / "study"],
+        ["study", *STUDY, "--set", "runs=8", "--out", tmp_path / "study"],
         ["inspect", tmp_path / "items.csv", "--capacity", 5],
     ]
     script = (

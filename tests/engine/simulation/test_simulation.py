@@ -87,10 +87,10 @@ def test_a_run_that_evaluates_nothing_more_does_not_wait_for_ever():
     assert engine.run(setup).summary["stop_reason"] == "stalled"
 
 
-@pytest.mark.parametrize("stop", [{}, {"extinctions": 3, "evaluations": False, "optimum": False}])
+@pytest.mark.parametrize("stop", [{}, {"extinctions": 3, "generations": False}])
 def test_a_run_that_could_never_stop_is_refused(stop):
     with pytest.raises(engine.InputError, match="never end"):
-        engine.run(onemax(8, stop=stop, extinction__name="none"))
+        engine.run(onemax(8, stop=stop))
 
 
 def test_sparse_records_end_with_the_last_generation_and_change_nothing():
