@@ -4,7 +4,8 @@ import time
 
 import engine
 from engine import bench
-from engine.core.registry import OPERATOR_ROLES, components
+from engine.core.registry import components
+from engine.stages.roles import PLUGIN_ROLES
 
 PROBLEMS = (
     {"name": "royal-road"},
@@ -25,7 +26,7 @@ def seconds(subject, problem):
 def main():
     print("| Role | Genome | Operators | Median, s | Slowest, s | |\n|---|---|--:|--:|--:|---|")
     problems = [engine.load({"problem": table}).problem for table in PROBLEMS]
-    for role in OPERATOR_ROLES:
+    for role in PLUGIN_ROLES:
         for problem in problems if role in ("crossover", "mutation") else problems[:1]:
             offered = components(role, problem.encoding)
             times = sorted(

@@ -13,7 +13,8 @@ from functools import cache
 from typing import Any
 
 import engine
-from engine.core.registry import OPERATOR_ROLES, components
+from engine.core.registry import components
+from engine.stages.roles import OPERATOR_ROLES
 
 Tables = dict[str, Any]
 
@@ -86,7 +87,7 @@ def document(encoding: str, role: str, name: str, rows: int, genes: int) -> Tabl
 
 
 def nanoseconds(setup: engine.Setup) -> float:
-    """For each gene of each child, in the quicker of two stretches of a run."""
+    """For each gene of each child, in the quicker of two segments of a run."""
     simulation, generations, timings = engine.Simulation(setup), 1, []
     while len(timings) < 2:
         began = time.thread_time()

@@ -13,11 +13,11 @@ from statistics import median
 from typing import Any
 
 import engine
-from engine.core.files import DataFile
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 from engine.core.registry import components
 from engine.problems.files.kinds import inspect_file
 from engine.problems.knapsack.built_in import generate
+from engine.support.files import DataFile
 
 ROWS = 1000
 SECONDS_A_RUN = 5

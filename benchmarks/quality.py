@@ -13,7 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 import engine
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 from engine.core.run import Run
 from engine.simulation.assembly import build_run
 
@@ -57,7 +57,7 @@ class Judge:
     def __call__(self, genes: np.ndarray) -> np.ndarray:
         run, count = self.run, len(genes)
         run.brood.load(self.encoding.pack(genes), np.ones(count, int), np.full(count, np.nan))
-        call(run.evaluate, run, run.brood)
+        call(run.fitness, run, run.brood)
         if run.evaluations_to_optimum or run.evaluations >= BUDGET:
             raise Finished
         return -run.brood.score[:count]

@@ -24,9 +24,9 @@ import resources
 from benchmarks.components import problem_table
 from engine.plugins.templates import template
 from muga_gui import app
+from muga_gui.shell.workspace import TABS
+from muga_gui.views.population_model import TableColumn
 from muga_gui.widgets.manual import Manual
-from muga_gui.widgets.population_model import Column
-from muga_gui.workspace import TABS
 from muga_gui.workspaces.studies.launcher import HOME_SETTING
 from scripts.screenshots import pump, settle
 
@@ -162,7 +162,7 @@ def time_pictures(window, rows, genes):
             yield f"{problem}: {pictures.tabText(place)}", stall(window, show)
         table.selectAll()
         yield f"{problem}: copy every row", stall(window, table.copy)
-        sort = partial(table.sortByColumn, Column.GENOTYPE, Qt.SortOrder.AscendingOrder)
+        sort = partial(table.sortByColumn, TableColumn.GENOTYPE, Qt.SortOrder.AscendingOrder)
         yield f"{problem}: sort by genotype", stall(window, sort)
 
 

@@ -19,7 +19,7 @@ from unittest.mock import patch
 from PySide6.QtCore import QSettings
 
 from engine.cli.app import main as muga
-from engine.simulation.lessons.lesson import lesson_titles
+from engine.teaching.lessons.lesson import lesson_titles
 from muga_gui.app import application, open_window
 from muga_gui.workspaces.debug.inquiry import Inquiry
 
@@ -104,7 +104,7 @@ def step_through(watch, folder):
     genotype = scene.encoding.text(scene.parents[0].genes)
     watch.time("Filter the events", lambda: field.setText(genotype))
     watch.time("Filter the events", field.clear)
-    with patch("muga_gui.saving.ask_save_path", return_value=folder / "hand-out.html"):
+    with patch("muga_gui.shell.saving.ask_save_path", return_value=folder / "hand-out.html"):
         watch.command("Export a hand-out", "Export a hand-out")
 
 

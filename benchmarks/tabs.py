@@ -13,9 +13,10 @@ from PySide6.QtCore import QSettings
 
 from benchmarks.stalls import longest_stall
 from benchmarks.studies import LARGE
-from engine.core.registry import OPERATOR_ROLES
+from engine.stages.roles import PLUGIN_ROLES
 from engine.studies.design.drafts import Draft
-from muga_gui import app, saving
+from muga_gui import app
+from muga_gui.shell import saving
 from muga_gui.workspaces.studies import exporting
 from muga_gui.workspaces.studies.launcher import HOME_SETTING
 from scripts.screenshots import settle
@@ -46,7 +47,7 @@ def bench_actions(window):
     controls = window.workspace("bench").controls
     yield "two operators", commands("Two operators side by side")
     yield "apply once, and many times", commands("Apply once", "Apply 100,000 times")
-    yield "each role", choices(controls.role_form, *OPERATOR_ROLES, "crossover")
+    yield "each role", choices(controls.role_form, *PLUGIN_ROLES, "crossover")
     yield "reals, tours", choices(controls.problem_form, "himmelblau", "tsp", "rastrigin")
     yield "export", commands("Export the results")
     window.commands["Two operators side by side"].trigger()

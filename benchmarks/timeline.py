@@ -15,8 +15,8 @@ from PySide6.QtCore import QEventLoop, QSettings
 
 import engine
 from benchmarks.window import pump, settle
-from engine.simulation.debugging.breakpoints import Breakpoint
-from engine.simulation.timeline import Timeline
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+from engine.timeline.timeline import Timeline
 from muga_gui import app
 
 GENERATIONS = 1_000_000

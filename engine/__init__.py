@@ -4,7 +4,12 @@
 quick.
 """
 
+import sys
+
 import lazy_loader
+
+from engine.former_names import FormerNames
 
 __version__ = "0.1.1"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+sys.meta_path.insert(0, FormerNames())

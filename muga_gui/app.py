@@ -15,11 +15,11 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import resources
-from muga_gui import crashes
-from muga_gui.garbage import Collector
+from muga_gui.shell import crashes
+from muga_gui.shell.garbage import Collector
 
 if TYPE_CHECKING:
-    from muga_gui.window import Window
+    from muga_gui.shell.window import Window
 
 FIRST_PRESET = "mga-knapsack"
 
@@ -49,7 +49,7 @@ def new_window(settings: QSettings) -> "Window":
     """With all its commands, but not yet shown and without a run."""
     # These are imported late, so that a library that fails to load is reported in a dialog.
     from muga_gui import features
-    from muga_gui.window import Window
+    from muga_gui.shell.window import Window
 
     window = Window(settings)
     features.install_all(window)

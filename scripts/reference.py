@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import resources
-from engine.core.encodings.base import Encoding
+from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter
-from engine.core.registry import ROLES, components
-from engine.simulation.tables import PLAIN_TABLES
+from engine.core.registry import all_components
+from engine.setups.algorithms import ALGORITHMS
+from engine.setups.tables import PLAIN_TABLES
+from engine.stages.roles import OPERATOR_ROLES, ROLES
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 
@@ -24,9 +26,13 @@ def _keys(parameters: Mapping[str, Parameter]) -> list[str]:
 
 def reference() -> str:
     lines = ["# Reference", "", "Every component and key of a [setup](setups.md).", ""]
+    lines += ["## algorithm", "", "| Name | Is |", "|---|---|"]
+    lines += [*(f"| `{name}` | {summary} |" for name, summary in ALGORITHMS.items()), ""]
     for role in ROLES:
         lines += [f"## [{role}]", ""]
-        for name, component in components(role).items():
+        lines += [OPERATOR_ROLES[role].summary, ""] if role in OPERATOR_ROLES else []
+        for component in all_components(role):
+            name = component.name
             only = ", ".join(kind.name for kind in component.encodings if kind is not Encoding)
             lines += [f"### {name}" + (f" ({only})" if only else ""), "", component.description, ""]
             lines += _keys(component.parameters)

@@ -15,8 +15,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from muga_gui import app
-from muga_gui.runner import Runner
-from muga_gui.window import Window
+from muga_gui.session.runner import Runner
+from muga_gui.shell.window import Window
 from muga_gui.workspaces.studies.launcher import HOME_SETTING
 
 IMAGES = Path(__file__).parents[1] / "docs/images"

@@ -3,12 +3,15 @@
 import pytest
 
 import engine
-from engine.core.registry import OPERATOR_ROLES, components
+from engine.core.registry import all_components
+from engine.stages.roles import OPERATOR_ROLES
 
 SMALL_PROBLEMS = [
     {"name": "onemax", "length": 70},
     {"name": "sphere"},
     {"name": "n-queens"},
+    {"name": "mastermind", "length": 12},
+    {"name": "tsp", "cities": 40},
 ]
 """One for each encoding."""
 
@@ -30,7 +33,8 @@ def _documents():
     for kind in ("multiset", "simple"):
         population = {"kind": kind}
         for role in OPERATOR_ROLES:
-            for name, component in components(role).items():
+            for component in all_components(role):
+                name = component.name
                 problem = next(
                     problem
                     for problem in SMALL_PROBLEMS
@@ -38,7 +42,8 @@ def _documents():
                 )
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
                 table = {role: {"name": name, **extra}}
-                yield f"{kind}-{role}-{name}", small(problem, population=population, **table)
+                label = f"{kind}-{role}-{name}-{problem['name']}"
+                yield label, small(problem, population=population, **table)
         for constraint in ("repair", "penalty", "reject"):
             problem = {"name": "knapsack", "constraint": constraint}
             yield f"{kind}-{constraint}", small(problem, population=population)

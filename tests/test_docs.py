@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.simulation.lessons.lesson import read_lesson
-from muga_gui.workspace import TABS
+from engine.teaching.lessons.lesson import read_lesson
+from muga_gui.shell.workspace import TABS
 from scripts import reference
 
 ROOT = Path(__file__).parents[1]

@@ -1,7 +1,7 @@
 """The operator bench: trials that measure an operator, and checks of its contract.
 
-A `Rig` applies a `Subject` (an operator and its values) to a `Sample` (its parents), round after
-round. `trials` feeds the outcomes to one of `tallies/`, which gives `Measurements`; `checks/`
+A `Harness` applies a `Subject` (an operator and its values) to a `Sample` (its parents), round
+after round. `trials` feeds the outcomes to one of `tallies/`, which gives `Measurements`; `checks/`
 judges the outcomes on samples of its own, and gives a `Report`.
 """
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.bench.measurements import BLIND_SHARE, Chart, Measurements, on_shared_bins
-from engine.core.structs import Floats
-from engine.figures import BASELINE, REFERENCE, Axis, Box, Figure, Line
+from engine.charts.figures import BASELINE, REFERENCE, Axis, Box, Figure, Line
+from engine.compiler.structs import Floats
 
 _MOST_BARS = 130
 _MOST_PAIRS = 16

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bench.rig import Outcome
-from engine.bench.rounds import Column
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.reals import Reals
-from engine.core.structs import IntMatrix, Ints
+from engine.bench.harness import Outcome
+from engine.bench.rounds import LogField
+from engine.compiler.structs import IntMatrix, Ints
+from engine.core.encoding import Encoding
+from engine.encodings.bits import Bits
+from engine.encodings.reals import Reals
 
 Flags = NDArray[np.bool_]
 
@@ -43,8 +43,8 @@ def distance_label(encoding: Encoding) -> str:
 
 def novel(outcome: Outcome, known: IntMatrix) -> Flags:
     """Whether each child is neither of its parents. Swapping the two whole is no crossover."""
-    flags: Flags = (outcome.genes != known[outcome[Column.ORIGIN]]).any(axis=1)
-    flags &= (outcome.genes != known[outcome[Column.PARTNER]]).any(axis=1)
+    flags: Flags = (outcome.genes != known[outcome[LogField.ORIGIN]]).any(axis=1)
+    flags &= (outcome.genes != known[outcome[LogField.PARTNER]]).any(axis=1)
     return flags
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from engine.bench.sample import Sample
 from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
-from engine.core.errors import InputError
-from engine.core.kernels import call
+from engine.compiler.kernels import call
+from engine.compiler.structs import Floats, IntMatrix
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.core.run import Fault
-from engine.core.structs import Floats, IntMatrix
+from engine.support.errors import InputError
 
 BUDGET_SECONDS = 2.0
 """For the evaluations that only serve a chart, since a fitness function may be costly."""
@@ -53,7 +53,7 @@ class Evaluator:
             run.brood.load(genes[chunk], np.ones(len(scores[chunk]), np.int64), scores[chunk])
             began = time.perf_counter()
             with watching(run, self.problem.fitness, math.inf, self.cancelled):
-                call(run.evaluate, run, run.brood)
+                call(run.fitness, run, run.brood)
             self._seconds += time.perf_counter() - began
             self._raise_fault()
             scores[chunk] = run.brood.score[: run.brood.support]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats
 
 BLIND_SHARE = "share of copies"
 """The label of what each row would get from a draw that ignored fitness."""

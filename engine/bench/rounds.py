@@ -2,18 +2,18 @@
 
 from enum import IntEnum, auto
 
-from engine.core.kernels import call, kernel
+from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import IntMatrix, Ints, Struct
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.run import Run
-from engine.core.structs import IntMatrix, Ints, Struct
 from engine.core.trace import Note, Stage
 
 GENERATIONS = 100
 """An operator that asks for the generation is told each from 1 to this in turn."""
 
 
-class Column(IntEnum):
+class LogField(IntEnum):
     """What the log says of each row that comes out. Genotypes are numbered by `known`."""
 
     ROUND = 0
@@ -66,9 +66,9 @@ def repeat(run: Run, rounds: Rounds, count: int) -> None:
 def _put(rounds: Rounds, source: Population, row: int, origin: int) -> Ints:
     """Copy a row to the output, and return its line of the log."""
     line: Ints = rounds.log[rounds.output.append(source, row, source.copies[row])]
-    line[Column.ROUND.value], line[Column.TRIAL.value] = rounds.done, rounds.trials
-    line[Column.ORIGIN.value] = line[Column.PARTNER.value] = origin
-    line[Column.CLONE.value] = 1
+    line[LogField.ROUND.value], line[LogField.TRIAL.value] = rounds.done, rounds.trials
+    line[LogField.ORIGIN.value] = line[LogField.PARTNER.value] = origin
+    line[LogField.CLONE.value] = 1
     rounds.trials += 1
     return line
 
@@ -102,8 +102,8 @@ def _cross(run: Run, rounds: Rounds) -> None:
             rounds.trials += 1
         elif note[0] == Note.APPEND and note[1] == run.brood.table and note[2] < run.brood.support:
             line = rounds.log[first + note[2]]
-            line[Column.ORIGIN.value], line[Column.PARTNER.value] = origin, partner
-            line[Column.TRIAL.value], line[Column.CLONE.value] = rounds.trials, clone
+            line[LogField.ORIGIN.value], line[LogField.PARTNER.value] = origin, partner
+            line[LogField.TRIAL.value], line[LogField.CLONE.value] = rounds.trials, clone
             origin, partner = partner, origin
 
 
@@ -115,7 +115,7 @@ def _mutate(run: Run, rounds: Rounds) -> None:
     call(run.mutate, run)
     for child in range(0 if run.fault else run.brood.support):
         line = _put(rounds, run.brood, child, rounds.known.find(run.population, run.pool[child]))
-        line[Column.CLONE.value] = rounds.clone_numbers[child]
+        line[LogField.CLONE.value] = rounds.clone_numbers[child]
 
 
 @kernel
@@ -154,4 +154,4 @@ def _trigger(run: Run, rounds: Rounds) -> None:
     if run.severity > 0:
         run.extinctions += 1
         run.extinct_at = run.generation
-        run.memory[:] = 0
+        run.reset_state()

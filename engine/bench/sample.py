@@ -7,17 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from engine.core.encodings.base import Encoding, Genotype
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.permutation import Permutation
-from engine.core.encodings.reals import Reals
-from engine.core.errors import InputError
-from engine.core.native import compiled
-from engine.core.structs import Floats, IntMatrix, Ints
+from engine.compiler.native import compiled
+from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.core.encoding import Encoding, Genotype
+from engine.setups.setup import Setup
 from engine.simulation.generation import breed
-from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Checkpoint, Rows
+from engine.support.errors import InputError
 
 MAX_INDIVIDUALS = 100_000
 MAX_BYTES = 64 << 20
@@ -120,60 +117,18 @@ def merged(rows: Rows) -> Rows:
 
 
 def joined(first: Rows, second: Rows) -> Rows:
-    columns = zip(vars(first).values(), vars(second).values(), strict=True)
-    return merged(Rows(*map(np.concatenate, columns)))
-
-
-def resized(encoding: Encoding, length: int) -> Encoding:
-    """A plain encoding of the same kind. Bounds repeat."""
-    if isinstance(encoding, Reals):
-        return Reals(length, np.resize(encoding.lower, length), np.resize(encoding.upper, length))
-    return Bits(length) if isinstance(encoding, Bits) else Permutation(length)
-
-
-def random_genes(encoding: Encoding, count: int, rng: np.random.Generator) -> IntMatrix:
-    shape = (count, encoding.length)
-    if isinstance(encoding, Bits):
-        return encoding.pack(rng.integers(2, size=shape, dtype=np.uint8))
-    if isinstance(encoding, Reals):
-        return encoding.pack(rng.uniform(encoding.lower, encoding.upper, shape))
-    return encoding.pack(rng.permuted(np.broadcast_to(np.arange(shape[1]), shape), axis=1))
-
-
-def extreme_genes(encoding: Encoding) -> IntMatrix:
-    """All zeros and all ones, the lower and upper bounds, or an order and its reverse."""
-    if isinstance(encoding, Reals):
-        return encoding.pack(np.array([encoding.lower, encoding.upper]))
-    order = np.arange(encoding.length)
-    if isinstance(encoding, Bits):
-        return encoding.pack(np.stack((order < 0, order >= 0)))
-    return encoding.pack(np.stack((order, order[::-1])))
-
-
-def unlike_pair(encoding: Encoding, rng: np.random.Generator) -> IntMatrix:
-    """Two random genotypes that differ at every position, so that any exchange shows."""
-    genes = random_genes(encoding, 2, rng)
-    if isinstance(encoding, Reals):
-        return genes
-    first = encoding.unpack(genes[0])
-    if isinstance(encoding, Bits):
-        return encoding.pack(np.stack((first, 1 - first)))
-    # Several cycles, because cycle crossover can do nothing with just one.
-    places, second = rng.permutation(len(first)), first.copy()
-    for cycle in np.array_split(places, max(1, len(first) // 4)):
-        second[cycle] = first[np.roll(cycle, 1)]
-    return encoding.pack(np.stack((first, second)))
+    return merged(Rows.joined([first, second]))
 
 
 def random_sample(encoding: Encoding, role: str, seed: int, clones: bool = False) -> Sample:
     """Parents that show what an operator of this role does. `clones` gives them several copies."""
     rng = np.random.default_rng(seed)
     if role == "crossover":
-        parents = unscored(unlike_pair(encoding, rng), [6 if clones else 1] * 2)
+        parents = unscored(encoding.unlike_pair(rng), [6 if clones else 1] * 2)
     elif role == "mutation":
-        parents = unscored(random_genes(encoding, 1, rng), [8 if clones else 1])
+        parents = unscored(encoding.random(1, rng), [8 if clones else 1])
     else:
         copies = [9, 6, 4, 3, 2, 2, 1, 1] if role == "rescaling" else [1, 3, 1, 2, 1, 1, 2, 1]
-        parents = unscored(random_genes(encoding, len(copies), rng), copies)
-    children = unscored(random_genes(encoding, 8 if role == "replacement" else 0, rng))
+        parents = unscored(encoding.random(len(copies), rng), copies)
+    children = unscored(encoding.random(8 if role == "replacement" else 0, rng))
     return Sample(encoding, parents, children)

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.core.kernels import Function
+from engine.compiler.kernels import Function
 from engine.core.parameters import Parameter, parameters_of, resolve
 from engine.core.problem import Problem
-from engine.core.registry import OPERATOR_ROLES, ROLES, Component, lookup
+from engine.core.registry import Component, lookup
 from engine.core.run import Run
-from engine.operators.roles import Operator
 from engine.plugins.components import Plugin
+from engine.setups.setup import Setup
+from engine.setups.tables import PLAIN_TABLES
 from engine.simulation.assembly import build_run
-from engine.simulation.setup import Setup
-from engine.simulation.tables import PLAIN_TABLES
+from engine.stages.operator import Operator
+from engine.stages.roles import OPERATOR_ROLES, ROLES
 
 VARIATION_ROLES = ("crossover", "mutation")
 
@@ -87,6 +88,7 @@ def bare_setup(
     }
     components: dict[str, Component] = {role: Operator(role, _idle, {}) for role in OPERATOR_ROLES}
     tables |= {role: {"name": "none"} for role in ROLES}
+    tables["breeding"] = {"name": "mating"}  # which puts its three roles in use
     if subject:
         components[subject.role] = subject.component
         tables[subject.role] = {"name": subject.name, **subject.values}

@@ -11,8 +11,8 @@ import numpy as np
 
 from engine.bench.sample import Sample
 from engine.bench.subject import Subject
-from engine.core.kernels import Function
-from engine.core.structs import Floats, Ints
+from engine.compiler.kernels import Function
+from engine.compiler.structs import Floats, Ints
 from engine.operators import selection
 from engine.simulation.state import Rows
 

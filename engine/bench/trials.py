@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Protocol
 
 from engine.bench.evaluator import Evaluator
+from engine.bench.harness import Harness, Outcome
 from engine.bench.measurements import Measurements
-from engine.bench.rig import Outcome, Rig
 from engine.bench.sample import Sample
 from engine.bench.subject import VARIATION_ROLES, Subject
 from engine.bench.tallies.extinction import ExtinctionTally
@@ -14,9 +14,9 @@ from engine.bench.tallies.rescaling import RescalingTally
 from engine.bench.tallies.shares import ShareTally
 from engine.bench.tallies.variation import VariationTally
 from engine.bench.watchdog import never
-from engine.core.errors import InputError
 from engine.core.problem import Problem
 from engine.simulation.simulation import Recording
+from engine.support.errors import InputError
 
 TRIALS = 100_000
 MAX_TRIALS = 10_000_000
@@ -47,21 +47,21 @@ def measure(
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"The bench makes from 1 to {MAX_TRIALS:,} trials, not {trials:,}.")
     evaluator = Evaluator(problem, seed, cancelled)
-    rig = Rig(subject, evaluator.scored(sample), seed, cancelled)
+    harness = Harness(subject, evaluator.scored(sample), seed, cancelled)
     tally: Tally
     if subject.role in VARIATION_ROLES:
-        tally = VariationTally(rig, evaluator)
+        tally = VariationTally(harness, evaluator)
     elif subject.role == "rescaling":
-        tally = RescalingTally(rig)
+        tally = RescalingTally(harness)
     elif subject.role == "extinction":
         tally = ExtinctionTally()
     else:
-        tally = ShareTally(rig)
-    rounds, reported = -(-trials // rig.trials_per_round), time.monotonic()
-    for outcome in rig.batches(rounds):
+        tally = ShareTally(harness)
+    rounds, reported = -(-trials // harness.trials_per_round), time.monotonic()
+    for outcome in harness.batches(rounds):
         tally.add(outcome)
         if progress and time.monotonic() - reported > _REPORT_SECONDS:
-            progress(rig.rounds_done / rounds, tally.measurements())
+            progress(harness.rounds_done / rounds, tally.measurements())
             reported = time.monotonic()
     return tally.measurements()
 
@@ -75,4 +75,4 @@ def apply_once(
 ) -> Recording:
     """One round, recorded as step-through records a generation."""
     scored = Evaluator(problem, seed, cancelled).scored(sample)
-    return Rig(subject, scored, seed, cancelled).record(problem)
+    return Harness(subject, scored, seed, cancelled).record(problem)

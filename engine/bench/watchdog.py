@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from engine.core.errors import RunError
-from engine.core.kernels import KERNELS, Function
+from engine.compiler.kernels import KERNELS, Function
 from engine.core.run import Fault, Run
 from engine.plugins.errors import PluginError
 from engine.plugins.interrupting import interrupt
+from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 5.0
 _POLL_SECONDS = 0.05

@@ -13,7 +13,7 @@ import typer
 
 import engine
 from engine.cli import commands
-from engine.core.errors import OUT_OF_MEMORY, InputError, RunError
+from engine.support.errors import OUT_OF_MEMORY, InputError, RunError
 
 _OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.core.errors import InputError
+from engine.support.errors import InputError
 
 SetupSource = Annotated[
     str,

@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from engine.core.errors import InputError
-from engine.core.files import WriteError
-from engine.core.outputs import check_output, holds_other_work, write_or_rescue
-from engine.simulation.branches import Past
-from engine.simulation.saved import recovery
-from engine.simulation.saved.comparing import continues
-from engine.simulation.saved.reading import read
-from engine.simulation.saved.writing import save
+from engine.support.errors import InputError
+from engine.support.files import WriteError
+from engine.support.outputs import check_output, holds_other_work, write_or_rescue
+from engine.timeline.branches import TimelineSnapshot
+from engine.timeline.saved import recovery
+from engine.timeline.saved.comparing import continues
+from engine.timeline.saved.reading import read
+from engine.timeline.saved.writing import save
 
 
 class RunFile:
@@ -20,7 +20,7 @@ class RunFile:
         self.path, self._force = path, force
         self._spare: Path | None = None
 
-    def check(self, past: Past) -> None:
+    def check(self, past: TimelineSnapshot) -> None:
         """Refuse, before the run, a file that holds another run or more of this one."""
 
         def is_own(path: Path) -> bool:
@@ -28,7 +28,7 @@ class RunFile:
 
         check_output(self.path, "an earlier part of this run", is_own, self._force)
 
-    def save(self, past: Past) -> tuple[Path | None, str]:
+    def save(self, past: TimelineSnapshot) -> tuple[Path | None, str]:
         """Returns where the run went, and a message if that is not where it should be."""
         write = partial(save, past)
         if self.path is None:
@@ -51,14 +51,14 @@ class RunFile:
         return self._spare, trouble and f"{trouble} A copy is in {self._spare}."
 
 
-def _will_repeat(past: Past, path: Path) -> bool:
+def _will_repeat(past: TimelineSnapshot, path: Path) -> bool:
     """Whether the file holds a run that this one is about to make again, at least as far."""
     try:
         stored = read(path)
     except InputError:
         return False
     ours, theirs = past.setup, stored.setup
-    is_unedited = all(len(branch.stretches) == 1 for branch in (*stored.branches, past.branch))
+    is_unedited = all(len(branch.segments) == 1 for branch in (*stored.branches, past.branch))
     if not is_unedited or ours.seed != theirs.seed:
         return False
     if {**ours.tables, "stop": None} != {**theirs.tables, "stop": None}:

@@ -1,1 +1,1 @@
-"""Encodings, the population, random numbers, the trace and the component registry."""
+"""What every stage works with: populations, the run, problems, parameters and the registry."""

@@ -12,9 +12,9 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from engine.core.errors import InputError, suggestion
-from engine.core.files import DataFile
-from engine.core.limits import MAX_COUNT
+from engine.support.errors import InputError, suggestion
+from engine.support.files import DataFile
+from engine.support.limits import MAX_COUNT
 
 AUTO = "auto"
 

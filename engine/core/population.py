@@ -1,17 +1,17 @@
-"""The one population structure: rows of genes, copies and score, with a hash index.
+"""The one population structure: rows of genes, copies, score and declared columns.
 
 A simple population is the same with merging off. Every encoding is stored as rows of 64-bit
 words. A score is the fitness signed so that higher is always better; NaN means not evaluated.
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.native import compiled
-from engine.core.random import SALT, STEP, fold
-from engine.core.structs import (
+from engine.compiler.kernels import kernel
+from engine.compiler.native import compiled
+from engine.compiler.structs import (
     FloatMatrix,
     Floats,
     IntMatrix,
@@ -20,8 +20,10 @@ from engine.core.structs import (
     Struct,
     aligned_zeros,
 )
+from engine.compiler.words import copy_words, prefetch, rarely, shift_right, wrapping_add
+from engine.core.declarations import NO_COLUMNS, Layout, Span
+from engine.core.random import SALT, STEP, fold
 from engine.core.trace import NO_TRACE, Note, Table, Trace
-from engine.core.words import copy_words, prefetch, rarely, shift_right, wrapping_add
 
 _UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
 _PREFETCHED_WORDS = 256  # past these, the processor has noticed by itself
@@ -32,6 +34,7 @@ class Population(Struct):
     reals: FloatMatrix  # the same memory as `genes`
     copies: Ints
     score: Floats
+    columns: FloatMatrix  # the declared columns, side by side
     hashes: Ints
     buckets: SmallInts  # open addressing: row + 1, or 0 where free
     owners: SmallInts  # the row that holds each index, while `indexed`
@@ -43,13 +46,20 @@ class Population(Struct):
     trace: Trace
 
     def __init__(
-        self, rows: int, words: int, merging: bool, table: Table, trace: Trace = NO_TRACE
+        self,
+        rows: int,
+        words: int,
+        merging: bool,
+        table: Table,
+        trace: Trace = NO_TRACE,
+        columns: Layout = NO_COLUMNS,
     ) -> None:
         super().__init__()
         self.genes = aligned_zeros(rows * words, np.int64).reshape(rows, words)
         self.reals = self.genes.view(np.float64)
         self.copies = np.zeros(rows, np.int64)
         self.score = np.zeros(rows)
+        self.layout_of_columns, self.columns = columns, np.tile(columns.starts, (rows, 1))
         self.hashes = np.zeros(rows, np.int64)
         self.buckets = np.zeros(1 << (4 * rows).bit_length() if merging else 0, np.int32)
         self.merging = merging
@@ -62,10 +72,17 @@ class Population(Struct):
         self.owners = np.zeros(individuals + _UNROLLED, np.int32)
         self.indexed = False
 
-    def load(self, genes: IntMatrix, copies: Ints, score: Floats) -> None:
+    def load(
+        self,
+        genes: IntMatrix,
+        copies: Ints,
+        score: Floats,
+        columns: Mapping[str, Floats] | None = None,
+    ) -> None:
         """Replace the content with these rows, whose genotypes are distinct if merging is on."""
         self.support = rows = len(genes)
         self.genes[:rows], self.copies[:rows], self.score[:rows] = genes, copies, score
+        self.layout_of_columns.fill(self.columns[:rows], columns or {})
         self.individuals = int(copies.sum())
         self.indexed = False
         if self.merging:
@@ -237,6 +254,15 @@ class Population(Struct):
     def copy_row(self, row: int, source: "Population", source_row: int) -> None:
         copy_words(self.genes[row], source.genes[source_row])
         self.score[row] = source.score[source_row]
+        if rarely(self.columns.shape[1] > 0):
+            for place in range(min(self.columns.shape[1], source.columns.shape[1])):
+                self.columns[row, place] = source.columns[source_row, place]
+
+    @kernel
+    def column(self, row: int, span: Span) -> Floats:
+        """A row's values in a declared column."""
+        values: Floats = self.columns[row, span[0] : span[1]]
+        return values
 
     @kernel
     def expect(self, row: int) -> None:

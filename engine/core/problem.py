@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from engine.core.encodings.base import Encoding, on_row
-from engine.core.errors import RunError
-from engine.core.kernels import F, Function, Hook, kernel
-from engine.core.native import hook_of
+from engine.compiler.kernels import F, Function, Hook, kernel
+from engine.compiler.native import hook_of
+from engine.compiler.structs import Ints
+from engine.compiler.words import rarely
+from engine.core.declarations import Column
+from engine.core.encoding import Encoding, on_row
 from engine.core.parameters import parameters_of
 from engine.core.population import Population
 from engine.core.registry import Component, register
 from engine.core.run import Fault, Run
-from engine.core.structs import Ints
 from engine.core.trace import Note
-from engine.core.words import rarely
+from engine.support.errors import RunError
 
 _ROUNDING = 1e-12
 _SLACK = 1e-9  # an optimum typed with ten digits is not wrong
@@ -49,6 +50,8 @@ class Problem:
     """Other fitness values worth a line on a plot, by label."""
     notes: list[str] = field(default_factory=list)
     """Sentences on what had to be assumed about the problem, which every run repeats."""
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """What its evaluation writes in each row besides the score."""
     _is_settled: bool = field(default=False, init=False, repr=False)
 
     @property
@@ -107,11 +110,11 @@ class Problem:
         """Give the run this problem's hooks and facts. `evaluation` is the setup's table."""
         self.settle()
         self.encoding.install(run)
-        run.length, run.sign = self.encoding.length, self.sign
+        run.sign = self.sign
         run.rejecting, run.noisy = self.rejecting, self.noisy
         run.optimal_score = math.inf if self.optimum is None else self.score_reaching(self.optimum)
         run.ceiling = self.ceiling
-        run.evaluate = self.evaluation_hook(run, evaluation)
+        run.fitness = self.evaluation_hook(run, evaluation)
         view = self.encoding.view
         if self.violation:
             run.violation = hook_of(on_row, self.violation, view, self.data)
@@ -162,10 +165,13 @@ def unevaluated(run: Run, population: Population) -> Ints:
 @kernel
 def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
     """Count one call of the fitness function and store its result, unless that is unusable."""
+    if rarely(run.evaluations >= run.budget):
+        run.fault = Fault.BUDGET
+        return False
     score = population.score[row] = run.sign * fitness
     run.evaluations += 1
     run.evaluated_at = run.generation
-    population.note_row(Note.EVALUATE, row, 0)
+    population.note_row(Note.EVALUATE, row, run.evaluations)
     if not rarely(not score <= run.best_score):  # written so that NaN goes on to the checks
         return True
     if not score < math.inf:

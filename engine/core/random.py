@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.structs import Floats, Struct
-from engine.core.words import multiply_high, rarely, shift_right, wrapping_add
+from engine.compiler.elementary import exp, log
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats, Struct
+from engine.compiler.words import multiply_high, rarely, shift_right, wrapping_add
 
 STEP = 0xA0761D6478BD642F - 2**64
 SALT = 0xE7037ED1A0B428DB - 2**64
@@ -16,15 +17,15 @@ _TAIL_START = 7.69711747013104972
 
 def _ziggurat_edges() -> Floats:
     """Right edges of 256 layers of equal area under exp(-x) (Marsaglia and Tsang, 2000)."""
-    area = (_TAIL_START + 1) * math.exp(-_TAIL_START)
+    area = (_TAIL_START + 1) * exp(-_TAIL_START)
     edges = [_TAIL_START + 1, _TAIL_START]
     while len(edges) < 256:
-        edges.append(-math.log(math.exp(-edges[-1]) + area / edges[-1]))
+        edges.append(-log(exp(-edges[-1]) + area / edges[-1]))
     return np.array([*edges, 0.0])
 
 
 _EDGES = _ziggurat_edges()
-_HEIGHTS = np.exp(-_EDGES)
+_HEIGHTS = np.array([exp(-edge) for edge in _EDGES.tolist()])
 
 
 @kernel
@@ -53,6 +54,12 @@ class Rng(Struct):
     def below(self, count: int) -> int:
         """Uniform on 0 .. count - 1."""
         return multiply_high(self.word(), count)
+
+    @kernel
+    def two_different(self, limit: int) -> tuple[int, int]:
+        """Two numbers below `limit`, which differ unless there is only one."""
+        first, second = self.below(limit), self.below(limit - 1)
+        return first, min(second + (second >= first), limit - 1)
 
     @kernel
     def uniform(self) -> float:

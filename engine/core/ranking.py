@@ -1,7 +1,7 @@
 """Finding the best rows without allocating."""
 
-from engine.core.kernels import kernel
-from engine.core.structs import Floats
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats
 
 
 @kernel

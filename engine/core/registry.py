@@ -3,19 +3,18 @@
 import importlib
 import inspect
 import pkgutil
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from engine.core.encodings.base import Encoding
-from engine.core.errors import InputError, suggestion
-from engine.core.kernels import Function
+from engine.compiler.kernels import Function
+from engine.core.declarations import Column, State
+from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter, hyphenated
 from engine.core.run import Run
-
-OPERATOR_ROLES = ("selection", "crossover", "mutation", "replacement", "rescaling", "extinction")
-ROLES = ("problem", *OPERATOR_ROLES)
+from engine.support.errors import InputError, suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +41,30 @@ class Component:
     def fits(self, encoding: Encoding) -> bool:
         return isinstance(encoding, self.encodings)
 
-    def install(self, run: Run, encoding: Encoding, values: Mapping[str, Any]) -> None:
+    @property
+    def state(self) -> Mapping[str, State]:
+        return {}
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        return {}
+
+    def state_key(self, name: str) -> str:
+        """The name under which a run holds a piece of this component's state."""
+        return f"{self.role}.{self.name}.{name}"
+
+    def install(self, run: Run, problem: Any, values: Mapping[str, Any]) -> None:
         """Make an operator, with these parameter values, the run's stage for its role."""
         raise NotImplementedError
 
 
-_components: dict[str, dict[str, Component]] = {role: {} for role in ROLES}
+# Operators for different encodings may share a name, as the uniform crossovers do.
+_components: defaultdict[str, dict[str, list[Component]]] = defaultdict(dict)
 
 
-def register(component: Component) -> None:
-    _components[component.role][component.name] = component
+def register(component: Component, replacing: bool = False) -> None:
+    namesakes = _components[component.role].setdefault(component.name, [])
+    namesakes[:] = [component] if replacing else [*namesakes, component]
 
 
 def unregister(component: Component) -> None:
@@ -60,19 +73,28 @@ def unregister(component: Component) -> None:
 
 @cache
 def _import_built_ins() -> None:
-    for name in ("engine.operators", "engine.problems"):
+    for name in ("engine.operators", "engine.encodings", "engine.problems"):
         for module in pkgutil.iter_modules(importlib.import_module(name).__path__, f"{name}."):
             importlib.import_module(module.name)
 
 
-def components(role: str, encoding: Encoding | None = None) -> dict[str, Component]:
-    """The components of a role in alphabetical order; given an encoding, those that fit it."""
+def all_components(role: str) -> list[Component]:
+    """The components of a role in alphabetical order, with each of those that share a name."""
     _import_built_ins()
-    return {
-        name: component
-        for name, component in sorted(_components[role].items())
-        if encoding is None or component.fits(encoding)
-    }
+    return [
+        component
+        for _, namesakes in sorted(_components[role].items())
+        for component in sorted(namesakes, key=lambda each: [kind.name for kind in each.encodings])
+    ]
+
+
+def components(role: str, encoding: Encoding | None = None) -> dict[str, Component]:
+    """One component of a role for each name; given an encoding, those that fit it."""
+    offered: dict[str, Component] = {}
+    for component in all_components(role):
+        if encoding is None or component.fits(encoding):
+            offered.setdefault(component.name, component)
+    return offered
 
 
 def lookup(role: str, name: object, encoding: Encoding | None = None) -> Component:

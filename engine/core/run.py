@@ -1,15 +1,19 @@
 """Everything that a generation reads and writes, as plain data."""
 
+import math
+from collections.abc import Mapping
 from enum import IntEnum, auto
 
-from engine.core.kernels import NO_HOOK, Hook, call, kernel
-from engine.core.memo import Known
+from engine.compiler.kernels import NO_HOOK, Hook, call, catch_failures, kernel
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
+from engine.compiler.words import either, rarely
+from engine.core.declarations import Layout, State
+from engine.core.fitness_cache import FitnessCache
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.ranking import cutoff
-from engine.core.structs import Bytes, FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.core.trace import Note, Table, Trace
-from engine.core.words import either, rarely
+from engine.support.limits import MAX_COUNT
 
 
 class Fault(IntEnum):
@@ -18,7 +22,9 @@ class Fault(IntEnum):
     """`suspect` holds the genotype, and the value as its score."""
     NOTHING_FEASIBLE = auto()
     PYTHON = auto()
-    """A Python callback failed, and `error` holds its exception."""
+    """A Python callback or a kernel raised an exception, and `error` holds its exception."""
+    BUDGET = auto()
+    """The evaluations ran out before the generation was complete."""
     INTERRUPTED = auto()
     """A slow callback saw `interrupted` and gave up the generation."""
 
@@ -33,10 +39,9 @@ class Run(Struct):
     improved_at: int
     best_score: float
     assured_score: float  # the same, except that noise makes it a cautious bound
-    best_samples: Floats  # with noise: evaluations of the best, and their squared deviations
     extinctions: int
     extinct_at: int
-    memory: Floats  # the extinction trigger's own; zeroed by each extinction
+    state: Floats  # what the components have declared, side by side
     population: Population
     archive: Population
     champion: Population  # the best feasible genotype ever seen
@@ -46,28 +51,30 @@ class Run(Struct):
     pool_size: int
     brood: Population
     newborn: int  # the first row of the brood that this round of breeding made
+    child: int  # the row of the brood that an operator is changing; the first of a pair
     offspring: Population
     survivors: Population
     trace: Trace
 
     # Working space, which holds nothing from one stage to the next.
     nursery: Population
-    trials: Population  # copies of one genotype, whose noisy fitness is drawn again
+    trials: Population  # genotypes that are evaluated apart from any table
     clones: Population
-    scratch: IntMatrix  # rows as long as the genome, or as parents and children together
-    scratch_floats: FloatMatrix
+    # Allocating for each child would cost too much, so these rows are as long as the genome.
+    scratch: IntMatrix
+    scratch_floats: Floats
     distances: Floats
     shortlist: Ints
     pending: Ints
-    tallies: SmallInts
-    recent_tallies: Bytes
     sample_size: int  # above 0, distances are measured to that many rows of `shortlist`
     severity: float  # of the extinction under way
 
     # The setup.
     length: int
-    lower: Floats
+    lower: Floats  # the bounds of each gene, where the encoding has any
     upper: Floats
+    state_after_extinction: Floats  # NaN where an extinction changes nothing
+    budget: int  # no evaluation is made past this count
     size: int
     offspring_size: int
     radius: float
@@ -84,12 +91,15 @@ class Run(Struct):
     archive_share: float
     reseeding: bool
 
+    initialise: Hook  # (population, row)
+    breed: Hook
     select: Hook
     cross: Hook
     mutate: Hook
     repair: Hook  # (population, first row)
+    improve: Hook  # (population, first row)
     violation: Hook  # (population, row): above 0 if it breaks a constraint
-    evaluate: Hook  # (population): every row without a score
+    fitness: Hook  # (population): scores every row that has no score
     replace: Hook
     retest: Hook  # with noise, finds and values the best genotype
     rescale: Hook
@@ -97,9 +107,11 @@ class Run(Struct):
     strike: Hook  # one extinction
     populate: Hook  # newcomers, up to the size
     randomise: Hook  # (population, row)
+    move: Hook  # (population, row): a small random step
     measure_diversity: Hook  # (population)
     measure_distances: Hook  # (population, row, other): fills `distances`, from 0 to 1
     count_peaks: Hook  # (population)
+    poll: Hook  # lets a slow stage be interrupted
     watch: Hook  # after each generation: above 0 to pause there
 
     # What comes back.
@@ -114,16 +126,66 @@ class Run(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.error: BaseException | None = None
-        self.known: Known | None = None
+        self.cache: FitnessCache | None = None
         """The evaluations paid for, where Python takes part in them. Part of the state."""
+        self.layout_of_state = Layout({}, 0)
+        self.ones: SmallInts | None = None
+        """For bits, the individuals with a one at each position, as last measured."""
+        self.budget = MAX_COUNT
+        catch_failures(self, self.fail)
         for name, (_, kind) in self.layout.items():
             if kind.name == "Hook":
                 setattr(self, name, NO_HOOK)
 
     def fail(self, error: BaseException) -> None:
-        """End the generation from a Python callback. The simulation raises `error`."""
+        """End the generation. The simulation undoes it and raises `error`."""
         self.error = error
         self.fault = Fault.PYTHON
+
+    def declare_state(self, declarations: Mapping[str, State]) -> None:
+        self.layout_of_state = layout = Layout(declarations, self.length)
+        self.state, self.state_after_extinction = layout.starts.copy(), layout.starts.copy()
+        for name, each in declarations.items():
+            if not each.resets:
+                self.state_after_extinction[slice(*layout.spans[name])] = math.nan
+
+    def state_of(self, name: str) -> Floats:
+        """The part of `state` that has this name, for a hook to bind."""
+        return self.state[slice(*self.layout_of_state.spans[name])]
+
+    @kernel
+    def reset_state(self) -> None:
+        for place in range(len(self.state)):
+            if not math.isnan(self.state_after_extinction[place]):
+                self.state[place] = self.state_after_extinction[place]
+
+    @kernel
+    def evaluate(self, population: Population) -> None:
+        """Score the rows that have no score.
+
+        This is the one point at which a generation waits for fitness values. It may end the
+        generation with a fault. The generation is then undone, but the values paid for are kept.
+        """
+        if not self.fault:
+            call(self.fitness, self, population)
+
+    @kernel
+    def score_of(self, population: Population, row: int) -> float:
+        """Evaluate one row alone, unless it has a score. The result is NaN after a fault."""
+        if math.isnan(population.score[row]):
+            trials = self.trials
+            trials.support = trials.individuals = 1
+            trials.copy_row(0, population, row)
+            self.evaluate(trials)
+            population.copy_row(row, trials, 0)
+        return float(population.score[row])
+
+    @kernel
+    def spend(self, evaluations: int) -> None:
+        """Count work that is worth that many evaluations, though it called no fitness function."""
+        if self.evaluations + evaluations > self.budget and not self.fault:
+            self.fault = Fault.BUDGET
+        self.evaluations = min(self.evaluations + evaluations, self.budget)
 
     @kernel
     def note(self, note: Note, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:

@@ -5,18 +5,21 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.structs import Floats, IntMatrix, Ints, Struct
-from engine.core.words import copy_words, rarely
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats, IntMatrix, Ints, Struct
+from engine.compiler.words import copy_words, rarely
 
 
 class Stage(IntEnum):
     PARENTS = auto()
     """The population that a generation begins with. It is never noted."""
+    BREEDING = auto()
+    """It takes the place of the next three where children are not made by mating."""
     SELECTION = auto()
     CROSSOVER = auto()
     MUTATION = auto()
     REPAIR = auto()
+    LOCAL_SEARCH = auto()
     EVALUATION = auto()
     REPLACEMENT = auto()
     RESCALING = auto()
@@ -48,7 +51,7 @@ class Note(IntEnum):
     COPIES = auto()  # table, row, copies before, copies after (0 leaves an empty row)
     DROP = auto()  # table, row: it goes, and later rows move up
     REWRITE = auto()  # table, row; with the new genotype and score
-    EVALUATE = auto()  # table, row; with the score
+    EVALUATE = auto()  # table, row, evaluations so far; with the score
     RECALL = auto()  # table, row; with the score, from an equal genotype evaluated earlier
     PROMOTE = auto()  # the survivors become the population
     # Reasons, which come before the changes that they explain.
@@ -59,6 +62,7 @@ class Note(IntEnum):
     CUT = auto()  # position of the first gene after the cut
     MUTATE = auto()  # row of the brood, clone number
     REPAIR = auto()  # row of the brood
+    IMPROVE = auto()  # row of the brood, evaluations that its local search took
     REJECT = auto()  # row of the brood
     STAND_IN = auto()  # row of the population, copied to a place that no child could fill
     GATHER = auto()  # row of the brood, which is inserted in the offspring
@@ -71,7 +75,7 @@ class Note(IntEnum):
     ARCHIVE = auto()  # row of the population
     KILL = auto()  # row of the population
     RESEED = auto()  # row of the archive
-    NEWCOMER = auto()  # a random genotype is inserted in the population
+    NEWCOMER = auto()  # a new genotype is inserted in the population or the brood
 
 
 class Trace(Struct):

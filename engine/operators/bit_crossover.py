@@ -2,14 +2,13 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, exchange, exchange_tails
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.run import Run
 from engine.core.trace import Note
-from engine.operators.roles import crossover
-
-MAX_CUTS = 1000  # drawing different ones takes time in the square of their number
+from engine.encodings.bits import Bits, BitString, exchange, exchange_tails
+from engine.stages.decorators import crossover
+from engine.support.limits import MAX_CUTS
 
 
 @kernel

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, flip, low_bits
 from engine.core.parameters import Param
 from engine.core.random import spacing_of
 from engine.core.run import Run
+from engine.encodings.bits import Bits, BitString, flip, low_bits
 from engine.operators.draws import WaveExponent, WaveWidth, power_law_count, wave_probability
-from engine.operators.roles import GeneProbability, gene_mutation, mutation
+from engine.stages.decorators import GeneProbability, mutation
 
 
-@gene_mutation(Bits)
+@mutation(Bits)
 def bit_flip(genes: BitString, position: int, run: Run, probability: GeneProbability) -> None:
     """Flip each bit independently."""
     flip(genes, position)

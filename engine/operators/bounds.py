@@ -4,10 +4,10 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.words import rarely
 from engine.core.parameters import Param
 from engine.core.run import Run
-from engine.core.words import rarely
 
 
 class Bounds(IntEnum):

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
 from engine.core.parameters import Param
 from engine.core.run import Run
 
@@ -11,13 +11,6 @@ WaveWidth = Annotated[
     float, Param("Stretches the wave: clone 1 + 3.14 times this gets its first peak.", 0.01, 1000)
 ]
 WaveExponent = Annotated[float, Param("The higher, the narrower the peaks.", 0.01, 100)]
-
-
-@kernel
-def two_different(run: Run, limit: int) -> tuple[int, int]:
-    """Two numbers below `limit`, which differ unless there is only one."""
-    first, second = run.rng.below(limit), run.rng.below(limit - 1)
-    return first, min(second + (second >= first), limit - 1)
 
 
 @kernel

@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from engine.core.kernels import call
+from engine.compiler.kernels import call
+from engine.compiler.structs import Floats
+from engine.core.declarations import State
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.operators.draws import power_law_count
-from engine.operators.roles import absent, extinction
+from engine.stages.decorators import absent, extinction
 
 
 @absent("extinction")
@@ -19,13 +21,15 @@ def none() -> None:
 def stagnation(
     run: Run,
     population: Population,
+    last_best: Annotated[Floats, State("The best score of the last generation.", resets=True)],
+    streak: Annotated[Floats, State("The generations running that have had it.", resets=True)],
     generations: Annotated[int, Param("Generations running with the same best fitness.", 2)] = 10,
 ) -> float:
     """Strike when the population's best fitness stays the same (Bandara and Liew)."""
-    best, last_best = population.score[population.best_row()], run.memory[0]
-    streak = run.memory[1] + 1 if best == last_best else 1
-    run.memory[0], run.memory[1] = best, streak
-    return 1.0 if streak >= generations else 0.0
+    best = population.score[population.best_row()]
+    streak[0] = streak[0] + 1 if best == last_best[0] else 1
+    last_best[0] = best
+    return 1.0 if streak[0] >= generations else 0.0
 
 
 @extinction
@@ -70,6 +74,8 @@ def power_law(
 def lost_patience(
     run: Run,
     population: Population,
+    record: Annotated[Floats, State("The best score since the last extinction.", resets=True)],
+    climb: Annotated[Floats, State("The generations that it took to reach.", resets=True)],
     generations: Annotated[int, Param("The shortest wait for a better fitness.", 1)] = 50,
     patience: Annotated[float, Param("The wait, over the length of the climb.", 0, 1000)] = 1.0,
 ) -> float:
@@ -79,9 +85,7 @@ def lost_patience(
     slowly is left alone. So is a population that holds the optimum.
     """
     best, age = population.score[population.best_row()], run.generation - run.extinct_at
-    record, climb = run.memory[0], run.memory[1]
-    if best > record or climb == 0:
-        climb = age
-        run.memory[0], run.memory[1] = best, climb
-    stuck = age - climb >= max(generations, patience * climb)
+    if best > record[0] or climb[0] == 0:
+        record[0], climb[0] = best, age
+    stuck = age - climb[0] >= max(generations, patience * climb[0])
     return 1.0 if stuck and (run.noisy or not run.is_optimal(best)) else 0.0

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.core.kernels import call, kernel
+from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import Floats, Ints
+from engine.compiler.words import either
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats, Ints
 from engine.core.trace import Note
-from engine.core.words import either
 from engine.operators.replacement import Ties, TiesParameter, unite
-from engine.operators.roles import niching
+from engine.stages.decorators import niching
 
 
 @niching
@@ -97,9 +97,7 @@ def join(
     equal fitness the newer row stays (Manso and Correia).
     """
     union = unite(run, parents, children)
-    nearest, gaps = run.scratch[0, : union.support], run.scratch_floats[0, : union.support]
-    nearest[:] = -1
-    gaps[:] = 0
+    nearest, gaps = np.full(union.support, -1), np.zeros(union.support)
     for _ in range(union.support - run.size):
         row = _next_to_join(run, union, pair, nearest, gaps)
         older, newer = min(row, nearest[row]), max(row, nearest[row])

@@ -1,19 +1,20 @@
 """Crossover of permutations."""
 
-from engine.core.encodings.permutation import Permutation
-from engine.core.kernels import kernel
+import numpy as np
+
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import IntMatrix, Ints
+from engine.compiler.words import copy_words, either
 from engine.core.run import Run
-from engine.core.structs import IntMatrix, Ints
 from engine.core.trace import Note
-from engine.core.words import copy_words, either
-from engine.operators.draws import two_different
-from engine.operators.roles import crossover
+from engine.encodings.permutation import Permutation
+from engine.stages.decorators import crossover
 
 
 @kernel
 def _segment(run: Run, length: int) -> tuple[int, int]:
     """Two different cuts, either of which may be at an end."""
-    first, second = two_different(run, length + 1)
+    first, second = run.rng.two_different(length + 1)
     start, end = min(first, second), max(first, second)
     run.note(Note.CUT, start)
     run.note(Note.CUT, end)
@@ -105,7 +106,7 @@ def edge_recombination(first: Ints, second: Ints, run: Run) -> None:
     A child starts at its parent's first gene. The next is a neighbour in both parents if there
     is one, else the neighbour with the fewest neighbours left, else any unused gene.
     """
-    neighbours = run.scratch[:4]
+    neighbours = np.empty((4, len(first)), np.int64)
     for side in range(2):
         parent = either(side == 0, first, second)
         previous = parent[-1]
@@ -113,14 +114,14 @@ def edge_recombination(first: Ints, second: Ints, run: Run) -> None:
             gene = parent[position]
             neighbours[2 * side, gene], neighbours[2 * side + 1, previous] = previous, gene
             previous = gene
-    _follow_edges(first, run)
-    _follow_edges(second, run)
+    _follow_edges(first, run, neighbours)
+    _follow_edges(second, run, neighbours)
 
 
 @kernel
-def _follow_edges(child: Ints, run: Run) -> None:
+def _follow_edges(child: Ints, run: Run, neighbours: IntMatrix) -> None:
     """The genes past the finished part are the unused ones, so each step is a swap."""
-    neighbours, places, choices = run.scratch[:4], _positions(child, run.scratch[4]), run.scratch[5]
+    places, choices = _positions(child, run.scratch[0]), run.scratch[1]
     for gene in range(len(child)):
         choices[gene] = 4 - _is_shared(neighbours, 0, gene) - _is_shared(neighbours, 1, gene)
     for position in range(1, len(child)):
@@ -128,11 +129,18 @@ def _follow_edges(child: Ints, run: Run) -> None:
         following, least = child[position + run.rng.below(len(child) - position)], 1 << 20
         for slot in range(4):
             gene, shared = neighbours[slot, current], _is_shared(neighbours, slot, current)
-            choices[gene] -= not (shared & (slot >= 2))  # a shared edge is listed twice
-            cost = either(shared, 0, choices[gene] + 1) << 15 | luck >> 15 * slot & 0x7FFF
-            better = (places[gene] >= position) & (cost < least) & (not (shared & (slot >= 2)))
+            is_listed_once = not (shared & (slot >= 2))  # a shared edge counts for the first parent
+            choices[gene] -= is_listed_once
+            cost = _with_tie_break(either(shared, 0, choices[gene] + 1), luck, slot)
+            better = (places[gene] >= position) & (cost < least) & is_listed_once
             following, least = either(better, gene, following), either(better, cost, least)
         _bring(child, places, following, position)
+
+
+@kernel
+def _with_tie_break(cost: int, luck: int, slot: int) -> int:
+    """The cost followed by 15 random bits, so that equal costs are ranked at random."""
+    return cost << 15 | luck >> 15 * slot & 0x7FFF
 
 
 @kernel

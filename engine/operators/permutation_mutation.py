@@ -1,24 +1,17 @@
 """Mutation of permutations."""
 
-from engine.core.encodings.permutation import Permutation
-from engine.core.kernels import kernel
+from engine.compiler.structs import Ints
 from engine.core.random import spacing_of
 from engine.core.run import Run
-from engine.core.structs import Ints
-from engine.operators.draws import WaveExponent, WaveWidth, two_different, wave_probability
-from engine.operators.roles import GeneProbability, mutation
-
-
-@kernel
-def reverse(genes: Ints, first: int, last: int) -> None:
-    for offset in range((last - first + 1) >> 1):
-        genes[first + offset], genes[last - offset] = genes[last - offset], genes[first + offset]
+from engine.encodings.permutation import Permutation, reverse
+from engine.operators.draws import WaveExponent, WaveWidth, wave_probability
+from engine.stages.decorators import GeneProbability, mutation
 
 
 @mutation(Permutation)
 def swap(genes: Ints, run: Run) -> bool:
     """Two genes change places."""
-    first, second = two_different(run, len(genes))
+    first, second = run.rng.two_different(len(genes))
     genes[first], genes[second] = genes[second], genes[first]
     return first != second
 
@@ -26,7 +19,7 @@ def swap(genes: Ints, run: Run) -> bool:
 @mutation(Permutation)
 def insertion(genes: Ints, run: Run) -> bool:
     """One gene moves to another place, and those in between shift along."""
-    source, target = two_different(run, len(genes))
+    source, target = run.rng.two_different(len(genes))
     moving = genes[source]
     for position in range(source, target):
         genes[position] = genes[position + 1]
@@ -39,7 +32,7 @@ def insertion(genes: Ints, run: Run) -> bool:
 @mutation(Permutation)
 def inversion(genes: Ints, run: Run) -> bool:
     """Reverse a segment. In a tour, this replaces just two edges."""
-    first, second = two_different(run, len(genes))
+    first, second = run.rng.two_different(len(genes))
     reverse(genes, min(first, second), max(first, second))
     return first != second
 

@@ -3,16 +3,15 @@
 import math
 from typing import Annotated
 
-from engine.core.encodings.bits import low_bits
-from engine.core.encodings.reals import Reals
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats
+from engine.compiler.words import either, trailing_zeros
 from engine.core.parameters import Param
 from engine.core.run import Run
-from engine.core.structs import Floats
-from engine.core.words import either, trailing_zeros
+from engine.encodings.bits import low_bits
+from engine.encodings.reals import Reals
 from engine.operators.bounds import Bounds, BoundsParameter, within
-from engine.operators.draws import two_different
-from engine.operators.roles import crossover
+from engine.stages.decorators import crossover
 
 Reach = Annotated[
     float, Param("How far past its parents a child may lie, as a share of their distance.", 0, 10)
@@ -110,7 +109,7 @@ def differential(
     As in differential evolution, steps follow the population's own size and shape. Crossing every
     gene tracks a slanting valley; crossing few, and at least one, suits independent genes.
     """
-    one, another = two_different(run, run.population.support)
+    one, another = run.rng.two_different(run.population.support)
     head, tail = run.population.reals[one], run.population.reals[another]
     factor = scale * (0.5 + run.rng.uniform())
     rate = 1.0 if run.rng.chance(whole) else share

@@ -3,15 +3,16 @@
 import math
 from typing import Annotated
 
-from engine.core.encodings.reals import Reals
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats
+from engine.compiler.words import either
+from engine.core.declarations import Column, Span
 from engine.core.parameters import Param
 from engine.core.random import spacing_of
 from engine.core.run import Run
-from engine.core.structs import Floats
-from engine.core.words import either
+from engine.encodings.reals import Reals
 from engine.operators.bounds import Bounds, BoundsParameter, within
-from engine.operators.roles import GeneProbability, gene_mutation, mutation
+from engine.stages.decorators import GeneProbability, mutation
 
 Sigma = Annotated[float, Param("Standard deviation, as a share of the gene's range.", 0, 10)]
 
@@ -23,7 +24,7 @@ def _shift(genes: Floats, gene: int, run: Run, share: float, bounds: Bounds) -> 
     genes[gene] = within(run, gene, genes[gene] + step, bounds)
 
 
-@gene_mutation(Reals)
+@mutation(Reals)
 def gaussian(
     genes: Floats,
     position: int,
@@ -36,7 +37,7 @@ def gaussian(
     _shift(genes, position, run, sigma * run.rng.normal(), bounds)
 
 
-@gene_mutation(Reals)
+@mutation(Reals)
 def polynomial(
     genes: Floats,
     position: int,
@@ -80,6 +81,26 @@ def multiset_gaussian(
     spacing = spacing_of(min(1.0, genes_changed * clone / len(genes)))
     gene = first = run.rng.failures(spacing)
     while gene < len(genes):
-        _shift(genes, gene, run, sigma * 0.5 ** (clone - 1) * run.rng.normal(), bounds)
+        _shift(genes, gene, run, sigma * math.pow(0.5, clone - 1) * run.rng.normal(), bounds)
         gene += 1 + run.rng.failures(spacing)
     return first < len(genes)
+
+
+@mutation(Reals)
+def self_adaptive(
+    genes: Floats,
+    run: Run,
+    step_size: Annotated[
+        Span, Column("The standard deviation of mutation, as a share of each range.", start=0.1)
+    ],
+    bounds: BoundsParameter = Bounds.REFLECT,
+) -> bool:
+    """Gaussian mutation whose step size is inherited, and itself mutates first (Schwefel).
+
+    A step size that makes good children survives with them, so it needs no tuning.
+    """
+    step = run.brood.column(run.child, step_size)
+    step[0] = min(1.0, step[0] * math.exp(run.rng.normal() / math.sqrt(len(genes))))
+    for gene in range(len(genes)):
+        _shift(genes, gene, run, step[0] * run.rng.normal(), bounds)
+    return True

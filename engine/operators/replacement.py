@@ -3,15 +3,17 @@
 from enum import IntEnum
 from typing import Annotated
 
-from engine.core.kernels import kernel
+import numpy as np
+
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
+from engine.compiler.words import either
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.ranking import cutoff
 from engine.core.run import Run
-from engine.core.structs import Ints
 from engine.core.trace import Note
-from engine.core.words import either
-from engine.operators.roles import replacement
+from engine.stages.decorators import replacement
 
 
 class Ties(IntEnum):
@@ -112,9 +114,7 @@ def decimation(run: Run, parents: Population, children: Population) -> None:
     contests. The loser goes with all its copies (Manso and Correia).
     """
     union = unite(run, parents, children)
-    living = run.scratch[0, : union.support]
-    for row in range(union.support):
-        living[row] = row
+    living = np.arange(union.support)
     for left in range(union.support, run.size, -1):
         pivot = _draw_to_place(run, living[:left], 0)
         rivals, loser = min(union.copies[pivot], left - 1), 0

@@ -6,7 +6,7 @@ from typing import Annotated
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.operators.roles import absent, rescaling
+from engine.stages.decorators import absent, rescaling
 
 _ROUNDING = 1 - 1e-12  # 11 / 1.1 is a hair above 10 in floating point
 

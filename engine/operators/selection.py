@@ -4,14 +4,15 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
+import numpy as np
+
+from engine.compiler.words import either
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.ranking import cutoff
 from engine.core.run import Run
-from engine.core.words import either
-from engine.operators.draws import two_different
-from engine.operators.roles import selection
 from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, slot_ends, spin
+from engine.stages.decorators import selection
 
 
 @selection
@@ -39,7 +40,7 @@ def roulette(
     When minimising, the best and the worst trade weights. Where some fitness is negative and some
     positive, weights are measured from the worst.
     """
-    spin(run, population, fitness_weights(run, population, scaling), count)
+    spin(run, population, fitness_weights(population, scaling), count)
 
 
 @selection
@@ -50,16 +51,16 @@ def stochastic_universal(
 
     Each row is chosen as often as expected, give or take less than one.
     """
-    ends = slot_ends(population, fitness_weights(run, population, scaling))
-    chosen, offset, row = run.scratch[0, :count], run.rng.uniform(), 0
+    ends = slot_ends(population, fitness_weights(population, scaling))
+    chosen, offset, row = np.empty(count, np.int64), run.rng.uniform(), 0
     for pointer in range(count):
         while ends[row] * count <= pointer + offset and ends[row] < 1:
             row += 1
         place = run.rng.below(pointer + 1)  # shuffled, or neighbours would always mate
         chosen[pointer] = chosen[place]
         chosen[place] = row
-    for row in chosen:
-        run.choose(row)
+    for parent in chosen:
+        run.choose(int(parent))
 
 
 @selection
@@ -75,7 +76,7 @@ def rank(
     pressure / 2 gives exactly these chances, with no need to sort.
     """
     for _ in range(count):
-        one, another = two_different(run, population.individuals)
+        one, another = run.rng.two_different(population.individuals)
         first, second = population.search(one), population.search(another)
         first_is_better = population.score[first] > population.score[second]
         run.choose(either(first_is_better == run.rng.chance(pressure / 2), first, second))
@@ -98,7 +99,7 @@ def truncation(
     tied = 0
     for score in scores:
         tied += score == threshold
-    weights = run.scratch_floats[0, : len(scores)]
+    weights = np.empty(len(scores))
     for row in range(len(scores)):
         weights[row] = (scores[row] > threshold) + (scores[row] == threshold) * last_places / tied
     spin(run, population, weights, count)

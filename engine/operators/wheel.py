@@ -4,11 +4,13 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
-from engine.core.kernels import kernel
+import numpy as np
+
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats
 
 # Huge scores are scaled by a power of two, which is exact, so that their sums cannot overflow.
 _HUGE, _SHRINK = 1e140, 2.0**-560
@@ -30,8 +32,8 @@ ScalingParameter = Annotated[
 
 
 @kernel
-def fitness_weights(run: Run, population: Population, scaling: Scaling) -> Floats:
-    """A weight of 0 or more for each row. Uses the first row of `scratch_floats`.
+def fitness_weights(population: Population, scaling: Scaling) -> Floats:
+    """A weight of 0 or more for each row.
 
     Unscaled positive fitness that is maximised is its own weight. When it is minimised, the best
     and the worst trade values. Where signs are mixed, the worst weighs nothing.
@@ -47,7 +49,7 @@ def fitness_weights(run: Run, population: Population, scaling: Scaling) -> Float
         origin = worst - max(0.0, worst, -best)
     elif scaling == Scaling.SIGMA:
         origin = _sigma_origin(population, worst, scale)
-    weights = run.scratch_floats[0, : len(scores)]
+    weights = np.empty(len(scores))
     for row in range(len(scores)):
         weights[row] = scale * scores[row] - origin if scale * scores[row] > origin else 0.0
     return weights
@@ -88,8 +90,7 @@ def slot_ends(population: Population, weights: Floats) -> Floats:
 def spin(run: Run, population: Population, weights: Floats, count: int) -> None:
     """Choose `count` rows independently. A guide to equal sectors spares each a long search."""
     ends, sectors = slot_ends(population, weights), 2 * len(weights)
-    guide = run.scratch[0, : sectors + 1]
-    guide[:] = 0
+    guide = np.zeros(sectors + 1, np.int64)
     for end in ends:
         guide[min(int(end * sectors) + 1, sectors)] += 1
     for sector in range(sectors):

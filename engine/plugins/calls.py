@@ -8,26 +8,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.reals import Reals
-from engine.core.limits import MAX_INDIVIDUALS
+from engine.compiler.structs import Floats, Ints
+from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Ints
+from engine.encodings.reals import Reals
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
 from engine.plugins.proxies import Mailbox
 from engine.plugins.results import one_number, vector, within_bounds
+from engine.support.limits import MAX_INDIVIDUALS
 
 
 class Call:
     """Answers one proxy of one run."""
 
     def __init__(
-        self, code: Code, settings: Mapping[str, Any], run: Run, encoding: Encoding
+        self,
+        code: Code,
+        settings: Mapping[str, Any],
+        run: Run,
+        encoding: Encoding,
+        state: Mapping[str, Floats],
     ) -> None:
+        self.state = state
         self.code, self.settings, self.run, self.encoding = code, settings, run, encoding
         rows = len(run.population.copies) + run.offspring_size
         self.mailbox = Mailbox(encoding.words, max(len(run.pool), rows))
@@ -85,11 +90,7 @@ class _Variation(Call):
 
     @cached_property
     def _bounds(self) -> list[NDArray[Any]]:
-        encoding = self.encoding
-        if isinstance(encoding, Reals):
-            return [_frozen(np.array(bound)) for bound in (encoding.lower, encoding.upper)]
-        highest = 1 if isinstance(encoding, Bits) else encoding.length - 1
-        return [_frozen(np.full(encoding.length, bound)) for bound in (0, highest)]
+        return [_frozen(bound.copy()) for bound in self.encoding.bounds]
 
     @cached_property
     def _a_child(self) -> str:
@@ -247,7 +248,7 @@ class Extinction(_OnPopulations):
         return self.run.generation - max(self.run.improved_at, self.run.extinct_at)
 
     def memory(self) -> NDArray[Any]:
-        return self.run.memory
+        return self.state["memory"]
 
     def accept(self, result: Any) -> float:
         what = "True, False or a number from 0 to 1"

@@ -11,23 +11,21 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 
-from engine.core.errors import InputError, suggestion
-from engine.core.kernels import Function
+from engine.compiler.kernels import Function
 from engine.core.parameters import Param, hyphenated, parameters_of
 from engine.plugins.errors import Failure, PluginError
 from engine.plugins.hints import hint_for
 from engine.plugins.source import PluginFile, Source
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError, suggestion
 
-_BOUNDS = ("lower", "upper")
-_WHOLE = ("genes", "generation", "rng")
 ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "problem": (("genes", "rng"), ()),
-    "mutation": (("genes", "rng"), ("clone", *_BOUNDS, "generation")),
-    "crossover": (("first", "second", "rng"), ("clone", "partner_clone", *_BOUNDS, "generation")),
-    "selection": (("fitness", "copies", "count", "rng"), _WHOLE),
-    "replacement": (("fitness", "copies", "is_child", "size", "rng"), _WHOLE),
-    "rescaling": (("fitness", "copies", "rng"), _WHOLE),
-    "extinction": (("fitness", "copies", "rng"), (*_WHOLE, "stagnation", "memory")),
+    **{
+        name: role.plugin_arguments
+        for name, role in OPERATOR_ROLES.items()
+        if role.plugin_arguments
+    },
 }
 """For each role, the arguments that may go by place under any name, and those that go by name."""
 

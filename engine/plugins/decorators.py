@@ -6,18 +6,18 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal
 
-from engine.core.encodings.base import Encoding
-from engine.core.errors import InputError
-from engine.core.kernels import F
+from engine.compiler.kernels import F
+from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
-from engine.operators.roles import stage_for, with_stage_parameters
 from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
 from engine.plugins.code import Code
 from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import declare, file_being_run
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError
 
-_ENCODINGS = "engine.Bits, engine.Reals or engine.Permutation"
+_ENCODINGS = "engine.Bits, engine.Integers, engine.Reals or engine.Permutation"
 
 
 def problem(
@@ -100,7 +100,8 @@ def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
 def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:
     code = Code.of(role, function, file_being_run())
     stand_in = code.lend_signature(lambda: None)
-    parameters, stage = with_stage_parameters(role, stand_in), stage_for(role, stand_in)
+    record = OPERATOR_ROLES[role]
+    parameters, stage = record.parameters_for(stand_in), record.kernel_for(stand_in)
     declare(PluginOperator(role, stand_in, parameters, encodings or (Encoding,), stage, code=code))
     return function
 

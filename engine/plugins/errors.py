@@ -4,10 +4,9 @@ import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from engine.core.errors import InputError, RunError
 from engine.plugins.source import Source
+from engine.support.errors import InputError, RunError
 
 _ENGINE = str(Path(__file__).parents[1])
 _SHOWN_CHARACTERS = 400
@@ -75,8 +74,6 @@ class PluginError(RunError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure)
         self.failure = failure
-        self.unstarted: Any = None
-        """If the first population failed, a setup that goes on with the values paid so far."""
 
     def __str__(self) -> str:
         return self.failure.describe()

@@ -1,7 +1,6 @@
 """The evaluation stage when Python has a part in it: a plug-in's fitness, or reuse of all."""
 
 import math
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -9,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.kernels import Hook, call, kernel
-from engine.core.memo import Known, Sample, keys_of
-from engine.core.native import hook_of
+from engine.compiler.kernels import Hook, call, kernel
+from engine.compiler.native import hook_of
+from engine.compiler.structs import Floats, IntMatrix, Ints, Struct
+from engine.compiler.words import copy_words
+from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.population import Population, hash_words
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints, Struct, aligned_zeros
 from engine.core.trace import NO_TRACE, Note, Table
-from engine.core.words import copy_words
 
 _SAMPLE_ROWS = 8
 
@@ -39,7 +38,7 @@ class Batch(Struct):
     fitness: Floats
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
-    header: Ints  # the rows, their seed, a fingerprint of both, and the evaluations so far
+    header: Ints  # the rows, their seed, a fingerprint of both, the evaluations made and left
 
 
 @kernel
@@ -67,7 +66,7 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
         if len(rows) <= len(batch.bits):
             _spread(batch.words[place], batch.bits[place])
     batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
-    batch.header[3] = run.evaluations
+    batch.header[3], batch.header[4] = run.evaluations, run.budget - run.evaluations
     call(batch.python, run)
     if run.fault:
         return
@@ -89,14 +88,14 @@ class Evaluation:
         self._unusable = problem.sign * math.inf
         # The noise of a function that takes a whole batch may depend on how many rows it has.
         self._sample_rows = None if seeded and getattr(problem, "batch", False) else _SAMPLE_ROWS
-        run.known = Known.nothing()
+        run.cache = FitnessCache.nothing()
         self._batch = batch = Batch()
         self._words = batch.words = np.zeros_like(run.population.genes)
         self._fitness = batch.fitness = np.zeros(len(batch.words))
         self._unknown = np.full(len(batch.words), np.nan)
         batch.recalled = np.zeros(len(batch.words), np.int64)
         self._bits = batch.bits = np.empty((0, 0), np.int64)
-        self._header = batch.header = np.zeros(4, np.int64)
+        self._header = batch.header = np.zeros(5, np.int64)
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
         self.hook = hook_of(evaluate_in_python, batch)
@@ -107,45 +106,45 @@ class Evaluation:
         self._make_room_for_bits(self._run.offspring_size, length)
 
     def _make_room_for_bits(self, rows: int, length: int) -> None:
-        self._batch.bits = self._bits = aligned_zeros(rows * length, np.int64).reshape(rows, length)
-        self._memory = self._bits.base
+        self._batch.bits = self._bits = np.empty((rows, length), np.int64)
 
     def _answer(self) -> float:
-        count, seed, fingerprint, evaluations = self._header.tolist()
-        known, key = self._run.known, (evaluations, fingerprint)
-        assert known
-        words, earlier = self._words[:count], known.journal.get(key)
+        count, seed, fingerprint, evaluations, left = self._header.tolist()
+        cache, key = self._run.cache, (evaluations, fingerprint)
+        assert cache
+        words, earlier = self._words[:count], cache.journal.get(key)
         values = self._unknown[:count].copy() if earlier is None else earlier
         if earlier is None:
-            known.journal.keep(key, values)
+            # Part of a batch has other noise than the whole, which a continued run would need.
+            if count <= left or self._sample_rows:
+                cache.journal.keep(key, values)
         else:
             values[values == self._unusable] = np.nan  # the function may have been mended since
-        if known.journal.sample is None:
+        if cache.journal.sample is None:
             rows = slice(self._sample_rows)
-            known.journal.sample = Sample(seed, words[rows].copy(), values[rows])
+            cache.journal.sample = ReferenceRows(seed, words[rows].copy(), values[rows])
         if self._reusing:
-            self._reuse(known, words, values)
-        elif earlier is None and count <= len(self._bits):
-            holders = sys.getrefcount(self._memory)
-            try:
-                seeds = seed, range(count)
-                self._block_scorer(self._bits[:count], words, values, seeds, self._run)
-            finally:
-                if sys.getrefcount(self._memory) > holders:  # the function has kept its genes
-                    self._make_room_for_bits(*self._bits.shape)
-        elif len(missing := np.flatnonzero(np.isnan(values))):
+            self._reuse(cache, words, values, left)
+        elif earlier is None and count <= min(len(self._bits), left):
+            genes = self._bits[:count]
+            self._make_room_for_bits(*self._bits.shape)  # the function may keep what it is given
+            self._block_scorer(genes, words, values, (seed, range(count)), self._run)
+        elif len(missing := np.flatnonzero(np.isnan(values[:left]))):
             self._scorer(words, values, missing, seed)
         self._fitness[:count] = values
         return 0.0
 
-    def _reuse(self, known: Known, words: IntMatrix, values: Floats) -> None:
+    def _reuse(self, cache: FitnessCache, words: IntMatrix, values: Floats, left: int) -> None:
         keys = keys_of(words)
         firsts: dict[bytes, int] = {}
         twins = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
         for key, place in firsts.items():
-            if key in known.fitness and math.isnan(values[place]):
-                values[place] = known.fitness[key]
+            if key in cache.fitness and math.isnan(values[place]):
+                values[place] = cache.fitness[key]
         distinct = np.array([*firsts.values()])
+        if len(firsts) > left:
+            new = [place for key, place in firsts.items() if not cache.holds(key)]
+            distinct = distinct[distinct < min(new[left:], default=len(keys))]
         if len(missing := distinct[np.isnan(values[distinct])]):
             self._scorer(words, values, missing, 0)
         if self._run.fault:
@@ -154,21 +153,22 @@ class Evaluation:
         recalled, paid = self._batch.recalled, values.tolist()
         recalled[: len(keys)] = 1
         for key, place in firsts.items():
-            is_new = not known.holds(key)
+            is_new = not cache.holds(key)
             recalled[place] = not is_new
             if math.isnan(paid[place]) or paid[place] == self._unusable:
                 continue
             if is_new:
-                known.add(key, paid[place])
+                cache.add(key, paid[place])
             else:
-                known.fitness[key] = paid[place]
+                cache.fitness[key] = paid[place]
 
 
 def reusing_all(problem: Problem, run: Run) -> Hook:
     """The run's compiled evaluation stage, made never to evaluate a genotype twice."""
-    table = Population(len(run.population.copies), problem.encoding.words, False, Table.UNTRACED)
+    rows = len(run.population.copies)
+    table = Population(rows, problem.encoding.words, False, Table.UNTRACED)
     # The stage works for a copy of the run, whose counts and records nobody reads.
-    aside, evaluate = Run(), run.evaluate
+    aside, evaluate = Run(), run.fitness
     for name in Run.layout:
         with suppress(KeyError):  # an array that this encoding does without
             setattr(aside, name, getattr(run, name))
@@ -180,6 +180,8 @@ def reusing_all(problem: Problem, run: Run) -> Hook:
         table.support = count = len(chosen)
         table.genes[:count], table.score[:count] = chosen, np.nan
         call(evaluate, aside, table)
+        if aside.error:
+            raise aside.error
         values[places] = table.score[:count]
 
     return Evaluation(run, scorer, problem, reusing=True).hook

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.bits import Bits
-from engine.core.kernels import Function, Hook
+from engine.compiler.kernels import Function, Hook
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.problem import Problem
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.code import Code, Seeded
 from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
@@ -50,7 +49,7 @@ class PythonProblem(Problem):
         reusing = evaluation["reuse"] == "all" and not self.noisy
         stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
         one_block = run.offspring_size <= self._block_rows
-        if one_block and isinstance(self.encoding, Bits) and cores == 1 and not reusing:
+        if one_block and self.encoding.genes_per_word == 64 and cores == 1 and not reusing:
             stage.unpack_bits_for(self._score_block, self.encoding.length)
         return stage.hook
 
@@ -86,7 +85,7 @@ class PythonProblem(Problem):
     def _function(self) -> Function:
         if not self.compiled:
             return self.code.function
-        from engine.plugins.compiling import jitted
+        from engine.compiler.jitting import jitted
 
         return jitted(self.code.function)
 
@@ -94,7 +93,7 @@ class PythonProblem(Problem):
     def _over_rows(self) -> Function | None:
         if not self.compiled or self.batch or self.code.takes("rng"):
             return None
-        from engine.plugins.compiling import over_rows
+        from engine.compiler.jitting import over_rows
 
         return over_rows(self._function, self.settings)
 

@@ -5,14 +5,14 @@ import sys
 import time
 import traceback
 
-from engine.core.errors import RunError
 from engine.core.run import Fault, Run
+from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 0.05
 
 # Whatever is raised below one of these is caught, and leaves the run at its last good state.
 _GUARDS = {
-    ("engine.core.kernels", "_answering"),
+    ("engine.compiler.kernels", "_answering"),
     ("engine.plugins.fitness", "fitness_of"),
     ("engine.plugins.loading", "run_file"),
 }

@@ -10,14 +10,15 @@ from functools import lru_cache
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from engine.core.errors import InputError
-from engine.core.registry import ROLES, Component, components, register, unregister
+from engine.core.registry import Component, components, register, unregister
 from engine.plugins.components import Plugin
 from engine.plugins.errors import Failure, LoadError, PluginWarning
 from engine.plugins.neighbours import add_to_path, adopt, neighbours_of, serve
 from engine.plugins.scripts import without_own_work
 from engine.plugins.source import PluginFile, Source
 from engine.plugins.state import global_generators
+from engine.stages.roles import ROLES
+from engine.support.errors import InputError
 
 
 @dataclass
@@ -94,7 +95,7 @@ def run_file(file: PluginFile) -> dict[str, Plugin]:
         for plugin in loading.found.values():
             unregister(plugin)
         for component in loading.displaced:
-            register(component)
+            register(component, replacing=True)
     return loading.found
 
 
@@ -121,7 +122,7 @@ def declare(plugin: Plugin) -> None:
         if present and plugin.key not in running.found:
             running.displaced.append(present)
         running.found[plugin.key] = plugin
-        register(plugin)  # the rest of the file may name it in a setup
+        register(plugin, replacing=True)  # the rest of the file may name it in a setup
     else:
         _offer(plugin)
 
@@ -138,4 +139,4 @@ def _offer(plugin: Plugin) -> None:
                 PluginWarning,
                 stacklevel=1,
             )
-    register(plugin)
+    register(plugin, replacing=True)

@@ -16,8 +16,8 @@ from importlib.util import resolve_name, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from engine.core.errors import InputError
 from engine.plugins.source import Source
+from engine.support.errors import InputError
 
 Neighbours = Mapping[str, Source]
 """By module name. A folder that is a package without an `__init__.py` has an empty one here."""

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.core.errors import RunError
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints
 from engine.plugins.components import Plugin
 from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
 from engine.plugins.processes import CONTEXT
+from engine.support.errors import RunError
 
 if TYPE_CHECKING:
     from engine.plugins.fitness import PythonProblem

@@ -13,12 +13,12 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from engine.core.errors import InputError
 from engine.plugins import state
 from engine.plugins.components import Plugin, PluginOperator
 from engine.plugins.loading import file_being_run, run_file
 from engine.plugins.neighbours import Neighbours, neighbours_of, serve
 from engine.plugins.source import PluginFile, Source
+from engine.support.errors import InputError
 
 
 def portable_path(value: object) -> Any:

@@ -6,19 +6,19 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from engine.core.encodings.base import Encoding
-from engine.core.errors import InputError
-from engine.core.kernels import Hook
-from engine.core.memo import Known
+from engine.compiler.kernels import Hook
+from engine.core.encoding import Encoding
+from engine.core.fitness_cache import FitnessCache
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.core.run import Run
-from engine.operators.roles import HOOK_OF_ROLE
 from engine.plugins.code import Code
 from engine.plugins.components import Plugin
-from engine.plugins.needs import Need, PluginNeeded
+from engine.plugins.requirements import PluginNeeded, Requirement
 from engine.plugins.source import Source
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Absence:
     """Why the stored results at `place` cannot go on."""
 
     place: Path
-    needs: tuple[Need, ...]
+    needs: tuple[Requirement, ...]
     cause: str = ""
     """Given if the problem is there, but no longer fits what was stored."""
 
@@ -54,14 +54,14 @@ class Placeholder(Plugin):
 
     absence: Absence = field(kw_only=True)
 
-    def install(self, run: Run, encoding: Encoding, values: Mapping[str, Any]) -> None:
-        setattr(run, HOOK_OF_ROLE[self.role], Hook.python(self.absence.refuse, run.fail))
+    def install(self, run: Run, problem: Problem, values: Mapping[str, Any]) -> None:
+        setattr(run, OPERATOR_ROLES[self.role].hook, Hook.python(self.absence.refuse, run.fail))
 
 
 @dataclass(eq=False, kw_only=True)
 class _AbsentProblem(Problem):
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        run.known = Known.nothing()
+        run.cache = FitnessCache.nothing()
         return Hook.python(self.fitness, run.fail)
 
 
@@ -80,7 +80,11 @@ def absence_in(components: Iterable[Component]) -> Absence | None:
 
 
 def placeholder(
-    role: str, table: Mapping[str, Any], need: Need, absence: Absence, facts: ProblemFacts | None
+    role: str,
+    table: Mapping[str, Any],
+    need: Requirement,
+    absence: Absence,
+    facts: ProblemFacts | None,
 ) -> Placeholder:
     """For the component of a stored setup's `table`. A problem needs its `facts`."""
     parameters = tuple(_parameter(name, value) for name, value in table.items() if name != "name")
@@ -92,7 +96,7 @@ def _placeholder(
     role: str,
     name: str,
     parameters: tuple[Parameter, ...],
-    need: Need,
+    need: Requirement,
     absence: Absence,
     facts: ProblemFacts | None,
 ) -> Placeholder:

@@ -5,12 +5,12 @@ Each one leaves its arguments in a mailbox, calls Python, and applies the answer
 
 import numpy as np
 
-from engine.core.kernels import Function, Hook, call, kernel
+from engine.compiler.kernels import Function, Hook, call, kernel
+from engine.compiler.structs import IntMatrix, Ints, Struct
+from engine.compiler.words import copy_words
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import IntMatrix, Ints, Struct
-from engine.core.words import copy_words
-from engine.operators.stages import extinguishing, mating, mutating, whole
+from engine.stages import extinguishing, mating, mutating, whole
 
 
 class Mailbox(Struct):
@@ -26,13 +26,6 @@ class Mailbox(Struct):
         super().__init__()
         self.genes = np.zeros((2, words), np.int64)
         self.numbers = np.zeros(numbers, np.int64)
-
-
-@kernel
-def stored_row(_run: Run, population: Population, row: int) -> Ints:
-    """The view for every encoding, since Python does the unpacking."""
-    words: Ints = population.genes[row]
-    return words
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.reals import Reals
+from engine.encodings.reals import Reals
 from engine.plugins.code import shown
 from engine.plugins.errors import Unusable
 

@@ -8,7 +8,7 @@ import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.core.registry import ROLES
+from engine.stages.roles import ROLES
 
 _STARTS_WORK = {"load", "run", "Setup", "Simulation", "load_study", "run_study"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

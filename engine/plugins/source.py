@@ -10,9 +10,9 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.core.kernels import Function
+from engine.compiler.kernels import Function
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.encodings.base import Encoding
+from engine.core.encoding import Encoding
 from engine.plugins.components import Plugin
 from engine.plugins.neighbours import is_users_file
 

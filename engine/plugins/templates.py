@@ -7,9 +7,9 @@ from pathlib import Path
 from string import Template
 
 import resources
-from engine.core.files import replacing
 from engine.core.parameters import hyphenated
 from engine.core.registry import components
+from engine.support.files import replacing
 
 ENCODINGS = ("bits", "reals", "permutation")
 ROLES_WITH_ENCODING = ("problem", "crossover", "mutation")

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, bit, block_starts, field, low_bits
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.words import popcount, shift_right
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.words import popcount, shift_right
+from engine.encodings.bits import Bits, BitString, bit, block_starts, field, low_bits
 from engine.problems.royal_road import BlockProblem, Blocks, BlockSize
 
 _FIRST_BITS = tuple((2**64 - 1) // (2**size - 1) for size in (2, 4, 8, 16, 32, 64))

@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, count_ones
-from engine.core.errors import InputError
-from engine.core.kernels import kernel
-from engine.core.limits import MAX_LENGTH
+from engine.compiler.kernels import kernel
+from engine.compiler.words import trailing_zeros
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
-from engine.core.words import trailing_zeros
+from engine.encodings.bits import Bits, BitString, count_ones
 from engine.problems.onemax import Length, OneMax
+from engine.support.errors import InputError
+from engine.support.limits import MAX_LENGTH
 
 
 @kernel

@@ -7,20 +7,20 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from engine.core.encodings.coded_reals import (
+from engine.compiler.kernels import Function, Hook, kernel
+from engine.compiler.native import hook_of
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.parameters import Param
+from engine.core.population import Population
+from engine.core.problem import Problem
+from engine.core.run import Run
+from engine.encodings.coded_reals import (
     MAX_VARIABLE_BITS,
     CodedReals,
     binary_variables,
     gray_variables,
 )
-from engine.core.encodings.reals import Reals, real_vector
-from engine.core.kernels import Function, Hook, kernel
-from engine.core.native import hook_of
-from engine.core.parameters import Param
-from engine.core.population import Population
-from engine.core.problem import Problem
-from engine.core.run import Run
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.encodings.reals import Reals, real_vector
 
 MAX_DIMENSIONS = 10_000
 TOLERANCE = 1e-4
@@ -114,10 +114,10 @@ class Landscape(Problem):
 
 @kernel
 def _held_peaks(run: Run, population: Population, view: Function, optima: FloatMatrix) -> int:
-    """The optima that are the nearest one to some optimal row. Uses `shortlist`."""
-    held, count = run.shortlist, 0
+    """The optima that are the nearest one to some optimal row."""
+    held, count = np.empty(population.support, np.int64), 0
     for row in range(population.support):
-        if population.score[row] >= run.optimal_score:
+        if run.is_optimal(population.score[row]):
             held[count] = _nearest(view(run, population, row), optima)
             first = 0
             while held[first] != held[count]:

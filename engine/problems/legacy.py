@@ -11,10 +11,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.core.parameters import Param, resolve
 from engine.core.registry import components
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 Legacy = Annotated[
     str | None,
@@ -48,7 +48,8 @@ def as_saved(table: Mapping[str, Any]) -> dict[str, Any]:
     checksum = _checksum(source)
 
     def numbers_read(legacy: str | None) -> list[Any]:
-        given = {key: value for key, value in table.items() if key != "name"} | {"legacy": legacy}
+        given = {key: value for key, value in table.items() if key in component.parameters}
+        given["legacy"] = legacy
         problem = component.function(**resolve(component.parameters, given, "problem", Path()))
         return list(problem.numbers_read)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.encodings.bits import BitString, bit_string
-from engine.core.encodings.coded_reals import unit_value
-from engine.core.encodings.reals import Reals
-from engine.core.kernels import Hook, kernel
-from engine.core.native import hook_of
+from engine.compiler.kernels import Hook, kernel
+from engine.compiler.native import hook_of
 from engine.core.problem import Problem, evaluate_rows, problem
 from engine.core.run import Run
+from engine.encodings.bits import BitString, bit_string
+from engine.encodings.coded_reals import unit_value
+from engine.encodings.reals import Reals
 from engine.problems.landscape import Coding, Landscape, encoded
 
 WIDTHS, LOWER, UPPER = (18, 15), (-3.0, 4.1), (12.1, 5.8)

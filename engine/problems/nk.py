@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from engine.core.encodings.bits import Bits
-from engine.core.errors import InputError
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts
+from engine.compiler.words import add_where_set
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts
-from engine.core.words import add_where_set
+from engine.encodings.bits import Bits
 from engine.problems.instances import InstanceSeed, distinct_draws, generator
 from engine.problems.side_by_side import SideBySide
+from engine.support.errors import InputError
 
 MAX_TABLE_ENTRIES = 1 << 23
 MAX_SOLVING_STEPS = 1 << 27

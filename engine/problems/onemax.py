@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, count_ones
-from engine.core.limits import MAX_LENGTH
+from engine.compiler.structs import Ints
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import Ints
+from engine.encodings.bits import Bits, count_ones
+from engine.support.limits import MAX_LENGTH
 
 Length = Annotated[int, Param("Bits in the genome.", 1, MAX_LENGTH)]
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.permutation import Permutation
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import Ints
+from engine.encodings.permutation import Permutation
 
 MAX_QUEENS = 100_000
 

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.core.encodings.reals import Reals
-from engine.core.kernels import F, kernel
+from engine.compiler.kernels import F, kernel
 from engine.core.parameters import Param, parameters_of
 from engine.core.problem import Problem
 from engine.core.registry import Component, register
+from engine.encodings.reals import Reals
 from engine.problems.landscape import (
     MAX_DIMENSIONS,
     TOLERANCE,

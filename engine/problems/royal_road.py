@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from engine.core.encodings.bits import Bits, BitString, block_starts, field, low_bits
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
+from engine.compiler.words import popcount, shift_right
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import Ints
-from engine.core.words import popcount, shift_right
+from engine.encodings.bits import Bits, BitString, block_starts, field, low_bits
 
 Blocks = Annotated[int, Param("Blocks in the genome.", 1, 100_000)]
 BlockSize = Annotated[int, Param("Bits in each block.", 1, 64)]

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.kernels import Function, Hook, kernel
-from engine.core.native import hook_of
+from engine.compiler.kernels import Function, Hook, kernel
+from engine.compiler.native import hook_of
+from engine.compiler.structs import Ints, SmallInts, aligned_zeros
+from engine.compiler.words import shift_right
 from engine.core.population import Population
 from engine.core.problem import Problem, accept, unevaluated
 from engine.core.run import Run
-from engine.core.structs import Ints, SmallInts, aligned_zeros
-from engine.core.words import shift_right
 
 
 class SideBySide(Problem):
@@ -33,7 +33,7 @@ class SideBySide(Problem):
 def _evaluate(
     run: Run, population: Population, fitness: Function, data: Any, columns: Ints, counts: SmallInts
 ) -> None:
-    waiting = unevaluated(run, population)
+    waiting, lanes = unevaluated(run, population), np.empty(64)
     for first in range(0, len(waiting), 64):
         rows = waiting[first : first + 64]
         for word in range(population.genes.shape[1]):
@@ -41,7 +41,7 @@ def _evaluate(
             for lane in range(len(rows)):
                 square[lane] = population.genes[rows[lane], word]
             _transpose(square)
-        values = run.scratch_floats[0, : len(rows)]
+        values = lanes[: len(rows)]
         fitness(columns, values, counts, *data)
         for lane in range(len(rows)):
             if not accept(run, population, rows[lane], values[lane]):

@@ -1,1 +1,1 @@
-"""Setups, the generation loop, statistics and the timeline of a run."""
+"""The genetic algorithm itself: a generation, the loop round it, its state and statistics."""

@@ -4,79 +4,99 @@ import math
 
 import numpy as np
 
-from engine.core.limits import MAX_COUNT
-from engine.core.native import hook_of
+from engine.compiler.native import hook_of
+from engine.core.declarations import Column, Layout, State
 from engine.core.population import Population
 from engine.core.random import Rng
-from engine.core.registry import OPERATOR_ROLES
 from engine.core.run import Run
-from engine.core.trace import Table, Trace
-from engine.operators.stages.extinguishing import strike
-from engine.operators.stages.newcomers import add_newcomers
-from engine.operators.stages.retesting import retest, trials_for
+from engine.core.trace import NO_TRACE, Table, Trace
 from engine.plugins.evaluation import reusing_all
+from engine.setups.setup import Setup
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
-from engine.simulation.setup import Setup
 from engine.simulation.statistics import COLUMNS
+from engine.stages import retesting
+from engine.stages.extinguishing import strike
+from engine.stages.newcomers import add_newcomers
+from engine.support.limits import MAX_COUNT, MAX_CUTS
 
 ARCHIVE_ROWS = 256  # or the size, if that is larger
-TRIGGER_SLOTS = 8
-MEMORY_SLOTS = TRIGGER_SLOTS + 2
 _IMPROVEMENT_ROWS = 1 << 16
 _LOG_ROWS = 4096
-_SCRATCH_ROWS = 8
+_SCRATCH_ROWS = 3
 
 
 def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     """An empty run, with room for at least that many rows of population and of archive."""
-    encoding, words = setup.problem.encoding, setup.problem.encoding.words
-    run = Run()
+    problem, run = setup.problem, Run()
+    run.length = problem.encoding.length
     run.size, run.offspring_size = setup["population.size"], setup.offspring
     run.radius = setup["population.radius"]
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
     run.rng = Rng(setup.seed)
     run.best_score = run.assured_score = -math.inf
-    run.memory, run.best_samples = np.zeros(TRIGGER_SLOTS), np.zeros(2)
-    run.trace = Trace(words)
     run.improvements = np.empty((_IMPROVEMENT_ROWS, 2))
+    run.declare_state(state_declared_by(setup))
+    _add_tables(run, setup, rows, archived)
 
-    # Parents and children together, which some replacements start from.
-    merging = setup["population.kind"] == "multiset"
-    union = max(rows, run.size) + run.offspring_size + 2
-    archive_rows = max(ARCHIVE_ROWS, run.size, archived)
-    run.population = Population(union, words, merging, Table.POPULATION, run.trace)
-    run.survivors = Population(union, words, merging, Table.SURVIVORS, run.trace)
-    run.brood = run.offspring = Population(union, words, False, Table.BROOD, run.trace)
-    if merging:
-        run.offspring = Population(run.offspring_size + 2, words, True, Table.OFFSPRING, run.trace)
-    run.archive = Population(archive_rows, words, True, Table.ARCHIVE, run.trace)
-    run.clones = Population(union, words, True, Table.UNTRACED)
-    run.champion, run.nursery, run.suspect = (
-        Population(1, words, False, Table.UNTRACED) for _ in range(3)
-    )
-
-    width = max(encoding.length + 64, 2 * union, archive_rows + 1)
-    run.pool = np.zeros(2 * run.offspring_size, np.int64)
-    run.scratch = np.empty((_SCRATCH_ROWS, width), np.int64)
-    run.scratch_floats = np.empty((_SCRATCH_ROWS, width))
-    run.shortlist = np.zeros(width, np.int64)
-    run.pending = np.zeros(union, np.int64)
-    run.distances = np.zeros(width)
-
-    setup.problem.install(run, setup["evaluation"])
-    if setup["evaluation.reuse"] == "all" and not run.known:
-        run.evaluate = reusing_all(setup.problem, run)
-    for role in OPERATOR_ROLES:
-        setup.components[role].install(run, encoding, setup.values(role))
+    problem.install(run, setup["evaluation"])
+    if setup["evaluation.reuse"] == "all" and not run.cache:
+        run.fitness = reusing_all(problem, run)
+    for role in setup.roles_in_use:
+        setup.components[role].install(run, problem, setup.values(role))
     run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
         run.strike = hook_of(strike)
     if run.noisy:
-        run.trials = Population(trials_for(run.offspring_size), words, False, Table.UNTRACED)
-        run.retest = hook_of(retest)
+        run.retest = hook_of(retesting.retest, run.state_of(retesting.BEST_SAMPLES))
     if run.radius > 0:
-        encoding.install_distance(run)
+        problem.encoding.install_distance(run)
     return run
+
+
+def state_declared_by(setup: Setup) -> dict[str, State]:
+    operators = [setup.components[role] for role in setup.roles_in_use]
+    own = {each.state_key(name): state for each in operators for name, state in each.state.items()}
+    return own | (retesting.STATE if setup.problem.noisy else {})
+
+
+def columns_declared_by(setup: Setup) -> dict[str, Column]:
+    """Components that declare the same name share that column."""
+    columns = dict(setup.problem.columns)
+    for role in setup.roles_in_use:
+        columns = {**setup.components[role].columns, **columns}
+    return columns
+
+
+def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
+    words, merging = setup.problem.encoding.words, setup["population.kind"] == "multiset"
+    columns = Layout(columns_declared_by(setup), run.length)
+    run.trace = Trace(words)
+
+    def table(room: int, is_multiset: bool, name: Table = Table.UNTRACED) -> Population:
+        trace = NO_TRACE if name == Table.UNTRACED else run.trace
+        return Population(room, words, is_multiset, name, trace, columns)
+
+    # Parents and children together, which some replacements start from.
+    union = max(rows, run.size) + run.offspring_size + 2
+    archive_rows = max(ARCHIVE_ROWS, run.size, archived)
+    run.population = table(union, merging, Table.POPULATION)
+    run.survivors = table(union, merging, Table.SURVIVORS)
+    run.brood = run.offspring = table(union, False, Table.BROOD)
+    if merging:
+        run.offspring = table(run.offspring_size + 2, True, Table.OFFSPRING)
+    run.archive = table(archive_rows, True, Table.ARCHIVE)
+    run.clones = table(union, True)
+    run.champion, run.suspect, run.nursery = table(1, False), table(1, False), table(2, False)
+    run.trials = table(
+        retesting.trials_for(run.offspring_size) if setup.problem.noisy else 1, False
+    )
+
+    run.pool = np.zeros(2 * run.offspring_size, np.int64)
+    run.scratch = np.empty((_SCRATCH_ROWS, run.length + 1), np.int64)
+    run.scratch_floats = np.empty(run.length + 1)
+    width = max(MAX_CUTS, 2 * union, archive_rows + 1)
+    run.shortlist, run.distances = np.zeros(width, np.int64), np.zeros(width)
+    run.pending = np.zeros(union, np.int64)
 
 
 def build_loop(setup: Setup) -> Loop:

@@ -2,7 +2,7 @@
 
 import math
 
-from engine.core.kernels import call, kernel
+from engine.compiler.kernels import call, kernel
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
 
@@ -29,26 +29,22 @@ def generation(run: Run) -> None:
 @kernel
 def breed(run: Run) -> None:
     """Fill the brood. It takes one round, unless rejected children have to be bred again."""
-    run.note(Note.STAGE, Stage.SELECTION)
     if not run.population.merging:
         _recycle_parents(run)
     run.brood.clear()
-    for round_number in range(MAX_BREEDING_ROUNDS):
+    for _ in range(MAX_BREEDING_ROUNDS):
         run.newborn = run.brood.support
-        if round_number > 0:
-            run.note(Note.STAGE, Stage.SELECTION)
-        call(run.select, run)
+        call(run.breed, run)
         if run.fault:
             return
-        run.note(Note.STAGE, Stage.CROSSOVER)
-        call(run.cross, run)
-        run.note(Note.STAGE, Stage.MUTATION)
-        call(run.mutate, run)
         if run.repair.code or run.rejecting:
             run.note(Note.STAGE, Stage.REPAIR)
             call(run.repair, run, run.brood, run.newborn)
         if run.rejecting:
             reject(run)
+        if run.improve.code:
+            run.note(Note.STAGE, Stage.LOCAL_SEARCH)
+            call(run.improve, run, run.brood, run.newborn)
         if run.fault or run.brood.support >= run.offspring_size:
             return
     # Almost no child fits, so copies of the last parents chosen take the empty places.
@@ -83,7 +79,7 @@ def evaluate(run: Run) -> None:
     if run.noisy:
         brood.score[: brood.support] = math.nan
         parents.score[: parents.support] = math.nan
-        call(run.evaluate, run, parents)
+        run.evaluate(parents)
     if offspring.merging:
         offspring.clear()
         for child in range(brood.support):
@@ -91,8 +87,7 @@ def evaluate(run: Run) -> None:
             offspring.insert(brood, child, 1)
     if run.reusing_parents and not run.noisy:
         recall_parents(run)
-    if not run.fault:
-        call(run.evaluate, run, offspring)
+    run.evaluate(offspring)
 
 
 @kernel

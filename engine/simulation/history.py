@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.files import replacing
-from engine.core.outputs import opening_text
-from engine.core.structs import FloatMatrix
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS, COUNTS
+from engine.support.files import replacing
+from engine.support.outputs import opening_text
 
 MAX_HISTORY_ROWS = 1 << 20
 
@@ -77,6 +77,11 @@ class History:
         self._count = end
         while self._count > self.limit:
             self.thin()
+
+    def restart(self, row: Floats) -> None:
+        """Hold only this row, which is that of generation 0."""
+        self._table, self._count = np.empty((len(COLUMNS), 64)), 0
+        self.extend(row[np.newaxis])
 
     def thin(self) -> None:
         self.kept_every *= 2

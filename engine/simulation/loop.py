@@ -2,9 +2,9 @@
 
 from enum import IntEnum, auto
 
-from engine.core.kernels import call, kernel
+from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import FloatMatrix, Ints, Struct
 from engine.core.run import Run
-from engine.core.structs import FloatMatrix, Ints, Struct
 from engine.simulation.generation import generation
 from engine.simulation.statistics import measure
 
@@ -32,6 +32,7 @@ class Loop(Struct):
     max_generations: int
     max_evaluations: int
     spare_evaluations: int  # the limit once the optimum, as the only rule, is out of reach
+    careful_from: int  # past this many evaluations, Python runs one generation at a time
     max_stagnation: int
     max_extinctions: int
     max_idle: int
@@ -84,7 +85,7 @@ def evolve(run: Run, loop: Loop, generations: int, heed_stop: int) -> None:
         if run.generation % loop.record_every == 0:
             record(run, loop)
         loop.watch_hit = int(call(run.watch, run))
-        if loop.watch_hit:
+        if loop.watch_hit or run.evaluations > loop.careful_from:
             return
 
 

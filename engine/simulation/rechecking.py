@@ -7,17 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.kernels import call
-from engine.core.memo import Sample
+from engine.compiler.kernels import call
+from engine.compiler.structs import Floats, IntMatrix
+from engine.core.fitness_cache import ReferenceRows
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix
 from engine.plugins.errors import PluginWarning
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.inputs import inputs_digest
 from engine.plugins.placeholders import absence_in
+from engine.setups.setup import Setup
 from engine.simulation.assembly import build_run
-from engine.simulation.branches import Past
-from engine.simulation.setup import Setup
 from engine.simulation.state import Checkpoint, Rows
 
 CHECKED_ROWS = 8
@@ -31,16 +30,15 @@ class Rechecked(NamedTuple):
     has_changed: bool = False
 
 
-def resumed(past: Past, setup: Setup, state: Checkpoint) -> Rechecked:
+def resumed(setup: Setup, state: Checkpoint, inputs: str, is_edited: bool) -> Rechecked:
     """A state of a saved run, made fit to go on under `setup`. It warns if the fitness has changed.
 
     A run that was cut short repeats no evaluation at all, unless the fitness function or something
-    that it reads can be seen to have changed since.
+    that it reads can be seen to have changed since: `inputs` is their digest from that time.
     """
-    inputs = past.inputs
     if absence_in(setup.components.values()) or (inputs and inputs == inputs_digest(setup.problem)):
         return Rechecked(state)
-    result = rechecked(setup, state, is_edited="problem" in past.setup.notices and not inputs)
+    result = rechecked(setup, state, is_edited=is_edited and not inputs)
     if result.has_changed:
         warnings.warn(change_notice(setup, state.generation), PluginWarning, stacklevel=1)
     return result
@@ -64,7 +62,7 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
     fitness = problem.sign * np.concatenate([rows.score for rows in tables])
     seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])
     is_whole = is_edited and 0 < seconds < _QUICK_SECONDS
-    sample = state.known.journal.sample if state.known else None
+    sample = state.cache.journal.sample if state.cache else None
     if isinstance(problem, PythonProblem) and problem.noisy:
         is_same = _replays_noise(setup, problem, sample)
         if is_same is None:
@@ -80,8 +78,8 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
             is_same = False
     if not is_same:
         return Rechecked(_evaluated_again(setup, state), has_changed=True)
-    if is_whole and state.known:
-        state = replace(state, known=state.known.without_values())
+    if is_whole and state.cache:
+        state = replace(state, cache=state.cache.without_values())
     return Rechecked(state)
 
 
@@ -111,7 +109,7 @@ def fitness_of(setup: Setup, genes: IntMatrix, seed: int = 0) -> Floats:
     if isinstance(problem, PythonProblem):
         return problem.fitness_of(genes, seed)
     run = _run_holding(setup, genes)
-    call(run.evaluate, run, run.population)
+    call(run.fitness, run, run.population)
     return problem.sign * run.population.score[: len(genes)]
 
 
@@ -123,7 +121,7 @@ def _run_holding(setup: Setup, genes: IntMatrix) -> Run:
 
 
 def _chosen(
-    genes: IntMatrix, fitness: Floats, sample: Sample | None, limit: int
+    genes: IntMatrix, fitness: Floats, sample: ReferenceRows | None, limit: int
 ) -> tuple[IntMatrix, Floats]:
     """The first row, others spread over the table, and some of the run's first genotypes.
 
@@ -138,7 +136,9 @@ def _chosen(
     return genes, fitness
 
 
-def _replays_noise(setup: Setup, problem: PythonProblem, sample: Sample | None) -> bool | None:
+def _replays_noise(
+    setup: Setup, problem: PythonProblem, sample: ReferenceRows | None
+) -> bool | None:
     """Whether the stored seed gives the stored values. None if the seed does not decide them."""
     if not sample or not problem.code.takes("rng"):
         return None
@@ -186,5 +186,6 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         population=replace(state.population, score=np.full(len(state.population), np.nan)),
         archive=replace(state.archive, score=scores[:kept]),
         champion=champion,
-        known=None,
+        cache=None,
+        unfinished=None,
     )

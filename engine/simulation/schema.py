@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.reals import Reals
-from engine.core.errors import InputError
-from engine.core.structs import FloatMatrix, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
+from engine.core.encoding import Encoding
+from engine.encodings.bits import Bits
+from engine.encodings.reals import Reals
 from engine.simulation.state import Rows
+from engine.support.errors import InputError
 
 ANY = "*"
 TO = ".."

@@ -8,29 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.encodings.bits import Bits
-from engine.core.errors import InputError, RunError
-from engine.core.kernels import NO_HOOK, call
-from engine.core.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
-from engine.core.native import compiled, hook_of
+from engine.compiler.kernels import NO_HOOK, call
+from engine.compiler.native import compiled, hook_of
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
+from engine.core.fitness_cache import FitnessCache
 from engine.core.random import Rng
 from engine.core.run import Fault, Run
-from engine.core.structs import FloatMatrix, Floats, IntMatrix
-from engine.operators.stages.extinguishing import strike
-from engine.operators.stages.newcomers import MAX_REJECTIONS
-from engine.plugins.errors import PluginError
 from engine.plugins.fitness import noticing_noise
+from engine.setups.setup import Setup
 from engine.simulation import loop
-from engine.simulation.assembly import MEMORY_SLOTS, build_loop, build_run
-from engine.simulation.branches import attach_unstarted
+from engine.simulation.assembly import build_loop, build_run
 from engine.simulation.history import Columns, History, as_columns
-from engine.simulation.rechecking import resumed
-from engine.simulation.setup import Setup
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.state import COUNTERS, Checkpoint, Rows
+from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS
+from engine.stages.extinguishing import strike
+from engine.stages.newcomers import MAX_REJECTIONS
+from engine.support.errors import InputError, RunError
+from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
 
 CHUNK_SECONDS = 0.012  # two runs side by side still fit between two frames of the window
+_UNSTARTED = "unstarted_run"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +43,32 @@ class Recording:
     genotypes: IntMatrix
 
 
+class ResumingSetup(Setup):
+    """A setup whose run has already begun."""
+
+    def start(self) -> tuple[Checkpoint, FloatMatrix]:
+        """The state from which it goes on, and the statistics before that as a `History.table`."""
+        raise NotImplementedError
+
+
+def unstarted_by(error: BaseException) -> tuple[Setup, Checkpoint] | None:
+    """If `error` ended a first population: its setup, and a state with the values paid for."""
+    return vars(error).get(_UNSTARTED)
+
+
 class Simulation:
     """Starts at 0, at `start` or where a saved run ended. Nothing in it depends on timing."""
 
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
-        self.setup, past = setup.afresh(), None if start else setup.past
-        if past:
-            start = resumed(past, self.setup, past.last_state).state
+        self.setup, self.log = setup.afresh(), History()
+        if start is None and isinstance(setup, ResumingSetup):
+            start, earlier = setup.start()
+            self.log.extend(earlier.T)
         self.seconds = start.seconds if start else 0.0
         """Time spent evolving."""
-        self.log = History()
-        if past:
-            self.log.extend(past.branch.joined_history().T)
+        self.unfinished: Findings | None = None
+        """What had been found when the evaluations ran out, in a generation that was undone."""
+        self._is_partial = False
         self._chunk, self._record = 1, -math.inf
         self._is_small = setup["population.size"] * setup.problem.encoding.length < 100_000
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
@@ -64,21 +76,15 @@ class Simulation:
         self._fallback_due = 0.0
         self._evolve = compiled(loop.evolve)
         self.loop = build_loop(setup)
-        afresh = start is None or not start.has_begun
-        if start is None or afresh:
-            start = replace(self._origin(), known=start.known if start else None)
-        state = self._regrouped(start)
-        self.core = _built(setup, len(state.population), len(state.archive))
-        state.load_into(self.core)
-        try:
-            self._begin(afresh)
-        except BaseException as error:
-            if afresh and self.core.known and not isinstance(error, InputError):
-                paid = replace(state, known=self.core.known.copy())
-                past = attach_unstarted(error, self.setup, paid)
-                if isinstance(error, PluginError):
-                    error.unstarted = past.setup
-            raise
+        if start and start.has_begun:
+            state = self._regrouped(start)
+            self.core = _built(setup, len(state.population), len(state.archive))
+            self.restore(state)
+            self._begin()
+        else:
+            origin = self._origin(start.cache if start else None)
+            self.core = _built(setup, len(origin.population), 0)
+            self._populate(origin, self.loop.max_evaluations)
 
     @property
     def generation(self) -> int:
@@ -87,7 +93,12 @@ class Simulation:
     @property
     def stop_reason(self) -> str | None:
         """The stop rule that is met now, if any."""
-        rule = loop.Stop(compiled(loop.stop_rule, brief=True)(self.core, self.loop))
+        run = self.core
+        now = run.evaluations, run.assured_score
+        if found := self.unfinished:
+            run.evaluations, run.assured_score = found.evaluations, found.assured_score(run.noisy)
+        rule = loop.Stop(compiled(loop.stop_rule, brief=True)(run, self.loop))
+        run.evaluations, run.assured_score = now
         seconds = self.setup.tables["stop"]["seconds"]
         if not rule and seconds is not None and self.seconds >= seconds:
             rule = loop.Stop.SECONDS
@@ -120,28 +131,45 @@ class Simulation:
         """One call of the compiled loop, of about `CHUNK_SECONDS` and at most `limit` generations.
 
         Returns how many ran. If one fails, the run goes back to the one before and this raises.
+        It also goes back if the evaluations run out, but `unfinished` keeps what they found.
         """
         if heed_stop and self.stop_reason:
             return 0
-        start, began = self.generation, time.perf_counter()
-        if self._fallback is None or self.seconds >= self._fallback_due:
+        self._prepare(self.loop.max_evaluations if heed_stop else MAX_COUNT)
+        if self._is_partial:
+            return 0
+        run, start, began = self.core, self.generation, time.perf_counter()
+        is_careful = run.evaluations > self.loop.careful_from
+        if self._fallback is None or is_careful or self.seconds >= self._fallback_due:
             self._fallback = self.checkpoint()
             self._fallback_due = self.seconds + 100 * (time.perf_counter() - began)
         self._make_room()
         every = self.setup["record.every"]
         self.loop.record_every = min(MAX_COUNT, math.lcm(every, self.log.stride))
         self.loop.logged = self.loop.watch_hit = 0
-        self._evolve(self.core, self.loop, min(limit, self._chunk), heed_stop)
-        elapsed = time.perf_counter() - began
+        run.budget = self.loop.max_evaluations if heed_stop else MAX_COUNT
+        self._evolve(run, self.loop, min(limit, self._chunk), heed_stop)
+        run.budget, elapsed = MAX_COUNT, time.perf_counter() - began
         self.seconds += elapsed
         self.log.extend(self.loop.log[: self.loop.logged])
         done = self.generation - start
-        if self.core.fault:
+        if run.fault:
             self._retreat(self._fallback)
             return done - 1
         if done:
             self._chunk = max(1, min(16 * self._chunk, int(done * CHUNK_SECONDS / elapsed)))
         return done
+
+    def _prepare(self, budget: int) -> None:
+        """Take up what a smaller budget left unfinished, and see how near this one is."""
+        run = self.core
+        if self._is_partial:
+            self._populate(self._origin(run.cache), budget)
+        else:
+            self.unfinished = None
+        # The generation in which the budget ends is undone, which is quick only from a checkpoint.
+        usual = max(run.offspring_size + run.size, 2 * run.evaluations // (run.generation + 1))
+        self.loop.careful_from = budget - usual
 
     def take_improvements(self) -> FloatMatrix:
         """A row of evaluations so far and score for each new best since the last call.
@@ -156,20 +184,27 @@ class Simulation:
         return found[found[:, 1] > records[:-1]]
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint.of(self.core, self.seconds)
+        state = Checkpoint.of(self.core, self.seconds)
+        if self.unfinished or self._is_partial:
+            return replace(state, unfinished=self.unfinished, is_partial=self._is_partial)
+        return state
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a state that this simulation has been in."""
         checkpoint.load_into(self.core)
-        self.seconds = checkpoint.seconds
+        self.seconds, self._is_partial = checkpoint.seconds, checkpoint.is_partial
+        found = checkpoint.unfinished  # with a larger budget, that generation will be finished
+        self.unfinished = (
+            found if found and found.evaluations >= self.loop.max_evaluations else None
+        )
         self._fallback = None
         self.core.improvement_count, self._record = 0, -math.inf
 
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""
         self.setup, self.log = replace(self.setup, seed=seed), History()
-        self.restore(self._regrouped(self._origin()))
-        self._begin(afresh=True)
+        self.seconds = 0.0
+        self._populate(self._origin(None), self.loop.max_evaluations)
 
     def snapshot(self) -> Snapshot:
         state = self.checkpoint()
@@ -181,12 +216,12 @@ class Simulation:
         can_tell = not run.noisy and run.assured_score <= run.ceiling
         optimal = feasible & (state.population.score >= run.optimal_score) & can_tell
         statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
-        in_bits = isinstance(self.setup.problem.encoding, Bits)
-        ones = self.core.tallies[: self.core.length].copy() if in_bits else None
+        ones = None if run.ones is None else run.ones.copy()
         return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason, ones)
 
     def trace(self) -> Recording:
         """Run one generation and record it."""
+        self._prepare(MAX_COUNT)
         before, trace = self.checkpoint(), self.core.trace
         rows = len(before.population) + self.core.offspring_size
         notes, genotypes = min(24 * rows, MAX_NOTES), 6 * rows
@@ -227,29 +262,37 @@ class Simulation:
 
     def _retreat(self, fallback: Checkpoint) -> None:
         """Go back to the generation before the one that failed, and raise its error."""
-        error, failed = self._fault_error(), self.generation
-        interrupted, self.core.interrupted = self.core.interrupted, False
-        watch, self.core.watch = self.core.watch, NO_HOOK
+        run, error, failed = self.core, self._fault_error(), self.generation
+        found = Findings.of(run) if run.fault == Fault.BUDGET else None
+        improvements = run.improvements[: run.improvement_count].copy()
+        seconds, record = self.seconds, self._record
+        interrupted, run.interrupted = run.interrupted, False
+        watch, run.watch = run.watch, NO_HOOK
         self.restore(fallback)
         try:
             self.step(failed - 1 - self.generation, heed_stop=False)
         finally:
-            self.core.interrupted, self.core.watch = interrupted, watch
+            run.interrupted, run.watch = interrupted, watch
+        if found:
+            self.unfinished, self.seconds, self._record = found, seconds, record
+            run.improvement_count = len(improvements)
+            run.improvements[: len(improvements)] = improvements
         if error:
             raise error
 
-    def _origin(self) -> Checkpoint:
+    def _origin(self, cache: FitnessCache | None) -> Checkpoint:
         """The state before generation 0: only the genotypes that the setup gives, unevaluated."""
         setup, encoding = self.setup, self.setup.problem.encoding
         given = [encoding.parse(genotype) for genotype in setup["population.first"] or ()]
         first = given or setup.problem.seeds[: setup["population.size"]]
         genes = np.array(first, np.int64).reshape(len(first), encoding.words)
-        rows, nobody = (
-            Rows(part, np.ones(len(part), np.int64), np.full(len(part), np.nan))
-            for part in (genes, genes[:0])
+        rows = Rows(genes, np.ones(len(genes), np.int64), np.full(len(genes), np.nan))
+        nobody, counters = rows.take(slice(0)), dict.fromkeys(COUNTERS, 0)
+        cache = cache and replace(cache, count=0)
+        state = Checkpoint(
+            counters, Rng(setup.seed).state, {}, rows, nobody, nobody, self.seconds, cache
         )
-        counters, memory = dict.fromkeys(COUNTERS, 0), (0.0,) * MEMORY_SLOTS
-        return Checkpoint(counters, Rng(setup.seed).state, memory, rows, nobody, nobody)
+        return self._regrouped(state)
 
     def _regrouped(self, state: Checkpoint) -> Checkpoint:
         """With the setup's kind of population, which an edit may have changed."""
@@ -258,23 +301,59 @@ class Simulation:
         merging = self.setup["population.kind"] == "multiset"
         return replace(state, population=state.population.regrouped(merging))
 
-    def _begin(self, afresh: bool) -> None:
-        """Fill a first population, score any row that lacks it, and take the first statistics."""
-        population = self.core.population
-        if afresh:
+    def _populate(self, origin: Checkpoint, budget: int) -> None:
+        """Fill the first population, as far as the budget of evaluations goes."""
+        self.restore(origin)
+        run = self.core
+        run.budget = budget
+        try:
             with noticing_noise(self.setup.problem):
-                call(self.core.populate, self.core)
-        elif np.isnan(population.score[: population.support]).any():
-            call(self.core.evaluate, self.core, population)
-        if self.core.best_score == -math.inf and not self.core.fault:
-            call(self.core.retest, self.core)
-        self._raise_fault()
-        self.log.extend(self._measure()[np.newaxis])
+                call(run.populate, run)
+            if not run.fault:
+                call(run.retest, run)
+            run.budget = MAX_COUNT
+            if run.fault == Fault.BUDGET:
+                self._keep_evaluated_rows()
+            self._raise_fault()
+        except BaseException as error:
+            if run.cache:
+                vars(error)[_UNSTARTED] = self.setup, replace(origin, cache=run.cache.copy())
+            raise
+        self.log.restart(self._measure())
 
-    def _measure(self) -> Floats:
+    def _keep_evaluated_rows(self) -> None:
+        state = Checkpoint.of(self.core, self.seconds)
+        rows = state.population.take(~np.isnan(state.population.score))
+        if not len(rows):  # a local search has spent the budget on the first newcomer
+            rows = replace(state.champion, copies=np.ones(len(state.champion), np.int64))
+        if not len(rows):
+            raise InputError(
+                "stop.evaluations: they ran out before the first genotype was ready. Allow more.",
+                "stop.evaluations",
+            )
+        count = self.core.improvement_count
+        self.restore(replace(state, population=rows, is_partial=True))
+        self.core.improvement_count = count
+
+    def _begin(self) -> None:
+        """Score any row that an edit has left without a score, and take the first statistics."""
+        run = self.core
+        if np.isnan(run.population.score[: run.population.support]).any():
+            call(run.fitness, run, run.population)
+        if run.best_score == -math.inf and not (run.fault or self._is_partial):
+            call(run.retest, run)
+        self._raise_fault()
+        self.log.extend(self._measure(whole=True)[np.newaxis])
+
+    def _measure(self, whole: bool = False) -> Floats:
+        """The statistics now. Unless `whole`, they count an unfinished generation's findings."""
         self.loop.logged = 0
         compiled(loop.record, self._is_small)(self.core, self.loop)
         values: Floats = self.loop.log[0].copy()
+        if (found := self.unfinished) and not whole:
+            values[COLUMNS.index("evaluations")] = found.evaluations
+            if len(found.champion):
+                values[COLUMNS.index("best_ever")] = self.core.sign * found.best_score + 0.0
         return values
 
     def _make_room(self) -> None:

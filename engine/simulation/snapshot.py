@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiler.structs import Floats, IntMatrix, Ints, SmallInts
 from engine.core.problem import Problem
-from engine.core.structs import Floats, IntMatrix, Ints, SmallInts
-from engine.operators.stages.retesting import standard_error
-from engine.simulation.setup import Setup
-from engine.simulation.state import Checkpoint
+from engine.setups.setup import Setup
+from engine.simulation.state import Checkpoint, Findings
 from engine.simulation.statistics import COUNTS
+from engine.stages.retesting import standard_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,11 @@ class Snapshot:
     @property
     def generation(self) -> int:
         return self.state.generation
+
+    @cached_property
+    def findings(self) -> Findings:
+        """What every evaluation so far has found, even in a generation that was not finished."""
+        return self.state.unfinished or self.state.findings
 
     @property
     def genes(self) -> IntMatrix:
@@ -71,19 +76,19 @@ class Snapshot:
     @property
     def best_genes(self) -> Ints | None:
         """The best feasible genotype ever seen."""
-        return self.state.champion.genes[0] if len(self.state.champion) else None
+        return self.findings.champion.genes[0] if len(self.findings.champion) else None
 
     @property
     def optimum(self) -> float | None:
         """The problem's optimum, unless this run has beaten it and so shown it to be wrong."""
         problem = self.problem
-        is_beaten = self.state.assured_score(problem.noisy) > problem.ceiling
+        is_beaten = self.findings.assured_score(problem.noisy) > problem.ceiling
         return None if is_beaten else problem.optimum
 
     @property
     def best_error(self) -> float | None:
         """With noise, the standard error of the best fitness, which is a mean."""
-        return finite(standard_error(*self.state.best_samples)) if self.problem.noisy else None
+        return finite(standard_error(*self.findings.best_samples)) if self.problem.noisy else None
 
     @property
     def notes(self) -> list[str]:
@@ -99,8 +104,8 @@ class Snapshot:
         if self.best_error is not None:
             notes.append(
                 f"The fitness is noisy, so the best fitness is the mean of "
-                f"{self.state.best_samples[0]:,.0f} evaluations of the best genotype: {best:.6g}, "
-                f"with a standard error of {self.best_error:.2g}."
+                f"{self.findings.best_samples[0]:,.0f} evaluations of the best genotype: "
+                f"{best:.6g}, with a standard error of {self.best_error:.2g}."
             )
         return notes
 
@@ -112,6 +117,7 @@ class Snapshot:
         }
         problem, archive, best = self.problem, self.state.archive, self.best_genes
         summary: dict[str, Any] = {
+            "algorithm": self.setup.algorithm,
             "seed": self.setup.seed,
             "generations": self.generation,
             "evaluations": now["evaluations"],
@@ -119,7 +125,7 @@ class Snapshot:
             "best_genotype": None if best is None else problem.encoding.plain(best),
             "final_best_fitness": now["best"],
             "optima_found": now["optima_found"],
-            "evaluations_to_optimum": self.state.counters["evaluations_to_optimum"] or None,
+            "evaluations_to_optimum": self.findings.evaluations_to_optimum or None,
             "individuals": now["individuals"],
             "support": now["support"],
             "genetic_diversity": now["genetic_diversity"],
@@ -142,8 +148,8 @@ class Snapshot:
             summary |= {
                 "archive_best_fitness": None,  # the archive holds lucky draws
                 "best_fitness_error": self.best_error,
-                "best_fitness_samples": int(self.state.best_samples[0]),
-                "best_fitness_assured": finite(problem.sign * self.state.assured_score(True)),
+                "best_fitness_samples": int(self.findings.best_samples[0]),
+                "best_fitness_assured": finite(problem.sign * self.findings.assured_score(True)),
             }
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])

@@ -1,18 +1,21 @@
 """A run's state between two generations, as an immutable copy."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core.kernels import kernel
-from engine.core.memo import Known
-from engine.core.native import compiled
+from engine.compiler.kernels import kernel
+from engine.compiler.native import compiled
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.declarations import Column, Layout
+from engine.core.fitness_cache import FitnessCache
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats, IntMatrix, Ints
-from engine.core.trace import Table
-from engine.operators.stages.retesting import cautious_bound
+from engine.core.trace import NO_TRACE, Table
+from engine.stages.retesting import BEST_SAMPLES, cautious_bound
 
 COUNTERS = (
     "generation",
@@ -25,6 +28,12 @@ COUNTERS = (
 )
 
 
+def _are_equal(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    return first.keys() == second.keys() and all(
+        np.array_equal(first[name], second[name], equal_nan=True) for name in first
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """The content of a population. A score of NaN is a row that awaits evaluation."""
@@ -32,6 +41,8 @@ class Rows:
     genes: IntMatrix
     copies: Ints
     score: Floats
+    columns: Mapping[str, FloatMatrix] = field(default_factory=dict)
+    """The declared columns, by name."""
 
     @classmethod
     def of(cls, population: Population, count: int | None = None) -> "Rows":
@@ -40,30 +51,63 @@ class Rows:
             population.genes[held].copy(),
             population.copies[held].copy(),
             population.score[held].copy(),
+            population.layout_of_columns.split(population.columns[held]),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        """One after another, with the columns that all of them have."""
+        names = [name for name in parts[0].columns if all(name in each.columns for each in parts)]
+        return cls(
+            np.concatenate([each.genes for each in parts]),
+            np.concatenate([each.copies for each in parts]),
+            np.concatenate([each.score for each in parts]),
+            {name: np.concatenate([each.columns[name] for each in parts]) for name in names},
         )
 
     def __len__(self) -> int:
         return len(self.copies)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rows) and all(
-            np.array_equal(mine, theirs, equal_nan=True)
-            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        return (
+            isinstance(other, Rows)
+            and np.array_equal(self.genes, other.genes)
+            and np.array_equal(self.copies, other.copies)
+            and np.array_equal(self.score, other.score, equal_nan=True)
+            and _are_equal(self.columns, other.columns)
         )
 
     @property
     def nbytes(self) -> int:
-        return self.genes.nbytes + self.copies.nbytes + self.score.nbytes
+        parts = self.genes, self.copies, self.score, *self.columns.values()
+        return sum(part.nbytes for part in parts)
+
+    def take(self, rows: slice | NDArray[Any]) -> "Rows":
+        """Some of the rows, chosen by a slice, by their numbers or by a mask."""
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Rows(self.genes[rows], self.copies[rows], self.score[rows], columns)
+
+    def load_into(self, population: Population) -> None:
+        population.load(self.genes, self.copies, self.score, self.columns)
 
     def regrouped(self, merging: bool) -> "Rows":
         """The same individuals as a multiset, or one to a row."""
         if not merging:
             rows = np.repeat(np.arange(len(self)), self.copies)
-            return Rows(self.genes[rows], np.ones(len(rows), np.int64), self.score[rows])
-        words = self.genes.shape[1]
-        source = Population(len(self), words, False, Table.UNTRACED)
-        source.load(self.genes, self.copies, self.score)
-        merged = Population(len(self), words, True, Table.UNTRACED)
+            return replace(self.take(rows), copies=np.ones(len(rows), np.int64))
+        sizes = {name: Column("", size=values.shape[1]) for name, values in self.columns.items()}
+        source, merged = (
+            Population(
+                len(self),
+                self.genes.shape[1],
+                is_multiset,
+                Table.UNTRACED,
+                NO_TRACE,
+                Layout(sizes, 0),
+            )
+            for is_multiset in (False, True)
+        )
+        self.load_into(source)
         compiled(_insert_all)(merged, source)
         return Rows.of(merged)
 
@@ -74,33 +118,73 @@ def _insert_all(target: Population, source: Population) -> None:
         target.insert(source, row, source.copies[row])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What a run's evaluations have found so far."""
+
+    evaluations: int
+    evaluations_to_optimum: int
+    champion: Rows
+    """The best feasible genotype ever seen; no row if there is none."""
+    best_samples: tuple[float, ...] = (0.0, 0.0)
+    """With noise, the evaluations of that genotype and the sum of their squared deviations."""
+
+    @classmethod
+    def of(cls, run: Run) -> "Findings":
+        champion = Rows.of(run.champion, int(run.best_score > -np.inf))
+        samples = run.state_of(BEST_SAMPLES).tolist() if run.noisy else (0.0, 0.0)
+        return cls(run.evaluations, run.evaluations_to_optimum, champion, tuple(samples))
+
+    @property
+    def best_score(self) -> float:
+        return float(self.champion.score[0]) if len(self.champion) else -np.inf
+
+    def assured_score(self, noisy: bool) -> float:
+        """The score that the best genotype certainly has."""
+        return cautious_bound(self.best_score, *self.best_samples) if noisy else self.best_score
+
+
+@dataclass(frozen=True, eq=False)
 class Checkpoint:
     """With its setup, all that decides the rest of a run."""
 
     counters: Mapping[str, int]
     random_state: int
-    memory: tuple[float, ...]
+    memory: Mapping[str, Floats]
+    """The state that the components have declared, by name."""
     population: Rows
     archive: Rows
     champion: Rows
     """The best feasible genotype ever seen; no row if there is none."""
-    seconds: float = field(default=0.0, compare=False)
+    seconds: float = 0.0
     """Time spent evolving up to here."""
-    known: Known | None = field(default=None, compare=False)
+    cache: FitnessCache | None = None
     """The evaluations paid for. They hold only for the problem that made them."""
+    unfinished: Findings | None = None
+    """What had been found when the evaluations ran out, in the generation after this one."""
+    is_partial: bool = False
+    """Whether they ran out in the first population, which then has only the evaluated rows."""
 
     @classmethod
     def of(cls, run: Run, seconds: float) -> "Checkpoint":
         return cls(
             {name: getattr(run, name) for name in COUNTERS},
             run.rng.state,
-            (*run.memory.tolist(), *run.best_samples.tolist()),
+            run.layout_of_state.split(run.state),
             Rows.of(run.population),
             Rows.of(run.archive),
             Rows.of(run.champion, int(run.best_score > -np.inf)),
             seconds,
-            run.known and run.known.copy(),
+            run.cache and run.cache.copy(),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the run goes on in the same way from both."""
+        compared = "counters", "random_state", "population", "archive", "champion"
+        return (
+            isinstance(other, Checkpoint)
+            and all(getattr(self, name) == getattr(other, name) for name in compared)
+            and _are_equal(self.memory, other.memory)
         )
 
     @property
@@ -108,35 +192,32 @@ class Checkpoint:
         return self.counters["generation"]
 
     @property
+    def nbytes(self) -> int:
+        """Memory held, counting the Python objects."""
+        tables = self.population.nbytes + self.archive.nbytes + self.champion.nbytes
+        return 2500 + tables + sum(200 + values.nbytes for values in self.memory.values())
+
+    @property
     def has_begun(self) -> bool:
-        """False for a run that was saved before its first population was complete."""
+        """False for a run that was saved after a failure in its first population."""
         return len(self.population) > 0
 
     @property
-    def nbytes(self) -> int:
-        """Memory held, counting the Python objects."""
-        return 2500 + self.population.nbytes + self.archive.nbytes + self.champion.nbytes
-
-    @property
-    def best_samples(self) -> tuple[float, float]:
-        """With noise, the evaluations of the best genotype and their squared deviations."""
-        return self.memory[-2], self.memory[-1]
-
-    def assured_score(self, noisy: bool) -> float:
-        """The score that the best genotype certainly has."""
-        score = float(self.champion.score[0]) if len(self.champion) else -np.inf
-        return cautious_bound(score, *self.best_samples) if noisy else score
+    def findings(self) -> Findings:
+        """What the generations up to this one have found."""
+        counts = self.counters["evaluations"], self.counters["evaluations_to_optimum"]
+        samples = self.memory.get(BEST_SAMPLES, (0.0, 0.0))
+        return Findings(*counts, self.champion, tuple(map(float, samples)))
 
     def load_into(self, run: Run) -> None:
         for name in COUNTERS:
             setattr(run, name, self.counters[name])
         run.rng.state = self.random_state
-        run.memory[:], run.best_samples[:] = self.memory[:-2], self.memory[-2:]
+        run.layout_of_state.fill(run.state, self.memory)
         for name in ("population", "archive", "champion"):
-            rows = getattr(self, name)
-            getattr(run, name).load(rows.genes, rows.copies, rows.score)
-        run.best_score = self.champion.score[0] if len(self.champion) else -np.inf
-        run.assured_score = self.assured_score(run.noisy)
-        if self.known or run.known:
-            run.known = self.known.copy() if self.known else Known.nothing()
+            getattr(self, name).load_into(getattr(run, name))
+        findings = self.findings
+        run.best_score, run.assured_score = findings.best_score, findings.assured_score(run.noisy)
+        if self.cache or run.cache:
+            run.cache = self.cache.copy() if self.cache else FitnessCache.nothing()
         run.fault, run.error = 0, None

@@ -2,10 +2,10 @@
 
 import math
 
-from engine.core.kernels import call, kernel
+from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import Floats
+from engine.compiler.words import rarely
 from engine.core.run import Run
-from engine.core.structs import Floats
-from engine.core.words import rarely
 
 COLUMNS = (
     "generation",

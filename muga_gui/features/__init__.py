@@ -3,7 +3,7 @@
 import pkgutil
 from importlib import import_module
 
-from muga_gui.window import Window
+from muga_gui.shell.window import Window
 
 
 def install_all(window: Window) -> None:

@@ -4,9 +4,9 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
-from muga_gui import styling
+from muga_gui.shell.window import Window
+from muga_gui.style import styling
 from muga_gui.widgets.layout import Split
-from muga_gui.window import Window
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4

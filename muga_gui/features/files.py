@@ -6,11 +6,11 @@ from typing import Any
 
 from PySide6.QtGui import QKeySequence
 
-from engine.simulation.loading import read_toml
-from muga_gui.changes import starting_from
-from muga_gui.saving import files_beside, save_on_worker
+from engine.timeline.loading import read_toml
+from muga_gui.session.changes import starting_from
+from muga_gui.shell.saving import files_beside, save_on_worker
+from muga_gui.shell.window import Window
 from muga_gui.widgets.dialogs import ask_open_path
-from muga_gui.window import Window
 
 _SETUPS = "Setups (*.toml)"
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QMessageBox
 
 import engine
 import resources
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import TABS
 from muga_gui.widgets.manual import Manual
-from muga_gui.window import Window
-from muga_gui.workspace import TABS
 
 _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
 <p>A simulator for genetic algorithms whose populations are multisets.</p>

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Slot
 
 from engine.plugins.errors import PluginError
-from engine.plugins.needs import PluginNeeded
 from engine.plugins.placeholders import absence_in
+from engine.plugins.requirements import PluginNeeded
+from engine.setups.setup import Setup
 from engine.simulation.rechecking import change_notice
-from engine.simulation.setup import Setup
-from engine.simulation.timeline import EVALUATED_AGAIN
-from muga_gui.frame import Frame
+from engine.timeline.timeline import EVALUATED_AGAIN
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
 from muga_gui.widgets.notices import Offer
-from muga_gui.window import Window
 
 if TYPE_CHECKING:
     from muga_gui.plugins.panel import PluginPanel

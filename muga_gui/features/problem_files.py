@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Slot
 
-from engine.core.errors import InputError
 from engine.problems.knapsack import Knapsack
-from muga_gui.frame import Frame
+from engine.support.errors import InputError
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
 from muga_gui.widgets.dialogs import ask_open_path
-from muga_gui.window import Window
 
 
 def install(window: Window) -> None:

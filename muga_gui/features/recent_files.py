@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QMenu
 
-from engine.core.outputs import recovery_folder
-from engine.simulation.saved import recovery
+from engine.support.outputs import recovery_folder
+from engine.timeline.saved import recovery
 from muga_gui.features.safety_copies import SafetyCopies, time_of
-from muga_gui.frame import Frame
-from muga_gui.window import Window
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
 
 _RECENT_FILES = 8
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Slot
 
-from engine.simulation.debugging.breakpoints import Breakpoint
-from engine.simulation.timeline import Timeline
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.session import Done
-from muga_gui.widgets.population_table import PopulationTable
-from muga_gui.window import Window
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+from engine.timeline.timeline import Timeline
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Done
+from muga_gui.shell.window import Window
+from muga_gui.views.population_table import PopulationTable
 
 
 def install(window: Window) -> None:
@@ -54,7 +54,7 @@ class RowCommands(QObject):
     def _selection(self, needed: bool = True) -> tuple[Frame, list[int]] | None:
         frame, rows = self._session.frame, self._table.selected_rows() if self._table else []
         if frame is None or (needed and not rows):
-            whose = f"{frame.run.label}'s " if frame and frame.rival else ""
+            whose = f"{frame.run.label}'s " if frame and frame.compared else ""
             self._window.notices.show_info(f"Select a row of the {whose}population first.")
             return None
         self._session.pause()
@@ -84,8 +84,8 @@ class RowCommands(QObject):
             self._ask(*chosen, inserting=False)
 
     def _ask(self, frame: Frame, rows: list[int], inserting: bool) -> None:
-        from engine.simulation.debugging import edits
-        from muga_gui.widgets.individual_dialog import IndividualDialog
+        from engine.debugging import edits
+        from muga_gui.views.individual_dialog import IndividualDialog
 
         row = rows[0] if rows else frame.snapshot.best_row
         dialog = IndividualDialog(self._window, frame, row, inserting)
@@ -103,7 +103,7 @@ class RowCommands(QObject):
         dialog.open()
 
     def _remove(self) -> None:
-        from engine.simulation.debugging import edits
+        from engine.debugging import edits
 
         if chosen := self._selection():
             frame, rows = chosen

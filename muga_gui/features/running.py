@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QSlider, QToolButton
 
-from engine.simulation.loading import presets
-from muga_gui import theme
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.widgets.fields import Choice
+from engine.timeline.loading import presets
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
+from muga_gui.style import theme
+from muga_gui.views.fields import Choice
 from muga_gui.widgets.text import stop_sentence
-from muga_gui.window import Window
 
 SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
 _FIRST_SPEED = 15  # slow enough to follow by eye
@@ -149,10 +149,10 @@ class RunControls(QObject):
         self._session.compare(on, answered)
 
     def _show_comparing(self) -> None:
-        """The switch follows the run, since a lesson may start a rival and a rival may fail."""
+        """The switch follows the run, since a lesson may start a comparison, and one may fail."""
         if self._session.frame and not self._unanswered_toggles:
             with QSignalBlocker(self._compare):
-                self._compare.setChecked(self._session.frame.rival is not None)
+                self._compare.setChecked(self._session.frame.compared is not None)
 
     def _reseed(self) -> None:
         self._session.change({"seed": secrets.randbelow(1_000_000)})

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Slot
 
-from engine.core.errors import InputError
-from engine.core.schedule import Schedule
-from engine.simulation.branches import Past
-from engine.simulation.saved import recovery
-from engine.simulation.saved.writing import save
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.runner import Runner
-from muga_gui.window import Window
+from engine.support.errors import InputError
+from engine.support.schedule import Schedule
+from engine.timeline.branches import TimelineSnapshot
+from engine.timeline.saved import recovery
+from engine.timeline.saved.writing import save
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.session.runner import Runner
+from muga_gui.shell.window import Window
 
 _SECONDS_BETWEEN_COPIES = 15
 
@@ -63,7 +63,7 @@ class SafetyCopies(QObject):
         self._copied = frame.run_number, frame.revision
         recovered, self._recovered = self._recovered, None
 
-        def write(past: Past) -> None:
+        def write(past: TimelineSnapshot) -> None:
             try:
                 path = self._locked_path()
             except InputError as error:

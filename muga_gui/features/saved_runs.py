@@ -7,17 +7,17 @@ from PySide6.QtCore import QEventLoop, QObject, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.core.files import WriteError
-from engine.core.outputs import holds_other_work, write_or_rescue
-from engine.simulation.saved.comparing import continues
-from engine.simulation.saved.layout import SUFFIX
-from engine.simulation.saved.writing import save
-from engine.simulation.wording import listing
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
+from engine.support.files import WriteError
+from engine.support.outputs import holds_other_work, write_or_rescue
+from engine.support.wording import listing
+from engine.timeline.saved.comparing import continues
+from engine.timeline.saved.layout import SUFFIX
+from engine.timeline.saved.writing import save
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
 from muga_gui.widgets.dialogs import ask_save_path, message_box
 from muga_gui.widgets.text import counted
-from muga_gui.window import Window
 
 Answer = QMessageBox.StandardButton
 Stamp = tuple[Path, int, int] | None
@@ -119,7 +119,11 @@ class Saving(QObject):
 
     def _may_discard(self) -> bool:
         frame = self._session.frame
-        if frame is None or not frame.unsaved or not (self._window.leaving or frame.precious):
+        if (
+            frame is None
+            or not frame.unsaved
+            or not (self._window.leaving or frame.is_worth_saving)
+        ):
             return True
         if frame.running:
             self._session.pause()

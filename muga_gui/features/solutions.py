@@ -8,16 +8,16 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
-from engine.core.files import replacing
 from engine.problems.knapsack import Knapsack
 from engine.problems.knapsack.writing import write_selection
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
 from engine.simulation.snapshot import Snapshot
-from muga_gui.frame import Frame
-from muga_gui.runner import Runner
-from muga_gui.saving import TABLES, save_on_worker
-from muga_gui.window import Window
+from engine.support.files import replacing
+from muga_gui.session.frame import Frame
+from muga_gui.session.runner import Runner
+from muga_gui.shell.saving import TABLES, save_on_worker
+from muga_gui.shell.window import Window
 
 _TOURS = "Tables and TSPLIB tours (*.csv *.tour)"
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Slot
 
-from engine.core.limits import MAX_COUNT
-from muga_gui.frame import Frame
-from muga_gui.window import Window
+from engine.support.limits import MAX_COUNT
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
 
 
 def install(window: Window) -> None:

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.core.encodings.bits import Bits
 from engine.core.problem import Problem
+from engine.encodings.bits import Bits
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture, population_colour, share_of_ones
-from muga_gui.widgets.genes import averaged
+from muga_gui.style import theme
+from muga_gui.views.genes import averaged
 
 
 class Alleles(Picture):

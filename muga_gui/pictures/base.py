@@ -10,10 +10,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.compiler.structs import Floats
 from engine.core.problem import Problem
-from engine.core.structs import Floats
 from engine.simulation.snapshot import Snapshot
-from muga_gui import pictures, theme
+from muga_gui import pictures
+from muga_gui.style import theme
 from muga_gui.widgets.layout import Button
 
 _PICTURES: list[type["Picture"]] = []
@@ -48,7 +49,7 @@ class Picture(QWidget):
         """A picture that is made of widgets has nothing more to draw."""
 
     def command_button(self, text: str, command: str, icon: str) -> Button:
-        """The command finds this picture's snapshot in its data, as it may be the rival's."""
+        """The command carries this picture's snapshot, which may be the compared run's."""
 
         def trigger() -> None:
             if action := self.window().findChild(QAction, command):

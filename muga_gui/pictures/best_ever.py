@@ -3,11 +3,11 @@
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
+from engine.compiler.structs import Ints
 from engine.core.problem import Problem
-from engine.core.structs import Ints
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture
+from muga_gui.style import theme
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import best_ever

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter
 from engine.core.problem import Problem
 from engine.problems.royal_road import BlockProblem
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture, sampled_rows
-from muga_gui.widgets.genes import averaged, shaded_image, shades
+from muga_gui.style import theme
+from muga_gui.views.genes import averaged, shaded_image, shades
 
 _SAMPLED_GENES = 2_000_000
 

@@ -19,11 +19,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip
 
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Floats
-from muga_gui import theme
 from muga_gui.pictures.base import Picture
-from muga_gui.widgets.curves import TICK_STEPS, round_up
+from muga_gui.plots.curves import TICK_STEPS, round_up
+from muga_gui.style import theme
 from muga_gui.widgets.text import tooltip
 
 _HINT = "Scroll to zoom, drag to move, double-click to see it all. Keys: + − arrows Home."
@@ -58,7 +58,7 @@ def polygon(pixels: FloatMatrix) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
 
 
-class Chart(Picture):
+class PlottedPicture(Picture):
     """The user's zoom is kept as shares of the whole, so it outlasts resizing."""
 
     def __init__(self, problem: Problem) -> None:

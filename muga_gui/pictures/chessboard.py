@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from engine.compiler.structs import Ints
 from engine.core.problem import Problem
-from engine.core.structs import Ints
 from engine.problems.queens import Queens
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture
 from muga_gui.pictures.chart import polygon
 from muga_gui.pictures.positions import draw_positions
-from muga_gui.widgets.genes import shaded_image
+from muga_gui.style import theme
+from muga_gui.views.genes import shaded_image
 from muga_gui.widgets.text import counted
 
 _MAX_DRAWN_QUEENS = 5_000

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QToolTip
 from engine.core.problem import Problem
 from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
-from muga_gui.widgets.genes import averaged, shaded_image, shades
-from muga_gui.widgets.item_table import ItemModel, ItemTable
+from muga_gui.style import theme
+from muga_gui.views.genes import averaged, shaded_image, shades
+from muga_gui.views.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted, number, tooltip

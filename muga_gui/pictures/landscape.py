@@ -8,19 +8,19 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Slot
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtWidgets import QSpinBox
 
-from engine.core.encodings.coded_reals import CodedReals
-from engine.core.encodings.reals import Reals
+from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Floats, Ints
+from engine.encodings.coded_reals import CodedReals
+from engine.encodings.reals import Reals
 from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
-from muga_gui.crashes import report
 from muga_gui.pictures.base import population_colour
-from muga_gui.pictures.chart import Chart, polygon
+from muga_gui.pictures.chart import PlottedPicture, polygon
 from muga_gui.pictures.relief import Relief, affordable, relief, section
-from muga_gui.runner import Runner
-from muga_gui.widgets.genes import shaded_image
+from muga_gui.session.runner import Runner
+from muga_gui.shell.crashes import report
+from muga_gui.style import theme
+from muga_gui.views.genes import shaded_image
 from muga_gui.widgets.layout import row
 from muga_gui.widgets.text import counted, number
 
@@ -49,7 +49,7 @@ class Markers(NamedTuple):
         return cls(encoding.variables(snapshot.genes[rows]), rows, copies)
 
 
-class Scatter(Chart):
+class Scatter(PlottedPicture):
     """What the curve and the map share. A plug-in's function is never called for a picture."""
 
     rank = 1

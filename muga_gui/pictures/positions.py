@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.core.encodings.permutation import Permutation
 from engine.core.problem import Problem
+from engine.encodings.permutation import Permutation
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
-from muga_gui.widgets.genes import shaded_image
+from muga_gui.style import theme
+from muga_gui.views.genes import shaded_image
 
 _SAMPLED_GENES = 200_000
 

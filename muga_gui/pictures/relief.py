@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.landscape import Landscape
 
 BANDS = 10

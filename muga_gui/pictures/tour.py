@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.problems.tours import Salesman
 from engine.problems.tours.cities import Cities
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import population_colour, sampled_rows
-from muga_gui.pictures.chart import Chart, polygon
+from muga_gui.pictures.chart import PlottedPicture, polygon
+from muga_gui.style import theme
 from muga_gui.widgets.text import number
 
 _SAMPLED_EDGES = 30_000
@@ -64,7 +64,7 @@ def edge_shares(tours: IntMatrix, copies: Ints, best: Ints) -> tuple[IntMatrix, 
     return np.column_stack(np.divmod(edges[others], size)), shares[others]
 
 
-class TourMap(Chart):
+class TourMap(PlottedPicture):
     title = "Tour"
     share = 55
     problem: Salesman

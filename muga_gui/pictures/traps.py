@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Floats
 from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
-from muga_gui import theme
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.pictures.chart import polygon
-from muga_gui.widgets.genes import shades
+from muga_gui.style import theme
+from muga_gui.views.genes import shades
 
 _SAMPLED_GENES = 500_000
 

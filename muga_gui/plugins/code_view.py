@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor, QShowEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from engine.plugins.errors import Failure
-from muga_gui import theme
+from muga_gui.style import theme
 from muga_gui.widgets.layout import Split, card, column, fill, label
 
 _CONTEXT_LINES = 200

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.core.structs import Ints
+from engine.compiler.structs import Ints
 from engine.core.trace import Stage
-from engine.simulation.playback.old_and_new import Comparison
+from engine.playback.old_and_new import Comparison
 from engine.simulation.state import Rows
-from muga_gui import theme
-from muga_gui.widgets.genes import averaged, paint_genotypes
+from muga_gui.style import theme
+from muga_gui.views.genes import averaged, paint_genotypes
 from muga_gui.widgets.layout import card, column, fill, label, row
 from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from engine.core.registry import ROLES
-from engine.plugins.needs import Need
+from engine.plugins.requirements import Requirement
 from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, template
+from engine.stages.roles import PLUGIN_ROLES
 from muga_gui.plugins.code_view import CodeView
+from muga_gui.views.fields import Choice
 from muga_gui.widgets.dialogs import Dialog, confirmed
-from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 
 
 class NewPluginDialog(Dialog):
     def __init__(self, parent: QWidget, encoding: str) -> None:
         super().__init__(parent, "New plug-in")
-        self.role = Choice(dict.fromkeys(ROLES, ""), "Kind", "What the function does in a run")
+        self.role = Choice(
+            dict.fromkeys(("problem", *PLUGIN_ROLES), ""), "Kind", "What the function does in a run"
+        )
         self.encoding = Choice(dict.fromkeys(ENCODINGS, ""), "Encoding", "The genes it works on")
         self.role.show_value("mutation")
         self.encoding.show_value(encoding)
@@ -40,7 +42,7 @@ class NewPluginDialog(Dialog):
         self._preview.show_code(template(role, self.encoding.currentText(), f"my_{role}"))
 
 
-def may_run(parent: QWidget, opening: str, needs: Sequence[Need]) -> bool:
+def may_run(parent: QWidget, opening: str, needs: Sequence[Requirement]) -> bool:
     """Asks. The answer that Enter and Escape give is no."""
     lines = []
     for need in needs:

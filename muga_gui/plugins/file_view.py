@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTreeWidget, QTreeWidgetItem
 
-from engine.core.encodings.base import Encoding
+from engine.core.encoding import Encoding
 from engine.plugins.components import Plugin
 from engine.plugins.loading import plugins_in
-from engine.simulation.setup import Setup
-from muga_gui import theme
+from engine.setups.setup import Setup
 from muga_gui.plugins.library import PluginFile
+from muga_gui.style import theme
 from muga_gui.widgets.text import counted, tooltip
 
 

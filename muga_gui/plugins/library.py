@@ -9,16 +9,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from engine.core.errors import InputError
+from engine.playback.old_and_new import Comparison, compare
 from engine.plugins.components import Plugin
 from engine.plugins.interrupting import interrupt
 from engine.plugins.loading import load_plugin, plugins, plugins_in, unload_plugin
 from engine.plugins.source import Source
-from engine.simulation.playback.old_and_new import Comparison, compare
-from engine.simulation.reloading import can_continue, successors, with_code, with_current_code
-from engine.simulation.setup import Setup
-from muga_gui.experiment import Experiment
-from muga_gui.window import Window
+from engine.setups.reloading import can_continue, successors, with_code, with_current_code
+from engine.setups.setup import Setup
+from engine.support.errors import InputError
+from muga_gui.session.experiment import Experiment
+from muga_gui.shell.window import Window
 
 _FILES = "plugins/files"
 _LOOK_MILLISECONDS = 200

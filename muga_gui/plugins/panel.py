@@ -1,33 +1,33 @@
 """The plug-in panel, a window of its own so that it can stand beside the editor."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget
 
-from engine.core.errors import InputError
 from engine.plugins.errors import LoadError, PluginError
 from engine.plugins.loading import plugins
-from engine.plugins.needs import Need, PluginNeeded
 from engine.plugins.placeholders import Placeholder, absence_in
+from engine.plugins.requirements import PluginNeeded, Requirement
 from engine.plugins.templates import write_template
-from engine.simulation.reloading import can_continue, with_current_code
-from engine.simulation.saved.reading import is_saved_run
-from engine.simulation.setup import Setup
-from muga_gui.experiment import Experiment
+from engine.setups.reloading import can_continue, with_current_code
+from engine.simulation.simulation import unstarted_by
+from engine.support.errors import InputError
+from engine.timeline.branches import TimelineSnapshot, unstarted_past
+from engine.timeline.saved.reading import is_saved_run
 from muga_gui.plugins.code_view import FailureView
 from muga_gui.plugins.comparison_view import ComparisonView
 from muga_gui.plugins.dialogs import NewPluginDialog, may_run
 from muga_gui.plugins.editor import EDITOR, open_in_editor
 from muga_gui.plugins.file_view import ComponentList, FileList
 from muga_gui.plugins.library import Library, PluginFile
-from muga_gui.session import PREPARING
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.session import PREPARING
+from muga_gui.shell.window import Window
 from muga_gui.widgets.dialogs import Dialog, ask_open_path, ask_save_path
 from muga_gui.widgets.layout import Button, Split, card, column, command_button, fill, label, row
-from muga_gui.window import Window
 
 _PYTHON = "Python files (*.py)"
 _COMPONENTS, _ERROR, _OLD_AND_NEW = range(3)
@@ -124,7 +124,7 @@ class PluginPanel(Dialog):
 
     def offer_to_run(self, path: Path) -> None:
         """A file that was dropped or opened may not have been meant to run."""
-        if may_run(self._window, "This is a Python file.", [Need(path.absolute(), "", ())]):
+        if may_run(self._window, "This is a Python file.", [Requirement(path.absolute(), "", ())]):
             self.load(path)
 
     def load(self, path: Path) -> None:
@@ -273,10 +273,10 @@ class PluginPanel(Dialog):
         held = self._session.setup.plugins if self._session.setup else {}
         used = {key for key, each in held.items() if not isinstance(each, Placeholder)}
         if gone := used - {plugin.key for plugin in plugins()}:
-            names = Need(None, "", tuple(sorted(gone))).names
+            names = Requirement(None, "", tuple(sorted(gone))).names
             notices.show_error(f"The run keeps the old code of {names}, which no file defines now.")
-        elif mended and mended.unstarted:
-            self._start_again(mended.unstarted)
+        elif mended and (past := unstarted_past(mended)):
+            self._start_again(past)
         elif mended and recoded:
             notices.show_info(f"Reloaded {file.path.name}.", ("Continue", self._session.run))
         elif recoded:
@@ -288,11 +288,11 @@ class PluginPanel(Dialog):
         if recoded and self.isVisible() and self.tabs.currentIndex() == _OLD_AND_NEW:
             self.compare()
 
-    def _start_again(self, setup: Setup) -> None:
+    def _start_again(self, past: TimelineSnapshot) -> None:
         def start(run: Experiment) -> None:
-            new = with_current_code(setup)
+            new = with_current_code(past.setup)
             # The past holds the values that the first attempt has paid for.
-            run.start(replace(new, past=setup.past) if can_continue(setup, new) else new)
+            run.start(past.continued_with(new) if can_continue(past.setup, new) else new)
 
         if self._session.may_discard():
             self._session.submit(start, notice=PREPARING)
@@ -331,13 +331,13 @@ class PluginPanel(Dialog):
             self.failure.show_message(str(error))
         elif self._error:
             state = "The run is paused at its last complete generation."
-            state = "The run could not start." if self._error.unstarted else state
+            state = "The run could not start." if unstarted_by(self._error) else state
             self.failure.show_failure(self._error.failure, f"{state} {fix}")
         else:
             self.failure.show_message("", "Nothing has gone wrong.")
 
 
-def _are_loaded(needs: Sequence[Need]) -> bool:
+def _are_loaded(needs: Sequence[Requirement]) -> bool:
     offered = {plugin.key for plugin in plugins()}
     return all(offered.issuperset(need.components) for need in needs)
 

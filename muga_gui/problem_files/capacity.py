@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine.core.errors import InputError
 from engine.core.registry import lookup
 from engine.problems.knapsack.items import number_text
+from engine.support.errors import InputError
 from muga_gui.widgets.typed import read_number
 
 

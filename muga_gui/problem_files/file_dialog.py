@@ -6,20 +6,20 @@ from typing import Any
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox
 
-from engine.core.errors import InputError
 from engine.problems.files.columns import COLUMNS_KEY
 from engine.problems.files.kinds import fact_lines
 from engine.problems.files.tables import TableError
-from muga_gui import theme
+from engine.support.errors import InputError
 from muga_gui.problem_files.capacity import CapacityField
 from muga_gui.problem_files.file_view import SKIP, FileView
 from muga_gui.problem_files.preview import Preview, preview
-from muga_gui.runner import Runner
+from muga_gui.session.runner import Runner
+from muga_gui.shell.window import Window
+from muga_gui.style import theme
+from muga_gui.views.item_table import ItemModel, ItemTable
 from muga_gui.widgets.dialogs import Dialog
-from muga_gui.widgets.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row, spinner
 from muga_gui.widgets.text import counted, number
-from muga_gui.window import Window
 
 
 class ProblemFileDialog(Dialog):

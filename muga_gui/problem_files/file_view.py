@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QResizeEvent
 
-from engine.problems.files.tables import Row, Table
-from muga_gui import theme
-from muga_gui.widgets.fields import Choice
+from engine.problems.files.tables import CellTable, Row
+from muga_gui.style import theme
+from muga_gui.views.fields import Choice
 from muga_gui.widgets.tables import ROOT, CompactTable, Index
 
 SKIP = "-"
@@ -81,7 +81,7 @@ class FileView(CompactTable):
         self.horizontalHeader().sectionResized.connect(self._place_choices)
         self.horizontalScrollBar().valueChanged.connect(self._place_choices)
 
-    def show_table(self, table: Table | None, faulty_line: int) -> None:
+    def show_table(self, table: CellTable | None, faulty_line: int) -> None:
         rows = table.rows if table else []
         if rows is not self._cells.rows or faulty_line != self._cells.faulty_line:
             self._cells.show(rows, faulty_line)

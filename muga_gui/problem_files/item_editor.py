@@ -9,18 +9,18 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from engine.core.errors import InputError
 from engine.problems.knapsack import Items, Knapsack
+from engine.support.errors import InputError
 from muga_gui.problem_files import item_edits as edits
 from muga_gui.problem_files.capacity import CapacityField
-from muga_gui.runner import Runner
-from muga_gui.session import PREPARING
+from muga_gui.session.runner import Runner
+from muga_gui.session.session import PREPARING
+from muga_gui.shell.window import Window
+from muga_gui.views.item_table import HEADINGS, ItemModel, ItemTable, cell_text
 from muga_gui.widgets.dialogs import Dialog
-from muga_gui.widgets.item_table import HEADINGS, ItemModel, ItemTable, cell_text
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number
-from muga_gui.window import Window
 
 T = TypeVar("T")
 _UNDO_STEPS = 100

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.errors import InputError
 from engine.problems.files.columns import find_header
-from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import ROLES, amounts, read_spreadsheet
 from engine.problems.knapsack.writing import table_text
+from engine.support.errors import InputError
 from muga_gui.widgets.typed import read_number
 
 MAX_EDITED_ITEMS = 100_000
@@ -37,7 +37,7 @@ def without(items: Items, rows: Sequence[int]) -> Items:
     return replace(items, names=tuple(names), values=values, weights=weights)
 
 
-def with_cells(items: Items, block: Table, top: int, left: int) -> Items:
+def with_cells(items: Items, block: CellTable, top: int, left: int) -> Items:
     """The block's line 1 goes to row `top`. Cells that it leaves empty become empty."""
     width = max(1, *(len(row.cells) for row in block.rows))
     left = 0 if width == len(_COLUMNS) else left
@@ -63,7 +63,7 @@ def with_cells(items: Items, block: Table, top: int, left: int) -> Items:
 
 
 def typed(items: Items, text: str, row: int, column: int) -> Items:
-    cell = Table("Items", [Row(row + 1, [text.strip()])])
+    cell = CellTable("Items", [Row(row + 1, [text.strip()])])
     return with_cells(items, cell, 0, column)
 
 
@@ -71,10 +71,10 @@ def pasted(items: Items, text: str, top: int, left: int) -> Items:
     """Cells under headers replace all the items. Other cells land at the cursor."""
     if text.count("\n") > MAX_EDITED_ITEMS + 1:  # one line may be the headers
         raise InputError(f"More than {MAX_EDITED_ITEMS:,} rows were copied. Open them as a file.")
-    block = Table.of_text("Pasted cells", text, "\t")
+    block = CellTable.of_text("Pasted cells", text, "\t")
     if not block.rows:
         raise InputError("There are no cells to paste. Copy some in a spreadsheet first.")
-    headed = block if "\t" in text else Table.of_text(block.source, text)
+    headed = block if "\t" in text else CellTable.of_text(block.source, text)
     if find_header(headed, ROLES):
         return read_spreadsheet(headed, None)
     return with_cells(items, block, top, left)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, inspect_file, kind_of
-from engine.problems.files.tables import SPACES, Row, Table
+from engine.problems.files.tables import SPACES, CellTable, Row
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.reading import read_items, table_of
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Preview:
 
     file: DataFile | None = None
     kind: str = ""
-    table: Table | None = None
+    table: CellTable | None = None
     """The file's cells."""
     instances: int = 1
     items: Items | None = None

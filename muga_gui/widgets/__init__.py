@@ -1,1 +1,1 @@
-"""The parts of the window's shell, and the widgets that workspaces share."""
+"""General widgets, which know nothing of genetic algorithms."""

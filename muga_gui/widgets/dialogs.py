@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
-from muga_gui import styling
+from muga_gui.style import styling
 
 _last_folder = [Path.cwd()]
 

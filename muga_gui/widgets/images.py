@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QImageWriter, QPaint
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from engine.core.errors import InputError
-from engine.core.files import replacing
-from muga_gui import theme
+from engine.support.errors import InputError
+from engine.support.files import replacing
+from muga_gui.style import theme
 
 _CHILDREN = QWidget.RenderFlag.DrawChildren
 

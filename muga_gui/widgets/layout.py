@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from muga_gui import theme
+from muga_gui.style import theme
 
 Part = QWidget | tuple[QWidget, int] | None
 """A widget, a widget with its stretch, or None for empty space that stretches."""

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 import resources
-from muga_gui import theme
+from muga_gui.style import theme
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Split, card, fill
 

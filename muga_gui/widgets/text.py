@@ -4,7 +4,7 @@ import html
 import math
 
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.wording import noun_for
+from engine.support.wording import noun_for
 
 
 def number(value: float) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from engine.core.errors import InputError
+from engine.support.errors import InputError
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+")
 _GROUPED_WITH_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")

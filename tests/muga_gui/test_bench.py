@@ -5,8 +5,9 @@ import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from engine.bench import Check
-from engine.core.registry import OPERATOR_ROLES, lookup
-from muga_gui.widgets.population_model import Column
+from engine.core.registry import lookup
+from engine.stages.roles import PLUGIN_ROLES
+from muga_gui.views.population_model import TableColumn
 from tests.faults import FAULTY, write
 from tests.muga_gui.conftest import PATIENCE, type_into
 
@@ -106,14 +107,14 @@ def test_an_error_message_stays_text(window, ready, qtbot, tmp_path):
 
 def test_parents_are_edited_and_bad_input_loses_nothing(window, ready, qtbot):
     bench = ready()
-    edit_cell(qtbot, bench.parents, 0, Column.GENOTYPE, "0" * 50)
-    edit_cell(qtbot, bench.parents, 1, Column.GENOTYPE, "0" * 45 + "11111")
-    edit_cell(qtbot, bench.parents, 1, Column.COPIES, "3")
+    edit_cell(qtbot, bench.parents, 0, TableColumn.GENOTYPE, "0" * 50)
+    edit_cell(qtbot, bench.parents, 1, TableColumn.GENOTYPE, "0" * 45 + "11111")
+    edit_cell(qtbot, bench.parents, 1, TableColumn.COPIES, "3")
     rates = ready().results.trials.tallied.measured[0].charts["positions"].y
     assert np.isnan(rates).tolist() == [True] * 45 + [False] * 5
     for column, text, words in (
-        (Column.GENOTYPE, "012", "3 genes"),
-        (Column.COPIES, "0", "from 1"),
+        (TableColumn.GENOTYPE, "012", "3 genes"),
+        (TableColumn.COPIES, "0", "from 1"),
     ):
         edit_cell(qtbot, bench.parents, 0, column, text)
         assert words in bench.sample_error.text()
@@ -159,7 +160,7 @@ def test_every_role_takes_the_runs_population_and_leaves_the_run_alone(
 ):
     window.session.step(5)
     state = settle(window).snapshot.state
-    for role in OPERATOR_ROLES:
+    for role in PLUGIN_ROLES:
         choose(ready().controls.role_form, role)
         window.commands["Take from the run"].trigger()
         bench = ready()
@@ -216,7 +217,7 @@ def test_slow_trials_stop_on_request(window, ready, qtbot, tmp_path):
 
 def test_the_results_are_exported(window, ready, tmp_path, monkeypatch):
     ready()
-    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: tmp_path / "bench.svg")
+    monkeypatch.setattr("muga_gui.shell.saving.ask_save_path", lambda *_: tmp_path / "bench.svg")
     window.commands["Export the results"].trigger()
     ready()
     assert "<svg" in (tmp_path / "bench.svg").read_text()

@@ -58,7 +58,7 @@ def test_the_rivals_button_copies_the_rivals_best(qtbot, window, settle):
     frame = settle(window)
     own, rivals = (view.snapshot.summary["best_genotype"] for view in frame.views)
     assert own != rivals
-    best_ever_tab(window.workspace("simulate").rival_panel).findChild(QPushButton).click()
+    best_ever_tab(window.workspace("simulate").compared_panel).findChild(QPushButton).click()
     qtbot.waitUntil(lambda: QApplication.clipboard().text() == rivals)
     window.commands["Copy the best ever"].trigger()
     qtbot.waitUntil(lambda: QApplication.clipboard().text() == own)

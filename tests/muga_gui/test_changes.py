@@ -3,9 +3,9 @@
 import pytest
 
 import engine
-from engine.simulation.debugging import edits
-from engine.simulation.timeline import differences
-from muga_gui.changes import adapted
+from engine.debugging import edits
+from engine.timeline.timeline import differences
+from muga_gui.session.changes import adapted
 
 BOWL = {"name": "formula", "expression": "x^2 + y^2", "lower": -5, "upper": 5}
 FIRST = ("1.0 1.0", "4.0 4.0")

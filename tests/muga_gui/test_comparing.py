@@ -2,7 +2,7 @@
 
 import threading
 
-from engine.simulation.rival import Rival
+from engine.timeline.compared_run import ComparedRun
 from tests.muga_gui.conftest import PATIENCE
 
 
@@ -15,19 +15,19 @@ def test_each_toggle_is_one_job(window, settle, monkeypatch):
         for _ in range(toggles):
             switch.trigger()
         wanted = switch.isChecked()
-        assert (settle(window).rival is not None) == switch.isChecked() == wanted
+        assert (settle(window).compared is not None) == switch.isChecked() == wanted
         assert len(jobs) == toggles
 
 
-def test_switching_off_cancels_a_rival_that_is_catching_up(qtbot, window, settle, monkeypatch):
+def test_switching_off_cancels_a_compared_that_is_catching_up(qtbot, window, settle, monkeypatch):
     under_way = threading.Event()
 
-    def follow_without_end(rival):
-        """As if the run were so long that the rival would never arrive."""
+    def follow_without_end(compared):
+        """As if the run were so long that the compared run would never arrive."""
         under_way.set()
-        rival._reach(10**12)
+        compared._reach(10**12)
 
-    monkeypatch.setattr(Rival, "follow", follow_without_end)
+    monkeypatch.setattr(ComparedRun, "follow", follow_without_end)
     window.session.step(5)
     switch = window.commands["Compare SGA and MGA"]
     switch.trigger()
@@ -35,6 +35,6 @@ def test_switching_off_cancels_a_rival_that_is_catching_up(qtbot, window, settle
     for _ in range(3):
         switch.trigger()
     frame = settle(window)
-    assert (frame.rival, frame.generation, switch.isChecked()) == (None, 5, False)
+    assert (frame.compared, frame.generation, switch.isChecked()) == (None, 5, False)
     window.session.step(5)
     assert settle(window).generation == 10

@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from muga_gui.widgets.individual_dialog import IndividualDialog
-from muga_gui.widgets.timeline_bar import marks_of
+from muga_gui.views.individual_dialog import IndividualDialog
+from muga_gui.views.timeline_bar import marks_of
 
 LEFT = Qt.MouseButton.LeftButton
 

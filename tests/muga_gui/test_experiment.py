@@ -1,7 +1,7 @@
-from muga_gui.experiment import Experiment
+from muga_gui.session.experiment import Experiment
 
 
-def test_an_interrupted_rival_gives_up_and_catches_up_later():
+def test_an_interrupted_compared_gives_up_and_catches_up_later():
     experiment = Experiment()
     experiment.load("mga-knapsack")
     experiment.comparing = True
@@ -9,7 +9,7 @@ def test_an_interrupted_rival_gives_up_and_catches_up_later():
     experiment.step(5)
     experiment.timeline.extinguish()
     experiment.interrupt(True)
-    assert experiment.frame(0).rival.snapshot.generation == 0
+    assert experiment.frame(0).compared.snapshot.generation == 0
     experiment.interrupt(False)
-    rival = experiment.frame(0).rival.snapshot
-    assert (rival.generation, rival.summary["extinctions"]) == (5, 1)
+    compared = experiment.frame(0).compared.snapshot
+    assert (compared.generation, compared.summary["extinctions"]) == (5, 1)

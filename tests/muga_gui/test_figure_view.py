@@ -1,7 +1,7 @@
 import pytest
 
-from engine.figures import Axis, Box, Figure
-from muga_gui.widgets.figure_view import FigureView
+from engine.charts.figures import Axis, Box, Figure
+from muga_gui.plots.figure_view import FigureView
 
 
 @pytest.mark.parametrize("unit", [1e-30, 1e-12, 1e-6, 1, 1e12])

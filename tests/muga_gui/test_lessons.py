@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import engine
-from engine.simulation.lessons.lesson import lesson_titles, read_lesson
+from engine.teaching.lessons.lesson import lesson_titles, read_lesson
 
 OWN_LESSON = """
 title = "<b>Mine</b>"

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
-from muga_gui.widgets.live_curves import LiveCurves
+from muga_gui.plots.live_curves import LiveCurves
 
 
 def test_even_a_bold_curve_is_drawn_with_hairlines_since_wide_strokes_are_slow(qapp):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import engine
 from engine.plugins.loading import plugins, unload_plugin
-from engine.plugins.needs import PluginNeeded
+from engine.plugins.requirements import PluginNeeded
 from engine.plugins.templates import template
 from engine.studies.design.reading import with_runs
 from muga_gui.features.plugins import PluginCommands

@@ -3,8 +3,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
-from muga_gui import theme
-from muga_gui.widgets import fields
+from muga_gui.style import theme
+from muga_gui.views import fields
 
 TRIP = "Name,Value,Weight,Capacity\n<b>Tent,8,4,6\nRope,3,2,6\nAnvil,9,50,6\n"
 
@@ -186,7 +186,7 @@ def test_the_best_selection_is_pictured_listed_and_exported(
     assert green == pytest.approx((image.width() - 16) / 1.2, abs=8)  # full to the capacity
     pictures.setCurrentIndex(1)
     assert [row[0] for row in cells(pictures.currentWidget().model)] == ["<b>Tent", "Rope"]
-    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: tmp_path / "best.csv")
+    monkeypatch.setattr("muga_gui.shell.saving.ask_save_path", lambda *_: tmp_path / "best.csv")
     window.commands["Export the best selection"].trigger()
     settle(window)
     assert "2,Rope,3,2,6" in (tmp_path / "best.csv").read_text()

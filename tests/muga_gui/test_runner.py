@@ -3,7 +3,7 @@ from threading import Event
 import shiboken6
 from PySide6.QtCore import QObject
 
-from muga_gui.runner import Runner
+from muga_gui.session.runner import Runner
 
 
 def test_a_new_job_cancels_the_one_before(qtbot):

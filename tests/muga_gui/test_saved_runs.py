@@ -5,10 +5,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import engine
-from engine.core.outputs import recovery_folder
-from engine.simulation.saved import recovery
-from engine.simulation.saved.writing import save
-from engine.simulation.timeline import Timeline
+from engine.support.outputs import recovery_folder
+from engine.timeline.saved import recovery
+from engine.timeline.saved.writing import save
+from engine.timeline.timeline import Timeline
 from muga_gui.features import saved_runs
 from muga_gui.features.recent_files import RecentFiles
 from muga_gui.features.safety_copies import SafetyCopies

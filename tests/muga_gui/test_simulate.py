@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 import engine
-from muga_gui import theme
-from muga_gui.widgets.curves import visible
-from muga_gui.widgets.population_model import Column, TableRows
-from muga_gui.widgets.population_table import PopulationTable
-from muga_gui.widgets.statistic_plots import StatisticPlots
+from muga_gui.plots.curves import visible
+from muga_gui.plots.statistic_plots import StatisticPlots
+from muga_gui.style import theme
+from muga_gui.views.population_model import TableColumn, TableRows
+from muga_gui.views.population_table import PopulationTable
 
 
 @pytest.fixture
@@ -115,12 +115,12 @@ def test_compare_runs_the_sga_in_lockstep(window, simulate, settle):
     window.commands["Compare SGA and MGA"].trigger()
     window.session.step(20)
     frame = settle(window)
-    assert frame.rival.snapshot.state == state_after(30, "sga-knapsack")
+    assert frame.compared.snapshot.state == state_after(30, "sga-knapsack")
     assert frame.snapshot.state == state_after(30)
-    assert simulate.rival_panel.isVisible()
+    assert simulate.compared_panel.isVisible()
     assert {source.label for source, _ in simulate.plots.plots["fitness"].curves} == {"MGA", "SGA"}
     window.session.seek(4)
-    assert settle(window).rival.snapshot.state == state_after(4, "sga-knapsack")
+    assert settle(window).compared.snapshot.state == state_after(4, "sga-knapsack")
 
 
 def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate, settle):
@@ -129,25 +129,25 @@ def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate
     window.session.extinguish()
     window.session.change({"mutation.probability": 0.02})
     window.session.step(5)
-    rival = settle(window).rival.snapshot.state
+    compared = settle(window).compared.snapshot.state
     assert not simulate.edits_note.isVisible()
     simulate.table.selectRow(0)
     window.commands["Remove these rows"].trigger()
-    assert settle(window).rival.snapshot.state == rival
+    assert settle(window).compared.snapshot.state == compared
     assert simulate.edits_note.isVisible() and "only the MGA" in simulate.edits_note.text()
     window.session.seek(7)
     settle(window)
     assert not simulate.edits_note.isVisible()
 
 
-def test_a_rival_shows_the_same_picture_at_the_same_size(window, simulate, settle):
+def test_a_compared_shows_the_same_picture_at_the_same_size(window, simulate, settle):
     simulate.panel.pictures.setCurrentIndex(2)
     window.session.compare(True)
     settle(window)
-    assert simulate.rival_panel.pictures.currentWidget().title == "Alleles"
+    assert simulate.compared_panel.pictures.currentWidget().title == "Alleles"
     QApplication.processEvents()
     simulate.panel.split.moveSplitter(200, 1)
-    assert simulate.rival_panel.split.sizes() == simulate.panel.split.sizes()
+    assert simulate.compared_panel.split.sizes() == simulate.panel.split.sizes()
 
 
 def test_the_chosen_picture_stays_when_an_operator_changes(window, simulate, settle):
@@ -175,18 +175,18 @@ def test_narrow_plots_leave_out_their_second_column(qtbot):
         qtbot.waitUntil(lambda shown=shown: size.isVisible() == shown)
 
 
-@pytest.mark.parametrize("column", [Column.COPIES, Column.GENOTYPE])
+@pytest.mark.parametrize("column", [TableColumn.COPIES, TableColumn.GENOTYPE])
 def test_the_table_sorts_and_copies(qtbot, window, simulate, settle, column):
     window.session.step(100)
     settle(window)
     table, model = simulate.panel.table, simulate.panel.table.model()
-    assert model.index(0, Column.FITNESS).data() == "★ 1,920"
+    assert model.index(0, TableColumn.FITNESS).data() == "★ 1,920"
     table.sortByColumn(column, Qt.SortOrder.AscendingOrder)
     cells = [model.index(line, column).data().zfill(50) for line in range(model.rowCount())]
     assert cells == sorted(cells)
     table.selectRow(2)
     table.copy()
-    genotype = model.index(2, Column.GENOTYPE).data()
+    genotype = model.index(2, TableColumn.GENOTYPE).data()
     qtbot.waitUntil(lambda: QApplication.clipboard().text() == genotype)
 
 
@@ -197,14 +197,14 @@ def test_columns_widen_for_many_copies_and_long_indexes(qtbot, window):
     table.resize(1000, 300)
     table.show_rows(rows)
     table.show()
-    for column in (Column.COPIES, Column.INDEXES):
+    for column in (TableColumn.COPIES, TableColumn.INDEXES):
         needed = table.fontMetrics().horizontalAdvance(table.model().index(0, column).data())
         qtbot.waitUntil(lambda c=column, needed=needed: table.columnWidth(c) >= needed + 12)
 
 
 def test_infeasible_rows_are_marked(simulate):
     model = simulate.panel.table.model()
-    assert model.index(model.rowCount() - 1, Column.FITNESS).data().startswith("✕")
+    assert model.index(model.rowCount() - 1, TableColumn.FITNESS).data().startswith("✕")
 
 
 def test_a_curve_really_paints_and_reads_out(window, simulate, settle):
@@ -229,7 +229,7 @@ def test_extinction_now_is_archived_and_marked(window, simulate, settle):
 
 
 def test_exports(window, settle, tmp_path, monkeypatch):
-    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *asked: tmp_path / asked[2])
+    monkeypatch.setattr("muga_gui.shell.saving.ask_save_path", lambda *asked: tmp_path / asked[2])
     window.session.compare(True)
     window.session.step(20)
     settle(window)

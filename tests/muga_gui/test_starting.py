@@ -31,7 +31,8 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
-from muga_gui import app, crashes
+from muga_gui.shell import crashes
+from muga_gui import app
 
 def read_and_close():
     for box in running.topLevelWidgets():
@@ -47,7 +48,7 @@ app.main()
 """
 
 
-@pytest.mark.parametrize("module", ["muga_gui.window", "pyqtgraph"])
+@pytest.mark.parametrize("module", ["muga_gui.shell.window", "pyqtgraph"])
 def test_a_failure_before_the_window_is_built_gives_a_dialog_and_a_log(tmp_path, module):
     log = tmp_path / "logs" / "errors.log"
     ended = run_python(FAILING_START.format(log=str(log), module=module))

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 
 import engine
 from engine.core.trace import Stage
-from engine.simulation.playback import Playback
-from muga_gui.widgets.event_view import EventView
+from engine.playback import Playback
+from muga_gui.views.event_view import EventView
 from tests.setups import small
 
 
@@ -138,7 +138,9 @@ def test_clicks_on_the_pipeline_a_table_and_the_list(steps, qtbot):
 
 
 def test_the_hand_out_is_of_the_generation_on_show(steps, do, tmp_path, monkeypatch):
-    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *arguments: tmp_path / arguments[2])
+    monkeypatch.setattr(
+        "muga_gui.shell.saving.ask_save_path", lambda *arguments: tmp_path / arguments[2]
+    )
     do("Generation")
     do("Export a hand-out")
     assert "From generation 1 to 2" in (tmp_path / "generation-2.html").read_text("utf-8")

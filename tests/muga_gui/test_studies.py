@@ -5,8 +5,8 @@ import engine
 from engine.plugins.loading import unload_plugin
 from engine.studies.design.drafts import Draft
 from engine.studies.running.runner import StudyRunner
-from muga_gui import saving
 from muga_gui.plugins import panel as plugin_panel
+from muga_gui.shell import saving
 from muga_gui.workspaces.studies import exporting
 from muga_gui.workspaces.studies.design_form import swept_values
 from muga_gui.workspaces.studies.designer import Designer

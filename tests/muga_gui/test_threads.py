@@ -70,8 +70,8 @@ if sys.platform == "linux":  # give new threads the 512 KB that they get on macO
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication
-from muga_gui.runner import Runner
-from muga_gui.session import Session
+from muga_gui.session.runner import Runner
+from muga_gui.session.session import Session
 
 def descend(depth):
     return depth and max([depth - 1], key=descend) + 1  # each level passes through C

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.core.errors import InputError
 from engine.problems.knapsack.items import Items
+from engine.support.errors import InputError
 from muga_gui.problem_files import item_edits
 from muga_gui.widgets.typed import read_number, split_list
 from tests.muga_gui.conftest import type_into

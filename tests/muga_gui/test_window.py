@@ -21,10 +21,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from muga_gui import theme
 from muga_gui.plugins.file_view import ComponentList
+from muga_gui.shell.workspace import TABS
+from muga_gui.style import theme
 from muga_gui.widgets.manual import Manual
-from muga_gui.workspace import TABS
 from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.time_plots import TimePlot
@@ -99,7 +99,7 @@ def test_no_two_commands_share_a_key(window, tour):
             assert repeated(mnemonics(menu.actions())) == [], (name, title)
 
 
-def test_a_presentation_with_a_rival_fits_a_small_screen(window, tour, qtbot):
+def test_a_presentation_with_a_compared_fits_a_small_screen(window, tour, qtbot):
     def assert_it_fits(name):
         workspace = window.workspace(name)
         assert workspace.size() == workspace.parent().size(), name  # so nothing scrolls

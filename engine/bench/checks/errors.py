@@ -4,8 +4,8 @@ import re
 
 from engine.bench.checks.examples import shortened
 from engine.bench.checks.findings import Check, Example, Finding
-from engine.core.errors import RunError
 from engine.plugins.errors import PluginError
+from engine.support.errors import RunError
 
 _LONG_DECIMAL = re.compile(r"(\.\d{4})\d+")
 

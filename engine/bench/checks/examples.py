@@ -3,13 +3,13 @@
 import numpy as np
 
 from engine.bench.checks.findings import Example
-from engine.bench.rig import Outcome, Rig
-from engine.bench.rounds import Column
+from engine.bench.harness import Harness, Outcome
+from engine.bench.rounds import LogField
 from engine.bench.sample import Sample
 from engine.bench.subject import VARIATION_ROLES
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.reals import Reals
-from engine.core.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.core.encoding import Encoding
+from engine.encodings.reals import Reals
 from engine.simulation.state import Rows
 
 _EXAMPLE_CHARACTERS = 120
@@ -33,10 +33,10 @@ def _fitness_text(sample: Sample, rows: Rows) -> str:
     return numbers_text(rows.score if sample.goal == "max" else -rows.score)
 
 
-def of_inputs(rig: Rig) -> Example:
+def of_inputs(harness: Harness) -> Example:
     """What the operator was given."""
-    sample, rows = rig.sample, rig.population
-    if rig.subject.role in VARIATION_ROLES:
+    sample, rows = harness.sample, harness.population
+    if harness.subject.role in VARIATION_ROLES:
         return tuple(("parent", genotype_text(sample.encoding, row)) for row in rows.genes)
     example = [
         ("goal", sample.goal),
@@ -55,29 +55,29 @@ def of_genotypes(encoding: Encoding, genes: IntMatrix, label: str) -> Example:
     return tuple((label, genotype_text(encoding, row)) for row in genes)
 
 
-def inputs_and_outputs(rig: Rig, outcome: Outcome, row: int) -> tuple[Example, Example]:
+def inputs_and_outputs(harness: Harness, outcome: Outcome, row: int) -> tuple[Example, Example]:
     """What went into the trial that gave a row of the outcome, and what came out of it."""
-    sample, role = rig.sample, rig.subject.role
+    sample, role = harness.sample, harness.subject.role
     if role in VARIATION_ROLES:
-        rows = np.flatnonzero(outcome[Column.TRIAL] == outcome[Column.TRIAL][row])
-        line = outcome.log[rows[0], [Column.ORIGIN, Column.PARTNER]]
+        rows = np.flatnonzero(outcome[LogField.TRIAL] == outcome[LogField.TRIAL][row])
+        line = outcome.log[rows[0], [LogField.ORIGIN, LogField.PARTNER]]
         parents = sample.known.genes[line if role == "crossover" else line[:1]]
         return (
             of_genotypes(sample.encoding, parents, "parent"),
             of_genotypes(sample.encoding, outcome.genes[rows], "child"),
         )
-    rows = np.flatnonzero(outcome[Column.ROUND] == outcome[Column.ROUND][row])
+    rows = np.flatnonzero(outcome[LogField.ROUND] == outcome[LogField.ROUND][row])
     if role == "extinction":
-        return of_inputs(rig), (("size", numbers_text(outcome.score[rows])),)
+        return of_inputs(harness), (("size", numbers_text(outcome.score[rows])),)
     if role == "rescaling":
-        return of_inputs(rig), (("copies after", numbers_text(outcome.copies[rows])),)
+        return of_inputs(harness), (("copies after", numbers_text(outcome.copies[rows])),)
     names = (*sample.row_names, "unknown")
-    kept = [names[origin] for origin in outcome[Column.ORIGIN][rows]]
+    kept = [names[origin] for origin in outcome[LogField.ORIGIN][rows]]
     if role == "replacement":
         kept = [f"{count}×{name}" for name, count in zip(kept, outcome.copies[rows], strict=True)]
-    return of_inputs(rig), (("chosen", shortened(" ".join(kept))),)
+    return of_inputs(harness), (("chosen", shortened(" ".join(kept))),)
 
 
-def of_trial(rig: Rig, outcome: Outcome, row: int) -> Example:
-    went_in, came_out = inputs_and_outputs(rig, outcome, row)
+def of_trial(harness: Harness, outcome: Outcome, row: int) -> Example:
+    went_in, came_out = inputs_and_outputs(harness, outcome, row)
     return went_in + came_out

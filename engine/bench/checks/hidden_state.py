@@ -13,16 +13,15 @@ from engine.bench.checks.examples import numbers_text
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe, fitting_encodings
 from engine.bench.evaluator import Evaluator, default_problem
-from engine.bench.sample import random_genes
 from engine.bench.subject import Subject
-from engine.core.encodings.base import Encoding
-from engine.core.errors import InputError, RunError
+from engine.core.encoding import Encoding
 from engine.plugins import state
 from engine.plugins.components import Plugin
 from engine.plugins.loading import plugins
 from engine.plugins.neighbours import forget
 from engine.plugins.pickling import run_again
 from engine.plugins.source import PluginFile
+from engine.support.errors import InputError, RunError
 
 _ROUNDS = 20
 _LENGTH = 33
@@ -46,14 +45,14 @@ class Calls:
     def __call__(self, plugin: Plugin) -> object:
         if plugin.role == "problem":
             problem = default_problem(plugin)
-            genes = random_genes(problem.encoding, _GENOTYPES, np.random.default_rng(0))
+            genes = problem.encoding.random(_GENOTYPES, np.random.default_rng(0))
             scores = Evaluator(problem, 0, self.cancelled).scores(genes)
             return numbers_text(problem.sign * scores)
         subject = Subject.of(plugin)
         if self.subject and (self.subject.role, self.subject.name) == (plugin.role, plugin.name):
             subject = replace(self.subject, component=plugin)
         probe = Probe(subject, fitting_encodings(plugin, self.encodings)[0], 0, self.cancelled)
-        return [probe.eager.rig(each).apply(_ROUNDS).rows for each in probe.samples(_LENGTH)]
+        return [probe.eager.harness(each).apply(_ROUNDS).rows for each in probe.samples(_LENGTH)]
 
 
 def variables_of(plugin: Plugin) -> state.Fingerprints:

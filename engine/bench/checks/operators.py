@@ -11,9 +11,9 @@ from engine.bench.checks.rates import check_rate
 from engine.bench.checks.validity import GaveUp, check_validity
 from engine.bench.subject import VARIATION_ROLES, Subject
 from engine.bench.watchdog import never
-from engine.core.encodings.base import Encoding
-from engine.core.errors import InputError, RunError
+from engine.core.encoding import Encoding
 from engine.plugins.components import Plugin
+from engine.support.errors import InputError, RunError
 
 _LATER_CHECKS: dict[Check, tuple[Callable[[Probe], Finding | None], tuple[str, ...]]] = {
     Check.SEEDED: (behaviour.check_seeded, ()),

@@ -7,7 +7,7 @@ from engine.bench.checks.operators import check_operator
 from engine.bench.checks.problems import check_problem
 from engine.bench.evaluator import default_problem
 from engine.bench.subject import Subject
-from engine.core.encodings.base import Encoding
+from engine.core.encoding import Encoding
 from engine.core.registry import Component
 
 

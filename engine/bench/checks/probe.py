@@ -6,18 +6,19 @@ from typing import Literal
 
 import numpy as np
 
-from engine.bench.rig import Rig
-from engine.bench.sample import Sample, extreme_genes, joined, random_genes, resized, unscored
+from engine.bench.harness import Harness
+from engine.bench.sample import Sample, joined, unscored
 from engine.bench.subject import VARIATION_ROLES, Subject
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.permutation import Permutation
-from engine.core.encodings.reals import Reals
+from engine.core.encoding import Encoding
 from engine.core.registry import Component
+from engine.encodings.bits import Bits
+from engine.encodings.integers import Integers
+from engine.encodings.permutation import Permutation
+from engine.encodings.reals import Reals
 from engine.simulation.state import Rows
 
 EXAMPLE_LENGTH = 8
-ENCODINGS = (Bits(8), Reals(8, -5.12, 5.12), Permutation(8))
+ENCODINGS = (Bits(8), Reals(8, -5.12, 5.12), Permutation(8), Integers(8, -3, 9))
 
 Fitness = tuple[Literal["max", "min"], tuple[float, ...]]
 
@@ -49,8 +50,8 @@ class Probe:
     seed: int
     cancelled: Callable[[], bool]
 
-    def rig(self, sample: Sample, seed: int = 0) -> Rig:
-        return Rig(self.subject, sample, self.seed + seed, self.cancelled)
+    def harness(self, sample: Sample, seed: int = 0) -> Harness:
+        return Harness(self.subject, sample, self.seed + seed, self.cancelled)
 
     def rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose])
@@ -81,14 +82,14 @@ class Probe:
 
     def samples(self, length: int) -> Iterator[Sample]:
         """Ordinary samples first, then those on which operators tend to break."""
-        encoding, rng = resized(self.encoding, length), self.rng(length)
-        nobody = unscored(random_genes(encoding, 0, rng))
+        encoding, rng = self.encoding.resized(length), self.rng(length)
+        nobody = unscored(encoding.random(0, rng))
 
         def drawn(copies: tuple[int, ...]) -> Rows:
-            return unscored(random_genes(encoding, len(copies), rng), copies)
+            return unscored(encoding.random(len(copies), rng), copies)
 
         if self.varies:
-            extremes = joined(unscored(extreme_genes(encoding), (3, 1)), drawn((1, 1)))
+            extremes = joined(unscored(encoding.extremes(), (3, 1)), drawn((1, 1)))
             for parents in (drawn(_COPIES), drawn(_COPIES), drawn(_COPIES), extremes):
                 sample = Sample(encoding, parents, nobody)
                 yield sample.scored(np.zeros(len(sample.known)))

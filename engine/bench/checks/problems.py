@@ -9,15 +9,14 @@ from engine.bench.checks.examples import genotype_text
 from engine.bench.checks.findings import Check, Example, Finding, Report
 from engine.bench.checks.hidden_state import Calls, check_loading, check_state, variables_of
 from engine.bench.evaluator import Evaluator, default_problem
-from engine.bench.sample import extreme_genes, random_genes
 from engine.bench.watchdog import never
-from engine.core.errors import RunError
-from engine.core.kernels import call
+from engine.compiler.kernels import call
+from engine.compiler.structs import Floats, IntMatrix
 from engine.core.problem import Problem
 from engine.core.registry import Component
-from engine.core.structs import Floats, IntMatrix
 from engine.plugins.components import Plugin
 from engine.plugins.state import global_generators
+from engine.support.errors import RunError
 
 GENOTYPES = 30
 """Few, since a fitness function may be costly."""
@@ -43,7 +42,7 @@ def check_problem(
 
 def _findings(problem: Problem, seed: int, cancelled: Callable[[], bool]) -> list[Finding]:
     encoding, rng = problem.encoding, np.random.default_rng(seed)
-    genes = np.concatenate((random_genes(encoding, GENOTYPES, rng), extreme_genes(encoding)))
+    genes = np.concatenate((encoding.random(GENOTYPES, rng), encoding.extremes()))
     before, evaluator = global_generators(), Evaluator(problem, seed, cancelled)
     scores = evaluator.scores(genes)
     strayed = global_generators() != before and _keeps_drawing(evaluator, genes)

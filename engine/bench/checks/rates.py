@@ -12,9 +12,9 @@ from engine.bench.checks.chance import could_be
 from engine.bench.checks.findings import Check, Example, Finding
 from engine.bench.checks.probe import Probe
 from engine.bench.differences import differing, novel
-from engine.bench.rounds import Column
-from engine.bench.sample import Sample, resized, unlike_pair, unscored
-from engine.core.encodings.permutation import Permutation
+from engine.bench.rounds import LogField
+from engine.bench.sample import Sample, unscored
+from engine.encodings.permutation import Permutation
 
 TRIALS = 5000
 SLACK = 0.04
@@ -71,7 +71,7 @@ class Meter:
     """
 
     def __init__(self, probe: Probe, length: int = LONG) -> None:
-        self._probe, self._encoding = probe, resized(probe.encoding, length)
+        self._probe, self._encoding = probe, probe.encoding.resized(length)
         self._acted, self._touched = np.zeros(TRIALS, bool), np.zeros((TRIALS, length), bool)
         self.plain = self._add(0)
         """On the first parents alone."""
@@ -89,18 +89,18 @@ class Meter:
     def _add(self, variant: int) -> Rate:
         probe, encoding = self._probe, self._encoding
         parents = 2 if probe.subject.role == "crossover" else 1
-        pair = unlike_pair(encoding, probe.rng(2000 + variant // 2))
+        pair = encoding.unlike_pair(probe.rng(2000 + variant // 2))
         if variant % 2:
             reverse = encoding.pack(encoding.unpack(pair)[:, ::-1])
             pair = reverse if isinstance(encoding, Permutation) else pair[::-1]
-        rig = probe.rig(Sample(encoding, unscored(pair[:parents]), unscored(pair[:0])))
-        for outcome in rig.batches(TRIALS):
-            known, rounds = rig.sample.known.genes, outcome[Column.ROUND]
+        harness = probe.harness(Sample(encoding, unscored(pair[:parents]), unscored(pair[:0])))
+        for outcome in harness.batches(TRIALS):
+            known, rounds = harness.sample.known.genes, outcome[LogField.ROUND]
             self._acted[rounds[novel(outcome, known)]] = True
-            own = known[outcome[Column.ORIGIN][::parents]]
+            own = known[outcome[LogField.ORIGIN][::parents]]
             self._touched[rounds[::parents]] |= differing(encoding, outcome.genes[::parents], own)
         return Rate(
-            probe.subject.resolved("probability", rig.run),
+            probe.subject.resolved("probability", harness.run),
             float(self._acted.mean()),
             float(self._touched.mean()),
             encoding.length,

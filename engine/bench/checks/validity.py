@@ -8,15 +8,13 @@ from engine.bench.checks import examples
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe
-from engine.bench.rig import Outcome, Rig
-from engine.bench.rounds import Column
+from engine.bench.harness import Harness, Outcome
+from engine.bench.rounds import LogField
 from engine.bench.watchdog import EndlessLoop
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.reals import Reals
-from engine.core.errors import RunError
-from engine.core.structs import IntMatrix
+from engine.compiler.structs import IntMatrix
+from engine.core.encoding import Encoding
 from engine.simulation.state import Rows
+from engine.support.errors import RunError
 
 SMALL_LENGTHS = (1, 2, 3, 4)
 ORDINARY_LENGTHS = (8, 33, 64, 70)
@@ -57,11 +55,11 @@ def _first_fault(probe: Probe, length: int) -> Finding | None:
     probes = (probe.eager, probe) if probe.owns_probability else (probe.eager,)
     for number, sample in enumerate(probe.samples(length)):
         for each in probes:
-            rig = each.rig(sample, number)
+            harness = each.harness(sample, number)
             try:
-                fault = _breach(rig, rig.apply(_ROUNDS))
+                fault = _breach(harness, harness.apply(_ROUNDS))
             except RunError as error:
-                fault = finding_of(error, examples.of_inputs(rig))
+                fault = finding_of(error, examples.of_inputs(harness))
                 if isinstance(error, EndlessLoop) and length not in SMALL_LENGTHS:
                     raise GaveUp(fault) from None
             if fault and probe.varies:
@@ -78,38 +76,38 @@ class GaveUp(Exception):
         self.finding = finding
 
 
-def _breach(rig: Rig, outcome: Outcome) -> Finding | None:
-    role, now = rig.subject.role, Rows.of(rig.run.population)
+def _breach(harness: Harness, outcome: Outcome) -> Finding | None:
+    role, now = harness.subject.role, replace(Rows.of(harness.run.population), columns={})
     if role == "rescaling":
-        now = replace(now, copies=rig.population.copies)
-    if role != "replacement" and now != rig.population:
-        after = examples.of_genotypes(rig.sample.encoding, now.genes, "afterwards")
+        now = replace(now, copies=harness.population.copies)
+    if role != "replacement" and now != harness.population:
+        after = examples.of_genotypes(harness.sample.encoding, now.genes, "afterwards")
         return Check.UNTOUCHED.failed(
-            "It changed the population itself.", examples.of_inputs(rig) + after
+            "It changed the population itself.", examples.of_inputs(harness) + after
         )
-    counts = np.bincount(outcome[Column.ROUND], minlength=_ROUNDS)
+    counts = np.bincount(outcome[LogField.ROUND], minlength=_ROUNDS)
     fewest, most = {
-        "replacement": (1, rig.run.size),
-        "rescaling": (len(rig.population),) * 2,
+        "replacement": (1, harness.run.size),
+        "rescaling": (len(harness.population),) * 2,
         "extinction": (1, 1),
-    }.get(role, (rig.run.offspring_size,) * 2)
+    }.get(role, (harness.run.offspring_size,) * 2)
     if counts.min() < fewest or counts.max() > most:
         count = counts.min() if counts.min() < fewest else counts.max()
         wanted = f"{fewest} to {most}" if fewest < most else str(most)
         return Check.VALID.failed(
-            f"It gave {count} valid rows in place of {wanted}.", examples.of_inputs(rig)
+            f"It gave {count} valid rows in place of {wanted}.", examples.of_inputs(harness)
         )
-    if flaw := _flaw(rig, outcome):
-        return Check.VALID.failed(flaw[1], examples.of_trial(rig, outcome, flaw[0]))
+    if flaw := _flaw(harness, outcome):
+        return Check.VALID.failed(flaw[1], examples.of_trial(harness, outcome, flaw[0]))
     return None
 
 
-def _flaw(rig: Rig, outcome: Outcome) -> Flaw | None:
-    role, known, origin = rig.subject.role, rig.sample.known, outcome[Column.ORIGIN]
+def _flaw(harness: Harness, outcome: Outcome) -> Flaw | None:
+    role, known, origin = harness.subject.role, harness.sample.known, outcome[LogField.ORIGIN]
     if role == "extinction":
         rules = [((outcome.score >= 0) & (outcome.score <= 1), "A size must be from 0 to 1.")]
     elif role in ("crossover", "mutation"):
-        if flaw := invalid_genotype(rig.sample.encoding, outcome.genes):
+        if flaw := invalid_genotype(harness.sample.encoding, outcome.genes):
             return flaw
         same = (outcome.genes == known.genes[origin]).all(axis=1)
         rules = [(same | np.isnan(outcome.score), "A changed child kept its parent's fitness.")]
@@ -123,14 +121,9 @@ def _flaw(rig: Rig, outcome: Outcome) -> Flaw | None:
 
 
 def invalid_genotype(encoding: Encoding, words: IntMatrix) -> Flaw | None:
-    genes = encoding.unpack(words)
-    if isinstance(encoding, Bits):
-        valid = encoding.pack(genes) == words
-    elif isinstance(encoding, Reals):
-        valid = (genes >= encoding.lower) & (genes <= encoding.upper)
-    else:
-        valid = np.sort(genes, axis=1) == np.arange(encoding.length)
+    valid = encoding.are_valid(words)
     if valid.all():
         return None
-    row = int(valid.all(axis=1).argmin())
-    return row, f"A child is no genotype: {encoding.flaw(genes[row]) or 'a spare bit is set'}."
+    row = int(valid.argmin())
+    flaw = encoding.flaw(encoding.unpack(words[row])) or "a spare bit is set"
+    return row, f"A child is no genotype: {flaw}."

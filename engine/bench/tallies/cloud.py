@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from engine.bench.evaluator import Evaluator
 from engine.bench.measurements import Cloud
-from engine.core.encodings.coded_reals import CodedReals
-from engine.core.encodings.reals import Reals
-from engine.core.errors import RunError
-from engine.core.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.encodings.coded_reals import CodedReals
+from engine.encodings.reals import Reals
 from engine.problems.landscape import Landscape
+from engine.support.errors import RunError
 
 _GRID_POINTS = {1: 600, 2: 128 * 128}
 _GRID_NUMBERS = 1 << 20

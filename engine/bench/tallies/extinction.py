@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine.bench.harness import Outcome
 from engine.bench.measurements import Chart, KeyFigure, Measurements, histogram, ratio
-from engine.bench.rig import Outcome
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 
 _PREMISE = "On a population that never changes."
 _SIZE_STEPS = 20

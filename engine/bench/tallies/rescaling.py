@@ -2,20 +2,20 @@
 
 import numpy as np
 
+from engine.bench.harness import Harness, Outcome
 from engine.bench.measurements import Chart, KeyFigure, Measurements
-from engine.bench.rig import Outcome, Rig
 
 
 class RescalingTally:
-    def __init__(self, rig: Rig) -> None:
-        self.rig, self.totals, self.trials = rig, np.zeros(len(rig.sample.known)), 0
+    def __init__(self, harness: Harness) -> None:
+        self.harness, self.totals, self.trials = harness, np.zeros(len(harness.sample.known)), 0
 
     def add(self, outcome: Outcome) -> None:
-        self.totals += self.rig.copies_out(outcome)
+        self.totals += self.harness.copies_out(outcome)
         self.trials += len(outcome.rows)
 
     def measurements(self) -> Measurements:
-        before = self.rig.sample.known.copies.astype(float)
+        before = self.harness.sample.known.copies.astype(float)
         after = self.totals / (self.trials / len(before))
         chart = Chart(
             "Copies before and after",
@@ -25,7 +25,7 @@ class RescalingTally:
             x=np.arange(len(before)),
             y=after,
             references={"before": before},
-            ticks=self.rig.sample.row_names,
+            ticks=self.harness.sample.row_names,
         )
         figures = {
             "before": KeyFigure("Individuals before", before.sum(), "The sum of the copies."),

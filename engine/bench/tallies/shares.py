@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.bench.harness import Harness, Outcome
 from engine.bench.measurements import BLIND_SHARE, Chart, KeyFigure, Measurements, ratio
-from engine.bench.rig import Outcome, Rig
-from engine.bench.rounds import Column
+from engine.bench.rounds import LogField
 from engine.bench.tallies.takeover import takeover_chart
 from engine.bench.theory import expected_shares
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.simulation.state import Rows
 
 
@@ -26,28 +26,28 @@ def intensity(rows: Rows, shares: Floats) -> float:
 class ShareTally:
     """For selection and replacement."""
 
-    def __init__(self, rig: Rig) -> None:
-        self.rig, self.known = rig, rig.sample.known
+    def __init__(self, harness: Harness) -> None:
+        self.harness, self.known = harness, harness.sample.known
         self.totals = np.zeros(len(self.known))
         self.trials = self.rounds = self.rows = self.best_kept = 0
 
     def add(self, outcome: Outcome) -> None:
-        self.totals += self.rig.copies_out(outcome)
+        self.totals += self.harness.copies_out(outcome)
         self.trials += len(outcome.rows)
-        self.rounds += len(np.unique(outcome[Column.ROUND]))
-        best = self.known.score[outcome[Column.ORIGIN]] == self.known.score.max()
-        self.best_kept += len(np.unique(outcome[Column.ROUND][best]))
-        key = outcome[Column.ROUND] * len(self.known) + outcome[Column.ORIGIN]
+        self.rounds += len(np.unique(outcome[LogField.ROUND]))
+        best = self.known.score[outcome[LogField.ORIGIN]] == self.known.score.max()
+        self.best_kept += len(np.unique(outcome[LogField.ROUND][best]))
+        key = outcome[LogField.ROUND] * len(self.known) + outcome[LogField.ORIGIN]
         self.rows += int(np.count_nonzero(np.diff(np.sort(key), prepend=-1)))
 
     def measurements(self) -> Measurements:
-        subject, known = self.rig.subject, self.known
+        subject, known = self.harness.subject, self.known
         shares = self.totals / self.totals.sum()
         references = {BLIND_SHARE: known.copies / known.copies.sum()}
-        if (expected := expected_shares(subject, self.rig.sample)) is not None:
+        if (expected := expected_shares(subject, self.harness.sample)) is not None:
             references["expected"] = expected
         order = np.argsort(-known.score, kind="stable")
-        names = self.rig.sample.row_names
+        names = self.harness.sample.row_names
         picked = "mating pool" if subject.role == "selection" else "survivors"
         chart = Chart(
             "Share per row",
@@ -81,7 +81,7 @@ class ShareTally:
         if subject.role == "replacement":
             figures["children"] = KeyFigure(
                 "New survivors",
-                float(shares[len(self.rig.sample.parents) :].sum()),
+                float(shares[len(self.harness.sample.parents) :].sum()),
                 "The share of survivors whose genotype no parent had.",
                 "share",
             )
@@ -95,4 +95,4 @@ class ShareTally:
 
     @cached_property
     def takeover(self) -> Chart:
-        return takeover_chart(self.rig)
+        return takeover_chart(self.harness)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.bench.harness import Harness
 from engine.bench.measurements import Chart
-from engine.bench.rig import Rig
-from engine.bench.sample import Sample, random_genes, resized
-from engine.core.structs import Floats, Ints
+from engine.bench.sample import Sample
+from engine.compiler.structs import Floats, Ints
 from engine.simulation.state import Rows
 
 _SIZE = 64
@@ -16,7 +16,7 @@ _GENERATIONS = 40
 _LENGTH = 32
 
 
-def takeover_chart(model: Rig) -> Chart:
+def takeover_chart(model: Harness) -> Chart:
     return Chart(
         title="Takeover",
         help=f"A simple population with fitness 1 to {_SIZE}, under this operator alone: the "
@@ -29,11 +29,11 @@ def takeover_chart(model: Rig) -> Chart:
     )
 
 
-def _mean_curve(model: Rig) -> Floats:
+def _mean_curve(model: Harness) -> Floats:
     """The best individual's share of each generation. Children are copies of every parent."""
     rng = np.random.default_rng(model.setup.seed)
-    encoding = resized(model.sample.encoding, _LENGTH)
-    genes = random_genes(encoding, _SIZE, rng)
+    encoding = model.sample.encoding.resized(_LENGTH)
+    genes = encoding.random(_SIZE, rng)
     ranks = np.arange(1, _SIZE + 1, dtype=np.float64)
     scores: Floats = ranks if model.sample.goal == "max" else -ranks[::-1]
 
@@ -47,7 +47,7 @@ def _mean_curve(model: Rig) -> Floats:
         )
 
     first = np.ones(_SIZE, np.int64)
-    rig = Rig(model.subject, sample_of(first), model.setup.seed, model.cancelled)
+    harness = Harness(model.subject, sample_of(first), model.setup.seed, model.cancelled)
     curves = np.zeros((_RUNS, _GENERATIONS + 1))
     for curve in curves:
         counts = first.copy()
@@ -55,7 +55,7 @@ def _mean_curve(model: Rig) -> Floats:
             curve[generation:] = counts[-1] / max(1, counts.sum())
             if counts[-1] in (0, counts.sum()):
                 break
-            rig.load(sample_of(counts))
-            counts[counts > 0] = rig.copies_out(rig.apply(1))
+            harness.load(sample_of(counts))
+            counts[counts > 0] = harness.copies_out(harness.apply(1))
     mean: Floats = curves.mean(axis=0)
     return mean

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from engine.bench.differences import differing, distance_label, distances, edges_kept
 from engine.bench.evaluator import Evaluator
+from engine.bench.harness import Harness, Outcome
 from engine.bench.measurements import Chart, KeyFigure, Measurements, histogram, ratio
-from engine.bench.rig import Outcome, Rig
-from engine.bench.rounds import Column
+from engine.bench.rounds import LogField
 from engine.bench.tallies.cloud import Terrain
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.permutation import Permutation
-from engine.core.errors import InputError
-from engine.core.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.encodings.bits import Bits
+from engine.encodings.permutation import Permutation
+from engine.support.errors import InputError
 
 _EVALUATED_CHILDREN = 10_000
 CLOUD_CHILDREN = 2000
@@ -23,10 +23,10 @@ _CLOUD_WORDS = 1 << 20
 
 
 class VariationTally:
-    def __init__(self, rig: Rig, evaluator: Evaluator) -> None:
-        self.rig, self.evaluator = rig, evaluator
-        self.encoding, self.known = rig.sample.encoding, rig.sample.known
-        self.crossing = rig.subject.role == "crossover"
+    def __init__(self, harness: Harness, evaluator: Evaluator) -> None:
+        self.harness, self.evaluator = harness, evaluator
+        self.encoding, self.known = harness.sample.encoding, harness.sample.known
+        self.crossing = harness.subject.role == "crossover"
         if self.crossing and len(self.known) < 2:
             raise InputError("Crossover needs two different parents.")
         self.trials = self.changed_trials = 0
@@ -47,9 +47,9 @@ class VariationTally:
     def add(self, outcome: Outcome) -> None:
         genes, log = outcome.genes, outcome.log
         if self.crossing:  # a genotype that meets itself says nothing about the operator
-            mixed = log[:, Column.ORIGIN] != log[:, Column.PARTNER]
+            mixed = log[:, LogField.ORIGIN] != log[:, LogField.PARTNER]
             genes, log = (genes, log) if mixed.all() else (genes[mixed], log[mixed])
-        origin, partner = log[:, Column.ORIGIN], log[:, Column.PARTNER]
+        origin, partner = log[:, LogField.ORIGIN], log[:, LogField.PARTNER]
         own = self.known.genes.take(origin, axis=0)
         distance = distances(self.encoding, genes, own)
         self.changes += differing(self.encoding, genes, own).sum(axis=0, dtype=np.int32)
@@ -60,10 +60,10 @@ class VariationTally:
             if isinstance(self.encoding, Bits):
                 unlike = differing(self.encoding, own, other).sum(axis=0, dtype=np.int32)
                 self.chances += unlike - len(genes)
-        self.trials += _count_trials(log[:, Column.TRIAL])
-        self.changed_trials += _count_trials(log[distance > 0, Column.TRIAL])
+        self.trials += _count_trials(log[:, LogField.TRIAL])
+        self.changed_trials += _count_trials(log[distance > 0, LogField.TRIAL])
         self.distances.append(distance)
-        self.clones.append(log[:, Column.CLONE].copy())
+        self.clones.append(log[:, LogField.CLONE].copy())
         if isinstance(self.encoding, Permutation):
             self.edges.append(edges_kept(genes, self.places, origin, partner))
         fresh = np.flatnonzero(distance > 0)
@@ -108,10 +108,10 @@ class VariationTally:
         return Measurements(self.trials, figures, charts, cloud)
 
     def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, KeyFigure]:
-        subject, figures = self.rig.subject, {}
+        subject, figures = self.harness.subject, {}
         if "probability" in subject.values:
             parameter = subject.component.parameters["probability"]
-            declared = subject.resolved("probability", self.rig.run)
+            declared = subject.resolved("probability", self.harness.run)
             if isinstance(declared, int | float):
                 help_ = parameter.help or "The operator's `probability`."
                 figures["declared"] = KeyFigure("Declared probability", declared, help_, "share")

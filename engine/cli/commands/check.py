@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from engine.cli import options, output
-from engine.core.errors import InputError, within
+from engine.support.errors import InputError, within
 
 
 def command(
@@ -42,11 +42,11 @@ def command(
 
 def _check_toml(file: Path, as_json: bool) -> None:
     """Read the file and build every setup that it names. Any fault is raised as bad input."""
-    from engine.simulation.lessons.lesson import read_lesson
-    from engine.simulation.lessons.playing import open_page
-    from engine.simulation.loading import load, read_toml
-    from engine.simulation.running import check_it_ends
     from engine.studies.design.reading import load_study
+    from engine.teaching.lessons.lesson import read_lesson
+    from engine.teaching.lessons.playing import open_page
+    from engine.timeline.loading import load, read_toml
+    from engine.timeline.running import check_it_ends
 
     document = read_toml(file)
     with redirect_stdout(sys.stderr):
@@ -73,7 +73,7 @@ def _check_plugin(
     plugin: Path, bounds: tuple[float, float] | None, seed: int, as_json: bool
 ) -> None:
     from engine.bench import check_components
-    from engine.core.encodings.reals import Reals
+    from engine.encodings.reals import Reals
     from engine.plugins.loading import load_plugin
 
     encodings = [Reals(1, *bounds)] if bounds else []

@@ -26,8 +26,8 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Print what was read from a problem file."""
-    from engine.core.files import DataFile
     from engine.problems.files.kinds import fact_lines, inspect_file
+    from engine.support.files import DataFile
 
     given = {
         "capacity": capacity,

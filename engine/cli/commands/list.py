@@ -5,7 +5,7 @@ from engine.cli import options, output
 
 def command(plugins: options.Plugins = None, as_json: options.AsJson = False) -> None:
     """List the problems, operators, presets and studies."""
-    from engine.simulation.catalogue import catalogue
+    from engine.setups.catalogue import catalogue
 
     options.use_plugins(plugins)
     listed = catalogue()

@@ -12,15 +12,15 @@ import typer
 
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED, deferring_interrupts
-from engine.core.errors import RunError
-from engine.core.files import WriteError
-from engine.core.outputs import check_output, write_or_rescue
-from engine.core.schedule import Schedule
+from engine.support.errors import RunError
+from engine.support.files import WriteError
+from engine.support.outputs import check_output, write_or_rescue
+from engine.support.schedule import Schedule
 
 if TYPE_CHECKING:
     from engine.cli.run_file import RunFile
-    from engine.simulation.branches import Past
-    from engine.simulation.timeline import Timeline
+    from engine.timeline.branches import TimelineSnapshot
+    from engine.timeline.timeline import Timeline
 
 _SAVE_EVERY_SECONDS = 60
 
@@ -44,18 +44,18 @@ def command(
 ) -> None:
     """Evolve one run until a stop rule is met, and print its summary. Ctrl-C saves the run."""
     from engine.cli.run_file import RunFile
-    from engine.simulation.branches import unstarted_past
     from engine.simulation.history import is_history_file
-    from engine.simulation.loading import load
-    from engine.simulation.running import unattended
-    from engine.simulation.saved.reading import is_saved_run
+    from engine.timeline.branches import past_of, unstarted_past
+    from engine.timeline.loading import load
+    from engine.timeline.running import unattended
+    from engine.timeline.saved.reading import is_saved_run
 
     options.use_plugins(plugins)
     changes = options.parse_settings(settings)
     setup = load(load(source).afresh(), changes) if afresh else load(source, changes)
     inputs = [*(plugins or ()), *(file.path for file in setup.files)]
     options.check_apart({"--history": history}, [source, save or source, *inputs])
-    options.check_apart({"--save": save}, inputs if setup.past else [source, *inputs])
+    options.check_apart({"--save": save}, inputs if past_of(setup) else [source, *inputs])
     check_output(history, "a table of a run's statistics", is_history_file, force)
     check_output(save, "a saved run", is_saved_run, force)
     run_file = RunFile(save, force)
@@ -68,7 +68,7 @@ def command(
                 output.say(message)
         raise
     run_file.check(timeline.past())
-    if setup.past:
+    if past_of(setup):
         _introduce(timeline, history)
     failure: BaseException | None = None
     unwritten: list[str] = []
@@ -93,12 +93,14 @@ def command(
 
 
 def _print_summary(timeline: "Timeline", as_json: bool) -> None:
+    from engine.setups.describing import algorithm_line
+
     summary = timeline.snapshot().summary
     summary["stop_reason"] = summary["stop_reason"] or "interrupted"
     if as_json:
         output.print_json(summary)
     else:
-        output.print_fields(summary | {"notes": None})
+        output.print_fields(summary | {"algorithm": algorithm_line(timeline.setup), "notes": None})
     sys.stdout.flush()  # before any file is written, which may hang or fail
     for note in summary["notes"]:
         output.say(note)
@@ -110,7 +112,7 @@ def _writing_history(
 ) -> Iterator[None]:
     """Stream the statistics to `path`. If that fails, write them from memory afterwards."""
     from engine.simulation.history import write_csv
-    from engine.simulation.running import Result, streaming_history
+    from engine.timeline.running import Result, streaming_history
 
     if path is None:
         yield
@@ -135,7 +137,7 @@ def _writing_history(
 def _introduce(timeline: "Timeline", history: Path | None) -> None:
     if reason := timeline.simulation.stop_reason:
         output.say(f"this run has already stopped ({reason}). To go on, change stop.* with --set.")
-    every = max(stretch.history.kept_every for stretch in timeline.branch.stretches)
+    every = max(segment.history.kept_every for segment in timeline.branch.segments)
     if history and every > 1:
         output.say(
             f"the saved run kept the statistics of one generation in {every:,}, so {history} has "
@@ -145,7 +147,7 @@ def _introduce(timeline: "Timeline", history: Path | None) -> None:
 
 def _evolve(timeline: "Timeline", run_file: "RunFile") -> BaseException | None:
     """Returns what ended the run early, if anything. The run is then at a whole generation."""
-    from engine.simulation.running import progress
+    from engine.timeline.running import progress
 
     simulation, schedule = timeline.simulation, Schedule(_SAVE_EVERY_SECONDS)
     run, path, last_message = simulation.core, run_file.path, ""
@@ -169,7 +171,7 @@ def _evolve(timeline: "Timeline", run_file: "RunFile") -> BaseException | None:
 
 
 def _save(
-    past: "Past",
+    past: "TimelineSnapshot",
     run_file: "RunFile",
     plugins: list[Path] | None,
     failure: BaseException | None,

@@ -1,6 +1,6 @@
 """`muga shortcut`."""
 
-from engine.core.errors import InputError
+from engine.support.errors import InputError
 
 
 def command() -> None:

@@ -12,7 +12,7 @@ import typer
 
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED
-from engine.core.errors import InputError, RunError
+from engine.support.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from engine.studies.design.study import Study

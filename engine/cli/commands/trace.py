@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from engine.cli import options, output
-from engine.core.errors import InputError, suggestion
-from engine.core.files import WriteError
-from engine.core.limits import MAX_COUNT
+from engine.support.errors import InputError, suggestion
+from engine.support.files import WriteError
+from engine.support.limits import MAX_COUNT
 
 
 def command(
@@ -32,14 +32,14 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Print every event of one generation, with its numbers."""
-    from engine.core.outputs import check_output, write_or_rescue
     from engine.core.trace import Stage
-    from engine.simulation.loading import load
-    from engine.simulation.playback import report
-    from engine.simulation.playback.handout import is_handout, write_handout
-    from engine.simulation.playback.tracing import check_traceable, next_generation
+    from engine.playback import report
+    from engine.playback.handout import is_handout, write_handout
+    from engine.playback.tracing import check_traceable, next_generation
     from engine.simulation.schema import Schema
-    from engine.simulation.timeline import Timeline
+    from engine.support.outputs import check_output, write_or_rescue
+    from engine.timeline.loading import load
+    from engine.timeline.timeline import Timeline
 
     if not 1 <= generation <= MAX_COUNT:
         raise InputError(

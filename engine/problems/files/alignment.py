@@ -11,7 +11,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from engine.problems.files.numbers import is_counting, is_number
-from engine.problems.files.tables import SAMPLE_ROWS, SPACES, Row, Table
+from engine.problems.files.tables import SAMPLE_ROWS, SPACES, CellTable, Row
 
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _UNIT = r"\([^()]*\)|\[[^\[\]]*\]"
@@ -31,7 +31,9 @@ class Aligned(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def align(table: Table, header: Row, rows: list[Row], suits: Callable[[Aligned], bool]) -> Aligned:
+def align(
+    table: CellTable, header: Row, rows: list[Row], suits: Callable[[Aligned], bool]
+) -> Aligned:
     """`suits` says whether there are numbers under the headings that need them."""
     if table.delimiter == SPACES:
         header, rows = _regrouped(table, header, rows)
@@ -52,7 +54,7 @@ def align(table: Table, header: Row, rows: list[Row], suits: Callable[[Aligned],
     return shifted._replace(notes=(note,))
 
 
-def check_no_cell_is_missing(table: Table, rows: Sequence[Row], optional: int | None) -> None:
+def check_no_cell_is_missing(table: CellTable, rows: Sequence[Row], optional: int | None) -> None:
     """Between spaces an empty cell leaves no trace, and the cells after it move left.
 
     `optional` is the place of a last column that rows may leave empty.
@@ -75,7 +77,7 @@ def _widths(rows: Sequence[Row]) -> set[int]:
     return {len(row.cells) for row in rows}
 
 
-def _regrouped(table: Table, header: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
+def _regrouped(table: CellTable, header: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
     """The first way to group words into cells that gives each row the header's width."""
 
     def at_wide_gaps(row: Row) -> Row:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.problems.files.alignment import Aligned, align, check_no_cell_is_missing
 from engine.problems.files.numbers import is_counting, is_number
-from engine.problems.files.tables import SAMPLE_ROWS, SPACES, Row, Table
+from engine.problems.files.tables import SAMPLE_ROWS, SPACES, CellTable, Row
 
 COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
@@ -65,7 +65,7 @@ def _words(header: str) -> list[str]:
 class Columns:
     """A table whose columns have their roles."""
 
-    table: Table
+    table: CellTable
     places: Mapping[str, int]
     header: Row | None
     above: list[Row]
@@ -104,7 +104,7 @@ class Columns:
         )
 
 
-def find_header(table: Table, roles: Sequence[Role]) -> Row | None:
+def find_header(table: CellTable, roles: Sequence[Role]) -> Row | None:
     """The first row that names every required role, each in a cell of its own."""
     required = [role.name for role in roles if role.required]
     for row in table.rows[:_HEADER_WITHIN]:
@@ -114,10 +114,10 @@ def find_header(table: Table, roles: Sequence[Role]) -> Row | None:
 
 
 def names_roles(words: Sequence[str], roles: Sequence[Role]) -> bool:
-    return find_header(Table("", [Row(0, list(words))]), roles) is not None
+    return find_header(CellTable("", [Row(0, list(words))]), roles) is not None
 
 
-def upright(table: Table, roles: Sequence[Role]) -> Table:
+def upright(table: CellTable, roles: Sequence[Role]) -> CellTable:
     """The table, transposed if its headings run down its first column, as in a textbook."""
     if table.legacy or len(table.rows) > _HEADER_WITHIN or find_header(table, roles):
         return table
@@ -131,7 +131,7 @@ def upright(table: Table, roles: Sequence[Role]) -> Table:
     return replace(table, rows=rows).transposed()
 
 
-def bare_width(table: Table) -> int:
+def bare_width(table: CellTable) -> int:
     """2 if a table has no header and two numbers a row, 3 if a name or a number leads, else 0."""
     rows = [row for row in table.rows if len(row.cells) > 1 and not row.is_comment]
     if not table.legacy:
@@ -144,7 +144,7 @@ def bare_width(table: Table) -> int:
     return 2 if widths == {2} else 0
 
 
-def find_columns(table: Table, roles: Sequence[Role], given: Sequence[str] | None) -> Columns:
+def find_columns(table: CellTable, roles: Sequence[Role], given: Sequence[str] | None) -> Columns:
     """`given` lists each column's role in order, or else the headers of the roles in order."""
     words, notes = split_columns(given), table.notes
     first_data = next((row for row in table.rows if row.is_data), None)
@@ -196,7 +196,7 @@ def _is_numbered_header(row: Row) -> bool:
     return len(row.cells) > 2 and not row.cells[0] and is_counting(row.cells[1:], (0,))
 
 
-def _row_like_a_header(table: Table, first_data: Row | None) -> Row | None:
+def _row_like_a_header(table: CellTable, first_data: Row | None) -> Row | None:
     if first_data and _is_numbered_header(first_data) and not table.legacy:
         return first_data
     above = table.rows[: table.rows.index(first_data) if first_data else 1]
@@ -219,7 +219,7 @@ def _suits(aligned: Aligned, roles: Sequence[Role]) -> bool:
     )
 
 
-def _check_alignment(table: Table, aligned: Aligned, roles: Sequence[Role]) -> None:
+def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[Role]) -> None:
     header, sample = aligned.header, [row for row in aligned.rows[:SAMPLE_ROWS] if row.is_data]
     width = max((len(row.cells) for row in sample), default=len(header.cells))
     is_settled = aligned.is_settled
@@ -239,7 +239,7 @@ def _check_alignment(table: Table, aligned: Aligned, roles: Sequence[Role]) -> N
 
 
 def _contradictions(
-    table: Table, header: Row | None, roles: Sequence[Role], places: Mapping[str, int]
+    table: CellTable, header: Row | None, roles: Sequence[Role], places: Mapping[str, int]
 ) -> tuple[str, ...]:
     """Notes for columns that the user named against their header."""
     headed = _candidates(header, roles) if header else {}
@@ -268,7 +268,7 @@ def _candidates(header: Row, roles: Sequence[Role]) -> dict[str, list[int]]:
     }
 
 
-def _by_header(table: Table, header: Row, roles: Sequence[Role]) -> dict[str, int]:
+def _by_header(table: CellTable, header: Row, roles: Sequence[Role]) -> dict[str, int]:
     candidates = _candidates(header, roles)
     for role in roles:
         found = candidates[role.name]
@@ -285,7 +285,7 @@ def _by_header(table: Table, header: Row, roles: Sequence[Role]) -> dict[str, in
 
 
 def _as_given(
-    table: Table, header: Row | None, roles: Sequence[Role], words: list[str]
+    table: CellTable, header: Row | None, roles: Sequence[Role], words: list[str]
 ) -> dict[str, int]:
     required = [role.name for role in roles if role.required]
     named = _candidates(Row(0, words), roles)

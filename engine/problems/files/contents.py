@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.core.limits import MAX_FILE_BYTES
-from engine.problems.files.tables import SAMPLE_ROWS, Table
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable
 from engine.problems.files.workbooks import is_workbook, read_sheets
+from engine.support.errors import InputError
+from engine.support.files import DataFile
+from engine.support.limits import MAX_FILE_BYTES
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
@@ -48,12 +48,12 @@ class ProblemFile:
         return io.StringIO(str(decoded), newline=None).read()
 
     @cached_property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[CellTable]:
         """The one table of a text file, or a workbook's visible sheets that hold numbers."""
         if is_workbook(self._content):
             tables = read_sheets(self.name, self._content, self._legacy)
         else:
-            tables = [Table.of_text(self.name, self.text, legacy=self._legacy)]
+            tables = [CellTable.of_text(self.name, self.text, legacy=self._legacy)]
         tables = [table for table in tables if table.rows]
         if not tables:
             raise InputError(f"{self.name}: the file is empty.", "problem.file")

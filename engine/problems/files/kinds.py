@@ -8,14 +8,14 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import components
 from engine.problems.files.columns import COLUMNS_KEY, bare_width, split_columns
 from engine.problems.files.contents import opened
-from engine.problems.files.tables import Table
+from engine.problems.files.tables import CellTable
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 Facts = dict[str, Any]
 _JSON_OR_XML = re.compile(r"[\s\[]*\{|<\?xml")
@@ -46,7 +46,7 @@ class Kind:
     """What such files hold, in a list of the kinds that can be read."""
     has_signature: Callable[[str], bool] = lambda _text: False
     """Whether a text has keywords that settle its kind."""
-    match: Callable[[Table, Sequence[str]], Match] | None = None
+    match: Callable[[CellTable, Sequence[str]], Match] | None = None
     """It also gets the columns that the user named, if any."""
     columns: str = ""
     """How to name the columns of such a table."""

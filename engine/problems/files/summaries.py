@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.errors import InputError
-from engine.core.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.files.columns import Columns
 from engine.problems.files.numbers import is_number
 from engine.problems.files.tables import Row
+from engine.support.errors import InputError
 
 _TOTAL = r"(?:grand |sub)?(?:totals?|sum|soma|suma|summe|gesamt|totale)"
 _ANY_TOTAL = rf"{_TOTAL}|totaal|totais|somme|somma|insgesamt|zwischensumme|gesamt(?:summe|ergebnis)"

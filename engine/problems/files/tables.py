@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from engine.core.errors import InputError
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.problems.files.numbers import BadNumber, is_number, parse_numbers
+from engine.support.errors import InputError
 
 MAX_LINES = 3_000_000
 SAMPLE_ROWS = 60
@@ -52,7 +52,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CellTable:
     """The rows that are not blank."""
 
     source: str
@@ -68,7 +68,9 @@ class Table:
     is_transposed: bool = False
 
     @classmethod
-    def of_text(cls, source: str, text: str, delimiter: str = "", legacy: bool = False) -> "Table":
+    def of_text(
+        cls, source: str, text: str, delimiter: str = "", legacy: bool = False
+    ) -> "CellTable":
         """Without a delimiter, the one that sets the most numbers free is taken."""
         if max(text.count("\n"), text.count("\r")) > MAX_LINES:
             raise InputError(
@@ -88,7 +90,7 @@ class Table:
         """What the user calls one of `rows`."""
         return "column" if self.is_transposed else "line" if self.delimiter else "row"
 
-    def transposed(self) -> "Table":
+    def transposed(self) -> "CellTable":
         columns = zip_longest(*(row.cells for row in self.rows), fillvalue="")
         rows = [row for n, cells in enumerate(columns, 1) if (row := Row.of(n, cells)).cells]
         # Cells that are in columns already need no splitting, as in a sheet.

@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from engine.core.errors import InputError
-from engine.core.limits import MAX_FILE_BYTES
-from engine.problems.files.tables import Row, Table
+from engine.problems.files.tables import CellTable, Row
+from engine.support.errors import InputError
+from engine.support.limits import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -26,7 +26,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheets(name: str, content: bytes, legacy: bool) -> list[Table]:
+def read_sheets(name: str, content: bytes, legacy: bool) -> list[CellTable]:
     """The sheets that a user sees on opening the workbook."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -52,7 +52,7 @@ def read_sheets(name: str, content: bytes, legacy: bool) -> list[Table]:
         raise InputError(f"{name}: {cause} {advice}", "problem.file") from None
     several = len(book.sheet_names) > 1
     return [
-        Table(f"{name}, sheet {sheet!r}" if several else name, rows, notes=notes, legacy=legacy)
+        CellTable(f"{name}, sheet {sheet!r}" if several else name, rows, notes=notes, legacy=legacy)
         for sheet, rows in sheets.items()
     ]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.structs import Floats, Ints
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats, Ints
 
 
 class Step(IntEnum):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.errors import InputError, suggestion
-from engine.core.structs import Floats, Ints
+from engine.compiler.structs import Floats, Ints
 from engine.problems.formulas.ambiguity import Token, doubts
 from engine.problems.formulas.machine import Step
+from engine.support.errors import InputError, suggestion
 
 KEY = "problem.expression"
 MAX_CHARACTERS = 10_000

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from engine.core.encodings.reals import Reals
-from engine.core.errors import InputError
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
+from engine.encodings.reals import Reals
 from engine.problems.formulas.machine import formula_value
 from engine.problems.formulas.parsing import parse
 from engine.problems.landscape import (
@@ -22,6 +21,7 @@ from engine.problems.landscape import (
     encoded,
 )
 from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
+from engine.support.errors import InputError
 
 
 @dataclass(eq=False, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import Ints
+from engine.compiler.structs import Ints
 from engine.problems.knapsack.items import WholeItems
 
 

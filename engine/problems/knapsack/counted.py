@@ -16,7 +16,7 @@ from engine.problems.files.columns import (
     split_columns,
 )
 from engine.problems.files.numbers import is_counting, is_number
-from engine.problems.files.tables import SPACES, Row, Table
+from engine.problems.files.tables import SPACES, CellTable, Row
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import AMOUNTS, ROLES, amounts
 
@@ -32,7 +32,7 @@ def _split_at_spaces(row: Row) -> Row:
     )
 
 
-def _numeric_rows(table: Table) -> list[Row]:
+def _numeric_rows(table: CellTable) -> list[Row]:
     """The rows from the first that starts with a number, without comments."""
     rows = table.rows
     if table.delimiter != SPACES:
@@ -70,7 +70,9 @@ class Counted(NamedTuple):
         return self.layout.startswith("capacity")
 
 
-def find_counted(table: Table, columns: Sequence[str] | None, has_capacity: bool) -> Counted | None:
+def find_counted(
+    table: CellTable, columns: Sequence[str] | None, has_capacity: bool
+) -> Counted | None:
     """None if the first numbers are an item. `has_capacity` says that the user gave one."""
     top = replace(table, rows=table.rows[:50])
     rows, header = _numeric_rows(top), find_header(top, ROLES)
@@ -95,7 +97,7 @@ def find_counted(table: Table, columns: Sequence[str] | None, has_capacity: bool
     return parts if parts.adds_up or not needs_proof else None
 
 
-def _parts(table: Table) -> Counted:
+def _parts(table: CellTable) -> Counted:
     """The reading in which the count is right, or else the usual one."""
     head, *rows = _numeric_rows(table)
     first, second, layout = Row(head.line, head.cells[:1]), None, "{}, then {{}}"
@@ -136,7 +138,7 @@ def _item_rows(rows: list[Row], count_row: Row) -> list[Row]:
     return rows[:-1] if shows_selection else rows
 
 
-def read_counted(table: Table, parts: Counted, columns: Sequence[str] | None) -> Items:
+def read_counted(table: CellTable, parts: Counted, columns: Sequence[str] | None) -> Items:
     rows, named = parts.rows, split_columns(columns) or parts.header
     if parts.is_sideways:
         places = _places(replace(table, rows=rows).transposed(), named)
@@ -165,7 +167,7 @@ def read_counted(table: Table, parts: Counted, columns: Sequence[str] | None) ->
     )
 
 
-def _assumptions(table: Table, parts: Counted, assumed: Mapping[str, int] | None) -> list[str]:
+def _assumptions(table: CellTable, parts: Counted, assumed: Mapping[str, int] | None) -> list[str]:
     notes = []
     is_below_header = any(
         row.line < parts.count_row.line and names_roles(row.cells, ROLES) for row in table.rows[:50]
@@ -185,7 +187,7 @@ def _assumptions(table: Table, parts: Counted, assumed: Mapping[str, int] | None
     return notes
 
 
-def _check_rows(table: Table, head: Row, rows: list[Row], may_be_item: bool = False) -> None:
+def _check_rows(table: CellTable, head: Row, rows: list[Row], may_be_item: bool = False) -> None:
     count, widths = _count(head), [len(row.cells) for row in rows]
     width = max(2, max(dict.fromkeys(widths[:9]), key=widths.count, default=2))
     for row in rows:
@@ -203,7 +205,7 @@ def _check_rows(table: Table, head: Row, rows: list[Row], may_be_item: bool = Fa
         raise table.error(head, "there are no items.")
 
 
-def _places(table: Table, columns: Sequence[str] | None) -> Mapping[str, int]:
+def _places(table: CellTable, columns: Sequence[str] | None) -> Mapping[str, int]:
     if split_columns(columns):
         return find_columns(table, ROLES, columns).places
     rows = table.rows
@@ -222,7 +224,7 @@ def _field(row: Row) -> re.Match[str] | None:
     return _PISINGER_FIELD.fullmatch(" ".join(row.cells)) if len(row.cells) < 3 else None
 
 
-def pisinger_blocks(table: Table) -> list[Table]:
+def pisinger_blocks(table: CellTable) -> list[CellTable]:
     """Pisinger's files hold many instances: a name, lines `n`, `c`, `z` and `time`, then items."""
     if not {"n", "c"} <= {field[1] for row in table.rows[:4] if (field := _field(row))}:
         return []
@@ -231,7 +233,7 @@ def pisinger_blocks(table: Table) -> list[Table]:
     return [replace(table, rows=table.rows[a:b]) for a, b in zip(starts, ends, strict=True)]
 
 
-def read_pisinger(block: Table) -> Items:
+def read_pisinger(block: CellTable) -> Items:
     fields = {field[1]: Row(row.line, [field[2]]) for row in block.rows if (field := _field(row))}
     if "c" not in fields or not _COUNT.fullmatch(fields["n"].cells[0]):
         raise block.error(block.rows[0], "an instance needs the lines 'n COUNT' and 'c CAPACITY'.")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.structs import Floats, Ints
+from engine.compiler.structs import Floats, Ints
 
 MAX_NUMBER = 10**15
 """For a value, a weight or a capacity. Whole numbers up to here are exact as floats."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.core.encodings.bits import Bits, BitString, flip, low_bits
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints, Struct
+from engine.compiler.words import copy_words, either, reverse_bits, shift_right, trailing_zeros
 from engine.core.run import Run
-from engine.core.structs import Ints, Struct
-from engine.core.words import copy_words, either, reverse_bits, shift_right, trailing_zeros
+from engine.encodings.bits import Bits, BitString, flip, low_bits
 from engine.problems.knapsack.items import WholeItems
 
 

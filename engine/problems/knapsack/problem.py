@@ -8,15 +8,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.encodings.bits import Bits
-from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.core.limits import MAX_LENGTH
+from engine.compiler.structs import Floats, Ints
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.structs import Floats, Ints
+from engine.encodings.bits import Bits
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
-from engine.problems.files.tables import Table
+from engine.problems.files.tables import CellTable
 from engine.problems.knapsack import kernels
 from engine.problems.knapsack.baselines import exact_optimum, greedy, relaxation_bound
 from engine.problems.knapsack.built_in import built_in
@@ -24,6 +21,9 @@ from engine.problems.knapsack.items import MAX_NUMBER, Items, WholeItems, number
 from engine.problems.knapsack.reading import read_items, read_table
 from engine.problems.knapsack.recognising import match_items
 from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
+from engine.support.errors import InputError
+from engine.support.files import DataFile
+from engine.support.limits import MAX_LENGTH
 
 ItemSet = Literal[
     "auto",
@@ -162,7 +162,7 @@ def knapsack(
         chosen = read_items(file, instance, columns, capacity is not None, as_before)
     elif items == "auto" and table is not None:
         # The editor showed each row as an item, so none may be taken for a subtotal.
-        chosen = read_table(Table.of_text("Edited items", table, ",", legacy=True))
+        chosen = read_table(CellTable.of_text("Edited items", table, ",", legacy=True))
     else:
         chosen = built_in("multiset-paper" if items == "auto" else items, size, largest, instance)
     capacity = chosen.capacity if capacity is None else capacity

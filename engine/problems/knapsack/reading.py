@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.problems.files.contents import opened
-from engine.problems.files.tables import Table
+from engine.problems.files.tables import CellTable
 from engine.problems.knapsack.counted import (
     find_counted,
     pisinger_blocks,
@@ -15,9 +13,11 @@ from engine.problems.knapsack.counted import (
 )
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import read_spreadsheet
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 
-def table_of(file: DataFile, instance: int, legacy: bool = False) -> tuple[Table, int]:
+def table_of(file: DataFile, instance: int, legacy: bool = False) -> tuple[CellTable, int]:
     """The rows of one knapsack of a file, counted from 1, and how many knapsacks it holds."""
     tables = opened(file, legacy).tables
     tables = pisinger_blocks(tables[0]) or tables
@@ -48,7 +48,7 @@ def read_items(
 
 
 def read_table(
-    table: Table, columns: Sequence[str] | None = None, has_capacity: bool = False
+    table: CellTable, columns: Sequence[str] | None = None, has_capacity: bool = False
 ) -> Items:
     if parts := find_counted(table, columns, has_capacity):
         return read_counted(table, parts, columns)

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.core.errors import InputError
 from engine.problems.files.columns import Affinity, bare_width, find_header, upright
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_number
-from engine.problems.files.tables import SAMPLE_ROWS, Table
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable
 from engine.problems.knapsack.counted import Counted, find_counted, pisinger_blocks, read_counted
 from engine.problems.knapsack.spreadsheets import ROLES, VALUE, WEIGHT
+from engine.support.errors import InputError
 
 
-def match_items(table: Table, columns: Sequence[str]) -> Match:
+def match_items(table: CellTable, columns: Sequence[str]) -> Match:
     if columns:  # those that name coordinates make cities certain
         return Match(Likelihood.LIKELY)
     if pisinger_blocks(table) or find_header(upright(table, ROLES), ROLES):
@@ -34,14 +34,14 @@ def match_items(table: Table, columns: Sequence[str]) -> Match:
     return Match(Likelihood.POSSIBLE if is_possible else Likelihood.NONE)
 
 
-def _has_item_rows(table: Table, parts: Counted) -> bool:
+def _has_item_rows(table: CellTable, parts: Counted) -> bool:
     """Most rows will do, so that a flaw in one is reported as a flaw."""
     rows = parts.rows[:SAMPLE_ROWS]
     are_pairs = 2 * sum(len(row.cells) == 2 for row in rows) > len(rows)
     return are_pairs or bare_width(replace(table, rows=rows)) == 3
 
 
-def _likelihood_of(table: Table, parts: Counted) -> Likelihood:
+def _likelihood_of(table: CellTable, parts: Counted) -> Likelihood:
     assert parts.capacity
     if parts.is_capacity_first and not parts.is_sideways:
         # A graph is often its numbers of vertices and of edges, and then a pair for each edge.

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.core.limits import MAX_LENGTH
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.problems.files.columns import (
     Affinity,
     Columns,
@@ -16,8 +15,9 @@ from engine.problems.files.columns import (
 )
 from engine.problems.files.numbers import is_number, unit_of
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.knapsack.items import MAX_NUMBER, Items
+from engine.support.limits import MAX_LENGTH
 
 NAME = Role(
     "name",
@@ -47,7 +47,7 @@ ROLES = (NAME, VALUE, WEIGHT, CAPACITY)
 AMOUNTS = ("value", "weight")
 
 
-def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats:
+def amounts(table: CellTable, rows: Sequence[Row], column: int, what: str) -> Floats:
     """A column of values, weights or capacities."""
     if len(rows) > MAX_LENGTH:
         raise table.error(None, f"has {len(rows):,} items, and the limit is {MAX_LENGTH:,}.")
@@ -60,7 +60,7 @@ def amounts(table: Table, rows: Sequence[Row], column: int, what: str) -> Floats
     return numbers
 
 
-def read_spreadsheet(table: Table, given: Sequence[str] | None) -> Items:
+def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     table = upright(table, ROLES)
     columns, capacities = _without_capacities(find_columns(table, ROLES, given))
     if not columns.rows:
@@ -127,7 +127,7 @@ def _check_units(columns: Columns, capacities: list[Row]) -> None:
             raise columns.table.error(capacities[0], f"{cause} Write both in the same unit.")
 
 
-def _one_capacity(table: Table, rows: list[Row]) -> float | None:
+def _one_capacity(table: CellTable, rows: list[Row]) -> float | None:
     if not rows:
         return None
     capacities = amounts(table, rows, 0, "capacity")

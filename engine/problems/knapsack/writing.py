@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import spreadsheet_text, spreadsheet_writer
-from engine.core.structs import Ints
+from engine.compiler.structs import Ints
 from engine.problems.knapsack.items import number_text
 from engine.problems.knapsack.problem import Knapsack
+from engine.support.files import spreadsheet_text, spreadsheet_writer
 
 
 def table_text(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import Ints
+from engine.compiler.structs import Ints
 from engine.problems.instances import distinct_draws, generator
 
 MAX_CLAUSES = 5_000_000

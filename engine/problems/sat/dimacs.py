@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from engine.core.errors import InputError
-from engine.core.limits import MAX_LENGTH
 from engine.problems.sat.clauses import MAX_CLAUSES, Clauses
+from engine.support.errors import InputError
+from engine.support.limits import MAX_LENGTH
 
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _HEADER = re.compile(r"^[^\S\n]*p[^\S\n]+(w?cnf)\b(.*)", _FLAGS)

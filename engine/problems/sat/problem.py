@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from engine.core.encodings.bits import Bits
-from engine.core.files import DataFile
-from engine.core.kernels import kernel
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats, Ints, SmallInts
+from engine.compiler.words import add_where_set
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
-from engine.core.structs import Floats, Ints, SmallInts
-from engine.core.words import add_where_set
+from engine.encodings.bits import Bits
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.instances import InstanceSeed, is_generated
@@ -19,6 +18,7 @@ from engine.problems.sat.clauses import Clauses, planted
 from engine.problems.sat.dimacs import is_dimacs, read_dimacs
 from engine.problems.sat.solving import most_satisfiable
 from engine.problems.side_by_side import SideBySide
+from engine.support.files import DataFile
 
 _HARDEST_RATIO = 4.26
 _GROUP = 15  # clauses, whose count fits four binary digits

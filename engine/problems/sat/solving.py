@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.native import compiled
+from engine.compiler.kernels import kernel
+from engine.compiler.native import compiled
+from engine.compiler.structs import Ints, Struct
 from engine.core.random import Rng
-from engine.core.structs import Ints, Struct
 from engine.problems.sat.clauses import Clauses
 
 MAX_ENUMERATION_STEPS = 1 << 29

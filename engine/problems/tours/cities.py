@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.kernels import kernel
-from engine.core.structs import FloatMatrix, IntMatrix, Ints, Struct
+from engine.compiler import elementary
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import FloatMatrix, IntMatrix, Ints, Struct
+from engine.problems.instances import each_of
 
 MAX_CITIES = 100_000
 MAX_MATRIX_CITIES = 3_000
@@ -52,7 +54,11 @@ def measure(metric: int, here: Any, there: Any) -> Any:
     if metric == Metric.EUCLIDEAN:
         return np.sqrt(squares)
     # On the globe, the coordinates are those of a unit vector.
-    angle = 2 * np.arcsin(np.minimum(np.sqrt(squares) / 2, 1.0))
+    return _along_globe(metric, 2 * np.arcsin(np.minimum(np.sqrt(squares) / 2, 1.0)))
+
+
+@kernel
+def _along_globe(metric: int, angle: Any) -> Any:
     return np.floor(6378.388 * angle + 1) if metric == Metric.GEO else _EARTH_KM * angle
 
 
@@ -138,6 +144,13 @@ class Cities:
 
     def matrix(self) -> FloatMatrix:
         everyone = np.arange(len(self))
+        if self.given is None and self.on_globe:  # numpy's arcsine differs between machines
+            points = self._coordinates.T
+            chords = measure(Metric.EUCLIDEAN, points[:, :, np.newaxis], points[:, np.newaxis])
+            angles = 2 * each_of(elementary.asin, np.minimum(chords / 2, 1.0).ravel())
+            lengths: FloatMatrix = _along_globe(self.metric, angles.reshape(chords.shape))
+            np.fill_diagonal(lengths, self.between(everyone, everyone))
+            return lengths
         return np.ascontiguousarray(self.between(everyone[:, np.newaxis], everyone[np.newaxis]))
 
     @cached_property
@@ -163,10 +176,9 @@ class Cities:
             return np.pad(self.points, ((0, 0), (0, 3 - self.points.shape[1]))).copy("C")
         pi = 3.141592 if self.metric == Metric.GEO else math.pi  # TSPLIB's lengths rest on its own
         longitude, latitude = pi * self.points.T / 180
-        ring = np.cos(latitude)
-        return np.column_stack(
-            (ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude))
-        )
+        ring, height = each_of(elementary.cos, latitude), each_of(elementary.sin, latitude)
+        east, north = each_of(elementary.cos, longitude), each_of(elementary.sin, longitude)
+        return np.column_stack((ring * east, ring * north, height))
 
     def _nearest_in_space(self) -> IntMatrix:
         from scipy.spatial import KDTree

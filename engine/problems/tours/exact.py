@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.tours.cities import Cities
 
 MAX_SOLVED_CITIES = 60

@@ -1,16 +1,25 @@
-"""2-opt and 3-opt as repairs.
+"""2-opt and 3-opt, the local searches for tours.
 
 Only moves that give a city one of its nearest neighbours are tried, and a city is looked at again
 only after one of its edges has changed (Bentley's "don't look" bits).
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from engine.core.kernels import kernel
+import numpy as np
+
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Floats, Ints
+from engine.core.declarations import State
+from engine.core.parameters import Param
+from engine.core.population import Population
 from engine.core.run import Run
-from engine.core.structs import Floats, Ints
+from engine.encodings.tour import Tour
 from engine.problems.tours.cities import Distances
+from engine.stages.decorators import operator
 
+MAX_CITIES = 20_000
+"""Untangling a random tour takes time in proportion to the square of its cities."""
 _ROUNDING = 1e-13
 """A gain below this share of the tour's length may be an error, and could loop for ever."""
 
@@ -26,23 +35,68 @@ class Search(NamedTuple):
     is_waiting: Ints
     skew: Floats
     """On one-way distances: how much longer the tour up to each position is when run backwards."""
+    lookups: Ints
+    """Element 0 counts the distances that have been read."""
+
+
+Counted = Annotated[
+    bool, Param("Whether reading as many distances as a tour has counts as an evaluation.")
+]
+Uncharged = Annotated[Floats, State("The distances read that do not yet make up an evaluation.")]
+
+
+@operator("local_search", Tour, max_length=MAX_CITIES)
+def two_opt(
+    run: Run,
+    population: Population,
+    row: int,
+    problem_data: tuple[Distances],
+    uncharged: Uncharged,
+    counted: Counted = True,
+) -> bool:
+    """Reverse stretches of the tour for as long as that shortens it."""
+    return _shorten(run, population, row, problem_data[0], uncharged, counted, False)
+
+
+@operator("local_search", Tour, max_length=MAX_CITIES)
+def three_opt(
+    run: Run,
+    population: Population,
+    row: int,
+    problem_data: tuple[Distances],
+    uncharged: Uncharged,
+    counted: Counted = True,
+) -> bool:
+    """Reverse or swap stretches of the tour for as long as that shortens it."""
+    return _shorten(run, population, row, problem_data[0], uncharged, counted, True)
 
 
 @kernel
-def two_opt(tour: Ints, run: Run, distances: Distances) -> bool:
-    return _improve(tour, run, distances, False)
+def _shorten(
+    run: Run,
+    population: Population,
+    row: int,
+    distances: Distances,
+    uncharged: Floats,
+    counted: bool,
+    swapping: bool,
+) -> bool:
+    tour, size = population.genes[row], run.length
+    place, waiting, is_waiting = run.scratch[0], run.scratch[1], run.scratch[2]
+    search = Search(tour, place, waiting, is_waiting, run.scratch_floats, np.zeros(1, np.int64))
+    changed = _improve(search, distances, swapping)
+    if counted:
+        run.score_of(population, row)  # first, so that a tour is found however small the budget
+        work = int(uncharged[0]) + search.lookups[0]
+        run.spend(work // size)
+        uncharged[0] = work % size
+    return changed
 
 
 @kernel
-def three_opt(tour: Ints, run: Run, distances: Distances) -> bool:
-    return _improve(tour, run, distances, True)
-
-
-@kernel
-def _improve(tour: Ints, run: Run, distances: Distances, swapping: bool) -> bool:
+def _improve(search: Search, distances: Distances, swapping: bool) -> bool:
     """Shorten the tour until no move helps, and write it in its standard form."""
-    size, scratch = len(tour), run.scratch
-    search = Search(tour, scratch[0], scratch[1], scratch[2], run.scratch_floats[0])
+    tour, size = search.tour, len(search.tour)
     search.waiting[0] = size
     for position in range(size):
         city = tour[position]
@@ -61,6 +115,12 @@ def _improve(tour: Ints, run: Run, distances: Distances, swapping: bool) -> bool
         ):
             changed, surveyed = True, not distances.directed
     return _standardise(search, distances.directed) or changed
+
+
+@kernel
+def _read(search: Search, distances: Distances, origin: int, destination: int) -> float:
+    search.lookups[0] += 1
+    return distances.between(origin, destination)
 
 
 @kernel
@@ -85,17 +145,19 @@ def _reverse_stretch(search: Search, distances: Distances, city: int, noise: flo
     tour, size = search.tour, len(search.tour)
     for back in range(2):  # replace the edge that leaves the city, then the one that enters it
         own = _wrapped(search.place[city] - back, size)
-        present = distances.between(tour[own], tour[_wrapped(own + 1, size)])
+        present = _read(search, distances, tour[own], tour[_wrapped(own + 1, size)])
         for near in distances.inward[city] if back else distances.outward[city]:
-            saving = present - distances.between(near if back else city, city if back else near)
+            saving = present - _read(
+                search, distances, near if back else city, city if back else near
+            )
             if saving <= 0:
                 break
             theirs = _wrapped(search.place[near] - back, size)
             before, last = (theirs, own) if back else (own, theirs)
             first, after = _wrapped(before + 1, size), _wrapped(last + 1, size)
-            gain = saving + distances.between(tour[theirs], tour[first if back else after])
-            gain -= distances.between(
-                tour[before if back else first], tour[last if back else after]
+            gain = saving + _read(search, distances, tour[theirs], tour[first if back else after])
+            gain -= _read(
+                search, distances, tour[before if back else first], tour[last if back else after]
             )
             if distances.directed:
                 gain -= search.skew[last] - search.skew[first]
@@ -120,19 +182,22 @@ def _swap_stretches(search: Search, distances: Distances, a: int, noise: float) 
     tour, place, size = search.tour, search.place, len(search.tour)
     b = tour[_wrapped(place[a] + 1, size)]
     for d in distances.outward[a]:
-        saving = distances.between(a, b) - distances.between(a, d)
+        saving = _read(search, distances, a, b) - _read(search, distances, a, d)
         if saving <= 0:
             break
         c = tour[_wrapped(place[d] - 1, size)]
         to_d = _wrapped(place[d] - place[b], size)
-        saving += distances.between(c, d)
+        saving += _read(search, distances, c, d)
         for f in distances.outward[c]:
-            gain = saving - distances.between(c, f)
+            gain = saving - _read(search, distances, c, f)
             if gain <= 0:
                 break
             to_f = _wrapped(place[f] - place[b], size)
             e = tour[_wrapped(place[f] - 1, size)]
-            if to_f > to_d and gain + distances.between(e, f) - distances.between(e, b) > noise:
+            if (
+                to_f > to_d
+                and gain + _read(search, distances, e, f) - _read(search, distances, e, b) > noise
+            ):
                 for end in (a, c, e):
                     _wake_both_ends(search, place[end])
                 # Round the ring, swapping any two of the three stretches gives the same tour.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.problems.files.numbers import is_counting, is_number
-from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.tours.cities import MAX_MAGNITUDE, MAX_MATRIX_CITIES, Cities, Metric
 
 _TOP_ROWS = 6  # of titles, a count and a header
@@ -22,7 +22,7 @@ class Matrix(NamedTuple):
     is_triangle: bool
 
 
-def find_matrix(table: Table) -> Matrix | None:
+def find_matrix(table: CellTable) -> Matrix | None:
     """None unless the table has the shape and the diagonal of a distance matrix."""
     if table.legacy or len(table.rows) > max(len(row.cells) for row in table.rows) + 50:
         return None
@@ -101,7 +101,7 @@ def _triangle(rows: list[Row]) -> list[Row] | None:
     return [Row(row.line, row.cells[::step]) for row in padded[::step]]
 
 
-def read_matrix(table: Table, found: Matrix) -> Cities:
+def read_matrix(table: CellTable, found: Matrix) -> Cities:
     size, notes = len(found.rows), list(table.notes)
     if size > MAX_MATRIX_CITIES:
         cause = f"has {size:,} cities, and the limit for a matrix is {MAX_MATRIX_CITIES:,}."

@@ -1,36 +1,29 @@
 """The travelling salesman as a problem that a setup can name."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from engine.core.encodings.tour import Tour
-from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.core.kernels import Function, Hook, call, kernel
-from engine.core.native import hook_of
+from engine.compiler import elementary
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
 from engine.core.parameters import Param
-from engine.core.problem import Problem, problem, repair_rows
-from engine.core.run import Fault, Run
-from engine.core.structs import Ints
+from engine.core.problem import Problem, problem
+from engine.encodings.tour import Tour
 from engine.problems.files.columns import split_columns
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
-from engine.problems.instances import InstanceSeed, generator, is_generated
+from engine.problems.instances import InstanceSeed, each_of, generator, is_generated, normal_pairs
 from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
 from engine.problems.tours.cities import MAX_CITIES, Cities, Distances, Metric
 from engine.problems.tours.exact import shortest_length
-from engine.problems.tours.local_search import three_opt, two_opt
 from engine.problems.tours.published import published_optimum
 from engine.problems.tours.reading import match_cities, read_cities
 from engine.problems.tours.tsplib import is_tsplib, read_tour
+from engine.support.files import DataFile
 
-MAX_REPAIRED_CITIES = 20_000
-"""Untangling a random tour takes time in proportion to the square of this."""
-_SLOW_REPAIR_CITIES = 3_000  # from here, repairing a population takes a second or more
 _SIDE = 1000
 _CITIES_SHOWN = 5
 
@@ -42,27 +35,6 @@ def _length(tour: Ints, distances: Distances) -> float:
         total += distances.between(previous, city)
         previous = city
     return total
-
-
-@kernel
-def _repair_unless_interrupted(
-    tour: Ints, run: Run, repair: Function, distances: Distances, check: Hook
-) -> bool:
-    call(check, run)
-    if run.fault:
-        return False
-    return bool(repair(tour, run, distances))
-
-
-def _interruption_check(run: Run) -> Hook:
-    """It is written in Python because Python handles Ctrl-C only while its own code runs."""
-
-    def check() -> float:
-        if run.interrupted and not run.fault:
-            run.fault = Fault.INTERRUPTED
-        return 0.0
-
-    return Hook.python(check, run.fail)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -83,18 +55,6 @@ class Salesman(Problem):
             self.references = {f"Published for {self.cities.name}": listed}
         self.data = (self.cities.distances,)
 
-    def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
-        if self.repair and len(self.cities) > MAX_REPAIRED_CITIES:
-            raise InputError(
-                f"problem.repair: tours of up to {MAX_REPAIRED_CITIES:,} cities can be repaired, "
-                f'and this one has {len(self.cities):,}. Use "none".',
-                "problem.repair",
-            )
-        super().install(run, evaluation)
-        if self.repair and len(self.cities) >= _SLOW_REPAIR_CITIES:
-            data = (self.repair, self.cities.distances, _interruption_check(run))
-            run.repair = hook_of(repair_rows, _repair_unless_interrupted, self.view, data)
-
     def phenotype(self, words: Ints) -> str:
         stops = [self.cities.label(city) for city in words[:_CITIES_SHOWN]]
         return " → ".join(stops + ["…"] * (len(words) > _CITIES_SHOWN))
@@ -105,10 +65,6 @@ def tsp(
     file: Annotated[
         DataFile | None, Param("Your own cities: TSPLIB, or a table of coordinates or distances.")
     ] = None,
-    repair: Annotated[
-        Literal["2-opt", "3-opt", "none"],
-        Param("Shortens each new tour: 2-opt reverses stretches, and 3-opt also swaps them."),
-    ] = "2-opt",
     cities: Annotated[
         int, Param("Without a file: how many to generate.", 1, MAX_CITIES, applies=is_generated)
     ] = 50,
@@ -136,13 +92,12 @@ def tsp(
     else:
         chosen = _generated(cities, layout, instance)
         if layout == "circle" and optimum is None:
-            optimum = cities * _SIDE * math.sin(math.pi / cities) if cities > 1 else 0.0
+            optimum = cities * _SIDE * elementary.sin(math.pi / cities) if cities > 1 else 0.0
     return Salesman(
         encoding=Tour(len(chosen), chosen.directed),
         fitness=_length,
         goal="min",
         optimum=optimum,
-        repair={"2-opt": two_opt, "3-opt": three_opt, "none": None}[repair],
         cities=chosen,
         notes=[LEGACY_NOTE] if as_before else list(chosen.notes),
     )
@@ -153,10 +108,12 @@ def _generated(count: int, layout: str, instance: int) -> Cities:
     points = rng.random_sample((count, 2))
     if layout == "circle":
         angles = 2 * math.pi * rng.permutation(count) / count
-        points = (1 + np.column_stack((np.cos(angles), np.sin(angles)))) / 2
+        points = (
+            1 + np.column_stack((each_of(elementary.cos, angles), each_of(elementary.sin, angles)))
+        ) / 2
     elif layout == "clusters":
         centres = points[: math.isqrt(count)]
-        spread = rng.normal(0, 0.1 / math.sqrt(len(centres)), points.shape)
+        spread = 0.1 / math.sqrt(len(centres)) * normal_pairs(rng, count)
         points = centres[rng.randint(0, len(centres), count, np.int64)] + spread
     return Cities(Metric.EUCLIDEAN, _SIDE * points)
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.problems.files.columns import (
     Columns,
     Role,
@@ -21,11 +19,13 @@ from engine.problems.files.columns import (
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import Row, Table, clean_name
+from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT
 from engine.problems.tours.cities import MAX_CITIES, MAX_MAGNITUDE, Cities, Metric
 from engine.problems.tours.matrices import find_matrix, read_matrix
 from engine.problems.tours.tsplib import is_tsplib, read_tsplib
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 
 def _axis(name: str, *synonyms: str) -> Role:
@@ -53,7 +53,7 @@ _HEIGHT = replace(_axis("z"), required=False)
 _DEGREES = re.compile(r"([0-9.,]+)\s*°?\s*([NSEW]?)")
 
 
-def match_cities(table: Table, columns: Sequence[str]) -> Match:
+def match_cities(table: CellTable, columns: Sequence[str]) -> Match:
     table = _upright(table)
     if _roles(table, columns):
         has_items = not columns and find_header(table, (VALUE, WEIGHT))
@@ -84,11 +84,11 @@ def read_cities(file: DataFile, columns: Sequence[str], legacy: bool = False) ->
     return _read_table(table, columns)
 
 
-def _upright(table: Table) -> Table:
+def _upright(table: CellTable) -> CellTable:
     return upright(upright(table, _PLANE), _GLOBE)
 
 
-def _roles(table: Table, columns: Sequence[str]) -> tuple[Role, ...] | None:
+def _roles(table: CellTable, columns: Sequence[str]) -> tuple[Role, ...] | None:
     """The kind of coordinates that the user's words name, or else the table's header."""
     for roles in (_PLANE, _GLOBE):
         if names_roles(columns, roles) if columns else find_header(table, roles):
@@ -96,7 +96,7 @@ def _roles(table: Table, columns: Sequence[str]) -> tuple[Role, ...] | None:
     return None
 
 
-def _read_table(table: Table, columns: Sequence[str]) -> Cities:
+def _read_table(table: CellTable, columns: Sequence[str]) -> Cities:
     roles = _roles(table, columns) or _PLANE
     on_globe, width = roles is _GLOBE, 0 if columns else bare_width(table)
     assumed = ["name", "x", "y"][3 - width :]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.core.errors import InputError, suggestion
-from engine.core.structs import FloatMatrix, Floats, Ints
+from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.problems.tours.cities import (
     MAX_CITIES,
     MAX_MAGNITUDE,
@@ -14,6 +13,7 @@ from engine.problems.tours.cities import (
     Cities,
     Metric,
 )
+from engine.support.errors import InputError, suggestion
 
 _METRICS = {
     "EUC_2D": Metric.EUC,

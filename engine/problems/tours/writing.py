@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import replacing, spreadsheet_text, spreadsheet_writer
-from engine.core.structs import Ints
+from engine.compiler.structs import Ints
 from engine.problems.tours.cities import Cities
+from engine.support.files import replacing, spreadsheet_text, spreadsheet_writer
 
 
 def write_tour(path: str | Path, cities: Cities, tour: Ints) -> None:

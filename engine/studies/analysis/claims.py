@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.errors import InputError, suggestion
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.studies.analysis.estimates import Estimate, mean_of, rate_of
 from engine.studies.analysis.inference import fits_mean, fits_rate
 from engine.studies.analysis.success import LUCKY_DRAWS, is_lucky_draw
 from engine.studies.design.study import Claim, Experiment
 from engine.studies.storage.results import Results
+from engine.support.errors import InputError, suggestion
 
 _FEWEST_RUNS = 5
 

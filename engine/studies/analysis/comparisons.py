@@ -15,7 +15,7 @@ from engine.studies.design.pairs import Pair, against, pairs_of
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.storage.records import is_dated_by_generation
 from engine.studies.storage.results import Results
-from engine.studies.turns import taking_turns
+from engine.support.gil import sharing_gil
 
 _EFFECT_SIZES = ((0.71, "large"), (0.64, "medium"), (0.56, "small"), (0.0, "negligible"))
 """Vargha and Delaney's thresholds."""
@@ -64,7 +64,7 @@ class Comparison:
 def compare(results: Results, experiment: Experiment, measure: str) -> list[Comparison]:
     """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
     tested = []
-    for pair in taking_turns(pairs_of(experiment)):
+    for pair in sharing_gil(pairs_of(experiment)):
         one, other = results.paired_values(pair.first, pair.second, measure)
         if len(one):
             one, other = (

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from engine.core.files import DataFile
-from engine.simulation.wording import listing
-from engine.studies.analysis.tables import MISSING, Table
+from engine.studies.analysis.tables import MISSING, ResultTable
 from engine.studies.design.pairs import Pair, against, pairs_of
 from engine.studies.design.study import Experiment, value_text
-from engine.studies.turns import taking_turns
+from engine.support.files import DataFile
+from engine.support.gil import sharing_gil
+from engine.support.wording import listing
 
 _LONGEST_VALUE = 60
 _Row = tuple[str, str, str]
 
 
-def differences_table(experiment: Experiment, problem: str | None = None) -> Table:
+def differences_table(experiment: Experiment, problem: str | None = None) -> ResultTable:
     """A row for each key that differs. Places where a pair differs in the same way share rows."""
     places: dict[str, dict[tuple[_Row, ...], list[Pair]]] = {}
-    for pair in taking_turns(pairs_of(experiment)):
+    for pair in sharing_gil(pairs_of(experiment)):
         if problem in (None, pair.first.problem):
             places.setdefault(against(*pair.labels), {}).setdefault(_rows(pair), []).append(pair)
     rows = [
@@ -27,7 +27,7 @@ def differences_table(experiment: Experiment, problem: str | None = None) -> Tab
     ]
     note = f"All keys that are not listed are equal. {MISSING} stands for a key that is not set."
     headings = "Pair", "On", "Key that differs", "First", "Second"
-    return Table("What differs between the setups", headings, rows, range(0), note)
+    return ResultTable("What differs between the setups", headings, rows, range(0), note)
 
 
 def plain_value(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats
 
 CONFIDENCE = 0.95
 FEWEST_FOR_A_BAND = 6

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.structs import Floats
+from engine.compiler.structs import Floats
 from engine.studies.analysis.estimates import deviation, mean, scipy_stats, t_quantile
 
 ALPHA = 0.05

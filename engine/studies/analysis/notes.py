@@ -1,13 +1,13 @@
 """Sentences that a reader must see beside a study's design or its results."""
 
-from engine.simulation.wording import count, listing
 from engine.studies.analysis.inference import fewest_decisive_runs
 from engine.studies.analysis.success import is_lucky_draw
 from engine.studies.design.pairs import pairs_of
 from engine.studies.design.study import Experiment, Study
 from engine.studies.storage.records import beaten_optimum
 from engine.studies.storage.results import Results
-from engine.studies.turns import taking_turns
+from engine.support.gil import sharing_gil
+from engine.support.wording import count, listing
 
 
 def design_notes(study: Study) -> list[str]:
@@ -22,7 +22,7 @@ def design_notes(study: Study) -> list[str]:
 def result_notes(results: Results, experiment: Experiment) -> list[str]:
     """The notes on an experiment's design, then those on its problems and runs."""
     notes = _on_the_design(experiment, results.study.runs)
-    for cell in taking_turns(experiment.cells):
+    for cell in sharing_gil(experiment.cells):
         problem = cell.setup.problem
         found = list(problem.notes)
         if (optimum := beaten_optimum(problem, results.finished(cell).values())) is not None:
@@ -59,7 +59,7 @@ def _on_the_design(experiment: Experiment, runs: int) -> list[str]:
             "every time. Smaller differences need more runs."
         )
     identical: dict[tuple[str, str], dict[str, None]] = {}
-    for pair in taking_turns(pairs):
+    for pair in sharing_gil(pairs):
         if not pair.differences:
             place = f"{pair.first.problem} at {pair.at}" if pair.at else pair.first.problem
             identical.setdefault(pair.labels, {})[place] = None

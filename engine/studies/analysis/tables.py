@@ -12,14 +12,14 @@ from engine.studies.analysis.success import TARGET_MEASURES, success_sentences
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Experiment, View
 from engine.studies.storage.results import Results
-from engine.studies.turns import taking_turns
+from engine.support.gil import sharing_gil
 
 MISSING = "–"
 _LISTED_RUNS = 5
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -29,7 +29,7 @@ class Table:
     marks: Sequence[str] = ()
     """For each row: "good", "bad" or "", which colours its verdict."""
 
-    def only(self, problem: str) -> "Table":
+    def only(self, problem: str) -> "ResultTable":
         """Of a table whose first column is the problem: its rows, without that column."""
         kept = [place for place, row in enumerate(self.rows) if row[0] == problem]
         return replace(
@@ -61,9 +61,11 @@ def with_interval(estimate: Estimate | None, write: Callable[[float], str] = rou
     return f"{value} ({low} to {high})" if estimate.has_interval and low != high else value
 
 
-def summary_table(results: Results, experiment: Experiment, problem: str | None = None) -> Table:
+def summary_table(
+    results: Results, experiment: Experiment, problem: str | None = None
+) -> ResultTable:
     cells, rows = experiment.on(problem) if problem else experiment.cells, []
-    for cell in taking_turns(cells):
+    for cell in sharing_gil(cells):
         each = overview(results, cell)
         lost = {"failed": each.failed, "infeasible": each.infeasible}
         remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)
@@ -92,7 +94,7 @@ def summary_table(results: Results, experiment: Experiment, problem: str | None 
         "target, over the successes. Brackets hold 95% intervals, which for expected evaluations "
         f"need {FEWEST_FOR_A_BAND} runs and 2 successes. {success_sentences(results, cells)}"
     )
-    return Table("Summary", headings, rows, range(2, len(headings)), note)
+    return ResultTable("Summary", headings, rows, range(2, len(headings)), note)
 
 
 def tests_table(
@@ -100,7 +102,7 @@ def tests_table(
     experiment: Experiment,
     measures: Iterable[str] | None = None,
     problem: str | None = None,
-) -> Table:
+) -> ResultTable:
     """If `problem` is given, the note states the target of that problem alone."""
     measures = list(measures or experiment.tests)
     comparisons = [
@@ -133,14 +135,14 @@ def tests_table(
         cells = experiment.on(problem) if problem else experiment.cells
         note += f" {success_sentences(results, cells)}"
     marks = ["good" if each.significant else "" for each in comparisons]
-    return Table("Tests", headings, rows, range(3, 8), note, marks)
+    return ResultTable("Tests", headings, rows, range(3, 8), note, marks)
 
 
 def _p_text(p: float) -> str:
     return "< 0.0001" if p < 0.0001 else f"{p:.2g}"
 
 
-def claims_table(results: Results, experiment: Experiment) -> Table:
+def claims_table(results: Results, experiment: Experiment) -> ResultTable:
     findings, rows = check_claims(results, experiment), []
     for each in findings:
         claim = each.claim
@@ -164,14 +166,14 @@ def claims_table(results: Results, experiment: Experiment) -> Table:
     note = note if findings else "This experiment quotes no published number."
     marks = [{True: "good", False: "bad", None: ""}[each.agrees] for each in findings]
     headings = "Result", "Paper", "Ours", "Verdict"
-    return Table("The paper's numbers and ours", headings, rows, range(1, 3), note, marks)
+    return ResultTable("The paper's numbers and ours", headings, rows, range(1, 3), note, marks)
 
 
 def _claimed(value: float) -> str:
     return rounded(value, 3 if abs(value) < 1 else 4 if abs(value) < 1000 else 5)
 
 
-def first_runs_table(results: Results, experiment: Experiment, view: View) -> Table:
+def first_runs_table(results: Results, experiment: Experiment, view: View) -> ResultTable:
     """What the first few runs of each algorithm hand back."""
     cells = experiment.shown(view)
     rows = [
@@ -193,14 +195,16 @@ def first_runs_table(results: Results, experiment: Experiment, view: View) -> Ta
     facts = " ".join(f"{name}: {rounded(v, 10)}." for name, v in known.items() if v is not None)
     headings = "Algorithm", "Solution", "Result", "Best ever", "Generations", "Size", "Seed"
     title = view.title or f"First runs on {view.problem}"
-    return Table(title, headings, rows, range(2, 7), f"{view.caption} {facts}".strip())
+    return ResultTable(title, headings, rows, range(2, 7), f"{view.caption} {facts}".strip())
 
 
-def failures_table(results: Results) -> Table:
+def failures_table(results: Results) -> ResultTable:
     """One row for each setup and message."""
     seeds: dict[tuple[str, str], list[int]] = {}
     for cell, run, error in results.failures:
         seeds.setdefault((cell.name, error), []).append(results.study.seed_of(run))
     rows = [(name, f"{len(s):,}", str(s[0]), error) for (name, error), s in seeds.items()]
     note = "These runs are left out of every figure and test, and are tried again on resuming."
-    return Table("Failed runs", ("Setup", "Runs", "First seed", "Error"), rows, range(1, 3), note)
+    return ResultTable(
+        "Failed runs", ("Setup", "Runs", "First seed", "Error"), rows, range(1, 3), note
+    )

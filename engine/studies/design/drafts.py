@@ -12,16 +12,16 @@ from typing import Any
 import tomli_w
 
 import resources
-from engine.core.errors import InputError
-from engine.core.files import DataFile, replacing
-from engine.simulation.documents import Document, path_from
-from engine.simulation.loading import locate, read_toml
-from engine.simulation.rival import counterpart
-from engine.simulation.setup import Setup
-from engine.simulation.tables import TABLE_ORDER
+from engine.setups.documents import Document, path_from
+from engine.setups.setup import Setup
+from engine.setups.tables import TABLE_ORDER
 from engine.studies.design.reading import FORMAT, HEADING, study_of
 from engine.studies.design.sources import path_in
 from engine.studies.design.study import Study, value_text
+from engine.support.errors import InputError
+from engine.support.files import DataFile, replacing
+from engine.timeline.compared_run import counterpart
+from engine.timeline.loading import locate, read_toml
 
 _ALGORITHM_TABLES = [table for table in TABLE_ORDER if table not in ("problem", "stop")]
 _GENERATIONS_IF_ENDLESS = 1000

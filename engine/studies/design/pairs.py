@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from engine.core.files import DataFile
-from engine.simulation.tables import TABLE_ORDER
+from engine.setups.tables import TABLE_ORDER
 from engine.studies.design.study import Cell, Experiment
+from engine.support.files import DataFile
 
 _MOST_FOR_ALL_PAIRS = 6
 

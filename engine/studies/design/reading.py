@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import resources
-from engine.core.errors import InputError, suggestion, within
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.core.registry import components
-from engine.simulation.checks import check_sense, check_target
-from engine.simulation.documents import Document, check_format, dotted, overridden
-from engine.simulation.loading import locate, read_toml
-from engine.simulation.setup import Setup
-from engine.simulation.tables import TABLE_ORDER
+from engine.setups.algorithms import ALGORITHMS
+from engine.setups.checks import check_sense, check_target
+from engine.setups.documents import Document, check_format, dotted, overridden
+from engine.setups.setup import Setup
+from engine.setups.tables import TABLE_ORDER
 from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.sources import Sources
 from engine.studies.design.study import (
@@ -32,7 +31,9 @@ from engine.studies.design.study import (
     View,
     value_text,
 )
-from engine.studies.turns import taking_turns
+from engine.support.errors import InputError, suggestion, within
+from engine.support.gil import sharing_gil
+from engine.timeline.loading import locate, read_toml
 
 FORMAT = 2
 Entry = TypeVar("Entry", View, Claim)
@@ -93,7 +94,7 @@ def study_of(
     }
     changes = {key: value for key, value in (overrides or {}).items() if key not in HEADING}
     for key in changes:
-        if key.partition(".")[0] not in TABLE_ORDER:
+        if key.partition(".")[0] not in ("algorithm", *TABLE_ORDER):
             raise InputError(f"Cannot set {key}. {suggestion(key, [*HEADING, *TABLE_ORDER])}", key)
     sources, tables = Sources(folder), _experiment_tables(document)
     plans = [_Plan.of(name, table, sources) for name, table in tables.items()]
@@ -156,11 +157,16 @@ class _Plan:
         problems = _named_tables(table, "problems", prefix)
         algorithms = _named_tables(table, "algorithms", prefix)
         for label, entry in algorithms.items():
-            _check_keys(entry, ("base", *TABLE_ORDER), f"{prefix}algorithms.{label}.")
-        _check_keys(_table(table, "setup", prefix), ("base", *TABLE_ORDER), f"{prefix}setup.")
+            _check_keys(entry, ("base", "algorithm", *TABLE_ORDER), f"{prefix}algorithms.{label}.")
+        _check_keys(
+            _table(table, "setup", prefix), ("base", "algorithm", *TABLE_ORDER), f"{prefix}setup."
+        )
         sweep = dotted(_table(table, "sweep", prefix))
         for key, values in sweep.items():
             _check_swept(f"{prefix}sweep.{key}", key, values)
+        if table.get("format") != 1:  # as with problems, a label alone may be the name
+            for label in (label for label in ALGORITHMS if algorithms.get(label) == {}):
+                algorithms[label] = {"algorithm": label}
         problems, algorithms = problems or {"": {}}, algorithms or {"default": {}}
         return cls(name, prefix, table, problems, algorithms, sweep, sources)
 
@@ -197,7 +203,7 @@ class _Plan:
     ) -> Iterator[Cell]:
         target = _TARGET.check(self.problems[problem].get("target"), "target", self.folder)
         base, layers = self._layers(problem, self.algorithms[algorithm])
-        points = taking_turns(itertools.product(*self.sweep.values()))
+        points = sharing_gil(itertools.product(*self.sweep.values()))
         for index, values in enumerate(points, first_index):
             swept = dict(zip(self.sweep, values, strict=True))
             setup = self._setup(base, [*layers, self.sources.read_into(swept)], changes)
@@ -313,7 +319,7 @@ def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> Non
 
 def _check_swept(where: str, key: str, values: Any) -> None:
     table, _, name = key.partition(".")
-    if table not in TABLE_ORDER or not name:
+    if key != "algorithm" and (table not in TABLE_ORDER or not name):
         raise InputError(f"{where}: sweep a table's key, as in mutation.probability = [0.01, 0.1].")
     plain = isinstance(values, list | tuple) and all(
         isinstance(value, int | float | str) for value in values

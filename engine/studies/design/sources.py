@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import resources
-from engine.core.errors import within
-from engine.core.files import DataFile
-from engine.simulation.loading import load
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
+from engine.support.errors import within
+from engine.support.files import DataFile
+from engine.timeline.loading import load
 
 
 class Sources:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from engine.core.parameters import Param
 from engine.plugins.components import Plugin
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
 
 MAX_SETUPS = 5_000
 MAX_RUNS = 200_000

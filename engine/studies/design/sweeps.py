@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.core.parameters import Parameter
-from engine.simulation.tables import TABLE_ORDER
+from engine.setups.tables import TABLE_ORDER
 from engine.studies.design.study import Study
 
 _TABLES = [table for table in TABLE_ORDER if table not in ("record", "stop")]

@@ -3,12 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-from engine.core.files import WriteError
-from engine.core.outputs import holds_other_work
 from engine.studies.exporting import kinds
 from engine.studies.exporting.spreadsheets import write_runs_csv
 from engine.studies.storage.results import Results
 from engine.studies.storage.store import DATABASE, REPORT, RUNS_CSV
+from engine.support.files import WriteError
+from engine.support.outputs import holds_other_work
 
 
 def check_folder_files(folder: Path, force: bool = False) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.errors import InputError
-from engine.core.files import WriteError
-from engine.core.outputs import opening_text
 from engine.simulation.snapshot import finite
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.exporting.kinds import OtherWorkError
 from engine.studies.storage.results import Results
+from engine.support.errors import InputError
+from engine.support.files import WriteError
+from engine.support.outputs import opening_text
 
 _FORMAT_VERSION = "0.3.15"
 

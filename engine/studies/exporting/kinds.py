@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.core.errors import InputError
-from engine.core.files import WriteError
-from engine.core.outputs import check_output, holds_other_work, opening_text, write_or_rescue
 from engine.simulation.statistics import COLUMNS
+from engine.support.errors import InputError
+from engine.support.files import WriteError
+from engine.support.outputs import check_output, holds_other_work, opening_text, write_or_rescue
 
 LATEX_OPENING = r"% Needs \usepackage{booktabs,graphicx}."
 _LABELS = "problem,algorithm,experiment,"

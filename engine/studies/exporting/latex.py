@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.core.files import replacing
 from engine.studies.analysis import tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
 from engine.studies.design.study import Experiment
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
+from engine.support.files import replacing
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -50,7 +50,7 @@ def write_latex(results: Results, path: str | Path, force: bool = False) -> None
         draft.write_text("\n".join(parts), "utf-8", "replace")
 
 
-def _latex_table(table: tables.Table, results: Results, experiment: Experiment) -> str:
+def _latex_table(table: tables.ResultTable, results: Results, experiment: Experiment) -> str:
     def line(cells: Sequence[str]) -> str:
         return "    " + " & ".join(map(latex_text, cells)) + r" \\"
 

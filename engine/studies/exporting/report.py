@@ -7,8 +7,7 @@ from importlib.metadata import version
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import resources
-from engine.core.files import replacing
-from engine.figures import Figure, heat_colours
+from engine.charts.figures import Figure, heat_colours
 from engine.studies.analysis import tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
@@ -17,6 +16,7 @@ from engine.studies.exporting import kinds
 from engine.studies.exporting.svg import Drawing
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of, standard_views
+from engine.support.files import replacing
 
 _MOST_FAILURES = 50
 
@@ -25,13 +25,13 @@ _MOST_FAILURES = 50
 class _Section:
     experiment: Experiment
     notes: list[str]
-    differences: tables.Table
-    claims: tables.Table
-    summary: tables.Table
-    tests: tables.Table
+    differences: tables.ResultTable
+    claims: tables.ResultTable
+    summary: tables.ResultTable
+    tests: tables.ResultTable
     figures: list[Figure]
     """Those that the study asks for."""
-    listings: list[tables.Table]
+    listings: list[tables.ResultTable]
     standard: list[Figure]
 
 

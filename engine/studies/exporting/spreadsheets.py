@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.files import replacing, spreadsheet_text
-from engine.core.structs import FloatMatrix
-from engine.figures import Figure
+from engine.charts.figures import Figure
+from engine.compiler.structs import FloatMatrix
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.study import Cell
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
+from engine.support.files import replacing, spreadsheet_text
 
 _EXACT = 1e15  # a spreadsheet keeps 15 digits
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.structs import Floats
-from engine.figures import COLOURS, NEUTRAL, REFERENCE, Axis, Box, Figure, Line
+from engine.charts.figures import COLOURS, NEUTRAL, REFERENCE, Axis, Box, Figure, Line
+from engine.compiler.structs import Floats
 
 _LETTER = 6.6
 """The width of a character at the report's size, about."""

@@ -32,7 +32,7 @@ def as_text(results: Results) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _aligned(table: tables.Table, left_out: tuple[str, ...] = ()) -> str:
+def _aligned(table: tables.ResultTable, left_out: tuple[str, ...] = ()) -> str:
     if not table.rows:
         return ""
     columns = [place for place, heading in enumerate(table.headings) if heading not in left_out]

@@ -7,10 +7,10 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from engine.core.errors import RunError
 from engine.plugins.processes import CONTEXT
 from engine.studies.running.tasks import POLL_SECONDS, Flag, Task, perform
 from engine.studies.storage.records import Record
+from engine.support.errors import RunError
 
 
 class WorkerDied(RunError):

@@ -6,11 +6,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from engine.core.errors import InputError, RunError
 from engine.studies.running.child import Child, WorkerDied
 from engine.studies.running.tasks import Task
 from engine.studies.running.workers import Workers
 from engine.studies.storage.records import Record
+from engine.support.errors import InputError, RunError
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 5

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from engine.core.errors import InputError
-from engine.core.files import WriteError
-from engine.core.outputs import write_or_rescue
 from engine.studies.design.study import Study
 from engine.studies.storage.records import Record
 from engine.studies.storage.store import Store
+from engine.support.errors import InputError
+from engine.support.files import WriteError
+from engine.support.outputs import write_or_rescue
 
 
 class Keeper:

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 import engine
-from engine.core.errors import RunError
 from engine.plugins.components import Plugin
 from engine.plugins.fresh import FreshPlugins
 from engine.plugins.pickling import Bundle, check_loaded, portable_path
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
+from engine.support.errors import RunError
 
 _opening = threading.Lock()
 _loaded: dict[str, FreshPlugins] = {}

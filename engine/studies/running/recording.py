@@ -27,6 +27,7 @@ def make_record(
     table = np.hstack((logged[:, : logged[0].searchsorted(final.generation)], last))
     summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}
     genotype = summary.pop("best_genotype")
+    del summary["algorithm"]  # a study has its own labels for those
     curves = table[:, kept_indexes(table.shape[1], bits)]
     evaluations, scores = np.concatenate(found).T
     improvements = np.array([evaluations, final.problem.sign * scores + 0.0])

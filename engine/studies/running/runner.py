@@ -11,11 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.core.errors import InputError, within
-from engine.core.schedule import Schedule
 from engine.plugins.parallel import all_cores
-from engine.simulation.running import check_it_ends
-from engine.simulation.wording import count
 from engine.studies.analysis.notes import design_notes
 from engine.studies.design.study import Study
 from engine.studies.exporting.folder import check_folder_files, write_folder_files
@@ -35,6 +31,10 @@ from engine.studies.running.workers import (
 from engine.studies.storage.records import Record
 from engine.studies.storage.results import Results
 from engine.studies.storage.store import RUNS_CSV
+from engine.support.errors import InputError, within
+from engine.support.schedule import Schedule
+from engine.support.wording import count
+from engine.timeline.running import check_it_ends
 
 _WAIT_SECONDS = 0.1
 _RUNS_WORTH_A_PROCESS = 3000

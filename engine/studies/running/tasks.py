@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
-from engine.core.errors import InputError, RunError
 from engine.plugins.state import seed_global_generators
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.studies.running.parcel import Parcel
 from engine.studies.running.recording import make_record
 from engine.studies.storage.records import Record
+from engine.support.errors import InputError, RunError
 
 POLL_SECONDS = 0.1
 

@@ -7,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
-from engine.simulation.saved.problems import can_change, described
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
 from engine.studies.design.study import Cell, Claim, Experiment, Study, View
-from engine.studies.turns import taking_turns
+from engine.support.errors import InputError
+from engine.support.files import DataFile
+from engine.support.gil import sharing_gil
+from engine.timeline.saved.problems import can_change, described
 
 _HEADING = ("title", "description", "seed", "runs")
 
@@ -55,7 +55,7 @@ class Manifest:
             return f"its seed is {stored['seed']}, not {self._study.seed}"
         if _labels(stored) != _labels(self.content):
             return "it has other problems, algorithms or swept values"
-        for old, cell in zip(taking_turns(cells_of(stored)), self._study.cells, strict=True):
+        for old, cell in zip(sharing_gil(cells_of(stored)), self._study.cells, strict=True):
             if difference := self._changed_key(old["setup"], cell.setup):
                 return f"in {cell.name}, {difference}"
         return ""
@@ -64,7 +64,7 @@ class Manifest:
         """The stored setup is read again, so keys that were added since get their defaults."""
         files = {self._digests[file]: file for file in setup.files}
         for name, table in setup.tables.items():
-            if stored[name].get("name") != table.get("name"):
+            if name in stored and stored[name].get("name") != table.get("name"):
                 return f"{name}.name was {stored[name].get('name')}, and is now {table['name']}"
         try:
             document = _with_values(stored, lambda v: files[v["digest"]] if _is_file(v) else v)
@@ -125,7 +125,7 @@ def study_from(
             stored["name"],
             stored["title"],
             stored["description"],
-            tuple(map(cell, taking_turns(stored["cells"]))),
+            tuple(map(cell, sharing_gil(stored["cells"]))),
             tuple(stored["tests"]),
             tuple(View(**view) for view in stored["figures"]),
             tuple(Claim(**claim) for claim in stored["claims"]),

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.errors import InputError, RunError
-from engine.core.structs import FloatMatrix
+from engine.compiler.structs import FloatMatrix
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.pickling import Bundle
@@ -16,11 +15,12 @@ from engine.plugins.state import (
     restore_global_generators,
     seed_global_generators,
 )
+from engine.setups.setup import Setup
 from engine.simulation.rechecking import agree, agrees_with_noise, fitness_of
-from engine.simulation.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
 from engine.studies.storage.records import Record, unpack
+from engine.support.errors import InputError, RunError
 
 CHECKED_RUNS = 3
 """Of each setup, the runs whose best genotype is evaluated again."""

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.errors import InputError
+from engine.compiler.structs import FloatMatrix, Ints
 from engine.core.problem import Problem
-from engine.core.structs import FloatMatrix, Ints
+from engine.support.errors import InputError
 
 COARSE_BITS = 6
 FINE_BITS = 12

@@ -10,13 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.core.structs import FloatMatrix, Floats, Ints
+from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Study
 from engine.studies.storage.records import Summary, assured_key, beaten_optimum, unpack
 from engine.studies.storage.store import Store
-from engine.studies.turns import taking_turns
+from engine.support.gil import sharing_gil
 
 
 @dataclass(frozen=True)
@@ -164,6 +164,4 @@ def open_results(folder: str | os.PathLike[str]) -> Results:
     """What an output folder holds, finished or not."""
     store = Store.open(Path(folder))
     study = store.study()
-    return Results(
-        study, store, [store.summaries(cell.index) for cell in taking_turns(study.cells)]
-    )
+    return Results(study, store, [store.summaries(cell.index) for cell in sharing_gil(study.cells)])

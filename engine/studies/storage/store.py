@@ -14,13 +14,13 @@ from typing import Any, Literal
 import numpy as np
 
 import engine
-from engine.core.errors import InputError, within
 from engine.plugins.placeholders import Absence, absence_in
 from engine.studies.design.study import Study
 from engine.studies.storage.manifest import Manifest, cells_of, study_from
 from engine.studies.storage.rechecking import CHECKED_RUNS, REPLAY_SECONDS, change_in
 from engine.studies.storage.records import Record, Summary
 from engine.studies.storage.stored_setups import StoredSetups
+from engine.support.errors import InputError, within
 
 FORMAT = 1
 DATABASE = "study.sqlite"

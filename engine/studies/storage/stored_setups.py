@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.encodings.base import Encoding
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.permutation import Permutation
-from engine.core.encodings.reals import Reals
+from engine.core.encoding import Encoding
 from engine.core.registry import components
+from engine.encodings.bits import Bits
+from engine.encodings.permutation import Permutation
+from engine.encodings.reals import Reals
 from engine.plugins.placeholders import ProblemFacts
-from engine.simulation.saved.problems import INFERRED, facts_of, may_be, stored_setup
-from engine.simulation.setup import Setup
+from engine.setups.setup import Setup
 from engine.simulation.statistics import COLUMNS
 from engine.studies.storage.manifest import cells_of
 from engine.studies.storage.records import Record, unpack
+from engine.timeline.saved.problems import INFERRED, facts_of, may_be, stored_setup
 
 _ANY_REAL = 1e100  # a study's results never depend on the bounds
 _RUNS_TO_INFER_FROM = 100  # of each cell

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.figures import Figure
+from engine.charts.figures import Figure
 from engine.studies.analysis.success import (
     LUCKY_DRAWS,
     TARGET_MEASURES,

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.structs import Floats, Ints
-from engine.figures import REFERENCE, Axis, Box, Dots, Figure, Line
+from engine.charts.figures import REFERENCE, Axis, Box, Dots, Figure, Line
+from engine.compiler.structs import Floats, Ints
 from engine.studies.analysis.estimates import (
     FEWEST_FOR_A_BAND,
     Estimate,

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from engine.core.structs import Floats
-from engine.figures import COLOURS, NEUTRAL, Axis, Figure, Line
+from engine.charts.figures import COLOURS, NEUTRAL, Axis, Figure, Line
+from engine.compiler.structs import Floats
 from engine.simulation.statistics import COLUMNS
 from engine.studies.analysis.estimates import FEWEST_FOR_A_BAND, mean_band, median_band
 from engine.studies.analysis.success import target_text

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.core.structs import Floats
-from engine.figures import COLOURS
+from engine.charts.figures import COLOURS
+from engine.compiler.structs import Floats
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Experiment, View, value_text
 from engine.studies.storage.results import Results

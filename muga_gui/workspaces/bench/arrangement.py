@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from engine.bench import Sample, Subject, random_sample
-from engine.core.errors import InputError
 from engine.core.problem import Problem
-from engine.core.registry import OPERATOR_ROLES, Component, components
-from engine.simulation.loading import load
-from engine.simulation.setup import Setup
+from engine.core.registry import Component, components
+from engine.setups.setup import Setup
+from engine.stages.roles import PLUGIN_ROLES
+from engine.support.errors import InputError
+from engine.timeline.loading import load
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +87,13 @@ class Arrangement:
 
     def with_problem_of(self, setup: Setup) -> "Arrangement":
         same_genes = setup.problem.encoding == self.problem.encoding
-        kept = {(role, 0): Subject.of_setup(self.setup, role) for role in OPERATOR_ROLES}
+        kept = {(role, 0): Subject.of_setup(self.setup, role) for role in PLUGIN_ROLES}
         samples = self.samples if same_genes else {}
         return replace(self, setup=setup, samples=samples, chosen={**kept, **self.chosen})
 
     def following(self, old: Setup, new: Setup) -> "Arrangement":
         """Takes over whatever the run's setup has changed, and keeps the rest."""
-        changed = [role for role in OPERATOR_ROLES if old[role] != new[role]]
+        changed = [role for role in PLUGIN_ROLES if old[role] != new[role]]
         result = self.with_problem_of(new) if old["problem"] != new["problem"] else self
         taken = {(role, 0): Subject.of_setup(new, role) for role in changed}
         return replace(result, chosen={**result.chosen, **taken})

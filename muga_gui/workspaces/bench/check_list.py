@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtWidgets import QTextBrowser
 
 from engine.bench import Finding, Report, Verdict
-from muga_gui import theme
+from muga_gui.style import theme
 from muga_gui.widgets.text import counted
 
 _MARKS = {Verdict.FAILED: "✕", Verdict.WARNING: "!", Verdict.PASSED: "✓", Verdict.SKIPPED: "–"}

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor
 from engine.bench import Cloud
 from engine.bench.tallies.variation import CLOUD_CHILDREN
 from engine.problems.landscape import variable_name
-from muga_gui import theme
-from muga_gui.widgets.plot import Plot, pen
+from muga_gui.plots.plot import Plot, pen
+from muga_gui.style import theme
 from muga_gui.widgets.text import tooltip
 
 _MOST_PARENTS = 300

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from engine.core.registry import OPERATOR_ROLES, components
-from muga_gui.widgets.forms import TableForm
+from engine.core.registry import components
+from engine.stages.roles import PLUGIN_ROLES
+from muga_gui.views.forms import TableForm
 from muga_gui.widgets.layout import card, column, fill, scrolled
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
@@ -24,7 +25,7 @@ class Controls(QWidget):
         self.role_form, self.problem_form = TableForm("Role"), TableForm("Problem")
         self.operator_forms = TableForm("Operator"), TableForm("Against")
         roles = self.role_form.choice
-        roles.offer(dict.fromkeys(OPERATOR_ROLES, ""))
+        roles.offer(dict.fromkeys(PLUGIN_ROLES, ""))
         roles.setToolTip("The stage of the generation whose operators go on the bench")
         roles.edited.connect(self.role_chosen.emit)
         roles.show()

@@ -10,10 +10,10 @@ from engine.bench.charting import figures_of
 from engine.bench.evaluator import Evaluator
 from engine.bench.sample import Sample
 from engine.bench.trials import TRIALS
-from engine.figures import Figure
-from engine.simulation.playback import Playback
-from engine.simulation.playback.event import Event
-from muga_gui.runner import Post, let_window_paint
+from engine.charts.figures import Figure
+from engine.playback import Playback
+from engine.playback.event import Event
+from muga_gui.session.runner import Post, let_window_paint
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
 _KEPT_REPORTS = 32

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from muga_gui import theme
-from muga_gui.widgets.figure_view import FigureView
+from muga_gui.plots.figure_view import FigureView
+from muga_gui.plots.plot import Plot
+from muga_gui.style import theme
 from muga_gui.widgets.layout import column, fill, row
-from muga_gui.widgets.plot import Plot
 from muga_gui.widgets.text import tooltip
 from muga_gui.workspaces.bench.cloud_plot import CloudPlot
 from muga_gui.workspaces.bench.jobs import Tallied

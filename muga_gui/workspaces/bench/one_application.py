@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from engine.simulation.playback.event import Event
-from muga_gui import theme
-from muga_gui.widgets.event_view import EventView
+from engine.playback.event import Event
+from muga_gui.style import theme
+from muga_gui.views.event_view import EventView
 from muga_gui.widgets.layout import Button, column, fill, label, row
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from engine.simulation.playback.event import Event
+from engine.playback.event import Event
 from muga_gui.widgets.layout import card, column, fill, label, row, scrolled, spinner
 from muga_gui.workspaces.bench.jobs import Tallied
 from muga_gui.workspaces.bench.many_trials import ManyTrials

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 
-from engine.bench.sample import MAX_INDIVIDUALS, random_genes, unscored
-from engine.core.errors import InputError
+from engine.bench.sample import MAX_INDIVIDUALS, unscored
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.simulation.state import Rows
-from muga_gui.widgets.population_model import Column, PopulationModel, TableRows
-from muga_gui.widgets.population_table import PopulationTable
+from engine.support.errors import InputError
+from muga_gui.views.population_model import PopulationModel, TableColumn, TableRows
+from muga_gui.views.population_table import PopulationTable
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.typed import read_number
 
 _COPIES = Parameter(low=1, high=MAX_INDIVIDUALS, type=int)
-_EDITABLE = (Column.COPIES, Column.GENOTYPE)
+_EDITABLE = (TableColumn.COPIES, TableColumn.GENOTYPE)
 
 
 class _EditableModel(PopulationModel):
@@ -73,7 +73,7 @@ class SampleTable(PopulationTable):
 
     def add_random_row(self) -> None:
         if rows := self.population.rows:
-            genes = random_genes(rows.problem.encoding, 1, np.random.default_rng())
+            genes = rows.problem.encoding.random(1, np.random.default_rng())
             self.edited.emit(unscored(np.vstack((rows.genes, genes)), np.append(rows.copies, 1)))
 
     def remove_rows(self) -> None:
@@ -89,7 +89,7 @@ class SampleTable(PopulationTable):
             return
         genes, copies = rows.genes.copy(), rows.copies.copy()
         try:
-            if column == Column.COPIES:
+            if column == TableColumn.COPIES:
                 copies[row] = _COPIES.check(read_number(text, int), "Copies", Path())
             else:
                 genes[row] = rows.problem.encoding.parse(text)

@@ -12,20 +12,20 @@ from PySide6.QtWidgets import QToolButton
 from engine.bench import Sample, Subject
 from engine.bench.subject import VARIATION_ROLES
 from engine.bench.trials import TRIALS
-from engine.core.errors import InputError, RunError
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.errors import PluginError
-from engine.simulation.documents import overridden
-from engine.simulation.loading import load
-from engine.simulation.setup import Setup
+from engine.setups.documents import overridden
+from engine.setups.setup import Setup
 from engine.simulation.state import Rows
-from muga_gui.frame import Frame
-from muga_gui.runner import Runner
-from muga_gui.saving import save_picture
+from engine.support.errors import InputError, RunError
+from engine.timeline.loading import load
+from muga_gui.session.frame import Frame
+from muga_gui.session.runner import Runner
+from muga_gui.shell.saving import save_picture
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList
 from muga_gui.workspaces.bench.controls import Controls

@@ -23,15 +23,15 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from engine.core.encodings.reals import Reals
-from engine.core.encodings.tour import Tour
-from engine.core.structs import Floats
-from engine.simulation.debugging.ancestry import Ancestor, Ancestry
-from engine.simulation.debugging.breeding import Cause
-from engine.simulation.playback.inheritance import shared_edges
-from muga_gui import theme
-from muga_gui.widgets.genes import shades
-from muga_gui.widgets.plot import pen
+from engine.compiler.structs import Floats
+from engine.debugging.ancestry import Ancestor, Ancestry
+from engine.debugging.breeding import Cause
+from engine.encodings.reals import Reals
+from engine.encodings.tour import Tour
+from engine.playback.inheritance import shared_edges
+from muga_gui.plots.plot import pen
+from muga_gui.style import theme
+from muga_gui.views.genes import shades
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number, tooltip
 

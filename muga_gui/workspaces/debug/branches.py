@@ -11,12 +11,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from muga_gui import theme
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.session import Session
+from muga_gui.plots.statistic_plots import sources_of
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Session
+from muga_gui.style import theme
 from muga_gui.widgets.layout import Button, card, fill, label, row
-from muga_gui.widgets.statistic_plots import sources_of
 from muga_gui.widgets.text import number, tooltip
 
 _TARGET = Qt.ItemDataRole.UserRole

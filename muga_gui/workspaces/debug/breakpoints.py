@@ -6,15 +6,15 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from engine.core.errors import InputError
-from engine.simulation.debugging.breakpoints import Breakpoint
 from engine.simulation.schema import SYNTAX
 from engine.simulation.statistics import COLUMNS
-from muga_gui import theme
-from muga_gui.frame import Frame
-from muga_gui.session import PREPARING, Session
-from muga_gui.widgets.fields import Choice
-from muga_gui.widgets.genotype_field import GenotypeField
+from engine.support.errors import InputError
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import PREPARING, Session
+from muga_gui.style import theme
+from muga_gui.views.fields import Choice
+from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, fill, label, row
 from muga_gui.widgets.text import statistic_name, tooltip
 from muga_gui.widgets.typed import read_number

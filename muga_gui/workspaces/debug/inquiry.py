@@ -6,12 +6,12 @@ from typing import TypeVar
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from engine.core.errors import InputError
-from engine.simulation.branches import Past
-from engine.simulation.debugging.births import Progress
-from engine.simulation.timeline import NotReplayable
-from muga_gui.runner import Runner
-from muga_gui.session import Session
+from engine.debugging.births import Progress
+from engine.support.errors import InputError
+from engine.timeline.branches import TimelineSnapshot
+from engine.timeline.timeline import NotReplayable
+from muga_gui.session.runner import Runner
+from muga_gui.session.session import Session
 from muga_gui.widgets.layout import Button, fill, row
 
 T = TypeVar("T")
@@ -43,11 +43,13 @@ class Inquiry(QWidget):
     def busy(self) -> bool:
         return self._fetching or self._runner.busy
 
-    def ask(self, work: Callable[[Past, Progress], T], done: Callable[[T], object]) -> None:
+    def ask(
+        self, work: Callable[[TimelineSnapshot, Progress], T], done: Callable[[T], object]
+    ) -> None:
         self.cancel()
         asked, self._fetching = self._asked, True
 
-        def start(past: Past) -> None:
+        def start(past: TimelineSnapshot) -> None:
             if asked == self._asked:
                 self._fetching = False
                 self._bar.setValue(0)

@@ -7,13 +7,9 @@ from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.core.encodings.bits import Bits
-from engine.core.encodings.reals import Reals
-from engine.core.errors import InputError
-from engine.core.structs import FloatMatrix
-from engine.simulation.branches import Past
-from engine.simulation.debugging.births import Progress
-from engine.simulation.debugging.over_time import (
+from engine.compiler.structs import FloatMatrix
+from engine.debugging.births import Progress
+from engine.debugging.over_time import (
     MAKERS,
     Outcomes,
     Survey,
@@ -21,11 +17,15 @@ from engine.simulation.debugging.over_time import (
     outcomes,
     survey,
 )
+from engine.encodings.bits import Bits
+from engine.encodings.reals import Reals
 from engine.simulation.schema import SYNTAX, TO
-from muga_gui.frame import Frame
-from muga_gui.session import Session
-from muga_gui.widgets.fields import Choice
-from muga_gui.widgets.genotype_field import GenotypeField
+from engine.support.errors import InputError
+from engine.timeline.branches import TimelineSnapshot
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Session
+from muga_gui.views.fields import Choice
+from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
@@ -148,7 +148,7 @@ class OverTimePanel(QWidget):
             return
         self._sampled, span = self._wanted(frame), self._span(frame)
 
-        def look(past: Past, progress: Progress) -> Findings:
+        def look(past: TimelineSnapshot, progress: Progress) -> Findings:
             found = survey(past, *span, progress=progress)
             return Findings(found, found.takeover(), found.alleles())
 

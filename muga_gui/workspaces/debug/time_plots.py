@@ -10,11 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
-from engine.core.encodings.tour import Tour
-from engine.core.structs import FloatMatrix, Floats, Ints
-from engine.simulation.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
-from muga_gui import theme
-from muga_gui.widgets.plot import Plot, pen
+from engine.compiler.structs import FloatMatrix, Floats, Ints
+from engine.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
+from engine.encodings.tour import Tour
+from muga_gui.plots.plot import Plot, pen
+from muga_gui.style import theme
 from muga_gui.widgets.text import counted, number, tooltip
 
 _ALLELE_LABELS = {

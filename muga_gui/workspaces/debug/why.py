@@ -6,21 +6,21 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Slot
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from engine.simulation.debugging.ancestry import Ancestry, ancestry
-from engine.simulation.debugging.births import Birth, Births
-from engine.simulation.debugging.breeding import Cause
-from engine.simulation.playback.event import Event
-from engine.simulation.playback.events.crossover import Mating
-from engine.simulation.playback.events.mutation import Mutation
-from engine.simulation.wording import listing
-from muga_gui.frame import Frame
-from muga_gui.widgets.event_view import EventView
+from engine.debugging.ancestry import Ancestry, ancestry
+from engine.debugging.births import Birth, Births
+from engine.debugging.breeding import Cause
+from engine.playback.event import Event
+from engine.playback.events.crossover import Mating
+from engine.playback.events.mutation import Mutation
+from engine.support.wording import listing
+from muga_gui.session.frame import Frame
+from muga_gui.shell.window import Window
+from muga_gui.views.event_view import EventView
+from muga_gui.views.population_model import TableRows
+from muga_gui.views.population_table import PopulationTable
 from muga_gui.widgets.layout import Button, Split, action_button, card, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.population_model import TableRows
-from muga_gui.widgets.population_table import PopulationTable
 from muga_gui.widgets.text import counted
-from muga_gui.window import Window
 from muga_gui.workspaces.debug.ancestry_view import AncestryView
 from muga_gui.workspaces.debug.inquiry import Inquiry
 

@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from muga_gui.frame import Frame
-from muga_gui.saving import save_picture
+from muga_gui.plots.statistic_plots import StatisticPlots
+from muga_gui.session.frame import Frame
+from muga_gui.shell.saving import save_picture
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
+from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, card, fill
-from muga_gui.widgets.row_menu import RowMenu
-from muga_gui.widgets.statistic_plots import StatisticPlots
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
 from muga_gui.workspaces.debug.inquiry import Inquiry

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
-from engine.simulation.lessons.lesson import Page
-from engine.simulation.lessons.playing import Verdict
+from engine.teaching.lessons.lesson import Page
+from engine.teaching.lessons.playing import Outcome
+from muga_gui.views.quiz import Quiz
 from muga_gui.widgets.layout import column, fill, label, scrolled, set_role
-from muga_gui.widgets.quiz import Quiz
 
 _EXCEPTION = "This run is an exception to what follows. Restart the page to see the usual outcome."
 
@@ -55,7 +55,7 @@ class Guide(QWidget):
         self.explanation.setText("Watch the run.")
         self._result.show()
 
-    def show_verdict(self, verdict: Verdict, answer: str) -> None:
+    def show_verdict(self, verdict: Outcome, answer: str) -> None:
         right, outcome = answer in verdict.right_answers, " / ".join(verdict.right_answers)
         if not answer:
             self.prediction.setText(f"The outcome: {outcome}" if outcome else "")

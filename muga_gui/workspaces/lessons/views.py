@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.core.structs import Floats
-from engine.simulation.lessons.lesson import Page
-from engine.simulation.lessons.theory import THEORIES, Theory
-from engine.simulation.playback import Playback
+from engine.compiler.structs import Floats
+from engine.playback import Playback
 from engine.simulation.snapshot import Snapshot
-from muga_gui.frame import Frame
-from muga_gui.run_panel import RunPanel
-from muga_gui.widgets.event_view import EventView
+from engine.teaching.lessons.lesson import Page
+from engine.teaching.lessons.theory import THEORIES, Theory
+from muga_gui.pictures.run_panel import RunPanel
+from muga_gui.plots.statistic_plots import CHARTS, StatisticPlots
+from muga_gui.session.frame import Frame
+from muga_gui.views.event_view import EventView
+from muga_gui.views.population_model import TableColumn, TableRows
 from muga_gui.widgets.layout import card, column, fill, row
-from muga_gui.widgets.population_model import Column, TableRows
-from muga_gui.widgets.statistic_plots import CHARTS, StatisticPlots
 
 _FEW_ROWS = 8
 
@@ -35,7 +35,7 @@ class PageViews(QWidget):
                 part.setProperty("watched", name == page.watch)
             if page.event:  # an event names rows by their places in the population
                 panel.table.show_rows(TableRows.of(start))
-                panel.table.sortByColumn(Column.INDEXES, Qt.SortOrder.AscendingOrder)
+                panel.table.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)
         cards = []
         for name in page.show:
             view = self._plots(name) if name in CHARTS else None
@@ -55,7 +55,7 @@ class PageViews(QWidget):
     def show_frame(self, frame: Frame) -> None:
         self._theory_is_secret &= frame.end == self._start.generation and not frame.edits
         for panel, view in zip(self.panels, frame.views, strict=False):
-            panel.show_view(view, comparing=frame.rival is not None)
+            panel.show_view(view, comparing=frame.compared is not None)
         for plots in self.plots:
             plots.show_frame(frame)
 

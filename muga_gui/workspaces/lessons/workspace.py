@@ -8,19 +8,19 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget
 
-from engine.simulation.lessons import playing
-from engine.simulation.lessons.lesson import Lesson, Page, lesson_titles, read_lesson
-from engine.simulation.playback import Playback
-from engine.simulation.playback.tracing import next_generation
+from engine.playback import Playback
+from engine.playback.tracing import next_generation
 from engine.simulation.snapshot import Snapshot
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.session import PREPARING
+from engine.teaching.lessons import playing
+from engine.teaching.lessons.lesson import Lesson, Page, lesson_titles, read_lesson
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import PREPARING
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import TABS, Workspace
+from muga_gui.views.fields import Choice
 from muga_gui.widgets.dialogs import ask_open_path
-from muga_gui.widgets.fields import Choice
 from muga_gui.widgets.layout import Button, Split, card, command_button, fill, label, row
-from muga_gui.window import Window
-from muga_gui.workspace import TABS, Workspace
 from muga_gui.workspaces.lessons.guide import Guide
 from muga_gui.workspaces.lessons.views import PageViews
 
@@ -51,7 +51,7 @@ class Lessons(Workspace):
         }
         self.lesson: Lesson = read_lesson(next(iter(self._sources.values())))
         self.page_number = 0
-        self.verdict: playing.Verdict | None = None
+        self.verdict: playing.Outcome | None = None
         self.views: PageViews | None = None
         self._prepared: Prepared | None = None
         self._answer = ""
@@ -79,9 +79,9 @@ class Lessons(Workspace):
         self.views.show_frame(frame)
         done = frame.generation >= page.start + page.run and bool(frame.edits) >= page.edits
         if page.acts and done and not frame.running and self.verdict is None:
-            rival = frame.rival.snapshot if frame.rival else None
+            compared = frame.compared.snapshot if frame.compared else None
             self.verdict = playing.judge(
-                page, prepared.start, frame.snapshot, rival, prepared.playback
+                page, prepared.start, frame.snapshot, compared, prepared.playback
             )
             self.guide.show_verdict(self.verdict, self._answer)
             self._show_buttons()

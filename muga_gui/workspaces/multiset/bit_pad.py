@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF, QSize, Slot
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from engine.core.encodings.bits import Bits
-from engine.core.errors import InputError
-from engine.core.structs import Ints
-from muga_gui.widgets.genes import gene_width, paint_genotypes
+from engine.compiler.structs import Ints
+from engine.encodings.bits import Bits
+from engine.support.errors import InputError
+from muga_gui.views.genes import gene_width, paint_genotypes
 
 
 class BitPad(QWidget):

@@ -4,10 +4,10 @@ from PySide6.QtCore import QEasingCurve, QRectF, QVariantAnimation, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.simulation.sandbox.board import Board
-from engine.simulation.sandbox.steps import Step
+from engine.teaching.sandbox.state import SandboxState
+from engine.teaching.sandbox.steps import Step
 from muga_gui.workspaces.multiset.drawing import HEADING_LINES, ROW_LINES, Drawing, Geometry
-from muga_gui.workspaces.multiset.inks import Inks
+from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.motion import Motion
 
 _ROOM_FOR = 12  # individuals, so that a few inserts do not change the size
@@ -19,7 +19,7 @@ class Canvas(QWidget):
     picked = Signal(int)
     """The index of the individual, or of the first copy of the row, that was clicked."""
 
-    def __init__(self, inks: Inks) -> None:
+    def __init__(self, inks: GenotypeColours) -> None:
         super().__init__()
         self.step: Step | None = None
         self._inks, self._secret = inks, False
@@ -81,7 +81,7 @@ class Canvas(QWidget):
         elif (row := int(down / places.row_height)) < board.support:
             self.picked.emit(int(board.first_indexes[row]))
 
-    def _magnify(self, board: Board) -> None:
+    def _magnify(self, board: SandboxState) -> None:
         """A small population grows to fill a large screen, for the back of the room.
 
         The text shrinks only where the two tables would otherwise overlap.

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from engine.core.encodings.bits import Bits
-from engine.simulation.sandbox.board import Board
-from muga_gui import theme
-from muga_gui.widgets.genotype_field import GenotypeField
+from engine.encodings.bits import Bits
+from engine.teaching.sandbox.state import SandboxState
+from muga_gui.style import theme
+from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, column, command_button, fill, label, row, scrolled
 from muga_gui.workspaces.multiset.bit_pad import BitPad
 
@@ -90,14 +90,14 @@ class Controls(QWidget):
             part.setHidden(on)
         self.bar.setVisible(on)
 
-    def fit(self, board: Board) -> None:
+    def fit(self, board: SandboxState) -> None:
         encoding = board.setup.problem.encoding
         self.index.setMaximum(max(0, board.individuals - 1))
         self.pad.setVisible(isinstance(encoding, Bits) and encoding.length <= _CLICKABLE_BITS)
         if isinstance(encoding, Bits):
             self.pad.encoding = encoding
 
-    def pick(self, board: Board, index: int) -> None:
+    def pick(self, board: SandboxState, index: int) -> None:
         self.index.setValue(index)
         self.genotype.setText(
             board.genotype(int(board.first_indexes.searchsorted(index, "right")) - 1)

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser
 
-from engine.simulation.sandbox.board import Board
-from muga_gui import theme
+from engine.teaching.sandbox.state import SandboxState
+from muga_gui.style import theme
 
 _MAX_POSITIONS = 128
 
 
-def diversity_html(board: Board) -> str:
+def diversity_html(board: SandboxState) -> str:
     if not board.support:
         return "<p>An empty population has no diversity.</p>"
     statistics, ones = board.measured.statistics, board.measured.ones
@@ -61,11 +61,11 @@ def _table(start: int, counts: list[int], n: int) -> str:
 class DiversityView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
-        self._board: Board | None = None
+        self._board: SandboxState | None = None
         self.setAccessibleName("Diversity")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_board(self, board: Board) -> None:
+    def show_board(self, board: SandboxState) -> None:
         if board is not self._board:
             self._board = board
             self.restyle()

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 
-from engine.core.structs import Floats
-from engine.simulation import wording
-from engine.simulation.sandbox.board import Board
-from engine.simulation.sandbox.steps import Step
-from muga_gui import theme
-from muga_gui.widgets.genes import gene_width, paint_genotypes
+from engine.compiler.structs import Floats
+from engine.support import wording
+from engine.teaching.sandbox.state import SandboxState
+from engine.teaching.sandbox.steps import Step
+from muga_gui.style import theme
+from muga_gui.views.genes import gene_width, paint_genotypes
 from muga_gui.widgets.text import number
-from muga_gui.workspaces.multiset.inks import Inks
+from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.motion import Motion, Position
 
 HEADING_LINES, ROW_LINES = 2.6, 1.75
@@ -24,7 +24,7 @@ HEADING_LINES, ROW_LINES = 2.6, 1.75
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-class Table:
+class DrawnTable:
     """The columns of one of the two populations."""
 
     def __init__(self, left: float, widths: dict[str, float]) -> None:
@@ -39,7 +39,7 @@ class Table:
 
 
 class Geometry:
-    def __init__(self, board: Board, size: QSize, text_height: int) -> None:
+    def __init__(self, board: SandboxState, size: QSize, text_height: int) -> None:
         self.text_height = unit = text_height
         self.top, self.row_height = HEADING_LINES * unit, round(ROW_LINES * unit)
         # Individuals move closer together, so that their ribbons stay on the screen.
@@ -50,9 +50,9 @@ class Geometry:
         room = (size.width() - index - copies - 2 * fitness - indexes - ribbons) / 2
         genes = gene_width(encoding, room, self.row_height - 4) * encoding.length
         shared = {"Genotype": max(3.6 * unit, genes) + 8, "Fitness": fitness}
-        self.simple = Table(2, {"Index": index, **shared})
+        self.simple = DrawnTable(2, {"Index": index, **shared})
         widths = {"Copies": copies, **shared, "Indexes": indexes}
-        self.multiset = Table(size.width() - 2 - sum(widths.values()), widths)
+        self.multiset = DrawnTable(size.width() - 2 - sum(widths.values()), widths)
 
     def individual_line(self, index: float) -> QRectF:
         return self.simple.line(self.top + index * self.individual_height, self.individual_height)
@@ -63,7 +63,7 @@ class Geometry:
 
 @dataclass(frozen=True)
 class _Genotype:
-    board: Board
+    board: SandboxState
     row: int
     position: Position
     ground: QColor
@@ -81,7 +81,7 @@ class Drawing:
     secret: bool
     """Whether what would give a prediction away is hidden."""
 
-    def paint(self, motion: Motion, share: float, inks: Inks) -> None:
+    def paint(self, motion: Motion, share: float, inks: GenotypeColours) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_headings()
         geometry, step, positions = self.geometry, self.step, motion.at(share)
@@ -116,7 +116,7 @@ class Drawing:
             title = f"Multipopulation: {wording.count(board.support, 'row')}"
             self._paint_heading(self.geometry.multiset, title, colours.multiset)
 
-    def _paint_heading(self, table: Table, title: str, ink: str) -> None:
+    def _paint_heading(self, table: DrawnTable, title: str, ink: str) -> None:
         painter, height, font = self.painter, self.geometry.text_height, self.painter.font()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
@@ -159,7 +159,7 @@ class Drawing:
             self._paint_frame(line)
 
     def _paint_line(
-        self, table: Table, line: QRectF, genotype: _Genotype, texts: dict[str, str]
+        self, table: DrawnTable, line: QRectF, genotype: _Genotype, texts: dict[str, str]
     ) -> None:
         painter, board, row = self.painter, genotype.board, genotype.row
         painter.fillRect(line, genotype.ground)

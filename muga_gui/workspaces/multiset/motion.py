@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.structs import FloatMatrix
-from engine.simulation.sandbox.board import Board
+from engine.compiler.structs import FloatMatrix
+from engine.teaching.sandbox.state import SandboxState
 
 
 class Position(NamedTuple):
@@ -18,7 +18,7 @@ class Position(NamedTuple):
 
 
 class Motion:
-    def __init__(self, old: Board, new: Board) -> None:
+    def __init__(self, old: SandboxState, new: SandboxState) -> None:
         gone = [row for row, key in enumerate(old.keys) if key not in new.row_of]
         self.rows = [(new, row) for row in range(new.support)] + [(old, row) for row in gone]
         """Each genotype's board and its row there. Those that leave come last."""
@@ -34,6 +34,6 @@ class Motion:
         return self._start + share * (self._end - self._start)
 
 
-def _positions(board: Board) -> FloatMatrix:
+def _positions(board: SandboxState) -> FloatMatrix:
     rows = np.arange(board.support)
     return np.column_stack((rows, board.first_indexes, board.copies, np.ones(board.support)))

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from engine.simulation.sandbox.journal import Journal
-from engine.simulation.sandbox.steps import Operation, Question
+from engine.teaching.sandbox.steps import Operation, Question
+from engine.teaching.sandbox.undo_stack import UndoStack
 
 _BASE_MILLISECONDS, _MILLISECONDS_PER_LETTER = 900, 28
 
@@ -13,7 +13,7 @@ class Player(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.journal: Journal | None = None
+        self.journal: UndoStack | None = None
         self.predicting = False
         self.playing = False
         self._predictions: dict[int, str] = {}
@@ -46,7 +46,7 @@ class Player(QObject):
 
     def add(self, *operations: Operation) -> None:
         if self.journal is None:
-            self.journal = Journal(operations[0])
+            self.journal = UndoStack(operations[0])
         else:
             place = self.journal.place
             self._predictions = {p: guess for p, guess in self._predictions.items() if p <= place}

@@ -4,17 +4,16 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from engine.simulation import wording
-from engine.simulation.sandbox.steps import Step
-from muga_gui import theme
-from muga_gui.widgets.curves import round_up
-from muga_gui.workspaces.multiset.inks import Inks
+from engine.teaching.sandbox.steps import Step
+from muga_gui.plots.curves import round_up
+from muga_gui.style import theme
+from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class Ruler(QWidget):
-    def __init__(self, inks: Inks) -> None:
+    def __init__(self, inks: GenotypeColours) -> None:
         super().__init__()
         self._inks = inks
         self._step: Step | None = None
@@ -55,7 +54,7 @@ class Ruler(QWidget):
                 painted_to = span.right()
                 painter.fillRect(span, self._inks.tint(key, 0.55 if key in lit else 0.3))
                 if span.width() > line:
-                    text = wording.genotype(board.setup.problem.encoding, board.rows.genes[row])
+                    text = board.setup.problem.encoding.short_text(board.rows.genes[row])
                     if metrics.horizontalAdvance(text) < span.width():
                         painter.drawText(span, _CENTRE, text)
             if step.index is not None and not step.stale:

@@ -7,12 +7,15 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QListWidget
 
-from engine.core.errors import InputError
-from engine.simulation.sandbox import paper, steps
-from engine.simulation.sandbox.board import Board
-from engine.simulation.sandbox.steps import Operation
-from engine.simulation.setup import Setup
-from muga_gui.session import PREPARING
+from engine.setups.setup import Setup
+from engine.support.errors import InputError
+from engine.teaching.sandbox import paper, steps
+from engine.teaching.sandbox.state import SandboxState
+from engine.teaching.sandbox.steps import Operation
+from muga_gui.session.session import PREPARING
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
+from muga_gui.views.quiz import Quiz
 from muga_gui.widgets.layout import (
     Split,
     action_button,
@@ -24,14 +27,11 @@ from muga_gui.widgets.layout import (
     scrolled,
     set_role,
 )
-from muga_gui.widgets.quiz import Quiz
 from muga_gui.widgets.typed import read_number
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.multiset.canvas import Canvas
 from muga_gui.workspaces.multiset.controls import Controls
 from muga_gui.workspaces.multiset.diversity import DiversityView
-from muga_gui.workspaces.multiset.inks import Inks
+from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.player import Player
 from muga_gui.workspaces.multiset.ruler import Ruler
 
@@ -46,7 +46,7 @@ class Multiset(Workspace):
         super().__init__(window)
         self._simple_setups: list[tuple[Setup, Setup]] = []
         """The setup of each board that was taken from a simple population, and that run's own."""
-        self.player, self._inks = Player(self), Inks()
+        self.player, self._inks = Player(self), GenotypeColours()
         self._waiting = False
         self.commands = self._add_commands()
         self.controls = Controls(self.commands)
@@ -126,7 +126,7 @@ class Multiset(Workspace):
         self._waiting = True
         self.session.submit(lambda _: make(), opened, self._refuse, PREPARING)
 
-    def _apply(self, make: Callable[[Board], Operation]) -> None:
+    def _apply(self, make: Callable[[SandboxState], Operation]) -> None:
         if self.player.journal and not self._waiting:
             board, self._waiting = self.player.journal.board, True
             self.session.submit(lambda _: [make(board)], self._accept, self._refuse, PREPARING)
@@ -149,7 +149,7 @@ class Multiset(Workspace):
     def _remove_copy(self) -> None:
         self._apply(partial(steps.remove_copy, genotype=self.controls.genotype.text()))
 
-    def _at_index(self, act: Callable[[Board, int], Operation]) -> None:
+    def _at_index(self, act: Callable[[SandboxState, int], Operation]) -> None:
         index = self.controls.index.value()
         self._apply(lambda board: act(board, index))
 
@@ -168,14 +168,14 @@ class Multiset(Workspace):
             sentence = f"{title}. What you do here does not change the run."
 
             def take() -> list[Operation]:
-                board = Board.of(frame.snapshot)
+                board = SandboxState.of(frame.snapshot)
                 if frame.run.kind == "simple":
                     self._simple_setups.append((board.setup, frame.setup))
                 return [steps.opening(board, title, sentence)]
 
             self._open(take)
 
-    def _setup_for(self, board: Board) -> Setup:
+    def _setup_for(self, board: SandboxState) -> Setup:
         """A board is a multiset, but one taken from a simple population starts a simple run."""
         setup = board.as_setup()
         for converted, simple in self._simple_setups:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import replacing, spreadsheet_text
 from engine.simulation.history import Columns, as_columns, write_csv
-from muga_gui.frame import Frame
-from muga_gui.saving import files_beside
+from engine.support.files import replacing, spreadsheet_text
+from muga_gui.session.frame import Frame
+from muga_gui.shell.saving import files_beside
 
 
 def write_statistics(path: Path, frame: Frame) -> None:
@@ -57,8 +57,10 @@ def _remarks(frame: Frame) -> list[str]:
             for branch in frame.branches
             for generation, edit in branch.edits
         ]
-    if frame.rival:
-        lines.append(f"The rows of the {frame.rival.label} come from the other kind of population.")
+    if frame.compared:
+        lines.append(
+            f"The rows of the {frame.compared.label} come from the other kind of population."
+        )
     return lines
 
 

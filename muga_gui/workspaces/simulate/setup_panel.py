@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from engine.core.errors import InputError
 from engine.core.registry import components
-from engine.simulation.setup import SEED, Setup
-from engine.simulation.tables import TABLE_ORDER
-from muga_gui.session import Session
-from muga_gui.widgets.forms import TableForm
+from engine.setups.setup import SEED, Setup
+from engine.setups.tables import TABLE_ORDER
+from engine.support.errors import InputError
+from muga_gui.session.session import Session
+from muga_gui.views.forms import TableForm
 from muga_gui.widgets.layout import card, column, fill, scrolled
 
 _SEED_TABLE = {"seed": SEED}

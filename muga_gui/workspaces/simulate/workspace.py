@@ -6,16 +6,16 @@ from itertools import permutations
 
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
-from muga_gui.frame import Frame
-from muga_gui.run_panel import RunPanel
-from muga_gui.saving import TABLES, save_on_worker, save_picture
+from muga_gui.pictures.run_panel import RunPanel
+from muga_gui.plots.statistic_plots import StatisticPlots
+from muga_gui.session.frame import Frame
+from muga_gui.shell.saving import TABLES, save_on_worker, save_picture
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
+from muga_gui.views.population_table import PopulationTable
+from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, action_button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.population_table import PopulationTable
-from muga_gui.widgets.row_menu import RowMenu
-from muga_gui.widgets.statistic_plots import StatisticPlots
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.simulate.exports import was_edited, write_statistics, written_beside
 from muga_gui.workspaces.simulate.setup_panel import SetupPanel
 
@@ -26,7 +26,7 @@ class Simulate(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setup_panel = SetupPanel(self.session)
-        self.panel, self.rival_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
+        self.panel, self.compared_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
         self.plots = StatisticPlots()
         self.plots.generation_clicked.connect(self.session.seek)
         self.table = self.panel.table
@@ -39,29 +39,29 @@ class Simulate(Workspace):
         hint = LiveLabel("Hint", muted=True)
         hint.set_text("Scroll to zoom, click to go there")
         tools = row((hint, 1), *self._add_commands())
-        panels = row(self.panel, self.rival_panel, spacing=8)
+        panels = row(self.panel, self.compared_panel, spacing=8)
         runs = column(self.notes, (panels, 1), self.edits_note)
         plots = card((self.plots, 1), tools, margin=6)
         fill(self, Split("simulate", (self.setup_panel, 18), (runs, 45), (plots, 37)))
-        self.rival_panel.hide()
+        self.compared_panel.hide()
         self.edits_note.hide()
         self.notes.hide()
-        for one, other in permutations((self.panel, self.rival_panel)):
+        for one, other in permutations((self.panel, self.compared_panel)):
             one.pictures.currentChanged.connect(other.pictures.setCurrentIndex)
             one.split.splitterMoved.connect(partial(other.split.match, one.split))
         if self.session.setup:
             self.setup_panel.show_setup(self.session.setup)
 
     def show_frame(self, frame: Frame) -> None:
-        self.panel.show_view(frame.run, frame.rival is not None)
-        self.rival_panel.setVisible(frame.rival is not None)
-        self.edits_note.setVisible(frame.rival_lacks_edits)
-        if frame.rival:
-            self.rival_panel.show_view(frame.rival, comparing=True)
-            self.rival_panel.pictures.setCurrentIndex(self.panel.pictures.currentIndex())
+        self.panel.show_view(frame.run, frame.compared is not None)
+        self.compared_panel.setVisible(frame.compared is not None)
+        self.edits_note.setVisible(frame.compared_lacks_edits)
+        if frame.compared:
+            self.compared_panel.show_view(frame.compared, comparing=True)
+            self.compared_panel.pictures.setCurrentIndex(self.panel.pictures.currentIndex())
             self.edits_note.setText(
                 f"Your edits of rows changed only the {frame.run.label}. "
-                f"The {frame.rival.label} has other rows, and ran on without them."
+                f"The {frame.compared.label} has other rows, and ran on without them."
             )
         self.plots.show_frame(frame)
         self._show_notes(frame)

@@ -4,12 +4,12 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.simulation.playback import Playback
-from engine.simulation.playback.event import Phase
-from engine.simulation.playback.pseudocode import HEADINGS, CodeLine, body
-from engine.simulation.playback.stages import stages_of
-from muga_gui import theme
-from muga_gui.widgets.strips import LEFT, sized, write
+from engine.playback import Playback
+from engine.playback.event import Phase
+from engine.playback.pseudocode import HEADINGS, CodeLine, body
+from engine.playback.stages import stages_of
+from muga_gui.style import theme
+from muga_gui.views.strips import LEFT, sized, write
 
 _USUAL_LINES = 13
 

@@ -14,16 +14,16 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QWidget
 
-from engine.core.errors import InputError
 from engine.core.trace import Stage
-from engine.simulation.playback import Playback
-from engine.simulation.playback.event import Event
-from engine.simulation.playback.events.beginnings import Opening, StageStart
-from engine.simulation.playback.stages import stages_of
+from engine.playback import Playback
+from engine.playback.event import Event
+from engine.playback.events.beginnings import Opening, StageStart
+from engine.playback.stages import stages_of
 from engine.simulation.schema import ANY, Schema
-from muga_gui import theme
-from muga_gui.widgets.fields import Choice
-from muga_gui.widgets.genotype_field import GenotypeField
+from engine.support.errors import InputError
+from muga_gui.style import theme
+from muga_gui.views.fields import Choice
+from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import column, fill, label, row
 from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import tooltip

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QP
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from engine.core.trace import Stage
-from engine.simulation.playback import Playback
-from engine.simulation.playback.stages import PRODUCTS, product_of, stages_of
-from muga_gui import theme
-from muga_gui.widgets.strips import sized, write
+from engine.playback import Playback
+from engine.playback.stages import PRODUCTS, product_of, stages_of
+from muga_gui.style import theme
+from muga_gui.views.strips import sized, write
 
 
 class _Chevron(QAbstractButton):

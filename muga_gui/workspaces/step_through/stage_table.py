@@ -4,13 +4,13 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from engine.simulation import wording
-from engine.simulation.playback import Playback
-from engine.simulation.playback.figures import Strip
-from engine.simulation.playback.stages import Panel
-from engine.simulation.playback.tables import Entry, Place, index_ranges
-from muga_gui import theme
-from muga_gui.widgets.strips import LEFT, StripPainter, sized, write
+from engine.playback import Playback
+from engine.playback.figures import Strip
+from engine.playback.stages import Panel
+from engine.playback.tables import Entry, Place, index_ranges
+from engine.support import wording
+from muga_gui.style import theme
+from muga_gui.views.strips import LEFT, StripPainter, sized, write
 
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6

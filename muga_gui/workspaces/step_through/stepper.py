@@ -6,16 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from engine.core.errors import InputError, RunError
-from engine.simulation.playback import Playback
-from engine.simulation.playback.tracing import (
+from engine.playback import Playback
+from engine.playback.tracing import (
     MAX_INTERACTIVE_ROWS,
     check_traceable,
     next_generation,
 )
-from muga_gui.experiment import Experiment
-from muga_gui.frame import Frame
-from muga_gui.session import Session
+from engine.support.errors import InputError, RunError
+from muga_gui.session.experiment import Experiment
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Session
 
 LAST = -1
 _RUNNING = "The run is evolving. Pause it, or take a step, to follow a generation event by event."

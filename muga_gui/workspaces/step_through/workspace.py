@@ -8,13 +8,15 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QSlider
 
-from engine.simulation.playback import Playback
-from engine.simulation.playback.handout import write_handout
-from engine.simulation.playback.tables import Entry
+from engine.playback import Playback
+from engine.playback.handout import write_handout
+from engine.playback.tables import Entry
 from engine.simulation.simulation import Recording
-from muga_gui.frame import Frame
-from muga_gui.saving import save_on_worker
-from muga_gui.widgets.event_view import EventView
+from muga_gui.session.frame import Frame
+from muga_gui.shell.saving import save_on_worker
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
+from muga_gui.views.event_view import EventView
 from muga_gui.widgets.layout import (
     Split,
     action_button,
@@ -26,8 +28,6 @@ from muga_gui.widgets.layout import (
     row,
 )
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.step_through.code_view import CodeView
 from muga_gui.workspaces.step_through.event_list import EventList
 from muga_gui.workspaces.step_through.pipeline import Pipeline

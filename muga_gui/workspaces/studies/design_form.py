@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
-from engine.core.errors import InputError
 from engine.core.parameters import Parameter
-from engine.simulation.documents import dotted
-from engine.simulation.setup import Setup
-from engine.simulation.tables import PLAIN_TABLES
+from engine.setups.documents import dotted
+from engine.setups.setup import Setup
+from engine.setups.tables import PLAIN_TABLES
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import HEADING
 from engine.studies.design.study import value_text
-from muga_gui.widgets.fields import Choice, Entry
-from muga_gui.widgets.forms import TableForm
+from engine.support.errors import InputError
+from muga_gui.views.fields import Choice, Entry
+from muga_gui.views.forms import TableForm
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.text import counted, tooltip
 from muga_gui.widgets.typed import read_number, split_list

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
 
-from engine.core.errors import InputError
 from engine.studies.analysis.notes import design_notes
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import studies
 from engine.studies.design.sweeps import sweepable_keys
-from muga_gui import theme
-from muga_gui.runner import Runner, let_window_paint
-from muga_gui.session import Session
-from muga_gui.widgets.fields import Choice
+from engine.support.errors import InputError
+from muga_gui.session.runner import Runner, let_window_paint
+from muga_gui.session.session import Session
+from muga_gui.style import theme
+from muga_gui.views.fields import Choice
 from muga_gui.widgets.layout import column, fill, label, scrolled
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.studies.design_form import DesignForm, Edit

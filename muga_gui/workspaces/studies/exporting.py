@@ -8,17 +8,17 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from engine.core.outputs import write_or_rescue
 from engine.studies.exporting import spreadsheets
 from engine.studies.exporting.iohprofiler import write_iohprofiler
 from engine.studies.exporting.kinds import OtherWorkError
 from engine.studies.exporting.latex import write_latex
 from engine.studies.storage.results import Results
-from muga_gui.runner import Runner
-from muga_gui.saving import TABLES, write_on_worker
+from engine.support.outputs import write_or_rescue
+from muga_gui.session.runner import Runner
+from muga_gui.shell.saving import TABLES, write_on_worker
+from muga_gui.shell.window import Window
 from muga_gui.widgets.dialogs import ask_save_path
 from muga_gui.widgets.images import capture
-from muga_gui.window import Window
 from muga_gui.workspaces.studies.results_panel import ResultsPanel
 
 Write = Callable[[Results, Path, bool], None]

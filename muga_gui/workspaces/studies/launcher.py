@@ -16,8 +16,8 @@ from engine.studies.design.study import Study
 from engine.studies.running.runner import Progress, StudyRunner
 from engine.studies.running.workers import MAX_JOBS
 from engine.studies.storage.manifest import Manifest
-from muga_gui.runner import Post, Runner, let_window_paint
-from muga_gui.widgets.fields import Entry
+from muga_gui.session.runner import Post, Runner, let_window_paint
+from muga_gui.views.fields import Entry
 from muga_gui.widgets.layout import Button, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted

@@ -2,8 +2,8 @@
 
 from engine.studies.design.study import Cell
 from engine.studies.storage.results import Results
-from muga_gui.experiment import Experiment
-from muga_gui.window import Window
+from muga_gui.session.experiment import Experiment
+from muga_gui.shell.window import Window
 
 _SLICES_PER_JOB = 8
 _COMPARED = ("generations", "evaluations", "best_fitness", "final_best_fitness")

@@ -8,15 +8,15 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QAction, QPalette, QShowEvent
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
-from engine.figures import Figure
+from engine.charts.figures import Figure
 from engine.studies.analysis import tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes
 from engine.studies.design.study import Experiment, Study, View
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
-from muga_gui.runner import Runner, let_window_paint
-from muga_gui.widgets.figure_view import FigureView
+from muga_gui.plots.figure_view import FigureView
+from muga_gui.session.runner import Runner, let_window_paint
 from muga_gui.widgets.layout import Button, Split, card, fill, label, row, scrolled
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
@@ -31,7 +31,7 @@ _SHORT_CELL = 40
 class _Shown(NamedTuple):
     results: Results
     figure: Figure
-    table: tables.Table
+    table: tables.ResultTable
     notes: list[str]
     seconds: float
 
@@ -221,7 +221,7 @@ class ResultsPanel(QWidget):
 
 def _table(
     title: str, results: Results, experiment: Experiment, view: View, order: Order
-) -> tables.Table:
+) -> tables.ResultTable:
     if title == "Runs":
         return RunList(results, experiment, view.problem, order).table
     if title == "Differences":

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.studies.analysis.success import is_lucky_draw
-from engine.studies.analysis.tables import Table, rounded
+from engine.studies.analysis.tables import ResultTable, rounded
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.storage.results import Results
 
@@ -53,9 +53,9 @@ class RunList(Sequence[Sequence[str]]):
         return int((self._numbers[:, 0] == cell).argmax()) if len(self) else -1
 
     @property
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         note = "Click a heading to sort. Double-click a run to open it in the debugger."
-        return Table("Runs", _HEADINGS, self, range(1, len(_HEADINGS) - 1), note)
+        return ResultTable("Runs", _HEADINGS, self, range(1, len(_HEADINGS) - 1), note)
 
     def _numbers_of(self, cell: Cell) -> Any:
         """One column for each heading. The last puts failed runs first."""

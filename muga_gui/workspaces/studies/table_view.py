@@ -6,15 +6,15 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from engine.studies.analysis.tables import Table
-from muga_gui import theme
+from engine.studies.analysis.tables import ResultTable
+from muga_gui.style import theme
 from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import tooltip
 
 _ROLE = Qt.ItemDataRole
 _MEASURED_ROWS = 24
 _WIDEST_LETTERS = 80
-NO_TABLE = Table("", (), (), range(0))
+NO_TABLE = ResultTable("", (), (), range(0))
 
 
 class _Model(QAbstractTableModel):
@@ -71,10 +71,10 @@ class TableView(CompactTable):
         self.verticalHeader().hide()
 
     @property
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         return self._model.table
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: ResultTable) -> None:
         """A newer version of the same table keeps its place."""
         same = table.title == self.table.title
         row, scroll = self.currentIndex().row(), self.verticalScrollBar().value()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.study import Experiment, Study, View
-from muga_gui.widgets.fields import Choice, Switch
+from muga_gui.views.fields import Choice, Switch
 from muga_gui.widgets.layout import column, fill, row
 
 _KINDS = {

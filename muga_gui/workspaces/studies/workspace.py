@@ -8,18 +8,18 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QToolButton
 
-from engine.core.errors import InputError
 from engine.studies.design.drafts import Draft
 from engine.studies.design.study import Cell, Study
 from engine.studies.storage.results import Results, open_results
 from engine.studies.storage.store import DATABASE, REPORT
-from muga_gui.runner import Runner
-from muga_gui.saving import save_now
+from engine.support.errors import InputError
+from muga_gui.session.runner import Runner
+from muga_gui.shell.saving import save_now
+from muga_gui.shell.window import Window
+from muga_gui.shell.workspace import Workspace
 from muga_gui.widgets.dialogs import ask_folder, ask_open_path
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.widgets.text import counted
-from muga_gui.window import Window
-from muga_gui.workspace import Workspace
 from muga_gui.workspaces.studies.designer import UNSAVED, Designer
 from muga_gui.workspaces.studies.exporting import Exporter, show_in_system
 from muga_gui.workspaces.studies.launcher import Launcher

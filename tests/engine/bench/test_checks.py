@@ -8,10 +8,10 @@ import pytest
 import engine
 from engine.bench import Check, Subject, Verdict, check_components, check_operator, theory, watchdog
 from engine.bench.checks.chance import FALSE_ALARM, could_be
-from engine.core.kernels import Hook, call
+from engine.compiler.kernels import Hook, call
 from engine.core.registry import lookup
 from engine.operators import selection
-from engine.operators.roles import Operator
+from engine.stages.operator import Operator
 from tests.faults import FAULTY, SOUND, write
 
 

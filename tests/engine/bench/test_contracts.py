@@ -4,7 +4,8 @@ import pytest
 
 import engine
 from engine.bench import Check, Subject, Verdict, check_operator, check_problem
-from engine.core.registry import OPERATOR_ROLES, components
+from engine.core.registry import all_components, components
+from engine.stages.roles import PLUGIN_ROLES
 
 UNEVEN_BOUNDS = engine.Reals(3, [-5, 0, 100], [10, 1e-3, 101])
 
@@ -17,10 +18,14 @@ def variants(component):
 
 
 OPERATORS = [
-    pytest.param(component, values, id="-".join((role, name, *values.values())))
-    for role in OPERATOR_ROLES
-    for name, component in components(role).items()
-    if name != "none"
+    pytest.param(
+        component,
+        values,
+        id="-".join((role, component.name, component.encodings[0].name, *values.values())),
+    )
+    for role in PLUGIN_ROLES
+    for component in all_components(role)
+    if component.name != "none"
     for values in variants(component)
 ]
 

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 import engine
-from engine.bench import Sample, Subject, apply_once, evaluator, measure, random_sample, rig
+from engine.bench import Sample, Subject, apply_once, evaluator, harness, measure, random_sample
 from engine.bench.watchdog import Cancelled
-from engine.core.registry import OPERATOR_ROLES, components
-from engine.simulation.playback import Playback
+from engine.core.registry import components
+from engine.playback import Playback
+from engine.stages.roles import PLUGIN_ROLES
 from tests.faults import FAULTY, write
 
 
@@ -150,7 +151,7 @@ def test_a_twice_tossed_coin_shows_as_056(tmp_path):
 def test_results_depend_on_the_seed_and_not_on_batches(monkeypatch):
     subject, sample = Subject.named("crossover", "uniform"), STAIRS
     first, other = (measure(subject, ONEMAX, sample, 500, seed) for seed in (1, 2))
-    monkeypatch.setattr(rig, "_BATCH_SECONDS", 0)
+    monkeypatch.setattr(harness, "_BATCH_SECONDS", 0)
     assert measure(subject, ONEMAX, sample, 500, 1).figures == first.figures != other.figures
 
 
@@ -172,7 +173,7 @@ def test_cancelling_ends_even_an_endless_loop(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["multiset", "simple"])
-@pytest.mark.parametrize("role", OPERATOR_ROLES)
+@pytest.mark.parametrize("role", PLUGIN_ROLES)
 def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind):
     setup = engine.load("mga-knapsack", {"seed": 1, "population.kind": kind, "population.size": 9})
     simulation = engine.Simulation(setup)

@@ -72,7 +72,7 @@ def test_a_study_resumes_after_a_full_disk(muga, tmp_path):
 def test_a_kill_during_a_save_leaves_the_old_run(saved):
     before = saved.read_bytes()
     dying = (
-        "from engine.simulation.saved import writing\n"
+        "from engine.timeline.saved import writing\n"
         "writing._store = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
     )
     assert outcome("run", saved, "--save", saved, first=dying)[0] == -signal.SIGKILL

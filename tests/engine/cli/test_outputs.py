@@ -9,7 +9,7 @@ import pytest
 
 import engine
 from engine.cli.commands import run as run_command
-from engine.simulation.timeline import Timeline
+from engine.timeline.timeline import Timeline
 
 
 def until(generation, seed=1):

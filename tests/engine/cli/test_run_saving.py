@@ -7,8 +7,8 @@ import pytest
 
 import engine
 from engine.simulation.history import History
-from engine.simulation.saved import recovery
-from engine.simulation.timeline import Timeline
+from engine.timeline.saved import recovery
+from engine.timeline.timeline import Timeline
 
 
 def until(generation):

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import engine
-from engine.simulation.playback import Playback, handout
+from engine.playback import Playback, handout
 
 
 def rows(simulation):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.core.kernels import kernel
-from engine.core.native import compiled
+from engine.compiler.kernels import kernel
+from engine.compiler.native import compiled
+from engine.compiler.structs import Floats, Struct
+from engine.compiler.words import popcount
 from engine.core.random import Rng, spacing_of
-from engine.core.structs import Floats, Struct
-from engine.core.words import popcount
 
 DRAWS = 200_000
 

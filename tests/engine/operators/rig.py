@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 
 import engine
-from engine.core.encodings.bits import Bits, BitString
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 from engine.core.random import Rng
+from engine.encodings.bits import Bits, BitString
 from engine.simulation.assembly import build_run
 
 
@@ -16,6 +16,9 @@ class Script:
 
     def __init__(self, **draws):
         self.draws = {name: list(values) for name, values in draws.items()}
+
+    def two_different(self, limit):
+        return Rng.two_different(self, limit)
 
     def __getattr__(self, name):
         return lambda *_: self.draws[name].pop(0)

@@ -32,7 +32,9 @@ def struck(run):
 @pytest.mark.parametrize("kind", ["multiset", "simple"])
 @pytest.mark.parametrize("problem", SMALL_PROBLEMS, ids=lambda problem: problem["name"])
 def test_it_works_with_every_encoding_and_kind_of_population(problem, kind):
-    run = simulation({"name": "periodic", "period": 4}, problem, kind, stop={"extinctions": 3})
+    run = simulation(
+        {"name": "periodic", "period": 4}, problem, kind, stop={"extinctions": 3, "optimum": False}
+    )
     assert strikes(run, 100) == [4, 8, 12]
     summary = run.summary
     assert (summary["stop_reason"], summary["support"]) == ("extinctions", 20)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.kernels import call
-from engine.core.native import compiled
+from engine.compiler.kernels import call
+from engine.compiler.native import compiled
 from engine.core.ranking import nth_highest
 from engine.simulation import generation
 from tests.engine.operators.rig import assert_rate, fill, onemax, rows_of, run_of

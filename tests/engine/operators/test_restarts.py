@@ -8,12 +8,13 @@ from engine.operators.extinction import lost_patience
 
 def first_strike(scores, optimal=math.inf):
     """The generation of the first extinction, where the best follows `scores` and then stays."""
-    run = SimpleNamespace(memory=[0.0, 0.0], extinct_at=1000, noisy=False)
+    run = SimpleNamespace(extinct_at=1000, noisy=False)
     run.is_optimal = lambda score: score >= optimal
+    state = [0.0], [0.0]
     for age in range(1, 200):
         run.generation = 1000 + age
         best = scores[min(age, len(scores)) - 1]
-        if lost_patience(run, SimpleNamespace(score=[best], best_row=lambda: 0), 10, 2.0):
+        if lost_patience(run, SimpleNamespace(score=[best], best_row=lambda: 0), *state, 10, 2.0):
             return age
     return None
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 from tests.engine.operators.rig import assert_rate, fill, onemax, run_of
 
 DRAWS = 40_000

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core import memo
+from engine.core import fitness_cache as memo
 from engine.simulation.rechecking import CHECKED_ROWS
-from engine.simulation.timeline import Timeline
+from engine.timeline.timeline import Timeline
 from tests.plugin_setups import setup_with
 
 KINDS = ["multiset", "simple"]
@@ -159,7 +159,7 @@ def test_past_its_limit_the_memory_stops_growing_and_the_run_still_replays(monke
     start = simulation.checkpoint()
     simulation.step(12)
     end = simulation.checkpoint()
-    assert len(end.known.order) == 20 < end.counters["evaluations"] == len(seen)
+    assert len(end.cache.order) == 20 < end.counters["evaluations"] == len(seen)
     simulation.restore(start)
     simulation.step(12)
     assert simulation.checkpoint() == end
@@ -177,7 +177,7 @@ def test_a_noisy_fitness_is_never_reused_and_still_repeats(batch):
     assert np.diff(result.history["evaluations"]).min() >= 12 + 11 + 2
     assert len(set(result.final.fitness)) == 12
     halfway = engine.run(setup.changed({"stop.generations": 6})).final.state
-    resumed = engine.Simulation(setup, replace(halfway, known=None))
+    resumed = engine.Simulation(setup, replace(halfway, cache=None))
     resumed.step(6)
     assert resumed.checkpoint() == result.final.state
 

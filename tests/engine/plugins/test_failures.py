@@ -9,6 +9,7 @@ import pytest
 
 import engine
 from engine.plugins.interrupting import interrupt
+from engine.timeline.branches import unstarted_past
 from tests.plugin_setups import setup_with
 
 # Role, encoding, what a healthy call returns, what one in generation 4 does, and the message.
@@ -109,7 +110,7 @@ def test_a_fitness_of_the_wrong_kind_is_refused(plugin, options, result, message
     with pytest.raises(engine.PluginError) as caught:
         engine.Simulation(setup_with(problem="faulty"))
     assert message in caught.value.failure.summary
-    assert caught.value.unstarted["problem.name"] == "faulty"
+    assert unstarted_past(caught.value).setup["problem.name"] == "faulty"
 
 
 def test_the_command_line_shows_the_users_traceback_alone(plugin, muga):

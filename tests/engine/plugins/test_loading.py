@@ -9,7 +9,7 @@ import engine
 from engine.core.registry import components
 from engine.plugins.errors import LoadError, PluginWarning
 from engine.plugins.loading import plugins, unload_plugin
-from engine.plugins.needs import PluginNeeded
+from engine.plugins.requirements import PluginNeeded
 from tests.plugin_setups import setup_with
 
 FLIP = """

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.registry import ROLES
+from engine.playback.player import Playback
+from engine.playback.tables import Place
 from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, write_template
-from engine.simulation.playback.player import Playback
-from engine.simulation.playback.tables import Place
-from engine.simulation.timeline import Timeline
+from engine.stages.roles import PLUGIN_ROLES
+from engine.timeline.timeline import Timeline
 from tests.plugin_setups import setup_with
 
 TEMPLATES = [
     (role, encoding)
-    for role in ROLES
+    for role in ("problem", *PLUGIN_ROLES)
     for encoding in (ENCODINGS if role in ROLES_WITH_ENCODING else ["bits"])
 ]
 

@@ -2,10 +2,10 @@ import pytest
 
 import engine
 from engine.core.trace import Stage
-from engine.simulation.playback.old_and_new import compare
-from engine.simulation.reloading import can_continue, with_current_code
-from engine.simulation.saved.writing import save
-from engine.simulation.timeline import Timeline
+from engine.playback.old_and_new import compare
+from engine.setups.reloading import can_continue, with_current_code
+from engine.timeline.saved.writing import save
+from engine.timeline.timeline import Timeline
 from tests.plugin_setups import setup_with
 
 BOTH = """

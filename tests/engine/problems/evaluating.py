@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 import engine
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 
 
 def build(name, **values):
@@ -29,6 +29,7 @@ def repaired(problem, genotypes):
     run = holding(problem, genotypes).core
     run.population.score[:] = np.nan
     call(run.repair, run, run.population, 0)
+    call(run.improve, run, run.population, 0)
     return run.population.genes[: len(genotypes)].copy()
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.files import DataFile
 from engine.problems.files.kinds import kind_of
 from engine.problems.tours.reading import read_cities
 from engine.problems.tours.tsplib import read_tour
+from engine.support.files import DataFile
 from tests.engine.problems.evaluating import damaged
 
 TRIANGLE = """NAME: triangle

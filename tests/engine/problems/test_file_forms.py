@@ -13,9 +13,9 @@ import openpyxl
 import pytest
 
 import engine
-from engine.core.files import DataFile
-from engine.core.limits import MAX_FILE_BYTES
 from engine.problems.files.kinds import inspect_file, kind_of
+from engine.support.files import DataFile
+from engine.support.limits import MAX_FILE_BYTES
 
 
 def file_of(content, name="data"):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.core.files import DataFile
 from engine.problems.legacy import LEGACY_NOTE, as_saved
+from engine.support.files import DataFile
 from tests.engine.problems.evaluating import fitness
 from tests.engine.problems.test_file_forms import saved, workbook
 

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.files import DataFile
-from engine.core.kernels import Hook, call
+from engine.compiler.kernels import Hook, call
 from engine.core.run import Fault
 from engine.problems.tours.cities import NEIGHBOURS, Cities, DistanceRule, Metric
 from engine.problems.tours.exact import shortest_length
 from engine.problems.tours.reading import read_cities
 from engine.problems.tours.tsplib import read_tour
 from engine.problems.tours.writing import write_tour
+from engine.support.files import DataFile
 from tests.engine.problems.evaluating import build, fitness, holding, repaired
 
 
@@ -172,7 +172,7 @@ def test_the_default_solves_berlin52(instances):
 
 
 def test_too_many_cities_to_repair_are_refused():
-    with pytest.raises(engine.InputError, match=r'20,000 cities .* Use "none"'):
+    with pytest.raises(engine.InputError, match=r'20,000 genes.* Use "none"'):
         engine.Simulation(engine.load({"problem": {"name": "tsp", "cities": 20_001}}))
 
 
@@ -199,7 +199,7 @@ def test_ctrl_c_stops_a_large_first_population_between_two_repairs(monkeypatch):
 
         return Hook.python(check, run.fail)
 
-    target = "engine.problems.tours.problem._interruption_check"
+    target = "engine.stages.improving._interruption_check"
     monkeypatch.setattr(target, third_check_is_interrupted)
     with pytest.raises(KeyboardInterrupt):
         engine.Simulation(engine.load({"problem": {"name": "tsp", "cities": 3000}}))
@@ -213,5 +213,5 @@ def test_a_pause_gives_up_the_repair_of_large_tours():
     call(run.randomise, run, run.nursery, 0)
     run.nursery.score[0] = math.nan
     tour = run.nursery.genes[0].copy()
-    call(run.repair, run, run.nursery, 0)
+    call(run.improve, run, run.nursery, 0)
     assert run.fault == Fault.INTERRUPTED and (run.nursery.genes[0] == tour).all()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.native import compiled
+from engine.compiler.native import compiled
 from engine.simulation import loop
 from tests.setups import EVERY_OPERATOR, small
 

@@ -3,7 +3,7 @@
 import pytest
 
 import engine
-from engine.simulation.sandbox.board import Board
+from engine.teaching.sandbox.state import SandboxState
 from tests.setups import EVERY_OPERATOR, small
 
 LENGTH_KEYS = {"onemax": "length", "sphere": "dimensions", "n-queens": "size"}
@@ -76,4 +76,4 @@ def test_copies_that_grow_past_the_limit_stop_the_run_and_name_the_cure(monkeypa
 def test_a_population_too_large_for_the_sandbox_is_refused():
     setup = engine.load("sga-royal-road", {"population.size": 5001})
     with pytest.raises(engine.InputError, match="at most 5,000 individuals"):
-        Board.of(engine.Simulation(setup).snapshot())
+        SandboxState.of(engine.Simulation(setup).snapshot())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.errors import InputError
+from engine.support.errors import InputError
 
 
 def formula(expression, stop=None, **keys):

@@ -8,7 +8,7 @@ import pytest
 
 import engine
 from engine.plugins.loading import plugins, unload_plugin
-from engine.plugins.needs import PluginNeeded
+from engine.plugins.requirements import PluginNeeded
 from engine.studies.design.reading import with_runs
 
 PLUGIN = """

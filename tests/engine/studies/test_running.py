@@ -67,7 +67,7 @@ def test_each_run_is_the_run_of_its_setup(results_of):
     cell = results.study.cells[1]
     alone = engine.run(results.study.setup_of(cell, 5))
     kept = results.finished(cell)[5]
-    for key in alone.summary.keys() - {"seconds", "best_genotype"}:
+    for key in alone.summary.keys() - {"seconds", "best_genotype", "algorithm"}:
         assert kept[key] == alone.summary[key]
     generations, evaluations, *_ = dict(results.curves(cell))[5]
     assert generations[-1] == 300

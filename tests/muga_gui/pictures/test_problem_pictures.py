@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QToolTip
 import engine
 from engine.core.registry import components
 from engine.problems.tours.cities import Cities, Metric
-from muga_gui import theme
 from muga_gui.pictures.base import pictures_for
 from muga_gui.pictures.chart import ticks
 from muga_gui.pictures.chessboard import attacks
 from muga_gui.pictures.landscape import Markers
 from muga_gui.pictures.tour import TourMap, edge_shares, layout
 from muga_gui.pictures.traps import shares_by_ones
+from muga_gui.style import theme
 from tests.engine.problems.evaluating import holding
 from tests.muga_gui.conftest import scaled
 
@@ -192,7 +192,7 @@ def test_the_window_shows_a_tour_and_exports_it(window, settle, tmp_path, monkey
     window.session.load(engine.load({"problem": {"name": "tsp", "file": str(cities)}}))
     settle(window)
     assert any(picture.isVisible() for picture in window.findChildren(TourMap))
-    monkeypatch.setattr("muga_gui.saving.ask_save_path", lambda *_: saved)
+    monkeypatch.setattr("muga_gui.shell.saving.ask_save_path", lambda *_: saved)
     export.trigger()
     settle(window)
     assert '"tour_length": 14' in muga("inspect", cities, "--tour", saved, "--json")[1]

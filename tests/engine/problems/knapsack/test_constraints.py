@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.kernels import call
+from engine.compiler.kernels import call
 from engine.problems.knapsack.writing import table_text, write_selection
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.core.errors import InputError
-from engine.core.files import DataFile
 from engine.problems.files.kinds import inspect_file
 from engine.problems.knapsack.reading import read_items
+from engine.support.errors import InputError
+from engine.support.files import DataFile
 
 
 def file_of(content):

@@ -1,0 +1,84 @@
+"""What a component remembers: named state of its own, and named columns that travel with rows.
+
+A kernel declares either as a parameter, such as `step: Annotated[Floats, State("The step.")]`.
+The run then binds it, and checkpoints, saved runs and the debugger hold it by that name.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+import numpy as np
+
+from engine.compiler.structs import Floats
+
+Span = tuple[int, int]
+"""Where a column starts and ends among a row's values. `Population.column` takes it."""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    help: str
+    start: float = 0.0
+    size: int | Callable[[int], int] = 1
+    """How many numbers it holds. A function works that out from the genome's length."""
+
+
+@dataclass(frozen=True)
+class State(Declaration):
+    """Numbers that a component keeps from call to call. It receives them as an array."""
+
+    resets: bool = False
+    """Whether an extinction sets them back to `start`."""
+
+
+@dataclass(frozen=True)
+class Column(Declaration):
+    """Numbers that each row carries beside its genes. The component receives their `Span`.
+
+    A child begins with its parent's values and a newcomer with `start`. They play no part in
+    telling genotypes apart, so when equal genotypes merge, the row that was there keeps its own.
+    """
+
+
+D = TypeVar("D", bound=Declaration)
+
+
+@lru_cache(maxsize=512)
+def declared(function: Callable[..., Any], kind: type[D]) -> dict[str, D]:
+    """A function's parameters that declare state, or columns, by name."""
+    return {
+        name: extra
+        for name, parameter in inspect.signature(function).parameters.items()
+        if get_origin(parameter.annotation) is Annotated
+        for extra in get_args(parameter.annotation)
+        if isinstance(extra, kind)
+    }
+
+
+class Layout:
+    """Declarations laid side by side in one array of numbers."""
+
+    def __init__(self, declarations: Mapping[str, Declaration], length: int) -> None:
+        self.declarations = declarations
+        self.spans: dict[str, Span] = {}
+        starts: list[float] = []
+        for name, each in declarations.items():
+            size = each.size(length) if callable(each.size) else each.size
+            self.spans[name] = len(starts), len(starts) + size
+            starts += [each.start] * size
+        self.starts: Floats = np.array(starts, float)
+
+    def split(self, values: Floats) -> dict[str, Floats]:
+        """Copies of the named parts of an array's last axis."""
+        return {name: values[..., start:end].copy() for name, (start, end) in self.spans.items()}
+
+    def fill(self, values: Floats, parts: Mapping[str, Floats]) -> None:
+        """The reverse of `split`. A part that is missing, as after a change of operator, starts."""
+        for name, (start, end) in self.spans.items():
+            values[..., start:end] = parts.get(name, self.starts[start:end])
+
+
+NO_COLUMNS = Layout({}, 0)

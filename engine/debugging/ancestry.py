@@ -1,0 +1,182 @@
+"""A genotype's ancestors, and which of them, or which mutation, supplied each of its genes.
+
+A tour is the same from any start, so its genes are taken to be its edges: gene 3 is the edge that
+leaves the city at position 3 of the tour in question.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiler.structs import Ints
+from engine.core.encoding import Encoding
+from engine.debugging.births import START, Birth, Births, Moment, Progress
+from engine.debugging.breeding import Breeding, Cause, cause_of
+from engine.encodings.reals import Reals
+from engine.encodings.tour import Tour
+from engine.playback.figures import Donor
+from engine.playback.inheritance import edge_donors, shared_edges
+from engine.timeline.branches import TimelineSnapshot
+
+GeneMask = NDArray[np.bool_]
+
+
+@dataclass(eq=False)
+class Ancestor:
+    genes: Ints
+    fitness: float
+    born: Moment
+    supplies: GeneMask
+    """The genes that came down from here to the genotype in question."""
+    causes: tuple[Cause, ...] = ()
+    """How it was made. Empty if that has not been followed."""
+    parents: list["Ancestor"] = field(default_factory=list)
+    reworked: bool = False
+    """Whether real genes were made from its own, by blending or nudging them."""
+
+    @property
+    def matters(self) -> bool:
+        return self.reworked or bool(self.supplies.any())
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a gene first had its value."""
+
+    ancestor: Ancestor
+    cause: Cause
+
+    def __str__(self) -> str:
+        generation = self.ancestor.born.generation
+        if self.cause == Cause.EARLIER:
+            return f"an ancestor born in generation {generation:,}"
+        if self.cause == Cause.FOUNDER:
+            return str(self.cause)
+        return f"{self.cause} in generation {generation:,}"
+
+
+@dataclass(frozen=True, eq=False)
+class Ancestry:
+    encoding: Encoding
+    birth: Birth
+    ancestors: list[Ancestor]
+    """The genotype itself, then the others from the youngest back."""
+    origins: list[Origin]
+    origin_of_gene: Ints
+    """For each position, its place in `origins`."""
+    is_complete: bool
+    """False if following more births would show more."""
+
+    @property
+    def gene_noun(self) -> str:
+        return "edge" if isinstance(self.encoding, Tour) else "gene"
+
+    def describe_gene(self, position: int) -> str:
+        name, tour = f"Gene {position}", self.ancestors[0].genes
+        if isinstance(self.encoding, Tour):
+            name = f"The edge from city {tour[position]} to {tour[(position + 1) % len(tour)]}"
+        return f"{name} comes from {self.origins[self.origin_of_gene[position]]}."
+
+
+def ancestry(
+    past: TimelineSnapshot,
+    generation: int,
+    row: int,
+    births: int = 40,
+    progress: Progress = lambda _: None,
+) -> Ancestry:
+    """Follow a row's genes back through at most that many births, the latest first."""
+    followed = 0
+    finder = Births(past, lambda share: progress(max(share, followed / (births + 1))))
+    search = _Search(finder, generation, row)
+    own_birth, followed = search.follow_youngest(), 1
+    while search.waiting and followed < births:
+        progress(followed / (births + 1))
+        search.follow_youngest()
+        followed += 1
+    return search.conclude(own_birth)
+
+
+class _Search:
+    """The ancestors found so far, of which some are waiting to have their births followed."""
+
+    def __init__(self, births: Births, generation: int, row: int) -> None:
+        now = births.snapshot(generation)
+        self._births, self._encoding, self._sign = births, now.problem.encoding, now.problem.sign
+        self._genes = genes = now.genes[row].copy()
+        born = births.entered(genes, births.moment(generation))
+        subject = Ancestor(genes, now.fitness[row], born, np.ones(self._encoding.length, bool))
+        self._found = {(born, genes.tobytes()): subject}
+        self._origins: list[Origin] = []
+        self._origin_of_gene = np.zeros(self._encoding.length, np.int64)
+        self.waiting = [subject]
+
+    def follow_youngest(self) -> Birth:
+        """All of its descendants have said by now which genes they had from it."""
+        child = max(self.waiting, key=lambda ancestor: ancestor.born)
+        self.waiting.remove(child)
+        birth = self._births.explain(child.genes, child.born)
+        child.causes = birth.causes
+        if birth.breeding and birth.breeding.parents:
+            self._pass_to_parents(child, birth.breeding)
+        else:
+            self._credit(child, birth.causes[0] if birth.causes else Cause.UNKNOWN, child.supplies)
+        return birth
+
+    def conclude(self, birth: Birth) -> Ancestry:
+        for ancestor in self.waiting:
+            cause = Cause.FOUNDER if ancestor.born == START else Cause.EARLIER
+            self._credit(ancestor, cause, ancestor.supplies)
+        return Ancestry(
+            self._encoding,
+            birth,
+            sorted(self._found.values(), key=lambda ancestor: ancestor.born, reverse=True),
+            self._origins,
+            self._origin_of_gene,
+            is_complete=all(ancestor.born == START for ancestor in self.waiting),
+        )
+
+    def _credit(self, ancestor: Ancestor, cause: Cause, genes: GeneMask) -> None:
+        if genes.any():
+            self._origin_of_gene[genes] = len(self._origins)
+            self._origins.append(Origin(ancestor, cause))
+
+    def _pass_to_parents(self, child: Ancestor, breeding: Breeding) -> None:
+        inherited = self._share_out(child, breeding)
+        # A new real value still owes much to the old ones, so its parents are worth following.
+        some_are_new = sum(genes.sum() for genes in inherited) < child.supplies.sum()
+        reworked = isinstance(self._encoding, Reals) and (child.reworked or bool(some_are_new))
+        before = Moment(child.born.generation - 1, child.born.segment)
+        for entry, genes in zip(breeding.parents, inherited, strict=True):
+            born = self._births.entered(entry.genes, before)
+            fresh = Ancestor(entry.genes.copy(), self._sign * entry.score, born, genes)
+            parent = self._found.setdefault((born, entry.genes.tobytes()), fresh)
+            parent.supplies = parent.supplies | genes
+            parent.reworked |= reworked
+            if parent not in child.parents:
+                child.parents.append(parent)
+            if parent.matters and parent not in self.waiting:
+                self.waiting.append(parent)
+
+    def _share_out(self, child: Ancestor, breeding: Breeding) -> list[GeneMask]:
+        """Credit the operators with the genes that they made, and return those of each parent."""
+        encoding, left = self._encoding, child.supplies
+        for alteration in reversed(breeding.alterations):
+            if isinstance(encoding, Tour):
+                new = ~shared_edges(encoding, self._genes, alteration.before.genes)
+            else:
+                new = alteration.changed
+            self._credit(child, cause_of(alteration), left & new)
+            left = left & ~new
+        if breeding.mating is None:
+            return [left]
+        if isinstance(encoding, Tour):
+            donors = edge_donors(encoding, [each.genes for each in breeding.parents], self._genes)
+        else:
+            donors = breeding.mating.donors(breeding.crossed)
+        # A gene that both parents have goes to the one that gave more of the others.
+        main = max(Donor.FIRST, Donor.SECOND, key=lambda side: int((donors == side).sum()))
+        donors = np.where(donors == Donor.EITHER, main, donors)
+        self._credit(child, Cause.CROSSOVER, left & (donors == Donor.NEITHER))
+        return [left & (donors == side) for side in (Donor.FIRST, Donor.SECOND)]

@@ -1,0 +1,199 @@
+"""Measures across generations that the statistics do not hold. They come from replayed samples."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.encoding import Encoding
+from engine.core.trace import Stage
+from engine.debugging.births import Progress, play_next
+from engine.debugging.breeding import Breeding, Cause
+from engine.encodings.bits import Bits
+from engine.encodings.reals import Reals
+from engine.encodings.tour import Tour
+from engine.playback import Playback
+from engine.playback.tables import Place
+from engine.simulation.schema import Schema
+from engine.simulation.state import Rows
+from engine.timeline.branches import Branch, TimelineSnapshot
+from engine.timeline.timeline import Timeline
+
+MAX_SURVEY_BYTES = 64 << 20
+MAX_POSITIONS = 512
+MAX_CHILDREN = 10_000
+"""Traced for the outcomes of one range of generations."""
+
+OUTCOMES = ("better", "equal", "worse", "duplicate")
+MAKERS = ("all children", "crossover alone", "mutation alone", "crossover and mutation", "repair")
+
+
+@dataclass(frozen=True, eq=False)
+class Takeover:
+    genes: IntMatrix
+    """The genotypes that reached the largest shares, in order of their peaks."""
+    fitness: Floats
+    copies: FloatMatrix
+    """A line for each of them, then one for all others; a column for each sample."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The population at some generations of a branch."""
+
+    encoding: Encoding
+    sign: float
+    generations: Ints
+    populations: list[Rows]
+
+    def share(self, schema: str) -> Floats:
+        parsed = Schema.parse(schema, self.encoding)
+        return np.array([parsed.share(rows) for rows in self.populations])
+
+    def alleles(self) -> FloatMatrix:
+        """A line for each sample, with a value from 0 to 1 for evenly spread positions.
+
+        It is the share of ones for bits, the mean between the bounds for reals, and the share of
+        the commonest gene for permutations. For tours it is that of each city's commonest edge.
+        """
+        encoding, lines = self.encoding, []
+        shown = np.arange(0, encoding.length, -(-encoding.length // MAX_POSITIONS))
+        for rows in self.populations:
+            shares = rows.copies / rows.copies.sum()
+            if isinstance(encoding, Bits):
+                lines.append(shares @ (rows.genes[:, shown // 64] >> shown % 64 & 1))
+            elif isinstance(encoding, Reals):
+                lower, spans = encoding.bounds[0][shown], encoding.spans[shown]
+                lines.append((shares @ encoding.unpack(rows.genes)[:, shown] - lower) / spans)
+            elif isinstance(encoding, Tour):
+                lines.append(_commonest_edges(encoding, rows, shown))
+            else:
+                lines.append([np.bincount(genes, shares).max() for genes in rows.genes.T[shown]])
+        return np.array(lines)
+
+    def takeover(self, most: int = 40) -> Takeover:
+        sample = np.repeat(np.arange(len(self.populations)), list(map(len, self.populations)))
+        genes, copies, score = (
+            np.concatenate([getattr(rows, part) for rows in self.populations])
+            for part in ("genes", "copies", "score")
+        )
+        whole_rows = genes.view(np.dtype((np.void, genes[0].nbytes))).ravel()
+        _, first, kind = np.unique(whole_rows, return_index=True, return_inverse=True)
+        # A simple population holds one genotype in many rows.
+        cells, cell = np.unique(kind * len(self.populations) + sample, return_inverse=True)
+        kind, sample = np.divmod(cells, len(self.populations))
+        held = np.bincount(cell, copies)
+        totals = np.bincount(sample, held)
+        peaks = np.zeros(len(first))
+        np.maximum.at(peaks, kind, held / totals[sample])
+        chosen = np.argsort(-peaks, kind="stable")[:most]
+        table = np.array(
+            [np.bincount(sample[kind == k], held[kind == k], len(totals)) for k in chosen]
+        )
+        order = np.argsort(table.argmax(axis=1), kind="stable")
+        shown = first[chosen[order]]
+        lines = np.vstack((table[order], totals - table.sum(axis=0)))
+        return Takeover(genes[shown], self.sign * score[shown] + 0.0, lines)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """How children compared with the better of their parents. Nothing extra is evaluated.
+
+    A duplicate has the genotype of a member of the population, or of an earlier child.
+    """
+
+    generations: Ints
+    counts: dict[str, IntMatrix]
+    """For each of `MAKERS`, a line for each of `OUTCOMES` and a column for each sample."""
+
+
+def survey(
+    past: TimelineSnapshot,
+    first: int,
+    last: int,
+    samples: int = 240,
+    progress: Progress = lambda _: None,
+) -> Survey:
+    timeline, problem = Timeline(past.setup), past.setup.problem
+    found: dict[int, Rows] = {}
+    room = MAX_SURVEY_BYTES // max(s.checkpoints[-1].nbytes for s in past.branch.segments)
+    wanted = _sampled(past.branch, first, last, min(samples, room))
+    for done, generation in enumerate(wanted):
+        progress(done / len(wanted))
+        timeline.seek(generation)
+        found[timeline.generation] = timeline.simulation.checkpoint().population
+    return Survey(problem.encoding, problem.sign, np.array(list(found)), list(found.values()))
+
+
+def outcomes(
+    past: TimelineSnapshot,
+    first: int,
+    last: int,
+    samples: int = 60,
+    progress: Progress = lambda _: None,
+) -> Outcomes:
+    """Of the children bred in the generations after `first`, up to `last`."""
+    timeline = Timeline(past.setup)
+    found: dict[int, Counter[tuple[str, str]]] = {}
+    samples = min(samples, MAX_CHILDREN // max(s.setup.offspring for s in past.branch.segments))
+    last = min(last, past.branch.end)
+    wanted = _sampled(past.branch, first, last - 1, samples) if last > max(0, first) else []
+    for done, generation in enumerate(wanted):
+        progress(done / len(wanted))
+        timeline.seek(generation)
+        if playback := play_next(timeline):
+            found[generation + 1] = _count_outcomes(playback)
+    counts = {
+        maker: np.array([[each[maker, name] for each in found.values()] for name in OUTCOMES], int)
+        for maker in MAKERS
+    }
+    return Outcomes(np.array(list(found), np.int64), counts)
+
+
+def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
+    """The children of one generation, by maker and outcome. Rejected ones do not count."""
+    phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
+    scores = {row.genes.tobytes(): row.score for row in phase.at_end[playback.scene.offspring]}
+    seen = {parent.genes.tobytes() for parent in playback.scene.parents}
+    counts: Counter[tuple[str, str]] = Counter()
+    for child in phase.at_end[Place.CHILDREN]:
+        breeding, genotype = Breeding.of(playback, child), child.genes.tobytes()
+        own = scores[genotype]
+        to_beat = max((parent.score for parent in breeding.parents), default=-np.inf)
+        compared = "better" if own > to_beat else "equal" if own == to_beat else "worse"
+        outcome = "duplicate" if genotype in seen else compared
+        seen.add(genotype)
+        crossed, mutated = Cause.CROSSOVER in breeding.causes, Cause.MUTATION in breeding.causes
+        made_by = (
+            True,
+            crossed and not mutated,
+            mutated and not crossed,
+            crossed and mutated,
+            Cause.REPAIR in breeding.causes,
+        )
+        counts.update((maker, outcome) for maker, did in zip(MAKERS, made_by, strict=True) if did)
+    return counts
+
+
+def _commonest_edges(encoding: Tour, rows: Rows, cities: Ints) -> list[float]:
+    positions = np.argsort(rows.genes, axis=1)[:, cities]
+    ways = (1,) if encoding.directed else (1, -1)
+    neighbours = np.vstack(
+        [np.take_along_axis(rows.genes, (positions + way) % encoding.length, 1) for way in ways]
+    )
+    shares = np.tile(rows.copies / rows.copies.sum(), len(ways))
+    return [np.bincount(ends, shares).max() for ends in neighbours.T]
+
+
+def _sampled(branch: Branch, first: int, last: int, samples: int) -> list[int]:
+    """Evenly spread generations. A checkpoint near one stands in for it, which saves a replay."""
+    last = max(0, min(last, branch.end))
+    first = max(0, min(first, last))
+    even = np.unique(np.linspace(first, last, max(2, samples)).round().astype(np.int64)).tolist()
+    slack = (last - first) // len(even) // 2
+    for place, generation in enumerate(even[1:-1], 1):
+        stored = branch.segment_at(generation).around(generation)[0].generation
+        even[place] = stored if generation - stored <= slack else generation
+    return list(even)

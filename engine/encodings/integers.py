@@ -1,0 +1,188 @@
+"""Vectors of whole numbers, each within its bounds, and their operators."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.compiler.kernels import Function, kernel
+from engine.compiler.native import hook_of
+from engine.compiler.structs import Ints
+from engine.core.encoding import (
+    Encoding,
+    Tables,
+    bounds_for,
+    check_bounds,
+    on_row,
+    position_distance,
+    stored_row,
+    to_each_row,
+)
+from engine.core.parameters import Param
+from engine.core.population import Population
+from engine.core.random import STEP, fold
+from engine.core.run import Run
+from engine.core.trace import Note
+from engine.stages.decorators import GeneProbability, crossover, mutation
+from engine.support.errors import InputError
+from engine.support.limits import MAX_CUTS
+
+MAX_BOUND = 1e15
+"""Every whole number up to here is exact as a float, in which bounds and typed genes pass."""
+
+
+@dataclass(frozen=True, init=False)
+class Integers(Encoding):
+    """`length` whole numbers. A bound is included, and is one for all genes or one for each."""
+
+    lower: tuple[int, ...]
+    upper: tuple[int, ...]
+
+    name = "integers"
+    operators: ClassVar[Mapping[str, Tables]] = {
+        "recommended": {
+            "crossover": {"name": "uniform", "probability": 0.9},
+            "mutation": {"name": "creep", "jumps": 0.5},
+            "replacement": {"name": "restricted-tournament", "window": 8},
+        },
+        "textbook": {"crossover": {"name": "n-point"}, "mutation": {"name": "random-reset"}},
+    }
+
+    def __init__(self, length: int, lower: ArrayLike, upper: ArrayLike) -> None:
+        super().__init__(length)
+        lows, highs = bounds_for(length, "lower", lower), bounds_for(length, "upper", upper)
+        check_bounds(lows, highs, MAX_BOUND)
+        if (lows % 1).any() or (highs % 1).any():
+            raise InputError("The bounds of integers must be whole numbers.")
+        object.__setattr__(self, "lower", tuple(map(int, lows)))
+        object.__setattr__(self, "upper", tuple(map(int, highs)))
+
+    @property
+    def view(self) -> Function:
+        return stored_row
+
+    @cached_property
+    def bounds(self) -> tuple[Ints, Ints]:
+        return np.array(self.lower, np.int64), np.array(self.upper, np.int64)
+
+    def install(self, run: Run) -> None:
+        run.lower, run.upper = (bound.astype(float) for bound in self.bounds)
+        run.randomise = hook_of(on_row, _random_integers, stored_row, ())
+        run.measure_diversity = hook_of(_diversity)
+
+    def install_distance(self, run: Run) -> None:
+        run.measure_distances = hook_of(to_each_row, position_distance, stored_row, ())
+
+    def install_move(self, run: Run) -> None:
+        run.move = hook_of(on_row, _change_any, stored_row, ())
+
+    @classmethod
+    def example(cls, length: int) -> "Integers":
+        return Integers(length, 0, 9)
+
+    def resized(self, length: int) -> "Integers":
+        return Integers(length, np.resize(self.lower, length), np.resize(self.upper, length))
+
+
+@kernel
+def _random_integers(genes: Ints, run: Run) -> None:
+    for gene in range(len(genes)):
+        low, high = int(run.lower[gene]), int(run.upper[gene])
+        genes[gene] = low + run.rng.below(high - low + 1)
+
+
+@kernel
+def _change_any(genes: Ints, run: Run) -> None:
+    creep(genes, run.rng.below(len(genes)), run, 1.0, 1, 0.5)
+
+
+@kernel
+def _diversity(run: Run, population: Population) -> None:
+    """The chance that two individuals differ at a position, over its highest possible value."""
+    slots = 2
+    while slots < 2 * population.support:
+        slots *= 2
+    # A hash table of one position's values, since a gene's range may be too large to count in.
+    values, holders = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    everyone, differing, varied = float(population.individuals) ** 2, 0.0, 0
+    for gene in range(run.length):
+        agreeing, choices = 0, run.upper[gene] - run.lower[gene] + 1
+        holders[:] = 0
+        for row in range(population.support):
+            value, copies = population.genes[row, gene], population.copies[row]
+            slot = (value if choices <= slots else fold(value, STEP)) & (slots - 1)
+            while choices > slots and holders[slot] and values[slot] != value:
+                slot = (slot + 1) & (slots - 1)
+            agreeing += copies * (2 * holders[slot] + copies)  # the growth of its square
+            values[slot], holders[slot] = value, holders[slot] + copies
+        if agreeing < everyone:
+            differing += (1 - agreeing / everyone) / (1 - 1 / choices)
+            varied += 1
+    run.genetic_diversity = differing / run.length
+    run.different_alleles = varied / run.length
+
+
+@crossover(Integers)
+def n_point(
+    first: Ints,
+    second: Ints,
+    run: Run,
+    cuts: Annotated[int, Param("Cut points, all different.", 1, MAX_CUTS)] = 1,
+) -> None:
+    """Cut both parents at the same random points, and swap every other piece."""
+    gaps = len(first) - 1
+    for gap in run.distinct(min(cuts, gaps), gaps):
+        run.note(Note.CUT, gap + 1)
+        for gene in range(gap + 1, len(first)):
+            first[gene], second[gene] = second[gene], first[gene]
+
+
+@crossover(Integers)
+def uniform(
+    first: Ints,
+    second: Ints,
+    run: Run,
+    swap: Annotated[float, Param("Chance that a position is swapped.", 0, 1)] = 0.5,
+) -> None:
+    """Toss a coin at each position to decide which child gets which parent's gene."""
+    for start in range(0, len(first), 64):
+        coins = run.rng.coins(swap)
+        for gene in range(start, min(start + 64, len(first))):
+            one, other, is_swapped = first[gene], second[gene], coins >> (gene - start) & 1
+            first[gene], second[gene] = (other, one) if is_swapped else (one, other)
+
+
+@mutation(Integers)
+def random_reset(genes: Ints, position: int, run: Run, probability: GeneProbability) -> None:
+    """Give some genes another value, each of the others being equally likely."""
+    low, high = int(run.lower[position]), int(run.upper[position])
+    value = low + run.rng.below(high - low)
+    genes[position] = min(value + (value >= genes[position]), high)
+
+
+@mutation(Integers)
+def creep(
+    genes: Ints,
+    position: int,
+    run: Run,
+    probability: GeneProbability,
+    step: Annotated[int, Param("The largest step, up or down.", 1, 10**15)] = 1,
+    jumps: Annotated[float, Param("Share of the steps that may be of any size.", 0, 1)] = 0.0,
+) -> None:
+    """Move some genes a little up or down. A step that would leave the bounds goes the other way.
+
+    A jump's limit is the gene's range, halved a random number of times, so that steps of every
+    order of size are tried.
+    """
+    low, high = int(run.lower[position]), int(run.upper[position])
+    if run.rng.chance(jumps):
+        step = high - low
+        while step > 1 and run.rng.chance(1 - 2 / (1 + np.log2(step))):
+            step //= 2
+    change = (1 + run.rng.below(step)) * (1 if run.rng.chance(0.5) else -1)
+    if not low <= genes[position] + change <= high:
+        change = -change
+    genes[position] = min(max(genes[position] + change, low), high)

@@ -1,0 +1,144 @@
+"""Children are mutated, then repaired or rejected."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.encodings.bits import Bits
+from engine.playback.event import Event
+from engine.playback.figures import Fate, Figure
+from engine.playback.tables import Entry
+from engine.support import wording
+from engine.support.wording import count, listing, noun_for
+
+
+@dataclass(eq=False)
+class Mutation(Event):
+    """A row's genes change where it stands."""
+
+    before: Entry
+    after: Entry
+    clone: int = 0
+    """Its number among equal children, if the operator asks for that."""
+
+    kind = "mutation"
+
+    @property
+    def changed(self) -> NDArray[np.bool_]:
+        unpack = self.scene.encoding.unpack
+        differs: NDArray[np.bool_] = unpack(self.before.genes) != unpack(self.after.genes)
+        return differs
+
+    @property
+    def positions(self) -> list[int]:
+        return list(map(int, np.flatnonzero(self.changed)))
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.before, self.after
+
+    @property
+    def title(self) -> str:
+        return f"{self.after.label}: {self._what()}"
+
+    @property
+    def text(self) -> str:
+        clone = f", clone {self.clone} of its genotype," * (self.clone > 0)
+        void = self.before.is_evaluated and not self.after.is_evaluated
+        return (
+            f"{self.after.label}{clone} mutates: {self._what()}{self._values()}."
+            + f" Its old fitness, {self.scene.fitness(self.before)}, no longer holds." * void
+        )
+
+    @property
+    def figure(self) -> Figure:
+        strip, changed = self.scene.strip, self.changed
+        amount = count(int(changed.sum()), self.scene.gene_noun)
+        return self.scene.figure(
+            ("before", [strip(self.before)]),
+            ("after", [strip(self.after, f"{amount} changed", changed=changed)]),
+        )
+
+    def marks(self, entry: Entry) -> dict[str, Any]:
+        return {"changed": self.changed}
+
+    def facts(self) -> dict[str, Any]:
+        return {"positions": self.positions} | ({"clone": self.clone} if self.clone else {})
+
+    def _what(self) -> str:
+        positions, noun = self.positions, self.scene.gene_noun
+        if not positions:
+            return f"no {noun} ends up different"
+        verb = "flip" if noun == "bit" else "change"
+        amount = len(positions)
+        return f"{noun_for(amount, noun)} {listing(positions)} {noun_for(amount, verb + 's', verb)}"
+
+    def _values(self) -> str:
+        encoding, positions = self.scene.encoding, self.positions
+        old, new = (encoding.short_text(entry.genes) for entry in self.entries)
+        if len(positions) == 1 and not (old and isinstance(encoding, Bits)):
+            values = [float(encoding.unpack(entry.genes)[positions[0]]) for entry in self.entries]
+            return " from {} to {}".format(*wording.told_apart(*values))
+        return f", so {old} becomes {new}" if old != new else ""
+
+
+@dataclass(eq=False)
+class Repair(Mutation):
+    kind = "repair"
+
+    @property
+    def text(self) -> str:
+        old, new = (self.scene.problem.phenotype(entry.genes) for entry in self.entries)
+        effect = f" Before: {old}. After: {new}." * bool(old)
+        return f"{self.after.label} is repaired: {self._what()}{self._values()}.{effect}"
+
+
+@dataclass(eq=False)
+class Improvement(Mutation):
+    """A child's local search."""
+
+    evaluations: int = 0
+
+    kind = "improvement"
+
+    @property
+    def text(self) -> str:
+        scene, after = self.scene, self.after
+        fitness = f" Its fitness is {scene.fitness(after)}." * after.is_evaluated
+        cost = f" That took {count(self.evaluations, 'evaluation')}." * (self.evaluations > 0)
+        return (
+            f"Local search goes over {after.label}: {self._what()}{self._values()}.{fitness}{cost}"
+        )
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"evaluations": self.evaluations}
+
+
+@dataclass(eq=False)
+class Rejection(Event):
+    child: Entry
+
+    kind = "rejection"
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.child,)
+
+    @property
+    def title(self) -> str:
+        return f"{self.child.label} is rejected"
+
+    @property
+    def text(self) -> str:
+        meaning = self.scene.problem.phenotype(self.child.genes)
+        return (
+            f"{self.scene.name(self.child)} breaks a constraint{f' ({meaning})' * bool(meaning)}. "
+            "It is rejected without an evaluation, and another child will be bred in its place."
+        )
+
+    @property
+    def figure(self) -> Figure:
+        strip = self.scene.strip(self.child, "infeasible", verdict=Fate.LOSES)
+        return self.scene.figure(("rejected", [strip]))

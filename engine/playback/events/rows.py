@@ -1,0 +1,110 @@
+"""Rows enter and leave a table, which may happen in any stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from engine.playback.event import Event
+from engine.playback.figures import Fate, Figure
+from engine.playback.inserts import Insert
+from engine.playback.tables import Entry
+from engine.support.wording import change, count, listing, noun_for
+
+_ROWS_DRAWN = 4
+
+
+@dataclass(eq=False)
+class Arrival(Event):
+    """A genotype enters a table with no contest."""
+
+    insert: Insert
+    source: Entry | None = None
+
+    kind = "arrival"
+    subject: ClassVar[str] = "A genotype"
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.source, self.insert.after) if self.source else (self.insert.after,)
+
+    @property
+    def title(self) -> str:
+        return f"{self.subject}: {self.insert.outcome}"
+
+    @property
+    def text(self) -> str:
+        scene, after = self.scene, self.insert.after
+        name = scene.encoding.short_text(self.insert.genes)
+        name = scene.name(self.source) if self.source else name
+        return (
+            f"{self.subject}{f', {name},' * bool(name)} is inserted in the "
+            f"{after.place.name.lower()}. {self.insert.told(scene)}"
+        )
+
+    @property
+    def figure(self) -> Figure:
+        scene, table = self.scene, self.insert.after.place.name.lower()
+        origin = "from", [scene.strip(self.source)] if self.source else []
+        return scene.figure(origin, self.insert.group(scene, table))
+
+
+@dataclass(eq=False)
+class Removal(Event):
+    """A row loses all its copies."""
+
+    victim: Entry
+
+    verb: ClassVar[str]
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.victim,)
+
+    @property
+    def title(self) -> str:
+        return f"{self.victim.label} is {self.verb}"
+
+    @property
+    def text(self) -> str:
+        scene, victim = self.scene, self.victim
+        amount = f" with all its {victim.copies:,} copies" * (victim.copies > 1)
+        return (
+            f"{scene.name(victim)}, of fitness {scene.fitness(victim)}, is {self.verb}{amount}. "
+            f"{self.cause()}"
+        )
+
+    @property
+    def figure(self) -> Figure:
+        gone = change(self.victim.copies, 0)
+        strip = self.scene.strip(self.victim, copies=gone, verdict=Fate.LOSES)
+        return self.scene.figure((self.verb, [strip]))
+
+    def cause(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Dropping(Event):
+    """Rows leave a table, and the later ones move up."""
+
+    rows: Sequence[Entry]
+
+    kind = "drop"
+
+    @property
+    def title(self) -> str:
+        return f"{count(len(self.rows), 'row is', 'rows are')} dropped"
+
+    @property
+    def text(self) -> str:
+        labels = listing(entry.label for entry in self.rows)
+        cause = ", with no copies left," * all(entry.copies == 0 for entry in self.rows)
+        return (
+            f"{labels}{cause} {noun_for(len(self.rows), 'leaves', 'leave')} the table. The other "
+            "rows keep their order and are numbered afresh."
+        )
+
+    @property
+    def figure(self) -> Figure:
+        strips = [self.scene.strip(row, verdict=Fate.LOSES) for row in self.rows[:_ROWS_DRAWN]]
+        return self.scene.figure(("dropped", strips))

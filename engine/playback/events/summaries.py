@@ -1,0 +1,203 @@
+"""The event that ends a stage, with its totals."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from engine.core.trace import Stage
+from engine.playback.event import Event, Phase
+from engine.playback.events.crossover import Mating
+from engine.playback.events.evaluation import Evaluation
+from engine.playback.events.extinction import Killing, Newcomer
+from engine.playback.events.mutation import Improvement, Mutation, Rejection
+from engine.playback.events.selection import Choice
+from engine.playback.figures import Figure, Tally
+from engine.playback.scene import Scene
+from engine.playback.tables import Entry, Place, individuals_in
+from engine.support import wording
+from engine.support.wording import change, count, listing
+
+
+class Summary(NamedTuple):
+    text: str
+    tallies: list[Tally]
+
+
+@dataclass(eq=False)
+class StageEnd(Event):
+    is_last: bool = False
+    """Whether the generation ends with it."""
+
+    kind = "summary"
+
+    @property
+    def title(self) -> str:
+        return f"End of {self.phase.title.lower()}"
+
+    @property
+    def text(self) -> str:
+        outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
+        return self._summary.text + outlook * self.is_last
+
+    @property
+    def figure(self) -> Figure:
+        return self.scene.figure(tallies=self._summary.tallies)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return _SUMMARIES[self.phase.stage](self.phase)
+
+
+def _how_many(phase: Phase, kind: type[Event]) -> int:
+    return sum(isinstance(event, kind) for event in phase.events)
+
+
+def _mean_fitness(scene: Scene, entries: list[Entry]) -> str:
+    total = sum(entry.score * entry.copies for entry in entries)
+    return wording.number(scene.problem.sign * total / max(1, individuals_in(entries)), 4)
+
+
+def _selection(phase: Phase) -> Summary:
+    scene, pool = phase.scene, phase.at_end[Place.POOL]
+    rows = len({event.winner.row for event in phase.events if isinstance(event, Choice)})
+    old, new = _mean_fitness(scene, scene.parents), _mean_fitness(scene, pool)
+    return Summary(
+        f"The mating pool has {count(len(pool), 'place')}, filled from {rows:,} of the "
+        f"{count(len(scene.parents), 'row')}. The mean fitness is {old} among the parents and "
+        f"{new} in the pool.",
+        [
+            Tally.of(len(pool), "place"),
+            Tally.of(rows, "row chosen", "rows chosen"),
+            Tally(change(old, new), "mean fitness"),
+        ],
+    )
+
+
+def _crossover(phase: Phase) -> Summary:
+    matings = [event for event in phase.events if isinstance(event, Mating)]
+    crossed = sum(mating.crossed for mating in matings)
+    born = phase.at_end[Place.CHILDREN][phase.newborn :]
+    novel = sum(phase.scene.parent_like(child.genes) is None for child in born)
+    return Summary(
+        f"Crossover took place in {crossed:,} of {count(len(matings), 'mating')}. Of the "
+        f"{count(len(born), 'child', 'children')}, {count(novel, 'has', 'have')} a genotype that "
+        "no parent has. A ? marks a fitness that is not known yet.",
+        [
+            Tally(f"{crossed:,} of {len(matings):,}", "matings crossed"),
+            Tally.of(len(born), "child", "children"),
+            Tally(f"{novel:,}", "unlike any parent"),
+        ],
+    )
+
+
+def _alteration(phase: Phase) -> Summary:
+    children = max(len(tables[Place.CHILDREN]) for tables in (phase.at_start, phase.at_end))
+    children, noun = children - phase.newborn, phase.scene.gene_noun
+    out_of = f"of the {count(children, 'child', 'children')}"
+    if phase.stage == Stage.REPAIR and phase.scene.problem.rejecting:
+        rejected = _how_many(phase, Rejection)
+        return Summary(
+            f"The check rejected {rejected:,} {out_of}.",
+            [Tally(f"{rejected:,}", "rejected"), Tally(f"{children - rejected:,}", "feasible")],
+        )
+    changes = [int(e.changed.sum()) for e in phase.events if isinstance(e, Mutation)]
+    changed = sum(map(bool, changes))
+    return Summary(
+        f"{phase.stage.name.capitalize()} changed {count(sum(changes), noun)}, "
+        f"in {changed:,} {out_of}.",
+        [
+            Tally.of(sum(changes), f"{noun} changed", f"{noun}s changed"),
+            Tally(f"{changed:,} of {children:,}", "children changed"),
+        ],
+    )
+
+
+def _evaluation(phase: Phase) -> Summary:
+    place = phase.scene.offspring
+    offspring = phase.at_end[place]
+    made = [e.entry for e in phase.events if isinstance(e, Evaluation) and e.entry.place == place]
+    children, shared = individuals_in(offspring), individuals_in(made) - len(made)
+    known = children - individuals_in(made)
+    reasons = [f"{known:,} because the fitness was known"] * (known > 0)
+    reasons += [f"{shared:,} because equal children share a row"] * (shared > 0)
+    saving = f" Saved: {listing(reasons)}." if reasons else " None was saved."
+    again = _how_many(phase, Evaluation) - len(made)
+    return Summary(
+        f"The {count(children, 'child', 'children')} took {count(len(made), 'evaluation')}.{saving}"
+        + f" The parents took {again:,} more, since the fitness is noisy." * (again > 0),
+        [
+            Tally.of(children, "child", "children"),
+            Tally.of(len(made) + again, "evaluation"),
+            Tally(f"{known + shared:,}", "saved"),
+        ],
+    )
+
+
+def _replacement(phase: Phase) -> Summary:
+    scene, survivors = phase.scene, phase.at_end[Place.SURVIVORS]
+    novel = sum(scene.parent_like(entry.genes) is None for entry in survivors)
+    return Summary(
+        f"The survivors are {scene.census_in_words(survivors)}. Of their "
+        f"{count(len(survivors), 'row')}, "
+        f"{count(novel, 'has', 'have')} a genotype that no parent had.",
+        [*scene.census(survivors), Tally.of(novel, "new row")],
+    )
+
+
+def _rescaling(phase: Phase) -> Summary:
+    old, new = (
+        individuals_in(tables[Place.SURVIVORS]) for tables in (phase.at_start, phase.at_end)
+    )
+    rows = len(phase.at_end[Place.SURVIVORS])
+    result = f"stay at {new:,}" if old == new else f"go from {old:,} to {new:,}"
+    return Summary(
+        f"The individuals {result}. Every row keeps at least one copy, so none of the "
+        f"{count(rows, 'genotype')} is lost.",
+        [Tally(change(f"{old:,}", f"{new:,}"), "individuals"), Tally.of(rows, "genotype")],
+    )
+
+
+def _extinction(phase: Phase) -> Summary:
+    killed, newcomers = _how_many(phase, Killing), _how_many(phase, Newcomer)
+    scene, survivors = phase.scene, phase.at_end[Place.SURVIVORS]
+    census = scene.census(survivors)
+    if not killed:
+        trigger = scene.operator("extinction")
+        return Summary(f"The trigger ({trigger}) does not fire, so there is no extinction.", census)
+    return Summary(
+        f"The extinction killed {count(killed, 'row')} and brought {count(newcomers, 'newcomer')}. "
+        f"There are now {scene.census_in_words(survivors)}.",
+        [Tally(f"{killed:,}", "killed"), Tally.of(newcomers, "newcomer"), *census[2:]],
+    )
+
+
+def _breeding(phase: Phase) -> Summary:
+    born = len(phase.at_end[Place.CHILDREN]) - phase.newborn
+    return Summary(
+        f"Breeding made {count(born, 'child', 'children')}.", [Tally.of(born, "child", "children")]
+    )
+
+
+def _local_search(phase: Phase) -> Summary:
+    searches = [event for event in phase.events if isinstance(event, Improvement)]
+    changed = sum(bool(search.positions) for search in searches)
+    spent = sum(search.evaluations for search in searches)
+    return Summary(
+        f"Local search changed {count(changed, 'child', 'children')}, and took "
+        f"{count(spent, 'evaluation')}.",
+        [Tally(f"{changed:,}", "changed"), Tally.of(spent, "evaluation")],
+    )
+
+
+_SUMMARIES = {
+    Stage.BREEDING: _breeding,
+    Stage.LOCAL_SEARCH: _local_search,
+    Stage.SELECTION: _selection,
+    Stage.CROSSOVER: _crossover,
+    Stage.MUTATION: _alteration,
+    Stage.REPAIR: _alteration,
+    Stage.EVALUATION: _evaluation,
+    Stage.REPLACEMENT: _replacement,
+    Stage.RESCALING: _rescaling,
+    Stage.EXTINCTION: _extinction,
+}

@@ -1,0 +1,119 @@
+"""A generation as one HTML page that needs no other file."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+import resources
+from engine.core.encoding import Encoding
+from engine.encodings.bits import Bits
+from engine.playback import pseudocode
+from engine.playback.event import Phase
+from engine.playback.figures import Donor, Ruler, Strip
+from engine.playback.player import Playback
+from engine.playback.stages import panels_of, product_of
+from engine.playback.tables import Entry, index_ranges
+from engine.support import wording
+from engine.support.files import replacing
+from engine.support.outputs import opening_text
+
+MAX_LISTED = 300
+"""Events of a stage, and rows of a table. The page says how many more there are."""
+MAX_GENES = 128
+_MAX_BOXED_BITS = 24
+_MAX_RULER = 40
+_MAX_PHASES = 24
+
+
+def is_handout(path: Path) -> bool:
+    return bool(
+        re.search(r"<title>Generation \d+ of .*, event by event</title>", opening_text(path))
+    )
+
+
+def write_handout(playback: Playback, path: str | Path) -> None:
+    page = handout(playback)
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8")
+
+
+def handout(playback: Playback) -> str:
+    import jinja2
+
+    scene, phases = playback.scene, playback.phases
+
+    def table(title: str, entries: list[Entry], phase: Phase) -> tuple[str, list[Strip], int]:
+        shown = zip(entries[:MAX_LISTED], index_ranges(entries[:MAX_LISTED]), strict=True)
+        counted = bool(entries) and scene.counts_copies(entries[0].place)
+        strips = [playback.strip(entry, phase, remark=span * counted) for entry, span in shown]
+        return title, strips, len(entries) - len(strips)
+
+    def tables(phase: Phase) -> list[tuple[str, list[Strip], int]]:
+        """The inputs as the stage found them, and the output as it left it."""
+        *inputs, output = panels_of(phase)
+        shown = [table(panel.title, phase.at_start[panel.place], phase) for panel in inputs]
+        return [*shown, table(output.title, phase.at_end[output.place], phase)]
+
+    # Rejection may breed for hundreds of rounds, of which the first and the last are enough.
+    half = _MAX_PHASES // 2
+    shown = phases if len(phases) <= _MAX_PHASES else phases[:half] + phases[-half:]
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = (resources.FOLDER / "handout.html.jinja").read_text("utf-8")
+    return environment.from_string(template).render(
+        generation=playback.generation,
+        setup=scene.setup,
+        setup_text=scene.setup.toml(Path.cwd()),
+        # What Jinja is given lingers in a cycle, so the large things go in a form that it uses up.
+        phases=iter(shown),
+        products=[product_of(phase) for phase in shown],
+        phases_left_out=max(0, len(phases) - _MAX_PHASES),
+        result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
+        product_of=product_of,
+        headings=pseudocode.HEADINGS,
+        body=pseudocode.body,
+        tables={phase: tables(phase) for phase in shown}.pop,
+        pieces=lambda strip: _pieces(scene.encoding, strip),
+        ruler_rows=_ruler_rows,
+        boxed=_is_boxed(scene.encoding),
+        genes_left_out=max(0, scene.encoding.length - MAX_GENES),
+        max_listed=MAX_LISTED,
+    )
+
+
+def _is_boxed(encoding: Encoding) -> bool:
+    return not isinstance(encoding, Bits) or encoding.length <= _MAX_BOXED_BITS
+
+
+def _pieces(encoding: Encoding, strip: Strip) -> list[tuple[str, str]]:
+    """The style and text of each gene, or of each run of bits that look alike."""
+    genes = encoding.unpack(strip.genes)[:MAX_GENES].tolist()
+    styles = np.full(len(genes), "", object)
+    if strip.donors is not None:
+        styles[:] = np.array([donor.name.lower() for donor in Donor])[strip.donors[:MAX_GENES]]
+    if strip.changed is not None:
+        styles[strip.changed[:MAX_GENES]] = "changed"
+    for cut in strip.cuts:
+        styles[cut : cut + 1] += " cut"
+    if not _is_boxed(encoding):
+        runs = groupby(zip(styles, genes, strict=True), lambda pair: pair[0])
+        return [(style, "".join(str(gene) for _, gene in run)) for style, run in runs]
+    ones = isinstance(encoding, Bits)
+    return [
+        (style + " one" * (ones and gene), wording.number(gene, 3))
+        for style, gene in zip(styles, genes, strict=True)
+    ]
+
+
+def _ruler_rows(ruler: Ruler) -> list[tuple[str, range]]:
+    """Each row's label and indexes; nothing if there are too many to print."""
+    if ruler.copies.sum() > _MAX_RULER:
+        return []
+    ends = np.cumsum(ruler.copies).tolist()
+    return [
+        (f"{ruler.letter}{row}", range(end - copies, end))
+        for row, (end, copies) in enumerate(zip(ends, ruler.copies.tolist(), strict=True))
+    ]

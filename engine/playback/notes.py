@@ -1,0 +1,131 @@
+"""Reads a recording's notes in order, and applies those that change a table."""
+
+from collections.abc import Container
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.compiler.structs import Ints
+from engine.core.trace import Note, Table
+from engine.playback.inserts import Insert
+from engine.playback.tables import Entry, Place, Tables
+from engine.simulation.simulation import Recording
+
+INSERTS = frozenset((Note.APPEND, Note.MERGE))
+
+
+class Line(NamedTuple):
+    """One note, with its numbers named as in a change to a table. `Note` lists a reason's."""
+
+    note: int
+    table: int
+    row: int
+    copies: int
+    new_copies: int
+    genotype: int
+
+
+_END = Line(-1, 0, 0, 0, 0, -1)
+
+
+class Notes:
+    def __init__(self, recording: Recording, tables: Tables) -> None:
+        self._lines = [*map(Line._make, recording.notes.tolist()), _END]
+        self._scores: list[float] = recording.scores.tolist()
+        self._genotypes, self._tables = recording.genotypes, tables
+        self._merging = recording.setup["population.kind"] == "multiset"
+        self._read = 0
+        self.next = self._lines[0]
+        self.event = 0
+        """The index of the event that the changes belong to."""
+        self.places: dict[int, Place] = {
+            Table.POPULATION: Place.PARENTS,
+            Table.BROOD: Place.CHILDREN,
+            Table.OFFSPRING: Place.OFFSPRING,
+            Table.SURVIVORS: Place.SURVIVORS,
+            Table.ARCHIVE: Place.ARCHIVE,
+        }
+
+    def __bool__(self) -> bool:
+        return self.next is not _END
+
+    def take(self) -> tuple[int, int, int, int]:
+        """Pass the next note, and return its numbers."""
+        self._read += 1
+        line, self.next = self.next, self._lines[self._read]
+        return line[1:5]
+
+    def comes(self, notes: Container[int], table: int, row: int | None = None) -> bool:
+        """Whether the next note is one of these changes to that table, or to that row of it."""
+        line = self.next
+        return line.note in notes and line.table == table and (row is None or line.row == row)
+
+    def inserts_ahead(self) -> int:
+        """How many of the next two notes, in a row, are inserts."""
+        if self.next.note not in INSERTS:
+            return 0
+        return 2 if self._lines[self._read + 1].note in INSERTS else 1
+
+    def promote(self) -> None:
+        """Take the parents for the survivors, in a recording that has no replacement."""
+        if self.places[Table.POPULATION] == Place.PARENTS:
+            self.places[Table.POPULATION] = Place.SURVIVORS
+            for parent in self._tables[Place.PARENTS]:
+                self._tables.put(replace(parent, place=Place.SURVIVORS))
+
+    def entry(self, table: int, row: int) -> Entry:
+        return self._tables.get(self.places[table], row)
+
+    def genes(self) -> Ints:
+        """The genotype that comes with the next note."""
+        genes: Ints = self._genotypes[self.next.genotype]
+        return genes
+
+    def write(self, *sources: Entry) -> Entry:
+        """Apply the next note, which writes a row. The result also comes from the old row."""
+        score, note, genotype = self._scores[self._read], self.next.note, self.next.genotype
+        table, row, amount, new_amount = self.take()
+        place = self.places[table]
+        if note == Note.APPEND:
+            genes, copies = self._genotypes[genotype], amount
+        else:
+            old = self._tables.get(place, row)
+            genes, copies, sources = old.genes, old.copies, (old, *sources)
+            if note == Note.COPIES:
+                copies, score = new_amount, old.score
+            elif note == Note.MERGE:
+                copies += amount
+            elif note == Note.REWRITE:
+                genes = self._genotypes[genotype]
+        return self._tables.put(Entry(place, row, genes, copies, score, self.event, sources))
+
+    def overwrite(self, source: Entry) -> Entry:
+        """As `write`, where nothing of the old row lives on."""
+        entry = self.write()
+        entry.sources = (source,)
+        return entry
+
+    def use_up(self) -> int:
+        """Apply the next note, which takes copies from a row, and return how many are left.
+
+        That is no part of how the row came to be, so its lineage stays as it was.
+        """
+        table, row, _, left = self.take()
+        old = self.entry(table, row)
+        self._tables.put(Entry(old.place, row, old.genes, left, old.score, old.event, old.sources))
+        return left
+
+    def drop(self) -> Entry:
+        table, row, _, _ = self.take()
+        gone = self.entry(table, row)
+        self._tables.drop(gone.place, gone.row)
+        return gone
+
+    def insert(self, *sources: Entry) -> Insert:
+        """Apply the next note, one of `INSERTS`, and the change of genotype that a radius adds."""
+        line = self.next
+        before = self.entry(line.table, line.row) if line.note == Note.MERGE else None
+        after = self.write(*sources)
+        if before and self.comes((Note.REWRITE,), line.table, line.row):
+            after = self.write()
+        merging = after.place == Place.ARCHIVE or (self._merging and after.place != Place.CHILDREN)
+        return Insert(self._genotypes[line.genotype], before, after, merging)

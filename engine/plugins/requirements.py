@@ -1,0 +1,172 @@
+"""Which plug-ins a setup needs. Nothing here runs one."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from engine.core.registry import Component, components
+from engine.plugins.components import Plugin
+from engine.plugins.errors import PluginWarning
+from engine.plugins.source import Source
+from engine.stages.roles import ROLES
+from engine.support.errors import InputError
+
+_FOLDERS_MOVED = 2  # how many of the folders above a plug-in may have moved with it
+
+
+@dataclass(frozen=True)
+class Requirement:
+    path: Path | None
+    """None for code that was in no file, such as a notebook's."""
+    sha256: str
+    components: tuple[str, ...]
+    """Keys such as `mutation.flip-block`."""
+
+    @property
+    def is_present(self) -> bool:
+        return self.path is not None and os.path.isfile(self.path)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the file's text is no longer what was saved."""
+        if not (self.path and self.sha256 and self.is_present):
+            return False
+        try:
+            return Source.read(self.path).digest != self.sha256
+        except InputError:
+            return True
+
+    def near(self, place: Path) -> "Requirement":
+        """With the file near a saved run or study folder, if the two were moved or copied together.
+
+        A file with the saved text goes before one that has only the name.
+        """
+        if self.path is None:
+            return self
+        place = Path(os.path.abspath(place))
+        folders = (place, place.parent) if place.is_dir() else place.parents[:2]
+        parts = PureWindowsPath(self.path).parts[1:]  # which splits at either kind of slash
+        endings = [parts[-count:] for count in range(1, _FOLDERS_MOVED + 2)]
+        nearby = [replace(self, path=at.joinpath(*end)) for at in folders for end in endings]
+        present = [need for need in (*nearby, self) if need.is_present]
+        unchanged = [need for need in present if not need.has_changed]
+        return unchanged[0] if unchanged else self if self.is_present or not present else present[0]
+
+    @property
+    def names(self) -> str:
+        pairs = (key.partition(".") for key in self.components)
+        return " and ".join(f"the {role} '{name}'" for role, _, name in pairs)
+
+    @property
+    def advice(self) -> str:
+        if self.path is None:
+            return f"It needs {self.names}, from a notebook or prompt. Define or load that first."
+        if not self.is_present:
+            return f"It needs {self.names} from {self.path}, which is missing. Use --plugin FILE."
+        changed = ", whose code has changed since this was saved" if self.has_changed else ""
+        return (
+            f"It needs {self.names} from a plug-in{changed}. A plug-in is a program, and is never "
+            f"run unasked: if you trust it, add --plugin {self.path} (in Python, "
+            "engine.load_plugin; in the window, the Plug-ins menu)."
+        )
+
+
+class PluginNeeded(InputError):
+    """A setup names components of plug-ins that are not loaded."""
+
+    needs: tuple[Requirement, ...] = ()
+    file: Path | None = None
+    """What was being opened."""
+
+    @classmethod
+    def of(cls, needs: Iterable[Requirement], file: Path | None = None) -> "PluginNeeded":
+        needs = tuple(needs)
+        advice = " ".join(need.advice for need in needs)
+        error = cls(f"{file}: {advice}" if file else advice, "plugins")
+        error.needs, error.file = needs, file
+        return error
+
+
+def needs_of(chosen: Iterable[Component]) -> list[dict[str, Any]]:
+    """The `plugins` list of a setup file that uses these components."""
+    keys: dict[Source, list[str]] = {}
+    for component in chosen:
+        if isinstance(component, Plugin):
+            keys.setdefault(component.code.source, []).append(component.key)
+    return [
+        ({"path": os.path.abspath(source.path)} if _is_file(source) else {})
+        | {"sha256": source.digest, "components": names}
+        for source, names in keys.items()
+    ]
+
+
+def _is_file(source: Source) -> bool:
+    return source.is_plugin_file or os.path.isfile(source.path)
+
+
+def check_needs(
+    document: Mapping[str, Any], folder: Path, held: Mapping[str, Component]
+) -> dict[str, str]:
+    """Refuse a document whose plug-ins are neither on offer nor `held`.
+
+    Warns of each one whose code differs from what was saved, and returns those notices by role.
+    """
+    if missing := missing_needs(document, folder, held):
+        raise PluginNeeded.of(missing)
+    notices = {}
+    for need in read_needs(document, folder):
+        for key, found in _used(need, document, held).items():
+            role, _, name = key.partition(".")
+            digest = found.code.source.digest if isinstance(found, Plugin) else None
+            if need.sha256 and digest != need.sha256:
+                notices[role] = (
+                    f"The code of the {role} '{name}' has changed since this was saved. Earlier "
+                    "results are those of the old code, and may not replay."
+                )
+    for notice in notices.values():
+        warnings.warn(notice, PluginWarning, stacklevel=1)
+    return notices
+
+
+def missing_needs(
+    document: Mapping[str, Any], folder: Path, held: Mapping[str, Component] | None = None
+) -> list[Requirement]:
+    """The document's plug-ins, each with those components that are neither on offer nor `held`."""
+    missing = []
+    for need in read_needs(document, folder):
+        used = _used(need, document, held or {})
+        if absent := tuple(key for key, found in used.items() if found is None):
+            missing.append(replace(need, components=absent))
+    return missing
+
+
+def _used(
+    need: Requirement, document: Mapping[str, Any], held: Mapping[str, Component]
+) -> dict[str, Component | None]:
+    """By key, the components of a plug-in that the document names."""
+    used = {}
+    for key in need.components:
+        role, _, name = key.partition(".")
+        if role in ROLES and document.get(role, {}).get("name") == name:
+            used[key] = held.get(key) or components(role).get(name)
+    return used
+
+
+def read_needs(document: Mapping[str, Any], folder: Path) -> Iterable[Requirement]:
+    entries = document.get("plugins", [])
+    for entry in entries if isinstance(entries, list | tuple) else [None]:
+        match entry:
+            case {"components": [*keys], **rest} if {*rest} <= {"path", "sha256"} and all(
+                isinstance(text, str) and "\0" not in text for text in (*keys, *rest.values())
+            ):
+                path = Path(os.path.abspath(folder / str(rest["path"]))) if "path" in rest else None
+                yield Requirement(path, str(rest.get("sha256", "")), tuple(keys))
+            case _:
+                raise InputError(
+                    'plugins must be tables such as [[plugins]] with path = "mine.py", '
+                    'components = ["mutation.flip-block"] and, optionally, sha256.',
+                    "plugins",
+                )

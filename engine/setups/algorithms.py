@@ -1,0 +1,80 @@
+"""The algorithms that a setup can start from. Each is a complete set of stages, as data."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import resources
+from engine.core.encoding import Encoding
+from engine.core.parameters import Parameter
+from engine.core.registry import components
+from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
+from engine.stages.roles import OPERATOR_ROLES
+
+RECOMMENDED = "recommended"
+STAGE_TABLES = tuple(name for name in TABLE_ORDER if name not in ("problem", "record", "stop"))
+"""The tables that make up an algorithm."""
+
+_DEFINITIONS = tomllib.loads((resources.FOLDER / "algorithms.toml").read_text("utf-8"))
+ALGORITHMS: dict[str, str] = {
+    name: definition["summary"] for name, definition in _DEFINITIONS.items() if name != "all"
+}
+"""Each one's name and summary."""
+ALGORITHM = Parameter(
+    "The stages to start from. Any other key of the setup changes only what it names.",
+    name="algorithm",
+    type=str,
+    default=RECOMMENDED,
+    choices=tuple(ALGORITHMS),
+)
+
+
+def tables_of(algorithm: str, encoding: Encoding) -> dict[str, Any]:
+    """The tables that a setup starts from."""
+    return _tables_of(algorithm, type(encoding))
+
+
+@cache
+def _tables_of(algorithm: str, kind: type[Encoding]) -> dict[str, Any]:
+    own = _DEFINITIONS[algorithm]
+    tables = _DEFINITIONS["all"] | own | kind.operators[own["operators"]] | own.get(kind.name, {})
+    return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
+
+
+def departures(document: Mapping[str, Any], algorithm: str, encoding: Encoding) -> dict[str, Any]:
+    """By table, the values with which a document departs from an algorithm's stages.
+
+    An operator that departs in any way keeps its name, since its other keys depend on that.
+    """
+    found = {}
+    for table, usual in tables_of(algorithm, encoding).items():
+        given = document.get(table, {})
+        if table not in STAGE_TABLES:
+            continue
+        name = given.get("name", usual.get("name"))
+        values = _defaults(table, name, encoding) | (usual if name == usual.get("name") else {})
+        values["name"] = usual.get("name")
+        if unusual := {key: value for key, value in given.items() if value != values.get(key)}:
+            found[table] = {"name": name, **unusual} if table in OPERATOR_ROLES else unusual
+    return found
+
+
+def nearest(document: Mapping[str, Any], encoding: Encoding) -> str:
+    """The algorithm from which a document departs least."""
+
+    def distance(algorithm: str) -> int:
+        found = departures(document, algorithm, encoding)
+        is_other_kind = "kind" in found.get("population", ())
+        return len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
+
+    return min(ALGORITHMS, key=distance)
+
+
+def _defaults(table: str, name: object, encoding: Encoding) -> dict[str, Any]:
+    if table in PLAIN_TABLES:
+        parameters: Mapping[str, Parameter] = PLAIN_TABLES[table]
+    else:
+        component = components(table, encoding).get(str(name))
+        parameters = component.parameters if component else {}
+    return {key: parameter.default for key, parameter in parameters.items()}

@@ -1,0 +1,90 @@
+"""Refuses setups whose values are each valid, but make no sense or are too large together."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from engine.core.problem import Problem
+from engine.core.registry import Component
+from engine.plugins.components import Plugin
+from engine.support.errors import InputError
+from engine.support.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES
+
+
+class Checked(Protocol):
+    """What these checks read of a `Setup`, which calls them."""
+
+    @property
+    def problem(self) -> Problem: ...
+    @property
+    def components(self) -> Mapping[str, Component]: ...
+    @property
+    def offspring(self) -> int: ...
+    def __getitem__(self, key: str) -> Any: ...
+
+
+def check_sense(setup: Checked) -> None:
+    """Earlier versions saved such setups, so they are refused when typed or run, not when read."""
+    size = setup["population.size"]
+    if setup["replacement.name"] == "generational" and setup["replacement.elites"] >= size:
+        raise InputError(
+            f"replacement.elites must be below population.size, which is {size:,}. With "
+            f"{setup['replacement.elites']:,} elites no child could ever survive.",
+            "replacement.elites",
+        )
+    if setup["stop.target"] is not None:
+        check_target(setup, setup["stop.target"], "stop.target")
+
+
+def check_target(setup: Checked, target: float, key: str) -> None:
+    """Refuse a target past a proven optimum. One that the user stated may be wrong instead."""
+    problem = setup.problem
+    is_stated = isinstance(setup.components["problem"], Plugin) or (
+        setup["problem"].get("optimum") is not None
+    )
+    if not is_stated and problem.beats_optimum(target):
+        raise InputError(
+            f"{key}: {target:.15g} can never be reached, since this problem's "
+            f"{problem.goal}imum is {problem.optimum:.15g}.",
+            key,
+        )
+
+
+def check_population(setup: Checked) -> None:
+    population, encoding = setup["population"], setup.problem.encoding
+    needed = 8 * encoding.words * (population["size"] + setup.offspring)
+    if needed > MAX_POPULATION_BYTES:
+        raise InputError(
+            f"population.size: {population['size']:,} parents and {setup.offspring:,} children of "
+            f"{encoding.length:,} genes need {needed >> 20:,} MB, and the limit is "
+            f"{MAX_POPULATION_BYTES >> 20} MB. Use a smaller population or a shorter genome.",
+            "population.size",
+        )
+    if population["radius"] > 0 and population["kind"] == "simple":
+        raise InputError(
+            'population.radius must be 0 unless population.kind is "multiset".', "population.radius"
+        )
+    try:
+        for genotype in population["first"] or ():
+            encoding.parse(genotype)
+    except InputError as error:
+        raise InputError(f"population.first: {error}", "population.first") from None
+
+
+def check_distances(setup: Checked) -> None:
+    """A generation cannot be interrupted, so it must not take hours."""
+    size = setup["population.size"]
+    if setup["population.radius"] > 0:
+        cause, partners = "a radius", size
+    elif getattr(setup.components["replacement"], "needs_distances", False):
+        cause = f"the replacement '{setup['replacement.name']}'"
+        partners = min(size, setup["replacement"].get("window", size))
+    else:
+        return
+    pairs = (size + setup.offspring) * partners
+    limit = MAX_COMPARED_WORDS // setup.problem.encoding.words
+    if pairs > limit:
+        raise InputError(
+            f"population.size: with {cause}, each generation compares {pairs:,} pairs of "
+            f"genotypes, and the limit for this genome is {limit:,}. Use a smaller population.",
+            "population.size",
+        )

@@ -1,0 +1,79 @@
+"""The tables of a setup that do not name a component."""
+
+from typing import Annotated, Literal
+
+from engine.core.parameters import Param, parameters_of
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.limits import MAX_ROWS
+
+
+def _population(
+    kind: Annotated[
+        Literal["multiset", "simple"],
+        Param("A multiset keeps equal genotypes in one row and counts their copies."),
+    ] = "multiset",
+    size: Annotated[int, Param("Rows in the population.", 1, MAX_ROWS)] = 128,
+    *,
+    offspring: Annotated[
+        int,
+        Param("Children bred each generation.", 1, MAX_ROWS, ("the size", lambda run: run.size)),
+    ],
+    radius: Annotated[
+        float, Param("Above 0, genotypes this close share a row of a multiset.", 0, 1000)
+    ] = 0.0,
+    first: Annotated[
+        tuple[str, ...] | None, Param("Genotypes of the first population.", hidden=True)
+    ] = None,
+) -> None: ...
+
+
+def _evaluation(
+    reuse: Annotated[
+        Literal["untouched", "parents", "all"],
+        Param(
+            "Which children need no evaluation: untouched ones, those that equal a parent, or "
+            "all that equal a genotype evaluated before in the run."
+        ),
+    ] = "untouched",
+    cores: Annotated[
+        int, Param("Processes that evaluate a plug-in's fitness; 0 for one on each core.", 0, 1024)
+    ] = 1,
+) -> None: ...
+
+
+def _record(
+    every: Annotated[int, Param("Generations between rows of statistics.", 1)] = 1,
+) -> None: ...
+
+
+def _stop(
+    generations: Annotated[int | None, Param("Stop at this generation.", 0)] = None,
+    evaluations: Annotated[int | None, Param("Stop after this many fitness calls.", 1)] = None,
+    seconds: Annotated[float | None, Param("Stop after this much time spent evolving.", 0)] = None,
+    target: Annotated[float | None, Param("Stop when a feasible genotype is this fit.")] = None,
+    optimum: Annotated[bool, Param("Stop when the known optimum is found.")] = False,
+    stagnation: Annotated[
+        int | None, Param("Stop after this many generations without a new best.", 1)
+    ] = None,
+    extinctions: Annotated[int | None, Param("Stop after this many extinctions.", 1)] = None,
+) -> None: ...
+
+
+PLAIN_TABLES = {
+    "population": parameters_of(_population),
+    "evaluation": parameters_of(_evaluation),
+    "record": parameters_of(_record),
+    "stop": parameters_of(_stop),
+}
+
+_ROLES = list(OPERATOR_ROLES)
+_EVALUATED_AT = _ROLES.index("replacement")
+TABLE_ORDER = (
+    "problem",
+    "population",
+    *_ROLES[:_EVALUATED_AT],
+    "evaluation",
+    *_ROLES[_EVALUATED_AT:],
+    "record",
+    "stop",
+)

@@ -1,3 +1,0 @@
-"""Plays a traced generation: its tables, and its events with their words and figures."""
-
-from engine.simulation.playback.player import Playback as Playback

@@ -1,0 +1,85 @@
+"""An operator as a component: a kernel, and the stage that applies it."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from engine.compiler.kernels import NO_HOOK, Function, Hook
+from engine.compiler.native import hook_of
+from engine.core.declarations import Column, State, declared
+from engine.core.parameters import parameters_of
+from engine.core.problem import Problem
+from engine.core.registry import Component
+from engine.core.run import Run
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError
+from engine.support.limits import MAX_LENGTH
+
+PROBLEM_DATA = "problem_data"
+"""An operator with a parameter of this name receives the problem's `data`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Operator(Component):
+    stage: Function | None = None
+    """The kernel that applies the function. An operator without one does nothing."""
+    needs_distances: bool = False
+    max_length: int = MAX_LENGTH
+    """The longest genome that it works on in a reasonable time."""
+
+    @property
+    def state(self) -> Mapping[str, State]:
+        return declared(self.function, State)
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        return declared(self.function, Column)
+
+    def install(self, run: Run, problem: Problem, values: Mapping[str, Any]) -> None:
+        """Make it the run's stage for its role, with these values for its parameters."""
+        role, key = OPERATOR_ROLES[self.role], f"{self.role}.name"
+        if run.length > self.max_length:
+            raise InputError(
+                f"{key}: {self.name} takes up to {self.max_length:,} genes, and this problem has "
+                f'{run.length:,}. Use "none".',
+                key,
+            )
+        own = {
+            name: self.parameters[name].for_kernel(values[name], run)
+            for name in parameters_of(self.function)
+        }
+        if role.settings:
+            shared = {name: value for name, value in values.items() if name not in own}
+            if "probability" in own:
+                shared["probability"] = 1.0  # it tosses its own coins
+            for field, value in role.settings(**shared).items():
+                setattr(run, field, value)
+        if self.needs_distances:
+            problem.encoding.install_distance(run)
+        if role.prepare and self.stage:
+            role.prepare(run, problem.encoding)
+        setattr(run, role.hook, self.hook(run, problem, own))
+
+    def hook(self, run: Run, problem: Problem, arguments: Mapping[str, Any]) -> Hook:
+        offered = {
+            **arguments,
+            **{name: run.state_of(self.state_key(name)) for name in self.state},
+            **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
+            PROBLEM_DATA: problem.data,
+        }
+        bound = (offered[name] for name in self._parameter_names if name in offered)
+        return self.staged(self.function, problem.encoding.view, (*bound,))
+
+    def staged(self, function: Function, view: Function, values: tuple[Any, ...]) -> Hook:
+        """The hook in which this operator's stage applies `function`."""
+        if self.stage is None:
+            return NO_HOOK
+        if "view" in self.stage.__annotations__:
+            return hook_of(self.stage, function, view, values)
+        return hook_of(self.stage, function, values)  # with no view, it serves every encoding
+
+    @cached_property
+    def _parameter_names(self) -> tuple[str, ...]:
+        return tuple(inspect.signature(self.function).parameters)

@@ -1,0 +1,1 @@
+"""Errors, files, limits and wording. Nothing here knows of genetic algorithms."""

@@ -1,0 +1,135 @@
+"""A multipopulation at one moment, and the engine's operations on it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.compiler.kernels import kernel
+from engine.compiler.native import compiled
+from engine.compiler.structs import Floats, Ints
+from engine.core.fitness_cache import keys_of
+from engine.core.population import Population
+from engine.core.run import Run
+from engine.operators.rescaling import fixed
+from engine.setups.setup import Setup
+from engine.simulation.multipopulation import Multipopulation
+from engine.simulation.simulation import Simulation
+from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Rows
+from engine.support.errors import InputError
+
+MAX_INDIVIDUALS = 5000
+MAX_GENES = 5_000_000
+
+
+@kernel
+def _rescale(run: Run, population: Population, factor: float) -> None:
+    fixed(run, population, factor)
+
+
+@dataclass(frozen=True, eq=False)
+class SandboxState:
+    """Immutable: each operation gives a new one."""
+
+    rows: Rows
+    measured: Snapshot
+    """The engine's view of these rows; of the last ones, if there are none left."""
+    keys: list[bytes]
+    """What tells each row's genotype from the others. Its text would be slow to make."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "SandboxState":
+        individuals, length = int(snapshot.copies.sum()), snapshot.problem.encoding.length
+        if individuals > MAX_INDIVIDUALS or individuals * length > MAX_GENES:
+            raise InputError(
+                f"The sandbox holds at most {MAX_INDIVIDUALS:,} individuals and {MAX_GENES:,} "
+                f"genes. This population has {individuals:,} individuals of {length:,} genes."
+            )
+        if snapshot.setup["population.kind"] == "simple":
+            multiset = snapshot.setup.changed({"population.kind": "multiset"})
+            snapshot = Simulation(multiset, snapshot.state).snapshot()
+        return cls(snapshot.state.population, snapshot, keys_of(snapshot.genes))
+
+    @property
+    def setup(self) -> Setup:
+        return self.measured.setup
+
+    @property
+    def support(self) -> int:
+        return len(self.rows)
+
+    @property
+    def individuals(self) -> int:
+        return int(self.rows.copies.sum())
+
+    @property
+    def copies(self) -> Ints:
+        return self.rows.copies
+
+    @property
+    def fitness(self) -> Floats:
+        return self.measured.fitness[: self.support]
+
+    @property
+    def first_indexes(self) -> Ints:
+        return self.measured.first_indexes[: self.support]
+
+    @cached_property
+    def row_of(self) -> dict[bytes, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def genotype(self, row: int) -> str:
+        return self.setup.problem.encoding.text(self.rows.genes[row])
+
+    def find(self, genotype: str) -> int | None:
+        genes = self.setup.problem.encoding.parse(genotype)
+        return self.row_of.get(keys_of(genes[np.newaxis])[0])
+
+    def search(self, index: int) -> int:
+        """The row whose range holds an index."""
+        try:
+            first_index = self._live().search(index).indexes.start
+        except IndexError as error:
+            raise InputError(str(error)) from None
+        return int(self.first_indexes.searchsorted(first_index))
+
+    def inserted(self, genotype: str) -> tuple["SandboxState", int]:
+        """The new board, and the genotype's row in it."""
+        population = self._live()
+        row = population.insert(genotype)
+        return self._holding(population), row
+
+    def removed(self, index: int) -> "SandboxState":
+        self.search(index)  # refuses an index that there is not
+        population = self._live()
+        population.remove(index)
+        return self._holding(population)
+
+    def rescaled(self, factor: float) -> "SandboxState":
+        population = self._live()
+        compiled(_rescale)(Run(), population.table, factor)
+        return self._holding(population)
+
+    def emptied(self) -> "SandboxState":
+        return self._holding(Multipopulation(self.setup.problem.encoding))
+
+    def as_setup(self) -> Setup:
+        """A run whose first population is this one."""
+        if not self.support:
+            raise InputError("The sandbox is empty. Insert a genotype before starting a run.")
+        texts = [self.genotype(row) for row in range(self.support)]
+        first = np.repeat(np.array(texts, object), self.copies).tolist()
+        return self.setup.changed({"population.first": first, "population.size": self.support})
+
+    def _live(self) -> Multipopulation:
+        population = Multipopulation(self.setup.problem.encoding, room=self.support + 1)
+        population.table.load(self.rows.genes, self.rows.copies, self.rows.score)
+        return population
+
+    def _holding(self, population: Multipopulation) -> "SandboxState":
+        rows = Rows.of(population.table)
+        if not len(rows):
+            return SandboxState(rows, self.measured, [])
+        state = replace(self.measured.state, population=rows)
+        return SandboxState.of(Simulation(self.setup, state).snapshot())

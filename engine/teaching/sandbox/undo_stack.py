@@ -1,0 +1,56 @@
+"""The operations made so far, and the step that is on show."""
+
+from engine.teaching.sandbox.state import SandboxState
+from engine.teaching.sandbox.steps import Operation, Step
+
+
+class UndoStack:
+    def __init__(self, first: Operation) -> None:
+        self.operations = [first]
+        self.place = 0
+        self.step_number = len(first.steps) - 1
+
+    @property
+    def operation(self) -> Operation:
+        return self.operations[self.place]
+
+    @property
+    def step(self) -> Step:
+        return self.operation.steps[self.step_number]
+
+    @property
+    def board(self) -> SandboxState:
+        """What the next operation starts from."""
+        return self.operation.result
+
+    @property
+    def finished(self) -> bool:
+        """Whether the present operation is at its last step."""
+        return self.step_number == len(self.operation.steps) - 1
+
+    @property
+    def can_redo(self) -> bool:
+        return self.place < len(self.operations) - 1
+
+    def add(self, *operations: Operation) -> None:
+        """Show the first step of these, in place of whatever had been undone."""
+        self.operations[self.place + 1 :] = operations
+        self.place, self.step_number = self.place + 1, 0
+
+    def forward(self) -> None:
+        if not self.finished:
+            self.step_number += 1
+        elif self.can_redo:
+            self.place, self.step_number = self.place + 1, 0
+
+    def back(self) -> None:
+        if self.step_number > 0:
+            self.step_number -= 1
+        else:
+            self.go_to(self.place - 1)
+
+    def go_to(self, place: int) -> None:
+        """The end of that operation. Undo and redo are the neighbouring places."""
+        if 0 <= place < len(self.operations):
+            self.place = place
+            self.step_number = len(self.operation.steps) - 1

@@ -1,0 +1,1 @@
+"""A run with its past: branches, breakpoints and saved runs."""

@@ -1,0 +1,68 @@
+"""A condition on which a run pauses, as users state it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.encoding import Encoding
+from engine.core.parameters import hyphenated
+from engine.simulation.schema import Schema, mask_of
+from engine.simulation.statistics import COLUMNS
+from engine.support.errors import InputError, suggestion
+from engine.timeline.breakpoints.levels import When
+
+KINDS = {hyphenated(kind.name): kind for kind in When}
+_PHRASES = {
+    "improves": "the best improves",
+    "best-lost": "the best is lost",
+    "optimum": "an optimum is found",
+    "above": "{statistic} rises above {threshold:.10g}",
+    "below": "{statistic} falls below {threshold:.10g}",
+    "fixes": "{position} fixes",
+    "enters": "{schema} enters",
+    "leaves": "{schema} leaves",
+    "extinction": "an extinction strikes",
+}
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    """Pauses a run in the generation in which something becomes true."""
+
+    when: str
+    """One of `KINDS`."""
+    statistic: str = "best"
+    threshold: float = 0.0
+    """With `statistic`, for "above" and "below"."""
+    position: int | None = None
+    """For "fixes": a gene, counted from 0, or None for any."""
+    schema: str = ""
+    """For "enters" and "leaves": a genotype, or a schema such as `1111****`."""
+    enabled: bool = True
+
+    def __post_init__(self) -> None:
+        for name, known in ((self.when, KINDS), (self.statistic, COLUMNS)):
+            if name not in known:
+                raise InputError(f"A breakpoint cannot watch {name!r}. {suggestion(name, known)}")
+        if not math.isfinite(self.threshold):
+            raise InputError(f"A breakpoint's threshold must be a number, not {self.threshold}.")
+
+    def __str__(self) -> str:
+        return _PHRASES[self.when].format(
+            statistic=self.statistic.replace("_", " "),
+            threshold=self.threshold,
+            position="any position" if self.position is None else f"position {self.position}",
+            schema=self.schema if len(self.schema) <= 72 else f"{self.schema[:70]}…",
+        )
+
+    def genes(self, encoding: Encoding) -> Schema:
+        """The genes that it looks at. Refuses a schema or a position that does not fit."""
+        if self.when in ("enters", "leaves"):
+            return Schema.parse(self.schema, encoding)
+        chosen = np.ones(encoding.length, bool)
+        if self.position is not None:
+            chosen = np.arange(encoding.length) == self.position
+        if not chosen.any():
+            raise InputError(f"The positions are 0 to {encoding.length - 1}, not {self.position}.")
+        return Schema(mask_of(chosen, encoding), np.zeros(encoding.words, np.int64))

@@ -1,0 +1,112 @@
+"""What a saved run or a study folder keeps of its problem, and setups that open without code."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from engine.core.encoding import ENCODINGS, Encoding
+from engine.core.problem import Problem
+from engine.core.registry import Component
+from engine.plugins.placeholders import Absence, ProblemFacts, placeholder
+from engine.plugins.requirements import Requirement, missing_needs, read_needs
+from engine.problems.legacy import as_saved
+from engine.setups.documents import check_outline
+from engine.setups.setup import Setup
+from engine.support.errors import InputError
+from engine.support.files import DataFile
+
+INFERRED = (
+    "An earlier version of MuGA stored these results without a description of the problem. Its "
+    "encoding, goal and optimum were inferred from them."
+)
+
+
+def can_change(document: Mapping[str, Any]) -> bool:
+    """Whether a setup's problem comes from a plug-in, or from a file or formula that we read."""
+    table = document["problem"]
+    is_read = "expression" in table or any(isinstance(v, DataFile) for v in table.values())
+    return is_read or _need_of_problem(document) is not None
+
+
+def described(problem: Problem) -> dict[str, Any]:
+    """The problem as JSON, for `facts_of`."""
+    return {
+        "encoding": type(problem.encoding).__name__,
+        "fields": dataclasses.asdict(problem.encoding),
+        "goal": problem.goal,
+        "optimum": None if problem.optimum is None else float(problem.optimum),
+        "tolerance": float(problem.tolerance),
+        "noisy": bool(problem.noisy),
+        "notes": problem.notes,
+    }
+
+
+def facts_of(description: Mapping[str, Any]) -> ProblemFacts:
+    given = description["fields"].items()
+    fields: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in given
+    }
+    encoding = ENCODINGS[description["encoding"]](**fields)
+    optimum = None if description["optimum"] is None else float(description["optimum"])
+    goal, tolerance = description["goal"], float(description["tolerance"])
+    if goal not in ("max", "min") or not math.isfinite(tolerance + (optimum or 0)):
+        raise ValueError("impossible values in its problem")
+    notes = tuple(map(str, description["notes"]))
+    return ProblemFacts(encoding, goal, optimum, tolerance, bool(description["noisy"]), notes)
+
+
+def may_be(encoding: Encoding, facts: ProblemFacts) -> bool:
+    """Whether stored genotypes may be of this encoding. An inferred one rules nothing out."""
+    stored = facts.encoding
+    return INFERRED in facts.notes or (stored.name, stored.length) == (
+        encoding.name,
+        encoding.length,
+    )
+
+
+def stored_setup(
+    document: Mapping[str, Any],
+    place: Path,
+    facts: Callable[[], ProblemFacts],
+    fits: Callable[[Encoding], bool],
+) -> Setup:
+    """A setup from the saved run or study folder at `place`. No plug-in file is run.
+
+    A placeholder stands in for each component that is not loaded, and for a problem that can no
+    longer be built or whose encoding no longer `fits` the stored genotypes.
+    """
+    check_outline(document)
+    if document.get("format") == 1:  # version 0.1 stored it, and may have read its file otherwise
+        document = {**document, "problem": as_saved(document["problem"])}
+    needs = tuple(need.near(place) for need in missing_needs(document, Path()))
+    absence = Absence(place, needs)
+    held: dict[str, Component] = {}
+    for need in needs:
+        for key in need.components:
+            role = key.partition(".")[0]
+            known = facts() if role == "problem" else None
+            held[key] = placeholder(role, document[role], need, absence, known)
+    name = document["problem"]["name"]
+    if f"problem.{name}" in held or not can_change(document):
+        return Setup.of(document, held=held)
+    try:
+        setup = Setup.of(document, held=held)
+        if fits(setup.problem.encoding):
+            return setup
+        change = "has another encoding now, which the stored genotypes do not fit."
+    except InputError as error:
+        change = f"no longer takes the stored setup: {error}"
+    cause = f"its results can be shown, but cannot go on. The problem '{name}' {change}"
+    need = _need_of_problem(document) or Requirement(None, "", ())
+    held[f"problem.{name}"] = placeholder(
+        "problem", document["problem"], need, replace(absence, cause=cause), facts()
+    )
+    return Setup.of(document, held=held)
+
+
+def _need_of_problem(document: Mapping[str, Any]) -> Requirement | None:
+    key = f"problem.{document['problem']['name']}"
+    return next((need for need in read_needs(document, Path()) if key in need.components), None)

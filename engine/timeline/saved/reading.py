@@ -1,0 +1,380 @@
+"""Opening a saved run. Nothing in it is executed, and nothing is trusted until it is checked."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cache, cached_property
+from itertools import pairwise
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiler.structs import FloatMatrix, IntMatrix
+from engine.core.declarations import Declaration, Layout
+from engine.core.encoding import Encoding
+from engine.core.fitness_cache import FitnessCache, ReferenceRows
+from engine.plugins.placeholders import ProblemFacts
+from engine.setups.setup import Setup
+from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, state_declared_by
+from engine.simulation.history import History
+from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
+from engine.simulation.statistics import COLUMNS, COUNTS
+from engine.support.errors import InputError, within
+from engine.support.files import DataFile
+from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS
+from engine.timeline.branches import Branch, Segment, TimelineSnapshot, check_same_run
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+from engine.timeline.breakpoints.watcher import Watcher
+from engine.timeline.saved import migration
+from engine.timeline.saved.inferring import inferred_facts
+from engine.timeline.saved.layout import (
+    FORMAT,
+    KIND,
+    MANIFEST,
+    MAX_MANIFEST_BYTES,
+    MAX_UNPACKED_BYTES,
+    ROW_TABLES,
+    SUFFIX,
+)
+from engine.timeline.saved.problems import facts_of, may_be, stored_setup
+
+T = TypeVar("T")
+
+_OPENING = b"PK\x03\x04"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(TokenError, SyntaxError),  # from the header of an array
+    *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
+)
+
+
+def is_saved_run(path: str | Path) -> bool:
+    """By its name or, since `--save` takes any name, by how it begins."""
+    if Path(path).suffix.lower() == SUFFIX:
+        return True
+    if not Path(path).is_file():  # looking into a pipe would use it up
+        return False
+    try:
+        with open(path, "rb") as stream:
+            return _begins_as_saved_run(stream)
+    except OSError:
+        return False
+
+
+def read(path: str | Path) -> TimelineSnapshot:
+    with opened(path) as (archive, manifest):
+        return _Reader(archive, manifest, Path(path)).past()
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """A saved run's archive and manifest. Damage found while they are in use is an InputError."""
+    try:
+        stream = open(path, "rb")  # noqa: SIM115 (an error further on means damage)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    with stream, within(path):
+        try:
+            yield _unpacked(stream)
+        except InputError:
+            raise
+        except _DAMAGE as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise InputError(f"this saved run is damaged: {str(cause)[:200]}.") from None
+
+
+def _begins_as_saved_run(stream: IO[bytes]) -> bool:
+    head = stream.read(30 + len(MANIFEST))  # a ZIP entry's header, then its name
+    return head.startswith(_OPENING) and head.endswith(MANIFEST.encode())
+
+
+def _unpacked(stream: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
+    foreign = InputError(
+        "not a saved run. Accepted: a file written by `muga run --save` or by Save Run."
+    )
+    ours = _begins_as_saved_run(stream)
+    if not zipfile.is_zipfile(stream):
+        if ours:
+            raise InputError("this saved run is truncated: its end is missing. Copy it again.")
+        raise foreign if stream.seek(0, 2) else InputError("not a saved run: the file is empty.")
+    archive = zipfile.ZipFile(stream)
+    if not ours and MANIFEST not in archive.namelist():
+        raise foreign
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise InputError(f"larger than a saved run may be ({MAX_UNPACKED_BYTES >> 30} GB).")
+    manifest = json.loads(archive.read(MANIFEST))
+    if not isinstance(manifest, dict) or manifest.get("kind") != KIND:
+        raise foreign
+    if manifest["format"] not in range(1, FORMAT + 1):
+        raise InputError(
+            f"saved in format {str(manifest['format'])[:20]} by a newer MuGA, "
+            f"{str(manifest.get('version', ''))[:20]}. This one reads up to {FORMAT}: update it."
+        )
+    return archive, manifest
+
+
+class _Reader:
+    def __init__(self, archive: zipfile.ZipFile, manifest: dict[str, Any], path: Path) -> None:
+        self._archive, self._manifest, self._path = archive, manifest, path
+        self._fits_encoding = cache(self._holds_genotypes_of)
+        self._names = set(archive.namelist())
+        self._files = [
+            DataFile(Path(path), archive.read(f"files/{number}"))
+            for number, path in enumerate(manifest["files"])
+        ]
+        self._memos = [self._memo(f"memos/{number}") for number in range(manifest["memos"])]
+
+    def past(self) -> TimelineSnapshot:
+        manifest = self._manifest
+        segments = [
+            self._segment(f"stretches/{number}", each)
+            for number, each in enumerate(manifest["stretches"])
+        ]
+        for segment in segments:
+            check_same_run(segments[0].setup, segment.setup)
+        branches = tuple(
+            Branch(_typed(each["name"], str), [segments[number] for number in each["stretches"]])
+            for each in manifest["branches"]
+        )
+        for held in (branch.segments for branch in branches):
+            joined = all(old.start <= new.start <= old.end for old, new in pairwise(held))
+            _require(joined and held[0].start == 0 and len(set(held)) == len(held), "branches")
+        shown, generation = (_typed(manifest["cursor"][k], int) for k in ("branch", "generation"))
+        _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
+        breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
+        Watcher(breakpoints, segments[0].setup.problem.encoding)
+        encoding = segments[0].setup.problem.encoding
+        samples = (memo.journal.sample for memo in self._memos)
+        _require(all(_are_genotypes(each.genes, encoding) for each in samples if each), "memos")
+        return TimelineSnapshot(
+            branches, shown, generation, breakpoints, str(manifest.get("inputs", ""))
+        )
+
+    def _memo(self, folder: str) -> FitnessCache:
+        keys = self._array(folder, "keys", np.int64, None, 2)
+        known = FitnessCache.of(keys, self._array(folder, "fitness", np.float64, len(keys)))
+        if f"{folder}/sample-genes.npy" in self._names:
+            genes = self._array(folder, "sample-genes", np.int64, None, None)
+            fitness = self._array(folder, "sample-fitness", np.float64, len(genes))
+            seed = int(self._array(folder, "sample-seed", np.int64))
+            known.journal.sample = ReferenceRows(seed, genes, fitness)
+        if f"{folder}/unfinished-batches.npy" in self._names:
+            batches = self._array(folder, "unfinished-batches", np.int64, None, 3).tolist()
+            values = self._array(folder, "unfinished-fitness", np.float64, None)
+            for evaluations, fingerprint, count in batches:
+                _require(0 < count <= len(values), "memos")
+                known.journal.keep((evaluations, fingerprint), values[:count])
+                values = values[count:]
+        return known
+
+    @cached_property
+    def _genes(self) -> IntMatrix:
+        """Every stored row."""
+        folders = [f"stretches/{number}" for number in range(len(self._manifest["stretches"]))]
+        names = [(folder, f"{table}-genes") for folder in folders for table in ROW_TABLES]
+        return np.concatenate([self._array(*name, np.int64, None, None) for name in names])
+
+    def _holds_genotypes_of(self, encoding: Encoding) -> bool:
+        if "problem" in self._manifest and not may_be(encoding, self._facts):
+            return False
+        return _are_genotypes(self._genes, encoding)
+
+    @cached_property
+    def _facts(self) -> ProblemFacts:
+        if "problem" in self._manifest:
+            return facts_of(self._manifest["problem"])
+        folder, names = "stretches/0", self._manifest["counters"]
+        count = self._array(folder, "population-rows", np.int64, None)[0]
+        first = Rows(
+            self._genes[:count],
+            self._array(folder, "population-copies", np.int64, None)[:count],
+            self._array(folder, "population-score", np.float64, None)[:count],
+        )
+        _require(1 <= first.copies.min() <= first.copies.sum() <= MAX_INDIVIDUALS, "population")
+        statistics = dict(zip(COLUMNS, self._history(folder, 1).table[:, 0], strict=True))
+        folder = f"stretches/{len(self._manifest['stretches']) - 1}"
+        counters = self._array(folder, "counters", np.int64, None, len(names))
+        best = self._array(folder, "champion-score", np.float64, None)
+        is_optimal = counters[-1, names.index("evaluations_to_optimum")] > 0
+        return inferred_facts(self._genes, first, statistics, best[-1] if is_optimal else None)
+
+    def _known(self, memo: int, count: int) -> FitnessCache | None:
+        if memo < 0:
+            return None
+        _require(0 <= count <= self._memos[memo].count, "memos")
+        return replace(self._memos[memo], count=count)
+
+    def _segment(self, folder: str, described: dict[str, Any]) -> Segment:
+        document = described["setup"]
+        _require("seed" in document, "seed")
+        for table in (table for table in document.values() if isinstance(table, dict)):
+            for key, value in table.items():
+                table[key] = self._files[value["file"]] if isinstance(value, dict) else value
+        setup = stored_setup(document, self._path, lambda: self._facts, self._fits_encoding)
+        states = self._checkpoints(folder, setup, described)
+        is_old = self._manifest["format"] == 1 or described["has_old_arithmetic"] is True
+        if self._manifest["format"] == 1:
+            states = migration.with_our_last_digits(setup, states)
+        elif "unfinished" in described:
+            found = self._findings(f"{folder}/unfinished", setup, described["unfinished"])
+            states[-1] = replace(states[-1], unfinished=found)
+        states[0] = replace(states[0], is_partial=described.get("is_partial") is True)
+        end = states[-1].generation
+        history = self._history(folder, _typed(described["kept_every"], int))
+        if states[0].has_begun:
+            recorded = history.table[0]
+            _require(recorded[0] == states[0].generation and recorded[-1] <= end, "history")
+            # A count of generations that the statistics do not bear out would replay for ever.
+            stride = math.lcm(setup["record.every"], history.kept_every)
+            _require(np.diff(recorded, append=end).max() <= stride, "count of generations")
+        else:
+            _require(end == len(history) == 0 and len(self._manifest["stretches"]) == 1, "history")
+        pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
+        edit = _typed(described["edit"], str)
+        is_extinction = described.get("is_extinction", edit == "extinction") is True
+        return Segment(setup, states, history, edit, end, pauses, end, is_old, is_extinction)
+
+    def _findings(self, folder: str, setup: Setup, described: dict[str, Any]) -> Findings:
+        counts = [
+            _typed(described[name], int) for name in ("evaluations", "evaluations_to_optimum")
+        ]
+        samples, squares = map(float, described["best_samples"])
+        _require(min(*counts, samples, squares) >= 0 and max(counts) <= MAX_COUNT, "findings")
+        champion = self._rows(folder, "champion", 1, setup, ())[0]
+        return Findings(counts[0], counts[1], champion, (samples, squares))
+
+    def _history(self, folder: str, kept_every: int) -> History:
+        names = self._manifest["columns"]
+        table = self._array(folder, "history", np.float64, len(names), None)
+        if tuple(names) != COLUMNS:
+            lines = dict(zip(names, table, strict=True))
+            blank = np.full(table.shape[1], np.nan)
+            table = np.array([lines.get(name, blank) for name in COLUMNS])
+        counted = all(np.isfinite(table[COLUMNS.index(name)]).all() for name in COUNTS)
+        rising = (np.diff(table[0]) > 0).all()
+        _require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
+        return History.of(np.ascontiguousarray(table), kept_every)
+
+    def _checkpoints(
+        self, folder: str, setup: Setup, described: dict[str, Any]
+    ) -> list[Checkpoint]:
+        names = self._manifest["counters"]
+        counters = self._array(folder, "counters", np.int64, None, len(names))
+        count = len(counters)
+        random = self._array(folder, "random", np.int64, count, None)
+        seconds = self._array(folder, "seconds", np.float64, count)
+        known = self._array(folder, "known", np.int64, count, 2).tolist()
+        if self._manifest["format"] == 1:
+            unnamed = self._array(folder, "memory", np.float64, count, None)
+            _require(unnamed.shape[1] >= 8, "memory")
+            memory = migration.named_state(setup, unnamed)
+        else:
+            memory = {
+                _typed(name, str): self._array(folder, f"state-{number}", np.float64, count, None)
+                for number, name in enumerate(described["state"])
+            }
+        _require(_fits(memory, state_declared_by(setup), setup), "state")
+        rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
+        _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
+        _require(np.isfinite(seconds).all(), "seconds")
+        population, archive, champion = (
+            self._rows(folder, table, count, setup, described.get("columns", ()))
+            for table in ROW_TABLES
+        )
+        return [
+            Checkpoint(
+                {
+                    name: int(counters[at, names.index(name)]) if name in names else 0
+                    for name in COUNTERS
+                },
+                int(random[at, 0]),
+                {name: values[at].copy() for name, values in memory.items()},
+                population[at],
+                archive[at],
+                champion[at],
+                float(seconds[at]),
+                self._known(*known[at]),
+            )
+            for at in range(count)
+        ]
+
+    def _rows(
+        self, folder: str, table: str, count: int, setup: Setup, columns: Sequence[str]
+    ) -> list[Rows]:
+        """Kernels check no bounds, so whatever they index with is checked here."""
+        encoding, size = setup.problem.encoding, setup["population.size"]
+        lengths = self._array(folder, f"{table}-rows", np.int64, count)
+        least, most = {
+            "population": (int(count > 1), max(size, lengths[0])),
+            "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
+            "champion": (0, 1),
+        }[table]
+        _require(least <= lengths.min() <= lengths.max() <= most, table)
+        total = sum(lengths.tolist())
+        genes = self._array(folder, f"{table}-genes", np.int64, total, encoding.words)
+        copies = self._array(folder, f"{table}-copies", np.int64, total)
+        score = self._array(folder, f"{table}-score", np.float64, total)
+        _require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
+        if table == "population":
+            most = 1 if setup["population.kind"] == "simple" else 2 * MAX_INDIVIDUALS
+            _require(((copies >= 1) & (copies <= most)).all(), table)
+        values = {
+            _typed(name, str): self._array(
+                folder, f"{table}-column-{number}", np.float64, total, None
+            )
+            for number, name in enumerate(columns)
+        }
+        _require(_fits(values, columns_declared_by(setup), setup), "columns")
+        rows, ends = Rows(genes, copies, score, values), np.cumsum(lengths).tolist()
+        # Copies, so that thinning checkpoints later really frees their memory.
+        return [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
+
+    def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
+        with self._archive.open(f"{folder}/{name}.npy") as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+            _require(not stream.read(1), name)  # reaching the end is what tests the checksum
+        _require(array.dtype == kind and array.ndim == len(shape), name)
+        _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
+        return array
+
+
+def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
+    return genes.shape[1] == encoding.words and bool(encoding.are_valid(genes).all())
+
+
+def _fits(
+    stored: Mapping[str, FloatMatrix], declared: Mapping[str, Declaration], setup: Setup
+) -> bool:
+    """Whether stored state or columns are as wide as the components now declare them."""
+    spans = Layout(declared, setup.problem.encoding.length).spans.items()
+    return all(
+        stored[name].shape[1] == end - start for name, (start, end) in spans if name in stored
+    )
+
+
+def _record(kind: type[T], given: dict[str, Any]) -> T:
+    """A dataclass from JSON. Keys that a later release has added are passed over."""
+    types: dict[str, Any] = {each.name: each.type for each in fields(kind)}  # type: ignore[arg-type]
+    wanted: dict[str, Any] = {
+        name: int | float if each is float else each for name, each in types.items()
+    }
+    return kind(**{key: _typed(given[key], wanted[key]) for key in given if key in wanted})
+
+
+def _typed(value: Any, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{str(value)[:40]!r} is of the wrong type")
+    return value
+
+
+def _require(sound: object, part: str) -> None:
+    if not sound:
+        raise ValueError(f"impossible values in its {part}")

@@ -1,0 +1,68 @@
+"""From a run's statistics to the few points that a plot can show."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.compiler.structs import FloatMatrix, Floats
+from engine.simulation.statistics import COLUMNS
+from muga_gui.session.frame import Statistics
+
+TICK_STEPS = (1, 2, 5)
+_SAMPLES_PER_BUCKET = 16
+
+
+def visible(history: Statistics, low: float, high: float, buckets: int) -> FloatMatrix:
+    """The rows between two generations, and one beyond each, in about 2 × `buckets` points.
+
+    Each bucket gives its lowest and its highest sample, so that a saw-tooth keeps its teeth. The
+    cost depends on `buckets` alone, and buckets stay put as the run grows.
+    """
+    spans = [
+        (max(0, table[0].searchsorted(low) - 1), table[0].searchsorted(high, "right") + 1)
+        for table in history
+    ]
+    total = sum(
+        min(end, table.shape[1]) - start for table, (start, end) in zip(history, spans, strict=True)
+    )
+    size = 1 << max(0, math.ceil(math.log2(max(1, total) / buckets)))
+    parts = [
+        table[:, start:end] if size <= 2 else _envelope(table[:, start - start % size : end], size)
+        for table, (start, end) in zip(history, spans, strict=True)
+    ]
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+
+def _envelope(table: FloatMatrix, size: int) -> FloatMatrix:
+    whole, stride = table.shape[1] // size, max(1, size // _SAMPLES_PER_BUCKET)
+    samples = table[:, : whole * size : stride].reshape(len(table), whole, size // stride)
+    samples = np.ascontiguousarray(samples.transpose(2, 0, 1))
+    lowest, highest = np.fmin.reduce(samples), np.fmax.reduce(samples)
+    falling = samples[0] > samples[-1]
+    pairs = np.stack((np.where(falling, highest, lowest), np.where(falling, lowest, highest)), 2)
+    rest = table[:, whole * size :: stride]
+    return np.hstack((pairs.reshape(len(table), -1), rest, table[:, -1:]))
+
+
+def line(table: FloatMatrix, name: str) -> Floats:
+    values: Floats = table[COLUMNS.index(name)]
+    return values
+
+
+def row_near(history: Statistics, generation: float) -> Floats | None:
+    """The recorded row nearest to a generation."""
+    rows = [
+        table[:, place]
+        for table in reversed(history)
+        for after in [int(table[0].searchsorted(generation))]
+        for place in (after - 1, after)
+        if 0 <= place < table.shape[1]
+    ]
+    return min(rows, key=lambda row: abs(row[0] - generation), default=None)
+
+
+def round_up(value: float, steps: Sequence[float] = (1, 1.5, 2, 3, 5, 7)) -> float:
+    """The next of these steps times a power of ten. An axis that moves seldom is cheap."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next((step * decade for step in steps if step * decade >= value), 10 * decade)

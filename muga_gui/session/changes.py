@@ -1,0 +1,94 @@
+"""Making a form's change to a setup, and saying what else that forced."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from engine.core.encoding import Encoding
+from engine.setups.documents import dotted
+from engine.setups.setup import Setup
+from engine.simulation.state import Rows
+from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError
+from engine.support.wording import count, listing
+from engine.timeline.timeline import differences
+
+# For each key that a new problem may refuse, the key to clear so that its default applies.
+_MAY_GIVE_WAY = {f"{role}.name": role for role in OPERATOR_ROLES} | {"stop.target": "stop.target"}
+
+
+def needs_restart(changes: Mapping[str, Any]) -> bool:
+    """Whether changes of setup make another run, rather than an edit of this one."""
+    return changes_problem(changes) or any(
+        key.startswith(("seed", "population.first")) for key in changes
+    )
+
+
+def changes_problem(changes: Mapping[str, Any]) -> bool:
+    return any(key.startswith("problem") for key in changes)
+
+
+def starting_from(setup: Setup, rows: Rows | None) -> Setup:
+    """The setup with these rows as its first population, if there are any."""
+    if rows is None:
+        return setup
+    first: list[str] = []
+    for genes, copies in zip(rows.genes, rows.copies.tolist(), strict=True):
+        first += [setup.problem.encoding.text(genes)] * copies
+    return setup.changed({"population.first": first})
+
+
+def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
+    """The changed setup, and sentences on whatever else had to change with it."""
+    if changes_problem(changes):
+        return _with_problem(setup, changes)
+    if changes.get("population.kind") == "simple" and (radius := setup["population.radius"]):
+        said = f"A simple population has no radius, so the radius went from {radius:g} to 0."
+        return setup.changed({"population.radius": 0, **changes}), said
+    return setup.changed(changes), ""
+
+
+def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
+    asked = dotted(changes)
+    cleared: dict[str, None] = {"population.first": None}
+    if "problem" in changes:  # a whole table describes the problem completely
+        cleared["problem"] = None
+    if asked.get("problem.name", old["problem.name"]) != old["problem.name"]:
+        cleared["stop.target"] = None  # it is a value of another fitness function
+    new = _dropping_misfits(old, asked, cleared)
+    said = []
+    if forced := [each for each in differences(old, new) if not _is_about(each, asked)]:
+        said.append(f"To suit the problem, more had to change: {listing(forced)}.")
+    if old["stop.target"] is not None and new["stop.target"] is None:
+        said.append(f"The target of {old['stop.target']:g} does not suit it, and was removed.")
+    given = () if "population.first" in asked else old["population.first"] or ()
+    kept = _fitting(given, old.problem.encoding, new.problem.encoding)
+    if len(kept) < len(given):
+        lost, of = len(given) - len(kept), count(len(given), "genotype")
+        said.append(f"The first population lost {lost:,} of its {of}, for not fitting the problem.")
+    return new.changed({"population.first": kept}) if kept else new, " ".join(said)
+
+
+def _dropping_misfits(setup: Setup, asked: Mapping[str, Any], cleared: dict[str, None]) -> Setup:
+    while True:
+        try:
+            return setup.changed({**cleared, **asked})
+        except InputError as error:
+            misfit = _MAY_GIVE_WAY.get(error.key or "")
+            if misfit is None or misfit in cleared:
+                raise
+            cleared = {**cleared, misfit: None}
+
+
+def _is_about(difference: str, asked: Mapping[str, Any]) -> bool:
+    return difference.startswith(("problem", "new code of problem", "population.first", *asked))
+
+
+def _fitting(genotypes: Sequence[str], old: Encoding, new: Encoding) -> list[str]:
+    def fits(genotype: str) -> bool:
+        try:
+            new.parse(genotype)
+        except InputError:
+            return False
+        return True
+
+    return list(filter(fits, genotypes)) if old.name == new.name else []

@@ -1,0 +1,254 @@
+"""The run that the window shows. It knows no Qt, and only the worker's thread touches it."""
+
+from collections import deque
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from engine.setups.setup import Setup
+from engine.simulation.state import Rows
+from engine.simulation.statistics import COLUMNS
+from engine.support.errors import InputError
+from engine.timeline.branches import Branch, past_of, segments_of
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+from engine.timeline.compared_run import ComparedRun
+from engine.timeline.loading import load
+from engine.timeline.saved.writing import save
+from engine.timeline.timeline import Timeline, differences
+from muga_gui.session.changes import adapted, changes_problem, needs_restart, starting_from
+from muga_gui.session.frame import BranchView, Frame, RunView
+
+_QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it
+
+
+class Experiment:
+    def __init__(self) -> None:
+        self._timeline: Timeline | None = None
+        self.previous: Timeline | None = None
+        """The last run that another one replaced, so that the user can have it back."""
+        self.comparing = False
+        self.running = False
+        self.heed_stop = True
+        self.run_number = 0
+        self._compared: ComparedRun | None = None
+        self._cancellations: deque[None] = deque()
+        """An entry for each `cancel_comparison` whose `end_comparison` is still to come."""
+        self._loaded: tuple[str, Setup] | None = None
+        self._files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
+        """Where a run is saved, and its revision there."""
+
+    @property
+    def started(self) -> bool:
+        return self._timeline is not None
+
+    @property
+    def timeline(self) -> Timeline:
+        if self._timeline is None:
+            raise InputError("There is no run yet. Choose a preset or open a setup.")
+        return self._timeline
+
+    def load(self, source: Any, overrides: Mapping[str, Any] | None = None) -> None:
+        setup = load(source, overrides)
+        self.adopt(Timeline(setup))
+        named = isinstance(source, str | Path) and not overrides
+        self._loaded = (str(source), setup) if named else None
+        if past_of(setup) and isinstance(source, str | Path):
+            self._files[self.timeline] = Path(source).absolute(), 0
+
+    def start(self, setup: Setup) -> None:
+        """Breakpoints stay, if the genotypes are of the same kind."""
+        timeline, old = Timeline(setup), self._timeline
+        if old and old.setup.problem.encoding == setup.problem.encoding:
+            timeline.breakpoints = old.breakpoints
+        self.adopt(timeline)
+
+    def adopt(self, timeline: Timeline) -> None:
+        if self._timeline and _has_begun(self._timeline):
+            self.previous = self._timeline
+        self._timeline, self._compared, self.running = timeline, None, False
+        self.run_number += 1
+
+    def bring_back(self) -> None:
+        if self.previous is None:
+            raise InputError("No earlier run is left to bring back.")
+        earlier, self.previous = self.previous, None
+        self.adopt(earlier)
+
+    def change(self, changes: Mapping[str, Any]) -> str:
+        """Once a run has begun, a change of operator or parameter applies from the cursor on.
+
+        Returns sentences on what else had to change.
+        """
+        timeline = self.timeline
+        typed = _typed_rows(timeline.branch) if changes_problem(changes) else None
+        before = starting_from(timeline.setup, typed)
+        setup, forced = adapted(before, changes)
+        if setup == before:
+            return ""
+        if needs_restart(changes) or not _has_begun(timeline):
+            self.start(setup)
+        else:
+            timeline.edit(setup=setup)
+        return forced
+
+    def begin_comparison(self) -> None:
+        self.comparing = True
+
+    def cancel_comparison(self) -> None:
+        """Stop the compared run catching up, from any thread. `end_comparison` must follow."""
+        self._cancellations.append(None)
+        self.interrupt_cancelled_compared()
+
+    def interrupt_cancelled_compared(self) -> None:
+        """Any thread may call this. Repeat it, since each edit makes the compared run forget."""
+        if (compared := self._compared) and self._cancellations:
+            compared.timeline.simulation.core.interrupted = True
+
+    def end_comparison(self) -> None:
+        self.comparing, self._compared = False, None
+        self._cancellations.pop()
+
+    def run(self) -> None:
+        """A run that has already met a stop rule goes on past it."""
+        self.heed_stop = self.timeline.simulation.stop_reason is None
+        self.running = True
+
+    def pause(self) -> None:
+        self.running = False
+
+    def advance(self, limit: int) -> int:
+        """One chunk of a run. It pauses at a stop rule or a breakpoint."""
+        timeline = self.timeline
+        done = timeline.advance(limit, self.heed_stop)
+        self._follow()
+        stopped = self.heed_stop and timeline.generation == timeline.branch.end
+        if timeline.hits or timeline.notice or (stopped and timeline.simulation.stop_reason):
+            self.running = False
+        return done
+
+    def step(self, generations: int) -> None:
+        """Forwards or backwards, whatever the stop rules say."""
+        goal = max(0, self.timeline.generation + generations)
+        timeline, start = self.timeline, self.timeline.generation
+        self.seek(goal)
+        if timeline.notice and goal < start == timeline.generation:
+            notice = timeline.notice
+            self.seek(timeline.branch.segment_at(goal).around(goal)[0].generation)
+            timeline.notice = notice
+        while timeline.generation < goal and generations > 0:
+            if not timeline.advance(goal - timeline.generation, heed_stop=False):
+                break
+
+    def seek(self, generation: int) -> None:
+        self.running = False
+        self.timeline.seek(max(0, min(generation, self.timeline.branch.end)))
+
+    def show_branch(self, name: str, generation: int | None) -> None:
+        self.running = False
+        for branch in self.timeline.branches:
+            if branch.name == name:
+                self.timeline.seek(branch.end if generation is None else generation, branch)
+
+    def add_breakpoint(self, added: Breakpoint) -> None:
+        if added not in self.timeline.breakpoints:
+            self.timeline.breakpoints = (*self.timeline.breakpoints, added)
+
+    def save(self, path: Path) -> None:
+        save(self.timeline.past(), path)
+        self._files[self.timeline] = path.absolute(), self.timeline.revision
+
+    def forget_file(self) -> None:
+        """Count the run as never saved, since its file is only a safety copy."""
+        self._files.pop(self.timeline, None)
+        self._loaded = None
+
+    def interrupt(self, wanted: bool) -> None:
+        """Ask a slow generation to give up. Any thread may call this."""
+        compared = self._compared
+        for timeline in filter(None, (self._timeline, compared.timeline if compared else None)):
+            timeline.simulation.core.interrupted = wanted
+
+    def frame(self, rate: float) -> Frame:
+        self._follow()
+        timeline, branch, loaded = self.timeline, self.timeline.branch, self._loaded
+        file, saved = self._files.get(timeline, (None, -1))
+        return Frame(
+            run=_view(timeline),
+            compared=_view(self._compared.timeline) if self._compared else None,
+            other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
+            edits=_edits_of(branch),
+            first_setup=branch.segments[0].setup,
+            typed_rows=_typed_rows(branch),
+            compared_lacks_edits=bool(self._compared) and _rows_edited(branch, timeline.generation),
+            end=branch.end,
+            run_number=self.run_number,
+            source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
+            running=self.running,
+            rate=rate if self.running else 0.0,
+            branch=branch.name,
+            branches=tuple(map(_branch_view, timeline.branches)),
+            breakpoints=timeline.breakpoints,
+            hits=timeline.hits,
+            pauses={
+                generation: text
+                for segment, end in branch.spans()
+                for generation, text in segment.pauses.items()
+                if generation <= end
+            },
+            notice=timeline.notice,
+            revision=timeline.revision,
+            file=file,
+            unsaved=_has_begun(timeline) and timeline.revision != saved,
+            is_worth_saving=file is not None or _took_work(timeline),
+        )
+
+    def _follow(self) -> None:
+        if not self.comparing or self._cancellations:
+            self._compared = None
+            return
+        try:
+            self._compared = self._compared or ComparedRun(self.timeline)
+            self._compared.follow()
+            if self._cancellations:
+                self._compared = None
+        except BaseException:
+            self.comparing, self._compared = False, None
+            raise
+
+
+def _has_begun(timeline: Timeline) -> bool:
+    return any(branch.end or len(branch.segments) > 1 for branch in timeline.branches)
+
+
+def _took_work(timeline: Timeline) -> bool:
+    first, *edited = segments_of(timeline.branches)
+    return bool(edited) or first.checkpoints[-1].seconds > _QUICK_SECONDS
+
+
+def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:
+    return tuple((segment.start, segment.edit) for segment in branch.segments[1:])
+
+
+def _rows_edited(branch: Branch, until: int) -> bool:
+    return any(
+        not segment.is_extinction and not differences(before.setup, segment.setup)
+        for before, segment in pairwise(branch.segments)
+        if segment.start <= until
+    )
+
+
+def _typed_rows(branch: Branch) -> Rows | None:
+    if not _rows_edited(branch, until=0):
+        return None
+    return branch.segment_at(0).checkpoints[0].population
+
+
+def _branch_view(branch: Branch) -> BranchView:
+    best = branch.segments[-1].history.table[COLUMNS.index("best_ever"), -1]
+    return BranchView(branch.name, branch.end, _edits_of(branch), float(best))
+
+
+def _view(timeline: Timeline) -> RunView:
+    return RunView(timeline.snapshot(), timeline.branch.history())

@@ -1,0 +1,96 @@
+"""What the worker hands to the window: immutable, so no view ever touches a live run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.compiler.structs import FloatMatrix
+from engine.setups.setup import Setup
+from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Rows
+from engine.timeline.breakpoints.breakpoint import Breakpoint
+
+Statistics = tuple[FloatMatrix, ...]
+"""Consecutive tables, each with a line for every one of the engine's `COLUMNS`."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunView:
+    snapshot: Snapshot
+    history: Statistics
+
+    @property
+    def kind(self) -> str:
+        return str(self.snapshot.setup["population.kind"])
+
+    @property
+    def label(self) -> str:
+        """The algorithm's name in the papers."""
+        if self.kind == "multiset":
+            return "MGA"
+        return "SGA" if self.snapshot.setup["extinction.name"] == "none" else "ME-GA"
+
+
+@dataclass(frozen=True)
+class BranchView:
+    name: str
+    end: int
+    edits: tuple[tuple[int, str], ...]
+    best: float
+    """The best fitness ever, as last recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    run: RunView
+    compared: RunView | None
+    """In compare mode, the other kind of population at the same generation."""
+    other_branches: dict[str, Statistics]
+    edits: tuple[tuple[int, str], ...]
+    """The generation and description of each edit on this branch."""
+    first_setup: Setup
+    """The setup that the run started with, before any edit."""
+    typed_rows: Rows | None
+    """The population of generation 0, if the user changed its rows by hand."""
+    compared_lacks_edits: bool
+    """Whether there is a compared run, and rows were changed by hand, which it cannot follow."""
+    end: int
+    """The branch's last generation. The snapshot may show an earlier one."""
+    run_number: int
+    """Changes when another run takes this one's place."""
+    source: str
+    """The preset or file that the setup came from, unless it has been changed since."""
+    running: bool
+    rate: float
+    """Generations a second, while running."""
+    branch: str
+    branches: tuple[BranchView, ...]
+    breakpoints: tuple[Breakpoint, ...]
+    hits: tuple[Breakpoint, ...]
+    """Those that fired on arriving here."""
+    pauses: dict[int, str]
+    """What has fired on this branch, by generation."""
+    notice: str
+    """Why the last move skipped generations, if it did."""
+    revision: int
+    """Grows when the run gains something, but not when the cursor moves."""
+    file: Path | None
+    """The saved run that it was opened from or last saved as."""
+    unsaved: bool
+    is_worth_saving: bool
+    """Whether it would be a chore to make again: it has edits or a file, or took long."""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.run.snapshot
+
+    @property
+    def setup(self) -> Setup:
+        return self.snapshot.setup
+
+    @property
+    def generation(self) -> int:
+        return self.snapshot.generation
+
+    @property
+    def views(self) -> tuple[RunView, ...]:
+        return (self.run, self.compared) if self.compared else (self.run,)

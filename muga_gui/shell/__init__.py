@@ -1,0 +1,1 @@
+"""The window itself: its commands, tabs, and what it does when things go wrong."""

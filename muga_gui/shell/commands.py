@@ -1,0 +1,91 @@
+"""Commands are declared once, and get a menu entry, a shortcut and perhaps a button."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from muga_gui.style import theme
+
+MENUS = ("&File", "&Edit", "&Run", "&Plug-ins", "&View", "&Help")
+
+
+class Commands:
+    """The window's commands, by their text without mnemonic or ellipsis: `commands["Reset"]`."""
+
+    def __init__(self, bar: QMenuBar) -> None:
+        self._bar = bar
+        self.menus = {title.replace("&", ""): bar.addMenu(title) for title in MENUS}
+        for menu in self.menus.values():
+            menu.menuAction().setVisible(False)
+            menu.setToolTipsVisible(True)
+        self._actions: dict[str, QAction] = {}
+        self._owners: dict[QAction, QWidget] = {}
+        self._groups: dict[QMenu, dict[int, QAction]] = {}
+        """The separator that ends each group of a menu."""
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def add(
+        self,
+        menu: str,
+        text: str,
+        shortcut: str | QKeySequence.StandardKey,
+        slot: Callable[..., object],
+        *,
+        tip: str = "",
+        icon: str = "",
+        checkable: bool = False,
+        group: int = 5,
+        owner: QWidget | None = None,
+    ) -> QAction:
+        """Add a command. The slot of a checkable one receives its state.
+
+        Separators part a menu's groups, which stand in order of their numbers. A command with an
+        `owner` exists only while that workspace is shown.
+        """
+        action = QAction(text, self._bar)
+        action.setShortcut(QKeySequence(shortcut))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        name = text.replace("&", "").rstrip("…")
+        action.setToolTip(f"{tip or name} ({keys})" if keys else tip or name)
+        action.setObjectName(name)
+        action.setCheckable(checkable)
+        if checkable:
+            action.toggled.connect(slot)
+        else:
+            action.triggered.connect(lambda: slot())
+        self.set_icon(action, icon)
+        self.place(menu, action, group)
+        self._actions[name] = action
+        if owner:
+            self._owners[action] = owner
+        return action
+
+    def place(self, menu_name: str, action: QAction, group: int = 5) -> None:
+        """Put an action, or a submenu's, at the end of a group."""
+        menu = self.menus[menu_name]
+        menu.menuAction().setVisible(True)
+        ends = self._groups.setdefault(menu, {})
+        if group not in ends:
+            earlier = [number for number in ends if number < group]
+            actions = menu.actions()
+            place = actions.index(ends[max(earlier)]) + 1 if earlier else 0
+            ends[group] = (
+                menu.insertSeparator(actions[place]) if actions[place:] else menu.addSeparator()
+            )
+        menu.insertAction(ends[group], action)
+
+    def set_icon(self, action: QAction, name: str) -> None:
+        if name:
+            action.setProperty("outline", name)
+            action.setIcon(theme.icon(name))
+
+    def show_for(self, workspace: QWidget) -> None:
+        for action, owner in self._owners.items():
+            action.setVisible(owner is workspace)
+
+    def restyle(self) -> None:
+        for action in self._bar.findChildren(QAction):
+            self.set_icon(action, action.property("outline"))

@@ -1,0 +1,175 @@
+"""The main window: menus, toolbar, notices, the workspaces' tabs and the status line."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar
+
+import resources
+from engine.support.errors import OUT_OF_MEMORY, InputError, RunError
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Session
+from muga_gui.shell.commands import Commands
+from muga_gui.shell.crashes import report
+from muga_gui.shell.workspace import TABS, Workspace
+from muga_gui.style import styling
+from muga_gui.views.status import StatusLine
+from muga_gui.views.timeline_bar import TimelineBar
+from muga_gui.views.toolbar import Toolbar
+from muga_gui.widgets.layout import column
+from muga_gui.widgets.notices import Notices
+
+
+class Window(QMainWindow):
+    """A bare shell. `app.new_window` has each module of `features` add its commands."""
+
+    closing = Signal()
+    workspace_changed = Signal(str)
+
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.session = Session(self)
+        self.commands = Commands(self.menuBar())
+        self.toolbar = Toolbar("Run")
+        self.notices = Notices()
+        self.timeline = TimelineBar(self.session)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.openers: dict[str, Callable[[Path], object]] = {}
+        """What opens a file, by lower-case suffix. "/" takes folders, and "*" all others."""
+        self.error_handlers: list[Callable[[BaseException], bool]] = []
+        """Each may show an error in its own way, and then returns True."""
+        self.presenting = False
+        self.leaving = False
+        """True while the session's guards are asked whether the window may close."""
+        self._names = list(TABS)
+        self._stack = QStackedWidget()
+        self._pages: dict[str, QScrollArea] = {}
+        self._workspaces: dict[str, Workspace] = {}
+        self._lay_out()
+        self.session.frame_changed.connect(self._show_frame)
+        self.session.failed.connect(self.show_error)
+        self.session.more_changed.connect(self.notices.add_info)
+        self.session.busy_changed.connect(self.notices.show_busy)
+
+    def _lay_out(self) -> None:
+        self.setWindowTitle("MuGA")
+        self.setWindowIcon(QIcon(str(resources.FOLDER / "muga.svg")))
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.addToolBar(self.toolbar)
+        self.tabs.setAccessibleName("Workspaces")
+        self._stack.setContentsMargins(8, 8, 8, 8)
+        for number, name in enumerate(self._names, 1):
+            self.tabs.addTab(TABS[name].title)
+            show = partial(self.tabs.setCurrentIndex, number - 1)
+            self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
+        self.tabs.currentChanged.connect(self.notices.dismiss_info)
+        self.tabs.currentChanged.connect(self.show_tab)
+        self.setCentralWidget(
+            column(self.tabs, (self._stack, 1), self.notices, self.timeline, spacing=0)
+        )
+        self.setStatusBar(StatusLine(self.session))
+        bars = self.menuBar(), self.toolbar, self.tabs, self.timeline, self.statusBar()
+        for part in (*bars, self.notices):
+            styling.follow(part)
+
+    @property
+    def workspace_name(self) -> str:
+        return self._names[self.tabs.currentIndex()]
+
+    @property
+    def workspaces(self) -> list[Workspace]:
+        """Those that have been opened."""
+        return list(self._workspaces.values())
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self._workspaces:
+            built = import_module(f"muga_gui.workspaces.{name}").WORKSPACE(self)
+            self._workspaces[name] = built
+            self._add_page(name, built)
+            built.present(self.presenting)
+            self.commands.show_for(self.workspace(self.workspace_name))
+        return self._workspaces[name]
+
+    def _add_page(self, name: str, workspace: Workspace) -> None:
+        """A page scrolls only if large text leaves its workspace too little room."""
+        self._pages[name] = page = QScrollArea(widgetResizable=True)
+        page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        styling.follow(page)
+        self._stack.addWidget(page)
+        page.setWidget(workspace)  # last, since each change of parent polishes it again
+
+    def open_workspace(self, name: str, payload: Any = None) -> Workspace:
+        """Unlike the user's own change of tab, this leaves a notice standing."""
+        if name != self.workspace_name:
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(self._names.index(name))
+            self.show_tab()
+        if payload is not None:
+            self.workspace(name).receive(payload)
+        return self.workspace(name)
+
+    def open_path(self, path: Path) -> None:
+        kind = "/" if path.is_dir() else path.suffix.lower()
+        self.openers.get(kind, self.openers["*"])(path)
+
+    def open_run(self, path: Path) -> None:
+        """A setup or a saved run, in a workspace that shows it."""
+
+        def show(_: object) -> None:
+            if not TABS[self.workspace_name].shows_the_run:
+                self.open_workspace("simulate")
+
+        self.session.load(path, done=show)
+
+    @Slot(object)
+    def show_error(self, error: BaseException) -> None:
+        if any(handler(error) for handler in self.error_handlers):
+            return
+        if isinstance(error, InputError | RunError):
+            self.notices.show_error(str(error))
+        elif isinstance(error, MemoryError):
+            self.notices.show_error(OUT_OF_MEMORY)
+        else:
+            report(error, self)
+
+    @Slot()
+    def show_tab(self) -> None:
+        """Bring the chosen tab's workspace to the front, building it if need be."""
+        workspace = self.workspace(self.workspace_name)
+        self._stack.setCurrentWidget(self._pages[self.workspace_name])
+        self.commands.show_for(workspace)
+        self.timeline.setVisible(TABS[self.workspace_name].shows_the_run)
+        if self.session.frame:
+            workspace.show_frame(self.session.frame)
+        self.workspace_changed.emit(self.workspace_name)
+
+    @Slot(object)
+    def _show_frame(self, frame: Frame) -> None:
+        self.workspace(self.workspace_name).show_frame(frame)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        url = next(url for url in event.mimeData().urls() if url.isLocalFile())
+        self.open_path(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.leaving = True
+        allowed, self.leaving = self.session.may_discard(), False
+        if not allowed:
+            event.ignore()
+            return
+        self.closing.emit()
+        self.hide()  # the worker may have to finish compiling first
+        for workspace in self.workspaces:
+            workspace.shut_down()
+        self.session.close()

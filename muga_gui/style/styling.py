@@ -1,0 +1,101 @@
+"""Giving widgets the theme and the text size. A hidden part of the window waits until it is shown.
+
+Qt restyles every widget under a style sheet that changes, shown or not. So neither the application
+nor the window has one: each part that `follow`s the theme has a copy of its own.
+"""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QColor, QFontMetrics, QPalette
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from shiboken6 import isValid
+
+import resources
+from muga_gui.style import theme
+
+_parts: list[QWidget] = []
+
+
+def choose(dark: bool, text_scale: float) -> None:
+    """The parts that are on show have it once `restyle_shown` has been called."""
+    theme.colours = theme.DARK if dark else theme.LIGHT
+    font = QApplication.font()
+    font.setPointSizeF(_system_point_size() * text_scale)
+    if font != QApplication.font():  # or every widget would be told all the same
+        QApplication.setFont(font)
+    QApplication.setPalette(_palette())
+    QToolTip.setPalette(_palette())
+
+
+def restyle_shown() -> None:
+    for part in filter(isValid, _parts):
+        if part.isVisible():
+            _catch_up(part)
+
+
+def follow(part: QWidget) -> None:
+    """Keep a part styled. A widget in it that keeps colours or sizes has a `restyle` method."""
+    if part not in _parts:
+        _parts[:] = [*filter(isValid, _parts), part]
+        part.setStyleSheet(_sheet())
+        part.installEventFilter(_show_watcher())
+
+
+def _catch_up(part: QWidget) -> None:
+    if (sheet := _sheet()) == part.styleSheet():
+        return
+    part.setStyleSheet(sheet)
+    for widget in (part, *part.findChildren(QWidget)):
+        if restyle := getattr(widget, "restyle", None):
+            restyle()
+
+
+class _ShowWatcher(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
+            _catch_up(watched)
+        return False
+
+
+_show_watcher = cache(_ShowWatcher)
+
+
+@cache
+def _system_point_size() -> float:
+    return QApplication.font().pointSizeF()
+
+
+@cache
+def _template() -> Template:
+    return Template((resources.FOLDER / "style.qss").read_text("utf-8"))
+
+
+def _sheet() -> str:
+    font = QApplication.font()
+    return _template().safe_substitute(
+        vars(theme.colours),
+        folder=resources.FOLDER.as_posix(),
+        lead_points=f"{1.3 * font.pointSizeF():.1f}",
+        icon_pixels=QFontMetrics(font).height(),
+    )
+
+
+def _palette() -> QPalette:
+    colours, role = theme.colours, QPalette.ColorRole
+    palette = QPalette(QColor(colours.surface), QColor(colours.window))
+    texts = (role.WindowText, role.Text, role.ButtonText)
+    for colour, roles in (
+        (colours.text, (*texts, role.HighlightedText, role.ToolTipText)),
+        (colours.surface, (role.Base, role.Button, role.ToolTipBase)),
+        (colours.window, (role.Window, role.AlternateBase)),
+        (colours.selection, (role.Highlight,)),
+        (colours.accent, (role.Accent, role.Link)),
+        (colours.faint, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    return palette

@@ -1,0 +1,96 @@
+"""Forms generated from the registry."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from engine.core.parameters import Parameter
+from engine.core.registry import Component
+from muga_gui.views.fields import Choice, Entry, Field, field_for
+from muga_gui.widgets.layout import label
+from muga_gui.widgets.text import tooltip
+
+
+class TableForm(QWidget):
+    """One table of a setup: a title, perhaps a choice of component, and a field for each key."""
+
+    edited = Signal(str, object)
+    """A key, which is `name` for the component, and its unchecked value."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.fields: dict[str, Field] = {}
+        self.choice = Choice({}, title)
+        self.choice.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.choice.edited.connect(partial(self.edited.emit, "name"))
+        self.error = label(role="error", wrap=True)
+        self._title = title
+        self._parameters: Mapping[str, Parameter] = {}
+        self._captions: dict[str, QWidget] = {}
+        self._grid = grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(1, 1)
+        grid.addWidget(label(title, "heading"), 0, 0)
+        grid.addWidget(self.choice, 0, 1)
+        grid.addWidget(self.error, 199, 0, 1, 2)
+        self.choice.hide()
+        self.error.hide()
+        self.restyle()
+
+    def restyle(self) -> None:
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Replacement  "))
+
+    def show_component(
+        self, offered: Mapping[str, Component], chosen: Component, values: Mapping[str, Any]
+    ) -> None:
+        offered = {**offered, chosen.name: chosen}  # a plug-in may have gone from its file
+        self.choice.offer({name: component.summary for name, component in offered.items()})
+        self.choice.show_value(chosen.name)
+        self.choice.setToolTip(tooltip(" ".join(chosen.description.split()) or chosen.name))
+        self.choice.show()
+        self.show_values(chosen.parameters, values)
+
+    def show_values(self, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:
+        if parameters is not self._parameters:
+            self._rebuild(parameters)
+        for name, field in self.fields.items():
+            field.show_value(values[name])
+            applies = parameters[name].applies
+            for widget in (field, self._captions[name]):
+                widget.setVisible(applies is None or bool(applies(values)))
+
+    def show_error(self, message: str) -> None:
+        """An empty message clears it."""
+        self.error.setText(message)
+        self.error.setVisible(bool(message))
+
+    def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
+        for widget in (*self._captions.values(), *self.fields.values()):
+            widget.blockSignals(True)  # a field commits its text as it loses the focus
+            widget.hide()
+            widget.deleteLater()
+        self._parameters, self._captions, self.fields = parameters, {}, {}
+        previous: QWidget = self.choice
+        for line, (name, parameter) in enumerate(parameters.items(), 1):
+            if parameter.hidden:
+                continue
+            self.fields[name] = field = field_for(parameter)
+            field.setAccessibleName(f"{self._title} {field.accessibleName()}")
+            field.edited.connect(partial(self.edited.emit, name))
+            if isinstance(field, Entry):
+                field.refuse = self.show_error
+            self._captions[name] = caption = label(name.replace("_", " "), "muted")
+            caption.setToolTip(field.toolTip())
+            self._grid.addWidget(caption, 2 * line, 0)
+            if parameter.type is str and not parameter.choices:  # a formula needs the whole width
+                self._grid.addWidget(field, 2 * line + 1, 0, 1, 2)
+            else:
+                self._grid.addWidget(field, 2 * line, 1)
+            QWidget.setTabOrder(previous, field)
+            previous = field

@@ -1,0 +1,154 @@
+"""The rows of a population as a sortable Qt model."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QAbstractTableModel, Qt
+
+from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.core.encoding import Encoding
+from engine.core.problem import Problem
+from engine.encodings.bits import Bits
+from engine.simulation.snapshot import Snapshot
+from engine.support import wording
+from muga_gui.widgets.tables import ROOT, Index
+from muga_gui.widgets.text import number, tooltip
+
+
+class TableColumn(IntEnum):
+    COPIES = 0
+    GENOTYPE = 1
+    FITNESS = 2
+    INDEXES = 3
+    PHENOTYPE = 4
+
+
+_HELP = {
+    TableColumn.COPIES: "How many individuals have this genotype",
+    TableColumn.GENOTYPE: "The genes. Copy a row to have them as text.",
+    TableColumn.FITNESS: "★ marks an optimum, and ✕ a row that breaks a constraint",
+    TableColumn.INDEXES: "The individuals that this row stands for. Selection draws by index.",
+    TableColumn.PHENOTYPE: "What the genes mean in this problem",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TableRows:
+    problem: Problem
+    genes: IntMatrix
+    copies: Ints
+    fitness: Floats
+    feasible: NDArray[np.bool_]
+    optimal: NDArray[np.bool_]
+    kind: str = "multiset"
+
+    @classmethod
+    def of(cls, shown: Snapshot) -> "TableRows":
+        parts = shown.genes, shown.copies, shown.fitness, shown.feasible, shown.optimal
+        return cls(shown.problem, *parts, shown.setup["population.kind"])
+
+    @classmethod
+    def of_archive(cls, shown: Snapshot) -> "TableRows":
+        """Its rows are all feasible. With noise they are lucky draws, so none is marked optimal."""
+        problem, rows, optimum = shown.problem, shown.state.archive, shown.optimum
+        goal = np.inf if optimum is None or problem.noisy else problem.score_reaching(optimum)
+        fitness, feasible = problem.sign * rows.score + 0.0, np.ones(len(rows), bool)
+        return cls(problem, rows.genes, rows.copies, fitness, feasible, rows.score >= goal)
+
+    @cached_property
+    def first_indexes(self) -> Ints:
+        return np.cumsum(self.copies) - self.copies
+
+    def text(self, row: int, column: int) -> str:
+        if column == TableColumn.COPIES:
+            return f"{self.copies[row]:,}"
+        if column == TableColumn.GENOTYPE:
+            return self.problem.encoding.text(self.genes[row])
+        if column == TableColumn.FITNESS:
+            mark = "★ " if self.optimal[row] else "" if self.feasible[row] else "✕ "
+            return mark + number(self.fitness[row])
+        if column == TableColumn.INDEXES:
+            return wording.span(self.first_indexes[row], self.copies[row])
+        return self.problem.phenotype(self.genes[row])
+
+    def order(self, column: int, descending: bool) -> Ints:
+        """Row numbers as sorted by a column. Equal rows keep their order."""
+        keys: NDArray[Any] = np.arange(len(self.copies))
+        if column == TableColumn.COPIES:
+            keys = self.copies
+        elif column == TableColumn.FITNESS:
+            keys = self.fitness
+        elif column in (TableColumn.GENOTYPE, TableColumn.PHENOTYPE) and len(keys):
+            keys = np.argsort(_dictionary_order(self.problem.encoding, self.genes))
+        return np.argsort(-keys if descending else keys, kind="stable")
+
+
+def _dictionary_order(encoding: Encoding, words: IntMatrix) -> Ints:
+    if isinstance(encoding, Bits):
+        packed = np.packbits(encoding.bytes_of(words), axis=1)
+        return np.argsort(packed.view(f"S{packed.shape[1]}").ravel(), kind="stable")
+    return np.lexsort(encoding.unpack(words)[:, :16].T[::-1])
+
+
+class PopulationModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: TableRows | None = None
+        self.order: Ints = np.zeros(0, np.int64)
+        """The population's row for each line of the table."""
+        self._sorting = TableColumn.INDEXES.value, False
+
+    def show(self, rows: TableRows) -> None:
+        order, before = rows.order(*self._sorting), len(self.order)
+        if len(order) > before:
+            self.beginInsertRows(ROOT, before, len(order) - 1)
+        elif len(order) < before:
+            self.beginRemoveRows(ROOT, len(order), before - 1)
+        self.rows, self.order = rows, order
+        if len(order) > before:
+            self.endInsertRows()
+        elif len(order) < before:
+            self.endRemoveRows()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorting = column, order == Qt.SortOrder.DescendingOrder
+        if self.rows:
+            self.layoutAboutToBeChanged.emit()
+            self.show(self.rows)
+            self.layoutChanged.emit()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(TableColumn)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            if role == Qt.ItemDataRole.DisplayRole:
+                return TableColumn(section).name.capitalize()
+            if role == Qt.ItemDataRole.ToolTipRole:
+                return _HELP[TableColumn(section)]
+        return None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if self.rows is None or not index.isValid():
+            return None
+        row = self.order[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.rows.text(row, index.column())
+        if role == Qt.ItemDataRole.ToolTipRole:
+            state = "" if self.rows.feasible[row] else "infeasible"
+            state = "optimal" if self.rows.optimal[row] else state
+            lines = (
+                self.rows.text(row, TableColumn.GENOTYPE)[:400],
+                self.rows.text(row, TableColumn.PHENOTYPE),
+            )
+            return tooltip("\n".join(filter(None, (*lines, state))))
+        return None

@@ -1,0 +1,193 @@
+"""The multipopulation table."""
+
+from collections import Counter
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from muga_gui.session.runner import Runner
+from muga_gui.style import theme
+from muga_gui.views.genes import gene_width, paint_genotypes
+from muga_gui.views.population_model import PopulationModel, TableColumn, TableRows
+from muga_gui.widgets.tables import CompactTable
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+_PAD = 6
+_LEAST_COLUMN = 20
+_GAP = 14
+"""Keeps a fitness, which is set right, apart from the indexes, which are set left."""
+
+
+class PopulationTable(CompactTable):
+    """Paints its visible rows in one pass, since a call for each cell is too slow for live use."""
+
+    def __init__(self, name: str = "Population", best_first: bool = True) -> None:
+        self.population = PopulationModel()
+        super().__init__(self.population, name)
+        self._best_first = best_first
+        self._magnification = 1.0
+        self._copier = Runner(self)  # many rows of reals are slow to write out
+        self._widest: Counter[TableColumn] = Counter()
+        """The widest text that has not fitted. Columns only grow, so that they stand still."""
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(_LEFT)
+        header.setMinimumSectionSize(_LEAST_COLUMN)  # Qt's own grows with the text
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.restyle()
+
+    def show_rows(self, rows: TableRows) -> None:
+        before = self.population.rows
+        if self._best_first and (before is None or before.problem.goal != rows.problem.goal):
+            falling = rows.problem.goal == "max"
+            self.sortByColumn(TableColumn.FITNESS, Qt.SortOrder(int(falling)))
+        self.population.show(rows)
+        if before is None or before.problem is not rows.problem:
+            self.clearSelection()
+            self._widest.clear()
+            self._share_width()
+        self.viewport().update()
+
+    def selected_rows(self) -> list[int]:
+        """The population's row numbers, in the order shown."""
+        return [int(self.population.order[line]) for line in self.selected_cells()[0]]
+
+    def copy(self) -> None:
+        """The selected genotypes, one to a line."""
+        if (rows := self.population.rows) and (chosen := self.selected_rows()):
+            texts = (rows.text(row, TableColumn.GENOTYPE) for row in chosen)
+            self._copier.compute(lambda _: "\n".join(texts), QApplication.clipboard().setText)
+
+    def magnify(self, factor: float) -> None:
+        self._magnification = factor
+        self.restyle()
+
+    def restyle(self) -> None:
+        self._font = QApplication.font()
+        self._font.setPointSizeF(self._font.pointSizeF() * self._magnification)
+        self.setMinimumWidth(24 * QFontMetrics(QApplication.font()).horizontalAdvance("0"))
+        self.set_row_height(QFontMetrics(self._font).height() + 4)
+        self._share_width()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The genotype takes what it can use of the rest. In a narrow table, columns give way."""
+        rows, room = self.population.rows, self.viewport().width()
+        measure = QFontMetrics(self._font).horizontalAdvance
+        widths = {
+            TableColumn.COPIES: measure("Copies") + 26,
+            TableColumn.FITNESS: measure("Fitness") + 26,
+        }
+        optional = {TableColumn.INDEXES: measure("000–000") + 2 * _PAD + 6}
+        wanted = measure("0") * 20
+        if rows and len(rows.copies):
+            sample = range(min(8, len(rows.copies)))
+            fitness = max(measure(rows.text(row, TableColumn.FITNESS) + "★ ") for row in sample)
+            widths[TableColumn.FITNESS] = max(widths[TableColumn.FITNESS], fitness + 2 * _PAD)
+            if phenotype := max(measure(rows.text(row, TableColumn.PHENOTYPE)) for row in sample):
+                optional[TableColumn.PHENOTYPE] = (
+                    max(measure("Phenotype") + 14, phenotype) + 2 * _PAD
+                )
+        for column, widest in self._widest.items():
+            group = widths if column in widths else optional
+            group[column] = max(group.get(column, 0), widest + 2 * _PAD)
+        for column, width in optional.items():
+            if sum(widths.values()) + width + wanted <= room:
+                widths[column] = width
+        if TableColumn.INDEXES in widths:
+            widths[TableColumn.FITNESS] += _GAP
+        widths[TableColumn.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
+        if rows:
+            encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
+            usable = int(encoding.length * gene_width(encoding, room, height)) + 3 * _PAD
+            widths[TableColumn.GENOTYPE] = min(widths[TableColumn.GENOTYPE], max(wanted, usable))
+        for column in TableColumn:
+            self.setColumnHidden(column, column not in widths)
+            if column in widths:
+                self.setColumnWidth(column, widths[column])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rows, first = self.population.rows, self.rowAt(0)
+        if rows is None or first < 0:
+            return
+        height, top = self.rowHeight(first), self.rowViewportPosition(first)
+        shown = self.population.order[first : first + self.viewport().height() // height + 2]
+        areas = {
+            column: QRectF(
+                self.columnViewportPosition(column) + _PAD,
+                top,
+                self.columnWidth(column) - 2 * _PAD,
+                height,
+            )
+            for column in TableColumn
+            if not self.isColumnHidden(column)
+        }
+        if TableColumn.INDEXES in areas:
+            areas[TableColumn.FITNESS].adjust(0, 0, -_GAP, 0)
+        with QPainter(self.viewport()) as painter:
+            painter.setFont(self._font)
+            self._paint_grounds(painter, rows, shown.tolist(), first, areas[TableColumn.COPIES])
+            genotypes = areas.pop(TableColumn.GENOTYPE)
+            paint_genotypes(painter, genotypes, rows.problem.encoding, rows.genes[shown], height)
+            for column, area in areas.items():
+                self._paint_texts(painter, rows, shown.tolist(), column, area)
+
+    def _paint_grounds(
+        self, painter: QPainter, rows: TableRows, shown: list[int], first: int, copies: QRectF
+    ) -> None:
+        colours, height = theme.colours, copies.height()
+        bar, optimal = theme.tint(colours.of_kind(rows.kind), 0.45), theme.tint(colours.good, 0.12)
+        scale = copies.width() / max(8, rows.copies.max())
+        selection = self.selectionModel()
+        selecting = selection.hasSelection()
+        for line, row in enumerate(shown):
+            band = QRectF(0, copies.top() + line * height, self.viewport().width(), height)
+            if selecting and selection.isRowSelected(first + line):
+                painter.fillRect(band, QColor(colours.selection))
+            elif rows.optimal[row]:
+                painter.fillRect(band, optimal)
+            length = max(2.0, scale * rows.copies[row])
+            painter.fillRect(QRectF(copies.left(), band.top() + 3, length, height - 6), bar)
+
+    def _paint_texts(
+        self,
+        painter: QPainter,
+        rows: TableRows,
+        shown: list[int],
+        column: TableColumn,
+        cell: QRectF,
+    ) -> None:
+        colours, numeric = theme.colours, column in (TableColumn.COPIES, TableColumn.FITNESS)
+        painter.setPen(QColor(colours.text if numeric else colours.muted))
+        for row in shown:
+            if column == TableColumn.FITNESS:
+                ink = colours.text if rows.feasible[row] else colours.bad
+                painter.setPen(QColor(colours.good if rows.optimal[row] else ink))
+            drawn = painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
+            if drawn.width() > max(cell.width(), self._widest[column]):
+                self._widest[column] = int(drawn.width()) + 1
+                QTimer.singleShot(0, self, self._share_width)
+            cell.translate(0, cell.height())
