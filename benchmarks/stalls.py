@@ -24,7 +24,7 @@ import resources
 from benchmarks.components import problem_table
 from engine.plugins.templates import template
 from muga_gui import app
-from muga_gui.shell.workspace import TABS
+from muga_gui.shell.tabs import TABS
 from muga_gui.views.population_model import TableColumn
 from muga_gui.widgets.manual import Manual
 from muga_gui.workspaces.studies.launcher import HOME_SETTING

@@ -5,7 +5,7 @@ import pytest
 
 import engine
 from engine.teaching.lessons.lesson import read_lesson
-from muga_gui.shell.workspace import TABS
+from muga_gui.shell.tabs import TABS
 from scripts import reference
 
 ROOT = Path(__file__).parents[1]

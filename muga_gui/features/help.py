@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QMessageBox
 
 import engine
 import resources
+from muga_gui.shell.tabs import TABS
 from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import TABS
 from muga_gui.widgets.manual import Manual
 
 _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>

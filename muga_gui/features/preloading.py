@@ -7,8 +7,8 @@ from importlib import import_module
 from PySide6.QtCore import QTimer
 
 from muga_gui.session.runner import Post, Runner
+from muga_gui.shell.tabs import TABS
 from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import TABS
 
 _PAUSE_MILLISECONDS = 300
 _ENGINE_PACKAGES = ("engine.simulation", "engine.bench", "engine.studies")

@@ -14,7 +14,7 @@ from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Window
 from muga_gui.style import theme
 from muga_gui.views.fields import Choice
-from muga_gui.widgets.text import stop_sentence
+from muga_gui.views.run_text import stop_sentence
 
 SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
 _FIRST_SPEED = 15  # slow enough to follow by eye

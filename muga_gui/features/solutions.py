@@ -70,7 +70,7 @@ class SolutionExports(QObject):
 
     def _copy_best(self) -> None:
         if snapshot := self._snapshot(self._copy):
-            encoding, best = snapshot.problem.encoding, snapshot.state.champion.genes[0]
+            encoding, best = snapshot.problem.encoding, snapshot.findings.champion.genes[0]
             self._copier.compute(lambda _: encoding.text(best), QApplication.clipboard().setText)
 
     def _export_best(self) -> None:
@@ -80,13 +80,13 @@ class SolutionExports(QObject):
 
     def _export_selection(self) -> None:
         if (snapshot := self._snapshot(self._selection)) and isinstance(snapshot.problem, Knapsack):
-            best = snapshot.state.champion.genes[0]
+            best = snapshot.findings.champion.genes[0]
             write = partial(write_selection, problem=snapshot.problem, words=best)
             save_on_worker(self._window, "the best selection", "selection.csv", TABLES, write)
 
     def _export_tour(self) -> None:
         if (snapshot := self._snapshot(self._tour)) and isinstance(snapshot.problem, Salesman):
-            cities, best = snapshot.problem.cities, snapshot.state.champion.genes[0]
+            cities, best = snapshot.problem.cities, snapshot.findings.champion.genes[0]
             save_on_worker(
                 self._window, "the tour", "tour.csv", _TOURS,
                 lambda path: write_tour(path, cities, best),

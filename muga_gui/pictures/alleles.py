@@ -1,15 +1,15 @@
 """The share of ones at each position, for any problem in bits."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from engine.core.problem import Problem
-from engine.encodings.bits import Bits
 from engine.simulation.snapshot import Snapshot
+from muga_gui.painters.base import painter_for
 from muga_gui.pictures.base import Picture, population_colour, share_of_ones
 from muga_gui.style import theme
-from muga_gui.views.genes import averaged
+from muga_gui.widgets.shading import averaged
 
 
 class Alleles(Picture):
@@ -18,7 +18,7 @@ class Alleles(Picture):
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        return isinstance(problem.encoding, Bits)
+        return painter_for(problem.encoding).picture == Alleles.title
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, length = theme.colours, self.problem.encoding.length
@@ -30,15 +30,7 @@ class Alleles(Picture):
             f"Share of ones at each position. Grey: fixed ({fixed.sum():,} of {length:,})",
             f"Share of ones. Fixed: {fixed.sum():,} of {length:,}",
         )
-        line, right = self.fontMetrics().height(), Qt.AlignmentFlag.AlignRight
-        plot = area.adjusted(self.fontMetrics().horizontalAdvance("100% "), 2, 0, -line - 2)
-        painter.drawText(area, Qt.AlignmentFlag.AlignTop, "100%")
-        painter.drawText(area.adjusted(0, 0, 0, -line), Qt.AlignmentFlag.AlignBottom, "0%")
-        foot = QRectF(plot.left(), plot.bottom() + 2, plot.width(), line)
-        painter.drawText(foot, "0")
-        painter.drawText(foot, Qt.AlignmentFlag.AlignHCenter, "position")
-        painter.drawText(foot, right, f"{length - 1:,}")
-
+        plot = self.position_axes(painter, area, "0%", "100%")
         columns = max(1, int(plot.width() / 2))
         heights, settled = averaged(shares, columns), averaged(fixed.astype(np.uint8), columns) == 1
         step = plot.width() / len(heights)

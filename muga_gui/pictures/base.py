@@ -83,6 +83,20 @@ class Picture(QWidget):
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
         area.adjust(0, 0 if below else height + 2, 0, -height if below else 0)
 
+    def position_axes(self, painter: QPainter, area: QRectF, low: str, high: str) -> QRectF:
+        """Label a plot that has the genome's positions across, and return the room inside it."""
+        metrics, align = self.fontMetrics(), Qt.AlignmentFlag
+        margin = max(map(metrics.horizontalAdvance, (low, high)))
+        plot = area.adjusted(margin + 5, 2, 0, -metrics.height() - 2)
+        side = QRectF(area.left(), area.top(), margin, plot.height() + 4)
+        painter.drawText(side, align.AlignRight | align.AlignTop, high)
+        painter.drawText(side, align.AlignRight | align.AlignBottom, low)
+        foot = QRectF(plot.left(), plot.bottom() + 2, plot.width(), metrics.height())
+        painter.drawText(foot, "0")
+        painter.drawText(foot, align.AlignHCenter, "position")
+        painter.drawText(foot, align.AlignRight, f"{self.problem.encoding.length - 1:,}")
+        return plot
+
 
 def population_colour(snapshot: Snapshot) -> str:
     return theme.colours.of_kind(snapshot.setup["population.kind"])

@@ -8,9 +8,9 @@ from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
 from muga_gui.style import theme
+from muga_gui.views.run_text import best_ever
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import best_ever
 
 _MOST_GENES_SHOWN = 2000  # laying out more text would hold up the window
 

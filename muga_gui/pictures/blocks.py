@@ -9,7 +9,7 @@ from engine.problems.royal_road import BlockProblem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, sampled_rows
 from muga_gui.style import theme
-from muga_gui.views.genes import averaged, shaded_image, shades
+from muga_gui.widgets.shading import averaged, shaded_image
 
 _SAMPLED_GENES = 2_000_000
 
@@ -25,10 +25,10 @@ class Blocks(Picture):
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, encoding, line = theme.colours, self.problem.encoding, self.fontMetrics().height()
         sample = sampled_rows(snapshot, _SAMPLED_GENES)
-        bits = shades(encoding, snapshot.genes[sample])
+        bits = encoding.shades(snapshot.genes[sample])
         complete = bits.reshape(len(bits), -1, self.problem.block_size).min(axis=2)
         shares = np.average(complete, axis=0, weights=snapshot.copies[sample])
-        best = shades(encoding, snapshot.genes[snapshot.best_row])
+        best = encoding.shades(snapshot.genes[snapshot.best_row])
         blocks = best.reshape(-1, self.problem.block_size)
 
         self.caption(

@@ -10,9 +10,9 @@ from engine.problems.queens import Queens
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
 from muga_gui.pictures.chart import polygon
-from muga_gui.pictures.positions import draw_positions
+from muga_gui.pictures.positions import draw_shares, value_shares
 from muga_gui.style import theme
-from muga_gui.views.genes import shaded_image
+from muga_gui.widgets.shading import shaded_image
 from muga_gui.widgets.text import counted
 
 _MAX_DRAWN_QUEENS = 5_000
@@ -51,7 +51,9 @@ class Chessboard(Picture):
             beside = area.adjusted(half + 6, 0, 0, 0)
             area.setWidth(half - 6)
             self.caption(painter, beside, "Where all individuals have queens")
-            draw_positions(painter, _square_in(beside), snapshot)
+            square = _square_in(beside)
+            cells = int(square.height() / 2)
+            draw_shares(painter, square, snapshot, value_shares(snapshot, cells, cells))
         self.caption(painter, area, heading)
         self._draw_board(painter, _square_in(area), snapshot.genes[row])
 

@@ -11,10 +11,10 @@ from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
 from muga_gui.style import theme
-from muga_gui.views.genes import averaged, shaded_image, shades
 from muga_gui.views.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.shading import averaged, shaded_image
 from muga_gui.widgets.text import counted, number, tooltip
 
 _SAMPLED_GENES = 200_000
@@ -77,7 +77,7 @@ class Fill(_KnapsackPicture):
         items = self._order[taken[self._order]]
         ends = np.cumsum(problem.weights[items])
         sample = sampled_rows(snapshot, _SAMPLED_GENES)
-        loads = shades(problem.encoding, snapshot.genes[sample]) @ problem.weights
+        loads = problem.encoding.shades(snapshot.genes[sample]) @ problem.weights
         heaviest = ends[-1] if len(ends) else 0.0
         scale = gauge.width() / (max(1.2 * problem.capacity, heaviest) or 1.0)
         limit = gauge.left() + scale * problem.capacity

@@ -1,31 +1,42 @@
-"""Which gene stands at which position, for any problem over permutations."""
+"""Which values the population holds at each position."""
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from engine.compiler.structs import FloatMatrix
 from engine.core.problem import Problem
-from engine.encodings.permutation import Permutation
 from engine.simulation.snapshot import Snapshot
+from muga_gui.painters.base import painter_for
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.style import theme
-from muga_gui.views.genes import shaded_image
+from muga_gui.widgets.shading import shaded_image
 
 _SAMPLED_GENES = 200_000
+_MOST_BANDS = 24
 
 
-def draw_positions(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-    """Positions run across and genes down. A cell is the stronger, the more individuals hold it."""
-    colours, size = theme.colours, snapshot.problem.encoding.length
-    cells = max(1, min(size, int(area.height() / 2)))
-    sample = sampled_rows(snapshot, _SAMPLED_GENES)
-    places = snapshot.genes[sample] * cells // size * cells + np.arange(size) * cells // size
-    counts = np.bincount(places.ravel(), snapshot.copies[sample].repeat(size), cells * cells)
-    grid = counts.reshape(cells, cells)
-    shares = np.sqrt(grid / grid.sum(axis=0))  # the root keeps rare places visible
-    ink = population_colour(snapshot)
-    painter.drawImage(area, shaded_image(shares, colours.surface, ink))
-    painter.setPen(QColor(colours.border))
+def value_shares(snapshot: Snapshot, most_bands: int, most_columns: int) -> FloatMatrix:
+    """Return the share of individuals in each band of values (row) at each position (column).
+
+    Genes with the same few values get a band for each value. Otherwise the bands divide each
+    gene's own range evenly.
+    """
+    encoding, sample = snapshot.problem.encoding, sampled_rows(snapshot, _SAMPLED_GENES)
+    values = most_bands if encoding.is_continuous else int(encoding.spans.max()) + 1
+    bands, columns = max(1, min(values, most_bands)), max(1, min(encoding.length, most_columns))
+    band = np.minimum(encoding.shades(snapshot.genes[sample]) * bands, bands - 1).astype(int)
+    cells = band * columns + np.arange(encoding.length) * columns // encoding.length
+    copies = snapshot.copies[sample].repeat(encoding.length)
+    counts = np.bincount(cells.ravel(), copies, bands * columns).reshape(bands, columns)
+    return np.asarray(counts / counts.sum(axis=0))
+
+
+def draw_shares(painter: QPainter, area: QRectF, snapshot: Snapshot, shares: FloatMatrix) -> None:
+    strengths = np.sqrt(shares)  # The root keeps rare values visible.
+    image = shaded_image(strengths, theme.colours.surface, population_colour(snapshot))
+    painter.drawImage(area, image)
+    painter.setPen(QColor(theme.colours.border))
     painter.drawRect(area)
 
 
@@ -35,13 +46,22 @@ class Positions(Picture):
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        return isinstance(problem.encoding, Permutation)
+        encoding = problem.encoding
+        return encoding.is_aligned and painter_for(encoding).picture == Positions.title
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
+        encoding = self.problem.encoding
         self.caption(
             painter,
             area,
-            "Positions across, genes down. Stronger: more individuals.",
-            "Positions across, genes down",
+            "The values at each position. A stronger colour means more individuals.",
+            "The values at each position",
         )
-        draw_positions(painter, area, snapshot)
+        low, high = (
+            encoding.gene_text(bounds[0]) if (bounds == bounds[0]).all() else name
+            for bounds, name in zip(encoding.bounds, ("lowest", "highest"), strict=True)
+        )
+        plot = self.position_axes(painter, area, low, high)
+        bands = int(plot.height() / 2) if encoding.is_ordering else _MOST_BANDS
+        shares = value_shares(snapshot, bands, int(plot.width() / 2))
+        draw_shares(painter, plot, snapshot, shares[::-1])

@@ -9,9 +9,10 @@ from muga_gui.session.frame import RunView
 from muga_gui.style import theme
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
+from muga_gui.views.run_text import best_ever, best_now, census
 from muga_gui.widgets.layout import Split, card, fill, label
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import best_ever, best_now, census, counted
+from muga_gui.widgets.text import counted
 
 
 class RunPanel(QWidget):

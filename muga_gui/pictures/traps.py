@@ -11,7 +11,6 @@ from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.pictures.chart import polygon
 from muga_gui.style import theme
-from muga_gui.views.genes import shades
 
 _SAMPLED_GENES = 500_000
 
@@ -20,7 +19,7 @@ def shares_by_ones(snapshot: Snapshot, block_size: int) -> FloatMatrix:
     """For each block, the share of individuals with 0, 1, … ones in it."""
     encoding = snapshot.problem.encoding
     sample = sampled_rows(snapshot, _SAMPLED_GENES)
-    bits, copies = shades(encoding, snapshot.genes[sample]), snapshot.copies[sample]
+    bits, copies = encoding.shades(snapshot.genes[sample]), snapshot.copies[sample]
     ones = bits.reshape(len(bits), -1, block_size).sum(axis=2, dtype=np.int64)
     blocks, levels = ones.shape[1], block_size + 1
     places = ones + levels * np.arange(blocks)

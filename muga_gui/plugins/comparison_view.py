@@ -20,8 +20,9 @@ from engine.core.trace import Stage
 from engine.playback.old_and_new import Comparison
 from engine.simulation.state import Rows
 from muga_gui.style import theme
-from muga_gui.views.genes import averaged, paint_genotypes
+from muga_gui.views.genes import paint_genotypes
 from muga_gui.widgets.layout import card, column, fill, label, row
+from muga_gui.widgets.shading import averaged
 from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
 
@@ -94,8 +95,8 @@ class _GenotypeDelegate(QStyledItemDelegate):
             return
         encoding = model.comparison.new.setup.problem.encoding
         area, colours, dyes = QRectF(option.rect).adjusted(4, 0, -4, 0), theme.colours, None
-        if other := model.cells(index, other_side=True):
-            differs = encoding.unpack(cells[0]) != encoding.unpack(other[0])
+        if encoding.is_aligned and (other := model.cells(index, other_side=True)):
+            differs = encoding.differing(cells[0], other[0])
             dyes = (averaged(differs[np.newaxis], max(1, int(area.width()))) > 0).astype(int)
         alike = theme.tint(colours.zero, 0.7), theme.tint(colours.one, 0.6)
         ramps = [alike, (theme.tint(colours.changed, 0.45), QColor(colours.changed).darker(125))]

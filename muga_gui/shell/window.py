@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar, QWidget
 
 import resources
 from engine.support.errors import OUT_OF_MEMORY, InputError, RunError
@@ -16,8 +16,9 @@ from muga_gui.session.frame import Frame
 from muga_gui.session.session import Session
 from muga_gui.shell.commands import Commands
 from muga_gui.shell.crashes import report
-from muga_gui.shell.workspace import TABS, Workspace
+from muga_gui.shell.tabs import TABS
 from muga_gui.style import styling
+from muga_gui.views.row_menu import RowMenu
 from muga_gui.views.status import StatusLine
 from muga_gui.views.timeline_bar import TimelineBar
 from muga_gui.views.toolbar import Toolbar
@@ -84,11 +85,11 @@ class Window(QMainWindow):
         return self._names[self.tabs.currentIndex()]
 
     @property
-    def workspaces(self) -> list[Workspace]:
+    def workspaces(self) -> list["Workspace"]:
         """Those that have been opened."""
         return list(self._workspaces.values())
 
-    def workspace(self, name: str) -> Workspace:
+    def workspace(self, name: str) -> "Workspace":
         if name not in self._workspaces:
             built = import_module(f"muga_gui.workspaces.{name}").WORKSPACE(self)
             self._workspaces[name] = built
@@ -97,7 +98,7 @@ class Window(QMainWindow):
             self.commands.show_for(self.workspace(self.workspace_name))
         return self._workspaces[name]
 
-    def _add_page(self, name: str, workspace: Workspace) -> None:
+    def _add_page(self, name: str, workspace: "Workspace") -> None:
         """A page scrolls only if large text leaves its workspace too little room."""
         self._pages[name] = page = QScrollArea(widgetResizable=True)
         page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -105,7 +106,7 @@ class Window(QMainWindow):
         self._stack.addWidget(page)
         page.setWidget(workspace)  # last, since each change of parent polishes it again
 
-    def open_workspace(self, name: str, payload: Any = None) -> Workspace:
+    def open_workspace(self, name: str, payload: Any = None) -> "Workspace":
         """Unlike the user's own change of tab, this leaves a notice standing."""
         if name != self.workspace_name:
             with QSignalBlocker(self.tabs):
@@ -173,3 +174,30 @@ class Window(QMainWindow):
         for workspace in self.workspaces:
             workspace.shut_down()
         self.session.close()
+
+
+class Workspace(QWidget):
+    """The content of one tab."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self.main_window = window
+        self.session = window.session
+        self.row_menu: RowMenu | None = None
+        """Where there is one, the commands that edit and explain rows act on its table."""
+
+    def heightForWidth(self, width: int) -> int:
+        """Its scroll area would take the height that it prefers for the least that it needs."""
+        return self.minimumSizeHint().height()
+
+    def show_frame(self, frame: Frame) -> None:
+        """Called for each new frame while this tab is shown, and when it comes to the front."""
+
+    def receive(self, payload: Any) -> None:
+        """Take what another workspace passed to `Window.open_workspace`."""
+
+    def present(self, on: bool) -> None:
+        """Hide side panels for the presentation mode, or show them again."""
+
+    def shut_down(self) -> None:
+        """The window is closing: stop this workspace's threads and timers."""

@@ -7,23 +7,21 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextOp
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from engine.compiler.structs import Ints
-from engine.core.encoding import Encoding
 from engine.debugging.edits import MAX_COPIES
-from engine.encodings.bits import Bits
 from engine.support.errors import InputError
+from muga_gui.painters.base import GenotypePainter, painter_for
 from muga_gui.session.frame import Frame
 from muga_gui.style import theme
-from muga_gui.views.genes import gene_width, paint_genotypes
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 
 
 class _Preview(QWidget):
-    gene_clicked = Signal(int)
+    edited = Signal(str)
 
-    def __init__(self, encoding: Encoding) -> None:
+    def __init__(self, genotypes: GenotypePainter) -> None:
         super().__init__()
-        self._encoding = encoding
+        self._genotypes = genotypes
         self.genes: Ints | None = None
         self.setFixedHeight(self.fontMetrics().height() + 12)
         self.setAccessibleName("The genotype")
@@ -31,13 +29,13 @@ class _Preview(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.genes is not None:
             with QPainter(self) as painter:
-                area = QRectF(self.rect())
-                paint_genotypes(painter, area, self._encoding, self.genes[None], self.height())
+                self._genotypes.paint(painter, QRectF(self.rect()), self.genes[None], self.height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        gene = int(event.position().x() / gene_width(self._encoding, self.width(), self.height()))
-        if gene < self._encoding.length:
-            self.gene_clicked.emit(gene)
+        genotypes, encoding = self._genotypes, self._genotypes.encoding
+        gene = int(event.position().x() / genotypes.gene_width(self.width(), self.height()))
+        if genotypes.click_hint and self.genes is not None and gene < encoding.length:
+            self.edited.emit(encoding.text(genotypes.clicked(self.genes, gene)))
 
 
 class _GenotypeField(QPlainTextEdit):
@@ -67,7 +65,9 @@ class IndividualDialog(Dialog):
         self.copies.setAccessibleName("Copies")
         self.copies.setToolTip("How many individuals have this genotype")
         self.error, self._meaning = label(role="error", wrap=True), label(role="muted", wrap=True)
-        self._preview = _Preview(encoding)
+        genotypes = painter_for(encoding)
+        self._preview = _Preview(genotypes)
+        self._preview.edited.connect(self.genotype.setPlainText)
         self.ok = Button("Insert" if new else "Change", self._submit, "Edit the run", primary=True)
         self._buttons = row(Button("Cancel", self.reject, "Leave the run as it is"), self.ok)
         effect = (
@@ -75,10 +75,7 @@ class IndividualDialog(Dialog):
             if frame.generation < frame.end
             else "It becomes part of the run's record."
         )
-        hint = f"At generation {frame.generation:,}. {effect}"
-        if isinstance(encoding, Bits):
-            hint += " Click a gene to flip it."
-            self._preview.gene_clicked.connect(self._flip)
+        hint = f"At generation {frame.generation:,}. {effect} {genotypes.click_hint}".strip()
         parts = (
             label(hint, wrap=True),
             card(self._preview, self.genotype),
@@ -110,13 +107,6 @@ class IndividualDialog(Dialog):
         self._waiting = True
         self._buttons.setEnabled(False)
         self.submit(self.genotype.toPlainText(), self.copies.value())
-
-    @Slot(int)
-    def _flip(self, position: int) -> None:
-        if self._preview.genes is not None:
-            text = self._problem.encoding.text(self._preview.genes)
-            flipped = 1 - int(text[position])
-            self.genotype.setPlainText(f"{text[:position]}{flipped}{text[position + 1 :]}")
 
     @Slot()
     def _check(self) -> None:

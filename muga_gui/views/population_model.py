@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from engine.compiler.structs import Floats, IntMatrix, Ints
-from engine.core.encoding import Encoding
 from engine.core.problem import Problem
-from engine.encodings.bits import Bits
 from engine.simulation.snapshot import Snapshot
 from engine.support import wording
+from muga_gui.painters.base import painter_for
 from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
 
@@ -83,15 +82,8 @@ class TableRows:
         elif column == TableColumn.FITNESS:
             keys = self.fitness
         elif column in (TableColumn.GENOTYPE, TableColumn.PHENOTYPE) and len(keys):
-            keys = np.argsort(_dictionary_order(self.problem.encoding, self.genes))
+            keys = np.argsort(painter_for(self.problem.encoding).sort_order(self.genes))
         return np.argsort(-keys if descending else keys, kind="stable")
-
-
-def _dictionary_order(encoding: Encoding, words: IntMatrix) -> Ints:
-    if isinstance(encoding, Bits):
-        packed = np.packbits(encoding.bytes_of(words), axis=1)
-        return np.argsort(packed.view(f"S{packed.shape[1]}").ravel(), kind="stable")
-    return np.lexsort(encoding.unpack(words)[:, :16].T[::-1])
 
 
 class PopulationModel(QAbstractTableModel):

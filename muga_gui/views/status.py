@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QStatusBar
 
 from muga_gui.session.frame import Frame
 from muga_gui.session.session import Session
+from muga_gui.views.run_text import best_ever, best_now, census
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import best_ever, best_now, census, counted
+from muga_gui.widgets.text import counted
 
 
 class StatusLine(QStatusBar):

@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from engine.core.encoding import Encoding
 from engine.playback.figures import Donor, Fate, Strip
+from muga_gui.painters.base import painter_for
 from muga_gui.style import theme
-from muga_gui.views.genes import Ramp, gene_width, paint_genotypes
+from muga_gui.widgets.shading import Ramp
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -56,6 +57,7 @@ class StripPainter:
         remarks_heading: str = "",
     ) -> None:
         self._encoding, self.height, self._remarks_heading = encoding, height, remarks_heading
+        self._genotypes = painter_for(encoding)
         pixels = max(0.56 * height, min(0.72 * height, QFontMetricsF(font).height() * 0.8))
         self.font, self._bold = sized(font, pixels), sized(font, pixels, True)
         self.small = sized(font, min(pixels, max(0.62 * pixels, _SMALL_PIXELS)))
@@ -78,7 +80,7 @@ class StripPainter:
             self._aside = sized(font, max(smaller, min(self.small.pixelSize(), _SMALL_PIXELS)))
             widths["remark"] /= excess
         room = max(8.0, width - sum(widths.values()))
-        self._gene = gene_width(encoding, room, height)
+        self._gene = self._genotypes.gene_width(room, height)
         widths["genes"] = self._gene * encoding.length
         self._room = room
         edges = np.cumsum([0, *widths.values()]).tolist()
@@ -97,6 +99,7 @@ class StripPainter:
         """The columns' names. `numbered` puts positions over the genes, as many as fit."""
         painter.setFont(self.small)
         muted, height = theme.colours.muted, self.heading_height
+        numbered = numbered and self._encoding.is_aligned
         names = {"copies": "copies", "fitness": "fitness", "remark": self._remarks_heading}
         for column, name in (names | ({} if numbered else {"genes": "genotype"})).items():
             if self._columns[column][1]:
@@ -124,18 +127,17 @@ class StripPainter:
                 dyes[line, strip.changed] = _CHANGED
         area = QRectF(left + self._columns["genes"][0], top, self._room, self.height)
         words = np.array([strip.genes for strip in strips])
-        painter.setFont(sized(self.font, self._gene_pixels(), self._encoding.name == "bits"))
-        paint_genotypes(painter, area, self._encoding, words, self.height, _ramps(), dyes)
+        painter.setFont(sized(self.font, self._gene_pixels(), self._genotypes.is_bold))
+        self._genotypes.paint(painter, area, words, self.height, _ramps(), dyes)
         for line, strip in enumerate(strips):
             self._paint_marks(painter, strip, self._cell("genes", left, area.top(), self.height))
             area.moveTop(top + (line + 1) * self.height)
 
     def _gene_pixels(self) -> float:
         """Genes are written smaller, down to a size that can still be read, before not at all."""
-        digits = {"bits": 1, "reals": 5.2}.get(self._encoding.name) or len(
-            str(self._encoding.length - 1)
-        )
-        return min(self.font.pixelSize(), max(9.0, (self._gene - 6) / (0.7 * digits)))
+        normal = self.font.pixelSize()
+        needed = QFontMetricsF(self._bold).horizontalAdvance(self._genotypes.narrowest_text)
+        return min(normal, max(9, int(normal * (self._gene - 6) / needed)))
 
     def _paint_cells(self, painter: QPainter, strip: Strip, left: float, top: float) -> None:
         colours = theme.colours

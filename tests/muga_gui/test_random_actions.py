@@ -33,7 +33,7 @@ from PySide6.QtWidgets import (
 import engine
 import resources
 from muga_gui.app import new_window
-from muga_gui.shell.workspace import TABS
+from muga_gui.shell.tabs import TABS
 
 ACTIONS = int(os.environ.get("MUGA_ACTIONS", 150))
 SEED = int(os.environ.get("MUGA_ACTIONS_SEED", 1))

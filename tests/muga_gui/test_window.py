@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from muga_gui.plugins.file_view import ComponentList
-from muga_gui.shell.workspace import TABS
+from muga_gui.shell.tabs import TABS
 from muga_gui.style import theme
 from muga_gui.widgets.manual import Manual
 from muga_gui.workspaces.bench.panes import Panes

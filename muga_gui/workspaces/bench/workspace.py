@@ -23,8 +23,7 @@ from engine.timeline.loading import load
 from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
 from muga_gui.shell.saving import save_picture
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList

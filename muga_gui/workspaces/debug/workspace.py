@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from muga_gui.plots.statistic_plots import StatisticPlots
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_picture
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, card, fill
 from muga_gui.workspaces.debug.branches import BranchPanel

@@ -16,8 +16,8 @@ from engine.teaching.lessons.lesson import Lesson, Page, lesson_titles, read_les
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.session.session import PREPARING
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import TABS, Workspace
+from muga_gui.shell.tabs import TABS
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.fields import Choice
 from muga_gui.widgets.dialogs import ask_open_path
 from muga_gui.widgets.layout import Button, Split, card, command_button, fill, label, row

@@ -13,8 +13,7 @@ from engine.teaching.sandbox import paper, steps
 from engine.teaching.sandbox.state import SandboxState
 from engine.teaching.sandbox.steps import Operation
 from muga_gui.session.session import PREPARING
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.quiz import Quiz
 from muga_gui.widgets.layout import (
     Split,

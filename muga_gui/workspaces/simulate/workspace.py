@@ -10,8 +10,7 @@ from muga_gui.pictures.run_panel import RunPanel
 from muga_gui.plots.statistic_plots import StatisticPlots
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import TABLES, save_on_worker, save_picture
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.population_table import PopulationTable
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, action_button, card, column, fill, label, row

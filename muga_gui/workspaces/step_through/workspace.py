@@ -14,8 +14,7 @@ from engine.playback.tables import Entry
 from engine.simulation.simulation import Recording
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_on_worker
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.event_view import EventView
 from muga_gui.widgets.layout import (
     Split,

@@ -15,8 +15,7 @@ from engine.studies.storage.store import DATABASE, REPORT
 from engine.support.errors import InputError
 from muga_gui.session.runner import Runner
 from muga_gui.shell.saving import save_now
-from muga_gui.shell.window import Window
-from muga_gui.shell.workspace import Workspace
+from muga_gui.shell.window import Window, Workspace
 from muga_gui.widgets.dialogs import ask_folder, ask_open_path
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.widgets.text import counted

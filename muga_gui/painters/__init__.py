@@ -1,0 +1,1 @@
+"""How the window draws genotypes. An encoding's painter is one module here."""

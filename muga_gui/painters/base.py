@@ -1,0 +1,149 @@
+"""The plain painter, which can draw any encoding, and the lookup of an encoding's own."""
+
+import pkgutil
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+
+from engine.compiler.structs import IntMatrix, Ints
+from engine.core.encoding import Encoding
+from muga_gui import painters
+from muga_gui.style import theme
+from muga_gui.widgets.shading import Ramp, averaged, dyed_image, legible_on
+
+_GENES_SORTED_BY = 16
+_PAINTERS: dict[type, type["GenotypePainter"]] = {}
+
+
+class GenotypePainter:
+    """Draws each gene as a shaded cell, or a genotype as text if its positions are not aligned.
+
+    `class Mine(GenotypePainter, of=MyEncoding)` registers a painter for an encoding and for
+    that encoding's subclasses.
+    """
+
+    is_bold: ClassVar[bool] = False
+    """Whether figures write the genes in bold."""
+    click_hint: ClassVar[str] = ""
+    """A sentence that says what `clicked` does, if it does anything."""
+    picture: ClassVar[str] = "Positions"
+    """The title of the picture that shows what the population holds at each position."""
+
+    def __init_subclass__(cls, of: type[Encoding]) -> None:
+        _PAINTERS[of] = cls
+
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding = encoding
+
+    @property
+    def cell_aspect(self) -> float:
+        """The greatest width of a gene's cell, as a multiple of its height."""
+        return 3.4
+
+    @property
+    def narrowest_text(self) -> str:
+        """A cell must have room for this text before any gene's value is written."""
+        return self.encoding.widest_gene_text
+
+    def texts(self, gene: float) -> Iterator[str]:
+        """Yield ways to write a gene, from the most exact to the shortest."""
+        yield self.encoding.gene_text(gene)
+
+    def clicked(self, words: Ints, position: int) -> Ints:
+        """Return the genotype that results from a click on one of its genes."""
+        return words
+
+    def sort_order(self, words: IntMatrix) -> Ints:
+        """Return the row numbers that put genotypes in dictionary order."""
+        genes = self.encoding.unpack(words) if self.encoding.is_aligned else words
+        return np.lexsort(genes[:, :_GENES_SORTED_BY].T[::-1])
+
+    def gene_width(self, room: float, height: float) -> float:
+        """Return the width of one gene's cell, if the whole genotype may take up `room`."""
+        width = min(height * self.cell_aspect, room / self.encoding.length)
+        return width if width < 3 else float(int(width))
+
+    def paint(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        words: IntMatrix,
+        row_height: float,
+        ramps: Sequence[Ramp] = (),
+        dyes: NDArray[Any] | None = None,
+    ) -> None:
+        """Draw stored rows one under another, from the top left of `area`.
+
+        `dyes` says for each gene which of the `ramps` colours it.
+        """
+        if not len(words) or area.width() < 2:
+            return
+        margin, width = max(1.0, round(row_height / 8)), self.gene_width(area.width(), row_height)
+        span, height = width * self.encoding.length, row_height - 2 * margin
+        first = QRectF(area.left(), area.top() + margin, span, height)
+        lines = [first.translated(0, row * row_height) for row in range(len(words))]
+        painter.save()
+        if self.encoding.is_aligned:
+            values = averaged(self.encoding.shades(words), int(area.width()))
+            image = dyed_image(values, ramps or [(theme.colours.zero, theme.colours.one)], dyes)
+            self._paint_cells(painter, lines, width, image)
+            self._write_genes(painter, lines, width, image, words)
+        else:
+            self._write_genotypes(painter, lines, words)
+        painter.restore()
+
+    def _paint_cells(
+        self, painter: QPainter, lines: list[QRectF], width: float, image: QImage
+    ) -> None:
+        for row, line in enumerate(lines):
+            painter.drawImage(line, image, QRectF(0, row, image.width(), 1))
+        if width >= 4:
+            painter.setPen(QPen(QColor(theme.colours.surface), 1))
+            edges = [lines[0].left() + gene * width for gene in range(1, self.encoding.length)]
+            painter.drawLines([QLineF(x, lines[0].top(), x, lines[-1].bottom() - 1) for x in edges])
+
+    def _write_genes(
+        self, painter: QPainter, lines: list[QRectF], width: float, image: QImage, words: IntMatrix
+    ) -> None:
+        measure = QFontMetricsF(painter.font()).horizontalAdvance
+        if width < 6 or width < measure(self.narrowest_text) + 5:
+            return
+        for row, genes in enumerate(self.encoding.unpack(words).tolist()):
+            cell = QRectF(lines[row].left(), lines[row].top(), width, lines[row].height())
+            for position, gene in enumerate(genes):
+                text = next((text for text in self.texts(gene) if measure(text) <= width - 4), "…")
+                painter.setPen(legible_on(image.pixelColor(position, row)))
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+                cell.translate(width, 0)
+
+    def _write_genotypes(self, painter: QPainter, lines: list[QRectF], words: IntMatrix) -> None:
+        elided = QFontMetricsF(painter.font()).elidedText
+        painter.setPen(QColor(theme.colours.text))
+        for line, row in zip(lines, words, strict=True):
+            text = elided(self.encoding.text(row), Qt.TextElideMode.ElideRight, line.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def rounded_texts(value: float) -> Iterator[str]:
+    """Yield a number with three significant digits, then with fewer, in the shortest notation."""
+    for style in (".3g", ".2g", ".1g", ".0e"):
+        digits, _, exponent = format(value, style).partition("e")
+        yield f"{digits}e{int(exponent)}" if exponent else digits
+
+
+@cache
+def _import_all() -> None:
+    for module in pkgutil.iter_modules(painters.__path__, f"{painters.__name__}."):
+        import_module(module.name)
+
+
+def painter_for(encoding: Encoding) -> GenotypePainter:
+    _import_all()
+    registered = (_PAINTERS[kind] for kind in type(encoding).__mro__ if kind in _PAINTERS)
+    return next(registered, GenotypePainter)(encoding)
