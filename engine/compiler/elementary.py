@@ -33,6 +33,7 @@ _EXPM1 = tuple(1 / math.factorial(n) for n in range(19, 1, -1))
 _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, 0, -1))
 _COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, 0, -1))
 _ATANH = tuple(1 / (2 * n + 1) for n in range(11, 0, -1))
+_ATANH_OF_SMALL = _ATANH[-5:]
 _ATAN = tuple((-1) ** n / (2 * n + 1) for n in range(7, 0, -1))
 
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest whole number in the lowest bits
@@ -133,6 +134,9 @@ def log10(x: float) -> float:
 
 @kernel
 def log1p(x: float) -> float:
+    if abs(x) < 1 / 16:  # as the rates of mutation are, for which this is called for each child
+        s = x / (2 + x)
+        return 2 * s + 2 * s * s * s * _polynomial(s * s, _ATANH_OF_SMALL)
     rounded = 1.0 + x
     high, low = _log_in_parts(rounded)
     return high + (low + (x - (rounded - 1)) / rounded) if 0 < rounded < math.inf else high

@@ -93,15 +93,15 @@ class Problem:
         """
         score = self.sign * fitness
         if self.optimum is not None and 0 <= score - self.sign * self.optimum <= self.tolerance:
-            return self.sign * self.optimum - self.tolerance - _ROUNDING * max(1, abs(score))
-        return score - _ROUNDING * (abs(score) or 1)
+            return self.sign * self.optimum - self.tolerance - _margin(score, _ROUNDING, 1)
+        return score - _margin(score, _ROUNDING, 0 if score else 1)
 
     @property
     def ceiling(self) -> float:
         """The highest score that agrees with the optimum."""
         if self.optimum is None:
             return math.inf
-        return self.sign * self.optimum + self.tolerance + _SLACK * max(1, abs(self.optimum))
+        return self.sign * self.optimum + self.tolerance + _margin(self.optimum, _SLACK, 1)
 
     def beats_optimum(self, fitness: float) -> bool:
         return self.sign * fitness > self.ceiling
@@ -133,6 +133,12 @@ class Problem:
         """The error for a fitness that is NaN, or infinitely good."""
         genotype = self.encoding.text(words)[:400]
         return RunError(f"The fitness function gave {fitness} for the genotype {genotype}.")
+
+
+def _margin(value: float, share: float, least_size: float) -> float:
+    """What rounding may add to a value. It never makes one whole number pass for another."""
+    margin = share * max(least_size, abs(value))
+    return min(margin, 0.25) if value % 1 == 0 and abs(value) <= 2**53 else margin
 
 
 def problem(function: F) -> F:

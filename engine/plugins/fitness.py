@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -20,12 +19,7 @@ from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
 from engine.plugins.interrupting import gives_up
 from engine.plugins.results import one_for_each, one_number
-from engine.plugins.state import global_generators
 
-_UNMARKED = (
-    "The fitness function draws random numbers. If they change its value, give the problem "
-    "noisy=True, or the best fitness will only be the luckiest draw."
-)
 MAX_BATCH_GENES = 1 << 25
 _GENES_UNPACKED_AHEAD = 1 << 20  # for a function that takes one genome at a time
 
@@ -182,15 +176,3 @@ class PythonProblem(Problem):
             return {"genes": self.encoding.text(words)}
         first = enumerate(words[:3])
         return {f"row {row} of {len(words)}": self.encoding.text(genes) for row, genes in first}
-
-
-@contextmanager
-def noticing_noise(problem: Problem) -> Iterator[None]:
-    """Add a note if a fitness that is not marked as noisy draws from a shared random generator."""
-    if not isinstance(problem, PythonProblem) or problem.noisy or _UNMARKED in problem.notes:
-        yield
-        return
-    before = global_generators()
-    yield
-    if global_generators() != before:
-        problem.notes.append(_UNMARKED)

@@ -92,6 +92,8 @@ def check_outline(document: Mapping[str, Any]) -> None:
     known = ("format", "seed", "algorithm", *TABLE_ORDER, "plugins")
     for key, value in document.items():
         if key not in known:
+            if {"problems", "algorithms", "experiments"} & document.keys():
+                raise InputError("this is a study, not one setup. Give it to `muga study`.", key)
             homes = [f"{table}.{key}" for table, keys in PLAIN_TABLES.items() if key in keys]
             hint = f"Did you mean '{homes[0]}'?" if homes else suggestion(key, known)
             raise InputError(f"Unknown key {key!s:.80}. {hint}", key)

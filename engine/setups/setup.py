@@ -2,7 +2,9 @@
 
 import os
 import secrets
+import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from numbers import Real
@@ -40,6 +42,8 @@ from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
+from engine.support.limits import MAX_FILE_BYTES
+from engine.support.outputs import holds_other_work
 
 _SEQUENCES = (np.ndarray, list, tuple)
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
@@ -161,8 +165,16 @@ class Setup:
                 need["path"] = path_from(folder, Path(need["path"]))
         return tomli_w.dumps(document, multiline_strings=True)
 
-    def save(self, path: str | Path) -> None:
-        """A problem file that is not on the disk as it was read, as in a saved run, goes beside."""
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write a setup file. Without `force`, it replaces no other kind of file.
+
+        A problem file that is not on the disk as it was read, as in a saved run, goes beside it.
+        """
+        if not force and holds_other_work(Path(path), _is_setup_file):
+            raise InputError(
+                f"{path}: already exists, and is not a setup. Name another file, or pass "
+                "force=True to replace it."
+            )
         target, tables = Path(os.path.abspath(path)), dict(self.tables)
         for name, table in self.tables.items():
             for key, file in table.items():
@@ -263,6 +275,12 @@ def _build_problem(component: Component, values: tuple[tuple[str, Any], ...]) ->
         error.key = error.key or "problem"
         raise
     return problem
+
+
+def _is_setup_file(path: Path) -> bool:
+    with suppress(ValueError, OSError), open(path, "rb") as stream:
+        return "problem" in tomllib.loads(stream.read(MAX_FILE_BYTES).decode("utf-8-sig"))
+    return False
 
 
 def _is_on_disk(file: DataFile) -> bool:

@@ -11,9 +11,12 @@ from engine.core.random import Rng
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table, Trace
 from engine.plugins.evaluation import reusing_all
+from engine.plugins.fitness import PythonProblem
+from engine.plugins.inputs import watch_inputs
 from engine.setups.setup import Setup
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.statistics import COLUMNS
+from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages import retesting
 from engine.stages.extinguishing import strike
 from engine.stages.newcomers import add_newcomers
@@ -39,6 +42,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     _add_tables(run, setup, rows, archived)
 
     problem.install(run, setup["evaluation"])
+    if isinstance(problem, PythonProblem):
+        watch_inputs()
     if setup["evaluation.reuse"] == "all" and not run.cache:
         run.fitness = reusing_all(problem, run)
     for role in setup.roles_in_use:
@@ -107,13 +112,16 @@ def build_loop(setup: Setup) -> Loop:
     bounded = any(stop[rule] is not None for rule in ("generations", "seconds", "stagnation"))
     waiting = stop["optimum"] or stop["target"] is not None or stop["evaluations"] is not None
     loop.max_idle = MAX_IDLE_GENERATIONS if waiting and not bounded else MAX_COUNT
-    target = stop["target"]
-    loop.target_score = math.inf if target is None else setup.problem.score_reaching(target)
-    problem = setup.problem
+    problem, target = setup.problem, stop["target"]
+    is_trusted = not has_undeclared_noise(problem)
+    is_aimed = target is not None and is_trusted
+    loop.target_score = problem.score_reaching(target) if is_aimed else math.inf
     optimal = math.inf if problem.optimum is None else problem.score_reaching(problem.optimum)
-    is_finer = target is not None and loop.target_score > optimal
-    loop.until_optimum = stop["optimum"] and not is_finer
+    is_finer = is_aimed and loop.target_score > optimal
+    loop.until_optimum = stop["optimum"] and is_trusted and not is_finer
     loop.spare_evaluations = SPARE_EVALUATIONS if [*setup.stop_rules] == ["optimum"] else MAX_COUNT
+    if not is_trusted and set(setup.stop_rules) <= {"optimum", "target"} and setup.stop_rules:
+        loop.max_evaluations = SPARE_EVALUATIONS
     loop.record_every = setup["record.every"]
     loop.log = np.empty((_LOG_ROWS, len(COLUMNS)))
     return loop

@@ -132,4 +132,5 @@ def write_csv(path: str | Path, columns: Mapping[str, NDArray[Any]]) -> None:
 
 def is_history_file(path: Path) -> bool:
     """Whether a file is a table of a run's statistics that we wrote."""
-    return opening_text(path).removeprefix("run,").startswith(",".join(COLUMNS[:5]))
+    headings = opening_text(path).partition("\n")[0].strip().removeprefix("run,").split(",")
+    return headings[:5] == [*COLUMNS[:5]] and set(headings) <= set(COLUMNS)

@@ -36,7 +36,9 @@ def resumed(setup: Setup, state: Checkpoint, inputs: str, is_edited: bool) -> Re
     A run that was cut short repeats no evaluation at all, unless the fitness function or something
     that it reads can be seen to have changed since: `inputs` is their digest from that time.
     """
-    if absence_in(setup.components.values()) or (inputs and inputs == inputs_digest(setup.problem)):
+    if absence_in(setup.components.values()) or (
+        inputs and inputs == inputs_digest(setup.problem, inputs)
+    ):
         return Rechecked(state)
     result = rechecked(setup, state, is_edited=is_edited and not inputs)
     if result.has_changed:

@@ -14,7 +14,6 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.fitness_cache import FitnessCache
 from engine.core.random import Rng
 from engine.core.run import Fault, Run
-from engine.plugins.fitness import noticing_noise
 from engine.setups.setup import Setup
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
@@ -22,6 +21,7 @@ from engine.simulation.history import Columns, History, as_columns
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS
+from engine.simulation.undeclared_noise import has_undeclared_noise, noticing_noise
 from engine.stages.extinguishing import strike
 from engine.stages.newcomers import MAX_REJECTIONS
 from engine.support.errors import InputError, RunError
@@ -307,7 +307,7 @@ class Simulation:
         run = self.core
         run.budget = budget
         try:
-            with noticing_noise(self.setup.problem):
+            with noticing_noise(self.setup.problem, run):
                 call(run.populate, run)
             if not run.fault:
                 call(run.retest, run)
@@ -319,6 +319,8 @@ class Simulation:
             if run.cache:
                 vars(error)[_UNSTARTED] = self.setup, replace(origin, cache=run.cache.copy())
             raise
+        if has_undeclared_noise(self.setup.problem):
+            self.loop, run.optimal_score = build_loop(self.setup), math.inf
         self.log.restart(self._measure())
 
     def _keep_evaluated_rows(self) -> None:

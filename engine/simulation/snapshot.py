@@ -14,6 +14,7 @@ from engine.core.problem import Problem
 from engine.setups.setup import Setup
 from engine.simulation.state import Checkpoint, Findings
 from engine.simulation.statistics import COUNTS
+from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages.retesting import standard_error
 
 
@@ -83,7 +84,7 @@ class Snapshot:
         """The problem's optimum, unless this run has beaten it and so shown it to be wrong."""
         problem = self.problem
         is_beaten = self.findings.assured_score(problem.noisy) > problem.ceiling
-        return None if is_beaten else problem.optimum
+        return None if is_beaten or has_undeclared_noise(problem) else problem.optimum
 
     @property
     def best_error(self) -> float | None:
@@ -95,7 +96,17 @@ class Snapshot:
         """Sentences on what was assumed, or found to be wrong."""
         problem, best = self.problem, self.statistics["best_ever"]
         notes = list(problem.notes)
-        if self.optimum != problem.optimum:
+        target, mean = self.setup["stop.target"], self.statistics["mean"]
+        if (
+            self.stop_reason == "target"
+            and self.generation == 0
+            and problem.sign * (mean - target) > 0
+        ):
+            notes.append(
+                f"Even the mean of the first population, {mean:.6g}, beats the target of "
+                f'{target:g}. Check that the goal should be "{problem.goal}".'
+            )
+        if self.optimum != problem.optimum and not has_undeclared_noise(problem):
             notes.append(
                 f"The stated optimum, {problem.optimum:.10g}, is wrong, since the run found "
                 f"{best:.10g}. The run went on without it. Check the optimum, and that the goal "
@@ -151,6 +162,8 @@ class Snapshot:
                 "best_fitness_samples": int(self.findings.best_samples[0]),
                 "best_fitness_assured": finite(problem.sign * self.findings.assured_score(True)),
             }
+        if has_undeclared_noise(problem):
+            summary["undeclared_noise"] = True
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if best is None:

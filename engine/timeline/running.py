@@ -1,9 +1,11 @@
 """A whole run in one call."""
 
+import shutil
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from engine.simulation.snapshot import Snapshot
 from engine.support.errors import InputError
 from engine.support.outputs import holds_other_work
 from engine.timeline.branches import TimelineSnapshot, past_of, unstarted_past
+from engine.timeline.saved import recovery
+from engine.timeline.saved.comparing import continues
 from engine.timeline.saved.reading import is_saved_run
 from engine.timeline.saved.writing import save
 from engine.timeline.timeline import Timeline
@@ -43,7 +47,7 @@ class Result:
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a saved run, which `engine.load` continues and the window can rewind.
 
-        Without `force`, the only kind of file that it replaces is a saved run.
+        Without `force`, it replaces only a saved run, and keeps a copy of one that this run lacks.
         """
         _save(self.past, path, force)
 
@@ -64,6 +68,9 @@ def _save(past: TimelineSnapshot, path: str | Path, force: bool) -> None:
             f"{path}: already exists, and is not a saved run. Name another file, or pass "
             "force=True to replace it."
         )
+    if not force and holds_other_work(Path(path), partial(continues, past)):
+        copy = shutil.copyfile(path, recovery.new_path("replaced"))
+        warnings.warn(f"{path} held another run, which is now in {copy}.", stacklevel=3)
     save(past, path)
 
 

@@ -316,7 +316,8 @@ class Timeline:
     def _note_cut_short(self) -> None:
         is_checked = self._segment not in self._unchecked
         if is_checked and self.generation == self.branch.end:
-            self._inputs = inputs_digest(self.setup.problem)
+            earlier = self._saved.inputs if self._saved else ""
+            self._inputs = inputs_digest(self.setup.problem, earlier)
 
     def _arrive(self) -> None:
         segment = self._segment

@@ -27,7 +27,8 @@ def install(window: Window) -> None:
             typed = frame.typed_rows if frame else None
             save_on_worker(
                 window, "the setup", "setup.toml", _SETUPS,
-                lambda path: starting_from(setup, typed).save(path), partial(files_beside, setup),
+                lambda path: starting_from(setup, typed).save(path, force=True),
+                partial(files_beside, setup),
             )  # fmt: skip
 
     def open_toml(path: Path) -> None:

@@ -24,7 +24,7 @@ def write_statistics(path: Path, frame: Frame) -> None:
     columns["seed"] = np.full(sum(counts), frame.setup.seed)
     write_csv(path, columns)
     beside = _setup_path(path)
-    frame.first_setup.save(beside)
+    frame.first_setup.save(beside, force=True)
     if remarks := _remarks(frame):
         comments = "".join(f"# {_printable(line)}\n" for line in remarks)
         with replacing(beside) as draft:

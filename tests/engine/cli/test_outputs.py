@@ -58,6 +58,46 @@ def test_python_saves_over_no_other_kind_of_file(tmp_path):
     assert end_of(path) == 3
 
 
+def test_python_keeps_a_copy_of_another_run_that_it_replaces(tmp_path):
+    first, second = (engine.load("mga-mz1", {"stop.generations": n, "seed": n}) for n in (3, 4))
+    engine.run(first).save(path := tmp_path / "run.muga")
+    with pytest.warns(UserWarning, match="held another run") as caught:
+        engine.run(second).save(path)
+    copy = str(caught[0].message).partition("now in ")[2].removesuffix(".")
+    assert (end_of(path), end_of(copy)) == (4, 3)
+    with pytest.raises(engine.InputError, match="is not a setup"):
+        first.save(path)
+
+
+def test_a_history_that_the_user_has_added_to_is_kept(muga, tmp_path):
+    muga("run", *until(3), "--history", path := tmp_path / "history.csv")
+    path.write_text(path.read_text().replace("\n", ",my notes\n", 1))
+    assert muga("run", *until(3), "--history", path)[0] == 2
+
+
+def test_a_study_given_to_run_is_named(muga, tmp_path):
+    (path := tmp_path / "study.toml").write_text("runs = 3\n[problems.sphere]")
+    assert "muga study" in muga("run", path)[2]
+
+
+def test_a_file_that_changed_after_a_failure_is_noticed_whatever_its_name(muga, tmp_path):
+    (tmp_path / "data").mkdir()
+    (prices := tmp_path / "data" / "prices_a.csv").write_text("25")
+    (plugin := tmp_path / "shop.py").write_text(
+        "import engine, os\n"
+        "@engine.problem(engine.Bits(20))\n"
+        "def shop(genes, case='a'):\n"
+        "    name = os.path.join(os.path.dirname(__file__), 'data', f'prices_{case}.csv')\n"
+        "    price = int(open(name).read())\n"
+        "    return price * int(genes.sum()) / (price < 25 or int(genes.sum() < 18))\n"
+    )
+    (setup := tmp_path / "setup.toml").write_text("seed = 1\n[problem]\nname = 'shop'")
+    options = "--plugin", plugin, "--set", "stop.generations=60", "--json"
+    assert muga("run", setup, *options, "--save", tmp_path / "run.muga")[0] == 1
+    prices.write_text("3")
+    assert json.loads(muga("run", tmp_path / "run.muga", *options)[1])["best_fitness"] == 60
+
+
 @pytest.fixture
 def held_open(tmp_path, monkeypatch):
     """Files in this folder cannot be replaced, as on Windows while Excel has them open."""

@@ -114,13 +114,35 @@ def test_a_noisy_run_continues_as_if_it_had_never_stopped(tmp_path):
     assert continued.summary | {"seconds": 0} == engine.run(setup).summary | {"seconds": 0}
 
 
-def test_a_fitness_that_draws_random_numbers_unannounced_is_named():
-    @engine.problem(engine.Bits(10))
+@pytest.mark.parametrize("seeds_itself", [False, True])
+def test_noise_that_was_not_declared_is_noticed_and_ends_no_run(seeds_itself):
+    @engine.problem(engine.Bits(10), optimum=10)
     def unmarked(genes):
-        return genes.sum() + np.random.normal()
+        if seeds_itself:
+            np.random.seed(1)
+        return genes.sum() + np.random.normal() * (not seeds_itself)
 
-    setup = engine.load({"problem": {"name": "unmarked"}, "stop": {"generations": 1}})
-    assert "noisy=True" in engine.run(setup).summary["notes"][0]
+    tables = {"problem": {"name": "unmarked"}, "stop": {"evaluations": 3000, "optimum": True}}
+    summary = engine.run(engine.load(tables, {"seed": 1})).summary
+    if seeds_itself:
+        assert (summary["stop_reason"], summary["notes"]) == ("optimum", [])
+    else:
+        assert (summary["stop_reason"], summary["gap"]) == ("evaluations", None)
+        assert ["noisy=True" in note for note in summary["notes"]] == [True]
+
+
+def test_a_large_whole_optimum_is_reached_only_exactly():
+    @engine.problem(engine.Bits(50), optimum=2**50 - 1)
+    def binary_value(genes):
+        return genes @ 2 ** np.arange(50)
+
+    summary = engine.run(engine.load({"seed": 1, "problem": {"name": "binary-value"}})).summary
+    assert (summary["stop_reason"], summary["best_genotype"]) == ("optimum", "1" * 50)
+
+
+def test_a_target_that_random_genotypes_beat_questions_the_goal():
+    summary = engine.run(formula("10 - x^2 - y^2", {"target": 9.99})).summary
+    assert 'should be "min"' in summary["notes"][0]
 
 
 def test_a_setup_that_holds_an_old_definition_says_so():
