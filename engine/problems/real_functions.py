@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.compiler import elementary
 from engine.compiler.kernels import F, kernel
 from engine.core.parameters import Param, parameters_of
 from engine.core.problem import Problem
@@ -152,6 +153,9 @@ def six_hump_camel(x: Any) -> Any:
     return (4 - 2.1 * first + first * first / 3) * first + x[0] * x[1] + 4 * (second - 1) * second
 
 
+_TROUGH, _CREST = -12.870885497725684, 14.508007927195035
+
+
 def _shubert_minima(dimensions: int) -> Iterable[Iterable[float]]:
     """One factor of the product is in a trough, and all the others are on a crest."""
     periods = 2 * math.pi * np.arange(-1, 2)
@@ -164,7 +168,7 @@ def _shubert_minima(dimensions: int) -> Iterable[Iterable[float]]:
     -10,
     10,
     _shubert_minima,
-    optimum=lambda dimensions: -12.870885497725684 * 14.508007927195035 ** (dimensions - 1),
+    optimum=lambda dimensions: _TROUGH * elementary.power(_CREST, dimensions - 1),
     usual=2,
     most=4,
 )
@@ -179,7 +183,7 @@ def shubert(x: Any) -> Any:
     return total
 
 
-_VINCENT_CRESTS = [math.exp((0.5 + 2 * turn) * math.pi / 10) for turn in range(-2, 4)]
+_VINCENT_CRESTS = [elementary.exp((0.5 + 2 * turn) * math.pi / 10) for turn in range(-2, 4)]
 
 
 @real_function(0.25, 10, _each_variable_at(*_VINCENT_CRESTS), 1.0, "max", usual=2, most=4)

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +92,10 @@ def _from_file(source: object, path: Path, overrides: Mapping[str, Any] | None) 
         if key.endswith(".file") and isinstance(value, str | Path):
             changes[key] = os.path.abspath(os.path.expanduser(value))
     document = {} if saved else _document_in(path, changes)
-    with within(source):
+    # The reader of a problem file names that file in its own messages.
+    problem = document.get("problem")
+    is_problem_file = isinstance(problem, dict) and isinstance(problem.get("file"), DataFile)
+    with nullcontext() if is_problem_file else within(source):
         if saved:
             return saved.setup.changed(changes)
         return _from_document(document, path.parent, changes)

@@ -16,6 +16,7 @@ COLUMNS_KEY = "problem.columns"
 
 _UNIT = re.compile(r"-?|\(\D*\)|\[\D*\]|[$€£¥°]|k?[gm]|lbs?|eur|usd|deg(rees)?", re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows
+_IDENTIFIERS = {"id", "index", "code", "sku"}
 _DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
 
 
@@ -44,9 +45,12 @@ class Role:
             return Affinity.EXACT
         if phrase in map(_singular, self.loose_headers):
             return Affinity.LOOSE
-        words = phrase.split()
-        derived = "/" in header or _DERIVED.intersection(words)
-        return Affinity(not derived and any(len(w) > 1 and w in self.headers for w in words))
+        has_word = any(len(word) > 1 and word in self.headers for word in phrase.split())
+        return Affinity(has_word and not _is_derived(header))
+
+
+def _is_derived(header: str) -> bool:
+    return "/" in header or not _DERIVED.isdisjoint(_singular(" ".join(_words(header))).split())
 
 
 def _singular(header: str) -> str:
@@ -80,6 +84,44 @@ class Columns:
     def texts(self, role: str) -> list[str]:
         return [row.cell(self.places[role]) for row in self.rows]
 
+    def heading(self, place: int | None) -> str:
+        return self.header.cell(place) if self.header and place is not None else ""
+
+    @property
+    def unused(self) -> list[int]:
+        """The places of the columns that have no role."""
+        width = max(len(row.cells) for row in (self.header, *self.rows[:SAMPLE_ROWS]) if row)
+        return [place for place in range(min(width, 1000)) if place not in self.places.values()]
+
+    def column_of(self, pattern: str) -> int | None:
+        """The first unused column in which every filled cell matches the pattern."""
+        matches = re.compile(pattern, re.IGNORECASE).fullmatch
+        for place in self.unused:
+            cells = filter(None, (row.cell(place) for row in self.rows))
+            if matches(next(cells, "")) and all(map(matches, cells)):
+                return place
+        return None
+
+    def unused_number_notes(self, consequence: str) -> tuple[str, ...]:
+        """A note that names the unused columns whose numbers might belong to the problem."""
+        doubtful = [self.heading(n) or f"column {n + 1}" for n in self.unused if self._matters(n)]
+        if not doubtful:
+            return ()
+        return (
+            f"{self.table.source} has numbers that were not used: {', '.join(doubtful)[:200]}. "
+            f"It was read with {self}. {consequence} To confirm or change that, "
+            f"{columns_option(','.join(roles_in_order(self.places)))}.",
+        )
+
+    def _matters(self, place: int) -> bool:
+        """Text, identifiers, ratios of other columns and quantities of 1 leave nothing in doubt."""
+        heading, cells = self.heading(place), [row.cell(place) for row in self.rows]
+        words, sample = set(_words(heading)), list(filter(None, cells))[:SAMPLE_ROWS]
+        numbers_rows = place == 0 and (is_counting(cells) or words & {"no", "nr", "number"})
+        if numbers_rows or words & _IDENTIFIERS or _is_derived(heading) or set(cells) == {"1"}:
+            return False
+        return 2 * sum(map(is_number, sample)) > len(sample)
+
     def check_widths(self) -> None:
         """An unquoted comma, or an empty cell between spaces, moves cells to the wrong columns."""
         table = self.table
@@ -98,8 +140,7 @@ class Columns:
 
     def __str__(self) -> str:
         return ", ".join(
-            f"{role} from column {place + 1}"
-            + (f" ({heading})" if self.header and (heading := self.header.cell(place)) else "")
+            f"{role} from column {place + 1}" + (f" ({h})" if (h := self.heading(place)) else "")
             for role, place in self.places.items()
         )
 

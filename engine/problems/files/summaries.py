@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _ANY_TOTAL = rf"{_TOTAL}|totaal|totais|somme|somma|insgesamt|zwischensumme|gesam
 _PLAIN_TOTAL = re.compile(rf"{_TOTAL}(?: (?:weight|value|items))?\s*:?(?:\s*\(.*\))?", re.I)
 # Excel's subtotals are called "Food Total" or "Food Average", and may be anywhere.
 _SUBTOTAL = re.compile(rf"\b(?:(?P<sum>{_ANY_TOTAL})|(?<=\w )average$)\b", re.I | re.MULTILINE)
+_STEMS = ("tota", "sum", "som", "gesamt", "average")
 # These words may as well be names, so they count only in the rows at the bottom.
 _STATISTICS: dict[str, Callable[..., Any]] = {
     "average|avg|mean|m[eé]dia|promedio|moyenne|mittelwert|durchschnitt|centroid": np.mean,
@@ -87,7 +89,9 @@ def _agree(stated: Floats, worked_out: Floats, tolerance: float = 1e-3) -> bool:
 def _labels(rows: list[Row]) -> dict[int, Callable[..., Any]]:
     """By place, the statistic that each row's words promise."""
     labels: dict[int, Callable[..., Any]] = {}
-    for place, row in enumerate(rows):
+    # Searching the whole table for the stems first is far quicker than searching each row.
+    everything = "\n".join(chain.from_iterable(row.cells for row in rows)).lower()
+    for place, row in enumerate(rows if any(stem in everything for stem in _STEMS) else ()):
         if label := _SUBTOTAL.search("\n".join(row.cells)[:200]):
             labels[place] = np.sum if label["sum"] else np.mean
     for place in reversed(range(len(rows))):

@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, line: int, cells: Sequence[str]) -> "Row":
-        stripped = [cell.strip() for cell in cells]
+        stripped = list(map(str.strip, cells))
         while stripped and not stripped[-1]:
             stripped.pop()
         return cls(line, stripped)
@@ -113,12 +113,14 @@ class CellTable:
             return parse_numbers(cells, neighbours, "," if self.delimiter == ";" else ".")
         except BadNumber as bad:
             shown = f" {cells[bad.place][:40]!r}" if cells[bad.place] else ""
-            raise self.error(rows[bad.place], f"the {what}{shown} {bad}.") from None
+            # A workbook's notes may explain the cell: it is hidden, or a formula with no value.
+            cause = " ".join((f"the {what}{shown} {bad}.", *self.notes))
+            raise self.error(rows[bad.place], cause) from None
 
 
 def clean_name(name: str) -> str:
     """On one line, without control characters."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
+    return " ".join((name if name.isprintable() else re.sub(r"[\x00-\x1f\x7f]", " ", name)).split())
 
 
 def _split(source: str, lines: Sequence[str], delimiter: str) -> Iterator[Row]:

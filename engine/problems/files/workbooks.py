@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,9 +18,20 @@ MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
 MAX_SHEET_CELLS = 10_000_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_HIDDEN_ROW = re.compile(
-    rb'<row [^<>]*hidden="(?:1|true)"|<table:table-row [^<>]*visibility="(?:collapse|filter)"'
-)
+# Calamine reports none of these, so they are looked for in the sheets' XML.
+_WARNING_SIGNS = {
+    rb'<row [^<>]*hidden="(?:1|true)"|<table:table-row [^<>]*visibility="(?:collapse|filter)"': (
+        "has hidden rows, which are read like any other. "
+        "To leave them out, copy the visible rows to a new workbook."
+    ),
+    rb'<col [^<>]*hidden="(?:1|true)"|<table:table-column [^<>]*visibility="collapse"': (
+        "has hidden columns, which are read like any other. To leave them out, delete them."
+    ),
+    rb'(?<!t="str")><f[ >][^<]*</f>(?:<v ?/>|<v></v>|</c>)': (
+        "has formulas with no stored value, which are read as empty cells. "
+        "Open it in a spreadsheet program and save it, which stores their values."
+    ),
+}
 
 
 def is_workbook(content: bytes) -> bool:
@@ -31,15 +43,22 @@ def read_sheets(name: str, content: bytes, legacy: bool) -> list[CellTable]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        _check_unpacked_size(name, content)
+        notes = _check_archive(name, content) if content.startswith(_ZIP) else ()
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
             each.name: _rows(name, book.get_sheet_by_name(each.name, load_merged_cells=False))
             for each in book.sheets_metadata
             if legacy or each.visible == SheetVisibleEnum.Visible
         }
-        notes = _hidden_row_notes(name, content)
-    except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError) as error:
+
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        RuntimeError,
+    ) as error:
         cause = f"not a spreadsheet that can be read ({error})."
         advice = "Save it as xlsx or CSV, or unpack it if it is a zip archive."
         raise InputError(f"{name}: {cause} {advice}", "problem.file") from None
@@ -57,12 +76,15 @@ def read_sheets(name: str, content: bytes, legacy: bool) -> list[CellTable]:
     ]
 
 
-def _check_unpacked_size(name: str, content: bytes) -> None:
-    if content.startswith(_ZIP):
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-            cause = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB."
-            raise InputError(f"{name}: {cause}", "problem.file")
+def _check_archive(name: str, content: bytes) -> tuple[str, ...]:
+    """Refuses an xlsx or ods file that is too large, and returns notes on what its cells hide."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        cause = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB."
+        raise InputError(f"{name}: {cause}", "problem.file")
+    parts = (part for part in archive.namelist() if re.search(r"(sheet\d*|content)\.xml$", part))
+    xml = b"".join(map(archive.read, parts))
+    return tuple(f"{name} {note}" for sign, note in _WARNING_SIGNS.items() if re.search(sign, xml))
 
 
 def _rows(name: str, sheet: "CalamineSheet") -> list[Row]:
@@ -80,17 +102,3 @@ def _rows(name: str, sheet: "CalamineSheet") -> list[Row]:
 def _texts(cells: Sequence[object]) -> list[str]:
     # A spreadsheet shows 15 digits, and what lies beyond them is rounding error.
     return [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
-
-
-def _hidden_row_notes(name: str, content: bytes) -> tuple[str, ...]:
-    """A filter or a folded group hides rows that may or may not be meant. Calamine cannot tell."""
-    if not content.startswith(_ZIP):
-        return ()
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    parts = (part for part in archive.namelist() if re.search(r"(sheet\d*|content)\.xml$", part))
-    if not any(_HIDDEN_ROW.search(archive.read(part)) for part in parts):
-        return ()
-    return (
-        f"{name} has hidden rows, which are read like any other. "
-        "To leave them out, copy the visible rows to a new workbook.",
-    )

@@ -154,7 +154,11 @@ class _Search:
             price = (low + high) / 2
             profits = self.values - price * self.weights
             count = min(max(int((profits > 0).sum()), fewest), most)
-            chosen = np.argpartition(-profits, count - 1)[:count]
+            # `argpartition` would break ties differently on different processors.
+            least = np.partition(profits, -count)[-count]
+            chosen = np.concatenate(
+                [np.flatnonzero(profits > least), np.flatnonzero(profits == least)]
+            )[:count]
             spare = self.capacity - int(self.weights[chosen].sum())
             bound = min(bound, int(self.values[chosen].sum()) + price * spare)
             low, high = (low, price) if spare > 0 else (price, high)

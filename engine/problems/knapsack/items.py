@@ -46,18 +46,23 @@ def number_text(number: float) -> str:
     return f"{number:.15g}"
 
 
+def _ten_to(power: int) -> float:
+    """Parsing is rounded alike on every machine, which the system's `pow` is not."""
+    return float(f"1e{power}")
+
+
 def _in_units(numbers: Floats) -> tuple[Ints, int]:
     """The numbers times the least power of ten that makes them whole, and that power.
 
     Fifteen significant digits count. Where the total would overflow first, they are rounded up.
     """
     total = float(numbers.sum())
-    power = min(0, math.floor(math.log10(_MAX_TOTAL / max(total, 1))))
+    power = min(0, Decimal(_MAX_TOTAL / max(total, 1)).adjusted())
     while True:
-        scaled = numbers * 10.0**power
+        scaled = numbers * _ten_to(power)
         nearest = np.rint(scaled)
         whole = np.abs(scaled - nearest) <= 4e-16 * scaled
-        if whole.all() or total * 10.0 ** (power + 1) > _MAX_TOTAL or power == _FINEST_POWER:
+        if whole.all() or total * _ten_to(power + 1) > _MAX_TOTAL or power == _FINEST_POWER:
             return np.where(whole, nearest, np.ceil(scaled)).astype(np.int64), power
         power += 1
 
@@ -79,7 +84,7 @@ class WholeItems:
         whole_weights, weight_power = _in_units(weights)
         room = math.floor(Decimal(number_text(capacity)).scaleb(weight_power))
         room = min(room, int(whole_weights.sum()))
-        return cls(whole_values, whole_weights, room, 10.0**value_power, 10.0**weight_power)
+        return cls(whole_values, whole_weights, room, _ten_to(value_power), _ten_to(weight_power))
 
     @cached_property
     def order(self) -> Ints:

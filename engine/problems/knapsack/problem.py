@@ -175,6 +175,12 @@ def knapsack(
         )
     whole = WholeItems.of(chosen.values, chosen.weights, capacity)
     encoding, selection = Bits(len(chosen)), greedy(whole)
+    notes = [LEGACY_NOTE] if as_before else list(chosen.notes)
+    if not selection.any():
+        notes.append(
+            f"No item fits: the capacity is {number_text(capacity)}, and the lightest item weighs "
+            f"{number_text(chosen.weights.min())}. Check that both are in the same unit."
+        )
     return Knapsack(
         encoding=encoding,
         fitness=kernels.fitness,
@@ -183,7 +189,7 @@ def knapsack(
         rejecting=constraint == "reject",
         repair=kernels.repair if constraint == "repair" else None,
         seeds=(encoding.pack(selection),) if greedy_start and constraint == "repair" else (),
-        notes=[LEGACY_NOTE] if as_before else list(chosen.notes),
+        notes=notes,
         items=chosen,
         capacity=capacity,
         whole=whole,

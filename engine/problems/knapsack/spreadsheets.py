@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.compiler.structs import Floats
+from engine.problems.files import units
 from engine.problems.files.columns import (
     Affinity,
     Columns,
     Role,
     find_columns,
     roles_in_order,
+    split_columns,
     upright,
 )
-from engine.problems.files.numbers import is_number, unit_of
+from engine.problems.files.numbers import is_number
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import CellTable, Row, clean_name
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, clean_name
 from engine.problems.knapsack.items import MAX_NUMBER, Items
 from engine.support.limits import MAX_LENGTH
 
@@ -65,7 +67,8 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     columns, capacities = _without_capacities(find_columns(table, ROLES, given))
     if not columns.rows:
         raise table.error(columns.header, "there are no items.")
-    _check_units(columns, capacities)
+    if not table.legacy:
+        _check_units(columns, capacities)
     places = _name_column(columns) | dict(columns.places)
     lines = {row.line for row in columns.rows}
     columns = without_summaries(replace(columns, places=places), AMOUNTS, can_add_up=True)
@@ -73,8 +76,8 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     columns.check_widths()
     values, weights = (amounts(table, columns.rows, places[role], role) for role in AMOUNTS)
     names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
-    headers = columns.header.cells if columns.header else []
-    unused = [cell for n, cell in enumerate(headers) if cell and n not in places.values()]
+    unused = ", ".join(filter(None, map(columns.heading, columns.unused)))
+    doubts = columns.unused_number_notes("Each row is one item, which is taken once or not at all.")
     return Items(
         values,
         weights,
@@ -83,48 +86,46 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
         names,
         layout=str(columns),
         columns=roles_in_order(places),
-        notes=columns.notes,
-        remarks=(f"Columns not used: {', '.join(unused)}.",) if unused else (),
+        notes=columns.notes + (() if split_columns(given) else doubts),
+        remarks=(f"Columns not used: {unused}.",) if unused else (),
     )
 
 
 def _without_capacities(columns: Columns) -> tuple[Columns, list[Row]]:
-    """The rows of items, and every cell that gives the capacity, as a row of its own."""
+    """The rows of items, and a row of two cells for each capacity: its number and its label."""
     outer = (*columns.above, *columns.rows[:3], *columns.rows[-5:])
-    stated = {row.line: cell for row in outer if (cell := _stated_capacity(row))}
-    capacities = [Row(line, [cell]) for line, cell in stated.items()]
+    stated = {row.line: cells for row in outer if (cells := _stated_capacity(row, columns.table))}
+    capacities = [Row(line, cells) for line, cells in stated.items()]
     rows = [row for row in columns.rows if row.line not in stated]
     if (place := columns.places.get("capacity")) is not None:
-        capacities += [Row(row.line, [row.cell(place)]) for row in rows if row.cell(place)]
+        label = columns.heading(place)
+        capacities += [Row(row.line, [row.cell(place), label]) for row in rows if row.cell(place)]
         rows = [row for row in rows if any(row.cells[:place] + row.cells[place + 1 :])]
     return replace(columns, rows=rows), capacities
 
 
-def _stated_capacity(row: Row) -> str | None:
-    """The number in a row such as "Capacity: 50", however its cells are split."""
+def _stated_capacity(row: Row, table: CellTable) -> list[str]:
+    """The number and the label in a row such as "Capacity: 50", however its cells are split."""
     parts = re.fullmatch(
         r"\s*(\D{1,40}?)[\s:=]+(-?\d\S*(?: \D+)?)", " ".join(filter(None, row.cells))[:200]
     )
-    if parts and CAPACITY.affinity(parts[1]) == Affinity.EXACT and is_number(parts[2]):
-        return parts[2]
-    return None
+    if not parts or not is_number(parts[2]):
+        return []
+    label = parts[1] if table.legacy else units.LAST_WORD_UNIT.sub("", parts[1])
+    return [parts[2], parts[1]] if CAPACITY.affinity(label) == Affinity.EXACT else []
 
 
 def _check_units(columns: Columns, capacities: list[Row]) -> None:
-    """Units are never converted, so weights in g and a capacity in kg must not pass."""
-
-    def unit(role: str, cell: str) -> str:
-        place, header = columns.places.get(role), columns.header
-        heading = header.cell(place) if header and place is not None else ""
-        bracketed = re.search(r"[(\[](\w{1,6})[)\]]", heading)
-        return (unit_of(cell) or (bracketed[1].casefold() if bracketed else "")).removesuffix("s")
-
-    if capacities:
-        of_weights = unit("weight", columns.rows[0].cell(columns.places["weight"]))
-        of_capacity = unit("capacity", capacities[0].cells[0])
-        if of_weights and of_capacity and of_weights != of_capacity:
-            cause = f"the capacity is in {of_capacity} and the weights in {of_weights}."
-            raise columns.table.error(capacities[0], f"{cause} Write both in the same unit.")
+    in_own_column = units.mass_in_own_column(columns)
+    of_weights = units.column_unit(columns, "weight") or in_own_column
+    for row in capacities[:SAMPLE_ROWS]:
+        number, label = row.cells
+        if units.disagree(of_weights, of_capacity := units.unit(label, number)):
+            cause = (
+                f"the capacity is in {of_capacity or 'plain numbers'} and the weights in "
+                f"{of_weights or 'plain numbers'}. Write both in the same unit."
+            )
+            raise columns.table.error(row, cause)
 
 
 def _one_capacity(table: CellTable, rows: list[Row]) -> float | None:

@@ -11,7 +11,7 @@ import numpy as np
 from engine.compiler import elementary
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, IntMatrix, Ints, Struct
-from engine.problems.instances import each_of
+from engine.problems.instances import each_of, generator
 
 MAX_CITIES = 100_000
 MAX_MATRIX_CITIES = 3_000
@@ -137,20 +137,18 @@ class Cities:
         if self.given is not None:
             return self.given[starts, ends]
         axes = self._coordinates.T
-        return measure(self.metric, axes[:, starts], axes[:, ends]) * (starts != ends)
+        metric = Metric.EUCLIDEAN if self.on_globe else self.metric
+        lengths = measure(metric, axes[:, starts], axes[:, ends])
+        if self.on_globe:  # NumPy's arcsine differs between machines.
+            angles = 2 * each_of(elementary.asin, np.minimum(lengths / 2, 1.0).ravel())
+            lengths = _along_globe(self.metric, angles.reshape(lengths.shape))
+        return lengths * (starts != ends)
 
     def length(self, tour: Ints) -> float:
         return float(self.between(tour, np.roll(tour, -1)).sum())
 
     def matrix(self) -> FloatMatrix:
         everyone = np.arange(len(self))
-        if self.given is None and self.on_globe:  # numpy's arcsine differs between machines
-            points = self._coordinates.T
-            chords = measure(Metric.EUCLIDEAN, points[:, :, np.newaxis], points[:, np.newaxis])
-            angles = 2 * each_of(elementary.asin, np.minimum(chords / 2, 1.0).ravel())
-            lengths: FloatMatrix = _along_globe(self.metric, angles.reshape(chords.shape))
-            np.fill_diagonal(lengths, self.between(everyone, everyone))
-            return lengths
         return np.ascontiguousarray(self.between(everyone[:, np.newaxis], everyone[np.newaxis]))
 
     @cached_property
@@ -184,11 +182,13 @@ class Cities:
         from scipy.spatial import KDTree
 
         norm = {Metric.MAN: 1, Metric.MAX: math.inf}.get(self.metric, 2)
-        _, found = KDTree(self._coordinates).query(self._coordinates, NEIGHBOURS + 1, p=norm)
-        # Where cities coincide, a city need not come first in its own list, or be in it at all.
-        itself = found == np.arange(len(self))[:, np.newaxis]
-        itself[:, -1] |= ~itself.any(axis=1)
-        nearest: IntMatrix = found[~itself].reshape(-1, NEIGHBOURS).astype(np.int64)
+        # The tree breaks ties differently on different systems, so a tiny shift removes them.
+        points = self._coordinates
+        shifts = generator(0).random_sample(points.shape) * 1e-10 * (np.abs(points).max() or 1)
+        _, found = KDTree(points + shifts).query(points + shifts, NEIGHBOURS + 1, p=norm)
+        nearest: IntMatrix = found[:, 1:].astype(
+            np.int64, order="C"
+        )  # The first is the city itself.
         return nearest
 
 

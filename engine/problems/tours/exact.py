@@ -47,9 +47,9 @@ def shortest_length(cities: Cities) -> float | None:
         if used is None:
             count = _MOST_EDGES * size
         elif not model.forbid_loops(used):
-            needed = int((surcharges < model.costs @ used - bound - _SLACK).sum())
+            needed = int((surcharges < math.fsum(model.costs * used) - bound - _SLACK).sum())
             if needed <= count:
-                return float(model.lengths @ used)
+                return math.fsum(model.lengths * used)
             if needed > _MOST_EDGES * size:
                 return None
             count = needed

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.problems.files import units
 from engine.problems.files.columns import (
+    COLUMNS_KEY,
     Columns,
     Role,
     bare_width,
@@ -18,8 +20,9 @@ from engine.problems.files.columns import (
 )
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Likelihood, Match
+from engine.problems.files.numbers import is_number
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import CellTable, Row, clean_name
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, clean_name
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT
 from engine.problems.tours.cities import MAX_CITIES, MAX_MAGNITUDE, Cities, Metric
 from engine.problems.tours.matrices import find_matrix, read_matrix
@@ -50,7 +53,11 @@ _GLOBE = (
 )
 _RANGES = {"latitude": (-90, 90), "longitude": (-180, 360)}
 _HEIGHT = replace(_axis("z"), required=False)
-_DEGREES = re.compile(r"([0-9.,]+)\s*°?\s*([NSEW]?)")
+_DEGREES = re.compile(r"(-?)([0-9.,]+)\s*°?\s*([NSEW]?)", re.IGNORECASE)
+_DECIMAL_DEGREES = re.compile(r"-?(1[0-7][0-9]|[0-9]{1,2})[.,][0-9]+")
+# O is west in Portuguese and east in German. It is matched here so that the number is refused.
+_HEMISPHERES = {"latitude": "[ns]|north|south", "longitude": "[ewol]|east|west"}
+_HEMISPHERE_HEADING = re.compile(r"^$|\b(n\W?s|[ew]\W?[ewo])\b|hem|dir|ref|lat|lon", re.IGNORECASE)
 
 
 def match_cities(table: CellTable, columns: Sequence[str]) -> Match:
@@ -62,7 +69,15 @@ def match_cities(table: CellTable, columns: Sequence[str]) -> Match:
         return Match(Likelihood.NONE)
     if not find_header(table, (VALUE, WEIGHT)) and find_matrix(table):
         return Match(Likelihood.CERTAIN)
-    return Match(Likelihood.POSSIBLE if bare_width(table) else Likelihood.NONE)
+    width, rows = bare_width(table), [row for row in table.rows[:SAMPLE_ROWS] if row.is_data]
+    if width == 3 and all(map(_is_named_place, rows)):
+        return Match(Likelihood.LIKELY)
+    return Match(Likelihood.POSSIBLE if width else Likelihood.NONE)
+
+
+def _is_named_place(row: Row) -> bool:
+    """Whether the row is a name and two numbers that look like degrees."""
+    return not is_number(row.cells[0]) and all(map(_DECIMAL_DEGREES.fullmatch, row.cells[1:]))
 
 
 def read_cities(file: DataFile, columns: Sequence[str], legacy: bool = False) -> Cities:
@@ -98,8 +113,12 @@ def _roles(table: CellTable, columns: Sequence[str]) -> tuple[Role, ...] | None:
 
 def _read_table(table: CellTable, columns: Sequence[str]) -> Cities:
     roles = _roles(table, columns) or _PLANE
-    on_globe, width = roles is _GLOBE, 0 if columns else bare_width(table)
-    assumed = ["name", "x", "y"][3 - width :]
+    width = 0 if columns else bare_width(table)
+    if width and not table.legacy and (comment := find_header(table, roles)):
+        # NumPy writes its header as a comment, but a longer comment is only a remark.
+        is_header = sum(cell != "#" for cell in comment.cells) <= width
+        roles, width = (roles, 0) if is_header else (_PLANE, width)
+    on_globe, assumed = roles is _GLOBE, ["name", "x", "y"][3 - width :]
     roles += () if on_globe or table.legacy else (_HEIGHT,)
     found = find_columns(table, roles, columns or assumed)
     if not 1 <= len(found.rows) <= MAX_CITIES:
@@ -107,7 +126,9 @@ def _read_table(table: CellTable, columns: Sequence[str]) -> Cities:
         raise table.error(None, cause)
     axes = [axis for axis in ("x", "y", "z", "longitude", "latitude") if axis in found.places]
     if on_globe and not table.legacy:
-        found = replace(found, rows=[_signed_degrees(row, found) for row in found.rows])
+        found = _with_signed_degrees(found)
+    elif not table.legacy:
+        _check_units(found, axes)
     found = without_summaries(found, axes, can_add_up=False)
     points = np.column_stack([found.numbers(axis) for axis in axes])
     if not table.legacy:
@@ -118,31 +139,53 @@ def _read_table(table: CellTable, columns: Sequence[str]) -> Cities:
             cause = f"the {axis} {values[row]:g} is outside {low:g} to {high:g}."
             raise table.error(found.rows[row], cause)
     names = list(map(clean_name, found.texts("name"))) if "name" in found.places else []
+    doubts = () if columns else found.unused_number_notes("Only distances count in a tour.")
     return Cities(
         Metric.GREAT_CIRCLE if on_globe else Metric.EUCLIDEAN,
         points,
         labels=tuple(name or str(number) for number, name in enumerate(names, 1)),
-        notes=(*found.notes, *_assumptions(found, assumed)),
+        notes=(*found.notes, *doubts, *_assumptions(found, assumed, bool(points.min() >= 0))),
     )
 
 
-def _signed_degrees(row: Row, found: Columns) -> Row:
-    """9.14° W becomes -9.14."""
-    cells = list(row.cells)
-    for place in (found.places["latitude"], found.places["longitude"]):
-        if parts := _DEGREES.fullmatch(row.cell(place)):
-            cells[place] = "-" * (parts[2] in ("S", "W")) + parts[1]
-    return Row(row.line, cells)
+def _with_signed_degrees(found: Columns) -> Columns:
+    """Turns 9.14° W into -9.14, also where the W has a column of its own."""
+    rows, notes = [Row(row.line, list(row.cells)) for row in found.rows], found.notes
+    for axis, letters in _HEMISPHERES.items():
+        place, hemisphere = found.places[axis], found.column_of(letters)
+        if not _HEMISPHERE_HEADING.search(heading := found.heading(hemisphere)):
+            hemisphere = None  # N and S may as well be regions of one country.
+            notes += (
+                f"{found.table.source} has points of the compass under {heading[:40]!r}, which "
+                f"were not used. If they give the sign of the {axis}, head them 'hemisphere'.",
+            )
+        for row in (row for row in rows if row.cell(place)):
+            if hemisphere is not None and not row.cells[place][-1].isalpha():
+                row.cells[place] += row.cell(hemisphere)[:1]
+            if parts := _DEGREES.fullmatch(row.cells[place]):
+                is_negative = parts[1] or parts[3].upper() in ("S", "W")
+                row.cells[place] = f"-{parts[2]}" if is_negative else parts[2]
+    return replace(found, rows=rows, notes=notes)
 
 
-def _assumptions(found: Columns, assumed: list[str]) -> list[str]:
+def _check_units(found: Columns, axes: Sequence[str]) -> None:
+    named = [unit for axis in axes if (unit := units.column_unit(found, axis))]
+    if len(set(named)) > 1:
+        cause = f"the coordinates are in {' and '.join(named)}. Write them in the same unit."
+        advice = f"If they are degrees, {columns_option('name,longitude,latitude')}, in file order."
+        raise found.table.error(found.header, cause, COLUMNS_KEY, advice)
+
+
+def _assumptions(found: Columns, assumed: list[str], could_be_items: bool) -> list[str]:
     source, notes = found.table.source, []
     if assumed:
         degrees = ",".join([*assumed[:-2], "latitude", "longitude"])
+        items = ",".join([*assumed[:-2], "value", "weight"])
+        as_items = f' If they are knapsack items, set it to "{items}" and give problem.capacity.'
         notes.append(
             f"{source} has no header, so its columns were read as {', '.join(assumed)}: "
             f"{len(found.rows):,} cities on a plane. If they are degrees, "
-            f"{columns_option(degrees)}, in the order of the file."
+            f"{columns_option(degrees)}, in the order of the file.{as_items * could_be_items}"
         )
     counts = [row.cells[0] for row in found.above if len(row.cells) == 1 and row.cells[0].isdigit()]
     if counts and str(len(found.rows)) not in counts:

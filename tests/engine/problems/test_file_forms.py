@@ -64,7 +64,6 @@ def items_of(problem):
         "Capacity: 10\nItem No   Value   Weight   Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
         "Capacity: 10\nItem No Value Weight Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
         "Capacity: 10\nValue (EUR) Weight (kg) Stock\n10 5 1\n40 4 1\n30 6 1\n50 3 1",
-        "Capacity: 10\nShelf mark  Value  Weight\n7  10  5\n9  40  4\n2  30  6\n4  50  3",
         "Capacity: 10\nname value weight\nBig tent 10 5\nPot 40 4\nOld blue rope 30 6\nMap 50 3",
         "Capacity: 10\nName  Value  Weight\nItem 1  10  5\nItem 2  40  4\nI 3  30  6\nI 4  50  3",
         "Capacity: 10\nname value weight remarks\na 10 5\nb 40 4\nc 30 6\nd 50 3",
@@ -97,6 +96,10 @@ def test_items_whose_content_settles_the_reading_get_no_note(text):
         ("# weight value\n4 10\n5 10\n4 40\n6 30\n3 50", "If those numbers are an item"),
         ("Capacity: 10\n   value  weight\n0 10 5\n1 40 4\n2 30 6\n3 50 3", "row numbers"),
         ("Capacity: 10\n   value weight (kg)\n0 10 5\n1 40 4\n2 30 6\n3 50 3", "row numbers"),
+        (
+            "Capacity: 10\nShelf mark  Value  Weight\n7  10  5\n9  40  4\n2  30  6\n4  50  3",
+            "not used: Shelf mark",
+        ),
         (HEAD + FOUR + "Total (4 items),130,18", "line 7: this sums up"),
         (HEAD + FOUR + "Total weight,,18", "line 7: this sums up"),
         (HEAD + FOUR + "Итого,130,18", "line 7: this sums up"),
@@ -181,11 +184,12 @@ def test_degrees_may_name_their_hemisphere_and_come_in_either_order():
 def test_a_run_says_that_it_took_unnamed_columns_for_a_plane(tmp_path):
     path = tmp_path / "ports.csv"
     path.write_text("N,64.0,5.0\nE,62.0,4.0\nM,66.0,1.0\nF,63.0,6.0\nS,66.0,8.0\nW,64.0,4.0\n")
-    problem = {"name": "tsp", "file": path}
-    summary = engine.run(engine.load({"problem": problem})).summary
+    summary = engine.run(engine.load(path)).summary
+    assert "knapsack items" in summary["notes"][0]
+    as_items = {"problem.columns": "name,value,weight", "problem.capacity": 9}
+    assert engine.run(engine.load(path, as_items)).summary["best_fitness"] == 192
     assert "on a plane" in summary["notes"][0] and "name,latitude,longitude" in summary["notes"][0]
-    problem["columns"] = "name,latitude,longitude"
-    summary = engine.run(engine.load({"problem": problem})).summary
+    summary = engine.run(engine.load(path, {"problem.columns": "name,latitude,longitude"})).summary
     assert (summary["best_fitness"], summary["notes"]) == (pytest.approx(1338.41, abs=0.01), [])
 
 
@@ -301,6 +305,107 @@ def test_hidden_rows_are_read_and_noted():
     book["Items"].row_dimensions[2].hidden = True
     problem = read(saved(book), capacity=10)
     assert problem.values.tolist() == [9, 8] and "has hidden rows" in problem.notes[0]
+
+
+def test_hidden_columns_are_read_and_noted():
+    book = workbook(Items=[["value", "new value", "weight"], [900, 10, 5], [1, 7, 4]])
+    book["Items"].column_dimensions["A"].hidden = True
+    hidden, unused = read(saved(book), capacity=8).notes
+    assert "has hidden columns" in hidden and "not used: new value" in unused
+    assert optimum(saved(book), capacity=8, columns="-,value,weight") == 10
+
+
+def test_a_formula_with_no_stored_value_is_named_as_the_cause():
+    rows = [["name", "value", "weight"], ["a", 10, 5], ["b", "=B2*2", 4]]
+    with pytest.raises(engine.InputError, match=r"row 3: the value is empty.*no stored value"):
+        read(saved(workbook(Items=rows)), capacity=8)
+    rows = [["value", "weight"], [10, 5], ["=A2*2", "=B2"]]
+    assert "no stored value" in read(saved(workbook(Items=rows)), capacity=8).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("value,weight (g)\n1,500\nCapacity (kg): 4", "line 3: .* in kg and the weights in g"),
+        ("value,weight (kg)\n1,5\nCapacity (g),9000", "line 3: .* in g and the weights in kg"),
+        ("value,weight_g,capacity_kg\n1,500,4", "line 2: .* in kg and the weights in g"),
+        ("Capacity in kg: 4\nvalue,Weight in grams\n1,500", "in kg and the weights in g"),
+        ("value,kg\n1,5\nCapacity: 40 lbs", "in lb and the weights in kg"),
+        ("value,weight\n1,5000\nCapacity: 5k", "in k and the weights in plain numbers"),
+        ("value,weight\n1,$5k\nCapacity: 9000", "in plain numbers and the weights in .k"),
+        ("value,weight,unit\n1,2,kg\n1,400,g\nCapacity: 5", "line 3: the unit is g, but line 2"),
+        ("value,weight,unit\n1,2,g\n1,400,g\nCapacity: 5 kg", "in kg and the weights in g"),
+        ("value,in,weight\n1,EUR,2\n1,USD,4\nCapacity: 5", "line 3: the unit is USD"),
+        ("x (km),y (m)\n0,0\n3,4000", "line 1: the coordinates are in km and m"),
+        ("x (lon),y (lat)\n5,64\n4,62", "If they are degrees"),
+        ("lat,NS,lon,EO\n38,N,9,O\n48,N,2,E\n41,N,3,E", "line 2: the longitude '9O'"),
+    ],
+)
+def test_units_that_disagree_are_refused(text, message):
+    with pytest.raises(engine.InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Capacity (kg): 10\nname,value,weight_kg\n" + FOUR,
+        "Capacity: 10 kilos\nname,value,weight (kg)\n" + FOUR,
+        "Capacity in kg: 10\nname,value,weight\n" + FOUR,
+        "Capacity: 10 kg\nname,value,weight,unit\n" + FOUR.replace("\n", ",kg\n"),
+    ],
+)
+def test_units_that_agree_get_no_note(text):
+    problem = read(text)
+    assert (items_of(problem), problem.notes) == (ITEMS, [])
+
+
+def test_unused_numbers_are_noted_until_the_columns_are_named():
+    text = "name,value,weight,quantity\na,10,5,1\nb,7,4,2\nCapacity: 15"
+    (note,) = read(text).notes
+    assert "not used: quantity" in note and "taken once" in note and '"name,value,weight"' in note
+    assert read(text, columns="name,value,weight").notes == []
+    assert "not used: demand" in read("x,y,demand\n0,0,5\n3,4,7").notes[0]
+    text = "no,name,value,weight,value/weight,sku,colour\n4,a,10,5,2,881,red\n9,b,8,4,2,17,tan"
+    assert read(text, capacity=5).notes == []
+
+
+def test_a_knapsack_in_which_no_item_fits_says_so():
+    (note,) = read("value,weight (g)\n10,500\n7,300", capacity=4).notes
+    assert "No item fits: the capacity is 4, and the lightest item weighs 300" in note
+    assert read("value,weight (g)\n0,500\n0,300", capacity=300).notes == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "city,latitude,NS,longitude,EW\nA,38.7,N,9.1,W\nB,33.9,S,18.4,E",
+        "lat,lon,E/W,N/S\n38.7,-9.1,west,north\n33.9,18.4,east,south",
+        "# latitude,longitude\n38.7,-9.1\n-33.9,18.4",
+        "# lon lat\n-9.1 38.7\n18.4 -33.9",
+        "# lat lon\nA 38.7 -9.1\nB -33.9 18.4",
+        "# lat,lon\nA,38.7,-9.1\nB,-33.9,18.4",
+    ],
+)
+def test_degrees_with_columns_of_hemispheres_or_a_header_in_a_comment(text):
+    problem = read(text)
+    assert (problem.cities.points.tolist(), problem.notes) == ([[-9.1, 38.7], [18.4, -33.9]], [])
+
+
+def test_regions_called_north_and_south_are_no_hemispheres():
+    problem = read("lon,lat,region\n-8.6,41.1,N\n-7.9,37.0,S")
+    assert problem.cities.points[:, 1].tolist() == [41.1, 37] and "'region'" in problem.notes[0]
+
+
+def test_a_remark_that_mentions_coordinates_is_no_header():
+    assert optimum("# the x and y of four towns\n0 0\n30 0\n30 40\n0 40") == 140
+
+
+def test_an_error_names_a_problem_file_once(tmp_path):
+    path = tmp_path / "cost.csv"
+    path.write_text("project,cost,profit\nA,10,5\n")
+    with pytest.raises(engine.InputError, match=r"^cost\.csv, line 1: no column"):
+        engine.load(path)
 
 
 def test_a_duration_out_of_range_is_a_clear_error():

@@ -32,9 +32,11 @@ def with_hidden_sheet():
         ("knapsack", "Item No Value Weight Stock\n1 60 5 1\n2 50 4 1", {"capacity": 10}, 9),
         ("knapsack", "10 2\n1 5\n4 4", {"capacity": 99, "columns": "value,weight"}, 15),
         ("tsp", "x,y\n0,0,0\n1,30,0\n2,30,40\n3,0,40", {}, 64.03),
+        ("knapsack", "value,weight_g,capacity_kg\n7,3,4", {}, 7),
+        ("tsp", "lat,lon,EW\n0,1,W\n0,2,E", {}, 222.39),
         ("tsp", "x,y,z\n0,0,0\n3,4,12", {}, 10),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_file_that_is_now_read_differently(name, content, keys, optimum):
     problem = engine.load({"problem": as_saved(table_of(name, content, **keys))}).problem
