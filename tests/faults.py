@@ -1,5 +1,9 @@
 """Plug-ins for the checks: each of `FAULTY` has one planted fault, and `SOUND` have none."""
 
+import engine
+
+_REALS = engine.Reals.example(1)
+
 import re
 from textwrap import dedent
 
@@ -40,7 +44,7 @@ FAULTY = _faulty(
     def repeats_cities(first, second, rng):
         return one_cut(first, second, rng)
     """),
-    ("VALID", "outside -5.12 to 5.12", """
+    ("VALID", f"outside {_REALS.lower[0]} to {_REALS.upper[0]}", """
     @engine.mutation(engine.Reals)
     def leaves_bounds(genes, rng):
         return genes + rng.normal(0, 0.01, len(genes))

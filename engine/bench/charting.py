@@ -1,84 +1,78 @@
-"""Turns the charts of one operator, or of two side by side, into figures to draw."""
+"""Lays out the plots of one operator, or of two side by side, so that they can be drawn."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from engine.bench.measurements import BLIND_SHARE, Chart, Measurements, on_shared_bins
-from engine.charts.figures import BASELINE, REFERENCE, Axis, Box, Figure, Line
+from engine.bench.measurements import Bars, Measurements, on_shared_bins
+from engine.charts.figures import Axis, Box, Figure, Line
 from engine.compiler.structs import Floats
 
 _MOST_BARS = 130
 _MOST_PAIRS = 16
 _MOST_POINTS = 600
 _MOST_NAMES = 16
-_FILLED = 0.84  # of a bar's slot
+_FILLED = 0.84  # the share of its room that a bar fills
 
 
 def figures_of(measured: Sequence[Measurements]) -> dict[str, Figure]:
-    """One for each key of the charts. An operator's place in `measured` is its series."""
-    keys = dict.fromkeys(key for each in measured for key in each.charts)
-    return {key: _figure([each.charts.get(key) for each in measured]) for key in keys}
+    """One figure for each key of the plots. An operator's place in `measured` is its series."""
+    keys = dict.fromkeys(key for each in measured for key in each.plots)
+    return {key: _combined([each.plots.get(key) for each in measured]) for key in keys}
 
 
-def _figure(by_series: Sequence[Chart | None]) -> Figure:
-    present = {series: chart for series, chart in enumerate(by_series) if chart}
-    first, rivals = next(iter(present.values())), len(by_series)
-    binned = zip(present, on_shared_bins(list(present.values())), strict=True)
-    charts = {series: chart for series, chart in binned if len(chart.x)}
-    if not charts:
-        return Figure(first.title, first.help)
-    most = _MOST_BARS if rivals == 1 else _MOST_PAIRS
-    as_bars = first.style == "bars" and all(len(chart.x) <= most for chart in charts.values())
+def _combined(by_series: Sequence[Figure | None]) -> Figure:
+    plots = {series: plot for series, plot in enumerate(by_series) if plot}
+    first, operators = next(iter(plots.values())), len(by_series)
+    measured = [replace(plot.lines[0], series=series) for series, plot in plots.items()]
+    measured = [line for line in measured if len(line.x)]
+    if not measured:
+        return Figure(first.title, first.caption)
+    bars = on_shared_bins([line for line in measured if isinstance(line, Bars)])
+    most = _MOST_BARS if operators == 1 else _MOST_PAIRS
     lines: list[Line] = []
     boxes: list[Box] = []
-    if first.references and rivals == 1:  # a key alone; two operators have theirs above the plots
+    if len(first.lines) > 1 and operators == 1:  # two operators have their legend above the plots
         lines.append(Line(0, np.empty(0), np.empty(0), "observed"))
-    for series, chart in charts.items():
-        if as_bars:
-            width = _FILLED * chart.width / rivals
-            lefts = chart.x + (series - rivals / 2) * width
-            boxes += _bars(chart, series, lefts, width)
-            lines += _marks_on_bars(chart, lefts, width)
+    for line in bars or measured:
+        references = plots[line.series].lines[1:]
+        if isinstance(line, Bars) and all(len(each.x) <= most for each in bars):
+            width = _FILLED * line.width / operators
+            lefts = line.x + (line.series - operators / 2) * width
+            boxes += _boxes(first, line, lefts, width)
+            ends = np.add.outer(lefts, [0, width, np.nan]).ravel()
+            lines += [replace(each, x=ends, y=each.y.repeat(3)) for each in references]
         else:
-            lines += _curves(chart, series)
-    drawn = list(charts.values())
-    return Figure(first.title, first.help, _x_axis(drawn), _y_axis(drawn), lines, boxes)
+            lines.append(_curve(line))
+            x = _averaged(line.x)
+            lines += [replace(each, x=x, y=_averaged(each.y), thin=True) for each in references]
+    every_line = [*(bars or measured), *(it for plot in plots.values() for it in plot.lines[1:])]
+    top = max(np.nan_to_num(line.y).max() for line in every_line) or 1.0
+    y_axis = Axis(first.y.label, 0, 1.08 * top)
+    return Figure(first.title, first.caption, _x_axis(first.x, every_line), y_axis, lines, boxes)
 
 
-def _bars(chart: Chart, series: int, lefts: Floats, width: float) -> Iterator[Box]:
-    names = chart.ticks or [f"{chart.x_label}: {x:.6g}" for x in chart.x]
-    for left, height, name in zip(lefts.tolist(), chart.y.tolist(), names, strict=True):
+def _boxes(plot: Figure, bars: Bars, lefts: Floats, width: float) -> Iterator[Box]:
+    names = plot.x.names or [f"{plot.x.label}: {x:.6g}" for x in bars.x]
+    for left, height, name in zip(lefts.tolist(), bars.y.tolist(), names, strict=True):
         if height > 0:
-            tip = f"{name}\n{chart.y_label}: {height:.4g}"
-            yield Box(left, left + width, 0, height, series=series, tip=tip)
+            tip = f"{name}\n{plot.y.label}: {height:.4g}"
+            yield Box(left, left + width, 0, height, series=bars.series, tip=tip)
 
 
-def _marks_on_bars(chart: Chart, lefts: Floats, width: float) -> Iterator[Line]:
-    ends = np.add.outer(lefts, [0, width, np.nan]).ravel()
-    for label, values in chart.references.items():
-        yield Line(_series_of(label), ends, values.repeat(3), label)
-
-
-def _curves(chart: Chart, series: int) -> Iterator[Line]:
-    x = _averaged(chart.x)
-    if chart.style == "bars" and len(x) <= _MOST_BARS:  # bars too thin to stand in pairs
-        edges = np.append(x, x[-1] + chart.width) - chart.width / 2
-        steps = np.pad(np.nan_to_num(chart.y).repeat(2), 1)
-        yield Line(series, edges.repeat(2), steps, band=(0 * steps, steps), thin=True)
-    else:
-        y = _averaged(chart.y)
-        yield Line(series, x, y, thin=len(x) > _MOST_BARS, dotted=len(x) <= _MOST_NAMES)
-    for label, values in chart.references.items():
-        yield Line(_series_of(label), x, _averaged(values), label, thin=True)
-
-
-def _series_of(reference: str) -> int:
-    return BASELINE if reference == BLIND_SHARE else REFERENCE
+def _curve(line: Line) -> Line:
+    x = _averaged(line.x)
+    if isinstance(line, Bars) and len(x) <= _MOST_BARS:  # they are too thin to stand in pairs
+        edges = np.append(x, x[-1] + line.width) - line.width / 2
+        steps = np.pad(np.nan_to_num(line.y).repeat(2), 1)
+        return Line(line.series, edges.repeat(2), steps, band=(0 * steps, steps), thin=True)
+    y = _averaged(line.y)
+    return Line(line.series, x, y, thin=len(x) > _MOST_BARS, dotted=len(x) <= _MOST_NAMES)
 
 
 def _averaged(values: Floats) -> Floats:
-    """At most `_MOST_POINTS` means of neighbours. Unknown values do not hide the others."""
+    """Average neighbours into at most `_MOST_POINTS` values, ignoring those that are unknown."""
     points = min(len(values), _MOST_POINTS)
     starts = np.arange(points) * len(values) // points
     known = np.add.reduceat(np.isfinite(values), starts, dtype=int)
@@ -86,19 +80,14 @@ def _averaged(values: Floats) -> Floats:
     return means
 
 
-def _x_axis(charts: Sequence[Chart]) -> Axis:
-    first, slot = charts[0], max(chart.width for chart in charts)
-    if 0 < len(first.ticks) <= _MOST_NAMES:
-        return Axis.named(first.x_label, first.ticks)
-    low, high = min(chart.x[0] for chart in charts), max(chart.x[-1] for chart in charts)
+def _x_axis(axis: Axis, lines: Sequence[Line]) -> Axis:
+    if 0 < len(axis.names) <= _MOST_NAMES:
+        return axis
+    bars = [line for line in lines if isinstance(line, Bars)]
+    slot = max((each.width for each in bars), default=1.0)
+    low, high = min(line.x[0] for line in lines), max(line.x[-1] for line in lines)
     margin = 0.6 * slot
-    if len(first.values):  # a histogram's lone bar is not to fill the plot
+    if bars and len(bars[0].counted):  # a histogram's lone bar must not fill the plot
         margin = max(margin, (6 * slot - (high - low)) / 2)
     start = low - margin if low < 0 else max(low - margin, -0.6 * slot)
-    return Axis(first.x_label, start, high + margin, whole=slot == 1)
-
-
-def _y_axis(charts: Sequence[Chart]) -> Axis:
-    heights = (values for chart in charts for values in (chart.y, *chart.references.values()))
-    top = max(np.nan_to_num(values).max() for values in heights) or 1.0
-    return Axis(charts[0].y_label, 0, 1.08 * top)
+    return Axis(axis.label, start, high + margin, whole=slot == 1)

@@ -20,7 +20,7 @@ from engine.core.run import Fault
 from engine.support.errors import InputError
 
 BUDGET_SECONDS = 2.0
-"""For the evaluations that only serve a chart, since a fitness function may be costly."""
+"""The time allowed for evaluations that only serve a plot, since a function may be costly."""
 _CHUNK_ROWS = 256
 _CHUNK_WORDS = 1 << 20
 
@@ -44,7 +44,7 @@ class Evaluator:
         return max(0, int((BUDGET_SECONDS - self._seconds) / pace))
 
     def scores(self, genes: IntMatrix) -> Floats:
-        """A score for each stored row, as it is: nothing is repaired first."""
+        """A score for each stored row as it is, without any local search."""
         run, scores = self.run, np.full(len(genes), np.nan)
         for start in range(0, len(genes), self._rows):
             if self.cancelled():

@@ -2,56 +2,34 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.bench import watchdog
-from engine.bench.rounds import LogField, Rounds, repeat
+from engine.bench.bench_role import BenchRole
+from engine.bench.rounds import LogField, Outcome, Rounds, repeat
 from engine.bench.sample import Sample
 from engine.bench.subject import Subject, bare_setup
 from engine.bench.watchdog import Cancelled, never
-from engine.compiler.kernels import Hook
-from engine.compiler.native import compiled
-from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.compiler.kernels import Hook, call
+from engine.compiler.native import hook_of
+from engine.compiler.structs import Floats
 from engine.core.population import Population
 from engine.core.problem import Problem
 from engine.core.random import Rng
-from engine.core.trace import Stage, Table
+from engine.core.trace import NO_TRACE, Table
 from engine.simulation.assembly import build_run
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Checkpoint, Rows
+from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError, RunError
 
 _BATCH_GENES = 1 << 20
 _BATCH_SECONDS = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Every row that came out of some rounds: children, picks, survivors or rescaled rows."""
-
-    rows: Rows
-    log: IntMatrix
-
-    def __getitem__(self, column: LogField) -> Ints:
-        return self.log[:, column]
-
-    @property
-    def genes(self) -> IntMatrix:
-        return self.rows.genes
-
-    @property
-    def copies(self) -> Ints:
-        return self.rows.copies
-
-    @property
-    def score(self) -> Floats:
-        return self.rows.score
-
-
 class _Unevaluated(Problem):
-    """No operator calls the fitness function, so a rig has none."""
+    """No operator calls the fitness function, so a harness has none."""
 
     def evaluation_hook(self, *_: object) -> Hook:
         return Hook()
@@ -61,25 +39,28 @@ class Harness:
     """A round applies the stage once to the whole sample. Rounds depend on the seed alone."""
 
     def __init__(
-        self, subject: Subject, sample: Sample, seed: int, cancelled: Callable[[], bool] = never
+        self,
+        role: BenchRole,
+        subject: Subject,
+        sample: Sample,
+        seed: int,
+        cancelled: Callable[[], bool] = never,
     ) -> None:
-        self.subject, self.cancelled = subject, cancelled
-        role, encoding = subject.role, sample.encoding
+        self.role, self.subject, self.cancelled = role, subject, cancelled
+        encoding = sample.encoding
         if not subject.component.fits(encoding):
-            raise InputError(f"{role} '{subject.name}' does not work on {encoding.name}.")
-        if role == "replacement" and not len(sample.children):
-            raise InputError("Replacement needs at least one child.")
-        self.merging = sample.kind == "multiset" or role == "rescaling"
+            kinds = " or ".join(kind.name for kind in subject.component.encodings)
+            raise InputError(
+                f"The {subject.role} '{subject.name}' for {kinds} does not work on {encoding.name}."
+            )
+        if role.takes_children and not len(sample.children):
+            raise InputError(f"{OPERATOR_ROLES[subject.role].title} needs at least one child.")
+        self.merging = sample.kind == "multiset" or role.changes_copies
         individuals, born = int(sample.parents.copies.sum()), int(sample.children.copies.sum())
         size = len(sample.parents) if self.merging else individuals
-        pooled = individuals + (individuals % 2 if role in ("selection", "crossover") else 0)
-        offspring = {"replacement": born, "rescaling": 1, "extinction": 1}.get(role, pooled)
-        self.trials_per_round = {
-            "selection": pooled,
-            "crossover": pooled // 2,
-            "mutation": pooled,
-            "extinction": 1,
-        }.get(role, size)
+        offspring = born if role.takes_children else 1
+        if role.pool_multiple:
+            offspring = individuals + -individuals % role.pool_multiple
         population = {
             "kind": "multiset" if self.merging else "simple",
             "size": size,
@@ -89,6 +70,7 @@ class Harness:
         problem = _Unevaluated(encoding=encoding, fitness=never, goal=sample.goal)
         self.setup = bare_setup(problem, subject, seed, population)
         self.run = run = build_run(self.setup)
+        self.trials_per_round = role.rows(run)[1] // max(1, role.parents)
         run.strike = Hook()
         run.children_per_pair = 2  # a trial is a whole mating
         for table in (run.population, run.survivors, run.offspring, run.clones):
@@ -96,16 +78,15 @@ class Harness:
         self._round_rows = max(len(run.pool), len(run.survivors.copies))
         self._most_rounds = max(1, _BATCH_GENES // (self._round_rows * (encoding.length + 8)))
         self._rounds = rounds = Rounds()
-        rounds.stage, rounds.seeds = Stage[role.upper()], Rng(seed)
+        rounds.stage, rounds.seeds = OPERATOR_ROLES[subject.role].stage or 0, Rng(seed)
         rounds.parents, rounds.children, rounds.known = (
-            Population(size + offspring, encoding.words, merging, Table.UNTRACED)
-            for merging in (False, False, True)
+            self._table(size + offspring, merging) for merging in (False, False, True)
         )
         self._reserve(1)
-        if role == "crossover":
-            run.trace.reserve(16 * pooled, 0)
+        if role.parents > 1:  # the trace tells who mated with whom
+            run.trace.reserve(16 * offspring, 0)
             run.trace.on = True
-        self._repeat = compiled(repeat)
+        self._repeat = hook_of(repeat, role.round, rounds)
         self.load(sample)
 
     def load(self, sample: Sample) -> None:
@@ -118,12 +99,12 @@ class Harness:
             (rounds.children, sample.children),
             (rounds.known, sample.known),
         ):
-            table.load(rows.genes, rows.copies, rows.score)
-        if self.subject.role in ("crossover", "mutation"):
+            rows.load_into(table)
+        if self.role.varies:
             self._deal_pool()
 
     def _deal_pool(self) -> None:
-        """First copies first, then second copies, so that neighbours in the pool differ."""
+        """Deal every row's first copy, then every second copy, so that neighbours differ."""
         copies = self.sample.parents.copies
         row = np.repeat(np.arange(len(copies)), copies)
         clone = np.arange(len(row)) - (np.cumsum(copies) - copies)[row] + 1
@@ -135,24 +116,29 @@ class Harness:
         self.run.pool_size = len(order)
         self._rounds.clone_numbers = clone[order]
 
+    def _table(self, rows: int, merging: bool) -> Population:
+        words, columns = self.setup.problem.encoding.words, self.run.population.layout_of_columns
+        return Population(rows, words, merging, Table.UNTRACED, NO_TRACE, columns)
+
     def _reserve(self, count: int) -> None:
-        rows, words = count * self._round_rows, self.setup.problem.encoding.words
-        self._rounds.output = Population(rows, words, False, Table.UNTRACED)
+        rows = count * self._round_rows
+        self._rounds.output = self._table(rows, False)
         self._rounds.log = np.empty((rows, len(LogField)), np.int64)
         self._room = count
 
     def apply(self, count: int) -> Outcome:
-        """That many rounds. Raises what the operator's stage reports."""
+        """Make that many rounds, and raise any error that the operator's stage reports."""
         if self.cancelled():
             raise Cancelled
         if count > self._room:
             self._reserve(count)
         run, rounds = self.run, self._rounds
+        rounds.wanted = count
         start = rounds.seeds.state, rounds.done, rounds.trials
         while True:
             patience = watchdog.PATIENCE_SECONDS
             with watchdog.watching(run, self.subject.function, patience, self.cancelled):
-                self._repeat(run, rounds, count)
+                call(self._repeat, run)
             if run.fault:
                 error, run.fault, run.error = run.error, 0, None
                 raise error or RunError(f"{self.subject.role} '{self.subject.name}' failed.")
@@ -160,10 +146,12 @@ class Harness:
                 break
             run.trace.reserve(2 * run.trace.count, len(run.trace.genotypes))
             rounds.seeds.state, rounds.done, rounds.trials = start
-        return Outcome(Rows.of(rounds.output), rounds.log[: rounds.output.support].copy())
+        return Outcome(
+            **vars(Rows.of(rounds.output)), log=rounds.log[: rounds.output.support].copy()
+        )
 
     def batches(self, count: int) -> Iterator[Outcome]:
-        """That many rounds, in batches that are small enough to stop between."""
+        """Make that many rounds, in batches that are small enough to stop between."""
         batch = 1
         while count > 0:
             began = time.perf_counter()
@@ -174,8 +162,7 @@ class Harness:
 
     def copies_out(self, outcome: Outcome) -> Floats:
         """How many individuals of each of the sample's known genotypes came out."""
-        copies = None if self.subject.role == "selection" else outcome.copies
-        totals = np.bincount(outcome[LogField.ORIGIN], copies, len(self.sample.known))
+        totals = np.bincount(outcome[LogField.ORIGIN], outcome.copies, len(self.sample.known))
         return totals.astype(float)
 
     @property
@@ -183,7 +170,7 @@ class Harness:
         return self._rounds.done
 
     def record(self, problem: Problem) -> Recording:
-        """One round with all its notes, as a generation that has only this stage."""
+        """Record one round with all its notes, as a generation that has only this stage."""
         run, trace = self.run, self.run.trace
         before = Checkpoint.of(run, 0.0)
         trace.reserve(24 * self._round_rows, 12 * self._round_rows)

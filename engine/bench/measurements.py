@@ -1,38 +1,27 @@
-"""What trials show: a few figures and some charts, as plain data."""
+"""What trials show: a few key numbers and some plots, as plain data."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiler.structs import FloatMatrix, Floats
+from engine.charts.figures import Axis, Figure, Line
+from engine.compiler.structs import FloatMatrix, Floats, Ints
 
-BLIND_SHARE = "share of copies"
-"""The label of what each row would get from a draw that ignored fitness."""
 _MOST_BARS = 65
 _BINS = 41
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
-    title: str
-    help: str
-    _: KW_ONLY
-    x_label: str
-    y_label: str
-    x: NDArray[Any]
-    y: NDArray[Any]
-    style: Literal["bars", "line"] = "bars"
+class Bars(Line):
+    """Measured values that are drawn as bars, unless there are too many."""
+
     width: float = 1.0
-    """Of a bar's slot, in units of x."""
-    references: dict[str, Floats] = field(default_factory=dict)
-    """Other values of y to compare with, by label."""
-    ticks: tuple[str, ...] = ()
-    """Names for the values of x."""
-    values: NDArray[Any] = field(default_factory=lambda: np.zeros(0))
-    """What a histogram counts."""
+    """The room for one bar, in units of x."""
+    counted: NDArray[Any] = field(default_factory=lambda: np.zeros(0))
+    """The values that a histogram counts."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +42,10 @@ class KeyFigure:
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Parents and some changed children as points: the first two variables, or one and fitness."""
+    """Parents and some changed children as points, by two variables or by one and fitness."""
 
+    axes: Ints
+    """The numbers of the variables shown."""
     lower: Floats
     upper: Floats
     ground: NDArray[np.float64] | None
@@ -68,29 +59,36 @@ class Cloud:
 class Measurements:
     trials: int
     figures: dict[str, KeyFigure]
-    charts: dict[str, Chart]
+    plots: dict[str, Figure]
+    """The first line of each holds what was measured, and any others hold what to compare it with.
+    `charting` sets the ranges of the axes, once it knows which operators share them."""
     cloud: Cloud | None = None
+
+    @property
+    def charts(self) -> dict[str, Line]:
+        """The measured `x` and `y` of each plot."""
+        return {key: plot.lines[0] for key, plot in self.plots.items()}
 
 
 def ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else np.nan
 
 
-def histogram(title: str, help_: str, x_label: str, values: NDArray[Any]) -> Chart:
-    """Shares of the finite values."""
+def histogram(title: str, caption: str, x_label: str, values: NDArray[Any]) -> Figure:
+    """A plot of how the finite values are distributed."""
     finite = values[np.isfinite(values)]
-    chart = Chart(title, help_, x_label=x_label, y_label="share", x=finite, y=finite, values=finite)
-    return on_shared_bins([chart])[0]
+    bars = on_shared_bins([Bars(0, finite, finite, counted=finite)])
+    return Figure(title, caption, Axis(x_label), Axis("share"), bars)
 
 
-def on_shared_bins(charts: Sequence[Chart]) -> list[Chart]:
-    """Histograms with bars of one width, so that their heights compare. Others stay as they are.
+def on_shared_bins(histograms: Sequence[Bars]) -> list[Bars]:
+    """Give histograms bars of one width, so that their heights compare. Other bars are unchanged.
 
     One bar is centred on 0, and whole numbers get bars that hold equally many of them.
     """
-    filled = [chart.values for chart in charts if len(chart.values)]
+    filled = [bars.counted for bars in histograms if len(bars.counted)]
     if not filled:
-        return list(charts)
+        return list(histograms)
     low, high = float(min(map(np.min, filled))), float(max(map(np.max, filled)))
     size = max(-low, high)
     if size < 2**50 and all((values == np.round(values)).all() for values in filled):
@@ -98,10 +96,10 @@ def on_shared_bins(charts: Sequence[Chart]) -> list[Chart]:
     else:
         width = max(high / _BINS - low / _BINS, size * 1e-9) if high > low else size / _BINS
 
-    def binned(chart: Chart) -> Chart:
-        bins = np.round(chart.values / width).astype(np.int64)
+    def binned(bars: Bars) -> Bars:
+        bins = np.round(bars.counted / width).astype(np.int64)
         counts = np.bincount(bins - bins.min())
         centres = width * (bins.min() + np.arange(len(counts)))
-        return replace(chart, x=centres, y=counts / len(bins), width=float(width))
+        return replace(bars, x=centres, y=counts / len(bins), width=float(width))
 
-    return [binned(chart) if len(chart.values) else chart for chart in charts]
+    return [binned(bars) if len(bars.counted) else bars for bars in histograms]

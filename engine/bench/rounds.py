@@ -1,13 +1,16 @@
-"""The kernel that applies one stage to the same parents, round after round."""
+"""The kernels that apply one stage to the same parents round after round, and their outcome."""
 
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
-from engine.compiler.kernels import call, kernel
+from engine.compiler.kernels import Function, call, kernel
 from engine.compiler.structs import IntMatrix, Ints, Struct
+from engine.core.encoding import Flags
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.run import Run
-from engine.core.trace import Note, Stage
+from engine.core.trace import Note
+from engine.simulation.state import Rows
 
 GENERATIONS = 100
 """An operator that asks for the generation is told each from 1 to this in turn."""
@@ -20,52 +23,63 @@ class LogField(IntEnum):
     ORIGIN = auto()
     """The genotype that it began as, or -1 for one that nobody had."""
     PARTNER = auto()
-    """The other parent; without one, the origin again."""
+    """The other parent, or the origin again if there is no other."""
     TRIAL = auto()
     """The two children of a mating share this number."""
     CLONE = auto()
 
 
+@dataclass(frozen=True, eq=False)
+class Outcome(Rows):
+    """Every row that came out of some rounds: children, picks, survivors or rescaled rows."""
+
+    log: IntMatrix = field(kw_only=True)
+
+    def __getitem__(self, name: LogField) -> Ints:
+        return self.log[:, name]
+
+    def where(self, chosen: Flags) -> "Outcome":
+        return Outcome(**vars(self.take(chosen)), log=self.log[chosen])
+
+    def novel(self, known: IntMatrix) -> Flags:
+        """Whether each child differs from both parents. Swapping them whole is no crossover."""
+        flags: Flags = (self.genes != known[self[LogField.ORIGIN]]).any(axis=1)
+        flags &= (self.genes != known[self[LogField.PARTNER]]).any(axis=1)
+        return flags
+
+
 class Rounds(Struct):
     stage: int
+    wanted: int  # how many rounds the next call makes
     seeds: Rng  # each round starts from a state of its own, whatever the last one drew
     done: int
     trials: int
     parents: Population
     children: Population
     known: Population  # a multiset of every genotype above
-    clone_numbers: Ints  # of each place in the pool
+    clone_numbers: Ints  # one for each place in the pool
     output: Population
     log: IntMatrix
 
 
 @kernel
-def repeat(run: Run, rounds: Rounds, count: int) -> None:
+def repeat(run: Run, one_round: Function, rounds: Rounds) -> None:
     rounds.output.support = rounds.output.individuals = 0
-    for _ in range(count):
+    for _ in range(rounds.wanted):
         run.rng.state = rounds.seeds.word()
         run.trace.count = run.trace.genotype_count = 0
         run.generation = 1 + rounds.done % GENERATIONS
         run.note(Note.STAGE, rounds.stage)
-        if rounds.stage == Stage.SELECTION:
-            _select(run, rounds)
-        elif rounds.stage == Stage.CROSSOVER:
-            _cross(run, rounds)
-        elif rounds.stage == Stage.MUTATION:
-            _mutate(run, rounds)
-        elif rounds.stage == Stage.EXTINCTION:
-            _trigger(run, rounds)
-        else:
-            _renew(run, rounds)
+        one_round(run, rounds)
         if run.fault or run.trace.count > len(run.trace.notes):
             return
         rounds.done += 1
 
 
 @kernel
-def _put(rounds: Rounds, source: Population, row: int, origin: int) -> Ints:
+def _put(rounds: Rounds, source: Population, row: int, copies: int, origin: int) -> Ints:
     """Copy a row to the output, and return its line of the log."""
-    line: Ints = rounds.log[rounds.output.append(source, row, source.copies[row])]
+    line: Ints = rounds.log[rounds.output.append(source, row, copies)]
     line[LogField.ROUND.value], line[LogField.TRIAL.value] = rounds.done, rounds.trials
     line[LogField.ORIGIN.value] = line[LogField.PARTNER.value] = origin
     line[LogField.CLONE.value] = 1
@@ -74,16 +88,16 @@ def _put(rounds: Rounds, source: Population, row: int, origin: int) -> Ints:
 
 
 @kernel
-def _select(run: Run, rounds: Rounds) -> None:
+def select(run: Run, rounds: Rounds) -> None:
     run.brood.clear()
     call(run.select, run)
     for row in run.pool[: 0 if run.fault else run.pool_size]:
         if 0 <= row < run.population.support:
-            _put(rounds, run.population, row, rounds.known.find(run.population, row))
+            _put(rounds, run.population, row, 1, rounds.known.find(run.population, row))
 
 
 @kernel
-def _cross(run: Run, rounds: Rounds) -> None:
+def cross(run: Run, rounds: Rounds) -> None:
     """Who mated with whom is read from the trace, since a stage may regroup the pool."""
     trace, first = run.trace, rounds.output.support
     run.brood.clear()
@@ -91,7 +105,7 @@ def _cross(run: Run, rounds: Rounds) -> None:
     if run.fault:
         return
     for row in range(run.brood.support):
-        _put(rounds, run.brood, row, -1)
+        _put(rounds, run.brood, row, 1, -1)
     origin = partner = clone = 0
     for index in range(min(trace.count, len(trace.notes))):
         note = trace.notes[index]
@@ -108,32 +122,45 @@ def _cross(run: Run, rounds: Rounds) -> None:
 
 
 @kernel
-def _mutate(run: Run, rounds: Rounds) -> None:
+def mutate(run: Run, rounds: Rounds) -> None:
     run.brood.clear()
     for row in run.pool[: run.pool_size]:
         run.brood.append(run.population, row, 1)
     call(run.mutate, run)
     for child in range(0 if run.fault else run.brood.support):
-        line = _put(rounds, run.brood, child, rounds.known.find(run.population, run.pool[child]))
+        origin = rounds.known.find(run.population, run.pool[child])
+        line = _put(rounds, run.brood, child, 1, origin)
         line[LogField.CLONE.value] = rounds.clone_numbers[child]
 
 
 @kernel
-def _renew(run: Run, rounds: Rounds) -> None:
-    """Replacement and rescaling use up their tables, so each round fills them again."""
+def replace(run: Run, rounds: Rounds) -> None:
+    _restore_parents(run, rounds)
+    _fill(run.offspring, rounds.children)
+    run.survivors.clear()
+    call(run.replace, run)
+    _put_all(run, rounds, run.survivors)
+
+
+@kernel
+def rescale(run: Run, rounds: Rounds) -> None:
+    _restore_parents(run, rounds)
+    call(run.rescale, run)
+    _put_all(run, rounds, run.population)
+
+
+@kernel
+def _put_all(run: Run, rounds: Rounds, source: Population) -> None:
+    for row in range(0 if run.fault else source.support):
+        _put(rounds, source, row, source.copies[row], rounds.known.find(source, row))
+
+
+@kernel
+def _restore_parents(run: Run, rounds: Rounds) -> None:
+    """The last round changed the population. The trace does not show that it is put back."""
     tracing, run.trace.on = run.trace.on, False
     _fill(run.population, rounds.parents)
     run.trace.on = tracing
-    if rounds.stage == Stage.REPLACEMENT:
-        _fill(run.offspring, rounds.children)
-        run.survivors.clear()
-        call(run.replace, run)
-        result = run.survivors
-    else:
-        call(run.rescale, run)
-        result = run.population
-    for row in range(0 if run.fault else result.support):
-        _put(rounds, result, row, rounds.known.find(result, row))
 
 
 @kernel
@@ -144,12 +171,12 @@ def _fill(target: Population, source: Population) -> None:
 
 
 @kernel
-def _trigger(run: Run, rounds: Rounds) -> None:
-    """One generation of a population that never changes. The output's score is the severity."""
+def extinguish(run: Run, rounds: Rounds) -> None:
+    """A round is a generation in which nothing changes. The output's score is the severity."""
     run.generation = 1 + rounds.done
     run.severity = 0.0
     call(run.extinguish, run)
-    _put(rounds, run.population, 0, 0)
+    _put(rounds, run.population, 0, 1, 0)
     rounds.output.score[rounds.output.support - 1] = run.severity
     if run.severity > 0:
         run.extinctions += 1

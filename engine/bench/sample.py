@@ -18,12 +18,12 @@ from engine.support.errors import InputError
 
 MAX_INDIVIDUALS = 100_000
 MAX_BYTES = 64 << 20
-"""The genes of a sample, counting every copy."""
+"""The most memory that a sample's genes may take, counting every copy."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Parents and, for replacement, children. Each is a multiset."""
+    """A sample holds parents and, for replacement, children. Each group is a multiset."""
 
     encoding: Encoding
     parents: Rows
@@ -54,7 +54,7 @@ class Sample:
         copies: Sequence[int] | None = None,
         children: Sequence[Genotype] = (),
     ) -> "Sample":
-        """From genotypes as text or numbers. One that repeats gains copies."""
+        """Make a sample from genotypes as text or numbers. One that repeats gains copies."""
 
         def rows(genotypes: Sequence[Genotype], counts: Sequence[int] | None) -> Rows:
             genes = np.array([encoding.parse(genotype) for genotype in genotypes], np.int64)
@@ -65,7 +65,7 @@ class Sample:
     @classmethod
     def of_run(cls, setup: Setup, state: Checkpoint, with_children: bool = False) -> "Sample":
         """A run's population, and perhaps the children that its next generation breeds."""
-        parents = unscored(state.population.genes, state.population.copies)
+        parents = cleared(state.population)
         born = parents.genes[:0]
         if with_children:
             run = Simulation(setup.afresh(), state).core
@@ -83,14 +83,14 @@ class Sample:
 
     @property
     def row_names(self) -> tuple[str, ...]:
-        """For each row of `known`, as step-through names parents and offspring."""
+        """A name for each row of `known`, as step-through names parents and offspring."""
         parents = (f"P{row}" for row in range(len(self.parents)))
         taken = set(map(bytes, self.parents.genes))
         children = enumerate(map(bytes, self.children.genes))
         return (*parents, *(f"O{number}" for number, genes in children if genes not in taken))
 
     def scored(self, scores: Floats) -> "Sample":
-        """The same, given a score for each row of `known`."""
+        """A copy of the sample with a score for each row of `known`."""
         by_genotype = dict(zip(map(bytes, self.known.genes), scores, strict=True))
         parents, children = (
             replace(rows, score=np.array([by_genotype[bytes(row)] for row in rows.genes], float))
@@ -107,28 +107,19 @@ def unscored(genes: IntMatrix, copies: Sequence[int] | Ints | None = None) -> Ro
     return merged(Rows(genes, counts, np.full(len(genes), np.nan)))
 
 
+def cleared(rows: Rows) -> Rows:
+    """The same rows and columns, without their scores and with equal genotypes merged."""
+    return merged(replace(rows, score=np.full(len(rows), np.nan)))
+
+
 def merged(rows: Rows) -> Rows:
-    """Each genotype once, in order. It needs no kernel, so an editor never waits for a compiler."""
+    """Merge equal genotypes. This uses no kernel, so an editor never waits for the compiler."""
     keys = np.ascontiguousarray(rows.genes).view(f"V{8 * rows.genes.shape[1]}").ravel()
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(firsts)
     copies = np.bincount(groups, rows.copies)[order].astype(np.int64)
-    return Rows(rows.genes[firsts[order]], copies, rows.score[firsts[order]])
+    return replace(rows.take(firsts[order]), copies=copies)
 
 
 def joined(first: Rows, second: Rows) -> Rows:
     return merged(Rows.joined([first, second]))
-
-
-def random_sample(encoding: Encoding, role: str, seed: int, clones: bool = False) -> Sample:
-    """Parents that show what an operator of this role does. `clones` gives them several copies."""
-    rng = np.random.default_rng(seed)
-    if role == "crossover":
-        parents = unscored(encoding.unlike_pair(rng), [6 if clones else 1] * 2)
-    elif role == "mutation":
-        parents = unscored(encoding.random(1, rng), [8 if clones else 1])
-    else:
-        copies = [9, 6, 4, 3, 2, 2, 1, 1] if role == "rescaling" else [1, 3, 1, 2, 1, 1, 2, 1]
-        parents = unscored(encoding.random(len(copies), rng), copies)
-    children = unscored(encoding.random(8 if role == "replacement" else 0, rng))
-    return Sample(encoding, parents, children)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.compiler.kernels import Function
+from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter, parameters_of, resolve
 from engine.core.problem import Problem
 from engine.core.registry import Component, lookup
@@ -17,8 +18,6 @@ from engine.setups.tables import PLAIN_TABLES
 from engine.simulation.assembly import build_run
 from engine.stages.operator import Operator
 from engine.stages.roles import OPERATOR_ROLES, ROLES
-
-VARIATION_ROLES = ("crossover", "mutation")
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,11 @@ class Subject:
         return cls(component, resolve(component.parameters, given, component.role, Path()))
 
     @classmethod
-    def named(cls, role: str, name: str, /, **given: Any) -> "Subject":
-        return cls.of(lookup(role, name), **given)
+    def named(
+        cls, role: str, name: str, encoding: Encoding | None = None, /, **given: Any
+    ) -> "Subject":
+        """The encoding chooses among operators that share the name."""
+        return cls.of(lookup(role, name, encoding), **given)
 
     @classmethod
     def of_setup(cls, setup: Setup, role: str) -> "Subject":
@@ -50,7 +52,7 @@ class Subject:
 
     @property
     def own_parameters(self) -> Mapping[str, Parameter]:
-        """Those of the function, without its stage's."""
+        """The function's parameters, without those that its role adds."""
         return parameters_of(self.component.function)
 
     @property

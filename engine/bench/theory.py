@@ -18,7 +18,7 @@ from engine.simulation.state import Rows
 
 
 def _standing(rows: Rows) -> tuple[Ints, Ints]:
-    """For each row, the individuals that are worse and those that are equal."""
+    """Count, for each row, the individuals that are worse and those that are equal."""
     level = np.unique(rows.score, return_inverse=True)[1]
     equal = np.bincount(level, rows.copies).astype(np.int64)
     return (np.cumsum(equal) - equal)[level], equal[level]
@@ -55,7 +55,7 @@ def _uniform(rows: Rows, by: str) -> Any:
     return np.ones(len(rows)) if by == "copy" else 1 / rows.copies
 
 
-# The weight of one copy of each row.
+# Each formula gives the weight of one copy of each row.
 _WEIGHTS: dict[Function, Callable[..., Floats]] = {
     selection.tournament: _tournament,
     selection.roulette: _proportional,
@@ -66,8 +66,12 @@ _WEIGHTS: dict[Function, Callable[..., Floats]] = {
 }
 
 
+def has_formula(subject: Subject) -> bool:
+    return subject.component.function in _WEIGHTS
+
+
 def expected_shares(subject: Subject, sample: Sample) -> Floats | None:
-    """For each parent of a scored sample; None for an operator without a known formula."""
+    """The share of each parent of a scored sample, or None if no formula is known."""
     formula, parents = _WEIGHTS.get(subject.component.function), sample.parents
     if formula is None or not np.isfinite(parents.score).all():
         return None

@@ -2,17 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import Protocol
 
 from engine.bench.evaluator import Evaluator
-from engine.bench.harness import Harness, Outcome
+from engine.bench.harness import Harness
 from engine.bench.measurements import Measurements
+from engine.bench.roles import BENCH_ROLES
 from engine.bench.sample import Sample
-from engine.bench.subject import VARIATION_ROLES, Subject
-from engine.bench.tallies.extinction import ExtinctionTally
-from engine.bench.tallies.rescaling import RescalingTally
-from engine.bench.tallies.shares import ShareTally
-from engine.bench.tallies.variation import VariationTally
+from engine.bench.subject import Subject
 from engine.bench.watchdog import never
 from engine.core.problem import Problem
 from engine.simulation.simulation import Recording
@@ -21,12 +17,6 @@ from engine.support.errors import InputError
 TRIALS = 100_000
 MAX_TRIALS = 10_000_000
 _REPORT_SECONDS = 0.25
-
-
-class Tally(Protocol):
-    def add(self, outcome: Outcome) -> None: ...
-
-    def measurements(self) -> Measurements: ...
 
 
 def measure(
@@ -38,7 +28,7 @@ def measure(
     progress: Callable[[float, Measurements], None] | None = None,
     cancelled: Callable[[], bool] = never,
 ) -> Measurements:
-    """At least that many trials, in whole rounds.
+    """Make at least that many trials, in whole rounds.
 
     A trial is one mutation, one mating, one pick of selection, one place among the survivors, one
     rescaled row or one generation of an extinction trigger. Slow work reports the share that is
@@ -46,17 +36,9 @@ def measure(
     """
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"The bench makes from 1 to {MAX_TRIALS:,} trials, not {trials:,}.")
-    evaluator = Evaluator(problem, seed, cancelled)
-    harness = Harness(subject, evaluator.scored(sample), seed, cancelled)
-    tally: Tally
-    if subject.role in VARIATION_ROLES:
-        tally = VariationTally(harness, evaluator)
-    elif subject.role == "rescaling":
-        tally = RescalingTally(harness)
-    elif subject.role == "extinction":
-        tally = ExtinctionTally()
-    else:
-        tally = ShareTally(harness)
+    role, evaluator = BENCH_ROLES[subject.role], Evaluator(problem, seed, cancelled)
+    harness = Harness(role, subject, evaluator.scored(sample), seed, cancelled)
+    tally = role.tally(harness, evaluator)
     rounds, reported = -(-trials // harness.trials_per_round), time.monotonic()
     for outcome in harness.batches(rounds):
         tally.add(outcome)
@@ -73,6 +55,6 @@ def apply_once(
     seed: int = 0,
     cancelled: Callable[[], bool] = never,
 ) -> Recording:
-    """One round, recorded as step-through records a generation."""
+    """Make one round, and record it as step-through records a generation."""
     scored = Evaluator(problem, seed, cancelled).scored(sample)
-    return Harness(subject, scored, seed, cancelled).record(problem)
+    return Harness(BENCH_ROLES[subject.role], subject, scored, seed, cancelled).record(problem)

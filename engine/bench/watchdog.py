@@ -31,7 +31,7 @@ def never() -> bool:
 def watching(
     run: Run, function: Function, patience: float, cancelled: Callable[[], bool] = never
 ) -> Iterator[None]:
-    """Interrupts one call of `function` that outlasts the patience, or a slow call once cancelled.
+    """Interrupt one call of `function` that outlasts the patience, or a slow call once cancelled.
 
     Each call of an operator draws a random number, which shows that the last one has ended. Looking
     at the thread's stack would too, but doing that often can crash Python 3.11.

@@ -3,7 +3,7 @@
 import math
 
 FALSE_ALARM = 1e-7
-"""At most this chance that one comparison fails a correct operator."""
+"""The greatest chance that one comparison fails a correct operator."""
 
 
 def could_be(measured: float, trials: float, low: float, high: float) -> bool:

@@ -8,13 +8,13 @@ from typing import Any
 from engine.core.registry import Component
 
 Example = tuple[tuple[str, str], ...]
-"""Labelled lines."""
+"""The lines of an example, each as a label and a text."""
 
 
 class Verdict(StrEnum):
     PASSED = "passed"
     WARNING = "warning"
-    """Probably a mistake, though a correct operator might do it."""
+    """It is probably a mistake, though a correct operator might do it."""
     FAILED = "failed"
     SKIPPED = "skipped"
 
@@ -91,7 +91,7 @@ class Report:
         return "\n".join(lines)
 
     def plain(self) -> dict[str, Any]:
-        """For JSON."""
+        """The report as it appears in JSON."""
         return {
             "role": self.component.role,
             "name": self.component.name,

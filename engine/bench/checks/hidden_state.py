@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.bench.checks.examples import numbers_text
+from engine.bench.checks.examples import values_text
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe, fitting_encodings
 from engine.bench.evaluator import Evaluator, default_problem
@@ -35,24 +35,24 @@ _CURE = (
 
 @dataclass(frozen=True)
 class Calls:
-    """Calls a component on fixed inputs, and gives what it returned."""
+    """It calls a component on fixed inputs, and gives what the component returned."""
 
     encodings: Sequence[Encoding]
     cancelled: Callable[[], bool]
     subject: Subject | None = None
-    """Gives the parameter values of one operator. The others have their defaults."""
+    """This operator keeps its parameter values. The others have their defaults."""
 
     def __call__(self, plugin: Plugin) -> object:
         if plugin.role == "problem":
             problem = default_problem(plugin)
             genes = problem.encoding.random(_GENOTYPES, np.random.default_rng(0))
             scores = Evaluator(problem, 0, self.cancelled).scores(genes)
-            return numbers_text(problem.sign * scores)
+            return values_text(problem.sign * scores)
         subject = Subject.of(plugin)
         if self.subject and (self.subject.role, self.subject.name) == (plugin.role, plugin.name):
             subject = replace(self.subject, component=plugin)
         probe = Probe(subject, fitting_encodings(plugin, self.encodings)[0], 0, self.cancelled)
-        return [probe.eager.harness(each).apply(_ROUNDS).rows for each in probe.samples(_LENGTH)]
+        return [probe.eager.harness(each).apply(_ROUNDS) for each in probe.samples(_LENGTH)]
 
 
 def variables_of(plugin: Plugin) -> state.Fingerprints:
@@ -117,7 +117,7 @@ def _is_affected(other: Plugin, plugin: Plugin, behaviour: Calls) -> bool:
 
     untouched = after([])
     is_steady = after([]) == untouched
-    # A script's function has no fresh copy, so its own earlier calls are what unsettle it.
+    # A script's function has no fresh copy, so only its own earlier calls can change its results.
     return after([plugin]) != untouched if is_steady else other is plugin and not plugin.code.file
 
 

@@ -14,7 +14,7 @@ from engine.core.registry import Component
 def check_components(
     components: Sequence[Component], encodings: Sequence[Encoding] = (), seed: int = 0
 ) -> Iterator[Report]:
-    """Real genes get the bounds of `encodings`, or else of a problem among the components."""
+    """Genes get the bounds of `encodings`, or else of a problem among the components."""
     problems = (default_problem(each) for each in components if each.role == "problem")
     encodings = [*encodings, *(problem.encoding for problem in problems)]
     for component in components:

@@ -19,13 +19,13 @@ from engine.plugins.state import global_generators
 from engine.support.errors import RunError
 
 GENOTYPES = 30
-"""Few, since a fitness function may be costly."""
+"""They are few, since a fitness function may be costly."""
 
 
 def check_problem(
     component: Component, seed: int = 0, cancelled: Callable[[], bool] = never
 ) -> Report:
-    """Evaluates random and extreme genotypes of the problem with its default parameters."""
+    """Evaluate random and extreme genotypes of the problem with its default parameters."""
     before = variables_of(component) if isinstance(component, Plugin) else {}
     try:
         findings = _findings(default_problem(component), seed, cancelled)

@@ -11,10 +11,8 @@ from engine.bench.checks.behaviour import LONG
 from engine.bench.checks.chance import could_be
 from engine.bench.checks.findings import Check, Example, Finding
 from engine.bench.checks.probe import Probe
-from engine.bench.differences import differing, novel
 from engine.bench.rounds import LogField
 from engine.bench.sample import Sample, unscored
-from engine.encodings.permutation import Permutation
 
 TRIALS = 5000
 SLACK = 0.04
@@ -37,7 +35,7 @@ class Rate:
     first_trials: str
 
     def exceeds(self, other: "Rate") -> bool:
-        """Where some trials are still idle, only they are of interest."""
+        """While some trials still change nothing, compare trials. After that, compare genes."""
         if self.acting < 1 - SLACK:
             return self.acting > 1.005 * other.acting
         return self.genes > 1.005 * other.genes
@@ -45,10 +43,10 @@ class Rate:
     def fits_trials(self) -> bool:
         return could_be(self.acting, TRIALS, self.declared * (1 - SLACK), self.declared)
 
-    def fits_genes(self, permutation: bool) -> bool:
+    def fits_genes(self, is_ordering: bool) -> bool:
         """Either that share of genes changes, or each gene sets off a change that often."""
         low, high = self.declared * (1 - SLACK), min(1.0, self.declared * (1 + SLACK))
-        if not permutation:
+        if not is_ordering:
             if could_be(self.genes, TRIALS * self.length, low, high):
                 return True
             # Flips at positions drawn with replacement may undo or repeat each other.
@@ -63,7 +61,7 @@ class Rate:
 
 
 class Meter:
-    """Measures one trial to a round, so that trials are independent.
+    """A meter makes one trial in each round, so that the trials are independent.
 
     A trial may act and still change nothing, as when a redrawn bit comes out the same. So where
     the rate falls short, each round is repeated on other parents from the same random state, and
@@ -74,7 +72,7 @@ class Meter:
         self._probe, self._encoding = probe, probe.encoding.resized(length)
         self._acted, self._touched = np.zeros(TRIALS, bool), np.zeros((TRIALS, length), bool)
         self.plain = self._add(0)
-        """On the first parents alone."""
+        """The rate on the first parents alone."""
         self._rates = [self.plain]
 
     def satisfies(self, fits: Callable[[Rate], bool]) -> bool:
@@ -88,17 +86,17 @@ class Meter:
 
     def _add(self, variant: int) -> Rate:
         probe, encoding = self._probe, self._encoding
-        parents = 2 if probe.subject.role == "crossover" else 1
+        parents = probe.role.parents
         pair = encoding.unlike_pair(probe.rng(2000 + variant // 2))
         if variant % 2:
             reverse = encoding.pack(encoding.unpack(pair)[:, ::-1])
-            pair = reverse if isinstance(encoding, Permutation) else pair[::-1]
+            pair = reverse if encoding.is_ordering else pair[::-1]
         harness = probe.harness(Sample(encoding, unscored(pair[:parents]), unscored(pair[:0])))
         for outcome in harness.batches(TRIALS):
             known, rounds = harness.sample.known.genes, outcome[LogField.ROUND]
-            self._acted[rounds[novel(outcome, known)]] = True
+            self._acted[rounds[outcome.novel(known)]] = True
             own = known[outcome[LogField.ORIGIN][::parents]]
-            self._touched[rounds[::parents]] |= differing(encoding, outcome.genes[::parents], own)
+            self._touched[rounds[::parents]] |= encoding.differing(outcome.genes[::parents], own)
         return Rate(
             probe.subject.resolved("probability", harness.run),
             float(self._acted.mean()),
@@ -125,7 +123,7 @@ def _own_coins(probe: Probe) -> Finding:
     plain = [meter.plain for meter in meters]
     readings: dict[bool, Callable[[Rate], bool]] = {
         False: Rate.fits_trials,
-        True: partial(Rate.fits_genes, permutation=isinstance(probe.encoding, Permutation)),
+        True: partial(Rate.fits_genes, is_ordering=probe.encoding.is_ordering),
     }
     likelier = _looks_per_gene(plain)
     for per_gene in (likelier, not likelier):
@@ -156,7 +154,7 @@ def _stage_coins(probe: Probe) -> Finding:
     if not could_be(rate.acting, TRIALS / 4, due, due):
         return Check.RATE.failed(message, _example([rate, always], rate))
     idle = f" Called every time, it changes nothing in {1 - always.acting:.0%} of calls."
-    if probe.subject.role == "mutation" or _idles_less_when_longer(probe, always):
+    if probe.role.parents == 1 or _idles_less_when_longer(probe, always):
         return Check.RATE.passed(message + idle)
     if meter.satisfies(Rate.fits_trials):
         return Check.RATE.passed(message + _AGREES_UNSEEN)
@@ -168,7 +166,7 @@ def _stage_coins(probe: Probe) -> Finding:
 
 
 def _idles_less_when_longer(probe: Probe, always: Rate) -> bool:
-    """True of coins for each gene, which may all fail, and false of one for the whole mating."""
+    """This holds with a coin for each gene, and not with one coin for the whole mating."""
     longer = Meter(probe.at(1.0), 4 * LONG).plain
     return not could_be(longer.acting, TRIALS / 4, 0, always.acting)
 
@@ -176,7 +174,7 @@ def _idles_less_when_longer(probe: Probe, always: Rate) -> bool:
 def _comparison(probe: Probe, rate: Rate, per_gene: bool) -> str:
     if per_gene:
         measured = f"{rate.genes:.3g} of the genes change"
-    elif probe.subject.role == "crossover":
+    elif probe.role.parents == 2:
         measured = f"{rate.acting:.2f} of the matings cross"
     else:
         measured = f"{rate.acting:.2f} of the children change"
@@ -201,10 +199,7 @@ def _example(rates: list[Rate], wrong: Rate, per_gene: bool = False) -> Example:
             for rate in rates
         )
     lines = tuple(
-        (
-            f"at {rate.declared:.3g}",
-            f"{round(rate.acting * TRIALS):,} of {TRIALS:,} changed",
-        )
+        (f"at {rate.declared:.3g}", f"{round(rate.acting * TRIALS):,} of {TRIALS:,} changed")
         for rate in rates
     )
     return (*lines, ("x: changed", wrong.first_trials))

@@ -8,11 +8,9 @@ from engine.bench.checks import examples
 from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe
-from engine.bench.harness import Harness, Outcome
-from engine.bench.rounds import LogField
+from engine.bench.harness import Harness
+from engine.bench.rounds import LogField, Outcome
 from engine.bench.watchdog import EndlessLoop
-from engine.compiler.structs import IntMatrix
-from engine.core.encoding import Encoding
 from engine.simulation.state import Rows
 from engine.support.errors import RunError
 
@@ -26,10 +24,10 @@ Flaw = tuple[int, str]
 
 
 def check_validity(probe: Probe) -> list[Finding]:
-    ordinary = ORDINARY_LENGTHS if probe.varies else ORDINARY_LENGTHS[::3]
+    ordinary = ORDINARY_LENGTHS if probe.role.varies else ORDINARY_LENGTHS[::3]
     faults = {length: fault for length in ordinary if (fault := _first_fault(probe, length))}
     findings = {check: check.passed() for check in (Check.RUNS, Check.VALID, Check.UNTOUCHED)}
-    # A crash on the shortest of these alone is one at small lengths.
+    # A crash at only the shortest of these lengths counts as a failure at small lengths.
     only_short = set(faults) == {ordinary[0]} and faults[ordinary[0]].check is Check.RUNS
     general = [] if only_short else list(faults.values())
     findings |= {fault.check: fault for fault in reversed(general)}
@@ -39,14 +37,14 @@ def check_validity(probe: Probe) -> list[Finding]:
             findings[Check.VALID] = Check.VALID.skipped("It must run first.")
     else:
         small = _small_lengths(probe, next(iter(faults.values()), None))
-    if probe.subject.role == "replacement":  # it may use up the parents
+    if probe.role.takes_children:  # it may use up the parents
         del findings[Check.UNTOUCHED]
     runs, valid, *untouched = findings.values()
     return [runs, valid, small, *untouched]
 
 
 def _small_lengths(probe: Probe, longer_fault: Finding | None) -> Finding:
-    lengths = SMALL_LENGTHS if probe.varies else SMALL_LENGTHS[:2]
+    lengths = SMALL_LENGTHS if probe.role.varies else SMALL_LENGTHS[:2]
     fault = next(filter(None, (_first_fault(probe, length) for length in lengths)), longer_fault)
     return replace(fault, check=Check.SMALL) if fault else Check.SMALL.passed()
 
@@ -62,7 +60,7 @@ def _first_fault(probe: Probe, length: int) -> Finding | None:
                 fault = finding_of(error, examples.of_inputs(harness))
                 if isinstance(error, EndlessLoop) and length not in SMALL_LENGTHS:
                     raise GaveUp(fault) from None
-            if fault and probe.varies:
+            if fault and probe.role.varies:
                 return replace(fault, message=f"At length {length}: {fault.message}")
             if fault:
                 return fault
@@ -77,20 +75,16 @@ class GaveUp(Exception):
 
 
 def _breach(harness: Harness, outcome: Outcome) -> Finding | None:
-    role, now = harness.subject.role, replace(Rows.of(harness.run.population), columns={})
-    if role == "rescaling":
+    role, now = harness.role, replace(Rows.of(harness.run.population), columns={})
+    if role.changes_copies:
         now = replace(now, copies=harness.population.copies)
-    if role != "replacement" and now != harness.population:
+    if not role.takes_children and now != harness.population:
         after = examples.of_genotypes(harness.sample.encoding, now.genes, "afterwards")
         return Check.UNTOUCHED.failed(
             "It changed the population itself.", examples.of_inputs(harness) + after
         )
     counts = np.bincount(outcome[LogField.ROUND], minlength=_ROUNDS)
-    fewest, most = {
-        "replacement": (1, harness.run.size),
-        "rescaling": (len(harness.population),) * 2,
-        "extinction": (1, 1),
-    }.get(role, (harness.run.offspring_size,) * 2)
+    fewest, most = role.rows(harness.run)
     if counts.min() < fewest or counts.max() > most:
         count = counts.min() if counts.min() < fewest else counts.max()
         wanted = f"{fewest} to {most}" if fewest < most else str(most)
@@ -103,27 +97,10 @@ def _breach(harness: Harness, outcome: Outcome) -> Finding | None:
 
 
 def _flaw(harness: Harness, outcome: Outcome) -> Flaw | None:
-    role, known, origin = harness.subject.role, harness.sample.known, outcome[LogField.ORIGIN]
-    if role == "extinction":
-        rules = [((outcome.score >= 0) & (outcome.score <= 1), "A size must be from 0 to 1.")]
-    elif role in ("crossover", "mutation"):
-        if flaw := invalid_genotype(harness.sample.encoding, outcome.genes):
-            return flaw
-        same = (outcome.genes == known.genes[origin]).all(axis=1)
-        rules = [(same | np.isnan(outcome.score), "A changed child kept its parent's fitness.")]
-    else:
-        rules = [
-            (origin >= 0, "It made up a genotype."),
-            (outcome.copies >= 1, "Each row must keep at least one copy."),
-            (outcome.score == known.score[origin], "A genotype came out with another's fitness."),
-        ]
-    return next(((int(kept.argmin()), breach) for kept, breach in rules if not kept.all()), None)
-
-
-def invalid_genotype(encoding: Encoding, words: IntMatrix) -> Flaw | None:
-    valid = encoding.are_valid(words)
-    if valid.all():
-        return None
-    row = int(valid.argmin())
-    flaw = encoding.flaw(encoding.unpack(words[row])) or "a spare bit is set"
-    return row, f"A child is no genotype: {flaw}."
+    encoding = harness.sample.encoding
+    if harness.role.varies and not (valid := encoding.are_valid(outcome.genes)).all():
+        row = int(valid.argmin())
+        flaw = encoding.flaw(encoding.unpack(outcome.genes[row])) or "a spare bit is set"
+        return row, f"A child is no genotype: {flaw}."
+    rules = harness.role.rules(outcome, harness.sample).items()
+    return next(((int(kept.argmin()), breach) for breach, kept in rules if not kept.all()), None)

@@ -1,15 +1,13 @@
 """Children on the landscape of a function of real variables."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.bench.evaluator import Evaluator
 from engine.bench.measurements import Cloud
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
-from engine.encodings.coded_reals import CodedReals
-from engine.encodings.reals import Reals
+from engine.core.encoding import Encoding
 from engine.problems.landscape import Landscape
 from engine.support.errors import RunError
 
@@ -18,46 +16,39 @@ _GRID_NUMBERS = 1 << 20
 _FEWEST_POINTS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Terrain:
-    """The slice of the landscape along the first two variables, through one genotype."""
+def empty_cloud(evaluator: Evaluator, through: Ints) -> Cloud | None:
+    """The slice of the landscape through a genotype, along the first two variables that can vary.
 
-    encoding: Reals | CodedReals
-    goal: str
-    ground: NDArray[np.float64] | None
+    There is none if the genotypes are not points in a space, or if every variable is fixed.
+    """
+    problem, encoding = evaluator.problem, evaluator.problem.encoding
+    point, bounds = encoding.variables(through), encoding.variable_bounds
+    if point is None or bounds is None or not len(axes := np.flatnonzero(np.less(*bounds))[:2]):
+        return None
+    lower, upper, ground = bounds[0][axes], bounds[1][axes], None
+    count = min(_GRID_POINTS[len(axes)], _GRID_NUMBERS // len(point))
+    if not isinstance(problem, Landscape):  # then the points of the grid must be genotypes
+        count = min(count, evaluator.affordable // 4) if encoding.is_continuous else 0
+    if count >= _FEWEST_POINTS:
+        side = int(count ** (1 / len(axes)))
+        steps = np.meshgrid(*np.linspace(lower, upper, side, axis=1), indexing="ij")
+        grid = np.tile(point, (steps[0].size, 1))
+        grid[:, axes] = np.stack(steps, -1).reshape(-1, len(axes))
+        if (heights := _heights(evaluator, grid)) is not None:
+            ground = heights.reshape(steps[0].shape)
+    return Cloud(axes, lower, upper, ground, problem.goal, np.empty((0, 2)), np.empty((0, 2)))
 
-    @classmethod
-    def of(cls, evaluator: Evaluator, through: Ints) -> "Terrain | None":
-        problem, encoding = evaluator.problem, evaluator.problem.encoding
-        if not isinstance(encoding, Reals | CodedReals):
-            return None
-        point = encoding.variables(through)
-        axes = min(2, len(point))
-        count = min(_GRID_POINTS[axes], _GRID_NUMBERS // len(point))
-        if not isinstance(problem, Landscape):
-            count = min(count, evaluator.affordable // 4) if isinstance(encoding, Reals) else 0
-        if count < _FEWEST_POINTS:
-            return cls(encoding, problem.goal, None)
-        side = int(count ** (1 / axes))
-        lines = np.linspace(encoding.lower[:axes], encoding.upper[:axes], side, axis=1)
-        grid = np.tile(point, (side**axes, 1))
-        grid[:, :axes] = np.stack(np.meshgrid(*lines, indexing="ij"), -1).reshape(-1, axes)
-        heights = _heights(evaluator, grid)
-        ground = None if heights is None else heights.reshape((side,) * axes)
-        return cls(encoding, problem.goal, ground)
 
-    def cloud(self, parents: IntMatrix, children: IntMatrix) -> Cloud:
-        lower, upper = np.array(self.encoding.lower[:2]), np.array(self.encoding.upper[:2])
+def with_points(cloud: Cloud, encoding: Encoding, parents: IntMatrix, children: IntMatrix) -> Cloud:
+    def points(words: IntMatrix) -> FloatMatrix:
+        variables = np.asarray(encoding.variables(words))[:, cloud.axes]
+        if len(cloud.axes) == 2:
+            return variables
+        curve = np.zeros(2) if cloud.ground is None else cloud.ground
+        x = np.linspace(cloud.lower[0], cloud.upper[0], len(curve))
+        return np.hstack((variables, np.interp(variables, x, curve)))
 
-        def points(words: IntMatrix) -> FloatMatrix:
-            variables = self.encoding.variables(words)[:, :2]
-            if len(lower) == 2:
-                return variables
-            curve = np.zeros(2) if self.ground is None else self.ground
-            heights = np.interp(variables, np.linspace(lower[0], upper[0], len(curve)), curve)
-            return np.hstack((variables, heights))
-
-        return Cloud(lower, upper, self.ground, self.goal, points(parents), points(children))
+    return replace(cloud, parents=points(parents), children=points(children))
 
 
 def _heights(evaluator: Evaluator, grid: FloatMatrix) -> Floats | None:
@@ -66,5 +57,5 @@ def _heights(evaluator: Evaluator, grid: FloatMatrix) -> Floats | None:
         return np.broadcast_to(problem.heights(list(grid.T)), len(grid)).astype(float)
     try:
         return problem.sign * evaluator.scores(problem.encoding.pack(grid))
-    except RunError:  # a point that no child need ever reach
+    except RunError:  # the function may fail at a point that no child ever reaches
         return None

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from engine.bench.harness import Outcome
-from engine.bench.measurements import Chart, KeyFigure, Measurements, histogram, ratio
+from engine.bench.measurements import Bars, KeyFigure, Measurements, histogram, ratio
+from engine.bench.rounds import Outcome
+from engine.charts.figures import Axis, Figure
 from engine.compiler.structs import Floats
 
-_PREMISE = "On a population that never changes."
+_PREMISE = "This is measured on a population that never changes."
 _SIZE_STEPS = 20
 
 
 class ExtinctionTally:
     """A trial is a generation in which the population stays as it is."""
 
-    def __init__(self) -> None:
+    def __init__(self, *_: object) -> None:
         self.severities: list[Floats] = []
 
     def add(self, outcome: Outcome) -> None:
@@ -23,26 +24,20 @@ class ExtinctionTally:
         severity = np.concatenate(self.severities)
         struck = np.flatnonzero(severity > 0)
         waits = np.diff(struck, prepend=-1)
-        charts = {
+        plots = {
             "waits": histogram("Time between extinctions", _PREMISE, "generations", waits),
-            "sizes": _size_chart(severity[struck]),
+            "sizes": _size_plot(severity[struck]),
         }
         figures = {
             "rate": KeyFigure("Generations struck", len(struck) / len(severity), _PREMISE, "share"),
-            "size": KeyFigure("Mean size", ratio(severity.sum(), len(struck)), "From 0 to 1."),
+            "size": KeyFigure("Mean size", ratio(severity.sum(), len(struck)), "Sizes are 0 to 1."),
         }
-        return Measurements(len(severity), figures, charts)
+        return Measurements(len(severity), figures, plots)
 
 
-def _size_chart(sizes: Floats) -> Chart:
-    """Over the whole range from 0 to 1, even if all are of one size."""
+def _size_plot(sizes: Floats) -> Figure:
+    """The plot covers the whole range from 0 to 1, even if all sizes are equal."""
     counts = np.bincount((sizes * _SIZE_STEPS).round().astype(int), minlength=_SIZE_STEPS + 1)
-    return Chart(
-        "Size of extinctions",
-        _PREMISE,
-        x_label="size",
-        y_label="share",
-        x=np.arange(len(counts)) / _SIZE_STEPS,
-        y=counts / max(1, len(sizes)),
-        width=1 / _SIZE_STEPS,
-    )
+    x, shares = np.arange(len(counts)) / _SIZE_STEPS, counts / max(1, len(sizes))
+    bars = Bars(0, x, shares, width=1 / _SIZE_STEPS)
+    return Figure("Size of extinctions", _PREMISE, Axis("size"), Axis("share"), [bars])

@@ -4,11 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.bench.harness import Harness, Outcome
-from engine.bench.measurements import BLIND_SHARE, Chart, KeyFigure, Measurements, ratio
-from engine.bench.rounds import LogField
-from engine.bench.tallies.takeover import takeover_chart
+from engine.bench.harness import Harness
+from engine.bench.measurements import Bars, KeyFigure, Measurements, ratio
+from engine.bench.rounds import LogField, Outcome
+from engine.bench.tallies.takeover import takeover_plot
 from engine.bench.theory import expected_shares
+from engine.charts.figures import BASELINE, REFERENCE, Axis, Figure, Line
 from engine.compiler.structs import Floats
 from engine.simulation.state import Rows
 
@@ -24,16 +25,14 @@ def intensity(rows: Rows, shares: Floats) -> float:
 
 
 class ShareTally:
-    """For selection and replacement."""
-
-    def __init__(self, harness: Harness) -> None:
+    def __init__(self, harness: Harness, _evaluator: object) -> None:
         self.harness, self.known = harness, harness.sample.known
         self.totals = np.zeros(len(self.known))
         self.trials = self.rounds = self.rows = self.best_kept = 0
 
     def add(self, outcome: Outcome) -> None:
         self.totals += self.harness.copies_out(outcome)
-        self.trials += len(outcome.rows)
+        self.trials += len(outcome)
         self.rounds += len(np.unique(outcome[LogField.ROUND]))
         best = self.known.score[outcome[LogField.ORIGIN]] == self.known.score.max()
         self.best_kept += len(np.unique(outcome[LogField.ROUND][best]))
@@ -41,23 +40,19 @@ class ShareTally:
         self.rows += int(np.count_nonzero(np.diff(np.sort(key), prepend=-1)))
 
     def measurements(self) -> Measurements:
-        subject, known = self.harness.subject, self.known
-        shares = self.totals / self.totals.sum()
-        references = {BLIND_SHARE: known.copies / known.copies.sum()}
-        if (expected := expected_shares(subject, self.harness.sample)) is not None:
-            references["expected"] = expected
-        order = np.argsort(-known.score, kind="stable")
-        names = self.harness.sample.row_names
-        picked = "mating pool" if subject.role == "selection" else "survivors"
-        chart = Chart(
+        role, sample, known = self.harness.role, self.harness.sample, self.known
+        shares, picked, names = self.totals / self.totals.sum(), role.chosen, sample.row_names
+        order, x = np.argsort(-known.score, kind="stable"), np.arange(len(known), dtype=float)
+        blind = known.copies[order] / known.copies.sum()
+        lines = [Bars(0, x, shares[order]), Line(BASELINE, x, blind, "share of copies")]
+        if (expected := expected_shares(self.harness.subject, sample)) is not None:
+            lines.append(Line(REFERENCE, x, expected[order], "expected"))
+        plot = Figure(
             "Share per row",
             f"Each row's share of the {picked}. A blind draw would give its share of the copies.",
-            x_label="row, fittest first",
-            y_label="share",
-            x=np.arange(len(known)),
-            y=shares[order],
-            references={label: values[order] for label, values in references.items()},
-            ticks=tuple(names[row] for row in order),
+            Axis.named("row, fittest first", tuple(names[row] for row in order)),
+            Axis("share"),
+            lines,
         )
         figures = {
             "intensity": KeyFigure(
@@ -78,21 +73,21 @@ class ShareTally:
                 "share",
             ),
         }
-        if subject.role == "replacement":
+        if role.takes_children:
             figures["children"] = KeyFigure(
                 "New survivors",
-                float(shares[len(self.harness.sample.parents) :].sum()),
+                float(shares[len(sample.parents) :].sum()),
                 "The share of survivors whose genotype no parent had.",
                 "share",
             )
-        half = np.flatnonzero(self.takeover.y >= 0.5)
+        half = np.flatnonzero(self.takeover.lines[0].y >= 0.5)
         figures["takeover"] = KeyFigure(
             "Generations to half",
             float(half[0]) if len(half) else np.nan,
             "When the takeover curve first reaches one half.",
         )
-        return Measurements(self.trials, figures, {"shares": chart, "takeover": self.takeover})
+        return Measurements(self.trials, figures, {"shares": plot, "takeover": self.takeover})
 
     @cached_property
-    def takeover(self) -> Chart:
-        return takeover_chart(self.harness)
+    def takeover(self) -> Figure:
+        return takeover_plot(self.harness)

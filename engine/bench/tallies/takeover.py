@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.bench.harness import Harness
-from engine.bench.measurements import Chart
 from engine.bench.sample import Sample
+from engine.charts.figures import Axis, Figure, Line
 from engine.compiler.structs import Floats, Ints
 from engine.simulation.state import Rows
 
@@ -16,16 +16,14 @@ _GENERATIONS = 40
 _LENGTH = 32
 
 
-def takeover_chart(model: Harness) -> Chart:
-    return Chart(
-        title="Takeover",
-        help=f"A simple population with fitness 1 to {_SIZE}, under this operator alone: the "
-        f"mean of {_RUNS} runs. It levels off below 1 if the best can be lost.",
-        x_label="generation",
-        y_label="the best's share",
-        x=np.arange(_GENERATIONS + 1),
-        y=_mean_curve(model),
-        style="line",
+def takeover_plot(model: Harness) -> Figure:
+    return Figure(
+        "Takeover",
+        f"This is the mean of {_RUNS} runs of a simple population with fitness 1 to {_SIZE}, under "
+        "this operator alone. It levels off below 1 if the best can be lost.",
+        Axis("generation"),
+        Axis("the best's share"),
+        [Line(0, np.arange(_GENERATIONS + 1, dtype=float), _mean_curve(model))],
     )
 
 
@@ -39,15 +37,15 @@ def _mean_curve(model: Harness) -> Floats:
 
     def sample_of(counts: Ints) -> Sample:
         rows = Rows(genes[counts > 0], counts[counts > 0], scores[counts > 0])
-        children = (
-            rows if model.subject.role == "replacement" else Rows(genes[:0], counts[:0], scores[:0])
-        )
+        children = rows if model.role.takes_children else rows.take(slice(0))
         return replace(
             model.sample, encoding=encoding, parents=rows, children=children, kind="simple"
         )
 
     first = np.ones(_SIZE, np.int64)
-    harness = Harness(model.subject, sample_of(first), model.setup.seed, model.cancelled)
+    harness = Harness(
+        model.role, model.subject, sample_of(first), model.setup.seed, model.cancelled
+    )
     curves = np.zeros((_RUNS, _GENERATIONS + 1))
     for curve in curves:
         counts = first.copy()

@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bench.differences import differing, distance_label, distances, edges_kept
 from engine.bench.evaluator import Evaluator
-from engine.bench.harness import Harness, Outcome
-from engine.bench.measurements import Chart, KeyFigure, Measurements, histogram, ratio
-from engine.bench.rounds import LogField
-from engine.bench.tallies.cloud import Terrain
+from engine.bench.harness import Harness
+from engine.bench.measurements import Bars, KeyFigure, Measurements, histogram, ratio
+from engine.bench.rounds import LogField, Outcome
+from engine.bench.tallies.cloud import empty_cloud, with_points
+from engine.charts.figures import Axis, Figure, Line
 from engine.compiler.structs import Floats, IntMatrix, Ints
-from engine.encodings.bits import Bits
-from engine.encodings.permutation import Permutation
 from engine.support.errors import InputError
 
 _EVALUATED_CHILDREN = 10_000
+_COLUMN_VALUES = 100_000
 CLOUD_CHILDREN = 2000
 _CLOUD_WORDS = 1 << 20
 
@@ -25,8 +24,11 @@ _CLOUD_WORDS = 1 << 20
 class VariationTally:
     def __init__(self, harness: Harness, evaluator: Evaluator) -> None:
         self.harness, self.evaluator = harness, evaluator
-        self.encoding, self.known = harness.sample.encoding, harness.sample.known
-        self.crossing = harness.subject.role == "crossover"
+        self.encoding = encoding = harness.sample.encoding
+        self.known = harness.sample.known
+        self.crossing = harness.role.parents == 2
+        self.exchanging = self.crossing and not (encoding.is_continuous or encoding.is_ordering)
+        """Whether children only take their parents' genes, which shows where those differ."""
         if self.crossing and len(self.known) < 2:
             raise InputError("Crossover needs two different parents.")
         self.trials = self.changed_trials = 0
@@ -35,42 +37,55 @@ class VariationTally:
         self.clones: list[Ints] = []
         self.edges: list[Ints] = []
         self.gains: Floats = np.zeros(0)
-        self.cloud = self.known.genes[:0]
+        self.shown = self.known.genes[:0]
+        """The first children that changed, which the cloud shows."""
+        self.columns = {name: np.zeros(0) for name in harness.subject.component.columns}
         evaluator.scores(self.known.genes[:1])  # to learn its pace
-        self.terrain = Terrain.of(evaluator, self.known.genes[0])
+        self.cloud = empty_cloud(evaluator, self.known.genes[0])
 
     @cached_property
     def places(self) -> IntMatrix:
-        """For permutations, where each parent holds each gene."""
+        """Where each parent holds each gene, if the genotypes are orderings."""
         return np.argsort(self.known.genes, axis=1).astype(np.int32)
 
     def add(self, outcome: Outcome) -> None:
-        genes, log = outcome.genes, outcome.log
+        encoding = self.encoding
         if self.crossing:  # a genotype that meets itself says nothing about the operator
-            mixed = log[:, LogField.ORIGIN] != log[:, LogField.PARTNER]
-            genes, log = (genes, log) if mixed.all() else (genes[mixed], log[mixed])
-        origin, partner = log[:, LogField.ORIGIN], log[:, LogField.PARTNER]
-        own = self.known.genes.take(origin, axis=0)
-        distance = distances(self.encoding, genes, own)
-        self.changes += differing(self.encoding, genes, own).sum(axis=0, dtype=np.int32)
-        self.chances += len(genes)
+            mixed = outcome[LogField.ORIGIN] != outcome[LogField.PARTNER]
+            outcome = outcome if mixed.all() else outcome.where(mixed)
+        genes, origin, partner = outcome.genes, outcome[LogField.ORIGIN], outcome[LogField.PARTNER]
+        own = other = self.known.genes.take(origin, axis=0)
+        distance = encoding.distances(genes, own)
         if self.crossing:
             other = self.known.genes.take(partner, axis=0)
-            distance = np.minimum(distance, distances(self.encoding, genes, other))
-            if isinstance(self.encoding, Bits):
-                unlike = differing(self.encoding, own, other).sum(axis=0, dtype=np.int32)
-                self.chances += unlike - len(genes)
-        self.trials += _count_trials(log[:, LogField.TRIAL])
-        self.changed_trials += _count_trials(log[distance > 0, LogField.TRIAL])
+            distance = np.minimum(distance, encoding.distances(genes, other))
+        if encoding.is_aligned:
+            self._count_changes(genes, own, other)
+        self.trials += _count_trials(outcome[LogField.TRIAL])
+        self.changed_trials += _count_trials(outcome[LogField.TRIAL][distance > 0])
         self.distances.append(distance)
-        self.clones.append(log[:, LogField.CLONE].copy())
-        if isinstance(self.encoding, Permutation):
-            self.edges.append(edges_kept(genes, self.places, origin, partner))
+        self.clones.append(outcome[LogField.CLONE].copy())
+        if encoding.is_ordering:
+            self.edges.append(_edges_kept(genes, self.places, origin, partner))
+        for name, seen in self.columns.items():
+            self.columns[name] = np.append(
+                seen, outcome.columns[name].flat[: _COLUMN_VALUES - len(seen)]
+            )
         fresh = np.flatnonzero(distance > 0)
-        room = min(CLOUD_CHILDREN, _CLOUD_WORDS // self.encoding.words) - len(self.cloud)
-        self.cloud = np.concatenate((self.cloud, genes[fresh[:room]]))
+        room = min(CLOUD_CHILDREN, _CLOUD_WORDS // encoding.words) - len(self.shown)
+        self.shown = np.concatenate((self.shown, genes[fresh[:room]]))
         fresh = fresh[: min(_EVALUATED_CHILDREN - len(self.gains), self.evaluator.affordable)]
         self._evaluate(genes[fresh], origin[fresh], partner[fresh])
+
+    def _count_changes(self, genes: IntMatrix, own: IntMatrix, other: IntMatrix) -> None:
+        changed = self.encoding.differing(genes, own)
+        if self.exchanging:
+            unlike = self.encoding.differing(own, other)
+            changed &= unlike
+            self.chances += unlike.sum(axis=0, dtype=np.int32)
+        else:
+            self.chances += len(genes)
+        self.changes += changed.sum(axis=0, dtype=np.int32)
 
     def _evaluate(self, genes: IntMatrix, origin: Ints, partner: Ints) -> None:
         better = np.maximum(self.known.score[origin], self.known.score[partner])
@@ -79,33 +94,38 @@ class VariationTally:
 
     def measurements(self) -> Measurements:
         distance, gains = np.concatenate(self.distances), self.gains
-        charts = {
-            "positions": self._positions(),
+        plots = {"positions": self._positions()} if self.encoding.is_aligned else {}
+        plots |= {
             "distance": histogram(
                 f"Distance from the {'nearer ' if self.crossing else ''}parent",
-                "Shares of the children. The bar at 0 includes those that are copies of a parent.",
-                distance_label(self.encoding),
+                "The bars are shares of the children. The bar at 0 includes copies of a parent.",
+                self.encoding.distance_label,
                 distance,
             ),
             "fitness": histogram(
                 "Fitness change",
-                f"Of the first {len(gains):,} children that changed, before any repair.",
+                f"This covers the first {len(gains):,} changed children, before any local search.",
                 f"child − {'better ' if self.crossing else ''}parent",
                 self.evaluator.problem.sign * gains + 0.0,
             ),
         }
         figures = self._figures(distance, gains)
+        if not self.encoding.is_aligned:
+            del figures["genes"]
         if self.edges:
             kept = np.concatenate(self.edges)
             help_ = "Edges of the child's closed tour that a parent has, in either direction."
-            charts["edges"] = histogram("Edges kept", help_, "edges", kept)
+            plots["edges"] = histogram("Edges kept", help_, "edges", kept)
             share = ratio(kept.sum(dtype=float), len(kept) * self.encoding.length)
             figures["edges"] = KeyFigure("Edges kept", share, help_, "share")
         clones = np.concatenate(self.clones)
         if clones.max(initial=1) > 1:
-            charts["clones"] = self._strength(clones, distance)
-        cloud = self.terrain.cloud(self.known.genes, self.cloud) if self.terrain else None
-        return Measurements(self.trials, figures, charts, cloud)
+            plots["clones"] = self._strength(clones, distance)
+        for name, column in self.harness.subject.component.columns.items():
+            label, values = name.replace("_", " "), self.columns[name]
+            plots[f"column.{name}"] = histogram(f"Children's {label}", column.help, label, values)
+        cloud = self.cloud and with_points(self.cloud, self.encoding, self.known.genes, self.shown)
+        return Measurements(self.trials, figures, plots, cloud)
 
     def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, KeyFigure]:
         subject, figures = self.harness.subject, {}
@@ -131,7 +151,7 @@ class VariationTally:
             "distance": KeyFigure(
                 "Mean distance",
                 ratio(distance.sum(dtype=float), len(distance)),
-                f"From the nearest parent: {distance_label(self.encoding)}.",
+                f"It is measured from the nearest parent, as {self.encoding.distance_label}.",
             ),
             "improved": KeyFigure(
                 "Improvements",
@@ -141,35 +161,44 @@ class VariationTally:
             ),
         }
 
-    def _positions(self) -> Chart:
+    def _positions(self) -> Figure:
         help_ = "How often a child differs here from the parent that it began as a copy of."
-        if self.crossing and isinstance(self.encoding, Bits):
+        if self.exchanging:
             help_ += " Only matings whose parents differ at the position count."
         rates = self.changes / np.where(self.chances, self.chances, np.nan)
-        positions = np.arange(self.encoding.length)
-        return Chart(
-            "Change rate per position",
-            help_,
-            x_label="position",
-            y_label="rate",
-            x=positions,
-            y=rates,
-        )
+        bars = Bars(0, np.arange(len(rates), dtype=float), rates)
+        return Figure("Change rate per position", help_, Axis("position"), Axis("rate"), [bars])
 
-    def _strength(self, clones: Ints, distance: NDArray[Any]) -> Chart:
+    def _strength(self, clones: Ints, distance: NDArray[Any]) -> Figure:
         counts = np.bincount(clones)
         numbers = np.flatnonzero(counts)
-        return Chart(
+        return Figure(
             "Strength against clone number",
             "A multiset operator treats the k-th copy of a genotype differently from the first.",
-            x_label="clone number",
-            y_label="distance",
-            x=numbers,
-            y=np.bincount(clones, distance)[numbers] / counts[numbers],
-            style="line",
+            Axis("clone number"),
+            Axis("distance"),
+            [
+                Line(
+                    0,
+                    numbers.astype(float),
+                    np.bincount(clones, distance)[numbers] / counts[numbers],
+                )
+            ],
         )
 
 
 def _count_trials(numbers: Ints) -> int:
-    """The different values among trial numbers, which never fall."""
+    """Count the different values among trial numbers, which never fall."""
     return int(np.count_nonzero(np.diff(numbers, prepend=-1)))
+
+
+def _edges_kept(children: IntMatrix, places: IntMatrix, origin: Ints, partner: Ints) -> Ints:
+    """Count the edges of each closed tour that a parent has, in either direction."""
+    length = children.shape[1]
+    kept = np.zeros(children.shape, bool)
+    for parent in (origin,) if np.array_equal(origin, partner) else (origin, partner):
+        place = places.take(children + length * parent[:, np.newaxis])
+        step = np.abs(place - np.roll(place, 1, axis=1))
+        kept |= (step == 1) | (step == length - 1)
+    counts: Ints = kept.sum(axis=1, dtype=np.int32)
+    return counts

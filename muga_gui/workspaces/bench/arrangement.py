@@ -1,6 +1,7 @@
-"""What is on the bench. No Qt."""
+"""What is on the bench. This module uses no Qt."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -25,9 +26,9 @@ class Arrangement:
     seed: int = 0
     sample_seed: int = 0
     chosen: Mapping[tuple[str, int], Subject] = field(default_factory=dict)
-    """By role and side. Those that do not fit the problem wait for one that they do."""
+    """The chosen operators, by role and side. One that does not fit the problem is kept."""
     samples: Mapping[str, Sample] = field(default_factory=dict)
-    """Those that the user has edited or taken from a run."""
+    """The samples that the user has edited or taken from a run, by role."""
 
     @property
     def problem(self) -> Problem:
@@ -50,12 +51,12 @@ class Arrangement:
         clones = any(subject.counts_clones for subject in self.subjects)
         return random_sample(self.problem.encoding, self.role, self.sample_seed, clones)
 
-    def _subject(self, side: int, rival: Subject | None) -> Subject:
+    def _subject(self, side: int, first: Subject | None) -> Subject:
         of_run = Subject.of_setup(self.setup, self.role)
-        for wish in (self.chosen.get((self.role, side)), None if rival else of_run):
+        for wish in (self.chosen.get((self.role, side)), None if first else of_run):
             if wish and wish.name in self.offered:
                 return _current(wish, self.offered[wish.name])
-        others = (each for name, each in self.offered.items() if not rival or name != rival.name)
+        others = (each for name, each in self.offered.items() if not first or name != first.name)
         return Subject.of(next(others, next(iter(self.offered.values()))))
 
     @property
@@ -92,7 +93,7 @@ class Arrangement:
         return replace(self, setup=setup, samples=samples, chosen={**kept, **self.chosen})
 
     def following(self, old: Setup, new: Setup) -> "Arrangement":
-        """Takes over whatever the run's setup has changed, and keeps the rest."""
+        """Take over whatever the run's setup has changed, and keep the rest."""
         changed = [role for role in PLUGIN_ROLES if old[role] != new[role]]
         result = self.with_problem_of(new) if old["problem"] != new["problem"] else self
         taken = {(role, 0): Subject.of_setup(new, role) for role in changed}
@@ -100,13 +101,17 @@ class Arrangement:
 
 
 def problem_for(component: Component) -> Setup:
-    """A setup with a plain problem that the operator fits."""
-    setups = (load({"problem": {"name": name}}) for name in ("onemax", "sphere", "tsp"))
-    return next(setup for setup in setups if component.fits(setup.problem.encoding))
+    """A setup with a problem that the operator fits. The best-known problems are tried first."""
+    for name in ("onemax", "sphere", "tsp", *components("problem")):
+        with suppress(InputError):  # a plug-in's problem may not load with its defaults
+            setup = load({"problem": {"name": name}})
+            if component.fits(setup.problem.encoding):
+                return setup
+    raise InputError(f"No problem has an encoding that {component.role} '{component.name}' takes.")
 
 
 def _current(subject: Subject, component: Component) -> Subject:
-    """A reloaded plug-in keeps the values that the user gave, if it still takes them."""
+    """Carry the user's values over to a reloaded plug-in, or to a namesake of another encoding."""
     if component is subject.component:
         return subject
     before = subject.component.parameters

@@ -10,41 +10,41 @@ from PySide6.QtGui import QColor
 
 from engine.bench import Cloud
 from engine.bench.tallies.variation import CLOUD_CHILDREN
+from engine.charts.figures import BASELINE, Axis, Figure, Line
 from engine.problems.landscape import variable_name
-from muga_gui.plots.plot import Plot, pen
+from muga_gui.plots.figure_view import FigureView
+from muga_gui.plots.plot import pen
 from muga_gui.style import theme
-from muga_gui.widgets.text import tooltip
 
 _MOST_PARENTS = 300
+_TITLE = "Offspring on the landscape"
+_CAPTION = (
+    "The dots are children that changed, and the rings are their parents. The ground is the slice "
+    "through the first parent, and stronger shades are fitter. Scroll to zoom."
+)
 
 
-class CloudPlot(Plot):
-    def __init__(self) -> None:
-        super().__init__("Offspring on the landscape")
-        self._clouds: Sequence[Cloud] = ()
-        self.setToolTip(
-            tooltip(
-                "Children that changed, and their parents as rings. The ground is the slice "
-                "through the first parent, and stronger shades are fitter. Scroll to zoom."
-            )
-        )
+class CloudPlot(FigureView):
+    _clouds: Sequence[Cloud] = ()
 
     def show_clouds(self, clouds: Sequence[Cloud]) -> None:
-        self._clouds = clouds
-        self.restyle()
+        self._clouds, first = clouds, clouds[0]
+        axes = [
+            Axis.fitting(variable_name(axis), np.array(bounds), margin=0.02)
+            for axis, *bounds in zip(first.axes, first.lower, first.upper, strict=True)
+        ]
+        curve = Line(BASELINE, np.empty(0), np.empty(0))
+        if len(axes) == 1:
+            if first.ground is not None:
+                x = np.linspace(first.lower[0], first.upper[0], len(first.ground))
+                curve = Line(BASELINE, x, first.ground, thin=True)
+            axes.append(Axis.fitting("fitness", np.append(curve.y, first.parents[:, 1])))
+        self.show_figure(Figure(_TITLE, _CAPTION, axes[0], axes[1], [curve]))
 
     def restyle(self) -> None:
-        clouds = self._clouds
-        colours, first = theme.colours, clouds[0]
-        flat = len(first.lower) == 1
-        self.view.clear()
-        self.set_titles(self.title, variable_name(0), "fitness" if flat else variable_name(1))
-        if first.ground is not None and flat:
-            x = np.linspace(first.lower[0], first.upper[0], len(first.ground))
-            self.view.addItem(
-                pg.PlotCurveItem(x, first.ground, pen=pen(colours.faint), connect="finite")
-            )
-        elif first.ground is not None:
+        super().restyle()
+        clouds, colours, first = self._clouds, theme.colours, self._clouds[0]
+        if first.ground is not None and first.ground.ndim == 2:
             self._draw_ground(first, first.ground)
         for side, cloud in enumerate(clouds):
             ink = QColor(colours.series[side])
@@ -55,14 +55,9 @@ class CloudPlot(Plot):
         self.view.addItem(
             pg.ScatterPlotItem(pos=rings, size=9, brush=colours.surface, pen=pen(colours.text, 2))
         )
-        self.view.setXRange(first.lower[0], first.upper[0], padding=0.02)
-        if flat:
-            self.view.enableAutoRange(y=True)
-        else:
-            self.view.setYRange(first.lower[1], first.upper[1], padding=0.02)
 
     def _draw_ground(self, cloud: Cloud, ground: NDArray[np.float64]) -> None:
-        """Shaded by rank, so that a few extreme values do not wash the rest out."""
+        """The ground is shaded by rank, so that a few extreme values do not wash the rest out."""
         scores = np.nan_to_num(ground if cloud.goal == "max" else -ground, nan=-np.inf)
         ranks = np.unique(scores, return_inverse=True)[1].reshape(ground.shape)
         ends = [theme.colours.surface, theme.tint(theme.colours.one, 0.38)]

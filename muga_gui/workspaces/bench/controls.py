@@ -11,14 +11,11 @@ from muga_gui.views.forms import TableForm
 from muga_gui.widgets.layout import card, column, fill, scrolled
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
-_FIELDS_OF_THE_STAGE = {"crossover": ("children",), "extinction": ("kill", "archive", "reseed")}
-"""These act after the operator, so they change nothing that the bench shows."""
-
 
 class Controls(QWidget):
     role_chosen = Signal(str)
     operator_edited = Signal(int, str, object)
-    """The side, a key and its unchecked value."""
+    """It carries the side, a key and its unchecked value."""
 
     def __init__(self, compare: QAbstractButton) -> None:
         super().__init__()
@@ -45,9 +42,9 @@ class Controls(QWidget):
         for form, subject in zip(self.operator_forms, shown.subjects, strict=False):
             form.show_error("")
             form.show_component(shown.offered, subject.component, subject.values)
-            for name in _FIELDS_OF_THE_STAGE.get(shown.role, ()):
-                if name in form.fields:
-                    form.fields[name].setEnabled(name in subject.own_parameters)
+            # A role's other settings act after the operator, so they change nothing on the bench.
+            for name in subject.component.parameters.keys() & form.fields:
+                form.fields[name].setEnabled(name in (*subject.own_parameters, "probability"))
         setup = shown.setup
         self.problem_form.show_error("")
         self.problem_form.show_component(

@@ -19,7 +19,7 @@ from muga_gui.workspaces.bench.arrangement import Arrangement
 _KEPT_REPORTS = 32
 _MOST_DRAWN = 5000
 _PREPARATIONS = ("start", "stage", "copy", "arrival")
-"""Events that only lay out what the operator is given."""
+"""These events only lay out what the operator is given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,9 @@ class Tallied:
     """The trials so far."""
 
     names: Sequence[str] = ()
-    """Of every operator on the bench."""
+    """The name of every operator on the bench."""
     measured: Sequence[Measurements] = ()
-    """Of those whose trials have begun."""
+    """The measurements of the operators whose trials have begun."""
     figures: Mapping[str, Figure] = field(default_factory=dict)
     share_done: float = 0.0
 
@@ -38,11 +38,11 @@ class Jobs(QObject):
     """`run` is a `Runner`'s work. The signals are emitted on the GUI thread."""
 
     checked = Signal(object)
-    """With a `Report` for each operator that has one so far."""
+    """It carries a `Report` for each operator that has one so far."""
     scored = Signal(object, object)
-    """With the problem, and the sample with its fitness."""
+    """It carries the problem, and the sample with its fitness."""
     applied = Signal(int, object, str)
-    """With a side, the events of one application, and their heading."""
+    """It carries a side, the events of one application, and their heading."""
     tallied = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -88,15 +88,7 @@ class Jobs(QObject):
             post(self.tallied.emit, Tallied(names, measured, figures_of(measured), whole))
 
         for subject in shown.subjects:
-            measured = measure(
-                subject,
-                shown.problem,
-                sample,
-                TRIALS,
-                shown.seed,
-                progress=tell,
-                cancelled=cancelled,
-            )
+            measured = measure(subject, shown.problem, sample, TRIALS, shown.seed, tell, cancelled)
             tell(1.0, measured)
             finished.append(measured)
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from muga_gui.plots.figure_view import FigureView
-from muga_gui.plots.plot import Plot
 from muga_gui.style import theme
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.text import tooltip
@@ -15,15 +14,15 @@ from muga_gui.workspaces.bench.cloud_plot import CloudPlot
 from muga_gui.workspaces.bench.jobs import Tallied
 
 _MOST_FIGURES = 6
-_CELLS = 6  # in a line, which one, two or three plots share evenly
+_CELLS = 6  # each line of the grid has this many, which one, two or three plots share evenly
 
 
 class ManyTrials(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tallied = Tallied()
-        self.plots: dict[str, Plot] = {}
-        """Those on show."""
+        self.plots: dict[str, FigureView] = {}
+        """The plots that are on show."""
         self._views: dict[str, FigureView] = {}
         self._cloud: CloudPlot | None = None
         self._key = _tile()
@@ -38,16 +37,17 @@ class ManyTrials(QWidget):
     def show_tallied(self, tallied: Tallied) -> None:
         self.tallied = tallied
         self._show_key_figures()
-        plots: dict[str, Plot] = {}
+        plots: dict[str, FigureView] = {}
         for key, figure in tallied.figures.items():
             if key not in self._views:
                 self._views[key] = FigureView()
             plots[key] = view = self._views[key]
-            view.setToolTip(tooltip(figure.caption))
             view.show_figure(figure)
         if clouds := [each.cloud for each in tallied.measured if each.cloud]:
             plots["cloud"] = self._cloud = self._cloud or CloudPlot()
             self._cloud.show_clouds(clouds)
+        for view in plots.values():
+            view.setToolTip(tooltip(view.figure.caption))
         if list(plots) != list(self.plots):
             self._arrange(plots)
 
@@ -77,7 +77,7 @@ class ManyTrials(QWidget):
         )
         return f"{''.join(lines)}<div style='color:{colours.muted}'>{html.escape(caption)}</div>"
 
-    def _arrange(self, plots: dict[str, Plot]) -> None:
+    def _arrange(self, plots: dict[str, FigureView]) -> None:
         for plot in self.plots.values():
             self._grid.removeWidget(plot)
             plot.hide()

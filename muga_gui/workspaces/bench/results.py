@@ -88,7 +88,7 @@ class Results(QWidget):
         self._status.clear()
 
     def _write_failure(self, text: str) -> None:
-        """It takes the place of the pages, whose tabs and tools stay."""
+        """The text takes the place of the pages, whose tabs and tools stay."""
         self.failure.setText(text)
         self.failure.setVisible(bool(text))
         self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if text else _ANY_HEIGHT)

@@ -1,12 +1,14 @@
 """The parents, or the children, as a table that can be edited."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 
-from engine.bench.sample import MAX_INDIVIDUALS, unscored
+from engine.bench.sample import MAX_INDIVIDUALS, cleared
+from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.simulation.state import Rows
@@ -52,12 +54,13 @@ class _EditableModel(PopulationModel):
 
 class SampleTable(PopulationTable):
     edited = Signal(object)
-    """With the new `Rows`."""
+    """It carries the new `Rows`."""
     refused = Signal(str)
 
     def __init__(self, name: str) -> None:
         super().__init__(name, best_first=False)
         self.population = model = _EditableModel(name[0])
+        self._shown: tuple[Encoding, Rows] | None = None
         model.setParent(self)
         model.typed.connect(self._edit, Qt.ConnectionType.QueuedConnection)
         self.setModel(model)
@@ -67,39 +70,43 @@ class SampleTable(PopulationTable):
         self.setStyleSheet("QHeaderView::section:vertical { border: none; padding: 0 4px; }")
 
     def show_sample(self, problem: Problem, rows: Rows) -> None:
+        self._shown = problem.encoding, rows
         fitness, nowhere = problem.sign * rows.score + 0.0, np.zeros(len(rows), bool)
         self.show_rows(TableRows(problem, rows.genes, rows.copies, fitness, ~nowhere, nowhere))
         self._share_width()
 
     def add_random_row(self) -> None:
-        if rows := self.population.rows:
-            genes = rows.problem.encoding.random(1, np.random.default_rng())
-            self.edited.emit(unscored(np.vstack((rows.genes, genes)), np.append(rows.copies, 1)))
+        """The new row takes the first row's columns, such as its step size."""
+        if self._shown:
+            encoding, rows = self._shown
+            genes = encoding.random(1, np.random.default_rng())
+            new = Rows(genes, np.ones(1, np.int64), np.zeros(1), rows.take(slice(1)).columns)
+            self.edited.emit(cleared(Rows.joined([rows, new])))
 
     def remove_rows(self) -> None:
-        """The selected ones, or else the last."""
-        if rows := self.population.rows:
-            gone = self.selected_rows() or [len(rows.copies) - 1]
+        """Remove the selected rows, or else the last one."""
+        if self._shown and len(rows := self._shown[1]):
+            kept = np.delete(np.arange(len(rows)), self.selected_rows() or -1)
             self.clearSelection()
-            self.edited.emit(unscored(np.delete(rows.genes, gone, 0), np.delete(rows.copies, gone)))
+            self.edited.emit(cleared(rows.take(kept)))
 
     def _edit(self, row: int, column: int, text: str) -> None:
-        rows = self.population.rows
-        if rows is None or row >= len(rows.copies):
+        if self._shown is None or row >= len(self._shown[1]):
             return
+        encoding, rows = self._shown
         genes, copies = rows.genes.copy(), rows.copies.copy()
         try:
             if column == TableColumn.COPIES:
                 copies[row] = _COPIES.check(read_number(text, int), "Copies", Path())
             else:
-                genes[row] = rows.problem.encoding.parse(text)
+                genes[row] = encoding.parse(text)
         except InputError as error:
             self.refused.emit(str(error))
         else:
-            self.edited.emit(unscored(genes, copies))
+            self.edited.emit(cleared(replace(rows, genes=genes, copies=copies)))
 
     def minimumSizeHint(self) -> QSize:
-        """Room for both parents of a mating."""
+        """There is room for both parents of a mating."""
         rows = 2 * self.verticalHeader().defaultSectionSize()
         height = self.horizontalHeader().sizeHint().height() + rows
         return QSize(super().minimumSizeHint().width(), height)

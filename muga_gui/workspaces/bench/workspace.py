@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QToolButton
 
 from engine.bench import Sample, Subject
-from engine.bench.subject import VARIATION_ROLES
+from engine.bench.roles import BENCH_ROLES
 from engine.bench.trials import TRIALS
 from engine.core.problem import Problem
 from engine.core.registry import Component
@@ -128,7 +128,7 @@ class Bench(Workspace):
             self.arrange(self.arrangement.following(old, frame.setup))
 
     def receive(self, payload: Any) -> None:
-        """An operator, as a `Component`. If it does not fit the problem, one that it fits."""
+        """Put a `Component` on the bench, and change to a problem that it fits if necessary."""
         if not isinstance(payload, Component) or self.arrangement is None:
             return
         chosen = self.arrangement.with_subject(0, Subject.of(payload))
@@ -141,13 +141,15 @@ class Bench(Workspace):
 
     def arrange(self, new: Arrangement) -> None:
         old, self.arrangement = self.arrangement, new
-        if old and (old.role in VARIATION_ROLES) != (new.role in VARIATION_ROLES):
-            self._fit_tables(new.role)
+        role = BENCH_ROLES[new.role]
+        if old and BENCH_ROLES[old.role].varies != role.varies:
+            # Roles that work on whole populations have more rows to show, and fewer plots.
+            self._middle.setSizes([2200, 7800] if role.varies else [4400, 5600])
         self.controls.show_arrangement(new)
         self._show_sample_error("")
         self._show_sample(new.problem, new.sample)
-        self.offspring.setVisible(new.role == "replacement")
-        self._sample_title.setText("Parents" + " and offspring" * (new.role == "replacement"))
+        self.offspring.setVisible(role.takes_children)
+        self._sample_title.setText("Parents" + " and offspring" * role.takes_children)
         self._stale = not self.isVisible()
         if not self._stale:
             self.results.expect(len(new.subjects))
@@ -198,11 +200,6 @@ class Bench(Workspace):
         if self.arrangement and self.arrangement.problem_is_outdated:
             self._edit_problem("name", self.arrangement.setup["problem.name"])
 
-    def _fit_tables(self, role: str) -> None:
-        """Roles that work on whole populations have more rows to show, and fewer charts."""
-        share = 22 if role in VARIATION_ROLES else 44
-        self._middle.setSizes([100 * share, 100 * (100 - share)])
-
     def _update(self, change: Callable[[Arrangement], Arrangement]) -> None:
         if self.arrangement:
             self.arrange(change(self.arrangement))
@@ -252,8 +249,9 @@ class Bench(Workspace):
     def _take_from_run(self) -> None:
         if (frame := self.session.frame) and self.arrangement:
             setup, role = frame.setup, self.arrangement.role
+            with_children = BENCH_ROLES[role].takes_children
             self.session.submit(
-                lambda _: Sample.of_run(setup, frame.snapshot.state, role == "replacement"),
+                lambda _: Sample.of_run(setup, frame.snapshot.state, with_children),
                 lambda sample: self._update(
                     lambda now: replace(now, role=role).with_problem_of(setup).with_sample(sample)
                 ),

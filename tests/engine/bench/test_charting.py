@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from engine.bench import Chart, Measurements
+from engine.bench import Measurements
 from engine.bench.charting import figures_of
-from engine.bench.measurements import histogram
+from engine.bench.measurements import Bars, histogram
+from engine.charts.figures import REFERENCE, Axis, Figure, Line
 
 
 def figure_of(*charts):
     return figures_of([Measurements(1, {}, {"key": it} if it else {}) for it in charts])["key"]
 
 
-def rates(y, **fields):
-    return Chart(
-        "Rates", "", x_label="position", y_label="rate", x=np.arange(len(y)), y=y, **fields
-    )
+def rates(y, *references):
+    lines = [Bars(0, np.arange(len(y)), y), *references]
+    return Figure("Rates", "", Axis("position"), Axis("rate"), lines)
 
 
 def test_two_operators_bars_stand_side_by_side_on_shared_bins():
@@ -28,7 +28,9 @@ def test_an_operator_keeps_its_colour_where_the_other_has_no_chart():
 
 
 def test_each_reference_has_one_key_and_a_mark_on_each_bar():
-    chart = rates(np.array([0.2, 0.8]), references={"expected": np.array([0.25, 0.75])})
+    chart = rates(
+        np.array([0.2, 0.8]), Line(REFERENCE, np.arange(2), np.array([0.25, 0.75]), "expected")
+    )
     assert [line.label for line in figure_of(chart).legend] == ["observed", "expected"]
     (mark,) = figure_of(chart, chart).legend
     assert mark.y[np.isfinite(mark.x)].tolist() == [0.25, 0.25, 0.75, 0.75]

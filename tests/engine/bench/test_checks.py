@@ -1,6 +1,7 @@
 import json
 import math
-from dataclasses import replace
+from dataclasses import fields, replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import engine
 from engine.bench import Check, Subject, Verdict, check_components, check_operator, theory, watchdog
 from engine.bench.checks.chance import FALSE_ALARM, could_be
 from engine.compiler.kernels import Hook, call
+from engine.core.encoding import ENCODINGS
 from engine.core.registry import lookup
 from engine.operators import selection
 from engine.stages.operator import Operator
@@ -55,6 +57,40 @@ def redraw(genes, rng):
     assert muga("check", write(tmp_path, source), "--bounds", 10, 20)[0] == 0
     assert muga("check", write(tmp_path, source, problem))[0] == 0
     assert muga("check", write(tmp_path, source), "--bounds", 20, 10)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [("lower[i] + upper[i] - genes[i]", "Nothing failed"), ("upper[i] + 1", "outside 0 to 9")],
+)
+def test_a_plug_in_on_integers_is_checked(value, words, muga, tmp_path):
+    source = f"""
+@engine.mutation(engine.Integers)
+def mirror(genes, rng, lower, upper):
+    i = rng.integers(len(genes))
+    genes[i] = {value}
+    return genes
+"""
+    assert words in " ".join(muga("check", write(tmp_path, source))[1].split())
+
+
+def test_an_encoding_is_checked_once_it_is_defined(tmp_path):
+    source = """
+class Dice(engine.Integers):
+    name = "dice"
+
+    @classmethod
+    def example(cls, length):
+        return cls(length, 1, 6)
+
+@engine.mutation(engine.Integers)
+def zero(genes, rng):
+    genes[rng.integers(len(genes))] = 0
+    return genes
+"""
+    with patch.dict(ENCODINGS):
+        (report,) = check_components(engine.load_plugin(write(tmp_path, source)))
+    assert "outside 1 to 6" in report[Check.VALID].message
 
 
 @pytest.mark.parametrize(
@@ -107,7 +143,8 @@ def spoiled(role, name, damage):
             sound = super().hook(run, encoding, arguments)
             return Hook.python(lambda: call(sound, run) + (damage(run) or 0), run.fail)
 
-    return Subject.of(Spoiled(**vars(lookup(role, name))))
+    sound = lookup(role, name)
+    return Subject.of(Spoiled(*(getattr(sound, field.name) for field in fields(sound))))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 
 import engine
 from engine.bench import Sample, Subject, apply_once, evaluator, harness, measure, random_sample
+from engine.bench.roles import BENCH_ROLES
 from engine.bench.watchdog import Cancelled
 from engine.core.registry import components
 from engine.playback import Playback
@@ -18,11 +19,12 @@ def problem_of(name, **values):
 
 
 ONEMAX = problem_of("onemax", length=8)
+PEGS = problem_of("mastermind")
 STAIRS = Sample.of(ONEMAX.encoding, ["10000000", "11000000", "11100000"], [2, 1, 1])
 
 
 def measured(role, name, problem=ONEMAX, sample=None, trials=20_000, **values):
-    subject = Subject.named(role, name, **values)
+    subject = Subject.named(role, name, problem.encoding, **values)
     sample = sample or random_sample(problem.encoding, role, 1, subject.counts_clones)
     return measure(subject, problem, sample, trials)
 
@@ -102,10 +104,10 @@ def test_the_cloud_of_arithmetic_crossover_lies_between_the_parents():
 @pytest.mark.parametrize("kind", ["multiset", "simple"])
 def test_tournament_shares_and_intensity(kind):
     result = measured("selection", "tournament", sample=replace(STAIRS, kind=kind))
-    shares = result.charts["shares"]
-    assert shares.ticks == ("P2", "P1", "P0")
-    assert shares.references["expected"] == pytest.approx([7 / 16, 5 / 16, 4 / 16])
-    assert shares.y == pytest.approx(shares.references["expected"], abs=0.012)
+    observed, _, expected = result.plots["shares"].lines
+    assert result.plots["shares"].x.names == ("P2", "P1", "P0")
+    assert (expected.label, expected.y) == ("expected", pytest.approx([7 / 16, 5 / 16, 4 / 16]))
+    assert observed.y == pytest.approx(expected.y, abs=0.012)
     gain = (35 / 16 - 7 / 4) / np.std([1, 1, 2, 3])
     assert result.figures["intensity"].value == pytest.approx(gain, abs=0.03)
 
@@ -119,7 +121,7 @@ def test_takeover_is_quicker_under_more_pressure():
 def test_replacement_by_the_best_keeps_exactly_them():
     sample = Sample.of(ONEMAX.encoding, ["10000000", "11110000"], None, ["11100000", "00000000"])
     result = measured("replacement", "best", sample=sample)
-    assert result.charts["shares"].ticks == ("P1", "O0", "P0", "O1")
+    assert result.plots["shares"].x.names == ("P1", "O0", "P0", "O1")
     assert result.charts["shares"].y.tolist() == [0.5, 0.5, 0, 0]
     assert (result.figures["children"].value, result.figures["best"].value) == (0.5, 1)
     assert (64 * result.charts["takeover"].y[:8]).tolist() == [1, 2, 4, 8, 16, 32, 64, 64]
@@ -127,13 +129,8 @@ def test_replacement_by_the_best_keeps_exactly_them():
 
 def test_rescaling_shows_copies_before_and_after():
     sample = Sample.of(ONEMAX.encoding, np.eye(8)[:4], [9, 4, 2, 1])
-    copies = measured("rescaling", "adaptive", sample=sample).charts["copies"]
-    assert copies.references["before"].tolist() == [9, 4, 2, 1] and copies.y.tolist() == [
-        4,
-        2,
-        1,
-        1,
-    ]
+    after, before = measured("rescaling", "adaptive", sample=sample).plots["copies"].lines
+    assert (before.y.tolist(), after.y.tolist()) == ([9, 4, 2, 1], [4, 2, 1, 1])
 
 
 def test_a_periodic_trigger_keeps_its_period():
@@ -172,10 +169,55 @@ def test_cancelling_ends_even_an_endless_loop(tmp_path):
         measure(subject, ONEMAX, STAIRS, cancelled=lambda: next(answers, True))
 
 
+def test_each_role_of_a_plug_in_has_a_record():
+    assert tuple(BENCH_ROLES) == PLUGIN_ROLES
+
+
+def test_uniform_crossover_of_integers_counts_only_positions_where_the_parents_differ():
+    first = np.zeros(PEGS.encoding.length) + PEGS.encoding.lower
+    sample = Sample.of(PEGS.encoding, [first, first + (np.arange(len(first)) < 3)])
+    rates = measured("crossover", "uniform", PEGS, sample, probability=1).charts["positions"].y
+    assert rates[:3] == pytest.approx([0.5] * 3, abs=0.02) and np.isnan(rates[3:]).all()
+
+
+def test_self_adaptive_mutation_starts_from_the_step_sizes_of_the_run():
+    setup = engine.load(
+        {"problem": {"name": "sphere", "dimensions": 25}, "mutation": {"name": "self-adaptive"}}
+    )
+    state = engine.Simulation(setup).checkpoint()
+    state.population.columns["step_size"][:] = 0.001
+    sample = Sample.of_run(setup, state)
+    result = measured("mutation", "self-adaptive", setup.problem, sample)
+    assert np.median(result.charts["column.step_size"].counted) == pytest.approx(0.001, rel=0.02)
+    assert result.figures["distance"].value == pytest.approx(0.001 * 25**0.5, rel=0.05)
+
+
+def test_the_cloud_skips_fixed_variables():
+    def cloud(lower, upper):
+        problem = replace(
+            problem_of("sphere", dimensions=3), encoding=engine.Reals(3, lower, upper)
+        )
+        sample = Sample.of(problem.encoding, [[2, 0, 1]])
+        return measured("mutation", "gaussian", problem, sample, 100).cloud
+
+    plane, curve = cloud([2, -1, -3], [2, 1, 3]), cloud([2, 0, -3], [2, 0, 3])
+    assert (plane.axes.tolist(), plane.parents.tolist()) == ([1, 2], [[0, 1]])
+    assert plane.ground[0, 0] == pytest.approx(4 + 1 + 9)
+    assert curve.axes.tolist() == [2] and curve.parents[0] == pytest.approx([1, 5], abs=0.001)
+    assert cloud([2, 0, 1], [2, 0, 1]) is None
+
+
+def test_an_encoding_without_aligned_positions_has_no_rates_by_position(monkeypatch):
+    monkeypatch.setattr(engine.Integers, "is_aligned", False)
+    result = measured("mutation", "creep", PEGS, trials=100)
+    assert list(result.plots) == ["distance", "fitness"] and "genes" not in result.figures
+
+
+@pytest.mark.parametrize("source", ["mga-knapsack", {"problem": {"name": "mastermind"}}], ids=str)
 @pytest.mark.parametrize("kind", ["multiset", "simple"])
 @pytest.mark.parametrize("role", PLUGIN_ROLES)
-def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind):
-    setup = engine.load("mga-knapsack", {"seed": 1, "population.kind": kind, "population.size": 9})
+def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind, source):
+    setup = engine.load(source, {"seed": 1, "population.kind": kind, "population.size": 9})
     simulation = engine.Simulation(setup)
     simulation.step(5)
     state = simulation.checkpoint()
@@ -198,6 +240,10 @@ def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind):
         (lambda: Sample.of(ONEMAX.encoding, ["1" * 8], [1, 2]), "for each of the 1"),
         (lambda: Sample.of(ONEMAX.encoding, ["1" * 8], [10**9]), "up to 100,000"),
         (lambda: measured("mutation", "swap"), "does not work on bits"),
+        (
+            lambda: measure(Subject.named("crossover", "uniform", PEGS.encoding), ONEMAX, STAIRS),
+            "'uniform' for integers does not work on bits",
+        ),
         (lambda: measured("mutation", "one-bit", trials=0), "from 1 to"),
         (lambda: measured("replacement", "best", sample=STAIRS), "at least one child"),
         (lambda: measured("selection", "rank", problem_of("onemax"), STAIRS), "another encoding"),
