@@ -1,11 +1,11 @@
 """Plug-ins for the checks: each of `FAULTY` has one planted fault, and `SOUND` have none."""
 
+import re
+from textwrap import dedent
+
 import engine
 
 _REALS = engine.Reals.example(1)
-
-import re
-from textwrap import dedent
 
 HEADER = """\
 import random

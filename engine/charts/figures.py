@@ -7,12 +7,13 @@ from functools import cache
 
 import numpy as np
 
+from engine.charts.ticks import Ticks, log_ticks, ticks
 from engine.compiler.structs import Floats, Ints
 
 COLOURS = 8
-"""Each theme has that many for series. Further series repeat them, dashed."""
+"""Each theme has this many colours for series. Further series repeat them, dashed."""
 NEUTRAL, BASELINE, REFERENCE = -1, -2, -3
-"""Series without a colour, for what the data is compared with: dashed, faint, and strong."""
+"""These grey series are dashed, faint and strong. They show what the data is compared with."""
 _HEAT_STEPS = 64  # the window draws all boxes of one colour at once
 _HEAT = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
@@ -48,24 +49,13 @@ class Axis:
         points = np.asarray(values, float)
         return np.log10(np.clip(points, self.low / 10, self.high * 10)) if self.log else points
 
-    def ticks(self, about: int) -> list[tuple[float, str]]:
+    def ticks(self, about: int) -> Ticks:
         """Round values within the axis, and their labels."""
         if self.names:
             return list(enumerate(self.names))
         if self.log and self.high > 8 * self.low:
-            first, last = math.floor(math.log10(self.low)), math.ceil(math.log10(self.high))
-            steps = (1, 2, 5) if last - first <= about / 2 + 1 else (1,)
-            every = math.ceil((last - first) / about)
-            values = [
-                step * 10.0**power for power in range(first, last + 1, every) for step in steps
-            ]
-        else:
-            rough = (self.high - self.low) / about
-            unit = 10.0 ** math.floor(math.log10(rough))
-            gap = unit * next(step for step in (1, 2, 5, 10) if step * unit >= 0.8 * rough)
-            count = range(math.ceil(self.low / gap), math.floor(self.high / gap) + 1)
-            values = [number * gap for number in count]
-        return [(value, f"{value:,.12g}") for value in values if self.low <= value <= self.high]
+            return log_ticks(self.low, self.high, about)
+        return ticks(self.low, self.high, 1.25 * about)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +84,7 @@ class Box:
     _: KW_ONLY
     series: int = NEUTRAL
     heat: float | None = None
-    """From 0 for the worst to 1 for the best. It takes the place of the series' colour."""
+    """The heat runs from 0 for the worst to 1 for the best, and replaces the series' colour."""
     text: str = ""
     tip: str = ""
     cell: int | None = None
@@ -106,7 +96,7 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Dots:
-    """Runs of one cell of a study."""
+    """Each dot is one run of a cell of a study."""
 
     series: int
     x: Floats

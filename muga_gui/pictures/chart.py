@@ -1,6 +1,8 @@
-"""Pictures with axes: a window on a plane, which the wheel zooms and a drag pans."""
+"""Pictures with axes: a window on a plane, which the wheel zooms and a drag pans.
 
-import math
+They paint themselves, because pyqtgraph's view has no keys and adds to the cost of each frame.
+"""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,10 +21,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip
 
+from engine.charts.ticks import ticks
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.problem import Problem
 from muga_gui.pictures.base import Picture
-from muga_gui.plots.curves import TICK_STEPS, round_up
 from muga_gui.style import theme
 from muga_gui.widgets.text import tooltip
 
@@ -41,17 +43,6 @@ _KEY_ZOOMS = {
     Qt.Key.Key_Minus: 0.5,
     Qt.Key.Key_Home: 0.0,
 }
-
-
-def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
-    """Round values between two others, with their labels."""
-    rough = (high - low) / max(most, 2.0)
-    if not 0 < rough < math.inf:
-        return []
-    step = round_up(rough, TICK_STEPS)
-    first = math.ceil(low / step - 1e-9)
-    values = [(first + count) * step for count in range(int((high - low) / step) + 2)]
-    return [(v, f"{v:.10g}".replace("-", "−")) for v in values if v <= high + 1e-9 * step]
 
 
 def polygon(pixels: FloatMatrix) -> QPolygonF:

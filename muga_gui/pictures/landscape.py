@@ -1,7 +1,7 @@
 """A function of real variables as a curve or a contour map, with the population on it."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Slot
@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QSpinBox
 
 from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.core.problem import Problem
-from engine.encodings.coded_reals import CodedReals
-from engine.encodings.reals import Reals
 from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import population_colour
@@ -26,7 +24,7 @@ from muga_gui.widgets.text import counted, number
 
 _MAX_MARKERS = 600
 _SAMPLED_GENES = 200_000
-_DEEPEST = 0.7  # shade of the ground, on which markers must stand out
+_DEEPEST = 0.7  # the darkest shade of the ground, on which markers must stand out
 
 
 class Markers(NamedTuple):
@@ -38,7 +36,7 @@ class Markers(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Markers":
-        encoding: Any = snapshot.problem.encoding
+        encoding = snapshot.problem.encoding
         order = np.argsort(-snapshot.state.population.score, kind="stable")
         most = max(1, min(_MAX_MARKERS, _SAMPLED_GENES // encoding.length))
         order = order[:: -(-len(order) // most)]
@@ -46,7 +44,13 @@ class Markers(NamedTuple):
         first = [twins.setdefault(snapshot.genes[row].tobytes(), row) for row in order.tolist()]
         rows = np.array(list(twins.values()))
         copies = np.bincount(first, snapshot.copies[order])[rows]
-        return cls(encoding.variables(snapshot.genes[rows]), rows, copies)
+        return cls(np.asarray(encoding.variables(snapshot.genes[rows])), rows, copies)
+
+
+def _free_variables(problem: Problem) -> list[int]:
+    """The variables that are not fixed by equal bounds. If all are fixed, the first stands in."""
+    bounds = problem.encoding.variable_bounds
+    return [] if bounds is None else np.flatnonzero(np.less(*bounds)).tolist() or [0]
 
 
 class Scatter(PlottedPicture):
@@ -57,17 +61,13 @@ class Scatter(PlottedPicture):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        encoding: Any = problem.encoding
-        lower, upper = np.array(encoding.lower), np.array(encoding.upper)
+        assert problem.encoding.variable_bounds
+        lower, upper = problem.encoding.variable_bounds
+        self.lower_bounds, self.free = lower, _free_variables(problem)
         margin = (lower == upper) * np.maximum(1, abs(lower)) / 1e5  # a fixed variable needs width
         self.lowest, self.highest = lower - margin, upper + margin
         self.known = problem if isinstance(problem, Landscape) else None
         self._marked: tuple[Markers, FloatMatrix] | None = None
-
-    @staticmethod
-    def variable_count(problem: Problem) -> int:
-        encoding = problem.encoding
-        return len(encoding.lower) if isinstance(encoding, Reals | CodedReals) else 0
 
     def draw_markers(
         self, painter: QPainter, snapshot: Snapshot, markers: Markers, points: FloatMatrix
@@ -100,7 +100,7 @@ class Scatter(PlottedPicture):
     def draw_legend(
         self, painter: QPainter, area: QRectF, snapshot: Snapshot, *more: tuple[str, QColor, str]
     ) -> None:
-        """A line of symbols with their meanings, as far as they fit."""
+        """Draw a line of symbols with their meanings, as far as they fit."""
         colours, metrics = theme.colours, self.fontMetrics()
         ink = QColor(population_colour(snapshot))
         entries = [("●", ink, "larger with more copies"), *more]
@@ -140,15 +140,15 @@ class Curve(Scatter):
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        return Scatter.variable_count(problem) == 1
+        return len(_free_variables(problem)) == 1
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-        markers = Markers.of(snapshot)
-        points = np.column_stack((markers.variables[:, 0], snapshot.fitness[markers.rows]))
+        markers, axis = Markers.of(snapshot), self.free[0]
+        points = np.column_stack((markers.variables[:, axis], snapshot.fitness[markers.rows]))
         bottom, top = self._heights_spanned(points[:, 1])
         self.draw_legend(painter, area, snapshot)
-        view = self.in_view((self.lowest[0], bottom), (self.highest[0], top))
-        self.frame(painter, area, *view, (variable_name(0), "fitness"))
+        view = self.in_view((self.lowest[axis], bottom), (self.highest[axis], top))
+        self.frame(painter, area, *view, (variable_name(axis), "fitness"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.known:
             painter.save()
@@ -161,19 +161,19 @@ class Curve(Scatter):
             painter.restore()
             if len(optima := self.known.optima):
                 heights = np.full(len(optima), self.known.optimum)
-                self.draw_optima(painter, np.column_stack((optima[:, 0], heights)))
+                self.draw_optima(painter, np.column_stack((optima[:, axis], heights)))
         self.draw_markers(painter, snapshot, markers, points)
 
     def _curve(self, start: float, end: float) -> FloatMatrix:
         assert self.known
         x = np.linspace(start, end, max(2, min(2 * self.width(), affordable(self.known) // 40)))
-        return np.column_stack((x, section(self.known, self.lowest, {0: x})))
+        return np.column_stack((x, section(self.known, self.lower_bounds, {self.free[0]: x})))
 
     def _heights_spanned(self, fitness: Floats) -> tuple[float, float]:
-        """It only grows, so that the axis holds still while the population gathers."""
+        """The range only grows, so that the axis holds still while the population gathers."""
         if self._extent is None:
-            whole = self._curve(self.lowest[0], self.highest[0])[:, 1] if self.known else fitness
-            self._extent = whole
+            ends = self.lowest[self.free[0]], self.highest[self.free[0]]
+            self._extent = self._curve(*ends)[:, 1] if self.known else fitness
         seen = np.append(self._extent, fitness).clip(-1e300, 1e300)
         seen = seen[np.abs(seen) < 1e300]
         self._extent = np.array([seen.min(), seen.max()] if len(seen) else [0.0, 0.0])
@@ -196,20 +196,20 @@ class ContourMap(Scatter):
         self._runner.busy_changed.connect(self._repaint)
         self._runner.failed.connect(lambda error: report(error, self))
         self._pause = QTimer(self, singleShot=True)
-        """Between one relief and the next, so that working them out leaves time for the run."""
+        """The pause between reliefs leaves time for the run."""
         self._pause.timeout.connect(self._repaint)
-        self.across, self.up = (self._chooser(*each) for each in ((1, "across"), (2, "up")))
+        self.across, self.up = map(self._chooser, self.free, ("across", "up"))
         self._choosers = row(self.across, self.up, spacing=4)
         self._choosers.setParent(self)
         self._choosers.setVisible(len(self.lowest) > 2)
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        return Scatter.variable_count(problem) >= 2
+        return len(_free_variables(problem)) >= 2
 
-    def _chooser(self, first: int, direction: str) -> QSpinBox:
+    def _chooser(self, variable: int, direction: str) -> QSpinBox:
         box = QSpinBox(prefix="x", suffix=f" {direction}", minimum=1, maximum=len(self.lowest))
-        box.setValue(first)
+        box.setValue(variable + 1)
         box.setToolTip(f"The variable that runs {direction} the picture")
         box.setAccessibleName(f"Variable {direction}")
         box.valueChanged.connect(self._choose)

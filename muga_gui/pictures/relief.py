@@ -1,4 +1,4 @@
-"""A function's values on a grid, as bands between contour lines. No Qt."""
+"""A function's values on a grid, as bands between contour lines. This module uses no Qt."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.landscape import Landscape
 
 BANDS = 10
-_WORK = 4e7  # samples times terms
+_WORK = 4e7  # the most that the samples times the function's terms may be
 _MOST_SAMPLES = 400_000
 
 
@@ -31,7 +31,7 @@ class Relief:
     low: Floats
     high: Floats
     shades: FloatMatrix
-    """From 0 for the worst band to 1 for the best, top row first."""
+    """The shades run from 0 for the worst band to 1 for the best. The top row comes first."""
     worst: float
     best: float
 

@@ -36,11 +36,11 @@ def layout(cities: Cities) -> FloatMatrix:
 
 
 def _scaled_from_distances(cities: Cities) -> FloatMatrix:
-    """Classical multidimensional scaling, from the distances to some landmark cities."""
+    """Place the cities by classical multidimensional scaling, from distances to a few of them."""
     everyone = np.arange(len(cities))[:, np.newaxis]
     landmarks = everyone[:: 1 + len(cities) // _LANDMARKS].T
     apart = np.minimum(cities.between(everyone, landmarks), cities.between(landmarks, everyone))
-    squares = np.minimum(apart, 4 * np.median(apart) or math.inf) ** 2 / 2  # some mean "no road"
+    squares = np.minimum(apart, 4 * np.median(apart) or math.inf) ** 2 / 2  # huge means no road
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     directions, strengths, _ = np.linalg.svd(squares, full_matrices=False)
@@ -107,7 +107,7 @@ class TourMap(PlottedPicture):
             self._draw_cities(painter, pixels)
 
     def _fit(self, area: QRectF) -> None:
-        """The same scale in both directions."""
+        """Fit the cities into the area, with the same scale in both directions."""
         margin = self.fontMetrics().height() * 0.6
         self.plot = area.adjusted(margin, margin, -margin, -margin)
         room = np.maximum((self.plot.width(), self.plot.height()), 1)

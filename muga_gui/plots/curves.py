@@ -1,15 +1,14 @@
-"""From a run's statistics to the few points that a plot can show."""
+"""Reduces a run's statistics to the few points that a plot can show."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from engine.charts import ticks
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS
 from muga_gui.session.frame import Statistics
 
-TICK_STEPS = (1, 2, 5)
 _SAMPLES_PER_BUCKET = 16
 
 
@@ -62,7 +61,6 @@ def row_near(history: Statistics, generation: float) -> Floats | None:
     return min(rows, key=lambda row: abs(row[0] - generation), default=None)
 
 
-def round_up(value: float, steps: Sequence[float] = (1, 1.5, 2, 3, 5, 7)) -> float:
-    """The next of these steps times a power of ten. An axis that moves seldom is cheap."""
-    decade = 10.0 ** math.floor(math.log10(value))
-    return next((step * decade for step in steps if step * decade >= value), 10 * decade)
+def round_up(value: float) -> float:
+    """A round end for an axis that must reach the value. An axis that seldom moves is cheap."""
+    return ticks.round_up(value, (1, 1.5, 2, 3, 5, 7))

@@ -43,7 +43,7 @@ class FigureView(Plot):
     """Shapes of one style make one item, since pyqtgraph's cost is by the item."""
 
     run_clicked = Signal(int, int)
-    """With the cell's index and the run's number."""
+    """It carries the cell's index and the run's number."""
     cell_clicked = Signal(int)
 
     def __init__(self) -> None:

@@ -48,7 +48,7 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
     def add(
         self, x: Floats, y: Floats, colour: str | QColor, bold: bool = False, dashed: bool = False
     ) -> None:
-        """Drawn over the earlier ones. Points without a finite value are left out."""
+        """Add a curve over the earlier ones. Points without a finite value are left out."""
         known = np.isfinite(y)
         if not known.all():
             x, y = x[known], y[known]

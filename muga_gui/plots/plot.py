@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPen
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
 
-from muga_gui.plots.curves import TICK_STEPS, round_up
+from engine.charts.ticks import round_up, tick_label
 from muga_gui.style import theme
 from muga_gui.widgets.layout import column, fill
 
@@ -22,16 +22,8 @@ def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     return result
 
 
-def compact(value: float, spacing: float) -> str:
-    """A tick's label: 250k rather than 2.5e+05."""
-    for suffix, unit in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if abs(value) >= unit and spacing >= unit / 10 and (unit > 1e3 or spacing >= 500):
-            return f"{value / unit:.6g}{suffix}"
-    return f"{0.0 if abs(value) < spacing * 1e-6 else value:.10g}"
-
-
 def _unbreakable(text: str) -> str:
-    """As rich text. Qt's `nowrap` still breaks a line after a hyphen."""
+    """Rich text that stays on one line. Qt's `nowrap` still breaks a line after a hyphen."""
     return html.escape(text).replace("-", "-\N{WORD JOINER}")
 
 
@@ -43,16 +35,16 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         (self.show if visible else self.hide)()
 
     def tickSpacing(self, low: float, high: float, size: float) -> Any:
-        """Round steps whose labels keep clear of one another, which pyqtgraph's may not."""
+        """Choose round steps whose labels do not overlap, as pyqtgraph's own labels may."""
         if low == high or size <= 0:
             return super().tickSpacing(low, high, size)
         line = QFontMetrics(QApplication.font()).height()
         pixels = max(line * (1.1 if self.orientation == "left" else 2.6), size / 9)
         least = max(self.least_step, abs(high - low) * pixels / size)
-        return [(round_up(least, TICK_STEPS), 0)]
+        return [(round_up(least), 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
-        return [compact(value, spacing) for value in values]
+        return [tick_label(value, spacing) for value in values]
 
 
 class Plot(QWidget):
@@ -90,11 +82,11 @@ class Plot(QWidget):
         """Every plot has "left" and "bottom", and may get a "top"."""
         self.axes[side] = axis = _Axis(side, linkView=self.view, maxTickLength=3)
         axis.enableAutoSIPrefix(False)
-        axis.setZValue(0.5)  # over an image that fills the view
+        axis.setZValue(0.5)  # the axis lies over an image that fills the view
         self.canvas.centralLayout.addItem(axis, *_AXIS_CELLS[side])
 
     def set_legend(self, entries: Iterable[tuple[str, str | QColor, bool]]) -> None:
-        """For each curve its name, its colour, and whether it is dashed."""
+        """Each entry is a curve's name, its colour, and whether it is dashed."""
         legend = [(name, QColor(colour).name(), dashed) for name, colour, dashed in entries]
         if legend != self._legend:
             self._legend = legend

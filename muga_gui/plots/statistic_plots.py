@@ -58,7 +58,7 @@ class Source(NamedTuple):
     label: str
     colour: str
     full: bool
-    """Whether it shows every statistic of a chart, or only the first."""
+    """Whether it shows every statistic of a plot, or only the first."""
 
 
 def sources_of(frame: Frame) -> dict[Source, Statistics]:
@@ -73,9 +73,9 @@ def sources_of(frame: Frame) -> dict[Source, Statistics]:
 
 
 class StatisticPlot(Plot):
-    def __init__(self, chart: PlotDefinition, x_label: str) -> None:
-        super().__init__(chart.title, x_label)
-        self.chart = chart
+    def __init__(self, definition: PlotDefinition, x_label: str) -> None:
+        super().__init__(definition.title, x_label)
+        self.definition = definition
         self.curves: dict[tuple[Source, str], tuple[str | QColor, bool]] = {}
         """The colour of each source's statistic, and whether it is bold."""
         self.references: dict[str, float] = {}
@@ -83,7 +83,7 @@ class StatisticPlot(Plot):
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
         self.axes["bottom"].least_step = 1
-        self.axes["left"].least_step = int(chart.counts)
+        self.axes["left"].least_step = int(definition.counts)
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=4)
@@ -106,7 +106,9 @@ class StatisticPlot(Plot):
         for item in self._lines:
             self.view.removeItem(item)
         self.curves, self._lines, self._range, legend = {}, [], (0.0, 0.0), []
-        columns = [name for name in self.chart.columns if name != "peaks_found" or problem.peaks]
+        columns = [
+            name for name in self.definition.columns if name != "peaks_found" or problem.peaks
+        ]
         if self.theory:
             columns = [self.theory_column]
         for source in sources:
@@ -114,12 +116,12 @@ class StatisticPlot(Plot):
             for rank, name in enumerate(shown):
                 ink = (QColor(source.colour), theme.tint(source.colour, 0.6), colours.text)[rank]
                 self.curves[source, name] = ink, rank == 0 and source.full
-                own = self.chart.columns[name] if len(columns) > 1 or self.theory else ""
+                own = self.definition.columns[name] if len(columns) > 1 or self.theory else ""
                 text = f"{source.label} {own}".strip()
-                if text and (source.full or not self.chart.from_zero):
+                if text and (source.full or not self.definition.from_zero):
                     legend.append((text, ink, False))
         self.references = {}
-        if not self.chart.from_zero:
+        if not self.definition.from_zero:
             optimum = frame.snapshot.optimum
             known = {} if optimum is None else {"optimum": optimum}
             self.references = known | problem.references
@@ -141,7 +143,7 @@ class StatisticPlot(Plot):
         self._fit(values)
         self._drawing.clear()
         self.marked, faint = extinctions.tolist(), theme.tint(theme.colours.extinction, 0.6)
-        if self.marked:  # one zigzag, whose turns lie outside the view
+        if self.marked:  # the marks are one zigzag, whose turns lie outside the view
             low, high = self._range
             ends = np.resize(
                 [2 * low - high, 2 * high - low, 2 * high - low, 2 * low - high],
@@ -165,20 +167,20 @@ class StatisticPlot(Plot):
 
     def _fit(self, values: list[Any]) -> None:
         """Move the vertical axis only when the curves leave it or shrink to half of it."""
-        whole = self.chart.from_zero or self.theory
+        whole = self.definition.from_zero or self.theory
         joined = np.concatenate(values if whole else self._without_outliers(values))
         joined = joined[np.isfinite(joined)]
         if not len(joined):
             return
         low, high = float(joined.min()), float(joined.max())
-        if self.chart.from_zero:
+        if self.definition.from_zero:
             low, high = 0.0, round_up(high) if high > 0 else 1.0
         spread = (
             max(high - low, abs(high) * 1e-6, 1e-300) if high > low else max(1.0, abs(high) / 10)
         )
         shown_low, shown_high = self._range
         if low < shown_low or high > shown_high or shown_high - shown_low > 2 * spread:
-            margin = spread * (0.04 if self.chart.from_zero else 0.08)
+            margin = spread * (0.04 if self.definition.from_zero else 0.08)
             self._range = low - margin, high + margin
             self.view.setYRange(*self._range, padding=0)
 
@@ -199,7 +201,7 @@ class StatisticPlot(Plot):
 
 
 class StatisticPlots(QWidget):
-    """Charts that share their generation axis. It follows the run until the user zooms."""
+    """These plots share their generation axis. It follows the run until the user zooms."""
 
     generation_clicked = Signal(object)
 
@@ -240,18 +242,18 @@ class StatisticPlots(QWidget):
             self._built = outline
             for plot in self.plots.values():
                 plot.build(sources, frame)
-        last = max(table[0, -1] for past in sources.values() for table in past if table.size)
+        last = max(table[0, -1] for history in sources.values() for table in history if table.size)
         span = self._zoom or (0.0, round_up(max(self.least_span, last, frame.end)))
         if span != self._span:
             self._span = span
             for plot in self.plots.values():
                 plot.view.setXRange(*span, padding=0)
-        tables = {source: visible(past, *span, _BUCKETS) for source, past in sources.items()}
+        tables = {source: visible(history, *span, _BUCKETS) for source, history in sources.items()}
         own = next(iter(tables.values()))
         struck = own[0, 1:][np.diff(line(own, "extinctions")) > 0]
         cursor = frame.generation if frame.generation < frame.end else None
         for place, plot in enumerate(self.plots.values()):
-            # Past a number, marks would hide the curves; zooming in brings them back.
+            # Too many marks would hide the curves. Zooming in brings them back.
             plot.draw(tables, struck if len(struck) <= _MAX_MARKS else struck[:0], cursor)
             if place == 0:
                 key = [("extinction", theme.colours.extinction, False)]
@@ -287,7 +289,7 @@ class StatisticPlots(QWidget):
     def read_out(self, plot: StatisticPlot, generation: float) -> str:
         """The values of a plot's curves near a generation, as rich text."""
         assert self.frame
-        rows = {s: row_near(past, generation) for s, past in sources_of(self.frame).items()}
+        rows = {s: row_near(rows, generation) for s, rows in sources_of(self.frame).items()}
         own = next(iter(rows.values()))
         lines = [f"<b>generation {number(generation if own is None else own[0])}</b>"]
         for source, name in plot.curves:

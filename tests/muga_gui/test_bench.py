@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
+from engine import Integers, load
 from engine.bench import Check
 from engine.core.registry import lookup
 from engine.stages.roles import PLUGIN_ROLES
@@ -183,6 +184,7 @@ def test_every_role_takes_the_runs_population_and_leaves_the_run_alone(
         ("sphere", {"dimensions": 1}, "blend", {"cloud"}),
         ("mz1", {}, "uniform", {"cloud"}),
         ("tsp", {}, "order", {"edges"}),
+        ("mastermind", {}, "uniform", set()),
     ],
 )
 def test_each_encoding_gets_its_charts(problem, values, operator, plots, window, ready, few_trials):
@@ -193,6 +195,37 @@ def test_each_encoding_gets_its_charts(problem, values, operator, plots, window,
     assert set(ready().results.trials.plots) == {"positions", "distance", "fitness"} | plots
     assert not ready().grab().isNull()
     assert window.session.setup["problem.name"] == "knapsack"
+
+
+def test_an_operator_brings_a_problem_of_its_encoding_and_yields_to_a_namesake(
+    window, ready, few_trials
+):
+    on_integers = lookup("crossover", "uniform", Integers.example(1))
+    ready().receive(on_integers)
+    assert ready().arrangement.setup["problem.name"] == "mastermind"
+    assert ready().checks.reports[0].component is on_integers
+    ready().controls.operator_forms[0].edited.emit("swap", 0.1)
+    choose(ready().controls.problem_form, "onemax")
+    (subject,) = ready().arrangement.subjects
+    assert subject.component is lookup("crossover", "uniform") is not on_integers
+    assert figure(ready(), "genes") == pytest.approx(0.1 * subject.values["probability"], rel=0.1)
+
+
+def test_the_runs_columns_outlast_edits_of_the_parents(window, ready, settle, few_trials):
+    window.session.load(
+        load({"problem": {"name": "sphere"}, "mutation": {"name": "self-adaptive"}})
+    )
+    window.session.step(10)
+    steps = settle(window).snapshot.state.population.columns["step_size"][:, 0].tolist()
+    choose(ready().controls.role_form, "mutation")
+    for command in ("Take from the run", "Remove the selected rows", "Add a random row"):
+        window.commands[command].trigger()
+        bench = ready()
+    assert bench.arrangement.sample.parents.columns["step_size"][:, 0].tolist() == [
+        *steps[:-1],
+        steps[0],
+    ]
+    assert "column.step_size" in bench.results.trials.plots
 
 
 def test_it_follows_the_runs_setup_and_rests_while_hidden(window, ready, settle):

@@ -8,12 +8,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import resources
 from engine.charts.figures import Figure, heat_colours
+from engine.charts.svg import Drawing
 from engine.studies.analysis import tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
 from engine.studies.design.study import Experiment
 from engine.studies.exporting import kinds
-from engine.studies.exporting.svg import Drawing
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of, standard_views
 from engine.support.files import replacing

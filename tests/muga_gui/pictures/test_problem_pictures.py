@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtWidgets import QToolTip
 
 import engine
+from engine.charts.ticks import ticks
 from engine.core.registry import components
 from engine.problems.tours.cities import Cities, Metric
 from muga_gui.pictures.base import pictures_for
-from muga_gui.pictures.chart import ticks
 from muga_gui.pictures.chessboard import attacks
 from muga_gui.pictures.landscape import Markers
 from muga_gui.pictures.tour import TourMap, edge_shares, layout
@@ -118,6 +118,22 @@ def test_a_section_passes_through_the_best_row(qtbot, shown):
     picture.up.setValue(3)
     qtbot.waitUntil(lambda: picture.relief is not None)
     assert picture.relief.best == pytest.approx(4, abs=0.01)
+
+
+def test_a_landscape_shows_the_variables_that_are_not_fixed(shown):
+    @engine.problem(engine.Reals(2, [3, -1], [3, 1]))
+    def one_free(genes):
+        return genes @ genes
+
+    @engine.problem(engine.Reals(3, [3, -1, -2], [3, 1, 2]))
+    def two_free(genes):
+        return genes @ genes
+
+    curve = shown(holding({"name": "one-free"}, [[3.0, 0.5]]))
+    assert (curve.low[0], curve.high[0]) == (-1, 1)
+    assert colour_at(curve, (0.5, 9.25)) == QColor(theme.colours.simple)
+    plane = shown(holding({"name": "two-free"}, [[3.0, 0.5, 1.0]]))
+    assert (plane.low.tolist(), plane.high.tolist()) == ([-1, -2], [1, 2])
 
 
 def test_a_plug_in_s_function_is_not_called_for_its_picture(shown):

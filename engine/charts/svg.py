@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.charts.figures import COLOURS, NEUTRAL, REFERENCE, Axis, Box, Figure, Line
+from engine.charts.ticks import Ticks
 from engine.compiler.structs import Floats
 
 _LETTER = 6.6
-"""The width of a character at the report's size, about."""
+"""The rough width of a character at the report's size."""
 _LONGEST_NAME = 44
 _TOP, _RIGHT, _BOTTOM = 8, 22, 42
 
@@ -42,7 +43,7 @@ class Drawing:
         return self._points(np.append(line.x, line.x[::-1]), np.append(low, high[::-1]))
 
     def rectangle(self, box: Box) -> tuple[float, float, float, float]:
-        """Its left, top, width and height."""
+        """The box's left, top, width and height in pixels."""
         (left, right), (top, bottom) = self.x([box.left, box.right]), self.y([box.bottom, box.top])
         return left, top, round(max(right - left, 0.5), 1), round(bottom - top, 1)
 
@@ -58,8 +59,8 @@ class Drawing:
         pairs = [f"{a:g},{b:g}" for a, b in zip(self.x(x), self.y(y), strict=True)]
         return " ".join(pairs * 2 if len(pairs) == 1 else pairs)  # a lone point shows as a dot
 
-    def _spaced(self, ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
-        """Leaves out the labels that would run into the one before."""
+    def _spaced(self, ticks: Ticks) -> Ticks:
+        """Leave out the labels that would run into the one before."""
         kept, free = [], -np.inf
         for value, text in ticks:
             middle, half = self.x([value])[0], _LETTER * len(_shortened(text)) / 2
