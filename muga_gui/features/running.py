@@ -192,6 +192,8 @@ class RunControls(QObject):
                 )
         elif shown and frame.running and not shown.running:
             self._window.notices.dismiss()
+        if frame.snapshot.state.is_partial and not (shown and shown.run_number == frame.run_number):
+            self._explain_stop(frame)  # The budget ran out before Run could be pressed.
         if shown is None or (frame.source, frame.run_number) != (shown.source, shown.run_number):
             self.presets.setCurrentIndex(self.presets.findText(frame.source))
 

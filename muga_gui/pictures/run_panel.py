@@ -65,7 +65,7 @@ class RunPanel(QWidget):
     def restyle(self) -> None:
         if self.view:
             kind = "multipopulation" if self.view.kind == "multiset" else "simple population"
-            self._heading.setText(f"{self.view.label}: {kind}")
+            self._heading.setText(f"{self.view.method}: {kind}")
             self._heading.setStyleSheet(f"color: {theme.colours.of_kind(self.view.kind)}")
 
     def _offer_pictures(self, problem: Problem) -> None:

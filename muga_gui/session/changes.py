@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.core.encoding import Encoding
+from engine.setups.algorithms import departures
 from engine.setups.documents import dotted
 from engine.setups.setup import Setup
 from engine.simulation.state import Rows
@@ -41,10 +42,25 @@ def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
     """The changed setup, and sentences on whatever else had to change with it."""
     if changes_problem(changes):
         return _with_problem(setup, changes)
-    if changes.get("population.kind") == "simple" and (radius := setup["population.radius"]):
-        said = f"A simple population has no radius, so the radius went from {radius:g} to 0."
-        return setup.changed({"population.radius": 0, **changes}), said
-    return setup.changed(changes), ""
+    new, said = setup, []
+    if (radius := setup["population.radius"]) and changes.keys() & {"algorithm", "population.kind"}:
+        without_radius = setup.changed({"population.radius": 0})
+        if without_radius.changed(changes)["population.kind"] == "simple":
+            new = without_radius
+            said = [f"A simple population has no radius, so the radius went from {radius:g} to 0."]
+    new = new.changed(changes)
+    if new.algorithm != setup.algorithm:
+        said = [*_algorithm_sentences(setup, new), *said]
+    return new, " ".join(said)
+
+
+def _algorithm_sentences(old: Setup, new: Setup) -> list[str]:
+    changed = listing(differences(old, new)) if differences(old, new) else "nothing"
+    said = [f"Choosing {new.algorithm} changed {changed}."]
+    if kept := departures(new.tables, new.algorithm, new.problem.encoding):
+        tables = listing(table.replace("_", " ") for table in kept)
+        said.append(f"The setup keeps its own settings for {tables}.")
+    return said
 
 
 def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:

@@ -18,7 +18,7 @@ from engine.timeline.loading import load
 from engine.timeline.saved.writing import save
 from engine.timeline.timeline import Timeline, differences
 from muga_gui.session.changes import adapted, changes_problem, needs_restart, starting_from
-from muga_gui.session.frame import BranchView, Frame, RunView
+from muga_gui.session.frame import BranchView, Frame, RunView, Statistics
 
 _QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it
 
@@ -85,10 +85,15 @@ class Experiment:
         typed = _typed_rows(timeline.branch) if changes_problem(changes) else None
         before = starting_from(timeline.setup, typed)
         setup, forced = adapted(before, changes)
-        if setup == before:
+        is_other_algorithm = setup.algorithm != before.algorithm
+        if setup == before and not is_other_algorithm:
             return ""
         if needs_restart(changes) or not _has_begun(timeline):
             self.start(setup)
+        elif is_other_algorithm:
+            # Passing the state makes this an edit, even if no stage differs.
+            what = f"algorithm {before.algorithm} → {setup.algorithm}"
+            timeline.edit(what, setup, timeline.simulation.checkpoint())
         else:
             timeline.edit(setup=setup)
         return forced
@@ -177,7 +182,7 @@ class Experiment:
         return Frame(
             run=_view(timeline),
             compared=_view(self._compared.timeline) if self._compared else None,
-            other_branches={b.name: b.history() for b in timeline.branches if b is not branch},
+            other_branches={b.name: _history(b) for b in timeline.branches if b is not branch},
             edits=_edits_of(branch),
             first_setup=branch.segments[0].setup,
             typed_rows=_typed_rows(branch),
@@ -233,7 +238,9 @@ def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:
 
 def _rows_edited(branch: Branch, until: int) -> bool:
     return any(
-        not segment.is_extinction and not differences(before.setup, segment.setup)
+        not segment.is_extinction
+        and before.setup.algorithm == segment.setup.algorithm
+        and not differences(before.setup, segment.setup)
         for before, segment in pairwise(branch.segments)
         if segment.start <= until
     )
@@ -245,10 +252,28 @@ def _typed_rows(branch: Branch) -> Rows | None:
     return branch.segment_at(0).checkpoints[0].population
 
 
+def _history(branch: Branch) -> Statistics:
+    """Return a branch's statistics, ending with all that its budget of evaluations has found.
+
+    The generation in which the budget ends is undone, so it has no row of its own.
+    """
+    *earlier, table = branch.history()
+    setup, last = branch.segments[-1].setup, branch.segments[-1].checkpoints[-1]
+    found = last.unfinished
+    if found is None or not table.size or table[0, -1] != last.generation:
+        return (*earlier, table)
+    final = table[:, -1:].copy()
+    final[COLUMNS.index("evaluations")] = found.evaluations
+    if len(found.champion):
+        final[COLUMNS.index("best_ever")] = setup.problem.sign * found.best_score + 0.0
+    return tuple(part for part in (*earlier, table[:, :-1], final) if part.size)
+
+
 def _branch_view(branch: Branch) -> BranchView:
-    best = branch.segments[-1].history.table[COLUMNS.index("best_ever"), -1]
-    return BranchView(branch.name, branch.end, _edits_of(branch), float(best))
+    last = next(table for table in reversed(_history(branch)) if table.size)
+    best = float(last[COLUMNS.index("best_ever"), -1])
+    return BranchView(branch.name, branch.end, _edits_of(branch), best)
 
 
 def _view(timeline: Timeline) -> RunView:
-    return RunView(timeline.snapshot(), timeline.branch.history())
+    return RunView(timeline.snapshot(), _history(timeline.branch))

@@ -23,11 +23,23 @@ class RunView:
         return str(self.snapshot.setup["population.kind"])
 
     @property
-    def label(self) -> str:
-        """The algorithm's name in the papers."""
+    def method(self) -> str:
+        """The papers' name for a genetic algorithm, or else the name of the run's breeding."""
+        setup = self.snapshot.setup
+        if not self._is_genetic:
+            return str(setup["breeding.name"]).replace("-", " ").capitalize()
         if self.kind == "multiset":
             return "MGA"
-        return "SGA" if self.snapshot.setup["extinction.name"] == "none" else "ME-GA"
+        return "SGA" if setup["extinction.name"] == "none" else "ME-GA"
+
+    @property
+    def label(self) -> str:
+        """A name that tells the run from the one that it is compared with."""
+        return self.method if self._is_genetic else f"{self.method.lower()} ({self.kind})"
+
+    @property
+    def _is_genetic(self) -> bool:
+        return "crossover" in self.snapshot.setup.roles_in_use
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class TableForm(QWidget):
     edited = Signal(str, object)
     """A key, which is `name` for the component, and its unchecked value."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, summary: str = "") -> None:
         super().__init__()
         self.fields: dict[str, Field] = {}
         self.choice = Choice({}, title)
@@ -36,7 +36,9 @@ class TableForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(1, 1)
-        grid.addWidget(label(title, "heading"), 0, 0)
+        self.heading = label(title, "heading")
+        self.heading.setToolTip(tooltip(summary))
+        grid.addWidget(self.heading, 0, 0)
         grid.addWidget(self.choice, 0, 1)
         grid.addWidget(self.error, 199, 0, 1, 2)
         self.choice.hide()
@@ -46,14 +48,19 @@ class TableForm(QWidget):
     def restyle(self) -> None:
         self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Replacement  "))
 
+    def show_choice(self, summaries: Mapping[str, str], chosen: str, tip: str = "") -> None:
+        """Offer names with their summaries. The tooltip is `tip`, or else the chosen summary."""
+        self.choice.offer(summaries)
+        self.choice.show_value(chosen)
+        self.choice.setToolTip(tooltip(tip or summaries[chosen] or chosen))
+        self.choice.show()
+
     def show_component(
         self, offered: Mapping[str, Component], chosen: Component, values: Mapping[str, Any]
     ) -> None:
-        offered = {**offered, chosen.name: chosen}  # a plug-in may have gone from its file
-        self.choice.offer({name: component.summary for name, component in offered.items()})
-        self.choice.show_value(chosen.name)
-        self.choice.setToolTip(tooltip(" ".join(chosen.description.split()) or chosen.name))
-        self.choice.show()
+        offered = {**offered, chosen.name: chosen}  # A plug-in may have gone from its file.
+        summaries = {name: component.summary for name, component in offered.items()}
+        self.show_choice(summaries, chosen.name, " ".join(chosen.description.split()))
         self.show_values(chosen.parameters, values)
 
     def show_values(self, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:

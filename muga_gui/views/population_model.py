@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, Qt
 
-from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.problem import Problem
+from engine.simulation.assembly import columns_declared_by
 from engine.simulation.snapshot import Snapshot
 from engine.support import wording
 from muga_gui.painters.base import painter_for
@@ -19,6 +20,8 @@ from muga_gui.widgets.text import number, tooltip
 
 
 class TableColumn(IntEnum):
+    """The columns that every table has. Those that components declare come after them."""
+
     COPIES = 0
     GENOTYPE = 1
     FITNESS = 2
@@ -33,6 +36,19 @@ _HELP = {
     TableColumn.INDEXES: "The individuals that this row stands for. Selection draws by index.",
     TableColumn.PHENOTYPE: "What the genes mean in this problem",
 }
+_HEADINGS = [(column.name, _HELP[column]) for column in TableColumn]
+_MOST_VALUES_IN_A_CELL = 3
+
+
+class DeclaredColumn(NamedTuple):
+    name: str
+    help: str
+    values: FloatMatrix
+
+    def text(self, row: int) -> str:
+        values = self.values[row]
+        shown = [f"{value:.3g}" for value in values[:_MOST_VALUES_IN_A_CELL]]
+        return " ".join(shown + ["…"] * (len(values) > len(shown)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +60,18 @@ class TableRows:
     feasible: NDArray[np.bool_]
     optimal: NDArray[np.bool_]
     kind: str = "multiset"
+    declared: tuple[DeclaredColumn, ...] = ()
 
     @classmethod
     def of(cls, shown: Snapshot) -> "TableRows":
         parts = shown.genes, shown.copies, shown.fitness, shown.feasible, shown.optimal
-        return cls(shown.problem, *parts, shown.setup["population.kind"])
+        values = shown.state.population.columns
+        declared = tuple(
+            DeclaredColumn(name, column.help, values[name])
+            for name, column in columns_declared_by(shown.setup).items()
+            if name in values
+        )
+        return cls(shown.problem, *parts, shown.setup["population.kind"], declared)
 
     @classmethod
     def of_archive(cls, shown: Snapshot) -> "TableRows":
@@ -72,7 +95,9 @@ class TableRows:
             return mark + number(self.fitness[row])
         if column == TableColumn.INDEXES:
             return wording.span(self.first_indexes[row], self.copies[row])
-        return self.problem.phenotype(self.genes[row])
+        if column == TableColumn.PHENOTYPE:
+            return self.problem.phenotype(self.genes[row])
+        return self.declared[column - len(TableColumn)].text(row)
 
     def order(self, column: int, descending: bool) -> Ints:
         """Row numbers as sorted by a column. Equal rows keep their order."""
@@ -83,6 +108,8 @@ class TableRows:
             keys = self.fitness
         elif column in (TableColumn.GENOTYPE, TableColumn.PHENOTYPE) and len(keys):
             keys = np.argsort(painter_for(self.problem.encoding).sort_order(self.genes))
+        elif 0 <= column - len(TableColumn) < len(self.declared):
+            keys = self.declared[column - len(TableColumn)].values[:, 0]
         return np.argsort(-keys if descending else keys, kind="stable")
 
 
@@ -92,10 +119,17 @@ class PopulationModel(QAbstractTableModel):
         self.rows: TableRows | None = None
         self.order: Ints = np.zeros(0, np.int64)
         """The population's row for each line of the table."""
+        self._headings = _HEADINGS
         self._sorting = TableColumn.INDEXES.value, False
 
     def show(self, rows: TableRows) -> None:
         order, before = rows.order(*self._sorting), len(self.order)
+        headings = _HEADINGS + [(column.name, column.help) for column in rows.declared]
+        if headings != self._headings:
+            self.beginResetModel()
+            self.rows, self.order, self._headings = rows, order, headings
+            self.endResetModel()
+            return
         if len(order) > before:
             self.beginInsertRows(ROOT, before, len(order) - 1)
         elif len(order) < before:
@@ -117,16 +151,17 @@ class PopulationModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.order)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return len(TableColumn)
+        return len(self._headings)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal:
+            name, tip = self._headings[section]
             if role == Qt.ItemDataRole.DisplayRole:
-                return TableColumn(section).name.capitalize()
+                return name.replace("_", " ").capitalize()
             if role == Qt.ItemDataRole.ToolTipRole:
-                return _HELP[TableColumn(section)]
+                return tooltip(tip)
         return None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

@@ -25,7 +25,7 @@ _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
 _LEAST_COLUMN = 20
 _GAP = 14
-"""Keeps a fitness, which is set right, apart from the indexes, which are set left."""
+"""Keeps a fitness, which is set right, apart from the next column, which is set left."""
 
 
 class PopulationTable(CompactTable):
@@ -37,7 +37,7 @@ class PopulationTable(CompactTable):
         self._best_first = best_first
         self._magnification = 1.0
         self._copier = Runner(self)  # many rows of reals are slow to write out
-        self._widest: Counter[TableColumn] = Counter()
+        self._widest: Counter[int] = Counter()
         """The widest text that has not fitted. Columns only grow, so that they stand still."""
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -55,8 +55,10 @@ class PopulationTable(CompactTable):
         if self._best_first and (before is None or before.problem.goal != rows.problem.goal):
             falling = rows.problem.goal == "max"
             self.sortByColumn(TableColumn.FITNESS, Qt.SortOrder(int(falling)))
+        columns = self.population.columnCount()
         self.population.show(rows)
-        if before is None or before.problem is not rows.problem:
+        is_other_problem = before is None or before.problem is not rows.problem
+        if is_other_problem or columns != self.population.columnCount():
             self.clearSelection()
             self._widest.clear()
             self._share_width()
@@ -97,11 +99,16 @@ class PopulationTable(CompactTable):
         """The genotype takes what it can use of the rest. In a narrow table, columns give way."""
         rows, room = self.population.rows, self.viewport().width()
         measure = QFontMetrics(self._font).horizontalAdvance
-        widths = {
+        widths: dict[int, int] = {
             TableColumn.COPIES: measure("Copies") + 26,
             TableColumn.FITNESS: measure("Fitness") + 26,
         }
-        optional = {TableColumn.INDEXES: measure("000–000") + 2 * _PAD + 6}
+        columns = range(self.population.columnCount())
+        optional = {
+            column: measure(self.population.headerData(column, Qt.Orientation.Horizontal)) + 30
+            for column in columns[len(TableColumn) :]
+        }
+        optional[TableColumn.INDEXES] = measure("000–000") + 2 * _PAD + 6
         wanted = measure("0") * 20
         if rows and len(rows.copies):
             sample = range(min(8, len(rows.copies)))
@@ -117,14 +124,14 @@ class PopulationTable(CompactTable):
         for column, width in optional.items():
             if sum(widths.values()) + width + wanted <= room:
                 widths[column] = width
-        if TableColumn.INDEXES in widths:
+        if max(widths) > TableColumn.FITNESS:
             widths[TableColumn.FITNESS] += _GAP
         widths[TableColumn.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
         if rows:
             encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
             usable = int(encoding.length * gene_width(encoding, room, height)) + 3 * _PAD
             widths[TableColumn.GENOTYPE] = min(widths[TableColumn.GENOTYPE], max(wanted, usable))
-        for column in TableColumn:
+        for column in columns:
             self.setColumnHidden(column, column not in widths)
             if column in widths:
                 self.setColumnWidth(column, widths[column])
@@ -142,10 +149,10 @@ class PopulationTable(CompactTable):
                 self.columnWidth(column) - 2 * _PAD,
                 height,
             )
-            for column in TableColumn
+            for column in range(self.population.columnCount())
             if not self.isColumnHidden(column)
         }
-        if TableColumn.INDEXES in areas:
+        if max(areas) > TableColumn.FITNESS:
             areas[TableColumn.FITNESS].adjust(0, 0, -_GAP, 0)
         with QPainter(self.viewport()) as painter:
             painter.setFont(self._font)
@@ -177,7 +184,7 @@ class PopulationTable(CompactTable):
         painter: QPainter,
         rows: TableRows,
         shown: list[int],
-        column: TableColumn,
+        column: int,
         cell: QRectF,
     ) -> None:
         colours, numeric = theme.colours, column in (TableColumn.COPIES, TableColumn.FITNESS)
