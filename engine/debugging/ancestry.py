@@ -7,19 +7,14 @@ leaves the city at position 3 of the tour in question.
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.compiler.structs import Ints
-from engine.core.encoding import Encoding
+from engine.core.encoding import Encoding, Flags
 from engine.debugging.births import START, Birth, Births, Moment, Progress
 from engine.debugging.breeding import Breeding, Cause, cause_of
-from engine.encodings.reals import Reals
-from engine.encodings.tour import Tour
 from engine.playback.figures import Donor
-from engine.playback.inheritance import edge_donors, shared_edges
+from engine.playback.inheritance import donors_of, inherits_by_position
 from engine.timeline.branches import TimelineSnapshot
-
-GeneMask = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -27,13 +22,13 @@ class Ancestor:
     genes: Ints
     fitness: float
     born: Moment
-    supplies: GeneMask
+    supplies: Flags
     """The genes that came down from here to the genotype in question."""
     causes: tuple[Cause, ...] = ()
     """How it was made. Empty if that has not been followed."""
     parents: list["Ancestor"] = field(default_factory=list)
     reworked: bool = False
-    """Whether real genes were made from its own, by blending or nudging them."""
+    """Whether genes were made from its own in a way that positions cannot show, as by blending."""
 
     @property
     def matters(self) -> bool:
@@ -68,14 +63,8 @@ class Ancestry:
     is_complete: bool
     """False if following more births would show more."""
 
-    @property
-    def gene_noun(self) -> str:
-        return "edge" if isinstance(self.encoding, Tour) else "gene"
-
     def describe_gene(self, position: int) -> str:
-        name, tour = f"Gene {position}", self.ancestors[0].genes
-        if isinstance(self.encoding, Tour):
-            name = f"The edge from city {tour[position]} to {tour[(position + 1) % len(tour)]}"
+        name = self.encoding.trait_text(self.ancestors[0].genes, position)
         return f"{name} comes from {self.origins[self.origin_of_gene[position]]}."
 
 
@@ -118,7 +107,7 @@ class _Search:
         self.waiting.remove(child)
         birth = self._births.explain(child.genes, child.born)
         child.causes = birth.causes
-        if birth.breeding and birth.breeding.parents:
+        if birth.breeding:
             self._pass_to_parents(child, birth.breeding)
         else:
             self._credit(child, birth.causes[0] if birth.causes else Cause.UNKNOWN, child.supplies)
@@ -137,7 +126,7 @@ class _Search:
             is_complete=all(ancestor.born == START for ancestor in self.waiting),
         )
 
-    def _credit(self, ancestor: Ancestor, cause: Cause, genes: GeneMask) -> None:
+    def _credit(self, ancestor: Ancestor, cause: Cause, genes: Flags) -> None:
         if genes.any():
             self._origin_of_gene[genes] = len(self._origins)
             self._origins.append(Origin(ancestor, cause))
@@ -146,7 +135,8 @@ class _Search:
         inherited = self._share_out(child, breeding)
         # A new real value still owes much to the old ones, so its parents are worth following.
         some_are_new = sum(genes.sum() for genes in inherited) < child.supplies.sum()
-        reworked = isinstance(self._encoding, Reals) and (child.reworked or bool(some_are_new))
+        reworked = self._encoding.is_continuous and (child.reworked or bool(some_are_new))
+        reworked |= not self._encoding.is_aligned
         before = Moment(child.born.generation - 1, child.born.segment)
         for entry, genes in zip(breeding.parents, inherited, strict=True):
             born = self._births.entered(entry.genes, before)
@@ -159,22 +149,23 @@ class _Search:
             if parent.matters and parent not in self.waiting:
                 self.waiting.append(parent)
 
-    def _share_out(self, child: Ancestor, breeding: Breeding) -> list[GeneMask]:
+    def _share_out(self, child: Ancestor, breeding: Breeding) -> list[Flags]:
         """Credit the operators with the genes that they made, and return those of each parent."""
         encoding, left = self._encoding, child.supplies
         for alteration in reversed(breeding.alterations):
-            if isinstance(encoding, Tour):
-                new = ~shared_edges(encoding, self._genes, alteration.before.genes)
-            else:
-                new = alteration.changed
+            new = ~encoding.shared_traits(self._genes, alteration.before.genes)
             self._credit(child, cause_of(alteration), left & new)
             left = left & ~new
+        if not breeding.parents:
+            self._credit(child, Cause.BREEDING, left)
+            return []
         if breeding.mating is None:
             return [left]
-        if isinstance(encoding, Tour):
-            donors = edge_donors(encoding, [each.genes for each in breeding.parents], self._genes)
-        else:
+        if inherits_by_position(encoding):
             donors = breeding.mating.donors(breeding.crossed)
+        else:
+            parents = [parent.genes for parent in breeding.parents]
+            donors = donors_of(encoding, parents, self._genes, (), 0)
         # A gene that both parents have goes to the one that gave more of the others.
         main = max(Donor.FIRST, Donor.SECOND, key=lambda side: int((donors == side).sum()))
         donors = np.where(donors == Donor.EITHER, main, donors)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.core.trace import Stage
 from engine.playback import Playback
 from engine.playback.events.crossover import Mating
-from engine.playback.events.mutation import Mutation, Repair
+from engine.playback.events.mutation import Mutation
 from engine.playback.tables import Entry, Place
 
 
@@ -20,6 +21,8 @@ class Cause(StrEnum):
     CROSSOVER = "crossover"
     MUTATION = "mutation"
     REPAIR = "repair"
+    LOCAL_SEARCH = "local search"
+    BREEDING = "random breeding"
     UNKNOWN = "steps that cannot be replayed"
     EARLIER = "an earlier ancestor"
 
@@ -27,10 +30,10 @@ class Cause(StrEnum):
 @dataclass(frozen=True, eq=False)
 class Breeding:
     parents: tuple[Entry, ...]
-    """Two if it came of crossover, else one."""
+    """There are two after crossover, none in a random search, and otherwise one."""
     mating: Mating | None
     crossed: Entry
-    """The child before mutation and repair."""
+    """The child before mutation, repair and local search."""
     alterations: tuple[Mutation, ...]
 
     @classmethod
@@ -38,7 +41,7 @@ class Breeding:
         lineage = child.lineage()
         events = playback.makers_of(lineage)
         mating = next((e for e in events if isinstance(e, Mating) and e.crossed), None)
-        alterations = tuple(event for event in events if isinstance(event, Mutation))
+        alterations = tuple(e for e in events if isinstance(e, Mutation) and _had_effect(e))
         parents = mating.parents if mating else [e for e in lineage if e.place == Place.PARENTS][:1]
         crossed = alterations[0].before if alterations else child
         return cls(tuple(parents), mating, crossed, alterations)
@@ -46,8 +49,15 @@ class Breeding:
     @property
     def causes(self) -> tuple[Cause, ...]:
         altered = tuple(map(cause_of, self.alterations))
-        return (Cause.CROSSOVER, *altered) if self.mating else altered
+        if self.mating:
+            return Cause.CROSSOVER, *altered
+        return altered if self.parents else (Cause.BREEDING, *altered)
 
 
 def cause_of(alteration: Mutation) -> Cause:
-    return Cause.REPAIR if isinstance(alteration, Repair) else Cause.MUTATION
+    return Cause.__members__.get(alteration.phase.stage.name, Cause.MUTATION)
+
+
+def _had_effect(alteration: Mutation) -> bool:
+    """A local search is recorded even if it only evaluated the child and its neighbours."""
+    return alteration.phase.stage != Stage.LOCAL_SEARCH or bool(alteration.changed.any())

@@ -1,6 +1,7 @@
 """Measures across generations that the statistics do not hold. They come from replayed samples."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +11,10 @@ from engine.core.encoding import Encoding
 from engine.core.trace import Stage
 from engine.debugging.births import Progress, play_next
 from engine.debugging.breeding import Breeding, Cause
-from engine.encodings.bits import Bits
-from engine.encodings.reals import Reals
-from engine.encodings.tour import Tour
 from engine.playback import Playback
 from engine.playback.tables import Place
 from engine.simulation.schema import Schema
-from engine.simulation.state import Rows
+from engine.simulation.state import Checkpoint, Rows
 from engine.timeline.branches import Branch, TimelineSnapshot
 from engine.timeline.timeline import Timeline
 
@@ -26,7 +24,15 @@ MAX_CHILDREN = 10_000
 """Traced for the outcomes of one range of generations."""
 
 OUTCOMES = ("better", "equal", "worse", "duplicate")
-MAKERS = ("all children", "crossover alone", "mutation alone", "crossover and mutation", "repair")
+MAKERS: dict[str, Callable[[Collection[Cause]], bool]] = {
+    "all children": lambda _: True,
+    "crossover alone": lambda causes: Cause.CROSSOVER in causes and Cause.MUTATION not in causes,
+    "mutation alone": lambda causes: Cause.MUTATION in causes and Cause.CROSSOVER not in causes,
+    "crossover and mutation": lambda causes: {Cause.CROSSOVER, Cause.MUTATION} <= {*causes},
+    "repair": lambda causes: Cause.REPAIR in causes,
+    "local search": lambda causes: Cause.LOCAL_SEARCH in causes,
+}
+"""Each group of children, with the test that a child's causes must pass."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,31 +52,39 @@ class Survey:
     sign: float
     generations: Ints
     populations: list[Rows]
+    memories: list[Mapping[str, Floats]]
+    """The state that the components had declared, at each of those generations."""
 
     def share(self, schema: str) -> Floats:
         parsed = Schema.parse(schema, self.encoding)
         return np.array([parsed.share(rows) for rows in self.populations])
 
     def alleles(self) -> FloatMatrix:
-        """A line for each sample, with a value from 0 to 1 for evenly spread positions.
+        """A line for each sample, with the encoding's `alleles` at evenly spread positions."""
+        length, alleles = self.encoding.length, self.encoding.alleles
+        shown = np.arange(0, length, -(-length // MAX_POSITIONS))
+        return np.array(
+            [
+                alleles(each.genes, each.copies / each.copies.sum(), shown)
+                for each in self.populations
+            ]
+        )
 
-        It is the share of ones for bits, the mean between the bounds for reals, and the share of
-        the commonest gene for permutations. For tours it is that of each city's commonest edge.
+    def declared(self) -> dict[str, Floats]:
+        """Each one-number state, and the mean of each one-number column over the individuals.
+
+        A value is NaN in the samples whose setup did not declare it.
         """
-        encoding, lines = self.encoding, []
-        shown = np.arange(0, encoding.length, -(-encoding.length // MAX_POSITIONS))
-        for rows in self.populations:
-            shares = rows.copies / rows.copies.sum()
-            if isinstance(encoding, Bits):
-                lines.append(shares @ (rows.genes[:, shown // 64] >> shown % 64 & 1))
-            elif isinstance(encoding, Reals):
-                lower, spans = encoding.bounds[0][shown], encoding.spans[shown]
-                lines.append((shares @ encoding.unpack(rows.genes)[:, shown] - lower) / spans)
-            elif isinstance(encoding, Tour):
-                lines.append(_commonest_edges(encoding, rows, shown))
-            else:
-                lines.append([np.bincount(genes, shares).max() for genes in rows.genes.T[shown]])
-        return np.array(lines)
+        curves = defaultdict[str, Floats](lambda: np.full(len(self.generations), np.nan))
+        for sample, (rows, memory) in enumerate(zip(self.populations, self.memories, strict=True)):
+            means = {
+                f"mean {name}": np.average(values, axis=0, weights=rows.copies)
+                for name, values in rows.columns.items()
+            }
+            for name, values in (means | dict(memory)).items():
+                if len(values) == 1:
+                    curves[name][sample] = values[0]
+        return dict(curves)
 
     def takeover(self, most: int = 40) -> Takeover:
         sample = np.repeat(np.arange(len(self.populations)), list(map(len, self.populations)))
@@ -101,6 +115,7 @@ class Survey:
 class Outcomes:
     """How children compared with the better of their parents. Nothing extra is evaluated.
 
+    A child with no parents is compared with the population's best row.
     A duplicate has the genotype of a member of the population, or of an earlier child.
     """
 
@@ -117,14 +132,16 @@ def survey(
     progress: Progress = lambda _: None,
 ) -> Survey:
     timeline, problem = Timeline(past.setup), past.setup.problem
-    found: dict[int, Rows] = {}
+    found: dict[int, Checkpoint] = {}
     room = MAX_SURVEY_BYTES // max(s.checkpoints[-1].nbytes for s in past.branch.segments)
     wanted = _sampled(past.branch, first, last, min(samples, room))
     for done, generation in enumerate(wanted):
         progress(done / len(wanted))
         timeline.seek(generation)
-        found[timeline.generation] = timeline.simulation.checkpoint().population
-    return Survey(problem.encoding, problem.sign, np.array(list(found)), list(found.values()))
+        found[timeline.generation] = timeline.simulation.checkpoint()
+    populations = [state.population for state in found.values()]
+    memories = [state.memory for state in found.values()]
+    return Survey(problem.encoding, problem.sign, np.array(list(found)), populations, memories)
 
 
 def outcomes(
@@ -157,34 +174,18 @@ def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
     phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
     scores = {row.genes.tobytes(): row.score for row in phase.at_end[playback.scene.offspring]}
     seen = {parent.genes.tobytes() for parent in playback.scene.parents}
+    best = max(parent.score for parent in playback.scene.parents)
     counts: Counter[tuple[str, str]] = Counter()
     for child in phase.at_end[Place.CHILDREN]:
         breeding, genotype = Breeding.of(playback, child), child.genes.tobytes()
         own = scores[genotype]
-        to_beat = max((parent.score for parent in breeding.parents), default=-np.inf)
+        to_beat = max((parent.score for parent in breeding.parents), default=best)
         compared = "better" if own > to_beat else "equal" if own == to_beat else "worse"
         outcome = "duplicate" if genotype in seen else compared
         seen.add(genotype)
-        crossed, mutated = Cause.CROSSOVER in breeding.causes, Cause.MUTATION in breeding.causes
-        made_by = (
-            True,
-            crossed and not mutated,
-            mutated and not crossed,
-            crossed and mutated,
-            Cause.REPAIR in breeding.causes,
-        )
-        counts.update((maker, outcome) for maker, did in zip(MAKERS, made_by, strict=True) if did)
+        causes = breeding.causes
+        counts.update((maker, outcome) for maker, made in MAKERS.items() if made(causes))
     return counts
-
-
-def _commonest_edges(encoding: Tour, rows: Rows, cities: Ints) -> list[float]:
-    positions = np.argsort(rows.genes, axis=1)[:, cities]
-    ways = (1,) if encoding.directed else (1, -1)
-    neighbours = np.vstack(
-        [np.take_along_axis(rows.genes, (positions + way) % encoding.length, 1) for way in ways]
-    )
-    shares = np.tile(rows.copies / rows.copies.sum(), len(ways))
-    return [np.bincount(ends, shares).max() for ends in neighbours.T]
 
 
 def _sampled(branch: Branch, first: int, last: int, samples: int) -> list[int]:

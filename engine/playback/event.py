@@ -1,10 +1,11 @@
 """What all events share. Their words and figures are made only when someone asks for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 from engine.core.trace import Stage
 from engine.playback.figures import Figure
+from engine.playback.inserts import Insert
 from engine.playback.scene import Scene
 from engine.playback.tables import Entry, Place
 
@@ -29,9 +30,12 @@ class Phase:
         return self.stage == Stage.REPAIR and not self.scene.problem.repair
 
     @property
+    def name(self) -> str:
+        return "Rejection" if self.only_rejects else self.stage.name.replace("_", " ").capitalize()
+
+    @property
     def title(self) -> str:
-        name = "Rejection" if self.only_rejects else self.stage.name.replace("_", " ").capitalize()
-        return name + f", round {self.round}" * (self.round > 1)
+        return self.name + f", round {self.round}" * (self.round > 1)
 
 
 @dataclass(eq=False)
@@ -54,8 +58,10 @@ class Event:
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        """The rows that it concerns."""
-        return ()
+        """The rows that it concerns. By default they are those among its fields, in order."""
+        values = [getattr(self, each.name) for each in fields(self)]
+        rows = [value.after if isinstance(value, Insert) else value for value in values]
+        return tuple(row for row in rows if isinstance(row, Entry))
 
     @property
     def title(self) -> str:

@@ -8,14 +8,11 @@ import numpy as np
 
 import resources
 from engine.core.encoding import Encoding
-from engine.encodings.bits import Bits
-from engine.playback import pseudocode
 from engine.playback.event import Phase
 from engine.playback.figures import Donor, Ruler, Strip
 from engine.playback.player import Playback
-from engine.playback.stages import panels_of, product_of
+from engine.playback.stages import code_of, presentation_of
 from engine.playback.tables import Entry, index_ranges
-from engine.support import wording
 from engine.support.files import replacing
 from engine.support.outputs import opening_text
 
@@ -52,7 +49,7 @@ def handout(playback: Playback) -> str:
 
     def tables(phase: Phase) -> list[tuple[str, list[Strip], int]]:
         """The inputs as the stage found them, and the output as it left it."""
-        *inputs, output = panels_of(phase)
+        *inputs, output = presentation_of(phase).panels
         shown = [table(panel.title, phase.at_start[panel.place], phase) for panel in inputs]
         return [*shown, table(output.title, phase.at_end[output.place], phase)]
 
@@ -69,27 +66,27 @@ def handout(playback: Playback) -> str:
         setup_text=scene.setup.toml(Path.cwd()),
         # What Jinja is given lingers in a cycle, so the large things go in a form that it uses up.
         phases=iter(shown),
-        products=[product_of(phase) for phase in shown],
+        products=[presentation_of(phase).product for phase in shown],
         phases_left_out=max(0, len(phases) - _MAX_PHASES),
         result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
-        product_of=product_of,
-        headings=pseudocode.HEADINGS,
-        body=pseudocode.body,
+        code_of=code_of,
         tables={phase: tables(phase) for phase in shown}.pop,
         pieces=lambda strip: _pieces(scene.encoding, strip),
         ruler_rows=_ruler_rows,
         boxed=_is_boxed(scene.encoding),
-        genes_left_out=max(0, scene.encoding.length - MAX_GENES),
+        genes_left_out=max(0, scene.encoding.length - MAX_GENES) * scene.encoding.is_aligned,
         max_listed=MAX_LISTED,
     )
 
 
 def _is_boxed(encoding: Encoding) -> bool:
-    return not isinstance(encoding, Bits) or encoding.length <= _MAX_BOXED_BITS
+    return bool(encoding.separator) or encoding.length <= _MAX_BOXED_BITS
 
 
 def _pieces(encoding: Encoding, strip: Strip) -> list[tuple[str, str]]:
     """The style and text of each gene, or of each run of bits that look alike."""
+    if not encoding.is_aligned:
+        return [("", encoding.text(strip.genes))]
     genes = encoding.unpack(strip.genes)[:MAX_GENES].tolist()
     styles = np.full(len(genes), "", object)
     if strip.donors is not None:
@@ -101,9 +98,8 @@ def _pieces(encoding: Encoding, strip: Strip) -> list[tuple[str, str]]:
     if not _is_boxed(encoding):
         runs = groupby(zip(styles, genes, strict=True), lambda pair: pair[0])
         return [(style, "".join(str(gene) for _, gene in run)) for style, run in runs]
-    ones = isinstance(encoding, Bits)
     return [
-        (style + " one" * (ones and gene), wording.number(gene, 3))
+        (style + " one" * (encoding.genes_per_word > 1 and gene), encoding.gene_text(gene))
         for style, gene in zip(styles, genes, strict=True)
     ]
 

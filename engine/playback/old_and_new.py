@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.core.trace import Stage
 from engine.playback.player import Playback
-from engine.playback.stages import panels_of
+from engine.playback.stages import presentation_of
 from engine.playback.tables import rows_of
 from engine.playback.tracing import MAX_INTERACTIVE_ROWS
 from engine.plugins.errors import Failure, PluginError
@@ -86,7 +86,7 @@ def _version(setup: Setup, state: Checkpoint) -> Version:
         return Version(setup, {}, error.failure)
     tables = {}
     for phase in playback.phases[1:]:
-        made = phase.at_end[panels_of(phase)[-1].place]
+        made = phase.at_end[presentation_of(phase).panels[-1].place]
         tables[phase.stage] = rows_of(made, setup.problem.encoding.words)
     return Version(setup, tables)
 

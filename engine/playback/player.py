@@ -10,7 +10,7 @@ from engine.playback.event import Event, Phase
 from engine.playback.figures import Strip
 from engine.playback.reading import Reader
 from engine.playback.scene import Scene
-from engine.playback.stages import Panel, panels_of
+from engine.playback.stages import Panel, presentation_of
 from engine.playback.tables import Entry, Place, Tables, entries_of, rows_of
 from engine.simulation.schema import Schema
 from engine.simulation.simulation import Recording
@@ -72,7 +72,7 @@ class Playback:
         phase = self.event.phase
         return [
             (panel, phase.at_start[panel.place] if panel.frozen else self.table(panel.place))
-            for panel in panels_of(phase)
+            for panel in presentation_of(phase).panels
         ]
 
     def story(self, row: int) -> list[Event]:

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from engine.compiler.structs import Ints
 from engine.core.trace import Note, Stage, Table
+from engine.playback.boundaries import Opening, StageEnd, StageStart
 from engine.playback.event import Event, Phase
-from engine.playback.events.beginnings import Opening, StageStart
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import (
@@ -22,13 +22,11 @@ from engine.playback.events.extinction import (
 )
 from engine.playback.events.mutation import Improvement, Mutation, Rejection, Repair
 from engine.playback.events.replacement import Absorption, Duel, Elimination, Keeping
-from engine.playback.events.rescaling import Recount
-from engine.playback.events.rows import Arrival, Dropping
+from engine.playback.events.rows import Arrival, Dropping, Recount
 from engine.playback.events.selection import Choice, Tournament
-from engine.playback.events.summaries import StageEnd
 from engine.playback.notes import INSERTS, Notes
 from engine.playback.scene import Scene
-from engine.playback.stages import panels_of, stages_of
+from engine.playback.stages import presentation_of, stages_of
 from engine.playback.tables import Entry, Place, Tables, by_genotype
 from engine.simulation.simulation import Recording
 
@@ -44,6 +42,7 @@ class Reader:
         self._unmated: defaultdict[int, deque[Entry]] = defaultdict(deque)
         self._newborn = 0
         self._recalled: set[int] = set()
+        self._searched: set[bytes] = set()
         self._offspring: dict[bytes, Entry] = {}
         self.events: list[Event] = []
         self.phases: list[Phase] = []
@@ -66,7 +65,8 @@ class Reader:
         self._notes.event = len(self.events)
 
     def _stage_tables(self) -> dict[Place, list[Entry]]:
-        return {panel.place: self._tables[panel.place] for panel in panels_of(self._phase)}
+        panels = presentation_of(self._phase).panels
+        return {panel.place: self._tables[panel.place] for panel in panels}
 
     def _begin(self, stage: Stage) -> None:
         self._rounds[stage] += 1
@@ -74,7 +74,7 @@ class Reader:
             self._tables.clear(Place.POOL)
             self._unmated.clear()
             self._newborn = self._tables.size(Place.CHILDREN)
-        elif stage in (Stage.RESCALING, Stage.EXTINCTION):
+        elif stage > Stage.REPLACEMENT:
             self._notes.promote()
         self._phase = Phase(self._scene, stage, self._rounds[stage], self._newborn)
         self._phase.at_start = self._stage_tables()
@@ -165,6 +165,8 @@ class Reader:
 
     def _improvement(self) -> Event:
         evaluations, after = self._notes.take()[1], self._notes.write()
+        if evaluations:
+            self._searched.add(after.genes.tobytes())
         return Improvement(self._phase, after.sources[0], after, evaluations=evaluations)
 
     def _victim(self, table: int, row: int) -> Entry:
@@ -199,7 +201,8 @@ class Reader:
         table, row, _, _ = self._notes.take()
         if self._notes.places.get(table) != self._scene.offspring or row in self._recalled:
             return None
-        return Saving(self._phase, self._notes.entry(table, row), recalled=False)
+        entry = self._notes.entry(table, row)
+        return Saving(self._phase, entry, False, entry.genes.tobytes() in self._searched)
 
     def _keeping(self) -> Keeping | None:
         notes = self._notes
@@ -271,11 +274,11 @@ class Reader:
 
     def _reseeding(self) -> Event:
         source = self._subject(Table.ARCHIVE)
-        return Reseeding(self._phase, self._notes.insert(source), source)
+        return Reseeding(self._phase, source, self._notes.insert(source))
 
     def _newcomer(self) -> Event:
         self._notes.take()
-        return Newcomer(self._phase, self._notes.insert())
+        return Newcomer(self._phase, None, self._notes.insert())
 
     def _arrival(self) -> Event:
         notes = self._notes
@@ -285,7 +288,7 @@ class Reader:
             return Copying(self._phase, parent, notes.write(parent))
         child = self._offspring_like(notes.genes()) if notes.next.table != Table.OFFSPRING else None
         source = child or parent
-        return Arrival(self._phase, notes.insert(*filter(None, [source])), source)
+        return Arrival(self._phase, source, notes.insert(*filter(None, [source])))
 
     def _offspring_like(self, genes: Ints) -> Entry | None:
         if not self._offspring:

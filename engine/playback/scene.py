@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from engine.compiler.structs import Ints
-from engine.encodings.bits import Bits
 from engine.playback.figures import Figure, Group, Strip, Tally
 from engine.playback.tables import Entry, Place, by_genotype, individuals_in
 from engine.setups.setup import Setup
@@ -22,7 +21,6 @@ class Scene:
         self.merging: bool = setup["population.kind"] == "multiset"
         self.offspring = Place.OFFSPRING if self.merging else Place.CHILDREN
         """The table of the children that are evaluated and compete."""
-        self.gene_noun = "bit" if isinstance(self.encoding, Bits) else "gene"
 
     @cached_property
     def _parents_by_genotype(self) -> dict[bytes, Entry]:

@@ -1,44 +1,16 @@
-"""The stages that a setup goes through, and the tables that each reads and writes."""
+"""How each stage is presented. A new stage needs one entry here, and plays plainly without it."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.core.trace import Stage
+from engine.playback import summaries
 from engine.playback.event import Phase
+from engine.playback.pseudocode import CodeLine, fitting, inserting, optional
 from engine.playback.tables import Place
 from engine.setups.setup import Setup
 from engine.stages.roles import OPERATOR_ROLES
-
-PRODUCTS = {
-    Stage.PARENTS: "Parents",
-    Stage.BREEDING: "Children",
-    Stage.SELECTION: "Mating pool",
-    Stage.CROSSOVER: "Crossed",
-    Stage.MUTATION: "Mutated",
-    Stage.REPAIR: "Repaired",
-    Stage.LOCAL_SEARCH: "Improved",
-    Stage.EVALUATION: "Evaluated",
-    Stage.REPLACEMENT: "Survivors",
-    Stage.RESCALING: "Rescaled",
-    Stage.EXTINCTION: "Extinction",
-}
-"""What each stage makes."""
-
-
-def product_of(phase: Phase) -> str:
-    return "Feasible" if phase.only_rejects else PRODUCTS[phase.stage]
-
-
-def stages_of(setup: Setup) -> list[Stage]:
-    """The stages that a generation of this setup goes through."""
-    used = {OPERATOR_ROLES[role].stage: setup[role]["name"] for role in setup.roles_in_use}
-    if Stage.SELECTION in used:
-        del used[Stage.BREEDING]  # its parts are the stages
-    # A multiset's rescaling is shown even if it does nothing, since the paper has it.
-    stages = {stage for stage, name in used.items() if name != "none" or stage == Stage.RESCALING}
-    stages |= {Stage.PARENTS, Stage.EVALUATION}
-    if setup.problem.repair or setup.problem.rejecting:
-        stages.add(Stage.REPAIR)
-    return [stage for stage in Stage if stage in stages]
 
 
 class Panel(NamedTuple):
@@ -50,29 +22,219 @@ class Panel(NamedTuple):
     """Whether it is shown as it was when the stage began, since the stage changes it in place."""
 
 
-def panels_of(phase: Phase) -> list[Panel]:
+@dataclass(frozen=True)
+class Presentation:
+    product: str
+    """A name for what the stage makes."""
+    heading: str
+    """The stage as one line of pseudocode."""
+    purpose: str
+    panels: Sequence[Panel]
     """The stage's inputs, then its output."""
-    parents, pool = Panel("Parents", Place.PARENTS), Panel("Mating pool", Place.POOL)
-    children, survivors = Place.CHILDREN, Place.SURVIVORS
-    offspring = Panel("Offspring", phase.scene.offspring)
-    newborn = Panel("Children", children, frozen=True)
-    return {
-        Stage.PARENTS: [parents],
-        Stage.BREEDING: [parents, Panel("Children", children)],
-        Stage.SELECTION: [parents, pool],
-        Stage.CROSSOVER: [pool, Panel("Children", children)],
-        Stage.MUTATION: [newborn, Panel("Mutated children", children)],
-        Stage.REPAIR: [newborn, Panel(f"{product_of(phase)} children", children)],
-        Stage.LOCAL_SEARCH: [newborn, Panel("Improved children", children)],
-        Stage.EVALUATION: [newborn, offspring],
-        Stage.REPLACEMENT: [parents, offspring, Panel("Survivors", survivors)],
-        Stage.RESCALING: [
-            Panel("Survivors", survivors, frozen=True),
-            Panel("Rescaled", survivors),
+    code: Sequence[CodeLine] = ()
+    summary: Callable[[Phase], summaries.Summary] = summaries.plain
+
+
+_PARENTS, _POOL = Panel("Parents", Place.PARENTS), Panel("Mating pool", Place.POOL)
+_CHILDREN, _OFFSPRING = Panel("Children", Place.CHILDREN), Panel("Offspring", Place.OFFSPRING)
+_SURVIVORS, _CHILDREN_BEFORE = Panel("Survivors", Place.SURVIVORS), _CHILDREN._replace(frozen=True)
+_DROPPING = optional(1, "drop the rows with no copies", "drop")
+
+PRESENTATIONS = {
+    Stage.PARENTS: Presentation("Parents", "parents ← the population", "", [_PARENTS]),
+    Stage.BREEDING: Presentation(
+        "Children",
+        "children ← breed(parents)",
+        "Breeding makes the children, in place of selection, crossover and mutation.",
+        [_PARENTS, _CHILDREN],
+        [CodeLine(1, "for each child:"), CodeLine(2, "make it ({operator})", "newcomer")],
+        summaries.breeding,
+    ),
+    Stage.SELECTION: Presentation(
+        "Mating pool",
+        "pool ← select(parents)",
+        "Selection fills the mating pool with parents.",
+        [_PARENTS, _POOL],
+        [
+            CodeLine(1, "for each place in the pool:"),
+            optional(2, "pick a row ({operator})", "choice"),
+            optional(2, "draw random indexes", "tournament"),
+            optional(2, "search the row that holds each", "tournament"),
+            optional(2, "the winner joins the pool", "tournament"),
         ],
-        Stage.EXTINCTION: [
-            Panel("Before", survivors, frozen=True),
+        summaries.selection,
+    ),
+    Stage.CROSSOVER: Presentation(
+        "Crossed",
+        "children ← cross(pool)",
+        "Crossover turns pairs from the mating pool into children.",
+        [_POOL, _CHILDREN],
+        [
+            CodeLine(1, "for each pair in the pool:"),
+            CodeLine(2, "with probability {probability}: cross ({operator})", "cross"),
+            CodeLine(2, "otherwise: copy the pair", "copy"),
+        ],
+        summaries.crossover,
+    ),
+    Stage.MUTATION: Presentation(
+        "Mutated",
+        "mutate(children)",
+        "Mutation makes random changes to the children.",
+        [_CHILDREN_BEFORE, Panel("Mutated children", Place.CHILDREN)],
+        [
+            CodeLine(1, "for each child:"),
+            CodeLine(2, "change it at random ({operator})", "mutation"),
+            CodeLine(2, "if changed: forget its fitness", "mutation"),
+        ],
+        summaries.alteration,
+    ),
+    Stage.REPAIR: Presentation(
+        "Repaired",
+        "repair or reject(children)",
+        "Repair makes each new child satisfy the constraints.",
+        [_CHILDREN_BEFORE, Panel("Repaired children", Place.CHILDREN)],
+        [
+            CodeLine(1, "for each new child:"),
+            CodeLine(2, "repair it", "repair", ["repairs"]),
+            CodeLine(2, "if infeasible: reject it", "rejection", ["rejects"]),
+            _DROPPING,
+            CodeLine(1, "while places are empty: breed again", needs=["rejects"]),
+            optional(1, "in the end, copy parents", "copy"),
+        ],
+        summaries.alteration,
+    ),
+    Stage.LOCAL_SEARCH: Presentation(
+        "Improved",
+        "improve(children)",
+        "Local search improves each new child by small steps.",
+        [_CHILDREN_BEFORE, Panel("Improved children", Place.CHILDREN)],
+        [
+            CodeLine(1, "for each new child:"),
+            CodeLine(2, "try small steps ({operator})", "improvement"),
+            optional(2, "count their evaluations", "trials"),
+            optional(1, "in the end, copy parents", "copy"),
+        ],
+        summaries.local_search,
+    ),
+    Stage.EVALUATION: Presentation(
+        "Evaluated",
+        "offspring ← evaluate(children)",
+        "Each child whose fitness is not known is evaluated.",
+        [_CHILDREN_BEFORE, _OFFSPRING],
+        [
+            CodeLine(1, "insert each child in the offspring:", "insert", ["multiset"]),
+            *inserting(2),
+            CodeLine(1, "for each row of the offspring:"),
+            CodeLine(2, "fitness known: keep it", "saved"),
+            CodeLine(2, "not known: call the fitness function", "evaluation"),
+        ],
+        summaries.evaluation,
+    ),
+    Stage.REPLACEMENT: Presentation(
+        "Survivors",
+        "survivors ← replace(parents, offspring)",
+        "Replacement decides which parents and children survive.",
+        [_PARENTS, _OFFSPRING, _SURVIVORS],
+        [
+            CodeLine(1, "until the survivors have {size:,} rows:", needs=["duel"]),
+            optional(2, "draw a parent and a child", "duel"),
+            optional(2, "move the fitter to the survivors", "duel"),
+            *inserting(3, "duel"),
+            CodeLine(2, "if a side is empty: no duel", "keep", ["duel", "keep"]),
+            optional(1, "insert a child with no contest", "arrival"),
+            optional(1, "a child duels for a similar row", "crowding"),
+            CodeLine(1, "insert rows in the survivors ({operator})", "keep", ["no duel"]),
+            *inserting(2, "no duel"),
+            optional(1, "eliminate losers, to fit", "elimination"),
+            optional(1, "join neighbours, to fit", "absorption"),
+            _DROPPING,
+        ],
+        summaries.replacement,
+    ),
+    Stage.RESCALING: Presentation(
+        "Rescaled",
+        "rescale(survivors)",
+        "Rescaling cuts the copies back, so that no row takes over.",
+        [_SURVIVORS._replace(frozen=True), Panel("Rescaled", Place.SURVIVORS)],
+        [
+            CodeLine(1, "for each row:", needs=["an operator"]),
+            CodeLine(2, "copies ← copies ÷ {factor}, rounded up", "copies", ["a factor"]),
+            CodeLine(2, "copies ← new copies ({operator})", "copies", ["an operator", "no factor"]),
+        ],
+        summaries.rescaling,
+    ),
+    Stage.EXTINCTION: Presentation(
+        "Extinction",
+        "if the trigger fires: extinction",
+        "An extinction clears the way for new genotypes.",
+        [
+            Panel("Before", Place.SURVIVORS, frozen=True),
             Panel("Archive", Place.ARCHIVE),
-            Panel("After", survivors),
+            Panel("After", Place.SURVIVORS),
         ],
-    }[phase.stage]
+        [
+            CodeLine(1, "decide how many rows die", "extinction"),
+            CodeLine(1, "archive the best rows", "archive"),
+            CodeLine(1, "kill rows at random", "kill"),
+            CodeLine(1, "drop the rows with no copies", "drop"),
+            CodeLine(1, "bring back the archive", "reseed", ["reseeds"]),
+            CodeLine(1, "fill up with random newcomers", "newcomer"),
+            CodeLine(1, "evaluate them", "evaluation"),
+        ],
+        summaries.extinction,
+    ),
+}
+
+
+def presentation_of(phase: Phase) -> Presentation:
+    """The stage's entry, adapted to the phase's setup and round."""
+    scene, stage = phase.scene, phase.stage
+    shown = PRESENTATIONS.get(stage) or _plain(phase)
+    purpose, panels = shown.purpose, shown.panels
+    if stage in (Stage.BREEDING, Stage.SELECTION) and phase.round > 1:
+        more = "parents are selected" if stage == Stage.SELECTION else "are bred"
+        purpose = f"Rejected children left empty places, so more {more}."
+    elif stage == Stage.REPAIR and scene.problem.rejecting:
+        purpose = "Each new child is checked against the constraints, and rejected if it fails."
+    elif stage == Stage.EVALUATION and scene.merging:
+        purpose = (
+            "The children are inserted in a multiset, the offspring. Equal children share a "
+            "row, and so they share one evaluation."
+        )
+    if phase.only_rejects:
+        shown = replace(shown, product="Feasible")
+        panels = [_CHILDREN_BEFORE, Panel("Feasible children", Place.CHILDREN)]
+    if not scene.merging:
+        panels = [
+            panel._replace(place=Place.CHILDREN) if panel.place == Place.OFFSPRING else panel
+            for panel in panels
+        ]
+    return replace(shown, purpose=purpose, panels=panels)
+
+
+def code_of(phase: Phase) -> list[CodeLine]:
+    """The stage's heading, then the lines under it."""
+    shown = presentation_of(phase)
+    return [CodeLine(0, shown.heading), *fitting(shown.code, phase)]
+
+
+def _plain(phase: Phase) -> Presentation:
+    """A stage with no entry is taken to change the newest table at its point in a generation."""
+    stage, name = phase.stage, phase.name
+    table = _CHILDREN if stage < Stage.EVALUATION else _OFFSPRING
+    table = table if stage < Stage.REPLACEMENT else _SURVIVORS
+    panels = [Panel("Before", table.place, frozen=True), Panel("After", table.place)]
+    return Presentation(name, f"{stage}({table.title.lower()})", f"{name} begins.", panels)
+
+
+def stages_of(setup: Setup) -> list[Stage]:
+    """The stages that a generation of this setup goes through."""
+    used = {OPERATOR_ROLES[role].stage: setup[role]["name"] for role in setup.roles_in_use}
+    if Stage.SELECTION in used:
+        del used[Stage.BREEDING]  # Selection, crossover and mutation are shown in its place.
+    # A multiset's rescaling is shown even if it does nothing, since the paper has it.
+    stages = {stage for stage, name in used.items() if name != "none" or stage == Stage.RESCALING}
+    stages |= {Stage.PARENTS, Stage.EVALUATION}
+    if setup.problem.repair or setup.problem.rejecting:
+        stages.add(Stage.REPAIR)
+    return [stage for stage in Stage if stage in stages]

@@ -4,12 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
-from engine.core.encoding import Encoding
-from engine.encodings.bits import Bits
-from engine.encodings.reals import Reals
+from engine.core.encoding import Encoding, Flags
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
 
@@ -17,7 +14,7 @@ ANY = "*"
 TO = ".."
 SYNTAX = (
     "A genotype, with * for any gene. A final * stands for all the rest. "
-    "A real gene may be a range, as in 0.5..1.5."
+    "A number may be a range, as in 2..5 or 0.5..1.5."
 )
 _WORDS_AT_A_TIME = 256
 
@@ -29,18 +26,21 @@ class Schema:
     mask: Ints
     value: Ints
     ranges: FloatMatrix | None = None
-    """The lowest and the highest value of each gene, if a schema of reals gives a range."""
+    """The lowest and the highest value of each gene, if the schema gives any range."""
+    gene_type: type[np.generic] = np.int64
 
     @classmethod
     def parse(cls, text: str, encoding: Encoding) -> "Schema":
-        """See `SYNTAX`."""
+        """Read text of the form that `SYNTAX` describes."""
+        if not encoding.is_aligned:  # Only a whole genotype can be matched.
+            return cls(np.full(encoding.words, -1), encoding.parse(text))
         genes = encoding.split(text)
         lacking = encoding.length - len(genes)
         if lacking < 0 or (lacking and genes[-1:] != [ANY]):
             cure = f" End it with {ANY} to leave the rest open." * (lacking > 0)
             raise _refusal(text, f"it has {len(genes)} genes, not {encoding.length}.{cure}")
         ranges = None
-        if isinstance(encoding, Reals) and TO in text:
+        if encoding.genes_per_word == 1 and TO in text:
             ranges = np.repeat([[-np.inf], [np.inf]], encoding.length, axis=1)
             for position, gene in enumerate(genes):
                 if TO in gene:
@@ -50,17 +50,11 @@ class Schema:
             values[fixed] = [float(gene) for gene in genes if gene != ANY]
         except ValueError:
             raise _refusal(text, f"each gene must be a number or {ANY}.") from None
-        if isinstance(encoding, Reals):
-            flaw = encoding.flaw(np.where(fixed, values, encoding.lower))
-        else:
-            alleles = 2 if isinstance(encoding, Bits) else encoding.length
-            known = np.isin(values, np.arange(alleles)).all()
-            flaw = None if known else f"each gene must be from 0 to {alleles - 1}, or {ANY}"
-        if flaw:
+        if flaw := encoding.bounds_flaw(np.where(fixed, values, encoding.bounds[0])):
             raise _refusal(text, f"{flaw}.")
-        return cls(mask_of(fixed, encoding), encoding.pack(values), ranges)
+        return cls(encoding.mask(fixed), encoding.pack(values), ranges, encoding.gene_type)
 
-    def matches(self, genes: IntMatrix) -> NDArray[np.bool_]:
+    def matches(self, genes: IntMatrix) -> Flags:
         """Long rows are read a piece at a time, and no further than their first misfit."""
         fitting = np.ones(len(genes), bool)
         for start in range(0, len(self.mask), _WORDS_AT_A_TIME):
@@ -68,19 +62,14 @@ class Schema:
             words = genes[fitting, piece]
             misfits = (words ^ self.value[piece]) & self.mask[piece] != 0
             if self.ranges is not None:
-                reals, (lows, highs) = words.view(np.float64), self.ranges[:, piece]
-                misfits |= (reals < lows) | (reals > highs)
+                numbers, (lows, highs) = words.view(self.gene_type), self.ranges[:, piece]
+                misfits |= (numbers < lows) | (numbers > highs)
             fitting[fitting] = ~misfits.any(axis=1)
         return fitting
 
     def share(self, rows: Rows) -> float:
         """The share of the individuals that match."""
         return float(rows.copies[self.matches(rows.genes)].sum() / rows.copies.sum())
-
-
-def mask_of(chosen: NDArray[np.bool_], encoding: Encoding) -> Ints:
-    """The bits of a stored row that hold the chosen genes."""
-    return encoding.pack(chosen) if isinstance(encoding, Bits) else -chosen.astype(np.int64)
 
 
 def _range(gene: str, text: str) -> tuple[float, float]:

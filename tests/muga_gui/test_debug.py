@@ -5,8 +5,10 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
+import engine
 from muga_gui.views.individual_dialog import IndividualDialog
 from muga_gui.views.timeline_bar import marks_of
+from tests.setups import small
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -109,11 +111,12 @@ def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbo
     until(lambda: panel.outcomes)
     assert panel.findings.survey.generations.tolist() == list(range(41))
     panel.schema.setText("12*")
-    assert "from 0 to 1" in panel.error.text()
+    assert "must be 0 or 1" in panel.error.text()
     panel.schema.setText("1*")
     shares = panel.schema_share.drawn[0].getData()[1]
     assert shares == pytest.approx(panel.findings.alleles[:, 0])
-    assert all(plot.drawn for plot in panel.plots)
+    assert [bool(plot.drawn) for plot in panel.plots] == [plot.isVisible() for plot in panel.plots]
+    assert [plot for plot in panel.plots if not plot.drawn] == [panel.declared]
     plot = panel.alleles
     centre = plot.canvas.mapFromScene(plot.view.sceneBoundingRect().center())
     qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=centre)
@@ -127,3 +130,46 @@ def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):
     why.ancestors.setCurrentRow(0)
     until(lambda: not why.inquiry.busy)
     assert why.birth is why.ancestors.ancestry.birth
+
+
+def test_state_and_columns_follow_the_cursor_and_the_selected_row(window, debug, settle, until):
+    tables = {"mutation": {"name": "self-adaptive"}, "extinction": {"name": "stagnation"}}
+    window.session.submit(lambda run: run.start(engine.load(small({"name": "sphere"}, **tables))))
+    debug.views.setCurrentWidget(debug.state)
+    window.session.step(8)
+    for generation in (8, 3):
+        window.session.seek(generation)
+        state = settle(window).snapshot.state
+        until(lambda at=generation: debug.state.state.heading.text().endswith(f" {at}"))
+        debug.table.selectRow(4)
+        step = state.population.columns["step_size"][debug.table.selected_rows()[0], 0]
+        best = state.memory["extinction.stagnation.last_best"][0]
+        shown = [
+            [table.item(0, place).text() for place in range(3)]
+            for table in (debug.state.state, debug.state.columns)
+        ]
+        assert shown == [
+            ["extinction stagnation", "last_best", f"{best:.6g}"],
+            ["mutation self-adaptive", "step_size", f"{step:.6g}"],
+        ]
+        assert debug.table.isVisible()
+    debug.views.setCurrentIndex(1)
+    until(lambda: debug.over_time.declared.drawn)
+    assert debug.over_time.declared_name.currentText() == "mean step_size"
+    assert debug.over_time.declared.drawn[0].getData()[1][0] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("budget", [5, 40])
+def test_a_run_that_ended_on_its_budget_can_be_stepped_through(window, settle, until, budget):
+    setup = engine.load(small({"name": "mastermind"}, stop={"evaluations": budget}))
+    window.session.submit(lambda run: run.start(setup))
+    window.session.run()
+    ended = settle(window)
+    stepper = window.open_workspace("step_through").stepper
+    until(lambda: stepper.playback and window.session.idle)
+    assert len(stepper.playback.scene.parents) == 12
+    stepper.jump(len(stepper.playback.events))
+    stepper.step_event(1)
+    assert settle(window).generation == ended.generation + 1
+    stepper.step_event(-1)
+    assert settle(window).snapshot.state == ended.snapshot.state

@@ -1,1 +1,1 @@
-"""The kinds of event, a module for each stage."""
+"""The kinds of event, grouped by the stage in which they usually occur."""

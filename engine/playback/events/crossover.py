@@ -8,11 +8,9 @@ import numpy as np
 
 from engine.compiler.structs import Ints
 from engine.core.trace import Stage
-from engine.encodings.permutation import Permutation
-from engine.encodings.tour import Tour
 from engine.playback.event import Event
 from engine.playback.figures import Donor, Fate, Figure, Strip
-from engine.playback.inheritance import donors_of, edge_donors
+from engine.playback.inheritance import donors_of, inherits_by_position
 from engine.playback.tables import Entry
 from engine.support.wording import count, listing, noun_for
 
@@ -37,8 +35,6 @@ class Mating(Event):
         side = int(child.genes is not (*self.children, *self.discarded)[0].genes)
         if not self.crossed:
             return np.full(encoding.length, side)
-        if isinstance(encoding, Tour):
-            return edge_donors(encoding, parents, child.genes)
         return donors_of(encoding, parents, child.genes, self.cuts, side)
 
     @property
@@ -120,12 +116,12 @@ class Mating(Event):
 
     @property
     def _unit(self) -> tuple[str, str, str]:
-        """What is inherited, what is said of one that no parent gave, and the key to its colour."""
-        encoding, gene = self.scene.encoding, self.scene.gene_noun
-        if isinstance(encoding, Tour):
-            return "edge", "that neither has", "green: new edge"
-        key = "green: moved" if isinstance(encoding, Permutation) else "green: new"
-        return gene, "that neither has in that position", key
+        """The noun for a trait, the words for one that no parent gave, and its colour's legend."""
+        encoding, noun = self.scene.encoding, self.scene.encoding.trait_noun
+        if not inherits_by_position(encoding):
+            return noun, "that neither has", f"green: new {noun}"
+        legend = "green: moved" if encoding.is_ordering else "green: new"
+        return noun, "that neither has in that position", legend
 
 
 @dataclass(eq=False)
@@ -138,19 +134,14 @@ class Copying(Event):
     kind = "copy"
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.parent, self.child
-
-    @property
     def title(self) -> str:
         return f"{self.parent.label} is copied to {self.child.label}"
 
     @property
     def text(self) -> str:
-        cause = {
-            Stage.CROSSOVER: " It has no mate.",
-            Stage.REPAIR: " Too few children were feasible.",
-        }.get(self.phase.stage, "")
+        cause = " It has no mate." * (self.phase.stage == Stage.CROSSOVER)
+        if self.phase.stage >= Stage.REPAIR:
+            cause = " Too few children were feasible."
         return (
             f"{self.scene.name(self.parent)} passes unchanged to the children as "
             f"{self.child.label}.{cause}"

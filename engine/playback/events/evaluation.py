@@ -18,10 +18,6 @@ class Gathering(Event):
     kind = "insert"
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.child, self.insert.after
-
-    @property
     def title(self) -> str:
         return f"Insert {self.child.label}: {self.insert.outcome}"
 
@@ -51,10 +47,6 @@ class Evaluation(Event):
     """Counted from the start of the run."""
 
     kind = "evaluation"
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.entry,)
 
     @property
     def title(self) -> str:
@@ -101,21 +93,21 @@ class Saving(Event):
     entry: Entry
     recalled: bool
     """Whether an operator had touched it, and its genotype was looked up."""
+    searched: bool = False
+    """Whether the local search has paid for its fitness."""
 
     kind = "saved"
 
     @property
     def twin(self) -> Entry | None:
         """The parent whose fitness it has."""
+        if self.searched:
+            return None
         if not self.recalled:
             for source in self.entry.lineage():
                 if source.place == Place.PARENTS and source.equals(self.entry):
                     return source
         return self.scene.parent_like(self.entry.genes)
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.entry,)
 
     @property
     def title(self) -> str:
@@ -124,15 +116,20 @@ class Saving(Event):
     @property
     def text(self) -> str:
         scene, entry, twin = self.scene, self.entry, self.twin
-        if twin is None:
+        if self.searched:
+            cause = "the local search has evaluated it"
+        elif twin is None:
             cause = "its genotype was evaluated earlier in the run"
         elif self.recalled:
             cause = f"it came out equal to {twin.label}"
         else:
             cause = f"it {'holds' if entry.copies > 1 else 'is'} an untouched copy of {twin.label}"
+        saved = entry.copies - self.searched
         return (
             f"{scene.name(entry)} needs no evaluation: {cause}, so its fitness is known to be "
-            f"{scene.fitness(entry)}. That saves {wording.count(entry.copies, 'evaluation')}."
+            f"{scene.fitness(entry)}."
+            + f" That saves {wording.count(saved, 'evaluation')}."
+            * (saved > 0)
         )
 
     @property
@@ -140,5 +137,5 @@ class Saving(Event):
         scene, twin = self.scene, self.twin
         return scene.figure(
             ("parent", [scene.strip(twin)] if twin else []),
-            ("child", [scene.strip(self.entry, "same fitness")]),
+            ("child", [scene.strip(self.entry, "same fitness" if twin else "known fitness")]),
         )

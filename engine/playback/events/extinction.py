@@ -48,10 +48,6 @@ class Archiving(Event):
     kind = "archive"
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.source, self.archived) if self.archived else (self.source,)
-
-    @property
     def title(self) -> str:
         return f"{self.source.label} is {'' if self.archived else 'not '}archived"
 

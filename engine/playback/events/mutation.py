@@ -1,12 +1,11 @@
-"""Children are mutated, then repaired or rejected."""
+"""Children are mutated, repaired, rejected or improved by a local search."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.encodings.bits import Bits
+from engine.core.encoding import Flags
 from engine.playback.event import Event
 from engine.playback.figures import Fate, Figure
 from engine.playback.tables import Entry
@@ -26,18 +25,17 @@ class Mutation(Event):
     kind = "mutation"
 
     @property
-    def changed(self) -> NDArray[np.bool_]:
-        unpack = self.scene.encoding.unpack
-        differs: NDArray[np.bool_] = unpack(self.before.genes) != unpack(self.after.genes)
-        return differs
+    def changed(self) -> Flags:
+        return self.scene.encoding.differing(self.before.genes, self.after.genes)
+
+    @property
+    def noun(self) -> str:
+        """The word for what `changed` counts."""
+        return self.scene.encoding.gene_noun
 
     @property
     def positions(self) -> list[int]:
         return list(map(int, np.flatnonzero(self.changed)))
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.before, self.after
 
     @property
     def title(self) -> str:
@@ -55,7 +53,7 @@ class Mutation(Event):
     @property
     def figure(self) -> Figure:
         strip, changed = self.scene.strip, self.changed
-        amount = count(int(changed.sum()), self.scene.gene_noun)
+        amount = count(int(changed.sum()), self.noun)
         return self.scene.figure(
             ("before", [strip(self.before)]),
             ("after", [strip(self.after, f"{amount} changed", changed=changed)]),
@@ -68,17 +66,18 @@ class Mutation(Event):
         return {"positions": self.positions} | ({"clone": self.clone} if self.clone else {})
 
     def _what(self) -> str:
-        positions, noun = self.positions, self.scene.gene_noun
+        positions, noun = self.positions, self.noun
         if not positions:
             return f"no {noun} ends up different"
-        verb = "flip" if noun == "bit" else "change"
+        verb = "flip" if self.scene.encoding.genes_per_word > 1 else "change"
         amount = len(positions)
         return f"{noun_for(amount, noun)} {listing(positions)} {noun_for(amount, verb + 's', verb)}"
 
     def _values(self) -> str:
         encoding, positions = self.scene.encoding, self.positions
         old, new = (encoding.short_text(entry.genes) for entry in self.entries)
-        if len(positions) == 1 and not (old and isinstance(encoding, Bits)):
+        # A short string of bits is easier to read whole.
+        if len(positions) == 1 and encoding.is_aligned and (encoding.separator or not old):
             values = [float(encoding.unpack(entry.genes)[positions[0]]) for entry in self.entries]
             return " from {} to {}".format(*wording.told_apart(*values))
         return f", so {old} becomes {new}" if old != new else ""
@@ -104,13 +103,31 @@ class Improvement(Mutation):
     kind = "improvement"
 
     @property
+    def changed(self) -> Flags:
+        """A search may move most cities of a tour, so only its new edges are marked."""
+        return ~self.scene.encoding.shared_traits(self.after.genes, self.before.genes)
+
+    @property
+    def noun(self) -> str:
+        return self.scene.encoding.trait_noun
+
+    @property
+    def title(self) -> str:
+        return f"Local search {self._what()}"
+
+    @property
     def text(self) -> str:
-        scene, after = self.scene, self.after
-        fitness = f" Its fitness is {scene.fitness(after)}." * after.is_evaluated
+        fitness = f" Its fitness is {self.scene.fitness(self.after)}." * self.after.is_evaluated
         cost = f" That took {count(self.evaluations, 'evaluation')}." * (self.evaluations > 0)
-        return (
-            f"Local search goes over {after.label}: {self._what()}{self._values()}.{fitness}{cost}"
-        )
+        return f"{self.title}{self._values()}.{fitness}{cost}"
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return (self.kind, "trials") if self.evaluations else (self.kind,)
+
+    def _what(self) -> str:
+        amount, label = len(self.positions), self.after.label
+        return f"changes {count(amount, self.noun)} of {label}" if amount else f"keeps {label}"
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | {"evaluations": self.evaluations}
@@ -121,10 +138,6 @@ class Rejection(Event):
     child: Entry
 
     kind = "rejection"
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.child,)
 
     @property
     def title(self) -> str:

@@ -29,10 +29,6 @@ class Keeping(Event):
     kind = "keep"
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.source, self.insert.after
-
-    @property
     def title(self) -> str:
         return f"Keep {self.source.label}: {self.insert.outcome}"
 
@@ -129,10 +125,6 @@ class Absorption(Event):
     after: Entry
 
     kind = "absorption"
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.taker, self.giver
 
     @property
     def title(self) -> str:

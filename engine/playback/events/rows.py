@@ -1,14 +1,16 @@
-"""Rows enter and leave a table, which may happen in any stage."""
+"""Rows enter a table, leave it or get other copies, which may happen in any stage."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from engine.core.trace import Stage
 from engine.playback.event import Event
 from engine.playback.figures import Fate, Figure
 from engine.playback.inserts import Insert
 from engine.playback.tables import Entry
-from engine.support.wording import change, count, listing, noun_for
+from engine.support.wording import change, count, listing, noun_for, number
 
 _ROWS_DRAWN = 4
 
@@ -17,15 +19,11 @@ _ROWS_DRAWN = 4
 class Arrival(Event):
     """A genotype enters a table with no contest."""
 
+    source: Entry | None
     insert: Insert
-    source: Entry | None = None
 
     kind = "arrival"
     subject: ClassVar[str] = "A genotype"
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.source, self.insert.after) if self.source else (self.insert.after,)
 
     @property
     def title(self) -> str:
@@ -55,10 +53,6 @@ class Removal(Event):
     victim: Entry
 
     verb: ClassVar[str]
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.victim,)
 
     @property
     def title(self) -> str:
@@ -108,3 +102,41 @@ class Dropping(Event):
     def figure(self) -> Figure:
         strips = [self.scene.strip(row, verdict=Fate.LOSES) for row in self.rows[:_ROWS_DRAWN]]
         return self.scene.figure(("dropped", strips))
+
+
+@dataclass(eq=False)
+class Recount(Event):
+    """A row's copies are set, as in rescaling."""
+
+    before: Entry
+    after: Entry
+
+    kind = "copies"
+
+    @property
+    def title(self) -> str:
+        return f"{self.after.label}: copies {change(self.before.copies, self.after.copies)}"
+
+    @property
+    def text(self) -> str:
+        old, new, division = self.before.copies, self.after.copies, self._division()
+        result = f"keeps its {new}" if new == old else f"goes from {old} to {new}"
+        text = f"{self.scene.name(self.before)} {result} {noun_for(new, 'copy', 'copies')}"
+        return f"{text}: {division}." if division else f"{text}."
+
+    @property
+    def figure(self) -> Figure:
+        counts = change(self.before.copies, self.after.copies)
+        strip = self.scene.strip(self.after, self._division().partition(",")[0], copies=counts)
+        return self.scene.figure(("", [strip]))
+
+    def _division(self) -> str:
+        """The sum, where the operator has a factor that accounts for the result."""
+        factor, old = self.scene.setup["rescaling"].get("factor"), self.before.copies
+        if self.phase.stage != Stage.RESCALING or not isinstance(factor, float) or factor <= 0:
+            return ""
+        exact = round(old / factor, 9)
+        if math.ceil(exact) != self.after.copies:
+            return ""
+        rounded = f", rounded up to {self.after.copies}" * (exact % 1 > 0)
+        return f"{old} ÷ {factor:g} = {number(round(exact, 2))}{rounded}"

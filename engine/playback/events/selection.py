@@ -24,10 +24,6 @@ class Choice(Event):
     kind = "choice"
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
-        return self.winner, self.chosen
-
-    @property
     def title(self) -> str:
         return f"{self.winner.label} is chosen"
 

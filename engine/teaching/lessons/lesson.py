@@ -15,7 +15,7 @@ from engine.teaching.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_n
 from engine.teaching.lessons.theory import THEORIES
 from engine.timeline.loading import locate, read_toml
 
-FORMAT = 1
+FORMAT = 2
 VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")
 
 

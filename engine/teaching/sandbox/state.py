@@ -8,11 +8,13 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.native import compiled
 from engine.compiler.structs import Floats, Ints
+from engine.core.declarations import Layout
 from engine.core.fitness_cache import keys_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.operators.rescaling import fixed
 from engine.setups.setup import Setup
+from engine.simulation.assembly import columns_declared_by
 from engine.simulation.multipopulation import Multipopulation
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot
@@ -37,19 +39,22 @@ class SandboxState:
     """The engine's view of these rows; of the last ones, if there are none left."""
     keys: list[bytes]
     """What tells each row's genotype from the others. Its text would be slow to make."""
+    source: Setup
+    """The setup of the run that the rows were taken from, which may have a simple population."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "SandboxState":
+    def of(cls, snapshot: Snapshot, source: Setup | None = None) -> "SandboxState":
         individuals, length = int(snapshot.copies.sum()), snapshot.problem.encoding.length
         if individuals > MAX_INDIVIDUALS or individuals * length > MAX_GENES:
             raise InputError(
                 f"The sandbox holds at most {MAX_INDIVIDUALS:,} individuals and {MAX_GENES:,} "
                 f"genes. This population has {individuals:,} individuals of {length:,} genes."
             )
+        source = source or snapshot.setup
         if snapshot.setup["population.kind"] == "simple":
             multiset = snapshot.setup.changed({"population.kind": "multiset"})
             snapshot = Simulation(multiset, snapshot.state).snapshot()
-        return cls(snapshot.state.population, snapshot, keys_of(snapshot.genes))
+        return cls(snapshot.state.population, snapshot, keys_of(snapshot.genes), source)
 
     @property
     def setup(self) -> Setup:
@@ -115,12 +120,13 @@ class SandboxState:
         return self._holding(Multipopulation(self.setup.problem.encoding))
 
     def as_setup(self) -> Setup:
-        """A run whose first population is this one."""
+        """The setup of a new run that begins with these individuals, so its columns start anew."""
         if not self.support:
             raise InputError("The sandbox is empty. Insert a genotype before starting a run.")
         texts = [self.genotype(row) for row in range(self.support)]
         first = np.repeat(np.array(texts, object), self.copies).tolist()
-        return self.setup.changed({"population.first": first, "population.size": self.support})
+        size = len(first) if self.source["population.kind"] == "simple" else self.support
+        return self.source.changed({"population.first": first, "population.size": size})
 
     def _live(self) -> Multipopulation:
         population = Multipopulation(self.setup.problem.encoding, room=self.support + 1)
@@ -129,7 +135,15 @@ class SandboxState:
 
     def _holding(self, population: Multipopulation) -> "SandboxState":
         rows = Rows.of(population.table)
+        # A row that was here keeps its columns. A new one gets their starting values, at index -1.
+        old_rows = np.array([self.row_of.get(key, -1) for key in keys_of(rows.genes)], int)
+        layout = Layout(columns_declared_by(self.setup), population.encoding.length)
+        columns = {
+            name: np.vstack((self.rows.columns[name], start))[old_rows]
+            for name, start in layout.split(layout.starts).items()
+        }
+        rows = replace(rows, columns=columns)
         if not len(rows):
-            return SandboxState(rows, self.measured, [])
+            return replace(self, rows=rows, keys=[])
         state = replace(self.measured.state, population=rows)
-        return SandboxState.of(Simulation(self.setup, state).snapshot())
+        return SandboxState.of(Simulation(self.setup, state).snapshot(), self.source)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.encoding import Encoding
 from engine.core.parameters import hyphenated
-from engine.simulation.schema import Schema, mask_of
+from engine.simulation.schema import Schema
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError, suggestion
 from engine.timeline.breakpoints.levels import When
@@ -60,9 +60,11 @@ class Breakpoint:
         """The genes that it looks at. Refuses a schema or a position that does not fit."""
         if self.when in ("enters", "leaves"):
             return Schema.parse(self.schema, encoding)
+        if self.when == "fixes" and not encoding.is_aligned:
+            raise InputError("These genotypes have no common positions, so none can fix.")
         chosen = np.ones(encoding.length, bool)
         if self.position is not None:
             chosen = np.arange(encoding.length) == self.position
         if not chosen.any():
             raise InputError(f"The positions are 0 to {encoding.length - 1}, not {self.position}.")
-        return Schema(mask_of(chosen, encoding), np.zeros(encoding.words, np.int64))
+        return Schema(encoding.mask(chosen), np.zeros(encoding.words, np.int64))

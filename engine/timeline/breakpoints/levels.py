@@ -37,11 +37,12 @@ class Watch(Struct):
     thresholds: Floats
     masks: IntMatrix  # the genes that it looks at
     values: IntMatrix  # a schema's genes; for fixation, the genes that varied until now
-    ranged: Ints  # whether a schema of reals has ranges, and if so their ends
+    ranged: Ints  # whether a schema has ranges, and if so their ends
     lows: FloatMatrix
     highs: FloatMatrix
     levels: Floats
     packed: bool  # whether a word holds 64 genes, or one
+    continuous: bool  # whether a word holds a real number, or a whole one
     statistics: Floats
     nothing: Hook
 
@@ -132,8 +133,9 @@ def _holds(population: Population, watch: Watch, each: int) -> bool:
 
 @kernel
 def _in_ranges(population: Population, row: int, watch: Watch, each: int) -> bool:
-    genes, lows, highs = population.reals[row], watch.lows[each], watch.highs[each]
-    position = 0
-    while position < len(lows) and lows[position] <= genes[position] <= highs[position]:
-        position += 1
-    return position == len(lows)
+    for position in range(population.genes.shape[1]):
+        real, whole = population.reals[row, position], population.genes[row, position]
+        gene = real if watch.continuous else float(whole)
+        if not watch.lows[each, position] <= gene <= watch.highs[each, position]:
+            return False
+    return True

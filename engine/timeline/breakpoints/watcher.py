@@ -7,7 +7,6 @@ import numpy as np
 from engine.compiler.kernels import Hook, call
 from engine.compiler.native import hook_of
 from engine.core.encoding import Encoding
-from engine.encodings.bits import Bits
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
@@ -38,7 +37,7 @@ class Watcher:
             ends[:, line] = schemas[armed[line]].ranges
         watch.lows, watch.highs = ends
         watch.levels = np.zeros(len(armed))
-        watch.packed = isinstance(encoding, Bits)
+        watch.packed, watch.continuous = encoding.genes_per_word > 1, encoding.is_continuous
         watch.statistics = np.zeros(len(COLUMNS))
         watch.nothing = Hook()
         self._watched: Simulation | None = None
@@ -54,7 +53,9 @@ class Watcher:
         run, start = simulation.core, simulation.generation
         if simulation is not self._watched:
             self._watched, self._hook = simulation, hook_of(fired, self._watch, simulation.loop)
-        call(self._hook, run)  # takes the levels of the present generation
+        if start == 0:  # A budget may have cut the first population short. This completes it.
+            simulation.advance(0, heed_stop)
+        call(self._hook, run)  # This takes the levels of the present generation.
         run.watch = self._hook
         try:
             simulation.advance(limit, heed_stop)

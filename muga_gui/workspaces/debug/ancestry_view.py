@@ -4,16 +4,7 @@ from itertools import count, cycle, filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import (
-    QEvent,
-    QLineF,
-    QPointF,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath
 from PySide6.QtWidgets import (
     QListWidget,
@@ -23,19 +14,17 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from engine.compiler.structs import Floats
+from engine.compiler.structs import Floats, Ints
+from engine.core.encoding import Encoding, Flags
 from engine.debugging.ancestry import Ancestor, Ancestry
 from engine.debugging.breeding import Cause
-from engine.encodings.reals import Reals
-from engine.encodings.tour import Tour
-from engine.playback.inheritance import shared_edges
+from engine.playback.inheritance import inherits_by_position
 from muga_gui.plots.plot import pen
 from muga_gui.style import theme
-from muga_gui.views.genes import shades
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import counted, number, tooltip
 
-_OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER)
+_OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER, Cause.LOCAL_SEARCH)
 _MOST_COLUMNS = 2000
 _NARROWEST_CELL = 5
 _MOST_NARROW_FRAMES = 40  # more would hide the genes
@@ -50,19 +39,20 @@ def how_made(ancestor: Ancestor) -> str:
 
 
 def _described(tree: Ancestry, ancestor: Ancestor) -> str:
-    passed_on = counted(ancestor.supplies.sum(), tree.gene_noun)
-    ending = " unchanged, and others blended or nudged." if ancestor.reworked else "."
-    return (
+    born = (
         f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
-        f"{number(ancestor.fitness)}. It passed on {passed_on}{ending}"
+        f"{number(ancestor.fitness)}."
     )
+    passed_on = counted(ancestor.supplies.sum(), tree.encoding.trait_noun)
+    others = " unchanged, and others blended or nudged" * ancestor.reworked
+    return f"{born} It passed on {passed_on}{others}." if tree.encoding.is_aligned else born
 
 
 def _strengths(tree: Ancestry, ancestor: Ancestor) -> Floats:
     """From 0 to 1: each gene's value, or whether it has each edge of the tour in question."""
-    if isinstance(tree.encoding, Tour):
-        return shared_edges(tree.encoding, tree.ancestors[0].genes, ancestor.genes).astype(float)
-    return shades(tree.encoding, ancestor.genes)
+    if inherits_by_position(tree.encoding):
+        return tree.encoding.shades(ancestor.genes)
+    return tree.encoding.shared_traits(tree.ancestors[0].genes, ancestor.genes).astype(float)
 
 
 class Lane(NamedTuple):
@@ -129,7 +119,7 @@ class AncestryView(QListWidget):
             ancestor, strip = tree.ancestors[index.row()], self._areas(self.visualRect(index))[-1]
             text, length = _described(tree, ancestor), tree.encoding.length
             gene = int((event.x() - strip.left()) // (strip.width() / length))
-            if 0 <= gene < length and ancestor.supplies[gene]:
+            if tree.encoding.is_aligned and 0 <= gene < length and ancestor.supplies[gene]:
                 text += f"\n{tree.describe_gene(gene)}"
             QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
@@ -161,7 +151,8 @@ class AncestryView(QListWidget):
                 text, Qt.TextElideMode.ElideRight, int(area.width())
             )
             painter.drawText(area, _MIDDLE | side, shown)
-        self._paint_genes(painter, strip.adjusted(0, 3, 0, -3), ancestor)
+        if self.ancestry.encoding.is_aligned:
+            self._paint_genes(painter, strip.adjusted(0, 3, 0, -3), ancestor)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_graph(painter, graph, ancestor, place)
 
@@ -219,23 +210,25 @@ class AncestryView(QListWidget):
         if width >= _NARROWEST_CELL or len(framed) <= _MOST_NARROW_FRAMES:
             for left in area.left() + framed * width:
                 painter.drawRect(QRectF(left, area.top(), width, area.height()))
-        if isinstance(tree.encoding, Reals):
+        if tree.encoding.separator and inherits_by_position(tree.encoding):
             on_light = cells[:, :3] @ (0.3, 0.6, 0.1) > 128
-            self._write_values(painter, area, tree.encoding.unpack(ancestor.genes), on_light)
+            self._write_values(painter, area, tree.encoding, ancestor.genes, on_light)
 
     def _write_values(
-        self, painter: QPainter, area: QRectF, genes: Floats, on_light: NDArray[np.bool_]
+        self, painter: QPainter, area: QRectF, encoding: Encoding, genes: Ints, on_light: Flags
     ) -> None:
-        """Where there is room, since shades cannot show how real genes close in on a value."""
-        font, width = self.font(), area.width() / len(genes)
+        """Write each gene's value if there is room, since a shade cannot show it exactly."""
+        font, width = self.font(), area.width() / encoding.length
         font.setPointSizeF(0.85 * font.pointSizeF())
         painter.setFont(font)
-        if width < painter.fontMetrics().horizontalAdvance("-8.88e-08 "):
+        if width < painter.fontMetrics().horizontalAdvance(f"{encoding.widest_gene_text} "):
             return
-        for place, gene in enumerate(genes.tolist()):
+        for place, gene in enumerate(encoding.unpack(genes).tolist()):
             painter.setPen(QColor(theme.LIGHT.text if on_light[place] else theme.DARK.text))
             cell = QRectF(area.left() + place * width, area.top() - 3, width, area.height() + 6)
-            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{gene:.3g}")
+            text = encoding.gene_text(gene)
+            if painter.fontMetrics().horizontalAdvance(text) < width:
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class _Lines(QStyledItemDelegate):

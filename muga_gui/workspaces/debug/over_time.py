@@ -5,20 +5,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from engine.compiler.structs import FloatMatrix
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.debugging.births import Progress
-from engine.debugging.over_time import (
-    MAKERS,
-    Outcomes,
-    Survey,
-    Takeover,
-    outcomes,
-    survey,
-)
-from engine.encodings.bits import Bits
-from engine.encodings.reals import Reals
+from engine.debugging.over_time import MAKERS, Outcomes, Survey, Takeover, outcomes, survey
 from engine.simulation.schema import SYNTAX, TO
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot
@@ -30,7 +21,13 @@ from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.debug.inquiry import Inquiry
-from muga_gui.workspaces.debug.time_plots import AllelePlot, OutcomePlot, SchemaPlot, TakeoverPlot
+from muga_gui.workspaces.debug.time_plots import (
+    AllelePlot,
+    DeclaredPlot,
+    OutcomePlot,
+    SchemaPlot,
+    TakeoverPlot,
+)
 
 _WHILE_RUNNING, _WHILE_PAUSED, _WHILE_ZOOMING = 1000, 120, 300  # milliseconds before sampling again
 
@@ -39,20 +36,22 @@ _WHILE_RUNNING, _WHILE_PAUSED, _WHILE_ZOOMING = 1000, 120, 300  # milliseconds b
 class Findings:
     survey: Survey
     takeover: Takeover
-    alleles: FloatMatrix
+    alleles: FloatMatrix | None
+    """It is None for an encoding whose positions are not aligned."""
+    declared: dict[str, Floats]
 
 
 def _example_schema(found: Survey) -> str:
     """The first genes of the latest best row, or for reals the range around its first."""
     rows, encoding = found.populations[-1], found.encoding
     genes = encoding.split(encoding.text(rows.genes[rows.score.argmax()]))
-    start, gap = (genes[:4], "") if isinstance(encoding, Bits) else (genes[:2], " ")
-    if isinstance(encoding, Reals):
-        reach = (encoding.upper[0] - encoding.lower[0]) / 20
+    start = genes[: 2 if encoding.separator else 4]
+    if encoding.is_continuous:
+        reach = encoding.spans[0] / 20
         digits = 1 - math.floor(math.log10(reach))
         ends = (round(float(genes[0]) + side * reach, digits) for side in (-1, 1))
         start = [TO.join(f"{end:.15g}" for end in ends)]
-    return gap.join(start + ["*"] * min(4, len(genes) - len(start)))
+    return encoding.separator.join(start + ["*"] * min(4, len(genes) - len(start)))
 
 
 class OverTimePanel(QWidget):
@@ -69,12 +68,21 @@ class OverTimePanel(QWidget):
         self._due.timeout.connect(self._sample)
         self.takeover, self.alleles = TakeoverPlot(), AllelePlot()
         self.schema_share, self.child_outcomes = SchemaPlot(), OutcomePlot()
-        self.plots = self.takeover, self.alleles, self.schema_share, self.child_outcomes
+        self.declared = DeclaredPlot()
+        self.plots = (
+            self.takeover,
+            self.alleles,
+            self.schema_share,
+            self.child_outcomes,
+            self.declared,
+        )
+        self.declared_name = Choice({}, "State or column", "The state or the column to plot")
+        self.declared_name.currentIndexChanged.connect(self._draw_declared)
         self.schema = GenotypeField("Schema", SYNTAX, placeholder="1111****")
         self.schema.textChanged.connect(self._draw_schema)
         self.error = label(role="error", wrap=True)
         self.error.hide()
-        tip = "Children are compared with the better of their parents"
+        tip = "A child is compared with its better parent, or with the best row if it has none"
         self.maker = Choice(dict.fromkeys(MAKERS, ""), "Children made by", tip)
         self.maker.currentIndexChanged.connect(self._draw_outcomes)
         self.status = LiveLabel("Samples", muted=True)
@@ -82,19 +90,16 @@ class OverTimePanel(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self.sheet = QWidget()
-        grid = QGridLayout(self.sheet)
-        grid.setContentsMargins(0, 0, 0, 0)
-        cells = (
-            self.takeover,
-            self.alleles,
-            column((self.schema_share, 1), self.error, row(label("Schema"), (self.schema, 1))),
-            column((self.child_outcomes, 1), row(label("Made by"), (self.maker, 1))),
+        schema = row(label("Schema"), (self.schema, 1))
+        self._schema_cell = column((self.schema_share, 1), self.error, schema)
+        children = column((self.child_outcomes, 1), row(label("Made by"), (self.maker, 1)))
+        self._declared_cell = column(
+            (self.declared, 1), row(label("Show"), (self.declared_name, 1))
         )
-        for place, cell in enumerate(cells):
-            grid.addWidget(cell, *divmod(place, 2))
-            grid.setColumnStretch(place % 2, 1)
-            grid.setRowStretch(place // 2, 5 + place // 2)
+        self._declared_cell.hide()
+        upper = row((self.takeover, 1), (self.alleles, 1))
+        lower = row((self._schema_cell, 1), (children, 1), (self._declared_cell, 1))
+        self.sheet = column((upper, 5), (lower, 6))
         for plot in self.plots:
             plot.zoomed.connect(self._zoom_to)
             plot.zoom_undone.connect(self.reset_zoom)
@@ -150,11 +155,13 @@ class OverTimePanel(QWidget):
 
         def look(past: TimelineSnapshot, progress: Progress) -> Findings:
             found = survey(past, *span, progress=progress)
-            return Findings(found, found.takeover(), found.alleles())
+            alleles = found.alleles() if found.encoding.is_aligned else None
+            return Findings(found, found.takeover(), alleles, found.declared())
 
         def show(findings: Findings) -> None:
             self.findings = findings
-            if not self.schema.isModified() and self.schema.text() in ("", self._suggested):
+            untouched = not self.schema.isModified() and self.schema.text() in ("", self._suggested)
+            if untouched and findings.survey.encoding.is_aligned:
                 self._suggested = _example_schema(findings.survey)
                 self.schema.setText(self._suggested)
             self._show_span()
@@ -180,12 +187,24 @@ class OverTimePanel(QWidget):
             )
 
     def _draw_populations(self) -> None:
-        if findings := self.findings:
-            self.takeover.show_takeover(findings.survey, findings.takeover)
+        if (findings := self.findings) is None:
+            for plot in (self.takeover, self.alleles, self.declared):
+                plot.clear()
+            return
+        self.takeover.show_takeover(findings.survey, findings.takeover)
+        if findings.alleles is not None:
             self.alleles.show_alleles(findings.survey, findings.alleles)
-        else:
-            self.takeover.clear()
-            self.alleles.clear()
+        for part in (self.alleles, self._schema_cell):
+            part.setVisible(findings.alleles is not None)
+        self._declared_cell.setVisible(bool(findings.declared))
+        self.declared_name.offer(dict.fromkeys(findings.declared, ""))
+        self._draw_declared()
+
+    @Slot()
+    def _draw_declared(self) -> None:
+        findings, name = self.findings, self.declared_name.currentText()
+        if findings and name in findings.declared:
+            self.declared.show_values(findings.survey.generations, findings.declared[name])
 
     @Slot()
     def _draw_schema(self) -> None:

@@ -1,4 +1,4 @@
-"""The four charts of Over time."""
+"""The charts of Over time."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice
@@ -12,18 +12,10 @@ from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
 from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
-from engine.encodings.tour import Tour
+from engine.playback.inheritance import inherits_by_position
 from muga_gui.plots.plot import Plot, pen
 from muga_gui.style import theme
 from muga_gui.widgets.text import counted, number, tooltip
-
-_ALLELE_LABELS = {
-    "bits": ("Allele frequency", "position", "all 0", "all 1"),
-    "reals": ("Mean gene", "position", "lower bound", "upper bound"),
-    "permutation": ("Share of the commonest gene", "position", "none", "all"),
-    "tour": ("Share of the commonest edge", "city", "none", "all"),
-}
-"""The title, the vertical axis, and the two ends of the scale."""
 
 
 def _area_under(generations: Ints, heights: Floats, ink: str | QColor) -> QGraphicsPathItem:
@@ -58,13 +50,13 @@ class TimePlot(Plot):
     def clear(self) -> None:
         self._draw([], 1)
 
-    def _draw(self, items: Sequence[Any], top: float) -> None:
+    def _draw(self, items: Sequence[Any], top: float, bottom: float = 0) -> None:
         for item in self.drawn:
             self.view.removeItem(item)
         self.drawn = list(items)
         for item in items:
             self.view.addItem(item, ignoreBounds=True)
-        self.view.setYRange(0, top, padding=0)
+        self.view.setYRange(bottom, top, padding=0)
         self.cursor_line.setPen(pen(theme.colours.text))
 
     def _stack(self, generations: Ints, lines: FloatMatrix, inks: Sequence[str | QColor]) -> None:
@@ -137,10 +129,9 @@ class AllelePlot(TimePlot):
         half = max(1, (last - first) / max(1, len(even) - 1)) / 2
         image.setRect(QRectF(first - half, 0, last - first + 2 * half, encoding.length))
         self._draw([image], encoding.length)
-        kind = "tour" if isinstance(encoding, Tour) else encoding.name
-        title, y_label, low, high = _ALLELE_LABELS[kind]
-        self.set_titles(title, "generation", y_label)
-        self.set_legend([(low, colours.zero, False), (high, colours.one, False)])
+        along = "position" if inherits_by_position(encoding) else encoding.gene_noun
+        self.set_titles(encoding.alleles_label, "generation", along)
+        self.set_legend([("0", colours.zero, False), ("1", colours.one, False)])
 
 
 class SchemaPlot(TimePlot):
@@ -155,6 +146,20 @@ class SchemaPlot(TimePlot):
         if found and schema:
             curve = pg.PlotCurveItem(found.generations, found.share(schema), pen=pen(accent, 2))
             self._draw([curve], 1.02)
+
+
+class DeclaredPlot(TimePlot):
+    def __init__(self) -> None:
+        super().__init__("State and columns", "value")
+
+    def show_values(self, generations: Ints, values: Floats) -> None:
+        """Samples that have no value leave a gap in the curve."""
+        known = values[np.isfinite(values)]
+        low, high = (known.min(), known.max()) if len(known) else (0, 1)
+        margin = (high - low) / 20 or 1
+        line = pen(theme.colours.accent, 2)
+        curve = pg.PlotCurveItem(generations, values, pen=line, connect="finite")
+        self._draw([curve], high + margin, low - margin)
 
 
 class OutcomePlot(TimePlot):

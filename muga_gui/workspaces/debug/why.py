@@ -11,14 +11,14 @@ from engine.debugging.births import Birth, Births
 from engine.debugging.breeding import Cause
 from engine.playback.event import Event
 from engine.playback.events.crossover import Mating
+from engine.playback.events.extinction import Newcomer
 from engine.playback.events.mutation import Mutation
 from engine.support.wording import listing
 from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Window
 from muga_gui.views.event_view import EventView
-from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.widgets.layout import Button, Split, action_button, card, fill, label, row
+from muga_gui.widgets.layout import Button, Split, action_button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.debug.ancestry_view import AncestryView
@@ -40,19 +40,19 @@ def shares_of(tree: Ancestry) -> str:
     counts = Counter(tree.origins[place].cause for place in tree.origin_of_gene.tolist())
     named = {Cause.EARLIER: "further back", Cause.FOUNDER: "founders"}
     parts = (f"{genes:,} from {named.get(cause, cause)}" for cause, genes in counts.most_common())
-    return f"{tree.gene_noun.capitalize()}s: {', '.join(parts)}"
+    return f"{tree.encoding.trait_noun.capitalize()}s: {', '.join(parts)}"
 
 
 def _changes_genes(event: Event) -> bool:
-    return isinstance(event, Mutation) or (isinstance(event, Mating) and event.crossed)
+    return isinstance(event, Mutation | Newcomer) or (isinstance(event, Mating) and event.crossed)
 
 
 def _listed(event: Event) -> str:
     """Its title, after its kind unless the title says that already."""
     stem = event.kind.removesuffix("ion")
-    return (
-        event.title if stem in event.title.lower() else f"{event.kind.capitalize()}: {event.title}"
-    )
+    if stem in event.title.lower() or event.title.startswith(event.phase.name):
+        return event.title
+    return f"{event.kind.capitalize()}: {event.title}"
 
 
 class WhyPanel(QWidget):
@@ -106,11 +106,12 @@ class WhyPanel(QWidget):
             (Split("debug-birth", (self.events, 31), (self.event_view, 69)), 1),
         )
         right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
-        fill(self, Split("debug-why", (card(tools, (self.table, 1)), 28), (right, 72)))
+        self.population = card(tools, (self.table, 1))
+        self.population_holder = column(self.population)
+        fill(self, Split("debug-why", (self.population_holder, 28), (right, 72)))
         self._show_birth(None)
 
     def show_frame(self, frame: Frame) -> None:
-        self.table.show_rows(TableRows.of(frame.snapshot))
         run = frame.run_number, frame.branch, frame.edits
         if run != self._run or (frame.running and self._paused_at):
             self._run, self._paused_at, self._visiting = run, None, None
@@ -194,7 +195,7 @@ class WhyPanel(QWidget):
         if tree is None or line < 0:
             return
         self.inquiry.cancel()
-        self.summary.set_text(shares_of(tree))
+        self.summary.set_text(shares_of(tree) if tree.encoding.is_aligned else "")
         ancestor = tree.ancestors[line]
         self._show_birth(tree.birth if line == 0 else Birth(ancestor.born, ancestor.causes))
         if line > 0:

@@ -10,12 +10,14 @@ from muga_gui.plots.statistic_plots import StatisticPlots
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
+from muga_gui.views.population_model import TableRows
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, card, fill
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
 from muga_gui.workspaces.debug.inquiry import Inquiry
 from muga_gui.workspaces.debug.over_time import OverTimePanel
+from muga_gui.workspaces.debug.state import StatePanel
 from muga_gui.workspaces.debug.why import WhyPanel
 
 
@@ -27,6 +29,7 @@ class Debug(Workspace):
         # Plots are slow to build, so these two pages are filled when first wanted.
         self._over_time_page, self._plots_page = QWidget(), QWidget()
         self.table = self.why.table
+        self.state = StatePanel(self.table)
         self.row_menu = RowMenu(self.table, self.session)
         self.views = QTabWidget(documentMode=True)
         self.views.setAccessibleName("Views of the run")
@@ -34,6 +37,7 @@ class Debug(Workspace):
         self.views.addTab(self.why, "Why is this here?")
         self.views.addTab(self._over_time_page, "Over time")
         self.views.addTab(self._plots_page, "Futures compared")
+        self.views.addTab(self.state, "State")
         self.views.currentChanged.connect(self._show_view)
         self._side = Split("debug-side", (self.breakpoints, 50), (self.branches, 50), vertical=True)
         fill(self, Split("debug", (self._side, 21), (self.views, 79)))
@@ -52,15 +56,18 @@ class Debug(Workspace):
         return plots
 
     @property
-    def _shown(self) -> WhyPanel | OverTimePanel | StatisticPlots:
+    def _shown(self) -> WhyPanel | OverTimePanel | StatisticPlots | StatePanel:
         page = self.views.currentWidget()
         if page is self._over_time_page:
             return self.over_time
-        return self.plots if page is self._plots_page else self.why
+        if page is self._plots_page:
+            return self.plots
+        return self.state if page is self.state else self.why
 
     def show_frame(self, frame: Frame) -> None:
         self.breakpoints.show_frame(frame)
         self.branches.show_frame(frame)
+        self.table.show_rows(TableRows.of(frame.snapshot))
         self._shown.show_frame(frame)
 
     def receive(self, payload: Any) -> None:
@@ -96,16 +103,21 @@ class Debug(Workspace):
             commands.add("View", name, f"Alt+{place + 1}", show, group=3, owner=self)
 
     def _reset_zoom(self) -> None:
-        if not isinstance(self._shown, WhyPanel):
+        if isinstance(self._shown, OverTimePanel | StatisticPlots):
             self._shown.reset_zoom()
 
     def _export(self) -> None:
         shown: QWidget = self.why.ancestors if self._shown is self.why else self._shown
-        if isinstance(shown, OverTimePanel):
+        if isinstance(shown, OverTimePanel | StatePanel):
             shown = shown.sheet
         save_picture(self.main_window, "the view", "debug.png", shown)
 
     @Slot()
     def _show_view(self) -> None:
+        # Two views share one population table, so that its selection and its commands serve both.
+        if isinstance(shown := self._shown, WhyPanel | StatePanel):
+            holder = shown.population_holder.layout()
+            assert holder
+            holder.addWidget(self.why.population)
         if self.session.frame:
             self.show_frame(self.session.frame)

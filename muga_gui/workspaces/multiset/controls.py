@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from engine.encodings.bits import Bits
 from engine.teaching.sandbox.state import SandboxState
 from muga_gui.style import theme
 from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, column, command_button, fill, label, row, scrolled
-from muga_gui.workspaces.multiset.bit_pad import BitPad
-
-_CLICKABLE_BITS = 32
+from muga_gui.workspaces.multiset.gene_pad import GenePad
 
 
 class Controls(QWidget):
@@ -26,7 +23,7 @@ class Controls(QWidget):
             return self.buttons[name]
 
         self.buttons: dict[str, Button] = {}
-        self.genotype = GenotypeField("Genotype", "Type a genotype, click its bits, or click a row")
+        self.genotype = GenotypeField("Genotype", "Type a genotype, or click its genes or a row")
         self.index, self.factor = QSpinBox(), QLineEdit("1.5")
         for field, name, tip in (
             (self.index, "Index", "An individual's index. Clicking one, or a row, fills it in."),
@@ -36,7 +33,7 @@ class Controls(QWidget):
             field.setToolTip(tip)
         self.genotype.returnPressed.connect(actions["insert"].trigger)
         self.factor.returnPressed.connect(actions["rescale"].trigger)
-        self.pad = BitPad(self.genotype)
+        self.pad = GenePad(self.genotype)
         self.error = label(role="error", wrap=True)
         self.predict = QCheckBox("Predict first")
         self.predict.setToolTip(actions["predict"].toolTip())
@@ -91,11 +88,8 @@ class Controls(QWidget):
         self.bar.setVisible(on)
 
     def fit(self, board: SandboxState) -> None:
-        encoding = board.setup.problem.encoding
         self.index.setMaximum(max(0, board.individuals - 1))
-        self.pad.setVisible(isinstance(encoding, Bits) and encoding.length <= _CLICKABLE_BITS)
-        if isinstance(encoding, Bits):
-            self.pad.encoding = encoding
+        self.pad.fit(board.setup.problem.encoding)
 
     def pick(self, board: SandboxState, index: int) -> None:
         self.index.setValue(index)

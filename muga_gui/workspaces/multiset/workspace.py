@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QListWidget
 
-from engine.setups.setup import Setup
 from engine.support.errors import InputError
 from engine.teaching.sandbox import paper, steps
 from engine.teaching.sandbox.state import SandboxState
@@ -43,8 +42,6 @@ _WELCOME = (
 class Multiset(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._simple_setups: list[tuple[Setup, Setup]] = []
-        """The setup of each board that was taken from a simple population, and that run's own."""
         self.player, self._inks = Player(self), GenotypeColours()
         self._waiting = False
         self.commands = self._add_commands()
@@ -165,29 +162,13 @@ class Multiset(Workspace):
         if frame := self.session.frame:
             title = f"Generation {frame.generation:,} of the run"
             sentence = f"{title}. What you do here does not change the run."
-
-            def take() -> list[Operation]:
-                board = SandboxState.of(frame.snapshot)
-                if frame.run.kind == "simple":
-                    self._simple_setups.append((board.setup, frame.setup))
-                return [steps.opening(board, title, sentence)]
-
-            self._open(take)
-
-    def _setup_for(self, board: SandboxState) -> Setup:
-        """A board is a multiset, but one taken from a simple population starts a simple run."""
-        setup = board.as_setup()
-        for converted, simple in self._simple_setups:
-            if converted is board.setup:
-                first = setup["population.first"]
-                return simple.changed({"population.first": first, "population.size": len(first)})
-        return setup
+            self._open(lambda: [steps.opening(SandboxState.of(frame.snapshot), title, sentence)])
 
     def _start_run(self) -> None:
         if self.player.journal and self.session.may_discard():
             board = self.player.journal.board
             self.session.submit(
-                lambda run: run.start(self._setup_for(board)),
+                lambda run: run.start(board.as_setup()),
                 lambda _: self.main_window.open_workspace("simulate"),
                 self._refuse,
                 PREPARING,

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.trace import Stage
 from engine.playback import Playback
+from engine.playback.boundaries import Opening, StageStart
 from engine.playback.event import Event
-from engine.playback.events.beginnings import Opening, StageStart
 from engine.playback.stages import stages_of
 from engine.simulation.schema import ANY, Schema
 from engine.support.errors import InputError
@@ -29,6 +29,7 @@ from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import tooltip
 
 _ALL = "all stages"
+_STAGES = {str(stage).replace("_", " "): stage for stage in Stage if stage != Stage.PARENTS}
 _ROLES = frozenset(
     Qt.ItemDataRole[f"{name}Role"].value for name in ("Display", "ToolTip", "Foreground", "Font")
 )
@@ -101,7 +102,8 @@ class EventList(QWidget):
         if playback:
             with QSignalBlocker(self.stage), QSignalBlocker(self.genotype):
                 chosen = self.stage.currentText()
-                stages = map(str, stages_of(playback.scene.setup)[1:])
+                used = stages_of(playback.scene.setup)
+                stages = [name for name, stage in _STAGES.items() if stage in used]
                 self.stage.offer(dict.fromkeys([_ALL, *stages], ""))
                 self.stage.setCurrentText(chosen)
                 if old and old.scene.encoding != playback.scene.encoding:
@@ -110,7 +112,7 @@ class EventList(QWidget):
 
     def _schema(self, playback: Playback) -> Schema | None:
         text, encoding = self.genotype.text().strip(), playback.scene.encoding
-        unfinished = len(encoding.split(text)) < encoding.length
+        unfinished = encoding.is_aligned and len(encoding.split(text)) < encoding.length
         return Schema.parse(text + f" {ANY}" * unfinished, encoding) if text else None
 
     @Slot()
@@ -119,7 +121,7 @@ class EventList(QWidget):
         if self._playback:
             try:
                 schema = self._schema(self._playback)
-                events = self._playback.matching(Stage.__members__.get(stage.upper()), schema)
+                events = self._playback.matching(_STAGES.get(stage), schema)
                 remark = "" if events else "No event of this generation fits."
             except InputError as error:
                 remark = str(error)

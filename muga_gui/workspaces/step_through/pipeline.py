@@ -6,21 +6,19 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from engine.core.trace import Stage
 from engine.playback import Playback
-from engine.playback.stages import PRODUCTS, product_of, stages_of
+from engine.playback.stages import presentation_of
 from muga_gui.style import theme
 from muga_gui.views.strips import sized, write
 
 
 class _Chevron(QAbstractButton):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.setText(PRODUCTS[stage])
-        self.setToolTip(f"Go to the {'start' if stage == Stage.PARENTS else stage}")
         self.setCheckable(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.caption, self.done = str(stage), 0.0
+        self.caption, self.done = "", 0.0
 
     def nextCheckState(self) -> None:
         """The playback decides which one is lit."""
@@ -69,13 +67,14 @@ class Pipeline(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.buttons = {stage: _Chevron(stage) for stage in Stage}
+        self.buttons = {stage: _Chevron() for stage in Stage}
         self._starts: dict[Stage, int] = {}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         for stage, button in self.buttons.items():
             layout.addWidget(button, 1)
+            button.hide()
             button.clicked.connect(lambda _=False, stage=stage: self._pick(stage))
 
     def show_playback(self, playback: Playback | None) -> None:
@@ -88,19 +87,20 @@ class Pipeline(QWidget):
         self.update()
 
     def _light(self, playback: Playback) -> None:
-        present, stages = playback.event.phase, stages_of(playback.scene.setup)
+        present = playback.event.phase
         for phase in playback.phases:
             first, button = phase.events[0].index, self.buttons[phase.stage]
             if phase.round in (1, present.round):
                 self._starts[phase.stage] = first
                 button.done = max(0.0, min(1.0, (playback.index - first + 1) / len(phase.events)))
                 button.caption = phase.title.lower()
-                button.setText(product_of(phase))
+                button.setText(presentation_of(phase).product)
+                button.setToolTip(f"Go to the {phase.name.lower() if first else 'start'}")
         self.buttons[present.stage].setChecked(True)
         self.buttons[Stage.PARENTS].caption = f"generation {playback.generation - 1:,}"
         self.buttons[Stage.EXTINCTION].caption = playback.scene.operator("extinction")
         for stage, button in self.buttons.items():
-            button.setVisible(stage in stages)
+            button.setVisible(stage in self._starts)
 
     def _pick(self, stage: Stage) -> None:
         if stage in self._starts:

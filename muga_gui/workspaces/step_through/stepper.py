@@ -12,6 +12,7 @@ from engine.playback.tracing import (
     check_traceable,
     next_generation,
 )
+from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError, RunError
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
@@ -103,31 +104,28 @@ class Stepper(QObject):
     def _record(
         self, prepare: Callable[[Experiment], object], index: int = 0, asked: bool = False
     ) -> None:
-        def work(run: Experiment) -> Playback:
+        def work(run: Experiment) -> tuple[Playback, Checkpoint]:
             prepare(run)
             check_traceable(run.timeline.setup, MAX_INTERACTIVE_ROWS)
             playback = next_generation(run.timeline)
             playback.seek(len(playback.events) if index == LAST else index)
-            return playback
+            # This differs from `recording.before` if the budget cut the first population short.
+            return playback, run.timeline.simulation.checkpoint()
 
         self._waiting += 1
         self._session.submit(
             work, self._arrive, partial(self._fail, asked), "Recording the generation…"
         )
 
-    def _arrive(self, playback: Playback) -> None:
+    def _arrive(self, recorded: tuple[Playback, Checkpoint]) -> None:
+        playback, state = recorded
         self._waiting -= 1
         if self._waiting:  # another has been asked for since
             playback.close()
             return
         frame = self._session.frame
         assert frame
-        recording = playback.recording
-        if (
-            frame.running
-            or frame.snapshot.state != recording.before
-            or frame.setup != recording.setup
-        ):
+        if frame.running or (frame.snapshot.state, frame.setup) != (state, playback.scene.setup):
             self._followed = None  # a later job has moved the run already
             playback.close()
             self.follow(frame)

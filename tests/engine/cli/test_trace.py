@@ -59,7 +59,7 @@ def test_filters(muga):
     [
         (["--generation", "0"], "--generation must be from 1"),
         (["--stage", "mutaton"], "Did you mean 'mutation'"),
-        (["--genotype", "012*"], "each gene must be"),
+        (["--genotype", "012*"], "every gene must be 0 or 1"),
         (["--set", "population.size=500000"], "too many to follow"),
         (["--html", "missing/folder/page.html"], "cannot be written"),
     ],

@@ -116,7 +116,7 @@ def test_seeking_passes_breakpoints_and_a_disabled_one_never_fires():
         ({"when": "above", "threshold": float("nan")}, "must be a number"),
         ({"when": "fixes", "position": 70}, "0 to 69"),
         ({"when": "enters", "schema": "110"}, r"3 genes, not 70\. End it with \*"),
-        ({"when": "enters", "schema": "12*"}, "from 0 to 1"),
+        ({"when": "enters", "schema": "12*"}, "must be 0 or 1"),
         ({"when": "enters", "schema": "1#*"}, "a number or"),
         ({"when": "enters"}, "0 genes"),
     ],

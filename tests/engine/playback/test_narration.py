@@ -7,9 +7,10 @@ import pytest
 
 import engine
 from engine.core.trace import Stage
-from engine.playback import Playback, pseudocode
+from engine.playback import Playback
 from engine.playback.figures import Donor
 from engine.playback.inheritance import donors_of
+from engine.playback.stages import code_of
 from engine.playback.tables import Place
 from engine.simulation.schema import Schema
 from engine.support import wording
@@ -196,7 +197,7 @@ def test_filters_keep_the_events_of_a_stage_and_a_schema():
 
 def test_a_duel_lights_the_line_of_its_insert():
     for event in events("duel", played()):
-        lit = [line.text for line in pseudocode.body(event.phase) if line.key in event.lines]
+        lit = [line.text for line in code_of(event.phase) if line.key in event.lines]
         assert lit[-1].startswith("genotype found" if "already" in event.text else "not found")
 
 

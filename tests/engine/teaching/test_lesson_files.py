@@ -49,3 +49,14 @@ def test_a_tiny_number_keeps_its_digits_and_an_unknown_one_is_a_question_mark(tm
     (page,) = read_lesson(tmp_path / "lesson.toml").pages
     now = playing.open_page(page).snapshot()
     assert playing.judge(page, now, now, None, None).explanation == "1.98e-06 ?"
+
+
+def test_formats_1_and_2_read_alike_and_a_later_one_is_refused(tmp_path):
+    def read(number):
+        text = f"format = {number}\n[[page]]\nsetup = 'classroom'\nrun = 3"
+        (tmp_path / "lesson.toml").write_text(text)
+        return vars(read_lesson(tmp_path / "lesson.toml").pages[0])
+
+    assert read(1) == read(2) and read(1)["run"] == 3
+    with pytest.raises(engine.InputError, match="formats up to 2"):
+        read(3)

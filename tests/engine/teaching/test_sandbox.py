@@ -76,7 +76,8 @@ def test_a_simple_population_is_grouped_and_starts_a_run():
     simulation.step(40)
     board = SandboxState.of(simulation.snapshot())
     assert board.support == simulation.snapshot().distinct_genotypes < board.individuals == 128
-    assert engine.Simulation(board.as_setup()).checkpoint().population == board.rows
+    started = engine.Simulation(board.as_setup()).checkpoint().population
+    assert started == board.rows.regrouped(merging=False)
 
 
 def test_a_new_operation_replaces_what_was_undone():
@@ -87,3 +88,20 @@ def test_a_new_operation_replaces_what_was_undone():
     assert journal.step is first.steps[-1]
     journal.add(third)
     assert journal.operations == [first, third]
+
+
+def test_rows_keep_their_columns_and_new_ones_start():
+    tables = {"problem": {"name": "sphere"}, "mutation": {"name": "self-adaptive"}, "seed": 1}
+    simulation = engine.Simulation(engine.load(tables, {"population.kind": "multiset"}))
+    simulation.step(5)
+    board = SandboxState.of(simulation.snapshot())
+    sizes = board.rows.columns["step_size"][:, 0].tolist()
+    assert len(set(sizes)) > 1
+    zeros = " ".join("0" * board.setup.problem.encoding.length)
+    for _ in range(board.copies[0]):
+        board = board.removed(0)
+    board = board.inserted(zeros)[0].rescaled(2.0)
+    assert board.rows.columns["step_size"][:, 0].tolist() == [*sizes[1:], 0.1]
+    assert board.emptied().inserted(zeros)[0].rows.columns["step_size"].tolist() == [[0.1]]
+    started = engine.Simulation(board.as_setup()).checkpoint().population
+    assert set(started.columns["step_size"][:, 0]) == {0.1}

@@ -1,17 +1,15 @@
-"""The event that ends a stage, with its totals."""
+"""The totals with which each stage ends, as a sentence and as tallies."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from engine.core.trace import Stage
 from engine.playback.event import Event, Phase
 from engine.playback.events.crossover import Mating
-from engine.playback.events.evaluation import Evaluation
+from engine.playback.events.evaluation import Evaluation, Saving
 from engine.playback.events.extinction import Killing, Newcomer
 from engine.playback.events.mutation import Improvement, Mutation, Rejection
 from engine.playback.events.selection import Choice
-from engine.playback.figures import Figure, Tally
+from engine.playback.figures import Tally
 from engine.playback.scene import Scene
 from engine.playback.tables import Entry, Place, individuals_in
 from engine.support import wording
@@ -23,31 +21,6 @@ class Summary(NamedTuple):
     tallies: list[Tally]
 
 
-@dataclass(eq=False)
-class StageEnd(Event):
-    is_last: bool = False
-    """Whether the generation ends with it."""
-
-    kind = "summary"
-
-    @property
-    def title(self) -> str:
-        return f"End of {self.phase.title.lower()}"
-
-    @property
-    def text(self) -> str:
-        outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
-        return self._summary.text + outlook * self.is_last
-
-    @property
-    def figure(self) -> Figure:
-        return self.scene.figure(tallies=self._summary.tallies)
-
-    @cached_property
-    def _summary(self) -> Summary:
-        return _SUMMARIES[self.phase.stage](self.phase)
-
-
 def _how_many(phase: Phase, kind: type[Event]) -> int:
     return sum(isinstance(event, kind) for event in phase.events)
 
@@ -57,7 +30,12 @@ def _mean_fitness(scene: Scene, entries: list[Entry]) -> str:
     return wording.number(scene.problem.sign * total / max(1, individuals_in(entries)), 4)
 
 
-def _selection(phase: Phase) -> Summary:
+def plain(phase: Phase) -> Summary:
+    steps = sum(event.kind not in ("stage", "summary") for event in phase.events)
+    return Summary(f"{phase.name} took {count(steps, 'step')}.", [Tally.of(steps, "step")])
+
+
+def selection(phase: Phase) -> Summary:
     scene, pool = phase.scene, phase.at_end[Place.POOL]
     rows = len({event.winner.row for event in phase.events if isinstance(event, Choice)})
     old, new = _mean_fitness(scene, scene.parents), _mean_fitness(scene, pool)
@@ -73,7 +51,7 @@ def _selection(phase: Phase) -> Summary:
     )
 
 
-def _crossover(phase: Phase) -> Summary:
+def crossover(phase: Phase) -> Summary:
     matings = [event for event in phase.events if isinstance(event, Mating)]
     crossed = sum(mating.crossed for mating in matings)
     born = phase.at_end[Place.CHILDREN][phase.newborn :]
@@ -90,9 +68,9 @@ def _crossover(phase: Phase) -> Summary:
     )
 
 
-def _alteration(phase: Phase) -> Summary:
+def alteration(phase: Phase) -> Summary:
     children = max(len(tables[Place.CHILDREN]) for tables in (phase.at_start, phase.at_end))
-    children, noun = children - phase.newborn, phase.scene.gene_noun
+    children, noun = children - phase.newborn, phase.scene.encoding.gene_noun
     out_of = f"of the {count(children, 'child', 'children')}"
     if phase.stage == Stage.REPAIR and phase.scene.problem.rejecting:
         rejected = _how_many(phase, Rejection)
@@ -103,8 +81,7 @@ def _alteration(phase: Phase) -> Summary:
     changes = [int(e.changed.sum()) for e in phase.events if isinstance(e, Mutation)]
     changed = sum(map(bool, changes))
     return Summary(
-        f"{phase.stage.name.capitalize()} changed {count(sum(changes), noun)}, "
-        f"in {changed:,} {out_of}.",
+        f"{phase.name} changed {count(sum(changes), noun)}, in {changed:,} {out_of}.",
         [
             Tally.of(sum(changes), f"{noun} changed", f"{noun}s changed"),
             Tally(f"{changed:,} of {children:,}", "children changed"),
@@ -112,15 +89,19 @@ def _alteration(phase: Phase) -> Summary:
     )
 
 
-def _evaluation(phase: Phase) -> Summary:
+def evaluation(phase: Phase) -> Summary:
     place = phase.scene.offspring
     offspring = phase.at_end[place]
     made = [e.entry for e in phase.events if isinstance(e, Evaluation) and e.entry.place == place]
     children, shared = individuals_in(offspring), individuals_in(made) - len(made)
-    known = children - individuals_in(made)
+    searched = [e.entry for e in phase.events if isinstance(e, Saving) and e.searched]
+    shared += individuals_in(searched) - len(searched)
+    known = children - individuals_in(made + searched)
     reasons = [f"{known:,} because the fitness was known"] * (known > 0)
     reasons += [f"{shared:,} because equal children share a row"] * (shared > 0)
     saving = f" Saved: {listing(reasons)}." if reasons else " None was saved."
+    if searched:
+        saving = f" Local search had evaluated {len(searched):,} already.{saving}"
     again = _how_many(phase, Evaluation) - len(made)
     return Summary(
         f"The {count(children, 'child', 'children')} took {count(len(made), 'evaluation')}.{saving}"
@@ -133,7 +114,7 @@ def _evaluation(phase: Phase) -> Summary:
     )
 
 
-def _replacement(phase: Phase) -> Summary:
+def replacement(phase: Phase) -> Summary:
     scene, survivors = phase.scene, phase.at_end[Place.SURVIVORS]
     novel = sum(scene.parent_like(entry.genes) is None for entry in survivors)
     return Summary(
@@ -144,7 +125,7 @@ def _replacement(phase: Phase) -> Summary:
     )
 
 
-def _rescaling(phase: Phase) -> Summary:
+def rescaling(phase: Phase) -> Summary:
     old, new = (
         individuals_in(tables[Place.SURVIVORS]) for tables in (phase.at_start, phase.at_end)
     )
@@ -157,7 +138,7 @@ def _rescaling(phase: Phase) -> Summary:
     )
 
 
-def _extinction(phase: Phase) -> Summary:
+def extinction(phase: Phase) -> Summary:
     killed, newcomers = _how_many(phase, Killing), _how_many(phase, Newcomer)
     scene, survivors = phase.scene, phase.at_end[Place.SURVIVORS]
     census = scene.census(survivors)
@@ -171,33 +152,19 @@ def _extinction(phase: Phase) -> Summary:
     )
 
 
-def _breeding(phase: Phase) -> Summary:
+def breeding(phase: Phase) -> Summary:
     born = len(phase.at_end[Place.CHILDREN]) - phase.newborn
     return Summary(
         f"Breeding made {count(born, 'child', 'children')}.", [Tally.of(born, "child", "children")]
     )
 
 
-def _local_search(phase: Phase) -> Summary:
+def local_search(phase: Phase) -> Summary:
     searches = [event for event in phase.events if isinstance(event, Improvement)]
     changed = sum(bool(search.positions) for search in searches)
     spent = sum(search.evaluations for search in searches)
+    cost = f"It took {count(spent, 'evaluation')}" if spent else "It needed no evaluations"
     return Summary(
-        f"Local search changed {count(changed, 'child', 'children')}, and took "
-        f"{count(spent, 'evaluation')}.",
-        [Tally(f"{changed:,}", "changed"), Tally.of(spent, "evaluation")],
+        f"Local search changed {count(changed, 'child', 'children')}. {cost}.",
+        [Tally.of(changed, "child changed", "children changed"), Tally.of(spent, "evaluation")],
     )
-
-
-_SUMMARIES = {
-    Stage.BREEDING: _breeding,
-    Stage.LOCAL_SEARCH: _local_search,
-    Stage.SELECTION: _selection,
-    Stage.CROSSOVER: _crossover,
-    Stage.MUTATION: _alteration,
-    Stage.REPAIR: _alteration,
-    Stage.EVALUATION: _evaluation,
-    Stage.REPLACEMENT: _replacement,
-    Stage.RESCALING: _rescaling,
-    Stage.EXTINCTION: _extinction,
-}

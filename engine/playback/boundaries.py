@@ -1,10 +1,12 @@
-"""The events that open a generation and each of its stages."""
+"""The events that open a generation, and those that begin and end each of its stages."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from engine.core.trace import Stage
 from engine.playback.event import Event
 from engine.playback.figures import Figure, Tally
+from engine.playback.stages import presentation_of
+from engine.playback.summaries import Summary
 from engine.support import wording
 
 
@@ -48,7 +50,7 @@ class StageStart(Event):
     def text(self) -> str:
         component = self.scene.setup.components.get(self.stage)
         how = f" {component.summary}" if component and component.summary else ""
-        return f"{self._purpose()}{how}"
+        return f"{presentation_of(self.phase).purpose}{how}"
 
     @property
     def figure(self) -> Figure:
@@ -61,29 +63,30 @@ class StageStart(Event):
         ]
         return self.scene.figure(tallies=tallies)
 
-    def _purpose(self) -> str:
-        scene, stage = self.scene, self.phase.stage
-        if stage == Stage.SELECTION and self.phase.round > 1:
-            return "Rejected children left empty places, so more parents are selected."
-        if stage == Stage.REPAIR and scene.problem.rejecting:
-            return "Each new child is checked against the constraints, and rejected if it fails."
-        if stage == Stage.EVALUATION and scene.merging:
-            return (
-                "The children are inserted in a multiset, the offspring. Equal children share a "
-                "row, and so they share one evaluation."
-            )
-        return {
-            Stage.BREEDING: "Breeding makes the children.",
-            Stage.LOCAL_SEARCH: "Local search improves each new child by small steps.",
-            Stage.SELECTION: "Selection fills the mating pool with parents.",
-            Stage.CROSSOVER: "Crossover turns pairs from the mating pool into children.",
-            Stage.MUTATION: "Mutation makes random changes to the children.",
-            Stage.REPAIR: "Repair makes each new child satisfy the constraints.",
-            Stage.EVALUATION: "Each child whose fitness is not known is evaluated.",
-            Stage.REPLACEMENT: "Replacement decides which parents and children survive.",
-            Stage.RESCALING: "Rescaling cuts the copies back, so that no row takes over.",
-            Stage.EXTINCTION: "An extinction clears the way for new genotypes.",
-        }[stage]
+
+@dataclass(eq=False)
+class StageEnd(Event):
+    is_last: bool = False
+    """Whether the generation ends with it."""
+
+    kind = "summary"
+
+    @property
+    def title(self) -> str:
+        return f"End of {self.phase.title.lower()}"
+
+    @property
+    def text(self) -> str:
+        outlook = f" This is generation {self.scene.generation:,}, the parents of the next."
+        return self._summary.text + outlook * self.is_last
+
+    @property
+    def figure(self) -> Figure:
+        return self.scene.figure(tallies=self._summary.tallies)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return presentation_of(self.phase).summary(self.phase)
 
 
 def _setting(value: object) -> str:
