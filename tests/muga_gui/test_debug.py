@@ -163,8 +163,10 @@ def test_state_and_columns_follow_the_cursor_and_the_selected_row(window, debug,
 def test_a_run_that_ended_on_its_budget_can_be_stepped_through(window, settle, until, budget):
     setup = engine.load(small({"name": "mastermind"}, stop={"evaluations": budget}))
     window.session.submit(lambda run: run.start(setup))
-    window.session.run()
+    if not settle(window).snapshot.stop_reason:
+        window.session.run()
     ended = settle(window)
+    assert ended.snapshot.stop_reason == "evaluations"
     stepper = window.open_workspace("step_through").stepper
     until(lambda: stepper.playback and window.session.idle)
     assert len(stepper.playback.scene.parents) == 12

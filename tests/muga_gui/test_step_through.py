@@ -134,7 +134,7 @@ def test_clicks_on_the_pipeline_a_table_and_the_list(steps, qtbot):
     qtbot.mouseClick(events.view.viewport(), left, pos=place)
     assert steps.stepper.playback.event is events.model.events[0]
     events.genotype.setText("12")
-    assert "each gene must be" in events.remark.text() and not events.model.events
+    assert "every gene must be 0 or 1" in events.remark.text() and not events.model.events
 
 
 def test_the_hand_out_is_of_the_generation_on_show(steps, do, tmp_path, monkeypatch):
