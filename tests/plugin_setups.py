@@ -4,6 +4,7 @@ import engine
 
 PROBLEMS = {
     "bits": {"name": "onemax", "length": 70},
+    "integers": {"name": "mastermind"},
     "reals": {"name": "sphere", "dimensions": 4},
     "permutation": {"name": "n-queens", "size": 9},
 }

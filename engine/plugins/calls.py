@@ -12,7 +12,6 @@ from engine.compiler.structs import Floats, Ints
 from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.encodings.reals import Reals
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
@@ -102,7 +101,7 @@ class _Variation(Call):
         if len(genes) != length:
             raise Unusable(f"{len(genes)} genes instead of {length}")
         if flaw := self.encoding.flaw(genes):
-            if not isinstance(self.encoding, Reals):
+            if not self.encoding.is_continuous:
                 raise Unusable(f"an invalid child: {flaw}")
             genes = within_bounds(genes, self.encoding)
         return self.encoding.pack(genes)

@@ -18,6 +18,7 @@ from engine.plugins.code import Code, Seeded
 from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
 from engine.plugins.interrupting import gives_up
+from engine.plugins.parallel import ParallelScorer
 from engine.plugins.results import one_for_each, one_number
 
 MAX_BATCH_GENES = 1 << 25
@@ -36,8 +37,6 @@ class PythonProblem(Problem):
     """Builds it again from its settings."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        from engine.plugins.parallel import ParallelScorer
-
         cores = evaluation["cores"]
         scorer = partial(self.fill, run=run) if cores == 1 else ParallelScorer(self, run, cores)
         reusing = evaluation["reuse"] == "all" and not self.noisy

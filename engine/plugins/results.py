@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.encodings.reals import Reals
+from engine.core.encoding import Encoding
 from engine.plugins.code import shown
 from engine.plugins.errors import Unusable
 
@@ -61,7 +61,7 @@ def one_for_each(result: Any, rows: int) -> NDArray[Any]:
     )
 
 
-def within_bounds(genes: NDArray[Any], encoding: Reals) -> NDArray[Any]:
+def within_bounds(genes: NDArray[Any], encoding: Encoding) -> NDArray[Any]:
     """Clip an overshoot that is only rounding error, as in a weighted mean of two bounds."""
     lower, upper = encoding.bounds
     precision = np.finfo(genes.dtype if genes.dtype == np.float32 else float).eps

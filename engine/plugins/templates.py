@@ -7,20 +7,25 @@ from pathlib import Path
 from string import Template
 
 import resources
+from engine.core.encoding import ENCODINGS as ENCODING_CLASSES
 from engine.core.parameters import hyphenated
 from engine.core.registry import components
 from engine.support.files import replacing
 
-ENCODINGS = ("bits", "reals", "permutation")
 ROLES_WITH_ENCODING = ("problem", "crossover", "mutation")
+components("mutation")  # listing operators imports every encoding
+# A subclass that keeps its parent's name, and so its operators, is represented by that parent.
+_CLASSES = {kind.name: kind.__name__ for kind in reversed(ENCODING_CLASSES.values())}
+ENCODINGS = tuple(sorted(_CLASSES))
 
 
 def template(role: str, encoding: str, name: str) -> str:
-    """A file with one function of that name, which works as it is."""
+    """The text of a file with one function of that name, which works as it is."""
     texts = tomllib.loads((resources.FOLDER / "templates" / "plugins.toml").read_text("utf-8"))
-    body = texts[role][encoding if role in ROLES_WITH_ENCODING else "any"]
+    body = texts[role].get(encoding, texts[role]["any"])
     imports = "import numpy as np\n\n" * ("np." in body) + "import engine"
-    return Template(texts["heading"] + body).substitute(name=name, imports=imports)
+    values = {"name": name, "imports": imports, "encoding": _CLASSES[encoding]}
+    return Template(texts["heading"] + body).substitute(values)
 
 
 def write_template(path: Path, role: str, encoding: str) -> None:

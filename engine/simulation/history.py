@@ -1,6 +1,5 @@
 """The recorded statistics of a run."""
 
-import csv
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.simulation.statistics import COLUMNS, COUNTS
-from engine.support.files import replacing
+from engine.support.csv_files import csv_file
 from engine.support.outputs import opening_text
 
 MAX_HISTORY_ROWS = 1 << 20
@@ -108,8 +107,8 @@ def as_columns(table: FloatMatrix) -> Columns:
 def csv_writer(path: str | Path) -> Iterator[Callable[[Mapping[str, NDArray[Any]]], None]]:
     """Yields a function that adds rows, given as columns. A missing value is an empty cell."""
     block = 1 << 14
-    with replacing(path) as draft, open(draft, "w", encoding="utf-8", newline="") as stream:
-        writer, headed = csv.writer(stream), False
+    with csv_file(path) as writer:
+        headed = False
 
         def write(columns: Mapping[str, NDArray[Any]]) -> None:
             nonlocal headed

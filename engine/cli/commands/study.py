@@ -75,9 +75,19 @@ def command(
     exports = _checked_exports(curves, latex, ioh, out, force)
     if scheduler:
         logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
-    start = partial(
-        StudyRunner, study, out, jobs=jobs, scheduler=scheduler, may_spawn=True, force=force
-    )
+
+    def start() -> StudyRunner:
+        with output.progress_bar("opening the folder") as show:
+            return StudyRunner(
+                study,
+                out,
+                jobs=jobs,
+                scheduler=scheduler,
+                may_spawn=True,
+                force=force,
+                watch=partial(show, 0),
+            )
+
     if stored is None:
         results, messages = _run(start())
     else:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine.compiler.structs import Floats
 from engine.studies.analysis.inference import (
     ALPHA,
     PairedTest,
@@ -9,7 +12,12 @@ from engine.studies.analysis.inference import (
     holm,
     paired_test,
 )
-from engine.studies.analysis.success import LUCKY_DRAWS, TARGET_MEASURES, is_lucky_draw
+from engine.studies.analysis.success import (
+    BEST_MEASURES,
+    LUCKY_DRAWS,
+    TARGET_MEASURES,
+    is_lucky_draw,
+)
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.pairs import Pair, against, pairs_of
 from engine.studies.design.study import Cell, Experiment
@@ -65,12 +73,8 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
     """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
     tested = []
     for pair in sharing_gil(pairs_of(experiment)):
-        one, other = results.paired_values(pair.first, pair.second, measure)
+        one, other = _scores(results, pair, measure)
         if len(one):
-            one, other = (
-                results.direction(pair.first, measure) * one,
-                results.direction(pair.second, measure) * other,
-            )
             tested.append((pair, paired_test(one, other, binary=measure == "success")))
     adjusted, needed = holm([test.p for _, test in tested]), fewest_decisive_runs(len(tested))
     return [
@@ -88,6 +92,43 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
     ]
 
 
+def _scores(results: Results, pair: Pair, measure: str) -> list[Floats]:
+    """The values of the runs that share a seed, with the sign that makes higher ones better.
+
+    Runs that one target stopped tie on their best fitness. How far each overshot it is chance.
+    """
+    cells = pair.first, pair.second
+    shared = np.intersect1d(*map(results.runs, cells))
+    level = _shared_stopping_level(results, pair) if measure in BEST_MEASURES else None
+    scores = []
+    for cell in cells:
+        sign = results.direction(cell, measure)
+        values = sign * results.values(cell, measure)
+        if level is not None:
+            values = np.where(_reached(results, cell), sign * level, values.clip(max=sign * level))
+        scores.append(values[np.isin(results.runs(cell), shared)])
+    return scores
+
+
+def _reached(results: Results, cell: Cell) -> list[bool]:
+    """For each finished run, whether its fitness stopped it."""
+    reasons = (summary["stop_reason"] for summary in results.finished(cell).values())
+    return [reason in ("target", "optimum") for reason in reasons]
+
+
+def _shared_stopping_level(results: Results, pair: Pair) -> float | None:
+    """The fitness at which both setups stop, if it is the same and both have reached it."""
+    levels = set()
+    for cell in (pair.first, pair.second):
+        if not any(_reached(results, cell)):
+            return None
+        optimum = next(iter(results.finished(cell).values()))["optimum"]
+        rules = cell.setup["stop.target"], optimum if cell.setup["stop.optimum"] else None
+        first_met = min if cell.setup.problem.goal == "max" else max
+        levels.add(first_met((level for level in rules if level is not None), default=None))
+    return levels.pop() if len(levels) == 1 else None
+
+
 def _objection(results: Results, pair: Pair, measure: str) -> str:
     first, second = cells = pair.first, pair.second
     if not pair.differences:
@@ -96,6 +137,10 @@ def _objection(results: Results, pair: Pair, measure: str) -> str:
         return LUCKY_DRAWS
     if MEASURES[measure].better == "fitter" and len({c.setup.problem.goal for c in cells}) > 1:
         return "Not comparable: one setup maximises and the other minimises."
+    if measure in BEST_MEASURES and _shared_stopping_level(results, pair) is not None:
+        is_same = np.array_equal(*results.paired_values(first, second, measure))
+        if not is_same and all(all(_reached(results, cell)) for cell in cells):
+            return "Tied: every run was stopped at the same fitness."
     if measure in TARGET_MEASURES and first.instance == second.instance:
         if results.target(first).fitness != results.target(second).fitness:
             return "Not comparable: the two setups have different targets."

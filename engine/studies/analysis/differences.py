@@ -25,7 +25,10 @@ def differences_table(experiment: Experiment, problem: str | None = None) -> Res
         for shared, pairs in groups.items()
         for row in shared
     ]
-    note = f"All keys that are not listed are equal. {MISSING} stands for a key that is not set."
+    note = (
+        "All other keys are equal, or belong to a role that one of the two does not use. "
+        f"{MISSING} stands for a key that is not set."
+    )
     headings = "Pair", "On", "Key that differs", "First", "Second"
     return ResultTable("What differs between the setups", headings, rows, range(0), note)
 

@@ -1,5 +1,7 @@
 """Sentences that a reader must see beside a study's design or its results."""
 
+import re
+
 from engine.studies.analysis.inference import fewest_decisive_runs
 from engine.studies.analysis.success import is_lucky_draw
 from engine.studies.design.pairs import pairs_of
@@ -9,10 +11,20 @@ from engine.studies.storage.results import Results
 from engine.support.gil import sharing_gil
 from engine.support.wording import count, listing
 
+_OLD_NOISE = (
+    "The fitness is noisy, and an earlier version of MuGA kept each run's luckiest evaluation as "
+    "its best. Success and best fitness are therefore not judged. Run the study again in a new "
+    "folder."
+)
+_UNDECLARED_NOISE = (
+    "Success and best fitness are not judged, because the fitness is noisy and the problem does "
+    "not say so. Mend that, and run the study again in a new folder."
+)
+
 
 def design_notes(study: Study) -> list[str]:
     """What is known to be wrong before any run is made."""
-    return [
+    return [*study.notes] + [
         f"{experiment.name}: {note}" if experiment.name else note
         for experiment in study.experiments
         for note in _on_the_design(experiment, study.runs)
@@ -21,7 +33,7 @@ def design_notes(study: Study) -> list[str]:
 
 def result_notes(results: Results, experiment: Experiment) -> list[str]:
     """The notes on an experiment's design, then those on its problems and runs."""
-    notes = _on_the_design(experiment, results.study.runs)
+    notes = [*results.study.notes, *_on_the_design(experiment, results.study.runs)]
     for cell in sharing_gil(experiment.cells):
         problem = cell.setup.problem
         found = list(problem.notes)
@@ -32,13 +44,29 @@ def result_notes(results: Results, experiment: Experiment) -> list[str]:
                 "short. Correct the optimum or the goal, and run the study again."
             )
         if is_lucky_draw(results, cell, "best_fitness"):
-            found.append(
-                "The fitness is noisy, and an earlier version of MuGA kept each run's luckiest "
-                "evaluation as its best. Success and best fitness are therefore not judged. Run "
-                "the study again in a new folder."
-            )
+            found.append(_OLD_NOISE if problem.noisy else _UNDECLARED_NOISE)
         notes += (f"{cell.problem}: {note}" for note in found)
+    for name in experiment.problems:
+        notes += (f"{name}: {note}" for note in _of_the_runs(results, experiment, name))
     return list(dict.fromkeys(notes))
+
+
+def _of_the_runs(results: Results, experiment: Experiment, problem: str) -> list[str]:
+    """The runs' own notes. Of those that differ only in their numbers, the first is an example."""
+    places: dict[str, str] = {}
+    for cell in sharing_gil(experiment.on(problem)):
+        for run, summary in results.finished(cell).items():
+            for note in summary.get("notes", ()):
+                # The error of one run's estimate says nothing about the study.
+                if "with a standard error of" not in note:
+                    places.setdefault(note, f"Run {run} of {experiment.label(cell)}")
+    kinds: dict[str, list[str]] = {}
+    for note in sharing_gil(places):
+        kinds.setdefault(re.sub(r"-?\d[\d.,e+-]*", "", note), []).append(note)
+    return [
+        f"{places[first]} says, as others do: {first}" if others else first
+        for first, *others in kinds.values()
+    ]
 
 
 def unfinished_note(results: Results) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from engine.studies.design.study import Cell
+from engine.studies.storage.records import has_undeclared_noise
 from engine.studies.storage.results import Results
 
 LUCKY_DRAWS = "Not judged: these values are lucky evaluations of a noisy fitness."
 TARGET_MEASURES = ("success", "evaluations_to_target")
-_BEST_MEASURES = ("best_fitness", "kept_fitness", *TARGET_MEASURES)
+BEST_MEASURES = ("best_fitness", "kept_fitness", "final_best_fitness")
 _LISTED_TARGETS = 4
 
 
@@ -32,7 +33,7 @@ def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
     """What a run must reach on each problem. Problems with the same target share a sentence."""
     targets: dict[str, dict[str, None]] = {}
     for cell in cells:
-        if results.finished(cell):
+        if results.finished(cell) and not is_lucky_draw(results, cell, "success"):
             assured = ", assured by repeated evaluations" if cell.setup.problem.noisy else ""
             targets.setdefault(cell.problem, {})[target_text(results, cell) + assured] = None
     problems: dict[str, list[str]] = {}
@@ -46,8 +47,11 @@ def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
 
 def is_lucky_draw(results: Results, cell: Cell, measure: str) -> bool:
     """Whether this measure is the luckiest single evaluation of a noisy fitness."""
-    if not cell.setup.problem.noisy:
+    if measure not in (*BEST_MEASURES, *TARGET_MEASURES):
         return False
-    # MuGA 0.1.1 and earlier did not evaluate the best genotype again.
-    is_old = any("best_fitness_assured" not in each for each in results.finished(cell).values())
-    return measure == "final_best_fitness" or (is_old and measure in _BEST_MEASURES)
+    summaries = results.finished(cell).values()
+    if not cell.setup.problem.noisy:
+        return has_undeclared_noise(summaries)
+    # MuGA 0.1 did not evaluate the best genotype again.
+    is_old = any("best_fitness_assured" not in each for each in summaries)
+    return is_old or measure == "final_best_fitness"

@@ -129,7 +129,8 @@ def tests_table(
         "success; a run that lacks a value ranks last. Holm's correction covers each measure's "
         "rows, and a verdict needs a Holm p below 0.05. r is the rank-biserial correlation, and A "
         "the chance that a run of the first beats a run of the second. For a measure with no "
-        "better side, the higher value wins."
+        "better side, the higher value wins. Runs that were stopped by the same target or optimum "
+        "tie on their best fitness."
     )
     if any(measure in TARGET_MEASURES for measure in measures):
         cells = experiment.on(problem) if problem else experiment.cells

@@ -12,9 +12,10 @@ from typing import Any
 import tomli_w
 
 import resources
-from engine.setups.documents import Document, path_from
+from engine.setups.algorithms import STAGE_TABLES, departures, nearest, tables_of
+from engine.setups.documents import Document, dotted, path_from
 from engine.setups.setup import Setup
-from engine.setups.tables import TABLE_ORDER
+from engine.setups.tables import PLAIN_TABLES
 from engine.studies.design.reading import FORMAT, HEADING, study_of
 from engine.studies.design.sources import path_in
 from engine.studies.design.study import Study, value_text
@@ -23,8 +24,8 @@ from engine.support.files import DataFile, replacing
 from engine.timeline.compared_run import counterpart
 from engine.timeline.loading import locate, read_toml
 
-_ALGORITHM_TABLES = [table for table in TABLE_ORDER if table not in ("problem", "stop")]
 _GENERATIONS_IF_ENDLESS = 1000
+_USUAL_RECORD = {key: each.default for key, each in PLAIN_TABLES["record"].items()}
 
 
 @dataclass(frozen=True)
@@ -93,19 +94,32 @@ class Draft:
         return self._with_entry("problems", file.path.stem if file else table["name"], table, setup)
 
     def with_algorithm(self, setup: Setup) -> "Draft":
-        """It is labelled by how it differs from the first one."""
-        plain = _plain(setup)
-        tables = {name: plain[name] for name in _ALGORITHM_TABLES}
-        label = "mga" if setup["population.kind"] == "multiset" else "sga"
+        """Add the nearest named algorithm, with the keys in which the setup departs from it."""
+        plain, encoding = _plain(setup), setup.problem.encoding
+        label = algorithm = nearest(setup.document(), encoding)
+        unusual = departures(setup.document(), algorithm, encoding)
+        tables = {name: {key: plain[name][key] for key in keys} for name, keys in unusual.items()}
+        if setup["record"] != _USUAL_RECORD:
+            tables["record"] = plain["record"]
         if label in self.table("algorithms"):
+            taken = dotted(self.table("algorithms", label))
             changes = [
                 value_text(value) if key == "name" else f"{name} {key} {value_text(value)}"
                 for name, table in tables.items()
                 for key, value in table.items()
-                if self.table("algorithms", label, name).get(key) != value
+                if taken.get(f"{name}.{key}") != value
+                and (key != "name" or value != tables_of(algorithm, encoding)[name]["name"])
             ]
             label = ", ".join([label, *changes[:1]])
-        return self._with_entry("algorithms", label, tables, setup)
+        if self._sets_stages_for_all:  # those would show through wherever the entry is silent
+            tables |= {name: plain[name] for name in STAGE_TABLES}
+        return self._with_entry("algorithms", label, {"algorithm": algorithm, **tables}, setup)
+
+    @property
+    def _sets_stages_for_all(self) -> bool:
+        layers = [self.table("setup"), *(self.table("problems", p) for p in self.table("problems"))]
+        names_stages = any(layer.keys() & {"base", *STAGE_TABLES} for layer in layers)
+        return names_stages or self.document.get("format") == 1
 
     def renamed(self, kind: str, old: str, new: str) -> "Draft":
         entries = dict(self.table(kind))

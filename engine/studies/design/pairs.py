@@ -5,8 +5,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from engine.setups.tables import TABLE_ORDER
-from engine.studies.design.study import Cell, Experiment
+from engine.studies.design.study import Cell, Experiment, tables_in_use
 from engine.support.files import DataFile
 
 _MOST_FOR_ALL_PAIRS = 6
@@ -33,8 +32,10 @@ class Pair:
     @cached_property
     def differences(self) -> dict[str, tuple[Any, Any]]:
         """The two values of each dotted key that differs. A setup that lacks the key has None."""
-        found = {}
-        for table in TABLE_ORDER:
+        found, shared = {}, tables_in_use(self.second.setup)
+        for table in tables_in_use(self.first.setup):
+            if table not in shared:
+                continue  # the key that turns this role off is listed instead
             ours, theirs = self.first.setup[table], self.second.setup[table]
             for key in {**ours, **theirs}:
                 if _content(ours.get(key)) != _content(theirs.get(key)):

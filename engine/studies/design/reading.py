@@ -106,7 +106,13 @@ def study_of(
         experiments.append(plan.experiment(first, forced))
     noted = tuple(f"{key}={value_text(value)}" for key, value in changes.items())
     heading["title"] = heading["title"] or "Study"
-    return Study(**heading, experiments=tuple(experiments), changes=noted)
+    as_format_1 = functools.partial(study_of, {**document, "format": 1}, folder, overrides)
+    return Study(
+        **heading,
+        experiments=tuple(experiments),
+        changes=noted,
+        as_format_1=None if "format" in document else as_format_1,
+    )
 
 
 def with_runs(study: Study, runs: Any) -> Study:

@@ -1,6 +1,6 @@
 """A study: setups to compare, the seeds that they share, and what to report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 from engine.core.parameters import Param
 from engine.plugins.components import Plugin
 from engine.setups.setup import Setup
+from engine.setups.tables import TABLE_ORDER
+from engine.stages.roles import OPERATOR_ROLES
 
 MAX_SETUPS = 5_000
 MAX_RUNS = 200_000
@@ -15,7 +17,7 @@ MAX_RUNS = 200_000
 SEED_STEP = 1_000_000
 MAX_SEED = 999_999_999
 """A run's seed then has at most 15 digits, which a spreadsheet keeps."""
-_METHOD_KEYS = ("repair", "constraint", "greedy_start", "encoding", "bits")
+_METHOD_KEYS = ("constraint", "greedy_start", "encoding", "bits")
 
 ViewKind = Literal["curves", "box", "success", "expected", "distribution", "heat", "sample", "runs"]
 
@@ -132,6 +134,10 @@ class Study:
     experiments: tuple[Experiment, ...] = field(repr=False)
     changes: tuple[str, ...] = ()
     """Keys of every setup that were set from outside the file, as KEY=VALUE."""
+    as_format_1: "Callable[[], Study] | None" = field(default=None, repr=False)
+    """Reads the file again as MuGA 0.1 did. It is None if the file states its format."""
+    notes: tuple[str, ...] = ()
+    """Sentences on how the file was read."""
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -148,6 +154,12 @@ class Study:
     def setup_of(self, cell: Cell, run: int) -> Setup:
         """The setup that makes this very run again."""
         return replace(cell.setup, seed=self.seed_of(run))
+
+
+def tables_in_use(setup: Setup) -> list[str]:
+    """The names of a setup's tables, without the roles that its runs never call."""
+    unused = OPERATOR_ROLES.keys() - setup.roles_in_use
+    return [table for table in TABLE_ORDER if table not in unused]
 
 
 def value_text(value: Any) -> str:

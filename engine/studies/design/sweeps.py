@@ -3,18 +3,17 @@
 from typing import Any
 
 from engine.core.parameters import Parameter
-from engine.setups.tables import TABLE_ORDER
-from engine.studies.design.study import Study
-
-_TABLES = [table for table in TABLE_ORDER if table not in ("record", "stop")]
+from engine.studies.design.study import Study, tables_in_use
 
 
 def sweepable_keys(study: Study) -> dict[str, list[Any]]:
-    """Those that every setup has, each with values to start from."""
+    """The keys that every setup has and some setup uses, each with values to start from."""
     first = study.cells[0].setup
+    used = {table for cell in study.cells for table in tables_in_use(cell.setup)}
     return {
         f"{table}.{name}": _first_values(parameter, first[table][name])
-        for table in _TABLES
+        for table in first.tables
+        if table in used and table not in ("record", "stop")
         for name, parameter in first.parameters(table).items()
         if (parameter.choices or parameter.type in (int, float, bool))
         and (parameter.applies is None or parameter.applies(first[table]))

@@ -1,6 +1,5 @@
 """Results as CSV."""
 
-import csv
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +14,8 @@ from engine.simulation.statistics import COLUMNS
 from engine.studies.design.study import Cell
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
-from engine.support.files import replacing, spreadsheet_text
+from engine.support.csv_files import csv_file
+from engine.support.files import spreadsheet_text
 
 _EXACT = 1e15  # a spreadsheet keeps 15 digits
 
@@ -101,12 +101,8 @@ def _labelled(results: Results) -> Iterator[tuple[Cell, list[Any]]]:
 
 
 def _write_csv(path: str | Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Without a byte-order mark, which a script would take for a part of `problem`."""
-    with (
-        replacing(path) as draft,
-        open(draft, "w", encoding="utf-8", errors="replace", newline="") as stream,
-    ):
-        writer = csv.writer(stream)
+    """The file has no byte-order mark, which a script would take for a part of `problem`."""
+    with csv_file(path) as writer:
         writer.writerow(_cells(headings))
         writer.writerows(rows)
 

@@ -4,19 +4,20 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
-from engine.studies.running.child import Child, WorkerDied
-from engine.studies.running.tasks import Task
+from engine.plugins.processes import ProcessPool, WorkerDied
+from engine.studies.running.tasks import Task, perform
 from engine.studies.running.workers import Workers
 from engine.studies.storage.records import Record
 from engine.support.errors import InputError, RunError
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 5
-_idle: dict[Child, tuple[str, threading.Timer]] = {}
-"""On a worker: the children that await a task, each with its study and the timer that ends it."""
-_idle_lock = threading.Lock()
+_pools: WeakValueDictionary[str, ProcessPool] = WeakValueDictionary()
+"""On a worker, each study has its own pool of child processes."""
 
 
 class Cluster(Workers):
@@ -106,26 +107,10 @@ class Cluster(Workers):
 
 def _perform_apart(task: Task, stop: Any) -> list[Record]:
     """On a worker: perform a task in a child process, apart from the worker's other threads."""
-    with _idle_lock:
-        child = next((each for each, (study, _) in _idle.items() if study == stop.name), None)
-        if child:
-            _idle.pop(child)[1].cancel()
-    child, records = child or Child(), []
-    try:
-        records = child.perform(task, stop)
-    finally:
-        if not records:
-            child.close()
-    if records:
-        timer = threading.Timer(_IDLE_SECONDS, _dismiss, [child])
-        timer.daemon = True
-        with _idle_lock:
-            _idle[child] = stop.name, timer
-        timer.start()
+    pool = _pools.setdefault(stop.name, ProcessPool())
+    records: list[Record] = pool.call(partial(perform, task), stop)
+    # The timer keeps the pool alive for a while, in case the study sends another task.
+    timer = threading.Timer(_IDLE_SECONDS, lambda: pool)
+    timer.daemon = True
+    timer.start()
     return records
-
-
-def _dismiss(child: Child) -> None:
-    with _idle_lock:
-        if _idle.pop(child, None):
-            child.close()

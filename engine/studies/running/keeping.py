@@ -4,19 +4,36 @@ import json
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from engine.studies.design.study import Study
+from engine.studies.storage.rechecking import Watch
 from engine.studies.storage.records import Record
 from engine.studies.storage.store import Store
 from engine.support.errors import InputError
 from engine.support.files import WriteError
 from engine.support.outputs import write_or_rescue
 
+_READ_AS_FORMAT_1 = (
+    "The study's file has no format line, and its folder holds the setups that MuGA 0.1 made of "
+    "it, so it is read as format 1. Add `format = 1` to the file to keep that meaning elsewhere."
+)
+
+
+def as_begun_in(folder: Path, study: Study) -> Study:
+    """The study, read as format 1 if that is how the folder's runs were made."""
+    with suppress(InputError):  # claiming the folder will say what is wrong with it
+        if study.as_format_1 and not (store := Store.open(folder)).holds(study):
+            old = replace(study.as_format_1(), runs=study.runs, notes=(_READ_AS_FORMAT_1,))
+            if store.holds(old):
+                return old
+    return study
+
 
 class Keeper:
-    def __init__(self, folder: Path | None, study: Study) -> None:
-        self.store = Store.claim(folder, study)
+    def __init__(self, folder: Path | None, study: Study, watch: Watch) -> None:
+        self.store = Store.claim(folder, study, watch)
         self.messages: list[str] = []
         """What the user must be told about where the runs went."""
         self._study = study

@@ -11,13 +11,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.plugins.parallel import all_cores
+from engine.plugins.processes import WorkerDied, all_cores
 from engine.studies.analysis.notes import design_notes
 from engine.studies.design.study import Study
 from engine.studies.exporting.folder import check_folder_files, write_folder_files
 from engine.studies.exporting.spreadsheets import write_runs_csv
 from engine.studies.running.cluster import Cluster
-from engine.studies.running.keeping import Keeper
+from engine.studies.running.keeping import Keeper, as_begun_in
 from engine.studies.running.task_queue import TaskQueue
 from engine.studies.running.tasks import Task, failure
 from engine.studies.running.workers import (
@@ -25,9 +25,9 @@ from engine.studies.running.workers import (
     Processes,
     Threads,
     ThreadsAndProcesses,
-    WorkerDied,
     Workers,
 )
+from engine.studies.storage.rechecking import Watch
 from engine.studies.storage.records import Record
 from engine.studies.storage.results import Results
 from engine.studies.storage.store import RUNS_CSV
@@ -71,16 +71,20 @@ class StudyRunner:
         scheduler: str | None = None,
         may_spawn: bool = False,
         force: bool = False,
+        watch: Watch = lambda _: None,
     ) -> None:
         """`may_spawn` says that the program can start processes, which a bare script cannot.
 
-        `force` lets the folder's CSV and report replace other files of those names.
+        `force` lets the folder's CSV and report replace other files of those names. `watch`
+        follows the replays that check the runs which the folder already holds.
         """
         self._may_spawn, self._force = may_spawn, force
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs}.")
         if jobs is not None and scheduler:
             raise InputError("Give jobs or a scheduler, not both: a cluster has its own workers.")
+        if out is not None:
+            study = as_begun_in(Path(out), study)
         for cell in study.cells:
             with within(cell.name):
                 check_it_ends(cell.setup)
@@ -88,7 +92,7 @@ class StudyRunner:
         self._jobs, self._scheduler = jobs or all_cores(), scheduler
         if self.folder:
             check_folder_files(self.folder, force)
-        self._keeper = Keeper(self.folder, study)
+        self._keeper = Keeper(self.folder, study, watch)
         self.messages = self._keeper.messages
         """A sentence for each file that could not be written where it belongs."""
         store = self._keeper.store
@@ -206,7 +210,7 @@ def run_study(
     that cannot give a verdict, and a file that cannot be written, each cause a warning.
     """
     runner = StudyRunner(study, out, jobs=jobs, scheduler=scheduler, force=force)
-    for note in design_notes(study):
+    for note in design_notes(runner.study):
         warnings.warn(note, stacklevel=2)
     results = runner.run(on_progress)
     for message in runner.messages:

@@ -2,8 +2,9 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from engine.plugins.processes import POLL_SECONDS, Flag
 from engine.plugins.state import seed_global_generators
 from engine.setups.setup import Setup
 from engine.simulation.simulation import Simulation
@@ -11,12 +12,6 @@ from engine.studies.running.parcel import Parcel
 from engine.studies.running.recording import make_record
 from engine.studies.storage.records import Record
 from engine.support.errors import InputError, RunError
-
-POLL_SECONDS = 0.1
-
-
-class Flag(Protocol):
-    def is_set(self) -> bool: ...
 
 
 class PlannedRun(NamedTuple):

@@ -2,10 +2,10 @@
 
 import threading
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
-from engine.studies.running.child import Child
-from engine.studies.running.child import WorkerDied as WorkerDied
+from engine.plugins.processes import ProcessPool
 from engine.studies.running.tasks import Task, perform
 from engine.studies.storage.records import Record
 
@@ -44,41 +44,22 @@ class Threads(Workers):
 
 
 class Processes(Threads):
-    """For plug-ins, which hold the GIL. Each thread has its own process, so one may die alone."""
+    """Plug-ins hold the GIL and may crash, so each thread hands its tasks to a process."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)
-        self._own = threading.local()
-        self._children: list[Child] = []
-        self._starting = threading.Lock()
+        self._pool = ProcessPool()
 
     def submit(self, task: Task) -> "Future[list[Record]]":
-        return self._executor.submit(self._delegate, task)
+        return self._executor.submit(self._pool.call, partial(perform, task))
 
     def close(self) -> None:
-        with self._starting:
-            self._stop.set()
         super().close()
-        for child in self._children:
-            child.close()
-
-    def _delegate(self, task: Task) -> list[Record]:
-        with self._starting:
-            if self._stop.is_set():
-                return []
-            if getattr(self._own, "child", None) is None:
-                self._own.child = Child()
-                self._children.append(self._own.child)
-        child: Child = self._own.child
-        try:
-            return child.perform(task, self._stop)
-        except WorkerDied:
-            self._own.child = None
-            raise
+        self._pool.close()
 
 
 class ThreadsAndProcesses(Threads):
-    """A few processes take the runs so short that building them, under the GIL, counts."""
+    """Building a run holds the GIL. For very short runs that matters, so processes take them."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)

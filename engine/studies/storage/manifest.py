@@ -150,7 +150,12 @@ def _labels(content: Mapping[str, Any]) -> list[tuple[str, str, str]]:
 
 def _placeless(setup: Mapping[str, Any]) -> dict[str, Any]:
     """A plug-in is the same wherever its file lies."""
-    return {**setup, "plugins": [need["sha256"] for need in setup.get("plugins", ())]}
+    return {**setup, "plugins": digests_in(setup)}
+
+
+def digests_in(setup: Mapping[str, Any]) -> list[str]:
+    """The digests of the plug-in files that a setup's document names."""
+    return [requirement["sha256"] for requirement in setup.get("plugins", ())]
 
 
 def _with_values(document: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:

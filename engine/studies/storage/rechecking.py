@@ -1,11 +1,12 @@
-"""Whether new runs may join those that a folder holds. Behaviour decides, not version numbers."""
+"""Checks that new runs may join those in a folder, by making some of the old ones again."""
 
-import time
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+import engine
 from engine.compiler.structs import FloatMatrix
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
@@ -19,50 +20,100 @@ from engine.setups.setup import Setup
 from engine.simulation.rechecking import agree, agrees_with_noise, fitness_of
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
-from engine.studies.storage.records import Record, unpack
+from engine.studies.storage.records import Record, Summary, unpack
 from engine.support.errors import InputError, RunError
 
 CHECKED_RUNS = 3
-"""Of each setup, the runs whose best genotype is evaluated again."""
-REPLAY_SECONDS = 10.0
-"""For all of a study's setups together. Each replays at least its first generation."""
+"""For this many runs of each setup, the best genotype is evaluated again."""
+BRIEF_SHARE = 0.1
+"""The share of a run's generations that is replayed when no code is known to have changed."""
 _COMPARED = [COLUMNS.index(name) for name in ("evaluations", "best", "mean", "support")]
 
+Watch = Callable[[str], object]
+"""It is told how far a replay has come, and may raise an exception to end it."""
 
-def change_in(setup: Setup, records: Sequence[Record], seconds: float, is_edited: bool) -> str:
-    """How a setup behaves otherwise than it did in these finished runs, or nothing if it does not.
 
-    `is_edited` says that a plug-in's text has changed, which decides where runs do not repeat.
+def code_versions(setup: Setup) -> list[str]:
+    """MuGA's version, then a digest of each plug-in's file and of each module that it imports."""
+    digests = set()
+    for code in (each.code for each in setup.plugins.values() if isinstance(each, Plugin)):
+        neighbours = code.file.neighbours.values() if code.file else ()
+        digests |= {source.digest for source in (code.source, *neighbours)}
+    return [engine.__version__, *sorted(digests)]
+
+
+def overshoot_in(setup: Setup, summaries: Iterable[Summary]) -> str:
+    """Explains that runs of MuGA 0.1 went beyond `stop.evaluations`, if any of them did."""
+    budget = setup["stop.evaluations"]
+    most = max((each.get("evaluations", 0) for each in summaries), default=0)
+    if budget is None or most <= budget:
+        return ""
+    return (
+        f"runs made up to {most:,} evaluations, because MuGA 0.1 finished the generation that "
+        f"reached stop.evaluations. New runs would stop at exactly {budget:,}"
+    )
+
+
+def change_in(
+    setup: Setup,
+    records: Sequence[Record],
+    share: float,
+    watch: Watch,
+    *,
+    is_edited: bool,
+    is_old: bool,
+) -> str:
+    """Explains how a setup no longer behaves as in these runs. It is empty if nothing changed.
+
+    That share of the first run's generations is replayed. `is_edited` says that a plug-in's text
+    has changed, and `is_old` that MuGA 0.1 made the runs.
     """
-    generators = global_generators()
+    generators, record = global_generators(), records[0]
     try:
-        return _change_in(setup, records, seconds, is_edited)
+        if change := _changed_fitness(_fresh(setup, record), records):
+            return change
+        generation = _first_changed_generation(setup, record, share, watch, is_edited)
     except RunError as error:
         return f"a run that had finished now fails. {str(error).splitlines()[0].removesuffix('.')}"
     finally:
         restore_global_generators(generators)
-
-
-def _change_in(setup: Setup, records: Sequence[Record], seconds: float, is_edited: bool) -> str:
-    record = records[0]
-    stored = unpack(record.curves, len(COLUMNS))
-    if change := _changed_fitness(_fresh(setup, record), records, stored):
-        return change
-    replay, stops_alike = _replayed(_fresh(setup, record), record, seconds)
-    generation = _first_difference(stored, replay)
-    if generation is None and stops_alike:
+    if generation is None:
         return ""
+    if is_old and not is_edited and setup.problem.encoding.variable_bounds is not None:
+        cause = (
+            "MuGA 0.1 computed real numbers with the system's maths library. This version has its "
+            "own, which gives one result on every machine but differs in the last digits"
+        )
+    elif setup.plugins:
+        cause = "A plug-in, or something that it reads, has changed how it goes"
+    else:
+        cause = "MuGA has changed how it goes"
+    return (
+        f"run {record.run} no longer replays as it was stored, from generation {generation:,} on. "
+        + cause
+    )
+
+
+def _first_changed_generation(
+    setup: Setup, record: Record, share: float, watch: Watch, is_edited: bool
+) -> int | None:
+    last = record.summary["generations"]
+    goal = math.ceil(share * last)
+    # A clock never stops a run twice at the same place. Any other rule must stop it again.
+    must_stop = goal == last and record.summary["stop_reason"] != "seconds"
+    replay = _replayed(_fresh(setup, record), goal + must_stop, watch)
+    generation = _first_difference(unpack(record.curves, len(COLUMNS)), replay)
+    if generation is None and replay[0, -1] == goal:
+        return None
     generation = int(replay[0, -1]) if generation is None else generation
     # Code that draws random numbers of its own never replays, though nothing has changed.
     if setup.plugins and not is_edited:
-        again, _ = _replayed(_fresh(setup, record), record, seconds, generation)
+        again = _replayed(
+            _fresh(setup, record), generation + (must_stop and generation == last), watch
+        )
         if _first_difference(replay, again) is not None:
-            return ""
-    suspect = "A plug-in, or something that it reads," if setup.plugins else "MuGA"
-    return (
-        f"run {record.run} no longer replays as it was stored, from generation {generation:,} on. "
-        f"{suspect} has changed how it goes"
-    )
+            return None
+    return generation
 
 
 def _fresh(setup: Setup, record: Record) -> Setup:
@@ -75,11 +126,12 @@ def _fresh(setup: Setup, record: Record) -> Setup:
     return replace(setup, seed=seed)
 
 
-def _changed_fitness(setup: Setup, records: Sequence[Record], curves: FloatMatrix) -> str:
+def _changed_fitness(setup: Setup, records: Sequence[Record]) -> str:
     problem = setup.problem
     name = f"the problem '{setup['problem.name']}'"
     records = [record for record in records if record.genotype is not None]
-    if not records:
+    # A stored best of undeclared noise was a lucky draw, so only a replay can check it.
+    if not records or any(record.summary.get("undeclared_noise") for record in records):
         return ""
     try:
         genes = np.array([problem.encoding.parse(record.genotype) for record in records])
@@ -91,6 +143,7 @@ def _changed_fitness(setup: Setup, records: Sequence[Record], curves: FloatMatri
             return ""
         return f"{name} now gives values far from those that were stored for the same genotypes"
     found = fitness_of(setup, genes)
+    curves = unpack(records[0].curves, len(COLUMNS))
     scale = abs(np.nan_to_num(curves[COLUMNS.index("best"), 0], posinf=0, neginf=0))
     if (same := agree(stored, found, scale)).all():
         return ""
@@ -103,24 +156,14 @@ def _changed_fitness(setup: Setup, records: Sequence[Record], curves: FloatMatri
     )
 
 
-def _replayed(
-    setup: Setup, record: Record, seconds: float, until: int | None = None
-) -> tuple[FloatMatrix, bool]:
-    """Make a run again, for about `seconds` or else `until` a generation.
-
-    Returns its statistics, and whether its stop rules have acted as they did, as far as it went.
-    """
-    last = record.summary["generations"]
-    stop = {**setup["stop"], "seconds": None}  # a clock never stops a run twice at the same place
+def _replayed(setup: Setup, goal: int, watch: Watch) -> FloatMatrix:
+    """The statistics of a run, up to that generation or until a stop rule ends it."""
+    stop = {**setup["stop"], "seconds": None}
     simulation = Simulation(replace(setup, tables={**setup.tables, "stop": stop}))
-    goal, due = last if until is None else until, time.monotonic() + seconds
     while simulation.generation < goal and simulation.advance(goal - simulation.generation):
-        if until is None and time.monotonic() > due:
-            break
-    now = np.array([[*simulation.snapshot().statistics.values()]]).T
-    had_stopped = simulation.generation == last and record.summary["stop_reason"] != "seconds"
-    table = np.hstack((simulation.log.before(simulation.generation), now))
-    return table, had_stopped == bool(simulation.stop_reason)
+        watch(f"Checking a stored run: generation {simulation.generation:,}")
+    now = simulation.snapshot().statistics
+    return np.column_stack((simulation.log.before(simulation.generation), [*now.values()]))
 
 
 def _first_difference(first: FloatMatrix, second: FloatMatrix) -> int | None:

@@ -48,8 +48,15 @@ def assured_key(problem: Problem) -> str:
     return "best_fitness_assured" if problem.noisy else "best_fitness"
 
 
+def has_undeclared_noise(summaries: Collection[Summary]) -> bool:
+    """Whether a run found the fitness to be noisy, though the problem does not say so."""
+    return any(each.get("undeclared_noise") for each in summaries)
+
+
 def beaten_optimum(problem: Problem, summaries: Collection[Summary]) -> float | None:
     """The optimum that the problem states, if one of these runs shows it to be wrong."""
+    if has_undeclared_noise(summaries):  # a lucky draw may beat any optimum
+        return None
     found = (each.get(assured_key(problem)) for each in summaries)
     is_beaten = any(fitness is not None and problem.beats_optimum(fitness) for fitness in found)
     return problem.optimum if is_beaten else None

@@ -16,13 +16,21 @@ import numpy as np
 import engine
 from engine.plugins.placeholders import Absence, absence_in
 from engine.studies.design.study import Study
-from engine.studies.storage.manifest import Manifest, cells_of, study_from
-from engine.studies.storage.rechecking import CHECKED_RUNS, REPLAY_SECONDS, change_in
+from engine.studies.storage.manifest import Manifest, cells_of, digests_in, study_from
+from engine.studies.storage.rechecking import (
+    BRIEF_SHARE,
+    CHECKED_RUNS,
+    Watch,
+    change_in,
+    code_versions,
+    overshoot_in,
+)
 from engine.studies.storage.records import Record, Summary
 from engine.studies.storage.stored_setups import StoredSetups
 from engine.support.errors import InputError, within
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has the same tables, but its setups are of format 1 too."""
 DATABASE = "study.sqlite"
 RUNS_CSV = "runs.csv"
 REPORT = "report.html"
@@ -31,7 +39,6 @@ _APPLICATION = int.from_bytes(b"MuGA", "big")
 _PAGE_ROWS = 100
 _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT)",
     "CREATE TABLE files (digest TEXT PRIMARY KEY, content BLOB)",
     "CREATE TABLE runs (cell INTEGER, run INTEGER, summary TEXT, genotype TEXT,"
@@ -63,7 +70,7 @@ class Store:
         return store
 
     @classmethod
-    def claim(cls, folder: Path | None, study: Study) -> "Store":
+    def claim(cls, folder: Path | None, study: Study, watch: Watch = lambda _: None) -> "Store":
         """The store of this study, new or to be continued, locked until `release`."""
         if folder:
             _prepare(folder)
@@ -74,12 +81,13 @@ class Store:
                 store._execute("BEGIN EXCLUSIVE")
                 if store._execute("SELECT 1 FROM sqlite_master"):
                     store._check_format()
-                    store._check_same(manifest, study)
+                    store._check_same(manifest, study, watch)
                 elif absence := _absence_in(study):
                     absence.refuse()
                 else:
-                    store._create(manifest)
+                    store._create(manifest, study)
                 if not _absence_in(study):
+                    store._execute(f"PRAGMA user_version = {FORMAT}")
                     store._write_fact("study", manifest.content)
                     store._write_fact("problems", manifest.problems)
                 store._database.commit()
@@ -109,24 +117,24 @@ class Store:
         content = self._read_fact("study")
         try:
             with within(self.folder):
-                setups = StoredSetups(self.folder or Path(), content, self.problems, self.finished)
+                problems = self._read_fact("problems", missing="{}")  # MuGA 0.1 stored none
+                setups = StoredSetups(self.folder or Path(), content, problems, self.finished)
                 return study_from(content, files, setups.setup)
         except InputError:
             raise
         except (LookupError, TypeError, ValueError):
             raise self._damaged() from None
 
-    @property
-    def problems(self) -> dict[str, Any]:
-        """By the cell's index, a description of its problem. An earlier version stored none."""
-        is_stored = self._execute("SELECT 1 FROM facts WHERE name = 'problems'")
-        return dict(self._read_fact("problems")) if is_stored else {}
+    def holds(self, study: Study) -> bool:
+        """Whether the stored study has the same seed and setups, whatever its number of runs."""
+        return not self._difference(Manifest(study))
 
-    def finished(self, cell: int, most: int) -> list[Record]:
-        """A cell's first finished runs. A run that failed has no curves."""
+    def finished(self, cell: int, most: int, longest_first: bool = False) -> list[Record]:
+        """Some of a cell's finished runs. A run that failed has no curves."""
+        order = "json_extract(summary, '$.generations') DESC, run" if longest_first else "run"
         rows = self._execute(
             "SELECT run, summary, genotype, curves FROM runs"
-            " WHERE cell = ? AND length(curves) > 0 ORDER BY run LIMIT ?",
+            f" WHERE cell = ? AND length(curves) > 0 ORDER BY {order} LIMIT ?",
             cell,
             most,
         )
@@ -137,7 +145,7 @@ class Store:
 
     @property
     def versions(self) -> dict[str, str]:
-        """Of the software that made the runs."""
+        """The versions of the software that made the runs."""
         return dict(self._read_fact("versions"))
 
     def summaries(self, cell: int) -> dict[int, Summary]:
@@ -156,59 +164,76 @@ class Store:
             yield from page
             last = page[-1][0]
 
-    def _create(self, manifest: Manifest) -> None:
+    def _create(self, manifest: Manifest, study: Study) -> None:
         for statement in _SCHEMA:
             self._execute(statement)
         for file in manifest.files.items():
             self._execute("INSERT INTO files VALUES (?, ?)", *file)
-        self._write_fact("fingerprint", manifest.fingerprint)
+        self._write_fact("code", {cell.index: code_versions(cell.setup) for cell in study.cells})
         self._write_fact("versions", _versions())
 
     def _check_format(self) -> None:
         if self._execute("PRAGMA application_id") != [(_APPLICATION,)]:
             raise self._damaged()
-        if (found := self._execute("PRAGMA user_version")[0][0]) != FORMAT:
+        if (found := self._execute("PRAGMA user_version")[0][0]) not in range(1, FORMAT + 1):
             raise InputError(
                 f"{self.folder}: its results have format {found}, and this version of MuGA reads "
-                f"format {FORMAT}."
+                f"formats up to {FORMAT}."
             )
 
-    def _check_same(self, manifest: Manifest, study: Study) -> None:
+    def _difference(self, manifest: Manifest) -> str:
         stored = self._read_fact("study")
-        ((most,),) = self._execute("SELECT coalesce(max(run), 0) FROM runs")
-        is_complete = self._finished_runs() >= study.total_runs
-        absence = _absence_in(study)
-        if absence and not is_complete:
-            absence.refuse()
         try:
-            if difference := manifest.difference(stored):
-                cause = f"a different study ({stored['title']!r}): {difference}"
-            elif most > study.runs:
-                cause = f"this study with up to {most:,} runs of each setup, not {study.runs:,}"
-            else:
-                cause = "" if absence else self._changed_behaviour(stored, study, is_complete)
+            difference = manifest.difference(stored)
+            return difference and f"a different study ({stored['title']!r}): {difference}"
         except (LookupError, TypeError):
             raise self._damaged() from None
+
+    def _check_same(self, manifest: Manifest, study: Study, watch: Watch) -> None:
+        ((most, finished),) = self._execute(
+            "SELECT coalesce(max(run), 0), total(length(curves) > 0) FROM runs"
+        )
+        is_complete, absence = finished >= study.total_runs, _absence_in(study)
+        if absence and not is_complete:
+            absence.refuse()
+        cause = self._difference(manifest)
+        if not cause and most > study.runs:
+            cause = f"this study with up to {most:,} runs of each setup, not {study.runs:,}"
+        if not cause and not absence:
+            try:
+                cause = self._changed_behaviour(study, is_complete, watch)
+            except (LookupError, TypeError):
+                raise self._damaged() from None
         if cause:
             raise InputError(f"{self.folder}: holds {cause}. Choose another folder.")
         if not is_complete:
             self._add_versions()
 
-    def _changed_behaviour(self, stored: dict[str, Any], study: Study, is_complete: bool) -> str:
+    def _changed_behaviour(self, study: Study, is_complete: bool, watch: Watch) -> str:
         """A complete study adds no runs, but its results must not pass for another plug-in's."""
-        cells = [cell for cell in study.cells if cell.setup.plugins or not is_complete]
-        documents = [cell["setup"] for cell in cells_of(stored)]
-        for cell in cells:
-            if not (records := self.finished(cell.index, CHECKED_RUNS)):
-                continue
-            old, new = (
-                [need["sha256"] for need in document.get("plugins", ())]
-                for document in (documents[cell.index], cell.setup.document())
-            )
-            if change := change_in(cell.setup, records, REPLAY_SECONDS / len(cells), old != new):
+        stored = cells_of(self._read_fact("study"))
+        checked = self._read_fact("code", missing="{}")  # MuGA 0.1 stored none
+        for cell in (each for each in study.cells if each.setup.plugins or not is_complete):
+            setup = cell.setup
+            then, now = checked.get(str(cell.index)), code_versions(setup)
+            is_old = then is None
+            is_edited = digests_in(stored[cell.index]["setup"]) != digests_in(setup.document())
+            is_edited |= not is_old and then[1:] != now[1:]
+            # Changed code may first show in the last generation. MuGA's own changes do not
+            # matter to a study that takes no more runs.
+            share = BRIEF_SHARE if then == now else 0 if is_complete and not is_edited else 1
+            change = ""
+            if is_old and not is_complete:
+                change = overshoot_in(setup, self.summaries(cell.index).values())
+            if not change and (records := self.finished(cell.index, CHECKED_RUNS, True)):
+                change = change_in(setup, records, share, watch, is_edited=is_edited, is_old=is_old)
+            if change:
                 made_by = self.versions["MuGA"]
                 by = "" if made_by == engine.__version__ else f" of MuGA {made_by}"
                 return f"runs{by} that new ones cannot join: in {cell.name}, {change}"
+            if share and not (is_old and is_complete):
+                checked[str(cell.index)] = now
+        self._write_fact("code", checked)
         return ""
 
     def _add_versions(self) -> None:
@@ -218,16 +243,12 @@ class Store:
                 versions[name] = f"{earlier} and {now}"
         self._write_fact("versions", versions)
 
-    def _finished_runs(self) -> int:
-        """A run that failed has no curves."""
-        return int(self._execute("SELECT count(*) FROM runs WHERE length(curves) > 0")[0][0])
-
     def _write_fact(self, name: str, value: object) -> None:
         self._execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
-    def _read_fact(self, name: str) -> Any:
+    def _read_fact(self, name: str, missing: str = "") -> Any:
         rows = self._execute("SELECT json FROM facts WHERE name = ?", name)
-        return self._parsed(rows[0][0] if rows else "")
+        return self._parsed(rows[0][0] if rows else missing)
 
     def _parsed(self, text: str) -> Any:
         try:

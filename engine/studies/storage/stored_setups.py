@@ -18,7 +18,8 @@ from engine.setups.setup import Setup
 from engine.simulation.statistics import COLUMNS
 from engine.studies.storage.manifest import cells_of
 from engine.studies.storage.records import Record, unpack
-from engine.timeline.saved.problems import INFERRED, facts_of, may_be, stored_setup
+from engine.support.errors import InputError
+from engine.timeline.saved.problems import INFERRED, facts_of, stored_setup
 
 _ANY_REAL = 1e100  # a study's results never depend on the bounds
 _RUNS_TO_INFER_FROM = 100  # of each cell
@@ -47,11 +48,16 @@ class StoredSetups:
         return self._inferred(_problem_key(self._cells[cell]))
 
     def _fits(self, cell: int, encoding: Encoding) -> bool:
-        stored = [each.genotype for each in self._finished(cell, 1) if each.genotype is not None]
-        return all(may_be(encoding, ProblemFacts(_encoding_of(each))) for each in stored)
+        try:
+            for record in self._finished(cell, 1):
+                if record.genotype is not None:
+                    encoding.parse(record.genotype)
+        except InputError:
+            return False
+        return True
 
     def _infer(self, problem: str) -> ProblemFacts:
-        """For a folder that does not describe its problems, from all the cells that share one."""
+        """MuGA 0.1 stored no description of a problem, so the runs on it must supply one."""
         cells = [cell for cell in self._cells if _problem_key(cell) == problem]
         runs = (self._finished(cell["index"], _RUNS_TO_INFER_FROM) for cell in cells)
         return _inferred_facts((run for each in runs for run in each), _operated_on(cells))
@@ -89,7 +95,7 @@ def _inferred_facts(records: Iterable[Record], unknown: Encoding) -> ProblemFact
 
 
 def _encoding_of(genotype: Any) -> Encoding:
-    """The kind and length of a genotype as JSON has it."""
+    """Tells from a genotype's JSON which of the three encodings of MuGA 0.1 it has."""
     if isinstance(genotype, str):
         return Bits(len(genotype))
     if isinstance(genotype[0], int):

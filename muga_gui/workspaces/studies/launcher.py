@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 import engine
 from engine.core.parameters import Parameter
-from engine.plugins.parallel import all_cores
+from engine.plugins.processes import all_cores
 from engine.studies.design.study import Study
 from engine.studies.running.runner import Progress, StudyRunner
 from engine.studies.running.workers import MAX_JOBS
 from engine.studies.storage.manifest import Manifest
+from engine.support.errors import InputError
 from muga_gui.session.runner import Post, Runner, let_window_paint
 from muga_gui.views.fields import Entry
 from muga_gui.widgets.layout import Button, column, fill, label, row
@@ -71,8 +72,16 @@ class Launcher(QWidget):
             let_window_paint()
             study = make()
             out = folder or home / _folder_name(study)
-            runner = StudyRunner(study, out, jobs=jobs, scheduler=scheduler, may_spawn=True)
-            post(self.began.emit, study, runner.results)
+
+            def watch(text: str) -> None:
+                if stop.is_set():
+                    raise InputError("The study was cancelled while its stored runs were checked.")
+                post(self.text.set_text, text)
+
+            runner = StudyRunner(
+                study, out, jobs=jobs, scheduler=scheduler, may_spawn=True, watch=watch
+            )
+            post(self.began.emit, runner.study, runner.results)
             let_window_paint()
 
             def report(progress: Progress) -> None:

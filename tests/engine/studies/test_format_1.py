@@ -1,5 +1,6 @@
 """The files that 0.1.0 wrote must open in every later release. Never write them again."""
 
+import csv
 import re
 import shutil
 import sqlite3
@@ -62,3 +63,47 @@ def test_it_takes_none_if_its_runs_would_come_out_otherwise(muga, folder):
     status, _, errors = muga("study", folder, "--set", "runs=3")
     assert status == 2 and "runs of MuGA 0.1.0" in errors and "no longer replays" in errors
     assert (folder / "study.sqlite").read_bytes() == before
+
+
+def copy_of(name, tmp_path):
+    """A folder that 0.1.1 made, with the study's file and the runs.csv that it wrote."""
+    return shutil.copytree(FOLDER / name, tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["unstated", "overshot", "reals", "tours"])
+def test_folders_of_0_1_1_are_exported_whole(muga, tmp_path, name):
+    folder = copy_of(name, tmp_path)
+    (folder / "runs.csv").unlink()
+    assert muga("study", folder, "--ioh", tmp_path / "ioh")[0] == 0
+    old, new = (
+        [*csv.DictReader((each / "runs.csv").read_text("utf-8").splitlines())]
+        for each in (FOLDER / name, folder)
+    )
+    for row in (*old, *new):
+        row["best_genotype"] = re.sub(r"[][, ]", "", row["best_genotype"])
+    assert new == old and (folder / "report.html").exists()
+
+
+def test_a_file_without_a_format_goes_on_as_its_folder_began(muga, tmp_path):
+    folder = copy_of("unstated", tmp_path)
+    for runs in (4, 5):
+        arguments = folder / "study.toml", "--out", folder, "--set", f"runs={runs}"
+        status, _, errors = muga("study", *arguments)
+        assert status == 0 and "read as format 1" in errors
+    study = engine.open_results(folder).study
+    assert study.runs == 5 and study.cells[1].setup["extinction.name"] == "none"
+
+
+def test_runs_that_overshot_the_budget_cannot_be_joined(muga, tmp_path):
+    folder = copy_of("overshot", tmp_path)
+    assert muga("study", folder)[0] == 0
+    status, _, errors = muga("study", folder, "--set", "runs=3")
+    assert status == 2 and "would stop at exactly 1,050" in errors
+
+
+def test_real_runs_that_no_longer_replay_blame_the_maths_library(muga, tmp_path):
+    folder = copy_of("reals", tmp_path)
+    with closing(sqlite3.connect(folder / "study.sqlite")) as database, database:
+        database.execute("UPDATE runs SET summary = json_set(summary, '$.seed', 5)")
+    status, _, errors = muga("study", folder, "--set", "runs=3")
+    assert status == 2 and "the system's maths library" in errors

@@ -10,6 +10,7 @@ import engine
 from engine.plugins.loading import plugins, unload_plugin
 from engine.plugins.requirements import PluginNeeded
 from engine.studies.design.reading import with_runs
+from engine.studies.running.runner import StudyRunner
 
 PLUGIN = """
 from pathlib import Path
@@ -124,3 +125,50 @@ def test_going_on_asks_for_the_plugin_beside_a_moved_folder(run, out, tmp_path, 
         engine.run_study(with_runs(engine.open_results(moved / "out").study, 2), moved / "out")
     assert caught.value.file == moved / "out"
     assert [need.path for need in caught.value.needs] == [moved / "mine.py"]
+
+
+LATE = """
+import engine
+from late_helper import LAST
+
+@engine.mutation(engine.Bits)
+def late(genes, rng, generation):
+    genes[: 1 if generation < 45 else {genes}] ^= 1
+    return genes
+"""
+
+
+@pytest.mark.parametrize(("genes", "last"), [("2", 1), ("LAST", 2)])
+def test_an_edit_that_shows_late_is_found_even_in_an_imported_module(tmp_path, out, genes, last):
+    def run(runs, genes, last):
+        (tmp_path / "late_helper.py").write_text(f"LAST = {last}")
+        (tmp_path / "late.py").write_text(LATE.format(genes=genes))
+        engine.load_plugin(tmp_path / "late.py")
+        setup = {"mutation": {"name": "late"}, "replacement": {"name": "generational"}}
+        study = {"setup": setup | {"stop": {"generations": 50}}, "problems": {"onemax": {}}}
+        return engine.run_study(engine.load_study(study | {"runs": runs}), out, jobs=1)
+
+    run(1, "LAST", 1)
+    with pytest.raises(engine.InputError, match=r"no longer replays.*from generation 4[56] on"):
+        run(2, genes, last)
+    assert not run(2, "1", 1).missing
+
+
+def test_a_run_that_ended_within_a_generation_replays_whole(run, monkeypatch):
+    monkeypatch.setitem(STUDY, "setup", {"population": {"size": 10}, "stop": {"evaluations": 57}})
+    run(1, encoding="engine.Integers(8, 0, 9)", edit=("engine.Bits,", "engine.Integers,"))
+    edit = ("engine.Bits,", "engine.Integers ,")
+    results = run(2, encoding="engine.Integers(8, 0, 9)", edit=edit)
+    assert results.values(results.study.cells[0], "evaluations").tolist() == [57, 57]
+    reopened = with_runs(engine.open_results(results.store.folder).study, 3)
+    assert not engine.run_study(reopened, results.store.folder, jobs=1).missing
+
+
+def test_the_check_can_be_cancelled(small, out):
+    def cancel(text):
+        raise engine.InputError(text)
+
+    engine.run_study(engine.load_study(small(runs=1)), out)
+    with pytest.raises(engine.InputError, match="Checking a stored run"):
+        StudyRunner(engine.load_study(small(runs=2)), out, watch=cancel)
+    assert not engine.run_study(engine.load_study(small(runs=2)), out).missing

@@ -252,3 +252,34 @@ def test_huge_values_have_a_finite_mean(results_of, outputs):
     assert drawn.y.label.endswith("(× 1e300)")
     assert drawn.lines[-1].y[-1] == pytest.approx(5e7, rel=0.01)
     assert drawn.y.low < drawn.lines[-1].y.min() < drawn.lines[-1].y.max() < drawn.y.high
+
+
+def test_runs_that_one_target_stopped_tie_however_far_they_overshot():
+    slow = {"crossover": {"probability": 0}, "population": {"size": 4}}
+    document = {
+        "runs": 30,
+        "setup": {"stop": {"target": 100}},
+        "problems": {"onemax": {}},
+        "algorithms": {"default": {}, "slow": slow},
+    }
+    results = engine.run_study(engine.load_study(document))
+    (experiment,) = results.study.experiments
+    assert results.values(experiment.cells[0], "best_fitness").max() > 100
+    for measure in ("best_fitness", "final_best_fitness", "kept_fitness"):
+        (comparison,) = compare(results, experiment, measure)
+        assert comparison.test.ties == 30 and comparison.verdict.startswith("Tied")
+    assert compare(results, experiment, "evaluations_to_target")[0].significant
+
+
+def test_undeclared_noise_is_told_and_no_success_is_judged():
+    @engine.problem(engine.Bits(50), optimum=50)
+    def shaky(genes):
+        return genes.sum() + np.random.randint(-10, 11)
+
+    document = {"runs": 2, "setup": {"stop": {"evaluations": 3000}}, "problems": {"shaky": {}}}
+    results = engine.run_study(engine.load_study(document), jobs=1)
+    (experiment,) = plain_data.as_data(results)["experiments"]
+    notes, (setup,) = " ".join(experiment["notes"]), experiment["setups"]
+    assert results.finished(results.study.cells[0])[1]["notes"][0] in notes
+    assert "noisy=True" in notes and "wrong" not in notes
+    assert setup["success"] is None and setup["mean"] is None
