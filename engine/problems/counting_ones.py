@@ -1,17 +1,30 @@
-"""Relatives of OneMax, each made hard in one way."""
+"""OneMax and its relatives, each of which is made hard in one way."""
 
 from typing import Annotated
 
 from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
 from engine.compiler.words import trailing_zeros
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.problem import Problem, problem
 from engine.core.run import Run
 from engine.encodings.bits import Bits, BitString, count_ones
-from engine.problems.onemax import Length, OneMax
 from engine.support.errors import InputError
 from engine.support.limits import MAX_LENGTH
+
+Length = Annotated[int, Param("Bits in the genome.", 1, MAX_LENGTH)]
+
+
+class OneMax(Problem):
+    def phenotype(self, words: Ints) -> str:
+        return f"{self.encoding.unpack(words).sum()} of {self.encoding.length} ones"
+
+
+@problem
+def onemax(length: Length = 128) -> Problem:
+    """Count the ones. The paper calls it MaxOnes."""
+    return OneMax(encoding=Bits(length), fitness=count_ones, optimum=length)
 
 
 @kernel

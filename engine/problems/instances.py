@@ -1,4 +1,4 @@
-"""Random instances that stay the same from one version to the next."""
+"""Tools for random instances that are the same in every version and on every machine."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -25,7 +25,7 @@ InstanceSeed = Annotated[
 
 
 def generator(instance: int) -> np.random.RandomState:
-    """numpy promises that the draws of this generator, unlike its newer ones, never change."""
+    """NumPy's old generator, whose draws are promised never to change, unlike the newer ones'."""
     return np.random.RandomState(np.random.MT19937(instance))
 
 
@@ -47,7 +47,7 @@ def _apply(_run: Run, function: Function, values: Floats) -> None:
 
 
 def each_of(function: Function, values: Floats) -> Floats:
-    """One of our elementary functions of each value, which is the same on every machine."""
+    """Applies a function of `elementary` to each value, with the same result on every machine."""
     if len(values) < _WORTH_COMPILING:
         return np.array([function(value) for value in values.tolist()], float)
     results = np.array(values, float)

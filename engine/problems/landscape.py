@@ -1,4 +1,4 @@
-"""What all functions of real variables share: their three encodings, and counting their peaks."""
+"""The code that all functions of real variables share: three encodings and a count of peaks."""
 
 import math
 from collections.abc import Sequence
@@ -100,7 +100,7 @@ class Landscape(Problem):
         return self._named(values[:_NAMED_VARIABLES]) + (", …" if is_cut else "")
 
     def full_phenotype(self, words: Ints) -> str:
-        """With every variable if they are coded in bits, since the genotype does not show them."""
+        """The phenotype, with every variable if they are on bits, since the genotype hides them."""
         if isinstance(self.encoding, Reals):
             return self.phenotype(words)
         return self._named(self.variables(words))
@@ -114,16 +114,12 @@ class Landscape(Problem):
 
 @kernel
 def _held_peaks(run: Run, population: Population, view: Function, optima: FloatMatrix) -> int:
-    """The optima that are the nearest one to some optimal row."""
-    held, count = np.empty(population.support, np.int64), 0
+    """Counts the optima that are the nearest one to some optimal row."""
+    is_held = np.zeros(len(optima), np.int64)
     for row in range(population.support):
         if run.is_optimal(population.score[row]):
-            held[count] = _nearest(view(run, population, row), optima)
-            first = 0
-            while held[first] != held[count]:
-                first += 1
-            count += first == count
-    return count
+            is_held[_nearest(view(run, population, row), optima)] = 1
+    return int(is_held.sum())
 
 
 @kernel

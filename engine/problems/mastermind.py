@@ -1,4 +1,4 @@
-"""Guessing a hidden code, which is OneMax for genes with more than two values."""
+"""The problem of guessing a hidden code, which is OneMax for genes of more than two values."""
 
 from typing import Annotated
 

@@ -18,7 +18,7 @@ from engine.problems.landscape import Coding, Landscape, encoded
 WIDTHS, LOWER, UPPER = (18, 15), (-3.0, 4.1), (12.1, 5.8)
 _SUMMIT = (11.625545, 5.725044)
 _MAXIMUM, _MAXIMUM_ON_BITS = 38.8502945, 38.850292
-_OPTIMAL_FROM = 38.8502  # 30 genotypes on the highest peak
+_OPTIMAL_FROM = 38.8502  # 30 genotypes on the highest peak reach this value.
 
 
 @kernel
@@ -35,7 +35,7 @@ def _height_of_bits(genes: BitString, gray: bool) -> float:
 
 
 class Mz1(Landscape):
-    """Its variables differ in width, so it decodes them itself."""
+    """MZ1 decodes its variables itself, because they differ in width."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         if isinstance(self.encoding, Reals):

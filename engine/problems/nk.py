@@ -52,7 +52,7 @@ class NkLandscape(SideBySide):
 
 
 def _best_round_the_ring(tables: FloatMatrix) -> float:
-    """Dynamic programming: the best sum for each value of the first k bits and of the latest k."""
+    """The best sum, by dynamic programming over the values of the first and the latest k bits."""
     states = tables.shape[1] // 2
     best = np.where(np.eye(states, dtype=bool), 0.0, -math.inf)
     for table in tables:
@@ -62,7 +62,7 @@ def _best_round_the_ring(tables: FloatMatrix) -> float:
 
 
 def _best_of_all(inputs: IntMatrix, tables: FloatMatrix) -> float:
-    """The sum over a grid with an axis for each bit."""
+    """The best sum of all genotypes, found on a grid that has an axis for each bit."""
     length = len(inputs)
     totals = np.zeros((2,) * length)
     for genes, table in zip(inputs, tables, strict=True):

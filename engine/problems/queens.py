@@ -1,4 +1,4 @@
-"""N queens."""
+"""The problem of placing N queens on a board so that none attacks another."""
 
 from typing import Annotated, Any
 
@@ -52,5 +52,5 @@ def n_queens(
         encoding=Permutation(size),
         fitness=_attacking_pairs,
         goal="min",
-        optimum=1 if size in (2, 3) else 0,  # the only boards without a solution
+        optimum=1 if size in (2, 3) else 0,  # Only these two boards have no solution.
     )

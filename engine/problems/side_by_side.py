@@ -1,4 +1,4 @@
-"""Evaluating 64 bit strings at once, for problems that read their genes in no useful order."""
+"""Evaluates 64 bit strings at once, for problems that read their genes in no useful order."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ from engine.core.run import Run
 
 
 class SideBySide(Problem):
-    """Its `fitness` is the kernel `(columns, values, counts, *data)`, which fills `values`.
+    """A problem whose `fitness` kernel takes `(columns, values, counts, *data)` and fills `values`.
 
     `columns` has a word for each gene, whose bit i belongs to the genotype of `values[i]`.
     `counts` is working space for `add_where_set`.

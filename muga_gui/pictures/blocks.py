@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from engine.core.problem import Problem
-from engine.problems.royal_road import BlockProblem
+from engine.problems.building_blocks import BlockProblem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, sampled_rows
 from muga_gui.style import theme

@@ -29,7 +29,7 @@ class ProblemFileDialog(Dialog):
         self.preview = Preview()
         self._options: dict[str, Any] = {}
         self._has_capacity = False
-        self._reader = Runner(self)  # not the run's worker, which may be compiling or evolving
+        self._reader = Runner(self)  # The run's own worker may be busy compiling or evolving.
         self._reader.failed.connect(window.show_error)
         self._reader.busy_changed.connect(self._show_busy)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -89,7 +89,7 @@ class ProblemFileDialog(Dialog):
             spacing=12,
         )  # fmt: skip
         fill(self, column((views, 1), self.message, controls, spacing=8), margin=10)
-        self.open_button.setDefault(True)  # which a button can be only once it is in the dialog
+        self.open_button.setDefault(True)  # This works only once the button is in the dialog.
         self.resize(min(self._window.width(), 62 * self.fontMetrics().height()), 540)
 
     @Slot(object)
@@ -101,7 +101,7 @@ class ProblemFileDialog(Dialog):
 
     @Slot(int)
     def _choose_instance(self, instance: int) -> None:
-        self._options = {"instance": instance}  # another sheet has other columns
+        self._options = {"instance": instance}  # Another sheet has other columns.
         self._read()
 
     @Slot()
@@ -186,5 +186,5 @@ class ProblemFileDialog(Dialog):
             opened = session.change({"problem": problem})
         else:
             opened = session.load({"problem": problem}, {"seed": setup.seed} if setup else None)
-        if opened:  # or the choice of columns would be lost with the dialog
+        if opened:  # Otherwise the dialog stays open, so that the choice of columns is not lost.
             super().accept()

@@ -67,7 +67,7 @@ class _CellModel(QAbstractTableModel):
 
 class FileView(CompactTable):
     columns_chosen = Signal(object)
-    """With the role of each column, as the `columns` parameter takes them."""
+    """The signal carries the role of each column, as the `columns` parameter takes them."""
 
     def __init__(self) -> None:
         self._cells = _CellModel()
@@ -91,7 +91,7 @@ class FileView(CompactTable):
             self.scrollTo(self._cells.index(place, 0), CompactTable.ScrollHint.PositionAtCenter)
 
     def show_roles(self, roles: Sequence[str] | None) -> None:
-        """None for a file whose layout leaves no choice."""
+        """Offers a role over each column. `roles` is None if the file's layout leaves no choice."""
         count, header = self._cells.columnCount(), self.horizontalHeader()
         count = 0 if roles is None else count
         while len(self.choices) > count:

@@ -78,7 +78,7 @@ class ItemEditor(Dialog):
         }
         cancel = Button("Cancel", self.reject, "Leave the items as they were")
         for button in (*self.buttons.values(), cancel, self.apply_button):
-            button.setAutoDefault(False)  # Enter ends the edit of a cell, not the dialog
+            button.setAutoDefault(False)  # Enter ends the edit of a cell, not the dialog.
         parts = (
             row(*self.buttons.values(), None),
             (card((self.table, 1), self.summary), 1),
@@ -215,7 +215,7 @@ class ItemEditor(Dialog):
     def _show(self, items: Items) -> None:
         self.items, cursor = items, self.table.currentIndex()
         if self.model.items is not None and len(items) == self.model.rowCount():
-            self.model.items = items  # a reset would close the cell's editor under the user
+            self.model.items = items  # A reset would close the cell that is being edited.
             self.table.viewport().update()
         else:
             self.model.show(items)

@@ -19,7 +19,7 @@ _COLUMNS = ("name", "value", "weight")
 
 
 def grown(items: Items, count: int) -> Items:
-    """With empty rows at the end, up to that many."""
+    """The items with empty rows added at the end, until there are `count` rows."""
     if count > MAX_EDITED_ITEMS:
         raise InputError(f"The table holds {MAX_EDITED_ITEMS:,} items at most. Edit the file.")
     extra = max(0, count - len(items))
@@ -38,7 +38,7 @@ def without(items: Items, rows: Sequence[int]) -> Items:
 
 
 def with_cells(items: Items, block: CellTable, top: int, left: int) -> Items:
-    """The block's line 1 goes to row `top`. Cells that it leaves empty become empty."""
+    """The items with a block of cells written over them, from row `top` and column `left`."""
     width = max(1, *(len(row.cells) for row in block.rows))
     left = 0 if width == len(_COLUMNS) else left
     if left + width > len(_COLUMNS):
@@ -56,7 +56,7 @@ def with_cells(items: Items, block: CellTable, top: int, left: int) -> Items:
         numbers = items.values if what == "value" else items.weights
         filled = [row for row in block.rows if row.cell(offset)]
         for row in filled:
-            read_number(row.cell(offset), float)  # it refuses a number with two readings
+            read_number(row.cell(offset), float)  # This refuses a number that has two readings.
         numbers[places] = np.nan
         numbers[[top + row.line - 1 for row in filled]] = amounts(block, filled, offset, what)
     return replace(items, names=tuple(names))
@@ -69,7 +69,7 @@ def typed(items: Items, text: str, row: int, column: int) -> Items:
 
 def pasted(items: Items, text: str, top: int, left: int) -> Items:
     """Cells under headers replace all the items. Other cells land at the cursor."""
-    if text.count("\n") > MAX_EDITED_ITEMS + 1:  # one line may be the headers
+    if text.count("\n") > MAX_EDITED_ITEMS + 1:  # One line may be the header.
         raise InputError(f"More than {MAX_EDITED_ITEMS:,} rows were copied. Open them as a file.")
     block = CellTable.of_text("Pasted cells", text, "\t")
     if not block.rows:
@@ -97,7 +97,7 @@ def first_gap(items: Items) -> tuple[int, int] | None:
 
 
 def as_changes(items: Items, capacity: float) -> dict[str, object]:
-    """The changes of setup that put these items in it."""
+    """The changes that put these items in a setup."""
     rows = filled_rows(items)
     names = [items.name(row) for row in rows]
     text = table_text(names, items.values[rows].tolist(), items.weights[rows].tolist(), capacity)

@@ -1,4 +1,4 @@
-"""Reading a problem file for the dialog. It knows no Qt, and runs on a thread of its own."""
+"""Reads a problem file for the dialog. This code uses no Qt, and runs on a thread of its own."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from engine.support.files import DataFile
 
 @dataclass
 class Preview:
-    """As much as could be read before the error, if there is one."""
+    """Everything that could be read from a file, up to the error if there is one."""
 
     file: DataFile | None = None
     kind: str = ""
@@ -25,16 +25,16 @@ class Preview:
     instances: int = 1
     items: Items | None = None
     facts: Facts = field(default_factory=dict)
-    """What a file holds that is not a knapsack."""
+    """The facts about the problem, unless it is a knapsack."""
     notes: list[str] = field(default_factory=list)
-    """What the reader assumed or left out."""
+    """Sentences on what the reader assumed or left out."""
     error: InputError | None = None
 
 
 def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: bool) -> Preview:
-    """`options` may hold the problem's `instance` and `columns`. Nothing is solved.
+    """Reads the file without solving it. `options` may hold `instance` and `columns`.
 
-    `has_capacity` says that the user has typed one.
+    `has_capacity` says that the user has typed a capacity.
     """
     found = Preview()
     columns = options.get("columns")
@@ -42,7 +42,7 @@ def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: b
         found.file = file = DataFile.read(source) if isinstance(source, Path) else source
         found.table = opened(file).tables[0]
         found.kind = kind_of(file, columns)
-        if found.kind == "knapsack":  # its items are worth showing before it has a capacity
+        if found.kind == "knapsack":  # Its items are worth showing before it has a capacity.
             instance = options.get("instance", 1)
             found.table, found.instances = table_of(file, instance)
             found.items = items = read_items(file, instance, columns, has_capacity)
@@ -50,7 +50,7 @@ def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: b
         else:
             found.facts = inspect_file(file, {"columns": columns}, solve=False)[1]
             found.notes = found.facts.pop("notes")
-            is_format = not columns and not found.notes  # its lines are not cells
+            is_format = not columns and not found.notes  # The lines of such a format are not cells.
             if found.table.delimiter == SPACES and is_format:
                 lines = [Row(row.line, [" ".join(row.cells)]) for row in found.table.rows]
                 found.table = replace(found.table, rows=lines)

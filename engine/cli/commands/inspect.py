@@ -1,4 +1,4 @@
-"""`muga inspect`."""
+"""The command `muga inspect`, which shows how a problem file is read."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,1 +1,1 @@
-"""What the readers of problem files share: text, tables, numbers, and telling kinds apart."""
+"""The code that all readers of problem files share: text, tables, numbers and kinds of file."""

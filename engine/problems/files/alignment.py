@@ -27,14 +27,14 @@ class Aligned(NamedTuple):
     header: Row
     rows: list[Row]
     is_settled: bool = True
-    """False if the content does not show which heading belongs to which column."""
+    """Whether the content shows which heading belongs to which column."""
     notes: tuple[str, ...] = ()
 
 
 def align(
     table: CellTable, header: Row, rows: list[Row], suits: Callable[[Aligned], bool]
 ) -> Aligned:
-    """`suits` says whether there are numbers under the headings that need them."""
+    """Fits the header to the rows. `suits` says whether numbers lie under the right headings."""
     if table.delimiter == SPACES:
         header, rows = _regrouped(table, header, rows)
     as_written, sample = Aligned(header, rows), _sample(rows)
@@ -87,7 +87,7 @@ def _regrouped(table: CellTable, header: Row, rows: list[Row]) -> tuple[Row, lis
     text = line.strip()[:2000]
     headings = [
         cells
-        for each in (text, text.removeprefix("#").lstrip())  # NumPy writes its header as a comment
+        for each in (text, text.removeprefix("#").lstrip())  # NumPy starts its header with #.
         for cells in (
             _WIDE_GAP.split(each),
             _HEADING_WITH_UNIT.findall(each),

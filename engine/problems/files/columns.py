@@ -1,4 +1,4 @@
-"""Which column of a table holds what: by its header, or as the user says."""
+"""Finds out what each column of a table holds, from its header or from what the user says."""
 
 import re
 import unicodedata
@@ -15,22 +15,22 @@ COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
 _UNIT = re.compile(r"-?|\(\D*\)|\[\D*\]|[$€£¥°]|k?[gm]|lbs?|eur|usd|deg(rees)?", re.IGNORECASE)
-_HEADER_WITHIN = 50  # rows
+_HEADER_WITHIN = 50  # A header is looked for in this many rows.
 _IDENTIFIERS = {"id", "index", "code", "sku"}
-_DERIVED = {"per", "ratio", "density"}  # a column with such a word is worked out from others
+_DERIVED = {"per", "ratio", "density"}  # Such a column is worked out from others.
 
 
 class Affinity(IntEnum):
     """How well a header suits a role."""
 
     NONE = 0
-    PHRASE = 1  # it has one of the role's headers among its words
+    PHRASE = 1  # The heading has one of the role's headers among its words.
     LOOSE = 2
     EXACT = 3
 
 
 @dataclass(frozen=True)
-class Role:
+class ColumnRole:
     """What a column may hold, and its headers: lower case, singular, and without accents."""
 
     name: str
@@ -58,7 +58,7 @@ def _singular(header: str) -> str:
 
 
 def _words(header: str) -> list[str]:
-    """Without accents, case, punctuation, or a unit in brackets."""
+    """The words of a heading, without accents, case, punctuation or a unit in brackets."""
     bare = re.sub(r"\(.*?\)|\[.*?\]", " ", header[:200])
     bare = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{3})", " ", bare)
     letters = unicodedata.normalize("NFKD", bare.casefold())
@@ -73,10 +73,10 @@ class Columns:
     places: Mapping[str, int]
     header: Row | None
     above: list[Row]
-    """Titles and remarks."""
+    """The titles and remarks above the header."""
     rows: list[Row]
     notes: tuple[str, ...] = ()
-    """What had to be assumed."""
+    """Sentences that say what the reader had to assume."""
 
     def numbers(self, role: str) -> Floats:
         return self.table.numbers(self.rows, self.places[role], role)
@@ -145,7 +145,7 @@ class Columns:
         )
 
 
-def find_header(table: CellTable, roles: Sequence[Role]) -> Row | None:
+def find_header(table: CellTable, roles: Sequence[ColumnRole]) -> Row | None:
     """The first row that names every required role, each in a cell of its own."""
     required = [role.name for role in roles if role.required]
     for row in table.rows[:_HEADER_WITHIN]:
@@ -154,11 +154,11 @@ def find_header(table: CellTable, roles: Sequence[Role]) -> Row | None:
     return None
 
 
-def names_roles(words: Sequence[str], roles: Sequence[Role]) -> bool:
+def names_roles(words: Sequence[str], roles: Sequence[ColumnRole]) -> bool:
     return find_header(CellTable("", [Row(0, list(words))]), roles) is not None
 
 
-def upright(table: CellTable, roles: Sequence[Role]) -> CellTable:
+def upright(table: CellTable, roles: Sequence[ColumnRole]) -> CellTable:
     """The table, transposed if its headings run down its first column, as in a textbook."""
     if table.legacy or len(table.rows) > _HEADER_WITHIN or find_header(table, roles):
         return table
@@ -172,8 +172,11 @@ def upright(table: CellTable, roles: Sequence[Role]) -> CellTable:
     return replace(table, rows=rows).transposed()
 
 
-def bare_width(table: CellTable) -> int:
-    """2 if a table has no header and two numbers a row, 3 if a name or a number leads, else 0."""
+def headerless_width(table: CellTable) -> int:
+    """The width of a table that has no header and two numbers a row, or 0 for any other table.
+
+    The width is 3 if a name or a running number comes before the two numbers.
+    """
     rows = [row for row in table.rows if len(row.cells) > 1 and not row.is_comment]
     if not table.legacy:
         rows = rows[1:] if rows and _is_numbered_header(rows[0]) else rows
@@ -185,14 +188,19 @@ def bare_width(table: CellTable) -> int:
     return 2 if widths == {2} else 0
 
 
-def find_columns(table: CellTable, roles: Sequence[Role], given: Sequence[str] | None) -> Columns:
-    """`given` lists each column's role in order, or else the headers of the roles in order."""
+def find_columns(
+    table: CellTable, roles: Sequence[ColumnRole], given: Sequence[str] | None
+) -> Columns:
+    """Gives the columns their roles.
+
+    `given` lists either each column's role in order, or the headers of the roles in order.
+    """
     words, notes = split_columns(given), table.notes
     first_data = next((row for row in table.rows if row.is_data), None)
     header = find_header(table, roles) or _row_like_a_header(table, first_data)
     if header:
         start = table.rows.index(header) + 1
-    else:  # titles go, but not a first item that has a flaw
+    else:  # Titles are skipped, but a first item that has a flaw is kept.
         start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
     above = table.rows[: start - bool(header)]
     rows = [row for row in table.rows[start:] if not row.is_comment]
@@ -216,7 +224,7 @@ def find_columns(table: CellTable, roles: Sequence[Role], given: Sequence[str] |
 
 
 def columns_option(example: str) -> str:
-    """How a note tells the user to name the columns, in a setup or on any command line."""
+    """The words that tell the user how to name the columns, in a setup or on a command line."""
     return f'set {COLUMNS_KEY} to "{example}" (--columns in muga inspect)'
 
 
@@ -252,7 +260,7 @@ def _with_units(header: Row, units: Row) -> Row:
     return Row(header.line, [f"{cell} ({unit})" if unit else cell for cell, unit in cells])
 
 
-def _suits(aligned: Aligned, roles: Sequence[Role]) -> bool:
+def _suits(aligned: Aligned, roles: Sequence[ColumnRole]) -> bool:
     first = next(row for row in aligned.rows if row.is_data)
     found = _candidates(aligned.header, roles)
     return all(
@@ -260,7 +268,7 @@ def _suits(aligned: Aligned, roles: Sequence[Role]) -> bool:
     )
 
 
-def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[Role]) -> None:
+def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[ColumnRole]) -> None:
     header, sample = aligned.header, [row for row in aligned.rows[:SAMPLE_ROWS] if row.is_data]
     width = max((len(row.cells) for row in sample), default=len(header.cells))
     is_settled = aligned.is_settled
@@ -280,7 +288,7 @@ def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[Role]) 
 
 
 def _contradictions(
-    table: CellTable, header: Row | None, roles: Sequence[Role], places: Mapping[str, int]
+    table: CellTable, header: Row | None, roles: Sequence[ColumnRole], places: Mapping[str, int]
 ) -> tuple[str, ...]:
     """Notes for columns that the user named against their header."""
     headed = _candidates(header, roles) if header else {}
@@ -292,8 +300,8 @@ def _contradictions(
     )
 
 
-def _candidates(header: Row, roles: Sequence[Role]) -> dict[str, list[int]]:
-    """For each role, the columns that suit it best. A column goes to the role it suits best."""
+def _candidates(header: Row, roles: Sequence[ColumnRole]) -> dict[str, list[int]]:
+    """The columns that best suit each role. A column counts only for the role it suits best."""
     suited: dict[str, dict[int, int]] = {role.name: {} for role in roles}
     for place, cell in enumerate(header.cells[:1000]):
         affinities = [role.affinity(cell) for role in roles]
@@ -309,7 +317,7 @@ def _candidates(header: Row, roles: Sequence[Role]) -> dict[str, list[int]]:
     }
 
 
-def _by_header(table: CellTable, header: Row, roles: Sequence[Role]) -> dict[str, int]:
+def _by_header(table: CellTable, header: Row, roles: Sequence[ColumnRole]) -> dict[str, int]:
     candidates = _candidates(header, roles)
     for role in roles:
         found = candidates[role.name]
@@ -317,8 +325,8 @@ def _by_header(table: CellTable, header: Row, roles: Sequence[Role]) -> dict[str
             listed = ", ".join(header.cells)[:120]
             cause = f"no column is headed {' or '.join(role.headers[:2])} (found: {listed})."
         elif len(found) > 1 and role.name != "name":
-            rivals = " and ".join(f"{place + 1} ({header.cells[place]})" for place in found[:4])
-            cause = f"columns {rivals} could each be the {role.name}."
+            choices = " and ".join(f"{place + 1} ({header.cells[place]})" for place in found[:4])
+            cause = f"columns {choices} could each be the {role.name}."
         else:
             continue
         raise table.error(header, cause, COLUMNS_KEY, _advice(roles))
@@ -326,7 +334,7 @@ def _by_header(table: CellTable, header: Row, roles: Sequence[Role]) -> dict[str
 
 
 def _as_given(
-    table: CellTable, header: Row | None, roles: Sequence[Role], words: list[str]
+    table: CellTable, header: Row | None, roles: Sequence[ColumnRole], words: list[str]
 ) -> dict[str, int]:
     required = [role.name for role in roles if role.required]
     named = _candidates(Row(0, words), roles)
@@ -348,7 +356,7 @@ def _as_given(
     return places
 
 
-def _advice(roles: Sequence[Role]) -> str:
+def _advice(roles: Sequence[ColumnRole]) -> str:
     example = ",".join(role.name for role in roles if role.required or role.name == "name")
     return (
         f"Say what each column holds, in order, as in --columns {example} "

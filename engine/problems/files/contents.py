@@ -32,7 +32,7 @@ class ProblemFile:
 
     @cached_property
     def text(self) -> str:
-        """With every line end as a line feed. Empty for a workbook."""
+        """The file's text with every line end as a line feed. A workbook's text is empty."""
         from charset_normalizer import from_bytes
 
         if is_workbook(self._content):
@@ -78,7 +78,7 @@ def _unpacked(file: DataFile) -> bytes:
 
 
 def opened(file: DataFile, legacy: bool = False) -> ProblemFile:
-    """Cached, since telling a file's kind and reading it both need its text."""
+    """The file's content, which is cached because both recognising and reading it need it."""
     return _opened(file, legacy)
 
 

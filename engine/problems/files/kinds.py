@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import components
-from engine.problems.files.columns import COLUMNS_KEY, bare_width, split_columns
+from engine.problems.files.columns import COLUMNS_KEY, headerless_width, split_columns
 from engine.problems.files.contents import opened
 from engine.problems.files.tables import CellTable
 from engine.support.errors import InputError
@@ -43,15 +43,15 @@ class Kind:
 
     problem: str
     title: str
-    """What such files hold, in a list of the kinds that can be read."""
+    """What such files hold, as the list of readable kinds words it."""
     has_signature: Callable[[str], bool] = lambda _text: False
-    """Whether a text has keywords that settle its kind."""
+    """Tells whether a text has keywords that settle its kind."""
     match: Callable[[CellTable, Sequence[str]], Match] | None = None
-    """It also gets the columns that the user named, if any."""
+    """Tells how well a table fits this kind, given the columns that the user named, if any."""
     columns: str = ""
-    """How to name the columns of such a table."""
+    """An example of how to name the columns of such a table."""
     suffixes: tuple[str, ...] = ()
-    """These decide only between kinds that the content allows."""
+    """The usual endings of file names, which decide only between kinds that the content allows."""
 
 
 _kinds: dict[str, tuple[Kind, Callable[..., Facts]]] = {}
@@ -78,7 +78,7 @@ def kind_of(
 
     `keys` are parameters that the user gave. One that only a knapsack has, say, decides a tie.
     """
-    problems = components("problem")  # importing the problems registers their kinds
+    problems = components("problem")  # Importing the problems registers their kinds.
     kinds = [_kinds[name][0] for name in sorted(_kinds)]
     content, words = opened(file), split_columns([columns] if isinstance(columns, str) else columns)
     for kind in kinds:
@@ -101,7 +101,7 @@ def kind_of(
         return best[0].problem
     table = content.tables[0]
     examples = "; or ".join(f"{kind.columns} for {kind.problem}" for kind in best or matches)
-    if bare_width(table) == 2:
+    if headerless_width(table) == 2:
         examples = examples.replace("name,", "")
     advice = f"what each column holds with --columns, or with {COLUMNS_KEY} in a run: {examples}."
     if not best:
@@ -117,7 +117,7 @@ def kind_of(
 def inspect_file(
     file: DataFile, options: Mapping[str, Any], solve: bool = True
 ) -> tuple[Problem, Facts]:
-    """The problem in a file, and the facts about it. Options that are None are not given."""
+    """The problem in a file, and the facts about it. An option that is None is ignored."""
     given = {name: value for name, value in options.items() if value is not None}
     name = kind_of(file, given.get("columns"), given.keys() & {"capacity"})
     component, describe = components("problem")[name], _kinds[name][1]

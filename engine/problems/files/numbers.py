@@ -9,7 +9,7 @@ import numpy as np
 from engine.compiler.structs import Floats
 
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     r"(?P<sign>[-+−]?)(?P<before>(?:[A-Z]{0,2}\$|[€£¥₹]|EUR|USD|GBP|CHF|BRL)?)\s?(?P<late>[-−]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]{0,400}[0-9])?\.?)(?P<exponent>(?:[eE][+-]?[0-9]+)?)"
     r"\s?(?P<after>[$€£¥₹]|[^\W\d_]{0,6})"
@@ -38,7 +38,7 @@ class _Readings(NamedTuple):
 
 
 def _readings(cell: str) -> _Readings:
-    parts = _DRESSED.fullmatch(cell)
+    parts = _FORMATTED.fullmatch(cell)
     if not parts:
         return _Readings({}, "")
     sign = "-" if parts["sign"] in ("-", "−") or parts["late"] else ""
@@ -64,7 +64,7 @@ def unit_of(cell: str) -> str:
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that these cells prove, as 0,5 and 1.234,5 do and 1,234 does not."""
+    """The decimal mark, if a cell proves it. 0,5 and 1.234,5 are proof, and 1,234 is not."""
     for cell in cells:
         if ("," in cell or "." in cell) and len(by_mark := _readings(cell).by_mark) == 1:
             return next(iter(by_mark))
@@ -83,7 +83,7 @@ def parse_numbers(cells: Sequence[str], neighbours: Iterable[str], usual_mark: s
         numbers = _parse_each(cells, decimal_mark(cells) or decimal_mark(neighbours), usual_mark)
     if not np.isfinite(numbers).all():
         raise BadNumber(int(np.isfinite(numbers).argmin()), "is too large")
-    numbers += 0.0  # turns -0.0 into 0.0
+    numbers += 0.0  # This turns -0.0 into 0.0.
     return numbers
 
 

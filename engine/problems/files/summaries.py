@@ -37,7 +37,7 @@ _KEPT = (
     "this is named like a summary of other rows, but its numbers are not theirs, so it was read "
     "as data. If it is a summary, delete it."
 )
-_MAX_LABELLED = 2_000  # with more, the word belongs to the names
+_MAX_LABELLED = 2_000  # If more rows have such a word, it is part of their names.
 
 
 def without_summaries(columns: Columns, roles: Sequence[str], can_add_up: bool) -> Columns:
@@ -74,7 +74,7 @@ def _numbers(columns: Columns, rows: list[Row], roles: Sequence[str]) -> FloatMa
 
 
 def _stated(columns: Columns, row: Row, roles: Sequence[str]) -> Floats:
-    """NaN stands for a cell without a number, since people often total only one column."""
+    """The row's numbers. NaN stands for a missing one, as people often total only one column."""
     stated = np.full(len(roles), np.nan)
     for place, role in enumerate(roles):
         with suppress(InputError):
@@ -87,7 +87,7 @@ def _agree(stated: Floats, worked_out: Floats, tolerance: float = 1e-3) -> bool:
 
 
 def _labels(rows: list[Row]) -> dict[int, Callable[..., Any]]:
-    """By place, the statistic that each row's words promise."""
+    """The statistic that each labelled row claims to be, by the row's index."""
     labels: dict[int, Callable[..., Any]] = {}
     # Searching the whole table for the stems first is far quicker than searching each row.
     everything = "\n".join(chain.from_iterable(row.cells for row in rows)).lower()
@@ -115,7 +115,7 @@ def _labelled(columns: Columns, roles: Sequence[str]) -> tuple[list[Row], list[R
     numbers[is_data] = _numbers(columns, [rows[at] for at in np.flatnonzero(is_data)], roles)
     for place, statistic in labels.items():
         numbers[place] = _stated(columns, rows[place], roles)
-        tolerance = 1e-3 if statistic is np.sum else 0.02  # an average is shown rounded
+        tolerance = 1e-3 if statistic is np.sum else 0.02  # An average is shown rounded.
         if not any(
             _agree(numbers[place], statistic(group, axis=0), tolerance)
             for group in _groups(numbers, is_data, place)
@@ -128,7 +128,7 @@ def _labelled(columns: Columns, roles: Sequence[str]) -> tuple[list[Row], list[R
 
 
 def _groups(numbers: FloatMatrix, is_data: Any, place: int) -> Iterator[FloatMatrix]:
-    """What a row may sum up: all data, the data so far, or the block just above or below it."""
+    """The groups that a row may sum up: the block above or below it, all data, or all above it."""
     breaks = np.flatnonzero(~is_data)
     above = np.flatnonzero(is_data[:place]).max(initial=0)
     start = breaks[breaks < above].max(initial=-1) + 1

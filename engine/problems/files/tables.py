@@ -16,21 +16,21 @@ MAX_LINES = 3_000_000
 SAMPLE_ROWS = 60
 SPACES = " "
 
-_DELIMITERS = ("\t", ";", "|", SPACES, ",")  # among equals the first wins: 1,5;2,5 has two cells
+_DELIMITERS = ("\t", ";", "|", SPACES, ",")  # The first wins a tie, so 1,5;2,5 has two cells.
 
 
 class TableError(InputError):
     fault = ""
     """The message without its advice, which is about the command line."""
     line = 0
-    """Where the fault is, if it is in one place."""
+    """The line of the fault, or 0 if the fault is not in one place."""
 
 
 class Row(NamedTuple):
     line: int
-    """Counted from 1, as an editor or a spreadsheet shows it."""
+    """The row's number from 1, as an editor or a spreadsheet shows it."""
     cells: list[str]
-    """Stripped, and without empty ones at the end."""
+    """The cells, without the spaces around them and without empty cells at the end."""
 
     @classmethod
     def of(cls, line: int, cells: Sequence[str]) -> "Row":
@@ -53,13 +53,13 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CellTable:
-    """The rows that are not blank."""
+    """The rows of a text file or a sheet that are not blank."""
 
     source: str
-    """What messages call it."""
+    """The name by which messages refer to the table."""
     rows: list[Row]
     delimiter: str = ""
-    """Empty for a workbook's sheet."""
+    """The character between cells. A workbook's sheet has none."""
     lines: Sequence[str] = ()
     """The text as written, kept only if spaces split it, since their number may matter."""
     notes: tuple[str, ...] = ()
@@ -71,14 +71,14 @@ class CellTable:
     def of_text(
         cls, source: str, text: str, delimiter: str = "", legacy: bool = False
     ) -> "CellTable":
-        """Without a delimiter, the one that sets the most numbers free is taken."""
+        """Splits text into cells, by default at the delimiter that yields the most numbers."""
         if max(text.count("\n"), text.count("\r")) > MAX_LINES:
             raise InputError(
                 f"{source}: longer than the limit of {MAX_LINES:,} lines.", "problem.file"
             )
         lines = list(io.StringIO(text, newline=None))
         if lines and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', lines[0])):
-            delimiter, lines[0] = declared[1], ""  # Excel's own hint
+            delimiter, lines[0] = declared[1], ""  # Excel writes this line as a hint.
         elif not delimiter:
             sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
             delimiter = max(_DELIMITERS, key=lambda each: _evidence(sample, each))
@@ -87,7 +87,7 @@ class CellTable:
 
     @property
     def row_name(self) -> str:
-        """What the user calls one of `rows`."""
+        """The word by which the user knows one of `rows`."""
         return "column" if self.is_transposed else "line" if self.delimiter else "row"
 
     def transposed(self) -> "CellTable":
@@ -106,7 +106,7 @@ class CellTable:
         return error
 
     def numbers(self, rows: Sequence[Row], column: int, what: str) -> Floats:
-        """One column of those rows. `what` names a cell in messages."""
+        """The numbers in one column of those rows. `what` names a cell in messages."""
         cells = [row.cell(column) for row in rows]
         neighbours = (cell for row in self.rows[:1000] for cell in row.cells)
         try:
@@ -119,7 +119,7 @@ class CellTable:
 
 
 def clean_name(name: str) -> str:
-    """On one line, without control characters."""
+    """The name on one line, without control characters."""
     return " ".join((name if name.isprintable() else re.sub(r"[\x00-\x1f\x7f]", " ", name)).split())
 
 
@@ -148,12 +148,12 @@ def _check_quotes(source: str, start: int, lines: Sequence[str], delimiter: str)
 
 
 def _evidence(sample: Sequence[str], delimiter: str) -> tuple[int, int]:
-    """The numbers that a delimiter sets free, and then the lines that it splits."""
+    """How many numbers a delimiter yields, and how many lines it splits."""
     try:
         split = [row.cells for row in _split("", sample, delimiter) if len(row.cells) > 1]
     except InputError:
         split = [line.strip().split(delimiter) for line in sample if delimiter in line]
-    if delimiter == SPACES:  # names hold spaces too, so other delimiters must be absent
+    if delimiter == SPACES:  # Names hold spaces too, so other delimiters must be absent.
         split = [
             cells
             for cells in (line.split() for line in sample if not re.search("[\t;|]", line))

@@ -1,4 +1,4 @@
-"""A formula that the user types: read as arithmetic, and never run as Python."""
+"""The formula that a user types, which is read as arithmetic and never run as Python."""
 
 from engine.problems.formulas.problem import Formula, formula
 

@@ -53,7 +53,7 @@ def _is_bracketed_number(tokens: Sequence[Token]) -> bool:
 
 
 def _has_loose_exponent(base: Token, following: Sequence[Token]) -> bool:
-    """As in e^2x and 10^-3x. With a variable for a base, as in x^2y, everyone means x²·y."""
+    """Whether this is like e^2x or 10^-3x. With a variable for a base, x^2y always means x²·y."""
     power, *rest = following
     exponent, after = rest[1:] if rest[0].text in ("+", "-") else rest[:2]
     return (

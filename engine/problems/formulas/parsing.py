@@ -22,7 +22,7 @@ _FUNCTIONS = {step.name.lower(): step for step in Step if step >= Step.POW and s
 _FUNCTIONS |= {"ln": Step.LOG, "arcsin": Step.ASIN, "arccos": Step.ACOS, "arctan": Step.ATAN}
 _SUMS = {"+": Step.ADD, "-": Step.SUBTRACT}
 _PRODUCTS = {"*": Step.MULTIPLY, "/": Step.DIVIDE, "%": Step.MOD}
-# What a paper prints, character for character, so that messages still point at the right place.
+# Printed symbols are replaced one for one, so that messages still point at the right place.
 _PLAIN = str.maketrans("−–×·⋅∗÷₀₁₂₃₄₅₆₇₈₉", "--****/0123456789")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _LEFT_SIDE = re.compile(r"\s*(?:\w+\s*(?:\([\w\s,]*\)\s*)?=)?\s*(?:@\([\w\s,]*\)|lambda[\w\s,]*:)?")
@@ -42,12 +42,12 @@ class Program(NamedTuple):
     variables: int
     """The highest number that a variable has."""
     names: dict[int, str]
-    """By index, the variables that are not called x1, x2 and so on."""
+    """The names of the variables that are not called x1, x2 and so on, by their index."""
     notes: list[str]
 
 
 def parse(text: str, legacy: bool = False) -> Program:
-    """With `legacy`, x(2) is a product and nothing is refused as doubtful, as in version 0.1."""
+    """Reads a formula. With `legacy`, x(2) is a product and no spelling is refused as doubtful."""
     if len(text) > MAX_CHARACTERS:
         cause = f"has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
         raise InputError(f"{KEY} {cause}.", KEY)
@@ -113,7 +113,7 @@ class _Parser:
         return self._tokens.pop().text if self._next.text in signs else None
 
     def _emit(self, step: Step, operand: float = 0.0) -> None:
-        if step == Step.POW and self._steps[-1] == (Step.NUMBER, 2):  # far quicker than a power
+        if step == Step.POW and self._steps[-1] == (Step.NUMBER, 2):  # Squaring is far quicker.
             self._steps.pop()
             step = Step.SQUARE
         self._steps.append((step, operand))
@@ -140,7 +140,7 @@ class _Parser:
             if sign != "*" and self._next.text not in _PRODUCTS:
                 cause = "a/bc could mean a/(b*c) or (a/b)*c. Add brackets or a * sign."
                 raise self._error(self._next, cause)
-            sign = self._take(*_PRODUCTS) or "*"  # as in 2x and 4π(x + 1)
+            sign = self._take(*_PRODUCTS) or "*"  # The sign may be left out, as in 2x.
             self._signed()
             self._emit(_PRODUCTS[sign])
 
@@ -199,7 +199,7 @@ class _Parser:
             raise self._error(token, f"{name[:20]!r} is unknown. {suggestion(name[:20], known)}")
 
     def _indexed(self, token: Token) -> None:
-        """MATLAB's x(1), LaTeX's x_{1}, and x[1], which is the second if there is an x[0]."""
+        """Reads x(1), x_{1} or x[1]. The last is the second variable if there is an x[0]."""
         number = int(re.sub(r"\D", "", token.text))
         if "[" in token.text:
             self._variable(token, number + self._counts_from_zero, f"x[{number}]")

@@ -27,7 +27,7 @@ from engine.support.errors import InputError
 @dataclass(eq=False, kw_only=True)
 class Formula(Landscape):
     names: Mapping[int, str]
-    """By index, the variables that the formula calls x, y or z, or numbers from 0."""
+    """The names of the variables that are called x, y or z or numbered from 0, by their index."""
 
     @property
     def numbers_read(self) -> tuple[Any, ...]:
@@ -72,8 +72,8 @@ def formula(
     legacy: Legacy = None,
 ) -> Problem:
     """Minimise or maximise a formula of your own, within bounds."""
-    as_before = is_legacy(legacy, expression)
-    steps, operands, count, names, notes = parse(expression, as_before)
+    keeps_old_reading = is_legacy(legacy, expression)
+    steps, operands, count, names, notes = parse(expression, keeps_old_reading)
     for name, bounds in (("lower", lower), ("upper", upper)):
         if len(bounds) not in (1, count):
             raise InputError(
@@ -89,5 +89,5 @@ def formula(
         optimum=optimum,
         tolerance=tolerance,
         names=names,
-        notes=[LEGACY_NOTE] if as_before else notes,
+        notes=[LEGACY_NOTE] if keeps_old_reading else notes,
     )

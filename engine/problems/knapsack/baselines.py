@@ -1,4 +1,4 @@
-"""What a run is measured against: greedy, the relaxation bound, and the exact optimum."""
+"""The values that a run is measured against: greedy, the relaxation bound and the optimum."""
 
 import math
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from engine.problems.knapsack.items import WholeItems
 
 @dataclass(frozen=True)
 class Budget:
-    """Work and memory, never time, so that every machine gives the same answer."""
+    """The solver's limits. They count work and memory, not time, so that all machines agree."""
 
     states: int = 1_000_000
-    """Partial solutions held at once."""
+    """The most partial solutions that may be held at once."""
     state_steps: int = 30_000_000
     table_width: int = 10_000_000
     table_cells: int = 3_000_000_000
 
 
-_STEP_OVERHEAD = 1000  # a step costs as much as this many states, however few it holds
+_STEP_OVERHEAD = 1000  # A step costs as much as this many states, however few it holds.
 
 
 def greedy(items: WholeItems) -> NDArray[np.bool_]:
@@ -68,7 +68,10 @@ def _fitting(weights: Ints, capacity: int) -> int:
 
 
 class _Search:
-    """Items come by falling value for weight. The *break item* is the first that does not fit."""
+    """A search for the optimum among items that are sorted by falling value for weight.
+
+    The *break item*, whose index is `split`, is the first that does not fit.
+    """
 
     def __init__(self, values: Ints, weights: Ints, capacity: int) -> None:
         self.values, self.weights, self.capacity = values, weights, capacity
@@ -95,7 +98,7 @@ class _Search:
         """
         weights, values = (np.array([total], np.int64) for total in self.start)
         count, ceiling, work = len(self.values), self._counting_bound(), 0
-        low, high = self.split - 1, self.split  # the next items to take out and to put in
+        low, high = self.split - 1, self.split  # These are the next to take out and to put in.
         distance = np.abs(np.arange(count) - self.split + 0.25)
         for item in np.argsort(distance).tolist():
             if ceiling < self.needed or not len(weights):
@@ -128,7 +131,7 @@ class _Search:
         room = self.capacity - int(self.weights[packed].sum())
         is_open &= self.weights <= room
         values, weights = self.values[is_open], self.weights[is_open]
-        narrow = values.sum() < 2**31  # half the bytes take half the work
+        narrow = values.sum() < 2**31  # Half the bytes take half the work.
         cells = len(values) * (room + _STEP_OVERHEAD) * (1 if narrow else 2)
         if room > budget.table_width or cells > budget.table_cells:
             return False
@@ -167,7 +170,7 @@ class _Search:
 
 def _undominated(weights: Ints, values: Ints) -> tuple[Ints, Ints]:
     """The states by rising weight, without those that another beats on both counts."""
-    order = np.argsort(weights, kind="stable")  # merges the two sorted halves in one pass
+    order = np.argsort(weights, kind="stable")  # This merges the two sorted halves in one pass.
     weights, values = weights[order], values[order]
     kept = np.ones(len(order), bool)
     kept[1:] = values[1:] > np.maximum.accumulate(values)[:-1]

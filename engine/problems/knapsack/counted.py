@@ -1,4 +1,4 @@
-"""The benchmark layouts, which announce how many items follow."""
+"""Reads the layouts of benchmark files, which announce how many items follow."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -41,14 +41,14 @@ def _numeric_rows(table: CellTable) -> list[Row]:
     return [row for row in rows[start:] if not row.cells[0].startswith(("#", "//"))]
 
 
-class Counted(NamedTuple):
+class CountedFile(NamedTuple):
     """The parts of a file that announces its number of items."""
 
     count_row: Row
     capacity: Row | None
     rows: list[Row]
     layout: str
-    """In words, with {} for the rows."""
+    """The layout in words, with {} in place of the description of the rows."""
     header: Sequence[str] = ()
     is_sideways: bool = False
     """Whether all the values are in one row, and all the weights in another."""
@@ -72,8 +72,11 @@ class Counted(NamedTuple):
 
 def find_counted(
     table: CellTable, columns: Sequence[str] | None, has_capacity: bool
-) -> Counted | None:
-    """None if the first numbers are an item. `has_capacity` says that the user gave one."""
+) -> CountedFile | None:
+    """The parts of the file, or None if its first numbers are an item and not a count.
+
+    `has_capacity` says that the user gave a capacity.
+    """
     top = replace(table, rows=table.rows[:50])
     rows, header = _numeric_rows(top), find_header(top, ROLES)
     if not rows or len(first := rows[0].cells) > 2:
@@ -81,7 +84,7 @@ def find_counted(
     is_headed = header is not None and header.line < rows[0].line
     if header and is_headed and (table.legacy or not header.is_comment):
         return None
-    if not is_number(first[-1]) and (header or table.delimiter != SPACES):  # a title
+    if not is_number(first[-1]) and (header or table.delimiter != SPACES):  # It is a title.
         return None
     if any(row.is_data for row in top.rows if row.line < rows[0].line):
         return None
@@ -97,7 +100,7 @@ def find_counted(
     return parts if parts.adds_up or not needs_proof else None
 
 
-def _parts(table: CellTable) -> Counted:
+def _parts(table: CellTable) -> CountedFile:
     """The reading in which the count is right, or else the usual one."""
     head, *rows = _numeric_rows(table)
     first, second, layout = Row(head.line, head.cells[:1]), None, "{}, then {{}}"
@@ -119,7 +122,7 @@ def _parts(table: CellTable) -> Counted:
     if second:
         orders.append((second, first, layout.format("capacity", "n")))
     readings = [
-        Counted(count, capacity, _item_rows(rows, count), words, header, is_sideways)
+        CountedFile(count, capacity, _item_rows(rows, count), words, header, is_sideways)
         for (count, capacity, words), is_sideways in product(orders, (False, True))
     ]
     return next((each for each in readings if each.adds_up), readings[0])
@@ -130,7 +133,7 @@ def _count(row: Row) -> int:
 
 
 def _item_rows(rows: list[Row], count_row: Row) -> list[Row]:
-    """Without a last line of zeros and ones, which some files add to show an optimal selection."""
+    """The rows without a last line of zeros and ones, in which some files show a solution."""
     count = _count(count_row) if _COUNT.fullmatch(count_row.cells[0]) else -1
     last = rows[-1].cells if rows else []
     could_be_item = len(last) in (2, 3) and len(rows) <= count
@@ -138,7 +141,7 @@ def _item_rows(rows: list[Row], count_row: Row) -> list[Row]:
     return rows[:-1] if shows_selection else rows
 
 
-def read_counted(table: CellTable, parts: Counted, columns: Sequence[str] | None) -> Items:
+def read_counted(table: CellTable, parts: CountedFile, columns: Sequence[str] | None) -> Items:
     rows, named = parts.rows, split_columns(columns) or parts.header
     if parts.is_sideways:
         places = _places(replace(table, rows=rows).transposed(), named)
@@ -167,7 +170,9 @@ def read_counted(table: CellTable, parts: Counted, columns: Sequence[str] | None
     )
 
 
-def _assumptions(table: CellTable, parts: Counted, assumed: Mapping[str, int] | None) -> list[str]:
+def _assumptions(
+    table: CellTable, parts: CountedFile, assumed: Mapping[str, int] | None
+) -> list[str]:
     notes = []
     is_below_header = any(
         row.line < parts.count_row.line and names_roles(row.cells, ROLES) for row in table.rows[:50]
@@ -238,7 +243,7 @@ def read_pisinger(block: CellTable) -> Items:
     if "c" not in fields or not _COUNT.fullmatch(fields["n"].cells[0]):
         raise block.error(block.rows[0], "an instance needs the lines 'n COUNT' and 'c CAPACITY'.")
     rows = [row for row in block.rows if not _field(row)]
-    while rows and len(rows[-1].cells) == 1:  # the rule, and the next instance's name
+    while rows and len(rows[-1].cells) == 1:  # These are dashes and the next instance's name.
         rows.pop()
     _check_rows(block, fields["n"], rows)
     stated = [f"The file states an optimum of {fields['z'].cells[0]}."] if "z" in fields else []

@@ -10,8 +10,8 @@ import numpy as np
 from engine.compiler.structs import Floats, Ints
 
 MAX_NUMBER = 10**15
-"""For a value, a weight or a capacity. Whole numbers up to here are exact as floats."""
-_MAX_TOTAL = 2.0**61  # so that a sum of two totals fits 64 bits
+"""The largest value, weight or capacity. Whole numbers up to it are exact as floats."""
+_MAX_TOTAL = 2.0**61  # A sum of two totals must fit in 64 bits.
 _FINEST_POWER = 300
 
 
@@ -20,18 +20,18 @@ class Items:
     values: Floats
     weights: Floats
     capacity: float | None
-    """None if the source does not give one."""
+    """The capacity, or None if the source does not give one."""
     source: str
     names: tuple[str, ...] = ()
-    """Empty if the source has none."""
+    """The items' names, if the source has any."""
     layout: str = ""
-    """How a file was understood."""
+    """A description of how the file was read."""
     columns: tuple[str, ...] = ()
-    """The role of each of its columns, or "-". Empty if the layout fixes them."""
+    """The role of each of the file's columns, or "-". It is empty if the layout fixes the roles."""
     notes: tuple[str, ...] = ()
-    """What a reader had to assume, which every run repeats."""
+    """Sentences on what the reader had to assume. Every run repeats them."""
     remarks: tuple[str, ...] = ()
-    """What else it left out or noticed, which only a look at the file shows."""
+    """Sentences on what else the reader noticed. Only `muga inspect` and the preview show them."""
     instances: int = 1
     """How many knapsacks the file holds."""
 
@@ -69,13 +69,13 @@ def _in_units(numbers: Floats) -> tuple[Ints, int]:
 
 @dataclass(frozen=True, eq=False)
 class WholeItems:
-    """Sums of whole numbers are exact in any order: 0.1 + 0.2 fits a capacity of 0.3."""
+    """The items scaled to whole numbers, whose sums are exact, so that 0.1 + 0.2 fits in 0.3."""
 
     values: Ints
     weights: Ints
     capacity: int
     value_scale: float = 1.0
-    """Units in a value of 1."""
+    """The factor by which the values were multiplied."""
     weight_scale: float = 1.0
 
     @classmethod
@@ -88,7 +88,7 @@ class WholeItems:
 
     @cached_property
     def order(self) -> Ints:
-        """The items by falling value for weight; among equals, the first."""
+        """The items by falling value for weight. Equal items keep their order."""
         ratios = np.full(len(self.values), np.inf)
         np.divide(self.values, self.weights, out=ratios, where=self.weights > 0)
         return np.argsort(-ratios, kind="stable").astype(np.int64)

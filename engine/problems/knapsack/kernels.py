@@ -1,4 +1,4 @@
-"""Fitness, feasibility and repair, in whole numbers."""
+"""The knapsack's kernels for fitness, feasibility and repair, which work in whole numbers."""
 
 import numpy as np
 
@@ -11,23 +11,23 @@ from engine.problems.knapsack.items import WholeItems
 
 
 class Packing(Struct):
-    """What the kernels read. An item's *rank* is its place by falling value for weight."""
+    """The data that the kernels read. An item's *rank* is its place by falling value for weight."""
 
     values: Ints
     weights: Ints
-    paired: bool  # if so, the upper halves of `weights` hold the values, and one sum gives both
+    paired: bool  # If so, the upper halves of `weights` hold the values, and one sum gives both.
     capacity: int
     value_scale: float
     weight_scale: float
     stated_capacity: float
-    penalty: float  # for each unit of excess weight
+    penalty: float  # This is the penalty for each unit of excess weight.
 
     ranks: Ints
     ranked_items: Ints
     ranked_weights: Ints
-    lightest: Ints  # in each block of 64 ranks
-    lightest_from: Ints  # from each rank on
-    # The best ranks that fit together. Good selections differ from these in few items.
+    lightest: Ints  # This holds the least weight in each block of 64 ranks.
+    lightest_from: Ints  # This holds the least weight from each rank on.
+    # The leaders are the best ranks that fit together. Good selections differ little from them.
     leaders: Ints
     leaders_by_rank: Ints
     leader_count: int

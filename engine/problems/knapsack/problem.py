@@ -62,7 +62,7 @@ class Knapsack(Problem):
 
     @cached_property
     def bound(self) -> float:
-        """No selection that fits is worth more."""
+        """An upper bound on the value of any selection that fits."""
         return relaxation_bound(self.whole) / self.whole.value_scale
 
     def taken(self, words: Ints) -> NDArray[np.bool_]:
@@ -157,9 +157,9 @@ def knapsack(
     legacy: Legacy = None,
 ) -> Problem:
     """Choose the items of the highest total value whose weight fits the capacity."""
-    as_before = is_legacy(legacy, file)
+    keeps_old_reading = is_legacy(legacy, file)
     if file:
-        chosen = read_items(file, instance, columns, capacity is not None, as_before)
+        chosen = read_items(file, instance, columns, capacity is not None, keeps_old_reading)
     elif items == "auto" and table is not None:
         # The editor showed each row as an item, so none may be taken for a subtotal.
         chosen = read_table(CellTable.of_text("Edited items", table, ",", legacy=True))
@@ -175,7 +175,7 @@ def knapsack(
         )
     whole = WholeItems.of(chosen.values, chosen.weights, capacity)
     encoding, selection = Bits(len(chosen)), greedy(whole)
-    notes = [LEGACY_NOTE] if as_before else list(chosen.notes)
+    notes = [LEGACY_NOTE] if keeps_old_reading else list(chosen.notes)
     if not selection.any():
         notes.append(
             f"No item fits: the capacity is {number_text(capacity)}, and the lightest item weighs "
@@ -199,7 +199,7 @@ def knapsack(
 
 def _steepest_ratio(items: Items) -> float:
     """Manso and Correia's penalty for a unit of excess weight."""
-    heavy = items.weights > 1e-100  # anything lighter would make the ratio overflow
+    heavy = items.weights > 1e-100  # Anything lighter would make the ratio overflow.
     return float((items.values[heavy] / items.weights[heavy]).max(initial=0))
 
 

@@ -1,4 +1,4 @@
-"""Knapsack files, recognised by content."""
+"""Reads a knapsack from a file, in whichever layout the content shows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ def read_items(
     has_capacity: bool = False,
     legacy: bool = False,
 ) -> Items:
-    """The capacity is None if the file gives none. `has_capacity` says that the user gave one."""
+    """The items of one knapsack in a file. `has_capacity` says that the user gave a capacity."""
     table, count = table_of(file, instance, legacy)
     is_block = pisinger_blocks(table)
     items = read_pisinger(table) if is_block else read_table(table, columns, has_capacity)

@@ -1,19 +1,24 @@
-"""How likely it is that a table holds a knapsack, since other problems' files look much alike."""
+"""Judges how likely a table is to hold a knapsack, since other problems' files look alike."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.problems.files.columns import Affinity, bare_width, find_header, upright
+from engine.problems.files.columns import Affinity, find_header, headerless_width, upright
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_number
 from engine.problems.files.tables import SAMPLE_ROWS, CellTable
-from engine.problems.knapsack.counted import Counted, find_counted, pisinger_blocks, read_counted
+from engine.problems.knapsack.counted import (
+    CountedFile,
+    find_counted,
+    pisinger_blocks,
+    read_counted,
+)
 from engine.problems.knapsack.spreadsheets import ROLES, VALUE, WEIGHT
 from engine.support.errors import InputError
 
 
 def match_items(table: CellTable, columns: Sequence[str]) -> Match:
-    if columns:  # those that name coordinates make cities certain
+    if columns:  # If they name coordinates, the match for cities is stronger.
         return Match(Likelihood.LIKELY)
     if pisinger_blocks(table) or find_header(upright(table, ROLES), ROLES):
         return Match(Likelihood.CERTAIN)
@@ -30,18 +35,18 @@ def match_items(table: CellTable, columns: Sequence[str]) -> Match:
         role.affinity(cell) == Affinity.EXACT for cell in headings for role in (VALUE, WEIGHT)
     )
     has_negatives = any(c.startswith("-") and is_number(c) for row in top for c in row.cells)
-    is_possible = is_half_headed or (bare_width(table) and not has_negatives)
+    is_possible = is_half_headed or (headerless_width(table) and not has_negatives)
     return Match(Likelihood.POSSIBLE if is_possible else Likelihood.NONE)
 
 
-def _has_item_rows(table: CellTable, parts: Counted) -> bool:
-    """Most rows will do, so that a flaw in one is reported as a flaw."""
+def _has_item_rows(table: CellTable, parts: CountedFile) -> bool:
+    """Whether most rows look like items. The reader then reports the flaw in any other row."""
     rows = parts.rows[:SAMPLE_ROWS]
     are_pairs = 2 * sum(len(row.cells) == 2 for row in rows) > len(rows)
-    return are_pairs or bare_width(replace(table, rows=rows)) == 3
+    return are_pairs or headerless_width(replace(table, rows=rows)) == 3
 
 
-def _likelihood_of(table: CellTable, parts: Counted) -> Likelihood:
+def _likelihood_of(table: CellTable, parts: CountedFile) -> Likelihood:
     assert parts.capacity
     if parts.is_capacity_first and not parts.is_sideways:
         # A graph is often its numbers of vertices and of edges, and then a pair for each edge.
@@ -56,7 +61,7 @@ def _likelihood_of(table: CellTable, parts: Counted) -> Likelihood:
             items = read_counted(table, parts, None)
         except InputError:
             return Likelihood.LIKELY
-        if items.weights.sum() <= (items.capacity or 0):  # no one would pose such a knapsack
+        if items.weights.sum() <= (items.capacity or 0):  # Nobody would pose such a knapsack.
             is_numbered = len(parts.rows[0].cells) == 3
             if not items.weights.all():
                 return Likelihood.NONE if is_numbered else Likelihood.POSSIBLE

@@ -1,4 +1,4 @@
-"""Items in a table with a column for each property, as people keep them."""
+"""Reads items from a table that has a column for each property, as people keep them."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from engine.compiler.structs import Floats
 from engine.problems.files import units
 from engine.problems.files.columns import (
     Affinity,
+    ColumnRole,
     Columns,
-    Role,
     find_columns,
     roles_in_order,
     split_columns,
@@ -21,21 +21,21 @@ from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, clean_name
 from engine.problems.knapsack.items import MAX_NUMBER, Items
 from engine.support.limits import MAX_LENGTH
 
-NAME = Role(
+NAME = ColumnRole(
     "name",
     ("name", "item name", "product name", "nome", "nombre", "nom"),
     ("item", "product", "object", "article", "label", "description", "title", "produto", "artikel"),
     required=False,
 )
-VALUE = Role(
+VALUE = ColumnRole(
     "value",
     ("value", "profit", "valor", "valores", "valeur", "valore", "wert", "lucro"),
     ("price", "benefit", "worth", "utility", "gain", "beneficio", "val", "v", "p"),
 )
-WEIGHT = Role(
+WEIGHT = ColumnRole(
     "weight", ("weight", "peso", "poids", "gewicht"), ("mass", "massa", "wt", "w", "kg", "size")
 )
-CAPACITY = Role(
+CAPACITY = ColumnRole(
     "capacity",
     (
         *(f"{word} capacity".strip() for word in ("", "knapsack", "bag", "weight", "total", "max")),
@@ -140,7 +140,7 @@ def _one_capacity(table: CellTable, rows: list[Row]) -> float | None:
 
 
 def _name_column(columns: Columns) -> dict[str, int]:
-    """Failing a column of names, the first will do if it has no role and holds words or ids."""
+    """Offers the first column for the names, if it has no role and holds words or identifiers."""
     if not columns.header or 0 in columns.places.values():
         return {}
     wordy = not all(is_number(row.cells[0]) for row in columns.rows[:100])

@@ -1,4 +1,4 @@
-"""Items as CSV that the reader takes back."""
+"""Writes items as CSV that MuGA can read again."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ def table_text(
 
 
 def write_selection(path: str | Path, problem: Knapsack, words: Ints) -> None:
-    """The items that a stored row takes, each with its place among all items, and their totals."""
+    """Writes the items that a stored row takes, with their numbers and their totals."""
     items, taken = problem.items, problem.taken(words)
     with spreadsheet_writer(path) as writer:
         writer.writerow(("number", "name", "value", "weight", "capacity"))

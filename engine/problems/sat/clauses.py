@@ -15,7 +15,7 @@ MAX_CLAUSES = 5_000_000
 class Clauses:
     variables: int
     literals: Ints
-    """Of all clauses in turn: twice the variable's index, plus the value that satisfies it."""
+    """The literals of all clauses. Each is twice its variable's index plus the satisfying value."""
     starts: Ints
     """Where each clause begins among the literals, and then where the last one ends."""
 
@@ -33,7 +33,7 @@ class Clauses:
         return np.diff(true_so_far[self.starts]) > 0
 
     def text(self, clause: int) -> str:
-        """As DIMACS writes it."""
+        """The clause as DIMACS writes it."""
         literals = self.literals[self.starts[clause] : self.starts[clause + 1]].tolist()
         return " ".join(f"{'' if each & 1 else '-'}{each // 2 + 1}" for each in literals)
 
@@ -46,6 +46,7 @@ def planted(variables: int, count: int, instance: int) -> Clauses:
     rng = generator(instance)
     hidden = rng.randint(0, 2, variables, np.int64)
     chosen = distinct_draws(rng, count, 3, variables)
-    agreeing = rng.randint(1, 7, (count, 1), np.int64) >> np.arange(3) & 1  # never none, never all
+    # One or two of a clause's literals agree with the hidden assignment, never none or all.
+    agreeing = rng.randint(1, 7, (count, 1), np.int64) >> np.arange(3) & 1
     literals = 2 * chosen + (hidden[chosen] == agreeing)
     return Clauses(variables, literals.ravel(), 3 * np.arange(count + 1))

@@ -1,4 +1,4 @@
-"""DIMACS CNF files."""
+"""Reads DIMACS CNF files."""
 
 import re
 
@@ -11,7 +11,7 @@ from engine.support.limits import MAX_LENGTH
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _HEADER = re.compile(r"^[^\S\n]*p[^\S\n]+(w?cnf)\b(.*)", _FLAGS)
 _COMMENT = re.compile(r"^[^\S\n]*[c#].*", _FLAGS)
-_END = re.compile(r"^[^\S\n]*%", _FLAGS)  # SATLIB puts a stray 0 after it
+_END = re.compile(r"^[^\S\n]*%", _FLAGS)  # SATLIB puts a stray 0 after it.
 _NOT_A_LITERAL = re.compile(r"(?<!\S)(?![-+]?[0-9]{1,18}(?!\S))\S+")
 
 
@@ -50,11 +50,11 @@ def read_dimacs(text: str, source: str) -> Clauses:
         cause = f"there is no variable {abs(number)}, since the header declares {variables:,}"
         raise error(header.end() + (found.start() if found else 0), cause)
 
-    if len(numbers) and numbers[-1] != 0:  # the last clause needs no closing zero
+    if len(numbers) and numbers[-1] != 0:  # The last clause needs no closing zero.
         numbers = np.append(numbers, 0)
     zeros = np.flatnonzero(numbers == 0)
     starts = np.append(0, zeros - np.arange(len(zeros)))
-    if len(zeros) == declared + 1 and starts[-1] == starts[-2]:  # SATLIB's stray 0, without its %
+    if len(zeros) == declared + 1 and starts[-1] == starts[-2]:  # Drop SATLIB's stray 0.
         starts = starts[:-1]
     if len(starts) - 1 != declared:
         cause = f"{declared:,} clauses are declared, but {len(zeros):,} follow. Each ends with 0"

@@ -21,7 +21,7 @@ from engine.problems.side_by_side import SideBySide
 from engine.support.files import DataFile
 
 _HARDEST_RATIO = 4.26
-_GROUP = 15  # clauses, whose count fits four binary digits
+_GROUP = 15  # The count of this many clauses fits in four binary digits.
 
 
 @kernel
@@ -48,7 +48,7 @@ def _count_satisfied(
 
 @kernel
 def _holds(columns: Ints, literals: Ints, start: int, end: int) -> int:
-    if end - start == 3:  # the usual length, which is quicker without a loop
+    if end - start == 3:  # The usual length is quicker without a loop.
         first, second, third = literals[start], literals[start + 1], literals[start + 2]
         return _is_true(columns, first) | _is_true(columns, second) | _is_true(columns, third)
     holds = 0

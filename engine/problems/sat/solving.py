@@ -10,7 +10,7 @@ from engine.problems.sat.clauses import Clauses
 
 MAX_ENUMERATION_STEPS = 1 << 29
 MAX_ENUMERATED_VARIABLES = 20
-_WALK_STEPS = 100_000_000  # a count, not a time, so that every machine reaches the same answer
+_WALK_STEPS = 100_000_000  # The limit is a count and not a time, so that all machines agree.
 _NOISE = 0.55
 
 
@@ -28,7 +28,7 @@ def _fewest_failures(clauses: Clauses) -> int:
     for part in np.split(clauses.literals, clauses.starts[1:-1]):
         literals = set(part.tolist())
         failing = {literal >> 1: 1 - (literal & 1) for literal in literals}
-        if len(failing) == len(literals):  # else it holds a variable and its negation
+        if len(failing) == len(literals):  # Otherwise it has a variable and its negation.
             failures[tuple(failing.get(axis, slice(None)) for axis in range(failures.ndim))] += 1
     return int(failures.min())
 
@@ -39,12 +39,12 @@ class Walk(Struct):
     rng: Rng
     literals: Ints
     starts: Ints
-    holders: Ints  # the clauses of each literal in turn
+    holders: Ints  # This lists the clauses of each literal in turn.
     holder_starts: Ints
-    true_literals: Ints  # in each clause
-    failing: Ints  # a list of clauses, whose first `failures` count
+    true_literals: Ints  # This counts the true literals in each clause.
+    failing: Ints  # The first `failures` entries are the clauses that fail.
     failures: int
-    place: Ints  # of each clause in that list
+    place: Ints  # This gives each clause's index in `failing`.
 
     def __init__(self, clauses: Clauses) -> None:
         super().__init__()
@@ -81,14 +81,14 @@ class Walk(Struct):
 
 @kernel
 def _walk(walk: Walk) -> int:
-    """1 if it satisfies every clause. Each step mends a failing clause, breaking few others."""
+    """Returns 1 if it satisfies every clause. Each step mends one clause and breaks few others."""
     steps = 0
     while walk.failures > 0 and steps < _WALK_STEPS:
         clause = walk.failing[walk.rng.below(walk.failures)]
         literals = walk.literals[walk.starts[clause] : walk.starts[clause + 1]]
         chosen, least = literals[0], float(len(walk.failing) + 1)
         for literal in literals:
-            broken = walk.rng.uniform()  # the fraction breaks ties
+            broken = walk.rng.uniform()  # The fraction breaks ties.
             for other in walk.clauses_with(literal ^ 1):
                 broken += walk.true_literals[other] == 1
             steps += 10 + len(walk.clauses_with(literal)) + len(walk.clauses_with(literal ^ 1))

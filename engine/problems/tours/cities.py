@@ -16,14 +16,14 @@ from engine.problems.instances import each_of, generator
 MAX_CITIES = 100_000
 MAX_MATRIX_CITIES = 3_000
 MAX_MAGNITUDE = 1e12
-"""Of a coordinate or a distance."""
+"""The largest coordinate or distance."""
 NEIGHBOURS = 12
-_TABULATED_CITIES = 1_200  # beyond this, working a distance out beats fetching it from memory
+_TABULATED_CITIES = 1_200  # With more, computing a distance is quicker than fetching it.
 _EARTH_KM = 6371.0088
 
 
 class Metric(IntEnum):
-    """Those that TSPLIB defines give whole numbers."""
+    """A way to measure distances. The ways that TSPLIB defines give whole numbers."""
 
     EXPLICIT = 0
     EUCLIDEAN = auto()
@@ -96,13 +96,13 @@ Distances = DistanceTable | DistanceRule
 class Cities:
     metric: Metric
     points: FloatMatrix | None = None
-    """x, y and perhaps z; on the globe, longitude and latitude in degrees. A matrix needs none."""
+    """Each city's x, y and perhaps z, or its longitude and latitude. A matrix needs no points."""
     given: FloatMatrix | None = field(default=None, repr=False)
     """The matrix of explicit distances, from row to column, with zeros on its diagonal."""
     name: str = ""
     labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    """What the reader of a file had to assume."""
+    """Sentences on what the reader of a file had to assume."""
 
     def __len__(self) -> int:
         return len(self._coordinates if self.given is None else self.given)
@@ -122,11 +122,11 @@ class Cities:
         return self.given is not None and not np.array_equal(self.given, self.given.T)
 
     def label(self, city: int) -> str:
-        """Its name, or else its number in a file, which counts from 1."""
+        """The city's name, or else its number in a file, which counts from 1."""
         return self.labels[city] if self.labels else str(city + 1)
 
     def description(self, city: int) -> str:
-        """Its label, and where it lies."""
+        """The city's label and its coordinates."""
         if self.points is None:
             return self.label(city)
         place = zip(self.axes, self.points[city], strict=True)
@@ -145,7 +145,7 @@ class Cities:
         return lengths * (starts != ends)
 
     def length(self, tour: Ints) -> float:
-        return float(self.between(tour, np.roll(tour, -1)).sum())
+        return math.fsum(self.between(tour, np.roll(tour, -1)))
 
     def matrix(self) -> FloatMatrix:
         everyone = np.arange(len(self))
@@ -168,11 +168,11 @@ class Cities:
 
     @cached_property
     def _coordinates(self) -> FloatMatrix:
-        """Three for each city."""
+        """Three coordinates for each city. On the globe they form a unit vector."""
         assert self.points is not None
         if not self.on_globe:
             return np.pad(self.points, ((0, 0), (0, 3 - self.points.shape[1]))).copy("C")
-        pi = 3.141592 if self.metric == Metric.GEO else math.pi  # TSPLIB's lengths rest on its own
+        pi = 3.141592 if self.metric == Metric.GEO else math.pi  # TSPLIB has its own pi.
         longitude, latitude = pi * self.points.T / 180
         ring, height = each_of(elementary.cos, latitude), each_of(elementary.sin, latitude)
         east, north = each_of(elementary.cos, longitude), each_of(elementary.sin, longitude)

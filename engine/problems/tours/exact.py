@@ -19,14 +19,14 @@ MAX_SOLVED_DIRECTED_CITIES = 40
 _FRACTIONAL_ROUNDS = 25
 _WHOLE_ROUNDS = 10
 _MAX_NODES = 100
-_FIRST_EDGES, _MOST_EDGES = 4, 12  # for each city
+_FIRST_EDGES, _MOST_EDGES = 4, 12  # These are numbers of edges for each city.
 _SLACK = 1e-6
 
 Mask = NDArray[np.bool_]
 
 
 def shortest_length(cities: Cities) -> float | None:
-    """None if proving it is too much work."""
+    """The length of the shortest tour, or None if proving it is too much work."""
     size = len(cities)
     if size > (MAX_SOLVED_DIRECTED_CITIES if cities.directed else MAX_SOLVED_CITIES):
         return None
@@ -46,7 +46,7 @@ def shortest_length(cities: Cities) -> float | None:
             return None
         if used is None:
             count = _MOST_EDGES * size
-        elif not model.forbid_loops(used):
+        elif not model.forbid_subtours(used):
             needed = int((surcharges < math.fsum(model.costs * used) - bound - _SLACK).sum())
             if needed <= count:
                 return math.fsum(model.lengths * used)
@@ -57,7 +57,7 @@ def shortest_length(cities: Cities) -> float | None:
 
 
 class _Model:
-    """A variable for each edge: how much of it the tour uses."""
+    """The linear program. Each edge has a variable that says how much of it the tour uses."""
 
     def __init__(self, cities: Cities) -> None:
         self._size = size = len(cities)
@@ -79,7 +79,7 @@ class _Model:
             result = self._solve(slice(None), whole=False)
             if not result.success:
                 return None
-            if not self.forbid_loops(result.x):
+            if not self.forbid_subtours(result.x):
                 break
         return result.fun, np.where(result.x > _SLACK, -1.0, result.lower.marginals)
 
@@ -91,8 +91,8 @@ class _Model:
         used[edges] = result.x.round()
         return used
 
-    def forbid_loops(self, used: Floats) -> bool:
-        """Whether there were any."""
+    def forbid_subtours(self, used: Floats) -> bool:
+        """Adds a constraint against each subtour in a solution, and returns whether it had any."""
         weights = np.zeros((self._size, self._size))
         weights[self._starts, self._ends] = used
         groups = _loose_groups(weights + weights.T)
@@ -128,7 +128,7 @@ def _loose_groups(weights: FloatMatrix) -> list[Mask]:
             pull += weights[last]
             pull[last] = -math.inf
         if cut < 2 - 1e-4:
-            found.append(members[last] ^ (2 * members[last].sum() > size))  # the smaller side
+            found.append(members[last] ^ (2 * members[last].sum() > size))  # Take the smaller side.
         members[before] |= members[last]
         weights[before] += weights[last]
         weights[:, before] += weights[:, last]

@@ -34,7 +34,7 @@ class Search(NamedTuple):
     """A stack of cities to look at. Element 0 is how many there are."""
     is_waiting: Ints
     skew: Floats
-    """On one-way distances: how much longer the tour up to each position is when run backwards."""
+    """How much longer the tour up to each position is when run backwards, on one-way distances."""
     lookups: Ints
     """Element 0 counts the distances that have been read."""
 
@@ -54,7 +54,7 @@ def two_opt(
     uncharged: Uncharged,
     counted: Counted = True,
 ) -> bool:
-    """Reverse stretches of the tour for as long as that shortens it."""
+    """Reverse segments of the tour for as long as that shortens it."""
     return _shorten(run, population, row, problem_data[0], uncharged, counted, False)
 
 
@@ -67,7 +67,7 @@ def three_opt(
     uncharged: Uncharged,
     counted: Counted = True,
 ) -> bool:
-    """Reverse or swap stretches of the tour for as long as that shortens it."""
+    """Reverse or swap segments of the tour for as long as that shortens it."""
     return _shorten(run, population, row, problem_data[0], uncharged, counted, True)
 
 
@@ -86,7 +86,7 @@ def _shorten(
     search = Search(tour, place, waiting, is_waiting, run.scratch_floats, np.zeros(1, np.int64))
     changed = _improve(search, distances, swapping)
     if counted:
-        run.score_of(population, row)  # first, so that a tour is found however small the budget
+        run.score_of(population, row)  # This comes first, so that any budget yields a tour.
         work = int(uncharged[0]) + search.lookups[0]
         run.spend(work // size)
         uncharged[0] = work % size
@@ -103,15 +103,15 @@ def _improve(search: Search, distances: Distances, swapping: bool) -> bool:
         search.place[city] = position
         search.waiting[size - position] = city
         search.is_waiting[city] = 1
-    changed, surveyed, noise = False, False, 0.0
+    changed, surveyed, min_gain = False, False, 0.0
     while search.waiting[0] > 0:
         if not surveyed:
-            surveyed, noise = True, _ROUNDING * _survey(search, distances)
+            surveyed, min_gain = True, _ROUNDING * _survey(search, distances)
         city = search.waiting[search.waiting[0]]
         search.waiting[0] -= 1
         search.is_waiting[city] = 0
-        if _reverse_stretch(search, distances, city, noise) or (
-            swapping and _swap_stretches(search, distances, city, noise)
+        if _reverse_segment(search, distances, city, min_gain) or (
+            swapping and _swap_segments(search, distances, city, min_gain)
         ):
             changed, surveyed = True, not distances.directed
     return _standardise(search, distances.directed) or changed
@@ -140,10 +140,10 @@ def _survey(search: Search, distances: Distances) -> float:
 
 
 @kernel
-def _reverse_stretch(search: Search, distances: Distances, city: int, noise: float) -> bool:
-    """Make the first move that shortens the tour by reversing a stretch next to `city`."""
+def _reverse_segment(search: Search, distances: Distances, city: int, min_gain: float) -> bool:
+    """Make the first move that shortens the tour by reversing a segment next to `city`."""
     tour, size = search.tour, len(search.tour)
-    for back in range(2):  # replace the edge that leaves the city, then the one that enters it
+    for back in range(2):  # Try the edge that leaves the city, then the one that enters it.
         own = _wrapped(search.place[city] - back, size)
         present = _read(search, distances, tour[own], tour[_wrapped(own + 1, size)])
         for near in distances.inward[city] if back else distances.outward[city]:
@@ -162,19 +162,19 @@ def _reverse_stretch(search: Search, distances: Distances, city: int, noise: flo
             if distances.directed:
                 gain -= search.skew[last] - search.skew[first]
                 gain -= search.skew[size] if last < first else 0.0
-            if gain > noise:
+            if gain > min_gain:
                 _wake_both_ends(search, before)
                 _wake_both_ends(search, last)
                 count = _wrapped(last - before, size)
                 if 2 * count > size and not distances.directed:
-                    first, count = after, size - count  # the same tour, for less work
+                    first, count = after, size - count  # This gives the same tour for less work.
                 _reverse(search, first, count)
                 return True
     return False
 
 
 @kernel
-def _swap_stretches(search: Search, distances: Distances, a: int, noise: float) -> bool:
+def _swap_segments(search: Search, distances: Distances, a: int, min_gain: float) -> bool:
     """Make the first move from a [b … c] [d … e] f to a [d … e] [b … c] f that is shorter.
 
     Of the 3-opt moves, this one reverses nothing, so it also suits one-way distances.
@@ -196,11 +196,12 @@ def _swap_stretches(search: Search, distances: Distances, a: int, noise: float) 
             e = tour[_wrapped(place[f] - 1, size)]
             if (
                 to_f > to_d
-                and gain + _read(search, distances, e, f) - _read(search, distances, e, b) > noise
+                and gain + _read(search, distances, e, f) - _read(search, distances, e, b)
+                > min_gain
             ):
                 for end in (a, c, e):
                     _wake_both_ends(search, place[end])
-                # Round the ring, swapping any two of the three stretches gives the same tour.
+                # Round the ring, swapping any two of the three segments gives the same tour.
                 start, one, other, rest = place[b], to_d, to_f - to_d, size - to_f
                 while rest < one or rest < other:
                     start, one, other, rest = _wrapped(start + one, size), other, rest, one

@@ -1,4 +1,4 @@
-"""Cities given as a table of distances: a square or one triangle, with or without names."""
+"""Reads cities from a table of distances: a square or one triangle, with or without names."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from engine.problems.files.numbers import is_counting, is_number
 from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.tours.cities import MAX_MAGNITUDE, MAX_MATRIX_CITIES, Cities, Metric
 
-_TOP_ROWS = 6  # of titles, a count and a header
+_TOP_ROWS = 6  # Titles, a count and a header may take up this many rows.
 _ZERO = re.compile(r"0+([.,]0*)?(e[-+]?\d+)?( ?[a-z]+)?", re.IGNORECASE)
 _HUGE = re.compile(r"(9{3,}|10{3,})(\.0*)?|1(\.0*)?e\+?\d+", re.IGNORECASE)
 _BLANK = re.compile(r"[-–—x]?|nan?", re.IGNORECASE)
@@ -23,7 +23,7 @@ class Matrix(NamedTuple):
 
 
 def find_matrix(table: CellTable) -> Matrix | None:
-    """None unless the table has the shape and the diagonal of a distance matrix."""
+    """The table's distances, or None if it lacks the shape and the diagonal of a matrix."""
     if table.legacy or len(table.rows) > max(len(row.cells) for row in table.rows) + 50:
         return None
     rows = [row for row in table.rows if not row.is_comment]
@@ -49,7 +49,7 @@ def _shaped(rows: list[Row], labels: list[str], header: list[str]) -> Matrix | N
     triangle = None if square else _triangle(rows)
     if not (cells := square or triangle):
         return None
-    if len(labels) < len(cells):  # a triangle may have no row for its first city or its last
+    if len(labels) < len(cells):  # A triangle may have no row for its first city or its last.
         names = header[-len(cells) :]
         if labels and names and len(names) < len(cells):
             names = [names[0], *labels] if names[1:] == labels[:-1] else [*labels, names[-1]]
@@ -66,7 +66,7 @@ def _square(rows: list[Row]) -> list[Row] | None:
     wrong = [place for place, cell in enumerate(diagonal) if not _ZERO.fullmatch(cell)]
     if not is_marked and len(wrong) > (size > 3):
         return None
-    if wrong == [0] and is_counting(rows[0].cells[1:]):  # the first row numbers the cities
+    if wrong == [0] and is_counting(rows[0].cells[1:]):  # The first row numbers the cities.
         return None
     has_upper = any(map(is_number, rows[0].cells[1:]))
     has_lower = any(map(is_number, rows[-1].cells[: size - 1]))
@@ -94,7 +94,7 @@ def _triangle(rows: list[Row]) -> list[Row] | None:
     if lengths[0] and all(_ZERO.fullmatch(row.cells[-1]) for row in lower):
         lower = [Row(row.line, row.cells[:-1]) for row in lower]
     elif lengths[-1] < 3 or not all(is_number(row.cells[0]) for row in lower if row.cells):
-        return None  # without a diagonal, so little could have this shape by chance
+        return None  # So few cells without a diagonal could have this shape by chance.
     elif lengths[0]:
         lower.insert(0, Row(0, []))
     padded = [Row(row.line, row.cells + ["0"] * (len(lower) - len(row.cells))) for row in lower]

@@ -39,7 +39,7 @@ def _length(tour: Ints, distances: Distances) -> float:
 
 @dataclass(eq=False, kw_only=True)
 class Salesman(Problem):
-    """A gene is a city's index, which counts from 0."""
+    """A travelling salesman problem. Each gene is a city's index, which counts from 0."""
 
     cities: Cities
 
@@ -86,9 +86,9 @@ def tsp(
     legacy: Legacy = None,
 ) -> Problem:
     """The travelling salesman: find the shortest round trip that visits every city once."""
-    as_before = is_legacy(legacy, file)
+    keeps_old_reading = is_legacy(legacy, file)
     if file:
-        chosen = read_cities(file, split_columns(columns), as_before)
+        chosen = read_cities(file, split_columns(columns), keeps_old_reading)
     else:
         chosen = _generated(cities, layout, instance)
         if layout == "circle" and optimum is None:
@@ -99,7 +99,7 @@ def tsp(
         goal="min",
         optimum=optimum,
         cities=chosen,
-        notes=[LEGACY_NOTE] if as_before else list(chosen.notes),
+        notes=[LEGACY_NOTE] if keeps_old_reading else list(chosen.notes),
     )
 
 

@@ -1,4 +1,4 @@
-"""Cities from a file of any kind: TSPLIB, a table of coordinates, or a matrix of distances."""
+"""Reads cities from a TSPLIB file, a table of coordinates or a matrix of distances."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ import numpy as np
 from engine.problems.files import units
 from engine.problems.files.columns import (
     COLUMNS_KEY,
+    ColumnRole,
     Columns,
-    Role,
-    bare_width,
     columns_option,
     find_columns,
     find_header,
+    headerless_width,
     names_roles,
     upright,
 )
@@ -31,15 +31,15 @@ from engine.support.errors import InputError
 from engine.support.files import DataFile
 
 
-def _axis(name: str, *synonyms: str) -> Role:
+def _axis(name: str, *synonyms: str) -> ColumnRole:
     words = ("coord", "coordinate", "coordenada", "pos", "position", "axis", "km", "m")
     phrases = [
         f"{a}{gap}{b}" for w in words for a, b in ((name, w), (w, name)) for gap in (" ", "")
     ]
-    return Role(name, (name, *synonyms, *phrases))
+    return ColumnRole(name, (name, *synonyms, *phrases))
 
 
-_NAME = Role(
+_NAME = ColumnRole(
     "name",
     ("name", "city", "town", "place", "label", "cidade", "nome", "ciudad", "ville", "stadt"),
     ("id", "node", "number", "no", "index", "location", "point", "stop"),
@@ -48,8 +48,8 @@ _NAME = Role(
 _PLANE = (_NAME, _axis("x", "easting"), _axis("y", "northing"))
 _GLOBE = (
     _NAME,
-    Role("latitude", ("latitude", "lat", "latitud", "breitengrad")),
-    Role("longitude", ("longitude", "lon", "long", "lng", "longitud", "langengrad")),
+    ColumnRole("latitude", ("latitude", "lat", "latitud", "breitengrad")),
+    ColumnRole("longitude", ("longitude", "lon", "long", "lng", "longitud", "langengrad")),
 )
 _RANGES = {"latitude": (-90, 90), "longitude": (-180, 360)}
 _HEIGHT = replace(_axis("z"), required=False)
@@ -69,7 +69,7 @@ def match_cities(table: CellTable, columns: Sequence[str]) -> Match:
         return Match(Likelihood.NONE)
     if not find_header(table, (VALUE, WEIGHT)) and find_matrix(table):
         return Match(Likelihood.CERTAIN)
-    width, rows = bare_width(table), [row for row in table.rows[:SAMPLE_ROWS] if row.is_data]
+    width, rows = headerless_width(table), [row for row in table.rows[:SAMPLE_ROWS] if row.is_data]
     if width == 3 and all(map(_is_named_place, rows)):
         return Match(Likelihood.LIKELY)
     return Match(Likelihood.POSSIBLE if width else Likelihood.NONE)
@@ -103,7 +103,7 @@ def _upright(table: CellTable) -> CellTable:
     return upright(upright(table, _PLANE), _GLOBE)
 
 
-def _roles(table: CellTable, columns: Sequence[str]) -> tuple[Role, ...] | None:
+def _roles(table: CellTable, columns: Sequence[str]) -> tuple[ColumnRole, ...] | None:
     """The kind of coordinates that the user's words name, or else the table's header."""
     for roles in (_PLANE, _GLOBE):
         if names_roles(columns, roles) if columns else find_header(table, roles):
@@ -113,7 +113,7 @@ def _roles(table: CellTable, columns: Sequence[str]) -> tuple[Role, ...] | None:
 
 def _read_table(table: CellTable, columns: Sequence[str]) -> Cities:
     roles = _roles(table, columns) or _PLANE
-    width = 0 if columns else bare_width(table)
+    width = 0 if columns else headerless_width(table)
     if width and not table.legacy and (comment := find_header(table, roles)):
         # NumPy writes its header as a comment, but a longer comment is only a remark.
         is_header = sum(cell != "#" for cell in comment.cells) <= width

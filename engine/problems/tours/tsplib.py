@@ -1,4 +1,4 @@
-"""TSPLIB's problem and tour files."""
+"""Reads TSPLIB's problem files and tour files."""
 
 import re
 from dataclasses import dataclass, field
@@ -117,7 +117,7 @@ class _Document:
                 return values
         except ValueError:
             pass
-        if len(lines) > 1:  # halve the lines until the one at fault is left
+        if len(lines) > 1:  # The lines are halved until only the faulty one is left.
             self.numbers(lines[: len(lines) // 2])
             self.numbers(lines[len(lines) // 2 :])
         line, text = lines[0]
@@ -147,7 +147,7 @@ def read_tsplib(text: str, source: str) -> Cities:
         return Cities(Metric.EXPLICIT, points, _matrix(document, size), name)
     axes = 3 if kind.endswith("3D") else 2
     points = _points(document, "NODE_COORD_SECTION", document.dimension(MAX_CITIES), axes)
-    if kind == "GEO":  # latitude, then longitude, each as degrees.minutes
+    if kind == "GEO":  # The file gives latitude and then longitude, each as degrees.minutes.
         degrees = np.trunc(points)
         points = (degrees + 5 * (points - degrees) / 3)[:, ::-1]
     return Cities(_METRICS[kind], points, name=name)
@@ -198,7 +198,7 @@ def _matrix(document: _Document, size: int) -> FloatMatrix:
 
 
 def _each_city_once(document: _Document, numbers: Floats, lines: list[int]) -> Ints:
-    """Indexes from 0, for city numbers that count from 1 or from 0."""
+    """Checks city numbers, which may count from 1 or from 0, and returns them counted from 0."""
     first = 0 if (numbers == 0).any() else 1
     last, seen = first + len(numbers) - 1, set()
     for number, line in zip(numbers.tolist(), lines, strict=True):
@@ -221,7 +221,7 @@ def read_tour(text: str, source: str, size: int) -> Ints:
     numbers = document.numbers(lines)
     ends = np.flatnonzero(numbers == -1)
     numbers = numbers[: ends[0]] if len(ends) else numbers
-    if len(numbers) == size + 1 and numbers[0] == numbers[-1]:  # it spells out the way home
+    if len(numbers) == size + 1 and numbers[0] == numbers[-1]:  # The first city is repeated.
         numbers = numbers[:-1]
     if len(numbers) != size:
         raise document.error(f"the tour has {len(numbers):,} cities, and the problem {size:,}")

@@ -1,4 +1,4 @@
-"""A tour as a file: a table of its stops, or TSPLIB's format."""
+"""Writes a tour to a file, as a table of its stops or in TSPLIB's format."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from engine.support.files import replacing, spreadsheet_text, spreadsheet_writer
 
 
 def write_tour(path: str | Path, cities: Cities, tour: Ints) -> None:
-    """In TSPLIB's format if the name ends in .tour, and else as CSV."""
+    """Writes TSPLIB's format if the name ends in .tour, and CSV otherwise."""
     if Path(path).suffix.lower() == ".tour":
         with replacing(path) as draft:
             draft.write_text(_tsplib_text(cities, tour), "utf-8")
