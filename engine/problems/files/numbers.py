@@ -77,7 +77,8 @@ def parse_numbers(cells: Sequence[str], neighbours: Iterable[str], usual_mark: s
     1,234 and 1.234 can each be read in two ways. The column's other cells decide, or else its
     `neighbours`; failing that, only the `usual_mark` of such a file is taken for a decimal mark.
     """
-    if usual_mark == "." and all(map(_PLAIN.fullmatch, cells)):
+    are_whole = all(map(str.isdigit, cells)) and all(map(str.isascii, cells))  # This is quickest.
+    if are_whole or (usual_mark == "." and all(map(_PLAIN.fullmatch, cells))):
         numbers = np.array(cells, float)
     else:
         numbers = _parse_each(cells, decimal_mark(cells) or decimal_mark(neighbours), usual_mark)

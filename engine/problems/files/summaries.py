@@ -54,6 +54,8 @@ def without_summaries(columns: Columns, roles: Sequence[str], can_add_up: bool) 
     else:
         found, doubtful = _labelled(columns, roles)
         found = found or _unlabelled(columns, roles, can_add_up)
+    if not found and not doubtful:
+        return columns
     notes = [
         f"{_listed(columns, rows)}: {text}"
         for rows, text in ((found, _LEFT_OUT), (doubtful, _KEPT))

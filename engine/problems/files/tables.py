@@ -107,7 +107,7 @@ class CellTable:
 
     def numbers(self, rows: Sequence[Row], column: int, what: str) -> Floats:
         """The numbers in one column of those rows. `what` names a cell in messages."""
-        cells = [row.cell(column) for row in rows]
+        cells = [cells[column] if column < len(cells) else "" for _, cells in rows]
         neighbours = (cell for row in self.rows[:1000] for cell in row.cells)
         try:
             return parse_numbers(cells, neighbours, "," if self.delimiter == ";" else ".")

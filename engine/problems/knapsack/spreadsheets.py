@@ -70,9 +70,11 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     if not table.legacy:
         _check_units(columns, capacities)
     places = _name_column(columns) | dict(columns.places)
-    lines = {row.line for row in columns.rows}
+    all_rows = columns.rows
     columns = without_summaries(replace(columns, places=places), AMOUNTS, can_add_up=True)
-    summaries = lines - {row.line for row in columns.rows}
+    if len(columns.rows) < len(all_rows):  # A row of totals may also sum up the capacity column.
+        summaries = {row.line for row in all_rows} - {row.line for row in columns.rows}
+        capacities = [row for row in capacities if row.line not in summaries]
     columns.check_widths()
     values, weights = (amounts(table, columns.rows, places[role], role) for role in AMOUNTS)
     names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
@@ -81,7 +83,7 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     return Items(
         values,
         weights,
-        _one_capacity(table, [row for row in capacities if row.line not in summaries]),
+        _one_capacity(table, capacities),
         table.source,
         names,
         layout=str(columns),
