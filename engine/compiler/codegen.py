@@ -1,5 +1,6 @@
 """Turns kernels into machine code, which `engine.compiler.linker` caches and loads."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -17,6 +18,9 @@ from engine.compiler.structs import Form, Kind
 Code = tuple[str, bytes]
 """The symbol of a C function, and the object file that defines it."""
 
+_SYSTEM_MATHS = re.compile(
+    rb"\0_?(pow|exp(2|m1)?|log(2|10|1p)?|a?(sin|cos|tan)h?|sincos|atan2|hypot|cbrt|erfc?)\0"
+)
 _HOOK = types.float64(
     types.int64, StructType("Run"), StructType("Population"), types.int64, StructType("Population")
 )
@@ -78,4 +82,10 @@ def _compile(function: Function, signature: Any, owner: int = 0) -> Code:
         library.add_linking_library(body.library)
         library.add_ir_module(_c_function(body, owner))
         library.finalize()
-        return body.fndesc.llvm_cfunc_wrapper_name, library._get_compiled_object()
+        code = library._get_compiled_object()
+    if found := _SYSTEM_MATHS.search(code):
+        raise TypeError(
+            f"A kernel calls the system's {found[1].decode()}, whose last digits differ between "
+            "machines. Use a function of `elementary`, such as math.pow in place of `**`."
+        )
+    return body.fndesc.llvm_cfunc_wrapper_name, code

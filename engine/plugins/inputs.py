@@ -40,7 +40,8 @@ def _note_input(event: str, arguments: tuple[Any, ...]) -> None:
             problem = frame.f_locals.get("self")
             if isinstance(problem, PythonProblem) and not isinstance(name, int):
                 path = os.path.abspath(os.fsdecode(name)) if name else _UNSEEN
-                files_read(problem).add(path)
+                if not path.endswith((".py", ".pyc")):  # code is compared by value
+                    files_read(problem).add(path)
                 return
 
 

@@ -1,13 +1,11 @@
 """The kernels' own elementary functions agree with the system's, and never call it."""
 
 import math
-import re
 
 import numpy as np
 import pytest
 
-from engine.compiler import codegen as compiler
-from engine.compiler import elementary
+from engine.compiler import codegen, elementary
 from engine.compiler.kernels import call, kernel
 from engine.compiler.native import hook_of
 from engine.core.run import Run
@@ -75,6 +73,11 @@ def test_the_compiler_puts_them_in_the_place_of_the_systems():
     def mixed(x: float) -> float:
         return math.exp(x) + np.sin(x) + math.log1p(x) + np.power(x, x) + np.arctan2(x, 2)
 
-    number = compiler.Kind("float")
-    code = compiler.entry_code(mixed, [number], number)[1]
-    assert not re.search(rb"\0_?(exp|sin|log1p|pow|atan2)\0", code)
+    @kernel
+    def operator(x: float) -> float:
+        return x**x
+
+    number = codegen.Kind("float")
+    assert codegen.entry_code(mixed, [number], number)[1]
+    with pytest.raises(TypeError, match="calls the system's pow"):
+        codegen.entry_code(operator, [number], number)

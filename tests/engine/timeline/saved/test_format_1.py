@@ -1,7 +1,4 @@
-"""Files that format 1 wrote must open in every later release. Never write them again.
-
-Nothing here depends on the random draws of today's engine.
-"""
+"""Files that format 1 wrote must open in every later release. Never write them again."""
 
 import json
 from pathlib import Path
@@ -60,3 +57,13 @@ def test_its_branches_edits_and_breakpoints_are_all_there():
         assert timeline.generation == generation or "cannot be replayed" in timeline.notice
         mean = timeline.snapshot().statistics["mean"]
         assert mean == pytest.approx(history[COLUMNS.index("mean"), timeline.generation])
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("presets/*.muga")), ids=lambda path: path.stem)
+def test_runs_on_bits_and_tours_replay_and_one_on_reals_says_why_not(path):
+    timeline = Timeline(engine.load(path))
+    timeline.seek(31)
+    if timeline.setup.problem.encoding.is_continuous:
+        assert "took functions such as exp and cos from the system" in timeline.notice
+    else:
+        assert (timeline.generation, timeline.notice) == (31, "")

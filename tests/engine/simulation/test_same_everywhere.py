@@ -1,0 +1,33 @@
+"""One seed gives one run on every machine, to the last bit of every gene and statistic.
+
+These digests were the same on Linux, on a processor without FMA or AVX, and on Windows under Wine.
+"""
+
+import hashlib
+
+import pytest
+
+import engine
+
+FORMULA = "tan(x/7)+abs(y)^1.7+atan(x*y)+tanh(x)+log10(1+y^2)+asin(x/6)+sinh(y/3)+2^x"
+RUNS = [
+    ({"problem.name": "rastrigin"}, "a4c4e89642f8"),
+    ({"problem.name": "griewank"}, "856482bff113"),
+    ({"problem.name": "schwefel"}, "e3f43355dc4a"),
+    ({"problem.name": "vincent"}, "a8e6ad902aea"),
+    ({"problem.name": "mz1"}, "1aae14aad8a0"),
+    ({"problem.name": "ackley", "crossover.name": "simulated-binary"}, "bcddd448913b"),
+    ({"problem.name": "ackley", "mutation.name": "gaussian"}, "3037a96aadea"),
+    ({"problem.name": "ackley", "mutation.name": "polynomial"}, "75ef25bc5110"),
+    ({"problem.name": "ackley", "extinction.name": "power-law"}, "d5585cd78c7b"),
+    ({"problem.name": "formula", "problem.expression": FORMULA}, "f7fb6bd70d77"),
+    ({"problem": {"name": "tsp", "layout": "clusters", "cities": 60}}, "4553eaf86f26"),
+]
+
+
+@pytest.mark.parametrize(("tables", "digest"), RUNS)
+def test_a_run_is_the_same_to_the_bit(tables, digest):
+    result = engine.run(engine.load({"seed": 3, "stop.generations": 150, **tables}))
+    rows = result.final.state.population
+    parts = rows.genes, rows.score, *(each.astype(float) for each in result.history.values())
+    assert hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:12] == digest
