@@ -68,14 +68,13 @@ def document(encoding: str, role: str, name: str, rows: int, genes: int) -> Tabl
     on_copies = role == "rescaling" or name.startswith("multiset") or name.endswith("wave")
     tables = {
         "seed": 1,
+        "algorithm": "mga",
         "problem": problem_table(name if role == "problem" else problem, genes),
         "population": {"kind": "multiset" if on_copies else "simple", "size": rows},
         "selection": {"name": "tournament"},
         "crossover": {"name": crossover},
         "mutation": {"name": mutation},
         "replacement": {"name": "generational"},
-        "extinction": {"name": "none"},
-        "evaluation": {"reuse": "untouched"},
         "record": {"every": 100},
         "stop": {},
     }
@@ -87,7 +86,7 @@ def document(encoding: str, role: str, name: str, rows: int, genes: int) -> Tabl
 
 
 def nanoseconds(setup: engine.Setup) -> float:
-    """For each gene of each child, in the quicker of two segments of a run."""
+    """For each gene of each child, in the quicker of two stretches of a run."""
     simulation, generations, timings = engine.Simulation(setup), 1, []
     while len(timings) < 2:
         began = time.thread_time()

@@ -82,8 +82,9 @@ def expected_evaluations(setup: engine.Setup, runs: int) -> float:
     for seed in range(FIRST_SEED, FIRST_SEED + runs):
         simulation = engine.Simulation(replace(setup, seed=seed))
         simulation.step(setup["stop.evaluations"])
-        spent += simulation.core.evaluations_to_optimum or simulation.core.evaluations
-        successes += simulation.core.evaluations_to_optimum > 0
+        found = simulation.snapshot().findings
+        spent += found.evaluations_to_optimum or found.evaluations
+        successes += found.evaluations_to_optimum > 0
     return spent / max(1, successes)
 
 

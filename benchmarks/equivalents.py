@@ -64,7 +64,7 @@ def plain(problem: dict, fitness: Any, genome: Any = None) -> Pairing:
             pairing("mutation", "inversion", gx.InversionMutation()),
         ),
     }
-    ours = {"problem": problem, "population": {"kind": "simple", "size": SIZE}}
+    ours = {"algorithm": "sga", "problem": problem, "population": {"size": SIZE}}
     theirs = {
         "genome": genome or fitness.genome,
         "objective": f"{built.goal}imize",

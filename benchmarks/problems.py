@@ -43,14 +43,14 @@ def print_kernels() -> None:
     print("| Problem, at its default size | Genes | ns an evaluation |\n|---|--:|--:|")
     for name in components("problem"):
         genes = engine.load({"problem": {"name": name}}).problem.encoding.length
-        print(f"| {name} | {genes} | {1e9 * stage_seconds({'name': name}, 'evaluate', ROWS):.0f} |")
+        print(f"| {name} | {genes} | {1e9 * stage_seconds({'name': name}, 'fitness', ROWS):.0f} |")
 
 
 def print_repairs() -> None:
     print("\n| Cities | 2-opt, ms for a random tour | 3-opt |\n|--:|--:|--:|")
     for cities in (100, 1000, 10_000):
         problems = ({"name": "tsp", "cities": cities, "repair": r} for r in ("2-opt", "3-opt"))
-        times = (stage_seconds(problem, "repair", 20_000 // cities) for problem in problems)
+        times = (stage_seconds(problem, "improve", 20_000 // cities) for problem in problems)
         print(f"| {cities:,} |", *(f"{1e3 * seconds:.3g} |" for seconds in times))
 
 

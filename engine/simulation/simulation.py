@@ -11,24 +11,28 @@ import numpy as np
 from engine.compiler.kernels import NO_HOOK, call
 from engine.compiler.native import compiled, hook_of
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
-from engine.core.fitness_cache import FitnessCache
-from engine.core.random import Rng
 from engine.core.run import Fault, Run
 from engine.setups.setup import Setup
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
+from engine.simulation.beginning import (
+    ResumingSetup,
+    evaluated_part,
+    note_unstarted,
+    origin,
+    regrouped,
+)
+from engine.simulation.faults import error_of, raise_fault
 from engine.simulation.history import Columns, History, as_columns
 from engine.simulation.snapshot import Snapshot
-from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
+from engine.simulation.state import Checkpoint, Findings
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.undeclared_noise import has_undeclared_noise, noticing_noise
 from engine.stages.extinguishing import strike
-from engine.stages.newcomers import MAX_REJECTIONS
 from engine.support.errors import InputError, RunError
 from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS, MAX_NOTES
 
 CHUNK_SECONDS = 0.012  # two runs side by side still fit between two frames of the window
-_UNSTARTED = "unstarted_run"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +47,8 @@ class Recording:
     genotypes: IntMatrix
 
 
-class ResumingSetup(Setup):
-    """A setup whose run has already begun."""
-
-    def start(self) -> tuple[Checkpoint, FloatMatrix]:
-        """The state from which it goes on, and the statistics before that as a `History.table`."""
-        raise NotImplementedError
-
-
-def unstarted_by(error: BaseException) -> tuple[Setup, Checkpoint] | None:
-    """If `error` ended a first population: its setup, and a state with the values paid for."""
-    return vars(error).get(_UNSTARTED)
-
-
 class Simulation:
-    """Starts at 0, at `start` or where a saved run ended. Nothing in it depends on timing."""
+    """It starts at generation 0, at `start`, or where a saved run ended. Timing decides nothing."""
 
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
         self.setup, self.log = setup.afresh(), History()
@@ -77,14 +68,14 @@ class Simulation:
         self._evolve = compiled(loop.evolve)
         self.loop = build_loop(setup)
         if start and start.has_begun:
-            state = self._regrouped(start)
+            state = regrouped(setup, start)
             self.core = _built(setup, len(state.population), len(state.archive))
             self.restore(state)
             self._begin()
         else:
-            origin = self._origin(start.cache if start else None)
-            self.core = _built(setup, len(origin.population), 0)
-            self._populate(origin, self.loop.max_evaluations)
+            state = origin(setup, start.cache if start else None)
+            self.core = _built(setup, len(state.population), 0)
+            self._populate(state, self.loop.max_evaluations)
 
     @property
     def generation(self) -> int:
@@ -164,7 +155,7 @@ class Simulation:
         """Take up what a smaller budget left unfinished, and see how near this one is."""
         run = self.core
         if self._is_partial:
-            self._populate(self._origin(run.cache), budget)
+            self._populate(origin(self.setup, run.cache, self.seconds), budget)
         else:
             self.unfinished = None
         # The generation in which the budget ends is undone, which is quick only from a checkpoint.
@@ -203,8 +194,7 @@ class Simulation:
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""
         self.setup, self.log = replace(self.setup, seed=seed), History()
-        self.seconds = 0.0
-        self._populate(self._origin(None), self.loop.max_evaluations)
+        self._populate(origin(self.setup), self.loop.max_evaluations)
 
     def snapshot(self) -> Snapshot:
         state = self.checkpoint()
@@ -255,14 +245,14 @@ class Simulation:
         self.core.severity = 1.0
         call(hook_of(strike), self.core)
         try:
-            self._raise_fault()
+            raise_fault(self.core, self.setup.problem)
         finally:
             if self.core.fault:
                 self.restore(before)
 
     def _retreat(self, fallback: Checkpoint) -> None:
         """Go back to the generation before the one that failed, and raise its error."""
-        run, error, failed = self.core, self._fault_error(), self.generation
+        run, error, failed = self.core, error_of(self.core, self.setup.problem), self.generation
         found = Findings.of(run) if run.fault == Fault.BUDGET else None
         improvements = run.improvements[: run.improvement_count].copy()
         seconds, record = self.seconds, self._record
@@ -280,30 +270,9 @@ class Simulation:
         if error:
             raise error
 
-    def _origin(self, cache: FitnessCache | None) -> Checkpoint:
-        """The state before generation 0: only the genotypes that the setup gives, unevaluated."""
-        setup, encoding = self.setup, self.setup.problem.encoding
-        given = [encoding.parse(genotype) for genotype in setup["population.first"] or ()]
-        first = given or setup.problem.seeds[: setup["population.size"]]
-        genes = np.array(first, np.int64).reshape(len(first), encoding.words)
-        rows = Rows(genes, np.ones(len(genes), np.int64), np.full(len(genes), np.nan))
-        nobody, counters = rows.take(slice(0)), dict.fromkeys(COUNTERS, 0)
-        cache = cache and replace(cache, count=0)
-        state = Checkpoint(
-            counters, Rng(setup.seed).state, {}, rows, nobody, nobody, self.seconds, cache
-        )
-        return self._regrouped(state)
-
-    def _regrouped(self, state: Checkpoint) -> Checkpoint:
-        """With the setup's kind of population, which an edit may have changed."""
-        if not len(state.population):
-            return state
-        merging = self.setup["population.kind"] == "multiset"
-        return replace(state, population=state.population.regrouped(merging))
-
-    def _populate(self, origin: Checkpoint, budget: int) -> None:
+    def _populate(self, start: Checkpoint, budget: int) -> None:
         """Fill the first population, as far as the budget of evaluations goes."""
-        self.restore(origin)
+        self.restore(start)
         run = self.core
         run.budget = budget
         try:
@@ -313,29 +282,17 @@ class Simulation:
                 call(run.retest, run)
             run.budget = MAX_COUNT
             if run.fault == Fault.BUDGET:
-                self._keep_evaluated_rows()
-            self._raise_fault()
+                improvements = run.improvement_count
+                self.restore(evaluated_part(self.checkpoint()))
+                run.improvement_count = improvements
+            raise_fault(self.core, self.setup.problem)
         except BaseException as error:
             if run.cache:
-                vars(error)[_UNSTARTED] = self.setup, replace(origin, cache=run.cache.copy())
+                note_unstarted(error, self.setup, replace(start, cache=run.cache.copy()))
             raise
         if has_undeclared_noise(self.setup.problem):
             self.loop, run.optimal_score = build_loop(self.setup), math.inf
         self.log.restart(self._measure())
-
-    def _keep_evaluated_rows(self) -> None:
-        state = Checkpoint.of(self.core, self.seconds)
-        rows = state.population.take(~np.isnan(state.population.score))
-        if not len(rows):  # a local search has spent the budget on the first newcomer
-            rows = replace(state.champion, copies=np.ones(len(state.champion), np.int64))
-        if not len(rows):
-            raise InputError(
-                "stop.evaluations: they ran out before the first genotype was ready. Allow more.",
-                "stop.evaluations",
-            )
-        count = self.core.improvement_count
-        self.restore(replace(state, population=rows, is_partial=True))
-        self.core.improvement_count = count
 
     def _begin(self) -> None:
         """Score any row that an edit has left without a score, and take the first statistics."""
@@ -344,7 +301,7 @@ class Simulation:
             call(run.fitness, run, run.population)
         if run.best_score == -math.inf and not (run.fault or self._is_partial):
             call(run.retest, run)
-        self._raise_fault()
+        raise_fault(self.core, self.setup.problem)
         self.log.extend(self._measure(whole=True)[np.newaxis])
 
     def _measure(self, whole: bool = False) -> Floats:
@@ -369,22 +326,6 @@ class Simulation:
             room = 3 * (individuals + self.core.offspring_size + 4)
             self.core.population.reserve(room)
             self.core.survivors.reserve(room)
-
-    def _raise_fault(self) -> None:
-        if self.core.fault:
-            raise self._fault_error() or RunError("The run was interrupted.")
-
-    def _fault_error(self) -> BaseException | None:
-        run, problem = self.core, self.setup.problem
-        if run.fault == Fault.BAD_FITNESS:
-            return problem.unusable(problem.sign * run.suspect.score[0], run.suspect.genes[0])
-        if run.fault == Fault.NOTHING_FEASIBLE:
-            return InputError(
-                f"problem.constraint: none of {MAX_REJECTIONS:,} random genotypes is feasible, "
-                'so "reject" cannot fill a population. Use "repair".',
-                "problem.constraint",
-            )
-        return run.error
 
 
 def _built(setup: Setup, rows: int, archived: int) -> Run:

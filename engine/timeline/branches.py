@@ -10,9 +10,9 @@ import numpy as np
 from engine.compiler.structs import FloatMatrix
 from engine.plugins.inputs import inputs_digest
 from engine.setups.setup import Setup
+from engine.simulation.beginning import ResumingSetup, unstarted_by
 from engine.simulation.history import History
 from engine.simulation.rechecking import Rechecked, resumed
-from engine.simulation.simulation import ResumingSetup, unstarted_by
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError
 

@@ -13,7 +13,7 @@ from engine.plugins.placeholders import Placeholder, absence_in
 from engine.plugins.requirements import PluginNeeded, Requirement
 from engine.plugins.templates import write_template
 from engine.setups.reloading import can_continue, with_current_code
-from engine.simulation.simulation import unstarted_by
+from engine.simulation.beginning import unstarted_by
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot, unstarted_past
 from engine.timeline.saved.reading import is_saved_run

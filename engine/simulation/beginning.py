@@ -1,0 +1,68 @@
+"""The states from which a simulation can begin."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.compiler.structs import FloatMatrix
+from engine.core.fitness_cache import FitnessCache
+from engine.core.random import Rng
+from engine.setups.setup import Setup
+from engine.simulation.state import COUNTERS, Checkpoint, Rows
+from engine.support.errors import InputError
+
+_UNSTARTED = "unstarted_run"
+
+
+class ResumingSetup(Setup):
+    """A setup whose run has already begun."""
+
+    def start(self) -> tuple[Checkpoint, FloatMatrix]:
+        """The state from which it goes on, and the statistics before that as a `History.table`."""
+        raise NotImplementedError
+
+
+def origin(setup: Setup, cache: FitnessCache | None = None, seconds: float = 0.0) -> Checkpoint:
+    """The state before generation 0: only the genotypes that the setup gives, unevaluated.
+
+    `cache` holds the values that an earlier attempt has paid for.
+    """
+    encoding = setup.problem.encoding
+    given = [encoding.parse(genotype) for genotype in setup["population.first"] or ()]
+    first = given or setup.problem.seeds[: setup["population.size"]]
+    genes = np.array(first, np.int64).reshape(len(first), encoding.words)
+    rows = Rows(genes, np.ones(len(genes), np.int64), np.full(len(genes), np.nan))
+    nobody, counters = rows.take(slice(0)), dict.fromkeys(COUNTERS, 0)
+    cache = cache and replace(cache, count=0)
+    state = Checkpoint(counters, Rng(setup.seed).state, {}, rows, nobody, nobody, seconds, cache)
+    return regrouped(setup, state)
+
+
+def regrouped(setup: Setup, state: Checkpoint) -> Checkpoint:
+    """The state with the setup's kind of population, which an edit may have changed."""
+    if not len(state.population):
+        return state
+    merging = setup["population.kind"] == "multiset"
+    return replace(state, population=state.population.regrouped(merging))
+
+
+def evaluated_part(state: Checkpoint) -> Checkpoint:
+    """What there is of a first population in which the evaluations ran out."""
+    rows = state.population.take(~np.isnan(state.population.score))
+    if not len(rows):  # a local search has spent the budget on the first newcomer
+        rows = replace(state.champion, copies=np.ones(len(state.champion), np.int64))
+    if not len(rows):
+        raise InputError(
+            "stop.evaluations: they ran out before the first genotype was ready. Allow more.",
+            "stop.evaluations",
+        )
+    return replace(state, population=rows, is_partial=True)
+
+
+def note_unstarted(error: BaseException, setup: Setup, paid: Checkpoint) -> None:
+    vars(error)[_UNSTARTED] = setup, paid
+
+
+def unstarted_by(error: BaseException) -> tuple[Setup, Checkpoint] | None:
+    """If `error` ended a first population: its setup, and a state with the values paid for."""
+    return vars(error).get(_UNSTARTED)
