@@ -15,6 +15,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import resources
+from muga_gui.discovery import import_modules_of
 from muga_gui.shell import crashes
 from muga_gui.shell.garbage import Collector
 
@@ -35,7 +36,8 @@ class Application(QApplication):
         self.setStyle("Fusion")
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent):  # how macOS passes a file that was double-clicked
+        # macOS sends this for a file that was double-clicked.
+        if isinstance(event, QFileOpenEvent):
             self.file_opened.emit(Path(event.file()))
         return super().event(event)
 
@@ -46,13 +48,14 @@ def application() -> Application:
 
 
 def new_window(settings: QSettings) -> "Window":
-    """With all its commands, but not yet shown and without a run."""
+    """Build a window with all its commands. It is not shown yet, and has no run."""
     # These are imported late, so that a library that fails to load is reported in a dialog.
-    from muga_gui import features
-    from muga_gui.shell.window import Window
+    from muga_gui.shell.window import Feature, Window
 
+    import_modules_of("muga_gui.features")
     window = Window(settings)
-    features.install_all(window)
+    for feature in sorted(Feature.__subclasses__(), key=lambda kind: kind.__module__):
+        feature(window)
     window.show_tab()
     return window
 
@@ -62,7 +65,7 @@ def open_window(settings: QSettings, source: str | None, plugins: Sequence[Path]
     # as numpy does in every call. Only a very short interval lets the window and worker in.
     sys.setswitchinterval(0.00001)
     opener = application()
-    gc.disable()  # until the window has its `Collector`
+    gc.disable()  # The window's `Collector` takes over below.
     window = new_window(settings)
     window.show()
     is_preset = source in resources.catalogue("presets")
@@ -88,11 +91,12 @@ def _open_after_plugins(window: "Window", source: str | None, plugins: Sequence[
     elif source and Path(source).exists():
         window.open_path(Path(source))
     elif source:
-        window.session.load(source)  # which fails, and suggests the preset that was meant
+        window.session.load(source)  # This fails, and suggests the preset that was meant.
 
 
 def main() -> None:
-    multiprocessing.freeze_support()  # or each worker process of a bundle opens a window
+    # Without this, each worker process of a bundle opens a window.
+    multiprocessing.freeze_support()
     parser = argparse.ArgumentParser("muga-gui", description="Open the MuGA simulator.")
     parser.add_argument("setup", nargs="?", help="a preset, a setup, a saved run or a problem file")
     parser.add_argument(

@@ -1,10 +1,10 @@
 """Theme, text size, presentation mode, and the layout that is remembered between launches."""
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer, Slot
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.style import styling
 from muga_gui.widgets.layout import Split
 
@@ -12,17 +12,13 @@ _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
 _SETTLING_MILLISECONDS = 5
 _LEAST_SIZE = QSize(960, 620)
-_FRAME = QSize(8, 40)  # the title bar and borders, whose size is unknown until the window is shown
+_FRAME = QSize(8, 40)  # The real title bar and borders are unknown until the window shows.
 
 
-def install(window: Window) -> None:
-    Appearance(window)
-
-
-class Appearance(QObject):
+class Appearance(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._settings = window, window.settings
+        self._settings = window.settings
         self._restored: set[str] = set()
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self._dark = bool(self._settings.value("dark", system_is_dark, bool))
@@ -49,7 +45,7 @@ class Appearance(QObject):
         window.closing.connect(self._remember)
 
     def _apply(self) -> None:
-        """Choosing, restyling and painting each get a turn of the event loop, to keep it short."""
+        """Choose, restyle and paint in separate turns of the event loop, so that none is long."""
         window = self._window
         window.setUpdatesEnabled(False)
         styling.choose(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
@@ -62,10 +58,10 @@ class Appearance(QObject):
 
     def _paint(self) -> None:
         self._window.setUpdatesEnabled(True)
-        self._window.repaint()  # Qt would wait for ever for an update that it dropped meanwhile
+        self._window.repaint()  # Qt would wait for ever for an update that it dropped meanwhile.
 
     def _set_dark(self, dark: bool) -> None:
-        if dark != self._dark:  # until the user chooses, the system's theme decides
+        if dark != self._dark:  # Until the user chooses, the system's theme decides.
             self._settings.setValue("dark", dark)
         self._dark = dark
         self._apply()

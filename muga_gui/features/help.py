@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 import engine
 import resources
 from muga_gui.shell.tabs import TABS
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.widgets.manual import Manual
 
 _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
@@ -21,31 +21,28 @@ _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
 It is built on Qt for Python (LGPL), pyqtgraph, NumPy, SciPy and Numba.</p>"""
 
 
-def install(window: Window) -> None:
-    def show_page(page: str) -> None:
-        manual = window.findChild(Manual) or Manual(window)
-        manual.show_page(page)
+class Help(Feature):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        # A dialog takes the style of its parent, and the window itself has none.
+        about = partial(QMessageBox.about, window.menuBar(), "About MuGA", _ABOUT)
+        add = partial(window.commands.add, "Help")
+        add("&Help for this workspace", "F1", self._show_page, icon="help")
+        add("&User guide", "Shift+F1", partial(self._show_page, "user-guide.md"))
+        add("Start &lesson 1", "Ctrl+F1", self._start_lessons)
+        add("&About MuGA", "Ctrl+Shift+F1", about, group=9)
+        if not window.settings.value("greeted", False, bool):
+            window.settings.setValue("greeted", True)
+            window.notices.show_info(
+                "Welcome to MuGA. Press Run to watch a knapsack being packed, "
+                "or begin another way:",
+                ("Start lesson 1", self._start_lessons),
+                ("Choose a preset", lambda: window.commands["Choose a preset"].trigger()),
+            )
 
-    def start_lessons() -> None:
-        window.open_workspace("lessons", next(iter(resources.catalogue("lessons"))))
+    def _show_page(self, page: str = "") -> None:
+        manual = self._window.findChild(Manual) or Manual(self._window)
+        manual.show_page(page or TABS[self._window.workspace_name].help_page)
 
-    # A dialog takes the style of its parent, and the window itself has none.
-    about = partial(QMessageBox.about, window.menuBar(), "About MuGA", _ABOUT)
-    add = window.commands.add
-    add(
-        "Help",
-        "&Help for this workspace",
-        "F1",
-        lambda: show_page(TABS[window.workspace_name].help_page),
-        icon="help",
-    )
-    add("Help", "&User guide", "Shift+F1", lambda: show_page("user-guide.md"))
-    add("Help", "Start &lesson 1", "Ctrl+F1", start_lessons)
-    add("Help", "&About MuGA", "Ctrl+Shift+F1", about, group=9)
-    if not window.settings.value("greeted", False, bool):
-        window.settings.setValue("greeted", True)
-        window.notices.show_info(
-            "Welcome to MuGA. Press Run to watch a knapsack being packed, or begin another way:",
-            ("Start lesson 1", start_lessons),
-            ("Choose a preset", lambda: window.commands["Choose a preset"].trigger()),
-        )
+    def _start_lessons(self) -> None:
+        self._window.open_workspace("lessons", next(iter(resources.catalogue("lessons"))))

@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Slot
+from PySide6.QtCore import QTimer, Slot
 
 from engine.plugins.errors import PluginError
 from engine.plugins.placeholders import absence_in
@@ -12,7 +12,7 @@ from engine.setups.setup import Setup
 from engine.simulation.rechecking import change_notice
 from engine.timeline.timeline import EVALUATED_AGAIN
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.widgets.notices import Offer
 
 if TYPE_CHECKING:
@@ -21,14 +21,10 @@ if TYPE_CHECKING:
 _WATCHING = "plugins/reload_on_save"
 
 
-def install(window: Window) -> None:
-    PluginCommands(window)
-
-
-class PluginCommands(QObject):
+class PluginCommands(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._run_number = window, 0
+        self._run_number = 0
         self._edits: set[tuple[int, str]] = set()
         window.error_handlers.append(self._handle)
         window.openers[".py"] = lambda path: self.panel.offer_to_run(path)
@@ -37,7 +33,7 @@ class PluginCommands(QObject):
 
     @cached_property
     def panel(self) -> "PluginPanel":
-        """Built at its first use, which is why the commands reach it through lambdas."""
+        """The panel is built at its first use, so the commands reach it through lambdas."""
         from muga_gui.plugins.panel import PluginPanel
 
         return PluginPanel(self._window)
@@ -108,5 +104,5 @@ class PluginCommands(QObject):
             self._tell(" ".join(setup.notices.values()))
 
     def _tell(self, text: str, offer: Offer | None = None) -> None:
-        # After the other slots of this frame, which clear the old run's notice.
+        # The notice waits for this frame's other slots, which clear the old run's notice.
         QTimer.singleShot(0, self, lambda: self._window.notices.show_info(text, offer))

@@ -8,37 +8,37 @@ from PySide6.QtCore import QTimer
 
 from muga_gui.session.runner import Post, Runner
 from muga_gui.shell.tabs import TABS
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 
 _PAUSE_MILLISECONDS = 300
 _ENGINE_PACKAGES = ("engine.simulation", "engine.bench", "engine.studies")
 
 
-def install(window: Window) -> None:
-    waiting, session, runner = list(TABS), window.session, Runner(window)
-    timer = QTimer(window, interval=_PAUSE_MILLISECONDS)
-    has_begun = False
+class Preloader(Feature):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._waiting, self._runner, self._has_begun = list(TABS), Runner(self), False
+        self._timer = QTimer(self, interval=_PAUSE_MILLISECONDS)
+        self._timer.timeout.connect(self._import_more)
+        window.closing.connect(self._timer.stop)
+        window.closing.connect(self._runner.close)
+        self._timer.start()
 
-    def import_more() -> None:
-        nonlocal has_begun
-        if not session.frame or not session.idle or session.running or runner.busy:
+    def _import_more(self) -> None:
+        session = self._session
+        if not session.frame or not session.idle or session.running or self._runner.busy:
             return
-        if not has_begun:
-            has_begun = True
-            runner.start(_import_engine)
-            return
-        import_module(f"muga_gui.workspaces.{waiting.pop(0)}")
-        if not waiting:
-            timer.stop()
-
-    timer.timeout.connect(import_more)
-    window.closing.connect(timer.stop)
-    window.closing.connect(runner.close)
-    timer.start()
+        if not self._has_begun:
+            self._has_begun = True
+            self._runner.start(_import_engine)
+        elif self._waiting:
+            import_module(f"muga_gui.workspaces.{self._waiting.pop(0)}")
+        else:
+            self._timer.stop()
 
 
 def _import_engine(_post: Post, cancelled: Callable[[], bool]) -> None:
-    """Most of the work, and free of Qt, so another thread can do it."""
+    """Import the engine, which is most of the work. It needs no Qt, so any thread can do it."""
     for package in _ENGINE_PACKAGES:
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             if cancelled():

@@ -1,24 +1,19 @@
-"""Opening a problem file, and editing a knapsack's items."""
+"""The commands that open a problem file and edit a knapsack's items."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import Slot
 
 from engine.problems.knapsack import Knapsack
 from engine.support.errors import InputError
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.widgets.dialogs import ask_open_path
 
 
-def install(window: Window) -> None:
-    ProblemFiles(window)
-
-
-class ProblemFiles(QObject):
+class ProblemFiles(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
         window.openers["*"] = self._preview
         window.session.problem_file_chosen.connect(self._preview_in_setup)
         add = window.commands.add

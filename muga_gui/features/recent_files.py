@@ -3,26 +3,22 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu
 
 from engine.support.outputs import recovery_folder
 from engine.timeline.saved import recovery
 from muga_gui.features.safety_copies import SafetyCopies, time_of
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 
 _RECENT_FILES = 8
 
 
-def install(window: Window) -> None:
-    RecentFiles(window)
-
-
-class RecentFiles(QObject):
+class RecentFiles(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._last = window, ""
+        self._last = ""
         self.menu = QMenu("Open &recent", window.menuBar())
         self.menu.aboutToShow.connect(self._fill)
         window.commands.place("File", self.menu.menuAction(), 1)
@@ -32,7 +28,7 @@ class RecentFiles(QObject):
     @property
     def paths(self) -> list[str]:
         stored = self._window.settings.value("recent", [])
-        listed = stored if isinstance(stored, list) else [stored]  # a list of one is read as text
+        listed = stored if isinstance(stored, list) else [stored]  # Qt reads a list of one as text.
         return [path for path in listed if isinstance(path, str) and path]
 
     @Slot(object)

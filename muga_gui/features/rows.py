@@ -1,28 +1,23 @@
-"""What can be done with a row of the population."""
+"""The commands that explain, insert, edit and remove rows of the population."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import Slot
 
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from engine.timeline.timeline import Timeline
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.session.session import Done
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.views.population_table import PopulationTable
 
 
-def install(window: Window) -> None:
-    RowCommands(window)
-
-
-class RowCommands(QObject):
-    """They act on the table of the shown workspace's `row_menu`."""
+class RowCommands(Feature):
+    """The commands act on the table whose `row_menu` belongs to the workspace in front."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
         self._table: PopulationTable | None = None
         self._actions = [
             window.commands.add("Edit", text, keys, slot, icon=icon, tip=tip, group=3)
@@ -61,7 +56,9 @@ class RowCommands(QObject):
         return frame, rows
 
     def _apply(self, frame: Frame, edit: Callable[[Timeline], object], ended: Done = None) -> None:
-        """The run may have moved on since the user chose the rows."""
+        """Edit the generation of `frame`, since the run may have moved on since the rows were
+        chosen.
+        """
 
         def work(run: Experiment) -> None:
             run.seek(frame.generation)

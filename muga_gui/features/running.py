@@ -4,28 +4,24 @@ import math
 import secrets
 from bisect import bisect_left
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QSlider, QToolButton
 
 from engine.timeline.loading import presets
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 from muga_gui.style import theme
 from muga_gui.views.fields import Choice
 from muga_gui.views.run_text import stop_sentence
 
 SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
-_FIRST_SPEED = 15  # slow enough to follow by eye
-
-
-def install(window: Window) -> None:
-    RunControls(window)
+_FIRST_SPEED = 15  # This is slow enough to follow by eye.
 
 
 class _RunButton(QToolButton):
-    """Run or Pause, in the accent colour. It keeps its text however narrow the toolbar is."""
+    """The button that says Run or Pause. It keeps its text however narrow the toolbar is."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -48,14 +44,13 @@ class _RunButton(QToolButton):
 
 class _SpeedLabel(QLabel):
     def restyle(self) -> None:
-        """Room for any speed, so that the buttons after it stand still."""
+        """Leave room for any speed, so that the buttons after the label stand still."""
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 12))
 
 
-class RunControls(QObject):
+class RunControls(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
         self._shown: Frame | None = None
         self._unanswered_toggles = 0
         self._add_presets()
@@ -130,12 +125,9 @@ class RunControls(QObject):
         for widget in (QLabel("Speed "), self.speed, self._speed_label):
             toolbar.addWidget(widget)
         toolbar.setTabOrder(self.speed, self._window.tabs)  # and on into the workspace
-        add(
-            "Run", "&Faster", "Ctrl+]", lambda: self.speed.setValue(self.speed.value() + 1), group=3
-        )
-        add(
-            "Run", "&Slower", "Ctrl+[", lambda: self.speed.setValue(self.speed.value() - 1), group=3
-        )
+        speed = self.speed
+        add("Run", "&Faster", "Ctrl+]", lambda: speed.setValue(speed.value() + 1), group=3)
+        add("Run", "&Slower", "Ctrl+[", lambda: speed.setValue(speed.value() - 1), group=3)
 
     def _toggle(self) -> None:
         (self._session.pause if self._session.running else self._session.run)()
@@ -149,7 +141,10 @@ class RunControls(QObject):
         self._session.compare(on, answered)
 
     def _show_comparing(self) -> None:
-        """The switch follows the run, since a lesson may start a comparison, and one may fail."""
+        """Match the switch to the run.
+
+        A lesson may start a comparison, and a comparison may fail.
+        """
         if self._session.frame and not self._unanswered_toggles:
             with QSignalBlocker(self._compare):
                 self._compare.setChecked(self._session.frame.compared is not None)
@@ -180,10 +175,11 @@ class RunControls(QObject):
     @Slot(object)
     def _show(self, frame: Frame) -> None:
         shown, self._shown = self._shown, frame
+        is_new_run = shown is None or frame.run_number != shown.run_number
         if shown is None or frame.running != shown.running:
             self._button.show_running(frame.running)
         self._show_comparing()
-        if shown and frame.run_number != shown.run_number:
+        if shown and is_new_run:
             self._window.notices.dismiss()
             if shown.end > 0 and shown.run_number != self._session.disposable_run:
                 self._window.notices.show_info(
@@ -192,9 +188,9 @@ class RunControls(QObject):
                 )
         elif shown and frame.running and not shown.running:
             self._window.notices.dismiss()
-        if frame.snapshot.state.is_partial and not (shown and shown.run_number == frame.run_number):
+        if frame.snapshot.state.is_partial and is_new_run:
             self._explain_stop(frame)  # The budget ran out before Run could be pressed.
-        if shown is None or (frame.source, frame.run_number) != (shown.source, shown.run_number):
+        if is_new_run or (shown and frame.source != shown.source):
             self.presets.setCurrentIndex(self.presets.findText(frame.source))
 
     @Slot(object)

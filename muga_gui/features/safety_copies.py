@@ -1,10 +1,10 @@
-"""Keeping a copy of an unsaved run, and offering it after a crash."""
+"""Keeps a copy of an unsaved run, and offers it after a crash."""
 
 import time
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, Qt, QTimer, Slot
+from PySide6.QtCore import QLockFile, Qt, QTimer, Slot
 
 from engine.support.errors import InputError
 from engine.support.schedule import Schedule
@@ -14,21 +14,16 @@ from engine.timeline.saved.writing import save
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 
 _SECONDS_BETWEEN_COPIES = 15
 
 
-def install(window: Window) -> None:
-    SafetyCopies(window)
-
-
-class SafetyCopies(QObject):
+class SafetyCopies(Feature):
     """A lock on the copy shows other windows that this one is still open."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
         self._path: Path | None = None
         self._lock: QLockFile | None = None
         self._copied: object = None
@@ -43,7 +38,7 @@ class SafetyCopies(QObject):
         window.session.frame_changed.connect(self._offer, Qt.ConnectionType.SingleShotConnection)
 
     def abandoned(self) -> list[Path]:
-        """The copies of windows that never closed, newest first."""
+        """Return the copies left by windows that never closed, newest first."""
         return [path for path in recovery.kept("window") if _lock_of(path).tryLock(0)]
 
     def recover(self, path: Path) -> None:
@@ -63,13 +58,13 @@ class SafetyCopies(QObject):
         self._copied = frame.run_number, frame.revision
         recovered, self._recovered = self._recovered, None
 
-        def write(past: TimelineSnapshot) -> None:
+        def write(snapshot: TimelineSnapshot) -> None:
             try:
                 path = self._locked_path()
             except InputError as error:
                 self._give_up(error)
             else:
-                self.runner.compute(lambda _: save(past, path), written)
+                self.runner.compute(lambda _: save(snapshot, path), written)
 
         def written(_: object) -> None:
             self._schedule.done(began)
@@ -126,7 +121,7 @@ class SafetyCopies(QObject):
 
 def _lock_of(path: Path) -> QLockFile:
     lock = QLockFile(f"{path}.lock")
-    lock.setStaleLockTime(0)  # stale only once its process has gone
+    lock.setStaleLockTime(0)  # The lock is stale only once its process has gone.
     return lock
 
 

@@ -1,9 +1,9 @@
-"""Saving and reopening runs, and asking before one is lost."""
+"""Saves and reopens runs, and asks before one is lost."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QObject, Slot
+from PySide6.QtCore import QEventLoop, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -15,46 +15,30 @@ from engine.timeline.saved.layout import SUFFIX
 from engine.timeline.saved.writing import save
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
-from muga_gui.widgets.dialogs import ask_save_path, message_box
+from muga_gui.shell.saving import Stamp, stamp_of
+from muga_gui.shell.window import Feature, Window
+from muga_gui.widgets.dialogs import Answer, answer_to, ask_save_path, message_box
 from muga_gui.widgets.text import counted
-
-Answer = QMessageBox.StandardButton
-Stamp = tuple[Path, int, int] | None
-
-
-def install(window: Window) -> None:
-    Saving(window)
 
 
 def ask_to_save(parent: QWidget, details: str) -> Answer:
     box = message_box(parent, QMessageBox.Icon.Question, "Unsaved run", "Save this run?")
-    box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
     box.setInformativeText(details)
-    box.setDefaultButton(Answer.Save)
-    box.button(Answer.Discard).setText("&Don't save")
-    answer = Answer(box.exec())
-    box.deleteLater()
-    return answer
+    buttons = {Answer.Save: "&Save", Answer.Discard: "&Don't save", Answer.Cancel: "Cancel"}
+    return answer_to(box, buttons)
 
 
 def ask_to_replace(parent: QWidget, path: Path) -> Answer:
-    """Yes replaces the file, and Save is for saving under another name."""
+    """Return Yes to replace the file, or Save to save under another name."""
     text = f"Another program has changed {path.name}. It now holds work that this run lacks."
     box = message_box(parent, QMessageBox.Icon.Warning, "The file has changed", text)
-    box.setStandardButtons(Answer.Save | Answer.Yes | Answer.Cancel)
-    box.setDefaultButton(Answer.Save)
-    box.button(Answer.Save).setText("Save &as…")
-    box.button(Answer.Yes).setText("&Replace it")
-    answer = Answer(box.exec())
-    box.deleteLater()
-    return answer
+    buttons = {Answer.Save: "Save &as…", Answer.Yes: "&Replace it", Answer.Cancel: "Cancel"}
+    return answer_to(box, buttons)
 
 
-class Saving(QObject):
+class Saving(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
         self._run_number = 0
         self._seen: Stamp = None
         """The run's file as this window opened or wrote it. Replacing that needs no question."""
@@ -69,7 +53,7 @@ class Saving(QObject):
         add("File", "Save run &as…", "Ctrl+Shift+S", partial(self.save, True), group=2)
 
     def save(self, elsewhere: bool = False, finished: QEventLoop | None = None) -> bool:
-        """Returns whether saving began. `finished` then exits with 1 if it worked, else 0."""
+        """Return whether saving began. The loop `finished` later exits with 1 on success, or 0."""
         frame = self._session.frame
         if frame is None:
             return False
@@ -78,13 +62,14 @@ class Saving(QObject):
             name = path.name if path else f"{frame.setup['problem.name']}{SUFFIX}"
             path = ask_save_path(self._window, "Save the run", name, f"Saved runs (*{SUFFIX})")
         if path:
-            self._write(path, is_chosen, finished)  # the file dialog has asked about replacing
+            # The file dialog has already asked about replacing.
+            self._write(path, is_chosen, finished)
         return path is not None
 
     def _write(self, path: Path, may_replace: bool, finished: QEventLoop | None) -> None:
         def work(run: Experiment) -> bool:
             past = run.timeline.past()
-            is_ours = may_replace or self._seen == _stamp(path)
+            is_ours = may_replace or self._seen == stamp_of(path)
             if not is_ours and holds_other_work(path, partial(continues, past)):
                 return False
             written, message = write_or_rescue(
@@ -92,7 +77,7 @@ class Saving(QObject):
             )
             if written != path:
                 raise WriteError(message)
-            self._seen = _stamp(path)
+            self._seen = stamp_of(path)
             return True
 
         def done(is_saved: bool) -> None:
@@ -114,7 +99,7 @@ class Saving(QObject):
         self._session.submit(work, done, failed, "Saving the run…")
 
     def _note_file(self, path: Path, run: Experiment) -> None:
-        stamp = _stamp(path)
+        stamp = stamp_of(path)
         self._seen = stamp if continues(run.timeline.past(), path) else None
 
     def _may_discard(self) -> bool:
@@ -150,11 +135,3 @@ class Saving(QObject):
         title = f"{frame.file.name}{'*' * frame.unsaved} — MuGA" if frame.file else "MuGA"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return path.absolute(), status.st_mtime_ns, status.st_size

@@ -1,10 +1,10 @@
-"""Copying and exporting the best solution that a run has ever found."""
+"""The commands that copy and export the best solution that a run has ever found."""
 
 import json
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
@@ -17,19 +17,14 @@ from engine.support.files import replacing
 from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
 from muga_gui.shell.saving import TABLES, save_on_worker
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 
 _TOURS = "Tables and TSPLIB tours (*.csv *.tour)"
 
 
-def install(window: Window) -> None:
-    SolutionExports(window)
-
-
-class SolutionExports(QObject):
+class SolutionExports(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window = window
         self._copier = Runner(self)
         self._copy = window.commands.add(
             "Edit", "Copy the best e&ver", "Ctrl+Alt+C", self._copy_best, icon="copy",
@@ -58,8 +53,10 @@ class SolutionExports(QObject):
         self._tour.setEnabled(isinstance(problem, Salesman))
 
     def _snapshot(self, command: QAction) -> Snapshot | None:
-        """What a command acts on, or None after saying that it has no best yet."""
-        frame = self._window.session.frame
+        """Return the snapshot that a command acts on, or say that it has no best yet and return
+        None.
+        """
+        frame = self._session.frame
         snapshot: Snapshot | None = command.data() or (frame.snapshot if frame else None)
         if snapshot and snapshot.best_genes is not None:
             return snapshot

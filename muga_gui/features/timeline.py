@@ -1,32 +1,29 @@
-"""Moving along the timeline, and telling of what the run meets there."""
+"""The commands that move along the timeline, and the notices about what happens there."""
 
-from PySide6.QtCore import QObject, Slot
+from functools import partial
+
+from PySide6.QtCore import Slot
 
 from engine.support.limits import MAX_COUNT
 from muga_gui.session.frame import Frame
-from muga_gui.shell.window import Window
+from muga_gui.shell.window import Feature, Window
 
 
-def install(window: Window) -> None:
-    Announcer(window)
-    bar, session = window.timeline, window.session
-    for text, keys, slot in (
-        ("Previous &mark", "Alt+Left", lambda: bar.jump(-1)),
-        ("Next mar&k", "Alt+Right", lambda: bar.jump(1)),
-        ("Go to gener&ation…", "Ctrl+G", bar.ask_generation),
-        ("Go to the &latest", "Alt+End", lambda: session.seek(MAX_COUNT)),
-    ):
-        window.commands.add("Run", text, keys, slot, group=6)
-
-
-class Announcer(QObject):
-    """Says why the run paused, skipped generations or branched."""
+class TimelineCommands(Feature):
+    """Adds the commands that move the cursor, and says why the run paused, skipped or branched."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._said = window, ""
+        self._said = ""
         self._shown: Frame | None = None
         window.session.frame_changed.connect(self._show)
+        for text, keys, slot in (
+            ("Previous &mark", "Alt+Left", lambda: window.timeline.jump(-1)),
+            ("Next mar&k", "Alt+Right", lambda: window.timeline.jump(1)),
+            ("Go to gener&ation…", "Ctrl+G", window.timeline.ask_generation),
+            ("Go to the &latest", "Alt+End", lambda: window.session.seek(MAX_COUNT)),
+        ):
+            window.commands.add("Run", text, keys, slot, group=6)
 
     @Slot(object)
     def _show(self, frame: Frame) -> None:
@@ -36,9 +33,9 @@ class Announcer(QObject):
         moved = (shown.generation, shown.branch) != (frame.generation, frame.branch)
         if frame.hits and (moved or not shown.hits):
             causes = " and ".join(map(str, frame.hits))
+            show = partial(self._window.open_workspace, "step_through", (frame.generation, 0))
             notices.show_info(
-                f"Paused at generation {frame.generation:,}: {causes}.",
-                ("Step through it", lambda: self._step_through(frame.generation)),
+                f"Paused at generation {frame.generation:,}: {causes}.", ("Step through it", show)
             )
         elif frame.notice:
             notices.show_info(frame.notice)
@@ -52,6 +49,3 @@ class Announcer(QObject):
                 notices.dismiss()
             return
         self._said = notices.text
-
-    def _step_through(self, generation: int) -> None:
-        self._window.open_workspace("step_through", (generation, 0))

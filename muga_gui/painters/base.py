@@ -1,9 +1,6 @@
 """The plain painter, which can draw any encoding, and the lookup of an encoding's own."""
 
-import pkgutil
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.encoding import Encoding
-from muga_gui import painters
+from muga_gui.discovery import import_modules_of
 from muga_gui.style import theme
 from muga_gui.widgets.shading import Ramp, averaged, dyed_image, legible_on
 
@@ -137,13 +134,7 @@ def rounded_texts(value: float) -> Iterator[str]:
         yield f"{digits}e{int(exponent)}" if exponent else digits
 
 
-@cache
-def _import_all() -> None:
-    for module in pkgutil.iter_modules(painters.__path__, f"{painters.__name__}."):
-        import_module(module.name)
-
-
 def painter_for(encoding: Encoding) -> GenotypePainter:
-    _import_all()
+    import_modules_of("muga_gui.painters")
     registered = (_PAINTERS[kind] for kind in type(encoding).__mro__ if kind in _PAINTERS)
     return next(registered, GenotypePainter)(encoding)

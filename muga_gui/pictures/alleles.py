@@ -1,4 +1,4 @@
-"""The share of ones at each position, for any problem in bits."""
+"""A picture of the share of ones at each position, for any problem in bits."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -16,9 +16,9 @@ class Alleles(Picture):
     title = "Alleles"
     rank = 8
 
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return painter_for(problem.encoding).picture == Alleles.title
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return painter_for(problem.encoding).picture == cls.title
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, length = theme.colours, self.problem.encoding.length
@@ -35,13 +35,13 @@ class Alleles(Picture):
         heights, settled = averaged(shares, columns), averaged(fixed.astype(np.uint8), columns) == 1
         step = plot.width() / len(heights)
         width = step - 1 if step >= 4 else step
-        inks = QColor(population_colour(snapshot)), QColor(colours.faint)
+        bar_colours = QColor(population_colour(snapshot)), QColor(colours.faint)
         painter.fillRect(plot, theme.tint(colours.zero, 0.5))
         for place, (share, still) in enumerate(
             zip(heights.tolist(), settled.tolist(), strict=True)
         ):
             height = max(2.0, share * plot.height())
             bar = QRectF(plot.left() + place * step, plot.bottom() - height, width, height)
-            painter.fillRect(bar, inks[still])
+            painter.fillRect(bar, bar_colours[still])
         painter.setPen(QColor(colours.border))
         painter.drawLine(QLineF(plot.left(), plot.center().y(), plot.right(), plot.center().y()))

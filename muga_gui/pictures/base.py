@@ -1,8 +1,5 @@
-"""What a picture provides, and finding those that suit a problem."""
+"""The base class of pictures, and the search for those that suit a problem."""
 
-import pkgutil
-from functools import cache
-from importlib import import_module
 from typing import ClassVar
 
 import numpy as np
@@ -13,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from engine.compiler.structs import Floats
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
-from muga_gui import pictures
+from muga_gui.discovery import import_modules_of
 from muga_gui.style import theme
 from muga_gui.widgets.layout import Button
 
@@ -21,13 +18,14 @@ _PICTURES: list[type["Picture"]] = []
 
 
 class Picture(QWidget):
-    """Built for one problem. It draws what the snapshot holds, and never evaluates."""
+    """A picture is built for one problem. It draws a snapshot, and never evaluates."""
 
     title: ClassVar[str]
+    problem_type: ClassVar[type[Problem]] = Problem
     rank: ClassVar[int] = 0
-    """Tabs stand in this order, so a picture that suits many problems has a higher one."""
+    """Tabs are sorted by rank. A picture that suits many problems has a high rank."""
     share: ClassVar[int] = 38
-    """The percentage of its panel's height that it would like."""
+    """The percentage of the panel's height that the picture starts with."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -41,15 +39,18 @@ class Picture(QWidget):
         self.setAccessibleName(self.title)
         self.setMinimumHeight(70)
 
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        raise NotImplementedError
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return isinstance(problem, cls.problem_type)
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         """A picture that is made of widgets has nothing more to draw."""
 
     def command_button(self, text: str, command: str, icon: str) -> Button:
-        """The command carries this picture's snapshot, which may be the compared run's."""
+        """Make a button that runs a command on this picture's snapshot.
+
+        That snapshot may belong to the compared run.
+        """
 
         def trigger() -> None:
             if action := self.window().findChild(QAction, command):
@@ -103,26 +104,20 @@ def population_colour(snapshot: Snapshot) -> str:
 
 
 def sampled_rows(snapshot: Snapshot, most_genes: int) -> slice:
-    """Evenly spaced rows that hold about that many genes at most, so that a frame stays quick."""
+    """Choose evenly spaced rows with about `most_genes` genes at most, so that drawing is quick."""
     return slice(
         None, None, 1 + len(snapshot.genes) * snapshot.problem.encoding.length // most_genes
     )
 
 
 def share_of_ones(snapshot: Snapshot) -> Floats:
-    """Of all individuals, at each position of a genotype in bits."""
+    """Return the share of all individuals that have a one at each position."""
     assert snapshot.ones is not None
     return np.asarray(snapshot.ones / snapshot.statistics["individuals"])
 
 
-@cache
-def _import_all() -> None:
-    for module in pkgutil.iter_modules(pictures.__path__, f"{pictures.__name__}."):
-        import_module(module.name)
-
-
 def pictures_for(problem: Problem) -> list[Picture]:
-    _import_all()
+    import_modules_of("muga_gui.pictures")
     return [
         kind(problem) for kind in sorted(_PICTURES, key=lambda k: k.rank) if kind.suits(problem)
     ]

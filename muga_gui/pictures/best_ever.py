@@ -12,7 +12,7 @@ from muga_gui.views.run_text import best_ever
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
 
-_MOST_GENES_SHOWN = 2000  # laying out more text would hold up the window
+_MOST_GENES_SHOWN = 2000  # Laying out more text would hold up the window.
 
 
 class BestEver(Picture):
@@ -32,10 +32,6 @@ class BestEver(Picture):
         )
         fill(self, column(row((self.heading, 1), *buttons), (self.text, 1), spacing=2), margin=4)
         self.restyle()
-
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return True
 
     def restyle(self) -> None:
         self.text.setFont(theme.monospace())

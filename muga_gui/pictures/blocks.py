@@ -1,10 +1,9 @@
-"""A genome of blocks, such as Royal Road's: which are complete, and in how many individuals."""
+"""Shows which blocks are complete, and in how many individuals, as in Royal Road."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.core.problem import Problem
 from engine.problems.building_blocks import BlockProblem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, sampled_rows
@@ -17,10 +16,7 @@ _SAMPLED_GENES = 2_000_000
 class Blocks(Picture):
     title = "Blocks"
     problem: BlockProblem
-
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return isinstance(problem, BlockProblem)
+    problem_type = BlockProblem
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         colours, encoding, line = theme.colours, self.problem.encoding, self.fontMetrics().height()

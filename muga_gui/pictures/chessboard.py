@@ -1,11 +1,10 @@
-"""N queens: the best board, beside where the whole population puts its queens."""
+"""Shows the best board of N queens, beside where the whole population puts its queens."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from engine.compiler.structs import Ints
-from engine.core.problem import Problem
 from engine.problems.queens import Queens
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
@@ -16,7 +15,7 @@ from muga_gui.widgets.shading import shaded_image
 from muga_gui.widgets.text import counted
 
 _MAX_DRAWN_QUEENS = 5_000
-# Drawn, since not every system has a font with the chess pieces. On a square of side 100.
+# The crown is drawn on a square of side 100, since not every system has a chess font.
 _CROWN = (
     (22, 84), (26, 68), (12, 30), (33, 50), (34, 18), (45, 46), (50, 12), (55, 46), (66, 18),
     (67, 50), (88, 30), (74, 68), (78, 84),
@@ -24,7 +23,7 @@ _CROWN = (
 
 
 def attacks(rows: Ints) -> list[tuple[int, int]]:
-    """The columns of queens that are next to each other along a diagonal."""
+    """Return the pairs of columns whose queens are next to each other along a diagonal."""
     columns, pairs = np.arange(len(rows)), []
     for diagonals in (rows + columns, rows - columns):
         order = diagonals.argsort(kind="stable")
@@ -37,10 +36,7 @@ class Chessboard(Picture):
     title = "Board"
     share = 55
     problem: Queens
-
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return isinstance(problem, Queens)
+    problem_type = Queens
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         row = snapshot.best_row

@@ -1,12 +1,11 @@
-"""A knapsack: how full the best selection is, and which items it takes."""
+"""Shows how full a knapsack's best selection is, and which items it takes."""
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from engine.core.problem import Problem
+from engine.core.encoding import Flags
 from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
@@ -21,7 +20,7 @@ _SAMPLED_GENES = 200_000
 _NARROWEST_BAR = 3  # pixels
 
 
-def _summary(problem: Knapsack, taken: NDArray[np.bool_]) -> str:
+def _summary(problem: Knapsack, taken: Flags) -> str:
     value, weight = problem.totals(taken)
     return (
         f"{counted(int(taken.sum()), 'item')}, value {number(value)}, "
@@ -31,10 +30,7 @@ def _summary(problem: Knapsack, taken: NDArray[np.bool_]) -> str:
 
 class _KnapsackPicture(Picture):
     problem: Knapsack
-
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return isinstance(problem, Knapsack)
+    problem_type = Knapsack
 
 
 class Fill(_KnapsackPicture):
@@ -65,14 +61,9 @@ class Fill(_KnapsackPicture):
             self._draw_items(painter, area, snapshot, taken, ink)
 
     def _draw_gauge(
-        self,
-        painter: QPainter,
-        gauge: QRectF,
-        snapshot: Snapshot,
-        taken: NDArray[np.bool_],
-        ink: str,
+        self, painter: QPainter, gauge: QRectF, snapshot: Snapshot, taken: Flags, ink: str
     ) -> None:
-        """The items end to end against the capacity, over a tick for each row's weight."""
+        """Draw the items end to end against the capacity, above a tick for each row's weight."""
         problem, colours = self.problem, theme.colours
         items = self._order[taken[self._order]]
         ends = np.cumsum(problem.weights[items])
@@ -112,14 +103,9 @@ class Fill(_KnapsackPicture):
             painter.drawText(beyond, Qt.AlignmentFlag.AlignVCenter, "capacity")
 
     def _draw_items(
-        self,
-        painter: QPainter,
-        area: QRectF,
-        snapshot: Snapshot,
-        taken: NDArray[np.bool_],
-        ink: str,
+        self, painter: QPainter, area: QRectF, snapshot: Snapshot, taken: Flags, ink: str
     ) -> None:
-        """A bar as high as each item's value, over the share of individuals that hold it."""
+        """Draw a bar as high as each item's value, above the share of individuals that hold it."""
         colours, order, values = theme.colours, self._order, self.problem.values[self._order]
         self.caption(
             painter,
@@ -170,7 +156,7 @@ class Fill(_KnapsackPicture):
 
 
 class BestSelection(_KnapsackPicture):
-    """The best selection ever found, by name."""
+    """Lists the items of the best selection ever found."""
 
     title = "Best selection"
     rank = 1

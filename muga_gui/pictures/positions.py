@@ -1,19 +1,21 @@
-"""Which values the population holds at each position."""
+"""A picture of the values that the population holds at each position."""
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from engine.compiler.structs import FloatMatrix
+from engine.core.encoding import Encoding
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
-from muga_gui.painters.base import painter_for
+from muga_gui.painters.base import painter_for, rounded_texts
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
 from muga_gui.style import theme
 from muga_gui.widgets.shading import shaded_image
 
 _SAMPLED_GENES = 200_000
 _MOST_BANDS = 24
+_LONGEST_LABEL = 7
 
 
 def value_shares(snapshot: Snapshot, most_bands: int, most_columns: int) -> FloatMatrix:
@@ -40,14 +42,19 @@ def draw_shares(painter: QPainter, area: QRectF, snapshot: Snapshot, shares: Flo
     painter.drawRect(area)
 
 
+def _short(encoding: Encoding, gene: float) -> str:
+    text = encoding.gene_text(gene)
+    return text if len(text) <= _LONGEST_LABEL else next(rounded_texts(gene))
+
+
 class Positions(Picture):
     title = "Positions"
     rank = 8
 
-    @staticmethod
-    def suits(problem: Problem) -> bool:
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
         encoding = problem.encoding
-        return encoding.is_aligned and painter_for(encoding).picture == Positions.title
+        return encoding.is_aligned and painter_for(encoding).picture == cls.title
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         encoding = self.problem.encoding
@@ -58,7 +65,7 @@ class Positions(Picture):
             "The values at each position",
         )
         low, high = (
-            encoding.gene_text(bounds[0]) if (bounds == bounds[0]).all() else name
+            _short(encoding, bounds[0]) if (bounds == bounds[0]).all() else name
             for bounds, name in zip(encoding.bounds, ("lowest", "highest"), strict=True)
         )
         plot = self.position_axes(painter, area, low, high)

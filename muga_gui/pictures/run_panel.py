@@ -1,4 +1,4 @@
-"""One run at one generation: its table, above its pictures and its archive."""
+"""Shows one generation of a run, with its table above its pictures and its archive."""
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -77,8 +77,8 @@ class RunPanel(QWidget):
         pictures = pictures_for(problem)
         for place, picture in enumerate(pictures):
             self.pictures.insertTab(place, picture, picture.title)
-        share = pictures[0].share if pictures else Picture.share
-        if share != self._share:  # among pictures of one shape, the user's own split stays
+        share = pictures[0].share
+        if share != self._share:  # The user's own split stays while pictures want the same share.
             self._share = share
             self.split.setSizes([100 * (100 - share), 100 * share])
         self.pictures.setCurrentIndex(0)

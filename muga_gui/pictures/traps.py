@@ -1,11 +1,10 @@
-"""Concatenated traps: each block's score by its ones, and where the individuals stand on it."""
+"""Shows how a trap's block scores by its number of ones, and where the individuals are."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.compiler.structs import FloatMatrix, Floats
-from engine.core.problem import Problem
 from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
@@ -16,7 +15,7 @@ _SAMPLED_GENES = 500_000
 
 
 def shares_by_ones(snapshot: Snapshot, block_size: int) -> FloatMatrix:
-    """For each block, the share of individuals with 0, 1, … ones in it."""
+    """Return, for each block, the share of individuals with 0, 1, … ones in it."""
     encoding = snapshot.problem.encoding
     sample = sampled_rows(snapshot, _SAMPLED_GENES)
     bits, copies = encoding.shades(snapshot.genes[sample]), snapshot.copies[sample]
@@ -31,10 +30,7 @@ class Traps(Picture):
     title = "Traps"
     rank = -1
     problem: Trap
-
-    @staticmethod
-    def suits(problem: Problem) -> bool:
-        return isinstance(problem, Trap)
+    problem_type = Trap
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         size, line = self.problem.block_size, self.fontMetrics().height()
@@ -45,7 +41,7 @@ class Traps(Picture):
             "Each block's score by its ones. Larger dots: more individuals.",
             "Each block's score by its ones",
         )
-        # As many rows of panels as makes them largest.
+        # Choose the number of rows that makes the panels largest.
         rows = max(
             range(1, min(len(shares), 12) + 1),
             key=lambda rows: min(area.width() / -(-len(shares) // rows), area.height() / rows),

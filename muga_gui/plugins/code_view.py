@@ -27,7 +27,7 @@ class CodeView(QPlainTextEdit):
         return self.document().findBlockByNumber(self._marked).text()
 
     def show_code(self, text: str, marked: int = 0) -> None:
-        """The lines round a marked one, numbered from 1."""
+        """Show the lines around the `marked` one. Lines are numbered from 1."""
         first = max(1, marked - _CONTEXT_LINES)
         lines = text.rstrip("\n").split("\n")[first - 1 : marked + _CONTEXT_LINES]
         width = len(str(first + len(lines)))
@@ -59,7 +59,7 @@ class CodeView(QPlainTextEdit):
 
 
 class FailureView(QWidget):
-    """What went wrong, the user's line, and the genomes involved."""
+    """Shows what went wrong, the user's line of code, and the genomes involved."""
 
     def __init__(self) -> None:
         super().__init__()

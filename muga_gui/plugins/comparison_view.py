@@ -1,4 +1,4 @@
-"""What each stage made under the old code and under the new, side by side."""
+"""Shows what each stage made under the old code and under the new, side by side."""
 
 from typing import Any
 
@@ -19,21 +19,16 @@ from engine.compiler.structs import Ints
 from engine.core.trace import Stage
 from engine.playback.old_and_new import Comparison
 from engine.simulation.state import Rows
+from muga_gui.painters.base import painter_for
 from muga_gui.style import theme
-from muga_gui.views.genes import paint_genotypes
 from muga_gui.widgets.layout import card, column, fill, label, row
 from muga_gui.widgets.shading import averaged
-from muga_gui.widgets.tables import ROOT, Index
+from muga_gui.widgets.tables import ROOT, CompactTable, Index
 from muga_gui.widgets.text import number, tooltip
 
 _HEADINGS = ("Row", "Old code", "Copies", "Fitness", "New code", "Copies", "Fitness")
 _GENOTYPES = (1, 4)
-_WITH_COPIES = (
-    Stage.EVALUATION,
-    Stage.REPLACEMENT,
-    Stage.RESCALING,
-    Stage.EXTINCTION,
-)
+_WITH_COPIES = (Stage.EVALUATION, Stage.REPLACEMENT, Stage.RESCALING, Stage.EXTINCTION)
 
 
 class _Model(QAbstractTableModel):
@@ -60,7 +55,7 @@ class _Model(QAbstractTableModel):
         return _HEADINGS[section] if role == Qt.ItemDataRole.DisplayRole else None
 
     def cells(self, index: Index, other_side: bool = False) -> tuple[Ints, int, float] | None:
-        """The genes, copies and score on the side of a column, if that side has the row."""
+        """Return the genes, copies and score on a column's side, or None if it lacks the row."""
         rows, at = self._sides[(index.column() >= 4) != other_side], self._lines[index.row()]
         return (
             (rows.genes[at], rows.copies[at], rows.score[at]) if rows and at < len(rows) else None
@@ -100,7 +95,7 @@ class _GenotypeDelegate(QStyledItemDelegate):
             dyes = (averaged(differs[np.newaxis], max(1, int(area.width()))) > 0).astype(int)
         alike = theme.tint(colours.zero, 0.7), theme.tint(colours.one, 0.6)
         ramps = [alike, (theme.tint(colours.changed, 0.45), QColor(colours.changed).darker(125))]
-        paint_genotypes(painter, area, encoding, cells[0][np.newaxis], area.height(), ramps, dyes)
+        painter_for(encoding).paint(painter, area, cells[0][np.newaxis], area.height(), ramps, dyes)
 
 
 class ComparisonView(QWidget):
@@ -111,8 +106,8 @@ class ComparisonView(QWidget):
         self.stages.setAccessibleName("Stages")
         self.only_differing = QCheckBox("Only rows that differ")
         self.only_differing.setToolTip("Hide the rows that both versions made alike")
-        self.table = QTableView(showGrid=False)
         self._model = _Model(self)
+        self.table = CompactTable(self._model, "Rows under the old and the new code")
         self._comparison: Comparison | None = None
         self._lay_out_table()
         legend = label("Yellow marks what differs. A dash is a fitness not yet known.", "muted")
@@ -132,8 +127,7 @@ class ComparisonView(QWidget):
 
     def _lay_out_table(self) -> None:
         table, header = self.table, self.table.horizontalHeader()
-        table.setModel(self._model)
-        table.setAccessibleName("Rows under the old and the new code")
+        table.setShowGrid(False)
         table.setSelectionMode(QTableView.SelectionMode.NoSelection)
         table.verticalHeader().hide()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignVCenter)
@@ -145,7 +139,6 @@ class ComparisonView(QWidget):
 
     def restyle(self) -> None:
         metrics = self.fontMetrics()
-        self.table.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
         for place, digits in ((0, 6), (2, 8), (3, 10), (5, 8), (6, 10)):
             self.table.setColumnWidth(place, metrics.horizontalAdvance("0" * digits))
 
@@ -159,7 +152,7 @@ class ComparisonView(QWidget):
             self.stages.removeTab(0)
         for stage, differing in comparison.differing.items():
             count = f" ({differing.sum():,})" if comparison.is_complete and differing.any() else ""
-            place = self.stages.addTab(f"{stage.name.capitalize()}{count}")
+            place = self.stages.addTab(f"{stage.name.replace('_', ' ').capitalize()}{count}")
             self.stages.setTabToolTip(place, f"The rows after {stage}, and how many of them differ")
             if stage == comparison.first_difference:
                 self.stages.setCurrentIndex(place)

@@ -1,4 +1,4 @@
-"""Choosing what a new plug-in is, and asking before a file is run."""
+"""The dialogs that choose a new plug-in's kind, and that ask before a file is run."""
 
 from collections.abc import Sequence
 
@@ -42,12 +42,12 @@ class NewPluginDialog(Dialog):
         self._preview.show_code(template(role, self.encoding.currentText(), f"my_{role}"))
 
 
-def may_run(parent: QWidget, opening: str, needs: Sequence[Requirement]) -> bool:
-    """Asks. The answer that Enter and Escape give is no."""
+def may_run(parent: QWidget, opening: str, requirements: Sequence[Requirement]) -> bool:
+    """Ask whether plug-in files may run. Enter and Escape both answer no."""
     lines = []
-    for need in needs:
-        lines.append(f"{need.path}" + (f"\nfor {need.names}" if need.components else ""))
-        if need.has_changed:
+    for each in requirements:
+        lines.append(f"{each.path}" + (f"\nfor {each.names}" if each.components else ""))
+        if each.has_changed:
             lines[-1] += "\nIts code has changed since this was saved."
     warning = (
         "A plug-in is a program, and can do anything that you can. Run it only if you trust it."

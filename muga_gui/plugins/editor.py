@@ -1,4 +1,4 @@
-"""Opening a plug-in in the user's own editor."""
+"""Opens a plug-in in the user's own editor."""
 
 import sys
 from pathlib import Path
@@ -10,7 +10,10 @@ EDITOR = "plugins/editor"
 
 
 def open_in_editor(path: Path, settings: QSettings) -> bool:
-    """Whether an editor started. On Windows and macOS, "opening" a .py file may run it instead."""
+    """Return whether an editor started.
+
+    On Windows and macOS, the system's default action might run a .py file, so an editor is named.
+    """
     chosen = str(settings.value(EDITOR, ""))
     if sys.platform == "darwin" and (not chosen or chosen.endswith(".app")):
         command = ["open", "-a", chosen] if chosen else ["open", "-t"]

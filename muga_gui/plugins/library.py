@@ -18,13 +18,12 @@ from engine.setups.reloading import can_continue, successors, with_code, with_cu
 from engine.setups.setup import Setup
 from engine.support.errors import InputError
 from muga_gui.session.experiment import Experiment
+from muga_gui.shell.saving import Stamp, stamp_of
 from muga_gui.shell.window import Window
 
 _FILES = "plugins/files"
 _LOOK_MILLISECONDS = 200
 _RUNNING = "Running plug-in code. Plug-ins › Interrupt the plug-in stops it."
-
-Stamp = tuple[int, int] | None
 
 
 @dataclass(eq=False)
@@ -33,7 +32,7 @@ class PluginFile:
     trusted: bool = False
     """Whether the user has asked to run it since the window opened."""
     components: list[Plugin] = field(default_factory=list)
-    """From the last time that it loaded."""
+    """The components that the file defined when it last loaded."""
     error: BaseException | None = None
     tried: Stamp = None
     seen: Stamp = None
@@ -42,14 +41,14 @@ class PluginFile:
 class Library(QObject):
     changed = Signal()
     loaded = Signal(object, bool)
-    """With a file that has been run, well or not, and whether the run took new code from it."""
+    """Carries a file that was run, even if it failed, and whether the run took its new code."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
         self._earlier: dict[str, Plugin] = {}
         self._thread = 0
-        # Files of earlier launches are listed, and wait to be asked for.
+        # Files from earlier launches are listed, but not run until the user asks.
         remembered = window.settings.value(_FILES, [], list)
         assert isinstance(remembered, list)
         self.files = {Path(name): PluginFile(Path(name)) for name in remembered}
@@ -64,7 +63,7 @@ class Library(QObject):
         path = Path(os.path.abspath(path))
         file = self.files.setdefault(path, PluginFile(path))
         file.trusted = True
-        file.tried = file.seen = _stamp(path)
+        file.tried = file.seen = stamp_of(path)
         self._remember()
         self._timer.start()
 
@@ -107,7 +106,7 @@ class Library(QObject):
         self._offer_again()
 
     def compare(self, done: Callable[[Comparison], object], failed: Callable[..., object]) -> None:
-        """The generation after the cursor, with the code before and after the last reload."""
+        """Make the next generation with the code from before and after the last reload."""
         earlier = dict(self._earlier)
 
         def work(run: Experiment) -> Comparison:
@@ -127,7 +126,7 @@ class Library(QObject):
         self._thread = threading.get_ident()
 
     def _offer_again(self) -> None:
-        """Forms read the registry when they are shown a setup."""
+        """Make the forms read the registry again, which they do when they are shown a setup."""
         if self._session.setup:
             self._session.setup_changed.emit(self._session.setup)
         self.changed.emit()
@@ -141,7 +140,7 @@ class Library(QObject):
         if not self._window.commands["Reload on save"].isChecked():
             return
         for file in [file for file in self.files.values() if file.trusted]:
-            last, file.seen = file.seen, _stamp(file.path)
+            last, file.seen = file.seen, stamp_of(file.path)
             # A file is run only once it has stopped changing, never half written.
             if file.seen and file.seen == last != file.tried:
                 file.tried = file.seen
@@ -151,15 +150,7 @@ class Library(QObject):
     @Slot()
     def _shut_down(self) -> None:
         self._timer.stop()
-        self.interrupt()  # or an endless loop would keep the window from closing
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+        self.interrupt()  # An endless loop would otherwise keep the window from closing.
 
 
 def _is_loaded_text(file: PluginFile) -> bool:
@@ -170,7 +161,7 @@ def _is_loaded_text(file: PluginFile) -> bool:
 
 
 def _give_code(versions: Mapping[str, Plugin], run: Experiment) -> bool:
-    """Returns whether the run had any of these plug-ins, and now has their new versions."""
+    """Give the run new versions of its plug-ins, and return whether it uses any of them."""
     if not run.started:
         return False
     timeline = run.timeline

@@ -92,7 +92,7 @@ class PluginPanel(Dialog):
         return command_button(text, self._window.commands[command])
 
     def reveal(self, tab: int | None = None) -> None:
-        """Shown without taking the keyboard from the editor, unless the user asked for it."""
+        """Show the panel. It takes the keyboard from the editor only if no `tab` is given."""
         if tab is not None:
             self.tabs.setCurrentIndex(tab)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, tab is not None)
@@ -142,7 +142,7 @@ class PluginPanel(Dialog):
         """Ask, run the files that a setup, a run or a study names, and open it again."""
         name = needed.file.name if needed.file else "This setup"
         if needed.file and _are_loaded(needed.needs):
-            self._load_then_open([], needed.file)  # they were loaded after it was opened
+            self._load_then_open([], needed.file)  # The files were loaded after it was opened.
             return
         if absent := [need for need in needed.needs if not need.is_present]:
             where = absent[0].path or "a notebook"
@@ -187,7 +187,7 @@ class PluginPanel(Dialog):
         self._session.load(path, done=opened, failed=self._still_needs)
 
     def _still_needs(self, error: BaseException) -> None:
-        """Asking again for a file that has just been run would go on for ever."""
+        """Show an error, but never ask again for a file that was just run, which would loop."""
         if isinstance(error, PluginNeeded):
             for need in error.needs:
                 if need.path and (file := self.library.files.get(need.path)) and file.components:
@@ -275,8 +275,8 @@ class PluginPanel(Dialog):
         if gone := used - {plugin.key for plugin in plugins()}:
             names = Requirement(None, "", tuple(sorted(gone))).names
             notices.show_error(f"The run keeps the old code of {names}, which no file defines now.")
-        elif mended and (past := unstarted_past(mended)):
-            self._start_again(past)
+        elif mended and (unstarted := unstarted_past(mended)):
+            self._start_again(unstarted)
         elif mended and recoded:
             notices.show_info(f"Reloaded {file.path.name}.", ("Continue", self._session.run))
         elif recoded:
@@ -288,11 +288,12 @@ class PluginPanel(Dialog):
         if recoded and self.isVisible() and self.tabs.currentIndex() == _OLD_AND_NEW:
             self.compare()
 
-    def _start_again(self, past: TimelineSnapshot) -> None:
+    def _start_again(self, unstarted: TimelineSnapshot) -> None:
         def start(run: Experiment) -> None:
-            new = with_current_code(past.setup)
-            # The past holds the values that the first attempt has paid for.
-            run.start(past.continued_with(new) if can_continue(past.setup, new) else new)
+            new = with_current_code(unstarted.setup)
+            # The timeline snapshot holds the fitness values that the first attempt computed.
+            is_same_run = can_continue(unstarted.setup, new)
+            run.start(unstarted.continued_with(new) if is_same_run else new)
 
         if self._session.may_discard():
             self._session.submit(start, notice=PREPARING)

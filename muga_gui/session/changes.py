@@ -1,4 +1,4 @@
-"""Making a form's change to a setup, and saying what else that forced."""
+"""Applies a form's change to a setup, and describes what else had to change."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,12 +13,12 @@ from engine.support.errors import InputError
 from engine.support.wording import count, listing
 from engine.timeline.timeline import differences
 
-# For each key that a new problem may refuse, the key to clear so that its default applies.
-_MAY_GIVE_WAY = {f"{role}.name": role for role in OPERATOR_ROLES} | {"stop.target": "stop.target"}
+# A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
+_TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {"stop.target": "stop.target"}
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:
-    """Whether changes of setup make another run, rather than an edit of this one."""
+    """Return whether the changes start another run, rather than edit this one."""
     return changes_problem(changes) or any(
         key.startswith(("seed", "population.first")) for key in changes
     )
@@ -29,7 +29,7 @@ def changes_problem(changes: Mapping[str, Any]) -> bool:
 
 
 def starting_from(setup: Setup, rows: Rows | None) -> Setup:
-    """The setup with these rows as its first population, if there are any."""
+    """Return the setup with these rows as its first population, if there are any."""
     if rows is None:
         return setup
     first: list[str] = []
@@ -39,7 +39,7 @@ def starting_from(setup: Setup, rows: Rows | None) -> Setup:
 
 
 def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
-    """The changed setup, and sentences on whatever else had to change with it."""
+    """Return the changed setup, and sentences about whatever else had to change with it."""
     if changes_problem(changes):
         return _with_problem(setup, changes)
     new, said = setup, []
@@ -66,10 +66,10 @@ def _algorithm_sentences(old: Setup, new: Setup) -> list[str]:
 def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
     asked = dotted(changes)
     cleared: dict[str, None] = {"population.first": None}
-    if "problem" in changes:  # a whole table describes the problem completely
+    if "problem" in changes:  # A whole table describes the problem completely.
         cleared["problem"] = None
     if asked.get("problem.name", old["problem.name"]) != old["problem.name"]:
-        cleared["stop.target"] = None  # it is a value of another fitness function
+        cleared["stop.target"] = None  # The target is a value of another fitness function.
     new = _dropping_misfits(old, asked, cleared)
     said = []
     if forced := [each for each in differences(old, new) if not _is_about(each, asked)]:
@@ -89,7 +89,7 @@ def _dropping_misfits(setup: Setup, asked: Mapping[str, Any], cleared: dict[str,
         try:
             return setup.changed({**cleared, **asked})
         except InputError as error:
-            misfit = _MAY_GIVE_WAY.get(error.key or "")
+            misfit = _TO_CLEAR.get(error.key or "")
             if misfit is None or misfit in cleared:
                 raise
             cleared = {**cleared, misfit: None}

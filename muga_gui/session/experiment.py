@@ -20,7 +20,7 @@ from engine.timeline.timeline import Timeline, differences
 from muga_gui.session.changes import adapted, changes_problem, needs_restart, starting_from
 from muga_gui.session.frame import BranchView, Frame, RunView, Statistics
 
-_QUICK_SECONDS = 5  # a run that took no longer is quickly made again, so nobody is asked to save it
+_QUICK_SECONDS = 5  # A run that took no longer is quick to repeat, so nobody is asked to save it.
 
 
 class Experiment:
@@ -34,10 +34,10 @@ class Experiment:
         self.run_number = 0
         self._compared: ComparedRun | None = None
         self._cancellations: deque[None] = deque()
-        """An entry for each `cancel_comparison` whose `end_comparison` is still to come."""
+        """This has an entry for each `cancel_comparison` that still awaits its `end_comparison`."""
         self._loaded: tuple[str, Setup] | None = None
         self._files: WeakKeyDictionary[Timeline, tuple[Path, int]] = WeakKeyDictionary()
-        """Where a run is saved, and its revision there."""
+        """The file in which each run is saved, and the run's revision in that file."""
 
     @property
     def started(self) -> bool:
@@ -58,7 +58,7 @@ class Experiment:
             self._files[self.timeline] = Path(source).absolute(), 0
 
     def start(self, setup: Setup) -> None:
-        """Breakpoints stay, if the genotypes are of the same kind."""
+        """Start a new run. It keeps the old run's breakpoints if the encoding is the same."""
         timeline, old = Timeline(setup), self._timeline
         if old and old.setup.problem.encoding == setup.problem.encoding:
             timeline.breakpoints = old.breakpoints
@@ -104,10 +104,14 @@ class Experiment:
     def cancel_comparison(self) -> None:
         """Stop the compared run catching up, from any thread. `end_comparison` must follow."""
         self._cancellations.append(None)
-        self.interrupt_cancelled_compared()
+        self.interrupt_if_cancelled()
 
-    def interrupt_cancelled_compared(self) -> None:
-        """Any thread may call this. Repeat it, since each edit makes the compared run forget."""
+    def interrupt_if_cancelled(self) -> None:
+        """Interrupt a cancelled comparison, from any thread.
+
+        Call this repeatedly, because each edit that the compared run follows clears the
+        interruption.
+        """
         if (compared := self._compared) and self._cancellations:
             compared.timeline.simulation.core.interrupted = True
 
@@ -116,7 +120,7 @@ class Experiment:
         self._cancellations.pop()
 
     def run(self) -> None:
-        """A run that has already met a stop rule goes on past it."""
+        """Start running. A run that has already met a stop rule goes on past it."""
         self.heed_stop = self.timeline.simulation.stop_reason is None
         self.running = True
 
@@ -124,7 +128,7 @@ class Experiment:
         self.running = False
 
     def advance(self, limit: int) -> int:
-        """One chunk of a run. It pauses at a stop rule or a breakpoint."""
+        """Run one chunk of generations, and pause at a stop rule or a breakpoint."""
         timeline = self.timeline
         done = timeline.advance(limit, self.heed_stop)
         self._follow()
@@ -134,7 +138,7 @@ class Experiment:
         return done
 
     def step(self, generations: int) -> None:
-        """Forwards or backwards, whatever the stop rules say."""
+        """Move forwards or backwards, whatever the stop rules say."""
         goal = max(0, self.timeline.generation + generations)
         timeline, start = self.timeline, self.timeline.generation
         self.seek(goal)

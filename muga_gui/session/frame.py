@@ -1,4 +1,4 @@
-"""What the worker hands to the window: immutable, so no view ever touches a live run."""
+"""What the worker hands to the window. It is immutable, so no view touches a live run."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,28 +68,28 @@ class Frame:
     end: int
     """The branch's last generation. The snapshot may show an earlier one."""
     run_number: int
-    """Changes when another run takes this one's place."""
+    """This number changes when another run takes this one's place."""
     source: str
     """The preset or file that the setup came from, unless it has been changed since."""
     running: bool
     rate: float
-    """Generations a second, while running."""
+    """The generations per second, while the run is running."""
     branch: str
     branches: tuple[BranchView, ...]
     breakpoints: tuple[Breakpoint, ...]
     hits: tuple[Breakpoint, ...]
-    """Those that fired on arriving here."""
+    """The breakpoints that fired on arriving at this generation."""
     pauses: dict[int, str]
-    """What has fired on this branch, by generation."""
+    """The breakpoints that have fired on this branch, as text by generation."""
     notice: str
     """Why the last move skipped generations, if it did."""
     revision: int
-    """Grows when the run gains something, but not when the cursor moves."""
+    """This number grows when the run gains something, but not when the cursor moves."""
     file: Path | None
     """The saved run that it was opened from or last saved as."""
     unsaved: bool
     is_worth_saving: bool
-    """Whether it would be a chore to make again: it has edits or a file, or took long."""
+    """Whether the run would be hard to repeat, because it has edits or a file, or took long."""
 
     @property
     def snapshot(self) -> Snapshot:

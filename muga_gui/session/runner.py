@@ -17,7 +17,7 @@ Work = Callable[[Post, Callable[[], bool]], None]
 
 
 def let_window_paint() -> None:
-    """Before a job's heavy work in Python: a paint that shares the GIL is several times slower."""
+    """Pause before heavy work in Python, since painting is slow while it shares the GIL."""
     time.sleep(0.04)
 
 
@@ -41,7 +41,7 @@ _courier = cache(_Courier)
 
 
 class Runner(QObject):
-    """One job at a time: a new one cancels the one before, and so does deleting the parent."""
+    """Runs one job at a time. Starting another job, or deleting the parent, cancels it."""
 
     failed = Signal(object)
     busy_changed = Signal(bool)
@@ -63,13 +63,17 @@ class Runner(QObject):
     def compute(
         self, work: Callable[[Callable[[float], None]], T], done: Callable[[T], object]
     ) -> None:
-        """`work` is given a function to tell its share done, which raises once it is cancelled."""
+        """Run `work`, and pass its result to `done`.
+
+        `work` receives a function for reporting the share that is done, which raises once the job
+        is cancelled.
+        """
 
         def job(post: Post, cancelled: Callable[[], bool]) -> None:
             def progress(share: float) -> None:
                 if cancelled():
                     raise CancelledError
-                post(self._tell_progress, share)
+                post(lambda: self.progressed.emit(share))
 
             post(done, work(progress))
 
@@ -94,14 +98,8 @@ class Runner(QObject):
             if not cancelled():
                 work(post, cancelled)
         except Exception as error:
-            post(self._fail, error)
+            post(lambda cause: self.failed.emit(cause), error)
         post(self._set_busy, False)
-
-    def _tell_progress(self, share: float) -> None:
-        self.progressed.emit(share)
-
-    def _fail(self, error: Exception) -> None:
-        self.failed.emit(error)
 
     def _set_busy(self, busy: bool) -> None:
         self.busy = busy

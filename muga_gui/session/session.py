@@ -28,22 +28,22 @@ class Session(QObject):
     frame_changed = Signal(object)
     setup_changed = Signal(object)
     more_changed = Signal(str)
-    """With sentences on what a change of setup forced to change too."""
+    """Carries sentences about what else a change of setup had to change."""
     paused = Signal(object)
-    """With the frame at which a run stopped running, for whatever reason."""
+    """Carries the frame at which a run stopped running, for whatever reason."""
     failed = Signal(object)
-    """With an error that no job's own handler took."""
+    """Carries an error that no job's own handler took."""
     busy_changed = Signal(str)
     speed_changed = Signal(float)
     problem_file_chosen = Signal(object)
-    """With the path of a file that a form wants in the setup, once the user has seen it read."""
+    """Carries the path of a problem file that a form chose, so that it is previewed first."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.frame: Frame | None = None
         self.setup: Setup | None = None
         self.guards: list[Callable[[], bool]] = []
-        """Each is asked before the run is replaced or closed, and may refuse."""
+        """Each guard is asked before the run is replaced or closed, and may refuse."""
         self.disposable_run = 0
         """The number of a run that is nobody's work, such as a lesson's. No guard is asked."""
         self._numbers = count(1)
@@ -53,7 +53,7 @@ class Session(QObject):
         self._worker = Worker()
         self._worker.woke.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         self._worker.start()
-        if application := QCoreApplication.instance():  # a window that is half built never closes
+        if application := QCoreApplication.instance():  # A window that is half built never closes.
             application.aboutToQuit.connect(self.close)
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -102,7 +102,7 @@ class Session(QObject):
         """
         if not self.may_discard():
             return False
-        if self.setup is None:  # the first form need not wait for the compiler
+        if self.setup is None:  # The first form need not wait for the compiler.
             self.submit(lambda _: load(source, overrides), self._show_setup, lambda _: None)
         self.submit(lambda run: run.load(source, overrides), done, failed, PREPARING)
         return True
@@ -137,7 +137,7 @@ class Session(QObject):
         self.submit(lambda run: run.step(generations))
 
     def seek(self, generation: int) -> None:
-        """While one jump is under way, only the latest of the further ones is made."""
+        """Go to a generation. Of the requests made during a jump, only the latest is followed."""
         waiting, self._sought = self._sought is not None, generation
 
         def arrived(_: object) -> None:
@@ -153,14 +153,14 @@ class Session(QObject):
             self.submit(lambda run: run.seek(generation), arrived, refused, "Replaying…")
 
     def show_branch(self, name: str, generation: int | None = None) -> None:
-        """At that generation, or else at its last."""
+        """Show a branch at the given generation, or else at its last."""
         self.submit(lambda run: run.show_branch(name, generation), notice="Replaying…")
 
     def extinguish(self) -> None:
         self.submit(lambda run: run.timeline.extinguish(), notice=PREPARING)
 
     def compare(self, on: bool, done: Done = None) -> None:
-        """Switching it off takes effect at once, even while the compared run catches up."""
+        """Switch Compare on or off. Off takes effect at once, even during catching up."""
         if on:
             self.submit(Experiment.begin_comparison, done, notice=_CATCHING_UP)
         else:
@@ -169,7 +169,7 @@ class Session(QObject):
 
     def set_speed(self, generations_a_second: float) -> None:
         self._worker.speed = generations_a_second
-        self._worker.jobs.put(None)  # it may be asleep until the next slow generation
+        self._worker.jobs.put(None)  # The worker may be asleep until its next generation is due.
         self.speed_changed.emit(generations_a_second)
 
     def close(self) -> None:
@@ -186,9 +186,10 @@ class Session(QObject):
     @Slot()
     def _collect(self) -> None:
         outcomes = self._worker.outcomes
-        ready = len(outcomes)  # counted first: the frame is at least as new as these
+        # Counting first ensures that the frame is at least as new as these outcomes.
+        ready = len(outcomes)
         self._show_notice()
-        self._worker.experiment.interrupt_cancelled_compared()
+        self._worker.experiment.interrupt_if_cancelled()
         frame, was_running = self._worker.frame, self.running
         if frame is not None and frame is not self.frame:
             self.frame = frame
@@ -197,7 +198,7 @@ class Session(QObject):
             if was_running and not frame.running:
                 self.paused.emit(frame)
         for _ in range(ready):
-            if not outcomes:  # a handler's dialog ran the event loop, which collected them
+            if not outcomes:  # A handler's dialog ran the event loop, which collected them.
                 break
             outcome = outcomes.popleft()
             done, failed = self._handlers.pop(outcome.number, (None, None))

@@ -8,7 +8,7 @@ import threading
 
 from PySide6.QtCore import QThread
 
-_PYTHONS_OWN = 16 << 20  # what Python asks for its main thread on macOS, and more than elsewhere
+_PYTHONS_OWN = 16 << 20  # Python asks for this much on macOS, which is more than elsewhere.
 
 
 def stack_bytes() -> int:
@@ -22,6 +22,6 @@ def stack_bytes() -> int:
 
 
 def enlarge_stacks(thread: QThread) -> None:
-    """Apply to a Qt thread that has not started, and to every Python thread started from now on."""
+    """Enlarge the stack of a Qt thread that has not started, and of all later Python threads."""
     thread.setStackSize(stack_bytes())
     threading.stack_size(stack_bytes())

@@ -23,12 +23,12 @@ class Job:
     work: Callable[[Experiment], Any]
     number: int
     notice: str
-    """Shown if the job takes long."""
+    """The text that is shown if the job takes long."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A job's end, or with `number` 0 an error of the run itself. It holds no Qt object."""
+    """A job's result, or an error of the run itself if `number` is 0. It holds no Qt object."""
 
     number: int
     value: Any = None
@@ -47,9 +47,9 @@ class Worker(QThread):
         self.outcomes: deque[Outcome] = deque()
         self.frame: Frame | None = None
         self.busy: tuple[str, float] | None = None
-        """The notice of the job in hand, and when it began."""
+        """The current job's notice, and the time at which the job began."""
         self.speed = math.inf
-        """Generations a second."""
+        """The speed to keep to, in generations per second."""
         self._paced_from = self._frame_due = 0.0
         self._progress: deque[tuple[float, int]] = deque(maxlen=32)
 
@@ -92,7 +92,7 @@ class Worker(QThread):
 
     def _evolve(self) -> None:
         now = time.perf_counter()
-        # A run that cannot keep the pace does not build up a debt.
+        # A run that has fallen behind its speed does not hurry to catch up.
         self._paced_from = max(self._paced_from, now - max(0.1, 1 / self.speed))
         due = MAX_COUNT if math.isinf(self.speed) else int((now - self._paced_from) * self.speed)
         try:
@@ -115,7 +115,8 @@ class Worker(QThread):
             except Exception as error:
                 self.experiment.pause()
                 self.outcomes.append(Outcome(0, error=error))
-        # A large population is shown less often, so that copying it takes a fifth at most.
+        # A large population is shown less often, so that copying it takes a fifth of the time at
+        # most.
         self._frame_due = began + max(_FRAME_SECONDS, 5 * (time.thread_time() - spent))
 
     def _rate(self) -> float:

@@ -28,7 +28,7 @@ def open_log() -> None:
         log_path().parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_path(), "a", 1 << 20, 1, "utf-8")
     except OSError:
-        pass  # the dialog still has the details
+        pass  # The dialog still has the details.
     else:
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         _log.addHandler(handler)
@@ -36,7 +36,10 @@ def open_log() -> None:
 
 @contextmanager
 def logging_qt_messages() -> Iterator[None]:
-    """Without a display or a library, Qt ends the process before any dialog can be shown."""
+    """Log Qt's messages.
+
+    Without a display or a library, Qt ends the process before any dialog can be shown.
+    """
 
     def write(_kind: QtMsgType, _context: object, message: str) -> None:
         _log.error(message)
@@ -56,7 +59,7 @@ def watch(window: QWidget) -> None:
 
 def report(error: BaseException, parent: QWidget) -> None:
     details = _logged(error)
-    if parent.findChild(QMessageBox, "crash"):  # an error in painting comes with every frame
+    if parent.findChild(QMessageBox, "crash"):  # An error in painting recurs with every frame.
         return
     text = (
         f"MuGA met an error that it did not expect:\n{_headline(error)}\n\n"

@@ -1,4 +1,4 @@
-"""Collecting cycles on the GUI thread alone, since a Qt object freed on another one crashes."""
+"""Collects garbage on the GUI thread only, since freeing a Qt object elsewhere crashes."""
 
 import gc
 import sys
@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, QTimer, Slot
 
 from engine.compiler.kernels import COMPILED
 
-_TICK_MILLISECONDS = 50  # a collection takes as long as there are new objects to look at
+_TICK_MILLISECONDS = 50  # Frequent collections have few new objects to examine, so they are short.
 _TICKS_BETWEEN_FULL_COLLECTIONS = 1200
 _MANY_MODULES = 40
 
 
 class Collector(QObject):
-    """It takes the place of Python's own, which must be disabled before a thread starts."""
+    """Replaces Python's own collector, which must be disabled before any thread starts."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

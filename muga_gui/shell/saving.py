@@ -1,4 +1,4 @@
-"""Asking where to save something, writing it, and saying how that went."""
+"""Asks where to save something, writes it, and says how that went."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -17,10 +17,12 @@ from muga_gui.widgets.images import capture
 TABLES = "Tables (*.csv)"
 
 Write = Callable[[Path], object]
+Stamp = tuple[Path, int, int] | None
+"""A file's path, time and size, which tell whether it has changed. None is a missing file."""
 
 
 def save_now(window: Window, what: str, name: str, kinds: str, write: Write) -> None:
-    """For what is quick to write. `what` is as in "the setup"."""
+    """Save something that is quick to write. `what` is a phrase such as "the setup"."""
     if path := ask_save_path(window, f"Save {what}", name, kinds):
         try:
             write(path)
@@ -59,7 +61,7 @@ def write_on_worker(window: Window, what: str, path: Path, write: Callable[[], o
 
 
 def files_beside(setup: Setup, path: Path) -> list[Path]:
-    """The files with other content that `setup.save(path)` may overwrite with a problem file."""
+    """Return the files with other content that `setup.save(path)` may overwrite."""
     return [
         beside
         for file in setup.files
@@ -67,6 +69,14 @@ def files_beside(setup: Setup, path: Path) -> list[Path]:
             beside := path.with_name(f"{path.stem}-{file.name}"), partial(_holds, file.content)
         )
     ]
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return path.absolute(), status.st_mtime_ns, status.st_size
 
 
 def _holds(content: bytes, path: Path) -> bool:

@@ -19,4 +19,4 @@ TABS = {
     "studies": Tab("Studies", "studies.md", False),
     "lessons": Tab("Lessons", "lessons.md", True),
 }
-"""By package name under `workspaces`. Each package's `WORKSPACE` is built when first shown."""
+"""The keys are packages in `workspaces`. Each one's `WORKSPACE` is built when first shown."""

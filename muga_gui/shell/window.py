@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtCore import QObject, QSettings, QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar, QWidget
 
@@ -27,7 +27,7 @@ from muga_gui.widgets.notices import Notices
 
 
 class Window(QMainWindow):
-    """A bare shell. `app.new_window` has each module of `features` add its commands."""
+    """The window starts with few commands. `app.new_window` adds those of each `Feature`."""
 
     closing = Signal()
     workspace_changed = Signal(str)
@@ -42,12 +42,12 @@ class Window(QMainWindow):
         self.timeline = TimelineBar(self.session)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.openers: dict[str, Callable[[Path], object]] = {}
-        """What opens a file, by lower-case suffix. "/" takes folders, and "*" all others."""
+        """The function that opens each lower-case suffix. "/" takes folders, and "*" all others."""
         self.error_handlers: list[Callable[[BaseException], bool]] = []
-        """Each may show an error in its own way, and then returns True."""
+        """Each handler may show an error in its own way, and then returns True."""
         self.presenting = False
         self.leaving = False
-        """True while the session's guards are asked whether the window may close."""
+        """Whether the session's guards are being asked if the window may close."""
         self._names = list(TABS)
         self._stack = QStackedWidget()
         self._pages: dict[str, QScrollArea] = {}
@@ -86,7 +86,7 @@ class Window(QMainWindow):
 
     @property
     def workspaces(self) -> list["Workspace"]:
-        """Those that have been opened."""
+        """The workspaces that have been opened."""
         return list(self._workspaces.values())
 
     def workspace(self, name: str) -> "Workspace":
@@ -104,10 +104,11 @@ class Window(QMainWindow):
         page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         styling.follow(page)
         self._stack.addWidget(page)
-        page.setWidget(workspace)  # last, since each change of parent polishes it again
+        # This comes last, since Qt restyles a widget whenever its parent changes.
+        page.setWidget(workspace)
 
     def open_workspace(self, name: str, payload: Any = None) -> "Workspace":
-        """Unlike the user's own change of tab, this leaves a notice standing."""
+        """Bring a workspace to the front. Unlike a click on its tab, this keeps the notice."""
         if name != self.workspace_name:
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(self._names.index(name))
@@ -121,7 +122,7 @@ class Window(QMainWindow):
         self.openers.get(kind, self.openers["*"])(path)
 
     def open_run(self, path: Path) -> None:
-        """A setup or a saved run, in a workspace that shows it."""
+        """Open a setup or a saved run, in a workspace that shows the run."""
 
         def show(_: object) -> None:
             if not TABS[self.workspace_name].shows_the_run:
@@ -170,10 +171,18 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.closing.emit()
-        self.hide()  # the worker may have to finish compiling first
+        self.hide()  # The worker may have to finish compiling first.
         for workspace in self.workspaces:
             workspace.shut_down()
         self.session.close()
+
+
+class Feature(QObject):
+    """Adds related commands to a window. Each subclass in `features` is built at start-up."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
 
 
 class Workspace(QWidget):
@@ -184,14 +193,14 @@ class Workspace(QWidget):
         self.main_window = window
         self.session = window.session
         self.row_menu: RowMenu | None = None
-        """Where there is one, the commands that edit and explain rows act on its table."""
+        """If there is a menu, the commands that edit and explain rows act on its table."""
 
     def heightForWidth(self, width: int) -> int:
-        """Its scroll area would take the height that it prefers for the least that it needs."""
+        """Return the least height, or the scroll area would insist on the preferred one."""
         return self.minimumSizeHint().height()
 
     def show_frame(self, frame: Frame) -> None:
-        """Called for each new frame while this tab is shown, and when it comes to the front."""
+        """Show a frame. The window calls this only while the tab is in front."""
 
     def receive(self, payload: Any) -> None:
         """Take what another workspace passed to `Window.open_workspace`."""
@@ -200,4 +209,4 @@ class Workspace(QWidget):
         """Hide side panels for the presentation mode, or show them again."""
 
     def shut_down(self) -> None:
-        """The window is closing: stop this workspace's threads and timers."""
+        """Stop this workspace's threads and timers, because the window is closing."""

@@ -1,4 +1,4 @@
-"""Giving widgets the theme and the text size. A hidden part of the window waits until it is shown.
+"""Gives widgets the theme and the text size. A hidden part waits until it is shown.
 
 Qt restyles every widget under a style sheet that changes, shown or not. So neither the application
 nor the window has one: each part that `follow`s the theme has a copy of its own.
@@ -19,11 +19,11 @@ _parts: list[QWidget] = []
 
 
 def choose(dark: bool, text_scale: float) -> None:
-    """The parts that are on show have it once `restyle_shown` has been called."""
+    """Set the theme and the text size. Visible parts change when `restyle_shown` is called."""
     theme.colours = theme.DARK if dark else theme.LIGHT
     font = QApplication.font()
     font.setPointSizeF(_system_point_size() * text_scale)
-    if font != QApplication.font():  # or every widget would be told all the same
+    if font != QApplication.font():  # Qt would notify every widget even of an unchanged font.
         QApplication.setFont(font)
     QApplication.setPalette(_palette())
     QToolTip.setPalette(_palette())

@@ -14,7 +14,7 @@ import resources
 
 @dataclass(frozen=True)
 class Colours:
-    """The meaningful ones follow Okabe and Ito's palette, which is safe for colour-blind eyes."""
+    """The colours with a meaning follow Okabe and Ito's palette, which suits colour blindness."""
 
     window: str
     surface: str
@@ -31,15 +31,15 @@ class Colours:
     multiset: str
     simple: str
     good: str
-    """Optima, winners and passed checks."""
+    """The colour of optima, winners and passed checks."""
     bad: str
-    """Infeasible rows, errors and failed checks."""
+    """The colour of infeasible rows, errors and failed checks."""
     bad_ground: str
     changed: str
-    """Whatever the present step touches, such as a flipped bit."""
+    """The colour of whatever the present step touches, such as a flipped bit."""
     extinction: str
     series: tuple[str, ...]
-    """For things that only need telling apart: parents, branches, algorithms."""
+    """Colours for things that only need telling apart, such as parents and branches."""
 
     def of_kind(self, population_kind: str) -> str:
         return self.multiset if population_kind == "multiset" else self.simple
@@ -67,7 +67,7 @@ colours = LIGHT
 
 
 def tint(colour: str, strength: float) -> QColor:
-    """An opaque mix of the surface and a colour. Opaque pens draw much faster."""
+    """Mix a colour with the surface's. The mix is opaque, since opaque pens draw much faster."""
     ground, ink = QColor(colours.surface), QColor(colour)
     return QColor(
         round(ground.red() + strength * (ink.red() - ground.red())),
@@ -88,7 +88,7 @@ def _outlines() -> dict[str, str]:
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    """One of resources/icons.toml, in the text colour unless another is given."""
+    """Return an icon from resources/icons.toml, in the text colour unless another is given."""
     return _icon(name, colour or colours.text, colours.faint)
 
 

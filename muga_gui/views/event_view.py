@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from engine.playback.event import Event
 from engine.playback.figures import Fate, Figure, Ruler, Tally
 from muga_gui.style import theme
-from muga_gui.views.strips import CENTRE, LEFT, StripPainter, sized, write
+from muga_gui.views.strips import LEFT, StripPainter, sized, write
 
 _WRAPPED = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.TextFlag.TextWordWrap)
 _MIDDLE = int(Qt.AlignmentFlag.AlignVCenter)
 _SENTENCE_SHARE = 0.3
-_WIDE = 5.2  # width over height, from which the sentence stands beside the figure
+_WIDE = 5.2  # Above this ratio of width to height, the sentence stands beside the figure.
 _LEAST_RULER_PIXELS = 12
-_GAP_BETWEEN_GROUPS = 0.3  # of a strip's height
+_GAP_BETWEEN_GROUPS = 0.3  # This is a share of a strip's height.
 
 
 class EventView(QWidget):
@@ -59,7 +59,10 @@ class EventView(QWidget):
                 _paint_groups(painter, self.font(), area, figure)
 
     def _paint_sentence(self, painter: QPainter, area: QRectF) -> QRectF:
-        """Returns the room that is left. It shrinks to fit its share, so the figure keeps still."""
+        """Write the sentence, and return the room that is left.
+
+        The text shrinks to fit a fixed share of the area, so that the figure keeps still.
+        """
         normal, share = self.fontInfo().pixelSize(), QRectF(area)
         beside = area.width() > _WIDE * area.height()
         if beside:
@@ -123,7 +126,7 @@ def _paint_tallies(painter: QPainter, font: QFont, area: QRectF, tallies: Sequen
 
 
 def _paint_ruler(painter: QPainter, font: QFont, area: QRectF, ruler: Ruler) -> None:
-    """Each row is as wide as its copies, which is why copies count in a draw by index."""
+    """Draw each row as wide as its copies, to show why copies count in a draw by index."""
     colours, half, total = theme.colours, area.height() / 2 - 2, int(ruler.copies.sum())
     pixels = min(0.62 * half, QFontMetricsF(font).height())
     # Smaller type, while it can be read, lets every index be written out.
@@ -165,5 +168,5 @@ def _paint_ruler(painter: QPainter, font: QFont, area: QRectF, ruler: Ruler) -> 
         cell.moveLeft(max(cell.left(), reached))
         if cell.left() < area.right() - width / 2:
             painter.fillRect(cell, QColor(colours.changed))
-            write(painter, cell, str(index), theme.LIGHT.text, CENTRE)
+            write(painter, cell, str(index), theme.LIGHT.text)
             reached = cell.right() + 2

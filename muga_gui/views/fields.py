@@ -48,7 +48,7 @@ class _Described(QStyledItemDelegate):
 
 
 class Choice(QComboBox):
-    """Names with a description each. Scrolling a form past it does not change it."""
+    """A list of names with a description each. Scrolling a form past it does not change it."""
 
     edited = Signal(object)
 
@@ -74,7 +74,7 @@ class Choice(QComboBox):
         self.setCurrentText(value)
 
     def showPopup(self) -> None:
-        """As wide as the names and descriptions need, however narrow the field is."""
+        """Open the list as wide as its names and descriptions need, however narrow the field is."""
         measure, places = self.fontMetrics().horizontalAdvance, range(self.count())
         names = max((measure(self.itemText(place)) for place in places), default=0)
         tips = max((measure(self.itemData(p, _DESCRIPTION) or "") for p in places), default=0)
@@ -85,7 +85,7 @@ class Choice(QComboBox):
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long name in the middle of a letter, with no sign that there is more."""
+        """End a long name with an ellipsis. Qt would cut it in the middle of a letter."""
         if self.currentIndex() < 0 or self.isEditable():
             super().paintEvent(event)
             return
@@ -119,7 +119,7 @@ class Switch(QCheckBox):
 
 
 class Entry(QLineEdit):
-    """A number, a text or a list. Left empty it means "auto", "off" or the default."""
+    """A field for a number, a text or a list. Left empty, it means "auto", "off" or the default."""
 
     edited = Signal(object)
 
@@ -127,7 +127,10 @@ class Entry(QLineEdit):
         super().__init__()
         self._parameter, self._accepted = parameter, ""
         self.refuse: Callable[[str], object] | None = None
-        """Is told why a text is ambiguous. If unset, the engine is left to refuse the text."""
+        """This is called with the reason why a text is ambiguous.
+
+        If unset, the engine refuses it.
+        """
         self.setMinimumWidth(40)
         if parameter.auto:
             self.setPlaceholderText(parameter.auto[0])
@@ -180,7 +183,8 @@ class FilePicker(QWidget):
         self._clear = Button("", lambda: self.edited.emit(None), "Use no file", "close")
         self._clear.setStyleSheet("padding-left: 2px; padding-right: 2px")
         self._name = ""
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a form cannot give it its turn
+        # A form could not otherwise put it in the tab order.
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self._choose)
         fill(self, row((self._choose, 1), self._clear, spacing=2))
 

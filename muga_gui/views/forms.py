@@ -18,7 +18,7 @@ class TableForm(QWidget):
     """One table of a setup: a title, perhaps a choice of component, and a field for each key."""
 
     edited = Signal(str, object)
-    """A key, which is `name` for the component, and its unchecked value."""
+    """Carries a key and its unchecked value. The key of the chosen component is `name`."""
 
     def __init__(self, title: str, summary: str = "") -> None:
         super().__init__()
@@ -73,13 +73,13 @@ class TableForm(QWidget):
                 widget.setVisible(applies is None or bool(applies(values)))
 
     def show_error(self, message: str) -> None:
-        """An empty message clears it."""
+        """Show an error under the form. An empty message clears it."""
         self.error.setText(message)
         self.error.setVisible(bool(message))
 
     def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
         for widget in (*self._captions.values(), *self.fields.values()):
-            widget.blockSignals(True)  # a field commits its text as it loses the focus
+            widget.blockSignals(True)  # A field would commit its text as it loses the focus.
             widget.hide()
             widget.deleteLater()
         self._parameters, self._captions, self.fields = parameters, {}, {}
@@ -95,7 +95,7 @@ class TableForm(QWidget):
             self._captions[name] = caption = label(name.replace("_", " "), "muted")
             caption.setToolTip(field.toolTip())
             self._grid.addWidget(caption, 2 * line, 0)
-            if parameter.type is str and not parameter.choices:  # a formula needs the whole width
+            if parameter.type is str and not parameter.choices:  # A formula needs the whole width.
                 self._grid.addWidget(field, 2 * line + 1, 0, 1, 2)
             else:
                 self._grid.addWidget(field, 2 * line, 1)

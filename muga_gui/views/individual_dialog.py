@@ -41,16 +41,16 @@ class _Preview(QWidget):
 class _GenotypeField(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.ignore()  # so that it reaches the dialog's default button
+            event.ignore()  # The key then reaches the dialog's default button.
         else:
             super().keyPressEvent(event)
 
 
 class IndividualDialog(Dialog):
-    """It stays open until `finish` says that the engine took the genotype."""
+    """The dialog stays open until `finish` says that the engine took the genotype."""
 
     def __init__(self, parent: QWidget, frame: Frame, at: int, new: bool) -> None:
-        """It starts from the row `at`, as the pattern for a `new` one or else to change it."""
+        """Start from the row `at`, which is either changed or the pattern for a `new` row."""
         super().__init__(parent, "Insert an individual" if new else f"Edit row {at}")
         self.submit: Callable[[str, int], object] = lambda _genotype, _copies: None
         self._problem, now = frame.setup.problem, frame.snapshot

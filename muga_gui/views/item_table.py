@@ -24,7 +24,7 @@ def cell_text(items: Items, item: int, column: int) -> str:
 
 
 class ItemModel(QAbstractTableModel):
-    """Some or all of the items. A row's header is its item's number."""
+    """Lists some or all of the items. A row's header is its item's number."""
 
     def __init__(self) -> None:
         super().__init__()

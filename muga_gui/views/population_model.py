@@ -75,7 +75,10 @@ class TableRows:
 
     @classmethod
     def of_archive(cls, shown: Snapshot) -> "TableRows":
-        """Its rows are all feasible. With noise they are lucky draws, so none is marked optimal."""
+        """Take the archive's rows, which are all feasible.
+
+        With noise their scores are lucky draws, so none is marked optimal.
+        """
         problem, rows, optimum = shown.problem, shown.state.archive, shown.optimum
         goal = np.inf if optimum is None or problem.noisy else problem.score_reaching(optimum)
         fitness, feasible = problem.sign * rows.score + 0.0, np.ones(len(rows), bool)
@@ -100,7 +103,7 @@ class TableRows:
         return self.declared[column - len(TableColumn)].text(row)
 
     def order(self, column: int, descending: bool) -> Ints:
-        """Row numbers as sorted by a column. Equal rows keep their order."""
+        """Return the row numbers as sorted by a column. Equal rows keep their order."""
         keys: NDArray[Any] = np.arange(len(self.copies))
         if column == TableColumn.COPIES:
             keys = self.copies

@@ -14,9 +14,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
+from muga_gui.painters.base import painter_for
 from muga_gui.session.runner import Runner
 from muga_gui.style import theme
-from muga_gui.views.genes import gene_width, paint_genotypes
 from muga_gui.views.population_model import PopulationModel, TableColumn, TableRows
 from muga_gui.widgets.tables import CompactTable
 
@@ -25,7 +25,7 @@ _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
 _LEAST_COLUMN = 20
 _GAP = 14
-"""Keeps a fitness, which is set right, apart from the next column, which is set left."""
+"""This gap parts the right-aligned fitness from the left-aligned column after it."""
 
 
 class PopulationTable(CompactTable):
@@ -36,15 +36,15 @@ class PopulationTable(CompactTable):
         super().__init__(self.population, name)
         self._best_first = best_first
         self._magnification = 1.0
-        self._copier = Runner(self)  # many rows of reals are slow to write out
+        self._copier = Runner(self)  # Many rows of reals are slow to write out.
         self._widest: Counter[int] = Counter()
-        """The widest text that has not fitted. Columns only grow, so that they stand still."""
+        """The width of each column's widest text. Columns only grow, so that they stand still."""
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setDefaultAlignment(_LEFT)
-        header.setMinimumSectionSize(_LEAST_COLUMN)  # Qt's own grows with the text
+        header.setMinimumSectionSize(_LEAST_COLUMN)  # Qt's own minimum grows with the text.
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -65,11 +65,11 @@ class PopulationTable(CompactTable):
         self.viewport().update()
 
     def selected_rows(self) -> list[int]:
-        """The population's row numbers, in the order shown."""
+        """Return the selected rows' numbers in the population, in the order shown."""
         return [int(self.population.order[line]) for line in self.selected_cells()[0]]
 
     def copy(self) -> None:
-        """The selected genotypes, one to a line."""
+        """Copy the selected genotypes to the clipboard, one to a line."""
         if (rows := self.population.rows) and (chosen := self.selected_rows()):
             texts = (rows.text(row, TableColumn.GENOTYPE) for row in chosen)
             self._copier.compute(lambda _: "\n".join(texts), QApplication.clipboard().setText)
@@ -96,7 +96,10 @@ class PopulationTable(CompactTable):
         self._share_width()
 
     def _share_width(self) -> None:
-        """The genotype takes what it can use of the rest. In a narrow table, columns give way."""
+        """Set the columns' widths.
+
+        The genotype gets the room that is left, and a narrow table leaves out the optional columns.
+        """
         rows, room = self.population.rows, self.viewport().width()
         measure = QFontMetrics(self._font).horizontalAdvance
         widths: dict[int, int] = {
@@ -129,7 +132,9 @@ class PopulationTable(CompactTable):
         widths[TableColumn.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
         if rows:
             encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
-            usable = int(encoding.length * gene_width(encoding, room, height)) + 3 * _PAD
+            usable = (
+                int(encoding.length * painter_for(encoding).gene_width(room, height)) + 3 * _PAD
+            )
             widths[TableColumn.GENOTYPE] = min(widths[TableColumn.GENOTYPE], max(wanted, usable))
         for column in columns:
             self.setColumnHidden(column, column not in widths)
@@ -158,7 +163,7 @@ class PopulationTable(CompactTable):
             painter.setFont(self._font)
             self._paint_grounds(painter, rows, shown.tolist(), first, areas[TableColumn.COPIES])
             genotypes = areas.pop(TableColumn.GENOTYPE)
-            paint_genotypes(painter, genotypes, rows.problem.encoding, rows.genes[shown], height)
+            painter_for(rows.problem.encoding).paint(painter, genotypes, rows.genes[shown], height)
             for column, area in areas.items():
                 self._paint_texts(painter, rows, shown.tolist(), column, area)
 

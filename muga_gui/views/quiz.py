@@ -20,7 +20,7 @@ class Quiz(QWidget):
         self.hide()
 
     def ask(self, options: Sequence[str]) -> None:
-        """No options hides it."""
+        """Offer these answers. An empty list hides the quiz."""
         if list(options) != list(self.buttons):
             for button in self.buttons.values():
                 button.hide()

@@ -1,4 +1,4 @@
-"""What a right click on a row of the population offers."""
+"""The menu that a right click on a row of the population opens."""
 
 from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtWidgets import QMenu
@@ -8,7 +8,7 @@ from muga_gui.views.population_table import PopulationTable
 
 
 class RowMenu(QMenu):
-    """Opening it pauses the run, so that the rows stay where they are."""
+    """Opening the menu pauses the run, so that the rows stay where they are."""
 
     def __init__(self, table: PopulationTable, session: Session) -> None:
         super().__init__(table)

@@ -14,7 +14,7 @@ def census(snapshot: Snapshot) -> str:
 
 
 def best_ever(snapshot: Snapshot) -> str:
-    """The best feasible fitness of the whole run, and how far it is from the optimum."""
+    """Describe the best feasible fitness of the whole run, and its gap to the optimum."""
     best, optimum = snapshot.statistics["best_ever"], snapshot.optimum
     if math.isnan(best):
         return "no feasible solution yet"
@@ -33,7 +33,7 @@ def best_ever(snapshot: Snapshot) -> str:
 
 
 def best_now(snapshot: Snapshot) -> str:
-    """The fitness of the population's fittest row."""
+    """Describe the fitness of the population's fittest row."""
     text = f"best now {number(snapshot.statistics['best'])}"
     if not snapshot.feasible[snapshot.best_row]:
         return f"{text} (infeasible)"

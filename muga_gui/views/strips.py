@@ -17,7 +17,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN, _CHANGED = len(Donor), len(Donor) + 1
 _THINNEST_MARK = 3.0
 _SMALL_PIXELS = 12
-_REMARKS_SHARE = 0.3  # of the width. Longer ones are written smaller, and only then cut short.
+# Remarks get this share of the width. Longer ones are written smaller, and only then cut short.
+_REMARKS_SHARE = 0.3
 
 
 def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
@@ -30,7 +31,7 @@ def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
 def write(
     painter: QPainter, area: QRectF, text: str, ink: str, align: Qt.AlignmentFlag = CENTRE
 ) -> None:
-    """One line, cut short if it does not fit."""
+    """Write one line, and cut it short if it does not fit."""
     metrics = QFontMetricsF(painter.font())
     painter.setPen(QColor(ink))
     shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width() + 1)
@@ -38,7 +39,7 @@ def write(
 
 
 def _ramps() -> list[Ramp]:
-    """One for each `Donor`, then for plain genes and for changed ones."""
+    """Return a ramp for each `Donor`, then one for plain genes and one for changed genes."""
     colours, plain = theme.colours, (theme.colours.zero, theme.colours.one)
     first, second, neither = ((theme.tint(ink, 0.24), ink) for ink in colours.series[:3])
     return [first, second, plain, neither, plain, (colours.changed, colours.changed)]
@@ -96,7 +97,7 @@ class StripPainter:
         return QFontMetricsF(self.small).height() + 1
 
     def paint_heading(self, painter: QPainter, left: float, top: float, numbered: bool) -> None:
-        """The columns' names. `numbered` puts positions over the genes, as many as fit."""
+        """Write the columns' names. `numbered` puts as many positions as fit over the genes."""
         painter.setFont(self.small)
         muted, height = theme.colours.muted, self.heading_height
         numbered = numbered and self._encoding.is_aligned
@@ -134,7 +135,7 @@ class StripPainter:
             area.moveTop(top + (line + 1) * self.height)
 
     def _gene_pixels(self) -> float:
-        """Genes are written smaller, down to a size that can still be read, before not at all."""
+        """Return the font size of the genes, which shrinks to fit for as long as it is legible."""
         normal = self.font.pixelSize()
         needed = QFontMetricsF(self._bold).horizontalAdvance(self._genotypes.narrowest_text)
         return min(normal, max(9, int(normal * (self._gene - 6) / needed)))

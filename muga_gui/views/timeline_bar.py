@@ -16,7 +16,7 @@ from muga_gui.widgets.layout import Button, fill, label, row
 from muga_gui.widgets.text import tooltip
 from muga_gui.widgets.typed import read_number
 
-_HANDLE = 14  # pixels, as in the style sheet
+_HANDLE = 14  # This width in pixels matches the style sheet.
 _MARK = 7
 _SNAP = 4
 _MOST_MARKS = 512
@@ -24,7 +24,7 @@ _MOST_STEPS = 2**30
 
 
 def marks_of(frame: Frame, most: int | None = None) -> dict[str, Ints]:
-    """Generations by kind of mark, the least striking kind first."""
+    """Return the marked generations by kind of mark, with the least striking kind first."""
     found = {kind: changes(frame.run.history, name, most) for kind, name in MARKED_COLUMNS.items()}
     found["breakpoint"] = np.array(list(frame.pauses), np.int64)
     found["edit"] = np.array([generation for generation, _ in frame.edits], np.int64)
@@ -32,7 +32,7 @@ def marks_of(frame: Frame, most: int | None = None) -> dict[str, Ints]:
 
 
 def _looks() -> dict[str, tuple[str, str]]:
-    """Each kind's sign in the key, and its colour."""
+    """Return each kind of mark's sign in the legend, and its colour."""
     colours = theme.colours
     return {
         "improvement": ("╹", colours.good),
@@ -52,7 +52,7 @@ class MarkedSlider(QSlider):
         self.frame: Frame | None = None
         self.marks: dict[str, Ints] = {}
         self._marked: object = None
-        self._unit = 1  # generations to a step, since a slider counts in 32 bits
+        self._unit = 1  # A step may span several generations, since a slider counts in 32 bits.
         self.setMaximum(0)
         self.setMinimumHeight(2 * _MARK + _HANDLE)
         self.setAccessibleName("Timeline")
@@ -70,7 +70,7 @@ class MarkedSlider(QSlider):
         self.update()
 
     def describe(self, x: float) -> str:
-        """The generation at a place, and what happened in it."""
+        """Describe the generation at a place on the slider, and what happened in it."""
         assert self.frame
         generation = self._generation_at(x, snap=True)
         lines = [f"generation {generation:,}"]
@@ -177,7 +177,7 @@ class TimelineBar(QWidget):
         self.restyle()
 
     def jump(self, direction: int) -> None:
-        """To the next mark or, with -1, the previous one. The ends of the run count as marks."""
+        """Go to the next mark, or with -1 to the previous one. The run's ends count as marks."""
         if frame := self._session.frame:
             marked = np.concatenate((*marks_of(frame).values(), (0, frame.end)))
             ahead = (marked - frame.generation) * direction

@@ -17,7 +17,7 @@ class Toolbar(QToolBar):
     def restyle(self) -> None:
         side = QFontMetrics(QApplication.font()).height() + 1
         self.setIconSize(QSize(side, side))
-        QTimer.singleShot(0, self, self._fit)  # once the other widgets have their new sizes
+        QTimer.singleShot(0, self, self._fit)  # The other widgets must have their new sizes first.
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -25,7 +25,7 @@ class Toolbar(QToolBar):
 
     def _wanted_width(self) -> int:
         if layout := self.layout():
-            layout.invalidate()  # a button that has overflowed does not report its new size
+            layout.invalidate()  # A button that has overflowed does not report its new size.
         return self.sizeHint().width()
 
     def _fit(self) -> None:

@@ -1,13 +1,15 @@
 """Dialogs in the theme: a base class, message boxes, and file dialogs that keep their folder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from muga_gui.style import styling
+
+Answer = QMessageBox.StandardButton
 
 _last_folder = [Path.cwd()]
 
@@ -20,7 +22,7 @@ class Dialog(QDialog):
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
-    """Its text is never read as markup."""
+    """Make a message box whose text is never read as markup."""
     box = QMessageBox(icon, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     styling.follow(box)
@@ -48,7 +50,7 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """The suffix of `name` is added if the user types none."""
+    """Ask where to save. The suffix of `name` is added if the user types none."""
     dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.selectFile(name)
@@ -61,7 +63,7 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | 
 
 
 def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
-    """Ask about those that exist, among files that the user has not picked by name."""
+    """Ask before replacing any of these files, which the user did not pick by name."""
     existing = "\n".join(str(path) for path in paths if os.path.exists(path))
     text = f"Saving would replace what is already in:\n\n{existing}"
     return not existing or confirmed(parent, "Replace?", text, "Replace")
@@ -70,8 +72,14 @@ def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:
 def confirmed(parent: QWidget, title: str, text: str, action: str) -> bool:
     """Ask before a risky action. Enter and Escape both decline it."""
     box = message_box(parent, QMessageBox.Icon.Warning, title, text)
-    yes = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    return answer_to(box, {Answer.Cancel: "Cancel", Answer.Ok: action}) == Answer.Ok
+
+
+def answer_to(box: QMessageBox, buttons: Mapping[Answer, str]) -> Answer:
+    """Show a box with these buttons and their captions. The first button is the default."""
+    for answer, caption in buttons.items():
+        box.addButton(answer).setText(caption)
+    box.setDefaultButton(next(iter(buttons)))
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is yes
+    return box.standardButton(box.clickedButton())

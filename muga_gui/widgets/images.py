@@ -1,4 +1,4 @@
-"""A widget as a picture file. pyqtgraph's own SVG export fails."""
+"""Saves a widget as a picture file. It does not use pyqtgraph's SVG export, which fails."""
 
 import html
 import re
@@ -19,7 +19,7 @@ _CHILDREN = QWidget.RenderFlag.DrawChildren
 
 
 def capture(widget: QWidget, path: Path) -> Callable[[], None]:
-    """Draw a widget now, as SVG or at twice its size. Any thread may then call what writes it."""
+    """Draw a widget now, and return a function that writes the picture from any thread."""
     if path.suffix.lower() == ".svg":
         return partial(_write_drawing, _as_drawing(widget), path)
     image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
@@ -54,7 +54,7 @@ def _write_drawing(text: str, path: Path) -> None:
 
 
 def _write_image(image: QImage, path: Path) -> None:
-    encoded = QBuffer()  # Qt would not say why a file cannot be written
+    encoded = QBuffer()  # Writing to a file itself, Qt would not say why that failed.
     if not QImageWriter(encoded, path.suffix[1:].lower().encode()).write(image):
         raise InputError(f"{path}: cannot be written. Use a name that ends in .png or .svg.")
     with replacing(path) as draft:

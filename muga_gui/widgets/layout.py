@@ -44,7 +44,7 @@ def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QFrame:
 
 
 def card(*parts: Part, margin: int = 8, spacing: int = 4) -> QFrame:
-    """A column on a bordered surface."""
+    """Arrange the parts in a column on a bordered surface."""
     frame = column(*parts, margin=margin, spacing=spacing)
     frame.setProperty("card", True)
     return frame
@@ -65,7 +65,7 @@ def scrolled(child: QWidget) -> QScrollArea:
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, whatever it holds. resources/style.qss has the roles."""
+    """Make a label that never reads its text as markup. resources/style.qss has the roles."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -100,12 +100,15 @@ class Button(QPushButton):
 
 
 def command_button(text: str, action: QAction, primary: bool = False) -> Button:
-    """A framed button for a command, with its icon and tooltip."""
+    """Make a framed button for a command, with the command's icon and tooltip."""
     return Button(text, action.trigger, action.toolTip(), action.property("outline") or "", primary)
 
 
 def action_button(action: QAction, text: str = "") -> QToolButton:
-    """A flat button that is enabled and checked with its command. `text` may shorten its name."""
+    """Make a flat button that is enabled and checked with its command.
+
+    `text` may shorten the command's name.
+    """
     if text:
         action.setIconText(text)
     button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -114,14 +117,14 @@ def action_button(action: QAction, text: str = "") -> QToolButton:
 
 
 def spinner() -> QProgressBar:
-    """A sign of work whose length is unknown."""
+    """Make a progress bar for work whose length is unknown."""
     bar = QProgressBar(maximum=0, textVisible=False)
     bar.setFixedSize(90, 8)
     return bar
 
 
 class Split(QSplitter):
-    """Panes with their first shares of the room. The window remembers it by its name."""
+    """Panes that start with given shares of the room. The window remembers it by its name."""
 
     def __init__(self, name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> None:
         super().__init__(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)

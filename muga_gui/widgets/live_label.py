@@ -8,7 +8,7 @@ from muga_gui.style import theme
 
 
 class LiveLabel(QWidget):
-    """Unlike a QLabel, new text does not make the window work out its layout again."""
+    """Unlike a QLabel, this does not make the window redo its layout when the text changes."""
 
     def __init__(self, name: str, muted: bool = False) -> None:
         super().__init__()

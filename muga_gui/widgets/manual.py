@@ -26,12 +26,12 @@ _PICTURE_WIDTH = 700
 
 
 def _anchor(heading: str) -> str:
-    """The name by which a Markdown link refers to a heading."""
+    """Return the name by which a Markdown link refers to a heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _rule(table: QTextTable) -> None:
-    """A line under each row, and no others."""
+    """Give a table a line under each row, and no other lines."""
     style = table.format()
     style.setCellPadding(5)
     style.setCellSpacing(0)

@@ -33,12 +33,12 @@ class Notices(QWidget):
         return "" if self._strip.isHidden() else self._text.text()
 
     def show_info(self, text: str, *offers: Offer | None) -> None:
-        """Each of up to two offers is a button's text and what it does."""
+        """Show a notice with up to two offers. An offer is a button's text and its action."""
         self._show("info", text, offers)
 
     @Slot(str)
     def add_info(self, text: str) -> None:
-        """Like `show_info`, but a notice that offers something stays, with its buttons."""
+        """Show a notice, or add it to the present one if that has buttons."""
         if self.text and self._offers and self._strip.property("notice") == "info":
             self.show_info(f"{self.text} {text}", *self._offers)
         else:
@@ -57,7 +57,7 @@ class Notices(QWidget):
 
     @Slot()
     def dismiss_info(self) -> None:
-        """An error stays until it has been dismissed or replaced."""
+        """Dismiss the notice unless it is an error."""
         if self._strip.property("notice") == "info":
             self.dismiss()
 

@@ -13,7 +13,7 @@ ROOT = QModelIndex()
 
 
 class CompactTable(QTableView):
-    """Rows of one line each, so that a million cost no more than ten."""
+    """A table whose rows are one line each, so that a million cost no more than ten."""
 
     def __init__(self, model: QAbstractTableModel, name: str) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class CompactTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(height)
 
     def selected_cells(self) -> tuple[list[int], list[int]]:
-        """The rows and the columns that the selection touches, without visiting each cell."""
+        """Return the rows and columns that the selection touches, without visiting each cell."""
         selection = self.selectionModel().selection()
         parts = [selection.at(place) for place in range(selection.count())]
         return (

@@ -7,7 +7,7 @@ from engine.support.wording import noun_for
 
 
 def number(value: float) -> str:
-    """Whole numbers in full, tiny ones to three digits, and others to seven."""
+    """Write a whole number in full, a tiny one to three digits, and any other to seven."""
     if math.isnan(value):
         return "–"
     if abs(value) < 1e15 and value == int(value):
@@ -20,7 +20,7 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 
 
 def tooltip(text: str) -> str:
-    """Text that Qt shows as it is, wrapped, even if it looks like markup."""
+    """Escape text, so that a tooltip wraps it and never reads it as markup."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 

@@ -1,4 +1,4 @@
-"""Numbers as people type them. Text that has two readings is refused, never guessed."""
+"""Reads numbers as people type them. Text with two readings is refused, never guessed."""
 
 import re
 from typing import Any
@@ -12,7 +12,7 @@ _GROUPED_WITH_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+(\.\d+)?|(\.\d{
 
 
 def read_number(text: str, kind: Any) -> Any:
-    """The number in a field of type `kind`. Other text comes back, for the engine to refuse."""
+    """Read a number of type `kind`. Other text is returned as it is, for the engine to refuse."""
     text = plain = text.strip()
     if kind is str:
         return text
@@ -31,7 +31,7 @@ def read_number(text: str, kind: Any) -> Any:
 
 
 def split_list(text: str) -> list[str]:
-    """Items separated by commas, or by semicolons, which lets them have decimal commas."""
+    """Split a list at its commas, or at semicolons, which let the items have decimal commas."""
     if ";" in text:
         return [part.strip() for part in text.split(";") if part.strip()]
     for piece in re.split(r",\s+|,(?=[+-])", text.strip()):

@@ -19,7 +19,7 @@ def test_each_toggle_is_one_job(window, settle, monkeypatch):
         assert len(jobs) == toggles
 
 
-def test_switching_off_cancels_a_compared_that_is_catching_up(qtbot, window, settle, monkeypatch):
+def test_switching_off_cancels_the_catching_up(qtbot, window, settle, monkeypatch):
     under_way = threading.Event()
 
     def follow_without_end(compared):

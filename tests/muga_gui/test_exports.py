@@ -56,16 +56,16 @@ def test_a_file_that_was_not_picked_by_name_is_replaced_only_after_asking(
     window, settle, tmp_path, save_as, questions, command, typed, existing
 ):
     (folder := tmp_path / "out").mkdir()
-    (is_worth_saving := folder / existing).write_bytes(b"my work")
+    (own_file := folder / existing).write_bytes(b"my work")
     save_as(folder / typed)
     window.commands[command].trigger()
     settle(window)
-    assert str(is_worth_saving) in questions.texts[0]
-    assert (list(folder.iterdir()), is_worth_saving.read_bytes()) == ([is_worth_saving], b"my work")
+    assert str(own_file) in questions.texts[0]
+    assert (list(folder.iterdir()), own_file.read_bytes()) == ([own_file], b"my work")
     questions.answer = "Replace"
     window.commands[command].trigger()
     settle(window)
-    assert is_worth_saving.read_bytes() != b"my work"
+    assert own_file.read_bytes() != b"my work"
 
 
 def test_a_problem_file_beside_a_setup_replaces_no_other_unasked(
@@ -74,11 +74,11 @@ def test_a_problem_file_beside_a_setup_replaces_no_other_unasked(
     gone = DataFile(tmp_path / "items.csv", b"value,weight\n3,1\n4,2\n")
     window.session.load({"problem": {"name": "knapsack", "file": gone, "capacity": 2}})
     settle(window)
-    (is_worth_saving := tmp_path / "mine-items.csv").write_text("my work")
+    (own_file := tmp_path / "mine-items.csv").write_text("my work")
     save_as(tmp_path / "mine.toml")
     window.commands["Save setup as"].trigger()
     settle(window)
-    assert is_worth_saving.read_text() == "my work" and str(is_worth_saving) in questions.texts[0]
+    assert own_file.read_text() == "my work" and str(own_file) in questions.texts[0]
 
 
 @pytest.mark.parametrize(

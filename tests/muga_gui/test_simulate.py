@@ -140,7 +140,7 @@ def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate
     assert not simulate.edits_note.isVisible()
 
 
-def test_a_compared_shows_the_same_picture_at_the_same_size(window, simulate, settle):
+def test_a_compared_run_shows_the_same_picture_at_the_same_size(window, simulate, settle):
     simulate.panel.pictures.setCurrentIndex(2)
     window.session.compare(True)
     settle(window)

@@ -1,4 +1,4 @@
-"""Writing what the plots show to a file."""
+"""Writes the numbers that the plots show to a file."""
 
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from muga_gui.shell.saving import files_beside
 
 
 def write_statistics(path: Path, frame: Frame) -> None:
-    """Every plotted run's recorded rows, and beside them the setup that the run started with."""
+    """Write every plotted run's statistics, and beside them the setup that the run began with."""
     runs = {view.label: view.history for view in frame.views}
     for name, history in frame.other_branches.items():
-        while name in runs:  # the user may have called a branch MGA
+        while name in runs:  # The user may have called a branch MGA.
             name = f"branch {name}"
         runs[name] = history
     parts = [as_columns(np.hstack(history)) for history in runs.values()]
@@ -32,7 +32,7 @@ def write_statistics(path: Path, frame: Frame) -> None:
 
 
 def written_beside(frame: Frame, path: Path) -> list[Path]:
-    """The other files that `write_statistics` would overwrite."""
+    """Return the other files that `write_statistics` would overwrite."""
     return [_setup_path(path), *files_beside(frame.first_setup, _setup_path(path))]
 
 
@@ -45,7 +45,7 @@ def _setup_path(path: Path) -> Path:
 
 
 def _remarks(frame: Frame) -> list[str]:
-    """What the setup alone does not tell about the statistics."""
+    """Return lines that say what the setup alone does not tell about the statistics."""
     lines = []
     if was_edited(frame):
         lines += [
@@ -65,5 +65,5 @@ def _remarks(frame: Frame) -> list[str]:
 
 
 def _printable(text: str) -> str:
-    """A line break in a user's text would end the comment."""
+    """Replace unprintable characters, since a line break would end the comment."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -25,7 +25,7 @@ class Simulate(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setup_panel = SetupPanel(self.session)
-        self.panel, self.compared_panel = RunPanel("simulate-run"), RunPanel("simulate-rival")
+        self.panel, self.compared_panel = RunPanel("simulate-run"), RunPanel("simulate-compared")
         self.plots = StatisticPlots()
         self.plots.generation_clicked.connect(self.session.seek)
         self.table = self.panel.table
@@ -66,7 +66,7 @@ class Simulate(Workspace):
         self._show_notes(frame)
 
     def _show_notes(self, frame: Frame) -> None:
-        """A note may quote the best fitness, and each new text makes Qt lay the window out."""
+        """Update the notes only now and then, since each new text makes Qt redo the layout."""
         if frame.running and time.monotonic() < self._notes_due:
             return
         self._notes_due = time.monotonic() + _NOTES_SECONDS
