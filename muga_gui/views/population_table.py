@@ -132,9 +132,8 @@ class PopulationTable(CompactTable):
         widths[TableColumn.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
         if rows:
             encoding, height = rows.problem.encoding, self.verticalHeader().defaultSectionSize()
-            usable = (
-                int(encoding.length * painter_for(encoding).gene_width(room, height)) + 3 * _PAD
-            )
+            gene = painter_for(encoding).gene_width(room, height)
+            usable = int(encoding.length * gene) + 3 * _PAD
             widths[TableColumn.GENOTYPE] = min(widths[TableColumn.GENOTYPE], max(wanted, usable))
         for column in columns:
             self.setColumnHidden(column, column not in widths)
