@@ -36,7 +36,8 @@ class Files(Feature):
             typed = frame.typed_rows if frame else None
             save_on_worker(
                 self._window, "the setup", "setup.toml", _SETUPS,
-                lambda path: starting_from(setup, typed).save(path), partial(files_beside, setup),
+                lambda path: starting_from(setup, typed).save(path, force=True),
+                partial(files_beside, setup),
             )  # fmt: skip
 
     def _open_toml(self, path: Path) -> None:

@@ -18,8 +18,8 @@ from muga_gui.pictures.relief import Relief, affordable, relief, section
 from muga_gui.session.runner import Runner
 from muga_gui.shell.crashes import report
 from muga_gui.style import theme
-from muga_gui.views.genes import shaded_image
 from muga_gui.widgets.layout import row
+from muga_gui.widgets.shading import shaded_image
 from muga_gui.widgets.text import counted, number
 
 _MAX_MARKERS = 600

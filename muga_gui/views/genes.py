@@ -10,13 +10,7 @@ from PySide6.QtGui import QPainter
 from engine.compiler.structs import IntMatrix
 from engine.core.encoding import Encoding
 from muga_gui.painters.base import painter_for
-from muga_gui.widgets.shading import Ramp, averaged, shaded_image
-
-__all__ = ["Ramp", "averaged", "gene_width", "paint_genotypes", "shaded_image", "shades"]
-
-
-def shades(encoding: Encoding, words: IntMatrix) -> NDArray[Any]:
-    return encoding.shades(words)
+from muga_gui.widgets.shading import Ramp
 
 
 def gene_width(encoding: Encoding, room: float, height: float) -> float:
