@@ -13,6 +13,7 @@ import typer
 
 import engine
 from engine.cli import commands
+from engine.cli.output import say
 from engine.support.errors import OUT_OF_MEMORY, InputError, RunError
 
 _OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
@@ -54,9 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(
-                f"muga: {message}", file=sys.stderr
-            )
+            warnings.showwarning = lambda message, *_, **__: say(str(message))
             try:
                 build_app()(args=arguments, prog_name="muga")
             finally:
@@ -75,5 +74,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _fail(message: object, status: int) -> NoReturn:
-    print(f"muga: {message}", file=sys.stderr)
+    say(str(message))
     sys.exit(status)

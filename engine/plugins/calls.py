@@ -89,7 +89,8 @@ class _Variation(Call):
 
     @cached_property
     def _bounds(self) -> list[NDArray[Any]]:
-        return [_frozen(bound.copy()) for bound in self.encoding.bounds]
+        # A broadcast array is read-only, so a function cannot change the encoding through it.
+        return [np.broadcast_to(bound.copy(), bound.shape) for bound in self.encoding.bounds]
 
     @cached_property
     def _a_child(self) -> str:
@@ -197,11 +198,6 @@ class _OnPopulations(Call):
         numbers = numbers[: len(self.mailbox.numbers)]
         self.mailbox.numbers[: len(numbers)] = numbers
         return len(numbers)
-
-
-def _frozen(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
-    return array
 
 
 class Selection(_OnPopulations):

@@ -78,9 +78,6 @@ class PluginError(RunError):
     def __str__(self) -> str:
         return self.failure.describe()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return PluginError, (self.failure,)
-
 
 class LoadError(InputError):
     """A plug-in file could not be run to its end."""

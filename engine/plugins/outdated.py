@@ -14,9 +14,13 @@ def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) 
     sentences = []
     for held in components.values() if isinstance(components, Mapping) else components:
         latest = registry.components(held.role).get(held.name)
-        if isinstance(held, Placeholder):
-            continue
-        if isinstance(held, Plugin) and isinstance(latest, Plugin) and _differ(held, latest):
+        is_loaded = not isinstance(held, Placeholder)
+        if (
+            is_loaded
+            and isinstance(held, Plugin)
+            and isinstance(latest, Plugin)
+            and _differ(held, latest)
+        ):
             sentences.append(
                 f"The {held.role} '{held.name}' was defined again after this setup was made, and "
                 "the setup still holds the old function. To use the new one, make the setup "
@@ -27,11 +31,8 @@ def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) 
 
 def _differ(old: Plugin, new: Plugin) -> bool:
     """A cell or file that was run again without an edit gives an equal function."""
-    if old is new:
-        return False
-    return bool(getattr(old.code.function, "__closure__", None)) or _definition(old) != _definition(
-        new
-    )
+    has_closure = bool(getattr(old.code.function, "__closure__", None))
+    return old is not new and (has_closure or _definition(old) != _definition(new))
 
 
 def _definition(plugin: Plugin) -> tuple[object, ...]:

@@ -70,8 +70,9 @@ class Bundle:
         """New copies of the components, in their order."""
         found = {file: run_again(file) for file in self.files}
         serve(self.script_neighbours)
-        scripted = iter(pickle.loads(self.by_value) if self.by_value else ())
-        return [found[file][key] if file else _built(*next(scripted)) for file, key in self.origins]
+        recipes = pickle.loads(self.by_value) if self.by_value else ()
+        scripted = (kind(**fields) for kind, fields in recipes)
+        return [found[file][key] if file else next(scripted) for file, key in self.origins]
 
 
 def run_again(file: PluginFile) -> dict[str, Plugin]:
@@ -83,10 +84,6 @@ def run_again(file: PluginFile) -> dict[str, Plugin]:
         return run_file(file)
     finally:
         state.restore_global_generators(present)
-
-
-def _built(kind: type[Plugin], fields: dict[str, Any]) -> Plugin:
-    return kind(**fields)
 
 
 def _by_value(plugins: list[Plugin]) -> tuple[bytes, Neighbours]:

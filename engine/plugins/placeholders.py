@@ -1,6 +1,6 @@
 """Components that stand in for code that is not loaded, so that stored results open without it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -82,13 +82,13 @@ def absence_in(components: Iterable[Component]) -> Absence | None:
 def placeholder(
     role: str,
     table: Mapping[str, Any],
-    need: Requirement,
+    requirement: Requirement,
     absence: Absence,
     facts: ProblemFacts | None,
 ) -> Placeholder:
     """For the component of a stored setup's `table`. A problem needs its `facts`."""
     parameters = tuple(_parameter(name, value) for name, value in table.items() if name != "name")
-    return _placeholder(role, table["name"], parameters, need, absence, facts)
+    return _placeholder(role, table["name"], parameters, requirement, absence, facts)
 
 
 @lru_cache(maxsize=256)  # so that the setups of one run hold the same component
@@ -96,7 +96,7 @@ def _placeholder(
     role: str,
     name: str,
     parameters: tuple[Parameter, ...],
-    need: Requirement,
+    requirement: Requirement,
     absence: Absence,
     facts: ProblemFacts | None,
 ) -> Placeholder:
@@ -106,12 +106,13 @@ def _placeholder(
         given: dict[str, Any] = {**vars(facts), "notes": list(facts.notes)}
         return _AbsentProblem(**given, fitness=absence.refuse)
 
-    function: Callable[..., Any] = build
-    source = _UnreadSource(str(need.path or ""), "", need.path is not None, sha256=need.sha256)
-    code = Code(role, function, source, None, 1, (), (), ())
-    function.__name__ = name
+    source = _UnreadSource(
+        str(requirement.path or ""), "", requirement.path is not None, sha256=requirement.sha256
+    )
+    code = Code(role, build, source, None, 1, (), (), ())
+    build.__name__ = name
     by_name = {parameter.name: parameter for parameter in parameters}
-    return Placeholder(role, function, by_name, code=code, absence=absence)
+    return Placeholder(role, build, by_name, code=code, absence=absence)
 
 
 def _parameter(name: str, value: Any) -> Parameter:

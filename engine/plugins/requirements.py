@@ -51,8 +51,8 @@ class Requirement:
         parts = PureWindowsPath(self.path).parts[1:]  # which splits at either kind of slash
         endings = [parts[-count:] for count in range(1, _FOLDERS_MOVED + 2)]
         nearby = [replace(self, path=at.joinpath(*end)) for at in folders for end in endings]
-        present = [need for need in (*nearby, self) if need.is_present]
-        unchanged = [need for need in present if not need.has_changed]
+        present = [requirement for requirement in (*nearby, self) if requirement.is_present]
+        unchanged = [requirement for requirement in present if not requirement.has_changed]
         return unchanged[0] if unchanged else self if self.is_present or not present else present[0]
 
     @property
@@ -84,7 +84,7 @@ class PluginNeeded(InputError):
     @classmethod
     def of(cls, needs: Iterable[Requirement], file: Path | None = None) -> "PluginNeeded":
         needs = tuple(needs)
-        advice = " ".join(need.advice for need in needs)
+        advice = " ".join(requirement.advice for requirement in needs)
         error = cls(f"{file}: {advice}" if file else advice, "plugins")
         error.needs, error.file = needs, file
         return error
@@ -97,14 +97,10 @@ def needs_of(chosen: Iterable[Component]) -> list[dict[str, Any]]:
         if isinstance(component, Plugin):
             keys.setdefault(component.code.source, []).append(component.key)
     return [
-        ({"path": os.path.abspath(source.path)} if _is_file(source) else {})
+        ({"path": os.path.abspath(source.path)} if source.is_on_disk else {})
         | {"sha256": source.digest, "components": names}
         for source, names in keys.items()
     ]
-
-
-def _is_file(source: Source) -> bool:
-    return source.is_plugin_file or os.path.isfile(source.path)
 
 
 def check_needs(
@@ -117,11 +113,11 @@ def check_needs(
     if missing := missing_needs(document, folder, held):
         raise PluginNeeded.of(missing)
     notices = {}
-    for need in read_needs(document, folder):
-        for key, found in _used(need, document, held).items():
+    for requirement in read_needs(document, folder):
+        for key, found in _used(requirement, document, held).items():
             role, _, name = key.partition(".")
             digest = found.code.source.digest if isinstance(found, Plugin) else None
-            if need.sha256 and digest != need.sha256:
+            if requirement.sha256 and digest != requirement.sha256:
                 notices[role] = (
                     f"The code of the {role} '{name}' has changed since this was saved. Earlier "
                     "results are those of the old code, and may not replay."
@@ -136,19 +132,19 @@ def missing_needs(
 ) -> list[Requirement]:
     """The document's plug-ins, each with those components that are neither on offer nor `held`."""
     missing = []
-    for need in read_needs(document, folder):
-        used = _used(need, document, held or {})
+    for requirement in read_needs(document, folder):
+        used = _used(requirement, document, held or {})
         if absent := tuple(key for key, found in used.items() if found is None):
-            missing.append(replace(need, components=absent))
+            missing.append(replace(requirement, components=absent))
     return missing
 
 
 def _used(
-    need: Requirement, document: Mapping[str, Any], held: Mapping[str, Component]
+    requirement: Requirement, document: Mapping[str, Any], held: Mapping[str, Component]
 ) -> dict[str, Component | None]:
     """By key, the components of a plug-in that the document names."""
     used = {}
-    for key in need.components:
+    for key in requirement.components:
         role, _, name = key.partition(".")
         if role in ROLES and document.get(role, {}).get("name") == name:
             used[key] = held.get(key) or components(role).get(name)

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import linecache
+import os
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,6 +43,10 @@ class Source:
     @property
     def path(self) -> Path:
         return Path(self.filename)
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self.is_plugin_file or os.path.isfile(self.filename)
 
     @cached_property
     def digest(self) -> str:

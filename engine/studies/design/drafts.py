@@ -158,7 +158,11 @@ class Draft:
         labels = (label, *(f"{label} ({number})" for number in range(2, len(entries) + 3)))
         draft = self.with_value((kind, next(each for each in labels if each not in entries)), table)
         known = self.document.get("plugins", [])
-        needs = [need for need in setup.document().get("plugins", ()) if need not in known]
+        needs = [
+            requirement
+            for requirement in setup.document().get("plugins", ())
+            if requirement not in known
+        ]
         return draft.with_value(("plugins",), [*known, *needs]) if needs else draft
 
 

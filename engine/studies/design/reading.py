@@ -170,15 +170,11 @@ class _Plan:
         sweep = dotted(_table(table, "sweep", prefix))
         for key, values in sweep.items():
             _check_swept(f"{prefix}sweep.{key}", key, values)
-        if table.get("format") != 1:  # as with problems, a label alone may be the name
+        if table.get("format") != 1:  # a label alone names an algorithm, as it does a problem
             for label in (label for label in ALGORITHMS if algorithms.get(label) == {}):
                 algorithms[label] = {"algorithm": label}
         problems, algorithms = problems or {"": {}}, algorithms or {"default": {}}
         return cls(name, prefix, table, problems, algorithms, sweep, sources)
-
-    @property
-    def folder(self) -> Path:
-        return self.sources.folder
 
     @property
     def size(self) -> int:
@@ -192,11 +188,11 @@ class _Plan:
             with within(", ".join(filter(None, (self.name, problem, algorithm)))):
                 cells += self._cells(problem, algorithm, first_index + len(cells), changes)
         title, description = (
-            _TEXT.check(self.table.get(key, ""), self.prefix + key, self.folder)
+            _TEXT.check(self.table.get(key, ""), self.prefix + key, self.sources.folder)
             for key in ("title", "description")
         )
         tests = self.table.get("tests", _DEFAULT_TESTS)
-        tests = _TESTS.check(tests, f"{self.prefix}tests", self.folder)
+        tests = _TESTS.check(tests, f"{self.prefix}tests", self.sources.folder)
         bare = Experiment(self.name, title or self.name, description, tuple(cells), tests)
         return replace(
             bare,
@@ -207,7 +203,7 @@ class _Plan:
     def _cells(
         self, problem: str, algorithm: str, first_index: int, changes: Mapping[str, Any]
     ) -> Iterator[Cell]:
-        target = _TARGET.check(self.problems[problem].get("target"), "target", self.folder)
+        target = _TARGET.check(self.problems[problem].get("target"), "target", self.sources.folder)
         base, layers = self._layers(problem, self.algorithms[algorithm])
         points = sharing_gil(itertools.product(*self.sweep.values()))
         for index, values in enumerate(points, first_index):
@@ -227,12 +223,12 @@ class _Plan:
     def _setup(self, base: Document, layers: list[Document], changes: Mapping[str, Any]) -> Setup:
         if self._is_format_1:  # its defaults depend on all that the file names
             base, layers = {**functools.reduce(overridden, layers, base), "format": 1}, []
-        return Setup.of(base, self.folder, layers=[*layers, {**changes, "seed": 0}])
+        return Setup.of(base, self.sources.folder, layers=[*layers, {**changes, "seed": 0}])
 
     def _layers(self, label: str, algorithm: Mapping[str, Any]) -> tuple[Document, list[Document]]:
         """The base, and the changes of the shared tables, the problem and the algorithm."""
         shared, own = dict(self.table.get("setup", {})), dict(algorithm)
-        name = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.folder)
+        name = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.sources.folder)
         if name == "" or not (name or label or "problem" in shared | own):
             raise InputError('give a table [problems.NAME], or a setup as base = "mga-knapsack".')
         base: Document = {}
@@ -289,7 +285,7 @@ class _Plan:
         for number, table in enumerate(tables, 1):
             where = f"{self.prefix}{key}[{number}]"
             given = {"problem": experiment.problems[0], **table}
-            entry = kind(**resolve(parameters_of(kind), given, where, self.folder))
+            entry = kind(**resolve(parameters_of(kind), given, where, self.sources.folder))
             _check_entry(entry, experiment, where)
             entries.append(entry)
         return tuple(entries)

@@ -10,7 +10,6 @@ from weakref import WeakValueDictionary
 
 from engine.plugins.processes import ProcessPool, WorkerDied
 from engine.studies.running.tasks import Task, perform
-from engine.studies.running.workers import Workers
 from engine.studies.storage.records import Record
 from engine.support.errors import InputError, RunError
 
@@ -20,7 +19,11 @@ _pools: WeakValueDictionary[str, ProcessPool] = WeakValueDictionary()
 """On a worker, each study has its own pool of child processes."""
 
 
-class Cluster(Workers):
+class WorkerLost(WorkerDied):
+    """A Dask worker died. Dask blames every task that it held, so each deserves another try."""
+
+
+class Cluster:
     """The workers of a Dask scheduler, which gives a lost worker's tasks to the others."""
 
     def __init__(self, address: str) -> None:
@@ -39,9 +42,9 @@ class Cluster(Workers):
                 f"{address}: no Dask scheduler answers there ({error}). "
                 "Give the address that `dask scheduler` printed, as in tcp://HOST:8786."
             ) from None
-        executor = self._client.get_executor(pure=False)
-        super().__init__(executor, distributed.Event(client=self._client), jobs=0)
-        self._counted_at = -1.0
+        self._executor = self._client.get_executor(pure=False)
+        self._stop = distributed.Event(client=self._client)
+        self._jobs, self._counted_at = 0, -1.0
 
     @property
     def count(self) -> int:
@@ -54,29 +57,9 @@ class Cluster(Workers):
 
     def submit(self, task: Task) -> "Future[list[Record]]":
         self._check_connection()
-        outcome: Future[list[Record]] = Future()
-
-        def pass_on(future: "Future[list[Record]]") -> None:
-            try:
-                outcome.set_result(future.result())
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        def try_apart_if_killed(future: "Future[list[Record]]") -> None:
-            """Dask blames every task that a dying worker held, so each gets a trial of its own."""
-            from distributed import KilledWorker
-
-            if not future.cancelled() and isinstance(future.exception(), KilledWorker):
-                with suppress(Exception):  # with the connection gone, the first error stands
-                    return self._submit_apart(task).add_done_callback(pass_on)
-            return pass_on(future)
-
-        first = self._submit_apart(task) if task.parcel.has_plugins else super().submit(task)
-        first.add_done_callback(try_apart_if_killed)
-        return outcome
-
-    def _submit_apart(self, task: Task) -> "Future[list[Record]]":
-        return self._executor.submit(_perform_apart, task, self._stop)
+        work = _perform_apart if task.parcel.has_plugins or task.is_retry else perform
+        future: Future[list[Record]] = self._executor.submit(work, task, self._stop)
+        return future
 
     def result(self, future: "Future[list[Record]]") -> list[Record]:
         from distributed import KilledWorker
@@ -84,7 +67,7 @@ class Cluster(Workers):
         try:
             return future.result()
         except KilledWorker:
-            raise WorkerDied("The run ended every worker that tried it.") from None
+            raise WorkerLost("The run ended every worker that tried it.") from None
         except WorkerDied:
             raise
         except Exception as error:

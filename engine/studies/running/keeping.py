@@ -1,6 +1,5 @@
 """Keeps a running study's records, in another folder if its own disk fills up."""
 
-import json
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -82,17 +81,8 @@ class Keeper:
             old.release()
 
     def _copy(self, folder: Path | None) -> Store:
-        old, new = self.store, Store.claim(folder, self._study)
-        for cell in range(len(self._study.cells)):
-            columns = zip(
-                old.summaries(cell).items(),
-                old.column(cell, "genotype"),
-                old.column(cell, "curves"),
-                old.column(cell, "improvements"),
-                strict=True,
-            )
-            for (run, summary), (_, genotype), (_, curves), (_, improvements) in columns:
-                new.add(cell, [Record(run, summary, json.loads(genotype), curves, improvements)])
+        new = Store.claim(folder, self._study)
+        new.add_runs_of(self.store)
         for cell, records in self._uncommitted:
             new.add(cell, records)
         new.commit()

@@ -16,17 +16,11 @@ from engine.studies.analysis.notes import design_notes
 from engine.studies.design.study import Study
 from engine.studies.exporting.folder import check_folder_files, write_folder_files
 from engine.studies.exporting.spreadsheets import write_runs_csv
-from engine.studies.running.cluster import Cluster
+from engine.studies.running.cluster import Cluster, WorkerLost
 from engine.studies.running.keeping import Keeper, as_begun_in
 from engine.studies.running.task_queue import TaskQueue
 from engine.studies.running.tasks import Task, failure
-from engine.studies.running.workers import (
-    MAX_JOBS,
-    Processes,
-    Threads,
-    ThreadsAndProcesses,
-    Workers,
-)
+from engine.studies.running.workers import MAX_JOBS, LocalWorkers
 from engine.studies.storage.rechecking import Watch
 from engine.studies.storage.records import Record
 from engine.studies.storage.results import Results
@@ -35,6 +29,8 @@ from engine.support.errors import InputError, within
 from engine.support.schedule import Schedule
 from engine.support.wording import count
 from engine.timeline.running import check_it_ends
+
+Workers = LocalWorkers | Cluster
 
 _WAIT_SECONDS = 0.1
 _RUNS_WORTH_A_PROCESS = 3000
@@ -135,10 +131,9 @@ class StudyRunner:
     def _workers(self) -> Workers:
         if self._scheduler:
             return Cluster(self._scheduler)
-        if any(cell.setup.plugins for cell in self.study.cells):
-            return Processes(self._jobs)
+        has_plugins = any(cell.setup.plugins for cell in self.study.cells)
         many = self.study.total_runs - self._done >= _RUNS_WORTH_A_PROCESS
-        return (ThreadsAndProcesses if many and self._may_spawn else Threads)(self._jobs)
+        return LocalWorkers(self._jobs, has_plugins=has_plugins, may_spawn=many and self._may_spawn)
 
     def _keep_busy(self, workers: Workers, show: Callable[[Progress], object] | None) -> None:
         under_way: dict[Future[list[Record]], Task] = {}
@@ -177,7 +172,7 @@ class StudyRunner:
         try:
             records = workers.result(future)
         except WorkerDied as error:
-            if len(task.runs) > 1:
+            if len(task.runs) > 1 or (isinstance(error, WorkerLost) and not task.is_retry):
                 self._tasks.split(task)
                 return
             records = [failure(task.runs[0].number, error)]

@@ -59,7 +59,7 @@ class TaskQueue:
 
     def split(self, task: Task) -> None:
         """Hand these runs out again one by one, to find which of them kills its worker."""
-        self._retries += (Task(task.cell, task.parcel, (run,)) for run in task.runs)
+        self._retries += (Task(task.cell, task.parcel, (run,), is_retry=True) for run in task.runs)
 
     def note(self, cell: int, records: Sequence[Record]) -> None:
         cost = sum(each.summary.get("seconds", 0) + _OVERHEAD_SECONDS for each in records)

@@ -26,6 +26,8 @@ class Task:
     cell: int
     parcel: Parcel
     runs: tuple[PlannedRun, ...]
+    is_retry: bool = False
+    """Whether a worker has died while it held these runs."""
 
 
 def perform(task: Task, stop: Flag | None = None) -> list[Record]:

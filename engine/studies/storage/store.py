@@ -37,6 +37,7 @@ REPORT = "report.html"
 
 _APPLICATION = int.from_bytes(b"MuGA", "big")
 _PAGE_ROWS = 100
+_ADD_RUN = "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)"
 _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT)",
@@ -105,7 +106,11 @@ class Store:
         for record in records:
             texts = json.dumps(record.summary), json.dumps(record.genotype)
             row = cell, record.run, *texts, record.improvements, record.curves
-            self._execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", *row)
+            self._execute(_ADD_RUN, *row)
+
+    def add_runs_of(self, other: "Store") -> None:
+        with self._guarded(), other._guarded():
+            self._database.executemany(_ADD_RUN, other._database.execute("SELECT * FROM runs"))
 
     def commit(self) -> None:
         with self._guarded():

@@ -160,11 +160,11 @@ def heat_map(panel: Panel) -> Figure:
             )
         )
     side = "better" if panel.measure.better else "higher"
-    rivals = len(panel.experiment.algorithms) > 1
+    several = len(panel.experiment.algorithms) > 1
     what = "The share of runs" if is_rate else f"The {view.average} over runs"
     return Figure(
-        f"{panel.measure.label} of {algorithm}" if rivals else panel.measure.label,
-        f"{what}. Brighter is {side}{', on one scale for all algorithms' if rivals else ''}.",
+        f"{panel.measure.label} of {algorithm}" if several else panel.measure.label,
+        f"{what}. Brighter is {side}{', on one scale for all algorithms' if several else ''}.",
         Axis.named(keys[0], [value_text(value) for value in columns]),
         Axis.named(keys[1], [value_text(value) for value in rows]),
         boxes=boxes,
