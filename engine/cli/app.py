@@ -50,7 +50,7 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exits with 0; 1 when a run or a check fails; 2 for bad input."""
+    """The exit status is 0 on success, 1 when a run or a check fails, and 2 for bad input."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit a pipe's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -59,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             try:
                 build_app()(args=arguments, prog_name="muga")
             finally:
-                print(end="", flush=True)  # so that a failure to write is met here, not at exit
+                print(end="", flush=True)  # a failure to write then shows here, and not at exit
     except (InputError, RunError) as error:
         _fail(error, 2 if isinstance(error, InputError) else 1)
     except MemoryError:
@@ -67,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         if error.errno not in _OUTPUT_FAILURES:
             raise
-        sys.stdout = None  # or Python tries again at exit, and prints a traceback
+        sys.stdout = None  # otherwise Python tries again at exit, and prints a traceback
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         _fail(f"the output cannot be written: {error.strerror}.", 1)

@@ -1,4 +1,4 @@
-"""Ctrl-C as a request to finish tidily."""
+"""Turns Ctrl-C into a request to finish tidily."""
 
 import os
 import signal
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 INTERRUPTED = 130
-"""The exit status, by the shell's convention."""
+"""Shells use this exit status for a program that Ctrl-C stopped."""
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _PATIENCE_SECONDS = 1
@@ -39,7 +39,7 @@ def deferring_interrupts(on_request: Callable[[], object]) -> Iterator[None]:
 
 @contextmanager
 def _way_out(heard: threading.Event) -> Iterator[None]:
-    """Python runs no handler while a kernel does. If that lasts, a second signal ends it all."""
+    """Let a second signal end the program during a long kernel, when Python runs no handler."""
     signals, sender = socket.socketpair()
 
     def signalled() -> bool:

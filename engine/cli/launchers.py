@@ -44,7 +44,7 @@ def window_command() -> list[str]:
 
 
 def desktop_entry(command: list[str], icon: str, files: str = "%f") -> str:
-    """The text of a freedesktop.org launcher, with that format's two layers of escapes."""
+    """Returns the text of a freedesktop.org launcher, with that format's two layers of escapes."""
 
     def quoted(argument: str) -> str:
         for special in '\\"`$':

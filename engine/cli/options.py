@@ -46,7 +46,8 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
 def _value_of(text: str) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    if re.fullmatch(r"[+-]?(\.\d+|\d+\.)(e[+-]?\d+)?", text):  # TOML wants 0.5 and 5.0
+    # TOML accepts 0.5 and 5.0, but not .5 or 5..
+    if re.fullmatch(r"[+-]?(\.\d+|\d+\.)(e[+-]?\d+)?", text):
         return float(text)
     try:
         return tomllib.loads(f"value = {text}")["value"]

@@ -17,7 +17,7 @@ def say(text: str) -> None:
 
 
 def print_fields(fields: Mapping[str, Any]) -> None:
-    """One aligned line for each field that has a value."""
+    """Print one aligned line for each field that has a value."""
     shown = {name.replace("_", " "): value for name, value in fields.items() if value is not None}
     width = max(map(len, shown))
     for name, value in shown.items():

@@ -21,7 +21,7 @@ from engine.support.limits import MAX_INDIVIDUALS
 
 
 class Call:
-    """Answers one proxy of one run."""
+    """Calls a user's operator whenever its proxy kernel asks, during one run."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class _Variation(Call):
         return self.encoding.pack(genes)
 
     def written(self, result: Any) -> str:
-        """A result in the notation of its parents, as far as that goes."""
+        """Write a result as its parents are written, or as Python shows it if it is no genotype."""
         try:
             return self.encoding.text(self.packed(result))
         except Unusable:
@@ -171,7 +171,7 @@ class _OnPopulations(Call):
         return (self.run.population,)
 
     def column(self, name: str) -> NDArray[Any]:
-        """A copy, which the function may change or keep."""
+        """Returns a copy of a column, which the user's function may change or keep."""
         parts = [getattr(table, name)[: table.support] for table in self.tables()]
         return np.concatenate(parts)
 
@@ -188,7 +188,7 @@ class _OnPopulations(Call):
         return {"fitness": shown(self.fitness()), "copies": shown(self.copies())}
 
     def post(self, numbers: NDArray[Any], what: str, low: int, high: int) -> float:
-        """Send whole numbers back, and answer how many."""
+        """Put whole numbers in the mailbox, and return how many they are."""
         if numbers.dtype.kind == "b":
             raise Unusable(f"true and false instead of {what}. np.flatnonzero turns a mask to rows")
         fitting = (numbers >= low) & (numbers <= high) & (numbers == np.floor(numbers))

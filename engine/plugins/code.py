@@ -1,4 +1,4 @@
-"""A user's function: what it asks the engine for, and what it asks the user for."""
+"""Describes a user's function: the arguments that it takes, and its settings."""
 
 import inspect
 import typing
@@ -31,7 +31,7 @@ ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 _GENOMES = ("genes", "first", "second")
 _NEVER_SETTINGS = ("rng", "clone", "partner_clone")
-_SCRAMBLE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # odd, so that different seeds stay different
+_SCRAMBLE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # it is odd, so that different seeds stay different
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Code:
     function: Function
     source: Source
     file: PluginFile | None
-    """The plug-in file that declared it, itself or by an import. None in a script or notebook."""
+    """The plug-in file that declared the function. It is None in a script or notebook."""
     line: int
     by_place: tuple[str, ...]
     by_name: tuple[str, ...]
@@ -103,12 +103,15 @@ class Code:
         return dict(zip(self.by_place, declared, strict=False)) | {n: n for n in self.by_name}
 
     def call(
-        self, offered: Mapping[str, Any], settings: Mapping[str, Any], twin: Function | None = None
+        self,
+        offered: Mapping[str, Any],
+        settings: Mapping[str, Any],
+        compiled: Function | None = None,
     ) -> Any:
-        """Call the function, or its compiled twin, with what it asks for."""
+        """Call the function, or its `compiled` version, with the arguments that it names."""
         placed = [offered[name] for name in self.by_place]
         named = {name: offered[name] for name in self.by_name}
-        return (twin or self.function)(*placed, **named, **settings)
+        return (compiled or self.function)(*placed, **named, **settings)
 
     def lend_signature(self, stand_in: Callable[..., Any]) -> Function:
         """Give `stand_in` the name, docstring and settings that the registry reads."""
@@ -136,7 +139,7 @@ class Code:
         return PluginError(Failure(summary, self.source, line, hint | {**genomes}))
 
     def _return_line(self) -> int:
-        """The function's `return`, if it has exactly one; else its first line."""
+        """Returns the line of the function's only `return`, or else the line of its `def`."""
         block = inspect.getblock(self.source.text.splitlines(True)[self.line - 1 :])
         returns = [n for n, text in enumerate(block) if text.lstrip().startswith("return")]
         heading = next((n for n, text in enumerate(block) if text.lstrip().startswith("def ")), 0)
@@ -166,7 +169,7 @@ def _as_function(role: str, given: Any) -> Function:
 
 
 def _setting(parameter: inspect.Parameter, function: Function) -> inspect.Parameter | None:
-    """The parameter as a form field, or None if its default is nothing that a form can hold."""
+    """Returns the parameter as a form field, or None if no form can hold its default."""
     name, default, annotation = parameter.name, parameter.default, parameter.annotation
     if name == "name":
         raise InputError("A parameter cannot be called 'name', which a setup uses itself.")
@@ -175,7 +178,7 @@ def _setting(parameter: inspect.Parameter, function: Function) -> inspect.Parame
     if isinstance(annotation, str):
         try:
             annotation = eval(annotation, {**vars(typing), **function.__globals__})
-        except (NameError, AttributeError):  # imported only for a type checker
+        except (NameError, AttributeError):  # the type was imported only for a type checker
             annotation = parameter.empty
     described = Param(f"The parameter '{name}' of the plug-in.")
     if name == "probability":
@@ -208,14 +211,14 @@ def _kind_of(default: object) -> Any:
 
 
 def shown(values: object) -> str:
-    """Whatever a function was given or returned, as one line."""
+    """Returns whatever a function was given or returned, as one line."""
     if isinstance(values, np.ndarray) and values.ndim == 1:
         return " ".join(map(repr, values[:10_000].tolist()))
     return " ".join(repr(values)[:100_000].split())
 
 
 class Seeded:
-    """One numpy generator, which starts afresh for each call from a word of the run's own.
+    """Reseeds one numpy generator for each call, with a random number from the run.
 
     A call costs the run one draw however many it makes, so after an edit to one operator the
     other stages of a generation still get the same random numbers.

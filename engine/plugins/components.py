@@ -20,7 +20,7 @@ MEMORY = State("The numbers that the plug-in keeps between calls.", size=8, rese
 
 @dataclass(frozen=True, eq=False)
 class Plugin(Component):
-    """`function` has the settings and docstring of the user's, which is `code.function`."""
+    """A user's component. Its `function` has the settings and docstring of `code.function`."""
 
     code: Code = field(kw_only=True)
 

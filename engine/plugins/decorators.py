@@ -78,7 +78,8 @@ def problem(
             )
 
         parameters = parameters_of(code.lend_signature(build))
-        build(**{name: each.default for name, each in parameters.items()})  # fail at the decorator
+        # A mistake then shows at the decorator.
+        build(**{name: each.default for name, each in parameters.items()})
         declare(Plugin("problem", build, parameters, code=code))
         return function
 
@@ -124,7 +125,7 @@ def crossover(*encodings: type[Encoding]) -> Callable[[F], F]:
 
 
 def _on_populations(role: str, given: tuple[Any, ...]) -> Any:
-    """Written bare, with empty brackets, or with encodings for a function that reads `genes`."""
+    """The decorator may be bare, have empty brackets, or name the encodings that it works on."""
     if len(given) == 1 and not isinstance(given[0], type | Encoding):
         return _operator(role, given[0])
     return _variation(role, given or (Encoding,))

@@ -1,4 +1,4 @@
-"""What went wrong in a user's code, told in that code's terms."""
+"""Describes a failure of a user's code by the lines of that code."""
 
 import traceback
 from collections.abc import Mapping
@@ -15,14 +15,17 @@ _SHOWN_CHARACTERS = 400
 @dataclass(frozen=True)
 class Failure:
     summary: str
-    """One sentence: who did what."""
+    """One sentence that names the component and what it did wrong."""
     source: Source
     line: int
     """The deepest line of `source` that was running, or else where the function begins."""
     genomes: Mapping[str, str] = field(default_factory=dict)
-    """What it was given and what it returned, as text, by label."""
+    """The function's arguments and result as text, each under a label."""
     traceback: str = ""
-    """Without the engine's frames. Empty unless the code raised an exception."""
+    """The traceback without the engine's frames.
+
+    It is empty unless the code raised an exception.
+    """
 
     @property
     def raised(self) -> bool:
@@ -91,7 +94,7 @@ class LoadError(InputError):
 
 
 class PluginWarning(UserWarning):
-    """Other code will run than the user may think."""
+    """The code that will run is not the code that the user may expect."""
 
 
 class Unusable(Exception):

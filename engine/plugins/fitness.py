@@ -22,19 +22,19 @@ from engine.plugins.parallel import ParallelScorer
 from engine.plugins.results import one_for_each, one_number
 
 MAX_BATCH_GENES = 1 << 25
-_GENES_UNPACKED_AHEAD = 1 << 20  # for a function that takes one genome at a time
+_GENES_UNPACKED_AHEAD = 1 << 20  # this limit is for a function that takes one genome at a time
 
 
 @dataclass(eq=False, kw_only=True)
 class PythonProblem(Problem):
-    """Its `fitness` is the user's function, which is no kernel."""
+    """A problem whose `fitness` is a user's Python function instead of a kernel."""
 
     code: Code
     settings: Mapping[str, Any] = field(default_factory=dict)
     batch: bool = False
     compiled: bool = False
     builder: Function
-    """Builds it again from its settings."""
+    """The function that builds this problem again from its settings."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         cores = evaluation["cores"]
@@ -47,7 +47,7 @@ class PythonProblem(Problem):
         return stage.hook
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
-        """The fitness of stored rows, outside any run."""
+        """Returns the fitness of stored rows, outside any run."""
         values = np.full(len(words), np.nan)
         self.fill(words, values, np.arange(len(words)), seed)
         return values
@@ -105,13 +105,13 @@ class PythonProblem(Problem):
 
     @cached_property
     def _of_genes(self) -> Function | None:
-        """The function with its settings given, if the genes are then all that it takes."""
+        """The function with its settings filled in, or None if it takes more than the genes."""
         if self.code.by_place != ("genes",) or self.code.by_name:
             return None
         return partial(self._function, **self.settings) if self.settings else self._function
 
     def _seeded(self, seeds: Seeds) -> Function:
-        """A function of the genes alone. Each call takes the generator of the next place."""
+        """Returns a function of the genes alone, which gives each row a generator of its own."""
         seeded, (seed, places) = Seeded(), seeds
         upcoming = map(int, places)
         return lambda genes: self.code.call(
@@ -162,7 +162,7 @@ class PythonProblem(Problem):
             raise self.code.returned(str(flaw), self._named(words)) from None
 
     def _blame(self, error: BaseException, words: IntMatrix) -> PluginError:
-        """Machine code knows no lines, so its failure is looked for again in plain Python."""
+        """Repeat a failed compiled call in plain Python, whose errors have line numbers."""
         if self.compiled:
             try:
                 replace(self, compiled=False).fitness_of(words)

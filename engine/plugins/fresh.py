@@ -1,4 +1,4 @@
-"""Giving each run of a study its plug-ins as they were when they had just been loaded."""
+"""Gives each run of a study its plug-ins as they were when they had just been loaded."""
 
 from engine.plugins import state
 from engine.plugins.components import Plugin
@@ -15,11 +15,11 @@ class FreshPlugins:
         self._as_loaded: state.Fingerprints = {}
 
     def get(self) -> list[Plugin]:
-        """The same list as last time, if that is still as good as new."""
+        """Returns the plug-ins. The list is the same as last time if no run has changed them."""
         if self._plugins:
             if not (suspects := self._suspects()):
                 return self._plugins
-            # A neighbour may be the slow part, so neighbours stay unless one of them has changed.
+            # An imported module may be slow to load, so those are kept unless one has changed.
             is_declared_there = any(
                 each.code.file and each.code.source != each.code.file.source
                 for each in self._plugins
@@ -34,7 +34,7 @@ class FreshPlugins:
         return self._plugins
 
     def _load(self) -> None:
-        self._plugins = []  # in case loading fails
+        self._plugins = []  # the old ones must not be used if loading fails
         self._plugins = self.bundle.load()
         self._as_loaded = self._fingerprints()
 

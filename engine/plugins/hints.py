@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-# Each has the roles that it applies to (or none, for all), a pattern of the error, and the hint.
+# Each entry has its roles (none means all), a pattern of the error, and the hint.
 _HINTS = (
     ((), "Generator' object has no attribute", "rng has integers, random, normal and choice."),
     ((), r"^None .*\.(shuffle|sort|reverse)\(", "That call works in place, and itself gives None."),
@@ -21,7 +21,7 @@ _HINTS = (
 
 
 def hint_for(role: str, own_names: Mapping[str, str], error: str) -> dict[str, str]:
-    """A labelled line for a failure, or nothing. `own_names` is `Code.own_names`."""
+    """Returns a labelled hint for a failure, or nothing. `own_names` is `Code.own_names`."""
     if "Generator" in error and (name := own_names.get("rng", "rng")) != "rng":
         return {
             "hint": f"'{name}' has no default, so it receives rng, the random generator. "

@@ -1,4 +1,4 @@
-"""Stopping a plug-in that takes long: between two calls for a pause, or within one by force."""
+"""Stops a slow plug-in: between two calls for a pause, or within one call by force."""
 
 import ctypes
 import sys
@@ -10,7 +10,7 @@ from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 0.05
 
-# Whatever is raised below one of these is caught, and leaves the run at its last good state.
+# These functions catch any exception, and leave the run at its last good state.
 _GUARDS = {
     ("engine.compiler.kernels", "_answering"),
     ("engine.plugins.fitness", "fitness_of"),
@@ -24,9 +24,9 @@ class Interrupted(RunError):
 
 
 def gives_up(run: Run, began: float) -> bool:
-    """Ends the generation if a pause waits for work that began a while ago.
+    """End the generation if a pause is waiting and this work began a while ago.
 
-    Quick work finishes instead, which is sooner done than undone.
+    Work that began a moment ago is left to finish, since undoing it would take longer.
     """
     if run.interrupted and time.perf_counter() - began > PATIENCE_SECONDS:
         run.fault = Fault.INTERRUPTED
@@ -35,7 +35,7 @@ def gives_up(run: Run, began: float) -> bool:
 
 
 def interrupt(thread: int) -> bool:
-    """Raise `Interrupted` in the plug-in code that a thread is running. False if it runs none.
+    """Raise `Interrupted` in the plug-in code that a thread runs. Returns False if it runs none.
 
     A call into C, such as a sleep, ends first.
     """

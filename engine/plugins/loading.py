@@ -1,4 +1,4 @@
-"""Running plug-in files, and keeping the registry in step with them."""
+"""Runs plug-in files, and keeps the registry in step with them."""
 
 import ast
 import os
@@ -66,7 +66,7 @@ def unload_plugin(path: str | os.PathLike[str]) -> None:
 
 
 def plugins() -> list[Plugin]:
-    """Every component on offer that is not built in."""
+    """Returns every component on offer that is not built in."""
     offered = (component for role in ROLES for component in components(role).values())
     return [component for component in offered if isinstance(component, Plugin)]
 
@@ -76,7 +76,7 @@ def plugins_in(path: str | os.PathLike[str]) -> list[Plugin]:
 
 
 def run_file(file: PluginFile) -> dict[str, Plugin]:
-    """The components that a file's text declares, by key. They are not yet on offer."""
+    """Run a file, and return its components by key. They are not registered yet."""
     source, loading = file.source, _Loading(file)
     module = ModuleType(file.module_name)
     module.__file__ = source.filename
@@ -112,7 +112,7 @@ def file_being_run() -> PluginFile | None:
 
 
 def declare(plugin: Plugin) -> None:
-    """Offer a component. One of a plug-in file is withdrawn again if that file then fails."""
+    """Register a component. If its plug-in file fails later, the component is withdrawn."""
     present = components(plugin.role).get(plugin.name)
     if present and not isinstance(present, Plugin):
         raise InputError(
@@ -131,7 +131,8 @@ def _offer(plugin: Plugin) -> None:
     present, source = components(plugin.role).get(plugin.name), plugin.code.source
     if isinstance(present, Plugin):
         earlier = present.code.source
-        from_files = source.is_plugin_file or earlier.is_plugin_file  # not a cell that is run again
+        # A notebook's cell that is run again needs no warning.
+        from_files = source.is_plugin_file or earlier.is_plugin_file
         if from_files and earlier.filename != source.filename and earlier.text != source.text:
             warnings.warn(
                 f"The {plugin.role} '{plugin.name}' of {source.filename} takes the place of the "

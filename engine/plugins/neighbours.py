@@ -20,7 +20,7 @@ from engine.plugins.source import Source
 from engine.support.errors import InputError
 
 Neighbours = Mapping[str, Source]
-"""By module name. A folder that is a package without an `__init__.py` has an empty one here."""
+"""The modules by name. A package without an `__init__.py` is given an empty one."""
 
 _OURS = ("engine", "muga_gui", "resources", "__main__")
 _PACKAGE_FILE = "__init__.py"
@@ -30,7 +30,7 @@ _plugin_folders: set[str] = set()
 
 @cache
 def is_users_file(filename: str) -> bool:
-    """False for the files of Python, of installed libraries and of MuGA's engine."""
+    """Whether a file is the user's, and not part of Python, a library or MuGA's engine."""
     path = Path(filename)
     roots = (sysconfig.get_path("stdlib"), Path(__file__).parents[1], getattr(sys, "_MEIPASS", ""))
     return not (
@@ -44,7 +44,7 @@ def is_users_file(filename: str) -> bool:
 
 @cache
 def _installed_in(folder: Path) -> set[str]:
-    """The packages that pip has put in a folder of any name, as `pip install --target` does."""
+    """Returns the packages that pip has put in a folder, as `pip install --target` does."""
     with suppress(OSError):
         records = (each.read_text("utf-8") for each in folder.glob("*.dist-info/RECORD"))
         return {re.split("[/,]", line)[0] for text in records for line in text.splitlines()}
@@ -53,7 +53,7 @@ def _installed_in(folder: Path) -> set[str]:
 
 @cache
 def _has_compiled_modules(folder: Path) -> bool:
-    """Such a package cannot be sent as text, or be imported twice."""
+    """Whether a folder is a package with compiled modules, which cannot be sent as text."""
     is_package = os.path.isfile(folder / _PACKAGE_FILE)
     return is_package and any(folder.rglob(f"*{EXTENSION_SUFFIXES[-1]}"))
 
@@ -113,7 +113,7 @@ def _is_package(module: Source) -> bool:
 
 
 def _imports(text: str, package: str) -> Iterator[str]:
-    """Every name that may be a module, even if it is imported only when a function is called."""
+    """Yields every name that may be a module, even one that only a function imports."""
     with suppress(SyntaxError, ValueError, ImportError):  # running the text will report these
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Import):

@@ -1,4 +1,4 @@
-"""Noticing that a setup holds a function which has since been defined again."""
+"""Notices that a setup holds a function which has since been defined again."""
 
 import inspect
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from engine.plugins.placeholders import Placeholder
 
 
 def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) -> list[str]:
-    """A sentence for each component whose name now stands for different code."""
+    """Returns a sentence for each component whose name now stands for different code."""
     sentences = []
     for held in components.values() if isinstance(components, Mapping) else components:
         latest = registry.components(held.role).get(held.name)

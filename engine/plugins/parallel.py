@@ -1,4 +1,4 @@
-"""Evaluating a plug-in's fitness on several cores."""
+"""Evaluates a plug-in's fitness on several cores."""
 
 import multiprocessing
 import pickle
@@ -21,9 +21,9 @@ from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
 from engine.plugins.processes import ProcessPool, WorkerDied, all_cores
 from engine.support.errors import RunError
 
-_BLOCKS_PER_CORE = 4  # so that a core with slow genomes does not keep the others waiting
+_BLOCKS_PER_CORE = 4  # small blocks keep a core with slow genomes from delaying the others
 _NOISY_BLOCK = 16  # a batch's noise depends on its rows, so the cores must not decide them
-_GRACE_SECONDS = 1.0  # how long a pause waits for the calls that are under way
+_GRACE_SECONDS = 1.0  # a pause waits this long for the calls that are under way
 _MAX_WORKERS = 61  # each process loads the plug-in, and so takes memory
 _problems: list["_Problem"] = []  # a worker process keeps its problem here
 
@@ -138,7 +138,7 @@ def _begin(recipe: bytes) -> None:
 
 
 def _score(words: IntMatrix, places: Ints, seed: int) -> Answer:
-    """Answers after a moment with the values so far, so that little is ever held only here.
+    """Evaluate rows for a moment and return the values so far, so that a crash loses few.
 
     Rows keep their places, which decide their random numbers.
     """

@@ -1,4 +1,4 @@
-"""How users' functions reach another process, which has never seen their files."""
+"""Sends users' functions to another process, which has never seen their files."""
 
 import copyreg
 import io
@@ -22,7 +22,7 @@ from engine.support.errors import InputError
 
 
 def portable_path(value: object) -> Any:
-    """For `Pickler.reducer_override`. Linux cannot unpickle a `WindowsPath`, nor the reverse."""
+    """Pickle a path as a plain `Path`, since Linux cannot load a `WindowsPath`, nor the reverse."""
     return (Path, (value.as_posix(),)) if isinstance(value, Path) else NotImplemented
 
 
@@ -44,7 +44,7 @@ class Bundle:
     """
 
     token: str
-    """Tells a process that it has loaded this bundle before."""
+    """The token tells a process whether it has loaded this bundle before."""
     origins: tuple[tuple[PluginFile | None, str], ...]
     """Each component's file, if it has one, and its key."""
     by_value: bytes
@@ -67,7 +67,7 @@ class Bundle:
         return {*self.script_neighbours}.union(*(file.neighbours for file in self.files))
 
     def load(self) -> list[Plugin]:
-        """New copies of the components, in their order."""
+        """Returns new copies of the components, in their order."""
         found = {file: run_again(file) for file in self.files}
         serve(self.script_neighbours)
         recipes = pickle.loads(self.by_value) if self.by_value else ()
@@ -76,7 +76,7 @@ class Bundle:
 
 
 def run_again(file: PluginFile) -> dict[str, Plugin]:
-    """Data that the file draws from `random` or `np.random` comes out as it did the first time."""
+    """Run a file again, so that it draws the same data from `random` and `np.random` as before."""
     present = state.global_generators()
     state.restore_global_generators(file.generators)
     try:
@@ -121,7 +121,7 @@ def _by_value(plugins: list[Plugin]) -> tuple[bytes, Neighbours]:
         ) from None
     finally:
         for name in homes:
-            with suppress(ValueError):  # another thread was first
+            with suppress(ValueError):  # another thread has unregistered it already
                 cloudpickle.unregister_pickle_by_value(sys.modules[name])
     neighbours: dict[str, Source] = {}
     for source in {each.code.source for each in plugins}:
@@ -138,7 +138,7 @@ def _from_bundle(bundle: Bundle) -> Plugin:
     return _run_once(file)[key] if file else bundle.load()[0]
 
 
-_run_once = lru_cache(maxsize=64)(run_again)  # so that a file's components share its variables
+_run_once = lru_cache(maxsize=64)(run_again)  # a file's components must share its variables
 
 copyreg.pickle(Plugin, _recipe)
 copyreg.pickle(PluginOperator, _recipe)

@@ -23,7 +23,7 @@ from engine.support.errors import InputError
 
 @dataclass(frozen=True)
 class ProblemFacts:
-    """What has to be known of a problem to show its results."""
+    """The facts about a problem that are needed to show its results."""
 
     encoding: Encoding
     goal: Any = "max"
@@ -35,12 +35,12 @@ class ProblemFacts:
 
 @dataclass(frozen=True)
 class Absence:
-    """Why the stored results at `place` cannot go on."""
+    """The reason why the stored results at `place` cannot go on."""
 
     place: Path
     needs: tuple[Requirement, ...]
     cause: str = ""
-    """Given if the problem is there, but no longer fits what was stored."""
+    """It is given if the problem is loaded, but no longer fits what was stored."""
 
     def refuse(self) -> NoReturn:
         if self.cause:
@@ -50,7 +50,7 @@ class Absence:
 
 @dataclass(frozen=True, eq=False)
 class Placeholder(Plugin):
-    """Holds a component's name and parameter values, and refuses to run."""
+    """A placeholder holds a component's name and parameter values, and refuses to run."""
 
     absence: Absence = field(kw_only=True)
 
@@ -75,7 +75,7 @@ class _UnreadSource(Source):
 
 
 def absence_in(components: Iterable[Component]) -> Absence | None:
-    """Why these components cannot run, if any of them is a placeholder."""
+    """Returns the reason why these components cannot run, if any of them is a placeholder."""
     return next((each.absence for each in components if isinstance(each, Placeholder)), None)
 
 
@@ -86,12 +86,12 @@ def placeholder(
     absence: Absence,
     facts: ProblemFacts | None,
 ) -> Placeholder:
-    """For the component of a stored setup's `table`. A problem needs its `facts`."""
+    """Returns a placeholder for a stored setup's `table`. That of a problem needs `facts`."""
     parameters = tuple(_parameter(name, value) for name, value in table.items() if name != "name")
     return _placeholder(role, table["name"], parameters, requirement, absence, facts)
 
 
-@lru_cache(maxsize=256)  # so that the setups of one run hold the same component
+@lru_cache(maxsize=256)  # the setups of one run must hold the same component
 def _placeholder(
     role: str,
     name: str,

@@ -28,13 +28,13 @@ class WorkerDied(RunError):
 
 
 def all_cores() -> int:
-    """The number of cores that this process may use. A shared machine may have more."""
+    """Returns the number of cores that this process may use. A shared machine may have more."""
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
 
 
 class ProcessPool:
-    """Has a process for each thread that is calling it. They end when the pool is dropped.
+    """The pool has a process for each thread that calls it. They end when it is dropped.
 
     Python's own pool cannot stop a call, and fails every call when one process dies.
     """

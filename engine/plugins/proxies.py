@@ -16,10 +16,10 @@ from engine.stages import extinguishing, mating, mutating, whole
 class Mailbox(Struct):
     python: Hook
     seed: int
-    genes: IntMatrix  # one or two stored rows, there and back
+    genes: IntMatrix  # one or two stored rows, which carry both the arguments and the result
     clone: int
     partner_clone: int
-    numbers: Ints  # rows or copies, as the role has it
+    numbers: Ints  # row numbers or copies, depending on the role
     count: int
 
     def __init__(self, words: int, numbers: int) -> None:
@@ -30,7 +30,7 @@ class Mailbox(Struct):
 
 @kernel
 def _ask(run: Run, mailbox: Mailbox) -> float:
-    """Python's answer, or 0 once the generation has failed."""
+    """Returns python's answer, or 0 once the generation has failed."""
     if run.fault:
         return 0.0
     mailbox.seed = run.rng.word()
@@ -116,4 +116,4 @@ PROXIES: dict[Function | None, Function] = {
     whole.rescale: rescale,
     extinguishing.extinguish: trigger,
 }
-"""By the stage that calls each."""
+"""The proxy kernel for each stage that can call a plug-in."""

@@ -1,4 +1,4 @@
-"""Which plug-ins a setup needs. Nothing here runs one."""
+"""Works out which plug-ins a setup needs, without running any."""
 
 import os
 import warnings
@@ -14,16 +14,16 @@ from engine.plugins.source import Source
 from engine.stages.roles import ROLES
 from engine.support.errors import InputError
 
-_FOLDERS_MOVED = 2  # how many of the folders above a plug-in may have moved with it
+_FOLDERS_MOVED = 2  # this many of the folders above a plug-in may have moved with it
 
 
 @dataclass(frozen=True)
 class Requirement:
     path: Path | None
-    """None for code that was in no file, such as a notebook's."""
+    """The plug-in's file. It is None for code that was in no file, such as a notebook's."""
     sha256: str
     components: tuple[str, ...]
-    """Keys such as `mutation.flip-block`."""
+    """The keys of the components that are used, such as `mutation.flip-block`."""
 
     @property
     def is_present(self) -> bool:
@@ -40,7 +40,7 @@ class Requirement:
             return True
 
     def near(self, place: Path) -> "Requirement":
-        """With the file near a saved run or study folder, if the two were moved or copied together.
+        """Look for the file near a saved run or study folder, in case they were moved together.
 
         A file with the saved text goes before one that has only the name.
         """
@@ -48,7 +48,7 @@ class Requirement:
             return self
         place = Path(os.path.abspath(place))
         folders = (place, place.parent) if place.is_dir() else place.parents[:2]
-        parts = PureWindowsPath(self.path).parts[1:]  # which splits at either kind of slash
+        parts = PureWindowsPath(self.path).parts[1:]  # this splits at either kind of slash
         endings = [parts[-count:] for count in range(1, _FOLDERS_MOVED + 2)]
         nearby = [replace(self, path=at.joinpath(*end)) for at in folders for end in endings]
         present = [requirement for requirement in (*nearby, self) if requirement.is_present]
@@ -79,7 +79,7 @@ class PluginNeeded(InputError):
 
     needs: tuple[Requirement, ...] = ()
     file: Path | None = None
-    """What was being opened."""
+    """The file that was being opened."""
 
     @classmethod
     def of(cls, needs: Iterable[Requirement], file: Path | None = None) -> "PluginNeeded":
@@ -91,7 +91,7 @@ class PluginNeeded(InputError):
 
 
 def needs_of(chosen: Iterable[Component]) -> list[dict[str, Any]]:
-    """The `plugins` list of a setup file that uses these components."""
+    """Returns the `plugins` list of a setup file that uses these components."""
     keys: dict[Source, list[str]] = {}
     for component in chosen:
         if isinstance(component, Plugin):
@@ -130,7 +130,7 @@ def check_needs(
 def missing_needs(
     document: Mapping[str, Any], folder: Path, held: Mapping[str, Component] | None = None
 ) -> list[Requirement]:
-    """The document's plug-ins, each with those components that are neither on offer nor `held`."""
+    """Returns the document's plug-ins, with the components that are neither loaded nor `held`."""
     missing = []
     for requirement in read_needs(document, folder):
         used = _used(requirement, document, held or {})
@@ -142,7 +142,7 @@ def missing_needs(
 def _used(
     requirement: Requirement, document: Mapping[str, Any], held: Mapping[str, Component]
 ) -> dict[str, Component | None]:
-    """By key, the components of a plug-in that the document names."""
+    """Returns the components of a plug-in that the document names, by key."""
     used = {}
     for key in requirement.components:
         role, _, name = key.partition(".")

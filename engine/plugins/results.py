@@ -1,4 +1,4 @@
-"""Reading what a user's function returns, in the forms that people naturally write."""
+"""Reads what a user's function returns, in the forms that people naturally write."""
 
 from numbers import Number
 from typing import Any
@@ -14,13 +14,16 @@ _ROUNDING_UNITS = 8
 
 
 def numbers(result: Any, what: str) -> NDArray[Any]:
-    """The result as an array of real numbers, of any shape. `what` says what was expected."""
+    """Returns the result as an array of real numbers, of any shape.
+
+    `what` says what was expected.
+    """
     if result is None:
         raise Unusable(f"None instead of {what}. Is a return statement missing?")
     try:
         array = np.asarray(result)
         if array.dtype == object and all(isinstance(item, Number) for item in array.flat):
-            array = array.astype(float)  # such as fractions, or a row of a pandas table
+            array = array.astype(float)  # these may be fractions, or a row of a pandas table
     except OverflowError:
         raise Unusable("a number that is too large for a float") from None
     except (TypeError, ValueError):
@@ -31,7 +34,7 @@ def numbers(result: Any, what: str) -> NDArray[Any]:
 
 
 def one_number(result: Any, what: str = "one number") -> float:
-    """A number, or a sequence that holds just one."""
+    """Read a number, or a sequence that holds just one."""
     array = numbers(result, what)
     if array.size != 1:
         raise Unusable(f"{array.size} numbers instead of {what}")
@@ -49,7 +52,7 @@ def vector(result: Any, what: str) -> NDArray[Any]:
 
 
 def one_for_each(result: Any, rows: int) -> NDArray[Any]:
-    """A batch's fitness values, which may come as a column."""
+    """Read a batch's fitness values, which may come as a column."""
     what = f"one number for each of {rows} rows"
     array = numbers(result, what)
     if array.shape in ((rows,), (rows, 1)):

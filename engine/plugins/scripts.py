@@ -1,4 +1,4 @@
-"""Loading a script as a plug-in, without the runs that the script itself makes.
+"""Loads a script as a plug-in, without the runs that the script itself makes.
 
 Everything before the script's first run is kept. From there on, only what its components need is.
 """
@@ -21,7 +21,7 @@ _WORK, _DECORATOR = "<work>", "<decorator>"
 class _Statement:
     node: ast.stmt
     reads: set[str]
-    """Global names, including those that the functions which it defines or calls will read."""
+    """The global names that the statement reads, itself or through the functions that it uses."""
     changes: set[str]
 
 
@@ -45,7 +45,7 @@ def without_own_work(tree: ast.Module) -> ast.Module:
 
 
 def _work(statements: list[_Statement]) -> list[_Statement]:
-    """The statements that start a run, or use what such a statement has made."""
+    """Returns the statements that start a run, or use what such a statement has made."""
     results, found = {_WORK}, []
     for each in statements:
         if not isinstance(each.node, _DEFINITIONS + _IMPORTS) and each.reads & results:
@@ -80,7 +80,7 @@ def _statements(tree: ast.Module) -> list[_Statement]:
         while names := (statement.reads & defined.keys()) - followed:
             followed |= names
             for name in names:
-                # To call a component is not to declare it again.
+                # A call of a component does not declare it again.
                 ignored = {_DECORATOR} if _declares(defined[name]) else set()
                 statement.reads |= defined[name].reads - ignored
     return statements
@@ -92,7 +92,7 @@ def _is_for_main_program_only(node: ast.stmt) -> bool:
 
 
 def _imported_names(tree: ast.Module) -> dict[str, str]:
-    """The full name of what each imported name stands for."""
+    """Returns the full name of what each imported name stands for."""
     names: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -130,7 +130,7 @@ def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def _changed_in_place(node: ast.AST) -> set[str]:
-    """The variable that `table[key] = value` or `table.append(value)` changes."""
+    """Returns the variable that `table[key] = value` or `table.append(value)` changes."""
     match node:
         case ast.Expr(ast.Call(ast.Attribute() as target)):
             root: ast.expr = target

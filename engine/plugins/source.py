@@ -19,10 +19,10 @@ from engine.support.files import DataFile
 @dataclass(frozen=True)
 class Source:
     filename: str
-    """As tracebacks give it. A notebook's cell has one too."""
+    """The name that tracebacks give. A notebook's cell has one too."""
     text: str = field(repr=False)
     is_plugin_file: bool = True
-    """False for a script or notebook, which must never be run again to get its functions."""
+    """It is False for a script or notebook, which must never be run again to get its functions."""
 
     @classmethod
     def read(cls, path: str | Path) -> "Source":
@@ -35,7 +35,7 @@ class Source:
 
     @classmethod
     def around(cls, function: Function) -> "Source":
-        """The script, module or cell that defines a function."""
+        """Returns the script, module or cell that defines a function."""
         filename = inspect.unwrap(function).__code__.co_filename
         linecache.checkcache(filename)
         return cls(filename, "".join(linecache.getlines(filename)), is_plugin_file=False)
@@ -50,7 +50,7 @@ class Source:
 
     @cached_property
     def digest(self) -> str:
-        """The same whichever line endings an editor or a checkout has used."""
+        """A hash of the text, which does not depend on the file's line endings."""
         return hashlib.sha256(self.text.encode()).hexdigest()
 
     def line(self, number: int) -> str:
@@ -67,9 +67,9 @@ class PluginFile:
     generators: tuple[Any, Any] = field(compare=False, repr=False)
     """The state of `random` and `np.random` before it ran."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
-    """Tells two loadings of the same text apart, since its data may have changed between them."""
+    """The token tells two loadings of one text apart, since its data may have changed."""
 
     @property
     def module_name(self) -> str:
-        """Each version is a module of its own, so a run's past keeps the code that made it."""
+        """Each version is its own module, so earlier generations keep the code that made them."""
         return f"muga_plugin_{self.source.digest[:16]}"

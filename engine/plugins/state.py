@@ -1,4 +1,4 @@
-"""What a plug-in can keep between calls: globals, closures, defaults and attributes."""
+"""Finds what a plug-in keeps between calls: globals, closures, defaults and attributes."""
 
 import hashlib
 import pickle
@@ -16,11 +16,11 @@ from engine.plugins.components import Plugin
 from engine.plugins.neighbours import is_users_file
 
 Fingerprints = dict[tuple[str, str], bytes | None]
-"""By module and variable. None is for a value that cannot be looked into, such as an open file."""
+"""A hash for each module and variable. It is None for an opaque value, such as an open file."""
 
 
 def global_generators() -> tuple[Any, Any]:
-    """The state of Python's and numpy's shared generators."""
+    """Returns the state of Python's and numpy's shared generators."""
     name, key, *rest = np.random.get_state()
     return random.getstate(), (name, np.asarray(key).tolist(), *rest)
 
@@ -36,27 +36,27 @@ def seed_global_generators(seed: int) -> None:
 
 
 def fingerprints(plugins: Iterable[Plugin], modules: Iterable[str] = ()) -> Fingerprints:
-    """A hash of each function, and of each variable of the named modules and those it reaches."""
-    reach = _Reach()
+    """Hash each function, and each variable of the named modules and of those that they use."""
+    visited = _Visited()
     for name in sys.modules.keys() & set(modules):
-        reach.add(vars(sys.modules[name]))
+        visited.add(vars(sys.modules[name]))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # some objects warn when they are pickled
         found = {
-            (each.role, each.code.function.__name__): _fingerprint(each.code.function, reach)
+            (each.role, each.code.function.__name__): _fingerprint(each.code.function, visited)
             for each in plugins
         }
-        reach.names |= {name for _, name in found}
-        for namespace in reach.namespaces:  # the list grows as more modules are reached
+        visited.names |= {name for _, name in found}
+        for namespace in visited.namespaces:  # the list grows as more modules are reached
             for name, value in list(namespace.items()):
                 if not name.startswith("__"):
-                    found[namespace.get("__name__", ""), name] = _fingerprint(value, reach)
+                    found[namespace.get("__name__", ""), name] = _fingerprint(value, visited)
     # `with open(path) as file` leaves a variable that cannot be read, but no function uses it.
-    return {key: each for key, each in found.items() if each or key[1] in reach.names}
+    return {key: each for key, each in found.items() if each or key[1] in visited.names}
 
 
 def changed(before: Fingerprints, after: Fingerprints) -> set[tuple[str, str]]:
-    """The variables that are known to differ."""
+    """Returns the variables that are known to differ."""
     return {key for key, _ in before.items() ^ after.items()}
 
 
@@ -65,7 +65,7 @@ def unreadable(found: Fingerprints) -> set[tuple[str, str]]:
     return {key for key, fingerprint in found.items() if fingerprint is None}
 
 
-class _Reach:
+class _Visited:
     """The globals of the user's modules that have been met, and the names that their code uses."""
 
     def __init__(self) -> None:
@@ -83,10 +83,10 @@ class _Reach:
                 self.add_names(constant)
 
 
-def _fingerprint(value: object, reach: _Reach) -> bytes | None:
+def _fingerprint(value: object, visited: _Visited) -> bytes | None:
     digest = hashlib.sha256()
     try:
-        _Describer(digest, reach).dump(value)
+        _Describer(digest, visited).dump(value)
     except Exception:  # pickling runs the value's own code, which may raise anything
         return None
     return digest.digest()
@@ -95,27 +95,27 @@ def _fingerprint(value: object, reach: _Reach) -> bytes | None:
 class _Describer(pickle.Pickler):
     """Pickles a value into a hash. It looks inside the user's functions and classes too."""
 
-    def __init__(self, digest: Any, reach: _Reach) -> None:
+    def __init__(self, digest: Any, visited: _Visited) -> None:
         super().__init__(SimpleNamespace(write=digest.update), protocol=5)
-        self._reach = reach
+        self._visited = visited
 
     def reducer_override(self, value: Any) -> Any:
         parts = None if value is int else self._parts(value)
         return NotImplemented if parts is None else (int, (id(value),), parts)
 
     def _parts(self, value: Any) -> list[Any] | None:
-        """What can change in a value, or None if pickle knows."""
+        """Returns the parts of a value that can change, or None to leave the value to pickle."""
         if isinstance(value, FunctionType):
             if is_users_file(value.__code__.co_filename):
-                self._reach.add(value.__globals__)
-                self._reach.add_names(value.__code__)
+                self._visited.add(value.__globals__)
+                self._visited.add_names(value.__code__)
             elif "<locals>" not in value.__code__.co_qualname:
                 return []
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             return [value.__defaults__, value.__kwdefaults__, cells, vars(value)]
         if isinstance(value, ModuleType):
             if _is_users_module(value):
-                self._reach.add(vars(value))
+                self._visited.add(vars(value))
             return []
         if isinstance(value, type):
             return _class_parts(value)
@@ -123,7 +123,7 @@ class _Describer(pickle.Pickler):
             return [value.__func__]
         if isinstance(value, property):
             return [value.fget, value.fset]
-        if hasattr(type(value), "cache_info"):  # functools.cache
+        if hasattr(type(value), "cache_info"):  # this is a function under functools.cache
             is_users = is_users_file(value.__wrapped__.__code__.co_filename)
             return [value.cache_info().currsize, value.__wrapped__] if is_users else []
         is_compiled = callable(value) and type(value).__module__.startswith("numba.")

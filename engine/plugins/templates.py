@@ -20,7 +20,7 @@ ENCODINGS = tuple(sorted(_CLASSES))
 
 
 def template(role: str, encoding: str, name: str) -> str:
-    """The text of a file with one function of that name, which works as it is."""
+    """Returns the text of a file with one function of that name, which works as it is."""
     texts = tomllib.loads((resources.FOLDER / "templates" / "plugins.toml").read_text("utf-8"))
     body = texts[role].get(encoding, texts[role]["any"])
     imports = "import numpy as np\n\n" * ("np." in body) + "import engine"
@@ -29,7 +29,7 @@ def template(role: str, encoding: str, name: str) -> str:
 
 
 def write_template(path: Path, role: str, encoding: str) -> None:
-    """The function is named after the file, as far as that name is legal and free."""
+    """Write a template. Its function is named after the file, if that name is legal and free."""
     name = "_".join(re.findall("[a-z0-9]+", path.stem.lower())) or role
     while (
         not name.isidentifier()

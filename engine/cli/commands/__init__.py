@@ -1,1 +1,1 @@
-"""One module for each subcommand, with a function `command` that takes the module's name."""
+"""Each subcommand is the function `command` in the module of its name."""

@@ -1,4 +1,4 @@
-"""`muga check`."""
+"""The `muga check` command."""
 
 import sys
 from contextlib import redirect_stdout

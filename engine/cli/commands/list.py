@@ -1,4 +1,4 @@
-"""`muga list`."""
+"""The `muga list` command."""
 
 from engine.cli import options, output
 

@@ -1,4 +1,4 @@
-"""`muga shortcut`."""
+"""The `muga shortcut` command."""
 
 from engine.support.errors import InputError
 

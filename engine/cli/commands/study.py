@@ -1,4 +1,4 @@
-"""`muga study`."""
+"""The `muga study` command."""
 
 import logging
 import os
@@ -105,7 +105,7 @@ def command(
 def _study(
     source: str, changes: dict[str, Any], out: Path | None
 ) -> tuple["Study", Path | None, "Results | None"]:
-    """The study, the folder that keeps it, and its results if that folder is taken as it is."""
+    """Returns the study, its output folder, and the stored results if nothing changes them."""
     from engine.studies.design.reading import load_study, studies, with_runs
     from engine.studies.storage.results import open_results
 
@@ -122,7 +122,7 @@ def _study(
 def _checked_exports(
     curves: Path | None, latex: Path | None, ioh: Path | None, out: Path | None, force: bool
 ) -> dict[Path, Callable[..., None]]:
-    """Each export's path and writer. One that would replace other work is refused now."""
+    """Returns each export's path and writer. An export that would replace other work is refused."""
     from engine.studies.exporting import iohprofiler, kinds
     from engine.studies.exporting.latex import write_latex
     from engine.studies.exporting.spreadsheets import write_curves_csv
@@ -163,7 +163,7 @@ def _resume(
 
 
 def _run(runner: "StudyRunner") -> tuple["Results", list[str]]:
-    """The results, and a message if they could not be kept in their folder."""
+    """Returns the results, and a message if they could not be kept in their folder."""
     from engine.studies.analysis.notes import design_notes
 
     for note in design_notes(runner.study):

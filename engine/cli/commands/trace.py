@@ -1,4 +1,4 @@
-"""`muga trace`."""
+"""The `muga trace` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -20,7 +20,7 @@ class Finding:
     claim: Claim
     ours: Estimate | None
     agrees: bool | None
-    """None if there is too little to go on, or the setups are not the published ones."""
+    """It is None if there is too little to go on, or the setups are not the published ones."""
     verdict: str
 
 
@@ -31,7 +31,8 @@ def check_claims(results: Results, experiment: Experiment) -> list[Finding]:
 def _finding(results: Results, experiment: Experiment, claim: Claim) -> Finding:
     try:
         values = _values(results, experiment, claim)
-    except InputError as error:  # not refused on reading, since references may take long to find
+    # Reading the file cannot check this, since references are slow to find.
+    except InputError as error:
         return Finding(claim, None, None, str(error))
     values = values[np.isfinite(values)]
     if not len(values) or claim.paper is None:

@@ -1,4 +1,4 @@
-"""Which setup is better, in numbers and in words."""
+"""Decides which of two setups is better, and says so in words."""
 
 from dataclasses import dataclass
 
@@ -38,11 +38,11 @@ class Comparison:
     test: PairedTest
     adjusted_p: float
     at: str = ""
-    """The swept values that both have."""
+    """The swept values that both setups have."""
     runs_needed: int = fewest_decisive_runs(1)
     """With fewer runs than this, no outcome could be significant after Holm's correction."""
     objection: str = ""
-    """Why the test must not be believed, whatever its p is."""
+    """The reason why the test gives no verdict, whatever its p is."""
 
     @property
     def pair(self) -> str:
@@ -70,7 +70,7 @@ class Comparison:
 
 
 def compare(results: Results, experiment: Experiment, measure: str) -> list[Comparison]:
-    """Tests of one measure on runs paired by seed. Holm's correction covers all of them."""
+    """Test one measure on runs that are paired by seed. Holm's correction covers all the tests."""
     tested = []
     for pair in sharing_gil(pairs_of(experiment)):
         one, other = _scores(results, pair, measure)
@@ -93,7 +93,7 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
 
 
 def _scores(results: Results, pair: Pair, measure: str) -> list[Floats]:
-    """The values of the runs that share a seed, with the sign that makes higher ones better.
+    """Returns the values of the runs that share a seed, signed so that higher is better.
 
     Runs that one target stopped tie on their best fitness. How far each overshot it is chance.
     """
@@ -111,13 +111,13 @@ def _scores(results: Results, pair: Pair, measure: str) -> list[Floats]:
 
 
 def _reached(results: Results, cell: Cell) -> list[bool]:
-    """For each finished run, whether its fitness stopped it."""
+    """Returns for each finished run whether it was stopped by a target or the optimum."""
     reasons = (summary["stop_reason"] for summary in results.finished(cell).values())
     return [reason in ("target", "optimum") for reason in reasons]
 
 
 def _shared_stopping_level(results: Results, pair: Pair) -> float | None:
-    """The fitness at which both setups stop, if it is the same and both have reached it."""
+    """Returns the fitness at which both setups stop, if it is the same and both have reached it."""
     levels = set()
     for cell in (pair.first, pair.second):
         if not any(_reached(results, cell)):
@@ -151,7 +151,7 @@ def _objection(results: Results, pair: Pair, measure: str) -> str:
 
 
 def _is_roughly_dated(results: Results, cell: Cell) -> bool:
-    """The optimum has always been dated to the evaluation, but other targets have not."""
+    """Whether MuGA 0.1 noted only the generation in which these runs reached their target."""
     run, improvements = next(results.improvements(cell))
     is_optimum = results.target(cell).fitness == results.finished(cell)[run]["optimum"]
     return not is_optimum and is_dated_by_generation(improvements)

@@ -1,4 +1,4 @@
-"""What differs between the setups that are compared, as a table."""
+"""Lists the keys that differ between the setups that are compared."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _Row = tuple[str, str, str]
 
 
 def differences_table(experiment: Experiment, problem: str | None = None) -> ResultTable:
-    """A row for each key that differs. Places where a pair differs in the same way share rows."""
+    """Each key that differs has a row. Problems on which a pair differs alike share their rows."""
     places: dict[str, dict[tuple[_Row, ...], list[Pair]]] = {}
     for pair in sharing_gil(pairs_of(experiment)):
         if problem in (None, pair.first.problem):
@@ -34,7 +34,7 @@ def differences_table(experiment: Experiment, problem: str | None = None) -> Res
 
 
 def plain_value(value: Any) -> Any:
-    """A key's value as JSON can hold it."""
+    """Returns a key's value as JSON can hold it."""
     return str(value.path) if isinstance(value, DataFile) else value
 
 

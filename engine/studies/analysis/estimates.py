@@ -37,7 +37,7 @@ def t_quantile(freedom: int) -> float:
 
 
 def _unit(values: Floats) -> Any:
-    """A power of two near each column's largest value.
+    """Returns a power of two near each column's largest value.
 
     Dividing by it loses no digit, and keeps sums and squares of huge values from overflowing.
     """
@@ -45,7 +45,7 @@ def _unit(values: Floats) -> Any:
 
 
 def mean(values: Floats) -> Any:
-    """The mean of a list of values, or of each column of a table."""
+    """Returns the mean of a list of values, or of each column of a table."""
     unit = _unit(values)
     return (values / unit).mean(axis=0) * unit
 
@@ -63,7 +63,7 @@ def deviation(values: Floats) -> float:
 
 
 def mean_band(rows: FloatMatrix) -> tuple[Floats, Floats, Floats]:
-    """Each column's mean, and Student's interval for it."""
+    """Returns each column's mean, and Student's interval for it."""
     unit, count = _unit(rows), len(rows)
     scaled, margin = rows / unit, math.inf
     if count > 1:
@@ -74,7 +74,7 @@ def mean_band(rows: FloatMatrix) -> tuple[Floats, Floats, Floats]:
 
 
 def median_band(rows: FloatMatrix) -> tuple[Floats, Floats, Floats]:
-    """Each column's median, and the order statistics that enclose it whatever the distribution."""
+    """Returns each column's median, and order statistics that enclose it for any distribution."""
     unbounded = np.full(rows.shape[1], math.inf)
     ordered = np.vstack((-unbounded, np.sort(rows, axis=0), unbounded))
     rank = int(scipy_stats().binom.ppf((1 - CONFIDENCE) / 2, len(rows), 0.5))
@@ -86,7 +86,7 @@ def mean_of(values: Floats) -> Estimate:
 
 
 def rate_of(successes: Floats) -> Estimate:
-    """With Wilson's interval, which stays honest at 0% and 100%."""
+    """Returns the rate with Wilson's interval, which stays valid at 0% and 100%."""
     return _rate(int(successes.sum()), len(successes))
 
 
@@ -97,7 +97,7 @@ def _rate(successes: int, runs: int) -> Estimate:
 
 
 def expected_evaluations(to_target: Floats, spent: Floats) -> Estimate | None:
-    """What restarting until success would cost: all evaluations used, over the successes.
+    """Returns the cost of restarting until success: all evaluations used, over the successes.
 
     The result is None if no run succeeded. Its interval is Student's for the logarithm of this
     ratio (the delta method). A bootstrap interval is far too narrow for ten runs or fewer.

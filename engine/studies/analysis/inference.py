@@ -1,4 +1,4 @@
-"""Tests. Degenerate samples get the answer that common sense gives, never NaN."""
+"""Statistical tests. A degenerate sample gets the common-sense answer, and never NaN."""
 
 import math
 from collections.abc import Sequence
@@ -17,20 +17,20 @@ _LAST_PLACES = 1e-15
 
 @dataclass(frozen=True)
 class PairedTest:
-    """Counts and effects are the first sample's."""
+    """The outcome of a test. Its counts and effects are those of the first sample."""
 
     wins: int
     ties: int
     losses: int
     p: float
     rank_biserial: float
-    """From −1, where it loses every untied pair, to 1."""
+    """It runs from −1, where the first sample loses every untied pair, to 1."""
     superiority: float
-    """Vargha and Delaney's A: its chance of beating a run of the other, a tie counting half."""
+    """Vargha and Delaney's A is the chance that a first run beats a second. A tie counts half."""
 
 
 def paired_test(first: Floats, second: Floats, binary: bool = False) -> PairedTest:
-    """Wilcoxon's signed-rank test, or McNemar's exact test for outcomes that are 0 or 1.
+    """Apply Wilcoxon's signed-rank test, or McNemar's exact test to outcomes of 0 or 1.
 
     Higher is better, and NaN is worse than any number. Values that are equal but for rounding
     error are tied, and so are such differences.
@@ -62,7 +62,7 @@ def paired_test(first: Floats, second: Floats, binary: bool = False) -> PairedTe
 
 
 def _rounding_errors(values: Floats) -> Floats:
-    """How far each value may be from its true one.
+    """Returns how far each value may be from its true one.
 
     A value that should be 0, such as 0.1 + 0.2 - 0.3, has the error of the numbers that it was
     computed from. The median value stands in for those.
@@ -72,7 +72,7 @@ def _rounding_errors(values: Floats) -> Floats:
 
 
 def _ranks(values: Floats, errors: Floats) -> Floats:
-    """Ranks from 1. Values that are within their errors of each other share their mean rank."""
+    """Rank values from 1. Those within their errors of each other share their mean rank."""
     order = np.argsort(values)
     values, errors = values[order], errors[order]
     with np.errstate(invalid="ignore"):  # two equal infinities give NaN, and so are tied
@@ -83,7 +83,7 @@ def _ranks(values: Floats, errors: Floats) -> Floats:
 
 
 def _signed_rank_p(ranks: Floats, smaller_sum: float) -> float:
-    """The two-sided chance of so small a sum of ranks, if each rank counts on a coin's toss."""
+    """Returns the two-sided chance of so small a sum, if a coin decides which ranks count."""
     if len(ranks) > _MOST_FOR_AN_EXACT_P:
         # The normal approximation needs half a step of correction. Where most differences are
         # equal, the sum moves in steps of their shared rank.
@@ -100,7 +100,7 @@ def _signed_rank_p(ranks: Floats, smaller_sum: float) -> float:
 
 
 def fewest_decisive_runs(tests: int) -> int:
-    """The fewest runs with which any of that many tests can be significant.
+    """Returns the fewest runs with which any of that many tests can be significant.
 
     A setup that wins all of n runs has a p of 2 / 2**n, which Holm multiplies by the tests.
     """
@@ -108,7 +108,7 @@ def fewest_decisive_runs(tests: int) -> int:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding in the family stays below ALPHA."""
+    """Adjust p-values so that the chance of any false finding among them stays below ALPHA."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     scaled = np.array(p_values)[order] * np.arange(len(order), 0, -1)

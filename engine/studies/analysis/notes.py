@@ -23,7 +23,7 @@ _UNDECLARED_NOISE = (
 
 
 def design_notes(study: Study) -> list[str]:
-    """What is known to be wrong before any run is made."""
+    """Returns notes on what is known to be wrong before any run is made."""
     return [*study.notes] + [
         f"{experiment.name}: {note}" if experiment.name else note
         for experiment in study.experiments
@@ -32,7 +32,7 @@ def design_notes(study: Study) -> list[str]:
 
 
 def result_notes(results: Results, experiment: Experiment) -> list[str]:
-    """The notes on an experiment's design, then those on its problems and runs."""
+    """Returns the notes on an experiment's design, then those on its problems and runs."""
     notes = [*results.study.notes, *_on_the_design(experiment, results.study.runs)]
     for cell in sharing_gil(experiment.cells):
         problem = cell.setup.problem
@@ -52,7 +52,7 @@ def result_notes(results: Results, experiment: Experiment) -> list[str]:
 
 
 def _of_the_runs(results: Results, experiment: Experiment, problem: str) -> list[str]:
-    """The runs' own notes. Of those that differ only in their numbers, the first is an example."""
+    """Returns the runs' notes. If several differ only in their numbers, the first is an example."""
     places: dict[str, str] = {}
     for cell in sharing_gil(experiment.on(problem)):
         for run, summary in results.finished(cell).items():

@@ -19,7 +19,7 @@ from engine.studies.storage.results import Results
 
 @dataclass(frozen=True)
 class Overview:
-    """Fitness is the best ever, over the runs that found anything feasible."""
+    """A setup's main numbers. Fitness is the best ever of the runs that found anything feasible."""
 
     runs: int
     failed: int
@@ -28,7 +28,7 @@ class Overview:
     deviation: float | None = None
     median: float | None = None
     final_mean: float | None = None
-    """Of the last generation's best."""
+    """The mean over the runs of the last generation's best fitness."""
     success: Estimate | None = None
     expected_evaluations: Estimate | None = None
     evaluations: float | None = None

@@ -1,4 +1,4 @@
-"""What counts as success in a study, and which results cannot be taken at their word."""
+"""Says what counts as success in a study, and which results are only lucky draws."""
 
 from collections.abc import Iterable
 
@@ -13,13 +13,13 @@ _LISTED_TARGETS = 4
 
 
 def target_text(results: Results, cell: Cell) -> str:
-    """The target, where it comes from, and how near to it a run must come."""
+    """Returns the target, where it comes from, and how near to it a run must come."""
     target, tolerance = results.target(cell), tolerance_of(results, cell)
     return f"{target} to within {tolerance:.10g}" if tolerance else str(target)
 
 
 def tolerance_of(results: Results, cell: Cell) -> float:
-    """The problem's tolerance if the target is its optimum. Other targets have none."""
+    """Returns the problem's tolerance if the target is its optimum. Other targets have none."""
     problem, target = cell.setup.problem, results.target(cell).fitness
     # A problem that is slow to solve has no optimum until it has been run, but its runs have one.
     stored = (each["optimum"] for each in results.finished(cell).values())
@@ -30,7 +30,7 @@ def tolerance_of(results: Results, cell: Cell) -> float:
 
 
 def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
-    """What a run must reach on each problem. Problems with the same target share a sentence."""
+    """Say what a run must reach on each problem. Problems with one target share a sentence."""
     targets: dict[str, dict[str, None]] = {}
     for cell in cells:
         if results.finished(cell) and not is_lucky_draw(results, cell, "success"):

@@ -27,10 +27,10 @@ class ResultTable:
     """The columns that hold numbers."""
     note: str = ""
     marks: Sequence[str] = ()
-    """For each row: "good", "bad" or "", which colours its verdict."""
+    """Each row's mark is "good", "bad" or "", and colours its verdict."""
 
     def only(self, problem: str) -> "ResultTable":
-        """Of a table whose first column is the problem: its rows, without that column."""
+        """Returns one problem's rows, without the first column, which names the problem."""
         kept = [place for place, row in enumerate(self.rows) if row[0] == problem]
         return replace(
             self,
@@ -42,7 +42,7 @@ class ResultTable:
 
 
 def rounded(value: float | None, digits: int = 6) -> str:
-    """That many significant digits, but every digit before the point."""
+    """Write a number with that many significant digits, but with every digit before the point."""
     if value is None or math.isnan(value):
         return MISSING
     if math.isinf(value):
@@ -175,7 +175,7 @@ def _claimed(value: float) -> str:
 
 
 def first_runs_table(results: Results, experiment: Experiment, view: View) -> ResultTable:
-    """What the first few runs of each algorithm hand back."""
+    """List the results of the first few runs of each algorithm."""
     cells = experiment.shown(view)
     rows = [
         (
@@ -200,7 +200,7 @@ def first_runs_table(results: Results, experiment: Experiment, view: View) -> Re
 
 
 def failures_table(results: Results) -> ResultTable:
-    """One row for each setup and message."""
+    """The table has one row for each setup and error message."""
     seeds: dict[tuple[str, str], list[int]] = {}
     for cell, run, error in results.failures:
         seeds.setdefault((cell.name, error), []).append(results.study.seed_of(run))

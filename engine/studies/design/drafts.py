@@ -30,24 +30,24 @@ _USUAL_RECORD = {key: each.default for key, each in PLAIN_TABLES["record"].items
 
 @dataclass(frozen=True)
 class Draft:
-    """Its text may be wrong. Each change gives a new draft."""
+    """The text of a study file, which may be invalid. Each change gives a new draft."""
 
     text: str
     folder: Path = Path()
-    """What its paths are relative to."""
+    """The folder to which the draft's paths are relative."""
     name: str = field(default="", compare=False)
     """The study's file name, used when it has no title."""
 
     @classmethod
     def read(cls, source: str | os.PathLike[str]) -> "Draft":
         path = locate(source, "studies")
-        read_toml(path)  # refuses what is not text, with its reason
+        read_toml(path)  # this refuses a file that is not text, and gives the reason
         text = DataFile.read(path).content.decode("utf-8-sig")
         return cls(text, path.absolute().parent, path.stem)
 
     @classmethod
     def around(cls, setup: Setup) -> "Draft":
-        """A setup against the same with the other kind of population."""
+        """Returns a study that compares a setup with the same on the other kind of population."""
         stop = setup.stop_rules
         document = {
             "format": FORMAT,
@@ -69,14 +69,14 @@ class Draft:
         return study_of({"title": self.name, **self.document}, self.folder)
 
     def table(self, *path: str) -> Mapping[str, Any]:
-        """Empty if it is missing, or is not a table."""
+        """Returns the table at that path, or an empty one if there is none."""
         table: Any = self.document
         for name in path:
             table = table.get(name) if isinstance(table, Mapping) else None
         return table if isinstance(table, Mapping) else {}
 
     def with_value(self, path: tuple[str, ...], value: Any) -> "Draft":
-        """None removes the key."""
+        """Returns a draft with that key set. A value of None removes the key."""
         document = table = copy.deepcopy(self.document)
         for name in path[:-1]:
             if not isinstance(table.setdefault(name, {}), dict):
@@ -111,7 +111,7 @@ class Draft:
                 and (key != "name" or value != tables_of(algorithm, encoding)[name]["name"])
             ]
             label = ", ".join([label, *changes[:1]])
-        if self._sets_stages_for_all:  # those would show through wherever the entry is silent
+        if self._sets_stages_for_all:  # shared stages would fill in whatever the entry leaves out
             tables |= {name: plain[name] for name in STAGE_TABLES}
         return self._with_entry("algorithms", label, {"algorithm": algorithm, **tables}, setup)
 
@@ -126,7 +126,8 @@ class Draft:
         if not new.strip() or new in entries:
             raise InputError(f"Each of the {kind} needs a label of its own, and {new!r} is not.")
         if kind == "problems":
-            entries[old] = {"name": old, **self.table(kind, old)}  # its label stood for its name
+            # The old label served as the problem's name.
+            entries[old] = {"name": old, **self.table(kind, old)}
         draft = self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
         keys = ("problem",) if kind == "problems" else ("algorithm", "algorithms", "relative_to")
         for name in {"figures", "claims"} & self.document.keys():
@@ -135,7 +136,10 @@ class Draft:
         return draft
 
     def save(self, path: Path) -> "Draft":
-        """Its paths follow it to the new folder. Comments stay unless a path has to change."""
+        """Save the draft, with paths that suit its new folder.
+
+        Comments stay unless a path changes.
+        """
         folder = path.absolute().parent
 
         def moved(name: str) -> str:
@@ -151,9 +155,9 @@ class Draft:
 
     def _with_entry(self, kind: str, label: str, table: Document, setup: Setup) -> "Draft":
         entries = self.table(kind)
-        if twin := next((name for name, other in entries.items() if other == table), None):
+        if same := next((name for name, other in entries.items() if other == table), None):
             raise InputError(
-                f"The study has that already, as {twin!r}. Change the setup in Simulate first."
+                f"The study has that already, as {same!r}. Change the setup in Simulate first."
             )
         labels = (label, *(f"{label} ({number})" for number in range(2, len(entries) + 3)))
         draft = self.with_value((kind, next(each for each in labels if each not in entries)), table)
@@ -173,7 +177,7 @@ def _plain(setup: Setup) -> Document:
 def _with_texts(
     value: Any, keys: tuple[str, ...], change: Callable[[str], str], key: str = ""
 ) -> Any:
-    """A copy in which the text under each of those keys, at any depth, is changed."""
+    """Returns a copy in which the text under each of those keys, at any depth, is changed."""
     if isinstance(value, Mapping):
         return {name: _with_texts(each, keys, change, name) for name, each in value.items()}
     if isinstance(value, list):

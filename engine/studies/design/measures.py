@@ -1,4 +1,4 @@
-"""What a study can measure of a run."""
+"""The measures that a study can take of a run."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +10,7 @@ class Measure:
     column: str = ""
     """The column of a run's history that ends in this value, if there is one."""
     better: Literal["fitter", "higher", "lower", ""] = ""
-    """Empty for a measure that describes a run without judging it."""
+    """The side that is better. It is empty for a measure that only describes a run."""
 
 
 MEASURES = {

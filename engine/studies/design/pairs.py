@@ -18,7 +18,7 @@ class Pair:
 
     @property
     def labels(self) -> tuple[str, str]:
-        """The two algorithms, or the two swept points of one algorithm."""
+        """The names of the two algorithms, or the two swept points of one algorithm."""
         first, second = self.first, self.second
         if first.algorithm == second.algorithm:
             return first.point, second.point
@@ -44,7 +44,10 @@ class Pair:
 
 
 def pairs_of(experiment: Experiment) -> list[Pair]:
-    """Algorithms at equal swept values, or one algorithm's values. Many meet only the first."""
+    """Pair algorithms at equal swept values, or else one algorithm's swept values.
+
+    In a large group, each setup is paired only with the first.
+    """
     groups: dict[tuple[str, str], list[Cell]] = {}
     for cell in experiment.cells:
         point = cell.point if len(experiment.algorithms) > 1 else ""

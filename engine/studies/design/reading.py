@@ -1,4 +1,4 @@
-"""Studies from files."""
+"""Reads a study file, and builds its setups."""
 
 import functools
 import itertools
@@ -58,14 +58,14 @@ _DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
 
 
 def studies() -> dict[str, str]:
-    """Each built-in study's name and description."""
+    """Returns each built-in study's name and description."""
     return resources.catalogue("studies")
 
 
 def load_study(
     source: str | os.PathLike[str] | Mapping[str, Any], overrides: Mapping[str, Any] | None = None
 ) -> Study:
-    """A study from a built-in one's name, a TOML file or a dict.
+    """Load a study from a built-in study's name, a TOML file or a dict.
 
     `overrides` sets `runs`, `seed`, `title`, or a dotted key of every setup.
     """
@@ -100,7 +100,7 @@ def study_of(
     plans = [_Plan.of(name, table, sources) for name, table in tables.items()]
     _check_size(sum(plan.size for plan in plans), heading["runs"])
     experiments: list[Experiment] = []
-    forced = Sources(Path()).read_into(changes)  # relative to the working folder
+    forced = Sources(Path()).read_into(changes)  # their paths are relative to the working folder
     for plan in plans:
         first = sum(len(experiment.cells) for experiment in experiments)
         experiments.append(plan.experiment(first, forced))
@@ -221,12 +221,12 @@ class _Plan:
         return self.table.get("format") == 1
 
     def _setup(self, base: Document, layers: list[Document], changes: Mapping[str, Any]) -> Setup:
-        if self._is_format_1:  # its defaults depend on all that the file names
+        if self._is_format_1:  # in format 1, defaults depend on everything that the file names
             base, layers = {**functools.reduce(overridden, layers, base), "format": 1}, []
         return Setup.of(base, self.sources.folder, layers=[*layers, {**changes, "seed": 0}])
 
     def _layers(self, label: str, algorithm: Mapping[str, Any]) -> tuple[Document, list[Document]]:
-        """The base, and the changes of the shared tables, the problem and the algorithm."""
+        """Returns the base, and the changes that `[setup]`, the problem and the algorithm make."""
         shared, own = dict(self.table.get("setup", {})), dict(algorithm)
         name = _BASE.check(own.pop("base", shared.pop("base", None)), "base", self.sources.folder)
         if name == "" or not (name or label or "problem" in shared | own):
@@ -246,14 +246,14 @@ class _Plan:
         return base, [*layers, self._changes(own)]
 
     def _problem_keys(self, label: str) -> Document:
-        """As under an algorithm, keys may also be written `problem.name`."""
+        """Returns a problem's keys, which may be written as `name` or as `problem.name`."""
         entry = self.problems[label]
         keys = {key: entry[key] for key in entry if key not in ("target", *TABLE_ORDER)}
         spelled_out = _table(entry, "problem", f"{self.prefix}problems.{label}.")
         return {"name": label, **keys, **spelled_out}
 
     def _shared_keys(self, label: str) -> Document:
-        """The problem keys of `[setup]` that this problem takes."""
+        """Returns the problem keys of `[setup]` that this problem takes."""
         shared = _table(self.table.get("setup", {}), "problem", f"{self.prefix}setup.")
         name = str(self._problem_keys(label)["name"])
         if not shared or shared.get("name", name) != name:
@@ -261,7 +261,7 @@ class _Plan:
         taken = {each: set(problem.parameters) for each, problem in components("problem").items()}
         names = {str(self._problem_keys(other)["name"]) for other in self.problems}
         usable = {"name", *(key for each in names for key in taken.get(each, ()))}
-        for key in shared.keys() - usable:  # not refused, since the first release let it pass
+        for key in shared.keys() - usable:  # MuGA 0.1 accepted such a key, so it is not refused
             warnings.warn(
                 f"{self.prefix}setup.problem.{key} is ignored, since no problem of the study takes "
                 f"it. {suggestion(key, sorted(usable))}",
@@ -274,7 +274,7 @@ class _Plan:
         if tables.get("stop") == {}:
             changes["stop"] = {}
         elif self._is_format_1 and "stop" in tables:
-            changes.setdefault("stop", {})  # it replaced all the rules beneath it
+            changes.setdefault("stop", {})  # in format 1, the table replaced all earlier rules
         return changes
 
     def _entries(self, kind: type[Entry], key: str, experiment: Experiment) -> tuple[Entry, ...]:

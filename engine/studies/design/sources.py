@@ -19,14 +19,14 @@ class Sources:
         self._bases: dict[str, Setup] = {}
 
     def base(self, name: str) -> Setup:
-        """The setup of a preset, a setup file or a saved run."""
+        """Returns the setup of a preset, a setup file or a saved run."""
         if name not in self._bases:
             source = name if name in resources.catalogue("presets") else path_in(self.folder, name)
             self._bases[name] = load(source).afresh()
         return self._bases[name]
 
     def read_into(self, keys: Mapping[str, Any]) -> dict[str, Any]:
-        """Dotted keys, with each file's content in place of its path."""
+        """Returns dotted keys, with each file's content in place of its path."""
         return {
             key: self._file(key, value)
             if key.endswith(".file") and isinstance(value, str | Path)
@@ -43,5 +43,5 @@ class Sources:
 
 
 def path_in(folder: Path, name: str | Path) -> str:
-    """Where a study file in that folder means by this name."""
+    """Returns the absolute path that a study file in that folder means by this name."""
     return os.path.abspath(folder / os.path.expanduser(name))

@@ -13,7 +13,7 @@ from engine.stages.roles import OPERATOR_ROLES
 
 MAX_SETUPS = 5_000
 MAX_RUNS = 200_000
-"""Over all of a study's setups."""
+"""The limit applies to the runs of all of a study's setups together."""
 SEED_STEP = 1_000_000
 MAX_SEED = 999_999_999
 """A run's seed then has at most 15 digits, which a spreadsheet keeps."""
@@ -24,7 +24,7 @@ ViewKind = Literal["curves", "box", "success", "expected", "distribution", "heat
 
 @dataclass(frozen=True)
 class View:
-    """What one figure shows. The report and the window both ask for figures this way."""
+    """A request for one figure, from the report or from the window."""
 
     kind: ViewKind = "curves"
     problem: str = ""
@@ -46,16 +46,16 @@ class Claim:
     algorithm: str = ""
     measure: str = "best_fitness"
     relative_to: str = ""
-    """Another algorithm, or one of the problem's reference values, to divide by."""
+    """The algorithm, or the problem's reference value, by which the measure is divided."""
     paper: float | None = None
     paper_runs: Annotated[int, Param(low=1, high=MAX_RUNS)] = 1
     rounding: Annotated[float, Param(low=0)] = 0.0
-    """How far the printed number may be from the one that was measured."""
+    """The printed number may be this far from the one that was measured."""
     printed: str = ""
     """The paper's words, if they are not just the number."""
     note: str = ""
     why: str = ""
-    """Shown only if the two differ."""
+    """An explanation that is shown only if our number differs from the paper's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Cell:
 
     @cached_property
     def instance(self) -> dict[str, Any]:
-        """The problem's keys, but for those that only say how it is searched."""
+        """The problem's keys, without those that only say how it is searched."""
         # A plug-in's parameter of such a name may mean anything.
         methods = () if isinstance(self.setup.components["problem"], Plugin) else _METHOD_KEYS
         return {key: value for key, value in self.setup["problem"].items() if key not in methods}
@@ -88,7 +88,7 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Problems × algorithms × swept values."""
+    """An experiment runs every combination of its problems, algorithms and swept values."""
 
     name: str
     title: str
@@ -119,7 +119,7 @@ class Experiment:
         return [cell for cell in self.on(view.problem) if cell.algorithm in wanted]
 
     def label(self, cell: Cell) -> str:
-        """What tells a cell from the others on its problem."""
+        """Returns the label that tells a cell from the others on its problem."""
         if not cell.swept:
             return cell.algorithm
         return f"{cell.algorithm}, {cell.point}" if len(self.algorithms) > 1 else cell.point
@@ -152,12 +152,12 @@ class Study:
         return self.seed * SEED_STEP + run
 
     def setup_of(self, cell: Cell, run: int) -> Setup:
-        """The setup that makes this very run again."""
+        """Returns the setup that repeats this run exactly."""
         return replace(cell.setup, seed=self.seed_of(run))
 
 
 def tables_in_use(setup: Setup) -> list[str]:
-    """The names of a setup's tables, without the roles that its runs never call."""
+    """Returns the names of a setup's tables, without the roles that its runs never call."""
     unused = OPERATOR_ROLES.keys() - setup.roles_in_use
     return [table for table in TABLE_ORDER if table not in unused]
 

@@ -7,7 +7,7 @@ from engine.studies.design.study import Study, tables_in_use
 
 
 def sweepable_keys(study: Study) -> dict[str, list[Any]]:
-    """The keys that every setup has and some setup uses, each with values to start from."""
+    """Returns the keys that every setup has and some setup uses, each with values to start from."""
     first = study.cells[0].setup
     used = {table for cell in study.cells for table in tables_in_use(cell.setup)}
     return {

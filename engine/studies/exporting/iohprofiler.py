@@ -59,7 +59,7 @@ def write_iohprofiler(results: Results, folder: str | Path, force: bool = False)
 
 
 def _own_files(folder: Path) -> list[Path]:
-    """The files of an export by MuGA. Each data file comes before its description."""
+    """Returns the files of an export by MuGA. Each data file comes before its description."""
     files = []
     for description in folder.glob("setup_*/IOHprofiler_f*.json"):
         if '"suite": "MuGA"' in opening_text(description):
@@ -92,7 +92,7 @@ def _write_cell(
     with open(folder / data, "w", encoding="ascii") as stream:
         for run, (evaluations, fitness) in results.improvements(cell):
             spent = finished[run]["evaluations"]
-            # A reader takes each evaluation 1 for a new run, and the last line for its budget.
+            # Readers start a new run at each evaluation 1, and take its last line as its budget.
             points = {1: fitness[0], **dict(zip(map(int, evaluations), fitness, strict=True))}
             points.setdefault(spent, fitness[-1])
             stream.write("evaluations raw_y\n")
@@ -105,7 +105,7 @@ def _write_cell(
             }
             runs.append({"instance": 1, "evals": spent, "best": best})
     several = len(results.study.experiments) > 1
-    # No experiment_attributes: iohinspector evaluates their text as Python.
+    # We write no experiment_attributes, because iohinspector evaluates their text as Python.
     description = {
         "version": _FORMAT_VERSION,
         "suite": "MuGA",

@@ -77,7 +77,7 @@ def _is_figure(path: Path) -> bool:
 
 
 def _is_latex(path: Path) -> bool:
-    """A paper that begins with our tables has other lines too."""
+    """Every line is checked, because a user's paper may begin with our tables."""
     if _headings(path) != LATEX_OPENING:
         return False
     starts = LATEX_OPENING, r"\begin{table}", r"\end{table}", "  "

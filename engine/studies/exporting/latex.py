@@ -33,7 +33,7 @@ _LATEX = {
 
 
 def write_latex(results: Results, path: str | Path, force: bool = False) -> None:
-    """Each experiment's summary, differences and tests, as tables for `\\input`."""
+    """Write each experiment's summary, differences and tests as tables for `\\input`."""
     kinds.LATEX.check(path, force)
     parts = [f"{kinds.LATEX_OPENING}\n"]
     for experiment in results.study.experiments:

@@ -30,7 +30,7 @@ class _Section:
     summary: tables.ResultTable
     tests: tables.ResultTable
     figures: list[Figure]
-    """Those that the study asks for."""
+    """The figures that the study's file asks for."""
     listings: list[tables.ResultTable]
     standard: list[Figure]
 

@@ -21,7 +21,10 @@ _EXACT = 1e15  # a spreadsheet keeps 15 digits
 
 
 def write_runs_csv(results: Results, path: str | Path, force: bool = False) -> None:
-    """One line for each run that has ended. A failed one has only its labels, seed and `error`."""
+    """Write a line for each run that has ended.
+
+    A failed run has only labels, a seed and `error`.
+    """
     kinds.RUNS.check(path, force)
     study = results.study
     summaries = (each for cell in study.cells for each in results.finished(cell).values())
@@ -50,7 +53,7 @@ def _genotype_cell(stored: str) -> str | None:
 
 
 def write_curves_csv(results: Results, path: str | Path, force: bool = False) -> None:
-    """One line for each kept generation of each run."""
+    """Write a line for each kept generation of each run."""
     kinds.CURVES.check(path, force)
 
     def rows() -> Iterator[list[Any]]:
@@ -63,7 +66,7 @@ def write_curves_csv(results: Results, path: str | Path, force: bool = False) ->
 
 
 def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> None:
-    """The numbers that a figure draws."""
+    """Write the numbers that a figure draws."""
     kinds.FIGURE.check(path, force)
     rows: list[Sequence[Any]]
     if figure.dots:
@@ -112,7 +115,7 @@ def _cells(values: Iterable[Any]) -> list[Any]:
 
 
 def _number_cells(table: FloatMatrix) -> Any:
-    """As `_cells` for each row, at once: the curves of a large study have millions."""
+    """Does what `_cells` does for a whole table at once, since curves can have millions of rows."""
     cells = table.astype(object)
     whole = (table == table.round()) & (np.abs(table) < _EXACT)
     cells[whole], cells[np.isnan(table)] = table[whole].astype(np.int64), ""
@@ -120,7 +123,7 @@ def _number_cells(table: FloatMatrix) -> Any:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list):  # a run's notes
+    if isinstance(value, list):  # a run's notes are a list
         value = " ".join(map(str, value))
     if isinstance(value, float) and not math.isfinite(value):
         return ""

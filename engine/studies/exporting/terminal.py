@@ -12,7 +12,7 @@ _WIDTH = 100
 
 
 def as_text(results: Results) -> str:
-    """The columns that fit a terminal. The report has the rest."""
+    """Only the columns that fit a terminal are shown. The report has the rest."""
     parts = []
     for experiment in results.study.experiments:
         title = experiment.title or results.study.title

@@ -1,1 +1,1 @@
-"""Making a study's runs. `runner` hands the tasks of a `task_queue` to `workers`."""
+"""Makes a study's runs. `runner` hands the tasks of a `task_queue` to `workers`."""

@@ -1,4 +1,4 @@
-"""Tasks performed by the workers of a Dask scheduler."""
+"""Performs tasks on the workers of a Dask scheduler."""
 
 import threading
 import time
@@ -89,7 +89,7 @@ class Cluster:
 
 
 def _perform_apart(task: Task, stop: Any) -> list[Record]:
-    """On a worker: perform a task in a child process, apart from the worker's other threads."""
+    """Perform a task in a child process of a Dask worker, apart from the worker's other threads."""
     pool = _pools.setdefault(stop.name, ProcessPool())
     records: list[Record] = pool.call(partial(perform, task), stop)
     # The timer keeps the pool alive for a while, in case the study sends another task.

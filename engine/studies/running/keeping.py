@@ -21,7 +21,7 @@ _READ_AS_FORMAT_1 = (
 
 
 def as_begun_in(folder: Path, study: Study) -> Study:
-    """The study, read as format 1 if that is how the folder's runs were made."""
+    """Returns the study, read as format 1 if that is how the folder's runs were made."""
     with suppress(InputError):  # claiming the folder will say what is wrong with it
         if study.as_format_1 and not (store := Store.open(folder)).holds(study):
             old = replace(study.as_format_1(), runs=study.runs, notes=(_READ_AS_FORMAT_1,))
@@ -34,9 +34,9 @@ class Keeper:
     def __init__(self, folder: Path | None, study: Study, watch: Watch) -> None:
         self.store = Store.claim(folder, study, watch)
         self.messages: list[str] = []
-        """What the user must be told about where the runs went."""
+        """Sentences that tell the user where the runs went."""
         self._study = study
-        # A write that fails undoes everything since the last commit, so this holds it too.
+        # A failed write undoes everything since the last commit, so those records are kept here.
         self._uncommitted: list[tuple[int, list[Record]]] = []
 
     def add(self, cell: int, records: list[Record]) -> None:
@@ -73,7 +73,8 @@ class Keeper:
         place, message = write_or_rescue(failing, copy_to)
         if place is None:
             try:
-                self.store = self._copy(None)  # it stays in memory while it is small
+                # A temporary database stays in memory while it is small.
+                self.store = self._copy(None)
             except InputError:
                 raise WriteError(message) from None
         self.messages.append(message)

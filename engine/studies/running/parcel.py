@@ -16,7 +16,7 @@ from engine.support.errors import RunError
 
 _opening = threading.Lock()
 _loaded: dict[str, FreshPlugins] = {}
-"""In a worker process: the plug-ins of the study that it serves, by their bundle's token."""
+"""A worker process keeps its study's plug-ins here, under their bundle's token."""
 
 
 def parcels_of(setups: Sequence[Setup]) -> list["Parcel"]:
@@ -61,7 +61,7 @@ class Parcel:
         return {**vars(self), "_setup": None, "_plugins": [], "_packer": None}
 
     def open(self) -> Setup:
-        """The setup, with plug-ins that no run has left its mark on."""
+        """Returns the setup, with plug-ins that no earlier run has changed."""
         if self._version != engine.__version__:
             raise RunError(f"A worker has MuGA {engine.__version__}, not {self._version}.")
         with _opening:

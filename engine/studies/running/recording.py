@@ -14,7 +14,7 @@ from engine.studies.storage.records import Record, Summary, kept_indexes, pack
 def make_record(
     simulation: Simulation, run: int, bits: int, stopped: Callable[[], bool]
 ) -> Record | None:
-    """Evolve a run from its start. None if it was stopped first."""
+    """Evolve a run from its start. Returns None if it is stopped before its end."""
     found = [np.array([[1, -math.inf]]), simulation.take_improvements()]
     while simulation.advance():
         if stopped():
@@ -27,7 +27,7 @@ def make_record(
     table = np.hstack((logged[:, : logged[0].searchsorted(final.generation)], last))
     summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}
     genotype = summary.pop("best_genotype")
-    del summary["algorithm"]  # a study has its own labels for those
+    del summary["algorithm"]  # a study has its own labels for algorithms
     curves = table[:, kept_indexes(table.shape[1], bits)]
     evaluations, scores = np.concatenate(found).T
     improvements = np.array([evaluations, final.problem.sign * scores + 0.0])
@@ -35,7 +35,7 @@ def make_record(
 
 
 def _kept(final: Snapshot) -> Summary:
-    """The best feasible row of the last generation or the archive: what a run hands back."""
+    """Returns a run's result, which is the best feasible row of its last generation or archive."""
     if final.problem.noisy:  # the row with the best score is only the luckiest one
         summary = final.summary
         phenotype = summary["best_phenotype"] or ""

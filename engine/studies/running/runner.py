@@ -69,7 +69,7 @@ class StudyRunner:
         force: bool = False,
         watch: Watch = lambda _: None,
     ) -> None:
-        """`may_spawn` says that the program can start processes, which a bare script cannot.
+        """`may_spawn` lets processes take very short runs of setups that have no plug-ins.
 
         `force` lets the folder's CSV and report replace other files of those names. `watch`
         follows the replays that check the runs which the folder already holds.
@@ -186,7 +186,8 @@ class StudyRunner:
     def _update_csv(self) -> None:
         self._keeper.commit()
         if folder := self._keeper.store.folder:
-            with suppress(InputError):  # a spreadsheet may have it open, which is told at the end
+            # A spreadsheet may hold the file, which is reported at the end.
+            with suppress(InputError):
                 write_runs_csv(self.results(), folder / RUNS_CSV, self._force)
 
 

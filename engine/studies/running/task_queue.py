@@ -1,4 +1,4 @@
-"""Which runs to hand out next, and how long the rest will take."""
+"""Decides which runs to hand out next, and estimates how long the rest will take."""
 
 import time
 from collections import deque
@@ -15,7 +15,7 @@ _OVERHEAD_SECONDS = 0.002
 
 
 class TaskQueue:
-    """One problem at a time, so that workers keep it built; its setups take turns.
+    """Hands out one problem at a time, so that workers keep it built. Its setups take turns.
 
     Partial results are therefore fair comparisons. Short runs are handed out several at a time.
     """
@@ -41,7 +41,7 @@ class TaskQueue:
         }
         self._retries: deque[Task] = deque()
         self._costs: dict[int, tuple[float, int]] = {}
-        """By cell: the seconds that its runs have taken, and how many they are."""
+        """For each cell, this holds the seconds that its runs have taken, and their number."""
         self._first_ended: float | None = None
         self._cost_since = 0.0
 
@@ -68,7 +68,8 @@ class TaskQueue:
             self._costs[cell] = seconds + cost, count + len(records)
         self._left[cell] -= len(records)
         if self._first_ended is None:
-            self._first_ended = time.monotonic()  # which leaves out the time spent compiling
+            # Starting here leaves out the time spent compiling.
+            self._first_ended = time.monotonic()
         else:
             self._cost_since += cost
 

@@ -18,7 +18,7 @@ class PlannedRun(NamedTuple):
     number: int
     seed: int
     kept_bits: int
-    """The significant bits of the generations whose statistics are kept."""
+    """A generation's statistics are kept if its number has at most this many significant bits."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Task:
 
 
 def perform(task: Task, stop: Flag | None = None) -> list[Record]:
-    """The records of the runs that ended or failed before `stop` was set."""
+    """Returns the records of the runs that ended or failed before `stop` was set."""
     due = time.monotonic() + POLL_SECONDS
 
     def stopped() -> bool:

@@ -18,7 +18,7 @@ _HEADING = ("title", "description", "seed", "runs")
 
 
 class Manifest:
-    """`content` is plain data, in which `files` are named by their digests."""
+    """A study as plain data in `content`, which names each of its `files` by a digest."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
@@ -35,7 +35,7 @@ class Manifest:
 
     @property
     def fingerprint(self) -> str:
-        """Of all that decides the runs and labels them, but not of how many there are."""
+        """A digest of all that decides and labels the runs. Their number does not affect it."""
         cells = [
             (experiment["name"], cell["problem"], cell["algorithm"], _placeless(cell["setup"]))
             for experiment in self.content["experiments"]
@@ -45,12 +45,12 @@ class Manifest:
 
     @property
     def problems(self) -> dict[str, Any]:
-        """By the cell's index, a description of each problem that may one day be unavailable."""
+        """A description of each problem that may become unavailable, by the index of its cell."""
         cells = (cell for cell in self._study.cells if can_change(cell.setup.document()))
         return {str(cell.index): described(cell.setup.problem) for cell in cells}
 
     def difference(self, stored: Mapping[str, Any]) -> str:
-        """The first thing that decides or labels runs, and that another manifest has otherwise."""
+        """Describe the first way in which a stored manifest makes or labels other runs."""
         if stored["seed"] != self._study.seed:
             return f"its seed is {stored['seed']}, not {self._study.seed}"
         if _labels(stored) != _labels(self.content):
@@ -111,7 +111,7 @@ def study_from(
     files: Mapping[str, bytes],
     setup_of: Callable[[int, dict[str, Any]], Setup],
 ) -> Study:
-    """The study of a manifest. `setup_of` is given each cell's index and setup document."""
+    """Returns the study of a manifest. `setup_of` is given each cell's index and setup document."""
 
     def read(value: Any) -> Any:
         return DataFile(Path(value["file"]), files[value["digest"]]) if _is_file(value) else value
@@ -154,7 +154,7 @@ def _placeless(setup: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def digests_in(setup: Mapping[str, Any]) -> list[str]:
-    """The digests of the plug-in files that a setup's document names."""
+    """Returns the digests of the plug-in files that a setup's document names."""
     return [requirement["sha256"] for requirement in setup.get("plugins", ())]
 
 

@@ -30,11 +30,11 @@ BRIEF_SHARE = 0.1
 _COMPARED = [COLUMNS.index(name) for name in ("evaluations", "best", "mean", "support")]
 
 Watch = Callable[[str], object]
-"""It is told how far a replay has come, and may raise an exception to end it."""
+"""The function is told how far a replay has come, and may raise an exception to end it."""
 
 
 def code_versions(setup: Setup) -> list[str]:
-    """MuGA's version, then a digest of each plug-in's file and of each module that it imports."""
+    """Returns MuGA's version, then digests of the plug-ins' files and the modules they import."""
     digests = set()
     for code in (each.code for each in setup.plugins.values() if isinstance(each, Plugin)):
         neighbours = code.file.neighbours.values() if code.file else ()
@@ -117,7 +117,7 @@ def _first_changed_generation(
 
 
 def _fresh(setup: Setup, record: Record) -> Setup:
-    """The setup as a worker would run it now, with its plug-ins loaded afresh."""
+    """Returns the setup as a worker would run it now, with its plug-ins loaded afresh."""
     seed = record.summary["seed"]
     if used := [each for each in setup.plugins.values() if isinstance(each, Plugin)]:
         document = {name: value for name, value in setup.document().items() if name != "plugins"}
@@ -157,7 +157,7 @@ def _changed_fitness(setup: Setup, records: Sequence[Record]) -> str:
 
 
 def _replayed(setup: Setup, goal: int, watch: Watch) -> FloatMatrix:
-    """The statistics of a run, up to that generation or until a stop rule ends it."""
+    """Returns the statistics of a run, up to that generation or until a stop rule ends it."""
     stop = {**setup["stop"], "seconds": None}
     simulation = Simulation(replace(setup, tables={**setup.tables, "stop": stop}))
     while simulation.generation < goal and simulation.advance(goal - simulation.generation):
@@ -167,7 +167,7 @@ def _replayed(setup: Setup, goal: int, watch: Watch) -> FloatMatrix:
 
 
 def _first_difference(first: FloatMatrix, second: FloatMatrix) -> int | None:
-    """The earliest generation that both tables of statistics have, and in which they differ."""
+    """Returns the first generation that both tables of statistics have, and that differs."""
     generations, ours, theirs = np.intersect1d(first[0], second[0], return_indices=True)
     same = np.all([agree(first[line, ours], second[line, theirs]) for line in _COMPARED], axis=0)
     return None if same.all() else int(generations[same.argmin()])

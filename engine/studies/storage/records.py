@@ -15,7 +15,7 @@ from engine.support.errors import InputError
 
 COARSE_BITS = 6
 FINE_BITS = 12
-"""For `kept_indexes`: of every run's curves, and of those of a run that a figure shows alone."""
+"""The bits for `kept_indexes`. A run that a figure shows alone keeps finer curves."""
 
 Summary = dict[str, Any]
 
@@ -27,7 +27,7 @@ class Record:
     """A run's summary without its genotype, or only `error`."""
     genotype: Any = None
     curves: bytes = field(default=b"", repr=False)
-    """Packed lines of `COLUMNS`."""
+    """The run's statistics, packed with a line for each of `COLUMNS`."""
     improvements: bytes = field(default=b"", repr=False)
     """Two packed lines: evaluations, and the best feasible fitness that they had brought.
 
@@ -44,7 +44,7 @@ def is_dated_by_generation(improvements: FloatMatrix) -> bool:
 
 
 def assured_key(problem: Problem) -> str:
-    """The key of a summary that holds the fitness that the run has surely reached."""
+    """Returns the key of a summary that holds the fitness that the run has surely reached."""
     return "best_fitness_assured" if problem.noisy else "best_fitness"
 
 
@@ -54,7 +54,7 @@ def has_undeclared_noise(summaries: Collection[Summary]) -> bool:
 
 
 def beaten_optimum(problem: Problem, summaries: Collection[Summary]) -> float | None:
-    """The optimum that the problem states, if one of these runs shows it to be wrong."""
+    """Returns the optimum that the problem states, if one of these runs shows it to be wrong."""
     if has_undeclared_noise(summaries):  # a lucky draw may beat any optimum
         return None
     found = (each.get(assured_key(problem)) for each in summaries)
@@ -75,7 +75,7 @@ def unpack(packed: bytes, lines: int) -> FloatMatrix:
 
 @lru_cache(maxsize=64)
 def kept_indexes(count: int, bits: int) -> Ints:
-    """The indexes below `count` that have at most that many significant bits, and the last.
+    """Returns the indexes below `count` that have at most that many significant bits, and the last.
 
     They are dense at the start, where curves are steep, and the same for runs of any length.
     """

@@ -29,7 +29,7 @@ class Target:
 
 
 class Results:
-    """Never changes, even while its study runs on. Curves stay on disk until they are needed."""
+    """Results never change, even while the study goes on. Curves are read when they are needed."""
 
     def __init__(
         self, study: Study, store: Store, summaries: Sequence[Mapping[int, Summary]]
@@ -44,7 +44,7 @@ class Results:
         self._hits: dict[int, Floats] = {}
 
     def ended(self, cell: Cell) -> Mapping[int, Summary]:
-        """By run number. The summary of a run that failed has only `error`."""
+        """Returns the summaries by run number. That of a failed run has only `error`."""
         return self._summaries[cell.index]
 
     def finished(self, cell: Cell) -> Mapping[int, Summary]:
@@ -61,14 +61,14 @@ class Results:
 
     @property
     def missing(self) -> int:
-        """Runs that have not been made."""
+        """The number of runs that have not been made."""
         return self.study.total_runs - sum(map(len, self._summaries))
 
     def runs(self, cell: Cell) -> Ints:
         return np.array(list(self.finished(cell)), np.int64)
 
     def values(self, cell: Cell, measure: str) -> Floats:
-        """One for each of `runs`. NaN is a run without one, such as a target never reached."""
+        """Returns a value for each of `runs`. It is NaN where a run has none."""
         if measure == "evaluations_to_target":
             return self._evaluations_to_target(cell)
         if measure == "success":
@@ -76,25 +76,25 @@ class Results:
         return np.array([each.get(measure) for each in self.finished(cell).values()], float)
 
     def paired_values(self, first: Cell, second: Cell, measure: str) -> tuple[Floats, Floats]:
-        """The values of the runs that both have finished, which share their seeds."""
+        """Returns the values of the runs that both cells have finished, which share their seeds."""
         _, ours, theirs = np.intersect1d(self.runs(first), self.runs(second), return_indices=True)
         return self.values(first, measure)[ours], self.values(second, measure)[theirs]
 
     def direction(self, cell: Cell, measure: str) -> float:
-        """Values times this are higher where they are better."""
+        """Returns the sign that makes a measure's better values the higher ones."""
         better = MEASURES[measure].better
         return cell.setup.problem.sign if better == "fitter" else -1.0 if better == "lower" else 1.0
 
     def curves(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
-        """Each finished run's number and its lines of `COLUMNS`."""
+        """Yields each finished run's number and its lines of `COLUMNS`."""
         return self._unpacked(cell, "curves", len(COLUMNS))
 
     def improvements(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
-        """Each finished run's number, and its evaluations and best fitness as that rose."""
+        """Yields each finished run's number, with the evaluations and fitness of each new best."""
         return self._unpacked(cell, "improvements", 2)
 
     def target(self, cell: Cell) -> Target:
-        """The study's target, or else the optimum, or else the best that any run has found."""
+        """Returns the study's target, or else the optimum, or else the best that any run found."""
         if cell.index not in self._targets:
             optimum = self._optimum(cell)
             if cell.target is not None:
@@ -123,7 +123,7 @@ class Results:
                 self._targets[each.index] = target
 
     def _optimum(self, cell: Cell) -> float | None:
-        """The problem's optimum, unless a run of any setup has beaten it."""
+        """Returns the problem's optimum, unless a run of any setup has beaten it."""
         if cell.instance in self._with_wrong_optimum:
             return None
         return next((each["optimum"] for each in self.finished(cell).values()), None)
@@ -161,7 +161,7 @@ class Results:
 
 
 def open_results(folder: str | os.PathLike[str]) -> Results:
-    """What an output folder holds, finished or not."""
+    """Open the results in an output folder, whether or not its study has finished."""
     store = Store.open(Path(folder))
     study = store.study()
     return Results(study, store, [store.summaries(cell.index) for cell in sharing_gil(study.cells)])

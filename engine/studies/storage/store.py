@@ -48,7 +48,7 @@ _SCHEMA = (
 
 
 class Store:
-    """Safe to use from several threads. Without a folder, it is a temporary file."""
+    """The database, which several threads may use. Without a folder, it is a temporary file."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
@@ -72,7 +72,7 @@ class Store:
 
     @classmethod
     def claim(cls, folder: Path | None, study: Study, watch: Watch = lambda _: None) -> "Store":
-        """The store of this study, new or to be continued, locked until `release`."""
+        """Open or create the store of this study, and lock it until `release`."""
         if folder:
             _prepare(folder)
         store, manifest = cls(folder), Manifest(study)
@@ -100,7 +100,7 @@ class Store:
     def release(self) -> None:
         self.commit()
         self._execute("PRAGMA locking_mode = NORMAL")
-        self._execute("SELECT 1 FROM facts")  # the lock goes with the next read
+        self._execute("SELECT 1 FROM facts")  # SQLite releases the lock at the next read
 
     def add(self, cell: int, records: Iterable[Record]) -> None:
         for record in records:
@@ -117,7 +117,10 @@ class Store:
             self._database.commit()
 
     def study(self) -> Study:
-        """It runs no plug-in. A placeholder stands in for each one that is not loaded."""
+        """Returns the stored study without running any plug-in.
+
+        Placeholders replace missing ones.
+        """
         files = dict(self._execute("SELECT digest, content FROM files"))
         content = self._read_fact("study")
         try:
@@ -135,7 +138,7 @@ class Store:
         return not self._difference(Manifest(study))
 
     def finished(self, cell: int, most: int, longest_first: bool = False) -> list[Record]:
-        """Some of a cell's finished runs. A run that failed has no curves."""
+        """Returns some of a cell's finished runs. A run that failed has no curves."""
         order = "json_extract(summary, '$.generations') DESC, run" if longest_first else "run"
         rows = self._execute(
             "SELECT run, summary, genotype, curves FROM runs"
@@ -162,7 +165,7 @@ class Store:
     def column(
         self, cell: int, name: Literal["summary", "genotype", "improvements", "curves"]
     ) -> Iterator[tuple[int, Any]]:
-        """Each run's number and value, read a page at a time."""
+        """Yields each run's number and value, reading a page at a time."""
         query = f"SELECT run, {name} FROM runs WHERE cell = ? AND run > ? ORDER BY run LIMIT ?"
         last = 0
         while page := self._execute(query, cell, last, _PAGE_ROWS):

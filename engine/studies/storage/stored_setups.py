@@ -22,7 +22,7 @@ from engine.support.errors import InputError
 from engine.timeline.saved.problems import INFERRED, facts_of, stored_setup
 
 _ANY_REAL = 1e100  # a study's results never depend on the bounds
-_RUNS_TO_INFER_FROM = 100  # of each cell
+_RUNS_TO_INFER_FROM = 100  # this many runs of each cell are read
 
 
 class StoredSetups:
@@ -68,7 +68,7 @@ def _problem_key(cell: Mapping[str, Any]) -> str:
 
 
 def _operated_on(cells: list[dict[str, Any]]) -> Encoding:
-    """An encoding that the cells' operators work on, for a problem that has no finished run."""
+    """Returns an encoding that suits the cells' operators, for a problem with no finished run."""
     used = [
         components(role).get(cell["setup"][role]["name"])
         for cell in cells
@@ -88,7 +88,8 @@ def _inferred_facts(records: Iterable[Record], unknown: Encoding) -> ProblemFact
             leads = curves[COLUMNS.index("best")] - curves[COLUMNS.index("mean")]
             lead = np.nan_to_num(leads, posinf=1, neginf=-1).sum()
         optimum = record.summary["optimum"]
-        if record.summary["evaluations_to_optimum"]:  # so the tolerance was at least this gap
+        # A success shows that the tolerance was at least this gap.
+        if record.summary["evaluations_to_optimum"]:
             tolerance = max(tolerance, record.summary["gap"] or 0.0)
     goal = "min" if lead < 0 else "max"
     return ProblemFacts(encoding, goal, optimum, tolerance, notes=(INFERRED,))

@@ -42,7 +42,7 @@ def figure_of(results: Results, experiment: Experiment, view: View) -> Figure:
 
 
 def standard_views(experiment: Experiment, problem: str) -> list[View]:
-    """What is worth seeing of any experiment."""
+    """Returns the figures that are worth seeing for any experiment."""
     views = [
         View("curves", problem),
         View("curves", problem, against="evaluations", average="median", log=True),

@@ -22,7 +22,7 @@ from engine.studies.views.panel import Panel
 _MOST_ROWS = 30
 _MOST_DOTS = 200
 _HALF_HEIGHT = 0.3
-_MEDIAN_REACH = 0.43  # beyond the dots, which may all lie on it
+_MEDIAN_REACH = 0.43  # the line reaches beyond the dots, which may all lie on it
 _GOLDEN = 0.6180339887  # its multiples spread dots evenly, and a run keeps its height
 
 
@@ -136,11 +136,13 @@ def heat_map(panel: Panel) -> Figure:
     average = mean if view.average == "mean" or is_rate else median
     known = [each[np.isfinite(each)] for each in (results.values(c, view.measure) for c in cells)]
     values = np.array([average(each) if len(each) else np.nan for each in known])
-    merit = results.direction(cells[0], view.measure) * values / 2  # so that no gap overflows
+    # Halving keeps differences from overflowing.
+    merit = results.direction(cells[0], view.measure) * values / 2
     worst, best = np.nanmin(merit, initial=np.inf), np.nanmax(merit, initial=-np.inf)
     boxes = []
     for cell, value, score in zip(cells, values, merit, strict=True):
-        if cell.algorithm != algorithm:  # it counts only for the scale, which all maps share
+        # Other algorithms affect only the scale, which all maps share.
+        if cell.algorithm != algorithm:
             continue
         x, y = columns.index(cell.swept[keys[0]]), rows.index(cell.swept[keys[1]])
         heat = (

@@ -72,7 +72,7 @@ def sample(panel: Panel) -> Figure:
 
 
 def distribution(panel: Panel) -> Figure:
-    """The empirical cumulative distribution of evaluations to the target."""
+    """Draw the empirical cumulative distribution of the evaluations to the target."""
     results, lines = panel.results, []
     shown = list(panel.series(_MOST_CURVES))
     times = [results.values(cell, "evaluations_to_target") for *_, cell in shown]
@@ -98,7 +98,7 @@ def _shows_improvements(panel: Panel) -> bool:
 
 
 def _runs(panel: Panel, cell: Cell) -> Iterator[tuple[int, Floats, Floats]]:
-    """Each run's number, and the horizontal and vertical values of its curve."""
+    """Yields each run's number, and the horizontal and vertical values of its curve."""
     if _shows_improvements(panel):
         return ((run, x[1:], y[1:]) for run, (x, y) in panel.results.improvements(cell))
     clock = "generation" if panel.view.against == "generations" else "evaluations"
@@ -107,7 +107,7 @@ def _runs(panel: Panel, cell: Cell) -> Iterator[tuple[int, Floats, Floats]]:
 
 
 def _grid(panel: Panel, cell: Cell) -> Floats:
-    """Against generations, these are the very rows that each run kept."""
+    """Returns the horizontal values of a curve. Generations are those that each run kept."""
     end = int(panel.results.values(cell, panel.view.against).max())
     step = cell.setup["record.every"] if panel.view.against == "generations" else 1
     grid = np.union1d(step * kept_indexes(end // step + 1, COARSE_BITS), [end]).astype(float)

@@ -1,4 +1,4 @@
-"""What the builders of figures share."""
+"""The cells, colours and labels that all kinds of figure share."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ class Panel:
         """Sentences for the caption."""
 
     def series(self, most: int) -> Iterator[tuple[int, str, Cell]]:
-        """The colour, label and cell of those that have finished runs."""
+        """Yields the colour, label and cell of each setup that has finished runs."""
         if len(self.cells) > most:
             self.remarks.append(f"Only the first {most} of {len(self.cells):,} setups are drawn.")
         if keys := self.experiment.swept_keys:
@@ -36,7 +36,10 @@ class Panel:
                 yield order.index(cell), self.label(cell), cell
 
     def rows(self, most: int) -> Iterator[tuple[int, str, Cell]]:
-        """As `series`, where each has a named row: the colours of a sweep then tell algorithms."""
+        """Yields what `series` does, for a figure with named rows.
+
+        A sweep is coloured by algorithm.
+        """
         by_algorithm = {cell.algorithm: cell for cell in self.experiment.on(self.view.problem)}
         order = [cell.algorithm for cell in _multiset_first(list(by_algorithm.values()))]
         grouped = self.experiment.swept_keys and len(order) > 1
@@ -44,13 +47,19 @@ class Panel:
             yield (order.index(cell.algorithm) if grouped else series) % COLOURS, label, cell
 
     def unit_for(self, values: Floats) -> tuple[float, str]:
-        """The unit of the measure's axis, and its label. Huge values would overflow a plot."""
+        """Returns the unit of the measure's axis, and its label.
+
+        Huge values would overflow a plot.
+        """
         if (np.abs(values) > _HUGE).any():
             return _HUGE, f"{self.measure.label} (× 1e300)"
         return 1.0, self.measure.label
 
     def label(self, cell: Cell) -> str:
-        """Swept values without their keys, which the caption gives once."""
+        """Returns a cell's label.
+
+        It has swept values without their keys, which the caption gives.
+        """
         values = ", ".join(map(value_text, cell.swept.values()))
         if not values:
             return cell.algorithm

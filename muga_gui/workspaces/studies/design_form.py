@@ -27,7 +27,7 @@ _STOPS = {key: PLAIN_TABLES["stop"][key] for key in ("generations", "evaluations
 
 
 def swept_values(text: str) -> list[Any]:
-    """Values parted by commas; or by semicolons, which lets them have decimal commas."""
+    """Read values between commas, or between semicolons if they have decimal commas."""
     switches = {"true": True, "false": False}
     return [switches.get(part.lower(), read_number(part, float)) for part in split_list(text)]
 
@@ -79,7 +79,7 @@ class EntryList(QWidget):
 class DesignForm(QWidget):
     refused = Signal(object)
     edited = Signal(object)
-    """With an `Edit`."""
+    """The signal carries an `Edit`."""
 
     def __init__(self, current: Callable[[], Setup | None]) -> None:
         super().__init__()
@@ -137,7 +137,7 @@ class DesignForm(QWidget):
         self._show_sweeps(dotted(draft.table("sweep")))
 
     def offer_keys(self, keys: Mapping[str, list[Any]]) -> None:
-        """Each with values to start from."""
+        """Offer these keys for a sweep, each with the values to start from."""
         self._keys = {key: values for key, values in keys.items() if key not in self.sweeps}
         self.new_sweep.offer(dict.fromkeys(self._keys, ""))
         self.new_sweep.setCurrentIndex(-1)

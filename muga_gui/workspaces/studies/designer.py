@@ -33,7 +33,7 @@ class _Outline(NamedTuple):
 
 
 def _outline(draft: Draft) -> _Outline:
-    """It builds every setup, so it belongs on a thread."""
+    """This builds every setup, so it must not run on the GUI thread."""
     let_window_paint()
     study = draft.study()
     setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
@@ -46,7 +46,7 @@ def _outline(draft: Draft) -> _Outline:
 
 class Designer(QWidget):
     replaced = Signal(object)
-    """With a draft that had unsaved edits when another took its place."""
+    """The signal carries a draft that had unsaved edits when another took its place."""
 
     def __init__(self, session: Session, settings: QSettings) -> None:
         super().__init__()
@@ -110,7 +110,7 @@ class Designer(QWidget):
             self.replaced.emit(old)
 
     def remember(self) -> None:
-        """Unsaved edits wait in the settings for the next launch."""
+        """Keep unsaved edits in the settings for the next launch."""
         self._settings.setValue(_KEPT_TEXT, self.draft.text if self.has_edits else "")
         self._settings.setValue(_KEPT_FOLDER, str(self.draft.folder.absolute()))
 

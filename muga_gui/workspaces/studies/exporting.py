@@ -37,7 +37,7 @@ _FILES: dict[str, tuple[str, str, str, Write]] = {
     "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", write_latex),
     "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A folder (*)", write_iohprofiler),
 }
-"""Each one's shortcut, first name, kind of file and writer."""
+"""Each export has a shortcut, a suggested file name, a kind of file and a writer."""
 
 
 def show_in_system(path: Path) -> None:

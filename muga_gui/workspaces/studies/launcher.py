@@ -31,10 +31,10 @@ _STEPS = 1000
 
 class Launcher(QWidget):
     began = Signal(object, object)
-    """With the study, and a function that gives its latest results."""
+    """The signal carries the study, and a function that gives its latest results."""
     advanced = Signal()
     ended = Signal(object, object)
-    """With the results, whole or not, and a message for each file that could not be written."""
+    """The signal carries the results, and a message for each file that could not be written."""
 
     def __init__(self, settings: QSettings, toggle: Callable[[], None]) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ _COMPARED = ("generations", "evaluations", "best_fitness", "final_best_fitness")
 
 
 class Replay:
-    """It goes in short jobs, so that a long run can be watched, stopped or replaced."""
+    """A replay advances in short jobs, so that a long run can be watched, stopped or replaced."""
 
     def __init__(self, window: Window, results: Results, cell: Cell, run: int) -> None:
         self._window = window
@@ -43,7 +43,7 @@ class Replay:
             )
 
     def _advance(self, experiment: Experiment) -> bool | None:
-        """Whether there is more to do; None if the user has taken over."""
+        """Returns whether there is more to do, or None if the user has taken over."""
         if self._run_number is None:
             self._run_number = experiment.run_number
         if experiment.run_number != self._run_number or experiment.running:

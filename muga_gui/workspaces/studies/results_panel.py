@@ -38,7 +38,7 @@ class _Shown(NamedTuple):
 
 class ResultsPanel(QWidget):
     run_chosen = Signal(object, object, int)
-    """With the results, the cell and the run's number."""
+    """The signal carries the results, the cell and the run's number."""
 
     def __init__(self, exports: Sequence[QAction]) -> None:
         super().__init__()
@@ -175,8 +175,8 @@ class ResultsPanel(QWidget):
             )
             self._sought_cell = None
         self._show_detail()
-        # The cores belong to the runs: looking at them takes a tenth of one at most.
-        # One slow look may only have been importing scipy, so it takes two to slow the next.
+        # The runs need the cores, so refreshing takes at most a tenth of one.
+        # One slow refresh may only have imported scipy, so it takes two to delay the next.
         usual, self._last_seconds = min(seconds, self._last_seconds), seconds
         self._pause.start(min(10_000, max(_REFRESH_MILLISECONDS, round(10_000 * usual))))
 

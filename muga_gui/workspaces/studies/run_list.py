@@ -19,11 +19,11 @@ _MEASURES = {
 }
 _HEADINGS = ("Algorithm", "Run", "Seed", *_MEASURES, "Ended by")
 Order = tuple[int, bool]
-"""A column, and whether its values fall."""
+"""The column to sort by, and whether the order is descending."""
 
 
 class RunList(Sequence[Sequence[str]]):
-    """Numbers until a row is looked at, since there may be very many."""
+    """The list holds numbers, and makes text only of the rows in view, since runs may be many."""
 
     def __init__(
         self, results: Results, experiment: Experiment, problem: str, order: Order
@@ -58,7 +58,7 @@ class RunList(Sequence[Sequence[str]]):
         return ResultTable("Runs", _HEADINGS, self, range(1, len(_HEADINGS) - 1), note)
 
     def _numbers_of(self, cell: Cell) -> Any:
-        """One column for each heading. The last puts failed runs first."""
+        """Returns a column for each heading. The last one sorts failed runs first."""
         runs = np.array(list(self._results.ended(cell)), float)
         finished = np.isin(runs, self._results.runs(cell))
         values = np.full((len(runs), len(_MEASURES)), np.nan)

@@ -64,7 +64,7 @@ class TableView(CompactTable):
         super().__init__(model, "The study's table")
         self._model = model
         self.setShowGrid(False)
-        self.setStyleSheet("QTableView::item { padding: 0 4px; }")  # parts numbers from words
+        self.setStyleSheet("QTableView::item { padding: 0 4px; }")  # padding separates columns
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -30,11 +30,11 @@ _OPTIONS = {
     "distribution": ("log",),
     "heat": ("measure", "average"),
 }
-"""The fields of a view that matter to each kind."""
+"""Each kind of figure uses only these fields of a view."""
 
 
 def _parts_of(study: Study) -> dict[str, tuple[Experiment, str]]:
-    """Each problem of each experiment, under the shortest name that tells it from the others."""
+    """Returns each problem of each experiment, under the shortest name that is unique."""
     parts = {}
     for experiment in study.experiments:
         title, several = experiment.title, len(experiment.problems) > 1
@@ -89,7 +89,7 @@ class ViewBar(QWidget):
         self._option_row.setMinimumHeight(self.part.sizeHint().height())
 
     def show_study(self, study: Study) -> None:
-        """It stays on the same problem and figure if the study has them."""
+        """Show another study, keeping the chosen problem and figure if it has them."""
         self.restyle()
         chosen, figure = self.part.currentText(), self.figure.currentText()
         self._parts = _parts_of(study)
@@ -139,7 +139,7 @@ class ViewBar(QWidget):
         self._show(view)
 
     def _groups(self) -> dict[str, tuple[str, ...] | None]:
-        """The choices of algorithms. A heat map has room for only one."""
+        """Returns the choices of algorithms. A heat map has room for only one."""
         singles = {name: (name,) for name in self.experiment.algorithms}
         if self.view.kind == "heat":
             return {**singles}

@@ -60,7 +60,7 @@ class Studies(Workspace):
 
     @cached_property
     def panel(self) -> ResultsPanel:
-        """Built for the first results, so that the tab opens quickly."""
+        """The panel is built when the first results come, so that the tab opens quickly."""
         panel = ResultsPanel(self.exporter.actions)
         panel.analyst.failed.connect(self.main_window.show_error)
         panel.run_chosen.connect(self._replay)
@@ -69,7 +69,7 @@ class Studies(Workspace):
         return panel
 
     def receive(self, payload: str | Path) -> None:
-        """A built-in study's name, a study file, or an output folder."""
+        """Open a built-in study by its name, a study file, or an output folder."""
         if isinstance(payload, Path) and (payload.is_dir() or payload.name == DATABASE):
             self._open_results(payload if payload.is_dir() else payload.parent)
         else:
