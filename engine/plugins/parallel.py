@@ -5,7 +5,7 @@ import pickle
 import signal
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import lru_cache, partial
 from typing import Any, Protocol
@@ -31,15 +31,17 @@ Answer = tuple[Floats, BaseException | None]
 """The values of a block's first rows, and the error that ended the block, if any."""
 
 
-class _Problem(Protocol):
+class _Problem(Hashable, Protocol):
     """The parts of a `PythonProblem` that are used here."""
 
     code: Code
-    builder: Function
     settings: Mapping[str, Any]
     batch: bool
     noisy: bool
     compiled: bool
+
+    @property
+    def builder(self) -> Function: ...
 
     def fill(
         self, words: IntMatrix, values: Floats, places: Ints, seed: int, run: Run | None = None

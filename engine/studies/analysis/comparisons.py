@@ -98,7 +98,7 @@ def _scores(results: Results, pair: Pair, measure: str) -> list[Floats]:
     Runs that one target stopped tie on their best fitness. How far each overshot it is chance.
     """
     cells = pair.first, pair.second
-    shared = np.intersect1d(*map(results.runs, cells))
+    shared = np.intersect1d(results.runs(pair.first), results.runs(pair.second))
     level = _shared_stopping_level(results, pair) if measure in BEST_MEASURES else None
     scores = []
     for cell in cells:

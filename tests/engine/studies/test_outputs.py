@@ -132,8 +132,8 @@ def test_a_study_whose_disk_fills_up_goes_on_in_another_folder(
     out, claim = tmp_path / "out", Store.claim
     engine.run_study(engine.load_study(small(runs=6)), out)
 
-    def claim_with_little_room(folder, study):
-        store = claim(folder, study)
+    def claim_with_little_room(folder, *arguments):
+        store = claim(folder, *arguments)
         if folder == out:
             store._execute("PRAGMA max_page_count = 1")  # SQLite then keeps the present size
         return store

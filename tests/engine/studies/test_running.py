@@ -215,9 +215,9 @@ def test_a_newer_or_cut_folder_is_named(small, tmp_path):
     path = tmp_path / "study.sqlite"
     whole = path.read_bytes()
     database = sqlite3.connect(path)
-    database.execute("PRAGMA user_version = 2")
+    database.execute("PRAGMA user_version = 3")
     database.close()
-    with pytest.raises(engine.InputError, match="have format 2"):
+    with pytest.raises(engine.InputError, match="have format 3"):
         engine.open_results(tmp_path)
     path.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(engine.InputError, match="damaged"):
