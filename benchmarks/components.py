@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 
 import engine
-from engine.core.registry import components
+from engine.core.registry import all_components, components
 from engine.stages.roles import OPERATOR_ROLES
 
 Tables = dict[str, Any]
@@ -27,6 +27,7 @@ PLAIN = {
     "bits": ("onemax", "n-point", "bit-flip"),
     "reals": ("sphere", "arithmetic", "gaussian"),
     "permutation": ("n-queens", "order", "swap"),
+    "integers": ("mastermind", "n-point", "random-reset"),
 }
 _LENGTHS: dict[str, Callable[[int], Tables]] = {
     "length": lambda genes: {"length": genes},
@@ -124,8 +125,9 @@ def subjects() -> Iterator[tuple[str, str, str]]:
     for name in components("problem"):
         yield engine.load({"problem": {"name": name}}).problem.encoding.name, "problem", name
     for role in OPERATOR_ROLES:
-        for name, component in components(role).items():
-            yield next(kind for kind in encodings if component.fits(encodings[kind])), role, name
+        for component in all_components(role):  # `problems` times the local searches of tours
+            fitting = [kind for kind in encodings if component.fits(encodings[kind])]
+            yield from ((kind, role, component.name) for kind in fitting[:1])
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from llvmlite import ir as llvm
 from numba.core import compiler, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.imputils import impl_ret_borrowed
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NopythonTypeInference
@@ -65,7 +66,11 @@ def _as_unsigned(_typing: Any, index: Any) -> Any:
 
     several = isinstance(index, types.BaseTuple)
     result = types.Tuple([unsigned(kind) for kind in index]) if several else unsigned(index)
-    return result(result), lambda _context, _builder, _signature, values: values[0]
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return impl_ret_borrowed(context, builder, result, values[0])  # it may be an array
+
+    return result(result), emit
 
 
 _UNSIGNED = intrinsic(_as_unsigned)

@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import lower_builtin
 
 from engine.compiler import words
@@ -20,10 +21,10 @@ typed_as(words.either, _either_type)
 
 
 @lower_builtin(words.either, types.boolean, types.Any, types.Any)
-def _either(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+def _either(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     choice = builder.select(*values)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return choice
+    return impl_ret_borrowed(context, builder, signature.return_type, choice)
 
 
 typed_as(words.copy_words, lambda target, source: types.none)

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.compiler.native import compiled
+from engine.compiler.kernels import call, kernel
+from engine.compiler.native import compiled, hook_of
 from engine.compiler.structs import Ints, Struct
+from engine.compiler.words import either
 from engine.core.population import Population
 from engine.core.registry import lookup, unregister
 from engine.core.run import Run
@@ -71,3 +73,17 @@ def test_a_struct_inherits_its_parents_fields():
     marked = Marked()
     marked.x, marked.mark = 3, 0.5
     assert (marked.x, marked.mark, list(Marked.layout)) == (3, 0.5, ["x", "mark"])
+
+
+def test_a_new_array_outlives_its_use_as_an_index_or_a_choice():
+    @kernel
+    def summing(run, totals):
+        for turn in range(len(totals)):
+            order = np.argsort(-np.arange(50))
+            chosen = either(turn % 2 == 0, order, order[order])
+            reused = np.full(50, -1)  # this would take the memory of an array that was freed
+            totals[turn] = chosen[0] + order[1] + reused[0]
+
+    totals = np.zeros(100, np.int64)
+    call(hook_of(summing, totals), Run())
+    assert totals.tolist() == [49 + 48 - 1, 0 + 48 - 1] * 50
