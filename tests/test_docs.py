@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,3 +51,18 @@ def test_the_setup_and_lesson_examples_open(tmp_path):
     (tmp_path / "lesson.toml").write_text(example("docs/lessons.md", "toml"))
     assert engine.run(engine.load(tmp_path / "setup.toml")).summary["best_fitness"] == 4
     assert list(read_lesson(tmp_path / "lesson.toml").pages[0].answers) == ["Yes", "No"]
+
+
+def test_the_imports_of_the_first_manual_still_work():
+    script = (
+        "from engine import edits as same\n"
+        "from engine.simulation.debugging import edits\n"
+        "from engine.simulation.debugging.ancestry import ancestry\n"
+        "from engine.simulation.debugging.breakpoints import Breakpoint\n"
+        "from engine.simulation.playback import Playback\n"
+        "from engine.simulation.timeline import Timeline\n"
+        "import engine\n"
+        "old = edits, ancestry, Breakpoint, Playback, Timeline\n"
+        "print(old == (same, engine.ancestry, engine.Breakpoint, engine.Playback, engine.Timeline))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip() == b"True"

@@ -18,8 +18,9 @@ from engine.compiler.structs import Form, Kind
 Code = tuple[str, bytes]
 """The symbol of a C function, and the object file that defines it."""
 
+# log10 is left out, since numba uses it to write numbers in error messages.
 _SYSTEM_MATHS = re.compile(
-    rb"\0_?(pow|exp(2|m1)?|log(2|10|1p)?|a?(sin|cos|tan)h?|sincos|atan2|hypot|cbrt|erfc?)\0"
+    rb"\0_?(pow|exp(2|m1)?|log(2|1p)?|a?(sin|cos|tan)h?|sincos|atan2|hypot|cbrt|erfc?)\0"
 )
 _HOOK = types.float64(
     types.int64, StructType("Run"), StructType("Population"), types.int64, StructType("Population")
