@@ -21,7 +21,7 @@ from PySide6.QtCore import QSettings
 from engine.cli.app import main as muga
 from engine.teaching.lessons.lesson import lesson_titles
 from muga_gui.app import application, open_window
-from muga_gui.workspaces.debug.inquiry import Inquiry
+from muga_gui.workspaces.debug.replay_task import ReplayTask
 
 PROBLEMS = {
     "bits": ("mga-royal-road", {"problem.name": "onemax"}, "problem.length"),
@@ -49,7 +49,7 @@ class Stopwatch:
         """By action, then by case."""
 
     def busy(self):
-        session, inquiries = self.window.session, self.window.findChildren(Inquiry)
+        session, inquiries = self.window.session, self.window.findChildren(ReplayTask)
         return not session.idle or session.running or any(each.busy for each in inquiries)
 
     def wait(self, until=lambda: True):

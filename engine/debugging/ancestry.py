@@ -25,7 +25,7 @@ class Ancestor:
     supplies: Flags
     """The genes that came down from here to the genotype in question."""
     causes: tuple[Cause, ...] = ()
-    """How it was made. Empty if that has not been followed."""
+    """How it was made. The tuple is empty if its birth has not been followed."""
     parents: list["Ancestor"] = field(default_factory=list)
     reworked: bool = False
     """Whether genes were made from its own in a way that positions cannot show, as by blending."""
@@ -59,9 +59,9 @@ class Ancestry:
     """The genotype itself, then the others from the youngest back."""
     origins: list[Origin]
     origin_of_gene: Ints
-    """For each position, its place in `origins`."""
+    """Each position's origin, as an index in `origins`."""
     is_complete: bool
-    """False if following more births would show more."""
+    """It is False if following more births would show more."""
 
     def describe_gene(self, position: int) -> str:
         name = self.encoding.trait_text(self.ancestors[0].genes, position)
@@ -102,7 +102,7 @@ class _Search:
         self.waiting = [subject]
 
     def follow_youngest(self) -> Birth:
-        """All of its descendants have said by now which genes they had from it."""
+        """Explain the youngest waiting ancestor, whose descendants have all been explained."""
         child = max(self.waiting, key=lambda ancestor: ancestor.born)
         self.waiting.remove(child)
         birth = self._births.explain(child.genes, child.born)

@@ -18,12 +18,12 @@ from engine.timeline.breakpoints.breakpoint import Breakpoint
 from engine.timeline.timeline import CHECKPOINT_BUDGET, NotReplayable, Timeline
 
 Progress = Callable[[float], object]
-"""Is told the share done, from 0 to 1. To cancel the work, it raises."""
+"""A function that receives the share of the work that is done. It raises to cancel the work."""
 
 
 @dataclass(frozen=True, order=True)
 class Moment:
-    """An edit gives one generation two states, so the segment of the branch counts too."""
+    """A point on a branch. It names a segment, since an edit gives one generation two states."""
 
     generation: int
     segment: int
@@ -39,7 +39,7 @@ class Birth:
     events: tuple[Event, ...] = ()
     """Its tournaments, mating, mutation, evaluation and the duel that it won, in order."""
     breeding: Breeding | None = None
-    """None unless it was bred."""
+    """What the operators did to make it, or None if it was not bred."""
     edit: str = ""
 
 
@@ -64,7 +64,7 @@ class Births:
         return Moment(generation, self._segments.index(segment))
 
     def entered(self, genes: Ints, now: Moment) -> Moment:
-        """Since when it has been in the population without a break, as far as can be replayed."""
+        """Find when a genotype last entered the population, as far back as the run replays."""
         spans = self._lifetimes.setdefault(genes.tobytes(), [])
         for first, last in spans:
             if first <= now <= last:
@@ -73,7 +73,7 @@ class Births:
         return first
 
     def _search(self, genes: Ints, now: Moment) -> Moment:
-        """Replays from one checkpoint to the next, latest first, with a breakpoint on its entry."""
+        """Replay from each checkpoint, the latest first, until the genotype is seen to enter."""
         timeline, high = self._timeline, now.generation
         schema = timeline.setup.problem.encoding.text(genes)
         timeline.breakpoints = [Breakpoint("enters", schema=schema)]
@@ -105,7 +105,7 @@ class Births:
         if (playback := self._events_before(entered)) is None:
             return Birth(entered, (Cause.UNKNOWN,))
         holders = rows_holding(playback.recording.after.population, genes)
-        if not len(holders):  # a plug-in that does not repeat itself
+        if not len(holders):  # A plug-in did not repeat what it did in the run.
             return Birth(entered, (Cause.UNKNOWN,))
         # Of several equal children, the first to arrive is the one that brought the genotype.
         path = [playback.survivors[holders[0]]]
@@ -121,14 +121,14 @@ class Births:
         return Birth(entered, (Cause.ARCHIVE if reseeded else Cause.NEWCOMER,), events)
 
     def _events_before(self, moment: Moment) -> Playback | None:
-        """The last one is kept, since many ancestors may be born in one generation."""
+        """Play a generation. The last one is kept, since many ancestors may be born in it."""
         if self._played is None or self._played[0] != moment:
             self._go(Moment(moment.generation - 1, moment.segment))
             self._played = moment, play_next(self._timeline)
         return self._played[1]
 
     def _keep_checkpoint(self, segment: Segment) -> None:
-        """The next ancestor is looked for in the same generations, and need not replay them all."""
+        """Keep a checkpoint, so that the search for the next ancestor replays fewer generations."""
         if self._spare_bytes > 0 and not segment.is_in_doubt(self._timeline.generation):
             state = self._timeline.simulation.checkpoint()
             insort(segment.checkpoints, state, key=lambda each: each.generation)

@@ -1,4 +1,4 @@
-"""Changing the population by hand. Each change is an edit of the timeline, so it replays."""
+"""Changes to the population by hand. Each one is an edit of the timeline, so it is replayed."""
 
 from collections.abc import Collection
 from dataclasses import replace

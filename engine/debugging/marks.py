@@ -20,7 +20,7 @@ def changes(history: tuple[FloatMatrix, ...], column: str, most: int | None = No
     total = sum(table.shape[1] for table in history)
     stride = 1 << ((total - 1) // most).bit_length() if most and total else 1
     found, line = [], COLUMNS.index(column)
-    for earlier, later in pairwise(history):  # an edit can move it too
+    for earlier, later in pairwise(history):  # An edit can change the statistic too.
         if earlier[line, -1] != later[line, 0] and not np.isnan(later[line, 0]):
             found.append(later[0, :1].astype(np.int64))
     for table in history:

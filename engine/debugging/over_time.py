@@ -1,4 +1,4 @@
-"""Measures across generations that the statistics do not hold. They come from replayed samples."""
+"""Measures over time that the statistics lack, which are found by replaying some generations."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -21,7 +21,7 @@ from engine.timeline.timeline import Timeline
 MAX_SURVEY_BYTES = 64 << 20
 MAX_POSITIONS = 512
 MAX_CHILDREN = 10_000
-"""Traced for the outcomes of one range of generations."""
+"""The most children that are traced to find the outcomes in one range of generations."""
 
 OUTCOMES = ("better", "equal", "worse", "duplicate")
 MAKERS: dict[str, Callable[[Collection[Cause]], bool]] = {
@@ -41,7 +41,7 @@ class Takeover:
     """The genotypes that reached the largest shares, in order of their peaks."""
     fitness: Floats
     copies: FloatMatrix
-    """A line for each of them, then one for all others; a column for each sample."""
+    """This has a line for each of them and one for all others, and a column for each sample."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +61,11 @@ class Survey:
 
     def alleles(self) -> FloatMatrix:
         """A line for each sample, with the encoding's `alleles` at evenly spread positions."""
-        length, alleles = self.encoding.length, self.encoding.alleles
+        length, lines = self.encoding.length, []
         shown = np.arange(0, length, -(-length // MAX_POSITIONS))
-        return np.array(
-            [
-                alleles(each.genes, each.copies / each.copies.sum(), shown)
-                for each in self.populations
-            ]
-        )
+        for rows in self.populations:
+            lines.append(self.encoding.alleles(rows.genes, rows.copies / rows.copies.sum(), shown))
+        return np.array(lines)
 
     def declared(self) -> dict[str, Floats]:
         """Each one-number state, and the mean of each one-number column over the individuals.
@@ -121,7 +118,7 @@ class Outcomes:
 
     generations: Ints
     counts: dict[str, IntMatrix]
-    """For each of `MAKERS`, a line for each of `OUTCOMES` and a column for each sample."""
+    """Each of `MAKERS` has a table, with a line for each outcome and a column for each sample."""
 
 
 def survey(
@@ -151,7 +148,7 @@ def outcomes(
     samples: int = 60,
     progress: Progress = lambda _: None,
 ) -> Outcomes:
-    """Of the children bred in the generations after `first`, up to `last`."""
+    """Count the outcomes of the children bred in the generations after `first`, up to `last`."""
     timeline = Timeline(past.setup)
     found: dict[int, Counter[tuple[str, str]]] = {}
     samples = min(samples, MAX_CHILDREN // max(s.setup.offspring for s in past.branch.segments))
@@ -189,7 +186,7 @@ def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
 
 
 def _sampled(branch: Branch, first: int, last: int, samples: int) -> list[int]:
-    """Evenly spread generations. A checkpoint near one stands in for it, which saves a replay."""
+    """Choose evenly spread generations, and prefer nearby checkpoints, which need no replay."""
     last = max(0, min(last, branch.end))
     first = max(0, min(first, last))
     even = np.unique(np.linspace(first, last, max(2, samples)).round().astype(np.int64)).tolist()

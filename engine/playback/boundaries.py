@@ -10,7 +10,6 @@ from engine.playback.summaries import Summary
 from engine.support import wording
 
 
-@dataclass(eq=False)
 class Opening(Event):
     """The first event of every generation. It changes nothing."""
 
@@ -38,7 +37,6 @@ class Opening(Event):
         return self.scene.figure(tallies=[problem, *self.scene.census(self.scene.parents)])
 
 
-@dataclass(eq=False)
 class StageStart(Event):
     kind = "stage"
 
@@ -67,7 +65,7 @@ class StageStart(Event):
 @dataclass(eq=False)
 class StageEnd(Event):
     is_last: bool = False
-    """Whether the generation ends with it."""
+    """Whether the generation ends with this stage."""
 
     kind = "summary"
 

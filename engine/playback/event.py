@@ -1,4 +1,4 @@
-"""What all events share. Their words and figures are made only when someone asks for them."""
+"""The base class of events. An event's text and figure are made only when they are wanted."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
@@ -12,7 +12,7 @@ from engine.playback.tables import Entry, Place
 
 @dataclass(eq=False)
 class Phase:
-    """One pass through a stage. Breeding passes again if children were rejected."""
+    """One pass through a stage. The stages of breeding are repeated if children were rejected."""
 
     scene: Scene
     stage: Stage
@@ -43,13 +43,13 @@ class Event:
     phase: Phase = field(repr=False)
     index: int = field(default=0, init=False)
     changes: int = field(default=0, init=False)
-    """How many changes the tables have had once it is over."""
+    """The number of changes that the tables have had by the end of this event."""
 
     kind: ClassVar[str]
 
     @property
     def stage(self) -> str:
-        """The name of its stage."""
+        """The name of the event's stage."""
         return str(self.phase.stage)
 
     @property
@@ -65,12 +65,12 @@ class Event:
 
     @property
     def title(self) -> str:
-        """A few words, for a list."""
+        """A few words that name the event in a list."""
         raise NotImplementedError
 
     @property
     def text(self) -> str:
-        """What happened and why, with its numbers. It is plain text."""
+        """Plain sentences that say what happened and why, with the actual numbers."""
         raise NotImplementedError
 
     @property
@@ -79,13 +79,13 @@ class Event:
 
     @property
     def lines(self) -> tuple[str, ...]:
-        """The keys of the lines of pseudocode that it carries out."""
+        """The keys of the lines of pseudocode that the event carries out."""
         return (self.kind,)
 
     def marks(self, entry: Entry) -> dict[str, Any]:
-        """How a row that it made is marked in a table, as fields of a `Strip`."""
+        """The fields of a `Strip` that mark a row which this event made."""
         return {}
 
     def facts(self) -> dict[str, Any]:
-        """Its own numbers, for JSON."""
+        """The numbers that this kind of event adds to its JSON."""
         return {}

@@ -18,9 +18,9 @@ class Donor(IntEnum):
     FIRST = 0
     SECOND = 1
     EITHER = 2
-    """Both have it there, and no cut says whose it is."""
+    """Both parents have the gene there, and no cut shows which of them gave it."""
     NEITHER = 3
-    """A blend, or a gene that moved."""
+    """Neither parent has the gene there, because it was blended or moved."""
 
 
 class Fate(StrEnum):
@@ -35,7 +35,7 @@ class Strip:
 
     label: str
     genes: Ints
-    """A stored row."""
+    """The genotype, as a stored row."""
     copies: str = ""
     fitness: str = ""
     remark: str = ""

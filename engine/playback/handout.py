@@ -17,7 +17,7 @@ from engine.support.files import replacing
 from engine.support.outputs import opening_text
 
 MAX_LISTED = 300
-"""Events of a stage, and rows of a table. The page says how many more there are."""
+"""The most events of a stage, and rows of a table, that are printed."""
 MAX_GENES = 128
 _MAX_BOXED_BITS = 24
 _MAX_RULER = 40
@@ -64,7 +64,7 @@ def handout(playback: Playback) -> str:
         generation=playback.generation,
         setup=scene.setup,
         setup_text=scene.setup.toml(Path.cwd()),
-        # What Jinja is given lingers in a cycle, so the large things go in a form that it uses up.
+        # Jinja holds its arguments in a reference cycle, so large ones are emptied as it goes.
         phases=iter(shown),
         products=[presentation_of(phase).product for phase in shown],
         phases_left_out=max(0, len(phases) - _MAX_PHASES),
@@ -105,7 +105,7 @@ def _pieces(encoding: Encoding, strip: Strip) -> list[tuple[str, str]]:
 
 
 def _ruler_rows(ruler: Ruler) -> list[tuple[str, range]]:
-    """Each row's label and indexes; nothing if there are too many to print."""
+    """Each row's label and indexes. The list is empty if there are too many to print."""
     if ruler.copies.sum() > _MAX_RULER:
         return []
     ends = np.cumsum(ruler.copies).tolist()

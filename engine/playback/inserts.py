@@ -34,7 +34,7 @@ class Insert:
     def line(self) -> str:
         return "new row" if self.before is None else "same row"
 
-    def told(self, scene: Scene) -> str:
+    def sentence(self, scene: Scene) -> str:
         before, after = self.before, self.after
         if before is None:
             if not self.merging:

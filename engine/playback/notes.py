@@ -13,8 +13,8 @@ from engine.simulation.simulation import Recording
 INSERTS = frozenset((Note.APPEND, Note.MERGE))
 
 
-class Line(NamedTuple):
-    """One note, with its numbers named as in a change to a table. `Note` lists a reason's."""
+class NoteRecord(NamedTuple):
+    """One note. The names suit a change to a table; `Note` says what other notes' numbers mean."""
 
     note: int
     table: int
@@ -24,12 +24,12 @@ class Line(NamedTuple):
     genotype: int
 
 
-_END = Line(-1, 0, 0, 0, 0, -1)
+_END = NoteRecord(-1, 0, 0, 0, 0, -1)
 
 
 class Notes:
     def __init__(self, recording: Recording, tables: Tables) -> None:
-        self._lines = [*map(Line._make, recording.notes.tolist()), _END]
+        self._lines = [*map(NoteRecord._make, recording.notes.tolist()), _END]
         self._scores: list[float] = recording.scores.tolist()
         self._genotypes, self._tables = recording.genotypes, tables
         self._merging = recording.setup["population.kind"] == "multiset"
@@ -49,7 +49,7 @@ class Notes:
         return self.next is not _END
 
     def take(self) -> tuple[int, int, int, int]:
-        """Pass the next note, and return its numbers."""
+        """Move past the next note, and return its numbers."""
         self._read += 1
         line, self.next = self.next, self._lines[self._read]
         return line[1:5]
@@ -60,13 +60,13 @@ class Notes:
         return line.note in notes and line.table == table and (row is None or line.row == row)
 
     def inserts_ahead(self) -> int:
-        """How many of the next two notes, in a row, are inserts."""
+        """Count the inserts that come next, up to two."""
         if self.next.note not in INSERTS:
             return 0
         return 2 if self._lines[self._read + 1].note in INSERTS else 1
 
     def promote(self) -> None:
-        """Take the parents for the survivors, in a recording that has no replacement."""
+        """Treat the parents as the survivors, in a recording that has no replacement."""
         if self.places[Table.POPULATION] == Place.PARENTS:
             self.places[Table.POPULATION] = Place.SURVIVORS
             for parent in self._tables[Place.PARENTS]:
@@ -81,7 +81,7 @@ class Notes:
         return genes
 
     def write(self, *sources: Entry) -> Entry:
-        """Apply the next note, which writes a row. The result also comes from the old row."""
+        """Apply the next note, which writes a row. The old row is one of the new one's sources."""
         score, note, genotype = self._scores[self._read], self.next.note, self.next.genotype
         table, row, amount, new_amount = self.take()
         place = self.places[table]
@@ -99,7 +99,7 @@ class Notes:
         return self._tables.put(Entry(place, row, genes, copies, score, self.event, sources))
 
     def overwrite(self, source: Entry) -> Entry:
-        """As `write`, where nothing of the old row lives on."""
+        """Do as `write` does, but leave the old row out of the new one's sources."""
         entry = self.write()
         entry.sources = (source,)
         return entry
@@ -107,7 +107,7 @@ class Notes:
     def use_up(self) -> int:
         """Apply the next note, which takes copies from a row, and return how many are left.
 
-        That is no part of how the row came to be, so its lineage stays as it was.
+        The row's lineage stays as it was, since losing copies is not part of how it was made.
         """
         table, row, _, left = self.take()
         old = self.entry(table, row)
@@ -121,7 +121,7 @@ class Notes:
         return gone
 
     def insert(self, *sources: Entry) -> Insert:
-        """Apply the next note, one of `INSERTS`, and the change of genotype that a radius adds."""
+        """Apply the next note, an insert, and any change of genotype that a radius causes."""
         line = self.next
         before = self.entry(line.table, line.row) if line.note == Note.MERGE else None
         after = self.write(*sources)

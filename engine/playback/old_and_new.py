@@ -22,7 +22,7 @@ from engine.support.errors import InputError
 class Version:
     setup: Setup
     tables: dict[Stage, Rows]
-    """What each stage made. Empty if the generation failed."""
+    """The rows that each stage made. There are none if the generation failed."""
     failure: Failure | None = None
 
 
@@ -66,7 +66,7 @@ class Comparison:
 
 
 def compare(old: Setup, new: Setup, state: Checkpoint) -> Comparison:
-    """The generation after `state`. Parents keep their stored fitness under both versions."""
+    """Run the generation after `state` in both versions. The parents keep their stored fitness."""
     if old.problem.encoding != new.problem.encoding:
         raise InputError("The encoding has changed, so the two versions share no population.")
     if len(state.population) + new.offspring > MAX_INTERACTIVE_ROWS:

@@ -16,11 +16,11 @@ from engine.simulation.schema import Schema
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Rows
 
-_WORDS_IN_A_BATCH = 1 << 17  # one large copy would spend its time on fresh memory
+_WORDS_IN_A_BATCH = 1 << 17  # Allocating one large array would be slower.
 
 
 class Playback:
-    """The tables are as the event at the cursor leaves them. Event 0 changes nothing."""
+    """A generation's events, with its tables as the event at the cursor leaves them."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording, before = recording, recording.before
@@ -52,7 +52,7 @@ class Playback:
         self._tables.seek(self.event.changes)
 
     def close(self) -> None:
-        """Part the stages from their events, which frees them without the cycle collector."""
+        """Break the cycles between phases and events, so that their memory is freed at once."""
         for phase in self.phases:
             phase.events = []
 

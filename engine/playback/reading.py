@@ -1,7 +1,7 @@
 """Groups a recording's notes into events.
 
-A reason takes the changes that it explains. A change that has no reason, as from a plug-in, is
-an event of its own, so every change is played whatever the operator noted.
+A note either changes a table or gives the reason for the changes that follow it. A reason and its
+changes make one event. A change with no reason, as from a plug-in, is an event of its own.
 """
 
 from collections import Counter, defaultdict, deque
@@ -13,13 +13,7 @@ from engine.playback.boundaries import Opening, StageEnd, StageStart
 from engine.playback.event import Event, Phase
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
-from engine.playback.events.extinction import (
-    Archiving,
-    Extinction,
-    Killing,
-    Newcomer,
-    Reseeding,
-)
+from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
 from engine.playback.events.mutation import Improvement, Mutation, Rejection, Repair
 from engine.playback.events.replacement import Absorption, Duel, Elimination, Keeping
 from engine.playback.events.rows import Arrival, Dropping, Recount
@@ -29,12 +23,13 @@ from engine.playback.scene import Scene
 from engine.playback.stages import presentation_of, stages_of
 from engine.playback.tables import Entry, Place, Tables, by_genotype
 from engine.simulation.simulation import Recording
+from engine.support.wording import count
 
 _COPIES, _REWRITE, _DROP = (Note.COPIES,), (Note.REWRITE,), (Note.DROP,)
 
 
 class Reader:
-    """Leaves `tables` as they are after the last event."""
+    """Reads all the events. Afterwards, `tables` are as the last event leaves them."""
 
     def __init__(self, recording: Recording, scene: Scene, tables: Tables) -> None:
         self._scene, self._tables, self._notes = scene, tables, Notes(recording, tables)
@@ -101,7 +96,7 @@ class Reader:
         self._tables.clear(self._notes.places[self._notes.take()[0]])
 
     def _subject(self, table: int) -> Entry:
-        """Take a reason whose one number is a row of that table."""
+        """Take the next note, whose only number is a row of that table, and return the row."""
         return self._notes.entry(table, self._notes.take()[0])
 
     def _choice(self) -> Event | None:
@@ -188,7 +183,7 @@ class Reader:
         return Gathering(self._phase, child, self._notes.insert(child))
 
     def _evaluation(self) -> Event:
-        number = self._notes.next.copies  # in this note, the evaluations so far
+        number = self._notes.next.copies  # In this note, it counts the evaluations so far.
         return Evaluation(self._phase, self._notes.write(), number)
 
     def _recall(self) -> Event:
@@ -197,7 +192,7 @@ class Reader:
         return Saving(self._phase, entry, recalled=True)
 
     def _saving(self) -> Event | None:
-        """Rows that outlived an extinction were never due, and recalled ones have been told."""
+        """Only the offspring can save an evaluation, and recalled rows have their event already."""
         table, row, _, _ = self._notes.take()
         if self._notes.places.get(table) != self._scene.offspring or row in self._recalled:
             return None
@@ -221,10 +216,10 @@ class Reader:
         parent, child = notes.entry(Table.POPULATION, parent_row), notes.entry(children, child_row)
         winner = (children, child_row) if child_wins else (Table.POPULATION, parent_row)
         keeping = self._keeping() if notes.comes((Note.KEEP,), *winner) else None
-        usurper = None
+        replaced_row = None
         while child_wins and notes.comes(_REWRITE + _COPIES, Table.POPULATION, parent_row):
-            usurper = notes.overwrite(child)
-        return Duel(self._phase, parent, child, bool(child_wins), keeping, usurper)
+            replaced_row = notes.overwrite(child)
+        return Duel(self._phase, parent, child, bool(child_wins), keeping, replaced_row)
 
     def _absorption(self) -> Event:
         notes = self._notes
@@ -239,7 +234,8 @@ class Reader:
 
     def _elimination(self) -> Event:
         table, row, rivals, _ = self._notes.take()
-        return Elimination(self._phase, self._victim(table, row), rivals)
+        cause = f"It lost to {count(rivals, 'rival')}."
+        return Elimination(self._phase, self._victim(table, row), cause)
 
     def _recount(self) -> Event | None:
         """A single copy that stays single is left to the stage's summary."""
@@ -253,7 +249,7 @@ class Reader:
         table, gone = self._notes.next.table, list[Entry]()
         while self._notes.comes(_DROP, table):
             entry = self._notes.drop()
-            # Label it as it was before any of these went.
+            # The row gets the number that it had before any of these rows were dropped.
             moved = len(gone) if gone and entry.row + len(gone) > gone[-1].row else 0
             gone.append(entry.at(entry.row + moved))
         return Dropping(self._phase, gone)
@@ -270,7 +266,8 @@ class Reader:
         return Archiving(self._phase, source, archived)
 
     def _killing(self) -> Event:
-        return Killing(self._phase, self._victim(Table.POPULATION, self._notes.take()[0]))
+        victim = self._victim(Table.POPULATION, self._notes.take()[0])
+        return Killing(self._phase, victim, "Victims are drawn at random, whatever their fitness.")
 
     def _reseeding(self) -> Event:
         source = self._subject(Table.ARCHIVE)

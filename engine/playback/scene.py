@@ -47,7 +47,7 @@ class Scene:
         return wording.told_apart(self.problem.sign * first.score, self.problem.sign * second.score)
 
     def name(self, entry: Entry) -> str:
-        """Its label, with its genotype if that is short."""
+        """A row's label, with its genotype if that is short."""
         genotype = self.encoding.short_text(entry.genes)
         return f"{entry.label} ({genotype.strip('[]')})" if genotype else entry.label
 

@@ -1,4 +1,4 @@
-"""The tables of a generation being played, with a journal that runs in both directions."""
+"""The tables of a generation that is being played. Every change can be undone and redone."""
 
 import math
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ class Entry:
     event: int = -1
     """The index of the event that made it, or -1 if the generation began with it."""
     sources: tuple["Entry", ...] = ()
-    """What that event made it from."""
+    """The entries from which that event made it."""
 
     @property
     def label(self) -> str:

@@ -7,11 +7,11 @@ from engine.support.errors import InputError
 from engine.timeline.timeline import Timeline
 
 MAX_TRACED_ROWS = 200_000
-"""Parents and children together."""
+"""The most parents and children together that can be traced."""
 MAX_INTERACTIVE_ROWS = 20_000
-"""The same where someone waits at the window for each generation."""
+"""The limit is lower in the window, where someone waits for each generation."""
 MAX_TRACED_BYTES = 128 << 20
-"""Their genes. A recording holds each genotype several times."""
+"""The limit on their genes. A recording holds each genotype several times."""
 
 
 def check_traceable(setup: Setup, max_rows: int = MAX_TRACED_ROWS) -> None:

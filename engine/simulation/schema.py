@@ -55,7 +55,7 @@ class Schema:
         return cls(encoding.mask(fixed), encoding.pack(values), ranges, encoding.gene_type)
 
     def matches(self, genes: IntMatrix) -> Flags:
-        """Long rows are read a piece at a time, and no further than their first misfit."""
+        """Test each row. A long one is read piece by piece, until a gene does not match."""
         fitting = np.ones(len(genes), bool)
         for start in range(0, len(self.mask), _WORDS_AT_A_TIME):
             piece = slice(start, start + _WORDS_AT_A_TIME)

@@ -109,12 +109,12 @@ def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbo
     panel = debug.over_time
     debug.views.setCurrentIndex(1)
     until(lambda: panel.outcomes)
-    assert panel.findings.survey.generations.tolist() == list(range(41))
+    assert panel.samples.survey.generations.tolist() == list(range(41))
     panel.schema.setText("12*")
     assert "must be 0 or 1" in panel.error.text()
     panel.schema.setText("1*")
     shares = panel.schema_share.drawn[0].getData()[1]
-    assert shares == pytest.approx(panel.findings.alleles[:, 0])
+    assert shares == pytest.approx(panel.samples.alleles[:, 0])
     assert [bool(plot.drawn) for plot in panel.plots] == [plot.isVisible() for plot in panel.plots]
     assert [plot for plot in panel.plots if not plot.drawn] == [panel.declared]
     plot = panel.alleles
@@ -128,7 +128,7 @@ def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):
     until(lambda: why.birth)
     why.ancestors.setCurrentRow(2)
     why.ancestors.setCurrentRow(0)
-    until(lambda: not why.inquiry.busy)
+    until(lambda: not why.replay.busy)
     assert why.birth is why.ancestors.ancestry.birth
 
 

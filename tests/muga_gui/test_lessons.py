@@ -25,7 +25,7 @@ def answer(qtbot, window, settle, option):
     qtbot.mouseClick(lessons.guide.quiz.buttons[option], Qt.MouseButton.LeftButton)
     window.session.set_speed(math.inf)
     settle(window)
-    return lessons.verdict
+    return lessons.outcome
 
 
 @pytest.mark.parametrize("name", lesson_titles())
@@ -33,7 +33,7 @@ def test_each_lesson_plays_to_its_end_and_its_claims_hold(qtbot, window, settle,
     lessons = window.open_workspace("lessons", name)
     settle(window)
     for number, page in enumerate(read_lesson(name).pages):
-        assert (lessons.page_number, lessons.verdict) == (number, None)
+        assert (lessons.page_number, lessons.outcome) == (number, None)
         guess = next(iter(page.answers))
         verdict = answer(qtbot, window, settle, guess)
         assert page.claims

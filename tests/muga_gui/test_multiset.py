@@ -32,7 +32,7 @@ def play_to_end(sandbox):
 
 
 def copies(sandbox):
-    return sandbox.canvas.step.board.copies.tolist()
+    return sandbox.canvas.step.state.copies.tolist()
 
 
 def test_clicked_bits_are_inserted_and_can_be_undone(qtbot, sandbox, press):
@@ -70,14 +70,14 @@ def test_predict_first_waits_for_an_answer_and_judges_it(qtbot, sandbox, press):
     assert not sandbox.commands["step"].isEnabled()
     qtbot.mouseClick(sandbox.quiz.buttons["5 rows, 9 individuals"], LEFT)
     play_to_end(sandbox)
-    assert sandbox.verdict.text().endswith("It is 4 rows, 9 individuals.")
+    assert sandbox.feedback.text().endswith("It is 4 rows, 9 individuals.")
 
 
 def test_a_bad_genotype_is_refused_and_nothing_changes(sandbox, press):
     sandbox.controls.genotype.setText("1012")
     press("insert")
     assert "4 genes, not 8" in sandbox.controls.error.text()
-    assert len(sandbox.player.journal.operations) == 1
+    assert len(sandbox.player.history.operations) == 1
 
 
 def test_it_trades_populations_with_the_run(window, sandbox, press):

@@ -23,7 +23,7 @@ class Mating(Event):
     crossed: bool = True
     cuts: Sequence[int] = ()
     number: int = 1
-    """Which mating of this pair it is, in a multiset crossover."""
+    """The number of this mating, since a multiset crossover mates a pair several times."""
     discarded: Sequence[Entry] = ()
     """Children that were made and not kept."""
 
@@ -96,7 +96,7 @@ class Mating(Event):
         marks = self.marks(child)
         if child in self.discarded:
             return self.scene.strip(child, "not kept", verdict=Fate.LOSES, **marks)
-        *_, legend = self._unit
+        *_, legend = self._trait_words
         return self.scene.strip(child, legend * (Donor.NEITHER in marks["donors"]), **marks)
 
     def _inheritance(self) -> str:
@@ -105,17 +105,17 @@ class Mating(Event):
             return " The parents are equal, so nothing new comes of it." * same
         if not self.children:
             return ""
-        child, (noun, unheld, _) = self.children[0], self._unit
+        child, (noun, from_neither, _) = self.children[0], self._trait_words
         shares = np.bincount(self.donors(child), minlength=len(Donor)).tolist()
         origins = [f"from {parent.label}" for parent in self.parents]
-        origins += ["that both have", unheld]
+        origins += ["that both have", from_neither]
         parts = [(share, origin) for share, origin in zip(shares, origins, strict=True) if share]
         words = [f"{share:,} {origin}" for share, origin in parts]
         words[0] = f"{count(parts[0][0], noun)} {parts[0][1]}"
         return f" {child.label} has {listing(words)}."
 
     @property
-    def _unit(self) -> tuple[str, str, str]:
+    def _trait_words(self) -> tuple[str, str, str]:
         """The noun for a trait, the words for one that no parent gave, and its colour's legend."""
         encoding, noun = self.scene.encoding, self.scene.encoding.trait_noun
         if not inherits_by_position(encoding):

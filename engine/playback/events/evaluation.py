@@ -24,7 +24,9 @@ class Gathering(Event):
     @property
     def text(self) -> str:
         scene = self.scene
-        return f"{scene.name(self.child)} is inserted in the offspring. {self.insert.told(scene)}"
+        return (
+            f"{scene.name(self.child)} is inserted in the offspring. {self.insert.sentence(scene)}"
+        )
 
     @property
     def figure(self) -> Figure:
@@ -44,7 +46,7 @@ class Evaluation(Event):
 
     entry: Entry
     number: int
-    """Counted from the start of the run."""
+    """The evaluation's number, counted from the start of the run."""
 
     kind = "evaluation"
 

@@ -43,7 +43,7 @@ class Extinction(Event):
 class Archiving(Event):
     source: Entry
     archived: Entry | None
-    """None if a full archive holds only better rows."""
+    """The row in the archive, or None if the archive is full and holds only better rows."""
 
     kind = "archive"
 
@@ -60,19 +60,13 @@ class Archiving(Event):
         return f"{best}, and is kept safe in the archive as {self.archived.label}."
 
 
-@dataclass(eq=False)
 class Killing(Removal):
     kind, verb = "kill", "killed"
 
-    def cause(self) -> str:
-        return "Victims are drawn at random, whatever their fitness."
 
-
-@dataclass(eq=False)
 class Reseeding(Arrival):
     kind, subject = "reseed", "An archived genotype"
 
 
-@dataclass(eq=False)
 class Newcomer(Arrival):
     kind, subject = "newcomer", "A random newcomer"

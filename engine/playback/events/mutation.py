@@ -20,7 +20,7 @@ class Mutation(Event):
     before: Entry
     after: Entry
     clone: int = 0
-    """Its number among equal children, if the operator asks for that."""
+    """The child's number among equal children, if the operator uses that."""
 
     kind = "mutation"
 
@@ -44,10 +44,11 @@ class Mutation(Event):
     @property
     def text(self) -> str:
         clone = f", clone {self.clone} of its genotype," * (self.clone > 0)
-        void = self.before.is_evaluated and not self.after.is_evaluated
+        lost_fitness = self.before.is_evaluated and not self.after.is_evaluated
         return (
             f"{self.after.label}{clone} mutates: {self._what()}{self._values()}."
-            + f" Its old fitness, {self.scene.fitness(self.before)}, no longer holds." * void
+            + f" Its old fitness, {self.scene.fitness(self.before)}, no longer holds."
+            * lost_fitness
         )
 
     @property
@@ -83,7 +84,6 @@ class Mutation(Event):
         return f", so {old} becomes {new}" if old != new else ""
 
 
-@dataclass(eq=False)
 class Repair(Mutation):
     kind = "repair"
 

@@ -9,7 +9,7 @@ from engine.playback.figures import Fate, Figure, Strip
 from engine.playback.inserts import Insert
 from engine.playback.tables import Entry, Place
 from engine.support import wording
-from engine.support.wording import change, count
+from engine.support.wording import change
 
 
 def _role(entry: Entry) -> str:
@@ -38,7 +38,7 @@ class Keeping(Event):
         amount = f" with {self.copies:,} copies" * (self.copies > 1)
         return (
             f"The {_role(source)} {scene.name(source)}, of fitness {scene.fitness(source)}, goes "
-            f"to the survivors{amount}. {self.insert.told(scene)}"
+            f"to the survivors{amount}. {self.insert.sentence(scene)}"
         )
 
     @property
@@ -62,9 +62,9 @@ class Duel(Event):
     child: Entry
     child_wins: bool
     keeping: Keeping | None
-    """The insert that it causes."""
-    usurper: Entry | None = None
-    """The parent's row with the child in it, where the winner takes the loser's place."""
+    """The winner's move to the survivors, if the duel causes one."""
+    replaced_row: Entry | None = None
+    """The parent's row after the child has taken it over, as happens in crowding."""
 
     kind = "duel"
 
@@ -96,9 +96,11 @@ class Duel(Event):
             f"(fitness {new}). {result}"
         )
         if self.keeping is None:
-            return text + f", which takes over row {self.parent.label}" * bool(self.usurper) + "."
+            return (
+                text + f", which takes over row {self.parent.label}" * bool(self.replaced_row) + "."
+            )
         moved = f"moves {wording.copies(self.keeping.copies)}" if scene.merging else "moves"
-        return f"{text}, which {moved} to the survivors. {self.keeping.insert.told(scene)}"
+        return f"{text}, which {moved} to the survivors. {self.keeping.insert.sentence(scene)}"
 
     @property
     def figure(self) -> Figure:
@@ -107,7 +109,9 @@ class Duel(Event):
         won = keeping.source_strip(remark) if keeping else won
         lost = scene.strip(self.loser, f"{_role(self.loser)} loses", verdict=Fate.LOSES)
         inserted = [keeping.insert.group(scene, "survivors")] if keeping else []
-        inserted += [("takes its row", [scene.strip(self.usurper)])] if self.usurper else []
+        inserted += (
+            [("takes its row", [scene.strip(self.replaced_row)])] if self.replaced_row else []
+        )
         return scene.figure(("duel", [lost, won] if self.child_wins else [won, lost]), *inserted)
 
     @property
@@ -150,11 +154,5 @@ class Absorption(Event):
         return self.scene.figure(("joined", strips))
 
 
-@dataclass(eq=False)
 class Elimination(Removal):
-    rivals: int
-
     kind, verb = "elimination", "eliminated"
-
-    def cause(self) -> str:
-        return f"It lost to {count(self.rivals, 'rival')}."

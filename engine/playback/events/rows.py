@@ -36,7 +36,7 @@ class Arrival(Event):
         name = scene.name(self.source) if self.source else name
         return (
             f"{self.subject}{f', {name},' * bool(name)} is inserted in the "
-            f"{after.place.name.lower()}. {self.insert.told(scene)}"
+            f"{after.place.name.lower()}. {self.insert.sentence(scene)}"
         )
 
     @property
@@ -51,6 +51,8 @@ class Removal(Event):
     """A row loses all its copies."""
 
     victim: Entry
+    cause: str
+    """A sentence that says why."""
 
     verb: ClassVar[str]
 
@@ -64,7 +66,7 @@ class Removal(Event):
         amount = f" with all its {victim.copies:,} copies" * (victim.copies > 1)
         return (
             f"{scene.name(victim)}, of fitness {scene.fitness(victim)}, is {self.verb}{amount}. "
-            f"{self.cause()}"
+            f"{self.cause}"
         )
 
     @property
@@ -72,9 +74,6 @@ class Removal(Event):
         gone = change(self.victim.copies, 0)
         strip = self.scene.strip(self.victim, copies=gone, verdict=Fate.LOSES)
         return self.scene.figure((self.verb, [strip]))
-
-    def cause(self) -> str:
-        raise NotImplementedError
 
 
 @dataclass(eq=False)
@@ -131,7 +130,7 @@ class Recount(Event):
         return self.scene.figure(("", [strip]))
 
     def _division(self) -> str:
-        """The sum, where the operator has a factor that accounts for the result."""
+        """The division in words, if the operator has a factor that explains the result."""
         factor, old = self.scene.setup["rescaling"].get("factor"), self.before.copies
         if self.phase.stage != Stage.RESCALING or not isinstance(factor, float) or factor <= 0:
             return ""

@@ -19,7 +19,7 @@ class Choice(Event):
 
     winner: Entry
     chosen: Entry
-    """Its place in the pool."""
+    """The winner's place in the mating pool."""
 
     kind = "choice"
 

@@ -6,17 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from engine.playback import Playback
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError, suggestion
 
-EVENT_KINDS = ("tournament", "mating", "mutation", "evaluation", "saved", "duel")
+EventKind = Literal["tournament", "mating", "mutation", "evaluation", "saved", "duel"]
+COMPARED = ("compared.", "rival.")
+"""The prefixes of the compared run's numbers. The second is the spelling of format 1."""
 _OWN = (*COLUMNS, "genotypes", "optimum")
 NAMES = (
-    *(prefix + name for prefix in ("", "start.", "rival.") for name in _OWN),
-    *(f"events.{kind}" for kind in EVENT_KINDS),
+    *(prefix + name for prefix in ("", "start.", *COMPARED) for name in _OWN),
+    *(f"events.{kind}" for kind in get_args(EventKind)),
     "theory",
 )
 QUOTE = re.compile(r"\{([a-z_.]+)\}")
@@ -46,18 +49,17 @@ def facts_of(snapshot: Snapshot, prefix: str = "") -> Facts:
 
 def event_facts(playback: Playback) -> Facts:
     counts = Counter(event.kind for event in playback.events)
-    return {f"events.{kind}": counts[kind] for kind in EVENT_KINDS}
+    return {f"events.{kind}": counts[kind] for kind in get_args(EventKind)}
 
 
-def check_name(name: str) -> str:
+def check_name(name: str) -> None:
     if name not in NAMES:
         raise InputError(f"a run has no number called '{name}'. {suggestion(name, NAMES)}")
-    return name
 
 
 @dataclass(frozen=True)
 class Condition:
-    """Such as `evaluations < 0.9 * compared.evaluations`. It is read, never executed."""
+    """A comparison such as `best < 0.9 * compared.best`. It is parsed, and never executed."""
 
     terms: tuple[tuple[float, str], ...]
     """Each side's factor, and the name that it multiplies if there is one."""
@@ -66,14 +68,13 @@ class Condition:
     @classmethod
     def read(cls, text: str) -> "Condition":
         if not (found := _CONDITION.fullmatch(text)):
-            raise InputError(f"'{text}' is not a comparison such as 'best > 0.9 * rival.best'.")
+            raise InputError(f"'{text}' is not a comparison such as 'best > 0.9 * start.best'.")
         sides = found.groups()[:3], found.groups()[4:]
         terms = tuple(
             (float(factor or 1), scaled or alone or "") for factor, scaled, alone in sides
         )
-        for _, name in terms:
-            if name:
-                check_name(name)
+        for name in filter(None, (name for _, name in terms)):
+            check_name(name)
         return cls(terms, found[4])
 
     def holds(self, facts: Mapping[str, float]) -> bool:

@@ -1,4 +1,4 @@
-"""The lesson file."""
+"""Reads and checks a lesson file."""
 
 import os
 from collections.abc import Mapping
@@ -11,11 +11,11 @@ from engine.core.parameters import Param, parameters_of, resolve
 from engine.setups.documents import check_format, dotted
 from engine.support.errors import InputError, suggestion
 from engine.support.limits import MAX_ROWS
-from engine.teaching.lessons.facts import EVENT_KINDS, QUOTE, Condition, check_name
-from engine.teaching.lessons.theory import THEORIES
+from engine.teaching.lessons.facts import QUOTE, Condition, EventKind, check_name
 from engine.timeline.loading import locate, read_toml
 
 FORMAT = 2
+_TOP_KEYS = ("format", "title", "setup", "set", "page")
 VIEWS = ("table", "picture", "event", "fitness", "diversity", "population", "evaluations", "optima")
 
 
@@ -33,25 +33,24 @@ class _PlainKeys:
     run: Annotated[int, Param(low=0, high=10**6)] = 0
     insert: str | None = None
     remove: Annotated[int | None, Param(low=0)] = None
-    event: str | None = None
-    theory: str | None = None
+    event: EventKind | None = None
+    theory: Literal["takeover", "drift"] | None = None
     question: str = ""
     explanation: str = ""
-    claims: tuple[str, ...] = ()
     workspace: Literal["simulate", "step_through", "multiset", "debug", "bench"] | None = None
 
 
 _KEYS = parameters_of(_PlainKeys)
-_NAMED = {"show": VIEWS, "watch": VIEWS, "event": EVENT_KINDS, "theory": tuple(THEORIES)}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Page(_PlainKeys):
     changes: Mapping[str, Any]
-    """To the setup, by dotted key."""
+    """The page's changes to the setup, by dotted key."""
     first: Mapping[str, int]
     """The copies of each genotype of the first population, if the page gives one."""
     answers: Mapping[str, tuple[Condition, ...]]
+    claims: tuple[Condition, ...]
 
     @property
     def edits(self) -> bool:
@@ -73,23 +72,21 @@ def lesson_titles() -> dict[str, str]:
 
 
 def read_lesson(source: str | Path) -> Lesson:
-    """One of ours by name, or a file. A page takes `setup` and `set` from the top of the file."""
+    """Read a built-in lesson or a file. Pages take `setup` and `set` from the top of the file."""
     path = locate(source, "lessons")
-    document, known = read_toml(path), ("format", "title", "setup", "set", "page")
-    pages = []
+    document, pages = read_toml(path), []
+    where = str(source)
     try:
-        if unknown := next((key for key in document if key not in known), None):
-            raise InputError(f"Unknown key {unknown}. {suggestion(unknown, known)}")
+        if unknown := next((key for key in document if key not in _TOP_KEYS), None):
+            raise InputError(f"Unknown key {unknown}. {suggestion(unknown, _TOP_KEYS)}")
         check_format(document, FORMAT)
         if not document.get("page") or not isinstance(document["page"], list):
             raise InputError("a lesson needs at least one [[page]].")
         for number, table in enumerate(document["page"], 1):
-            try:
-                pages.append(_page(table, document, path.parent))
-            except InputError as error:
-                raise InputError(f"page {number}: {error}") from None
+            where = f"{source}: page {number}"
+            pages.append(_page(table, document, path.parent))
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{where}: {error}") from None
     title = document.get("title") or lesson_titles().get(str(source)) or path.stem
     return Lesson(str(title), tuple(pages))
 
@@ -104,17 +101,13 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
         raise InputError(
             f"first must give each genotype 1 copy or more, and {MAX_ROWS:,} in all at most."
         )
-    answers = {
-        text: tuple(
-            Condition.read(str(each)) for each in (tests if isinstance(tests, list) else [tests])
-        )
-        for text, tests in _table(given.pop("answers", {}), "answers").items()
-    }
+    answers = _table(given.pop("answers", {}), "answers")
+    answers = {text: _conditions(tests) for text, tests in answers.items()}
+    claims = _conditions(given.pop("claims", []))
     values = resolve(_KEYS, {"setup": lesson.get("setup", "")} | given, "page", folder)
-    for key, accepted in _NAMED.items():
-        for name in values[key] if key == "show" else filter(None, [values[key]]):
-            if name not in accepted:
-                raise InputError(f"{key} has '{name}'. {suggestion(name, accepted)}")
+    for name in (*values["show"], values["watch"] or VIEWS[0]):
+        if name not in VIEWS:
+            raise InputError(f"there is no view called '{name}'. {suggestion(name, VIEWS)}")
     for name in QUOTE.findall(values["explanation"]):
         check_name(name)
     if not values["setup"]:
@@ -123,12 +116,15 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
         values["setup"] = str(folder / values["setup"])
     if isinstance(changes.get("problem.file"), str):
         changes["problem.file"] = str(folder / changes["problem.file"])
-    for claim in values["claims"]:
-        Condition.read(claim)
-    page = Page(changes=changes, first=first, answers=answers, **values)
+    page = Page(changes=changes, first=first, answers=answers, claims=claims, **values)
     if page.question and not (page.answers and page.acts):
         raise InputError("a question needs answers, and a run, insert or remove that decides it.")
     return page
+
+
+def _conditions(given: Any) -> tuple[Condition, ...]:
+    texts = given if isinstance(given, list) else [given]
+    return tuple(Condition.read(str(text)) for text in texts)
 
 
 def _table(value: Any, name: str) -> dict[str, Any]:

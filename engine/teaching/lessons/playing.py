@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.playback import Playback
 from engine.simulation.snapshot import Snapshot
-from engine.teaching.lessons.facts import QUOTE, Condition, Facts, event_facts, facts_of
+from engine.teaching.lessons.facts import COMPARED, QUOTE, Facts, event_facts, facts_of
 from engine.teaching.lessons.lesson import Page
 from engine.teaching.lessons.theory import THEORIES
 from engine.teaching.sandbox.state import SandboxState
@@ -16,7 +16,7 @@ from engine.timeline.timeline import Timeline
 
 
 def open_page(page: Page) -> Timeline:
-    """The page's run, at the generation where the question is put."""
+    """Start the page's run, and take it to the generation in which the question is asked."""
     changes = dict(page.changes)
     if page.first:
         changes["population.first"] = list(Counter(page.first).elements())
@@ -30,12 +30,12 @@ def open_page(page: Page) -> Timeline:
 
 def edit(page: Page, timeline: Timeline) -> None:
     """Make the page's insert and remove."""
-    board = SandboxState.of(timeline.snapshot())
+    sandbox = SandboxState.of(timeline.snapshot())
     if page.insert is not None:
-        board = board.inserted(page.insert)[0]
+        sandbox = sandbox.inserted(page.insert)[0]
     if page.remove is not None:
-        board = board.removed(page.remove)
-    timeline.edit("the lesson's change", state=board.measured.state)
+        sandbox = sandbox.removed(page.remove)
+    timeline.edit("the lesson's change", state=sandbox.measured.state)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Outcome:
     right_answers: tuple[str, ...]
     explanation: str
     as_claimed: bool
-    """False if this run is an exception to what the explanation says."""
+    """It is False if this run is an exception to what the explanation says."""
 
 
 def judge(
@@ -51,7 +51,8 @@ def judge(
 ) -> Outcome:
     facts: Facts = facts_of(start, "start.") | facts_of(end)
     if compared:
-        facts |= facts_of(compared, "rival.")
+        for prefix in COMPARED:
+            facts |= facts_of(compared, prefix)
     if playback:
         facts |= event_facts(playback)
     if page.theory:
@@ -61,7 +62,7 @@ def judge(
     return Outcome(
         tuple(text for text, tests in page.answers.items() if all(t.holds(facts) for t in tests)),
         QUOTE.sub(lambda found: _quoted(facts.get(found[1], np.nan)), page.explanation),
-        all(Condition.read(claim).holds(facts) for claim in page.claims),
+        all(claim.holds(facts) for claim in page.claims),
     )
 
 

@@ -13,7 +13,7 @@ from engine.simulation.snapshot import Snapshot
 class Theory:
     column: str
     curve: Callable[[Snapshot, Floats], Floats]
-    """From the first generation, and the generations since, to the expected values."""
+    """It takes the first snapshot and the generations since then, and gives the expected values."""
 
     def expected(self, start: Snapshot, generations: Floats) -> Floats:
         since = generations - start.generation
@@ -21,8 +21,10 @@ class Theory:
 
 
 def _takeover(start: Snapshot, generations: Floats) -> Floats:
-    """With fitness 0 or 1 the mean is the share of the best, and a tournament misses them all
-    with the chance (1 - share) to the power of its size."""
+    """The mean of a fitness that is 0 or 1, which is also the share of the best individuals.
+
+    A tournament misses all of them with the chance (1 - share) to the power of its size.
+    """
     size = float(start.setup["selection"].get("size", 1))
     with np.errstate(over="ignore"):
         return np.asarray(1 - (1 - start.statistics["mean"]) ** size**generations)

@@ -10,7 +10,7 @@ from engine.timeline.loading import load
 _TABLE_1 = ("11111110",) * 3 + ("11110000",) * 2 + ("00001110",) * 2 + ("00000010",)
 
 
-def example_board() -> SandboxState:
+def example_state() -> SandboxState:
     """The population of Tables 1 and 2."""
     tables = {
         "problem": {"name": "onemax", "length": 8},
@@ -22,17 +22,17 @@ def example_board() -> SandboxState:
 
 
 def tables_1_to_5() -> list[Operation]:
-    board = example_board()
+    state = example_state()
     simple = "Table 1. A simple population stores all 8 individuals, equal or not."
     grouped = "Table 2. A multipopulation stores each genotype once, with its number of copies."
     indexed = "Table 3. A row's range of indexes starts at the sum of the copies before it."
-    steps = Step(board, simple, hidden="multiset"), Step(board, grouped, hidden="indexes")
-    repeated = insert(board, "11111110")
+    steps = Step(state, simple, hidden="multiset"), Step(state, grouped, hidden="indexes")
+    repeated = insert(state, "11111110")
     added = _ending_in("Table 4", insert(repeated.result, "00000000"))
     # Both indexes of Table 5's caption refer to Table 4, so the higher one goes first.
     removed = remove(added.result, 8)
     return [
-        Operation("Tables 1 to 3", (*steps, Step(board, indexed))),
+        Operation("Tables 1 to 3", (*steps, Step(state, indexed))),
         repeated,
         added,
         removed,

@@ -32,13 +32,13 @@ def _rescale(run: Run, population: Population, factor: float) -> None:
 
 @dataclass(frozen=True, eq=False)
 class SandboxState:
-    """Immutable: each operation gives a new one."""
+    """The sandbox's population. It never changes, since each operation returns a new one."""
 
     rows: Rows
     measured: Snapshot
-    """The engine's view of these rows; of the last ones, if there are none left."""
+    """The snapshot of these rows. An empty sandbox keeps that of the last rows that it had."""
     keys: list[bytes]
-    """What tells each row's genotype from the others. Its text would be slow to make."""
+    """A key for each row's genotype, which is quicker to make than its text."""
     source: Setup
     """The setup of the run that the rows were taken from, which may have a simple population."""
 
@@ -100,13 +100,13 @@ class SandboxState:
         return int(self.first_indexes.searchsorted(first_index))
 
     def inserted(self, genotype: str) -> tuple["SandboxState", int]:
-        """The new board, and the genotype's row in it."""
+        """Return the state after the insert, and the genotype's row in it."""
         population = self._live()
         row = population.insert(genotype)
         return self._holding(population), row
 
     def removed(self, index: int) -> "SandboxState":
-        self.search(index)  # refuses an index that there is not
+        self.search(index)  # This refuses an index that does not exist.
         population = self._live()
         population.remove(index)
         return self._holding(population)

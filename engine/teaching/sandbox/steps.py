@@ -1,4 +1,4 @@
-"""Each operation as a question to predict and a few steps with a sentence each."""
+"""Explains each operation in a few steps, and gives a question that asks for its outcome."""
 
 import math
 from dataclasses import dataclass
@@ -11,19 +11,19 @@ from engine.support.errors import InputError
 from engine.teaching.sandbox.state import SandboxState
 
 _SHORT_GENOTYPE = 24
-_DIVISIONS_TOLD = 6
+_DIVISIONS_SHOWN = 6
 
 
 @dataclass(frozen=True)
 class Step:
-    board: SandboxState
+    state: SandboxState
     sentence: str
     rows: tuple[int, ...] = ()
     """The rows to light up."""
     index: int | None = None
     """The individual to light up."""
     stale: SandboxState | None = None
-    """The board whose index ranges are still on show, before they shift."""
+    """The earlier state, if its ranges of indexes are still shown because they shift later."""
     hidden: Literal["", "multiset", "indexes"] = ""
 
 
@@ -43,11 +43,11 @@ class Operation:
 
     @property
     def result(self) -> SandboxState:
-        return self.steps[-1].board
+        return self.steps[-1].state
 
 
-def opening(board: SandboxState, title: str, sentence: str) -> Operation:
-    return Operation(title, (Step(board, sentence),))
+def opening(state: SandboxState, title: str, sentence: str) -> Operation:
+    return Operation(title, (Step(state, sentence),))
 
 
 def insert(before: SandboxState, genotype: str) -> Operation:
@@ -88,22 +88,22 @@ def insert(before: SandboxState, genotype: str) -> Operation:
     return Operation(f"Insert {name}", tuple(steps), question)
 
 
-def search(board: SandboxState, index: int) -> Operation:
-    row = board.search(index)
+def search(state: SandboxState, index: int) -> Operation:
+    row = state.search(index)
     passed = range(max(0, row - 3), row)
     steps = [
-        Step(board, f"Search for index {index}. Add up the copies, row by row, until past it.")
+        Step(state, f"Search for index {index}. Add up the copies, row by row, until past it.")
     ]
     steps += [
-        Step(board, f"{_holds(board, other)} {index} lies further on.", (other,))
+        Step(state, f"{_holds(state, other)} {index} lies further on.", (other,))
         for other in passed
     ]
-    name = _short(board.genotype(row))
-    steps.append(Step(board, f"{_holds(board, row)} So index {index} is {name}.", (row,), index))
+    name = _short(state.genotype(row))
+    steps.append(Step(state, f"{_holds(state, row)} So index {index} is {name}.", (row,), index))
     nearby = sorted(
-        {*range(max(0, row - 1), min(board.support, row + 2)), min(index, board.support - 1)}
+        {*range(max(0, row - 1), min(state.support, row + 2)), min(index, state.support - 1)}
     )
-    options = tuple(dict.fromkeys(_short(board.genotype(other)) for other in nearby))
+    options = tuple(dict.fromkeys(_short(state.genotype(other)) for other in nearby))
     question = Question(f"Which genotype has index {index}?", options, name, hides_indexes=True)
     return Operation(f"Search {index}", tuple(steps), question if len(options) > 1 else None)
 
@@ -137,7 +137,7 @@ def remove(before: SandboxState, index: int) -> Operation:
 
 
 def remove_copy(before: SandboxState, genotype: str) -> Operation:
-    """Remove by row: the last copy of a genotype."""
+    """Remove the last copy in a genotype's row."""
     row = before.find(genotype)
     if row is None:
         raise InputError(
@@ -152,7 +152,7 @@ def rescale(before: SandboxState, factor: Any) -> Operation:
         raise InputError("The sandbox is empty, so there is nothing to rescale.")
     after = before.rescaled(factor)
     steps = [Step(before, f"Rescale by {factor:g}: divide each row's copies by it, and round up.")]
-    for copies in sorted(set(before.copies.tolist()), reverse=True)[:_DIVISIONS_TOLD]:
+    for copies in sorted(set(before.copies.tolist()), reverse=True)[:_DIVISIONS_SHOWN]:
         rows = tuple((before.copies == copies).nonzero()[0].tolist())
         exact = wording.number(round(copies / factor, 2))
         division = f"{copies} ÷ {factor:g} = {exact}, which gives {after.copies[rows[0]]}."
@@ -173,37 +173,37 @@ def rescale(before: SandboxState, factor: Any) -> Operation:
     )
 
 
-def _shift(board: SandboxState, first_row: int, direction: str, lead: str) -> Step:
-    later = tuple(range(first_row, board.support))
+def _shift(state: SandboxState, first_row: int, direction: str, lead: str) -> Step:
+    later = tuple(range(first_row, state.support))
     if not later:
-        return Step(board, f"{lead} No row comes after it, so no other index changes.".strip())
+        return Step(state, f"{lead} No row comes after it, so no other index changes.".strip())
     return Step(
-        board, f"{lead} The indexes of all later rows shift {direction} by one.".strip(), later
+        state, f"{lead} The indexes of all later rows shift {direction} by one.".strip(), later
     )
 
 
-def _census(board: SandboxState) -> tuple[int, int]:
-    return board.support, board.individuals
+def _census(state: SandboxState) -> tuple[int, int]:
+    return state.support, state.individuals
 
 
 def _census_question(doing: str, after: SandboxState, outcomes: list[tuple[int, int]]) -> Question:
-    def said(rows: int, individuals: int) -> str:
+    def in_words(rows: int, individuals: int) -> str:
         return f"{wording.count(rows, 'row')}, {wording.count(individuals, 'individual')}"
 
-    options = tuple(said(*outcome) for outcome in sorted(set(outcomes)))
-    return Question(f"What will there be after {doing}?", options, said(*_census(after)))
+    options = tuple(in_words(*outcome) for outcome in sorted(set(outcomes)))
+    return Question(f"What will there be after {doing}?", options, in_words(*_census(after)))
 
 
 def _short(genotype: str) -> str:
     return genotype if len(genotype) <= _SHORT_GENOTYPE else f"{genotype[:_SHORT_GENOTYPE]}…"
 
 
-def _range(board: SandboxState, row: int) -> str:
-    first, copies = board.first_indexes[row], board.copies[row]
+def _range(state: SandboxState, row: int) -> str:
+    first, copies = state.first_indexes[row], state.copies[row]
     return f"index {first}" if copies == 1 else f"indexes {first} to {first + copies - 1}"
 
 
-def _holds(board: SandboxState, row: int) -> str:
-    before = board.first_indexes[row]
+def _holds(state: SandboxState, row: int) -> str:
+    before = state.first_indexes[row]
     start = f"after {wording.copies(before)}" if before else "at the start"
-    return f"A row of {wording.copies(board.copies[row])} {start} holds {_range(board, row)}."
+    return f"A row of {wording.copies(state.copies[row])} {start} holds {_range(state, row)}."

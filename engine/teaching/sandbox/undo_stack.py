@@ -19,8 +19,8 @@ class UndoStack:
         return self.operation.steps[self.step_number]
 
     @property
-    def board(self) -> SandboxState:
-        """What the next operation starts from."""
+    def state(self) -> SandboxState:
+        """The state from which the next operation starts."""
         return self.operation.result
 
     @property
@@ -33,7 +33,7 @@ class UndoStack:
         return self.place < len(self.operations) - 1
 
     def add(self, *operations: Operation) -> None:
-        """Show the first step of these, in place of whatever had been undone."""
+        """Add operations in place of any that were undone, and show their first step."""
         self.operations[self.place + 1 :] = operations
         self.place, self.step_number = self.place + 1, 0
 
@@ -50,7 +50,7 @@ class UndoStack:
             self.go_to(self.place - 1)
 
     def go_to(self, place: int) -> None:
-        """The end of that operation. Undo and redo are the neighbouring places."""
+        """Go to the end of an operation. Undo and redo go to the neighbouring ones."""
         if 0 <= place < len(self.operations):
             self.place = place
             self.step_number = len(self.operation.steps) - 1

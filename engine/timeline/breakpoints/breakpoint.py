@@ -28,17 +28,17 @@ _PHRASES = {
 
 @dataclass(frozen=True)
 class Breakpoint:
-    """Pauses a run in the generation in which something becomes true."""
+    """A breakpoint pauses a run in the generation in which its condition becomes true."""
 
     when: str
-    """One of `KINDS`."""
+    """The condition, which is one of `KINDS`."""
     statistic: str = "best"
     threshold: float = 0.0
-    """With `statistic`, for "above" and "below"."""
+    """The value that `statistic` must cross, for "above" and "below"."""
     position: int | None = None
-    """For "fixes": a gene, counted from 0, or None for any."""
+    """The position that "fixes" watches, counted from 0. None watches them all."""
     schema: str = ""
-    """For "enters" and "leaves": a genotype, or a schema such as `1111****`."""
+    """The genotype, or a schema such as `1111****`, that "enters" and "leaves" watch."""
     enabled: bool = True
 
     def __post_init__(self) -> None:
@@ -57,7 +57,7 @@ class Breakpoint:
         )
 
     def genes(self, encoding: Encoding) -> Schema:
-        """The genes that it looks at. Refuses a schema or a position that does not fit."""
+        """Return the genes to watch, or refuse a schema or a position that does not fit."""
         if self.when in ("enters", "leaves"):
             return Schema.parse(self.schema, encoding)
         if self.when == "fixes" and not encoding.is_aligned:

@@ -30,7 +30,7 @@ class When(IntEnum):
 
 
 class Watch(Struct):
-    """A line for each breakpoint."""
+    """The breakpoints as arrays, each of which has a line for every breakpoint."""
 
     kinds: Ints
     columns: Ints
@@ -49,7 +49,7 @@ class Watch(Struct):
 
 @kernel
 def fired(run: Run, watch: Watch, loop: Loop) -> int:
-    """A bit for each breakpoint whose level rose since the last call."""
+    """Return a mask with a bit for each breakpoint whose level has risen since the last call."""
     hits = 0
     for each in range(len(watch.kinds)):
         level = _level(run, watch, loop, each)
@@ -95,7 +95,7 @@ def _statistic(run: Run, watch: Watch, loop: Loop, column: int) -> float:
         call(run.measure_diversity, run, run.population)
         return run.genetic_diversity if column == _DIVERSITY else run.different_alleles
     diversity = run.measure_diversity
-    run.measure_diversity = watch.nothing  # the costly part of measuring
+    run.measure_diversity = watch.nothing  # Diversity is the costly part of measuring.
     measure(run, watch.statistics)
     run.measure_diversity = diversity
     return float(watch.statistics[column])

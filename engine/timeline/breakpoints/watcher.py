@@ -46,7 +46,7 @@ class Watcher:
     def advance(
         self, simulation: Simulation, limit: int = MAX_COUNT, heed_stop: bool = True
     ) -> tuple[Breakpoint, ...]:
-        """As `Simulation.advance`, but no further than a breakpoint. Returns those that fired."""
+        """Advance the simulation, but no further than a breakpoint, and return those that fired."""
         if not self._armed:
             simulation.advance(limit, heed_stop)
             return ()

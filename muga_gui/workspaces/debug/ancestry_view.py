@@ -27,7 +27,7 @@ from muga_gui.widgets.text import counted, number, tooltip
 _OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER, Cause.LOCAL_SEARCH)
 _MOST_COLUMNS = 2000
 _NARROWEST_CELL = 5
-_MOST_NARROW_FRAMES = 40  # more would hide the genes
+_MOST_NARROW_FRAMES = 40  # More frames would hide the genes.
 _SMOOTHING = QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
@@ -49,14 +49,14 @@ def _described(tree: Ancestry, ancestor: Ancestor) -> str:
 
 
 def _strengths(tree: Ancestry, ancestor: Ancestor) -> Floats:
-    """From 0 to 1: each gene's value, or whether it has each edge of the tour in question."""
+    """A shade from 0 to 1 for each gene. In a tour, it shows whether the ancestor has an edge."""
     if inherits_by_position(tree.encoding):
         return tree.encoding.shades(ancestor.genes)
     return tree.encoding.shared_traits(tree.ancestors[0].genes, ancestor.genes).astype(float)
 
 
 class Lane(NamedTuple):
-    """An ancestor's column of the graph, held from its youngest child's line down to its own."""
+    """An ancestor's column of the graph, which runs from its youngest child's line to its own."""
 
     column: int
     first_line: int
@@ -82,7 +82,7 @@ class AncestryView(QListWidget):
         super().__init__()
         self.ancestry: Ancestry | None = None
         self._lanes: dict[Ancestor, Lane] = {}
-        self._inks: list[str] = []
+        self._fills: list[str] = []
         self.setItemDelegate(_Lines(self))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -99,17 +99,17 @@ class AncestryView(QListWidget):
 
     def restyle(self) -> None:
         if self.ancestry:
-            makings = {how_made(ancestor) for ancestor in self.ancestry.ancestors}
-            self._widest_making = max(map(self.fontMetrics().horizontalAdvance, makings))
-            # In order of position, so that neighbouring pieces differ even once colours repeat.
+            causes = {how_made(ancestor) for ancestor in self.ancestry.ancestors}
+            self._widest_causes = max(map(self.fontMetrics().horizontalAdvance, causes))
+            # Colours are given in order of position, so neighbours differ even if colours repeat.
             origins, colours = self.ancestry.origins, theme.colours
-            series = cycle(colours.series[:1] + colours.series[2:7])  # amber is too like a mutation
-            self._inks = [colours.changed] * len(origins)
+            series = cycle(colours.series[:1] + colours.series[2:7])  # Amber looks like a mutation.
+            self._fills = [colours.changed] * len(origins)
             for place in dict.fromkeys(self.ancestry.origin_of_gene.tolist()):
                 if origins[place].cause not in _OPERATORS:
-                    self._inks[place] = next(series)
-            inks = (*self._inks, colours.border)
-            self._palette = np.array([QColor(ink).getRgb() for ink in inks], float)
+                    self._fills[place] = next(series)
+            fills = (*self._fills, colours.border)
+            self._palette = np.array([QColor(colour).getRgb() for colour in fills], float)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not (isinstance(event, QHelpEvent) and self.ancestry):
@@ -125,10 +125,10 @@ class AncestryView(QListWidget):
         return True
 
     def _areas(self, line: QRect) -> list[QRectF]:
-        """Of the graph, the generation, the fitness, how it was made, and the genes."""
+        """The areas of a line that hold the graph, generation, fitness, causes and genes."""
         digit = self.fontMetrics().horizontalAdvance("0")
         graph = min(10.0 * self._width_in_lanes + 8, line.width() / 5)
-        widths = graph, 9 * digit, 9 * digit, min(self._widest_making + digit, line.width() / 3)
+        widths = graph, 9 * digit, 9 * digit, min(self._widest_causes + digit, line.width() / 3)
         edges = np.cumsum([0, *widths, line.width() - sum(widths) - 4]).tolist()
         return [
             QRectF(line.left() + left, line.top(), right - left, line.height())
@@ -177,8 +177,8 @@ class AncestryView(QListWidget):
             path = QPainterPath(centre)
             path.quadTo(x_of(parent), centre.y(), x_of(parent), area.bottom())
             painter.strokePath(path, pens[parent.matters])
-        origins = zip(self.ancestry.origins, self._inks, strict=True)
-        own = [ink for origin, ink in origins if origin.ancestor is ancestor]
+        origins = zip(self.ancestry.origins, self._fills, strict=True)
+        own = [colour for origin, colour in origins if origin.ancestor is ancestor]
         painter.setPen(pens[ancestor.matters])
         painter.setBrush(QColor(own[-1] if own else colours.surface))
         painter.drawEllipse(centre, 4, 4)
@@ -187,10 +187,10 @@ class AncestryView(QListWidget):
         assert self.ancestry
         tree, colours, length = self.ancestry, theme.colours, self.ancestry.encoding.length
         shown = np.arange(0, length, -(-length // _MOST_COLUMNS))
-        ink = self._palette[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
+        colour = self._palette[np.where(ancestor.supplies, tree.origin_of_gene, -1)[shown]]
         strength = 0.35 + 0.65 * _strengths(tree, ancestor)[shown, np.newaxis]
-        ground = np.array(QColor(colours.surface).getRgb(), float)
-        cells = ground + strength * (ink - ground)
+        background = np.array(QColor(colours.surface).getRgb(), float)
+        cells = background + strength * (colour - background)
         pixels = cells.round().astype(np.uint8).tobytes()
         painter.setRenderHints(_SMOOTHING, False)
         painter.drawImage(area, QImage(pixels, len(shown), 1, QImage.Format.Format_RGBA8888))

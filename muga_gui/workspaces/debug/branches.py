@@ -20,7 +20,7 @@ from muga_gui.widgets.layout import Button, card, fill, label, row
 from muga_gui.widgets.text import number, tooltip
 
 _TARGET = Qt.ItemDataRole.UserRole
-_LINES_WITH_HINT = 11  # in a lower panel the hint would leave the branches no room
+_LINES_WITH_HINT = 11  # In a shorter panel, the hint would leave the branches no room.
 _HINT = (
     "Go back on the timeline, then change an operator in Simulate, edit a row or strike an "
     "extinction. The old future stays as a branch."
@@ -94,13 +94,13 @@ class BranchPanel(QWidget):
             self._session.submit(work)
 
     def _rebuild(self, frame: Frame) -> None:
-        inks = {source.label: source.colour for source in sources_of(frame) if not source.full}
+        fills = {source.label: source.colour for source in sources_of(frame) if not source.full}
         with QSignalBlocker(self.tree):
             self.tree.clear()
             for branch in frame.branches:
                 item = QTreeWidgetItem(self.tree, [branch.name])
-                ink = inks.get(branch.name, theme.colours.of_kind(frame.run.kind))
-                item.setIcon(0, theme.icon("branch", ink))
+                colour = fills.get(branch.name, theme.colours.of_kind(frame.run.kind))
+                item.setIcon(0, theme.icon("branch", colour))
                 item.setToolTip(0, tooltip(branch.name))
                 item.setData(0, _TARGET, [branch.name])
                 for generation, edit in branch.edits:

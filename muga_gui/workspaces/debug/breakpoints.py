@@ -108,8 +108,8 @@ class BreakpointPanel(QWidget):
             )
 
     def remove(self) -> None:
-        doomed = self.list.currentRow()
-        self._set([each for place, each in enumerate(self._shown[0]) if place != doomed])
+        selected = self.list.currentRow()
+        self._set([each for place, each in enumerate(self._shown[0]) if place != selected])
 
     def _typed(self) -> Breakpoint:
         when, text = _CONDITIONS[self.condition.currentText()][0], self.value.text().strip()

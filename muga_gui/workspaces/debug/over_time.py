@@ -20,7 +20,7 @@ from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
-from muga_gui.workspaces.debug.inquiry import Inquiry
+from muga_gui.workspaces.debug.replay_task import ReplayTask
 from muga_gui.workspaces.debug.time_plots import (
     AllelePlot,
     DeclaredPlot,
@@ -33,7 +33,7 @@ _WHILE_RUNNING, _WHILE_PAUSED, _WHILE_ZOOMING = 1000, 120, 300  # milliseconds b
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class Samples:
     survey: Survey
     takeover: Takeover
     alleles: FloatMatrix | None
@@ -58,12 +58,12 @@ class OverTimePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.findings: Findings | None = None
+        self.samples: Samples | None = None
         self.outcomes: Outcomes | None = None
         self._zoom: tuple[int, int] | None = None
         self._sampled: object = None
         self._run_number, self._suggested = 0, ""
-        self.inquiry = Inquiry(session)
+        self.replay = ReplayTask(session)
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self._sample)
         self.takeover, self.alleles = TakeoverPlot(), AllelePlot()
@@ -86,7 +86,7 @@ class OverTimePanel(QWidget):
         self.maker = Choice(dict.fromkeys(MAKERS, ""), "Children made by", tip)
         self.maker.currentIndexChanged.connect(self._draw_outcomes)
         self.status = LiveLabel("Samples", muted=True)
-        self.inquiry.stopped.connect(self.status.set_text)
+        self.replay.stopped.connect(self.status.set_text)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -105,25 +105,25 @@ class OverTimePanel(QWidget):
             plot.zoom_undone.connect(self.reset_zoom)
             plot.generation_clicked.connect(self._session.seek)
         whole = Button("Whole run", self.reset_zoom, "Undo the zoom", "search")
-        tools = row((self.status, 1), self.inquiry, whole)
+        tools = row((self.status, 1), self.replay, whole)
         fill(self, card((self.sheet, 1), tools, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:
         if frame.run_number != self._run_number:
             self._run_number = frame.run_number
-            self._zoom = self.findings = self.outcomes = None
-            self.inquiry.cancel()
+            self._zoom = self.samples = self.outcomes = None
+            self.replay.cancel()
             self.restyle()
         for plot in self.plots:
             plot.cursor_line.setVisible(frame.generation < frame.end)
             if frame.generation < frame.end:
                 plot.cursor_line.setValue(frame.generation)
         if self._wanted(frame) != self._sampled and not self._due.isActive():
-            self._due.start(_WHILE_RUNNING if frame.running and self.findings else _WHILE_PAUSED)
+            self._due.start(_WHILE_RUNNING if frame.running and self.samples else _WHILE_PAUSED)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.inquiry.busy and not event.spontaneous():
-            self.inquiry.cancel()
+        if self.replay.busy and not event.spontaneous():
+            self.replay.cancel()
             self._sampled = None
 
     def reset_zoom(self) -> None:
@@ -137,7 +137,7 @@ class OverTimePanel(QWidget):
         self._draw_outcomes()
 
     def _wanted(self, frame: Frame) -> object:
-        """Changes whenever the samples have to be taken again."""
+        """A key that changes whenever the samples have to be taken again."""
         return frame.run_number, frame.branch, frame.edits, self._span(frame)
 
     def _span(self, frame: Frame) -> tuple[int, int]:
@@ -149,35 +149,37 @@ class OverTimePanel(QWidget):
         frame = self._session.frame
         if frame is None or not self.isVisible() or self._wanted(frame) == self._sampled:
             return
-        if frame.running and self.inquiry.busy:
+        if frame.running and self.replay.busy:
             return
         self._sampled, span = self._wanted(frame), self._span(frame)
 
-        def look(past: TimelineSnapshot, progress: Progress) -> Findings:
+        def look(past: TimelineSnapshot, progress: Progress) -> Samples:
             found = survey(past, *span, progress=progress)
             alleles = found.alleles() if found.encoding.is_aligned else None
-            return Findings(found, found.takeover(), alleles, found.declared())
+            return Samples(found, found.takeover(), alleles, found.declared())
 
-        def show(findings: Findings) -> None:
-            self.findings = findings
+        def show(samples: Samples) -> None:
+            self.samples = samples
             untouched = not self.schema.isModified() and self.schema.text() in ("", self._suggested)
-            if untouched and findings.survey.encoding.is_aligned:
-                self._suggested = _example_schema(findings.survey)
+            if untouched and samples.survey.encoding.is_aligned:
+                self._suggested = _example_schema(samples.survey)
                 self.schema.setText(self._suggested)
             self._show_span()
             self._draw_populations()
             self._draw_schema()
-            self.inquiry.ask(lambda past, tell: outcomes(past, *span, progress=tell), show_outcomes)
+            self.replay.ask(
+                lambda past, report: outcomes(past, *span, progress=report), show_outcomes
+            )
 
         def show_outcomes(found: Outcomes) -> None:
             self.outcomes = found
             self._draw_outcomes()
 
-        self.inquiry.ask(look, show)
+        self.replay.ask(look, show)
 
     def _show_span(self) -> None:
-        if self.findings:
-            generations = self.findings.survey.generations
+        if self.samples:
+            generations = self.samples.survey.generations
             span = self._zoom or (0, max(2, generations[-1]))
             for plot in self.plots:
                 plot.view.setXRange(*span, padding=0)
@@ -187,28 +189,28 @@ class OverTimePanel(QWidget):
             )
 
     def _draw_populations(self) -> None:
-        if (findings := self.findings) is None:
+        if (samples := self.samples) is None:
             for plot in (self.takeover, self.alleles, self.declared):
                 plot.clear()
             return
-        self.takeover.show_takeover(findings.survey, findings.takeover)
-        if findings.alleles is not None:
-            self.alleles.show_alleles(findings.survey, findings.alleles)
+        self.takeover.show_takeover(samples.survey, samples.takeover)
+        if samples.alleles is not None:
+            self.alleles.show_alleles(samples.survey, samples.alleles)
         for part in (self.alleles, self._schema_cell):
-            part.setVisible(findings.alleles is not None)
-        self._declared_cell.setVisible(bool(findings.declared))
-        self.declared_name.offer(dict.fromkeys(findings.declared, ""))
+            part.setVisible(samples.alleles is not None)
+        self._declared_cell.setVisible(bool(samples.declared))
+        self.declared_name.offer(dict.fromkeys(samples.declared, ""))
         self._draw_declared()
 
     @Slot()
     def _draw_declared(self) -> None:
-        findings, name = self.findings, self.declared_name.currentText()
-        if findings and name in findings.declared:
-            self.declared.show_values(findings.survey.generations, findings.declared[name])
+        samples, name = self.samples, self.declared_name.currentText()
+        if samples and name in samples.declared:
+            self.declared.show_values(samples.survey.generations, samples.declared[name])
 
     @Slot()
     def _draw_schema(self) -> None:
-        flaw, found = "", self.findings.survey if self.findings else None
+        flaw, found = "", self.samples.survey if self.samples else None
         try:
             self.schema_share.show_share(found, self.schema.text().strip())
         except InputError as error:

@@ -18,17 +18,17 @@ from muga_gui.style import theme
 from muga_gui.widgets.text import counted, number, tooltip
 
 
-def _area_under(generations: Ints, heights: Floats, ink: str | QColor) -> QGraphicsPathItem:
-    """Qt's own item, which paints many times faster than a filled curve of pyqtgraph's."""
+def _area_under(generations: Ints, heights: Floats, colour: str | QColor) -> QGraphicsPathItem:
+    """Use Qt's own item, since it paints many times faster than pyqtgraph's filled curve."""
     across = np.concatenate((generations[:1], generations, generations[-1:]))
     area = QGraphicsPathItem(pg.arrayToQPath(across, np.pad(heights, 1)))
-    area.setBrush(QColor(ink))
-    area.setPen(pen(ink))
+    area.setBrush(QColor(colour))
+    area.setPen(pen(colour))
     return area
 
 
 class TimePlot(Plot):
-    """Generations run along it, and a line marks the one that the window shows."""
+    """A plot against generations, with a line at the one that the window shows."""
 
     zoomed = Signal(float, float)
     zoom_undone = Signal()
@@ -44,8 +44,8 @@ class TimePlot(Plot):
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
         self.view.setLimits(xMin=0, minXRange=2)
-        self.view.sigRangeChangedManually.connect(self._tell_zoom)
-        self.canvas.scene().sigMouseClicked.connect(self._tell_click)
+        self.view.sigRangeChangedManually.connect(self._emit_zoom)
+        self.canvas.scene().sigMouseClicked.connect(self._emit_click)
 
     def clear(self) -> None:
         self._draw([], 1)
@@ -59,9 +59,11 @@ class TimePlot(Plot):
         self.view.setYRange(bottom, top, padding=0)
         self.cursor_line.setPen(pen(theme.colours.text))
 
-    def _stack(self, generations: Ints, lines: FloatMatrix, inks: Sequence[str | QColor]) -> None:
+    def _stack(self, generations: Ints, lines: FloatMatrix, fills: Sequence[str | QColor]) -> None:
         tops = lines.cumsum(axis=0)
-        bands = [_area_under(generations, top, ink) for top, ink in zip(tops, inks, strict=True)]
+        bands = [
+            _area_under(generations, top, colour) for top, colour in zip(tops, fills, strict=True)
+        ]
         self._draw(bands[::-1], max(1.0, float(tops.max(initial=0))))
 
     def _point_at(self, position: QPointF) -> QPointF | None:
@@ -69,11 +71,11 @@ class TimePlot(Plot):
         return QPointF(self.view.mapSceneToView(position)) if inside else None
 
     @Slot(object)
-    def _tell_zoom(self, _axes: object) -> None:
+    def _emit_zoom(self, _axes: object) -> None:
         self.zoomed.emit(*self.view.viewRange()[0])
 
     @Slot(object)
-    def _tell_click(self, event: Any) -> None:
+    def _emit_click(self, event: Any) -> None:
         if event.double() or event.button() == Qt.MouseButton.RightButton:
             self.zoom_undone.emit()
         elif (point := self._point_at(event.scenePos())) is not None:
@@ -92,10 +94,10 @@ class TakeoverPlot(TimePlot):
 
     def show_takeover(self, found: Survey, takeover: Takeover) -> None:
         self._shown, colours = (found, takeover), theme.colours
-        inks = list(islice(cycle(colours.series[:7]), len(takeover.genes)))
-        self._stack(found.generations, takeover.copies, [*inks, colours.zero])
-        named = f"the {counted(len(inks), 'commonest genotype')}"
-        self.set_legend([(named, inks[0], False), ("all others", colours.border, False)])
+        fills = list(islice(cycle(colours.series[:7]), len(takeover.genes)))
+        self._stack(found.generations, takeover.copies, [*fills, colours.zero])
+        named = f"the {counted(len(fills), 'commonest genotype')}"
+        self.set_legend([(named, fills[0], False), ("all others", colours.border, False)])
 
     @Slot(object)
     def _describe_band(self, position: QPointF) -> None:
@@ -174,11 +176,16 @@ class OutcomePlot(TimePlot):
             return
         counts = outcomes.counts[maker]
         totals = counts.sum(axis=0)
-        inks = colours.good, colours.series[4], theme.tint(colours.bad, 0.55).name(), colours.border
+        fills = (
+            colours.good,
+            colours.series[4],
+            theme.tint(colours.bad, 0.55).name(),
+            colours.border,
+        )
         bred = totals > 0
-        self._stack(outcomes.generations[bred], counts[:, bred] / totals[bred], inks)
+        self._stack(outcomes.generations[bred], counts[:, bred] / totals[bred], fills)
         shares = 100 * counts.sum(axis=1) / totals.sum()
         self.set_legend(
-            (f"{name} {share:.{0 if share >= 10 else 1}f}%", ink, False)
-            for name, share, ink in zip(OUTCOMES, shares, inks, strict=True)
+            (f"{name} {share:.{0 if share >= 10 else 1}f}%", colour, False)
+            for name, share, colour in zip(OUTCOMES, shares, fills, strict=True)
         )

@@ -22,12 +22,12 @@ from muga_gui.widgets.layout import Button, Split, action_button, card, column, 
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.debug.ancestry_view import AncestryView
-from muga_gui.workspaces.debug.inquiry import Inquiry
+from muga_gui.workspaces.debug.replay_task import ReplayTask
 
 FIRST_BIRTHS, MOST_BIRTHS = 30, 1920
 _KEY = "A colour for each supplying ancestor. Yellow: made by an operator. Grey: not passed on."
 
-_UNBRED: dict[tuple[Cause, ...], str] = {
+_WITHOUT_EVENTS: dict[tuple[Cause, ...], str] = {
     (Cause.FOUNDER,): "It has been in the population since the run began, and has no parents.",
     (Cause.EDIT,): "It was put in the population by hand, and has no parents.",
     (Cause.EXTINCTION,): "It came in after an extinction made by hand, and has no parents.",
@@ -48,7 +48,7 @@ def _changes_genes(event: Event) -> bool:
 
 
 def _listed(event: Event) -> str:
-    """Its title, after its kind unless the title says that already."""
+    """An event's title, preceded by its kind unless the title already shows that."""
     stem = event.kind.removesuffix("ion")
     if stem in event.title.lower() or event.title.startswith(event.phase.name):
         return event.title
@@ -65,11 +65,11 @@ class WhyPanel(QWidget):
         """What identifies the run and the branch that the ancestry belongs to."""
         self._paused_at: object = None
         self._visiting: int | None = None
-        """A generation that this panel went to, at which it keeps what it shows."""
+        """The generation that Go there went to, in which the panel keeps its ancestry."""
         self._wanted: tuple[int, int] | None = None
         self._settled = QTimer(self, interval=150, singleShot=True)
         self._settled.timeout.connect(self._ask_about_selection)
-        self.inquiry = Inquiry(window.session)
+        self.replay = ReplayTask(window.session)
         self.table = PopulationTable()
         self.table.selectionModel().selectionChanged.connect(self._settled.start)
         self.table.clicked.connect(self._settled.start)
@@ -83,7 +83,7 @@ class WhyPanel(QWidget):
         self.events.currentRowChanged.connect(self._show_event)
         self.event_view = EventView()
         self.summary, self.story = LiveLabel("Ancestry"), LiveLabel("Birth")
-        self.inquiry.stopped.connect(self._show_stop)
+        self.replay.stopped.connect(self._show_stop)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -97,7 +97,7 @@ class WhyPanel(QWidget):
             button.setAccessibleName(name)
         tools = row(label("Population", "heading"), None, *edits, spacing=2)
         graph = card(
-            row(label("Ancestry", "heading"), (self.summary, 1), self.inquiry, self._further),
+            row(label("Ancestry", "heading"), (self.summary, 1), self.replay, self._further),
             (self.ancestors, 1),
             label(_KEY, "muted", wrap=True),
         )
@@ -123,8 +123,8 @@ class WhyPanel(QWidget):
                 self._settled.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.inquiry.busy and not event.spontaneous():
-            self.inquiry.cancel()
+        if self.replay.busy and not event.spontaneous():
+            self.replay.cancel()
             self._paused_at = self._visiting = None
 
     def explain(self, generation: int, row: int) -> None:
@@ -148,7 +148,7 @@ class WhyPanel(QWidget):
             self._window.open_workspace("step_through", (self.birth.moment.generation, index))
 
     def _clear(self, frame: Frame) -> None:
-        self.inquiry.cancel()
+        self.replay.cancel()
         self.ancestors.show_ancestry(None)
         self.summary.set_text("Pause the run, then select a row." if frame.running else "")
         self._further.setEnabled(False)
@@ -182,7 +182,7 @@ class WhyPanel(QWidget):
             self.ancestors.setCurrentRow(0)
             self._further.setEnabled(not tree.is_complete and births < MOST_BIRTHS)
 
-        self.inquiry.ask(lambda past, progress: ancestry(past, *subject, births, progress), show)
+        self.replay.ask(lambda past, progress: ancestry(past, *subject, births, progress), show)
 
     @Slot(str)
     def _show_stop(self, reason: str) -> None:
@@ -194,12 +194,12 @@ class WhyPanel(QWidget):
         tree = self.ancestors.ancestry
         if tree is None or line < 0:
             return
-        self.inquiry.cancel()
+        self.replay.cancel()
         self.summary.set_text(shares_of(tree) if tree.encoding.is_aligned else "")
         ancestor = tree.ancestors[line]
         self._show_birth(tree.birth if line == 0 else Birth(ancestor.born, ancestor.causes))
         if line > 0:
-            self.inquiry.ask(
+            self.replay.ask(
                 lambda past, _: Births(past).explain(ancestor.genes, ancestor.born),
                 self._show_birth,
             )
@@ -209,21 +209,21 @@ class WhyPanel(QWidget):
         with QSignalBlocker(self.events):
             self.events.clear()
             self.events.addItems([_listed(event) for event in events])
-        self.event_view.show_text(_UNBRED.get(birth.causes[:1], "") if birth else "")
-        telling = [n for n, event in enumerate(events) if _changes_genes(event)]
-        self.events.setCurrentRow(telling[0] if telling else 0)
+        self.event_view.show_text(_WITHOUT_EVENTS.get(birth.causes[:1], "") if birth else "")
+        changing = [n for n, event in enumerate(events) if _changes_genes(event)]
+        self.events.setCurrentRow(changing[0] if changing else 0)
         self._visit.setEnabled(birth is not None)
         self._step.setEnabled(bool(events))
-        self.story.set_text(self._told(birth) if birth else "")
+        self.story.set_text(self._birth_text(birth) if birth else "")
 
-    def _told(self, birth: Birth) -> str:
+    def _birth_text(self, birth: Birth) -> str:
         generation, age = birth.moment.generation, self._subject[0] - birth.moment.generation
-        told = f"In generation {generation:,}"
+        text = f"In generation {generation:,}"
         if birth.causes:
-            told += f", from {listing(birth.causes)}"
+            text += f", from {listing(birth.causes)}"
         if birth.causes == (Cause.EDIT,) and birth.edit:
-            told += f" ({birth.edit})"
-        return f"{told}, {counted(age, 'generation')} ago" if age > 0 else told
+            text += f" ({birth.edit})"
+        return f"{text}, {counted(age, 'generation')} ago" if age > 0 else text
 
     @Slot(int)
     def _show_event(self, line: int) -> None:

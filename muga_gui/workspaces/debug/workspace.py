@@ -15,8 +15,8 @@ from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.layout import Split, card, fill
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
-from muga_gui.workspaces.debug.inquiry import Inquiry
 from muga_gui.workspaces.debug.over_time import OverTimePanel
+from muga_gui.workspaces.debug.replay_task import ReplayTask
 from muga_gui.workspaces.debug.state import StatePanel
 from muga_gui.workspaces.debug.why import WhyPanel
 
@@ -71,7 +71,7 @@ class Debug(Workspace):
         self._shown.show_frame(frame)
 
     def receive(self, payload: Any) -> None:
-        """A generation and a row of its population, to explain."""
+        """Explain a row. The payload is a generation and a row of its population."""
         self.views.setCurrentWidget(self.why)
         self.why.explain(*payload)
 
@@ -79,8 +79,8 @@ class Debug(Workspace):
         self._side.setVisible(not on)
 
     def shut_down(self) -> None:
-        for inquiry in self.findChildren(Inquiry):
-            inquiry.shut_down()
+        for replay in self.findChildren(ReplayTask):
+            replay.shut_down()
 
     def _add_commands(self) -> None:
         commands = self.main_window.commands

@@ -1,4 +1,4 @@
-"""The page's text, its question and its verdict."""
+"""The page's text, its question and its outcome."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
@@ -13,7 +13,7 @@ _EXCEPTION = "This run is an exception to what follows. Restart the page to see 
 
 
 def _as_html(markdown: str) -> str:
-    """Emphasis and lists count. Markup that a lesson's author wrote stays text."""
+    """Render Markdown's emphasis and lists. Any HTML that the author wrote stays text."""
     document = QTextDocument()
     document.setMarkdown(
         markdown.replace("![", "!\\["), QTextDocument.MarkdownFeature.MarkdownNoHTML
@@ -55,22 +55,22 @@ class Guide(QWidget):
         self.explanation.setText("Watch the run.")
         self._result.show()
 
-    def show_verdict(self, verdict: Outcome, answer: str) -> None:
-        right, outcome = answer in verdict.right_answers, " / ".join(verdict.right_answers)
+    def show_outcome(self, outcome: Outcome, answer: str) -> None:
+        right, happened = answer in outcome.right_answers, " / ".join(outcome.right_answers)
         if not answer:
-            self.prediction.setText(f"The outcome: {outcome}" if outcome else "")
+            self.prediction.setText(f"The outcome: {happened}" if happened else "")
         elif right:
             self.prediction.setText(f"✓ You predicted right: {answer}")
         else:
             self.prediction.setText(
-                f"✗ You predicted: {answer}\nThe outcome: {outcome or 'another'}"
+                f"✗ You predicted: {answer}\nThe outcome: {happened or 'another'}"
             )
         set_role(self.prediction, "right" if right else "wrong" if answer else "heading")
-        caveat = "" if verdict.as_claimed else f"*{_EXCEPTION}*\n\n"
-        self.explanation.setText(_as_html(caveat + verdict.explanation))
+        caveat = "" if outcome.as_claimed else f"*{_EXCEPTION}*\n\n"
+        self.explanation.setText(_as_html(caveat + outcome.explanation))
         self.quiz.ask([])
         self._result.show()
-        QTimer.singleShot(0, self, self._scroll_to_result)  # once it has been laid out
+        QTimer.singleShot(0, self, self._scroll_to_result)  # It waits for the layout.
 
     def _scroll_to_result(self) -> None:
         self._area.verticalScrollBar().setValue(self._result.y())

@@ -26,14 +26,14 @@ class PageViews(QWidget):
         super().__init__()
         self.panels: list[RunPanel] = []
         self.plots: list[StatisticPlots] = []
-        self._page, self._start, self._theory_is_secret = page, start, bool(page.question)
+        self._page, self._start, self._theory_is_hidden = page, start, bool(page.question)
         if {"table", "picture"} & set(page.show):
             self.panels = [RunPanel("") for _ in range(1 + page.compare)]
         for panel in self.panels:
             for name, part in panel.parts.items():
                 part.setHidden(name not in page.show)
                 part.setProperty("watched", name == page.watch)
-            if page.event:  # an event names rows by their places in the population
+            if page.event:  # An event names rows by their places in the population.
                 panel.table.show_rows(TableRows.of(start))
                 panel.table.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)
         cards = []
@@ -53,7 +53,7 @@ class PageViews(QWidget):
         fill(self, row(*parts, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:
-        self._theory_is_secret &= frame.end == self._start.generation and not frame.edits
+        self._theory_is_hidden &= frame.end == self._start.generation and not frame.edits
         for panel, view in zip(self.panels, frame.views, strict=False):
             panel.show_view(view, comparing=frame.compared is not None)
         for plots in self.plots:
@@ -69,9 +69,9 @@ class PageViews(QWidget):
         return plots
 
     def _expected(self, theory: Theory, generations: Floats) -> Floats:
-        """Nothing until the run has begun, since the curve would answer the page's question."""
+        """The curve is hidden until the run has begun, since it would answer the question."""
         expected = theory.expected(self._start, generations)
-        return np.full_like(expected, np.nan) if self._theory_is_secret else expected
+        return np.full_like(expected, np.nan) if self._theory_is_hidden else expected
 
 
 def _event(page: Page, playback: Playback | None) -> QWidget:

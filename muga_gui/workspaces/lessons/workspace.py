@@ -51,7 +51,7 @@ class Lessons(Workspace):
         }
         self.lesson: Lesson = read_lesson(next(iter(self._sources.values())))
         self.page_number = 0
-        self.verdict: playing.Outcome | None = None
+        self.outcome: playing.Outcome | None = None
         self.views: PageViews | None = None
         self._prepared: Prepared | None = None
         self._answer = ""
@@ -78,12 +78,12 @@ class Lessons(Workspace):
             return
         self.views.show_frame(frame)
         done = frame.generation >= page.start + page.run and bool(frame.edits) >= page.edits
-        if page.acts and done and not frame.running and self.verdict is None:
+        if page.acts and done and not frame.running and self.outcome is None:
             compared = frame.compared.snapshot if frame.compared else None
-            self.verdict = playing.judge(
+            self.outcome = playing.judge(
                 page, prepared.start, frame.snapshot, compared, prepared.playback
             )
-            self.guide.show_verdict(self.verdict, self._answer)
+            self.guide.show_outcome(self.outcome, self._answer)
             self._show_buttons()
 
     def restyle(self) -> None:
@@ -140,7 +140,7 @@ class Lessons(Workspace):
             self.receive(self._sources[self.choice.itemText(following)])
 
     def _turn_to(self, number: int, set_up: bool = True) -> None:
-        self.page_number, self.verdict, self._prepared, self._answer = number, None, None, ""
+        self.page_number, self.outcome, self._prepared, self._answer = number, None, None, ""
         self.guide.show_page(self.page)
         self._show_buttons()
         if set_up and self.session.may_discard():
@@ -150,7 +150,7 @@ class Lessons(Workspace):
             self._stage.setCurrentIndex(0)
 
     def _refuse(self, error: BaseException) -> None:
-        self._stage.setCurrentIndex(0)  # the views there are the previous page's
+        self._stage.setCurrentIndex(0)  # This hides the previous page's views.
         self.session.failed.emit(error)
 
     def _show_prepared(self, page: Page, prepared: Prepared) -> None:
@@ -170,9 +170,9 @@ class Lessons(Workspace):
         page, last = self.page, self.page_number == len(self.lesson.pages) - 1
         self.guide.quiz.setEnabled(self._prepared is not None)
         self.go.setVisible(
-            bool(self._prepared and page.acts and not (page.question or self.verdict))
+            bool(self._prepared and page.acts and not (page.question or self.outcome))
         )
-        self.explore.setVisible(bool(page.workspace and (self.verdict or not page.acts)))
+        self.explore.setVisible(bool(page.workspace and (self.outcome or not page.acts)))
         self.explore.setText(f"Try it in {TABS[page.workspace].title}" if page.workspace else "")
         self.back.setEnabled(self.page_number > 0)
         self.onward.setText("Next lesson" if last else "Next")

@@ -10,8 +10,8 @@ from muga_gui.workspaces.multiset.drawing import HEADING_LINES, ROW_LINES, Drawi
 from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.motion import Motion
 
-_ROOM_FOR = 12  # individuals, so that a few inserts do not change the size
-_AMPLE_WIDTH, _LEAST_WIDTH = 44, 32  # in heights of a line of text
+_ROOM_FOR = 12  # Room for this many individuals keeps the size steady through a few inserts.
+_AMPLE_WIDTH, _LEAST_WIDTH = 44, 32  # The unit is the height of a line of text.
 _MOVE_MILLISECONDS = 450
 
 
@@ -19,10 +19,10 @@ class Canvas(QWidget):
     picked = Signal(int)
     """The index of the individual, or of the first copy of the row, that was clicked."""
 
-    def __init__(self, inks: GenotypeColours) -> None:
+    def __init__(self, palette: GenotypeColours) -> None:
         super().__init__()
         self.step: Step | None = None
-        self._inks, self._secret = inks, False
+        self._palette, self._concealed = palette, False
         self._motion: Motion | None = None
         self._animation = QVariantAnimation(self)
         self._animation.setStartValue(0.0)
@@ -36,14 +36,14 @@ class Canvas(QWidget):
     @property
     def places(self) -> Geometry:
         assert self.step
-        return Geometry(self.step.board, self.size(), self.fontMetrics().height())
+        return Geometry(self.step.state, self.size(), self.fontMetrics().height())
 
-    def show_step(self, step: Step, secret: bool = False) -> None:
-        """`secret` hides what would give a prediction away."""
-        old, new = self.step.board if self.step else None, step.board
-        self.step, self._secret = step, secret
+    def show_step(self, step: Step, concealed: bool = False) -> None:
+        """Show a step. If it is `concealed`, whatever would answer its question is hidden."""
+        old, new = self.step.state if self.step else None, step.state
+        self.step, self._concealed = step, concealed
         if old is not new:
-            self._inks.learn(new.keys)
+            self._palette.learn(new.keys)
             related = old and old.setup.problem is new.setup.problem
             self._motion = Motion(old if old and related else new, new)
             self._animation.stop()
@@ -53,9 +53,9 @@ class Canvas(QWidget):
 
     def restyle(self) -> None:
         if self.step:
-            board = self.step.board
-            self._magnify(board)
-            lines = max(board.support, board.individuals / 2) + 1
+            state = self.step.state
+            self._magnify(state)
+            lines = max(state.support, state.individuals / 2) + 1
             self.setMinimumHeight(int(self.places.top + lines * self.places.row_height))
         self.update()
 
@@ -64,31 +64,31 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.step and self._motion:
-            sight = QRectF(self.visibleRegion().boundingRect().united(event.rect()))
+            visible = QRectF(self.visibleRegion().boundingRect().united(event.rect()))
             with QPainter(self) as painter:
-                drawing = Drawing(painter, self.places, sight, self.step, self._secret)
-                drawing.paint(self._motion, float(self._animation.currentValue()), self._inks)
+                drawing = Drawing(painter, self.places, visible, self.step, self._concealed)
+                drawing.paint(self._motion, float(self._animation.currentValue()), self._palette)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.step is None or event.position().y() < self.places.top:
             return
-        board, places = self.step.board, self.places
+        state, places = self.step.state, self.places
         down = event.position().y() - places.top
         if event.position().x() < self.width() / 2:
             index = int(down / places.individual_height)
-            if index < board.individuals:
+            if index < state.individuals:
                 self.picked.emit(index)
-        elif (row := int(down / places.row_height)) < board.support:
-            self.picked.emit(int(board.first_indexes[row]))
+        elif (row := int(down / places.row_height)) < state.support:
+            self.picked.emit(int(state.first_indexes[row]))
 
-    def _magnify(self, board: SandboxState) -> None:
+    def _magnify(self, state: SandboxState) -> None:
         """A small population grows to fill a large screen, for the back of the room.
 
         The text shrinks only where the two tables would otherwise overlap.
         """
         font, room = QApplication.font(), (self.parentWidget() or self).size()
         line = QFontMetrics(font).height()
-        lines = HEADING_LINES + ROW_LINES * (max(_ROOM_FOR, board.individuals) + 1)
+        lines = HEADING_LINES + ROW_LINES * (max(_ROOM_FOR, state.individuals) + 1)
         scale = min(room.width() / (_AMPLE_WIDTH * line), room.height() / (lines * line))
         least = max(0.5, min(1.0, room.width() / (_LEAST_WIDTH * line)))
         font.setPointSizeF(font.pointSizeF() * max(least, scale))

@@ -87,13 +87,13 @@ class Controls(QWidget):
             part.setHidden(on)
         self.bar.setVisible(on)
 
-    def fit(self, board: SandboxState) -> None:
-        self.index.setMaximum(max(0, board.individuals - 1))
-        self.pad.fit(board.setup.problem.encoding)
+    def fit(self, state: SandboxState) -> None:
+        self.index.setMaximum(max(0, state.individuals - 1))
+        self.pad.fit(state.setup.problem.encoding)
 
-    def pick(self, board: SandboxState, index: int) -> None:
+    def pick(self, state: SandboxState, index: int) -> None:
         self.index.setValue(index)
         self.genotype.setText(
-            board.genotype(int(board.first_indexes.searchsorted(index, "right")) - 1)
+            state.genotype(int(state.first_indexes.searchsorted(index, "right")) - 1)
         )
         self.genotype.setCursorPosition(0)

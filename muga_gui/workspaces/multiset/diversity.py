@@ -11,10 +11,10 @@ from muga_gui.style import theme
 _MAX_POSITIONS = 128
 
 
-def diversity_html(board: SandboxState) -> str:
-    if not board.support:
+def diversity_html(state: SandboxState) -> str:
+    if not state.support:
         return "<p>An empty population has no diversity.</p>"
-    statistics, ones = board.measured.statistics, board.measured.ones
+    statistics, ones = state.measured.statistics, state.measured.ones
     genetic, alleles = statistics["genetic_diversity"], statistics["different_alleles"]
     if ones is None:
         return (
@@ -22,7 +22,7 @@ def diversity_html(board: SandboxState) -> str:
             f"<p>Different alleles: <b>{alleles:.4g}</b></p>"
             "<p>The counts for each position are shown for genomes of bits.</p>"
         )
-    n, length, counts = board.individuals, len(ones), ones.tolist()
+    n, length, counts = state.individuals, len(ones), ones.tolist()
     products = [k * (n - k) for k in counts]
     per_line = 8 if n < 20 else 4
     tables = [
@@ -61,15 +61,15 @@ def _table(start: int, counts: list[int], n: int) -> str:
 class DiversityView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
-        self._board: SandboxState | None = None
+        self._state: SandboxState | None = None
         self.setAccessibleName("Diversity")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_board(self, board: SandboxState) -> None:
-        if board is not self._board:
-            self._board = board
+    def show_state(self, state: SandboxState) -> None:
+        if state is not self._state:
+            self._state = state
             self.restyle()
 
     def restyle(self) -> None:
-        if self._board:
-            self.setHtml(diversity_html(self._board))
+        if self._state:
+            self.setHtml(diversity_html(self._state))

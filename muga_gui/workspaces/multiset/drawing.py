@@ -39,14 +39,14 @@ class DrawnTable:
 
 
 class Geometry:
-    def __init__(self, board: SandboxState, size: QSize, text_height: int) -> None:
+    def __init__(self, state: SandboxState, size: QSize, text_height: int) -> None:
         self.text_height = unit = text_height
         self.top, self.row_height = HEADING_LINES * unit, round(ROW_LINES * unit)
         # Individuals move closer together, so that their ribbons stay on the screen.
-        fitting = (size.height() - self.top - 4) / max(1, board.individuals)
+        fitting = (size.height() - self.top - 4) / max(1, state.individuals)
         self.individual_height = max(1.0, min(self.row_height, fitting))
         index, copies, fitness, indexes = (share * unit for share in (2.8, 3.2, 3.6, 4.2))
-        ribbons, encoding = 5 * unit, board.setup.problem.encoding
+        ribbons, encoding = 5 * unit, state.setup.problem.encoding
         room = (size.width() - index - copies - 2 * fitness - indexes - ribbons) / 2
         genes = gene_width(encoding, room, self.row_height - 4) * encoding.length
         shared = {"Genotype": max(3.6 * unit, genes) + 8, "Fitness": fitness}
@@ -63,25 +63,25 @@ class Geometry:
 
 @dataclass(frozen=True)
 class _Genotype:
-    board: SandboxState
+    state: SandboxState
     row: int
     position: Position
-    ground: QColor
+    background: QColor
     lit: bool
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """One painting of the part of a step that is in sight."""
+    """One painting of the part of a step that is visible."""
 
     painter: QPainter
     geometry: Geometry
-    sight: QRectF
+    visible: QRectF
     step: Step
-    secret: bool
+    concealed: bool
     """Whether what would give a prediction away is hidden."""
 
-    def paint(self, motion: Motion, share: float, inks: GenotypeColours) -> None:
+    def paint(self, motion: Motion, share: float, palette: GenotypeColours) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_headings()
         geometry, step, positions = self.geometry, self.step, motion.at(share)
@@ -93,35 +93,35 @@ class Drawing:
         ranges_seen, lit_rows = self._in_sight(range_tops, range_bottoms), set(step.rows)
         # A ribbon with neither end in sight would tie nothing together.
         for place in np.flatnonzero((rows_seen | ranges_seen) & (opacities > 0)):
-            board, row = motion.rows[place]
-            lit = board is step.board and row in lit_rows
-            ground = inks.tint(board.keys[row], 0.45 if lit else 0.2)
-            genotype = _Genotype(board, row, Position(*positions[place].tolist()), ground, lit)
-            if not self.secret:
+            state, row = motion.rows[place]
+            lit = state is step.state and row in lit_rows
+            background = palette.tint(state.keys[row], 0.45 if lit else 0.2)
+            genotype = _Genotype(state, row, Position(*positions[place].tolist()), background, lit)
+            if not self.concealed:
                 self._paint_individuals(genotype)
             self.painter.setOpacity(genotype.position.opacity)
-            if not self.secret and step.hidden != "multiset":
+            if not self.concealed and step.hidden != "multiset":
                 self._paint_ribbon(genotype)
             if rows_seen[place] and step.hidden != "multiset":
                 self._paint_row(genotype)
 
     def _in_sight(self, tops: Floats, bottoms: Floats) -> NDArray[np.bool_]:
-        return (bottoms >= self.sight.top()) & (tops <= self.sight.bottom())
+        return (bottoms >= self.visible.top()) & (tops <= self.visible.bottom())
 
     def _paint_headings(self) -> None:
-        board, colours, hidden = self.step.board, theme.colours, self.step.hidden
-        title = f"Simple population: {wording.count(board.individuals, 'individual')}"
+        state, colours, hidden = self.step.state, theme.colours, self.step.hidden
+        title = f"Simple population: {wording.count(state.individuals, 'individual')}"
         self._paint_heading(self.geometry.simple, title, colours.simple)
         if hidden != "multiset":
-            title = f"Multipopulation: {wording.count(board.support, 'row')}"
+            title = f"Multipopulation: {wording.count(state.support, 'row')}"
             self._paint_heading(self.geometry.multiset, title, colours.multiset)
 
-    def _paint_heading(self, table: DrawnTable, title: str, ink: str) -> None:
+    def _paint_heading(self, table: DrawnTable, title: str, colour: str) -> None:
         painter, height, font = self.painter, self.geometry.text_height, self.painter.font()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
-        painter.setPen(QColor(ink))
+        painter.setPen(QColor(colour))
         painter.drawText(QPointF(table.left + 4, height), title)
         painter.setFont(font)
         painter.setPen(QColor(theme.colours.muted))
@@ -131,14 +131,14 @@ class Drawing:
                 painter.drawText(table.cell(heading, line), _CENTRE, heading)
 
     def _paint_individuals(self, genotype: _Genotype) -> None:
-        geometry, board, position = self.geometry, genotype.board, genotype.position
+        geometry, state, position = self.geometry, genotype.state, genotype.position
         top, bottom = (
             (y - geometry.top) / geometry.individual_height - position.first_index
-            for y in (self.sight.top(), self.sight.bottom())
+            for y in (self.visible.top(), self.visible.bottom())
         )
-        copies = min(int(board.copies[genotype.row]), math.ceil(bottom))
+        copies = min(int(state.copies[genotype.row]), math.ceil(bottom))
         for copy in range(max(0, math.floor(top)), copies):
-            index = int(board.first_indexes[genotype.row]) + copy
+            index = int(state.first_indexes[genotype.row]) + copy
             line = geometry.individual_line(position.first_index + copy)
             self.painter.setOpacity(max(0.0, min(position.opacity, position.copies - copy)))
             self._paint_line(geometry.simple, line, genotype, {"Index": str(index)})
@@ -146,14 +146,14 @@ class Drawing:
                 self._paint_frame(line)
 
     def _paint_row(self, genotype: _Genotype) -> None:
-        board, row, stale = genotype.board, genotype.row, self.step.stale
-        indexes = wording.span(board.first_indexes[row], board.copies[row])
-        if stale and (old := stale.row_of.get(board.keys[row])) is not None:
+        state, row, stale = genotype.state, genotype.row, self.step.stale
+        indexes = wording.span(state.first_indexes[row], state.copies[row])
+        if stale and (old := stale.row_of.get(state.keys[row])) is not None:
             indexes = wording.span(stale.first_indexes[old], stale.copies[old])
-        if self.secret or self.step.hidden:
-            indexes = "?" if self.secret else ""
+        if self.concealed or self.step.hidden:
+            indexes = "?" if self.concealed else ""
         line = self.geometry.row_line(genotype.position.row)
-        texts = {"Copies": str(board.copies[row]), "Indexes": indexes}
+        texts = {"Copies": str(state.copies[row]), "Indexes": indexes}
         self._paint_line(self.geometry.multiset, line, genotype, texts)
         if genotype.lit:
             self._paint_frame(line)
@@ -161,16 +161,16 @@ class Drawing:
     def _paint_line(
         self, table: DrawnTable, line: QRectF, genotype: _Genotype, texts: dict[str, str]
     ) -> None:
-        painter, board, row = self.painter, genotype.board, genotype.row
-        painter.fillRect(line, genotype.ground)
+        painter, state, row = self.painter, genotype.state, genotype.row
+        painter.fillRect(line, genotype.background)
         area = table.cell("Genotype", line).adjusted(4, 1, -4, -1)
-        encoding, genes = board.setup.problem.encoding, board.rows.genes[row : row + 1]
+        encoding, genes = state.setup.problem.encoding, state.rows.genes[row : row + 1]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         paint_genotypes(painter, area, encoding, genes, area.height())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if line.height() + 2 >= 0.8 * self.geometry.text_height:
             painter.setPen(QColor(theme.colours.text))
-            for heading, text in {**texts, "Fitness": number(board.fitness[row])}.items():
+            for heading, text in {**texts, "Fitness": number(state.fitness[row])}.items():
                 painter.drawText(table.cell(heading, line), _CENTRE, text)
 
     def _paint_frame(self, line: QRectF) -> None:
@@ -186,4 +186,4 @@ class Drawing:
         path.cubicTo(QPointF(middle, start.y()), QPointF(middle, row.top()), row.topLeft())
         path.lineTo(row.bottomLeft())
         path.cubicTo(QPointF(middle, row.bottom()), QPointF(middle, bottom.y()), bottom)
-        self.painter.fillPath(path, genotype.ground)
+        self.painter.fillPath(path, genotype.background)

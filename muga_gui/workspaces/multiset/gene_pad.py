@@ -13,7 +13,7 @@ _MAX_GENES = 32
 
 
 class GenePad(QWidget):
-    """Mirrors a text field, which is how the keyboard reaches it."""
+    """The pad mirrors a text field, in which the same genotype can be typed."""
 
     def __init__(self, field: QLineEdit) -> None:
         super().__init__()

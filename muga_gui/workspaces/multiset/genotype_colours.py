@@ -12,7 +12,7 @@ class GenotypeColours:
         self._numbers: dict[bytes, int] = {}
 
     def learn(self, keys: list[bytes]) -> None:
-        """Take a board's `keys`, so that neighbouring rows differ whatever is painted first."""
+        """Number new genotypes in the order of their rows, so that neighbours differ in colour."""
         for key in keys:
             self._numbers.setdefault(key, len(self._numbers))
 

@@ -1,4 +1,4 @@
-"""Where the genotypes stand on their way from one board to the next."""
+"""Where the genotypes stand on their way from one state to the next."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from engine.teaching.sandbox.state import SandboxState
 
 
 class Position(NamedTuple):
-    """Fractions are on their way."""
+    """Where a genotype is drawn. The numbers are fractions while it moves."""
 
     row: float
     first_index: float
@@ -21,11 +21,11 @@ class Motion:
     def __init__(self, old: SandboxState, new: SandboxState) -> None:
         gone = [row for row, key in enumerate(old.keys) if key not in new.row_of]
         self.rows = [(new, row) for row in range(new.support)] + [(old, row) for row in gone]
-        """Each genotype's board and its row there. Those that leave come last."""
+        """Each genotype's state and its row there. Those that leave come last."""
         known = np.vstack((_positions(new), _positions(old)[gone]))
-        # One that arrives or leaves fades where it stands.
+        # A genotype that arrives or leaves fades in or out without moving.
         self._start, self._end = known * (1, 1, 0, 0), known
-        old_rows = np.array([old.row_of.get(board.keys[row], -1) for board, row in self.rows], int)
+        old_rows = np.array([old.row_of.get(state.keys[row], -1) for state, row in self.rows], int)
         self._start[old_rows >= 0] = _positions(old)[old_rows[old_rows >= 0]]
         self._end[new.support :, 2:] = 0
 
@@ -34,6 +34,6 @@ class Motion:
         return self._start + share * (self._end - self._start)
 
 
-def _positions(board: SandboxState) -> FloatMatrix:
-    rows = np.arange(board.support)
-    return np.column_stack((rows, board.first_indexes, board.copies, np.ones(board.support)))
+def _positions(state: SandboxState) -> FloatMatrix:
+    rows = np.arange(state.support)
+    return np.column_stack((rows, state.first_indexes, state.copies, np.ones(state.support)))

@@ -1,4 +1,4 @@
-"""Plays the journal's steps, and asks for a prediction first if the user wants that."""
+"""Plays the history's steps, and asks for a prediction first if the user wants that."""
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
@@ -13,7 +13,7 @@ class Player(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.journal: UndoStack | None = None
+        self.history: UndoStack | None = None
         self.predicting = False
         self.playing = False
         self._predictions: dict[int, str] = {}
@@ -23,41 +23,41 @@ class Player(QObject):
     @property
     def question(self) -> Question | None:
         """The question that must be answered before the next step."""
-        journal = self.journal
-        if journal and self.predicting and journal.step_number == 0:
-            return None if journal.place in self._predictions else journal.operation.question
+        history = self.history
+        if history and self.predicting and history.step_number == 0:
+            return None if history.place in self._predictions else history.operation.question
         return None
 
     @property
     def outcome(self) -> tuple[bool, str] | None:
-        """Once an operation has ended: whether the prediction was right, and a sentence."""
-        journal = self.journal
-        if not (journal and journal.finished and journal.place in self._predictions):
+        """Whether the prediction was right, with a sentence, once the operation has ended."""
+        history = self.history
+        if not (history and history.finished and history.place in self._predictions):
             return None
-        assert journal.operation.question
-        guess, answer = self._predictions[journal.place], journal.operation.question.answer
+        assert history.operation.question
+        guess, answer = self._predictions[history.place], history.operation.question.answer
         if guess == answer:
             return True, f"Your prediction was right: {answer}."
         return False, f"You predicted {guess}. It is {answer}."
 
     @property
     def at_end(self) -> bool:
-        return self.journal is None or (self.journal.finished and not self.journal.can_redo)
+        return self.history is None or (self.history.finished and not self.history.can_redo)
 
     def add(self, *operations: Operation) -> None:
-        if self.journal is None:
-            self.journal = UndoStack(operations[0])
+        if self.history is None:
+            self.history = UndoStack(operations[0])
         else:
-            place = self.journal.place
+            place = self.history.place
             self._predictions = {p: guess for p, guess in self._predictions.items() if p <= place}
-            self.journal.add(*operations)
+            self.history.add(*operations)
         self.play(True)
 
     def play(self, on: bool) -> None:
         self.playing = on and not self.at_end
         self._timer.stop()
-        if self.journal and self.playing and not self.question:
-            letters = len(self.journal.step.sentence)
+        if self.history and self.playing and not self.question:
+            letters = len(self.history.step.sentence)
             self._timer.start(_BASE_MILLISECONDS + _MILLISECONDS_PER_LETTER * letters)
         self.changed.emit()
 
@@ -70,28 +70,28 @@ class Player(QObject):
 
     @Slot(str)
     def answer(self, option: str) -> None:
-        if self.journal and self.question:
-            self._predictions[self.journal.place] = option
+        if self.history and self.question:
+            self._predictions[self.history.place] = option
             self.play(True)
 
     def forward(self) -> None:
-        if self.journal and not self.question:
-            self.journal.forward()
+        if self.history and not self.question:
+            self.history.forward()
         self.play(False)
 
     def back(self) -> None:
-        if self.journal:
-            self.journal.back()
+        if self.history:
+            self.history.back()
         self.play(False)
 
     def skip(self, operations: int) -> None:
-        """Undo is -1, and redo 1."""
-        if self.journal:
-            self.journal.go_to(self.journal.place + operations)
+        """Move by whole operations. An undo is -1, and a redo is 1."""
+        if self.history:
+            self.history.go_to(self.history.place + operations)
         self.play(False)
 
     @Slot()
     def _tick(self) -> None:
-        assert self.journal
-        self.journal.forward()
+        assert self.history
+        self.history.forward()
         self.play(True)

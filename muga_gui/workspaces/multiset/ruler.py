@@ -12,10 +12,10 @@ from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-class Ruler(QWidget):
-    def __init__(self, inks: GenotypeColours) -> None:
+class IndexRuler(QWidget):
+    def __init__(self, palette: GenotypeColours) -> None:
         super().__init__()
-        self._inks = inks
+        self._palette = palette
         self._step: Step | None = None
         self.setAccessibleName("Index ruler")
         self.setToolTip("Each row owns a range of indexes as long as its number of copies")
@@ -29,32 +29,32 @@ class Ruler(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         step, metrics = self._step, self.fontMetrics()
-        if step is None or step.hidden or not step.board.support:
+        if step is None or step.hidden or not step.state.support:
             return
-        board, line = step.stale or step.board, metrics.height()
-        lit = {step.board.keys[row] for row in step.rows}
+        state, line = step.stale or step.state, metrics.height()
+        lit = {step.state.keys[row] for row in step.rows}
         left = metrics.horizontalAdvance("Indexes    ")
-        unit = (self.width() - left - 2) / board.individuals
+        unit = (self.width() - left - 2) / state.individuals
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colours.muted))
             painter.drawText(QRectF(4, 1.4 * line, left, line), "Indexes")
-            every = int(round_up(1 + metrics.horizontalAdvance(f"{board.individuals}" * 2) // unit))
-            for index in range(0, board.individuals, every):
+            every = int(round_up(1 + metrics.horizontalAdvance(f"{state.individuals}" * 2) // unit))
+            for index in range(0, state.individuals, every):
                 mark = QRectF(left + (index + 0.5) * unit - 30, 1.4 * line, 60, line)
                 painter.drawText(mark, _CENTRE, str(index))
             painter.setPen(QColor(theme.colours.text))
             ranges = zip(
-                board.keys, board.first_indexes.tolist(), board.copies.tolist(), strict=True
+                state.keys, state.first_indexes.tolist(), state.copies.tolist(), strict=True
             )
             painted_to = 0.0
             for row, (key, first, copies) in enumerate(ranges):
                 span = QRectF(left + first * unit, 1, max(1.0, copies * unit - 2), 1.3 * line)
-                if span.right() < painted_to + 1:  # many rows may share a pixel
+                if span.right() < painted_to + 1:  # Many rows may share a pixel.
                     continue
                 painted_to = span.right()
-                painter.fillRect(span, self._inks.tint(key, 0.55 if key in lit else 0.3))
+                painter.fillRect(span, self._palette.tint(key, 0.55 if key in lit else 0.3))
                 if span.width() > line:
-                    text = board.setup.problem.encoding.short_text(board.rows.genes[row])
+                    text = state.setup.problem.encoding.short_text(state.rows.genes[row])
                     if metrics.horizontalAdvance(text) < span.width():
                         painter.drawText(span, _CENTRE, text)
             if step.index is not None and not step.stale:

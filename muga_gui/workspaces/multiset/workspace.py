@@ -31,7 +31,7 @@ from muga_gui.workspaces.multiset.controls import Controls
 from muga_gui.workspaces.multiset.diversity import DiversityView
 from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.player import Player
-from muga_gui.workspaces.multiset.ruler import Ruler
+from muga_gui.workspaces.multiset.ruler import IndexRuler
 
 _WELCOME = (
     "Both tables hold the same population. Insert a genotype or remove an index, and watch what "
@@ -42,17 +42,17 @@ _WELCOME = (
 class Multiset(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.player, self._inks = Player(self), GenotypeColours()
+        self.player, self._palette = Player(self), GenotypeColours()
         self._waiting = False
         self.commands = self._add_commands()
         self.controls = Controls(self.commands)
-        self.canvas, self.ruler = Canvas(self._inks), Ruler(self._inks)
+        self.canvas, self.ruler = Canvas(self._palette), IndexRuler(self._palette)
         self.diversity = DiversityView()
-        self.sentence, self.verdict, self.quiz = label("", "lead", True), label(wrap=True), Quiz()
+        self.sentence, self.feedback, self.quiz = label("", "lead", True), label(wrap=True), Quiz()
         self.counter, self.log = label(role="muted"), QListWidget()
         self.log.setAccessibleName("Operations so far")
         self._area = scrolled(self.canvas)
-        story = column(self.sentence, self.quiz, self.verdict, margin=10)
+        story = column(self.sentence, self.quiz, self.feedback, margin=10)
         story.setProperty("notice", "info")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         moves = "undo", "back", "play", "step", "redo"
@@ -72,7 +72,7 @@ class Multiset(Workspace):
         self.log.currentRowChanged.connect(self._jump)
         self.restyle()
         self._open(
-            lambda: [steps.opening(paper.example_board(), "The paper's population", _WELCOME)]
+            lambda: [steps.opening(paper.example_state(), "The paper's population", _WELCOME)]
         )
 
     def present(self, on: bool) -> None:
@@ -90,11 +90,11 @@ class Multiset(Workspace):
         add, player = partial(self.main_window.commands.add, owner=self), self.player
         edit, run = partial(add, "Edit", group=6), partial(add, "Run", group=6)
         search, remove = (partial(self._at_index, act) for act in (steps.search, steps.remove))
-        tables, history = partial(self._open, paper.tables_1_to_5), partial(add, "Edit", group=0)
+        tables, undoing = partial(self._open, paper.tables_1_to_5), partial(add, "Edit", group=0)
         predicting = "Ask for the outcome of each operation before showing it"
         return {
-            "undo": history("&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo"),
-            "redo": history("&Redo", "Ctrl+Shift+Z", lambda: player.skip(1), icon="redo"),
+            "undo": undoing("&Undo", "Ctrl+Z", lambda: player.skip(-1), icon="undo"),
+            "redo": undoing("&Redo", "Ctrl+Shift+Z", lambda: player.skip(1), icon="redo"),
             "insert": edit("&Insert the genotype", "Alt+I", self._insert, icon="add"),
             "remove row": edit("Remove the &genotype", "Alt+G", self._remove_copy, icon="remove"),
             "search": edit("&Search the index", "Alt+S", search, icon="search"),
@@ -114,7 +114,7 @@ class Multiset(Workspace):
         """Go on with another population. Undo still leads back to the old one."""
 
         def opened(operations: list[Operation]) -> None:
-            self._inks.forget()
+            self._palette.forget()
             self._accept(operations)
             if operations[0].result.support:
                 self.controls.pick(operations[0].result, 0)
@@ -123,9 +123,9 @@ class Multiset(Workspace):
         self.session.submit(lambda _: make(), opened, self._refuse, PREPARING)
 
     def _apply(self, make: Callable[[SandboxState], Operation]) -> None:
-        if self.player.journal and not self._waiting:
-            board, self._waiting = self.player.journal.board, True
-            self.session.submit(lambda _: [make(board)], self._accept, self._refuse, PREPARING)
+        if self.player.history and not self._waiting:
+            state, self._waiting = self.player.history.state, True
+            self.session.submit(lambda _: [make(state)], self._accept, self._refuse, PREPARING)
 
     def _accept(self, operations: list[Operation]) -> None:
         self._waiting = False
@@ -147,15 +147,15 @@ class Multiset(Workspace):
 
     def _at_index(self, act: Callable[[SandboxState, int], Operation]) -> None:
         index = self.controls.index.value()
-        self._apply(lambda board: act(board, index))
+        self._apply(lambda state: act(state, index))
 
     def _rescale(self) -> None:
         typed = self.controls.factor.text()
-        self._apply(lambda board: steps.rescale(board, read_number(typed, float)))
+        self._apply(lambda state: steps.rescale(state, read_number(typed, float)))
 
     def _clear(self) -> None:
         self._apply(
-            lambda board: steps.opening(board.emptied(), "Empty", "The population is empty.")
+            lambda state: steps.opening(state.emptied(), "Empty", "The population is empty.")
         )
 
     def _take(self) -> None:
@@ -165,10 +165,10 @@ class Multiset(Workspace):
             self._open(lambda: [steps.opening(SandboxState.of(frame.snapshot), title, sentence)])
 
     def _start_run(self) -> None:
-        if self.player.journal and self.session.may_discard():
-            board = self.player.journal.board
+        if self.player.history and self.session.may_discard():
+            state = self.player.history.state
             self.session.submit(
-                lambda run: run.start(board.as_setup()),
+                lambda run: run.start(state.as_setup()),
                 lambda _: self.main_window.open_workspace("simulate"),
                 self._refuse,
                 PREPARING,
@@ -177,48 +177,48 @@ class Multiset(Workspace):
     @Slot(int)
     def _pick(self, index: int) -> None:
         assert self.canvas.step
-        self.controls.pick(self.canvas.step.board, index)
+        self.controls.pick(self.canvas.step.state, index)
 
     @Slot(int)
     def _jump(self, place: int) -> None:
-        if self.player.journal and place >= 0:
-            self.player.skip(place - self.player.journal.place)
+        if self.player.history and place >= 0:
+            self.player.skip(place - self.player.history.place)
 
     @Slot()
     def _show(self) -> None:
-        player, journal = self.player, self.player.journal
-        if journal is None:
+        player, history = self.player, self.player.history
+        if history is None:
             return
-        step, question, outcome = journal.step, player.question, player.outcome
-        secret = bool(question and question.hides_indexes)
+        step, question, outcome = history.step, player.question, player.outcome
+        concealed = bool(question and question.hides_indexes)
         self.sentence.setText(question.text if question else step.sentence)
         self.quiz.ask(question.options if question else ())
-        self.verdict.setVisible(outcome is not None)
+        self.feedback.setVisible(outcome is not None)
         if outcome:
-            self.verdict.setText(outcome[1])
-            set_role(self.verdict, "right" if outcome[0] else "wrong")
-        self.canvas.show_step(step, secret)
-        self.ruler.show_step(None if secret else step)
-        self.diversity.show_board(step.board)
-        self.controls.fit(journal.board)
+            self.feedback.setText(outcome[1])
+            set_role(self.feedback, "right" if outcome[0] else "wrong")
+        self.canvas.show_step(step, concealed)
+        self.ruler.show_step(None if concealed else step)
+        self.diversity.show_state(step.state)
+        self.controls.fit(history.state)
         if step.rows:
             line = self.canvas.places.row_line(step.rows[0])
             self._area.ensureVisible(0, round(line.center().y()), 0, 80)
-        total = len(journal.operation.steps)
-        self.counter.setText(f"step {journal.step_number + 1} of {total}" if total > 1 else "")
+        total = len(history.operation.steps)
+        self.counter.setText(f"step {history.step_number + 1} of {total}" if total > 1 else "")
         self._show_transport()
 
     def _show_transport(self) -> None:
-        player, journal, commands = self.player, self.player.journal, self.commands
-        assert journal
-        commands["undo"].setEnabled(journal.place > 0)
-        commands["redo"].setEnabled(journal.can_redo)
-        commands["back"].setEnabled(journal.place > 0 or journal.step_number > 0)
+        player, history, commands = self.player, self.player.history, self.commands
+        assert history
+        commands["undo"].setEnabled(history.place > 0)
+        commands["redo"].setEnabled(history.can_redo)
+        commands["back"].setEnabled(history.place > 0 or history.step_number > 0)
         for name in ("play", "step"):
             commands[name].setEnabled(not player.at_end and not player.question)
         commands["play"].setIconText("Pause" if player.playing else "Play")
         self.main_window.commands.set_icon(commands["play"], "pause" if player.playing else "play")
         with QSignalBlocker(self.log):
             self.log.clear()
-            self.log.addItems([operation.title for operation in journal.operations])
-            self.log.setCurrentRow(journal.place)
+            self.log.addItems([operation.title for operation in history.operations])
+            self.log.setCurrentRow(history.place)

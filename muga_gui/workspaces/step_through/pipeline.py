@@ -63,7 +63,7 @@ class _Chevron(QAbstractButton):
 
 class Pipeline(QWidget):
     picked = Signal(int)
-    """With the index of the event that begins a stage."""
+    """It carries the index of the event that begins the stage that was clicked."""
 
     def __init__(self) -> None:
         super().__init__()

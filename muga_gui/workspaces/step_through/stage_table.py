@@ -18,10 +18,10 @@ _LEAST_ROW_HEIGHT = 15
 
 
 class StageTable(QAbstractScrollArea):
-    """Only the rows in sight are made and painted."""
+    """A table that paints only its visible rows, so that it may be very long."""
 
     picked = Signal(object)
-    """With the entry that was double-clicked."""
+    """It carries the entry that was double-clicked."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,12 +51,10 @@ class StageTable(QAbstractScrollArea):
         ]
         self._fit_scroll_bar()
         bar = self.verticalScrollBar()
-        # Of a tournament's rows, the winner's is the one to see.
+        # The table scrolls to a winner's row last, so that it is always visible.
         winner = getattr(event, "winner", None)
-        for row in [
-            *self.lit[::-1],
-            *([winner.row] if winner and winner.place == panel.place else []),
-        ]:
+        winning = [winner.row] if winner and winner.place == panel.place else []
+        for row in self.lit[::-1] + winning:
             if not bar.value() <= row < bar.value() + bar.pageStep():
                 bar.setValue(row - bar.pageStep() // 2)
         self.viewport().update()
@@ -120,7 +118,7 @@ class StageTable(QAbstractScrollArea):
                 layout.paint_heading(painter, left, self._top - layout.heading_height, False)
             layout.paint(painter, strips, left, self._top)
             for line, entry in enumerate(self.entries[first : first + len(strips)]):
-                if entry.copies == 0:  # used up, and only holding its place
+                if entry.copies == 0:  # The row has no copies left, so it is faded.
                     veil = theme.tint(colours.changed, 0.3 * (entry.row in self.lit))
                     veil.setAlphaF(0.68)
                     painter.fillRect(QRectF(0, self._top + line * height, width, height), veil)

@@ -7,11 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from engine.playback import Playback
-from engine.playback.tracing import (
-    MAX_INTERACTIVE_ROWS,
-    check_traceable,
-    next_generation,
-)
+from engine.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable, next_generation
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError, RunError
 from muga_gui.session.experiment import Experiment
@@ -34,12 +30,12 @@ class Stepper(QObject):
         super().__init__(parent)
         self.playback: Playback | None = None
         self.obstacle = ""
-        """Why there is no playback."""
+        """The reason why there is no playback."""
         self._session = session
         self._followed: Frame | None = None
         self._waiting = 0
-        """How many recordings the worker still owes."""
-        self._moves: deque[Move] = deque(maxlen=8)  # asked for while the worker was recording
+        """The number of recordings that the worker has yet to deliver."""
+        self._moves: deque[Move] = deque(maxlen=8)  # These wait for the worker's recording.
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
 
@@ -120,13 +116,13 @@ class Stepper(QObject):
     def _arrive(self, recorded: tuple[Playback, Checkpoint]) -> None:
         playback, state = recorded
         self._waiting -= 1
-        if self._waiting:  # another has been asked for since
+        if self._waiting:  # A later recording has been asked for.
             playback.close()
             return
         frame = self._session.frame
         assert frame
         if frame.running or (frame.snapshot.state, frame.setup) != (state, playback.scene.setup):
-            self._followed = None  # a later job has moved the run already
+            self._followed = None  # A later job has already moved the run.
             playback.close()
             self.follow(frame)
             return
@@ -139,7 +135,7 @@ class Stepper(QObject):
             self._move(self._moves.popleft())
 
     def _fail(self, asked: bool, error: BaseException) -> None:
-        """Looking at the tab only says what is wrong. A step reports it as any run would."""
+        """Show the error in the tab. If the user asked for a step, also report it as a failure."""
         self._waiting -= 1
         self._followed = self._session.frame
         self._hold(None, str(error))

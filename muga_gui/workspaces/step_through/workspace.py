@@ -34,7 +34,7 @@ from muga_gui.workspaces.step_through.stage_table import StageTable
 from muga_gui.workspaces.step_through.stepper import Stepper
 
 PACES = (0.1, 0.15, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50)
-"""Events a second."""
+"""The speeds of Play, in events a second."""
 _READABLE_PACE = 0.3
 _CLASSROOM = "classroom"
 
@@ -68,7 +68,7 @@ class StepThrough(Workspace):
         self.stepper.follow(frame)
 
     def receive(self, payload: tuple[int, int]) -> None:
-        """A generation, and the index of one of the events that make it; -1 is the last."""
+        """Show an event. The payload is a generation and the event's index, or -1 for the last."""
         self.stepper.open(*payload)
 
     def present(self, on: bool) -> None:
@@ -221,6 +221,6 @@ class StepThrough(Workspace):
 
 
 def _write_own_handout(recording: Recording, path: Path) -> None:
-    """With a playback of its own, since the one on show moves on while the worker writes."""
+    """Write from a separate playback, since the one that is shown may move meanwhile."""
     with closing(Playback(recording)) as playback:
         write_handout(playback, path)

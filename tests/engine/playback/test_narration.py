@@ -150,7 +150,7 @@ def test_a_radius_merge_says_which_genotype_the_row_keeps():
     assert {insert.after.equals(insert.before) for insert in near} == {True, False}
     for insert in near:
         improved = insert.after.score > insert.before.score
-        assert ("takes the fitter" in insert.told(playbacks[0].scene)) == improved
+        assert ("takes the fitter" in insert.sentence(playbacks[0].scene)) == improved
 
 
 def test_rejected_children_are_dropped_under_the_labels_that_they_had():

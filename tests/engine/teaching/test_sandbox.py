@@ -6,9 +6,9 @@ from engine.teaching.sandbox.state import SandboxState
 from engine.teaching.sandbox.undo_stack import UndoStack
 
 
-def rows(board):
-    genotypes = map(board.genotype, range(board.support))
-    return list(zip(board.copies.tolist(), genotypes, board.fitness.tolist(), strict=True))
+def rows(state):
+    genotypes = map(state.genotype, range(state.support))
+    return list(zip(state.copies.tolist(), genotypes, state.fitness.tolist(), strict=True))
 
 
 def test_the_tour_passes_through_the_papers_tables():
@@ -42,7 +42,7 @@ def test_the_tour_passes_through_the_papers_tables():
     ],
 )
 def test_operations_are_told_with_their_real_numbers(act, argument, said, answer):
-    operation = act(paper.example_board(), argument)
+    operation = act(paper.example_state(), argument)
     assert any(said in step.sentence for step in operation.steps)
     assert operation.question.answer == answer
     assert answer in operation.question.options
@@ -60,48 +60,48 @@ def test_operations_are_told_with_their_real_numbers(act, argument, said, answer
 )
 def test_bad_input_names_its_cause(act, argument, cause):
     with pytest.raises(engine.InputError, match=cause):
-        act(paper.example_board(), argument)
+        act(paper.example_state(), argument)
 
 
 def test_it_can_be_emptied_and_filled_again():
-    board = paper.example_board()
+    state = paper.example_state()
     for _ in range(8):
-        board = steps.remove(board, 0).result
-    assert rows(board) == []
-    assert rows(steps.insert(board, "00000111").result) == [(1, "00000111", 3)]
+        state = steps.remove(state, 0).result
+    assert rows(state) == []
+    assert rows(steps.insert(state, "00000111").result) == [(1, "00000111", 3)]
 
 
 def test_a_simple_population_is_grouped_and_starts_a_run():
     simulation = engine.Simulation(engine.load("sga-knapsack"))
     simulation.step(40)
-    board = SandboxState.of(simulation.snapshot())
-    assert board.support == simulation.snapshot().distinct_genotypes < board.individuals == 128
-    started = engine.Simulation(board.as_setup()).checkpoint().population
-    assert started == board.rows.regrouped(merging=False)
+    state = SandboxState.of(simulation.snapshot())
+    assert state.support == simulation.snapshot().distinct_genotypes < state.individuals == 128
+    started = engine.Simulation(state.as_setup()).checkpoint().population
+    assert started == state.rows.regrouped(merging=False)
 
 
 def test_a_new_operation_replaces_what_was_undone():
     first, second, third, *_ = paper.tables_1_to_5()
-    journal = UndoStack(first)
-    journal.add(second, third)
-    journal.back()
-    assert journal.step is first.steps[-1]
-    journal.add(third)
-    assert journal.operations == [first, third]
+    history = UndoStack(first)
+    history.add(second, third)
+    history.back()
+    assert history.step is first.steps[-1]
+    history.add(third)
+    assert history.operations == [first, third]
 
 
 def test_rows_keep_their_columns_and_new_ones_start():
     tables = {"problem": {"name": "sphere"}, "mutation": {"name": "self-adaptive"}, "seed": 1}
     simulation = engine.Simulation(engine.load(tables, {"population.kind": "multiset"}))
     simulation.step(5)
-    board = SandboxState.of(simulation.snapshot())
-    sizes = board.rows.columns["step_size"][:, 0].tolist()
+    state = SandboxState.of(simulation.snapshot())
+    sizes = state.rows.columns["step_size"][:, 0].tolist()
     assert len(set(sizes)) > 1
-    zeros = " ".join("0" * board.setup.problem.encoding.length)
-    for _ in range(board.copies[0]):
-        board = board.removed(0)
-    board = board.inserted(zeros)[0].rescaled(2.0)
-    assert board.rows.columns["step_size"][:, 0].tolist() == [*sizes[1:], 0.1]
-    assert board.emptied().inserted(zeros)[0].rows.columns["step_size"].tolist() == [[0.1]]
-    started = engine.Simulation(board.as_setup()).checkpoint().population
+    zeros = " ".join("0" * state.setup.problem.encoding.length)
+    for _ in range(state.copies[0]):
+        state = state.removed(0)
+    state = state.inserted(zeros)[0].rescaled(2.0)
+    assert state.rows.columns["step_size"][:, 0].tolist() == [*sizes[1:], 0.1]
+    assert state.emptied().inserted(zeros)[0].rows.columns["step_size"].tolist() == [[0.1]]
+    started = engine.Simulation(state.as_setup()).checkpoint().population
     assert set(started.columns["step_size"][:, 0]) == {0.1}

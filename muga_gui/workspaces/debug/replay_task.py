@@ -1,4 +1,4 @@
-"""Work on a copy of the run's past, with a progress bar and a way to cancel it."""
+"""Runs a task on a copy of the run's past, with a progress bar and a button to cancel it."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -17,11 +17,11 @@ from muga_gui.widgets.layout import Button, fill, row
 T = TypeVar("T")
 
 
-class Inquiry(QWidget):
-    """It is visible only while it works. A new question cancels the one before."""
+class ReplayTask(QWidget):
+    """The widget is visible only while a task runs. A new task cancels the one before."""
 
     stopped = Signal(str)
-    """With the reason why no answer will come."""
+    """It carries the reason why the task will give no result."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
