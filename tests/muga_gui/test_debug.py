@@ -175,3 +175,21 @@ def test_a_run_that_ended_on_its_budget_can_be_stepped_through(window, settle, u
     assert settle(window).generation == ended.generation + 1
     stepper.step_event(-1)
     assert settle(window).snapshot.state == ended.snapshot.state
+
+
+def test_views_of_positions_are_left_out_if_positions_do_not_align(
+    window, debug, settle, until, monkeypatch
+):
+    monkeypatch.setattr(engine.Integers, "is_aligned", False)
+    window.session.submit(lambda run: run.start(engine.load(small({"name": "mastermind"}))))
+    window.session.step(4)
+    settle(window)
+    until(lambda: (tree := debug.why.ancestors.ancestry) and not tree.encoding.is_aligned)
+    assert not debug.grab().isNull() and "passed on" not in debug.why.ancestors.item(0).text()
+    debug.views.setCurrentIndex(1)
+    panel = debug.over_time
+    until(lambda: panel.outcomes)
+    shown = [plot.isVisible() for plot in (panel.takeover, panel.alleles, panel.schema_share)]
+    assert shown == [True, False, False]
+    with pytest.raises(engine.InputError, match="no common positions"):
+        engine.Breakpoint("fixes").genes(panel.samples.survey.encoding)

@@ -60,3 +60,11 @@ def test_formats_1_and_2_read_alike_and_a_later_one_is_refused(tmp_path):
     assert read(1) == read(2) and read(1)["run"] == 3
     with pytest.raises(engine.InputError, match="formats up to 2"):
         read(3)
+
+
+def test_the_compared_run_has_its_name_of_format_1_too(tmp_path):
+    text = "[[page]]\nsetup = 'classroom'\nexplanation = '{rival.support} {compared.support}'"
+    (tmp_path / "lesson.toml").write_text(text)
+    (page,) = read_lesson(tmp_path / "lesson.toml").pages
+    now = playing.open_page(page).snapshot()
+    assert playing.judge(page, now, now, now, None).explanation == "8 8"
