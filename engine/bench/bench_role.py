@@ -27,9 +27,9 @@ class BenchRole:
     """The kernel `(run, rounds)` that applies the stage once and logs what comes out."""
     tally: Callable[..., Tally]
     """It is called with a harness and an evaluator."""
-    rows: Callable[[Run], tuple[int, int]]
-    """The fewest and the most rows that a round may give."""
     rules: Callable[[Outcome, Sample], Rules]
+    rows: Callable[[Run], tuple[int, int]] = lambda run: (run.offspring_size, run.offspring_size)
+    """The fewest and the most rows that a round may give."""
     copies: tuple[int, ...] = (1, 3, 1, 2, 1, 1, 2, 1)
     """The copies of each parent in a random sample."""
     parents: int = 0

@@ -37,7 +37,6 @@ BENCH_ROLES = {
     "selection": BenchRole(
         round=rounds.select,
         tally=ShareTally,
-        rows=lambda run: (run.offspring_size, run.offspring_size),
         rules=_rules_for_kept_rows,
         pool_multiple=2,
         chosen="mating pool",
@@ -46,7 +45,6 @@ BENCH_ROLES = {
     "crossover": BenchRole(
         round=rounds.cross,
         tally=VariationTally,
-        rows=lambda run: (run.offspring_size, run.offspring_size),
         rules=_rules_for_children,
         copies=(6, 6),
         parents=2,
@@ -56,7 +54,6 @@ BENCH_ROLES = {
     "mutation": BenchRole(
         round=rounds.mutate,
         tally=VariationTally,
-        rows=lambda run: (run.offspring_size, run.offspring_size),
         rules=_rules_for_children,
         copies=(8,),
         parents=1,

@@ -79,7 +79,7 @@ class Sample:
     @cached_property
     def known(self) -> Rows:
         """Each genotype once: the parents in their order, then the children that are new."""
-        return joined(self.parents, self.children)
+        return merged(Rows.joined([self.parents, self.children]))
 
     @property
     def row_names(self) -> tuple[str, ...]:
@@ -119,7 +119,3 @@ def merged(rows: Rows) -> Rows:
     order = np.argsort(firsts)
     copies = np.bincount(groups, rows.copies)[order].astype(np.int64)
     return replace(rows.take(firsts[order]), copies=copies)
-
-
-def joined(first: Rows, second: Rows) -> Rows:
-    return merged(Rows.joined([first, second]))

@@ -1,6 +1,6 @@
 """Pictures with axes: a window on a plane, which the wheel zooms and a drag pans.
 
-They paint themselves, because pyqtgraph's view has no keys and adds to the cost of each frame.
+They do not use pyqtgraph's view, which has no keys and cannot share a painter with their captions.
 """
 
 from collections.abc import Sequence

@@ -28,7 +28,7 @@ STRAY_RANDOMNESS = (
 def check_seeded(probe: Probe) -> Finding:
     before, rounds = global_generators(), _ROUNDS // 4 if probe.role.varies else _ROUNDS
     for length in (EXAMPLE_LENGTH, LONG):
-        sample = probe.ordinary_sample(length)
+        sample = next(probe.samples(length))
         harness, again = probe.eager.harness(sample), probe.eager.harness(sample)
         first, second = harness.apply(rounds), again.apply(rounds)
         if first != second:

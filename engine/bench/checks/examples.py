@@ -1,16 +1,20 @@
 """The small example that comes with a failed check."""
 
+import re
 from collections.abc import Iterable
 
-from engine.bench.checks.findings import Example
+from engine.bench.checks.findings import Check, Example, Finding
 from engine.bench.harness import Harness
 from engine.bench.rounds import LogField, Outcome
 from engine.bench.sample import Sample
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.encoding import Encoding
+from engine.plugins.errors import PluginError
 from engine.simulation.state import Rows
+from engine.support.errors import RunError
 
 _EXAMPLE_CHARACTERS = 120
+_LONG_DECIMAL = re.compile(r"(\.\d{4})\d+")
 
 
 def shortened(text: str) -> str:
@@ -71,3 +75,17 @@ def inputs_and_outputs(harness: Harness, outcome: Outcome, row: int) -> tuple[Ex
 def of_trial(harness: Harness, outcome: Outcome, row: int) -> Example:
     went_in, came_out = inputs_and_outputs(harness, outcome, row)
     return went_in + came_out
+
+
+def finding_of(error: RunError, given: Example) -> Finding:
+    """Report an error of a user's function. `given` is the example if it names no genomes."""
+    if not isinstance(error, PluginError):
+        return Check.RUNS.failed(str(error), given)
+    failure = error.failure
+    place = f"{failure.source.path.name}, line {failure.line}"
+    message = f"{failure.summary}\n{place}: {failure.source.line(failure.line).strip()}"
+    example = tuple(
+        (label, shortened(_LONG_DECIMAL.sub(r"\1", text)))
+        for label, text in failure.genomes.items()
+    )
+    return (Check.RUNS if failure.raised else Check.VALID).failed(message, example or given)

@@ -59,10 +59,6 @@ class Finding:
     def failed(self) -> bool:
         return self.verdict is Verdict.FAILED
 
-    def example_lines(self) -> list[str]:
-        width = max((len(label) for label, _ in self.example), default=0)
-        return [f"{label:<{width}}  {text}" for label, text in self.example]
-
 
 @dataclass(frozen=True)
 class Report:
@@ -86,7 +82,8 @@ class Report:
             verdict = finding.verdict.upper() if finding.failed else finding.verdict
             lines.append(f"  {verdict:<8} {finding.check.value}")
             details = [part for line in finding.message.splitlines() for part in wrap(line, 86)]
-            details += [f"  {line}" for line in finding.example_lines()]
+            width = max((len(label) for label, _ in finding.example), default=0)
+            details += [f"  {label:<{width}}  {text}" for label, text in finding.example]
             lines += [f"{'':13}{detail}" for detail in details]
         return "\n".join(lines)
 

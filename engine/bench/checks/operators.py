@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from engine.bench.checks import behaviour
-from engine.bench.checks.errors import finding_of
+from engine.bench.checks.examples import finding_of
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
 from engine.bench.checks.hidden_state import Calls, check_state, variables_of
 from engine.bench.checks.probe import Probe, fitting_encodings
@@ -57,7 +57,7 @@ def _findings(probe: Probe) -> list[Finding]:
             findings[check] = check.skipped("Mend the failure above first.")
             continue
         try:
-            findings[check] = function(probe)
+            findings[check] = function(probe.unfixed)
         except RunError as error:  # the fault is rare, or occurs only with short genomes
             fault = finding_of(error, ())
             if not findings[Check.SMALL].failed:

@@ -10,7 +10,7 @@ import numpy as np
 from engine.bench.bench_role import BenchRole
 from engine.bench.harness import Harness
 from engine.bench.roles import BENCH_ROLES
-from engine.bench.sample import Sample, joined, unscored
+from engine.bench.sample import Sample, unscored
 from engine.bench.subject import Subject
 from engine.core.encoding import ENCODINGS, Encoding
 from engine.core.registry import Component, all_components
@@ -82,6 +82,12 @@ class Probe:
         probability = 0.5 if self.owns_probability else 1.0
         return self.at(probability) if self.accepts(probability) else self
 
+    @property
+    def unfixed(self) -> "Probe":
+        """The same probe without fixed genes, which would hide some of an operator's changes."""
+        is_fixed = np.equal(*self.encoding.bounds).any()
+        return replace(self, encoding=self.encoding.example(EXAMPLE_LENGTH)) if is_fixed else self
+
     def samples(self, length: int) -> Iterator[Sample]:
         """Ordinary samples come first, and then those on which operators tend to break."""
         encoding, rng = self.encoding.resized(length), self.rng(length)
@@ -91,7 +97,9 @@ class Probe:
             return unscored(encoding.random(len(copies), rng), copies)
 
         if self.role.varies:
-            extremes = joined(unscored(encoding.extremes(), (3, 1)), drawn((1, 1)))
+            extremes = unscored(
+                np.vstack((encoding.extremes(), encoding.random(2, rng))), (3, 1, 1, 1)
+            )
             for parents in (drawn(_COPIES), drawn(_COPIES), drawn(_COPIES), extremes):
                 sample = Sample(encoding, parents, nobody)
                 yield sample.scored(np.zeros(len(sample.known)))
@@ -107,6 +115,3 @@ class Probe:
             sample = Sample(encoding, drawn(copies), children, goal, kind)
             scores = np.resize(np.array(fitness, float), len(sample.known))
             yield sample.scored(scores if goal == "max" else -scores)
-
-    def ordinary_sample(self, length: int = EXAMPLE_LENGTH) -> Sample:
-        return next(self.samples(length))

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.bench.checks.errors import finding_of
-from engine.bench.checks.examples import genotype_text
+from engine.bench.checks.examples import finding_of, genotype_text
 from engine.bench.checks.findings import Check, Example, Finding, Report
 from engine.bench.checks.hidden_state import Calls, check_loading, check_state, variables_of
 from engine.bench.evaluator import Evaluator, default_problem

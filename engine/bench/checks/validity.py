@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from engine.bench.checks import examples
-from engine.bench.checks.errors import finding_of
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe
 from engine.bench.harness import Harness
@@ -57,7 +56,7 @@ def _first_fault(probe: Probe, length: int) -> Finding | None:
             try:
                 fault = _breach(harness, harness.apply(_ROUNDS))
             except RunError as error:
-                fault = finding_of(error, examples.of_inputs(harness))
+                fault = examples.finding_of(error, examples.of_inputs(harness))
                 if isinstance(error, EndlessLoop) and length not in SMALL_LENGTHS:
                     raise GaveUp(fault) from None
             if fault and probe.role.varies:

@@ -114,7 +114,7 @@ class VariationTally:
             del figures["genes"]
         if self.edges:
             kept = np.concatenate(self.edges)
-            help_ = "Edges of the child's closed tour that a parent has, in either direction."
+            help_ = "These edges of the child's closed tour are in a parent, in either direction."
             plots["edges"] = histogram("Edges kept", help_, "edges", kept)
             share = ratio(kept.sum(dtype=float), len(kept) * self.encoding.length)
             figures["edges"] = KeyFigure("Edges kept", share, help_, "share")
@@ -139,7 +139,7 @@ class VariationTally:
             "changed": KeyFigure(
                 "Matings that cross" if self.crossing else "Children changed",
                 ratio(self.changed_trials, self.trials),
-                "Trials that give a genotype which is not a parent's.",
+                "This counts the trials that give a genotype which is not a parent's.",
                 "share",
             ),
             "genes": KeyFigure(
@@ -156,7 +156,7 @@ class VariationTally:
             "improved": KeyFigure(
                 "Improvements",
                 ratio((gains > 0).sum(), len(gains)),
-                "Changed children that are fitter than every parent of theirs.",
+                "This is the share of changed children that are fitter than their parents.",
                 "share",
             ),
         }

@@ -33,15 +33,15 @@ class CheckList(QTextBrowser):
 
 def _report(report: Report, side: int) -> str:
     colours = theme.colours
-    summary, ink = "passes", colours.good
+    summary, colour = "passes", colours.good
     if report.failures:
-        summary, ink = f"fails {counted(len(report.failures), 'check')}", colours.bad
+        summary, colour = f"fails {counted(len(report.failures), 'check')}", colours.bad
     elif report.warnings:
-        summary, ink = f"passes, with {counted(len(report.warnings), 'warning')}", colours.simple
+        summary, colour = f"passes, with {counted(len(report.warnings), 'warning')}", colours.simple
     worst_first = sorted(report.findings, key=lambda finding: list(_MARKS).index(finding.verdict))
     return (
         f"<div><b style='color:{colours.series[side]}'>{escape(report.component.name)}</b> "
-        f"<b style='color:{ink}'>{summary}</b></div>"
+        f"<b style='color:{colour}'>{summary}</b></div>"
         f"<table width='100%' cellspacing='0' cellpadding='3' style='margin-top:4px'>"
         f"{''.join(map(_finding, worst_first))}</table>"
     )
@@ -49,7 +49,7 @@ def _report(report: Report, side: int) -> str:
 
 def _finding(finding: Finding) -> str:
     colours = theme.colours
-    ink = {
+    colour = {
         Verdict.FAILED: colours.bad,
         Verdict.WARNING: colours.simple,
         Verdict.PASSED: colours.good,
@@ -68,5 +68,5 @@ def _finding(finding: Finding) -> str:
         )
         text += f"<table cellspacing='0' style='margin-top:4px'>{lines}</table>"
     ground = f" bgcolor='{colours.bad_ground}'" if finding.failed else ""
-    mark = f"<b style='color:{ink}'>{_MARKS[finding.verdict]}</b>"
+    mark = f"<b style='color:{colour}'>{_MARKS[finding.verdict]}</b>"
     return f"<tr{ground}><td width='18' align='center'>{mark}</td><td>{text}</td></tr>"

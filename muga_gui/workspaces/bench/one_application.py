@@ -11,7 +11,7 @@ from muga_gui.widgets.layout import Button, column, fill, label, row
 
 
 class OneApplication(QWidget):
-    """The events of one operator, one at a time."""
+    """It shows the events of one operator, one at a time."""
 
     def __init__(self, side: int) -> None:
         super().__init__()

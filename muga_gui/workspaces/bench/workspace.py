@@ -33,7 +33,7 @@ from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.bench.results import MANY_TRIALS, ONE_APPLICATION, Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
 
-_BUTTON_TEXT_DIGITS = 115  # the least width of a window with text on the buttons, in digits
+_BUTTON_TEXT_DIGITS = 115  # a window narrower than this many digits shows only icons
 
 
 class Bench(Workspace):

@@ -7,7 +7,10 @@ from engine.bench import Check, Subject, Verdict, check_operator, check_problem
 from engine.core.registry import all_components, components
 from engine.stages.roles import PLUGIN_ROLES
 
-UNEVEN_BOUNDS = engine.Reals(3, [-5, 0, 100], [10, 1e-3, 101])
+UNEVEN_BOUNDS = [
+    engine.Reals(3, [-5, 0, 100], [10, 1e-3, 101]),
+    engine.Integers(3, [-3, 0, 100], [9, 1, 10**6]),
+]
 
 
 def variants(component):
@@ -32,11 +35,24 @@ OPERATORS = [
 
 @pytest.mark.parametrize(("component", "values"), OPERATORS)
 def test_operator_passes_every_check(component, values):
-    report = check_operator(Subject.of(component, **values), [UNEVEN_BOUNDS])
+    report = check_operator(Subject.of(component, **values), UNEVEN_BOUNDS)
     assert {finding.verdict for finding in report.findings} == {Verdict.PASSED}, report.text()
     assert {Check.RUNS, Check.VALID, Check.SMALL, Check.SEEDED} <= {
         finding.check for finding in report.findings
     }
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    [engine.Reals(2, [1, -3], [1, 3]), engine.Reals(1, 2, 2), engine.Integers(2, [4, 0], [4, 1])],
+    ids=str,
+)
+@pytest.mark.parametrize("role", ["crossover", "mutation"])
+def test_fixed_genes_fail_no_operator(role, encoding):
+    for name, component in components(role, encoding).items():
+        if name != "none":
+            report = check_operator(Subject.of(component), [encoding])
+            assert not report.failures + report.warnings, report.text()
 
 
 @pytest.mark.parametrize("name", components("problem"))
