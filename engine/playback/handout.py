@@ -64,7 +64,7 @@ def handout(playback: Playback) -> str:
         generation=playback.generation,
         setup=scene.setup,
         setup_text=scene.setup.toml(Path.cwd()),
-        # Jinja holds its arguments in a reference cycle, so large ones are emptied as it goes.
+        # Jinja keeps its arguments in a reference cycle, so it gets large ones that it uses up.
         phases=iter(shown),
         products=[presentation_of(phase).product for phase in shown],
         phases_left_out=max(0, len(phases) - _MAX_PHASES),

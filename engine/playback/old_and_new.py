@@ -1,4 +1,4 @@
-"""One generation, from one state and the same random numbers, under two versions of a plug-in."""
+"""Runs one generation under two versions of a plug-in, from the same state and random numbers."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -22,7 +22,7 @@ class Place(StrEnum):
     OFFSPRING = "O"
     """The children as a multiset. A simple population has none."""
     SURVIVORS = "S"
-    """They stay here through rescaling and extinction, and end as the next population."""
+    """The survivors stay here through rescaling and extinction, as the next population."""
     ARCHIVE = "A"
 
 

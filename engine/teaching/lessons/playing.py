@@ -29,7 +29,7 @@ def open_page(page: Page) -> Timeline:
 
 
 def edit(page: Page, timeline: Timeline) -> None:
-    """Make the page's insert and remove."""
+    """Insert and remove what the page names, as an edit of the run."""
     sandbox = SandboxState.of(timeline.snapshot())
     if page.insert is not None:
         sandbox = sandbox.inserted(page.insert)[0]

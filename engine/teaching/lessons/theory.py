@@ -31,7 +31,7 @@ def _takeover(start: Snapshot, generations: Floats) -> Floats:
 
 
 def _drift(start: Snapshot, generations: Floats) -> Floats:
-    """Two children share a parent with the chance 1 / N, so diversity loses that share a step."""
+    """Two children share a parent with the chance 1 / N, so each generation loses that share."""
     kept = 1 - 1 / start.statistics["individuals"]
     return np.asarray(start.statistics["genetic_diversity"] * kept**generations)
 

@@ -72,7 +72,7 @@ class _Genotype:
 
 @dataclass(frozen=True)
 class Drawing:
-    """One painting of the part of a step that is visible."""
+    """Paints the visible part of a step once."""
 
     painter: QPainter
     geometry: Geometry

@@ -169,3 +169,14 @@ def test_an_edit_after_the_budget_ended_is_counted_and_lasts(budget):
     assert (summary["evaluations"], summary["best_fitness"]) == (budget + 1, solved["best_fitness"])
     timeline.reach(timeline.generation + 1)
     assert timeline.snapshot().fitness.max() == solved["best_fitness"]
+
+
+@pytest.mark.parametrize("kind", ["simple", "multiset"])
+def test_rounds_of_rejection_play_with_random_search_and_local_search(kind):
+    problem = {"name": "knapsack", "constraint": "reject"}
+    timeline = timeline_at(1, problem, population={"kind": kind}, **RANDOM_SEARCH, **CLIMBING)
+    playback = next_generation(timeline)
+    page = handout(playback)
+    assert "Breeding, round 2" in page and "empty places, so more are bred" in page
+    timeline.reach(2)
+    assert outcomes(timeline.past(), 1, 2).counts["all children"].sum() == 11
