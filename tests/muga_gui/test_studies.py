@@ -299,3 +299,16 @@ def test_a_folder_is_opened_again_and_resumed_after_consent_to_its_plugin(
     window.notices.buttons[0].click()
     quiet()
     assert studies.panel.results.missing == 0
+
+
+def test_a_study_on_integers_is_designed_and_run(qtbot, window, studies, quiet, settle):
+    window.session.load(engine.load({"problem": {"name": "mastermind"}}))
+    settle(window)
+    window.commands["New study from the current setup"].trigger()
+    type_into(qtbot, studies.designer.form.numbers.fields["runs"], "3")
+    quiet()
+    assert studies.designer.draft.table("algorithms", "recommended") == {"algorithm": "recommended"}
+    studies.launcher.button.click()
+    quiet()
+    results = studies.panel.results
+    assert results.values(results.study.cells[0], "success").tolist() == [1, 1, 1]
