@@ -12,7 +12,7 @@ from typing import Any
 import tomli_w
 
 import resources
-from engine.setups.algorithms import STAGE_TABLES, departures, nearest, tables_of
+from engine.setups.algorithms import ALGORITHMS, STAGE_TABLES, departures, nearest, tables_of
 from engine.setups.documents import Document, dotted, path_from
 from engine.setups.setup import Setup
 from engine.setups.tables import PLAIN_TABLES
@@ -128,6 +128,8 @@ class Draft:
         if kind == "problems":
             # The old label served as the problem's name.
             entries[old] = {"name": old, **self.table(kind, old)}
+        elif not entries[old] and old in ALGORITHMS and self.document.get("format") != 1:
+            entries[old] = {"algorithm": old}
         draft = self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
         keys = ("problem",) if kind == "problems" else ("algorithm", "algorithms", "relative_to")
         for name in {"figures", "claims"} & self.document.keys():

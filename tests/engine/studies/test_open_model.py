@@ -46,3 +46,9 @@ def test_a_study_on_integers_is_run_exported_and_continued(muga, tmp_path):
     assert muga("study", out, "--set", "runs=3", "--ioh", tmp_path / "ioh")[0] == 0
     results = engine.open_results(out)
     assert results.values(results.study.cells[0], "success").tolist() == [1, 1, 1]
+
+
+def test_an_algorithm_that_its_label_named_survives_a_new_label():
+    draft = Draft.read("multiset-extinction")
+    before, after = (d.study().cells[1] for d in (draft, draft.renamed("algorithms", "sga", "old")))
+    assert (before.algorithm, after.algorithm, after.setup) == ("sga", "old", before.setup)
