@@ -274,4 +274,4 @@ IN_PLACE_OF = {
     "arctan": atan,
     "arctan2": atan2,
 }
-"""By their names in `math` and in numpy."""
+"""Our functions, by the names that `math` and numpy give theirs."""

@@ -28,7 +28,7 @@ def over_rows(twin: Function, settings: Mapping[str, Any]) -> Function:
 
 
 def _number(_result: Any) -> Any:
-    """In compiled code: a number, or the only one in a tuple, list or array."""
+    """Compiled code calls this to take a number, or the only one in a tuple, list or array."""
 
 
 @overload(_number)

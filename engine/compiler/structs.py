@@ -58,7 +58,7 @@ def kind_of_annotation(annotation: Any) -> Kind:
 
 @cache
 def _kind_of_array(dtype: np.dtype[Any], dimensions: int) -> Kind:
-    """Cached, since numpy works a type's name out slowly and each run stores a hundred arrays."""
+    """The result is cached, since numpy finds a type's name slowly and a run has many arrays."""
     return Kind(dtype.name, dimensions)
 
 

@@ -68,10 +68,10 @@ class Journal:
 
 @dataclass(eq=False)
 class FitnessCache:
-    """The genotypes that a run has evaluated so far: the first `count` of `order`.
+    """The fitness values that a run has paid for. Its genotypes are the first `count` of `order`.
 
-    Every checkpoint of a run shares the same dicts, so taking one copies nothing. They only grow;
-    a run that is rewound and then takes another course gets an `order` of its own.
+    The cache only grows, so checkpoints share its dicts and store just its length. A run that is
+    rewound and then takes another course gets an `order` of its own.
     """
 
     count: int

@@ -29,9 +29,9 @@ class Param:
     auto: tuple[str, Callable[[Any], float]] | None = None
     """Makes "auto" the default: a label, and a function from the `Run` to the value."""
     hidden: bool = False
-    """Kept out of the generated form, because another view edits it."""
+    """Whether the generated form leaves it out, because another view edits it."""
     applies: Callable[[Mapping[str, Any]], object] | None = None
-    """Given its table's values, whether it has any effect. If not, the form leaves it out."""
+    """Says from its table's values whether it has any effect. If not, the form leaves it out."""
 
 
 @dataclass(frozen=True)

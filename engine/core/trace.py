@@ -70,7 +70,7 @@ class Note(IntEnum):
     DUEL = auto()  # row of the parents, row of the children, 1 if the child wins
     KEEP = auto()  # table, row, copies that go to the survivors
     ABSORB = auto()  # table, row that takes the copies, row that gives them
-    ELIMINATE = auto()  # table, row, number of rivals that it lost to
+    ELIMINATE = auto()  # table, row, number of opponents that it lost to
     EXTINCTION = auto()  # rows to kill, rows to archive
     ARCHIVE = auto()  # row of the population
     KILL = auto()  # row of the population
@@ -119,4 +119,4 @@ class Trace(Struct):
 
 
 NO_TRACE = Trace(0)
-"""For the tables that nobody watches. It is never turned on."""
+"""The trace of tables that nobody watches. It is never turned on."""

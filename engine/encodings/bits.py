@@ -42,7 +42,7 @@ def low_bits(count: int) -> int:
 
 @kernel
 def field(genes: BitString, start: int, count: int) -> int:
-    """From 1 to 64 consecutive genes, with gene `start` as the lowest bit."""
+    """The value of 1 to 64 consecutive genes, with gene `start` as the lowest bit."""
     word, offset = shift_right(start, 6), start & 63
     value = shift_right(genes.words[word], offset)
     if offset + count > 64:
@@ -228,7 +228,7 @@ class Bits(Encoding):
         return np.asarray(shares @ (words[:, positions // 64] >> positions % 64 & 1))
 
     def bytes_of(self, words: IntMatrix) -> NDArray[np.uint8]:
-        """As `unpack`, with a byte for each gene."""
+        """The genes as `unpack` gives them, but with a byte for each."""
         packed = np.ascontiguousarray(words).view(np.uint8)
         return np.unpackbits(packed, axis=-1, count=self.length, bitorder="little")
 

@@ -23,7 +23,7 @@ def wave_probability(base: float, clone: int, width: float, exponent: float) -> 
 
 @kernel
 def power_law_count(run: Run, most: int, exponent: float) -> int:
-    """From 1 to `most`: the whole part of a number whose density falls as a power."""
+    """A count from 1 to `most`: the whole part of a number whose density falls as a power."""
     power = 1 - exponent
     value = math.pow(1 + run.rng.uniform() * (math.pow(most + 1.0, power) - 1), 1 / power)
     return min(int(value), most)

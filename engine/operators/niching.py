@@ -33,13 +33,13 @@ def restricted_tournament(
         if parents.support < run.size or (parents.merging and parents.find(children, child) >= 0):
             parents.insert(children, child, children.copies[child])
             continue
-        rival = _nearest_in_window(run, children, child, parents, window)
-        old, new = parents.score[rival], children.score[child]
+        opponent = _nearest_in_window(run, children, child, parents, window)
+        old, new = parents.score[opponent], children.score[child]
         child_wins = new > old or (new == old and ties == Ties.CHILD)
-        run.note(Note.DUEL, rival, child, child_wins)
+        run.note(Note.DUEL, opponent, child, child_wins)
         if child_wins:
-            parents.rewrite(rival, children, child)
-            parents.set_copies(rival, children.copies[child])
+            parents.rewrite(opponent, children, child)
+            parents.set_copies(opponent, children.copies[child])
     run.keep_best(parents, run.size)
 
 

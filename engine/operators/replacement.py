@@ -83,8 +83,8 @@ def unite(run: Run, first: Population, second: Population) -> Population:
 
 
 @kernel
-def eliminate(run: Run, union: Population, row: int, rivals: int) -> None:
-    run.note(Note.ELIMINATE, union.table, row, rivals)
+def eliminate(run: Run, union: Population, row: int, opponents: int) -> None:
+    run.note(Note.ELIMINATE, union.table, row, opponents)
     union.set_copies(row, 0)
 
 
@@ -117,11 +117,11 @@ def decimation(run: Run, parents: Population, children: Population) -> None:
     living = np.arange(union.support)
     for left in range(union.support, run.size, -1):
         pivot = _draw_to_place(run, living[:left], 0)
-        rivals, loser = min(union.copies[pivot], left - 1), 0
-        for place in range(1, rivals + 1):
-            rival = _draw_to_place(run, living[:left], place)
-            loser = either(union.score[rival] < union.score[living[loser]], place, loser)
-        eliminate(run, union, living[loser], rivals)
+        opponents, loser = min(union.copies[pivot], left - 1), 0
+        for place in range(1, opponents + 1):
+            opponent = _draw_to_place(run, living[:left], place)
+            loser = either(union.score[opponent] < union.score[living[loser]], place, loser)
+        eliminate(run, union, living[loser], opponents)
         living[loser] = living[left - 1]
     union.compact()
 

@@ -26,8 +26,8 @@ def tournament(
     for _ in range(count):
         winner = run.draw(population)
         for _ in range(size - 1):
-            rival = run.draw(population)
-            winner = either(population.score[rival] > population.score[winner], rival, winner)
+            opponent = run.draw(population)
+            winner = either(population.score[opponent] > population.score[winner], opponent, winner)
         run.choose(winner)
 
 

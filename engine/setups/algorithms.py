@@ -43,7 +43,7 @@ def _tables_of(algorithm: str, kind: type[Encoding]) -> dict[str, Any]:
 
 
 def departures(document: Mapping[str, Any], algorithm: str, encoding: Encoding) -> dict[str, Any]:
-    """By table, the values with which a document departs from an algorithm's stages.
+    """The values with which a document departs from an algorithm's stages, by table.
 
     An operator that departs in any way keeps its name, since its other keys depend on that.
     """

@@ -51,7 +51,7 @@ SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=i
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """Immutable. `setup["mutation.probability"]` reads a key, and `changed` makes a variant."""
+    """It never changes. `setup["mutation.probability"]` reads a key, and `changed` makes another."""
 
     seed: int
     tables: Mapping[str, Mapping[str, Any]]
@@ -60,9 +60,9 @@ class Setup:
     algorithm: str = RECOMMENDED
     """The algorithm that it started from. Its `tables` may depart from that."""
     notices: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """By role, for each plug-in whose code has changed since the setup was saved."""
+    """A notice for each plug-in whose code has changed since the setup was saved, by role."""
     named: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
-    """By table, the keys that the user gave. The others follow the defaults."""
+    """The keys that the user gave in each table. The others follow the algorithm."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Setup) and (self.seed, self.tables) == (other.seed, other.tables)
@@ -79,7 +79,7 @@ class Setup:
 
     @property
     def plugins(self) -> dict[str, Component]:
-        """By key. The setup and its variants keep this code, whatever is loaded later."""
+        """Its plug-ins by key. The setup and its variants keep them, whatever is loaded later."""
         return {each.key: each for each in self.components.values() if isinstance(each, Plugin)}
 
     @property
@@ -127,7 +127,7 @@ class Setup:
         return {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm, **tables, **needs}
 
     def named_document(self) -> Document:
-        """As `document`, with only what the user gave. It makes the same setup."""
+        """A document with only what the user gave, which makes the same setup."""
         tables = {
             name: {key: self.tables[name][key] for key in keys if key in self.tables[name]}
             for name, keys in self.named.items()
@@ -268,7 +268,7 @@ def _algorithm_in(document: Mapping[str, Any]) -> str:
 
 @lru_cache(maxsize=4)
 def _build_problem(component: Component, values: tuple[tuple[str, Any], ...]) -> Problem:
-    """Cached, so that changing an operator neither reads nor solves the problem again."""
+    """The result is cached, so that changing an operator does not read the problem again."""
     try:
         problem: Problem = component.function(**dict(values))
     except InputError as error:

@@ -64,5 +64,5 @@ def note_unstarted(error: BaseException, setup: Setup, paid: Checkpoint) -> None
 
 
 def unstarted_by(error: BaseException) -> tuple[Setup, Checkpoint] | None:
-    """If `error` ended a first population: its setup, and a state with the values paid for."""
+    """The setup and a state with the values paid for, if `error` ended a first population."""
     return vars(error).get(_UNSTARTED)

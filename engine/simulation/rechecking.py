@@ -92,7 +92,7 @@ def agree(stored: Floats, found: Floats, scale: float = 0.0) -> NDArray[np.bool_
 
 
 def agrees_with_noise(problem: PythonProblem, genes: IntMatrix, fitness: Floats) -> bool:
-    """For noise that cannot be replayed: whether stored values lie among new draws, or near them.
+    """Whether stored values lie among new draws or near them, where noise cannot be replayed.
 
     A stored value may be a lucky one, so the draws' range is widened by itself on each side.
     """

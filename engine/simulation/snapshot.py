@@ -20,7 +20,7 @@ from engine.stages.retesting import standard_error
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Immutable, so another thread may read it while the run goes on."""
+    """It never changes, so another thread may read it while the run goes on."""
 
     setup: Setup
     state: Checkpoint

@@ -146,7 +146,7 @@ class Findings:
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    """With its setup, all that decides the rest of a run."""
+    """A run's state between generations. With the setup, it decides the rest of the run."""
 
     counters: Mapping[str, int]
     random_state: int

@@ -48,7 +48,7 @@ def cross_clones(run: Run, operator: Function, view: Function, values: Any) -> N
 
 @kernel
 def cross_all_clones(run: Run, operator: Function, view: Function, values: Any) -> None:
-    """As `cross_clones`, but spare copies mate with the partner's last clone, for one child each.
+    """Unlike in `cross_clones`, spare copies mate with the partner's last clone, for one child.
 
     The operator is told each parent's clone number.
     """

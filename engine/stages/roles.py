@@ -160,7 +160,7 @@ _ALL = (
 )
 
 OPERATOR_ROLES = {role.name: role for role in _ALL}
-"""In the order of a generation."""
+"""The roles by name, in the order of a generation."""
 ROLES = ("problem", *OPERATOR_ROLES)
 PLUGIN_ROLES = tuple(role.name for role in _ALL if role.plugin_arguments)
 """The operators that users can write in Python, and try on the bench."""

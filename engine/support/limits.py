@@ -5,12 +5,12 @@ MAX_ROWS = 1_000_000
 MAX_POPULATION_BYTES = 512 << 20
 """The genes of one generation's parents and children together."""
 MAX_COMPARED_WORDS = 10**11
-"""In one generation's distances, whose number grows with the square of the population."""
+"""The words that one generation's distances may compare, which grow as the size squared."""
 MAX_CUTS = 1000
-"""In one crossover. Drawing different ones takes time in the square of their number."""
+"""The cuts of one crossover. Drawing different ones takes time in the square of their number."""
 MAX_NOTES = 5_000_000
 """The small steps of a traced generation."""
 MAX_INDIVIDUALS = 100_000_000
 MAX_FILE_BYTES = 64 << 20
 MAX_COUNT = 2**62
-"""Generations, evaluations and seeds."""
+"""The largest count of generations or evaluations, and the largest seed."""

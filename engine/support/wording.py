@@ -34,7 +34,7 @@ def copies(amount: int) -> str:
 
 
 def listing(items: Iterable[object]) -> str:
-    """As in "1, 2 and 3". A long list ends with how many more there are."""
+    """The items in words, as in "1, 2 and 3". A long list ends with how many more there are."""
     words = [str(item) for item in items]
     if len(words) > _LISTED:
         words[_LISTED - 1 :] = [f"{len(words) - _LISTED + 1:,} more"]

@@ -28,7 +28,7 @@ class Segment:
 
     setup: Setup
     checkpoints: list[Checkpoint]
-    """In order. The first is the state that it starts from."""
+    """Its checkpoints in order. The first is the state that it starts from."""
     history: History
     edit: str = ""
     """What the user did to begin it."""
@@ -108,7 +108,7 @@ class TimelineSnapshot:
     generation: int
     breakpoints: tuple["Breakpoint", ...] = ()
     inputs: str = ""
-    """If the run was cut short by a failure or a pause, the `inputs_digest` of its problem then."""
+    """The `inputs_digest` of its problem at the time, if a failure or a pause cut the run short."""
 
     @property
     def branch(self) -> Branch:

@@ -115,7 +115,7 @@ class Timeline:
         )
 
     def advance(self, limit: int = MAX_COUNT, heed_stop: bool = True) -> int:
-        """As `Simulation.advance`, and no further than a breakpoint, which `hits` then holds.
+        """Advance as a simulation does, but no further than a breakpoint, which `hits` then holds.
 
         In the past it replays the branch, edits included.
         """

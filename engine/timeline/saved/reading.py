@@ -56,7 +56,7 @@ _DAMAGE = (
 
 
 def is_saved_run(path: str | Path) -> bool:
-    """By its name or, since `--save` takes any name, by how it begins."""
+    """A file's name decides or, since `--save` takes any name, how the file begins."""
     if Path(path).suffix.lower() == SUFFIX:
         return True
     if not Path(path).is_file():  # looking into a pipe would use it up

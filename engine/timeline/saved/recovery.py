@@ -22,5 +22,5 @@ def new_path(kind: str) -> Path:
 
 
 def kept(kind: str) -> list[Path]:
-    """Newest first."""
+    """The recovery copies of that kind, newest first."""
     return sorted(recovery_folder().glob(f"{kind}-*{SUFFIX}"), reverse=True)

@@ -34,7 +34,7 @@ from engine.timeline.saved.layout import (
 from engine.timeline.saved.problems import described
 
 SAVED_CHECKPOINT_BYTES = 32 << 20
-"""Beyond the first and last of each segment, which are always saved."""
+"""The room for checkpoints other than the first and last of a segment, which are always saved."""
 
 
 def save(past: TimelineSnapshot, path: str | Path) -> None:
