@@ -8,8 +8,7 @@ import numpy as np
 from engine.compiler.structs import Ints
 from engine.core.encoding import Genotype
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Checkpoint, Rows
-from engine.stages.retesting import BEST_SAMPLES
+from engine.simulation.state import Rows
 from engine.support.errors import InputError
 from engine.support.limits import MAX_POPULATION_BYTES
 from engine.support.wording import count
@@ -37,28 +36,12 @@ def remove(timeline: Timeline, chosen: Collection[int]) -> None:
     left = rows.take(np.delete(np.arange(len(rows)), list(chosen)))
     if not len(left):
         raise InputError("A population needs at least one row. To replace all, use an extinction.")
-    state = replace(_editable_state(timeline), population=left)
+    state = replace(timeline.simulation.checkpoint().for_editing(), population=left)
     timeline.edit(f"removed {count(len(rows) - len(left), 'row')}", state=state)
 
 
 def rows_holding(rows: Rows, genes: Ints) -> Ints:
     return np.flatnonzero((rows.genes == genes).all(axis=1))
-
-
-def _editable_state(timeline: Timeline) -> Checkpoint:
-    """The state at the cursor, without any work that the budget left unfinished.
-
-    That work cannot be taken up after an edit, so its evaluations and its best row count as done.
-    """
-    state = replace(timeline.simulation.checkpoint(), is_partial=False)
-    if (found := state.unfinished) is None:
-        return state
-    counters = {**state.counters, "evaluations": found.evaluations}
-    counters["evaluations_to_optimum"] = found.evaluations_to_optimum
-    memory = {**state.memory, BEST_SAMPLES: np.array(found.best_samples)}
-    return replace(
-        state, counters=counters, memory=memory, champion=found.champion, unfinished=None
-    )
 
 
 def _rows_with(timeline: Timeline, chosen: Collection[int]) -> Rows:
@@ -69,7 +52,7 @@ def _rows_with(timeline: Timeline, chosen: Collection[int]) -> Rows:
 
 
 def _put(timeline: Timeline, row: int, genotype: Genotype, copies: int, what: str) -> None:
-    setup, state = timeline.setup, _editable_state(timeline)
+    setup, state = timeline.setup, timeline.simulation.checkpoint().for_editing()
     problem, rows = setup.problem, state.population
     genes = problem.encoding.parse(genotype)
     most = max(min(MAX_COPIES, MAX_POPULATION_BYTES // genes.nbytes), rows.copies.max())

@@ -129,7 +129,7 @@ class Reals(Encoding):
 
     @classmethod
     def example(cls, length: int) -> "Reals":
-        return Reals(length, -5, 5)
+        return Reals(length, -5.12, 5.12)
 
     def resized(self, length: int) -> "Reals":
         return Reals(length, np.resize(self.lower, length), np.resize(self.upper, length))

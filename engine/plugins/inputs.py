@@ -2,52 +2,18 @@
 
 import hashlib
 import io
-import os
 import pickle
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from engine.core.problem import Problem
-from engine.plugins import fitness
+from engine.plugins.file_watching import UNSEEN, files_read
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.neighbours import is_users_file
-
-_OUTSIDE = ("subprocess.Popen", "os.system", "os.exec", "socket.connect", "sqlite3.connect")
-_UNSEEN = "something outside"
-_files_read: WeakKeyDictionary[Problem, set[str]] = WeakKeyDictionary()
-
-
-@cache
-def watch_inputs() -> None:
-    """From now on, note the files that users' fitness functions read while they are called."""
-    sys.addaudithook(_note_input)
-
-
-def _note_input(event: str, arguments: tuple[Any, ...]) -> None:
-    is_reading = event == "open" and not arguments[2] & os.O_WRONLY
-    if not is_reading and event not in _OUTSIDE:
-        return
-    name = arguments[0] if event == "open" else None
-    for frame, _ in traceback.walk_stack(sys._getframe()):
-        if frame.f_code.co_filename == fitness.__file__:
-            problem = frame.f_locals.get("self")
-            if isinstance(problem, PythonProblem) and not isinstance(name, int):
-                path = os.path.abspath(os.fsdecode(name)) if name else _UNSEEN
-                if not path.endswith((".py", ".pyc")):  # code is compared by value
-                    files_read(problem).add(path)
-                return
-
-
-def files_read(problem: Problem) -> set[str]:
-    """The files that a fitness function has been seen to read. Workers' lists are added to it."""
-    return _files_read.setdefault(problem, set())
 
 
 def inputs_digest(problem: Problem, earlier: str = "") -> str:
@@ -57,7 +23,7 @@ def inputs_digest(problem: Problem, earlier: str = "") -> str:
     something cannot be examined, such as another program that the function runs.
     """
     files = sorted({*files_read(problem), *earlier.split("\n")[1:]})
-    if not isinstance(problem, PythonProblem) or _UNSEEN in files:
+    if not isinstance(problem, PythonProblem) or UNSEEN in files:
         return ""
     source, stream = problem.code.source, io.BytesIO()
     try:

@@ -17,6 +17,7 @@ from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.run import Run
 from engine.plugins.code import Code
 from engine.plugins.components import Plugin
+from engine.plugins.file_watching import files_read, watch_files
 from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
 from engine.plugins.processes import ProcessPool, WorkerDied, all_cores
 from engine.support.errors import RunError
@@ -27,8 +28,8 @@ _GRACE_SECONDS = 1.0  # a pause waits this long for the calls that are under way
 _MAX_WORKERS = 61  # each process loads the plug-in, and so takes memory
 _problems: list["_Problem"] = []  # a worker process keeps its problem here
 
-Answer = tuple[Floats, BaseException | None]
-"""The values of a block's first rows, and the error that ended the block, if any."""
+Answer = tuple[Floats, BaseException | None, set[str]]
+"""The values of a block's first rows, the error that ended it, if any, and the files read."""
 
 
 class _Problem(Hashable, Protocol):
@@ -120,7 +121,8 @@ class ParallelScorer:
 
     def _store(self, job: Future[Answer], values: Floats) -> tuple[Ints, BaseException | None]:
         """Returns the rows of the job's block that it did not reach, and its error."""
-        block, (found, error) = self._under_way.pop(job), job.result()
+        block, (found, error, files) = self._under_way.pop(job), job.result()
+        files_read(self._problem).update(files)
         values[block[: len(found)]] = found
         return block[len(found) :], error
 
@@ -137,6 +139,7 @@ def _pool(problem: _Problem) -> ProcessPool:
 def _begin(recipe: bytes) -> None:
     plugin, settings = pickle.loads(recipe)
     _problems.append(plugin.function(**settings))
+    watch_files()
 
 
 def _score(words: IntMatrix, places: Ints, seed: int) -> Answer:
@@ -154,7 +157,7 @@ def _score(words: IntMatrix, places: Ints, seed: int) -> Answer:
             problem.fill(spread, values, places[done : done + step], seed)
             done += step
     except (RunError, KeyboardInterrupt) as error:
-        return values[places[:done]], error
+        return values[places[:done]], error, files_read(problem)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-    return values[places[:done]], None
+    return values[places[:done]], None, files_read(problem)

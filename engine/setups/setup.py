@@ -51,7 +51,7 @@ SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=i
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """It never changes. `setup["mutation.probability"]` reads a key, and `changed` makes another."""
+    """A setup is frozen. `setup["stop.target"]` reads a key, and `changed` makes another setup."""
 
     seed: int
     tables: Mapping[str, Mapping[str, Any]]

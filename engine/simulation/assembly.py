@@ -11,8 +11,8 @@ from engine.core.random import Rng
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table, Trace
 from engine.plugins.evaluation import reusing_all
+from engine.plugins.file_watching import watch_files
 from engine.plugins.fitness import PythonProblem
-from engine.plugins.inputs import watch_inputs
 from engine.setups.setup import Setup
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.statistics import COLUMNS
@@ -43,7 +43,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
 
     problem.install(run, setup["evaluation"])
     if isinstance(problem, PythonProblem):
-        watch_inputs()
+        watch_files()
     if setup["evaluation.reuse"] == "all" and not run.cache:
         run.fitness = reusing_all(problem, run)
     for role in setup.roles_in_use:

@@ -187,6 +187,19 @@ class Checkpoint:
             and _are_equal(self.memory, other.memory)
         )
 
+    def for_editing(self) -> "Checkpoint":
+        """This state without any work that the budget left unfinished.
+
+        That work cannot be taken up after an edit, so its evaluations and best row count as done.
+        """
+        state = replace(self, is_partial=False, unfinished=None)
+        if (found := self.unfinished) is None:
+            return state
+        counters = {**self.counters, "evaluations": found.evaluations}
+        counters["evaluations_to_optimum"] = found.evaluations_to_optimum
+        memory = {**self.memory, BEST_SAMPLES: np.array(found.best_samples)}
+        return replace(state, counters=counters, memory=memory, champion=found.champion)
+
     @property
     def generation(self) -> int:
         return self.counters["generation"]

@@ -28,7 +28,7 @@ def mutate_each(run: Run, operator: Function, view: Function, values: Any) -> No
 
 @kernel
 def mutate_clones(run: Run, operator: Function, view: Function, values: Any) -> None:
-    """This works as `mutate_each`, and the k-th child with a genotype is told that it is clone k."""
+    """Mutate each child, and tell the k-th child with a genotype that it is clone k."""
     brood, clones = run.brood, run.clones
     clones.clear()
     for row in range(run.newborn, brood.support):

@@ -8,6 +8,9 @@ from typing import Any
 
 from engine.support.files import replacing
 
+EXCEL_ENCODING = "utf-8-sig"
+"""Its byte-order mark makes Excel show accented names correctly."""
+
 
 @contextmanager
 def csv_file(path: str | Path, encoding: str = "utf-8") -> Iterator[Any]:

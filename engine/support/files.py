@@ -1,6 +1,5 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
-import csv
 import os
 import shutil
 import uuid
@@ -8,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from engine.support.errors import InputError
 from engine.support.limits import MAX_FILE_BYTES
@@ -67,13 +65,6 @@ def replacing(path: str | Path) -> Iterator[Path]:
         raise  # its reader has had enough, which is no fault of the path
     except OSError as error:
         raise WriteError.of(path, error) from None
-
-
-@contextmanager
-def spreadsheet_writer(path: str | Path) -> Iterator[Any]:
-    """A CSV writer. The byte-order mark is what makes Excel show accented names correctly."""
-    with replacing(path) as draft, open(draft, "w", encoding="utf-8-sig", newline="") as stream:
-        yield csv.writer(stream)
 
 
 def _draft_of(target: Path) -> Iterator[Path]:

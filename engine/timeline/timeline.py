@@ -203,12 +203,13 @@ class Timeline:
         old, new = self.setup, (setup or self.setup).afresh()
         check_same_run(old, new)
         now, changes = state or self.simulation.checkpoint(), differences(old, new)
+        has_changed = False
         if old.components["problem"] is not new.components["problem"]:
             now = rechecked(new, now, is_edited=True).state
         else:
             now, has_changed = self._checked(now)
-            changes = [EVALUATED_AGAIN] * has_changed + changes
-        self._go_on(what or ", ".join(changes), new, now, is_edit=bool(changes or state))
+        label = ", ".join([EVALUATED_AGAIN] * has_changed + ([what] if what else changes))
+        self._go_on(label, new, now, is_edit=bool(has_changed or changes or state))
 
     def refresh(self) -> None:
         """At the end of a saved run, evaluate it again if its fitness has changed since."""
@@ -253,7 +254,7 @@ class Timeline:
 
     def extinguish(self) -> None:
         """An extinction now, as an edit."""
-        struck = Simulation(self.setup, self.simulation.checkpoint())
+        struck = Simulation(self.setup, self.simulation.checkpoint().for_editing())
         struck.extinguish()
         self.edit("extinction", state=struck.checkpoint())
         self._segment.is_extinction = True

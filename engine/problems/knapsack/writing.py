@@ -10,7 +10,8 @@ import numpy as np
 from engine.compiler.structs import Ints
 from engine.problems.knapsack.items import number_text
 from engine.problems.knapsack.problem import Knapsack
-from engine.support.files import spreadsheet_text, spreadsheet_writer
+from engine.support.csv_files import EXCEL_ENCODING, csv_file
+from engine.support.files import spreadsheet_text
 
 
 def table_text(
@@ -27,7 +28,7 @@ def table_text(
 def write_selection(path: str | Path, problem: Knapsack, words: Ints) -> None:
     """Writes the items that a stored row takes, with their numbers and their totals."""
     items, taken = problem.items, problem.taken(words)
-    with spreadsheet_writer(path) as writer:
+    with csv_file(path, EXCEL_ENCODING) as writer:
         writer.writerow(("number", "name", "value", "weight", "capacity"))
         for item in np.flatnonzero(taken).tolist():
             numbers = items.values[item], items.weights[item], problem.capacity

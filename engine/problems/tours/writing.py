@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.compiler.structs import Ints
 from engine.problems.tours.cities import Cities
-from engine.support.files import replacing, spreadsheet_text, spreadsheet_writer
+from engine.support.csv_files import EXCEL_ENCODING, csv_file
+from engine.support.files import replacing, spreadsheet_text
 
 
 def write_tour(path: str | Path, cities: Cities, tour: Ints) -> None:
@@ -15,7 +16,7 @@ def write_tour(path: str | Path, cities: Cities, tour: Ints) -> None:
         with replacing(path) as draft:
             draft.write_text(_tsplib_text(cities, tour), "utf-8")
         return
-    with spreadsheet_writer(path) as writer:
+    with csv_file(path, EXCEL_ENCODING) as writer:
         writer.writerow(["stop", "city", *cities.axes, "distance to next"])
         legs = cities.between(tour, np.roll(tour, -1)).tolist()
         for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), 1):

@@ -109,6 +109,20 @@ def test_a_larger_budget_in_a_running_timeline_finishes_the_first_population():
     )
 
 
+@pytest.mark.parametrize("budget", [5, 130])
+def test_an_extinction_by_hand_holds_after_the_budget_has_run_out(budget):
+    setup = engine.load({"seed": 1, "problem": {"name": "trap"}, "stop": {"evaluations": 500}})
+    timeline = engine.Timeline(setup.changed({"stop.evaluations": budget}))
+    while timeline.advance():
+        pass
+    timeline.extinguish()
+    timeline.edit(setup=setup)
+    while timeline.advance():
+        pass
+    assert timeline.snapshot().state.counters["extinctions"] >= 1
+    assert timeline.snapshot().state != engine.run(setup).final.state
+
+
 def test_two_opt_counts_its_work_unless_told_otherwise():
     problem = {"name": "tsp", "cities": 60}
     tables = {"seed": 1, "problem": problem, "stop": {"generations": 3}}

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from collections import Counter
 from pathlib import Path
@@ -82,3 +83,24 @@ def test_ctrl_c_repeats_at_most_the_calls_that_were_under_way(muga, start, cores
         os.killpg(process.pid, signal.SIGINT)
     assert process.returncode == 130
     assert muga("run", "r.muga", *start[2:])[0] == 0 and repeats() <= cores
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_a_data_file_that_is_mended_after_a_failure_is_noticed(muga, plugin, cores):
+    code = """
+    from pathlib import Path
+
+    @engine.problem(engine.Bits(12))
+    def costly(genes):
+        weight = float(Path("weights").with_suffix(".txt").read_text())
+        if genes.sum() > 10 and weight == 1:
+            raise RuntimeError("the data is wrong")
+        return weight * genes.sum()
+    """
+    Path("setup.toml").write_text(SETUP.replace("generations = 4", "generations = 30"))
+    Path("weights.txt").write_text("1")
+    options = "--plugin", plugin(textwrap.dedent(code)), "--save", "r.muga"
+    assert muga("run", "setup.toml", *options, "--set", f"evaluation.cores={cores}")[0] == 1
+    Path("weights.txt").write_text("100")
+    status, _, errors = muga("run", "r.muga", *options)
+    assert status == 0 and "no longer gives the fitness values" in errors
