@@ -59,7 +59,7 @@ class Population(Struct):
         self.reals = self.genes.view(np.float64)
         self.copies = np.zeros(rows, np.int64)
         self.score = np.zeros(rows)
-        self.layout_of_columns, self.columns = columns, np.tile(columns.starts, (rows, 1))
+        self.layout_of_columns, self.columns = columns, columns.starts[np.newaxis].repeat(rows, 0)
         self.hashes = np.zeros(rows, np.int64)
         self.buckets = np.zeros(1 << (4 * rows).bit_length() if merging else 0, np.int32)
         self.merging = merging

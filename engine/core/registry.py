@@ -6,7 +6,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from engine.compiler.kernels import Function
@@ -26,7 +26,7 @@ class Component:
     parameters: Mapping[str, Parameter]
     encodings: tuple[type[Encoding], ...] = (Encoding,)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return hyphenated(self.function.__name__)
 
@@ -65,6 +65,7 @@ _components: defaultdict[str, dict[str, list[Component]]] = defaultdict(dict)
 def register(component: Component, replacing: bool = False) -> None:
     namesakes = _components[component.role].setdefault(component.name, [])
     namesakes[:] = [component] if replacing else [*namesakes, component]
+    namesakes.sort(key=lambda each: [kind.name for kind in each.encodings])
 
 
 def unregister(component: Component) -> None:
@@ -81,11 +82,7 @@ def _import_built_ins() -> None:
 def all_components(role: str) -> list[Component]:
     """The components of a role in alphabetical order, with each of those that share a name."""
     _import_built_ins()
-    return [
-        component
-        for _, namesakes in sorted(_components[role].items())
-        for component in sorted(namesakes, key=lambda each: [kind.name for kind in each.encodings])
-    ]
+    return [each for _, namesakes in sorted(_components[role].items()) for each in namesakes]
 
 
 def components(role: str, encoding: Encoding | None = None) -> dict[str, Component]:

@@ -13,14 +13,10 @@ def outdated_plugins(components: Iterable[Component] | Mapping[str, Component]) 
     """Returns a sentence for each component whose name now stands for different code."""
     sentences = []
     for held in components.values() if isinstance(components, Mapping) else components:
+        if isinstance(held, Placeholder) or not isinstance(held, Plugin):
+            continue
         latest = registry.components(held.role).get(held.name)
-        is_loaded = not isinstance(held, Placeholder)
-        if (
-            is_loaded
-            and isinstance(held, Plugin)
-            and isinstance(latest, Plugin)
-            and _differ(held, latest)
-        ):
+        if isinstance(latest, Plugin) and _differ(held, latest):
             sentences.append(
                 f"The {held.role} '{held.name}' was defined again after this setup was made, and "
                 "the setup still holds the old function. To use the new one, make the setup "
