@@ -25,7 +25,7 @@ from engine.support.limits import MAX_COUNT, MAX_CUTS
 ARCHIVE_ROWS = 256  # or the size, if that is larger
 _IMPROVEMENT_ROWS = 1 << 16
 _LOG_ROWS = 4096
-_SCRATCH_ROWS = 3
+_SCRATCH_ROWS = 4
 
 
 def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:

@@ -6,8 +6,6 @@ only after one of its edges has changed (Bentley's "don't look" bits).
 
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints
 from engine.core.declarations import State
@@ -82,8 +80,9 @@ def _shorten(
     swapping: bool,
 ) -> bool:
     tour, size = population.genes[row], run.length
-    place, waiting, is_waiting = run.scratch[0], run.scratch[1], run.scratch[2]
-    search = Search(tour, place, waiting, is_waiting, run.scratch_floats, np.zeros(1, np.int64))
+    scratch = run.scratch
+    search = Search(tour, scratch[0], scratch[1], scratch[2], run.scratch_floats, scratch[3])
+    search.lookups[0] = 0
     changed = _improve(search, distances, swapping)
     if counted:
         run.score_of(population, row)  # This comes first, so that any budget yields a tour.
