@@ -1,6 +1,7 @@
 """The evaluation stage when Python has a part in it: a plug-in's fitness, or reuse of all."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.compiler.kernels import Hook, call, kernel
 from engine.compiler.native import hook_of
-from engine.compiler.structs import Floats, IntMatrix, Ints, Struct
+from engine.compiler.structs import Floats, IntMatrix, Ints, Struct, aligned_zeros
 from engine.compiler.words import copy_words
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.population import Population, hash_words
@@ -106,7 +107,16 @@ class Evaluation:
         self._make_room_for_bits(self._run.offspring_size, length)
 
     def _make_room_for_bits(self, rows: int, length: int) -> None:
-        self._batch.bits = self._bits = np.empty((rows, length), np.int64)
+        self._batch.bits = self._bits = aligned_zeros(rows * length, np.int64).reshape(rows, length)
+
+    def _score_bits(self, words: IntMatrix, values: Floats, seed: int) -> None:
+        """A new array for each batch would cost a quick function up to a quarter of its speed."""
+        count, holders = len(words), sys.getrefcount(self._bits.base)
+        try:
+            self._block_scorer(self._bits[:count], words, values, (seed, range(count)), self._run)
+        finally:
+            if sys.getrefcount(self._bits.base) > holders:  # The function has kept its genes.
+                self._make_room_for_bits(*self._bits.shape)
 
     def _answer(self) -> float:
         count, seed, fingerprint, evaluations, left = self._header.tolist()
@@ -126,9 +136,7 @@ class Evaluation:
         if self._reusing:
             self._reuse(cache, words, values, left)
         elif earlier is None and count <= min(len(self._bits), left):
-            genes = self._bits[:count]
-            self._make_room_for_bits(*self._bits.shape)  # the function may keep what it is given
-            self._block_scorer(genes, words, values, (seed, range(count)), self._run)
+            self._score_bits(words, values, seed)
         elif len(missing := np.flatnonzero(np.isnan(values[:left]))):
             self._scorer(words, values, missing, seed)
         self._fitness[:count] = values

@@ -106,13 +106,16 @@ def _hierarchy(genes: BitString, size: int, largest: int, zeros_count: bool) -> 
     """The sizes of all complete blocks, from blocks of `size` doubling up to `largest`."""
     total = 0
     while size <= largest:
-        complete = 0
-        for start in block_starts(genes, size):
-            first = bit(genes, start)
-            complete += _is_filled(genes, start, size, -first if zeros_count else -1)
-        if complete == 0:
+        score = 0
+        if size <= 64 and not zeros_count:
+            score = _r1(genes, size)
+        else:
+            for start in block_starts(genes, size):
+                first = bit(genes, start)
+                score += size * _is_filled(genes, start, size, -first if zeros_count else -1)
+        if score == 0:
             break
-        total += size * complete
+        total += score
         size *= 2
     return total
 
