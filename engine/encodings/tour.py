@@ -90,8 +90,8 @@ class Tour(Permutation):
         "recommended": {
             **Permutation.operators["recommended"],
             "local_search": {"name": "two-opt"},
-            # Shortening a child counts as about ten evaluations.
-            "stop": {"evaluations": 1_000_000, "optimum": True},
+            # The search makes a generation count about fifty times the evaluations.
+            "stop": {"evaluations": 5_000_000, "optimum": True},
         },
     }
     trait_noun = "edge"
