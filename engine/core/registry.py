@@ -6,7 +6,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from engine.compiler.kernels import Function
@@ -26,7 +26,7 @@ class Component:
     parameters: Mapping[str, Parameter]
     encodings: tuple[type[Encoding], ...] = (Encoding,)
 
-    @cached_property
+    @property
     def name(self) -> str:
         return hyphenated(self.function.__name__)
 
