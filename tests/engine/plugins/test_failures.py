@@ -139,7 +139,6 @@ def test_ctrl_c_is_never_lost_wherever_it_lands():
     setup = setup_with(problem="quick", population={"size": 200}, stop={})
     simulation, lost = engine.Simulation(setup), 0
     simulation.step(50)
-    gc.collect()  # or it may land in a `__del__` of another test's leftovers, where Python drops it
 
     def ctrl_c(_signal, frame):
         # Python would raise it anywhere, but only the compiled loop's callbacks are ours to guard.
@@ -151,6 +150,7 @@ def test_ctrl_c_is_never_lost_wherever_it_lands():
             raise KeyboardInterrupt
 
     previous = signal.signal(signal.SIGVTALRM, ctrl_c)
+    gc.disable()  # Python drops an exception in other code's `__del__` or collection callback.
     try:
         for _ in range(40):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.0001)
@@ -160,6 +160,7 @@ def test_ctrl_c_is_never_lost_wherever_it_lands():
             except KeyboardInterrupt:
                 pass
     finally:
+        gc.enable()
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
     twin = engine.Simulation(setup)
