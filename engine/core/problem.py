@@ -9,6 +9,7 @@ from engine.compiler.kernels import F, Function, Hook, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Ints
 from engine.compiler.words import rarely
+from engine.core.canvas import Canvas
 from engine.core.declarations import Column
 from engine.core.encoding import Encoding, on_row
 from engine.core.parameters import parameters_of
@@ -52,6 +53,10 @@ class Problem:
     """Sentences on what had to be assumed about the problem, which every run repeats."""
     columns: Mapping[str, Column] = field(default_factory=dict)
     """What its evaluation writes in each row besides the score."""
+    row_meaning: str = ""
+    """A sentence for beginners on what one genotype stands for."""
+    picture_title: str = ""
+    """The name of the picture that `draw` makes. Without a name there is no such picture."""
     _is_settled: bool = field(default=False, init=False, repr=False)
 
     @property
@@ -84,6 +89,9 @@ class Problem:
     def full_phenotype(self, words: Ints) -> str:
         """The same for a summary, which has room for more."""
         return self.phenotype(words)
+
+    def draw(self, words: Ints, canvas: Canvas) -> None:
+        """Draw what a stored row means."""
 
     def score_reaching(self, fitness: float) -> float:
         """The lowest score that counts as having reached `fitness`.

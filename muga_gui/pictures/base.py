@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import Floats
@@ -13,6 +13,8 @@ from engine.simulation.snapshot import Snapshot
 from muga_gui.discovery import import_modules_of
 from muga_gui.style import theme
 from muga_gui.widgets.layout import Button
+from muga_gui.widgets.plane import Plane
+from muga_gui.widgets.text import write_caption
 
 _PICTURES: list[type["Picture"]] = []
 
@@ -20,7 +22,7 @@ _PICTURES: list[type["Picture"]] = []
 class Picture(QWidget):
     """A picture is built for one problem. It draws a snapshot, and never evaluates."""
 
-    title: ClassVar[str]
+    title: str
     problem_type: ClassVar[type[Problem]] = Problem
     rank: ClassVar[int] = 0
     """Tabs are sorted by rank. A picture that suits many problems has a high rank."""
@@ -74,15 +76,7 @@ class Picture(QWidget):
 
         Of several wordings, the first that fits is used.
         """
-        height, measure = self.fontMetrics().height() + 2, self.fontMetrics().horizontalAdvance
-        text = next((text for text in texts if measure(text) <= area.width()), texts[-1])
-        line = QRectF(
-            area.left(), area.bottom() - height if below else area.top(), area.width(), height
-        )
-        painter.setPen(QColor(theme.colours.muted))
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
-        area.adjust(0, 0 if below else height + 2, 0, -height if below else 0)
+        write_caption(painter, area, texts, below)
 
     def position_axes(self, painter: QPainter, area: QRectF, low: str, high: str) -> QRectF:
         """Label a plot that has the genome's positions across, and return the room inside it."""
@@ -97,6 +91,10 @@ class Picture(QWidget):
         painter.drawText(foot, align.AlignHCenter, "position")
         painter.drawText(foot, align.AlignRight, f"{self.problem.encoding.length - 1:,}")
         return plot
+
+
+class PlottedPicture(Picture, Plane):
+    """A picture on a plane that can be zoomed."""
 
 
 def population_colour(snapshot: Snapshot) -> str:

@@ -8,9 +8,9 @@ from engine.compiler.structs import Ints
 from engine.problems.queens import Queens
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
-from muga_gui.pictures.chart import polygon
 from muga_gui.pictures.positions import draw_shares, value_shares
 from muga_gui.style import theme
+from muga_gui.widgets.plane import polygon
 from muga_gui.widgets.shading import shaded_image
 from muga_gui.widgets.text import counted
 

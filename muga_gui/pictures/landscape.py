@@ -12,13 +12,13 @@ from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.core.problem import Problem
 from engine.problems.landscape import Landscape, variable_name
 from engine.simulation.snapshot import Snapshot
-from muga_gui.pictures.base import population_colour
-from muga_gui.pictures.chart import PlottedPicture, polygon
+from muga_gui.pictures.base import PlottedPicture, population_colour
 from muga_gui.pictures.relief import Relief, affordable, relief, section
 from muga_gui.session.runner import Runner
 from muga_gui.shell.crashes import report
 from muga_gui.style import theme
 from muga_gui.widgets.layout import row
+from muga_gui.widgets.plane import polygon
 from muga_gui.widgets.shading import shaded_image
 from muga_gui.widgets.text import counted, number
 

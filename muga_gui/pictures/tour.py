@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
@@ -11,9 +11,9 @@ from engine.core.problem import Problem
 from engine.problems.tours import Salesman
 from engine.problems.tours.cities import Cities
 from engine.simulation.snapshot import Snapshot
-from muga_gui.pictures.base import population_colour, sampled_rows
-from muga_gui.pictures.chart import PlottedPicture, polygon
+from muga_gui.pictures.base import PlottedPicture, population_colour, sampled_rows
 from muga_gui.style import theme
+from muga_gui.widgets.plane import lines, polygon
 from muga_gui.widgets.text import number
 
 _SAMPLED_EDGES = 30_000
@@ -100,7 +100,7 @@ class TourMap(PlottedPicture):
             self._draw_others(painter, snapshot, tour, pixels)
         ink = QColor(colours.good if optimal else population_colour(snapshot))
         painter.setPen(QPen(ink, 2 if length < _SMOOTHED_PIXELS / 10 else 1))
-        painter.drawLines(_lines(legs))
+        painter.drawLines(lines(legs))
         if cities.directed:
             self._draw_arrows(painter, legs, ink)
         if not crowded:
@@ -109,12 +109,8 @@ class TourMap(PlottedPicture):
     def _fit(self, area: QRectF) -> None:
         """Fit the cities into the area, with the same scale in both directions."""
         margin = self.fontMetrics().height() * 0.6
-        self.plot = area.adjusted(margin, margin, -margin, -margin)
-        room = np.maximum((self.plot.width(), self.plot.height()), 1)
-        low, high = self.points.min(axis=0), self.points.max(axis=0)
-        scale = max(((high - low) / room).max(), 1e-9 * np.abs(high).max()) or 1.0
-        middle, half = (low + high) / 2, scale * room / 2
-        self.low, self.high = self.in_view(middle - half, middle + half)
+        inside = area.adjusted(margin, margin, -margin, -margin)
+        self.fit(inside, self.points.min(axis=0), self.points.max(axis=0))
 
     def _legs(self, route: FloatMatrix, area: QRectF) -> FloatMatrix:
         """The ends of the legs in view. If there are too many, some cities are skipped."""
@@ -135,12 +131,12 @@ class TourMap(PlottedPicture):
         strengths = np.ceil(_STRENGTHS * np.sqrt(shares).clip(0, 1))
         for strength in range(1, _STRENGTHS + 1):
             painter.setPen(QPen(theme.tint(theme.colours.muted, 0.75 * strength / _STRENGTHS), 1))
-            painter.drawLines(_lines(pixels[edges[strengths == strength]].reshape(-1, 4)))
+            painter.drawLines(lines(pixels[edges[strengths == strength]].reshape(-1, 4)))
 
     def _draw_arrows(self, painter: QPainter, legs: FloatMatrix, ink: QColor) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(ink)
-        for leg in _lines(legs[np.hypot(*(legs[:, 2:] - legs[:, :2]).T) > 24][:200]):
+        for leg in lines(legs[np.hypot(*(legs[:, 2:] - legs[:, :2]).T) > 24][:200]):
             along, middle = (leg.p2() - leg.p1()) * (5 / leg.length()), leg.center()
             aside = QPointF(along.y(), -along.x()) * 0.8
             painter.drawPolygon(
@@ -173,7 +169,3 @@ class TourMap(PlottedPicture):
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
                 painter.drawText(box, Qt.TextFlag.TextSingleLine, name)
-
-
-def _lines(ends: FloatMatrix) -> list[QLineF]:
-    return [QLineF(*line) for line in ends.tolist()]

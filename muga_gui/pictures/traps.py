@@ -8,8 +8,8 @@ from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture, population_colour, sampled_rows
-from muga_gui.pictures.chart import polygon
 from muga_gui.style import theme
+from muga_gui.widgets.plane import polygon
 
 _SAMPLED_GENES = 500_000
 

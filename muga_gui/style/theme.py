@@ -62,6 +62,8 @@ DARK = Colours(
 )
 # fmt: on
 
+line_scale = 1.0
+"""What the widths of lines are multiplied by. Presentation mode raises it."""
 colours = LIGHT
 """The current theme. Read it as `theme.colours` when painting, since it is replaced."""
 

@@ -2,8 +2,13 @@
 
 import html
 import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from engine.support.wording import noun_for
+from muga_gui.style import theme
 
 
 def number(value: float) -> str:
@@ -26,3 +31,16 @@ def tooltip(text: str) -> str:
 
 def statistic_name(column: str) -> str:
     return "best now" if column == "best" else column.replace("_", " ")
+
+
+def write_caption(painter: QPainter, area: QRectF, texts: Sequence[str], below: bool) -> None:
+    """Write the first of the texts that fits on an edge of `area`, and take that line off it."""
+    metrics = painter.fontMetrics()
+    height, measure = metrics.height() + 2, metrics.horizontalAdvance
+    text = next((text for text in texts if measure(text) <= area.width()), texts[-1])
+    top = area.bottom() - height if below else area.top()
+    painter.setPen(QColor(theme.colours.muted))
+    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    line = QRectF(area.left(), top, area.width(), height)
+    painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+    area.adjust(0, 0 if below else height + 2, 0, -height if below else 0)

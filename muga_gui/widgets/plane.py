@@ -1,6 +1,6 @@
-"""Pictures with axes: a window on a plane, which the wheel zooms and a drag pans.
+"""A view of a plane, which the wheel zooms and a drag pans.
 
-They do not use pyqtgraph's view, which has no keys and cannot share a painter with their captions.
+It does not use pyqtgraph's view, which has no keys and cannot share a painter with a caption.
 """
 
 from collections.abc import Sequence
@@ -19,12 +19,10 @@ from PySide6.QtGui import (
     QPolygonF,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.charts.ticks import ticks
 from engine.compiler.structs import FloatMatrix, Floats
-from engine.core.problem import Problem
-from muga_gui.pictures.base import Picture
 from muga_gui.style import theme
 from muga_gui.widgets.text import tooltip
 
@@ -49,11 +47,16 @@ def polygon(pixels: FloatMatrix) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])
 
 
-class PlottedPicture(Picture):
+def lines(ends: FloatMatrix) -> list[QLineF]:
+    """Each row holds the x and y of a line's start, and those of its end."""
+    return [QLineF(*line) for line in ends.tolist()]
+
+
+class Plane(QWidget):
     """The user's zoom is kept as shares of the whole, so it outlasts resizing."""
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
+    def __init__(self) -> None:
+        super().__init__()
         self.plot = QRectF(0, 0, 1, 1)
         """Where the plane was last drawn, in pixels."""
         self.low, self.high = np.zeros(2), np.ones(2)
@@ -72,6 +75,14 @@ class PlottedPicture(Picture):
         span = np.subtract(high, low)
         corner = np.add(low, self._corner * span)
         return corner, corner + span / self._zoom
+
+    def fit(self, area: QRectF, low: Floats, high: Floats) -> None:
+        """Take `area` as the plot, and show a box in it with the same scale in both directions."""
+        self.plot = QRectF(area)
+        room = np.maximum((area.width(), area.height()), 1)
+        scale = max(((high - low) / room).max(), 1e-9 * np.abs(high).max()) or 1.0
+        middle, half = (low + high) / 2, scale * room / 2
+        self.low, self.high = self.in_view(middle - half, middle + half)
 
     def frame(
         self, painter: QPainter, area: QRectF, low: Floats, high: Floats, names: Sequence[str]
@@ -164,7 +175,7 @@ class PlottedPicture(Picture):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             pointer = QPointF(event.pos())
-            found = self.describe(pointer) if self.snapshot else ""
+            found = self.describe(pointer)
             QToolTip.showText(event.globalPos(), tooltip(f"{found}\n\n{_HINT}".strip()), self)
             return True
         return super().event(event)
