@@ -10,12 +10,12 @@ from .playback import Playback as Playback
 from .plugins.decorators import crossover as crossover
 from .plugins.decorators import extinction as extinction
 from .plugins.decorators import mutation as mutation
-from .plugins.decorators import problem as problem
 from .plugins.decorators import replacement as replacement
 from .plugins.decorators import rescaling as rescaling
 from .plugins.decorators import selection as selection
 from .plugins.errors import PluginError as PluginError
 from .plugins.loading import load_plugin as load_plugin
+from .plugins.problem_decorator import problem as problem
 from .setups.setup import Setup as Setup
 from .simulation.multipopulation import Multipopulation as Multipopulation
 from .simulation.simulation import Simulation as Simulation
