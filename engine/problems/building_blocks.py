@@ -26,6 +26,9 @@ class BlockProblem(Problem):
 
     block_size: int
 
+    def __post_init__(self) -> None:
+        self.row_meaning = f"Each row is one string of bits, read in blocks of {self.block_size}."
+
     def phenotype(self, words: Ints) -> str:
         blocks = self.encoding.unpack(words).reshape(-1, self.block_size)
         return f"{blocks.min(axis=1).sum()} of {len(blocks)} blocks"
@@ -50,7 +53,11 @@ def _trap(genes: BitString, block_size: int) -> int:
 
 @problem
 def trap(blocks: Blocks = 10, block_size: BlockSize = 4) -> Problem:
-    """Deceptive traps: a block scores its size when it is all ones, and else size − 1 − ones."""
+    """Fill every block with ones, although the fitness lures each block towards zeros.
+
+    These are deceptive traps: a block scores its size when it is all ones, and else size − 1 −
+    ones.
+    """
     length = blocks * block_size
     return Trap(
         encoding=Bits(length),
@@ -78,7 +85,10 @@ def _r1(genes: BitString, block_size: int) -> int:
 
 @problem
 def royal_road(blocks: Blocks = 8, block_size: BlockSize = 8) -> Problem:
-    """Royal Road R1: each block scores its size when it is all ones, and nothing until then."""
+    """Fill every block with ones, when a block scores nothing until it is complete.
+
+    This is Royal Road R1: a block of all ones scores its size.
+    """
     length = blocks * block_size
     return BlockProblem(
         encoding=Bits(length),
@@ -122,9 +132,10 @@ def _hierarchy(genes: BitString, size: int, largest: int, zeros_count: bool) -> 
 
 @problem
 def royal_road_r2(blocks: Blocks = 8, block_size: BlockSize = 8) -> Problem:
-    """Royal Road R2: as R1, and complete pairs, fours and so on of blocks score their size again.
+    """Fill every block with ones, with a bonus for complete blocks that lie side by side.
 
-    The whole genome earns no further bonus, so the optimum of 8 blocks of 8 is 192.
+    This is Royal Road R2: as R1, and complete pairs, fours and so on of blocks score their size
+    again. The whole genome earns no further bonus, so the optimum of 8 blocks of 8 is 192.
     """
     length = blocks * block_size
     sizes = [block_size << level for level in range(max(1, (blocks - 1).bit_length()))]
@@ -155,9 +166,16 @@ def _hiff(genes: BitString) -> int:
 def hiff(
     levels: Annotated[int, Param("The genome has 2 to this power bits.", 0, 19)] = 6,
 ) -> Problem:
-    """Hierarchical if-and-only-if: each half, quarter and so on scores its size if its bits agree.
+    """Make all the bits agree, first in pairs, then in fours, and so on up to the whole string.
 
-    All ones and all zeros are both optimal, so the halves must come to agree with each other.
+    This is hierarchical if-and-only-if: each half, quarter and so on scores its size if its bits
+    agree. All ones and all zeros are both optimal, so the halves must come to agree with each
+    other.
     """
     length = 2**levels
-    return Problem(encoding=Bits(length), fitness=_hiff, optimum=length * (levels + 1))
+    return Problem(
+        encoding=Bits(length),
+        fitness=_hiff,
+        optimum=length * (levels + 1),
+        row_meaning="Each row is one string of bits: longer blocks of equal bits score more.",
+    )

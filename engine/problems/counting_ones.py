@@ -23,8 +23,16 @@ class OneMax(Problem):
 
 @problem
 def onemax(length: Length = 128) -> Problem:
-    """Count the ones. The paper calls it MaxOnes."""
-    return OneMax(encoding=Bits(length), fitness=count_ones, optimum=length)
+    """Find the string of bits that has the most ones.
+
+    The paper calls it MaxOnes.
+    """
+    return OneMax(
+        encoding=Bits(length),
+        fitness=count_ones,
+        optimum=length,
+        row_meaning="Each row is one string of bits, and its fitness is its number of ones.",
+    )
 
 
 @kernel
@@ -37,8 +45,16 @@ def _leading_ones(genes: BitString) -> int:
 
 @problem
 def leading_ones(length: Length = 64) -> Problem:
-    """Count the ones before the first zero. Only one bit at a time can improve a genotype."""
-    return Problem(encoding=Bits(length), fitness=_leading_ones, optimum=length)
+    """Find the string of bits that begins with the most ones.
+
+    Only one bit at a time can improve a genotype.
+    """
+    return Problem(
+        encoding=Bits(length),
+        fitness=_leading_ones,
+        optimum=length,
+        row_meaning="Each row is one string of bits: only the ones before its first zero count.",
+    )
 
 
 @kernel
@@ -53,15 +69,22 @@ def jump(
     length: Length = 32,
     gap: Annotated[int, Param("Bits that must flip at once to cross the moat.", 1, MAX_LENGTH)] = 3,
 ) -> Problem:
-    """OneMax with a moat of low fitness round the optimum, which crossover helps to jump.
+    """Find the string of all ones, although the strings closest to it score badly.
 
-    A genotype scores `gap` plus its ones, but with 1 to `gap` − 1 zeros it scores only its zeros.
+    This is OneMax with a moat of low fitness round the optimum, which crossover helps to jump. A
+    genotype scores `gap` plus its ones, but with 1 to `gap` − 1 zeros it scores only its zeros.
     """
     if gap > length:
         raise InputError(
             f"problem.gap must be at most the length, {length:,}, not {gap:,}.", "problem.gap"
         )
-    return OneMax(encoding=Bits(length), fitness=_jump, data=(gap,), optimum=length + gap)
+    return OneMax(
+        encoding=Bits(length),
+        fitness=_jump,
+        data=(gap,),
+        optimum=length + gap,
+        row_meaning="Each row is one string of bits: more ones are better, except near the top.",
+    )
 
 
 @kernel
@@ -82,5 +105,14 @@ def _held_extremes(run: Run, population: Population) -> int:
 
 @problem
 def two_max(length: Length = 32) -> Problem:
-    """Count the ones or the zeros, whichever are more. Can a population hold both peaks?"""
-    return OneMax(encoding=Bits(length), fitness=_two_max, optimum=length, peaks=_held_extremes)
+    """Find a string of all ones or of all zeros, which are equally good.
+
+    Can a population hold both peaks?
+    """
+    return OneMax(
+        encoding=Bits(length),
+        fitness=_two_max,
+        optimum=length,
+        peaks=_held_extremes,
+        row_meaning="Each row is one string of bits, and it scores whichever bit it has more of.",
+    )

@@ -27,7 +27,13 @@ def mastermind(
     colours: Annotated[int, Param("Values that each peg may have.", 2, 10**6)] = 6,
     instance: Annotated[int, Param("Each number gives another code.", 0, 2**32 - 1)] = 1,
 ) -> Problem:
-    """Guess a hidden code of whole numbers. The fitness is the number of pegs that are right."""
+    """Guess a hidden code of coloured pegs, knowing only how many pegs are right."""
     code = generator(instance).randint(0, colours, length, np.int64)
     encoding = Integers(length, 0, colours - 1)
-    return Problem(encoding=encoding, fitness=_matches, data=(code,), optimum=length)
+    return Problem(
+        encoding=encoding,
+        fitness=_matches,
+        data=(code,),
+        optimum=length,
+        row_meaning="Each row is one guess: each number is the colour of one peg.",
+    )

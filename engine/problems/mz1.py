@@ -14,6 +14,7 @@ from engine.encodings.bits import BitString, bit_string
 from engine.encodings.coded_reals import unit_value
 from engine.encodings.reals import Reals
 from engine.problems.landscape import Coding, Landscape, encoded
+from engine.problems.real_functions import point_meaning
 
 WIDTHS, LOWER, UPPER = (18, 15), (-3.0, 4.1), (12.1, 5.8)
 _SUMMIT = (11.625545, 5.725044)
@@ -45,7 +46,10 @@ class Mz1(Landscape):
 
 @problem
 def mz1(encoding: Coding = "binary") -> Problem:
-    """Maximise 21.5 + x₁·sin(4π·x₁) + x₂·sin(20π·x₂), with x₁ on 18 bits and x₂ on 15."""
+    """Find the highest point of a surface that is covered with sharp peaks.
+
+    It maximises 21.5 + x₁·sin(4π·x₁) + x₂·sin(20π·x₂), with x₁ on 18 bits and x₂ on 15.
+    """
     maximum = _MAXIMUM if encoding == "reals" else _MAXIMUM_ON_BITS
     return Mz1(
         encoding=encoded(Reals(2, LOWER, UPPER), encoding, WIDTHS),
@@ -53,4 +57,5 @@ def mz1(encoding: Coding = "binary") -> Problem:
         optimum=maximum,
         tolerance=maximum - _OPTIMAL_FROM,
         optima=np.array([_SUMMIT]),
+        row_meaning=point_meaning(encoding),
     )

@@ -80,7 +80,10 @@ def nk(
     ] = "adjacent",
     instance: InstanceSeed = 1,
 ) -> Problem:
-    """An NK landscape: the mean of N random contributions, more rugged as k grows."""
+    """Find the best string of bits, when the worth of each bit depends on several others.
+
+    This is an NK landscape: the mean of N random contributions, more rugged as k grows.
+    """
     if k >= length:
         raise InputError(f"problem.k must be below the length, {length}, not {k}.", "problem.k")
     if length << (k + 1) > MAX_TABLE_ENTRIES:
@@ -99,4 +102,5 @@ def nk(
         fitness=_mean_contribution,
         data=((offsets + np.arange(length)[:, np.newaxis]) % length, tables),
         adjacent=neighbours == "adjacent",
+        row_meaning="Each row is one string of bits, and it scores the mean worth of its bits.",
     )

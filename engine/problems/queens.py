@@ -47,10 +47,14 @@ class Queens(Problem):
 def n_queens(
     size: Annotated[int, Param("Queens, and squares along the board.", 1, MAX_QUEENS)] = 16,
 ) -> Problem:
-    """Place a queen in each row and column so that the fewest pairs share a diagonal."""
+    """Place queens on a chessboard so that none attacks another.
+
+    Each row and column has one queen, and the fitness counts the pairs that share a diagonal.
+    """
     return Queens(
         encoding=Permutation(size),
         fitness=_attacking_pairs,
         goal="min",
         optimum=1 if size in (2, 3) else 0,  # Only these two boards have no solution.
+        row_meaning="Each row is one board: the numbers place the queen of each column in turn.",
     )

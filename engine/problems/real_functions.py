@@ -30,6 +30,13 @@ from engine.problems.landscape import (
 Optima = Callable[[int], Iterable[Iterable[float]]]
 
 
+def point_meaning(coding: str) -> str:
+    """The `row_meaning` of a function of real variables."""
+    if coding == "reals":
+        return "Each row is one point: its numbers are the point's coordinates."
+    return "Each row is one point: its bits spell out the point's coordinates."
+
+
 def real_function(
     lower: ArrayLike,
     upper: ArrayLike,
@@ -56,6 +63,7 @@ def real_function(
                 optimum=optimum(dimensions) if callable(optimum) else optimum,
                 tolerance=tolerance,
                 optima=np.array(list(optima(dimensions)), float),
+                row_meaning=point_meaning(encoding),
             )
 
         parameters = parameters_of(build)
@@ -74,7 +82,10 @@ def _each_variable_at(*places: float) -> Optima:
 
 @real_function(-5.12, 5.12, _each_variable_at(0))
 def sphere(x: Any) -> Any:
-    """Minimise Σ xᵢ²: one smooth bowl."""
+    """Find the lowest point of a smooth bowl.
+
+    It minimises Σ xᵢ².
+    """
     total = 0.0
     for value in x:
         total = total + value * value
@@ -83,7 +94,10 @@ def sphere(x: Any) -> Any:
 
 @real_function(-2.048, 2.048, _each_variable_at(1), usual=2, fewest=2)
 def rosenbrock(x: Any) -> Any:
-    """Minimise Σ 100·(xᵢ₊₁ − xᵢ²)² + (1 − xᵢ)²: a narrow, curved valley."""
+    """Find the lowest point of a narrow, curved valley.
+
+    It minimises Σ 100·(xᵢ₊₁ − xᵢ²)² + (1 − xᵢ)².
+    """
     total = 0.0
     for i in range(len(x) - 1):
         total = total + 100 * (x[i + 1] - x[i] ** 2) ** 2 + (1 - x[i]) ** 2
@@ -92,7 +106,10 @@ def rosenbrock(x: Any) -> Any:
 
 @real_function(-5.12, 5.12, _each_variable_at(0))
 def rastrigin(x: Any) -> Any:
-    """Minimise Σ xᵢ² + 10·(1 − cos 2πxᵢ): a bowl with a local minimum at every whole number."""
+    """Find the lowest point of a bowl that is covered with small dips.
+
+    It minimises Σ xᵢ² + 10·(1 − cos 2πxᵢ), which has a local minimum at every whole number.
+    """
     total = 0.0
     for value in x:
         total = total + value * value + 10 * (1 - np.cos(2 * math.pi * value))
@@ -101,7 +118,10 @@ def rastrigin(x: Any) -> Any:
 
 @real_function(-32.768, 32.768, _each_variable_at(0))
 def ackley(x: Any) -> Any:
-    """Minimise Ackley's function: a rippled plain round one deep funnel."""
+    """Find the bottom of the one deep funnel in a rippled plain.
+
+    It minimises Ackley's function.
+    """
     squares = ripples = 0.0
     for value in x:
         squares = squares + value * value
@@ -112,7 +132,10 @@ def ackley(x: Any) -> Any:
 
 @real_function(-600, 600, _each_variable_at(0))
 def griewank(x: Any) -> Any:
-    """Minimise 1 + Σ xᵢ²/4000 − Π cos(xᵢ/√i): a bowl whose fine ripples couple the variables."""
+    """Find the lowest point of a wide bowl with fine ripples.
+
+    It minimises 1 + Σ xᵢ²/4000 − Π cos(xᵢ/√i), whose ripples couple the variables.
+    """
     squares, ripples = 0.0, 1.0
     for i in range(len(x)):
         squares = squares + x[i] ** 2
@@ -122,7 +145,10 @@ def griewank(x: Any) -> Any:
 
 @real_function(-500, 500, _each_variable_at(420.968746))
 def schwefel(x: Any) -> Any:
-    """Minimise Σ 418.98 − xᵢ·sin √|xᵢ|: the best basin is in a corner, far from the next best."""
+    """Find the deepest of many valleys, which lies in a corner, far from the next deepest.
+
+    It minimises Σ 418.98 − xᵢ·sin √|xᵢ|.
+    """
     total = 0.0
     for value in x:
         total = total + 418.9828872724338 - value * np.sin(np.sqrt(np.abs(value)))
@@ -134,7 +160,10 @@ _HIMMELBLAU_MINIMA = (3, 2), (-2.805118, 3.131313), (-3.77931, -3.283186), (3.58
 
 @real_function(-6, 6, lambda _: _HIMMELBLAU_MINIMA, usual=2, fewest=2, most=2)
 def himmelblau(x: Any) -> Any:
-    """Minimise (x₁² + x₂ − 11)² + (x₁ + x₂² − 7)², which has four equal minima."""
+    """Find the lowest points of a surface that has four equally deep valleys.
+
+    It minimises (x₁² + x₂ − 11)² + (x₁ + x₂² − 7)².
+    """
     return (x[0] ** 2 + x[1] - 11) ** 2 + (x[0] + x[1] ** 2 - 7) ** 2
 
 
@@ -148,7 +177,10 @@ def himmelblau(x: Any) -> Any:
     most=2,
 )
 def six_hump_camel(x: Any) -> Any:
-    """Minimise the six-hump camel back, which has two global minima and four local ones."""
+    """Find the two deepest of the six valleys of a surface.
+
+    It minimises the six-hump camel back, which has two global minima and four local ones.
+    """
     first, second = x[0] ** 2, x[1] ** 2
     return (4 - 2.1 * first + first * first / 3) * first + x[0] * x[1] + 4 * (second - 1) * second
 
@@ -173,7 +205,10 @@ def _shubert_minima(dimensions: int) -> Iterable[Iterable[float]]:
     most=4,
 )
 def shubert(x: Any) -> Any:
-    """Minimise Π Σⱼ j·cos((j + 1)·xᵢ + j): two variables have 18 global minima, in pairs."""
+    """Find the deepest pits of a surface that has a great many of them.
+
+    It minimises Π Σⱼ j·cos((j + 1)·xᵢ + j). Two variables have 18 global minima, in pairs.
+    """
     total = 1.0
     for value in x:
         waves = 0.0
@@ -188,7 +223,10 @@ _VINCENT_CRESTS = [elementary.exp((0.5 + 2 * turn) * math.pi / 10) for turn in r
 
 @real_function(0.25, 10, _each_variable_at(*_VINCENT_CRESTS), 1.0, "max", usual=2, most=4)
 def vincent(x: Any) -> Any:
-    """Maximise the mean of sin(10·ln xᵢ): 6ⁿ peaks of equal height and very unequal width."""
+    """Find the peaks of a surface, which are equally high but far from equally wide.
+
+    It maximises the mean of sin(10·ln xᵢ), which has 6ⁿ peaks.
+    """
     total = 0.0
     for value in x:
         total = total + np.sin(10 * np.log(value))
@@ -197,7 +235,10 @@ def vincent(x: Any) -> Any:
 
 @real_function(0, 1, _each_variable_at(0.1, 0.3, 0.5, 0.7, 0.9), 1.0, "max", usual=1, most=4)
 def equal_maxima(x: Any) -> Any:
-    """Maximise the mean of sin⁶(5π·xᵢ): 5ⁿ equal peaks, evenly spaced."""
+    """Find the peaks of a wave, which are equally high and evenly spaced.
+
+    It maximises the mean of sin⁶(5π·xᵢ), which has 5ⁿ peaks.
+    """
     total = 0.0
     for value in x:
         total = total + np.sin(5 * math.pi * value) ** 6

@@ -156,7 +156,7 @@ def knapsack(
     ] = None,
     legacy: Legacy = None,
 ) -> Problem:
-    """Choose the items of the highest total value whose weight fits the capacity."""
+    """Choose items of the greatest total value that still fit in a knapsack."""
     keeps_old_reading = is_legacy(legacy, file)
     if file:
         chosen = read_items(file, instance, columns, capacity is not None, keeps_old_reading)
@@ -190,6 +190,7 @@ def knapsack(
         repair=kernels.repair if constraint == "repair" else None,
         seeds=(encoding.pack(selection),) if greedy_start and constraint == "repair" else (),
         notes=notes,
+        row_meaning="Each row is one choice of items: a 1 means that the item is packed.",
         items=chosen,
         capacity=capacity,
         whole=whole,

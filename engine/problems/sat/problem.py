@@ -108,7 +108,10 @@ def maxsat(
     ] = None,
     instance: InstanceSeed = 1,
 ) -> Problem:
-    """MAX-SAT: make each variable true or false so that the most clauses are satisfied."""
+    """Make each variable true or false so that as many conditions as possible hold.
+
+    This is MAX-SAT. Each condition is a clause, such as x₁ or not x₂ or x₃.
+    """
     if file:
         chosen = read_dimacs(opened(file).text, file.name)
     else:
@@ -119,6 +122,7 @@ def maxsat(
         data=(chosen.literals, chosen.starts),
         optimum=None if file else len(chosen),
         clauses=chosen,
+        row_meaning="Each row gives every variable a value: a 1 means true, and a 0 false.",
     )
 
 

@@ -85,7 +85,10 @@ def tsp(
     ] = None,
     legacy: Legacy = None,
 ) -> Problem:
-    """The travelling salesman: find the shortest round trip that visits every city once."""
+    """Find the shortest round trip that visits every city once.
+
+    This is the travelling salesman problem.
+    """
     keeps_old_reading = is_legacy(legacy, file)
     if file:
         chosen = read_cities(file, split_columns(columns), keeps_old_reading)
@@ -99,6 +102,7 @@ def tsp(
         goal="min",
         optimum=optimum,
         cities=chosen,
+        row_meaning="Each row is one round trip: it lists the cities in the order of their visits.",
         notes=[LEGACY_NOTE] if keeps_old_reading else list(chosen.notes),
     )
 
