@@ -1,24 +1,19 @@
-"""SGA beside MGA: the other kind of population, in lockstep from the same seed."""
+"""A second run that keeps in step with another, such as SGA beside MGA."""
+
+from collections.abc import Callable
 
 from engine.setups.setup import Setup
+from engine.setups.variants import counterpart
 from engine.timeline.branches import Segment
 from engine.timeline.timeline import Timeline
-
-
-def counterpart(setup: Setup) -> Setup:
-    """The same setup with the other kind of population. A multiset gets the paper's rescaling."""
-    if setup["population.kind"] == "multiset":
-        simple = {"population.kind": "simple", "population.radius": 0, "rescaling.name": "none"}
-        return setup.changed(simple)
-    rescaling = "fixed" if setup["rescaling.name"] == "none" else setup["rescaling.name"]
-    return setup.changed({"population.kind": "multiset", "rescaling.name": rescaling})
 
 
 class ComparedRun:
     """Follows a timeline's cursor, its changes of setup and the extinctions made by hand."""
 
-    def __init__(self, leader: Timeline) -> None:
-        self._leader = leader
+    def __init__(self, leader: Timeline, vary: Callable[[Setup], Setup] = counterpart) -> None:
+        """`vary` makes this run's setup from each of the leader's."""
+        self._leader, self._vary = leader, vary
         self._restart()
 
     def follow(self) -> None:
@@ -31,14 +26,14 @@ class ComparedRun:
             if segment.is_extinction:
                 self.timeline.extinguish()
             else:
-                self.timeline.edit(segment.edit, counterpart(segment.setup))
+                self.timeline.edit(segment.edit, self._vary(segment.setup))
             self._mirrored.append(segment)
         self._reach(self._leader.generation)
 
     def _restart(self) -> None:
         first = self._leader.branch.segments[0]
         self._mirrored: list[Segment] = [first]
-        self.timeline = Timeline(counterpart(first.setup))
+        self.timeline = Timeline(self._vary(first.setup))
 
     def _reach(self, generation: int) -> bool:
         """False if it was interrupted. The next `follow` catches up."""

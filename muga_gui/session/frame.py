@@ -8,6 +8,7 @@ from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Rows
 from engine.timeline.breakpoints.breakpoint import Breakpoint
+from muga_gui.style import theme
 
 Statistics = tuple[FloatMatrix, ...]
 """Consecutive tables, each with a line for every one of the engine's `COLUMNS`."""
@@ -17,6 +18,14 @@ Statistics = tuple[FloatMatrix, ...]
 class RunView:
     snapshot: Snapshot
     history: Statistics
+    difference: str = ""
+    """What tells it from the run beside it, unless that is only the kind of population."""
+    needs_own_colour: bool = False
+    """Whether the run to its left has the same kind of population, and so that kind's colour."""
+
+    @property
+    def colour(self) -> str:
+        return theme.colours.second if self.needs_own_colour else theme.colours.of_kind(self.kind)
 
     @property
     def kind(self) -> str:
@@ -35,6 +44,8 @@ class RunView:
     @property
     def label(self) -> str:
         """A name that tells the run from the one that it is compared with."""
+        if self.difference:
+            return self.difference
         return self.method if self._is_genetic else f"{self.method.lower()} ({self.kind})"
 
     @property
@@ -55,7 +66,7 @@ class BranchView:
 class Frame:
     run: RunView
     compared: RunView | None
-    """In compare mode, the other kind of population at the same generation."""
+    """In compare mode, the second run at the same generation."""
     other_branches: dict[str, Statistics]
     edits: tuple[tuple[int, str], ...]
     """The generation and description of each edit on this branch."""

@@ -70,6 +70,11 @@ class Window(QMainWindow):
             self.tabs.addTab(TABS[name].title)
             show = partial(self.tabs.setCurrentIndex, number - 1)
             self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
+        for text, keys, step in (("&Next", "PgDown", 1), ("Pre&vious", "PgUp", -1)):
+            self.commands.add(
+                "View", text, keys, partial(self._turn_page, step), group=2,
+                tip="The generation, event, step, page or figure of the workspace in front",
+            )  # fmt: skip
         self.tabs.currentChanged.connect(self.notices.dismiss_info)
         self.tabs.currentChanged.connect(self.show_tab)
         self.setCentralWidget(
@@ -152,6 +157,9 @@ class Window(QMainWindow):
             workspace.show_frame(self.session.frame)
         self.workspace_changed.emit(self.workspace_name)
 
+    def _turn_page(self, step: int) -> None:
+        self.workspace(self.workspace_name).turn_page(step)
+
     @Slot(object)
     def _show_frame(self, frame: Frame) -> None:
         self.workspace(self.workspace_name).show_frame(frame)
@@ -204,6 +212,10 @@ class Workspace(QWidget):
 
     def receive(self, payload: Any) -> None:
         """Take what another workspace passed to `Window.open_workspace`."""
+
+    def turn_page(self, step: int) -> None:
+        """Go to what is next, or with -1 to what came before. Page Down and Page Up call this."""
+        self.session.step(step)
 
     def present(self, on: bool) -> None:
         """Hide side panels for the presentation mode, or show them again."""

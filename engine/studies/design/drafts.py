@@ -16,12 +16,12 @@ from engine.setups.algorithms import ALGORITHMS, STAGE_TABLES, departures, neare
 from engine.setups.documents import Document, dotted, path_from
 from engine.setups.setup import Setup
 from engine.setups.tables import PLAIN_TABLES
+from engine.setups.variants import counterpart
 from engine.studies.design.reading import FORMAT, HEADING, study_of
 from engine.studies.design.sources import path_in
 from engine.studies.design.study import Study, value_text
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
-from engine.timeline.compared_run import counterpart
 from engine.timeline.loading import locate, read_toml
 
 _GENERATIONS_IF_ENDLESS = 1000
