@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
 
 from engine.charts.ticks import round_up, tick_label
 from muga_gui.style import theme
-from muga_gui.widgets.layout import column, fill
+from muga_gui.widgets.layout import column, fill, row
+from muga_gui.widgets.pane import PaneButtons
 
 _AXIS_CELLS = {"top": (0, 1), "left": (1, 0), "bottom": (2, 1)}
 
@@ -75,7 +76,9 @@ class Plot(QWidget):
         self.axes: dict[str, Any] = {}
         for side in self._labels:
             self.add_axis(side)
-        fill(self, column(self._header, (self.canvas, 1), spacing=0))
+        self.buttons = PaneButtons(self, title)
+        heading = row((self._header, 1), column(self.buttons, None), spacing=0)
+        fill(self, column(heading, (self.canvas, 1), spacing=0))
         Plot.restyle(self)
 
     def add_axis(self, side: str) -> None:
@@ -94,6 +97,7 @@ class Plot(QWidget):
 
     def set_titles(self, title: str, x_label: str = "", y_label: str = "") -> None:
         self.title, self._labels = title, {"bottom": x_label, "left": y_label}
+        self.buttons.title = title
         Plot.restyle(self)
 
     def restyle(self) -> None:

@@ -316,9 +316,9 @@ class StatisticPlots(QWidget):
     @Slot(object)
     def _clicked(self, event: Any) -> None:
         found = self._under_mouse(event.scenePos())
-        if event.double() or event.button() == Qt.MouseButton.RightButton:
+        if event.double():
             self.reset_zoom()
-        elif found:
+        elif found and event.button() == Qt.MouseButton.LeftButton:
             self.generation_clicked.emit(round(found[1]))
 
     @Slot(object)
