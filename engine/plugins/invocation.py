@@ -1,0 +1,89 @@
+"""One call of a user's function, with everything that is needed to make it again."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.core.encoding import Encoding
+from engine.plugins.code import Code
+from engine.plugins.errors import Failure, PluginError
+
+
+@dataclass(eq=False)
+class Invocation:
+    code: Code
+    settings: Mapping[str, Any]
+    encoding: Encoding
+    arguments: Mapping[str, Any]
+    """What the function was given except `rng`, by the usual names, as it was before the call."""
+    seeds: tuple[int, int] = (0, 0)
+    """What `Seeded` was given to make its `rng`."""
+    notes: int = 0
+    """How many notes the trace had when the call began."""
+    compiled: bool = False
+    result: Any = None
+    """What it returned, as `comparable` gives it."""
+    failure: Failure | None = None
+
+    def returning(self, result: Any) -> "Invocation":
+        return replace(self, result=comparable(result))
+
+    def failing(self, error: PluginError) -> "CallFailed":
+        """The same error, with this call attached."""
+        return CallFailed(error.failure, replace(self, failure=error.failure))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Code does not travel between processes, so whoever receives this puts it back."""
+        return {**vars(self), "code": None}
+
+
+class CallFailed(PluginError):
+    """A failure of a plug-in that can be stepped through."""
+
+    def __init__(self, failure: Failure, invocation: Invocation) -> None:
+        super().__init__(failure)
+        self.invocation = invocation
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CallFailed, (self.failure, self.invocation)
+
+
+@dataclass
+class Answers:
+    """Stands in for a callable argument, such as a fitness, and repeats what that answered."""
+
+    values: list[Any]
+
+    def __call__(self, *_arguments: Any) -> Any:
+        if not self.values:
+            raise LookupError("The run's own call asked for no more values than this.")
+        return self.values.pop(0)
+
+
+def comparable(result: Any) -> Any:
+    """A copy of a result as an array of floats, or else as its parts or the name of its type."""
+    if result is not None:
+        try:
+            return np.array(result, float)
+        except (TypeError, ValueError, OverflowError):
+            if isinstance(result, tuple | list):
+                return [comparable(part) for part in result]
+    return type(result).__name__
+
+
+CAPTURED: ContextVar[list[Invocation] | None] = ContextVar("captured", default=None)
+"""The list that this thread's calls of plug-ins are added to, if anyone wants them."""
+
+
+@contextmanager
+def capturing() -> Iterator[list[Invocation]]:
+    calls: list[Invocation] = []
+    token = CAPTURED.set(calls)
+    try:
+        yield calls
+    finally:
+        CAPTURED.reset(token)
