@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from engine.compiler.kernels import F, Function, Hook, kernel
 from engine.compiler.native import hook_of
@@ -57,6 +57,8 @@ class Problem:
     """A sentence for beginners on what one genotype stands for."""
     picture_title: str = ""
     """The name of the picture that `draw` makes. Without a name there is no such picture."""
+    runs_users_code: ClassVar[bool] = False
+    """Whether `draw` may be slow, or raise a `PluginError`."""
     _is_settled: bool = field(default=False, init=False, repr=False)
 
     @property

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from engine.compiler.kernels import Function, Hook
 from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.core.canvas import Canvas
 from engine.core.problem import Problem
 from engine.core.run import Run
 from engine.plugins.code import Code, Seeded
+from engine.plugins.companions import Companion
+from engine.plugins.descriptions import Descriptions
 from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
 from engine.plugins.interrupting import gives_up
@@ -35,6 +38,37 @@ class PythonProblem(Problem):
     compiled: bool = False
     builder: Function
     """The function that builds this problem again from its settings."""
+    describing: Companion | None = None
+    drawing: Companion | None = None
+    runs_users_code = True
+
+    def phenotype(self, words: Ints) -> str:
+        text = self._descriptions.text(words) if self._descriptions else ""
+        return " ".join(text.split())
+
+    def full_phenotype(self, words: Ints) -> str:
+        return self._descriptions.text(words, waiting=True) if self._descriptions else ""
+
+    def draw(self, words: Ints, canvas: Canvas) -> None:
+        if not self.drawing:
+            return
+        code, genomes = self.drawing.code, self._named(words)
+        try:
+            result = self.drawing.function(self.encoding.decode(words), canvas)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise code.raised(error, genomes) from error
+        if result is not None and not canvas.shapes:
+            raise code.returned(
+                f"a {type(result).__name__} and drew nothing. Draw with the canvas's calls, such "
+                "as canvas.line(x, y)",
+                genomes,
+            )
+
+    @cached_property
+    def _descriptions(self) -> Descriptions | None:
+        return self.describing and Descriptions(self.describing, self.encoding)
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         cores = evaluation["cores"]

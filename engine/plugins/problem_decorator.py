@@ -1,37 +1,128 @@
-"""The decorator that makes a plain Python function a problem. It returns it unchanged."""
+"""Makes a problem of a plain Python function, and the decorator that offers it by name."""
 
 import inspect
 import math
 from collections.abc import Callable
+from functools import partial
 from numbers import Real
 from typing import Any, Literal
 
-from engine.compiler.kernels import F
+from engine.compiler.kernels import F, Function
 from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
 from engine.plugins.code import Code
+from engine.plugins.companions import Companion, python_function_in
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import declare, file_being_run
+from engine.plugins.source import PluginFile
 from engine.support.errors import InputError
+
+Goal = Literal["max", "min"]
+Space = Encoding | Callable[..., Encoding]
+Optimum = float | Callable[..., float] | None
 
 
 def problem(
-    encoding: Encoding | Callable[..., Encoding],
-    goal: Literal["max", "min"] = "max",
-    optimum: float | Callable[..., float] | None = None,
+    encoding: Space,
+    goal: Goal = "max",
+    optimum: Optimum = None,
     *,
     tolerance: float = 0.0,
     batch: bool = False,
     noisy: bool = False,
     compiled: bool = False,
+    describe: Function | None = None,
+    draw: Function | None = None,
 ) -> Callable[[F], F]:
     """`(genes, ...)` returns the fitness; with `batch`, a vector of them for a matrix of genes.
 
     A `noisy` function may name `rng`, and none of its values is reused. `encoding` and `optimum`
-    may be functions of any of the problem's own parameters.
+    may be functions of any of the problem's own parameters. `describe(genes)` returns the
+    phenotype as text, and `draw(genes, canvas)` draws it. They may name those parameters too.
     """
+    _check(encoding, goal, tolerance)
+
+    def decorate(function: F) -> F:
+        plugin = problem_plugin(
+            function, encoding, goal, optimum, tolerance=tolerance, batch=batch, noisy=noisy,
+            compiled=compiled, describe=describe, draw=draw, file=file_being_run(),
+        )  # fmt: skip
+        declare(plugin)
+        return function
+
+    return decorate
+
+
+def problem_plugin(
+    function: Function,
+    encoding: Space,
+    goal: Goal = "max",
+    optimum: Optimum = None,
+    *,
+    tolerance: float = 0.0,
+    batch: bool = False,
+    noisy: bool = False,
+    compiled: bool = False,
+    describe: Function | None = None,
+    draw: Function | None = None,
+    file: PluginFile | None = None,
+) -> Plugin:
+    """Any callable as a problem, which is not registered. A setup takes it as one that it `held`.
+
+    `file` is the plug-in file that declares it, if any.
+    """
+    _check(encoding, goal, tolerance)
+    code = Code.of("problem", _named(function), file)
+    name = code.function.__name__
+    if code.rng_name == "rng" and not noisy:
+        raise InputError(f"{name} takes rng, so it needs noisy=True.")
+    if code.rng_name and not noisy:
+        raise InputError(
+            f"The parameter '{code.rng_name}' of {name} needs a default, as in "
+            f"{code.rng_name}=VALUE. A fitness function is given only one array, of all genes."
+        )
+    if compiled and code.function is not function:
+        raise InputError("compiled=True needs a plain function that is written with def.")
+    describing = None if describe is None else Companion.of("describe", describe, code)
+    drawing = None if draw is None else Companion.of("draw", draw, code)
+
+    def build(**given: Any) -> PythonProblem:
+        settings = {n: p.for_kernel(given[n], None) for n, p in parameters_of(build).items()}
+        genome, best = _worked_out(encoding, settings), _worked_out(optimum, settings)
+        if not isinstance(genome, Encoding):
+            raise InputError(f"The encoding must be like engine.Bits(40), not {genome!r}.")
+        if best is not None and not (isinstance(best, Real) and math.isfinite(best)):
+            raise InputError(f"optimum must be a finite number, not {best!r}.")
+        if compiled and genome.names:
+            raise InputError(
+                "compiled=True needs genes that are an array, and named variables come as a dict."
+            )
+        return PythonProblem(
+            encoding=genome,
+            fitness=function,
+            goal=goal,
+            optimum=None if best is None else float(best),
+            tolerance=tolerance,
+            noisy=noisy,
+            picture_title="Picture" if drawing else "",
+            code=code,
+            settings=settings,
+            batch=batch,
+            compiled=compiled,
+            builder=build,
+            describing=describing and describing.with_settings(settings),
+            drawing=drawing and drawing.with_settings(settings),
+        )
+
+    parameters = parameters_of(code.lend_signature(build))
+    # A mistake then shows at the decorator.
+    build(**{name: each.default for name, each in parameters.items()})
+    return Plugin("problem", build, parameters, code=code)
+
+
+def _check(encoding: Space, goal: str, tolerance: float) -> None:
     if goal not in ("max", "min"):
         raise InputError(f'goal must be "max" or "min", not {goal!r}.')
     if not isinstance(tolerance, Real) or not 0 <= tolerance < math.inf:
@@ -40,47 +131,25 @@ def problem(
     if bare or isinstance(encoding, type):
         raise InputError("Give a problem's encoding and length: @engine.problem(engine.Bits(40)).")
 
-    def decorate(function: F) -> F:
-        code = Code.of("problem", function, file_being_run())
-        name = code.function.__name__
-        if code.rng_name == "rng" and not noisy:
-            raise InputError(f"{name} takes rng, so it needs noisy=True.")
-        if code.rng_name and not noisy:
-            raise InputError(
-                f"The parameter '{code.rng_name}' of {name} needs a default, as in "
-                f"{code.rng_name}=VALUE. A fitness function is given only one array, of all genes."
-            )
-        if compiled and code.function is not function:
-            raise InputError("compiled=True needs a plain function that is written with def.")
 
-        def build(**given: Any) -> PythonProblem:
-            settings = {n: p.for_kernel(given[n], None) for n, p in parameters_of(build).items()}
-            genome, best = _worked_out(encoding, settings), _worked_out(optimum, settings)
-            if not isinstance(genome, Encoding):
-                raise InputError(f"The encoding must be like engine.Bits(40), not {genome!r}.")
-            if best is not None and not (isinstance(best, Real) and math.isfinite(best)):
-                raise InputError(f"optimum must be a finite number, not {best!r}.")
-            return PythonProblem(
-                encoding=genome,
-                fitness=code.function,
-                goal=goal,
-                optimum=None if best is None else float(best),
-                tolerance=tolerance,
-                noisy=noisy,
-                code=code,
-                settings=settings,
-                batch=batch,
-                compiled=compiled,
-                builder=build,
-            )
+def _named(given: Any) -> Function:
+    """A component needs a name and a place in Python code, which a lambda or a built-in lacks."""
+    if not callable(given):
+        raise InputError(f"The fitness must be a function of the genes, not {given!r:.60}.")
+    written = python_function_in(given)
+    if written and written.__name__.isidentifier():
+        named: Function = given
+    elif written:
+        named = partial(given)
+        vars(named)["__name__"] = "fitness"
+    else:
 
-        parameters = parameters_of(code.lend_signature(build))
-        # A mistake then shows at the decorator.
-        build(**{name: each.default for name, each in parameters.items()})
-        declare(Plugin("problem", build, parameters, code=code))
-        return function
+        def fitness(genes: Any) -> Any:
+            return given(genes)
 
-    return decorate
+        fitness.__module__ = "built-in"  # so that it goes to other processes without this module
+        named = fitness
+    return named
 
 
 def _worked_out(value: Any, settings: dict[str, Any]) -> Any:
