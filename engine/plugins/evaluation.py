@@ -2,8 +2,9 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,13 @@ from engine.core.problem import Problem, accept, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
+from engine.plugins.invocation import CAPTURED, Invocation
 
 _SAMPLE_ROWS = 8
 
 Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
 """`(stored rows, values, places, seed)`: fills the values at those places."""
-Seeds = tuple[int, Iterable[int]]
+Seeds = tuple[int, Ints | range]
 """A batch's seed and the places of some of its rows, which decide their random numbers."""
 BlockScorer = Callable[[NDArray[Any], IntMatrix, Floats, Seeds, Run | None], None]
 """`(genes, stored rows, values, seeds, run)`: fills all the values, unless the run is paused."""
@@ -86,6 +88,8 @@ class Evaluation:
         self, run: Run, scorer: Scorer, problem: Problem, reusing: bool, seeded: bool = False
     ) -> None:
         self._run, self._scorer, self._reusing = run, scorer, reusing
+        self.invocation: Callable[[IntMatrix, Seeds, int], Invocation] | None = None
+        """Describes the call that scores a row, if the fitness is a user's function."""
         self._unusable = problem.sign * math.inf
         # The noise of a function that takes a whole batch may depend on how many rows it has.
         self._sample_rows = None if seeded and getattr(problem, "batch", False) else _SAMPLE_ROWS
@@ -140,6 +144,14 @@ class Evaluation:
         elif len(missing := np.flatnonzero(np.isnan(values[:left]))):
             self._scorer(words, values, missing, seed)
         self._fitness[:count] = values
+        if self.invocation and (calls := CAPTURED.get()) is not None:
+            for row in range(count):
+                call = self.invocation(words, (seed, range(count)), row)
+                is_batch = np.ndim(call.arguments["genes"]) == 2
+                call = replace(call, notes=self._run.trace.count)
+                calls.append(call.returning(values if is_batch else values[row]))
+                if is_batch:
+                    break
         return 0.0
 
     def _reuse(self, cache: FitnessCache, words: IntMatrix, values: Floats, left: int) -> None:

@@ -21,6 +21,7 @@ from engine.plugins.descriptions import Descriptions
 from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
 from engine.plugins.interrupting import gives_up
+from engine.plugins.invocation import Invocation
 from engine.plugins.parallel import ParallelScorer
 from engine.plugins.results import one_for_each, one_number
 
@@ -75,6 +76,7 @@ class PythonProblem(Problem):
         scorer = partial(self.fill, run=run) if cores == 1 else ParallelScorer(self, run, cores)
         reusing = evaluation["reuse"] == "all" and not self.noisy
         stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
+        stage.invocation = self.invocation
         one_block = run.offspring_size <= self._block_rows
         if one_block and self.encoding.genes_per_word == 64 and cores == 1 and not reusing:
             stage.unpack_bits_for(self._score_block, self.encoding.length)
@@ -103,10 +105,19 @@ class PythonProblem(Problem):
             if math.isnan(found[-1]):
                 return
 
+    def invocation(self, words: IntMatrix, seeds: Seeds, row: int = 0) -> Invocation:
+        """The call that scores a row of a block, or with `batch` all of its rows."""
+        given = {"genes": self.encoding.unpack(words if self.batch else words[row])}
+        own = seeds[0], int(seeds[1][0 if self.batch else row])
+        return Invocation(self.code, self.settings, self.encoding, given, own, 0, self.compiled)
+
     def unusable(self, fitness: float, words: Ints) -> PluginError:
         genomes = {"genes": self.encoding.text(words)}
         worst = "-inf" if self.goal == "max" else "inf"
-        return self.code.returned(f"{fitness}. A fitness is a finite number, or {worst}", genomes)
+        error = self.code.returned(f"{fitness}. A fitness is a finite number, or {worst}", genomes)
+        if self.code.takes("rng"):  # its seed is no longer known
+            return error
+        return self.invocation(words[np.newaxis], (0, range(1))).returning(fitness).failing(error)
 
     @cached_property
     def _function(self) -> Function:
@@ -167,14 +178,17 @@ class PythonProblem(Problem):
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
-                raise self.code.raised(error, self._named(words[row])) from error
+                failed = self.code.raised(error, self._named(words[row]))
+                raise self.invocation(words, seeds, row).failing(failed) from error
             try:
                 store[row] = value
             except (TypeError, ValueError):
                 try:
                     values[row] = one_number(value)
                 except Unusable as flaw:
-                    raise self.code.returned(str(flaw), self._named(words[row])) from None
+                    call = self.invocation(words, seeds, row).returning(value)
+                    failed = self.code.returned(str(flaw), self._named(words[row]))
+                    raise call.failing(failed) from None
             if clock() > look:  # asking the run costs more than a quick function does
                 if (run and gives_up(run, began)) or math.isnan(store[row]):
                     return
@@ -189,20 +203,21 @@ class PythonProblem(Problem):
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            raise self._blame(error, words) from error
+            raise self._blame(error, words, seeds) from error
         try:
             values[...] = one_for_each(result, len(words))
         except Unusable as flaw:
-            raise self.code.returned(str(flaw), self._named(words)) from None
+            failed = self.code.returned(str(flaw), self._named(words))
+            raise self.invocation(words, seeds).returning(result).failing(failed) from None
 
-    def _blame(self, error: BaseException, words: IntMatrix) -> PluginError:
+    def _blame(self, error: BaseException, words: IntMatrix, seeds: Seeds) -> PluginError:
         """Repeat a failed compiled call in plain Python, whose errors have line numbers."""
         if self.compiled:
             try:
                 replace(self, compiled=False).fitness_of(words)
             except PluginError as found:
                 return found
-        return self.code.raised(error, self._named(words))
+        return self.invocation(words, seeds).failing(self.code.raised(error, self._named(words)))
 
     def _named(self, words: IntMatrix) -> dict[str, str]:
         if words.ndim == 1:

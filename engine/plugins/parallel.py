@@ -19,6 +19,7 @@ from engine.plugins.code import Code
 from engine.plugins.components import Plugin
 from engine.plugins.file_watching import files_read, watch_files
 from engine.plugins.interrupting import PATIENCE_SECONDS, Interrupted, gives_up
+from engine.plugins.invocation import CallFailed
 from engine.plugins.processes import ProcessPool, WorkerDied, all_cores
 from engine.support.errors import RunError
 
@@ -111,6 +112,8 @@ class ParallelScorer:
                 failure = failure or error
             if isinstance(failure, KeyboardInterrupt):
                 break
+        if isinstance(failure, CallFailed):
+            failure.invocation.code = self._problem.code
         if failure:
             raise failure
 
