@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -30,18 +29,19 @@ class Companion:
         wanted = f"a function that takes ({', '.join(arguments)})"
         if not callable(function):
             raise InputError(f"{keyword} must be {wanted}, not {function!r:.60}.")
-        settings: tuple[str, ...] = ()
-        with suppress(ValueError):  # a built-in function may have no signature
+        try:
             signature = inspect.signature(function)
-            named = list(signature.parameters)[len(arguments) :]
-            settings = tuple(each.name for each in fitness.settings if each.name in named)
-            try:
-                signature.bind(*arguments, **dict.fromkeys(settings))
-            except TypeError as error:
-                raise InputError(
-                    f"{keyword} must be {wanted}, and then only parameters of the problem or "
-                    f"ones with a default. This one takes {signature}: {error}."
-                ) from None
+        except ValueError:  # a built-in function may have none
+            signature = inspect.signature(lambda *_anything: None)
+        named = list(signature.parameters)[len(arguments) :]
+        settings = tuple(each.name for each in fitness.settings if each.name in named)
+        try:
+            signature.bind(*arguments, **dict.fromkeys(settings))
+        except TypeError as error:
+            raise InputError(
+                f"{keyword} must be {wanted}, and then only parameters of the problem or ones "
+                f"with a default. This one takes {signature}: {error}."
+            ) from None
         code = replace(fitness, role=f"{keyword} function of the problem")
         if written := python_function_in(function):
             is_beside = written.__code__.co_filename == fitness.source.filename

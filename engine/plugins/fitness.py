@@ -55,7 +55,7 @@ class PythonProblem(Problem):
             return
         code, genomes = self.drawing.code, self._named(words)
         try:
-            result = self.drawing.function(self.encoding.decode(words), canvas)
+            result = self.drawing.function(self.encoding.unpack(words), canvas)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -122,7 +122,7 @@ class PythonProblem(Problem):
     @cached_property
     def _function(self) -> Function:
         if not self.compiled:
-            return self.code.function
+            return self.fitness
         from engine.compiler.jitting import jitted
 
         return jitted(self.code.function)

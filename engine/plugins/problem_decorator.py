@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
+from types import FunctionType, MethodType
 from typing import Any, Literal
 
 from engine.compiler.kernels import F, Function
@@ -16,6 +17,7 @@ from engine.plugins.companions import Companion, python_function_in
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import declare, file_being_run
+from engine.plugins.neighbours import is_users_file
 from engine.plugins.source import PluginFile
 from engine.support.errors import InputError
 
@@ -95,10 +97,6 @@ def problem_plugin(
             raise InputError(f"The encoding must be like engine.Bits(40), not {genome!r}.")
         if best is not None and not (isinstance(best, Real) and math.isfinite(best)):
             raise InputError(f"optimum must be a finite number, not {best!r}.")
-        if compiled and genome.names:
-            raise InputError(
-                "compiled=True needs genes that are an array, and named variables come as a dict."
-            )
         return PythonProblem(
             encoding=genome,
             fitness=function,
@@ -137,6 +135,9 @@ def _named(given: Any) -> Function:
     if not callable(given):
         raise InputError(f"The fitness must be a function of the genes, not {given!r:.60}.")
     written = python_function_in(given)
+    is_object = not isinstance(given, FunctionType | MethodType | partial)
+    if written and is_object and not is_users_file(written.__code__.co_filename):
+        written = None  # np.sum is such an object, and its other parameters are no settings
     if written and written.__name__.isidentifier():
         named: Function = given
     elif written:
