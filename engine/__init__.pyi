@@ -6,6 +6,10 @@ from .encodings.bits import Bits as Bits
 from .encodings.integers import Integers as Integers
 from .encodings.permutation import Permutation as Permutation
 from .encodings.reals import Reals as Reals
+from .encodings.variable_kinds import Choice as Choice
+from .encodings.variable_kinds import Integer as Integer
+from .encodings.variable_kinds import Real as Real
+from .encodings.variables import Variables as Variables
 from .playback import Playback as Playback
 from .plugins.decorators import crossover as crossover
 from .plugins.decorators import extinction as extinction

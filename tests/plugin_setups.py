@@ -7,6 +7,7 @@ PROBLEMS = {
     "integers": {"name": "mastermind"},
     "reals": {"name": "sphere", "dimensions": 4},
     "permutation": {"name": "n-queens", "size": 9},
+    "variables": {"name": "mixed-bowl"},
 }
 
 

@@ -11,6 +11,7 @@ SMALL_PROBLEMS = [
     {"name": "sphere"},
     {"name": "n-queens"},
     {"name": "mastermind", "length": 12},
+    {"name": "mixed-bowl"},
     {"name": "tsp", "cities": 40},
 ]
 """One for each encoding."""

@@ -1,8 +1,9 @@
 """What every encoding provides. Code outside an encoding asks it, and never asks which it is."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,10 +17,12 @@ from engine.core.run import Run
 from engine.support.errors import InputError
 from engine.support.limits import MAX_LENGTH
 
-Genotype = str | Sequence[float] | NDArray[Any]
+Genotype = str | Sequence[Any] | Mapping[str, Any] | NDArray[Any]
 Flags = NDArray[np.bool_]
 Tables = Mapping[str, Mapping[str, Any]]
 
+ANY = "*"
+"""In a schema, it stands for any gene."""
 _LETTERS_IN_A_SENTENCE = 20
 ENCODINGS: dict[str, type["Encoding"]] = {}
 """Every encoding that has been defined, by the name of its class."""
@@ -86,6 +89,10 @@ class Encoding(ABC):
     def install_move(self, run: Run) -> None:
         """Set `run.move`, the small random step that a local search takes."""
 
+    def kernel_data(self) -> object:
+        """What its operators receive as `scales`, if bounds do not tell them enough."""
+        return None
+
     # Which genotypes there are.
 
     @classmethod
@@ -96,6 +103,28 @@ class Encoding(ABC):
     def resized(self, length: int) -> "Encoding":
         """A plain encoding of the same kind, with another number of genes."""
         return self.example(length)
+
+    def description(self) -> dict[str, Any]:
+        """The encoding as JSON."""
+        return asdict(self)
+
+    @classmethod
+    def of_description(cls, fields: Mapping[str, Any]) -> "Encoding":
+        given: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in fields.items()
+        }
+        return cls(**given)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The name of each gene, if they have names. A user's function then takes a dict."""
+        return ()
+
+    @property
+    def genotype_count(self) -> float:
+        """How many genotypes there are, if a run that has evaluated them all should end."""
+        return math.inf
 
     @property
     @abstractmethod
@@ -152,6 +181,18 @@ class Encoding(ABC):
     def pack(self, genes: NDArray[Any]) -> IntMatrix:
         return np.ascontiguousarray(genes, self.gene_type).view(np.int64)
 
+    def decode(self, words: Ints) -> Any:
+        """A stored row as a user's function takes it. `parse` is the way back."""
+        return self.unpack(words)
+
+    def decode_rows(self, words: IntMatrix) -> Any:
+        """A sequence with that for each row."""
+        return self.unpack(words)
+
+    def decode_batch(self, words: IntMatrix) -> Any:
+        """Stored rows as a function takes them all at once."""
+        return self.unpack(words)
+
     def mask(self, chosen: Flags) -> Ints:
         """The bits of a stored row that hold the chosen genes."""
         return -chosen.astype(np.int64)
@@ -165,7 +206,7 @@ class Encoding(ABC):
         """The corners of that space."""
         return None
 
-    def plain(self, words: Ints) -> str | list[float]:
+    def plain(self, words: Ints) -> str | list[float] | dict[str, Any]:
         """A stored row as it appears in JSON."""
         genes: list[float] = self.unpack(words).tolist()
         return genes
@@ -178,11 +219,15 @@ class Encoding(ABC):
         """One gene for people to read. A real one keeps that many significant digits."""
         return str(int(gene))
 
+    def gene_texts(self, words: Ints, digits: int = 3) -> list[str]:
+        """Each gene of a stored row for people to read."""
+        return [self.gene_text(gene, digits) for gene in self.unpack(words).tolist()]
+
     def short_text(self, words: Ints) -> str:
         """The genotype if it is short enough to read in a sentence, or else nothing."""
         if self.length * (1 + len(self.separator)) > _LETTERS_IN_A_SENTENCE:
             return ""
-        text = self.separator.join(map(self.gene_text, self.unpack(words).tolist()))
+        text = self.separator.join(self.gene_texts(words))
         text = f"[{text}]" if self.separator else text
         return text if len(text) <= _LETTERS_IN_A_SENTENCE else ""
 
@@ -193,6 +238,10 @@ class Encoding(ABC):
 
     def split(self, text: str) -> list[str]:
         return text.strip("[]() \t\n").replace(",", " ").split()
+
+    def read_gene(self, text: str, position: int) -> float:
+        """The gene that one of the pieces from `split` stands for."""
+        return float(text)
 
     def parse(self, genotype: Genotype) -> Ints:
         """A stored row from text or from numbers."""

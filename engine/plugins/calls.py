@@ -3,20 +3,25 @@
 import time
 from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, Ints
 from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.core.trace import Table
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
+from engine.plugins.invocation import CAPTURED, Invocation
 from engine.plugins.proxies import Mailbox
 from engine.plugins.results import one_number, vector, within_bounds
+from engine.support.errors import InputError
 from engine.support.limits import MAX_INDIVIDUALS
 
 
@@ -49,16 +54,27 @@ class Call:
         placed, named = [argument() for argument in self._by_place], self.settings
         if self._by_name:
             named = {**named, **{name: argument() for name, argument in self._by_name.items()}}
+        before = {name: each.copy() for name, each in self.state.items()} if self.state else {}
         try:
             result = self.code.function(*placed, **named)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            raise self.code.raised(error, self.given()) from error
+            raise self.invocation(before).failing(self.code.raised(error, self.given())) from error
+        if (calls := CAPTURED.get()) is not None:
+            calls.append(self.invocation(before).returning(result))
         try:
             return self.accept(result)
         except Unusable as flaw:
-            raise self.code.returned(str(flaw), self.given() | self.taken(result)) from None
+            failed = self.code.returned(str(flaw), self.given() | self.taken(result))
+            raise self.invocation(before).returning(result).failing(failed) from None
+
+    def invocation(self, state: Mapping[str, Floats]) -> Invocation:
+        """The present call, given the state that it began with. Ask before `accept` succeeds."""
+        names = {*self.code.by_place, *self.code.by_name} - {"rng", *state}
+        given = {name: getattr(self, name)() for name in names} | {**state}
+        seeds, notes = (self.mailbox.seed, 0), self.run.trace.count
+        return Invocation(self.code, self.settings, self.encoding, given, seeds, notes)
 
     def rng(self) -> np.random.Generator:
         return self._seeded(self.mailbox.seed)
@@ -81,14 +97,28 @@ class _Variation(Call):
     def clone(self) -> int:
         return self.mailbox.clone
 
-    def lower(self) -> NDArray[Any]:
+    def newcomer(self) -> Any:
+        """A random genotype. The run's own generator draws it, since it is alike on all systems."""
+        run, kept = self.run, self.run.rng.state
+        run.rng.state = self.mailbox.seed
+        call(run.randomise, run, self._spare, 0)
+        run.rng.state = kept
+        return self.encoding.decode(self._spare.genes[0])
+
+    @cached_property
+    def _spare(self) -> Population:
+        return Population(1, self.encoding.words, False, Table.UNTRACED)
+
+    def lower(self) -> Any:
         return self._bounds[0]
 
-    def upper(self) -> NDArray[Any]:
+    def upper(self) -> Any:
         return self._bounds[1]
 
     @cached_property
-    def _bounds(self) -> list[NDArray[Any]]:
+    def _bounds(self) -> list[Any]:
+        if self.encoding.names:
+            return [*map(MappingProxyType, self.encoding.decode_rows(self.encoding.extremes()))]
         # A broadcast array is read-only, so a function cannot change the encoding through it.
         return [np.broadcast_to(bound.copy(), bound.shape) for bound in self.encoding.bounds]
 
@@ -97,6 +127,8 @@ class _Variation(Call):
         return f"an array of {self.encoding.length} genes"
 
     def packed(self, result: Any) -> Ints:
+        if self.encoding.names:
+            return self._packed_by_name(result)
         length = self.encoding.length
         genes = vector(result, self._a_child)
         if len(genes) != length:
@@ -107,6 +139,18 @@ class _Variation(Call):
             genes = within_bounds(genes, self.encoding)
         return self.encoding.pack(genes)
 
+    def _packed_by_name(self, result: Any) -> Ints:
+        if isinstance(result, tuple) and len(result) == 1:
+            result = result[0]
+        if not isinstance(result, Mapping):
+            hint = ". Is a return statement missing?" * (result is None)
+            raise Unusable(f"{shown(result)[:60]} instead of a dict of the variables{hint}")
+        try:
+            return self.encoding.parse(result)
+        except InputError as error:
+            cause = str(error).rpartition(" is not a genotype: ")[2]
+            raise Unusable(f"an invalid child: {cause.removesuffix('.')}") from None
+
     def written(self, result: Any) -> str:
         """Write a result as its parents are written, or as Python shows it if it is no genotype."""
         try:
@@ -116,8 +160,8 @@ class _Variation(Call):
 
 
 class Mutation(_Variation):
-    def genes(self) -> NDArray[Any]:
-        return self.encoding.unpack(self.mailbox.genes[0])
+    def genes(self) -> Any:
+        return self.encoding.decode(self.mailbox.genes[0])
 
     def accept(self, result: Any) -> float:
         child, stored = self.packed(result), self.mailbox.genes[0]
@@ -130,18 +174,19 @@ class Mutation(_Variation):
 
 
 class Crossover(_Variation):
-    def first(self) -> NDArray[Any]:
-        return self.encoding.unpack(self.mailbox.genes[0])
+    def first(self) -> Any:
+        return self.encoding.decode(self.mailbox.genes[0])
 
-    def second(self) -> NDArray[Any]:
-        return self.encoding.unpack(self.mailbox.genes[1])
+    def second(self) -> Any:
+        return self.encoding.decode(self.mailbox.genes[1])
 
     def partner_clone(self) -> int:
         return self.mailbox.partner_clone
 
     def accept(self, result: Any) -> float:
         if not _is_pair(result):
-            if len(vector(result, "two children")) == self.encoding.length:
+            is_dict = isinstance(result, Mapping)
+            if is_dict or len(vector(result, "two children")) == self.encoding.length:
                 raise Unusable("one child instead of two children, as in `return first, second`")
             raise Unusable(f"{len(result)} numbers instead of two children")
         self.mailbox.genes[:] = [self.packed(child) for child in result]
@@ -181,8 +226,8 @@ class _OnPopulations(Call):
     def copies(self) -> NDArray[Any]:
         return self.column("copies")
 
-    def genes(self) -> NDArray[Any]:
-        return self.encoding.unpack(self.column("genes"))
+    def genes(self) -> Any:
+        return self.encoding.decode_batch(self.column("genes"))
 
     def given(self) -> dict[str, str]:
         return {"fitness": shown(self.fitness()), "copies": shown(self.copies())}
@@ -253,6 +298,6 @@ class Extinction(_OnPopulations):
 
 
 CALLS: dict[str, type[Call]] = {
-    call.__name__.lower(): call
-    for call in (Selection, Crossover, Mutation, Replacement, Rescaling, Extinction)
+    kind.__name__.lower(): kind
+    for kind in (Selection, Crossover, Mutation, Replacement, Rescaling, Extinction)
 }

@@ -12,7 +12,7 @@ from engine.plugins.loading import declare, file_being_run
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 
-_ENCODINGS = "engine.Bits, engine.Integers, engine.Reals or engine.Permutation"
+_ENCODINGS = "engine.Bits, engine.Integers, engine.Reals, engine.Permutation or engine.Variables"
 
 
 def _operator(role: str, function: F, *encodings: type[Encoding]) -> F:

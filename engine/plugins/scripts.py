@@ -10,7 +10,10 @@ from dataclasses import dataclass
 
 from engine.stages.roles import ROLES
 
-_STARTS_WORK = {"load", "run", "Setup", "Simulation", "load_study", "run_study"}
+_STARTS_WORK = {
+    *("load", "run", "Setup", "Simulation", "load_study", "run_study"),
+    *("minimize", "maximize", "Search", "show"),
+}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 # These two stand for MuGA's functions among the names that a statement reads.

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.compiler.native import hook_of
 from engine.core.declarations import Column, Layout, State
+from engine.core.fitness_cache import MAX_REMEMBERED
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.run import Run
@@ -122,6 +123,10 @@ def build_loop(setup: Setup) -> Loop:
     loop.spare_evaluations = SPARE_EVALUATIONS if [*setup.stop_rules] == ["optimum"] else MAX_COUNT
     if not is_trusted and set(setup.stop_rules) <= {"optimum", "target"} and setup.stop_rules:
         loop.max_evaluations = SPARE_EVALUATIONS
+    is_counted = setup["evaluation.reuse"] == "all" and is_trusted and not problem.noisy
+    genotypes = problem.encoding.genotype_count
+    can_end = is_counted and stop["generations"] is None and genotypes <= MAX_REMEMBERED
+    loop.max_genotypes = int(genotypes) if can_end else MAX_COUNT
     loop.record_every = setup["record.every"]
     loop.log = np.empty((_LOG_ROWS, len(COLUMNS)))
     return loop

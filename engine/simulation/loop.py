@@ -24,6 +24,7 @@ class Stop(IntEnum):
     EXTINCTIONS = auto()
     STALLED = auto()
     SECONDS = auto()
+    EXHAUSTED = auto()
 
 
 class Loop(Struct):
@@ -36,6 +37,8 @@ class Loop(Struct):
     max_stagnation: int
     max_extinctions: int
     max_idle: int
+    max_genotypes: int  # all that there are, in a run that evaluates none of them twice
+    forgotten: int  # evaluations that the fitness cache does not hold, as after an edit
     target_score: float
     until_optimum: bool
     record_every: int
@@ -52,6 +55,8 @@ def stop_rule(run: Run, loop: Loop) -> int:
         return Stop.TARGET.value
     if run.generation >= loop.max_generations:
         return Stop.GENERATIONS.value
+    if run.evaluations - loop.forgotten >= loop.max_genotypes:
+        return Stop.EXHAUSTED.value
     if run.evaluations >= loop.max_evaluations:
         return Stop.EVALUATIONS.value
     if run.evaluations >= loop.spare_evaluations and (run.noisy or run.assured_score > run.ceiling):

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
-from engine.core.encoding import Encoding, Flags
+from engine.core.encoding import ANY, Encoding, Flags
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
 
-ANY = "*"
 TO = ".."
 SYNTAX = (
     "A genotype, with * for any gene. A final * stands for all the rest. "
-    "A number may be a range, as in 2..5 or 0.5..1.5."
+    "A number may be a range, as in 2..5 or 0.5..1.5. Variables may go by name, as in depth=3."
 )
 _WORDS_AT_A_TIME = 256
 
@@ -34,7 +33,10 @@ class Schema:
         """Read text of the form that `SYNTAX` describes."""
         if not encoding.is_aligned:  # Only a whole genotype can be matched.
             return cls(np.full(encoding.words, -1), encoding.parse(text))
-        genes = encoding.split(text)
+        try:
+            genes = encoding.split(text)
+        except InputError as flaw:
+            raise _refusal(text, str(flaw)) from None
         lacking = encoding.length - len(genes)
         if lacking < 0 or (lacking and genes[-1:] != [ANY]):
             cure = f" End it with {ANY} to leave the rest open." * (lacking > 0)
@@ -43,15 +45,17 @@ class Schema:
         if encoding.genes_per_word == 1 and TO in text:
             ranges = np.repeat([[-np.inf], [np.inf]], encoding.length, axis=1)
             for position, gene in enumerate(genes):
-                if TO in gene:
+                if TO in gene and gene[0] not in "'\"":  # a label in quotes is no range
                     ranges[:, position], genes[position] = _range(gene, text), ANY
         fixed, values = np.pad(np.array(genes) != ANY, (0, lacking)), np.zeros(encoding.length)
         try:
-            values[fixed] = [float(gene) for gene in genes if gene != ANY]
+            values[fixed] = [encoding.read_gene(genes[at], at) for at in np.flatnonzero(fixed)]
+        except InputError as flaw:
+            raise _refusal(text, str(flaw)) from None
         except ValueError:
             raise _refusal(text, f"each gene must be a number or {ANY}.") from None
-        if flaw := encoding.bounds_flaw(np.where(fixed, values, encoding.bounds[0])):
-            raise _refusal(text, f"{flaw}.")
+        if cause := encoding.bounds_flaw(np.where(fixed, values, encoding.bounds[0])):
+            raise _refusal(text, f"{cause}.")
         return cls(encoding.mask(fixed), encoding.pack(values), ranges, encoding.gene_type)
 
     def matches(self, genes: IntMatrix) -> Flags:

@@ -183,6 +183,8 @@ class Simulation:
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a state that this simulation has been in."""
         checkpoint.load_into(self.core)
+        cache = self.core.cache
+        self.loop.forgotten = self.core.evaluations - (cache.count if cache else 0)
         self.seconds, self._is_partial = checkpoint.seconds, checkpoint.is_partial
         found = checkpoint.unfinished  # with a larger budget, that generation will be finished
         self.unfinished = (

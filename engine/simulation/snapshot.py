@@ -112,6 +112,8 @@ class Snapshot:
                 f"{best:.10g}. The run went on without it. Check the optimum, and that the goal "
                 f'should be "{problem.goal}".'
             )
+        if self.stop_reason == "exhausted":
+            notes.append("Every possible genotype has been evaluated, so none is better.")
         if self.best_error is not None:
             notes.append(
                 f"The fitness is noisy, so the best fitness is the mean of "

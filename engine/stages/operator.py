@@ -19,6 +19,8 @@ from engine.support.limits import MAX_LENGTH
 
 PROBLEM_DATA = "problem_data"
 """An operator with a parameter of this name receives the problem's `data`."""
+SCALES = "scales"
+"""An operator with a parameter of this name receives the encoding's `kernel_data`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,8 @@ class Operator(Component):
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
             PROBLEM_DATA: problem.data,
         }
+        if SCALES in self._parameter_names:
+            offered[SCALES] = problem.encoding.kernel_data()
         bound = (offered[name] for name in self._parameter_names if name in offered)
         return self.staged(self.function, problem.encoding.view, (*bound,))
 

@@ -69,7 +69,7 @@ def _extinction_settings(
 
 
 _MATING = "breeding", "mating"
-_OF_GENES = ("lower", "upper", "generation")
+_OF_GENES = ("lower", "upper", "newcomer", "generation")
 _OF_ROWS = ("genes", "generation", "rng")
 
 _ALL = (

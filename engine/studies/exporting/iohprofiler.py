@@ -98,6 +98,9 @@ def _write_cell(
             stream.write("evaluations raw_y\n")
             stream.writelines(f"{count} {_decimal(value)}\n" for count, value in points.items())
             genes = json.loads(genotypes[run]) or []
+            if isinstance(genes, dict):  # the format has only numbers, so a choice is its place
+                encoding = cell.setup.problem.encoding
+                genes = encoding.unpack(encoding.parse(genes)).tolist()
             best = {
                 "evals": int(evaluations[-1]),
                 "y": finite(fitness[-1]),

@@ -1,6 +1,5 @@
 """What a saved run or a study folder keeps of its problem, and setups that open without code."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -35,7 +34,7 @@ def described(problem: Problem) -> dict[str, Any]:
     """The problem as JSON, for `facts_of`."""
     return {
         "encoding": type(problem.encoding).__name__,
-        "fields": dataclasses.asdict(problem.encoding),
+        "fields": problem.encoding.description(),
         "goal": problem.goal,
         "optimum": None if problem.optimum is None else float(problem.optimum),
         "tolerance": float(problem.tolerance),
@@ -45,11 +44,7 @@ def described(problem: Problem) -> dict[str, Any]:
 
 
 def facts_of(description: Mapping[str, Any]) -> ProblemFacts:
-    given = description["fields"].items()
-    fields: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in given
-    }
-    encoding = ENCODINGS[description["encoding"]](**fields)
+    encoding = ENCODINGS[description["encoding"]].of_description(description["fields"])
     optimum = None if description["optimum"] is None else float(description["optimum"])
     goal, tolerance = description["goal"], float(description["tolerance"])
     if goal not in ("max", "min") or not math.isfinite(tolerance + (optimum or 0)):
