@@ -34,6 +34,18 @@ def fold(first: int, second: int) -> int:
     return multiply_high(first, second) ^ first * second
 
 
+@kernel
+def unit_of(word: int) -> float:
+    """A random word as a number on [0, 1)."""
+    return shift_right(word, 11) * _UNIT
+
+
+@kernel
+def is_below(word: int, probability: float) -> bool:
+    """Whether `unit_of(word)` is below the probability, found without making a float of it."""
+    return shift_right(word, 11) < int(probability / _UNIT)
+
+
 class Rng(Struct):
     state: int
 
@@ -64,11 +76,11 @@ class Rng(Struct):
     @kernel
     def uniform(self) -> float:
         """Uniform on [0, 1)."""
-        return shift_right(self.word(), 11) * _UNIT
+        return unit_of(self.word())
 
     @kernel
     def chance(self, probability: float) -> bool:
-        return shift_right(self.word(), 11) < int(probability / _UNIT)
+        return is_below(self.word(), probability)
 
     @kernel
     def coins(self, probability: float) -> int:
@@ -94,7 +106,7 @@ class Rng(Struct):
         while True:
             word = self.word()
             layer = word & 255
-            value = shift_right(word, 11) * _UNIT * float(_EDGES[layer])
+            value = unit_of(word) * float(_EDGES[layer])
             if not rarely(value >= _EDGES[layer + 1]):
                 return passed + value
             if layer == 0:

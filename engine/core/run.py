@@ -8,6 +8,7 @@ from engine.compiler.kernels import NO_HOOK, Hook, call, catch_failures, kernel
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.compiler.words import either, rarely
 from engine.core.declarations import Layout, State
+from engine.core.details import Detail
 from engine.core.fitness_cache import FitnessCache
 from engine.core.population import Population
 from engine.core.random import Rng
@@ -216,14 +217,6 @@ class Run(Struct):
         entry[0], entry[1] = self.evaluations, score
 
     @kernel
-    def draw(self, population: Population) -> int:
-        """The row of an individual drawn by index, so that copies count."""
-        index = self.rng.below(population.individuals)
-        row = population.search(index)
-        self.trace.note(Note.ENTRANT, index, row, 0, 0)
-        return row
-
-    @kernel
     def choose(self, row: int) -> None:
         """Add a row of the population to the mating pool."""
         self.pool[self.pool_size] = row
@@ -242,6 +235,7 @@ class Run(Struct):
             call(self.measure_distances, self, source, row, survivors)
             for near in range(survivors.support):
                 if self.distances[near] <= self.radius:
+                    self.trace.detail(Detail.WITHIN_RADIUS, near, self.distances[near])
                     survivors.merge(near, source, row, copies)
                     if source.score[row] > survivors.score[near]:
                         survivors.rewrite(near, source, row)
@@ -294,18 +288,6 @@ class Run(Struct):
                         place += 1
                     rows[place] = row
         return rows[:count]
-
-    @kernel
-    def distinct(self, count: int, limit: int) -> Ints:
-        """`count` different numbers below `limit` (Floyd's method). Uses `shortlist`."""
-        drawn = self.shortlist[:count]
-        for place in range(count):
-            top = limit - count + place
-            number = self.rng.below(top + 1)
-            for earlier in range(place):
-                number = top if drawn[earlier] == number else number
-            drawn[place] = number
-        return drawn
 
     @kernel
     def is_feasible(self, population: Population, row: int) -> bool:

@@ -1,13 +1,19 @@
-"""The record of one generation, as small integer notes. It costs one branch while it is off."""
+"""The record of one generation, as small numeric notes. It costs one branch while it is off."""
 
 import math
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.compiler.kernels import kernel
-from engine.compiler.structs import Floats, IntMatrix, Ints, Struct
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
 from engine.compiler.words import copy_words, rarely
+
+MAX_DETAILS = 400_000
+"""The most draws and inner steps that one recording holds. The rest take another recording."""
+_DETAIL_WIDTH = 9
+_KINDS_OF_DRAW = 100
 
 
 class Stage(IntEnum):
@@ -78,6 +84,16 @@ class Note(IntEnum):
     NEWCOMER = auto()  # a new genotype is inserted in the population or the brood
 
 
+class Details(NamedTuple):
+    """The draws and inner steps that came before each of a stretch of notes."""
+
+    rows: FloatMatrix = np.empty((0, _DETAIL_WIDTH))
+    """The index of the next note, a `Draw` or a `Detail`, and its numbers."""
+    first_note: int = 0
+    complete: bool = True
+    """Whether they reach the end of the generation."""
+
+
 class Trace(Struct):
     """Counts go on past the end of the buffers, so a second try knows how much room it needs."""
 
@@ -87,10 +103,17 @@ class Trace(Struct):
     notes: IntMatrix  # note, four numbers, row of `genotypes` or -1
     scores: Floats
     genotypes: IntMatrix
+    # Draws and inner steps are listed apart from the notes, and only as far as there is room.
+    details: FloatMatrix
+    detail_count: int
+    detailed_from: int  # details that come before this note are left out
+    drawn: Ints  # the draws so far, for each kind
+    choices: FloatMatrix  # kind of draw, its number among those of that kind, value
 
     def __init__(self, words: int) -> None:
         super().__init__()
         self.genotypes = np.zeros((0, words), np.int64)
+        self.choices = np.empty((0, 3))
         self.reserve(0, 0)
 
     def reserve(self, notes: int, genotypes: int) -> None:
@@ -98,6 +121,17 @@ class Trace(Struct):
         self.notes = np.empty((notes, 6), np.int64)
         self.scores = np.empty(notes)
         self.genotypes = np.empty((genotypes, self.genotypes.shape[1]), np.int64)
+        self.drawn = np.zeros(_KINDS_OF_DRAW, np.int64)
+        self.keep_details(0, 0)
+
+    def keep_details(self, first_note: int = 0, room: int | None = None) -> None:
+        """Call this after `reserve`. Room that is never written to takes no memory."""
+        self.detail_count, self.detailed_from = 0, first_note
+        self.details = np.empty((MAX_DETAILS if room is None else room, _DETAIL_WIDTH))
+
+    def take_details(self) -> Details:
+        complete = self.detail_count <= len(self.details)
+        return Details(self.details[: self.detail_count].copy(), self.detailed_from, complete)
 
     @kernel
     def note(self, note: int, a: int, b: int, c: int, d: int) -> None:
@@ -107,6 +141,27 @@ class Trace(Struct):
                 entry[0], entry[1], entry[2], entry[3], entry[4], entry[5] = note, a, b, c, d, -1
                 self.scores[self.count] = math.nan
             self.count += 1
+
+    @kernel
+    def detail(
+        self, kind: int, a: float = 0.0, b: float = 0.0, c: float = 0.0, d: float = 0.0,
+        e: float = 0.0, f: float = 0.0, g: float = 0.0,
+    ) -> None:  # fmt: skip
+        """Note an inner step of an operator. `Detail` says what the numbers mean."""
+        if rarely(self.on):
+            # As floats, so that the writing is compiled once. numba has no `float` of a bool.
+            self.write_detail(kind, 1.0 * a, 1.0 * b, 1.0 * c, 1.0 * d, 1.0 * e, 1.0 * f, 1.0 * g)
+
+    @kernel
+    def write_detail(
+        self, kind: int, a: float, b: float, c: float, d: float, e: float, f: float, g: float
+    ) -> None:
+        if self.count >= self.detailed_from:
+            if self.detail_count < len(self.details):
+                entry = self.details[self.detail_count]
+                entry[0], entry[1], entry[2], entry[3], entry[4] = self.count, kind, a, b, c
+                entry[5], entry[6], entry[7], entry[8] = d, e, f, g
+            self.detail_count += 1
 
     @kernel
     def attach(self, genes: Ints, score: float) -> None:

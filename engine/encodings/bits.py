@@ -12,6 +12,8 @@ from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Bytes, Floats, IntMatrix, Ints, SmallInts, aligned_zeros
 from engine.compiler.words import add_where_set, popcount, rarely, shift_right
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.encoding import Encoding, Flags, Tables, on_row, to_each_row
 from engine.core.population import Population
 from engine.core.run import Run
@@ -94,8 +96,14 @@ def random_bits(genes: BitString, run: Run) -> None:
 
 
 @kernel
+def flip_noted(genes: BitString, position: int, run: Run) -> None:
+    run.trace.detail(Detail.FLIP, position)
+    flip(genes, position)
+
+
+@kernel
 def flip_any(genes: BitString, run: Run) -> None:
-    flip(genes, run.rng.below(genes.length))
+    flip_noted(genes, pick(run, Draw.POSITION, genes.length), run)
 
 
 @kernel
@@ -233,6 +241,8 @@ class Bits(Encoding):
         return np.unpackbits(packed, axis=-1, count=self.length, bitorder="little")
 
     def unpack(self, words: IntMatrix) -> NDArray[Any]:
+        if words.shape[-1] == self.length:  # a result's genes, which are unpacked already
+            return words.copy()
         return self.bytes_of(words).astype(np.int64)
 
     def pack(self, genes: NDArray[Any]) -> IntMatrix:
@@ -244,7 +254,7 @@ class Bits(Encoding):
         return self.text(words)
 
     def text(self, words: Ints) -> str:
-        return (self.bytes_of(words) + ord("0")).tobytes().decode()
+        return (self.unpack(words).astype(np.uint8) + ord("0")).tobytes().decode()
 
     def split(self, text: str) -> list[str]:
         return list("".join(super().split(text)))

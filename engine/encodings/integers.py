@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Ints
+from engine.core.details import Detail
+from engine.core.draws import Draw, happens, mask, pick, pick_several
 from engine.core.encoding import (
     Encoding,
     Tables,
@@ -96,7 +98,7 @@ def _random_integers(genes: Ints, run: Run) -> None:
 
 @kernel
 def _change_any(genes: Ints, run: Run) -> None:
-    creep(genes, run.rng.below(len(genes)), run, 1.0, 1, 0.5)
+    creep(genes, pick(run, Draw.POSITION, len(genes)), run, 1.0, 1, 0.5)
 
 
 @kernel
@@ -134,9 +136,10 @@ def n_point(
 ) -> None:
     """Cut both parents at the same random points, and swap every other piece."""
     gaps = len(first) - 1
-    for gap in run.distinct(min(cuts, gaps), gaps):
-        run.note(Note.CUT, gap + 1)
-        for gene in range(gap + 1, len(first)):
+    for cut in pick_several(run, Draw.CUT, min(cuts, gaps), gaps, 1):
+        run.note(Note.CUT, cut)
+        run.trace.detail(Detail.TAILS, cut)
+        for gene in range(cut, len(first)):
             first[gene], second[gene] = second[gene], first[gene]
 
 
@@ -149,18 +152,20 @@ def uniform(
 ) -> None:
     """Toss a coin at each position to decide which child gets which parent's gene."""
     for start in range(0, len(first), 64):
-        coins = run.rng.coins(swap)
+        coins = mask(run, swap, start, len(first))
         for gene in range(start, min(start + 64, len(first))):
             one, other, is_swapped = first[gene], second[gene], coins >> (gene - start) & 1
             first[gene], second[gene] = (other, one) if is_swapped else (one, other)
+    run.trace.detail(Detail.EXCHANGE, swap)
 
 
 @mutation(Integers)
 def random_reset(genes: Ints, position: int, run: Run, probability: GeneProbability) -> None:
     """Give some genes another value, each of the others being equally likely."""
     low, high = int(run.lower[position]), int(run.upper[position])
-    value = low + run.rng.below(high - low)
+    value = pick(run, Draw.VALUE, high - low, low)
     genes[position] = min(value + (value >= genes[position]), high)
+    run.trace.detail(Detail.RESET, position, genes[position])
 
 
 @mutation(Integers)
@@ -178,11 +183,11 @@ def creep(
     order of size are tried.
     """
     low, high = int(run.lower[position]), int(run.upper[position])
-    if run.rng.chance(jumps):
+    if happens(run, Draw.COIN, jumps):
         step = high - low
-        while step > 1 and run.rng.chance(1 - 2 / (1 + np.log2(step))):
+        while step > 1 and happens(run, Draw.COIN, 1 - 2 / (1 + np.log2(step))):
             step //= 2
-    change = (1 + run.rng.below(step)) * (1 if run.rng.chance(0.5) else -1)
-    if not low <= genes[position] + change <= high:
-        change = -change
-    genes[position] = min(max(genes[position] + change, low), high)
+    change = pick(run, Draw.VALUE, step, 1) * (1 if happens(run, Draw.COIN, 0.5) else -1)
+    turned = not low <= genes[position] + change <= high
+    genes[position] = min(max(genes[position] + (-change if turned else change), low), high)
+    run.trace.detail(Detail.CREEP, position, step, change, turned, genes[position])

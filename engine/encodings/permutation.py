@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import IntMatrix, Ints
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick_two
 from engine.core.encoding import (
     Encoding,
     Flags,
@@ -39,9 +41,20 @@ def reverse(genes: Ints, first: int, last: int) -> None:
 
 
 @kernel
-def swap_any(genes: Ints, run: Run) -> None:
-    first, second = run.rng.two_different(len(genes))
+def swap_any(genes: Ints, run: Run) -> bool:
+    first, second = pick_two(run, Draw.POSITION, len(genes))
+    run.trace.detail(Detail.SWAP, first, second)
     genes[first], genes[second] = genes[second], genes[first]
+    return first != second
+
+
+@kernel
+def reverse_any(genes: Ints, run: Run) -> bool:
+    one, other = pick_two(run, Draw.POSITION, len(genes))
+    first, last = min(one, other), max(one, other)
+    run.trace.detail(Detail.INVERSION, first, last)
+    reverse(genes, first, last)
+    return first != last
 
 
 @kernel

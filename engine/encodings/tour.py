@@ -13,7 +13,7 @@ from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.encoding import Flags, Tables, on_row, stored_row
 from engine.core.population import Population
 from engine.core.run import Run
-from engine.encodings.permutation import Permutation, random_order, reverse
+from engine.encodings.permutation import Permutation, random_order, reverse_any
 
 
 @kernel
@@ -73,12 +73,6 @@ def _edge_diversity(
     run.different_alleles = 1 - fixed / (degree * cities)
 
 
-@kernel
-def _reverse_any(tour: Ints, run: Run) -> None:
-    first, second = run.rng.two_different(len(tour))
-    reverse(tour, min(first, second), max(first, second))
-
-
 @dataclass(frozen=True)
 class Tour(Permutation):
     """A round trip through `length` cities. If `directed`, an edge differs from its reverse."""
@@ -107,7 +101,7 @@ class Tour(Permutation):
         run.measure_distances = hook_of(_edge_distances, space, self.directed)
 
     def install_move(self, run: Run) -> None:
-        run.move = hook_of(on_row, _reverse_any, stored_row, ())
+        run.move = hook_of(on_row, reverse_any, stored_row, ())
 
     def shared_traits(self, words: Ints, other: Ints) -> Flags:
         """The trait at a position is the edge from there to the next city."""

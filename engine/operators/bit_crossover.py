@@ -3,6 +3,8 @@
 from typing import Annotated
 
 from engine.compiler.kernels import kernel
+from engine.core.details import Detail
+from engine.core.draws import Draw, happens, mask, pick, pick_several
 from engine.core.parameters import Param
 from engine.core.run import Run
 from engine.core.trace import Note
@@ -14,6 +16,7 @@ from engine.support.limits import MAX_CUTS
 @kernel
 def _cut_at(first: BitString, second: BitString, run: Run, cut: int) -> None:
     run.note(Note.CUT, cut)
+    run.trace.detail(Detail.TAILS, cut)
     exchange_tails(first, second, cut)
 
 
@@ -27,10 +30,10 @@ def n_point(
     """Cut both parents at the same random points, and swap every other piece."""
     gaps = first.length - 1
     if cuts == 1 and gaps > 0:
-        _cut_at(first, second, run, 1 + run.rng.below(gaps))
+        _cut_at(first, second, run, pick(run, Draw.CUT, gaps, 1))
         return
-    for gap in run.distinct(min(cuts, gaps), gaps):
-        _cut_at(first, second, run, 1 + gap)
+    for cut in pick_several(run, Draw.CUT, min(cuts, gaps), gaps, 1):
+        _cut_at(first, second, run, cut)
 
 
 @crossover(Bits)
@@ -42,7 +45,8 @@ def uniform(
 ) -> None:
     """Toss a coin at each position to decide which child gets which parent's gene."""
     for word in range(len(first.words)):
-        exchange(first, second, word, run.rng.coins(swap))
+        exchange(first, second, word, mask(run, swap, 64 * word, first.length))
+    run.trace.detail(Detail.EXCHANGE, swap)
 
 
 @crossover(Bits)
@@ -77,7 +81,9 @@ def mixed(
     Cuts keep neighbouring genes together, and coins mix distant ones faster. Few problems say
     beforehand which they need.
     """
-    if run.rng.chance(uniform_share):
+    is_uniform = happens(run, Draw.COIN, uniform_share)
+    run.trace.detail(Detail.MIXED, is_uniform)
+    if is_uniform:
         uniform(first, second, run, 0.5)
     else:
         n_point(first, second, run, cuts)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from engine.compiler.kernels import kernel
 from engine.compiler.words import rarely
+from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.run import Run
 
@@ -27,12 +28,14 @@ def within(run: Run, gene: int, value: float, bounds: Bounds) -> float:
     low, high = float(run.lower[gene]), float(run.upper[gene])
     if not rarely((value < low) | (value > high)):
         return value
-    span = high - low
+    span, moved = high - low, value
     if bounds == Bounds.REFLECT:
-        value = high - abs(_remainder(value - low, 2 * span) - span)
+        moved = high - abs(_remainder(value - low, 2 * span) - span)
     elif bounds == Bounds.WRAP:
-        value = low + _remainder(value - low, span)
-    return min(max(value, low), high)
+        moved = low + _remainder(value - low, span)
+    moved = min(max(moved, low), high)
+    run.trace.detail(Detail.BOUND, gene, value, moved, int(bounds))
+    return moved
 
 
 @kernel

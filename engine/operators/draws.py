@@ -4,6 +4,8 @@ import math
 from typing import Annotated
 
 from engine.compiler.kernels import kernel
+from engine.core.details import Detail
+from engine.core.draws import Draw, fraction
 from engine.core.parameters import Param
 from engine.core.run import Run
 
@@ -14,16 +16,20 @@ WaveExponent = Annotated[float, Param("The higher, the narrower the peaks.", 0.0
 
 
 @kernel
-def wave_probability(base: float, clone: int, width: float, exponent: float) -> float:
+def wave_probability(run: Run, base: float, clone: int, width: float, exponent: float) -> float:
     """The mutation rate of a clone: `base` for the first, then rising and falling."""
-    if clone == 1:
-        return base
-    return min(1.0, base + math.pow((1 - math.cos((clone - 1) / width)) / 2, exponent))
+    rate = base
+    if clone > 1:
+        rate = min(1.0, base + math.pow((1 - math.cos((clone - 1) / width)) / 2, exponent))
+    run.trace.detail(Detail.WAVE, rate, base, clone, width, exponent)
+    return rate
 
 
 @kernel
 def power_law_count(run: Run, most: int, exponent: float) -> int:
     """A count from 1 to `most`: the whole part of a number whose density falls as a power."""
-    power = 1 - exponent
-    value = math.pow(1 + run.rng.uniform() * (math.pow(most + 1.0, power) - 1), 1 / power)
-    return min(int(value), most)
+    power, share = 1 - exponent, fraction(run, Draw.FRACTION)
+    value = math.pow(1 + share * (math.pow(most + 1.0, power) - 1), 1 / power)
+    count = min(int(value), most)
+    run.trace.detail(Detail.POWER_LAW, most, exponent, value, count)
+    return count

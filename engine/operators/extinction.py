@@ -5,6 +5,8 @@ from typing import Annotated
 from engine.compiler.kernels import call
 from engine.compiler.structs import Floats
 from engine.core.declarations import State
+from engine.core.details import Detail
+from engine.core.draws import Draw, happens
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -29,6 +31,7 @@ def stagnation(
     best = population.score[population.best_row()]
     streak[0] = streak[0] + 1 if best == last_best[0] else 1
     last_best[0] = best
+    run.trace.detail(Detail.STREAK, streak[0], generations, best)
     return 1.0 if streak[0] >= generations else 0.0
 
 
@@ -39,6 +42,7 @@ def periodic(
     period: Annotated[int, Param("Generations from one extinction to the next.", 1)] = 100,
 ) -> float:
     """Strike at regular intervals."""
+    run.trace.detail(Detail.PERIOD, run.generation - run.extinct_at, period)
     return 1.0 if run.generation - run.extinct_at >= period else 0.0
 
 
@@ -50,6 +54,7 @@ def low_diversity(
 ) -> float:
     """Strike when genetic diversity falls below a threshold."""
     call(run.measure_diversity, run, population)
+    run.trace.detail(Detail.DIVERSITY, run.genetic_diversity, threshold)
     return 1.0 if run.genetic_diversity < threshold else 0.0
 
 
@@ -65,7 +70,7 @@ def power_law(
     The size s of an event, from one row to all of them, is drawn with a density proportional
     to s to the power of minus the exponent, and rounded down.
     """
-    if not run.rng.chance(rate):
+    if not happens(run, Draw.STRIKE, rate):
         return 0.0
     return power_law_count(run, population.support, exponent) / population.support
 
@@ -87,5 +92,6 @@ def lost_patience(
     best, age = population.score[population.best_row()], run.generation - run.extinct_at
     if best > record[0] or climb[0] == 0:
         record[0], climb[0] = best, age
-    stuck = age - climb[0] >= max(generations, patience * climb[0])
-    return 1.0 if stuck and (run.noisy or not run.is_optimal(best)) else 0.0
+    wait, solved = max(generations, patience * climb[0]), not run.noisy and run.is_optimal(best)
+    run.trace.detail(Detail.PATIENCE, age, climb[0], wait, solved)
+    return 1.0 if age - climb[0] >= wait and not solved else 0.0

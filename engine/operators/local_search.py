@@ -1,8 +1,12 @@
 """Local search for any encoding. That of tours is beside their problem."""
 
+import math
 from typing import Annotated
 
-from engine.compiler.kernels import call
+from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import Ints
+from engine.compiler.words import rarely
+from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -24,16 +28,29 @@ def hill_climbing(
     """Try random neighbours of a genotype, and move to each one that is no worse."""
     neighbour, moved = run.trials, False
     score = run.score_of(population, row)
+    run.trace.detail(Detail.SUBJECT, row)
     for _ in range(steps):
         neighbour.copy_row(0, population, row)
         call(run.move, run, neighbour, 0)
         neighbour.touch(0)
         call(run.repair, run, neighbour, 0)
+        if rarely(run.trace.on):
+            _note_changes(run, population.genes[row], neighbour.genes[0])
         if run.rejecting and not run.is_feasible(neighbour, 0):
+            run.trace.detail(Detail.TRIAL, math.nan, score, False)
             continue
-        if run.score_of(neighbour, 0) >= score:
+        trial = run.score_of(neighbour, 0)
+        run.trace.detail(Detail.TRIAL, trial, score, trial >= score)
+        if trial >= score:
             population.copy_row(row, neighbour, 0)
-            score, moved = neighbour.score[0], True
+            score, moved = trial, True
         if run.fault:
             break
     return moved
+
+
+@kernel
+def _note_changes(run: Run, old: Ints, new: Ints) -> None:
+    for word in range(len(new)):
+        if new[word] != old[word]:
+            run.trace.detail(Detail.WORD, word, new[word] >> 32, new[word] & 0xFFFFFFFF)

@@ -8,7 +8,9 @@ import numpy as np
 
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats, Ints
-from engine.compiler.words import either
+from engine.compiler.words import either, rarely
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick, settle_whole
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -48,16 +50,24 @@ def _nearest_in_window(
     run: Run, source: Population, row: int, population: Population, window: int
 ) -> int:
     """Rows are drawn with replacement; a window as large as the population is all of it."""
-    if window >= population.support:
-        call(run.measure_distances, run, source, row, population)
-        return _least(run.distances[: population.support])
-    drawn = run.shortlist
-    for place in range(window):
-        drawn[place] = run.rng.below(population.support)
-    run.sample_size = window
+    drawn, sampling = run.shortlist, window < population.support
+    if sampling:
+        for place in range(window):
+            drawn[place] = run.rng.below(population.support)
+        if rarely(run.trace.on):
+            for place in range(window):
+                drawn[place] = settle_whole(run, Draw.ROW, drawn[place], 0, population.support - 1)
+        run.sample_size = window
     call(run.measure_distances, run, source, row, population)
     run.sample_size = 0
-    return int(drawn[_least(run.distances[:window])])
+    distances = run.distances[: min(window, population.support)]
+    least = _least(distances)
+    nearest = int(drawn[least]) if sampling else least
+    if rarely(run.trace.on):
+        for place in range(len(distances)):
+            run.trace.detail(Detail.DISTANCE, drawn[place] if sampling else place, distances[place])
+        run.trace.detail(Detail.NEAREST, nearest, distances[least])
+    return nearest
 
 
 @kernel
@@ -102,6 +112,7 @@ def join(
         row = _next_to_join(run, union, pair, nearest, gaps)
         older, newer = min(row, nearest[row]), max(row, nearest[row])
         taker, giver = (older, newer) if union.score[older] > union.score[newer] else (newer, older)
+        run.trace.detail(Detail.JOIN, row, nearest[row], gaps[row])
         run.note(Note.ABSORB, union.table, taker, giver)
         if union.merging:
             union.set_copies(taker, union.copies[taker] + union.copies[giver])
@@ -117,7 +128,7 @@ def _next_to_join(run: Run, union: Population, pair: Pair, nearest: Ints, gaps: 
     A gap only grows as rows go, so an old one is a lower bound, measured again when it comes up.
     """
     while True:
-        row = _least(gaps) if pair == Pair.CLOSEST else run.rng.below(union.support)
+        row = _least(gaps) if pair == Pair.CLOSEST else pick(run, Draw.ROW, union.support)
         if union.copies[row] == 0:
             continue
         if nearest[row] >= 0 and union.copies[nearest[row]] > 0:

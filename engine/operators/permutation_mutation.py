@@ -1,9 +1,11 @@
 """Mutation of permutations."""
 
 from engine.compiler.structs import Ints
+from engine.core.details import Detail
+from engine.core.draws import Draw, next_gene, pick, pick_two
 from engine.core.random import spacing_of
 from engine.core.run import Run
-from engine.encodings.permutation import Permutation, reverse
+from engine.encodings.permutation import Permutation, reverse_any, swap_any
 from engine.operators.draws import WaveExponent, WaveWidth, wave_probability
 from engine.stages.decorators import GeneProbability, mutation
 
@@ -11,15 +13,14 @@ from engine.stages.decorators import GeneProbability, mutation
 @mutation(Permutation)
 def swap(genes: Ints, run: Run) -> bool:
     """Two genes change places."""
-    first, second = run.rng.two_different(len(genes))
-    genes[first], genes[second] = genes[second], genes[first]
-    return first != second
+    return swap_any(genes, run)
 
 
 @mutation(Permutation)
 def insertion(genes: Ints, run: Run) -> bool:
     """One gene moves to another place, and those in between shift along."""
-    source, target = run.rng.two_different(len(genes))
+    source, target = pick_two(run, Draw.POSITION, len(genes))
+    run.trace.detail(Detail.INSERTION, source, target)
     moving = genes[source]
     for position in range(source, target):
         genes[position] = genes[position + 1]
@@ -32,15 +33,13 @@ def insertion(genes: Ints, run: Run) -> bool:
 @mutation(Permutation)
 def inversion(genes: Ints, run: Run) -> bool:
     """Reverse a segment. In a tour, this replaces just two edges."""
-    first, second = run.rng.two_different(len(genes))
-    reverse(genes, min(first, second), max(first, second))
-    return first != second
+    return reverse_any(genes, run)
 
 
 @mutation(Permutation)
 def any_move(genes: Ints, run: Run) -> bool:
     """A swap, an insertion or an inversion, for when positions, order or edges may matter."""
-    move = run.rng.below(3)
+    move = pick(run, Draw.MOVE, 3)
     if move == 0:
         return swap(genes, run)
     return insertion(genes, run) if move == 1 else inversion(genes, run)
@@ -59,9 +58,9 @@ def permutation_wave(
 
     A coin is tossed for each gene as in wave mutation, and each success is one inversion.
     """
-    spacing = spacing_of(wave_probability(probability, clone, width, exponent))
-    changed, toss = False, run.rng.failures(spacing)
+    spacing = spacing_of(wave_probability(run, probability, clone, width, exponent))
+    changed, toss = False, next_gene(run, spacing, 0, len(genes))
     while toss < len(genes):
         changed |= inversion(genes, run)
-        toss += 1 + run.rng.failures(spacing)
+        toss = next_gene(run, spacing, toss + 1, len(genes))
     return changed

@@ -6,6 +6,8 @@ from typing import Annotated
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import either, trailing_zeros
+from engine.core.details import Detail
+from engine.core.draws import Draw, coin_of, exponential, fraction, happens, mask, pick, pick_two
 from engine.core.parameters import Param
 from engine.core.run import Run
 from engine.encodings.bits import low_bits
@@ -24,9 +26,11 @@ def _weigh(
 ) -> None:
     for gene in range(len(first)):
         x, y = first[gene], second[gene]
-        step = (least + run.rng.uniform() * (most - least)) * (x - y)
+        weight = least + fraction(run, Draw.FRACTION) * (most - least)
+        step = weight * (x - y)
         first[gene] = within(run, gene, y + step, bounds)
         second[gene] = within(run, gene, x - step, bounds)
+        run.trace.detail(Detail.WEIGH, gene, least, most, weight, first[gene], second[gene])
 
 
 @kernel
@@ -37,8 +41,9 @@ def _scatter(
         distance = abs(first[gene] - second[gene])
         start = min(first[gene], second[gene]) - below * distance
         width = (below + 1 + above) * distance
-        first[gene] = within(run, gene, start + run.rng.uniform() * width, bounds)
-        second[gene] = within(run, gene, start + run.rng.uniform() * width, bounds)
+        first[gene] = within(run, gene, start + fraction(run, Draw.FRACTION) * width, bounds)
+        second[gene] = within(run, gene, start + fraction(run, Draw.FRACTION) * width, bounds)
+        run.trace.detail(Detail.SCATTER, gene, start, width, first[gene], second[gene])
 
 
 @crossover(Reals)
@@ -80,18 +85,19 @@ def simulated_binary(
     1 / (index + 1), and as often negative as positive. A coin says which child gets which value.
     """
     for start in range(0, len(first), 64):
-        crossed = run.rng.coins(share) & low_bits(min(64, len(first) - start))
+        crossed = mask(run, share, start, len(first)) & low_bits(min(64, len(first) - start))
         widened, swapped = run.rng.word(), run.rng.word()
         while crossed:
             place = trailing_zeros(crossed)
             crossed &= crossed - 1
             gene = start + place
-            power = run.rng.exponential() / (index + 1)
-            spread = math.exp(either(widened >> place & 1 == 1, power, -power))
+            power = exponential(run) / (index + 1)
+            spread = math.exp(either(coin_of(run, widened, place), power, -power))
             mean, half = (first[gene] + second[gene]) / 2, (first[gene] - second[gene]) / 2
-            step = spread * either(swapped >> place & 1 == 1, -half, half)
+            step = spread * either(coin_of(run, swapped, place), -half, half)
             first[gene] = within(run, gene, mean + step, bounds)
             second[gene] = within(run, gene, mean - step, bounds)
+            run.trace.detail(Detail.SPREAD, gene, index, spread, first[gene], second[gene])
 
 
 @crossover(Reals)
@@ -109,16 +115,18 @@ def differential(
     As in differential evolution, steps follow the population's own size and shape. Crossing every
     gene tracks a slanting valley; crossing few, and at least one, suits independent genes.
     """
-    one, another = run.rng.two_different(run.population.support)
+    one, another = pick_two(run, Draw.ROW, run.population.support)
     head, tail = run.population.reals[one], run.population.reals[another]
-    factor = scale * (0.5 + run.rng.uniform())
-    rate = 1.0 if run.rng.chance(whole) else share
-    certain = run.rng.below(len(first))
+    factor = scale * (0.5 + fraction(run, Draw.FRACTION))
+    rate = 1.0 if happens(run, Draw.COIN, whole) else share
+    certain = pick(run, Draw.POSITION, len(first))
+    run.trace.detail(Detail.DIFFERENCE, one, another, scale, factor, rate)
     for gene in range(len(first)):
-        if gene == certain or run.rng.chance(rate):
+        if gene == certain or happens(run, Draw.COIN, rate):
             x, y, step = first[gene], second[gene], factor * (head[gene] - tail[gene])
             first[gene] = within(run, gene, y + step, bounds)
             second[gene] = within(run, gene, x - step, bounds)
+            run.trace.detail(Detail.DISPLACE, gene, step, first[gene], second[gene])
 
 
 @crossover(Reals)

@@ -7,6 +7,8 @@ from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import either
 from engine.core.declarations import Column, Span
+from engine.core.details import Detail
+from engine.core.draws import Draw, exponential, fraction, happens, next_gene, normal, pick
 from engine.core.parameters import Param
 from engine.core.random import spacing_of
 from engine.core.run import Run
@@ -24,6 +26,12 @@ def _shift(genes: Floats, gene: int, run: Run, share: float, bounds: Bounds) -> 
     genes[gene] = within(run, gene, genes[gene] + step, bounds)
 
 
+@kernel
+def _add_noise(genes: Floats, gene: int, run: Run, sigma: float, bounds: Bounds) -> None:
+    _shift(genes, gene, run, sigma * normal(run), bounds)
+    run.trace.detail(Detail.GAUSSIAN, gene, sigma, genes[gene])
+
+
 @mutation(Reals)
 def gaussian(
     genes: Floats,
@@ -34,7 +42,7 @@ def gaussian(
     bounds: BoundsParameter = Bounds.REFLECT,
 ) -> None:
     """Add normally distributed noise to some genes."""
-    _shift(genes, position, run, sigma * run.rng.normal(), bounds)
+    _add_noise(genes, position, run, sigma, bounds)
 
 
 @mutation(Reals)
@@ -47,8 +55,10 @@ def polynomial(
     bounds: BoundsParameter = Bounds.REFLECT,
 ) -> None:
     """Move some genes by a share d of their range, with density (1 - |d|) to the power `index`."""
-    size = 1 - math.exp(-run.rng.exponential() / (index + 1))
-    _shift(genes, position, run, either(run.rng.chance(0.5), size, -size), bounds)
+    size = 1 - math.exp(-exponential(run) / (index + 1))
+    share = either(happens(run, Draw.COIN, 0.5), size, -size)
+    _shift(genes, position, run, share, bounds)
+    run.trace.detail(Detail.POLYNOMIAL, position, index, share, genes[position])
 
 
 @mutation(Reals)
@@ -59,9 +69,11 @@ def multiscale(
     bounds: BoundsParameter = Bounds.REFLECT,
 ) -> bool:
     """Move one gene by a step of any size, from its whole range down, each decade as often."""
-    size = math.exp(-math.log(10) * decades * run.rng.uniform())
-    share = either(run.rng.chance(0.5), size, -size)
-    _shift(genes, run.rng.below(len(genes)), run, share, bounds)
+    size = math.exp(-math.log(10) * decades * fraction(run, Draw.FRACTION))
+    share = either(happens(run, Draw.COIN, 0.5), size, -size)
+    gene = pick(run, Draw.POSITION, len(genes))
+    _shift(genes, gene, run, share, bounds)
+    run.trace.detail(Detail.MULTISCALE, gene, decades, share, genes[gene])
     return True
 
 
@@ -79,10 +91,10 @@ def multiset_gaussian(
     Clone k changes k times as many genes as clone 1, and each halves the standard deviation.
     """
     spacing = spacing_of(min(1.0, genes_changed * clone / len(genes)))
-    gene = first = run.rng.failures(spacing)
+    gene = first = next_gene(run, spacing, 0, len(genes))
     while gene < len(genes):
-        _shift(genes, gene, run, sigma * math.pow(0.5, clone - 1) * run.rng.normal(), bounds)
-        gene += 1 + run.rng.failures(spacing)
+        _add_noise(genes, gene, run, sigma * math.pow(0.5, clone - 1), bounds)
+        gene = next_gene(run, spacing, gene + 1, len(genes))
     return first < len(genes)
 
 
@@ -100,7 +112,9 @@ def self_adaptive(
     A step size that makes good children survives with them, so it needs no tuning.
     """
     step = run.brood.column(run.child, step_size)
-    step[0] = min(1.0, step[0] * math.exp(run.rng.normal() / math.sqrt(len(genes))))
+    inherited = step[0]
+    step[0] = min(1.0, inherited * math.exp(normal(run) / math.sqrt(len(genes))))
+    run.trace.detail(Detail.STEP_SIZE, inherited, step[0])
     for gene in range(len(genes)):
-        _shift(genes, gene, run, step[0] * run.rng.normal(), bounds)
+        _add_noise(genes, gene, run, step[0], bounds)
     return True

@@ -8,6 +8,8 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints
 from engine.compiler.words import either
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.ranking import cutoff
@@ -38,8 +40,8 @@ def tournament(
     parents.reindex()
     children.reindex()
     while run.survivors.support < run.size and parents.individuals + children.individuals > 0:
-        parent_ticket = run.rng.below(parents.individuals)
-        child_ticket = run.rng.below(children.individuals)
+        parent_ticket = pick(run, Draw.PARENT_TICKET, parents.individuals)
+        child_ticket = pick(run, Draw.CHILD_TICKET, children.individuals)
         child_wins = parents.individuals == 0
         if parents.individuals > 0 and children.individuals > 0:
             parent, child = parents.owners[parent_ticket], children.owners[child_ticket]
@@ -97,6 +99,7 @@ def best(
     if union.support <= run.size:
         return
     threshold, last_places = cutoff(union.score[: union.support], run.size, run.distances)
+    run.trace.detail(Detail.CUTOFF, threshold, run.size, last_places)
     for turn in range(union.support):
         row = union.support - 1 - turn if ties == Ties.CHILD else turn
         tied = union.score[row] == threshold
@@ -129,6 +132,7 @@ def decimation(run: Run, parents: Population, children: Population) -> None:
 @kernel
 def _draw_to_place(run: Run, rows: Ints, place: int) -> int:
     """One step of a shuffle: swap a random one of the rows from `place` on into that place."""
-    drawn = place + run.rng.below(len(rows) - place)
+    drawn = pick(run, Draw.CONTESTANT, len(rows) - place, place)
     rows[place], rows[drawn] = rows[drawn], rows[place]
+    run.trace.detail(Detail.CONTESTANT, rows[place])
     return int(rows[place])

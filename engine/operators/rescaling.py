@@ -3,6 +3,7 @@
 import math
 from typing import Annotated
 
+from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -24,6 +25,7 @@ def fixed(
 ) -> None:
     """Divide each row's copies by a factor, rounding up (Manso and Correia)."""
     share = _ROUNDING / factor
+    run.trace.detail(Detail.DIVIDE, factor)
     for row in range(population.support):
         population.set_copies(row, math.ceil(population.copies[row] * share))
 
@@ -36,5 +38,8 @@ def adaptive(
 ) -> None:
     """Divide the copies by as much as their mean exceeds a limit, rounding up."""
     factor = population.individuals / (mean_copies * population.support)
+    run.trace.detail(
+        Detail.MEAN_COPIES, population.individuals, population.support, mean_copies, factor
+    )
     if factor > 1:
         fixed(run, population, factor)

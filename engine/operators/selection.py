@@ -7,6 +7,8 @@ from typing import Annotated
 import numpy as np
 
 from engine.compiler.words import either
+from engine.core.details import Detail
+from engine.core.draws import Draw, fraction, happens, pick, pick_entrant, pick_two
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.ranking import cutoff
@@ -24,9 +26,9 @@ def tournament(
 ) -> None:
     """The best of a few individuals, drawn by index so that copies count."""
     for _ in range(count):
-        winner = run.draw(population)
+        winner = pick_entrant(run, population)
         for _ in range(size - 1):
-            opponent = run.draw(population)
+            opponent = pick_entrant(run, population)
             winner = either(population.score[opponent] > population.score[winner], opponent, winner)
         run.choose(winner)
 
@@ -52,11 +54,13 @@ def stochastic_universal(
     Each row is chosen as often as expected, give or take less than one.
     """
     ends = slot_ends(population, fitness_weights(population, scaling))
-    chosen, offset, row = np.empty(count, np.int64), run.rng.uniform(), 0
+    chosen, offset, row = np.empty(count, np.int64), fraction(run, Draw.SPIN), 0
     for pointer in range(count):
         while ends[row] * count <= pointer + offset and ends[row] < 1:
             row += 1
-        place = run.rng.below(pointer + 1)  # shuffled, or neighbours would always mate
+        # The pool is shuffled, or neighbours would always mate.
+        place = pick(run, Draw.SHUFFLE, pointer + 1)
+        run.trace.detail(Detail.POINTER, pointer, row)
         chosen[pointer] = chosen[place]
         chosen[place] = row
     for parent in chosen:
@@ -76,10 +80,12 @@ def rank(
     pressure / 2 gives exactly these chances, with no need to sort.
     """
     for _ in range(count):
-        one, another = run.rng.two_different(population.individuals)
+        one, another = pick_two(run, Draw.ENTRANT, population.individuals)
         first, second = population.search(one), population.search(another)
         first_is_better = population.score[first] > population.score[second]
-        run.choose(either(first_is_better == run.rng.chance(pressure / 2), first, second))
+        takes_better = happens(run, Draw.FITTER, pressure / 2)
+        run.trace.detail(Detail.RANKED, first, second)
+        run.choose(either(first_is_better == takes_better, first, second))
 
 
 @selection
@@ -96,6 +102,7 @@ def truncation(
     scores = population.score[: population.support]
     places = math.ceil(share * len(scores) - 1e-9)
     threshold, last_places = cutoff(scores, places, run.distances)
+    run.trace.detail(Detail.CUTOFF, threshold, places, last_places)
     tied = 0
     for score in scores:
         tied += score == threshold
@@ -105,7 +112,7 @@ def truncation(
     spin(run, population, weights, count)
 
 
-class Draw(IntEnum):
+class Unit(IntEnum):
     COPY = 0
     GENOTYPE = 1
 
@@ -115,11 +122,11 @@ def uniform(
     run: Run,
     population: Population,
     count: int,
-    by: Annotated[Draw, Param("Whether each copy or each row has the same chance.")] = Draw.COPY,
+    by: Annotated[Unit, Param("Whether each copy or each row has the same chance.")] = Unit.COPY,
 ) -> None:
     """Fitness plays no part, which leaves all the pressure to replacement."""
     for _ in range(count):
-        if by == Draw.COPY:
-            run.choose(population.search(run.rng.below(population.individuals)))
+        if by == Unit.COPY:
+            run.choose(population.search(pick(run, Draw.ENTRANT, population.individuals)))
         else:
-            run.choose(run.rng.below(population.support))
+            run.choose(pick(run, Draw.ROW, population.support))

@@ -8,6 +8,9 @@ import numpy as np
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
+from engine.compiler.words import rarely
+from engine.core.details import Detail
+from engine.core.draws import Draw, fraction
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -49,6 +52,7 @@ def fitness_weights(population: Population, scaling: Scaling) -> Floats:
         origin = worst - max(0.0, worst, -best)
     elif scaling == Scaling.SIGMA:
         origin = _sigma_origin(population, worst, scale)
+    population.trace.detail(Detail.ORIGIN, origin / scale)
     weights = np.empty(len(scores))
     for row in range(len(scores)):
         weights[row] = scale * scores[row] - origin if scale * scores[row] > origin else 0.0
@@ -72,6 +76,9 @@ def slot_ends(population: Population, weights: Floats) -> Floats:
 
     Weights that add up to nothing give every individual the same slot.
     """
+    if rarely(population.trace.on):
+        for row in range(len(weights)):
+            population.trace.detail(Detail.SLOT, row, weights[row])
     total = 0.0
     for row in range(len(weights)):
         total += weights[row] * population.copies[row]
@@ -96,7 +103,7 @@ def spin(run: Run, population: Population, weights: Floats, count: int) -> None:
     for sector in range(sectors):
         guide[sector + 1] += guide[sector]  # the slots that end before this sector
     for _ in range(count):
-        pointer = run.rng.uniform()
+        pointer = fraction(run, Draw.SPIN)
         row = guide[min(int(pointer * sectors), sectors - 1)]
         row += ends[row] <= pointer
         while ends[row] <= pointer:

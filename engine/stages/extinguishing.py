@@ -5,6 +5,9 @@ from typing import Any
 
 from engine.compiler.kernels import Function, call, kernel
 from engine.compiler.structs import Ints
+from engine.compiler.words import rarely
+from engine.core.details import Detail
+from engine.core.draws import Draw, settle_whole
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
@@ -13,6 +16,7 @@ from engine.core.trace import Note, Stage
 @kernel
 def extinguish(run: Run, trigger: Function, values: Any) -> None:
     """The trigger returns the size of the event, from 0 (none) to 1."""
+    run.trace.detail(Detail.TRIGGER)
     severity = trigger(run, run.population, *values)
     if severity > 0:
         run.severity = severity
@@ -26,6 +30,7 @@ def strike(run: Run) -> None:
     victims = max(1, _rows_in(run.severity * run.kill_share, population))
     archived = _rows_in(run.archive_share, population)
     run.note(Note.STAGE, Stage.EXTINCTION)
+    run.trace.detail(Detail.SEVERITY, run.severity, run.kill_share, population.support, victims)
     run.note(Note.EXTINCTION, victims, archived)
     _archive_best(run, archived)
     _kill(run, victims)
@@ -77,7 +82,11 @@ def _best_feasible_rows(run: Run, count: int) -> Ints:
 def _kill(run: Run, victims: int) -> None:
     population = run.population
     for row in range(population.support):
-        if run.rng.below(population.support - row) < victims:  # every subset is equally likely
+        left = population.support - row
+        lot = run.rng.below(left)
+        if rarely(run.trace.on):
+            lot = settle_whole(run, Draw.VICTIM, lot, 0, left - 1, row, victims)
+        if lot < victims:  # every subset is equally likely
             run.note(Note.KILL, row)
             population.set_copies(row, 0)
             victims -= 1

@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.compiler.kernels import Function, kernel
+from engine.core.draws import Draw, happens
 from engine.core.run import Run
 from engine.core.trace import Note
 
@@ -18,7 +19,7 @@ def cross_pairs(run: Run, operator: Function, view: Function, values: Any) -> No
             for row in run.pool[2 * pair + 2 : min(2 * pair + 4, run.pool_size)]:
                 run.population.expect(row)
         mother, father = run.pool[2 * pair], run.pool[2 * pair + 1]
-        crossing = run.rng.chance(run.crossover_probability)
+        crossing = happens(run, Draw.CROSSING, run.crossover_probability)
         first, second = _copy_parents(run, mother, father, crossing, 1)
         if crossing:
             operator(view(run, brood, first), view(run, brood, second), run, *values)
@@ -86,7 +87,7 @@ def _couple(run: Run, group: int) -> tuple[int, int, int, int, bool]:
         return rows[group], rows[group], copies[group], 0, False
     if copies[other] > copies[group]:
         group, other = other, group
-    crossing = run.rng.chance(run.crossover_probability)
+    crossing = happens(run, Draw.CROSSING, run.crossover_probability)
     return rows[group], rows[other], copies[group], copies[other], crossing
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints, Struct
 from engine.compiler.words import copy_words, either, reverse_bits, shift_right, trailing_zeros
+from engine.core.details import Detail
 from engine.core.run import Run
 from engine.encodings.bits import Bits, BitString, flip, low_bits
 from engine.problems.knapsack.items import WholeItems
@@ -109,6 +110,7 @@ def repair(genes: BitString, run: Run, packing: Packing) -> bool:
             rank = 64 * word + 63 - trailing_zeros(worst_first)
             flip(genes, packing.ranked_items[rank])
             room += weights[rank]
+            run.trace.detail(Detail.ITEM, packing.ranked_items[rank], False, room, rank)
             worst_first &= worst_first - 1
         by_rank[word] = reverse_bits(worst_first)
         word -= 1
@@ -124,6 +126,7 @@ def repair(genes: BitString, run: Run, packing: Packing) -> bool:
             if weights[rank] <= room:
                 flip(genes, packing.ranked_items[rank])
                 room -= weights[rank]
+                run.trace.detail(Detail.ITEM, packing.ranked_items[rank], True, room, rank)
                 changed = True
             absent &= absent - 1
     return changed

@@ -9,9 +9,11 @@ from typing import Annotated, NamedTuple
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints
 from engine.core.declarations import State
+from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.core.trace import Trace
 from engine.encodings.tour import Tour
 from engine.problems.tours.cities import Distances
 from engine.stages.decorators import operator
@@ -35,6 +37,7 @@ class Search(NamedTuple):
     """How much longer the tour up to each position is when run backwards, on one-way distances."""
     lookups: Ints
     """Element 0 counts the distances that have been read."""
+    trace: Trace
 
 
 Counted = Annotated[
@@ -81,7 +84,9 @@ def _shorten(
 ) -> bool:
     tour, size = population.genes[row], run.length
     scratch = run.scratch
-    search = Search(tour, scratch[0], scratch[1], scratch[2], run.scratch_floats, scratch[3])
+    search = Search(
+        tour, scratch[0], scratch[1], scratch[2], run.scratch_floats, scratch[3], run.trace
+    )
     search.lookups[0] = 0
     changed = _improve(search, distances, swapping)
     if counted:
@@ -167,6 +172,7 @@ def _reverse_segment(search: Search, distances: Distances, city: int, min_gain: 
                 count = _wrapped(last - before, size)
                 if 2 * count > size and not distances.directed:
                     first, count = after, size - count  # This gives the same tour for less work.
+                search.trace.detail(Detail.TWO_OPT, first, count, gain)
                 _reverse(search, first, count)
                 return True
     return False
@@ -204,6 +210,7 @@ def _swap_segments(search: Search, distances: Distances, a: int, min_gain: float
                 start, one, other, rest = place[b], to_d, to_f - to_d, size - to_f
                 while rest < one or rest < other:
                     start, one, other, rest = _wrapped(start + one, size), other, rest, one
+                search.trace.detail(Detail.THREE_OPT, start, one, other)
                 _reverse(search, start, one + other)
                 _reverse(search, start, other)
                 _reverse(search, _wrapped(start + other, size), one)
@@ -221,6 +228,7 @@ def _standardise(search: Search, directed: bool) -> bool:
     turning = not directed and tour[_wrapped(start + 1, size)] > tour[_wrapped(start - 1, size)]
     if start == 0 and not turning:
         return False
+    search.trace.detail(Detail.ROTATE, start, turning)
     for city in range(size):
         offset = search.place[city] - start
         tour[_wrapped(-offset if turning else offset, size)] = city

@@ -7,6 +7,7 @@ import numpy as np
 import engine
 from engine.compiler.kernels import call
 from engine.core.random import Rng
+from engine.core.trace import NO_TRACE
 from engine.encodings.bits import Bits, BitString
 from engine.simulation.assembly import build_run
 
@@ -20,11 +21,17 @@ class Script:
     def two_different(self, limit):
         return Rng.two_different(self, limit)
 
+    def word(self):
+        """A scripted chance becomes the lowest word if it comes true, and else the highest."""
+        return (
+            self.draws["chance"].pop(0) - 1 if "chance" in self.draws else self.draws["word"].pop(0)
+        )
+
     def __getattr__(self, name):
         return lambda *_: self.draws[name].pop(0)
 
 
-def scripted(lower=(), upper=(), distinct=(), **draws):
+def scripted(lower=(), upper=(), **draws):
     """Enough of a run for a crossover or mutation called as plain Python."""
     return SimpleNamespace(
         rng=Script(**draws) if draws else Rng(1),
@@ -32,7 +39,8 @@ def scripted(lower=(), upper=(), distinct=(), **draws):
         upper=upper,
         scratch=np.zeros((8, 80), np.int64),
         note=lambda *_: None,
-        distinct=lambda *_: distinct,
+        shortlist=np.zeros(80, np.int64),
+        trace=NO_TRACE,
     )
 
 

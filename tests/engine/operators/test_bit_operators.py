@@ -36,8 +36,8 @@ def cuts_in(children):
 
 def test_scripted_cuts():
     assert children_of(bit_crossover.n_point, 8, scripted(below=[2]), 1) == "00011111"
-    assert children_of(bit_crossover.n_point, 8, scripted(distinct=[5, 1]), 2) == "00111100"
-    across_words = children_of(bit_crossover.n_point, 70, scripted(distinct=[61, 65]), 2)
+    assert children_of(bit_crossover.n_point, 8, scripted(below=[5, 1]), 2) == "00111100"
+    across_words = children_of(bit_crossover.n_point, 70, scripted(below=[61, 65]), 2)
     assert across_words == "0" * 62 + "1111" + "0000"
     assert children_of(bit_crossover.midpoint, 5, scripted()) == "00111"
     assert children_of(bit_crossover.uniform, 6, scripted(coins=[0b000101]), 0.5) == "101000"
@@ -110,7 +110,7 @@ def test_one_bit_flips_one_bit_of_its_share_of_children():
 
 
 def test_the_wave_has_its_known_values():
-    wave = [wave_probability(0.0, clone, 2.0, 3.0) for clone in range(1, 9)]
+    wave = [wave_probability(scripted(), 0.0, clone, 2.0, 3.0) for clone in range(1, 9)]
     assert wave == pytest.approx(
         [0, 0.0002, 0.0121, 0.1003, 0.3550, 0.7304, 0.9851, 0.9077], abs=1e-4
     )

@@ -8,7 +8,7 @@ from tests.engine.operators.rig import scripted
 
 def test_scripted_crossovers():
     first, second = np.arange(5), np.arange(10, 15)
-    n_point(first, second, scripted(distinct=[2, 0]), 2)
+    n_point(first, second, scripted(below=[2, 0]), 2)
     assert (first.tolist(), second.tolist()) == ([0, 11, 12, 3, 4], [10, 1, 2, 13, 14])
     first, second = np.arange(3), np.arange(10, 13)
     uniform(first, second, scripted(coins=[0b101]), 0.5)

@@ -1,0 +1,76 @@
+"""The inner steps that operators note, with `run.trace.detail`. `playback/steps` explains them."""
+
+from enum import IntEnum, auto
+
+
+class Detail(IntEnum):
+    """What an operator did. Each comment lists its numbers, in order.
+
+    A detail comes after the draws that decided it. A *side* is 0 for the first child of a pair
+    and 1 for the second. The values begin above those of `Draw`, since both share one list.
+    """
+
+    SUBJECT = 100  # row of the brood, which the details from here on concern
+    WORD = auto()  # place of a word that a trial changes, its upper half, its lower half
+    # Selection.
+    ORIGIN = auto()  # the score that weighs nothing
+    SLOT = auto()  # row, weight of each of its copies
+    POINTER = auto()  # pointer of stochastic universal sampling, row that it points at
+    CUTOFF = auto()  # lowest score that gets a place, places, places left for that score
+    RANKED = auto()  # rows of the two individuals that rank selection compares
+    # Bits and integers.
+    TAILS = auto()  # position from which the pair swap their genes
+    EXCHANGE = auto()  # chance with which the mask's positions were drawn; the pair swap them
+    FLIP = auto()  # position
+    FLIP_MASK = auto()  # chance with which the mask's positions were drawn; they flip
+    MIXED = auto()  # 1 if this mating is uniform
+    WAVE = auto()  # rate, rate of the first clone, clone, width, exponent
+    POWER_LAW = auto()  # greatest count, exponent, count before it is rounded down, count
+    RESET = auto()  # position, new value
+    CREEP = auto()  # position, largest step, step, 1 if a bound turned it round, new value
+    # Permutations.
+    SEGMENT = auto()  # start, end
+    KEEP_SEGMENT = auto()  # side, start, end
+    FILL = auto()  # side, position, gene
+    MAPPING = auto()  # start, end
+    MAPPED = auto()  # side, position outside the segment, gene at the end of its chain
+    CYCLE_LINK = auto()  # position
+    CYCLE = auto()  # 1 if the positions just listed are swapped
+    EDGE_TABLE = auto()  # side
+    CANDIDATE = auto()  # gene, 1 if both parents have the edge, its neighbours left, its lot
+    EDGE = auto()  # side, position, gene
+    SWAP = auto()  # two positions
+    INSERTION = auto()  # position that the gene leaves, position that it takes
+    INVERSION = auto()  # first position, last position
+    # Reals. A crossover's details end with the two children's new values.
+    BOUND = auto()  # position, value, value within the bounds, kind of `Bounds`
+    WEIGH = auto()  # position, least weight, greatest weight, weight
+    SCATTER = auto()  # position, start of the interval, its width
+    SPREAD = auto()  # position, distribution index, factor on the parents' distance
+    DIFFERENCE = auto()  # two rows, mean factor, factor, chance that a gene is crossed
+    DISPLACE = auto()  # position, step
+    GAUSSIAN = auto()  # position, standard deviation as a share of the range, new value
+    POLYNOMIAL = auto()  # position, distribution index, share of the range, new value
+    MULTISCALE = auto()  # position, decades, share of the range, new value
+    STEP_SIZE = auto()  # old step size, new step size
+    # Repair and local search.
+    ITEM = auto()  # item, 1 if it is packed and 0 if dropped, room left, its rank from 0
+    TWO_OPT = auto()  # first position reversed, positions reversed, gain
+    THREE_OPT = auto()  # start of two neighbouring segments that swap, and their lengths
+    ROTATE = auto()  # position that becomes the first, 1 if the tour is also turned round
+    TRIAL = auto()  # score of the neighbour (NaN if rejected), score to reach, 1 if it moves there
+    # Replacement.
+    DISTANCE = auto()  # row, its distance
+    NEAREST = auto()  # row, its distance
+    JOIN = auto()  # row, its nearest row, their distance
+    WITHIN_RADIUS = auto()  # row of the survivors, its distance
+    CONTESTANT = auto()  # row of the survivors
+    # Rescaling and extinction.
+    MEAN_COPIES = auto()  # individuals, rows, copies per row that are tolerated, factor
+    DIVIDE = auto()  # factor
+    TRIGGER = auto()  # the extinction's trigger is asked
+    STREAK = auto()  # generations with this best score, generations needed, the score
+    PERIOD = auto()  # generations since the last extinction, period
+    DIVERSITY = auto()  # genetic diversity, threshold
+    PATIENCE = auto()  # generations since the last extinction, climb, wait, 1 if at the optimum
+    SEVERITY = auto()  # severity, share that it kills at most, rows, victims

@@ -1,0 +1,199 @@
+"""The random numbers that decide something in an operator or a stage.
+
+Each is drawn with a label, and a traced generation notes it. `settle` is the one place where a
+stated choice takes the place of a drawn value. The generator is used alike with or without a trace.
+"""
+
+import math
+from enum import IntEnum, auto
+
+from engine.compiler.kernels import kernel
+from engine.compiler.structs import Ints
+from engine.compiler.words import rarely, shift_right
+from engine.core.population import Population
+from engine.core.random import is_below, unit_of
+from engine.core.run import Run
+from engine.core.trace import Note
+
+MASK_BITS = 32
+"""A mask is noted in pieces of this many positions, which a float holds exactly."""
+
+
+class Draw(IntEnum):
+    """What a random number decides. A comment's second part names the numbers noted with it."""
+
+    # Whole numbers.
+    ENTRANT = 0  # the index of an individual, so that copies count
+    ROW = auto()  # a row of the population
+    SHUFFLE = auto()  # a place in the mating pool
+    CUT = auto()  # the position of the first gene after a cut
+    POSITION = auto()  # the position of a gene
+    NEXT_GENE = auto()  # the next position that mutates, or the length for none; skip, spacing
+    MASK = auto()  # a bit for each position, the first lowest; first position, chance of a one
+    MOVE = auto()  # which of an operator's moves is made
+    VALUE = auto()  # a gene's new value, or the size of its step
+    LOT = auto()  # breaks a tie, which the lowest wins
+    PARENT_TICKET = auto()  # the index of a parent that has not yet survived
+    CHILD_TICKET = auto()  # the same for a child
+    CONTESTANT = auto()  # a place among the rows that are still alive
+    VICTIM = auto()  # the row dies if this is below the victims still wanted; row, those victims
+    # 1 for yes and 0 for no. Each is noted with the uniform number and the chance.
+    CROSSING = auto()  # whether a pair is crossed
+    MUTATING = auto()  # whether a child is mutated
+    FITTER = auto()  # whether the fitter of two is chosen
+    STRIKE = auto()  # whether an extinction strikes
+    COIN = auto()  # any other question of an operator's own
+    # Real numbers.
+    SPIN = auto()  # where the wheel stops, as a share of a turn
+    FRACTION = auto()
+    NORMAL = auto()
+    EXPONENTIAL = auto()
+
+
+_BELOW_ONE = math.nextafter(1.0, 0.0)
+
+
+@kernel
+def settle(
+    run: Run, kind: Draw, value: float, low: float, high: float, a: float, b: float
+) -> float:
+    """Note a draw of a traced generation, and return its value or the choice stated for it.
+
+    A choice names a kind, and a number that counts the generation's draws of that kind from 0. One
+    that lies outside the range from `low` to `high` is passed over.
+    """
+    trace, chosen = run.trace, False
+    number = trace.drawn[kind]
+    trace.drawn[kind] = number + 1
+    for row in range(len(trace.choices)):
+        choice = trace.choices[row]
+        if choice[0] == kind and choice[1] == number and low <= choice[2] <= high:
+            value, chosen = choice[2], True
+    trace.detail(kind, value, low, high, a, b, number, chosen)
+    return value
+
+
+@kernel
+def settle_whole(
+    run: Run, kind: Draw, value: int, low: int, high: int, a: float = 0.0, b: float = 0.0
+) -> int:
+    return int(settle(run, kind, float(value), float(low), float(high), float(a), float(b)))
+
+
+@kernel
+def pick(run: Run, kind: Draw, count: int, low: int = 0) -> int:
+    """One of the `count` whole numbers from `low` on."""
+    value = low + run.rng.below(count)
+    if rarely(run.trace.on) and count > 0:
+        return settle_whole(run, kind, value, low, low + count - 1)
+    return value
+
+
+@kernel
+def pick_two(run: Run, kind: Draw, count: int) -> tuple[int, int]:
+    """Two numbers below `count`. They differ, unless there is only one or a choice says so."""
+    first, second = run.rng.two_different(count)
+    if rarely(run.trace.on):
+        settled = settle_whole(run, kind, first, 0, count - 1)
+        second = first if second == settled else second
+        return settled, settle_whole(run, kind, second, 0, count - 1)
+    return first, second
+
+
+@kernel
+def pick_several(run: Run, kind: Draw, wanted: int, count: int, low: int = 0) -> Ints:
+    """Different numbers of the `count` from `low` on (Floyd's method). Uses `shortlist`."""
+    drawn: Ints = run.shortlist[:wanted]
+    for place in range(wanted):
+        top = count - wanted + place
+        number = low + run.rng.below(top + 1)
+        for earlier in range(place):
+            number = low + top if drawn[earlier] == number else number
+        drawn[place] = number
+    if rarely(run.trace.on):
+        for place in range(wanted):
+            settled = settle_whole(run, kind, drawn[place], low, low + count - 1)
+            for later in range(place + 1, wanted):
+                drawn[later] = drawn[place] if drawn[later] == settled else drawn[later]
+            drawn[place] = settled
+    return drawn
+
+
+@kernel
+def pick_entrant(run: Run, population: Population) -> int:
+    """The row of an individual that enters a tournament."""
+    index = run.rng.below(population.individuals)
+    if rarely(run.trace.on):
+        index = settle_whole(run, Draw.ENTRANT, index, 0, population.individuals - 1)
+        run.note(Note.ENTRANT, index, population.search(index))
+    return population.search(index)
+
+
+@kernel
+def happens(run: Run, kind: Draw, chance: float) -> bool:
+    word = run.rng.word()
+    outcome = is_below(word, chance)
+    if rarely(run.trace.on):
+        return settle_whole(run, kind, int(outcome), 0, 1, unit_of(word), chance) == 1
+    return outcome
+
+
+@kernel
+def coin_of(run: Run, word: int, place: int) -> bool:
+    """A fair coin that was tossed with 63 others, as the bits of one random word."""
+    side = word >> place & 1
+    if rarely(run.trace.on):
+        side = settle_whole(run, Draw.COIN, side, 0, 1, math.nan, 0.5)
+    return side == 1
+
+
+@kernel
+def fraction(run: Run, kind: Draw) -> float:
+    """Uniform on [0, 1)."""
+    return _real(run, kind, run.rng.uniform(), 0.0, _BELOW_ONE)
+
+
+@kernel
+def normal(run: Run) -> float:
+    return _real(run, Draw.NORMAL, run.rng.normal(), -100.0, 100.0)
+
+
+@kernel
+def exponential(run: Run) -> float:
+    return _real(run, Draw.EXPONENTIAL, run.rng.exponential(), 0.0, 100.0)
+
+
+@kernel
+def _real(run: Run, kind: Draw, value: float, low: float, high: float) -> float:
+    return settle(run, kind, value, low, high, 0.0, 0.0) if rarely(run.trace.on) else value
+
+
+@kernel
+def mask(run: Run, chance: float, start: int, length: int) -> int:
+    """A coin for each of the 64 positions from `start` on. Bits from `length` on mean nothing."""
+    coins = run.rng.coins(chance)
+    if rarely(run.trace.on):
+        settled = 0
+        for offset in range(0, min(64, length - start), MASK_BITS):
+            every = (1 << min(MASK_BITS, length - start - offset)) - 1
+            piece = shift_right(coins, offset) & every
+            settled |= (
+                settle_whole(run, Draw.MASK, piece, 0, every, start + offset, chance) << offset
+            )
+        return settled
+    return coins
+
+
+@kernel
+def next_gene(run: Run, spacing: float, start: int, length: int) -> int:
+    """The first position from `start` on that mutates. It is `length` or more if none does."""
+    position = start + run.rng.failures(spacing)
+    if rarely(run.trace.on):
+        return settle_next_gene(run, spacing, start, position, length)
+    return position
+
+
+@kernel
+def settle_next_gene(run: Run, spacing: float, start: int, position: int, length: int) -> int:
+    skip = position - start
+    return settle_whole(run, Draw.NEXT_GENE, min(position, length), start, length, skip, spacing)
