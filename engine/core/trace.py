@@ -94,6 +94,9 @@ class Details(NamedTuple):
     """Whether they reach the end of the generation."""
 
 
+NO_DETAILS = Details()
+
+
 class Trace(Struct):
     """Counts go on past the end of the buffers, so a second try knows how much room it needs."""
 

@@ -237,12 +237,12 @@ class Bits(Encoding):
 
     def bytes_of(self, words: IntMatrix) -> NDArray[np.uint8]:
         """The genes as `unpack` gives them, but with a byte for each."""
+        if words.shape[-1] == self.length:  # a result's genes, which are unpacked already
+            return words.astype(np.uint8)
         packed = np.ascontiguousarray(words).view(np.uint8)
         return np.unpackbits(packed, axis=-1, count=self.length, bitorder="little")
 
     def unpack(self, words: IntMatrix) -> NDArray[Any]:
-        if words.shape[-1] == self.length:  # a result's genes, which are unpacked already
-            return words.copy()
         return self.bytes_of(words).astype(np.int64)
 
     def pack(self, genes: NDArray[Any]) -> IntMatrix:
@@ -254,7 +254,7 @@ class Bits(Encoding):
         return self.text(words)
 
     def text(self, words: Ints) -> str:
-        return (self.unpack(words).astype(np.uint8) + ord("0")).tobytes().decode()
+        return (self.bytes_of(words) + ord("0")).tobytes().decode()
 
     def split(self, text: str) -> list[str]:
         return list("".join(super().split(text)))

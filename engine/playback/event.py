@@ -44,6 +44,8 @@ class Event:
     index: int = field(default=0, init=False)
     changes: int = field(default=0, init=False)
     """The number of changes that the tables have had by the end of this event."""
+    notes_read: int = field(default=0, init=False)
+    """The number of the recording's notes that have been read by then."""
 
     kind: ClassVar[str]
 

@@ -33,7 +33,7 @@ class Notes:
         self._scores: list[float] = recording.scores.tolist()
         self._genotypes, self._tables = recording.genotypes, tables
         self._merging = recording.setup["population.kind"] == "multiset"
-        self._read = 0
+        self.read = 0
         self.next = self._lines[0]
         self.event = 0
         """The index of the event that the changes belong to."""
@@ -50,8 +50,8 @@ class Notes:
 
     def take(self) -> tuple[int, int, int, int]:
         """Move past the next note, and return its numbers."""
-        self._read += 1
-        line, self.next = self.next, self._lines[self._read]
+        self.read += 1
+        line, self.next = self.next, self._lines[self.read]
         return line[1:5]
 
     def comes(self, notes: Container[int], table: int, row: int | None = None) -> bool:
@@ -63,7 +63,7 @@ class Notes:
         """Count the inserts that come next, up to two."""
         if self.next.note not in INSERTS:
             return 0
-        return 2 if self._lines[self._read + 1].note in INSERTS else 1
+        return 2 if self._lines[self.read + 1].note in INSERTS else 1
 
     def promote(self) -> None:
         """Treat the parents as the survivors, in a recording that has no replacement."""
@@ -82,7 +82,7 @@ class Notes:
 
     def write(self, *sources: Entry) -> Entry:
         """Apply the next note, which writes a row. The old row is one of the new one's sources."""
-        score, note, genotype = self._scores[self._read], self.next.note, self.next.genotype
+        score, note, genotype = self._scores[self.read], self.next.note, self.next.genotype
         table, row, amount, new_amount = self.take()
         place = self.places[table]
         if note == Note.APPEND:

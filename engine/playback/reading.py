@@ -55,6 +55,7 @@ class Reader:
 
     def _add(self, event: Event) -> None:
         event.index, event.changes = len(self.events), self._tables.played
+        event.notes_read = self._notes.read
         self.events.append(event)
         self._phase.events.append(event)
         self._notes.event = len(self.events)

@@ -10,6 +10,7 @@ import numpy as np
 from engine.compiler.structs import Ints
 from engine.playback.figures import Figure, Group, Strip, Tally
 from engine.playback.tables import Entry, Place, by_genotype, individuals_in
+from engine.plugins.invocation import Invocation
 from engine.setups.setup import Setup
 from engine.support import wording
 
@@ -17,6 +18,8 @@ from engine.support import wording
 class Scene:
     def __init__(self, setup: Setup, parents: list[Entry], generation: int) -> None:
         self.setup, self.parents, self.generation = setup, parents, generation
+        self.calls: tuple[Invocation, ...] = ()
+        """The calls of plug-ins in this generation."""
         self.problem, self.encoding = setup.problem, setup.problem.encoding
         self.merging: bool = setup["population.kind"] == "multiset"
         self.offspring = Place.OFFSPRING if self.merging else Place.CHILDREN

@@ -12,6 +12,8 @@ from engine.compiler.kernels import NO_HOOK, call
 from engine.compiler.native import compiled, hook_of
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.run import Fault, Run
+from engine.core.trace import NO_DETAILS, Details
+from engine.plugins.invocation import Invocation, capturing
 from engine.setups.setup import Setup
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
@@ -45,6 +47,9 @@ class Recording:
     notes: IntMatrix
     scores: Floats
     genotypes: IntMatrix
+    calls: tuple[Invocation, ...] = ()
+    """The calls of plug-ins that it made, in order."""
+    details: Details = NO_DETAILS
 
 
 class Simulation:
@@ -211,18 +216,20 @@ class Simulation:
         ones = None if run.ones is None else run.ones.copy()
         return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason, ones)
 
-    def trace(self) -> Recording:
-        """Run one generation and record it."""
+    def trace(self, detailed_from: int = 0) -> Recording:
+        """Run one generation and record it, with the inner steps from that note on."""
         self._prepare(MAX_COUNT)
         before, trace = self.checkpoint(), self.core.trace
         rows = len(before.population) + self.core.offspring_size
         notes, genotypes = min(24 * rows, MAX_NOTES), 6 * rows
         while True:
             trace.reserve(notes, genotypes)
+            trace.keep_details(detailed_from)
             trace.on = True
             try:
-                if not self.advance(1, heed_stop=False):
-                    raise RunError("The generation was interrupted.")
+                with capturing() as calls:
+                    if not self.advance(1, heed_stop=False):
+                        raise RunError("The generation was interrupted.")
             finally:
                 trace.on = False
             if trace.count <= notes and trace.genotype_count <= genotypes:
@@ -237,8 +244,9 @@ class Simulation:
                 )
         kept = trace.notes[: trace.count], trace.scores[: trace.count]
         seen = trace.genotypes[: trace.genotype_count]
+        details = trace.take_details()
         trace.reserve(0, 0)
-        return Recording(self.setup, before, self.checkpoint(), *kept, seen)
+        return Recording(self.setup, before, self.checkpoint(), *kept, seen, (*calls,), details)
 
     def extinguish(self) -> None:
         """Strike now, with the shares that the setup's extinction has, or else the default ones."""
