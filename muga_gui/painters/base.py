@@ -27,6 +27,8 @@ class GenotypePainter:
 
     is_bold: ClassVar[bool] = False
     """Whether figures write the genes in bold."""
+    is_pale_behind_text: ClassVar[bool] = True
+    """Whether cells are shaded only lightly when their values are written in them."""
     click_hint: ClassVar[str] = ""
     """A sentence that says what `clicked` does, if it does anything."""
     picture: ClassVar[str] = "Positions"
@@ -88,12 +90,18 @@ class GenotypePainter:
         painter.save()
         if self.encoding.is_aligned:
             values = averaged(self.encoding.shades(words), int(area.width()))
-            image = dyed_image(values, ramps or [(theme.colours.zero, theme.colours.one)], dyes)
+            ramps = ramps or [(theme.colours.zero, theme.colours.one)]
+            if self.is_pale_behind_text and self._has_room_for_text(painter, width):
+                ramps = [_pale(ramp) for ramp in ramps]
+            image = dyed_image(values, ramps, dyes)
             self._paint_cells(painter, lines, width, image)
             self._write_genes(painter, lines, width, image, words)
         else:
             self._write_genotypes(painter, lines, words)
         painter.restore()
+
+    def _has_room_for_text(self, painter: QPainter, width: float) -> bool:
+        return width >= QFontMetricsF(painter.font()).horizontalAdvance(self.narrowest_text) + 5
 
     def _paint_cells(
         self, painter: QPainter, lines: list[QRectF], width: float, image: QImage
@@ -109,7 +117,7 @@ class GenotypePainter:
         self, painter: QPainter, lines: list[QRectF], width: float, image: QImage, words: IntMatrix
     ) -> None:
         measure = QFontMetricsF(painter.font()).horizontalAdvance
-        if width < 6 or width < measure(self.narrowest_text) + 5:
+        if not self._has_room_for_text(painter, width):
             return
         for row, genes in enumerate(self.encoding.unpack(words).tolist()):
             cell = QRectF(lines[row].left(), lines[row].top(), width, lines[row].height())
@@ -125,6 +133,15 @@ class GenotypePainter:
         for line, row in zip(lines, words, strict=True):
             text = elided(self.encoding.text(row), Qt.TextElideMode.ElideRight, line.width())
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _pale(ramp: Ramp) -> Ramp:
+    """Text reads badly on a middle tone, so a ramp is kept close to the surface's colour."""
+    low, high = (QColor(end).name() for end in ramp)
+    if high == theme.colours.one:  # Grey looks disabled, and violet has no other meaning here.
+        high = theme.colours.series[6]
+        return theme.tint(high, 0.05), theme.tint(high, 0.42)
+    return ramp if low == high else (theme.tint(high, 0.18), theme.tint(high, 0.42))
 
 
 def rounded_texts(value: float) -> Iterator[str]:

@@ -10,6 +10,7 @@ from muga_gui.painters.base import GenotypePainter
 class BitPainter(GenotypePainter, of=Bits):
     encoding: Bits
     is_bold = True
+    is_pale_behind_text = False
     click_hint = "Click a gene to flip it."
     picture = "Alleles"
     cell_aspect = 1.0

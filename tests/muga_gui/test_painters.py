@@ -83,6 +83,20 @@ def test_a_value_is_legible_on_every_shade(colours):
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5
 
 
+@pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK], ids=["light", "dark"])
+@pytest.mark.parametrize("encoding", [engine.Reals(9, 0, 8), engine.Permutation(9)], ids=str)
+def test_written_genes_have_a_high_contrast_and_still_differ(qapp, monkeypatch, colours, encoding):
+    monkeypatch.setattr(theme, "colours", colours)
+    image, words = QImage(900, 60, QImage.Format_RGB32), encoding.parse("0 1 2 3 4 5 6 7 8")
+    with QPainter(image) as painter:
+        painter_for(encoding).paint(painter, QRectF(image.rect()), words[np.newaxis], 60)
+    grounds = [image.pixelColor(100 * gene + 4, 10) for gene in range(9)]
+    assert len({ground.name() for ground in grounds}) == 9
+    for ground in grounds:
+        darker, lighter = sorted(map(luminance, (ground, legible_on(ground))))
+        assert (lighter + 0.05) / (darker + 0.05) >= 6.5
+
+
 def test_the_picture_of_integers_gives_each_values_share_at_each_position(qapp):
     setup = engine.load({"seed": 1, "problem": {"name": "mastermind"}})
     snapshot, encoding = engine.Simulation(setup).snapshot(), setup.problem.encoding
