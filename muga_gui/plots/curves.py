@@ -12,15 +12,17 @@ from muga_gui.session.frame import Statistics
 _SAMPLES_PER_BUCKET = 16
 
 
-def visible(history: Statistics, low: float, high: float, buckets: int) -> FloatMatrix:
-    """The rows between two generations, and one beyond each, in about 2 × `buckets` points.
+def visible(
+    history: Statistics, low: float, high: float, buckets: int, across: str = "generation"
+) -> FloatMatrix:
+    """The rows between two values of `across`, and one beyond each, in about 2 × `buckets` points.
 
     Each bucket gives its lowest and its highest sample, so that a saw-tooth keeps its teeth. The
     cost depends on `buckets` alone, and buckets stay put as the run grows.
     """
     spans = [
-        (max(0, table[0].searchsorted(low) - 1), table[0].searchsorted(high, "right") + 1)
-        for table in history
+        (max(0, places.searchsorted(low) - 1), places.searchsorted(high, "right") + 1)
+        for places in (line(table, across) for table in history)
     ]
     total = sum(
         min(end, table.shape[1]) - start for table, (start, end) in zip(history, spans, strict=True)
@@ -49,16 +51,16 @@ def line(table: FloatMatrix, name: str) -> Floats:
     return values
 
 
-def row_near(history: Statistics, generation: float) -> Floats | None:
-    """The recorded row nearest to a generation."""
+def row_near(history: Statistics, value: float, across: str = "generation") -> Floats | None:
+    """The recorded row whose `across` is nearest to a value."""
     rows = [
         table[:, place]
         for table in reversed(history)
-        for after in [int(table[0].searchsorted(generation))]
+        for after in [int(line(table, across).searchsorted(value))]
         for place in (after - 1, after)
         if 0 <= place < table.shape[1]
     ]
-    return min(rows, key=lambda row: abs(row[0] - generation), default=None)
+    return min(rows, key=lambda row: abs(line(row, across) - value), default=None)
 
 
 def round_up(value: float) -> float:

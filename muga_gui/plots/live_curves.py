@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from engine.compiler.structs import Floats
 from muga_gui.plots.plot import pen
+from muga_gui.style import theme
 
 _DOT = 7
+_TICK = 5
 
 
 def _clipped(line: QPolygonF, box: QRectF) -> QPainterPath:
@@ -38,11 +40,14 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: list[tuple[QPolygonF, QPen, bool]] = []
+        self._lines: list[tuple[QPolygonF, QPen]] = []
+        self._marks: list[tuple[Floats, QPen, int | None]] = []
         self._bounds = QRectF()
+        self.is_smooth = False
+        """Whether to draw slowly and well, as for an export."""
 
     def clear(self) -> None:
-        self._lines = []
+        self._lines, self._marks = [], []
         self.update()
 
     def add(
@@ -56,7 +61,11 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
             line = pg.functions.create_qpolygonf(len(x))
             points = pg.functions.ndarray_from_qpolygonf(line)
             points[:, 0], points[:, 1] = x, y
-            self._lines.append((line, pen(colour, dashed=dashed), bold))
+            self._lines.append((line, pen(colour, 1 + bold, dashed)))
+
+    def mark(self, x: Floats, colour: str | QColor, lane: int | None = None) -> None:
+        """Add upright lines behind the curves. With a lane, they are ticks along the bottom."""
+        self._marks.append((x, pen(colour), lane))
 
     def viewRangeChanged(self) -> None:
         self.prepareGeometryChange()
@@ -69,24 +78,41 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
         # The engine's device, unlike the painter's, is the picture while a plot is being exported.
         transform, engine = painter.transform(), painter.paintEngine()
         ratio = engine.paintDevice().devicePixelRatioF()
-        for line, hairline, bold in self._lines:
+        is_smooth = self.is_smooth or engine.type() == QPaintEngine.Type.SVG
+        painter.setTransform(QTransform())  # Many readers of SVG would scale the strokes too.
+        self._paint_marks(painter, transform)
+        for line, stroke in self._lines:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_smooth or line.size() == 1)
+            ink = QPen(stroke)
+            ink.setCosmetic(False)
             if line.size() == 1:  # generation 0 is a dot
-                painter.setTransform(transform)
-                painter.setPen(pen(hairline.color(), _DOT * ratio))
-                painter.drawPoint(line.first())
-                continue
-            if engine.type() == QPaintEngine.Type.SVG:
-                stroke = QPen(hairline)
-                stroke.setWidthF(1 + bold)
-                painter.setTransform(QTransform())  # many readers would scale the stroke too
-                painter.setPen(stroke)
+                ink.setWidthF(_DOT * theme.line_scale)
+                ink.setCapStyle(Qt.PenCapStyle.RoundCap)
+                painter.setPen(ink)
+                painter.drawPoint(transform.map(line.first()))
+            elif is_smooth:
+                ink.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+                painter.setPen(ink)
                 painter.drawPath(transform.map(_clipped(line, self._bounds)))
-                continue
-            painter.setPen(hairline)
-            # Hairlines side by side are many times quicker than one wide stroke.
-            pixels = round((1 + bold) * ratio)
-            for step in range(pixels):
-                for right, down in {(step, 0), (0, step)}:
-                    shift = QTransform.fromTranslate(right / ratio, down / ratio)
-                    painter.setTransform(transform * shift)
-                    painter.drawPolyline(line)
+            else:
+                _paint_hairlines(painter, transform.map(line), stroke, ratio)
+
+    def _paint_marks(self, painter: QPainter, transform: QTransform) -> None:
+        box, tick = transform.mapRect(self._bounds), _TICK * theme.line_scale
+        for places, stroke, lane in self._marks:
+            bottom = box.bottom() - (lane or 0) * (tick + 1)
+            top = box.top() if lane is None else bottom - tick
+            pixels = np.unique((places * transform.m11() + transform.dx()).round())
+            pixels = pixels[(pixels >= box.left()) & (pixels <= box.right())]
+            painter.setPen(stroke)
+            painter.drawLines([QLineF(x, top, x, bottom) for x in pixels.tolist()])
+
+
+def _paint_hairlines(painter: QPainter, line: QPolygonF, stroke: QPen, ratio: float) -> None:
+    """Hairlines side by side are many times quicker than one wide stroke."""
+    hairline, pixels = QPen(stroke), round(stroke.widthF() * ratio)
+    hairline.setWidthF(1)
+    painter.setPen(hairline)
+    for step in range(-((pixels - 1) // 2), pixels // 2 + 1):
+        for right, down in {(step, 0), (0, step)}:
+            painter.drawPolyline(line.translated(right / ratio, down / ratio))

@@ -1,303 +1,273 @@
 """Live plots of a run's statistics, with its compared run and its other branches."""
 
 import html
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QCursor, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QToolTip, QWidget
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal, Slot
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QToolTip, QWidget
 
 from engine.compiler.structs import FloatMatrix, Floats
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.snapshot import Snapshot
+from muga_gui.plots.choices import PlotChoices
 from muga_gui.plots.curves import line, round_up, row_near, visible
-from muga_gui.plots.live_curves import LiveCurves
-from muga_gui.plots.plot import Plot, pen
-from muga_gui.session.frame import Frame, Statistics
+from muga_gui.plots.definitions import CHARTS, PlotDefinition, Source, sources_of
+from muga_gui.plots.plot import Entry, Legend
+from muga_gui.plots.statistic_plot import Drawing, StatisticPlot
+from muga_gui.session.frame import Frame
 from muga_gui.style import theme
+from muga_gui.widgets.filling import set_shown
+from muga_gui.widgets.images import leave_out_of_exports
+from muga_gui.widgets.layout import column, fill, row
+from muga_gui.widgets.pane import PaneButtons
 from muga_gui.widgets.text import number, statistic_name
 
+__all__ = ["CHARTS", "StatisticPlots"]
+
 _BUCKETS = 250
-_MAX_MARKS = 60
-_TWO_COLUMNS_DIGITS = 45  # the least width for two columns of plots, in digits
-
-
-@dataclass(frozen=True)
-class PlotDefinition:
-    title: str
-    columns: dict[str, str]
-    """Statistics and their labels. The first is drawn strongest."""
-    from_zero: bool = True
-    counts: bool = False
-    """Whether its values are whole numbers, so that its ticks should be too."""
-
-
-CHARTS = {
-    "fitness": PlotDefinition(
-        "Fitness", {"best": "best now", "mean": "mean", "best_ever": "best ever"}, from_zero=False
-    ),
-    "diversity": PlotDefinition(
-        "Diversity", {"genetic_diversity": "genetic", "different_alleles": "alleles"}
-    ),
-    "population": PlotDefinition(
-        "Size", {"individuals": "individuals", "support": "support"}, counts=True
-    ),
-    "evaluations": PlotDefinition("Evaluations", {"evaluations": "evaluations"}, counts=True),
-    "optima": PlotDefinition(
-        "Optima held", {"optima_found": "genotypes", "peaks_found": "peaks"}, counts=True
-    ),
-}
-
-
-class Source(NamedTuple):
-    """A run or a branch that has curves."""
-
-    label: str
-    colour: str
-    full: bool
-    """Whether it shows every statistic of a plot, or only the first."""
-
-
-def sources_of(frame: Frame) -> dict[Source, Statistics]:
-    colours = theme.colours
-    found = {
-        Source(view.label if frame.compared else "", colours.of_kind(view.kind), True): view.history
-        for view in frame.views
-    }
-    for place, (name, history) in enumerate(frame.other_branches.items()):
-        found[Source(name, colours.series[2 + place % (len(colours.series) - 2)], False)] = history
-    return found
-
-
-class StatisticPlot(Plot):
-    def __init__(self, definition: PlotDefinition, x_label: str) -> None:
-        super().__init__(definition.title, x_label)
-        self.definition = definition
-        self.curves: dict[tuple[Source, str], tuple[str | QColor, bool]] = {}
-        """The colour of each source's statistic, and whether it is bold."""
-        self.references: dict[str, float] = {}
-        self.legend: list[tuple[str, Any, bool]] = []
-        self._lines: list[Any] = []
-        self._range = (0.0, 0.0)
-        self.axes["bottom"].least_step = 1
-        self.axes["left"].least_step = int(definition.counts)
-        self.view.disableAutoRange()
-        self.view.setMouseEnabled(x=True, y=False)
-        self.view.setLimits(xMin=0, minXRange=4)
-        self.theory: Callable[[Floats], Floats] | None = None
-        """What is expected at each generation, drawn over the measurement."""
-        self.theory_column = ""
-        self.marked: list[float] = []
-        self._drawing = LiveCurves()
-        self.cursor_line = pg.InfiniteLine()
-        for item in (self._drawing, self.cursor_line):
-            self.view.addItem(item, ignoreBounds=True)
-        self.restyle()
-
-    def restyle(self) -> None:
-        super().restyle()
-        self.canvas.setMinimumHeight(4 * self.fontMetrics().height())
-
-    def build(self, sources: Iterable[Source], frame: Frame) -> None:
-        colours, problem = theme.colours, frame.setup.problem
-        for item in self._lines:
-            self.view.removeItem(item)
-        self.curves, self._lines, self._range, legend = {}, [], (0.0, 0.0), []
-        columns = [
-            name for name in self.definition.columns if name != "peaks_found" or problem.peaks
-        ]
-        if self.theory:
-            columns = [self.theory_column]
-        for source in sources:
-            shown = columns[: 2 if source.label else 3] if source.full else columns[:1]
-            for rank, name in enumerate(shown):
-                ink = (QColor(source.colour), theme.tint(source.colour, 0.6), colours.text)[rank]
-                self.curves[source, name] = ink, rank == 0 and source.full
-                own = self.definition.columns[name] if len(columns) > 1 or self.theory else ""
-                text = f"{source.label} {own}".strip()
-                if text and (source.full or not self.definition.from_zero):
-                    legend.append((text, ink, False))
-        self.references = {}
-        if not self.definition.from_zero:
-            optimum = frame.snapshot.optimum
-            known = {} if optimum is None else {"optimum": optimum}
-            self.references = known | problem.references
-        inks = iter((colours.muted, *colours.series[5:]) * len(self.references))
-        for name, value in self.references.items():
-            ink = colours.good if name == "optimum" else next(inks)
-            self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
-            self.view.addItem(self._lines[-1], ignoreBounds=True)
-            legend.append((f"{name[:1].lower()}{name[1:]} {number(value)}", ink, True))
-        if self.theory:
-            legend.append(("theory", colours.text, True))
-        self.cursor_line.setPen(pen(colours.text))
-        self.legend = legend
-        self.set_legend(legend)
-
-    def draw(self, tables: dict[Source, FloatMatrix], extinctions: Any, cursor: int | None) -> None:
-        values = [np.array(list(self.references.values()), float)]
-        values += [line(tables[source], name) for source, name in self.curves]
-        self._fit(values)
-        self._drawing.clear()
-        self.marked, faint = extinctions.tolist(), theme.tint(theme.colours.extinction, 0.6)
-        if self.marked:  # the marks are one zigzag, whose turns lie outside the view
-            low, high = self._range
-            ends = np.resize(
-                [2 * low - high, 2 * high - low, 2 * high - low, 2 * low - high],
-                2 * len(extinctions),
-            )
-            self._drawing.add(np.repeat(extinctions, 2), ends, faint)
-        for (source, name), style in sorted(self.curves.items(), key=lambda curve: curve[1][1]):
-            table = tables[source]
-            if table.size and table[0, -1] == 0:  # an edit adds a row, but there is still no line
-                table = table[:, -1:]
-            self._drawing.add(table[0], line(table, name), *style)
-        if self.theory:
-            first, last = self.view.viewRange()[0]
-            generations = np.unique(np.linspace(first, last, 200).round())
-            self._drawing.add(
-                generations, self.theory(generations), theme.colours.text, dashed=True
-            )
-        self.cursor_line.setVisible(cursor is not None)
-        if cursor is not None:
-            self.cursor_line.setValue(cursor)
-
-    def _fit(self, values: list[Any]) -> None:
-        """Move the vertical axis only when the curves leave it or shrink to half of it."""
-        whole = self.definition.from_zero or self.theory
-        joined = np.concatenate(values if whole else self._without_outliers(values))
-        joined = joined[np.isfinite(joined)]
-        if not len(joined):
-            return
-        low, high = float(joined.min()), float(joined.max())
-        if self.definition.from_zero:
-            low, high = 0.0, round_up(high) if high > 0 else 1.0
-        spread = (
-            max(high - low, abs(high) * 1e-6, 1e-300) if high > low else max(1.0, abs(high) / 10)
-        )
-        shown_low, shown_high = self._range
-        if low < shown_low or high > shown_high or shown_high - shown_low > 2 * spread:
-            margin = spread * (0.04 if self.definition.from_zero else 0.08)
-            self._range = low - margin, high + margin
-            self.view.setYRange(*self._range, padding=0)
-
-    def _without_outliers(self, values: list[Any]) -> list[Any]:
-        """A mean of penalised rows, at the start or after an extinction, would flatten all else.
-
-        So a mean's extreme tenths do not count, nor its values below zero while the best is above.
-        """
-        kept, best = [values[0]], values[1]
-        for (_, name), curve in zip(self.curves, values[1:], strict=True):
-            if name == "mean":
-                usual = np.sort(curve[curve >= 0] if (best > 0).all() else curve)
-                tenth = len(usual) // 10
-                kept.append(usual[tenth : len(usual) - tenth])
-            else:
-                kept.append(curve)
-        return kept
+_FEW_EXTINCTIONS = 12
+_ASPECT = 2.6  # The plots are arranged so that each is as large as it can be at this shape.
+_HINT = "Click to go there, scroll to zoom, double-click to see the whole run."
 
 
 class StatisticPlots(QWidget):
-    """These plots share their generation axis. It follows the run until the user zooms."""
+    """These plots share their horizontal axis. It follows the run until the user zooms.
+
+    Without `names`, the user chooses the plots from a bar above them.
+    """
 
     generation_clicked = Signal(object)
+    needs_replay, is_ready = False, True  # An animation of plots needs only their statistics.
 
-    def __init__(self, names: Iterable[str] = tuple(CHARTS)) -> None:
+    def __init__(self, names: Iterable[str] | None = None) -> None:
         super().__init__()
-        listed = list(names)
-        columns = 2 if len(listed) > 3 else 1
-        self.plots = {
-            name: StatisticPlot(CHARTS[name], "generation" if name in listed[-columns:] else "")
-            for name in listed
-        }
-        self._right_column = list(self.plots.values())[2::2] if columns == 2 else []
-        self._fewer = False
+        self.plots: dict[str, StatisticPlot] = {}
+        """The plots on show."""
         self.frame: Frame | None = None
+        self.across = "generation"
         self.least_span = 20
         """The generations that the axis shows even before they have been run."""
+        self.choices = PlotChoices(self) if names is None else None
         self._built: object = None
+        self._arranged: object = None
         self._zoom: tuple[float, float] | None = None
-        self._span = (0.0, 0.0)
-        self._grid = grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(4)
-        for place, plot in enumerate(self.plots.values()):
-            line_number, side = divmod(place - 1, columns)
-            grid.addWidget(plot, *((line_number + 1, side) if place else (0, 0, 1, columns)))
-            grid.setRowStretch(line_number + 1, 3 if place else 4)
-            plot.view.sigRangeChangedManually.connect(self._zoomed)
-            plot.canvas.scene().sigMouseClicked.connect(self._clicked)
-            plot.canvas.scene().sigMouseMoved.connect(self._hovered)
+        self._span, self._until, self._axis_width = (0.0, 0.0), math.inf, 0
+        self.key, self._area = Legend(), QWidget()
+        self._area.installEventFilter(self)
+        self._grid = QGridLayout(self._area)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(2)
+        self.bar = row((self.key, 1), spacing=2)
+        self._controls: list[QWidget] = []
+        if self.choices:
+            self._add_controls()
+        fill(self, column(self.bar, (self._area, 1), spacing=2))
+        self._offer(
+            self.choices.shown(None) if self.choices else {n: CHARTS[n] for n in names or ()}
+        )
+
+    def _add_controls(self) -> None:
+        self._chooser = chooser = QToolButton(text="Choose plots")
+        chooser.setToolTip("Choose the plots and their horizontal axis")
+        chooser.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        chooser.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        chooser.setIcon(theme.icon("chart"))
+        chooser.setMenu(menu := QMenu(self))
+        menu.aboutToShow.connect(lambda: self.choices and self.choices.fill_menu(menu, self.frame))
+        self.buttons = PaneButtons(self, "All the plots")
+        for control in (self.buttons, chooser):
+            self.add_tool(control)
+
+    def add_tool(self, control: QWidget) -> None:
+        """Put a control in the bar, to the left of the others."""
+        leave_out_of_exports(control)
+        self._controls.append(control)
+        self.bar.layout().insertWidget(1, control)  # type: ignore[union-attr]
+
+    @property
+    def export_lines(self) -> tuple[int, int]:
+        return 48, max(28, 14 * len(self.plots))
+
+    def twin(self, name: str | None = None) -> "StatisticPlots":
+        """Copy all the plots, or one of them, for an animation."""
+        twin = StatisticPlots(())
+        twin._offer({n: plot.definition for n, plot in self.plots.items() if name in (None, n)})
+        twin.frame, twin.across, twin._zoom = self.frame, self.across, self._zoom
+        return twin
+
+    def show_moment(self, generation: int, _snapshot: Snapshot | None) -> None:
+        self._until = generation
+        self._redraw()
 
     def show_frame(self, frame: Frame) -> None:
+        if self.frame is None and self.choices:
+            # The window's choices can be found only now that the plots are in the window.
+            self.choices = self.window().findChild(PlotChoices) or self.choices
+            self.choices.changed.connect(self._redraw)
         if self.frame and self.frame.run_number != frame.run_number:
-            self._zoom = None
+            self._zoom, self._axis_width = None, 0
         self.frame, sources = frame, sources_of(frame)
-        problem = frame.setup.problem, frame.snapshot.optimum
-        outline = tuple(sources), problem, frame.run_number, theme.colours
-        if outline != self._built:
-            self._built = outline
-            for plot in self.plots.values():
-                plot.build(sources, frame)
-        last = max(table[0, -1] for history in sources.values() for table in history if table.size)
-        span = self._zoom or (0.0, round_up(max(self.least_span, last, frame.end)))
+        if self.choices:
+            self._zoom = self._zoom if self.choices.across == self.across else None
+            self.across = self.choices.across
+            self._offer(self.choices.shown(frame))
+        span = self._zoom or (0.0, self._end_of_axis(frame, sources.values()))
+        tables = {s: visible(rows, *span, _BUCKETS, self.across) for s, rows in sources.items()}
+        counts = [
+            line(table, "extinctions") for s, table in tables.items() if s.full and table.size
+        ]
+        most = max((each[-1] - each[0] for each in counts), default=0)
+        self._build(frame, tuple(sources), most > 0, most > _FEW_EXTINCTIONS)
+        self._arrange()
         if span != self._span:
             self._span = span
             for plot in self.plots.values():
                 plot.view.setXRange(*span, padding=0)
-        tables = {source: visible(history, *span, _BUCKETS) for source, history in sources.items()}
-        own = next(iter(tables.values()))
-        struck = own[0, 1:][np.diff(line(own, "extinctions")) > 0]
-        cursor = frame.generation if frame.generation < frame.end else None
-        for place, plot in enumerate(self.plots.values()):
-            # Too many marks would hide the curves. Zooming in brings them back.
-            plot.draw(tables, struck if len(struck) <= _MAX_MARKS else struck[:0], cursor)
-            if place == 0:
-                key = [("extinction", theme.colours.extinction, False)]
-                plot.set_legend(plot.legend + key * (0 < len(struck) <= _MAX_MARKS))
+        is_past = frame.generation < frame.end and self._until == math.inf
+        cursor = frame.snapshot.statistics[self.across] if is_past else None
+        struck = {s: self._extinctions(table) for s, table in tables.items() if s.full}
+        drawing = Drawing(tables, self.across, struck, most > _FEW_EXTINCTIONS, cursor, self._until)
+        for plot in self.plots.values():
+            plot.draw(drawing)
+        self._align()
+
+    def _end_of_axis(self, frame: Frame, histories: Iterable[tuple[FloatMatrix, ...]]) -> float:
+        ends = [line(table, self.across)[-1] for each in histories for table in each if table.size]
+        if self.across == "generation":
+            return round_up(max(self.least_span, frame.end, *ends))
+        return round_up(max(self.least_span * frame.setup.offspring, 1, *ends))
+
+    def _extinctions(self, table: FloatMatrix) -> Floats:
+        struck = (np.diff(line(table, "extinctions")) > 0) & (table[0, 1:] <= self._until)
+        return np.asarray(line(table, self.across)[1:][struck])
+
+    def _offer(self, definitions: Mapping[str, PlotDefinition]) -> None:
+        if list(definitions) == list(self.plots):
+            return
+        for name in self.plots.keys() - definitions.keys():
+            self.plots[name].hide()
+            self.plots[name].deleteLater()
+        self.plots = {
+            name: self.plots.get(name) or self._new_plot(name, definition)
+            for name, definition in definitions.items()
+        }
+        self._built, self._span, self._axis_width = None, (0.0, 0.0), 0
+        self._arrange()
+
+    def _new_plot(self, name: str, definition: PlotDefinition) -> StatisticPlot:
+        plot = StatisticPlot(definition)
+        plot.twin = partial(self.twin, name)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHorizontalStretch(1)
+        policy.setVerticalStretch(3 if name == "fitness" else 2)
+        plot.setSizePolicy(policy)
+        plot.posed.connect(self._redraw)
+        plot.buttons.filling_changed.connect(self._redraw)
+        plot.view.sigRangeChangedManually.connect(self._zoomed)
+        plot.canvas.scene().sigMouseClicked.connect(self._clicked)
+        plot.canvas.scene().sigMouseMoved.connect(self._hovered)
+        return plot
+
+    def _build(self, frame: Frame, sources: tuple[Source, ...], any_: bool, many: bool) -> None:
+        """Choose the curves and write the legends, if anything that decides them has changed."""
+        alone = [plot.is_alone for plot in self.plots.values()]
+        run = frame.setup.problem, frame.snapshot.optimum, frame.run_number
+        outline = sources, run, any_, many, alone, theme.colours, theme.line_scale
+        if outline == self._built:
+            return
+        self._built = outline
+        key: list[Entry] = [
+            (source.label or frame.branch, source.colour, False)
+            for source in sources
+            if len(sources) > 1
+        ]
+        if any_:
+            colours = theme.colours
+            key.append(("extinction", colours.muted if frame.compared else colours.extinction, "|"))
+        self.key.show_entries("", key)
+        set_shown(self.bar, bool(key or self.choices))
+        for plot in self.plots.values():
+            plot.build(sources, frame, many)
+            plot.set_legend(key * plot.is_alone + plot.legend)
+
+    def _arrange(self) -> None:
+        """Stack the plots, or put them side by side. Only the lowest ones label their axis."""
+        plots, room = list(self.plots.values()), self._area.size()
+        columns = max(
+            range(1, len(plots) + 1),
+            key=lambda n: min(room.width() / n / _ASPECT, room.height() / -(-len(plots) // n)),
+            default=1,
+        )
+        alone = [plot.is_alone for plot in plots]
+        arrangement = plots, columns, alone, self.across
+        if arrangement == self._arranged:
+            return
+        self._arranged = arrangement
+        for place, plot in enumerate(plots):
+            if not any(alone):  # Moving a plot would undo the size that its export gave it.
+                self._grid.addWidget(plot, *divmod(place, columns))
+            is_lowest = plot.is_alone or place + columns >= len(plots)
+            plot.label_across(self.across * is_lowest)
+
+    def _align(self) -> None:
+        """Give every vertical axis the same width, which only grows, so that they hold still."""
+        axes = [plot.axes["left"] for plot in self.plots.values()]
+        self._axis_width = max([self._axis_width, *(axis.needed_width for axis in axes)])
+        for axis in axes:
+            if axis.fixedWidth != self._axis_width:
+                axis.setWidth(self._axis_width)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._arrange()
+        return False
 
     def show_fewer(self, fewer: bool) -> None:
-        self._fewer = fewer
-        self._fit_columns()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_columns()
-
-    def _fit_columns(self) -> None:
-        """Leave out the right-hand column where large text would leave its curves no room."""
-        digit = self.fontMetrics().horizontalAdvance("0")
-        narrow = self._fewer or self.width() < _TWO_COLUMNS_DIGITS * digit
-        for plot in self._right_column:
-            plot.setHidden(narrow)
-        self._grid.setColumnStretch(0, int(narrow))
+        """Leave out the bar's controls, as in a presentation."""
+        for control in self._controls:
+            control.setHidden(fewer)
 
     def reset_zoom(self) -> None:
         self._zoom = None
         self._redraw()
 
     def restyle(self) -> None:
-        self._fit_columns()
+        if self.choices:
+            self._chooser.setIcon(theme.icon("chart"))
+        self._built, self._arranged, self._axis_width = None, None, 0
         self._redraw()
 
+    @Slot()
     def _redraw(self) -> None:
         if self.frame:
             self.show_frame(self.frame)
 
-    def read_out(self, plot: StatisticPlot, generation: float) -> str:
-        """The values of a plot's curves near a generation, as rich text."""
+    def _rows_near(self, place: float) -> dict[Source, Floats]:
         assert self.frame
-        rows = {s: row_near(rows, generation) for s, rows in sources_of(self.frame).items()}
-        own = next(iter(rows.values()))
-        lines = [f"<b>generation {number(generation if own is None else own[0])}</b>"]
+        rows = {s: row_near(h, place, self.across) for s, h in sources_of(self.frame).items()}
+        return {source: found for source, found in rows.items() if found is not None}
+
+    def read_out(self, plot: StatisticPlot, place: float) -> str:
+        """The values of a plot's curves near a place on the horizontal axis, as rich text."""
+        rows = self._rows_near(place)
+        lines = [
+            f"<b>generation {number(own[0])}</b>, {number(own[1])} evaluations"
+            for own in list(rows.values())[:1]
+        ]
         for source, name in plot.curves:
-            if (row := rows.get(source)) is not None:
-                label = html.escape(f"{source.label} {statistic_name(name)}")
-                key = f"<b style='color:{source.colour}'>━</b>"
-                lines.append(f"<nobr>{key} {label}: {number(row[COLUMNS.index(name)])}</nobr>")
-        return "<br>".join(lines)
+            if source in rows:
+                measure = "gap" if plot.definition.kind == "gap" else statistic_name(name)
+                label = html.escape(f"{source.label} {measure}")
+                value = number(plot.values(source, name, rows[source][:, np.newaxis])[0])
+                lines.append(f"<b style='color:{source.colour}'>━</b> {label}: {value}")
+        whole = "<br>".join(f"<nobr>{each}</nobr>" for each in lines)
+        return (
+            f"{whole}<p style='color:{theme.colours.muted}'>{_HINT}</p>" if self.choices else whole
+        )
 
     def _under_mouse(self, position: QPointF) -> tuple[StatisticPlot, float] | None:
         for plot in self.plots.values():
@@ -319,7 +289,10 @@ class StatisticPlots(QWidget):
         if event.double():
             self.reset_zoom()
         elif found and event.button() == Qt.MouseButton.LeftButton:
-            self.generation_clicked.emit(round(found[1]))
+            place = found[1]
+            if self.across != "generation":
+                place = next((own[0] for own in self._rows_near(place).values()), 0)
+            self.generation_clicked.emit(round(place))
 
     @Slot(object)
     def _hovered(self, position: QPointF) -> None:

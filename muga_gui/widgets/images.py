@@ -33,7 +33,7 @@ def export_size(widget: QWidget) -> QSize:
 
 def capture(widget: QWidget, path: Path, caption: str = "") -> Callable[[], None]:
     """Draw a widget now, and return a function that writes the picture from any thread."""
-    with _posed(widget):
+    with posed(widget, export_size(widget)):
         if path.suffix.lower() == ".svg":
             return partial(_write_drawing, _as_drawing(widget, caption), path)
         return partial(_write_image, as_image(widget, caption, 2), path)
@@ -48,25 +48,28 @@ def as_image(widget: QWidget, caption: str, scale: int = 1) -> QImage:
     return image
 
 
-def hide_controls(widget: QWidget) -> list[QWidget]:
-    """Hide the buttons and fields that would mean nothing in a file, and return them."""
-    children = widget.findChildren(QWidget)
-    controls = [each for each in children if each.property(_CONTROL) and not each.isHidden()]
+@contextmanager
+def posed(widget: QWidget, size: QSize) -> Iterator[None]:
+    """Make a widget look as it should in a file for a moment. The screen never shows that.
+
+    It loses its controls. Each part of it that has a `pose` method is given the widget, and None
+    afterwards.
+    """
+    geometry, focused = widget.geometry(), QApplication.focusWidget()
+    parts = [widget, *widget.findChildren(QWidget)]
+    controls = [part for part in parts if part.property(_CONTROL) and not part.isHidden()]
+    poses = [part.pose for part in parts if hasattr(part, "pose")]
     for control in controls:
         control.hide()
-    return controls
-
-
-@contextmanager
-def _posed(widget: QWidget) -> Iterator[None]:
-    """Give a widget the size of an export for a moment. The screen never shows that."""
-    geometry, focused = widget.geometry(), QApplication.focusWidget()
-    controls = hide_controls(widget)
-    widget.resize(export_size(widget))
+    for pose in poses:
+        pose(widget)
+    widget.resize(size)
     try:
         yield
     finally:
         widget.setGeometry(geometry)
+        for pose in poses:
+            pose(None)
         for control in controls:
             control.show()
         if focused:

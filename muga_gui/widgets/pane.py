@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QToolButton, QWidget
+from shiboken6 import isValid
 
 from muga_gui.style import theme
 from muga_gui.widgets.filling import Filling
@@ -20,6 +21,8 @@ class PaneButtons(QWidget):
 
     `pane` is what fills the workspace. `subject` is the part of it that is saved, if not all.
     """
+
+    filling_changed = Signal()
 
     def __init__(
         self, pane: QWidget, title: str, subject: QWidget | None = None, saves: bool = True
@@ -62,7 +65,7 @@ class PaneButtons(QWidget):
     def restyle(self) -> None:
         self.fill.setText("Show everything again (Esc)" if self._filling else "Fill the workspace")
         self.save.setIcon(theme.icon("export", theme.colours.muted))
-        self.fill.setIcon(theme.icon("close" if self._filling else "search", theme.colours.muted))
+        self.fill.setIcon(theme.icon("shrink" if self._filling else "expand", theme.colours.muted))
 
     def _add(self, text: str, slot: Callable[[], object]) -> QAction:
         action, button = QAction(text, self), QToolButton()
@@ -89,8 +92,11 @@ class PaneButtons(QWidget):
             self._filling = Filling(self.pane)
             self._filling.ended.connect(self._note_end)
             self.restyle()
+            self.filling_changed.emit()
 
     @Slot()
     def _note_end(self) -> None:
         self._filling = None
-        self.restyle()
+        if isValid(self.pane):
+            self.restyle()
+            self.filling_changed.emit()

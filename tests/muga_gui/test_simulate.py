@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 import engine
 from muga_gui.plots.curves import visible
-from muga_gui.plots.statistic_plots import StatisticPlots
 from muga_gui.style import theme
 from muga_gui.views.population_model import TableColumn, TableRows
 from muga_gui.views.population_table import PopulationTable
@@ -166,15 +165,6 @@ def test_a_simple_population_is_named_after_its_algorithm(window, simulate, sett
     assert f"{label}: simple population" in [each.text() for each in simulate.findChildren(QLabel)]
 
 
-def test_narrow_plots_leave_out_their_second_column(qtbot):
-    qtbot.addWidget(plots := StatisticPlots())
-    size, digit = plots.plots["population"], plots.fontMetrics().horizontalAdvance("0")
-    plots.show()
-    for digits, shown in ((60, True), (40, False), (60, True)):
-        plots.resize(digits * digit, 500)
-        qtbot.waitUntil(lambda shown=shown: size.isVisible() == shown)
-
-
 @pytest.mark.parametrize("column", [TableColumn.COPIES, TableColumn.GENOTYPE])
 def test_the_table_sorts_and_copies(qtbot, window, simulate, settle, column):
     window.session.step(100)
@@ -210,7 +200,9 @@ def test_infeasible_rows_are_marked(simulate):
 def test_a_curve_really_paints_and_reads_out(window, simulate, settle):
     window.session.step(100)
     evaluations = settle(window).snapshot.statistics["evaluations"]
+    simulate.plots.choices.choose("evaluations", True)
     plot = simulate.plots.plots["evaluations"]
+    QApplication.processEvents()
     image = plot.canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
     pixels = np.frombuffer(image.constBits(), np.uint32)
     assert (pixels == QColor(theme.colours.multiset).rgb()).sum() > 100

@@ -293,7 +293,7 @@ def test_another_problem_starts_with_no_row_selected(window, settle):
 def test_the_plots_keep_their_dots_after_an_edit_at_generation_0(window, settle):
     window.commands["Extinction now"].trigger()
     settle(window)
-    canvas = window.workspace("simulate").plots.plots["population"].canvas
+    canvas = window.workspace("simulate").plots.plots["diversity"].canvas
     assert colours_of(canvas)[theme.colours.multiset] > 9
 
 

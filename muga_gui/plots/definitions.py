@@ -1,0 +1,80 @@
+"""Which statistics can be plotted, and which runs and branches have curves."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from engine.simulation.statistics import COLUMNS
+from muga_gui.session.frame import Frame, Statistics
+from muga_gui.style import theme
+
+
+@dataclass(frozen=True)
+class PlotDefinition:
+    title: str
+    columns: dict[str, str]
+    """Statistics and their labels. The first is drawn strongest."""
+    y_label: str
+    tip: str
+    kind: Literal["fitness", "gap", "share", "count", "own"]
+    """What its values are, which decides the vertical axis."""
+
+
+CHARTS = {
+    "fitness": PlotDefinition(
+        "Fitness", {"best": "best now", "mean": "mean", "best_ever": "best ever"}, "",
+        "How good the best individual and the average one are", "fitness",
+    ),
+    "gap": PlotDefinition(
+        "Gap to the optimum", {"best_ever": "best ever"}, "log scale",
+        "How far the best ever is from the optimum, on a logarithmic axis", "gap",
+    ),
+    "diversity": PlotDefinition(
+        "Diversity", {"genetic_diversity": "of genes", "different_alleles": "alleles left"},
+        "0 is all alike", "How much the individuals differ from each other", "share",
+    ),
+    "population": PlotDefinition(
+        "Population size", {"individuals": "individuals", "support": "support"}, "number",
+        "How many individuals there are, and in how many rows", "count",
+    ),
+    "evaluations": PlotDefinition(
+        "Evaluations", {"evaluations": "evaluations"}, "so far",
+        "How often the fitness has been calculated", "count",
+    ),
+    "optima": PlotDefinition(
+        "Optima held", {"optima_found": "genotypes", "peaks_found": "peaks"}, "number",
+        "How many different optimal genotypes the population has", "count",
+    ),
+}  # fmt: skip
+
+
+class Source(NamedTuple):
+    """A run or a branch that has curves."""
+
+    label: str
+    colour: str
+    full: bool
+    """Whether it shows every statistic of a plot, or only the first."""
+    columns: tuple[str, ...] = COLUMNS
+    """The names of the lines of its tables."""
+
+
+def sources_of(frame: Frame) -> dict[Source, Statistics]:
+    series = theme.colours.series
+    found = {
+        Source(view.label if frame.compared else "", view.colour, True): view.history
+        for view in frame.views
+    }
+    for place, (name, history) in enumerate(frame.other_branches.items()):
+        found[Source(name, series[2 + place % (len(series) - 2)], False)] = history
+    return found
+
+
+def definitions_for(frame: Frame | None) -> dict[str, PlotDefinition]:
+    """Return the usual plots, then one for each statistic that the runs' components add."""
+    names = [name for source in sources_of(frame) for name in source.columns] if frame else []
+    tip = "A value that one of this run's components records"
+    return CHARTS | {
+        f"own {name}": PlotDefinition(name.replace("_", " "), {name: name}, "", tip, "own")
+        for name in names
+        if name not in COLUMNS
+    }
