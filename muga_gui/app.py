@@ -22,8 +22,6 @@ from muga_gui.shell.garbage import Collector
 if TYPE_CHECKING:
     from muga_gui.shell.window import Window
 
-FIRST_PRESET = "mga-knapsack"
-
 
 class Application(QApplication):
     file_opened = Signal(object)
@@ -67,6 +65,12 @@ def open_window(settings: QSettings, source: str | None, plugins: Sequence[Path]
     opener = application()
     gc.disable()  # The window's `Collector` takes over below.
     window = new_window(settings)
+    # These are imported late for the same reason as in `new_window`.
+    from engine.setups.presets import FIRST_PRESET
+    from muga_gui.workspaces.start.workspace import SHOWN_AT_LAUNCH
+
+    if source is None and not plugins and window.settings.value(SHOWN_AT_LAUNCH, True, bool):
+        window.open_workspace("start")
     window.show()
     is_preset = source in resources.catalogue("presets")
     window.session.load(source if is_preset else FIRST_PRESET)

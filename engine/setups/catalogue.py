@@ -6,6 +6,7 @@ import resources
 from engine.core.encoding import Encoding
 from engine.core.registry import Component, all_components
 from engine.setups.algorithms import ALGORITHMS
+from engine.setups.presets import described_presets
 from engine.stages.roles import OPERATOR_ROLES
 
 
@@ -22,9 +23,6 @@ def _described(component: Component) -> dict[str, Any]:
 
 
 def catalogue() -> dict[str, Any]:
-    def files(kind: str) -> list[dict[str, str]]:
-        return [{"name": name, "summary": text} for name, text in resources.catalogue(kind).items()]
-
     def role(name: str) -> list[dict[str, Any]]:
         return [_described(component) for component in all_components(name)]
 
@@ -32,6 +30,9 @@ def catalogue() -> dict[str, Any]:
         "algorithms": [{"name": name, "summary": text} for name, text in ALGORITHMS.items()],
         "problems": role("problem"),
         "operators": {name: role(name) for name in OPERATOR_ROLES},
-        "presets": files("presets"),
-        "studies": files("studies"),
+        "presets": [
+            {key: getattr(preset, key) for key in ("name", "summary", "title", "topic")}
+            for preset in described_presets().values()
+        ],
+        "studies": [{"name": n, "summary": s} for n, s in resources.catalogue("studies").items()],
     }

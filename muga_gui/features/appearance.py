@@ -5,11 +5,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter
 
 from muga_gui.shell.window import Feature, Window
-from muga_gui.style import styling
+from muga_gui.style import styling, theme
 from muga_gui.widgets.layout import Split
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
+_PRESENTATION_LINES = 2.0
 _SETTLING_MILLISECONDS = 5
 _LEAST_SIZE = QSize(960, 620)
 _FRAME = QSize(8, 40)  # The real title bar and borders are unknown until the window shows.
@@ -30,7 +31,7 @@ class Appearance(Feature):
         add("View", "S&maller text", "Ctrl+-", lambda: self._rescale(-1), group=6)
         add(
             "View", "&Presentation mode", "F11", self._present, checkable=True, group=7,
-            tip="Full screen, with large text and no side panels",
+            tip="Full screen, with large text, thick lines, and no menus or side panels",
         )  # fmt: skip
         add("View", "&Reset layout", "Ctrl+0", self._reset, group=7)
         dark.setChecked(self._dark)
@@ -49,6 +50,7 @@ class Appearance(Feature):
         window = self._window
         window.setUpdatesEnabled(False)
         styling.choose(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
+        theme.line_scale = _PRESENTATION_LINES if window.presenting else 1.0
         window.commands.restyle()
         QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._restyle)
 
@@ -73,9 +75,7 @@ class Appearance(Feature):
 
     def _present(self, on: bool) -> None:
         window, full = self._window, Qt.WindowState.WindowFullScreen
-        window.presenting = on
-        for workspace in window.workspaces:
-            workspace.present(on)
+        window.present(on)
         self._apply()
         window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
 

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from engine.timeline.loading import read_toml
 from muga_gui.session.changes import starting_from
 from muga_gui.shell.saving import files_beside, save_on_worker
 from muga_gui.shell.window import Feature, Window
+from muga_gui.views.preset_menu import add_presets
 from muga_gui.widgets.dialogs import ask_open_path
 
 _SETUPS = "Setups (*.toml)"
@@ -22,6 +24,9 @@ class Files(Feature):
         window.openers[".sqlite"] = window.openers["/"] = partial(window.open_workspace, "studies")
         add = window.commands.add
         add("File", "&Open…", QKeySequence.StandardKey.Open, self._open, icon="open", group=0)
+        presets = QMenu("Open a &preset", window.menuBar())
+        add_presets(presets, window.open_run)
+        window.commands.place("File", presets.menuAction(), 0)
         add("File", "Save se&tup as…", "Ctrl+Alt+S", self._save_setup, icon="save", group=2)
         add("File", "&Quit", "Ctrl+Q", window.close, group=9)
 

@@ -1,4 +1,4 @@
-"""The Help menu, and the offer that greets a first launch."""
+"""The Help menu."""
 
 from functools import partial
 
@@ -29,16 +29,9 @@ class Help(Feature):
         add = partial(window.commands.add, "Help")
         add("&Help for this workspace", "F1", self._show_page, icon="help")
         add("&User guide", "Shift+F1", partial(self._show_page, "user-guide.md"))
+        add("&Glossary", "Alt+Shift+F1", partial(self._show_page, "glossary.md"))
         add("Start &lesson 1", "Ctrl+F1", self._start_lessons)
         add("&About MuGA", "Ctrl+Shift+F1", about, group=9)
-        if not window.settings.value("greeted", False, bool):
-            window.settings.setValue("greeted", True)
-            window.notices.show_info(
-                "Welcome to MuGA. Press Run to watch a knapsack being packed, "
-                "or begin another way:",
-                ("Start lesson 1", self._start_lessons),
-                ("Choose a preset", lambda: window.commands["Choose a preset"].trigger()),
-            )
 
     def _show_page(self, page: str = "") -> None:
         manual = self._window.findChild(Manual) or Manual(self._window)

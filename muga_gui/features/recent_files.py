@@ -10,9 +10,8 @@ from engine.support.outputs import recovery_folder
 from engine.timeline.saved import recovery
 from muga_gui.features.safety_copies import SafetyCopies, time_of
 from muga_gui.session.frame import Frame
+from muga_gui.shell.recent import MOST_RECENT_FILES, forget_files, recent_files, remember_file
 from muga_gui.shell.window import Feature, Window
-
-_RECENT_FILES = 8
 
 
 class RecentFiles(Feature):
@@ -27,9 +26,7 @@ class RecentFiles(Feature):
 
     @property
     def paths(self) -> list[str]:
-        stored = self._window.settings.value("recent", [])
-        listed = stored if isinstance(stored, list) else [stored]  # Qt reads a list of one as text.
-        return [path for path in listed if isinstance(path, str) and path]
+        return recent_files(self._window.settings)
 
     @Slot(object)
     def _note(self, frame: Frame) -> None:
@@ -37,8 +34,7 @@ class RecentFiles(Feature):
         if source != self._last:
             self._last, path = source, Path(source).absolute()
             if path.is_file() and path.parent != recovery_folder().absolute():
-                recent = list(dict.fromkeys([str(path), *self.paths]))
-                self._window.settings.setValue("recent", recent[:_RECENT_FILES])
+                remember_file(self._window.settings, path)
 
     def _reopen(self) -> None:
         if paths := self.paths:
@@ -56,13 +52,13 @@ class RecentFiles(Feature):
         copies = self._window.findChild(SafetyCopies)
         assert copies
         left = copies.abandoned() + recovery.kept("interrupted")
-        for path in left[:_RECENT_FILES]:
+        for path in left[:MOST_RECENT_FILES]:
             text = f"Recover the unsaved run of {time_of(path)}"
             self.menu.addAction(text, partial(copies.recover, path))
         if left or self.paths:
             self.menu.addSeparator()
             self.menu.addAction(
-                "Clear this list of files", partial(self._window.settings.remove, "recent")
+                "Clear this list of files", partial(forget_files, self._window.settings)
             )
         else:
             self.menu.addAction("No files yet").setEnabled(False)

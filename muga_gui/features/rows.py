@@ -49,7 +49,7 @@ class RowCommands(Feature):
     def _selection(self, needed: bool = True) -> tuple[Frame, list[int]] | None:
         frame, rows = self._session.frame, self._table.selected_rows() if self._table else []
         if frame is None or (needed and not rows):
-            whose = f"{frame.run.label}'s " if frame and frame.compared else ""
+            whose = "left " if frame and frame.compared else ""
             self._window.notices.show_info(f"Select a row of the {whose}population first.")
             return None
         self._session.pause()

@@ -1,19 +1,19 @@
-"""The toolbar: presets, reset, step, run, speed, compare and extinction."""
+"""The toolbar's commands that drive the run: run, step, reset, speed and extinction."""
 
 import math
 import secrets
 from bisect import bisect_left
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QSlider, QToolButton
 
-from engine.timeline.loading import presets
+from muga_gui.features.comparing import ComparisonCommands
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Feature, Window
 from muga_gui.style import theme
-from muga_gui.views.fields import Choice
 from muga_gui.views.run_text import stop_sentence
 
 SPEEDS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, math.inf)
@@ -45,43 +45,28 @@ class _RunButton(QToolButton):
 class _SpeedLabel(QLabel):
     def restyle(self) -> None:
         """Leave room for any speed, so that the buttons after the label stand still."""
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 12))
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 14))
 
 
 class RunControls(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._shown: Frame | None = None
-        self._unanswered_toggles = 0
-        self._add_presets()
         self._add_commands()
         self._add_speed()
-        self._compare = window.commands.add(
-            "Run", "&Compare SGA and MGA", "Ctrl+M", self._set_comparing, icon="compare",
-            tip="Run a simple population and a multipopulation side by side, from the same start",
-            checkable=True, group=4,
-        )  # fmt: skip
+        ComparisonCommands(window)
         extinguish = window.commands.add(
             "Run", "E&xtinction now", "Ctrl+K", window.session.extinguish, icon="extinction",
-            tip="Archive the best rows, then replace the population with random newcomers", group=4,
+            tip="Archive the best rows, then replace the population with random newcomers", group=5,
+            on_the_run=True,
         )  # fmt: skip
-        window.toolbar.addSeparator()
-        window.toolbar.addActions([self._compare, extinguish])
+        window.toolbar.addAction(extinguish)
         window.session.frame_changed.connect(self._show)
         window.session.paused.connect(self._explain_stop)
 
-    def _add_presets(self) -> None:
-        self.presets = Choice(presets(), "Presets", "Start from one of the setups that MuGA ships")
-        self.presets.setPlaceholderText("Choose a preset")
-        self.presets.setCurrentIndex(-1)
-        self.presets.textActivated.connect(self._load_preset)
-        self._window.toolbar.addWidget(self.presets)
-        self._window.commands.add(
-            "File", "Choose a &preset…", "Ctrl+N", self.presets.showPopup, group=0
-        )
-
     def _add_commands(self) -> None:
-        session, add, toolbar = self._session, self._window.commands.add, self._window.toolbar
+        session, toolbar = self._session, self._window.toolbar
+        add = partial(self._window.commands.add, on_the_run=True)
         self._run = add("Run", "R&un", "F5", self._toggle, tip="Run, or pause", group=1)
         reset = add(
             "Run", "&Reset", "Ctrl+R", session.reset, icon="reset", group=2,
@@ -99,15 +84,15 @@ class RunControls(Feature):
             "Run", "&New seed", "Ctrl+Shift+R", self._reseed, icon="dice", group=2,
             tip="Start again from another random population",
         )  # fmt: skip
-        add(
+        self._window.commands.add(
             "Edit", "Bring back the &previous run", "Ctrl+Shift+T", self._bring_back, icon="undo",
             tip="Return to the run that a reset, a preset or a new problem replaced", group=1,
         )  # fmt: skip
-        toolbar.addActions([reset, seed])
-        toolbar.addSeparator()
-        toolbar.addActions([back, step])
         self._button = _RunButton(self._run)
         toolbar.addWidget(self._button)
+        toolbar.addActions([back, step])
+        toolbar.addSeparator()
+        toolbar.addActions([reset, seed])
 
     def _add_speed(self) -> None:
         self.speed = QSlider(Qt.Orientation.Horizontal)
@@ -120,11 +105,10 @@ class RunControls(Feature):
         self.speed.valueChanged.connect(self._set_speed)
         self._session.speed_changed.connect(self._show_speed)
         self.speed.setValue(SPEEDS.index(_FIRST_SPEED))
-        toolbar, add = self._window.toolbar, self._window.commands.add
+        toolbar, add = self._window.toolbar, partial(self._window.commands.add, on_the_run=True)
         toolbar.addSeparator()
         for widget in (QLabel("Speed "), self.speed, self._speed_label):
             toolbar.addWidget(widget)
-        toolbar.setTabOrder(self.speed, self._window.tabs)  # and on into the workspace
         speed = self.speed
         add("Run", "&Faster", "Ctrl+]", lambda: speed.setValue(speed.value() + 1), group=3)
         add("Run", "&Slower", "Ctrl+[", lambda: speed.setValue(speed.value() - 1), group=3)
@@ -132,34 +116,12 @@ class RunControls(Feature):
     def _toggle(self) -> None:
         (self._session.pause if self._session.running else self._session.run)()
 
-    def _set_comparing(self, on: bool) -> None:
-        def answered(_result: object) -> None:
-            self._unanswered_toggles -= 1
-            self._show_comparing()
-
-        self._unanswered_toggles += 1
-        self._session.compare(on, answered)
-
-    def _show_comparing(self) -> None:
-        """Match the switch to the run.
-
-        A lesson may start a comparison, and a comparison may fail.
-        """
-        if self._session.frame and not self._unanswered_toggles:
-            with QSignalBlocker(self._compare):
-                self._compare.setChecked(self._session.frame.compared is not None)
-
     def _reseed(self) -> None:
         self._session.change({"seed": secrets.randbelow(1_000_000)})
 
     def _bring_back(self) -> None:
         if self._session.may_discard():
             self._session.submit(Experiment.bring_back)
-
-    @Slot(str)
-    def _load_preset(self, name: str) -> None:
-        self.presets.setCurrentIndex(-1)
-        self._session.load(name)
 
     @Slot(int)
     def _set_speed(self, position: int) -> None:
@@ -169,7 +131,9 @@ class RunControls(Feature):
     def _show_speed(self, speed: float) -> None:
         with QSignalBlocker(self.speed):
             self.speed.setValue(bisect_left(SPEEDS, speed))
-        self._speed_label.setText(" unthrottled" if math.isinf(speed) else f" {speed:,g} gen/s")
+        self._speed_label.setText(
+            " as fast as it can" if math.isinf(speed) else f" {speed:,g} a second"
+        )
         self._speed_label.restyle()
 
     @Slot(object)
@@ -178,7 +142,6 @@ class RunControls(Feature):
         is_new_run = shown is None or frame.run_number != shown.run_number
         if shown is None or frame.running != shown.running:
             self._button.show_running(frame.running)
-        self._show_comparing()
         if shown and is_new_run:
             self._window.notices.dismiss()
             if shown.end > 0 and shown.run_number != self._session.disposable_run:
@@ -190,8 +153,6 @@ class RunControls(Feature):
             self._window.notices.dismiss()
         if frame.snapshot.state.is_partial and is_new_run:
             self._explain_stop(frame)  # The budget ran out before Run could be pressed.
-        if is_new_run or (shown and frame.source != shown.source):
-            self.presets.setCurrentIndex(self.presets.findText(frame.source))
 
     @Slot(object)
     def _explain_stop(self, frame: Frame) -> None:

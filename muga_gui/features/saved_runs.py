@@ -17,6 +17,7 @@ from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import Stamp, stamp_of
 from muga_gui.shell.window import Feature, Window
+from muga_gui.views.run_text import setup_title
 from muga_gui.widgets.dialogs import Answer, answer_to, ask_save_path, message_box
 from muga_gui.widgets.text import counted
 
@@ -132,6 +133,8 @@ class Saving(Feature):
             self._run_number, self._seen = frame.run_number, None
             if frame.file:
                 self._session.submit(partial(self._note_file, frame.file))
-        title = f"{frame.file.name}{'*' * frame.unsaved} — MuGA" if frame.file else "MuGA"
+        mark = "*" if frame.file and frame.unsaved else ""
+        # Qt takes "[*]" for a placeholder, unless it is doubled.
+        title = f"{setup_title(frame)}{mark} — MuGA".replace("[*]", "[*][*]")
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)

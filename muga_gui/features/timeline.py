@@ -23,7 +23,7 @@ class TimelineCommands(Feature):
             ("Go to gener&ation…", "Ctrl+G", window.timeline.ask_generation),
             ("Go to the &latest", "Alt+End", lambda: window.session.seek(MAX_COUNT)),
         ):
-            window.commands.add("Run", text, keys, slot, group=6)
+            window.commands.add("Run", text, keys, slot, group=6, on_the_run=True)
 
     @Slot(object)
     def _show(self, frame: Frame) -> None:

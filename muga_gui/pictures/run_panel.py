@@ -1,6 +1,6 @@
 """Shows one generation of a run, with its table above its pictures and its archive."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.core.problem import Problem
@@ -9,10 +9,18 @@ from muga_gui.session.frame import RunView
 from muga_gui.style import theme
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.views.run_text import best_ever, best_now, census
-from muga_gui.widgets.layout import Split, card, fill, label
-from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.views.run_text import best_ever, census, row_sentence
+from muga_gui.widgets.labels import capitalised
+from muga_gui.widgets.layout import Split, add_to, card, column, fill, row
+from muga_gui.widgets.pane import PaneButtons
+from muga_gui.widgets.prose import Prose
 from muga_gui.widgets.text import counted
+
+_METHODS = {
+    "MGA": "(multiset genetic algorithm)",
+    "SGA": "(simple genetic algorithm)",
+    "ME-GA": "(with mass extinctions)",
+}
 
 
 class RunPanel(QWidget):
@@ -23,26 +31,30 @@ class RunPanel(QWidget):
         self.archive = PopulationTable("Archive")
         self.pictures = QTabWidget()
         self.pictures.setAccessibleName("Pictures of the problem")
+        self.pictures.tabBar().setProperty("compact", True)
         self.pictures.addTab(self.archive, "Archive")
         self.pictures.setTabToolTip(0, "The best rows, kept at each extinction")
         self.pictures.currentChanged.connect(self._show_picture)
-        self._heading, self._census = label(role="heading"), LiveLabel("Population", muted=True)
-        self._score = LiveLabel("Result", muted=True)
-        self._present = LiveLabel("Best now", muted=True)
+        self.heading, self._census = Prose("The run", lines=1), Prose("Population", 1, muted=True)
+        self._score = Prose("Result", lines=1, muted=True)
+        self.reading = Prose("What a row says", lines=2, muted=True)
         self._problem: Problem | None = None
         self._share = Picture.share
-        lines = self._heading, self._census, self._score, self._present
-        above = card(*lines, (self.table, 1), spacing=1)
+        above = card(margin=0)
+        heading = row((self.heading, 1), PaneButtons(above, "Population", self.table))
+        lines = heading, self._census, self._score
+        contents = column(*lines, (self.table, 1), self.reading, margin=7, spacing=1)
+        add_to(above, contents)
+        PaneButtons.of_tabs(self.pictures)
+        self.table.selectionModel().selectionChanged.connect(self._read_row)
         self.parts = {"table": above, "picture": card(self.pictures, margin=4)}
         self.split = Split(name, (above, 62), (self.parts["picture"], 38), vertical=True)
         self._score.hide()
-        self._present.hide()
         fill(self, self.split)
 
     def show_view(self, view: RunView, comparing: bool = False) -> None:
-        before, self.view, snapshot = self.view, view, view.snapshot
-        if before is None or before.label != view.label:
-            self.restyle()
+        self.view, snapshot = view, view.snapshot
+        self.restyle()
         if snapshot.problem is not self._problem:
             self._offer_pictures(snapshot.problem)
         if view.kind == "simple":
@@ -51,11 +63,16 @@ class RunPanel(QWidget):
         else:
             self._census.set_text(census(snapshot))
         evaluations = counted(snapshot.statistics["evaluations"], "evaluation")
-        self._score.set_text(best_ever(snapshot))
-        self._present.set_text(f"{best_now(snapshot)} · {evaluations}")
-        for line in (self._score, self._present):
-            line.setVisible(comparing)
+        if solved_after := snapshot.findings.evaluations_to_optimum:
+            self._score.set_text(
+                f"after {counted(solved_after, 'evaluation')}", "Solved", theme.colours.good
+            )
+        else:
+            self._score.set_text(f"{capitalised(best_ever(snapshot))} in {evaluations}")
+        self._score.setVisible(comparing)
+        self.reading.setHidden(comparing)
         self.table.show_rows(TableRows.of(snapshot))
+        self._read_row()
         archiving = len(snapshot.state.archive) > 0 or snapshot.setup["extinction.name"] != "none"
         place = self.pictures.indexOf(self.archive)
         if self.pictures.isTabVisible(place) != archiving:
@@ -63,10 +80,30 @@ class RunPanel(QWidget):
         self._show_picture()
 
     def restyle(self) -> None:
-        if self.view:
-            kind = "multipopulation" if self.view.kind == "multiset" else "simple population"
-            self._heading.setText(f"{self.view.method}: {kind}")
-            self._heading.setStyleSheet(f"color: {theme.colours.of_kind(self.view.kind)}")
+        if view := self.view:
+            lead = capitalised(view.difference) or view.method
+            kind = "a multiset" if view.kind == "multiset" else "a simple population"
+            self.heading.set_text(_METHODS.get(lead, f"on {kind}"), lead, view.colour)
+
+    def arrange(self, side_by_side: bool) -> None:
+        """Put the picture beside the table, where it has more room, or back under it."""
+        self.split.setOrientation(
+            Qt.Orientation.Horizontal if side_by_side else Qt.Orientation.Vertical
+        )
+        self._share_room()
+
+    def _share_room(self) -> None:
+        self.split.setSizes([100 * (100 - self._share), 100 * self._share])
+
+    @Slot()
+    def _read_row(self) -> None:
+        if self.view and not self.reading.isHidden():
+            snapshot, line = self.view.snapshot, self.table.currentIndex().row()
+            if self.table.selectionModel().hasSelection() and line >= 0:
+                chosen, subject = int(self.table.population.order[line]), "The selected row"
+            else:
+                chosen, subject = snapshot.best_row, "The fittest row"
+            self.reading.set_text(row_sentence(snapshot, chosen, subject))
 
     def _offer_pictures(self, problem: Problem) -> None:
         self._problem = problem
@@ -80,7 +117,7 @@ class RunPanel(QWidget):
         share = pictures[0].share
         if share != self._share:  # The user's own split stays while pictures want the same share.
             self._share = share
-            self.split.setSizes([100 * (100 - share), 100 * share])
+            self._share_room()
         self.pictures.setCurrentIndex(0)
         self.pictures.blockSignals(False)
 

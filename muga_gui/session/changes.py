@@ -7,11 +7,12 @@ from engine.core.encoding import Encoding
 from engine.setups.algorithms import departures
 from engine.setups.documents import dotted
 from engine.setups.setup import Setup
+from engine.setups.variants import differing_keys
 from engine.simulation.state import Rows
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.wording import count, listing
-from engine.timeline.timeline import differences
+from muga_gui.session.setup_text import changes_in_words, setting_text
 
 # A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
 _TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {"stop.target": "stop.target"}
@@ -55,8 +56,9 @@ def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
 
 
 def _algorithm_sentences(old: Setup, new: Setup) -> list[str]:
-    changed = listing(differences(old, new)) if differences(old, new) else "nothing"
-    said = [f"Choosing {new.algorithm} changed {changed}."]
+    keys = [key for key in differing_keys(old, new) if key != "algorithm"]
+    changed = changes_in_words(old, new, keys) if keys else "nothing"
+    said = [f"Choosing {setting_text(new, 'algorithm')} changed {changed}."]
     if kept := departures(new.tables, new.algorithm, new.problem.encoding):
         tables = listing(table.replace("_", " ") for table in kept)
         said.append(f"The setup keeps its own settings for {tables}.")
@@ -72,8 +74,10 @@ def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
         cleared["stop.target"] = None  # The target is a value of another fitness function.
     new = _dropping_misfits(old, asked, cleared)
     said = []
-    if forced := [each for each in differences(old, new) if not _is_about(each, asked)]:
-        said.append(f"To suit the problem, more had to change: {listing(forced)}.")
+    if forced := [key for key in differing_keys(old, new) if not _is_about(key, asked)]:
+        said.append(
+            f"To suit the problem, more had to change: {changes_in_words(old, new, forced)}."
+        )
     if old["stop.target"] is not None and new["stop.target"] is None:
         said.append(f"The target of {old['stop.target']:g} does not suit it, and was removed.")
     given = () if "population.first" in asked else old["population.first"] or ()
@@ -95,8 +99,8 @@ def _dropping_misfits(setup: Setup, asked: Mapping[str, Any], cleared: dict[str,
             cleared = {**cleared, misfit: None}
 
 
-def _is_about(difference: str, asked: Mapping[str, Any]) -> bool:
-    return difference.startswith(("problem", "new code of problem", "population.first", *asked))
+def _is_about(key: str, asked: Mapping[str, Any]) -> bool:
+    return key.startswith(("problem", "population.first", *asked))
 
 
 def _fitting(genotypes: Sequence[str], old: Encoding, new: Encoding) -> list[str]:

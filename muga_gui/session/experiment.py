@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from engine.setups.setup import Setup
+from engine.setups.variants import Variant, counterpart
 from engine.simulation.state import Rows
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
@@ -19,6 +21,7 @@ from engine.timeline.saved.writing import save
 from engine.timeline.timeline import Timeline, differences
 from muga_gui.session.changes import adapted, changes_problem, needs_restart, starting_from
 from muga_gui.session.frame import BranchView, Frame, RunView, Statistics
+from muga_gui.session.setup_text import difference
 
 _QUICK_SECONDS = 5  # A run that took no longer is quick to repeat, so nobody is asked to save it.
 
@@ -29,7 +32,11 @@ class Experiment:
         self.previous: Timeline | None = None
         """The last run that another one replaced, so that the user can have it back."""
         self.comparing = False
+        self.variant: Variant | None = None
+        """How the compared run differs. Without one, it has the other kind of population."""
         self.running = False
+        self.pace: float | None = None
+        """The generations a second until the run next pauses, in place of the user's speed."""
         self.heed_stop = True
         self.run_number = 0
         self._compared: ComparedRun | None = None
@@ -52,6 +59,7 @@ class Experiment:
     def load(self, source: Any, overrides: Mapping[str, Any] | None = None) -> None:
         setup = load(source, overrides)
         self.adopt(Timeline(setup))
+        self.drop_variant()
         named = isinstance(source, str | Path) and not overrides
         self._loaded = (str(source), setup) if named else None
         if past_of(setup) and isinstance(source, str | Path):
@@ -99,7 +107,35 @@ class Experiment:
         return forced
 
     def begin_comparison(self) -> None:
+        """Compare with the other kind of population."""
+        self.drop_variant()
         self.comparing = True
+
+    def compare_with(self, other: Setup) -> None:
+        """Compare with any setup. What it shares with this run's setup goes on following that."""
+        variant = Variant.between(self.timeline.setup, other)
+        # If this fails, the comparison that is under way stays.
+        compared = ComparedRun(self.timeline, variant)
+        self.comparing, self.variant, self._compared = True, variant, compared
+
+    def change_compared(self, changes: Mapping[str, Any], afresh: bool) -> str:
+        """Change the compared run, which starts again. Returns sentences as `change` does."""
+        own = self.timeline.setup
+        setup, forced = adapted(own if afresh else (self.variant or counterpart)(own), changes)
+        self.compare_with(setup)
+        return forced
+
+    def swap_compared(self) -> None:
+        """Make the compared run the one that is stepped through, edited and saved."""
+        if self._compared:
+            first, second = self.timeline, self._compared.timeline
+            self.adopt(second)
+            self.variant = self.variant and Variant.between(second.setup, first.setup)
+
+    def drop_variant(self) -> None:
+        """End a comparison that was made for another setup. SGA against MGA suits any."""
+        if self.variant:
+            self.comparing, self.variant, self._compared = False, None, None
 
     def cancel_comparison(self) -> None:
         """Stop the compared run catching up, from any thread. `end_comparison` must follow."""
@@ -116,13 +152,13 @@ class Experiment:
             compared.timeline.simulation.core.interrupted = True
 
     def end_comparison(self) -> None:
-        self.comparing, self._compared = False, None
+        self.comparing, self.variant, self._compared = False, None, None
         self._cancellations.pop()
 
-    def run(self) -> None:
+    def run(self, pace: float | None = None) -> None:
         """Start running. A run that has already met a stop rule goes on past it."""
         self.heed_stop = self.timeline.simulation.stop_reason is None
-        self.running = True
+        self.running, self.pace = True, pace
 
     def pause(self) -> None:
         self.running = False
@@ -183,9 +219,13 @@ class Experiment:
         self._follow()
         timeline, branch, loaded = self.timeline, self.timeline.branch, self._loaded
         file, saved = self._files.get(timeline, (None, -1))
+        run, compared = _view(timeline), _view(self._compared.timeline) if self._compared else None
+        if compared and self.variant:
+            run, compared = _told_apart(run, compared)
         return Frame(
-            run=_view(timeline),
-            compared=_view(self._compared.timeline) if self._compared else None,
+            run=run,
+            compared=compared,
+            compares_kinds=bool(compared) and self.variant is None,
             other_branches={b.name: _history(b) for b in timeline.branches if b is not branch},
             edits=_edits_of(branch),
             first_setup=branch.segments[0].setup,
@@ -194,6 +234,9 @@ class Experiment:
             end=branch.end,
             run_number=self.run_number,
             source=loaded[0] if loaded and loaded[1].tables == timeline.setup.tables else "",
+            origin=loaded[0]
+            if loaded and loaded[1]["problem"] == timeline.setup["problem"]
+            else "",
             running=self.running,
             rate=rate if self.running else 0.0,
             branch=branch.name,
@@ -218,12 +261,16 @@ class Experiment:
             self._compared = None
             return
         try:
-            self._compared = self._compared or ComparedRun(self.timeline)
+            self._compared = self._compared or ComparedRun(
+                self.timeline, self.variant or counterpart
+            )
             self._compared.follow()
             if self._cancellations:
                 self._compared = None
-        except BaseException:
-            self.comparing, self._compared = False, None
+        except BaseException as error:
+            self.comparing, self.variant, self._compared = False, None, None
+            if type(error) is InputError:
+                raise InputError(f"The comparison has ended. In the second run, {error}") from None
             raise
 
 
@@ -281,3 +328,14 @@ def _branch_view(branch: Branch) -> BranchView:
 
 def _view(timeline: Timeline) -> RunView:
     return RunView(timeline.snapshot(), _history(timeline.branch))
+
+
+def _told_apart(left: RunView, right: RunView) -> tuple[RunView, RunView]:
+    one, other = left.snapshot.setup, right.snapshot.setup
+    names = difference(one, other), difference(other, one)
+    if names[0] == names[1]:
+        names = "left", "right"
+    return (
+        replace(left, difference=names[0]),
+        replace(right, difference=names[1], needs_own_colour=left.kind == right.kind),
+    )

@@ -67,6 +67,8 @@ class Frame:
     run: RunView
     compared: RunView | None
     """In compare mode, the second run at the same generation."""
+    compares_kinds: bool
+    """Whether that run is the same with the other kind of population, as SGA is to MGA."""
     other_branches: dict[str, Statistics]
     edits: tuple[tuple[int, str], ...]
     """The generation and description of each edit on this branch."""
@@ -82,6 +84,8 @@ class Frame:
     """This number changes when another run takes this one's place."""
     source: str
     """The preset or file that the setup came from, unless it has been changed since."""
+    origin: str
+    """The same, for as long as the problem is unchanged."""
     running: bool
     rate: float
     """The generations per second, while the run is running."""

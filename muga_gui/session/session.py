@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ Done = Callable[[Any], object] | None
 Failed = Callable[[BaseException], object] | None
 
 PREPARING = "Preparing the run. An operator is compiled the first time it is used, and never again."
-_CATCHING_UP = "The second run is catching up with this one. Switch Compare off to cancel."
+_CATCHING_UP = "The second run is catching up with this one. Stop comparing to cancel that."
 _POLL_MILLISECONDS = 30
 _NOTICE_AFTER_SECONDS = 0.25
 
@@ -111,22 +112,38 @@ class Session(QObject):
         """Set dotted keys of the setup. Returns False if the user chose to keep the run instead."""
         if needs_restart(changes) and not self.may_discard():
             return False
-
-        def changed(forced: str) -> None:
-            if forced:
-                self.more_changed.emit(forced)
-            if done:
-                done(None)
-
-        self.submit(lambda run: run.change(changes), changed, failed, PREPARING)
+        self.submit(lambda run: run.change(changes), partial(self._tell, done), failed, PREPARING)
         return True
+
+    def change_compared(
+        self,
+        changes: Mapping[str, Any],
+        done: Done = None,
+        failed: Failed = None,
+        afresh: bool = False,
+    ) -> bool:
+        """Set dotted keys of the compared run. `afresh` makes them its only differences."""
+        told = partial(self._tell, done)
+        self.submit(lambda run: run.change_compared(changes, afresh), told, failed, _CATCHING_UP)
+        return True
+
+    def compare_with(self, source: Any, done: Done = None) -> None:
+        """Compare the run with anything that `engine.load` takes."""
+        self.submit(lambda run: run.compare_with(load(source)), done, notice=_CATCHING_UP)
+
+    def _tell(self, done: Done, forced: str) -> None:
+        if forced:
+            self.more_changed.emit(forced)
+        if done:
+            done(None)
 
     def reset(self) -> None:
         if self.may_discard():
             self.submit(lambda run: run.start(run.timeline.setup), notice=PREPARING)
 
-    def run(self) -> None:
-        self.submit(Experiment.run)
+    def run(self, pace: float | None = None) -> None:
+        """`pace` is the generations a second for this stretch alone. The user's speed stays."""
+        self.submit(lambda run: run.run(pace))
 
     def pause(self) -> None:
         if self.running:
@@ -168,7 +185,7 @@ class Session(QObject):
             self.submit(Experiment.end_comparison, done)
 
     def set_speed(self, generations_a_second: float) -> None:
-        self._worker.speed = generations_a_second
+        self._worker.speed, self._worker.experiment.pace = generations_a_second, None
         self._worker.jobs.put(None)  # The worker may be asleep until its next generation is due.
         self.speed_changed.emit(generations_a_second)
 

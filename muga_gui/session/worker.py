@@ -69,10 +69,14 @@ class Worker(QThread):
         self.jobs.put(None)
         self.wait()
 
+    @property
+    def _pace(self) -> float:
+        return self.experiment.pace or self.speed
+
     def _wait(self) -> float | None:
         if not self.experiment.running:
             return None
-        return max(0.0, self._paced_from + 1 / self.speed - time.perf_counter())
+        return max(0.0, self._paced_from + 1 / self._pace - time.perf_counter())
 
     def _do(self, job: Job) -> None:
         was_running = self.experiment.running
@@ -83,7 +87,7 @@ class Worker(QThread):
         except Exception as error:
             outcome = Outcome(job.number, error=error)
         if not was_running:
-            self._paced_from = time.perf_counter() - 1 / self.speed
+            self._paced_from = time.perf_counter() - 1 / self._pace
             self._progress.clear()
         self._publish()
         self.busy = None
@@ -93,10 +97,10 @@ class Worker(QThread):
     def _evolve(self) -> None:
         now = time.perf_counter()
         # A run that has fallen behind its speed does not hurry to catch up.
-        self._paced_from = max(self._paced_from, now - max(0.1, 1 / self.speed))
-        due = MAX_COUNT if math.isinf(self.speed) else int((now - self._paced_from) * self.speed)
+        self._paced_from = max(self._paced_from, now - max(0.1, 1 / self._pace))
+        due = MAX_COUNT if math.isinf(self._pace) else int((now - self._paced_from) * self._pace)
         try:
-            self._paced_from += self.experiment.advance(max(1, due)) / self.speed
+            self._paced_from += self.experiment.advance(max(1, due)) / self._pace
         except Exception as error:
             self.experiment.pause()
             self.outcomes.append(Outcome(0, error=error))
@@ -109,9 +113,11 @@ class Worker(QThread):
 
     def _publish(self) -> None:
         began, spent = time.perf_counter(), time.thread_time()
-        if self.experiment.started:
+        # A comparison that fails is ended by that, so a second try shows the run without it.
+        for _ in range(self.experiment.started * (1 + self.experiment.comparing)):
             try:
                 self.frame = self.experiment.frame(self._rate())
+                break
             except Exception as error:
                 self.experiment.pause()
                 self.outcomes.append(Outcome(0, error=error))

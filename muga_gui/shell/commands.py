@@ -21,6 +21,7 @@ class Commands:
             menu.setToolTipsVisible(True)
         self._actions: dict[str, QAction] = {}
         self._owners: dict[QAction, QWidget] = {}
+        self._on_the_run: list[QAction] = []
         self._groups: dict[QMenu, dict[int, QAction]] = {}
         """The separator that ends each group of a menu."""
 
@@ -39,11 +40,13 @@ class Commands:
         checkable: bool = False,
         group: int = 5,
         owner: QWidget | None = None,
+        on_the_run: bool = False,
     ) -> QAction:
         """Add a command. The slot of a checkable one receives its state.
 
         Separators part a menu's groups, which stand in order of their numbers. A command with an
-        `owner` exists only while that workspace is shown.
+        `owner` exists only while that workspace is shown, and one that acts `on_the_run` only while
+        the run is in view.
         """
         action = QAction(text, self._bar)
         action.setShortcut(QKeySequence(shortcut))
@@ -57,13 +60,16 @@ class Commands:
         else:
             action.triggered.connect(lambda: slot())
         self.set_icon(action, icon)
-        self.place(menu, action, group)
+        self.place(menu, action, group, on_the_run)
         self._actions[name] = action
+        self._bar.window().addAction(action)  # Its keys then work while the menus are hidden.
         if owner:
             self._owners[action] = owner
         return action
 
-    def place(self, menu_name: str, action: QAction, group: int = 5) -> None:
+    def place(
+        self, menu_name: str, action: QAction, group: int = 5, on_the_run: bool = False
+    ) -> None:
         """Put an action, or a submenu's, at the end of a group."""
         menu = self.menus[menu_name]
         menu.menuAction().setVisible(True)
@@ -76,15 +82,22 @@ class Commands:
                 menu.insertSeparator(actions[place]) if actions[place:] else menu.addSeparator()
             )
         menu.insertAction(ends[group], action)
+        if on_the_run:
+            self._on_the_run.append(action)
 
     def set_icon(self, action: QAction, name: str) -> None:
         if name:
             action.setProperty("outline", name)
             action.setIcon(theme.icon(name))
 
-    def show_for(self, workspace: QWidget) -> None:
+    def show_for(self, workspace: QWidget, shows_the_run: bool) -> None:
         for action, owner in self._owners.items():
             action.setVisible(owner is workspace)
+        for action in self._on_the_run:
+            action.setVisible(shows_the_run)
+        for menu in self.menus.values():
+            commands = (action for action in menu.actions() if not action.isSeparator())
+            menu.menuAction().setEnabled(any(action.isVisible() for action in commands))
 
     def restyle(self) -> None:
         for action in self._bar.findChildren(QAction):

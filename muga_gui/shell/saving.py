@@ -11,6 +11,7 @@ from engine.support.errors import InputError
 from engine.support.files import WriteError
 from engine.support.outputs import holds_other_work
 from muga_gui.shell.window import Window
+from muga_gui.views.captions import run_caption
 from muga_gui.widgets.dialogs import ask_save_path, may_replace
 from muga_gui.widgets.images import capture
 
@@ -48,7 +49,9 @@ def save_on_worker(
 
 def save_picture(window: Window, what: str, name: str, widget: QWidget) -> None:
     if path := ask_save_path(window, f"Save {what}", name, "Pictures (*.png *.svg)"):
-        write_on_worker(window, what, path, capture(widget, path))
+        frame = window.session.frame
+        caption = run_caption(what.capitalize(), frame) if frame else ""
+        write_on_worker(window, what, path, capture(widget, path, caption))
 
 
 def write_on_worker(window: Window, what: str, path: Path, write: Callable[[], object]) -> None:

@@ -6,17 +6,43 @@ from typing import NamedTuple
 class Tab(NamedTuple):
     title: str
     help_page: str
-    shows_the_run: bool
-    """Whether the timeline belongs under it."""
+    purpose: str
+    shows_the_run: bool = False
+    """Whether the run's commands and its status line belong with it."""
+    has_timeline: bool = False
+    has_toolbar: bool = False
+    """Whether it needs the buttons that drive the run, for want of its own."""
 
 
+# fmt: off
 TABS = {
-    "simulate": Tab("Simulate", "user-guide.md", True),
-    "step_through": Tab("Step through", "step-through.md", True),
-    "multiset": Tab("Multiset", "multiset.md", False),
-    "debug": Tab("Debug", "debugger.md", True),
-    "bench": Tab("Operator bench", "bench.md", False),
-    "studies": Tab("Studies", "studies.md", False),
-    "lessons": Tab("Lessons", "lessons.md", True),
+    "start": Tab("Start", "user-guide.md", "Click a picture to watch it evolve."),
+    "simulate": Tab(
+        "Simulate", "user-guide.md", "Choose a problem and an algorithm, run, and watch.",
+        shows_the_run=True, has_timeline=True, has_toolbar=True,
+    ),
+    "step_through": Tab(
+        "Step through", "step-through.md", "Follow one generation, event by event.",
+        shows_the_run=True, has_timeline=True,
+    ),
+    "multiset": Tab(
+        "Multiset", "multiset.md",
+        "Insert and remove individuals by hand, in a sandbox that leaves your run alone.",
+    ),
+    "debug": Tab(
+        "Debug", "debugger.md", "Set breakpoints, and ask where an individual came from.",
+        shows_the_run=True, has_timeline=True, has_toolbar=True,
+    ),
+    "bench": Tab(
+        "Operator bench", "bench.md", "Try one operator alone, once or many times, and check it.",
+    ),
+    "studies": Tab(
+        "Studies", "studies.md", "Make many runs of several setups, and compare them fairly.",
+    ),
+    "lessons": Tab(
+        "Lessons", "lessons.md", "Predict what a run will do, and then watch it.",
+        shows_the_run=True,
+    ),
 }
+# fmt: on
 """The keys are packages in `workspaces`. Each one's `WORKSPACE` is built when first shown."""

@@ -1,4 +1,4 @@
-"""The main window: menus, toolbar, notices, the workspaces' tabs and the status line."""
+"""The main window: menus, the workspaces' tabs, the toolbar, the status line and notices."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QTabBar, QWidget
 
 import resources
@@ -38,7 +38,8 @@ class Window(QMainWindow):
         self.session = Session(self)
         self.commands = Commands(self.menuBar())
         self.toolbar = Toolbar("Run")
-        self.notices = Notices()
+        self.status = StatusLine(self.session)
+        self.notices = Notices(self)
         self.timeline = TimelineBar(self.session)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.openers: dict[str, Callable[[Path], object]] = {}
@@ -63,13 +64,14 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(resources.FOLDER / "muga.svg")))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.addToolBar(self.toolbar)
         self.tabs.setAccessibleName("Workspaces")
         self._stack.setContentsMargins(8, 8, 8, 8)
-        for number, name in enumerate(self._names, 1):
-            self.tabs.addTab(TABS[name].title)
-            show = partial(self.tabs.setCurrentIndex, number - 1)
-            self.commands.add("View", TABS[name].title, f"Ctrl+{number}", show, group=1)
+        for number, tab in enumerate(TABS.values()):
+            self.tabs.setTabToolTip(self.tabs.addTab(tab.title), tab.purpose)
+            show = partial(self.tabs.setCurrentIndex, number)
+            keys = f"Ctrl+{number}" if number else "Ctrl+N"
+            self.commands.add("View", tab.title, keys, show, tip=tab.purpose.rstrip("."), group=1)
+        self.tabs.setCurrentIndex(self._names.index("simulate"))
         for text, keys, step in (("&Next", "PgDown", 1), ("Pre&vious", "PgUp", -1)):
             self.commands.add(
                 "View", text, keys, partial(self._turn_page, step), group=2,
@@ -77,13 +79,21 @@ class Window(QMainWindow):
             )  # fmt: skip
         self.tabs.currentChanged.connect(self.notices.dismiss_info)
         self.tabs.currentChanged.connect(self.show_tab)
-        self.setCentralWidget(
-            column(self.tabs, (self._stack, 1), self.notices, self.timeline, spacing=0)
-        )
-        self.setStatusBar(StatusLine(self.session))
-        bars = self.menuBar(), self.toolbar, self.tabs, self.timeline, self.statusBar()
-        for part in (*bars, self.notices):
+        parts = self.tabs, self.toolbar, (self._stack, 1), self.timeline, self.status
+        self.setCentralWidget(column(*parts, spacing=0))
+        for part in (self.menuBar(), self.toolbar, self.tabs, self.timeline, self.status):
             styling.follow(part)
+        styling.follow(self.notices)
+
+    def present(self, on: bool) -> None:
+        """Leave only what an audience needs to see, or bring the rest back."""
+        self.presenting = self.notices.is_quiet = on
+        self.notices.dismiss_info()
+        for part in (self.menuBar(), self.tabs):
+            part.setHidden(on)
+        self.status.show_hint("Esc leaves the presentation" if on else "")
+        for workspace in self.workspaces:
+            workspace.present(on)
 
     @property
     def workspace_name(self) -> str:
@@ -100,8 +110,12 @@ class Window(QMainWindow):
             self._workspaces[name] = built
             self._add_page(name, built)
             built.present(self.presenting)
-            self.commands.show_for(self.workspace(self.workspace_name))
+            self._offer_commands()
         return self._workspaces[name]
+
+    def _offer_commands(self) -> None:
+        name = self.workspace_name
+        self.commands.show_for(self.workspace(name), TABS[name].shows_the_run)
 
     def _add_page(self, name: str, workspace: "Workspace") -> None:
         """A page scrolls only if large text leaves its workspace too little room."""
@@ -126,14 +140,14 @@ class Window(QMainWindow):
         kind = "/" if path.is_dir() else path.suffix.lower()
         self.openers.get(kind, self.openers["*"])(path)
 
-    def open_run(self, path: Path) -> None:
-        """Open a setup or a saved run, in a workspace that shows the run."""
+    def open_run(self, source: Path | str) -> None:
+        """Open a preset, a setup or a saved run, in a workspace that shows the run."""
 
         def show(_: object) -> None:
             if not TABS[self.workspace_name].shows_the_run:
                 self.open_workspace("simulate")
 
-        self.session.load(path, done=show)
+        self.session.load(source, done=show)
 
     @Slot(object)
     def show_error(self, error: BaseException) -> None:
@@ -151,8 +165,11 @@ class Window(QMainWindow):
         """Bring the chosen tab's workspace to the front, building it if need be."""
         workspace = self.workspace(self.workspace_name)
         self._stack.setCurrentWidget(self._pages[self.workspace_name])
-        self.commands.show_for(workspace)
-        self.timeline.setVisible(TABS[self.workspace_name].shows_the_run)
+        self._offer_commands()
+        tab = TABS[self.workspace_name]
+        self.toolbar.setVisible(tab.has_toolbar)
+        self.timeline.setVisible(tab.has_timeline)
+        self.status.show_instead("" if tab.shows_the_run else tab.purpose)
         if self.session.frame:
             workspace.show_frame(self.session.frame)
         self.workspace_changed.emit(self.workspace_name)
@@ -163,6 +180,17 @@ class Window(QMainWindow):
     @Slot(object)
     def _show_frame(self, frame: Frame) -> None:
         self.workspace(self.workspace_name).show_frame(frame)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # This is no shortcut, so that whatever else wants Esc gets it first.
+        if self.presenting and event.key() == Qt.Key.Key_Escape:
+            self.commands["Presentation mode"].setChecked(False)
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.notices.place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

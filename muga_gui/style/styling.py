@@ -74,10 +74,13 @@ def _template() -> Template:
 
 def _sheet() -> str:
     font = QApplication.font()
-    return _template().safe_substitute(
+    # The comment makes a change of the lines' width alone restyle the widgets too.
+    return f"/* lines: {theme.line_scale} */" + _template().safe_substitute(
         vars(theme.colours),
         folder=resources.FOLDER.as_posix(),
         lead_points=f"{1.3 * font.pointSizeF():.1f}",
+        title_points=f"{2.2 * font.pointSizeF():.1f}",
+        small_points=f"{0.85 * font.pointSizeF():.1f}",
         icon_pixels=QFontMetrics(font).height(),
     )
 

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QStandardItemModel,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -24,18 +32,27 @@ from engine.support.errors import InputError
 from engine.support.files import DataFile
 from muga_gui.style import theme
 from muga_gui.widgets.dialogs import ask_open_path
+from muga_gui.widgets.labels import in_words
 from muga_gui.widgets.layout import Button, fill, row
 from muga_gui.widgets.tables import Index
 from muga_gui.widgets.text import tooltip
 from muga_gui.widgets.typed import read_number, split_list
 
+_TITLE = Qt.ItemDataRole.AccessibleTextRole
 _DESCRIPTION = Qt.ItemDataRole.AccessibleDescriptionRole
 
 
 class _Described(QStyledItemDelegate):
-    """Writes each option's description beside its name."""
+    """Writes each option's title, and its description beside that."""
 
     name_width = 0
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = index.data(_TITLE) or option.text
+        if not index.flags() & Qt.ItemFlag.ItemIsEnabled:  # It is the heading of a group.
+            option.font.setBold(True)
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(theme.colours.accent))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
@@ -59,16 +76,23 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(30)
         self._delegate = _Described(self)
+        self.title_of: Callable[[str], str] = str
+        """Gives the words that are shown for a name."""
         self.offer(options)
         self.textActivated.connect(self.edited.emit)
 
-    def offer(self, options: Mapping[str, str]) -> None:
-        if list(options) != [self.itemText(place) for place in range(self.count())]:
-            self.clear()
-            for place, (option, tip) in enumerate(options.items()):
-                self.addItem(option)
-                self.setItemData(place, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
-                self.setItemData(place, " ".join(tip.split()), _DESCRIPTION)
+    def offer(self, options: Mapping[str, str | None]) -> None:
+        """An option whose description is None is a heading, which cannot be chosen."""
+        if list(options) == [self.itemText(place) for place in range(self.count())]:
+            return
+        self.clear()
+        for place, (option, tip) in enumerate(options.items()):
+            self.addItem(option)
+            self.setItemData(place, option if tip is None else self.title_of(option), _TITLE)
+            self.setItemData(place, tooltip(tip or ""), Qt.ItemDataRole.ToolTipRole)
+            self.setItemData(place, " ".join((tip or "").split()), _DESCRIPTION)
+            if tip is None and isinstance(model := self.model(), QStandardItemModel):
+                model.item(place).setEnabled(False)
 
     def show_value(self, value: Any) -> None:
         self.setCurrentText(value)
@@ -76,7 +100,8 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         """Open the list as wide as its names and descriptions need, however narrow the field is."""
         measure, places = self.fontMetrics().horizontalAdvance, range(self.count())
-        names = max((measure(self.itemText(place)) for place in places), default=0)
+        described = [p for p in places if self.itemData(p, _DESCRIPTION)] or places
+        names = max((measure(self.itemData(p, _TITLE) or "") for p in described), default=0)
         tips = max((measure(self.itemData(p, _DESCRIPTION) or "") for p in places), default=0)
         gap = measure("000")
         self._delegate.name_width = names + gap
@@ -95,7 +120,7 @@ class Choice(QComboBox):
         # Eliding counts fractions of a pixel that the size hint leaves out.
         room = self.style().subControlRect(box, option, field, self).width() + 2
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, room
+            self.currentData(_TITLE) or option.currentText, Qt.TextElideMode.ElideRight, room
         )
         painter = QStylePainter(self)
         with painter:
@@ -211,10 +236,13 @@ class FilePicker(QWidget):
 Field = Choice | Switch | Entry | FilePicker
 
 
-def field_for(parameter: Parameter) -> Field:
+def field_for(parameter: Parameter, key: str = "") -> Field:
+    """`key` is its dotted name in a setup file, which the tooltip gives."""
     field: Field
     if parameter.choices:
-        field = Choice(dict.fromkeys(parameter.choices, ""), parameter.name)
+        field = Choice({}, parameter.name)
+        field.title_of = in_words
+        field.offer(dict.fromkeys(parameter.choices, ""))
         field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     elif parameter.type is bool:
         field = Switch()
@@ -223,6 +251,7 @@ def field_for(parameter: Parameter) -> Field:
     else:
         field = Entry(parameter)
     limits = f" Takes {parameter.accepts}." if parameter.type in (int, float) else ""
-    field.setToolTip(tooltip(f"{parameter.help or parameter.name}{limits}"))
+    in_files = f"\nIts key in a setup file is {key}." if key else ""
+    field.setToolTip(tooltip(f"{parameter.help or parameter.name}{limits}{in_files}"))
     field.setAccessibleName(parameter.name.replace("_", " "))
     return field

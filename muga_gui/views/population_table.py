@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QPen,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
@@ -18,14 +19,34 @@ from muga_gui.painters.base import painter_for
 from muga_gui.session.runner import Runner
 from muga_gui.style import theme
 from muga_gui.views.population_model import PopulationModel, TableColumn, TableRows
+from muga_gui.widgets.glossary import mentions
 from muga_gui.widgets.tables import CompactTable
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
 _LEAST_COLUMN = 20
+_LEAST_GENOTYPE_DIGITS = 10
 _GAP = 14
 """This gap parts the right-aligned fitness from the left-aligned column after it."""
+
+
+class _Header(QHeaderView):
+    """A dotted line shows which headings the glossary explains in their tooltips."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, section)
+        painter.restore()
+        if mentions(text := self.model().headerData(section, self.orientation()) or ""):
+            metrics, left = self.fontMetrics(), rect.left() + _PAD
+            right = min(left + metrics.horizontalAdvance(text), rect.right())
+            y = rect.center().y() + metrics.height() // 2
+            painter.setPen(QPen(QColor(theme.colours.faint), 1, Qt.PenStyle.DotLine))
+            painter.drawLine(left, y, right, y)
 
 
 class PopulationTable(CompactTable):
@@ -42,7 +63,8 @@ class PopulationTable(CompactTable):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
-        header = self.horizontalHeader()
+        self.setHorizontalHeader(header := _Header())
+        header.setSectionsClickable(True)
         header.setDefaultAlignment(_LEFT)
         header.setMinimumSectionSize(_LEAST_COLUMN)  # Qt's own minimum grows with the text.
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -103,7 +125,7 @@ class PopulationTable(CompactTable):
         rows, room = self.population.rows, self.viewport().width()
         measure = QFontMetrics(self._font).horizontalAdvance
         widths: dict[int, int] = {
-            TableColumn.COPIES: measure("Copies") + 26,
+            TableColumn.COPIES: measure("Copies") + 22,
             TableColumn.FITNESS: measure("Fitness") + 26,
         }
         columns = range(self.population.columnCount())
@@ -111,8 +133,10 @@ class PopulationTable(CompactTable):
             column: measure(self.population.headerData(column, Qt.Orientation.Horizontal)) + 30
             for column in columns[len(TableColumn) :]
         }
-        optional[TableColumn.INDEXES] = measure("000–000") + 2 * _PAD + 6
+        indexes = measure("Indexes") + 2 * _PAD + 4
         wanted = measure("0") * 20
+        if sum(widths.values()) + _GAP + indexes + measure("0") * _LEAST_GENOTYPE_DIGITS <= room:
+            widths[TableColumn.INDEXES] = indexes
         if rows and len(rows.copies):
             sample = range(min(8, len(rows.copies)))
             fitness = max(measure(rows.text(row, TableColumn.FITNESS) + "★ ") for row in sample)

@@ -1,8 +1,13 @@
 """Phrases that describe the state of a run."""
 
 import math
+from pathlib import Path
 
+from engine.setups.presets import described_presets
 from engine.simulation.snapshot import Snapshot
+from engine.support.files import DataFile
+from muga_gui.session.frame import Frame
+from muga_gui.widgets.labels import name_label
 from muga_gui.widgets.text import counted, number
 
 
@@ -47,7 +52,54 @@ def stop_sentence(snapshot: Snapshot) -> str:
         "optimum": "the optimum was found",
         "target": "the target fitness was reached",
         "stagnation": f"the best ever did not improve for {stop['stagnation']} generations",
+        "exhausted": "every possible genotype has been evaluated",
         "stalled": "no new genotype has needed evaluating for a long time",
     }
     cause = causes.get(reason) or f"the limit of {number(stop[reason])} {reason} was reached"
     return f"Stopped at generation {snapshot.generation:,}: {cause}."
+
+
+def setup_title(frame: Frame) -> str:
+    """Name the open setup: by its file, its preset's title, or else its problem."""
+    if frame.file:
+        return frame.file.name
+    if frame.origin:
+        preset = described_presets().get(frame.origin)
+        name = preset.title if preset else Path(frame.origin).name
+        return name if frame.source else f"{name} (changed)"
+    file = frame.setup["problem"].get("file")
+    name = name_label("problem", frame.setup["problem.name"])
+    return f"{name}: {file.name}" if isinstance(file, DataFile) else name
+
+
+def aim_sentence(snapshot: Snapshot) -> str:
+    rises = snapshot.problem.goal == "max"
+    if snapshot.optimum is None:
+        return f"{'Higher' if rises else 'Lower'} fitness is better, and the optimum is not known."
+    verb = "rises" if rises else "falls"
+    return f"It is solved when the fitness {verb} to {number(snapshot.optimum)}."
+
+
+def goal_sentence(snapshot: Snapshot) -> tuple[str, str]:
+    """Say how near the problem is to being solved. The first text is empty until it has been."""
+    best, evaluations = snapshot.statistics["best_ever"], snapshot.findings.evaluations_to_optimum
+    if snapshot.optimum is not None and evaluations:
+        optimum, cost = number(snapshot.optimum), counted(evaluations, "evaluation")
+        return "Solved.", f"The fitness reached the optimum, {optimum}, after {cost}."
+    if math.isnan(best):
+        return "", f"{aim_sentence(snapshot)} No feasible solution has been found yet."
+    return "", f"{aim_sentence(snapshot)} The best so far is {number(best)}."
+
+
+def row_sentence(snapshot: Snapshot, row: int, subject: str) -> str:
+    """Read one row of the table aloud. `subject` is a phrase such as "The fittest row"."""
+    copies, first = int(snapshot.copies[row]), int(snapshot.copies[:row].sum())
+    fitness = number(snapshot.fitness[row])
+    breaks = "" if snapshot.feasible[row] else " It is infeasible."
+    if copies == 1:
+        return f"{subject} is one individual, with index {first:,} and fitness {fitness}.{breaks}"
+    indexes = f"{first:,} {'and' if copies == 2 else 'to'} {first + copies - 1:,}"
+    return (
+        f"{subject} has {copies:,} copies: equal individuals with indexes {indexes}, "
+        f"each of fitness {fitness}.{breaks}"
+    )

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QToolButton, QWidget
 
-from muga_gui.style import styling
+from muga_gui.style import styling, theme
 
 Answer = QMessageBox.StandardButton
 
+_FILE_DIALOG_ICONS = {"backButton": "event-back", "forwardButton": "event", "toParentButton": "up"}
 _last_folder = [Path.cwd()]
 
 
@@ -30,6 +31,10 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) 
 
 
 def _ask(dialog: QFileDialog) -> Path | None:
+    # Where Qt draws the dialog itself, its own arrows are black even in the dark theme.
+    for name, icon in _FILE_DIALOG_ICONS.items():
+        if button := dialog.findChild(QToolButton, name):
+            button.setIcon(theme.icon(icon))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if chosen:

@@ -56,6 +56,12 @@ def fill(parent: QWidget, child: QWidget, margin: int = 0) -> None:
     layout.addWidget(child)
 
 
+def add_to(box: QFrame, child: QWidget) -> None:
+    """Add to a row, a column or a card, for a child that could not be made before it."""
+    if layout := box.layout():
+        layout.addWidget(child)
+
+
 def scrolled(child: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setWidget(child)

@@ -21,7 +21,14 @@ from muga_gui.style import theme
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Split, card, fill
 
-_FIRST = ("user-guide.md", "lessons.md", "multiset.md", "step-through.md", "debugger.md")
+_FIRST = (
+    "user-guide.md",
+    "glossary.md",
+    "lessons.md",
+    "multiset.md",
+    "step-through.md",
+    "debugger.md",
+)
 _PICTURE_WIDTH = 700
 
 

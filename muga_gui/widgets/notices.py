@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QWidget
 
 from muga_gui.widgets.layout import Button, column, fill, label, row, spinner
@@ -12,14 +12,18 @@ Offer = tuple[str, Callable[[], object]]
 
 
 class Notices(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
+    """It lies over the foot of its parent, so that nothing moves when it comes or goes."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.is_quiet = False
+        """Whether only errors and slow work are shown, as in a presentation."""
         self._offers: list[Offer] = []
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons = [Button("", partial(self._accept, place), "") for place in range(2)]
         close = Button("", self.dismiss, "Dismiss this notice", "close")
-        self._strip = row((self._text, 1), *self.buttons, close, margin=4)
+        self._strip = row((self._text, 1), *self.buttons, close, margin=2)
         self._busy_text = label(wrap=True)
         self._busy = row(spinner(), (self._busy_text, 1), margin=8, spacing=10)
         self._busy.setProperty("notice", "info")
@@ -27,6 +31,19 @@ class Notices(QWidget):
         fill(self, column(self._strip, self._busy, spacing=0))
         self._strip.hide()
         self._busy.hide()
+        self.hide()
+
+    def place(self) -> None:
+        if parent := self.parentWidget():
+            shown = [part for part in (self._strip, self._busy) if not part.isHidden()]
+            height = sum(part.heightForWidth(parent.width()) for part in shown)
+            height = min(height, parent.height() // 2)
+            self.setGeometry(0, parent.height() - height, parent.width(), height)
+            self.setVisible(bool(shown))
+            self.raise_()
+
+    def restyle(self) -> None:
+        QTimer.singleShot(0, self, self.place)  # The text must have its new size first.
 
     @property
     def text(self) -> str:
@@ -34,7 +51,8 @@ class Notices(QWidget):
 
     def show_info(self, text: str, *offers: Offer | None) -> None:
         """Show a notice with up to two offers. An offer is a button's text and its action."""
-        self._show("info", text, offers)
+        if not self.is_quiet:
+            self._show("info", text, offers)
 
     @Slot(str)
     def add_info(self, text: str) -> None:
@@ -51,9 +69,11 @@ class Notices(QWidget):
     def show_busy(self, text: str) -> None:
         self._busy_text.setText(text)
         self._busy.setVisible(bool(text))
+        self.place()
 
     def dismiss(self) -> None:
         self._strip.hide()
+        self.place()
 
     @Slot()
     def dismiss_info(self) -> None:
@@ -73,6 +93,7 @@ class Notices(QWidget):
         self._strip.style().polish(self._strip)
         self._strip.show()
         self._strip.update()
+        self.place()
 
     def _accept(self, place: int) -> None:
         self.dismiss()

@@ -7,7 +7,6 @@ import math
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
 
 import engine
 from engine.setups.algorithms import ALGORITHMS
@@ -27,7 +26,7 @@ def choose(simulate, form, name):
 
 
 def hidden(simulate):
-    return {name for name, form in simulate.setup_panel.forms.items() if form.isHidden()}
+    return {name for name, fold in simulate.setup_panel.folds.items() if fold.isHidden()}
 
 
 def test_an_algorithm_chosen_in_mid_run_is_an_edit_that_compare_follows(window, simulate, settle):
@@ -40,7 +39,8 @@ def test_an_algorithm_chosen_in_mid_run_is_an_edit_that_compare_follows(window, 
     assert frame.setup == engine.load("sga-knapsack")
     assert [view.label for view in frame.views] == ["SGA", "MGA"]
     assert window.notices.text == (
-        "Choosing sga changed population.kind multiset → simple and rescaling fixed → none. "
+        "Choosing SGA changed kind of population from multiset to simple and "
+        "rescaling from fixed to none. "
         "The setup keeps its own settings for mutation and replacement."
     )
     choice = simulate.setup_panel.forms["algorithm"].choice
@@ -79,7 +79,7 @@ def test_a_random_search_is_not_called_a_genetic_algorithm(window, simulate, set
     window.session.compare(True)
     labels = [view.label for view in settle(window).views]
     assert labels == ["random search (multiset)", "random search (simple)"]
-    assert "Random search: multipopulation" in [e.text() for e in simulate.findChildren(QLabel)]
+    assert simulate.panel.heading.text == "Random search on a multiset"
 
 
 def test_a_declared_column_is_shown_and_sorted_while_it_exists(window, simulate, settle):
@@ -113,7 +113,7 @@ def test_a_run_that_ends_on_its_budget_shows_all_that_it_found(window, settle, s
             break
     best, genes = -snapshot.findings.best_score, snapshot.best_genes
     assert best < -snapshot.state.findings.best_score
-    assert f"{budget} evaluations  ·  best ever {best:,.7g}" in window.statusBar().summary.text
+    assert f"{budget} evaluations  ·  best ever {best:,.7g}" in window.status.summary.text
     save_as(tmp_path / "best.json")
     window.commands["Export the best ever"].trigger()
     window.session.seek(0)
@@ -136,7 +136,7 @@ def test_a_budget_below_the_population_can_be_raised(window, settle, comparing):
     frame = settle(window)
     assert "the limit of 10 evaluations was reached" in window.notices.text
     assert (frame.generation, len(frame.snapshot.copies)) == (0, 10)
-    assert "10 evaluations" in window.statusBar().summary.text
+    assert "10 evaluations" in window.status.summary.text
     frame = run_with_budget(window, settle, 1000)
     whole = engine.Simulation(engine.load("mga-knapsack"))
     whole.step(frame.generation)

@@ -27,7 +27,7 @@ def best_ever_tab(panel):
 def test_the_status_bar_and_the_plot_name_both(window, extinct):
     now = extinct.fitness.max()
     assert now < 1920
-    status = window.statusBar().summary.text
+    status = window.status.summary.text
     assert f"best ever 1,920 (optimal)  ·  best now {now:,.0f}" in status
     plots = window.workspace("simulate").plots
     fitness = plots.plots["fitness"]
@@ -75,7 +75,7 @@ def test_a_beaten_optimum_is_explained_and_nothing_is_called_optimal(window, set
     window.session.load({"seed": 1, "problem": problem})
     window.session.step(20)
     settle(window)
-    simulate, status = window.workspace("simulate"), window.statusBar().summary.text
+    simulate, status = window.workspace("simulate"), window.status.summary.text
     assert "best ever -" in status and "optimal" not in status and "gap" not in status
     assert simulate.notes.isVisible() and "optimum, 0, is wrong" in simulate.notes.text()
     assert "optimum" not in simulate.plots.plots["fitness"].references
@@ -92,7 +92,7 @@ def test_a_noisy_best_is_shown_with_its_uncertainty(window, settle):
 
     window.session.load({"seed": 1, "problem": {"name": "noisy-ones"}})
     window.session.step(5)
-    summary, status = settle(window).snapshot.summary, window.statusBar().summary.text
+    summary, status = settle(window).snapshot.summary, window.status.summary.text
     assert (
         f"best ever {summary['best_fitness']:.5g} ± {summary['best_fitness_error']:.2g}" in status
     )

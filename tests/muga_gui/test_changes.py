@@ -36,15 +36,17 @@ def test_another_encoding_changes_only_the_operators_that_do_not_fit_and_says_so
     after = settle(window).setup
     changed = [name for name in after.tables if after[name] != before[name]]
     assert changed == ["problem", "crossover", "mutation"]
-    assert f"mutation bit-flip → {after['mutation.name']}" in window.notices.text
+    assert "mutation from bit flip to Gaussian" in window.notices.text
     assert window.notices.buttons[0].text() == "Bring it back"
 
 
 def test_every_stage_that_follows_the_encoding_is_named():
     before = engine.load({"problem": {"name": "onemax"}})
-    after, said = adapted(before, {"problem.name": "sphere"})
-    others = [each for each in differences(before, after) if not each.startswith("problem")]
-    assert others and all(each in said for each in others)
+    _, said = adapted(before, {"problem.name": "sphere"})
+    assert said == (
+        "To suit the problem, more had to change: crossover from mixed to differential, "
+        "mutation from wave to multiscale and rows compared from 24 to 4."
+    )
 
 
 def test_a_simple_population_says_that_it_drops_the_radius():

@@ -81,9 +81,8 @@ def test_a_bad_lesson_names_the_page_and_the_cause(tmp_path, old, new, message):
         read_lesson(tmp_path / "own.toml")
 
 
-def test_the_first_launch_offers_lesson_1(window, settle):
-    assert window.notices.text.startswith("Welcome")
-    window.notices.buttons[0].click()
+def test_the_start_page_offers_lesson_1(window, settle):
+    window.open_workspace("start").lessons.linkActivated.emit("0")
     assert settle(window).snapshot.copies.tolist() == [3, 2, 2, 1]
     assert window.workspace_name == "lessons"
 

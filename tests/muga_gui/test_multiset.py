@@ -60,7 +60,7 @@ def test_one_click_plays_tables_1_to_5(sandbox, press):
     press("tables")
     assert sandbox.player.playing
     told = play_to_end(sandbox)
-    assert all(f"Table {number}" in told for number in range(1, 6))
+    assert all(f"{tables} of Manso" in told for tables in ("Tables 1 to 3", "Table 4", "Table 5"))
     assert copies(sandbox) == [4, 2, 1, 1]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication, QLabel, QToolButton
+from PySide6.QtWidgets import QApplication, QToolButton
 
 import engine
 from muga_gui.plots.curves import visible
@@ -46,7 +46,7 @@ def test_run_ends_where_the_headless_run_ends_and_says_why(qtbot, window, settle
     click(qtbot, window, "Run")
     assert settle(window).snapshot.state == state_after(2500)
     assert "limit of 2,500 generations" in window.notices.text
-    assert "best ever 1,920 (optimal)" in window.statusBar().summary.text
+    assert "best ever 1,920 (optimal)" in window.status.summary.text
 
 
 def test_pause_step_back_and_reset(qtbot, window, settle):
@@ -76,7 +76,7 @@ def test_closing_mid_run_ends_the_worker(qtbot, window):
 
 
 def test_a_field_changes_the_setup_and_a_run_under_way_stays(qtbot, window, simulate, settle):
-    type_into(qtbot, simulate, "population.size", "64")
+    type_into(qtbot, simulate, "size.size", "64")
     assert len(settle(window).snapshot.copies) == 64
     window.session.step(5)
     type_into(qtbot, simulate, "mutation.probability", "0,05")
@@ -133,7 +133,7 @@ def test_compare_says_that_an_edit_of_rows_reaches_only_one_run(window, simulate
     simulate.table.selectRow(0)
     window.commands["Remove these rows"].trigger()
     assert settle(window).compared.snapshot.state == compared
-    assert simulate.edits_note.isVisible() and "only the MGA" in simulate.edits_note.text()
+    assert simulate.edits_note.isVisible() and "only the left run" in simulate.edits_note.text()
     window.session.seek(7)
     settle(window)
     assert not simulate.edits_note.isVisible()
@@ -162,7 +162,7 @@ def test_the_chosen_picture_stays_when_an_operator_changes(window, simulate, set
 def test_a_simple_population_is_named_after_its_algorithm(window, simulate, settle, preset, label):
     window.session.load(preset)
     settle(window)
-    assert f"{label}: simple population" in [each.text() for each in simulate.findChildren(QLabel)]
+    assert simulate.panel.heading.text.startswith(f"{label} (")
 
 
 @pytest.mark.parametrize("column", [TableColumn.COPIES, TableColumn.GENOTYPE])
@@ -228,7 +228,7 @@ def test_exports(window, settle, tmp_path, monkeypatch):
     for kind in ("plots as PNG", "plots as SVG", "statistics as CSV"):
         window.commands[f"Export {kind}"].trigger()
     settle(window)
-    assert QImage(str(tmp_path / "plots.png")).width() > 600
+    assert QImage(str(tmp_path / "plots.png")).height() > 600
     assert "Fitness" in "".join(ET.parse(tmp_path / "plots.svg").getroot().itertext())
     texts = ET.parse(tmp_path / "plots.svg").iterfind(".//{*}text")
     assert all(text.get("font-family").endswith("', sans-serif") for text in texts)

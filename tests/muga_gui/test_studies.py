@@ -160,6 +160,9 @@ def test_exports_and_reopening(window, studies, finished, quiet, monkeypatch, tm
     quiet()
     assert finished.results is not before
     assert finished.table_view.table.rows == summary
+    assert studies.designer.stored is finished.results.study
+    assert studies.designer.stored_text.isVisible() and not studies.designer.form.isVisible()
+    assert before.study.title in studies.designer.stored_text.text()
 
 
 def test_a_study_that_quotes_no_paper_takes_the_tables_back_to_the_summary(studies, quiet):

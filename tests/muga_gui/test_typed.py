@@ -64,7 +64,7 @@ def test_a_list_that_may_hold_decimal_commas_is_refused(text):
 
 @pytest.mark.parametrize(
     ("table", "key", "text", "advice"),
-    [("problem", "lower", "-2,5", "-2.5"), ("population", "size", "1.000", "Type 1000 or 1.")],
+    [("problem", "lower", "-2,5", "-2.5"), ("size", "size", "1.000", "Type 1000 or 1.")],
 )
 def test_an_ambiguous_field_is_refused_beside_it(qtbot, window, settle, table, key, text, advice):
     window.session.load({"problem": {"name": "formula", "expression": "x^2 + y^2"}})

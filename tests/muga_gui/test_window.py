@@ -83,8 +83,8 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(window, to
         assert [c for c in shown if not (name_of(c) and c.toolTip())] == [], name
         window.tabs.setFocus()
         reached = []
-        while (focused := QApplication.focusWidget()) not in reached:
-            reached.append(focused)
+        for _ in range(150):  # A list of links keeps the focus for one press for each link.
+            reached.append(focused := QApplication.focusWidget())
             qtbot.keyClick(focused, Qt.Key.Key_Tab)
         assert [name_of(c) for c in shown if c.isEnabled() and c not in reached] == [], name
 
@@ -113,6 +113,7 @@ def test_a_presentation_with_a_compared_fits_a_small_screen(window, tour, qtbot)
         window.notices.dismiss()
         for name in tour:
             qtbot.waitUntil(partial(assert_it_fits, name))  # a tab may still be filling in
+        window.open_workspace("simulate")
         last = window.toolbar.widgetForAction(window.commands["Extinction now"])
         qtbot.waitUntil(last.isVisible)
     finally:
@@ -134,7 +135,7 @@ def test_the_largest_text_does_not_grow_the_window(window, settle):
         window.commands["Reset layout"].trigger()
 
 
-def test_changing_tab_dismisses_the_welcome_but_not_an_error(window):
+def test_changing_tab_dismisses_a_notice_but_not_an_error(window):
     window.notices.show_info("Welcome")
     window.commands["Multiset"].trigger()
     assert window.notices.text == ""
@@ -311,7 +312,7 @@ def test_large_text_does_not_push_the_fitness_out_of_a_narrow_table(window, larg
 
 
 def test_the_toolbar_shrinks_with_the_text_after_a_change_of_speed(window, largest_text, settle):
-    shown = next(each for each in window.toolbar.findChildren(QLabel) if "gen/s" in each.text())
+    shown = next(each for each in window.toolbar.findChildren(QLabel) if "a second" in each.text())
     before = shown.minimumWidth()
     largest_text()
     window.commands["Faster"].trigger()

@@ -23,16 +23,19 @@ def example_state() -> SandboxState:
 
 def tables_1_to_5() -> list[Operation]:
     state = example_state()
-    simple = "Table 1. A simple population stores all 8 individuals, equal or not."
-    grouped = "Table 2. A multipopulation stores each genotype once, with its number of copies."
-    indexed = "Table 3. A row's range of indexes starts at the sum of the copies before it."
+    simple = "A simple population stores all 8 individuals, equal or not."
+    grouped = "A multipopulation stores each genotype once, with its number of copies."
+    indexed = (
+        "A row's range of indexes starts at the sum of the copies before it. "
+        "These were Tables 1 to 3 of Manso and Correia's paper on the multiset GA."
+    )
     steps = Step(state, simple, hidden="multiset"), Step(state, grouped, hidden="indexes")
     repeated = insert(state, "11111110")
     added = _ending_in("Table 4", insert(repeated.result, "00000000"))
     # Both indexes of Table 5's caption refer to Table 4, so the higher one goes first.
     removed = remove(added.result, 8)
     return [
-        Operation("Tables 1 to 3", (*steps, Step(state, indexed))),
+        Operation("The worked example", (*steps, Step(state, indexed))),
         repeated,
         added,
         removed,
@@ -41,5 +44,5 @@ def tables_1_to_5() -> list[Operation]:
 
 
 def _ending_in(table: str, operation: Operation) -> Operation:
-    last = Step(operation.result, f"This is the paper's {table}.")
+    last = Step(operation.result, f"This is {table} of Manso and Correia's paper.")
     return replace(operation, steps=(*operation.steps, last))

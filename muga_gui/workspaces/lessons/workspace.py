@@ -39,6 +39,7 @@ def _prepare(page: Page, run: Experiment) -> Prepared:
     start = timeline.snapshot()
     playback = next_generation(timeline) if page.event else None
     run.adopt(timeline)
+    run.drop_variant()
     run.comparing = page.compare
     return Prepared(run.run_number, start, playback)
 
@@ -54,7 +55,8 @@ class Lessons(Workspace):
         self.outcome: playing.Outcome | None = None
         self.views: PageViews | None = None
         self._prepared: Prepared | None = None
-        self._answer = ""
+        self._answer: str | None = None
+        """The prediction, which is empty if the page was run without one."""
         self._lay_out()
         self.choice.edited.connect(lambda title: self.receive(self._sources[title]))
         self.guide.quiz.answered.connect(self._predict)
@@ -83,8 +85,19 @@ class Lessons(Workspace):
             self.outcome = playing.judge(
                 page, prepared.start, frame.snapshot, compared, prepared.playback
             )
-            self.guide.show_outcome(self.outcome, self._answer)
+            self.guide.show_outcome(self.outcome, self._answer or "")
             self._show_buttons()
+
+    def turn_page(self, step: int) -> None:
+        """A presenter's Next runs the page before it leaves it."""
+        has_run = self._answer is not None or self.outcome is not None
+        if step > 0 and self._prepared and self.page.acts and not has_run:
+            self._predict("")
+        else:
+            self._turn(step)
+
+    def present(self, on: bool) -> None:
+        self.choice.setHidden(on)
 
     def restyle(self) -> None:
         """Large text gets longer lines, so that a page and its answers need no scrolling."""
@@ -140,7 +153,7 @@ class Lessons(Workspace):
             self.receive(self._sources[self.choice.itemText(following)])
 
     def _turn_to(self, number: int, set_up: bool = True) -> None:
-        self.page_number, self.outcome, self._prepared, self._answer = number, None, None, ""
+        self.page_number, self.outcome, self._prepared, self._answer = number, None, None, None
         self.guide.show_page(self.page)
         self._show_buttons()
         if set_up and self.session.may_discard():
@@ -187,8 +200,7 @@ class Lessons(Workspace):
         if page.edits:
             self.session.submit(lambda run: playing.edit(page, run.timeline), notice=PREPARING)
         if page.run:
-            self.session.set_speed(max(2, round(page.run / _SECONDS_TO_WATCH)))
-            self.session.run()
+            self.session.run(pace=max(2, round(page.run / _SECONDS_TO_WATCH)))
 
     def _explore(self) -> None:
         assert self.page.workspace

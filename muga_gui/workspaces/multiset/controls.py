@@ -53,7 +53,7 @@ class Controls(QWidget):
         )
         self._home, self.bar = column(self._operations), column()
         sheet = column(
-            button("tables", "Play Tables 1 to 5", primary=True),
+            button("tables", "Play a worked example", primary=True),
             self.predict,
             self._home,
             self.error,

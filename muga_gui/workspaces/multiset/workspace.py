@@ -33,6 +33,7 @@ from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.player import Player
 from muga_gui.workspaces.multiset.ruler import IndexRuler
 
+_EXAMPLE = "Watch two inserts and two removes, as in Tables 1 to 5 of Manso and Correia's paper"
 _WELCOME = (
     "Both tables hold the same population. Insert a genotype or remove an index, and watch what "
     "each has to do."
@@ -72,8 +73,13 @@ class Multiset(Workspace):
         self.log.currentRowChanged.connect(self._jump)
         self.restyle()
         self._open(
-            lambda: [steps.opening(paper.example_state(), "The paper's population", _WELCOME)]
+            lambda: [steps.opening(paper.example_state(), "The example population", _WELCOME)]
         )
+
+    def turn_page(self, step: int) -> None:
+        """Before anything has been done, Next begins the worked example."""
+        is_untouched = self.player.history is None or len(self.player.history.operations) == 1
+        self.commands["back" if step < 0 else "tables" if is_untouched else "step"].trigger()
 
     def present(self, on: bool) -> None:
         self._side.setVisible(not on)
@@ -104,7 +110,7 @@ class Multiset(Workspace):
             "back": run("Previous step", "Shift+F7", player.back, icon="event-back"),
             "play": run("Play the steps", "Ctrl+F7", player.toggle, icon="play"),
             "step": run("Next step", "F7", player.forward, icon="event"),
-            "tables": run("Play &Tables 1 to 5", "Alt+T", tables, icon="play"),
+            "tables": run("Play &the worked example", "Alt+T", tables, icon="play", tip=_EXAMPLE),
             "predict": run("&Predict", "Alt+Q", player.predict, checkable=True, tip=predicting),
             "take": run("Take the run's population", "Alt+U", self._take),
             "start": run("Start a run from the sandbox", "Alt+Shift+U", self._start_run),

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.setups.variants import differing_keys
 from engine.simulation.history import Columns, as_columns, write_csv
 from engine.support.files import replacing, spreadsheet_text
 from muga_gui.session.frame import Frame
+from muga_gui.session.setup_text import value_text
 from muga_gui.shell.saving import files_beside
 
 
@@ -58,8 +60,11 @@ def _remarks(frame: Frame) -> list[str]:
             for generation, edit in branch.edits
         ]
     if frame.compared:
+        theirs = frame.compared.snapshot.setup
+        keys = differing_keys(frame.setup, theirs)
+        settings = ", ".join(f"{key} = {value_text(theirs[key])}" for key in keys) or "nothing"
         lines.append(
-            f"The rows of the {frame.compared.label} come from the other kind of population."
+            f"The rows of {frame.compared.label} come from a run that differs in {settings}."
         )
     return lines
 

@@ -13,9 +13,10 @@ from muga_gui.shell.saving import TABLES, save_on_worker, save_picture
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.population_table import PopulationTable
 from muga_gui.views.row_menu import RowMenu
+from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, action_button, card, column, fill, label, row
-from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.workspaces.simulate.exports import was_edited, write_statistics, written_beside
+from muga_gui.workspaces.simulate.introduction import Introduction
 from muga_gui.workspaces.simulate.setup_panel import SetupPanel
 
 _NOTES_SECONDS = 0.5
@@ -35,32 +36,36 @@ class Simulate(Workspace):
         self.notes.setProperty("notice", "info")
         self.notes.setMargin(6)
         self._notes_due = 0.0
-        hint = LiveLabel("Hint", muted=True)
-        hint.set_text("Scroll to zoom, click to go there")
-        tools = row((hint, 1), *self._add_commands())
+        self.introduction = Introduction()
+        tools = row(None, *self._add_commands())
         panels = row(self.panel, self.compared_panel, spacing=8)
-        runs = column(self.notes, (panels, 1), self.edits_note)
-        plots = card((self.plots, 1), tools, margin=6)
-        fill(self, Split("simulate", (self.setup_panel, 18), (runs, 45), (plots, 37)))
+        runs = column((panels, 1), self.edits_note)
+        self._views = Split(
+            "simulate-views", (runs, 58), (card((self.plots, 1), tools, margin=6), 42)
+        )
+        self._arrangement = False, False
+        stage = column(self.introduction, self.notes, (self._views, 1), spacing=8)
+        fill(self, Split("simulate-setup", (self.setup_panel, 15), (stage, 85)))
         self.compared_panel.hide()
         self.edits_note.hide()
         self.notes.hide()
         for one, other in permutations((self.panel, self.compared_panel)):
             one.pictures.currentChanged.connect(other.pictures.setCurrentIndex)
             one.split.splitterMoved.connect(partial(other.split.match, one.split))
-        if self.session.setup:
-            self.setup_panel.show_setup(self.session.setup)
 
     def show_frame(self, frame: Frame) -> None:
+        self.introduction.show_frame(frame)
+        self.setup_panel.show_frame(frame)
         self.panel.show_view(frame.run, frame.compared is not None)
-        self.compared_panel.setVisible(frame.compared is not None)
-        self.edits_note.setVisible(frame.compared_lacks_edits)
+        set_shown(self.compared_panel, frame.compared is not None)
+        set_shown(self.edits_note, frame.compared_lacks_edits)
+        self._arrange(frame.compared is not None)
         if frame.compared:
             self.compared_panel.show_view(frame.compared, comparing=True)
             self.compared_panel.pictures.setCurrentIndex(self.panel.pictures.currentIndex())
             self.edits_note.setText(
-                f"Your edits of rows changed only the {frame.run.label}. "
-                f"The {frame.compared.label} has other rows, and ran on without them."
+                "Your edits of rows changed only the left run. "
+                "The right run has other rows, and ran on without them."
             )
         self.plots.show_frame(frame)
         self._show_notes(frame)
@@ -72,11 +77,30 @@ class Simulate(Workspace):
         self._notes_due = time.monotonic() + _NOTES_SECONDS
         notes = frame.snapshot.notes
         self.notes.setText("\n".join(notes))
-        self.notes.setVisible(bool(notes))
+        set_shown(self.notes, bool(notes))
+
+    def receive(self, payload: str) -> None:
+        """Open the "compared" run's setup, or the folded line of a table such as "problem"."""
+        self.main_window.commands["Setup panel"].setChecked(True)
+        if payload == "compared":
+            self.setup_panel.sides.setCurrentIndex(1)
+        else:
+            self.setup_panel.folds[payload].line.setChecked(True)
 
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
-        self.plots.show_fewer(on)
+        self._arrange(self._arrangement[0])
+
+    def _arrange(self, comparing: bool) -> None:
+        """Two runs take room from the plots. In a presentation, so does the picture."""
+        presenting = self.main_window.presenting
+        if (comparing, presenting) == self._arrangement:
+            return
+        self._arrangement = comparing, presenting
+        for panel in (self.panel, self.compared_panel):
+            panel.arrange(side_by_side=presenting and not comparing)
+        share = 74 if comparing or presenting else 58
+        self._views.setSizes([100 * share, 100 * (100 - share)])
 
     def _add_commands(self) -> list[QToolButton]:
         add = self.main_window.commands.add

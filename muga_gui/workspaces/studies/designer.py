@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal, Slot
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
 
 from engine.studies.analysis.notes import design_notes
 from engine.studies.design.drafts import Draft
 from engine.studies.design.reading import studies
+from engine.studies.design.study import Study
 from engine.studies.design.sweeps import sweepable_keys
 from engine.support.errors import InputError
 from muga_gui.session.runner import Runner, let_window_paint
 from muga_gui.session.session import Session
 from muga_gui.style import theme
 from muga_gui.views.fields import Choice
-from muga_gui.widgets.layout import column, fill, label, scrolled
+from muga_gui.widgets.layout import Button, column, fill, label, scrolled
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.studies.design_form import DesignForm, Edit
 
@@ -36,12 +37,29 @@ def _outline(draft: Draft) -> _Outline:
     """This builds every setup, so it must not run on the GUI thread."""
     let_window_paint()
     study = draft.study()
-    setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
     return _Outline(
-        f"{setups} × {runs} = {counted(study.total_runs, 'run')}",
+        _size(study),
         sweepable_keys(study),
         design_notes(study),
     )
+
+
+def _size(study: Study) -> str:
+    setups, runs = counted(len(study.cells), "setup"), counted(study.runs, "run")
+    return f"{setups} × {runs} = {counted(study.total_runs, 'run')}"
+
+
+def _description(study: Study) -> str:
+    parts = [
+        study.title,
+        " ".join(study.description.split()),
+        f"{_size(study)}, from seed {study.seed}.",
+    ]
+    for each in study.experiments:
+        lists = {"Problems": each.problems, "Algorithms": each.algorithms, "Swept": each.swept_keys}
+        lines = [f"{name}: {', '.join(items)}" for name, items in lists.items() if items]
+        parts.append("\n".join([each.title] * (len(study.experiments) > 1) + lines))
+    return "\n\n".join(filter(None, parts))
 
 
 class Designer(QWidget):
@@ -72,10 +90,21 @@ class Designer(QWidget):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(scrolled(column(self.form, margin=4)), "Form")
         self.tabs.addTab(self.editor, "File")
-        fill(
-            self,
-            column(self.choice, (self.tabs, 1), self.status, self.warning, self.error, spacing=4),
+        self.stored: Study | None = None
+        """The study of a folder of results, while it is shown in place of the draft."""
+        self.stored_text = label(wrap=True)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            column((self.tabs, 1), self.status, self.warning, self.error, spacing=4)
         )
+        back = Button(
+            "Back to the study in the form",
+            self._show_draft,
+            "Go on designing the study that was here before",
+        )
+        self._pages.addWidget(column((scrolled(column(self.stored_text, None, margin=4)), 1), back))
+        self._name = ""
+        fill(self, column(self.choice, (self._pages, 1), spacing=4))
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._typing.timeout.connect(self._check)
         self.choice.edited.connect(self._choose)
@@ -102,12 +131,27 @@ class Designer(QWidget):
 
     def take(self, draft: Draft, name: str, saved: bool = True) -> None:
         old, unsaved = self.draft, self.has_edits
-        self.choice.setPlaceholderText(name)
-        self.choice.setCurrentIndex(self.choice.findText(name))
+        self._name = name
+        self._show_draft()
         self._saved = draft if saved else Draft("")
         self._show(draft)
         if unsaved:
             self.replaced.emit(old)
+
+    def show_stored(self, study: Study, name: str) -> None:
+        """Describe a folder's study. A folder keeps the setups, but not the study's file."""
+        self.stored = study
+        self.stored_text.setText(_description(study))
+        self._show_page(1, name)
+
+    def _show_draft(self) -> None:
+        self.stored = None
+        self._show_page(0, self._name)
+
+    def _show_page(self, page: int, name: str) -> None:
+        self._pages.setCurrentIndex(page)
+        self.choice.setPlaceholderText(name)
+        self.choice.setCurrentIndex(-1 if page else self.choice.findText(name))
 
     def remember(self) -> None:
         """Keep unsaved edits in the settings for the next launch."""

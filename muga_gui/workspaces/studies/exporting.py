@@ -78,7 +78,12 @@ class Exporter:
             if path.suffix.lower() == ".csv":
                 self._write(path, partial(spreadsheets.write_figure_csv, view.figure))
             else:
-                write_on_worker(self._window, "the figure", path, capture(view, path))
+                write_on_worker(
+                    self._window,
+                    "the figure",
+                    path,
+                    capture(view, path, self._panel().figure_caption()),
+                )
 
     def _is_free(self) -> bool:
         if self.runner.busy:

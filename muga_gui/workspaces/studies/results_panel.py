@@ -17,7 +17,8 @@ from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
 from muga_gui.plots.figure_view import FigureView
 from muga_gui.session.runner import Runner, let_window_paint
-from muga_gui.widgets.layout import Button, Split, card, fill, label, row, scrolled
+from muga_gui.widgets.layout import Button, Split, add_to, card, fill, label, row, scrolled
+from muga_gui.widgets.pane import PaneButtons
 from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
 from muga_gui.workspaces.studies.view_bar import ViewBar
@@ -70,12 +71,10 @@ class ResultsPanel(QWidget):
         self.explain.setCheckable(True)
         self._figure_card = card(self.bar, (scrolled(self.figure_view), 1), self.caption)
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
-        below = card(
-            row(self.tabs, None, self.explain, self.open_button),
-            self.warning,
-            (self.table_view, 1),
-            self.detail,
-        )
+        self.figure_view.buttons.caption = self.figure_caption
+        heading = row(self.tabs, None, self.explain, self.open_button)
+        below = card(heading, self.warning, (self.table_view, 1), self.detail)
+        add_to(heading, PaneButtons(below, "Table", saves=False))
         fill(self, Split("study-results", (self._figure_card, 64), (below, 36), vertical=True))
         self._pause = QTimer(self, singleShot=True)
         self._connect()
@@ -94,6 +93,11 @@ class ResultsPanel(QWidget):
         if self.tabs.currentIndex() == paper and not quotes_one:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(paper, quotes_one)
+
+    def figure_caption(self) -> str:
+        study = self.results and self.results.study
+        source = f"{study.title}, seed {study.seed}." if study else ""
+        return f"{self.caption.text()} {source}".strip()
 
     def show_runs(self) -> None:
         self.tabs.setCurrentIndex(TABLES.index("Runs"))

@@ -41,6 +41,7 @@ class Studies(Workspace):
         self.exporter = Exporter(window, self, lambda: self.panel)
         self.reader = Runner(self)
         self._chosen_folder: tuple[Draft, Path] | None = None
+        self._stored_folder: Path | None = None
         self._result_actions = [*self.exporter.actions, *self._add_result_commands()]
         self._offer_result_actions(False)
         buttons = row(*self._add_design_commands(), None, spacing=0)
@@ -75,8 +76,12 @@ class Studies(Workspace):
         else:
             self._attempt(partial(self.designer.open, payload))
 
+    def turn_page(self, step: int) -> None:
+        if self._results_area.currentIndex():
+            self.panel.bar.step_figure(step)
+
     def present(self, on: bool) -> None:
-        self._side.setVisible(not on)
+        self._side.setHidden(on and bool(self._results_area.currentIndex()))
 
     def shut_down(self) -> None:
         self.designer.remember()
@@ -87,6 +92,9 @@ class Studies(Workspace):
     def toggle(self) -> None:
         if self.launcher.runner.busy:
             self.launcher.cancel()
+            return
+        if stored := self.designer.stored:
+            self._start(lambda: stored, self._stored_folder)
             return
         draft, chosen = self.designer.draft, self._chosen_folder
         self._start(draft.study, chosen[1] if chosen and chosen[0] == draft else None)
@@ -140,7 +148,10 @@ class Studies(Workspace):
 
     def _run_into_folder(self) -> None:
         if self._is_free() and (folder := ask_folder(self, "Keep the study's results in")):
-            self._chosen_folder = self.designer.draft, folder
+            if self.designer.stored:
+                self._stored_folder = folder
+            else:
+                self._chosen_folder = self.designer.draft, folder
             self.toggle()
 
     def _ask_to_open(self) -> None:
@@ -149,10 +160,17 @@ class Studies(Workspace):
             self.receive(path)
 
     def _save(self) -> None:
+        if self.designer.stored:
+            self.main_window.notices.show_info(
+                f"This study is already kept in {self._stored_folder}."
+            )
+            return
         save_now(self.main_window, "the study", "study.toml", _STUDIES, self.designer.save)
 
     def _open_results(self, folder: Path) -> None:
         def show(results: Results) -> None:
+            self._stored_folder = folder
+            self.designer.show_stored(results.study, folder.absolute().name)
             self._follow(results.study, lambda: results)
             self._announce(results)
 
@@ -164,6 +182,7 @@ class Studies(Workspace):
         self.panel.follow(study, source)
         self._results_area.setCurrentWidget(self.panel)
         self._offer_result_actions(True)
+        self.present(self.main_window.presenting)
 
     def _offer_result_actions(self, on: bool) -> None:
         for action in self._result_actions:

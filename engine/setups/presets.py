@@ -1,0 +1,40 @@
+"""The setups that MuGA ships, with what the comments at the top of each say about it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import resources
+
+FIRST_PRESET = "first-run"
+TOPICS = (
+    "First steps",
+    "Packing and choosing",
+    "Tours and orderings",
+    "Real numbers",
+    "Many optima",
+    "The two papers",
+)
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    summary: str
+    title: str
+    topic: str
+    speed: int
+    """The generations a second at which it is best watched."""
+
+
+@cache
+def described_presets() -> dict[str, Preset]:
+    """The presets by name, in the order of their topics. The beginner's comes first."""
+    found = []
+    for name, summary in resources.catalogue("presets").items():
+        text = (resources.FOLDER / "presets" / f"{name}.toml").read_text("utf-8")
+        facts = dict(re.findall(r"^# (title|topic|speed): (.+)$", text, re.MULTILINE))
+        speed = int(facts.get("speed", 15))
+        found.append(Preset(name, summary, facts["title"], facts["topic"], speed))
+    found.sort(key=lambda each: (TOPICS.index(each.topic), each.name != FIRST_PRESET, each.title))
+    return {each.name: each for each in found}
