@@ -20,6 +20,10 @@ from .plugins.decorators import selection as selection
 from .plugins.errors import PluginError as PluginError
 from .plugins.loading import load_plugin as load_plugin
 from .plugins.problem_decorator import problem as problem
+from .scripting.optimising import maximize as maximize
+from .scripting.optimising import minimize as minimize
+from .scripting.search import Search as Search
+from .scripting.showing import show as show
 from .setups.setup import Setup as Setup
 from .simulation.multipopulation import Multipopulation as Multipopulation
 from .simulation.simulation import Simulation as Simulation
@@ -31,7 +35,7 @@ from .support.errors import RunError as RunError
 from .timeline.breakpoints.breakpoint import Breakpoint as Breakpoint
 from .timeline.loading import load as load
 from .timeline.loading import presets as presets
-from .timeline.running import Result as Result
+from .timeline.result import Result as Result
 from .timeline.running import run as run
 from .timeline.timeline import Timeline as Timeline
 

@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
+
+from engine.support.progress import progress_bar as progress_bar
 
 
 def print_json(value: object) -> None:
@@ -22,18 +23,3 @@ def print_fields(fields: Mapping[str, Any]) -> None:
     width = max(map(len, shown))
     for name, value in shown.items():
         print(f"{name:<{width}}  {f'{value:.10g}' if isinstance(value, float) else value}")
-
-
-@contextmanager
-def progress_bar(opening: str) -> Iterator[Callable[[float, str], None]]:
-    """Yields `show(share done, text)`, which draws on standard error if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda _share, _text: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-
-    columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(opening, total=None)
-        yield lambda share, text: bar.update(task, total=1, completed=share, description=text)

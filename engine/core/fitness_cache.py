@@ -60,6 +60,11 @@ class Journal:
         while self._bytes > JOURNAL_BYTES:
             self._bytes -= _ENTRY_BYTES + self._batches.popitem(last=False)[1].nbytes
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it still holds the run's first batch."""
+        return all(evaluations == 0 for evaluations, _ in islice(self._batches, 1))
+
     def since(self, evaluations: int) -> dict[BatchKey, Floats]:
         """The batches that began after that many evaluations."""
         batches = self._batches.copy()  # in one step, since the run may be adding to them

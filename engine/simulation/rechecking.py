@@ -15,6 +15,7 @@ from engine.plugins.errors import PluginWarning
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.inputs import inputs_digest
 from engine.plugins.placeholders import absence_in
+from engine.plugins.told import ToldProblem
 from engine.setups.setup import Setup
 from engine.simulation.assembly import build_run
 from engine.simulation.state import Checkpoint, Rows
@@ -60,6 +61,8 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
     An edit may change only a few values, so after one a quick function is asked for every row.
     """
     problem, tables = setup.problem, (state.champion, state.population, state.archive)
+    if isinstance(problem, ToldProblem):
+        return Rechecked(state)  # there is no function to ask
     genes = np.concatenate([rows.genes for rows in tables])
     fitness = problem.sign * np.concatenate([rows.score for rows in tables])
     seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])

@@ -26,7 +26,7 @@ from engine.simulation.beginning import (
 )
 from engine.simulation.faults import error_of, raise_fault
 from engine.simulation.history import Columns, History, as_columns
-from engine.simulation.snapshot import Snapshot
+from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.state import Checkpoint, Findings
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.undeclared_noise import has_undeclared_noise, noticing_noise
@@ -85,6 +85,33 @@ class Simulation:
     @property
     def generation(self) -> int:
         return self.core.generation
+
+    @property
+    def evaluations(self) -> int:
+        return (self.unfinished or self.core).evaluations
+
+    @property
+    def best(self) -> Any:
+        """The best feasible genes so far, in the form that a fitness function takes, or None."""
+        found = self.unfinished or Findings.of(self.core)
+        decode = self.setup.problem.encoding.decode
+        return decode(found.champion.genes[0]) if len(found.champion) else None
+
+    @property
+    def best_fitness(self) -> float | None:
+        return finite(self.core.sign * (self.unfinished or self.core).best_score)
+
+    @property
+    def population(self) -> Any:
+        """The genes of each row, in the form that a fitness function takes."""
+        rows = self.core.population
+        return self.setup.problem.encoding.decode_rows(rows.genes[: rows.support])
+
+    def __repr__(self) -> str:
+        return (
+            f"<Simulation of {self.setup['problem.name']}: generation {self.generation:,}, "
+            f"{self.evaluations:,} evaluations, best fitness {self.best_fitness}>"
+        )
 
     @property
     def stop_reason(self) -> str | None:

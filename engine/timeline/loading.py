@@ -107,7 +107,7 @@ def _document_in(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     if path.suffix.lower() == ".toml" or _SETUP_LINE.search(file.content):
         return _parsed(file.content, path)
     keys = dotted(changes)
-    given = ["capacity"] if "problem.capacity" in keys else []
+    given = [key for key in ("capacity", "capacities", "colours") if f"problem.{key}" in keys]
     name = keys.get("problem.name") or kind_of(file, keys.get("problem.columns"), given)
     return {"problem": {"name": name, "file": file}}
 

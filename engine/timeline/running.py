@@ -1,13 +1,10 @@
 """A whole run in one call."""
 
-import shutil
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,62 +13,13 @@ from engine.plugins.errors import PluginWarning
 from engine.plugins.outdated import outdated_plugins
 from engine.setups.checks import check_sense
 from engine.setups.setup import Setup
-from engine.simulation.history import Columns, as_columns, csv_writer
+from engine.simulation.history import as_columns, csv_writer
 from engine.simulation.simulation import Simulation
-from engine.simulation.snapshot import Snapshot
 from engine.support.errors import InputError
-from engine.support.outputs import holds_other_work
-from engine.timeline.branches import TimelineSnapshot, past_of, unstarted_past
-from engine.timeline.saved import recovery
-from engine.timeline.saved.comparing import continues
-from engine.timeline.saved.reading import is_saved_run
-from engine.timeline.saved.writing import save
+from engine.support.limits import MAX_COUNT
+from engine.timeline.branches import past_of, unstarted_past
+from engine.timeline.result import Result, UnstartedResult, row_of
 from engine.timeline.timeline import Timeline
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    summary: dict[str, Any]
-    history: Columns
-    """Past about a million rows, every other one is dropped; see its `generation` column."""
-    final: Snapshot
-    """The last generation's rows."""
-    past: TimelineSnapshot = field(repr=False)
-
-    @classmethod
-    def of(cls, timeline: Timeline) -> "Result":
-        final, past = timeline.snapshot(), timeline.past()
-        history = np.hstack((past.branch.joined_history(), _row_of(final)))
-        return cls(final.summary, as_columns(history), final, past)
-
-    def save(self, path: str | Path, force: bool = False) -> None:
-        """Write a saved run, which `engine.load` continues and the window can rewind.
-
-        Without `force`, it replaces only a saved run, and keeps a copy of one that this run lacks.
-        """
-        _save(self.past, path, force)
-
-
-@dataclass(frozen=True, eq=False)
-class UnstartedResult:
-    """What a run has if its first population fails: only the values that it has paid for."""
-
-    past: TimelineSnapshot = field(repr=False)
-
-    def save(self, path: str | Path, force: bool = False) -> None:
-        _save(self.past, path, force)
-
-
-def _save(past: TimelineSnapshot, path: str | Path, force: bool) -> None:
-    if not force and holds_other_work(Path(path), is_saved_run):
-        raise InputError(
-            f"{path}: already exists, and is not a saved run. Name another file, or pass "
-            "force=True to replace it."
-        )
-    if not force and holds_other_work(Path(path), partial(continues, past)):
-        copy = shutil.copyfile(path, recovery.new_path("replaced"))
-        warnings.warn(f"{path} held another run, which is now in {copy}.", stacklevel=3)
-    save(past, path)
 
 
 def check_it_ends(setup: Setup) -> None:
@@ -106,9 +54,14 @@ def progress(simulation: Simulation) -> float:
     return min(1.0, max((n / stop[rule] for rule, n in reached.items() if stop[rule]), default=0.0))
 
 
-def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None) -> Result:
+def run(
+    setup: Setup,
+    on_progress: Callable[[Simulation], object] | None = None,
+    on_generation: Callable[[Simulation], object] | None = None,
+) -> Result:
     """Evolve until a stop rule is met. `on_progress` is called about 50 times a second.
 
+    `on_generation` is called after every generation, and stops the run by returning True.
     An exception that ends the run, Ctrl-C included, has the run so far as its `result`.
     """
     if not isinstance(setup, Setup):
@@ -122,9 +75,15 @@ def run(setup: Setup, on_progress: Callable[[Simulation], object] | None = None)
             vars(error)["result"] = UnstartedResult(past)
         raise
     try:
-        while timeline.advance():
+        while timeline.advance(1 if on_generation else MAX_COUNT):
             if on_progress:
                 on_progress(timeline.simulation)
+            # A callback that ends with `file.write(...)` returns a number, and means nothing by it.
+            answer = on_generation(timeline.simulation) if on_generation else None
+            if answer is True or answer is np.True_:
+                final = timeline.snapshot()
+                final = replace(final, stop_reason=final.stop_reason or "on_generation")
+                return Result.ending_in(final, timeline.past())
     except BaseException as error:
         vars(error)["result"] = Result.of(timeline)
         error.add_note(
@@ -173,10 +132,6 @@ def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
             yield
         finally:
             log.tap = None
-        add(_row_of(timeline.snapshot()))
+        add(row_of(timeline.snapshot()))
         if failures:
             raise failures[0]
-
-
-def _row_of(snapshot: Snapshot) -> FloatMatrix:
-    return np.array([[value] for value in snapshot.statistics.values()])

@@ -112,7 +112,8 @@ def _writing_history(
 ) -> Iterator[None]:
     """Stream the statistics to `path`. If that fails, write them from memory afterwards."""
     from engine.simulation.history import write_csv
-    from engine.timeline.running import Result, streaming_history
+    from engine.timeline.result import Result
+    from engine.timeline.running import streaming_history
 
     if path is None:
         yield

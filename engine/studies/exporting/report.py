@@ -4,11 +4,8 @@ import os
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-import resources
-from engine.charts.figures import Figure, heat_colours
-from engine.charts.svg import Drawing
+from engine.charts.figures import Figure
+from engine.charts.pages import render
 from engine.studies.analysis import tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
@@ -54,15 +51,8 @@ def _section(results: Results, experiment: Experiment) -> _Section:
 def write_report(results: Results, path: str | os.PathLike[str], force: bool = False) -> None:
     """The page loads nothing and runs no script."""
     kinds.REPORT.check(path, force)
-    templates = Environment(
-        loader=FileSystemLoader(resources.FOLDER / "report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= {"Drawing": Drawing, "heat_colours": heat_colours, "zip": zip}
-    page = templates.get_template("report.html").render(
+    page = render(
+        "report.html",
         study=results.study,
         unfinished=unfinished_note(results),
         failures=tables.failures_table(results),

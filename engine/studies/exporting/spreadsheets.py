@@ -11,7 +11,6 @@ import numpy as np
 from engine.charts.figures import Figure
 from engine.compiler.structs import FloatMatrix
 from engine.simulation.statistics import COLUMNS
-from engine.studies.design.study import Cell
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
 from engine.support.csv_files import csv_file
@@ -26,30 +25,21 @@ def write_runs_csv(results: Results, path: str | Path, force: bool = False) -> N
     A failed run has only labels, a seed and `error`.
     """
     kinds.RUNS.check(path, force)
-    study = results.study
-    summaries = (each for cell in study.cells for each in results.finished(cell).values())
-    keys = dict.fromkeys(key for each in summaries for key in each)
-    last = ["best_genotype", "error"]
-    headings = [*_label_headings(results), "run", *dict.fromkeys(["seed", *keys, *last])]
+    headings = results.run_headings()
 
     def rows() -> Iterator[list[Any]]:
-        for cell, labels in _labelled(results):
-            ended = results.ended(cell)
-            for run, text in results.store.column(cell.index, "genotype"):
-                if run in ended:
-                    row = {"run": run, "seed": study.seed_of(run), **ended[run]}
-                    row["best_genotype"] = _genotype_cell(text)
-                    yield _cells([*labels, *map(row.get, headings[len(labels) :])])
+        for row in results.run_rows():
+            row["best_genotype"] = _genotype_cell(row["best_genotype"])
+            yield _cells(map(row.get, headings))
 
     _write_csv(path, headings, rows())
 
 
-def _genotype_cell(stored: str) -> str | None:
+def _genotype_cell(genotype: Any) -> str | None:
     """Every genotype is a list in brackets. Bare bits would be read as one large number."""
-    genotype = json.loads(stored)
     if isinstance(genotype, str):
         return f"[{','.join(genotype)}]"
-    return None if genotype is None else stored
+    return None if genotype is None else json.dumps(genotype)
 
 
 def write_curves_csv(results: Results, path: str | Path, force: bool = False) -> None:
@@ -57,12 +47,12 @@ def write_curves_csv(results: Results, path: str | Path, force: bool = False) ->
     kinds.CURVES.check(path, force)
 
     def rows() -> Iterator[list[Any]]:
-        for cell, labels in _labelled(results):
+        for cell, labels in results.labelled():
             for run, table in results.curves(cell):
-                start = _cells([*labels, run, results.study.seed_of(run)])
+                start = _cells([*labels.values(), run, results.study.seed_of(run)])
                 yield from (start + line for line in _number_cells(table.T))
 
-    _write_csv(path, [*_label_headings(results), "run", "seed", *COLUMNS], rows())
+    _write_csv(path, [*results.label_headings, "run", "seed", *COLUMNS], rows())
 
 
 def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> None:
@@ -89,18 +79,6 @@ def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> N
             )
         ]
     _write_csv(path, headings, map(_cells, rows))
-
-
-def _label_headings(results: Results) -> list[str]:
-    swept = (key for each in results.study.experiments for key in each.swept_keys)
-    return ["problem", "algorithm", "experiment", *dict.fromkeys(swept)]
-
-
-def _labelled(results: Results) -> Iterator[tuple[Cell, list[Any]]]:
-    swept = _label_headings(results)[3:]
-    for experiment in results.study.experiments:
-        for cell in experiment.cells:
-            yield cell, [cell.problem, cell.algorithm, experiment.name, *map(cell.swept.get, swept)]
 
 
 def _write_csv(path: str | Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

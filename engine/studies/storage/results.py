@@ -1,5 +1,6 @@
 """The runs of a study that have ended."""
 
+import json
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +10,18 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.compiler.structs import FloatMatrix, Floats, Ints
+from engine.simulation.history import as_columns
 from engine.simulation.statistics import COLUMNS
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Study
 from engine.studies.storage.records import Summary, assured_key, beaten_optimum, unpack
 from engine.studies.storage.store import Store
 from engine.support.gil import sharing_gil
+
+_LAST_HEADINGS = ("best_genotype", "error")
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,59 @@ class Results:
     def missing(self) -> int:
         """The number of runs that have not been made."""
         return self.study.total_runs - sum(map(len, self._summaries))
+
+    def table(self) -> dict[str, list[Any]]:
+        """A row for each run that has ended, by column, as `pandas.DataFrame` takes it.
+
+        The columns are those of `runs.csv`. A value that a run lacks is None.
+        """
+        rows = list(self.run_rows())
+        return {heading: [row.get(heading) for row in rows] for heading in self.run_headings()}
+
+    def history_table(self) -> dict[str, NDArray[Any]]:
+        """The same with a row for each kept generation of each run, as in `curves.csv`."""
+        starts, curves = [], []
+        for cell, labels in self.labelled():
+            for run, curve in self.curves(cell):
+                starts.append({**labels, "run": run, "seed": self.study.seed_of(run)})
+                curves.append(curve)
+        lengths, table = np.array([curve.shape[1] for curve in curves], int), {}
+        for heading in (*self.label_headings, "run", "seed"):
+            values = [start[heading] for start in starts]
+            kind = np.int64 if heading in ("run", "seed") else object
+            table[heading] = np.fromiter(values, kind, len(values)).repeat(lengths)
+        return table | as_columns(np.hstack([np.empty((len(COLUMNS), 0)), *curves]))
+
+    @cached_property
+    def label_headings(self) -> list[str]:
+        """The columns that tell one setup of the study from another."""
+        swept = (key for each in self.study.experiments for key in each.swept_keys)
+        return ["problem", "algorithm", "experiment", *dict.fromkeys(swept)]
+
+    def labelled(self) -> Iterator[tuple[Cell, dict[str, Any]]]:
+        """Yields each experiment's cells, with their values under `label_headings`."""
+        for experiment in self.study.experiments:
+            for cell in experiment.cells:
+                swept = map(cell.swept.get, self.label_headings[3:])
+                labels = cell.problem, cell.algorithm, experiment.name, *swept
+                yield cell, dict(zip(self.label_headings, labels, strict=True))
+
+    def run_headings(self) -> list[str]:
+        keys = (key for finished in self._finished for each in finished.values() for key in each)
+        return [*dict.fromkeys([*self.label_headings, "run", "seed", *keys, *_LAST_HEADINGS])]
+
+    def run_rows(self) -> Iterator[dict[str, Any]]:
+        """Yields the runs that have ended. A failed one has only labels, a seed and `error`."""
+        for cell, labels in self.labelled():
+            ended = self.ended(cell)
+            for run, genotype in self.store.column(cell.index, "genotype"):
+                if run in ended:
+                    row = {"run": run, "seed": self.study.seed_of(run), **ended[run], **labels}
+                    yield row | {"best_genotype": json.loads(genotype)}
+
+    def __repr__(self) -> str:
+        total = self.study.total_runs
+        return f"<Results of {self.study.title!r:.60}: {total - self.missing:,} of {total:,} runs>"
 
     def runs(self, cell: Cell) -> Ints:
         return np.array(list(self.finished(cell)), np.int64)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.simulation.state import Checkpoint
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 from engine.timeline.branches import Segment, TimelineSnapshot
-from engine.timeline.saved.reading import opened
+from engine.timeline.saved.reading import opened, stored_batches
 
 
 def continues(past: TimelineSnapshot, path: str | Path) -> bool:
@@ -22,7 +23,7 @@ def continues(past: TimelineSnapshot, path: str | Path) -> bool:
     try:
         with opened(path) as (archive, manifest):
             stored = _StoredRun(archive, manifest)
-            return all(
+            return stored.has_only_values_of(past.last_state) and all(
                 any(stored.is_within(branch["stretches"], own.segments) for own in past.branches)
                 for branch in manifest["branches"]
             )
@@ -44,6 +45,20 @@ class _StoredRun:
                 self._matches[pair] = self._has_setup(*pair) and self._has_course(*pair)
             if not self._matches[pair]:
                 return False
+        return True
+
+    def has_only_values_of(self, state: Checkpoint) -> bool:
+        """A search's latest values are in no statistics yet, and cannot be computed again."""
+        if "asked" not in self._manifest or state.cache is None:
+            return True
+        for memo in range(self._manifest["memos"]):
+            for key, values in stored_batches(self._archive, f"memos/{memo}").items():
+                own, told = state.cache.journal.get(key), ~np.isnan(values)
+                if own is None:
+                    if told.any() and key[0] >= state.counters["evaluations"]:
+                        return False
+                elif own.shape != values.shape or (own[told] != values[told]).any():
+                    return False
         return True
 
     def _has_setup(self, number: int, segment: Segment) -> bool:
@@ -69,6 +84,8 @@ class _StoredRun:
         generations = self._array(number, "counters")[:, column]
         if generations[0] != segment.start or generations[-1] > segment.end:
             return False
+        if self._manifest["stretches"][number].get("is_partial") and not generations[-1]:
+            return True  # its statistics are those of only a part of the first population
         stored = dict(zip(self._manifest["columns"], self._array(number, "history"), strict=True))
         own = dict(zip(COLUMNS, segment.history.table, strict=True))
         _, theirs, ours = np.intersect1d(stored["generation"], own["generation"], True, True)

@@ -9,6 +9,8 @@ from typing import Any
 from engine.core.encoding import ENCODINGS, Encoding
 from engine.core.problem import Problem
 from engine.core.registry import Component
+from engine.plugins.callables import is_of_callable
+from engine.plugins.fitness import PythonProblem
 from engine.plugins.placeholders import Absence, ProblemFacts, placeholder
 from engine.plugins.requirements import Requirement, missing_needs, read_needs
 from engine.problems.legacy import as_saved
@@ -32,7 +34,10 @@ def can_change(document: Mapping[str, Any]) -> bool:
 
 def described(problem: Problem) -> dict[str, Any]:
     """The problem as JSON, for `facts_of`."""
-    return {
+    origin = {}
+    if isinstance(problem, PythonProblem) and is_of_callable(problem):
+        origin["callable"] = {"takes_rng": problem.code.takes("rng")}
+    return origin | {
         "encoding": type(problem.encoding).__name__,
         "fields": problem.encoding.description(),
         "goal": problem.goal,
@@ -67,18 +72,20 @@ def stored_setup(
     place: Path,
     facts: Callable[[], ProblemFacts],
     fits: Callable[[Encoding], bool],
+    problem: Component | None = None,
 ) -> Setup:
     """A setup from the saved run or study folder at `place`. No plug-in file is run.
 
     A placeholder stands in for each component that is not loaded, and for a problem that can no
-    longer be built or whose encoding no longer `fits` the stored genotypes.
+    longer be built or whose encoding no longer `fits` the stored genotypes. A `problem` that is
+    given goes before any that is loaded.
     """
     check_outline(document)
     if document.get("format") == 1:  # version 0.1 stored it, and may have read its file otherwise
         document = {**document, "problem": as_saved(document["problem"])}
-    needs = tuple(need.near(place) for need in missing_needs(document, Path()))
+    held: dict[str, Component] = {f"problem.{problem.name}": problem} if problem else {}
+    needs = tuple(need.near(place) for need in missing_needs(document, Path(), held))
     absence = Absence(place, needs)
-    held: dict[str, Component] = {}
     for need in needs:
         for key in need.components:
             role = key.partition(".")[0]

@@ -16,10 +16,12 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiler.structs import FloatMatrix, IntMatrix
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.declarations import Declaration, Layout
 from engine.core.encoding import Encoding
-from engine.core.fitness_cache import FitnessCache, ReferenceRows
+from engine.core.fitness_cache import BatchKey, FitnessCache, ReferenceRows
+from engine.core.registry import Component
+from engine.plugins.callables import told_problem
 from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, state_declared_by
@@ -131,6 +133,8 @@ class _Reader:
             for number, path in enumerate(manifest["files"])
         ]
         self._memos = [self._memo(f"memos/{number}") for number in range(manifest["memos"])]
+        for memo, holder in zip(self._memos, manifest.get("journals", ()), strict=False):
+            memo.journal = self._memos[holder].journal
 
     def past(self) -> TimelineSnapshot:
         manifest = self._manifest
@@ -166,13 +170,8 @@ class _Reader:
             fitness = self._array(folder, "sample-fitness", np.float64, len(genes))
             seed = int(self._array(folder, "sample-seed", np.int64))
             known.journal.sample = ReferenceRows(seed, genes, fitness)
-        if f"{folder}/unfinished-batches.npy" in self._names:
-            batches = self._array(folder, "unfinished-batches", np.int64, None, 3).tolist()
-            values = self._array(folder, "unfinished-fitness", np.float64, None)
-            for evaluations, fingerprint, count in batches:
-                _require(0 < count <= len(values), "memos")
-                known.journal.keep((evaluations, fingerprint), values[:count])
-                values = values[count:]
+        for key, values in stored_batches(self._archive, folder).items():
+            known.journal.keep(key, values)
         return known
 
     @cached_property
@@ -206,6 +205,16 @@ class _Reader:
         is_optimal = counters[-1, names.index("evaluations_to_optimum")] > 0
         return inferred_facts(self._genes, first, statistics, best[-1] if is_optimal else None)
 
+    @cached_property
+    def _told_problem(self) -> Component | None:
+        """What replays the run of a Python callable, if the journal goes back to the start."""
+        described = self._manifest.get("problem", {}).get("callable")
+        if not described or not all(memo.journal.is_whole for memo in self._memos[:1]):
+            return None
+        name = self._manifest["stretches"][0]["setup"]["problem"]["name"]
+        takes_rng = described["takes_rng"] is True
+        return told_problem(_typed(name, str), takes_rng=takes_rng, **vars(self._facts))
+
     def _known(self, memo: int, count: int) -> FitnessCache | None:
         if memo < 0:
             return None
@@ -218,7 +227,9 @@ class _Reader:
         for table in (table for table in document.values() if isinstance(table, dict)):
             for key, value in table.items():
                 table[key] = self._files[value["file"]] if isinstance(value, dict) else value
-        setup = stored_setup(document, self._path, lambda: self._facts, self._fits_encoding)
+        setup = stored_setup(
+            document, self._path, lambda: self._facts, self._fits_encoding, self._told_problem
+        )
         states = self._checkpoints(folder, setup, described)
         is_old = self._manifest["format"] == 1 or described["has_old_arithmetic"] is True
         if self._manifest["format"] == 1:
@@ -338,12 +349,30 @@ class _Reader:
         return [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
 
     def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
-        with self._archive.open(f"{folder}/{name}.npy") as stream:
-            array = np.lib.format.read_array(stream, allow_pickle=False)
-            _require(not stream.read(1), name)  # reaching the end is what tests the checksum
-        _require(array.dtype == kind and array.ndim == len(shape), name)
-        _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
-        return array
+        return _array(self._archive, folder, name, kind, *shape)
+
+
+def stored_batches(archive: zipfile.ZipFile, folder: str) -> dict[BatchKey, Floats]:
+    """The journal that a memo's folder holds."""
+    if f"{folder}/unfinished-batches.npy" not in archive.namelist():
+        return {}
+    headers = _array(archive, folder, "unfinished-batches", np.int64, None, 3).tolist()
+    values, batches = _array(archive, folder, "unfinished-fitness", np.float64, None), {}
+    for evaluations, fingerprint, count in headers:
+        _require(0 < count <= len(values), "memos")
+        batches[evaluations, fingerprint], values = values[:count], values[count:]
+    return batches
+
+
+def _array(
+    archive: zipfile.ZipFile, folder: str, name: str, kind: type, *shape: int | None
+) -> NDArray[Any]:
+    with archive.open(f"{folder}/{name}.npy") as stream:
+        array = np.lib.format.read_array(stream, allow_pickle=False)
+        _require(not stream.read(1), name)  # reaching the end is what tests the checksum
+    _require(array.dtype == kind and array.ndim == len(shape), name)
+    _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
+    return array
 
 
 def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:

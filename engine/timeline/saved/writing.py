@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import engine
 from engine.core.fitness_cache import FitnessCache
-from engine.simulation.state import COUNTERS, Checkpoint, Rows
+from engine.simulation.state import COUNTERS, Rows
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
@@ -37,8 +37,11 @@ SAVED_CHECKPOINT_BYTES = 32 << 20
 """The room for checkpoints other than the first and last of a segment, which are always saved."""
 
 
-def save(past: TimelineSnapshot, path: str | Path) -> None:
-    """Write a run. Whatever was at `path` stays until the new file is complete."""
+def save(past: TimelineSnapshot, path: str | Path, extra: Mapping[str, Any] | None = None) -> None:
+    """Write a run. Whatever was at `path` stays until the new file is complete.
+
+    `extra` holds further keys for the manifest.
+    """
     branches = copied(past.branches)
     segments = segments_of(branches)
     while spare_bytes(segments) > SAVED_CHECKPOINT_BYTES:
@@ -46,11 +49,13 @@ def save(past: TimelineSnapshot, path: str | Path) -> None:
     files: list[DataFile] = []
     states = [state for segment in segments for state in segment.checkpoints]
     memos = {id(state.cache.order): state.cache for state in states if state.cache}
+    journals = [cache.journal for cache in memos.values()]
     manifest = {
         "kind": KIND,
         "format": FORMAT,
         "version": engine.__version__,
         "memos": len(memos),
+        "journals": [journals.index(each) for each in journals],
         "counters": COUNTERS,
         "columns": COLUMNS,
         "stretches": [_described(segment, files) for segment in segments],
@@ -63,6 +68,7 @@ def save(past: TimelineSnapshot, path: str | Path) -> None:
         "breakpoints": [asdict(each) for each in past.breakpoints],
         "problem": described(past.setup.problem),
         "inputs": past.inputs,
+        **(extra or {}),
     }
     with (
         replacing(path) as draft,
@@ -72,7 +78,8 @@ def save(past: TimelineSnapshot, path: str | Path) -> None:
         for number, file in enumerate(files):
             archive.writestr(f"files/{number}", file.content)
         for number, cache in enumerate(memos.values()):
-            _store(archive, f"memos/{number}", _memo_arrays(cache, past.last_state).items())
+            arrays = _memo_arrays(cache, with_journal=journals.index(cache.journal) == number)
+            _store(archive, f"memos/{number}", arrays.items())
         for number, segment in enumerate(segments):
             _store(archive, f"stretches/{number}", _arrays(segment, list(memos)).items())
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -118,13 +125,13 @@ def _store(
             np.lib.format.write_array(stream, array, allow_pickle=False)
 
 
-def _memo_arrays(cache: FitnessCache, last: Checkpoint) -> dict[str, NDArray[Any]]:
+def _memo_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), cache.arrays(), strict=True))
     sample = cache.journal.sample
     if sample and not np.isnan(sample.fitness).all():
         arrays |= {f"sample-{name}": np.array(part) for name, part in sample._asdict().items()}
-    if last.cache and last.cache.order is cache.order:
-        batches = last.cache.journal.since(0 if last.is_partial else last.counters["evaluations"])
+    if with_journal:
+        batches = cache.journal.since(0)
         headers = [(*key, len(values)) for key, values in batches.items()]
         arrays["unfinished-batches"] = np.array(headers, np.int64).reshape(-1, 3)
         arrays["unfinished-fitness"] = np.concatenate([np.empty(0), *batches.values()])

@@ -192,3 +192,16 @@ def test_bits_in_runs_csv_are_no_number_and_can_be_pasted(results_of, tmp_path):
     again = engine.run(results.study.cells[0].setup.changed(changes)).summary
     assert list(map(int, again["best_genotype"])) == json.loads(row["best_genotype"])
     assert again["best_fitness"] == float(row["best_fitness"])
+
+
+def test_the_tables_for_pandas_hold_what_the_csv_files_do(small, tmp_path):
+    results = engine.run_study(engine.load_study(small()), jobs=1)
+    writers = spreadsheets.write_runs_csv, spreadsheets.write_curves_csv
+    for table, write in zip((results.table(), results.history_table()), writers, strict=True):
+        write(results, tmp_path / "table.csv", force=True)
+        rows = list(csv.DictReader((tmp_path / "table.csv").read_text("utf-8").splitlines()))
+        assert {len(column) for column in table.values()} == {len(rows)}
+        assert [row["algorithm"] for row in rows] == list(table["algorithm"])
+        for name in ("seed", "evaluations", "genetic_diversity"):
+            assert [float(row[name]) for row in rows] == list(table[name])
+    assert len(repr(results)) < 120
