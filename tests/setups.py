@@ -16,6 +16,8 @@ SMALL_PROBLEMS = [
 ]
 """One for each encoding."""
 
+CONSTRAINED = {"name": "formula", "expression": "x + y", "constraints": "x^2 + y^2 <= 9"}
+
 _FREQUENT_EXTINCTIONS = {
     "stagnation": {"generations": 2},
     "periodic": {"period": 3, "kill": 0.5, "reseed": True},
@@ -48,6 +50,9 @@ def _documents():
         for constraint in ("repair", "penalty", "reject"):
             problem = {"name": "knapsack", "constraint": constraint}
             yield f"{kind}-{constraint}", small(problem, population=population)
+        for handling in ("feasibility-first", "penalty", "repair"):
+            problem = {**CONSTRAINED, "constraint_handling": handling}
+            yield f"{kind}-formula-{handling}", small(problem, population=population)
         elitist = {"name": "generational", "elites": 3}
         yield f"{kind}-elites", small(SMALL_PROBLEMS[0], population=population, replacement=elitist)
         steady, few = {"name": "generational"}, {**population, "offspring": 3}

@@ -4,7 +4,7 @@ import hashlib
 from collections import OrderedDict
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class ReferenceRows(NamedTuple):
     seed: int
     genes: IntMatrix
     fitness: Floats
+    violation: Floats = np.zeros(0)
+    """It is empty for a problem without constraints."""
 
 
 class Journal:
@@ -81,7 +83,8 @@ class FitnessCache:
 
     count: int
     order: dict[bytes, int]
-    fitness: dict[bytes, float]
+    fitness: dict[bytes, Any]
+    """A number, or with constraints a list of the fitness and the violation."""
     journal: Journal
 
     @classmethod
@@ -94,14 +97,15 @@ class FitnessCache:
     def without_values(self) -> "FitnessCache":
         """A copy whose genotypes are evaluated again when they return, without being counted."""
         order = dict(islice(self.order.items(), self.count))
-        copy = FitnessCache(self.count, order, dict.fromkeys(order, np.nan), Journal())
+        unknown = np.full_like(next(iter(self.fitness.values()), 0), np.nan, float).tolist()
+        copy = FitnessCache(self.count, order, dict.fromkeys(order, unknown), Journal())
         copy.journal.sample = self.journal.sample
         return copy
 
     def holds(self, key: bytes) -> bool:
         return self.order.get(key, self.count) < self.count
 
-    def add(self, key: bytes, fitness: float) -> None:
+    def add(self, key: bytes, fitness: Any) -> None:
         if self.count >= MAX_REMEMBERED:
             return
         if self.count < len(self.order) and self.order.get(key) != self.count:

@@ -2,6 +2,10 @@
 
 A simple population is the same with merging off. Every encoding is stored as rows of 64-bit
 words. A score is the fitness signed so that higher is always better; NaN means not evaluated.
+
+Operators compare rows by `score` alone. With constraints, it therefore holds an infeasible row's
+ranking key, while `true_score` and `violation` give what its evaluation found. Keys never leave
+this structure: checkpoints and traces get the true scores, and `load` works the keys out again.
 """
 
 import math
@@ -20,11 +24,14 @@ from engine.compiler.structs import (
     Struct,
     aligned_zeros,
 )
-from engine.compiler.words import copy_words, prefetch, rarely, shift_right, wrapping_add
+from engine.compiler.words import bits_of, copy_words, prefetch, rarely, shift_right, wrapping_add
 from engine.core.declarations import NO_COLUMNS, Layout, Span
 from engine.core.random import SALT, STEP, fold
+from engine.core.ranking import ranking_key
 from engine.core.trace import NO_TRACE, Note, Table, Trace
 
+VIOLATION = "violation"
+"""A table with a column of this name ranks its rows by their violations too."""
 _UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
 _PREFETCHED_WORDS = 256  # past these, the processor has noticed by itself
 
@@ -34,7 +41,9 @@ class Population(Struct):
     reals: FloatMatrix  # the same memory as `genes`
     copies: Ints
     score: Floats
-    columns: FloatMatrix  # the declared columns, side by side
+    columns: FloatMatrix  # the declared columns side by side; with constraints, then the true score
+    violation_at: int  # the place of the violation among the columns, or -1
+    penalty: float  # what a unit of violation costs in a ranking key
     hashes: Ints
     buckets: SmallInts  # open addressing: row + 1, or 0 where free
     owners: SmallInts  # the row that holds each index, while `indexed`
@@ -59,7 +68,9 @@ class Population(Struct):
         self.reals = self.genes.view(np.float64)
         self.copies = np.zeros(rows, np.int64)
         self.score = np.zeros(rows)
-        self.layout_of_columns, self.columns = columns, columns.starts[np.newaxis].repeat(rows, 0)
+        self.violation_at, self.penalty = columns.spans.get(VIOLATION, (-1,))[0], math.inf
+        starts = np.append(columns.starts, 0.0) if self.violation_at >= 0 else columns.starts
+        self.layout_of_columns, self.columns = columns, starts[np.newaxis].repeat(rows, 0)
         self.hashes = np.zeros(rows, np.int64)
         self.buckets = np.zeros(1 << (4 * rows).bit_length() if merging else 0, np.int32)
         self.merging = merging
@@ -87,6 +98,50 @@ class Population(Struct):
         self.indexed = False
         if self.merging:
             compiled(Population.rehash)(self)
+        if self.violation_at >= 0:
+            compiled(Population.rank_all)(self)
+
+    def true_scores(self, count: int) -> Floats:
+        """A new array with the `true_score` of each of the first rows."""
+        score = self.score[:count]
+        if self.violation_at < 0:
+            return score.copy()
+        is_key = (self.columns[:count, self.violation_at] > 0) & ~np.isnan(score)
+        return np.where(is_key, self.columns[:count, -1], score)
+
+    @kernel
+    def violation(self, row: int) -> float:
+        """How far an evaluated row breaks the constraints, if that came with its evaluation."""
+        if rarely(self.violation_at >= 0) and not math.isnan(self.score[row]):
+            return float(self.columns[row, self.violation_at])
+        return 0.0
+
+    @kernel
+    def true_score(self, row: int) -> float:
+        """The signed fitness, which is what people are shown."""
+        if rarely(self.violation(row) > 0):
+            return float(self.columns[row, self.columns.shape[1] - 1])
+        return float(self.score[row])
+
+    @kernel
+    def store(self, row: int, score: float, violation: float) -> None:
+        """Give a row the result of an evaluation."""
+        self.score[row] = score
+        if rarely(self.violation_at >= 0):
+            self.columns[row, self.violation_at] = violation
+            self.columns[row, self.columns.shape[1] - 1] = score
+            self.score[row] = ranking_key(score, violation, self.penalty)
+
+    @kernel
+    def copy_evaluation(self, row: int, source: "Population", source_row: int) -> None:
+        """Give a row the result that an equal genotype has, and leave its other columns."""
+        self.store(row, source.true_score(source_row), source.violation(source_row))
+
+    @kernel
+    def rank_all(self) -> None:
+        """Turn the true scores that `load` has put in `score` into keys."""
+        for row in range(self.support):
+            self.store(row, self.score[row], self.columns[row, self.violation_at])
 
     @kernel
     def clear(self) -> None:
@@ -168,10 +223,9 @@ class Population(Struct):
         self.individuals += copies
         self.indexed = False
         if math.isnan(self.score[row]):
-            self.score[row] = source.score[source_row]
+            self.copy_evaluation(row, source, source_row)
         if rarely(self.trace.on):
-            self.trace.note(Note.MERGE, self.table, row, copies, 0)
-            self.trace.attach(source.genes[source_row], self.score[row])
+            self.note_genes(Note.MERGE, row, copies, source.genes[source_row])
 
     @kernel
     def rewrite(self, row: int, source: "Population", source_row: int) -> None:
@@ -274,8 +328,13 @@ class Population(Struct):
     @kernel
     def note_row(self, note: int, row: int, copies: int) -> None:
         if rarely(self.trace.on):
-            self.trace.note(note, self.table, row, copies, 0)
-            self.trace.attach(self.genes[row], self.score[row])
+            self.note_genes(note, row, copies, self.genes[row])
+
+    @kernel
+    def note_genes(self, note: int, row: int, copies: int, genes: Ints) -> None:
+        """The note's last number holds the bits of the row's violation."""
+        self.trace.note(note, self.table, row, copies, bits_of(self.violation(row)))
+        self.trace.attach(genes, self.true_score(row))
 
     @kernel
     def hash_of(self, row: int) -> int:

@@ -5,15 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
 from engine.compiler.kernels import F, Function, Hook, kernel
 from engine.compiler.native import hook_of
-from engine.compiler.structs import Ints
+from engine.compiler.structs import Floats, Ints
 from engine.compiler.words import rarely
 from engine.core.canvas import Canvas
+from engine.core.constraints import LEAST_VIOLATION, Constraints
 from engine.core.declarations import Column
 from engine.core.encoding import Encoding, on_row
 from engine.core.parameters import parameters_of
 from engine.core.population import Population
+from engine.core.ranking import ranking_key
 from engine.core.registry import Component, register
 from engine.core.run import Fault, Run
 from engine.core.trace import Note
@@ -36,8 +40,13 @@ class Problem:
     optimum: float | None = None
     tolerance: float = 0.0
     """How far short of the optimum still counts as optimal, beyond rounding error."""
+    constraints: Constraints | None = None
+    """Constraints whose violation each evaluation gives, and that rows are ranked by."""
     violation: Function | None = None
-    """The kernel `(genes, run, *data)`, above 0 for a genotype that breaks a constraint."""
+    """The kernel `(genes, run, *data)`, above 0 for a genotype that breaks a constraint.
+
+    It is for a problem without `constraints`, whose fitness or repair deals with them itself.
+    """
     rejecting: bool = False
     """Whether such children are discarded and bred again."""
     repair: Function | None = None
@@ -70,6 +79,29 @@ class Problem:
     def view(self) -> Function:
         """The kernel `(run, population, row)` that gives a row's genes as `fitness` takes them."""
         return self.encoding.view
+
+    @property
+    def is_constrained(self) -> bool:
+        """Whether an evaluation gives a violation beside the fitness."""
+        return self.constraints is not None
+
+    @property
+    def repairs(self) -> bool:
+        return bool(self.repair or (self.constraints and self.constraints.handling == "repair"))
+
+    def blank_values(self, rows: int) -> Floats:
+        """Room for evaluations: each row's fitness, and with constraints its violation too."""
+        return np.full((rows, 2) if self.constraints else rows, np.nan)
+
+    def ranking_key(self, score: float, violation: float) -> float:
+        """The number by which a run compares a row with this true score and violation."""
+        return ranking_key(score, violation, self.constraints.weight) if self.constraints else score
+
+    def ranking_keys(self, scores: Floats, violations: Floats) -> Floats:
+        keys = scores.copy()
+        for row in np.flatnonzero(violations > 0):
+            keys[row] = self.ranking_key(float(scores[row]), float(violations[row]))
+        return keys
 
     def settle(self) -> None:
         """Make sure that `optimum` and `references` are all that they can be. Each run calls it."""
@@ -126,6 +158,9 @@ class Problem:
         run.ceiling = self.ceiling
         run.fitness = self.evaluation_hook(run, evaluation)
         view = self.encoding.view
+        if self.constraints:
+            run.least_violation = run.state_of(LEAST_VIOLATION)
+            run.violation = hook_of(stored_violation)
         if self.violation:
             run.violation = hook_of(on_row, self.violation, view, self.data)
         if self.repair:
@@ -134,7 +169,11 @@ class Problem:
             run.count_peaks = self.peaks_hook(self.peaks)
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        return hook_of(evaluate_rows, self.fitness, self.view, (*self.data, *self.working_space()))
+        data = *self.data, *self.working_space()
+        if given := self.constraints:
+            own = given.violation, (*given.data, *self.working_space())
+            return hook_of(evaluate_constrained_rows, self.fitness, self.view, data, *own)
+        return hook_of(evaluate_rows, self.fitness, self.view, data)
 
     def peaks_hook(self, peaks: Function) -> Hook:
         return hook_of(peaks)
@@ -167,6 +206,28 @@ def evaluate_rows(
 
 
 @kernel
+def evaluate_constrained_rows(
+    run: Run,
+    population: Population,
+    fitness: Function,
+    view: Function,
+    data: Any,
+    violation: Function,
+    violation_data: Any,
+) -> None:
+    for row in unevaluated(run, population):
+        genes = view(run, population, row)
+        excess = violation(genes, *violation_data)
+        if not accept_constrained(run, population, row, fitness(genes, *data), excess):
+            return
+
+
+@kernel
+def stored_violation(_run: Run, population: Population, row: int) -> float:
+    return population.violation(row)
+
+
+@kernel
 def unevaluated(run: Run, population: Population) -> Ints:
     """The rows that have no score."""
     rows, count = run.pending, 0
@@ -181,12 +242,9 @@ def unevaluated(run: Run, population: Population) -> Ints:
 @kernel
 def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
     """Count one call of the fitness function and store its result, unless that is unusable."""
-    if rarely(run.evaluations >= run.budget):
-        run.fault = Fault.BUDGET
+    if not _pay(run):
         return False
     score = population.score[row] = run.sign * fitness
-    run.evaluations += 1
-    run.evaluated_at = run.generation
     population.note_row(Note.EVALUATE, row, run.evaluations)
     if not rarely(not score <= run.best_score):  # written so that NaN goes on to the checks
         return True
@@ -198,6 +256,39 @@ def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
         run.crown(population, row)
         run.best_score = score
         run.assure(score)
+    return True
+
+
+@kernel
+def accept_constrained(
+    run: Run, population: Population, row: int, fitness: float, violation: float
+) -> bool:
+    """As `accept`. Constraints may mark where the fitness is defined, so outside it NaN will do."""
+    if violation <= 0:
+        violation = 0.0
+        population.store(row, math.nan, violation)
+        if not accept(run, population, row, fitness):
+            return False
+    else:
+        if not _pay(run):
+            return False
+        score = run.sign * fitness
+        violation = math.inf if math.isnan(violation) else violation
+        population.store(row, score if score < math.inf else -math.inf, violation)
+        population.note_row(Note.EVALUATE, row, run.evaluations)
+    if violation < run.least_violation[0]:
+        run.least_violation[0], run.improved_at = violation, run.generation
+    return True
+
+
+@kernel
+def _pay(run: Run) -> bool:
+    """Count one evaluation, unless the budget has none left."""
+    if rarely(run.evaluations >= run.budget):
+        run.fault = Fault.BUDGET
+        return False
+    run.evaluations += 1
+    run.evaluated_at = run.generation
     return True
 
 

@@ -1,7 +1,51 @@
-"""Finding the best rows without allocating."""
+"""The key that ranks a row, and finding the best rows without allocating."""
+
+import math
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
+
+# A power of two changes no digit, so keys keep the exact order of their violations.
+_STRETCH = 2.0**600
+_LEAST_VIOLATION, _GREATEST_VIOLATION = 2.0**-90, 2.0**300
+_INFEASIBLE = -_STRETCH * _LEAST_VIOLATION
+
+
+@kernel
+def ranking_key(score: float, violation: float, penalty: float) -> float:
+    """The number by which operators compare a row. For a feasible row it is the score itself.
+
+    With an infinite penalty, keys follow Deb's rules: they lie far below any real score, and fall
+    as the violation rises. A key depends on no other row, so any two tables can be compared.
+    """
+    if not violation > 0 or math.isnan(score):
+        return score
+    violation = min(violation, _GREATEST_VIOLATION)
+    if penalty < math.inf:
+        return score - penalty * violation
+    return -_STRETCH * max(violation, _LEAST_VIOLATION)
+
+
+@kernel
+def close_gap(keys: Floats) -> None:
+    """Bring the keys of infeasible rows up to just below the others, in the same order.
+
+    A roulette wheel uses the sizes of keys, and beside that gap all feasible rows would look alike.
+    """
+    worst, best, total, count = math.inf, -math.inf, 0.0, 0
+    for key in keys:
+        if key > _INFEASIBLE:
+            worst, best = min(worst, key), max(best, key)
+        elif key > -math.inf:
+            total, count = total + key, count + 1
+    if best == -math.inf:
+        worst = best = 0.0
+    room = max(best - worst, 1e-3 * abs(worst))
+    room = room if room > 0 else 1.0
+    for row in range(len(keys)):
+        if -math.inf < keys[row] <= _INFEASIBLE:
+            share = keys[row] / (keys[row] + total / count)
+            keys[row] = worst - room * (1e-3 + share)
 
 
 @kernel

@@ -43,6 +43,7 @@ class Run(Struct):
     extinctions: int
     extinct_at: int
     state: Floats  # what the components have declared, side by side
+    least_violation: Floats  # with constraints, the one number of `state` that holds it
     population: Population
     archive: Population
     champion: Population  # the best feasible genotype ever seen
@@ -99,6 +100,7 @@ class Run(Struct):
     mutate: Hook
     repair: Hook  # (population, first row)
     improve: Hook  # (population, first row)
+    make_feasible: Hook  # repairs the brood by trying genotypes, whose evaluations count
     violation: Hook  # (population, row): above 0 if it breaks a constraint
     fitness: Hook  # (population): scores every row that has no score
     replace: Hook

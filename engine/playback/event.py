@@ -27,7 +27,7 @@ class Phase:
     @property
     def only_rejects(self) -> bool:
         """Whether it is the repair stage of a problem that discards children instead."""
-        return self.stage == Stage.REPAIR and not self.scene.problem.repair
+        return self.stage == Stage.REPAIR and not self.scene.problem.repairs
 
     @property
     def name(self) -> str:

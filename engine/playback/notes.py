@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from engine.compiler.structs import Ints
+from engine.compiler.words import float_of
 from engine.core.trace import Note, Table
 from engine.playback.inserts import Insert
 from engine.playback.tables import Entry, Place, Tables
@@ -85,18 +86,21 @@ class Notes:
         score, note, genotype = self._scores[self.read], self.next.note, self.next.genotype
         table, row, amount, new_amount = self.take()
         place = self.places[table]
+        violation = float_of(new_amount) if new_amount else 0.0
         if note == Note.APPEND:
             genes, copies = self._genotypes[genotype], amount
         else:
             old = self._tables.get(place, row)
             genes, copies, sources = old.genes, old.copies, (old, *sources)
             if note == Note.COPIES:
-                copies, score = new_amount, old.score
+                copies, score, violation = new_amount, old.score, old.violation
             elif note == Note.MERGE:
                 copies += amount
             elif note == Note.REWRITE:
                 genes = self._genotypes[genotype]
-        return self._tables.put(Entry(place, row, genes, copies, score, self.event, sources))
+        return self._tables.put(
+            Entry(place, row, genes, copies, score, self.event, sources, violation)
+        )
 
     def overwrite(self, source: Entry) -> Entry:
         """Do as `write` does, but leave the old row out of the new one's sources."""
@@ -111,7 +115,8 @@ class Notes:
         """
         table, row, _, left = self.take()
         old = self.entry(table, row)
-        self._tables.put(Entry(old.place, row, old.genes, left, old.score, old.event, old.sources))
+        rest = old.score, old.event, old.sources, old.violation
+        self._tables.put(Entry(old.place, row, old.genes, left, *rest))
         return left
 
     def drop(self) -> Entry:

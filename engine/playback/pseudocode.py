@@ -37,7 +37,7 @@ def fitting(lines: Sequence[CodeLine], phase: Phase) -> list[CodeLine]:
     keys = {key for event in phase.events for key in event.lines}
     circumstances = {
         "multiset": phase.scene.merging,
-        "repairs": phase.scene.problem.repair,
+        "repairs": phase.scene.problem.repairs,
         "rejects": phase.scene.problem.rejecting,
         "reseeds": values.get("reseed"),
         "no duel": "duel" not in keys,

@@ -110,7 +110,16 @@ class Reader:
             return None
         winner = self._subject(Table.POPULATION)
         place = self._tables.size(Place.POOL)
-        chosen = Entry(Place.POOL, place, winner.genes, 1, winner.score, notes.event, (winner,))
+        chosen = Entry(
+            Place.POOL,
+            place,
+            winner.genes,
+            1,
+            winner.score,
+            notes.event,
+            (winner,),
+            winner.violation,
+        )
         self._unmated[winner.row].append(self._tables.put(chosen))
         if not entrants:
             return Choice(self._phase, winner, chosen)

@@ -18,6 +18,7 @@ def as_data(playback: Playback, events: Sequence[Event]) -> dict[str, Any]:
             "copies": entry.copies,
             "genotype": scene.encoding.plain(entry.genes),
             "fitness": finite(scene.problem.sign * entry.score),
+            **({"violation": finite(entry.violation)} if scene.problem.is_constrained else {}),
         }
 
     return {

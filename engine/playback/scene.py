@@ -34,20 +34,42 @@ class Scene:
         return np.array([parent.copies for parent in self.parents])
 
     @cached_property
-    def _rising_scores(self) -> list[float]:
-        return sorted(parent.score for parent in self.parents)
+    def _rising_keys(self) -> list[float]:
+        return sorted(map(self.key, self.parents))
+
+    def key(self, entry: Entry) -> float:
+        """The number by which the operators compared a row. Without constraints it is the score."""
+        return self.problem.ranking_key(entry.score, entry.violation)
+
+    def ranking_rule(self, first: Entry, second: Entry) -> str:
+        """A sentence, after a space, on how two rows compare if either breaks a constraint."""
+        constraints = self.problem.constraints
+        if not constraints or not (first.violation or second.violation):
+            return ""
+        if constraints.handling == "penalty":
+            return f" Each unit of violation counts as {constraints.penalty:g} of fitness lost."
+        if first.violation and second.violation:
+            return " Of two infeasible rows, the one with the smaller violation is the better."
+        return " A feasible row is better than an infeasible one, whatever their fitness."
 
     def rank(self, parent: Entry) -> int:
-        return 1 + len(self.parents) - bisect_right(self._rising_scores, parent.score)
+        return 1 + len(self.parents) - bisect_right(self._rising_keys, self.key(parent))
 
     def parent_like(self, genes: Ints) -> Entry | None:
         return self._parents_by_genotype.get(genes.tobytes())
 
     def fitness(self, entry: Entry) -> str:
-        return wording.number(self.problem.sign * entry.score)
+        """The fitness for a sentence, with any violation."""
+        return _with_violation(wording.number(self.problem.sign * entry.score), entry)
+
+    def marked_fitness(self, entry: Entry) -> str:
+        """The same for a narrow cell, where a cross stands for the violation."""
+        return "✕ " * (entry.violation > 0) + wording.number(self.problem.sign * entry.score)
 
     def fitness_pair(self, first: Entry, second: Entry) -> tuple[str, str]:
-        return wording.told_apart(self.problem.sign * first.score, self.problem.sign * second.score)
+        sign = self.problem.sign
+        one, other = wording.told_apart(sign * first.score, sign * second.score)
+        return _with_violation(one, first), _with_violation(other, second)
 
     def name(self, entry: Entry) -> str:
         """A row's label, with its genotype if that is short."""
@@ -65,8 +87,8 @@ class Scene:
         genotypes = len({entry.genes.tobytes() for entry in entries})
         tallies = [Tally.of(individuals_in(entries), "individual"), Tally.of(genotypes, "genotype")]
         if entries:
-            best = max(entries, key=lambda entry: entry.score)
-            tallies.append(Tally(self.fitness(best), "best fitness"))
+            best = max(entries, key=lambda entry: (-entry.violation, entry.score))
+            tallies.append(Tally(self.marked_fitness(best), "best fitness"))
         return tallies
 
     def census_in_words(self, entries: list[Entry]) -> str:
@@ -77,9 +99,13 @@ class Scene:
     def strip(self, entry: Entry, remark: str = "", **marks: Any) -> Strip:
         copies = str(entry.copies) if self.counts_copies(entry.place) else ""
         return replace(
-            Strip(entry.label, entry.genes, copies, self.fitness(entry), remark), **marks
+            Strip(entry.label, entry.genes, copies, self.marked_fitness(entry), remark), **marks
         )
 
     def figure(self, *groups: tuple[str, list[Strip]], **parts: Any) -> Figure:
         shown = [Group(caption, strips) for caption, strips in groups if strips]
         return Figure(self.encoding, shown, **parts)
+
+
+def _with_violation(fitness: str, entry: Entry) -> str:
+    return f"{fitness} with violation {entry.violation:.4g}" if entry.violation else fitness

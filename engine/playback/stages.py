@@ -235,6 +235,6 @@ def stages_of(setup: Setup) -> list[Stage]:
     # A multiset's rescaling is shown even if it does nothing, since the paper has it.
     stages = {stage for stage, name in used.items() if name != "none" or stage == Stage.RESCALING}
     stages |= {Stage.PARENTS, Stage.EVALUATION}
-    if setup.problem.repair or setup.problem.rejecting:
+    if setup.problem.repairs or setup.problem.rejecting:
         stages.add(Stage.REPAIR)
     return [stage for stage in Stage if stage in stages]

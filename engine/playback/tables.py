@@ -39,6 +39,8 @@ class Entry:
     """The index of the event that made it, or -1 if the generation began with it."""
     sources: tuple["Entry", ...] = ()
     """The entries from which that event made it."""
+    violation: float = 0.0
+    """How far it breaks the problem's `constraints`, once it is evaluated."""
 
     @property
     def label(self) -> str:
@@ -56,7 +58,8 @@ class Entry:
         """The same row after those above it were dropped."""
         if row == self.row:
             return self
-        return Entry(self.place, row, self.genes, self.copies, self.score, self.event, self.sources)
+        rest = self.genes, self.copies, self.score, self.event, self.sources, self.violation
+        return Entry(self.place, row, *rest)
 
     def lineage(self) -> list["Entry"]:
         """This entry and all that it came from in this generation, the earliest first."""
@@ -70,7 +73,10 @@ class Entry:
 
 def entries_of(place: Place, rows: Rows) -> list[Entry]:
     columns = zip(rows.genes, rows.copies.tolist(), rows.score.tolist(), strict=True)
-    return [Entry(place, row, *values) for row, values in enumerate(columns)]
+    return [
+        Entry(place, row, *values, violation=float(violation))
+        for row, (values, violation) in enumerate(zip(columns, rows.violation, strict=True))
+    ]
 
 
 def individuals_in(entries: Iterable[Entry]) -> int:

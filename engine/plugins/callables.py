@@ -57,6 +57,7 @@ def told_problem(
     encoding: Encoding,
     takes_rng: bool = False,
     notes: tuple[str, ...] = (),
+    is_constrained: bool = False,
     **options: Any,
 ) -> Plugin:
     """A problem without a function. `takes_rng` is whether the one that it had took `rng`."""
@@ -64,6 +65,7 @@ def told_problem(
     def fitness(_genes: Any) -> None:
         """Its fitness values were given from Python."""
 
+    options["constraints"] = fitness if is_constrained else None  # it is never called either
     plugin = problem_plugin(_of_genes(fitness, takes_rng), encoding, **options)
     return _private(plugin, name, is_told=True, notes=notes)
 
@@ -73,12 +75,14 @@ def _private(plugin: Plugin, name: str, is_told: bool, notes: tuple[str, ...]) -
     code = replace(plugin.code, source=_CallersSource(source.filename, source.text, False))
     plain = plugin.function
 
-    def build() -> Problem:
-        problem: PythonProblem = replace(plain(), code=code, builder=build, notes=list(notes))
+    def build(**handling: Any) -> Problem:
+        problem: PythonProblem = replace(
+            plain(**handling), code=code, builder=build, notes=list(notes)
+        )
         return ToldProblem.like(problem) if is_told else problem
 
     build.__name__, build.__doc__ = name, plain.__doc__ or "A function from Python."
-    return Plugin("problem", build, {}, code=code)
+    return Plugin("problem", build, plugin.parameters, code=code)
 
 
 def _of_genes(given: Function, takes_rng: bool) -> Function:

@@ -13,6 +13,7 @@ from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, Ints
 from engine.core.encoding import Encoding
 from engine.core.population import Population
+from engine.core.ranking import close_gap
 from engine.core.run import Run
 from engine.core.trace import Table
 from engine.plugins.code import Code, Seeded, shown
@@ -221,7 +222,10 @@ class _OnPopulations(Call):
         return np.concatenate(parts)
 
     def fitness(self) -> NDArray[Any]:
-        return self.column("score")
+        keys, population = self.column("score"), self.run.population
+        if population.violation_at >= 0 and population.penalty == np.inf:
+            close_gap(keys)
+        return keys
 
     def copies(self) -> NDArray[Any]:
         return self.column("copies")

@@ -89,7 +89,7 @@ class Descriptions:
     def _made(self, key: bytes) -> str:
         words, code = np.frombuffer(key, np.int64), self._describe.code
         try:
-            result = self._describe.function(self._encoding.unpack(words))
+            result = self._describe.function(self._encoding.decode(words))
             text = str(result)[:_MAX_CHARACTERS]
             if result is None:
                 failure = code.returned("None instead of text. Is a return statement missing?", {})

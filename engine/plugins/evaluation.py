@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from engine.compiler.kernels import Hook, call, kernel
 from engine.compiler.native import hook_of
-from engine.compiler.structs import Floats, IntMatrix, Ints, Struct, aligned_zeros
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct, aligned_zeros
 from engine.compiler.words import copy_words
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.population import Population, hash_words
-from engine.core.problem import Problem, accept, unevaluated
+from engine.core.problem import Problem, accept, accept_constrained, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
@@ -25,11 +25,19 @@ from engine.plugins.invocation import CAPTURED, Invocation
 _SAMPLE_ROWS = 8
 
 Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
-"""`(stored rows, values, places, seed)`: fills the values at those places."""
+"""`(stored rows, values, places, seed)`: fills the values at those places.
+
+The values are as `Problem.blank_values` makes them. A row whose fitness is NaN is not yet known.
+"""
 Seeds = tuple[int, Ints | range]
 """A batch's seed and the places of some of its rows, which decide their random numbers."""
 BlockScorer = Callable[[NDArray[Any], IntMatrix, Floats, Seeds, Run | None], None]
 """`(genes, stored rows, values, seeds, run)`: fills all the values, unless the run is paused."""
+
+
+def fitness_in(values: Floats) -> Floats:
+    """A view of the fitness among values that may have violations beside it."""
+    return values if values.ndim == 1 else values[:, 0]
 
 
 class Batch(Struct):
@@ -38,7 +46,7 @@ class Batch(Struct):
     python: Hook
     words: IntMatrix
     bits: IntMatrix  # the same rows with a number for each gene, if they fit
-    fitness: Floats
+    values: FloatMatrix  # the fitness, and with constraints the violation
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
     header: Ints  # the rows, their seed, a fingerprint of both, the evaluations made and left
@@ -73,11 +81,17 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
     call(batch.python, run)
     if run.fault:
         return
+    is_constrained = batch.values.shape[1] > 1
     for place in range(len(rows)):
+        row, fitness = rows[place], batch.values[place, 0]
+        violation = batch.values[place, 1] if is_constrained else 0.0
         if batch.recalled[place]:
-            population.score[rows[place]] = run.sign * batch.fitness[place]
-            population.note_row(Note.RECALL, rows[place], 0)
-        elif not accept(run, population, rows[place], batch.fitness[place]):
+            population.store(row, run.sign * fitness, violation)
+            population.note_row(Note.RECALL, row, 0)
+        elif is_constrained:
+            if not accept_constrained(run, population, row, fitness, violation):
+                return
+        elif not accept(run, population, row, fitness):
             return
 
 
@@ -91,13 +105,15 @@ class Evaluation:
         self.invocation: Callable[[IntMatrix, Seeds, int], Invocation] | None = None
         """Describes the call that scores a row, if the fitness is a user's function."""
         self._unusable = problem.sign * math.inf
+        self._is_batch = getattr(problem, "batch", False)
         # The noise of a function that takes a whole batch may depend on how many rows it has.
-        self._sample_rows = None if seeded and getattr(problem, "batch", False) else _SAMPLE_ROWS
+        self._sample_rows = None if seeded and self._is_batch else _SAMPLE_ROWS
         run.cache = FitnessCache.nothing()
         self._batch = batch = Batch()
         self._words = batch.words = np.zeros_like(run.population.genes)
-        self._fitness = batch.fitness = np.zeros(len(batch.words))
-        self._unknown = np.full(len(batch.words), np.nan)
+        self._unknown = problem.blank_values(len(batch.words))
+        self._values = self._unknown.copy()
+        batch.values = self._values.reshape(len(batch.words), -1)
         batch.recalled = np.zeros(len(batch.words), np.int64)
         self._bits = batch.bits = np.empty((0, 0), np.int64)
         self._header = batch.header = np.zeros(5, np.int64)
@@ -127,55 +143,59 @@ class Evaluation:
         cache, key = self._run.cache, (evaluations, fingerprint)
         assert cache
         words, earlier = self._words[:count], cache.journal.get(key)
-        values = self._unknown[:count].copy() if earlier is None else earlier
+        values = self._unknown[:count].copy()
         if earlier is None:
             # Part of a batch has other noise than the whole, which a continued run would need.
             if count <= left or self._sample_rows:
-                cache.journal.keep(key, values)
+                cache.journal.keep(key, values if values.ndim == 1 else values.ravel())
         else:
-            values[values == self._unusable] = np.nan  # the function may have been mended since
+            values = earlier.reshape(values.shape)
+            fitness = fitness_in(values)
+            fitness[fitness == self._unusable] = np.nan  # the function may have been mended since
         if cache.journal.sample is None:
             rows = slice(self._sample_rows)
-            cache.journal.sample = ReferenceRows(seed, words[rows].copy(), values[rows])
+            cache.journal.sample = ReferenceRows(
+                seed, words[rows].copy(), *np.atleast_2d(values[rows].T)
+            )
         if self._reusing:
             self._reuse(cache, words, values, left)
         elif earlier is None and count <= min(len(self._bits), left):
             self._score_bits(words, values, seed)
-        elif len(missing := np.flatnonzero(np.isnan(values[:left]))):
+        elif len(missing := np.flatnonzero(np.isnan(fitness_in(values)[:left]))):
             self._scorer(words, values, missing, seed)
-        self._fitness[:count] = values
+        self._values[:count] = values
         if self.invocation and (calls := CAPTURED.get()) is not None:
+            fitness, is_batch = fitness_in(values), self._is_batch
             for row in range(count):
                 call = self.invocation(words, (seed, range(count)), row)
-                is_batch = np.ndim(call.arguments["genes"]) == 2
                 call = replace(call, notes=self._run.trace.count)
-                calls.append(call.returning(values if is_batch else values[row]))
+                calls.append(call.returning(fitness if is_batch else fitness[row]))
                 if is_batch:
                     break
         return 0.0
 
     def _reuse(self, cache: FitnessCache, words: IntMatrix, values: Floats, left: int) -> None:
-        keys = keys_of(words)
+        keys, fitness = keys_of(words), fitness_in(values)
         firsts: dict[bytes, int] = {}
         twins = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
         for key, place in firsts.items():
-            if key in cache.fitness and math.isnan(values[place]):
+            if key in cache.fitness and math.isnan(fitness[place]):
                 values[place] = cache.fitness[key]
         distinct = np.array([*firsts.values()])
         if len(firsts) > left:
             new = [place for key, place in firsts.items() if not cache.holds(key)]
             distinct = distinct[distinct < min(new[left:], default=len(keys))]
-        if len(missing := distinct[np.isnan(values[distinct])]):
+        if len(missing := distinct[np.isnan(fitness[distinct])]):
             self._scorer(words, values, missing, 0)
         if self._run.fault:
             return
         values[:] = values[twins]
-        recalled, paid = self._batch.recalled, values.tolist()
+        recalled, paid, found = self._batch.recalled, values.tolist(), fitness.tolist()
         recalled[: len(keys)] = 1
         for key, place in firsts.items():
             is_new = not cache.holds(key)
             recalled[place] = not is_new
-            if math.isnan(paid[place]) or paid[place] == self._unusable:
+            if math.isnan(found[place]) or found[place] == self._unusable:
                 continue
             if is_new:
                 cache.add(key, paid[place])
@@ -186,14 +206,15 @@ class Evaluation:
 def reusing_all(problem: Problem, run: Run) -> Hook:
     """The run's compiled evaluation stage, made never to evaluate a genotype twice."""
     rows = len(run.population.copies)
-    table = Population(rows, problem.encoding.words, False, Table.UNTRACED)
+    columns = run.population.layout_of_columns
+    table = Population(rows, problem.encoding.words, False, Table.UNTRACED, NO_TRACE, columns)
     # The stage works for a copy of the run, whose counts and records nobody reads.
     aside, evaluate = Run(), run.fitness
     for name in Run.layout:
         with suppress(KeyError):  # an array that this encoding does without
             setattr(aside, name, getattr(run, name))
     aside.trace, aside.pending = NO_TRACE, np.zeros_like(run.pending)
-    aside.sign, aside.best_score = 1.0, math.inf
+    aside.best_score, aside.least_violation = math.inf, np.zeros(1)
 
     def scorer(words: IntMatrix, values: Floats, places: Ints, _seed: int) -> None:
         chosen = words[places]
@@ -202,6 +223,8 @@ def reusing_all(problem: Problem, run: Run) -> Hook:
         call(evaluate, aside, table)
         if aside.error:
             raise aside.error
-        values[places] = table.score[:count]
+        fitness_in(values)[places] = problem.sign * table.true_scores(count)
+        if problem.constraints:
+            values[places, 1] = table.columns[:count, table.violation_at]
 
     return Evaluation(run, scorer, problem, reusing=True).hook

@@ -19,11 +19,12 @@ from engine.plugins.code import Code, Seeded
 from engine.plugins.companions import Companion
 from engine.plugins.descriptions import Descriptions
 from engine.plugins.errors import PluginError, Unusable
-from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds
+from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds, fitness_in
 from engine.plugins.interrupting import gives_up
 from engine.plugins.invocation import Invocation
 from engine.plugins.parallel import ParallelScorer
 from engine.plugins.results import one_for_each, one_number
+from engine.plugins.violations import ConstraintError, Violations
 
 MAX_BATCH_GENES = 1 << 25
 _GENES_UNPACKED_AHEAD = 1 << 20  # this limit is for a function that takes one genome at a time
@@ -39,6 +40,8 @@ class PythonProblem(Problem):
     compiled: bool = False
     builder: Function
     """The function that builds this problem again from its settings."""
+    constraining: tuple[Companion, ...] = ()
+    """The functions that give the values of its `constraints`."""
     describing: Companion | None = None
     drawing: Companion | None = None
     runs_users_code = True
@@ -55,7 +58,7 @@ class PythonProblem(Problem):
             return
         code, genomes = self.drawing.code, self._named(words)
         try:
-            result = self.drawing.function(self.encoding.unpack(words), canvas)
+            result = self.drawing.function(self.encoding.decode(words), canvas)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -84,7 +87,11 @@ class PythonProblem(Problem):
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
         """Returns the fitness of stored rows, outside any run."""
-        values = np.full(len(words), np.nan)
+        return fitness_in(self.values_of(words, seed))
+
+    def values_of(self, words: IntMatrix, seed: int = 0) -> Floats:
+        """The same in the form of `blank_values`, which has any violations too."""
+        values = self.blank_values(len(words))
         self.fill(words, values, np.arange(len(words)), seed)
         return values
 
@@ -98,16 +105,20 @@ class PythonProblem(Problem):
                 return
             block = places[start : start + self._block_rows]
             chosen, found = words[block], values[block]
+            decode = self.encoding.decode_batch if self.batch else self.encoding.decode_rows
             try:
-                self._score_block(self.encoding.unpack(chosen), chosen, found, (seed, block), run)
+                self._score_block(decode(chosen), chosen, found, (seed, block), run)
             finally:
                 values[block] = found
-            if math.isnan(found[-1]):
+            if math.isnan(fitness_in(found)[-1]):
                 return
 
     def invocation(self, words: IntMatrix, seeds: Seeds, row: int = 0) -> Invocation:
         """The call that scores a row of a block, or with `batch` all of its rows."""
-        given = {"genes": self.encoding.unpack(words if self.batch else words[row])}
+        encoding = self.encoding
+        given = {
+            "genes": encoding.decode_batch(words) if self.batch else encoding.decode(words[row])
+        }
         own = seeds[0], int(seeds[1][0 if self.batch else row])
         return Invocation(self.code, self.settings, self.encoding, given, own, 0, self.compiled)
 
@@ -146,7 +157,13 @@ class PythonProblem(Problem):
 
     @cached_property
     def _score_block(self) -> BlockScorer:
-        return self._all_at_once if self._takes_matrix else self._one_by_one
+        if not self._takes_matrix:
+            return self._one_by_one
+        return self._all_with_constraints if self.constraints else self._all_at_once
+
+    @cached_property
+    def _violations(self) -> Violations:
+        return Violations(self.constraining, self.encoding, self.batch)
 
     @cached_property
     def _of_genes(self) -> Function | None:
@@ -166,16 +183,16 @@ class PythonProblem(Problem):
     def _one_by_one(
         self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None
     ) -> None:
-        function, store, clock = (
-            self._of_genes or self._seeded(seeds),
-            values.data,
-            time.perf_counter,
-        )
+        function = self._of_genes or self._seeded(seeds)
+        if self.constraints:
+            function = self._violations.before(function, words, values[:, 1], -self.sign * math.inf)
+            values = values[:, 0]
+        store, clock = values.data, time.perf_counter
         began = look = clock()
         for row, genome in enumerate(genes):
             try:
                 value = function(genome)
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, ConstraintError):
                 raise
             except BaseException as error:
                 failed = self.code.raised(error, self._named(words[row]))
@@ -193,6 +210,14 @@ class PythonProblem(Problem):
                 if (run and gives_up(run, began)) or math.isnan(store[row]):
                     return
                 look = clock() + 0.001
+
+    def _all_with_constraints(
+        self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None
+    ) -> None:
+        fitness, violations = values.T
+        self._violations.fill(words, violations)
+        self._all_at_once(genes, words, fitness, seeds, run)
+        fitness[(violations > 0) & ~np.isfinite(fitness)] = -self.sign * math.inf
 
     def _all_at_once(
         self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, _run: Run | None

@@ -26,9 +26,10 @@ def inputs_digest(problem: Problem, earlier: str = "") -> str:
     if not isinstance(problem, PythonProblem) or UNSEEN in files:
         return ""
     source, stream = problem.code.source, io.BytesIO()
+    constraints = [each.function for each in problem.constraining]
     try:
         _Examiner(stream, source.path.parent).dump(
-            (source.digest, problem.code.function, dict(problem.settings), files)
+            (source.digest, problem.code.function, dict(problem.settings), files, *constraints)
         )
     except Exception:  # pickling runs users' own methods, which may raise anything
         return ""

@@ -13,7 +13,7 @@ PATIENCE_SECONDS = 0.05
 # These functions catch any exception, and leave the run at its last good state.
 _GUARDS = {
     ("engine.compiler.kernels", "_answering"),
-    ("engine.plugins.fitness", "fitness_of"),
+    ("engine.plugins.fitness", "values_of"),
     ("engine.plugins.loading", "run_file"),
 }
 

@@ -45,6 +45,8 @@ class _Problem(Hashable, Protocol):
     @property
     def builder(self) -> Function: ...
 
+    def blank_values(self, rows: int) -> Floats: ...
+
     def fill(
         self, words: IntMatrix, values: Floats, places: Ints, seed: int, run: Run | None = None
     ) -> None: ...
@@ -152,7 +154,7 @@ def _score(words: IntMatrix, places: Ints, seed: int) -> Answer:
     """
     problem, due = _problems[0], time.perf_counter() + PATIENCE_SECONDS
     spread = np.zeros((places.max() + 1, words.shape[1]), np.int64)
-    spread[places], values = words, np.full(len(spread), np.nan)
+    spread[places], values = words, problem.blank_values(len(spread))
     step, done = len(places) if problem.batch or problem.compiled else 1, 0
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl+C ends this call only

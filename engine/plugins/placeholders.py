@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from engine.compiler.kernels import Hook
+from engine.core.constraints import METHOD_KEYS, Constraints
 from engine.core.encoding import Encoding
 from engine.core.fitness_cache import FitnessCache
 from engine.core.parameters import Parameter
@@ -31,6 +32,7 @@ class ProblemFacts:
     tolerance: float = 0.0
     noisy: bool = False
     notes: tuple[str, ...] = ()
+    is_constrained: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,14 @@ def _placeholder(
     absence: Absence,
     facts: ProblemFacts | None,
 ) -> Placeholder:
-    def build(**_values: Any) -> Problem:
+    def build(**values: Any) -> Problem:
         """Its code is not loaded, so only its stored results can be shown."""
         assert facts
         given: dict[str, Any] = {**vars(facts), "notes": list(facts.notes)}
+        if given.pop("is_constrained"):
+            given["constraints"] = Constraints(
+                *(values[key] for key in METHOD_KEYS if key in values)
+            )
         return _AbsentProblem(**given, fitness=absence.refuse)
 
     source = _UnreadSource(

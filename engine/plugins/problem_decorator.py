@@ -2,13 +2,15 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from types import FunctionType, MethodType
 from typing import Any, Literal
 
 from engine.compiler.kernels import F, Function
+from engine.core.constraints import METHOD_KEYS, PENALTY, Constraints, Handling, Penalty
 from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
@@ -35,21 +37,26 @@ def problem(
     batch: bool = False,
     noisy: bool = False,
     compiled: bool = False,
+    constraints: Function | Sequence[Function] | None = None,
     describe: Function | None = None,
     draw: Function | None = None,
 ) -> Callable[[F], F]:
     """`(genes, ...)` returns the fitness; with `batch`, a vector of them for a matrix of genes.
 
     A `noisy` function may name `rng`, and none of its values is reused. `encoding` and `optimum`
-    may be functions of any of the problem's own parameters. `describe(genes)` returns the
-    phenotype as text, and `draw(genes, canvas)` draws it. They may name those parameters too.
+    may be functions of any of the problem's own parameters.
+
+    `constraints(genes)` returns values that are all at most 0 for a feasible genotype; a list of
+    such functions will do too. `describe(genes)` returns the phenotype as text, and
+    `draw(genes, canvas)` draws it. All three may also name the problem's parameters.
     """
     _check(encoding, goal, tolerance)
 
     def decorate(function: F) -> F:
         plugin = problem_plugin(
             function, encoding, goal, optimum, tolerance=tolerance, batch=batch, noisy=noisy,
-            compiled=compiled, describe=describe, draw=draw, file=file_being_run(),
+            compiled=compiled, constraints=constraints, describe=describe, draw=draw,
+            file=file_being_run(),
         )  # fmt: skip
         declare(plugin)
         return function
@@ -67,6 +74,7 @@ def problem_plugin(
     batch: bool = False,
     noisy: bool = False,
     compiled: bool = False,
+    constraints: Function | Sequence[Function] | None = None,
     describe: Function | None = None,
     draw: Function | None = None,
     file: PluginFile | None = None,
@@ -87,16 +95,23 @@ def problem_plugin(
         )
     if compiled and code.function is not function:
         raise InputError("compiled=True needs a plain function that is written with def.")
+    listed = constraints if isinstance(constraints, list | tuple) else [constraints]
+    constraining = [Companion.of("constraints", each, code) for each in listed if each is not None]
     describing = None if describe is None else Companion.of("describe", describe, code)
     drawing = None if draw is None else Companion.of("draw", draw, code)
 
     def build(**given: Any) -> PythonProblem:
-        settings = {n: p.for_kernel(given[n], None) for n, p in parameters_of(build).items()}
+        settings = {name: parameters[name].for_kernel(given[name], None) for name in own_names}
+        handling = [given[key] for key in METHOD_KEYS if key in given]
         genome, best = _worked_out(encoding, settings), _worked_out(optimum, settings)
         if not isinstance(genome, Encoding):
             raise InputError(f"The encoding must be like engine.Bits(40), not {genome!r}.")
         if best is not None and not (isinstance(best, Real) and math.isfinite(best)):
             raise InputError(f"optimum must be a finite number, not {best!r}.")
+        if compiled and genome.names:
+            raise InputError(
+                "compiled=True needs genes that are an array, and named variables come as a dict."
+            )
         return PythonProblem(
             encoding=genome,
             fitness=function,
@@ -110,14 +125,27 @@ def problem_plugin(
             batch=batch,
             compiled=compiled,
             builder=build,
+            constraints=Constraints(*handling) if constraining else None,
+            constraining=tuple(each.with_settings(settings) for each in constraining),
             describing=describing and describing.with_settings(settings),
             drawing=drawing and drawing.with_settings(settings),
         )
 
-    parameters = parameters_of(code.lend_signature(build))
+    own_names = [setting.name for setting in code.settings]
+    added = inspect.signature(_handling).parameters if constraining else {}
+    if taken := added.keys() & own_names:
+        raise InputError(f"A parameter cannot be called '{min(taken)}', which a setup uses itself.")
+    offered = replace(code, settings=(*code.settings, *added.values()))
+    parameters = parameters_of(offered.lend_signature(build))
     # A mistake then shows at the decorator.
     build(**{name: each.default for name, each in parameters.items()})
     return Plugin("problem", build, parameters, code=code)
+
+
+def _handling(
+    *, constraint_handling: Handling = "feasibility-first", constraint_penalty: Penalty = PENALTY
+) -> None:
+    """The parameters that a problem with constraints has beside its own."""
 
 
 def _check(encoding: Space, goal: str, tolerance: float) -> None:

@@ -21,6 +21,7 @@ from engine.encodings.coded_reals import (
     gray_variables,
 )
 from engine.encodings.reals import Reals, real_vector
+from engine.encodings.variables import Variables
 
 MAX_DIMENSIONS = 10_000
 TOLERANCE = 1e-4
@@ -64,7 +65,7 @@ class Landscape(Problem):
     an array for each variable, as a picture does.
     """
 
-    encoding: Reals | CodedReals
+    encoding: Reals | CodedReals | Variables
     optima: FloatMatrix = field(default_factory=lambda: np.zeros((0, 0)))
     """Where the global optima lie, if that is known: a row of variables for each."""
 
@@ -73,18 +74,24 @@ class Landscape(Problem):
 
     @property
     def view(self) -> Function:
-        if isinstance(self.encoding, Reals):
+        if not isinstance(self.encoding, CodedReals):
             return real_vector
         return gray_variables if self.encoding.gray else binary_variables
 
     @property
     def terms(self) -> int:
         """Roughly how much work one value takes."""
-        return len(self.encoding.lower)
+        return (
+            len(self.encoding.lower)
+            if isinstance(self.encoding, CodedReals)
+            else self.encoding.length
+        )
 
     def variables(self, words: IntMatrix) -> FloatMatrix:
         """The variables of stored rows, or of one row."""
-        return self.encoding.variables(words)
+        variables = self.encoding.variables(words)
+        assert variables is not None
+        return variables
 
     def heights(self, variables: Sequence[Any]) -> Any:
         """The function's values, for display. Each variable is a number or an array."""
@@ -101,7 +108,7 @@ class Landscape(Problem):
 
     def full_phenotype(self, words: Ints) -> str:
         """The phenotype, with every variable if they are on bits, since the genotype hides them."""
-        if isinstance(self.encoding, Reals):
+        if not isinstance(self.encoding, CodedReals):
             return self.phenotype(words)
         return self._named(self.variables(words))
 

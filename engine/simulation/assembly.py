@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from engine.compiler.native import hook_of
+from engine.core import constraints
 from engine.core.declarations import Column, Layout, State
 from engine.core.fitness_cache import MAX_REMEMBERED
 from engine.core.population import Population
@@ -15,6 +16,7 @@ from engine.plugins.evaluation import reusing_all
 from engine.plugins.file_watching import watch_files
 from engine.plugins.fitness import PythonProblem
 from engine.setups.setup import Setup
+from engine.simulation.constraint_handling import install_handling
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.undeclared_noise import has_undeclared_noise
@@ -49,6 +51,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
         run.fitness = reusing_all(problem, run)
     for role in setup.roles_in_use:
         setup.components[role].install(run, problem, setup.values(role))
+    install_handling(run, problem)
     run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
         run.strike = hook_of(strike)
@@ -62,12 +65,16 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
 def state_declared_by(setup: Setup) -> dict[str, State]:
     operators = [setup.components[role] for role in setup.roles_in_use]
     own = {each.state_key(name): state for each in operators for name, state in each.state.items()}
+    own |= constraints.STATE if setup.problem.constraints else {}
     return own | (retesting.STATE if setup.problem.noisy else {})
 
 
 def columns_declared_by(setup: Setup) -> dict[str, Column]:
     """Components that declare the same name share that column."""
-    columns = dict(setup.problem.columns)
+    columns = {
+        **(constraints.COLUMNS if setup.problem.constraints else {}),
+        **setup.problem.columns,
+    }
     for role in setup.roles_in_use:
         columns = {**setup.components[role].columns, **columns}
     return columns
@@ -80,7 +87,10 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
 
     def table(room: int, is_multiset: bool, name: Table = Table.UNTRACED) -> Population:
         trace = NO_TRACE if name == Table.UNTRACED else run.trace
-        return Population(room, words, is_multiset, name, trace, columns)
+        made = Population(room, words, is_multiset, name, trace, columns)
+        if setup.problem.constraints:
+            made.penalty = setup.problem.constraints.weight
+        return made
 
     # Parents and children together, which some replacements start from.
     union = max(rows, run.size) + run.offspring_size + 2

@@ -3,6 +3,7 @@
 import math
 
 from engine.compiler.kernels import call, kernel
+from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
 
@@ -45,6 +46,9 @@ def breed(run: Run) -> None:
         if run.improve.code:
             run.note(Note.STAGE, Stage.LOCAL_SEARCH)
             call(run.improve, run, run.brood, run.newborn)
+        if run.make_feasible.code and not run.fault:
+            run.note(Note.STAGE, Stage.REPAIR)
+            call(run.make_feasible, run)
         if run.fault or run.brood.support >= run.offspring_size:
             return
     # Almost no child fits, so copies of the last parents chosen take the empty places.
@@ -86,14 +90,14 @@ def evaluate(run: Run) -> None:
             run.note(Note.GATHER, child)
             offspring.insert(brood, child, 1)
     if run.reusing_parents and not run.noisy:
-        recall_parents(run)
+        recall_parents(run, offspring)
     run.evaluate(offspring)
 
 
 @kernel
-def recall_parents(run: Run) -> None:
+def recall_parents(run: Run, offspring: Population) -> None:
     """A child that turns out equal to any parent takes its fitness."""
-    known, offspring = run.population, run.offspring
+    known = run.population
     if not known.merging:
         known = run.clones
         known.clear()
@@ -103,7 +107,7 @@ def recall_parents(run: Run) -> None:
         if math.isnan(offspring.score[row]):
             twin = known.find(offspring, row)
             if twin >= 0:
-                offspring.score[row] = known.score[twin]
+                offspring.copy_evaluation(row, known, twin)
                 offspring.note_row(Note.RECALL, row, 0)
 
 

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, IntMatrix
+from engine.core.constraints import LEAST_VIOLATION
 from engine.core.fitness_cache import ReferenceRows
+from engine.core.population import VIOLATION
 from engine.core.run import Run
 from engine.plugins.errors import PluginWarning
+from engine.plugins.evaluation import fitness_in
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.inputs import inputs_digest
 from engine.plugins.placeholders import absence_in
@@ -63,22 +66,32 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
     problem, tables = setup.problem, (state.champion, state.population, state.archive)
     if isinstance(problem, ToldProblem):
         return Rechecked(state)  # there is no function to ask
+    if problem.is_constrained != (VIOLATION in state.population.columns):
+        return Rechecked(_evaluated_again(setup, state), has_changed=True)
     genes = np.concatenate([rows.genes for rows in tables])
     fitness = problem.sign * np.concatenate([rows.score for rows in tables])
+    if problem.constraints:
+        fitness = np.column_stack((fitness, np.concatenate([rows.violation for rows in tables])))
     seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])
     is_whole = is_edited and 0 < seconds < _QUICK_SECONDS
     sample = state.cache.journal.sample if state.cache else None
     if isinstance(problem, PythonProblem) and problem.noisy:
         is_same = _replays_noise(setup, problem, sample)
         if is_same is None:
-            stored = (sample.genes, sample.fitness) if sample else (genes, fitness)
+            stored = (sample.genes, sample.fitness) if sample else (genes, fitness_in(fitness))
             is_same = not is_edited and agrees_with_noise(problem, *stored)
+        if is_same and problem.constraints:
+            genes, values = _chosen(genes, fitness, sample, CHECKED_ROWS)
+            paid = ~np.isnan(values[:, 0])
+            is_same = bool(agree(values[paid, 1], problem.values_of(genes[paid])[:, 1]).all())
     else:
         if isinstance(problem, PythonProblem):
             limit = len(genes) + CHECKED_ROWS if is_whole else CHECKED_ROWS
             genes, fitness = _chosen(genes, fitness, sample, limit)
-        paid = problem.sign * fitness < np.inf
-        is_same = bool(agree(fitness[paid], fitness_of(setup, genes[paid])).all())
+        paid = problem.sign * fitness_in(fitness) < np.inf
+        stored_and_found = fitness[paid], _values_of(setup, genes[paid])
+        columns = zip(*(np.atleast_2d(each.T) for each in stored_and_found), strict=True)
+        is_same = all(agree(*pair).all() for pair in columns)
         if state.counters["evaluations_to_optimum"] and not _is_optimal(setup, state.champion):
             is_same = False
     if not is_same:
@@ -110,12 +123,19 @@ def agrees_with_noise(problem: PythonProblem, genes: IntMatrix, fitness: Floats)
 
 def fitness_of(setup: Setup, genes: IntMatrix, seed: int = 0) -> Floats:
     """The fitness of stored rows, outside any run."""
+    return fitness_in(_values_of(setup, genes, seed))
+
+
+def _values_of(setup: Setup, genes: IntMatrix, seed: int = 0) -> Floats:
+    """The same in the form of `Problem.blank_values`."""
     problem = setup.problem
     if isinstance(problem, PythonProblem):
-        return problem.fitness_of(genes, seed)
+        return problem.values_of(genes, seed)
     run = _run_holding(setup, genes)
     call(run.fitness, run, run.population)
-    return problem.sign * run.population.score[: len(genes)]
+    rows = Rows.of(run.population)
+    fitness = problem.sign * rows.score
+    return np.column_stack((fitness, rows.violation)) if problem.constraints else fitness
 
 
 def _run_holding(setup: Setup, genes: IntMatrix) -> Run:
@@ -137,7 +157,12 @@ def _chosen(
     genes, fitness = genes[rows], fitness[rows]
     if sample:
         genes = np.concatenate((genes, sample.genes[:early]))
-        fitness = np.concatenate((fitness, sample.fitness[:early]))
+        values = (
+            np.column_stack((sample.fitness, sample.violation))
+            if fitness.ndim == 2
+            else sample.fitness
+        )
+        fitness = np.concatenate((fitness, values[:early]))
     return genes, fitness
 
 
@@ -170,7 +195,9 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
     """The population is left for the simulation to evaluate, as is the best of a noisy problem."""
     problem, kept = setup.problem, len(state.archive)
     genes = np.concatenate((state.archive.genes, state.champion.genes[: int(not problem.noisy)]))
-    scores = problem.sign * fitness_of(setup, genes, state.random_state)
+    values = _values_of(setup, genes, state.random_state)
+    scores = problem.sign * fitness_in(values)
+    is_feasible = values[:, 1] <= 0 if problem.constraints else np.ones(len(genes), bool)
     for score, row in zip(scores, genes, strict=True):
         if not score < np.inf:
             raise problem.unusable(problem.sign * score, row)
@@ -178,7 +205,7 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
     if problem.violation:
         run = _run_holding(setup, genes)
         ranked = [row for row in ranked if call(run.violation, run, run.population, row) <= 0]
-    best = ranked[:1]
+    best = [row for row in ranked if is_feasible[row]][:1]
     champion = Rows(genes[best], np.ones(len(best), np.int64), scores[best])
     counters = dict(state.counters)
     counters["evaluations"] += len(genes)
@@ -189,7 +216,8 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         state,
         counters=counters,
         population=replace(state.population, score=np.full(len(state.population), np.nan)),
-        archive=replace(state.archive, score=scores[:kept]),
+        memory={name: each for name, each in state.memory.items() if name != LEAST_VIOLATION},
+        archive=replace(state.archive, score=scores[:kept]).take(is_feasible[:kept]),
         champion=champion,
         cache=None,
         unfinished=None,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.structs import Floats, IntMatrix, Ints, SmallInts
+from engine.core.constraints import LEAST_VIOLATION
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
 from engine.simulation.state import Checkpoint, Findings
@@ -70,8 +71,29 @@ class Snapshot:
         return len(np.unique(((mixed ^ mixed >> 32) * odd).sum(axis=1)))
 
     @property
+    def violation(self) -> Floats:
+        """How far each row breaks the problem's `constraints`. It is 0 for a feasible one."""
+        return self.state.population.violation
+
+    @property
+    def least_violation(self) -> float | None:
+        """With constraints, the least violation of any genotype so far."""
+        if not self.problem.is_constrained:
+            return None
+        if len(self.findings.champion):
+            return 0.0
+        return finite(self.state.memory[LEAST_VIOLATION][0])
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows from best to worst. Whatever the handling, constraints come before fitness."""
+        return np.lexsort((-self.state.population.score, self.violation))
+
+    @property
     def best_row(self) -> int:
-        """The fittest row now, feasible or not."""
+        """The first row of `order`. It may be infeasible."""
+        if self.problem.is_constrained:
+            return int(self.order[0])
         return int(self.state.population.score.argmax())
 
     @property
@@ -168,13 +190,24 @@ class Snapshot:
             summary["undeclared_noise"] = True
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
+        if problem.is_constrained:
+            summary["violation"] = self.least_violation
+            summary["feasible_share"] = float(np.average(self.feasible, weights=self.copies))
         if best is None:
-            nearest = self.genes[self.best_row]
-            summary["message"] = (
-                "No feasible solution was found. The best row, which is infeasible, is "
-                f"{problem.encoding.text(nearest)} ({problem.phenotype(nearest)})."
-            )
+            summary["message"] = self._nothing_feasible()
         return summary
+
+    def _nothing_feasible(self) -> str:
+        problem, nearest = self.problem, self.genes[self.best_row]
+        meaning = problem.full_phenotype(nearest)
+        row = problem.encoding.text(nearest) + f" ({meaning})" * bool(meaning)
+        if not problem.is_constrained:
+            return f"No feasible solution was found. The best row, which is infeasible, is {row}."
+        return (
+            "No feasible solution was found. The least violation was "
+            f"{self.state.memory[LEAST_VIOLATION][0]:.6g}. The last population comes nearest with "
+            f"{row}, whose violation is {self.violation[self.best_row]:.6g}."
+        )
 
 
 def finite(value: float) -> float | None:

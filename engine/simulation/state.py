@@ -12,7 +12,7 @@ from engine.compiler.native import compiled
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.declarations import Column, Layout
 from engine.core.fitness_cache import FitnessCache
-from engine.core.population import Population
+from engine.core.population import VIOLATION, Population
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table
 from engine.stages.retesting import BEST_SAMPLES, cautious_bound
@@ -36,7 +36,10 @@ def _are_equal(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The content of a population. A score of NaN is a row that awaits evaluation."""
+    """The content of a population. A score of NaN is a row that awaits evaluation.
+
+    Scores here are always the signed fitness, and never a ranking key.
+    """
 
     genes: IntMatrix
     copies: Ints
@@ -50,7 +53,7 @@ class Rows:
         return cls(
             population.genes[held].copy(),
             population.copies[held].copy(),
-            population.score[held].copy(),
+            population.true_scores(held.stop),
             population.layout_of_columns.split(population.columns[held]),
         )
 
@@ -81,6 +84,13 @@ class Rows:
     def nbytes(self) -> int:
         parts = self.genes, self.copies, self.score, *self.columns.values()
         return sum(part.nbytes for part in parts)
+
+    @property
+    def violation(self) -> Floats:
+        """How far each row breaks the constraints, or zeros if no evaluation says."""
+        if VIOLATION not in self.columns:
+            return np.zeros(len(self))
+        return self.columns[VIOLATION][:, 0]
 
     def take(self, rows: slice | NDArray[Any]) -> "Rows":
         """Some of the rows, chosen by a slice, by their numbers or by a mask."""

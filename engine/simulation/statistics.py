@@ -5,6 +5,7 @@ import math
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
+from engine.core.population import Population
 from engine.core.run import Run
 
 COLUMNS = (
@@ -32,12 +33,14 @@ def measure(run: Run, into: Floats) -> None:
     for row in range(population.support):
         best = max(best, population.score[row])
         total += population.score[row] * population.copies[row]
+    if rarely(population.violation_at >= 0):
+        best, total = _best_feasible_and_total(population)
     mean = total / population.individuals
     if rarely(not abs(total) < math.inf):  # the sum may have overflowed, though the mean cannot
         mean = 0.0
         for row in range(population.support):
-            mean += population.score[row] * (population.copies[row] / population.individuals)
-        mean = min(mean, best)
+            mean += population.true_score(row) * (population.copies[row] / population.individuals)
+        mean = min(mean, best) if population.violation_at < 0 else mean
     call(run.measure_diversity, run, population)
     into[0] = run.generation
     into[1] = run.evaluations
@@ -51,6 +54,17 @@ def measure(run: Run, into: Floats) -> None:
     into[9] = count_optima(run) if run.is_optimal(best) and not run.noisy else 0
     into[10] = call(run.count_peaks, run, population) if run.count_peaks.code else math.nan
     into[11] = run.extinctions
+
+
+@kernel
+def _best_feasible_and_total(population: Population) -> tuple[float, float]:
+    """The best score of a feasible row, or NaN if there is none, and the sum of true scores."""
+    best, total = math.nan, 0.0
+    for row in range(population.support):
+        total += population.true_score(row) * population.copies[row]
+        if population.violation(row) <= 0 and not population.score[row] <= best:
+            best = population.score[row]
+    return best, total
 
 
 @kernel

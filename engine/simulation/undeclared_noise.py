@@ -31,7 +31,7 @@ def noticing_noise(problem: Problem, run: Run) -> Iterator[None]:
         return
     run.evaluations += rows
     again = problem.sign * problem.fitness_of(run.population.genes[:rows])
-    if (again != run.population.score[:rows]).any() and NOTE not in problem.notes:
+    if (again != run.population.true_scores(rows)).any() and NOTE not in problem.notes:
         problem.notes.append(NOTE)
 
 

@@ -107,7 +107,8 @@ def _sampled(
         trials.append(source, row, 1)
         trials.score[trial] = math.nan
     run.evaluate(trials)
-    for score in trials.score:
+    for trial in range(len(trials.copies)):
+        score = trials.true_score(trial)
         if not score > -math.inf:
             return -math.inf, 0.0, 0.0
         samples += 1

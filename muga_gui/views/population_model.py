@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.population import VIOLATION
 from engine.core.problem import Problem
 from engine.simulation.assembly import columns_declared_by
 from engine.simulation.snapshot import Snapshot
 from engine.support import wording
 from muga_gui.painters.base import painter_for
+from muga_gui.widgets.glossary import explanations
 from muga_gui.widgets.tables import ROOT, Index
 from muga_gui.widgets.text import number, tooltip
 
@@ -29,14 +31,8 @@ class TableColumn(IntEnum):
     PHENOTYPE = 4
 
 
-_HELP = {
-    TableColumn.COPIES: "How many individuals have this genotype",
-    TableColumn.GENOTYPE: "The genes. Copy a row to have them as text.",
-    TableColumn.FITNESS: "★ marks an optimum, and ✕ a row that breaks a constraint",
-    TableColumn.INDEXES: "The individuals that this row stands for. Selection draws by index.",
-    TableColumn.PHENOTYPE: "What the genes mean in this problem",
-}
-_HEADINGS = [(column.name, _HELP[column]) for column in TableColumn]
+_MARKS = "★ marks an optimum, and ✕ a row that breaks a constraint."
+_HEADINGS = [(column.name, _MARKS * (column == TableColumn.FITNESS)) for column in TableColumn]
 _MOST_VALUES_IN_A_CELL = 3
 
 
@@ -108,12 +104,19 @@ class TableRows:
         if column == TableColumn.COPIES:
             keys = self.copies
         elif column == TableColumn.FITNESS:
-            keys = self.fitness
+            return self._order_by_fitness(descending)
         elif column in (TableColumn.GENOTYPE, TableColumn.PHENOTYPE) and len(keys):
             keys = np.argsort(painter_for(self.problem.encoding).sort_order(self.genes))
         elif 0 <= column - len(TableColumn) < len(self.declared):
             keys = self.declared[column - len(TableColumn)].values[:, 0]
         return np.argsort(-keys if descending else keys, kind="stable")
+
+    def _order_by_fitness(self, descending: bool) -> Ints:
+        """A row that breaks the constraints goes at the worse end, by its violation."""
+        way = -1 if descending else 1
+        violations = [each.values[:, 0] for each in self.declared if each.name == VIOLATION]
+        worse = [-way * self.problem.sign * each for each in violations]
+        return np.lexsort((way * self.fitness, *worse))
 
 
 class PopulationModel(QAbstractTableModel):
@@ -164,7 +167,7 @@ class PopulationModel(QAbstractTableModel):
             if role == Qt.ItemDataRole.DisplayRole:
                 return name.replace("_", " ").capitalize()
             if role == Qt.ItemDataRole.ToolTipRole:
-                return tooltip(tip)
+                return explanations(name) + (tooltip(tip) if tip else "")
         return None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

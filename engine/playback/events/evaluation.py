@@ -70,7 +70,7 @@ class Evaluation(Event):
     @property
     def figure(self) -> Figure:
         scene, entry = self.scene, self.entry
-        found = wording.change("?", scene.fitness(entry))
+        found = wording.change("?", scene.marked_fitness(entry))
         strip = scene.strip(entry, scene.problem.phenotype(entry.genes), fitness=found)
         return scene.figure(("evaluated", [strip]))
 
@@ -119,7 +119,8 @@ class Saving(Event):
     def text(self) -> str:
         scene, entry, twin = self.scene, self.entry, self.twin
         if self.searched:
-            cause = "the local search has evaluated it"
+            is_repaired = scene.problem.is_constrained and scene.problem.repairs
+            cause = f"the {'repair' if is_repaired else 'local search'} has evaluated it"
         elif twin is None:
             cause = "its genotype was evaluated earlier in the run"
         elif self.recalled:

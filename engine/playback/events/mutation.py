@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.encoding import Flags
+from engine.core.trace import Stage
 from engine.playback.event import Event
 from engine.playback.figures import Fate, Figure
 from engine.playback.tables import Entry
@@ -113,16 +114,20 @@ class Improvement(Mutation):
 
     @property
     def title(self) -> str:
-        return f"Local search {self._what()}"
+        return f"{self.phase.name} {self._what()}"
 
     @property
     def text(self) -> str:
         fitness = f" Its fitness is {self.scene.fitness(self.after)}." * self.after.is_evaluated
         cost = f" That took {count(self.evaluations, 'evaluation')}." * (self.evaluations > 0)
+        if self.phase.stage == Stage.REPAIR:
+            cost = f" It tried {count(self.evaluations, 'genotype')}, counting the child itself."
         return f"{self.title}{self._values()}.{fitness}{cost}"
 
     @property
     def lines(self) -> tuple[str, ...]:
+        if self.phase.stage == Stage.REPAIR:
+            return ("repair",)
         return (self.kind, "trials") if self.evaluations else (self.kind,)
 
     def _what(self) -> str:

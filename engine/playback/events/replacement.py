@@ -89,11 +89,11 @@ class Duel(Event):
     def text(self) -> str:
         scene, winner = self.scene, self.winner
         old, new = scene.fitness_pair(self.parent, self.child)
-        tied = self.parent.score == self.child.score
+        tied = scene.key(self.parent) == scene.key(self.child)
         result = f"The {'tie goes to the' if tied else 'winner is the'} {_role(winner)}"
         text = (
             f"Parent {self.parent.label} (fitness {old}) meets child {self.child.label} "
-            f"(fitness {new}). {result}"
+            f"(fitness {new}).{scene.ranking_rule(self.parent, self.child)} {result}"
         )
         if self.keeping is None:
             return (

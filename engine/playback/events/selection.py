@@ -71,13 +71,15 @@ class Tournament(Choice):
         amount, rows = len(self.indexes), listing(entrant.label for entrant in self.entrants)
         drawn = f"{noun_for(amount, 'index', 'indexes')} {listing(self.indexes)}"
         rivals = [entrant for entrant in self.entrants if entrant.row != winner.row]
+        rule = ""
         if rivals:
-            best = max(rivals, key=lambda rival: rival.score)
+            best = max(rivals, key=scene.key)
             own, other = scene.fitness_pair(winner, best)
+            rule = scene.ranking_rule(winner, best)
             result = f"has fitness {own} against {other}"
-            if best.score > winner.score:
+            if scene.key(best) > scene.key(winner):
                 result = f"is lucky, with a fitness of {own} against {other}"
-            elif best.score == winner.score:
+            elif scene.key(best) == scene.key(winner):
                 result = f"ties at fitness {own}"
                 result += " and was drawn first" * self._is_first_of_the_best()
         else:
@@ -85,6 +87,7 @@ class Tournament(Choice):
         return (
             f"The random {drawn} {noun_for(amount, 'falls', 'fall')} in {rows}. The winner, "
             f"{scene.name(winner)}, {result}. It joins the mating pool as {self.chosen.label}."
+            f"{rule}"
         )
 
     @property
@@ -110,4 +113,4 @@ class Tournament(Choice):
         return {"indexes": list(self.indexes), "winner": self.winner.label}
 
     def _is_first_of_the_best(self) -> bool:
-        return max(self.entrants, key=lambda entrant: entrant.score).row == self.winner.row
+        return max(self.entrants, key=self.scene.key).row == self.winner.row

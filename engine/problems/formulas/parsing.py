@@ -12,6 +12,9 @@ from engine.problems.formulas.machine import Step
 from engine.support.errors import InputError, suggestion
 
 KEY = "problem.expression"
+CONSTRAINTS_KEY = "problem.constraints"
+STRICT_MARGIN = 1e-9
+"""The gap that < and > ask for, and the rounding that <= and >= forgive among whole numbers."""
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 50
 MAX_VARIABLES = 1_000
@@ -22,8 +25,11 @@ _FUNCTIONS = {step.name.lower(): step for step in Step if step >= Step.POW and s
 _FUNCTIONS |= {"ln": Step.LOG, "arcsin": Step.ASIN, "arccos": Step.ACOS, "arctan": Step.ATAN}
 _SUMS = {"+": Step.ADD, "-": Step.SUBTRACT}
 _PRODUCTS = {"*": Step.MULTIPLY, "/": Step.DIVIDE, "%": Step.MOD}
+_AT_MOST, _AT_LEAST = ("<=", "≤", "=<", "<"), (">=", "≥", "=>", ">")
+_EQUALS = ("=", "==")
+_SEPARATORS = (",", ";", "&&", "&", "and")
 # Printed symbols are replaced one for one, so that messages still point at the right place.
-_PLAIN = str.maketrans("−–×·⋅∗÷₀₁₂₃₄₅₆₇₈₉", "--****/0123456789")
+_PLAIN = str.maketrans("−–×·⋅∗÷⩽≦⩾≧₀₁₂₃₄₅₆₇₈₉", "--****/≤≤≥≥0123456789")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _LEFT_SIDE = re.compile(r"\s*(?:\w+\s*(?:\([\w\s,]*\)\s*)?=)?\s*(?:@\([\w\s,]*\)|lambda[\w\s,]*:)?")
 _TOKEN = re.compile(
@@ -31,9 +37,12 @@ _TOKEN = re.compile(
     r"|(?P<indexed>[xX]\s*(?:\(\s*[0-9]{1,9}\s*\)|\[\s*[0-9]{1,9}\s*\])|[xX]_\{[0-9]{1,9}\})"
     r"|(?:math\.|np\.)?(?P<name>π|[A-Za-z]+_?[0-9]*)"
     r"|(?P<raised>⁻?[⁰¹²³⁴-⁹]+)"
-    r"|(?:\.(?=[*/^]))?(?P<sign>\*\*|\S)"  # MATLAB writes .* and .^
+    r"|(?:\.(?=[*/^]))?(?P<sign>\*\*|[<>=!]=|=[<>]|&&|\S)"  # MATLAB writes .* and .^
 )
 _LEGACY_TOKEN = re.compile(_TOKEN.pattern.replace("(?P<indexed>", "(?P<indexed>(?!)"))
+
+
+Steps = tuple[Ints, Floats]
 
 
 class Program(NamedTuple):
@@ -44,52 +53,121 @@ class Program(NamedTuple):
     names: dict[int, str]
     """The names of the variables that are not called x1, x2 and so on, by their index."""
     notes: list[str]
+    violation: Steps | None = None
+    """The steps that add up how far the constraints are broken, if there are any."""
 
 
-def parse(text: str, legacy: bool = False) -> Program:
+class Margins(NamedTuple):
+    """How far the two sides of a constraint may be off, while it still counts as met."""
+
+    equality: float = 0.0
+    inequality: float = 0.0
+
+
+def parse(
+    text: str, legacy: bool = False, constraints: str = "", margins: Margins | None = None
+) -> Program:
     """Reads a formula. With `legacy`, x(2) is a product and no spelling is refused as doubtful."""
-    if len(text) > MAX_CHARACTERS:
-        cause = f"has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
-        raise InputError(f"{KEY} {cause}.", KEY)
-    return _Parser(text, legacy).program()
+    for key, each in ((KEY, text), (CONSTRAINTS_KEY, constraints)):
+        if len(each) > MAX_CHARACTERS:
+            cause = f"has {len(each):,} characters, and the limit is {MAX_CHARACTERS:,}"
+            raise InputError(f"{key} {cause}.", key)
+    counts_from_zero = not legacy and bool(re.search(r"[xX]\s*\[\s*0+\s*\]", text + constraints))
+    return _Parser(legacy, counts_from_zero).program(text, constraints, margins or Margins())
 
 
 class _Parser:
-    def __init__(self, text: str, legacy: bool) -> None:
-        plain = text.translate(_PLAIN)
-        left_side = _LEFT_SIDE.match(plain)
+    def __init__(self, legacy: bool, counts_from_zero: bool) -> None:
+        self._legacy, self._counts_from_zero = legacy, counts_from_zero
+        self._depth = 0
+        self._spellings: dict[int, set[str]] = {}
+
+    def _begin(self, text: str, key: str) -> None:
+        """Turn to another text. The variables of all the texts are numbered together."""
+        plain, self._key = text.translate(_PLAIN), key
+        left_side = _LEFT_SIDE.match(plain) if key == KEY else None
         tokens = [
             Token(str(found.lastgroup), found[str(found.lastgroup)], found.start())
-            for found in (_LEGACY_TOKEN if legacy else _TOKEN).finditer(
+            for found in (_LEGACY_TOKEN if self._legacy else _TOKEN).finditer(
                 plain, left_side.end() if left_side else 0
             )
         ]
+        if key == CONSTRAINTS_KEY:
+            tokens = [t._replace(kind="sign") if t.text in _SEPARATORS else t for t in tokens]
         self._tokens = [Token("end", "", len(text)), *reversed(tokens)]
         self._steps: list[tuple[Step, float]] = []
-        self._depth = 0
-        self._spellings: dict[int, set[str]] = {}
-        self._counts_from_zero = any(
-            token.kind == "indexed" and re.search(r"\[\s*0+\s*\]", token.text) for token in tokens
-        )
-        if not legacy:
+        if not self._legacy:
             for token, cause in doubts(plain, tokens):
                 raise self._error(token, cause)
 
-    def program(self) -> Program:
+    def program(self, text: str, constraints: str, margins: Margins) -> Program:
+        self._begin(text, KEY)
         self._sum()
+        if self._next.text in (*_AT_MOST, *_AT_LEAST):
+            raise self._error(self._next, f"a comparison belongs in {CONSTRAINTS_KEY}.")
         if self._next.kind != "end":
             raise self._unexpected("an operator (+ - * / ^ %)")
+        objective = self._arrays()
+        self._begin(re.sub("[\r\n]", ";", constraints), CONSTRAINTS_KEY)
+        violation = self._violation(margins)
         if not self._spellings:
             raise InputError(f"{KEY} has no variable. Write them as x1, x2 and so on.", KEY)
-        steps, operands = zip(*self._steps, strict=True)
         count = max(self._spellings) + 1
         names = {
             index: name
             for index, spellings in self._spellings.items()
             if (name := min(spellings)) in _LETTERS or "[" in name
         }
-        arrays = np.array(steps, np.int64), np.array(operands, float)
-        return Program(*arrays, count, names, self._notes(count))
+        return Program(*objective, count, names, self._notes(count), violation)
+
+    def _arrays(self) -> Steps:
+        steps, operands = zip(*self._steps, strict=True)
+        return np.array(steps, np.int64), np.array(operands, float)
+
+    def _violation(self, margins: Margins) -> Steps | None:
+        self._emit(Step.NUMBER, 0.0)
+        while self._next.kind != "end":
+            if not self._take(*_SEPARATORS):
+                self._constraint(margins)
+        return self._arrays() if len(self._steps) > 1 else None
+
+    def _constraint(self, margins: Margins) -> None:
+        """Add a comparison's violation to the total. A chain such as 0 <= x <= y has several."""
+        left, comparisons = self._side(), 0
+        while sign := self._take(*_AT_MOST, *_AT_LEAST, *_EQUALS):
+            right = self._side()
+            self._steps += right + left if sign in _AT_LEAST else left + right
+            self._emit(Step.SUBTRACT)
+            margin = -STRICT_MARGIN if sign in ("<", ">") else margins.inequality
+            if sign in _EQUALS:
+                self._emit(Step.ABS)
+                margin = margins.equality
+            self._steps += [(Step.NUMBER, margin), (Step.SUBTRACT, 0.0)] * bool(margin)
+            self._steps += [(Step.NUMBER, 0.0), (Step.MAX, 0.0), (Step.ADD, 0.0)]
+            left, comparisons = right, comparisons + 1
+        if self._next.text in ("!=", "≠"):
+            cause = "there is no !=. For whole numbers, write abs(x - y) >= 1."
+            raise self._error(self._next, cause)
+        if not comparisons:
+            raise self._unexpected("a comparison (<=, >= or =), as in x + y <= 3")
+        if (
+            self._next.text == ","
+            and left[-1][0] == Step.NUMBER
+            and self._tokens[-2].text.isdigit()
+        ):
+            after = self._tokens[-3]
+            if self._tokens[-2].start == self._next.end or after.text in ("", *_SEPARATORS):
+                cause = "decimals take a point, as in 1.5. Between constraints, put a semicolon."
+                raise self._error(self._next, cause)
+        if self._next.kind != "end" and self._next.text not in _SEPARATORS:
+            raise self._unexpected("an operator, or a semicolon before the next constraint")
+
+    def _side(self) -> list[tuple[Step, float]]:
+        """Read one side of a comparison, and take its steps off the program."""
+        start = len(self._steps)
+        self._sum()
+        side, self._steps = self._steps[start:], self._steps[:start]
+        return side
 
     def _notes(self, count: int) -> list[str]:
         notes, spellings = [], set[str]().union(*self._spellings.values())
@@ -119,7 +197,7 @@ class _Parser:
         self._steps.append((step, operand))
 
     def _error(self, token: Token, cause: str) -> InputError:
-        return InputError(f"{KEY}, at character {token.start + 1}: {cause}", KEY)
+        return InputError(f"{self._key}, at character {token.start + 1}: {cause}", self._key)
 
     def _unexpected(self, wanted: str) -> InputError:
         token = self._next

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
+from engine.core import constraints
 from engine.core.parameters import Param
 from engine.plugins.components import Plugin
 from engine.setups.setup import Setup
@@ -75,6 +76,7 @@ class Cell:
         """The problem's keys, without those that only say how it is searched."""
         # A plug-in's parameter of such a name may mean anything.
         methods = () if isinstance(self.setup.components["problem"], Plugin) else _METHOD_KEYS
+        methods = *methods, *constraints.METHOD_KEYS
         return {key: value for key, value in self.setup["problem"].items() if key not in methods}
 
     @property

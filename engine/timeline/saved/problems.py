@@ -45,6 +45,7 @@ def described(problem: Problem) -> dict[str, Any]:
         "tolerance": float(problem.tolerance),
         "noisy": bool(problem.noisy),
         "notes": problem.notes,
+        "is_constrained": problem.is_constrained,
     }
 
 
@@ -55,7 +56,8 @@ def facts_of(description: Mapping[str, Any]) -> ProblemFacts:
     if goal not in ("max", "min") or not math.isfinite(tolerance + (optimum or 0)):
         raise ValueError("impossible values in its problem")
     notes = tuple(map(str, description["notes"]))
-    return ProblemFacts(encoding, goal, optimum, tolerance, bool(description["noisy"]), notes)
+    noisy, is_constrained = bool(description["noisy"]), bool(description.get("is_constrained"))
+    return ProblemFacts(encoding, goal, optimum, tolerance, noisy, notes, is_constrained)
 
 
 def may_be(encoding: Encoding, facts: ProblemFacts) -> bool:

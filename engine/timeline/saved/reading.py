@@ -164,12 +164,21 @@ class _Reader:
 
     def _memo(self, folder: str) -> FitnessCache:
         keys = self._array(folder, "keys", np.int64, None, 2)
-        known = FitnessCache.of(keys, self._array(folder, "fitness", np.float64, len(keys)))
+        values = self._array(folder, "fitness", np.float64, len(keys))
+        if f"{folder}/violation.npy" in self._names:
+            values = np.column_stack(
+                (values, self._array(folder, "violation", np.float64, len(keys)))
+            )
+        known = FitnessCache.of(keys, values)
         if f"{folder}/sample-genes.npy" in self._names:
             genes = self._array(folder, "sample-genes", np.int64, None, None)
             fitness = self._array(folder, "sample-fitness", np.float64, len(genes))
             seed = int(self._array(folder, "sample-seed", np.int64))
             known.journal.sample = ReferenceRows(seed, genes, fitness)
+            if f"{folder}/sample-violation.npy" in self._names:
+                violation = self._array(folder, "sample-violation", np.float64, None)
+                _require(len(violation) in (0, len(genes)), "memos")
+                known.journal.sample = ReferenceRows(seed, genes, fitness, violation)
         for key, values in stored_batches(self._archive, folder).items():
             known.journal.keep(key, values)
         return known

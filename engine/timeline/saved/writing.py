@@ -127,6 +127,8 @@ def _store(
 
 def _memo_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), cache.arrays(), strict=True))
+    if arrays["fitness"].ndim == 2:
+        arrays["fitness"], arrays["violation"] = arrays["fitness"].T
     sample = cache.journal.sample
     if sample and not np.isnan(sample.fitness).all():
         arrays |= {f"sample-{name}": np.array(part) for name, part in sample._asdict().items()}

@@ -7,6 +7,7 @@ import pytest
 import engine
 from engine.problems.formulas.machine import Step
 from engine.problems.formulas.parsing import MAX_CHARACTERS, MAX_DEPTH, parse
+from engine.support.errors import InputError
 from tests.engine.problems.evaluating import build, fitness
 
 X, Y = 0.3, 2.0
@@ -143,3 +144,52 @@ def test_each_variable_keeps_its_own_bounds():
 def test_an_undefined_value_stops_the_run_and_names_the_genotype():
     with pytest.raises(engine.RunError, match=r"gave nan .* genotype -1\.0"):
         fitness({"name": "formula", "expression": "sqrt(x)"}, [[4.0], [-1.0]])
+
+
+def constrained(constraints, **keys):
+    return engine.load(
+        {"problem": {"name": "formula", "expression": "x", "constraints": constraints, **keys}}
+    )
+
+
+@pytest.mark.parametrize(
+    ("constraints", "violation"),
+    [
+        ("x + y <= 3", 2),
+        ("3 ≥ x + y", 2),
+        ("x <= y", 0),
+        ("x < 2; y > 2", 1e-9),
+        ("0 <= y <= x <= 1", 2),
+        (["min(x", "y) >= 4", "x = y"], 3 - 1e-4),
+        ("y == 3 and x >= 3\n2 x >= 5,", 2),
+        ("sqrt(x - y) <= 9", math.inf),
+    ],
+)
+def test_constraints_add_up_how_far_they_are_broken(constraints, violation):
+    found = constrained(constraints).problem.violations([2.0, 3.0])
+    assert min(found, 1e300) == pytest.approx(min(violation, 1e300), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("constraints", "keys", "cause"),
+    [
+        ("x + y", {}, "constraints, at character 6: expected a comparison"),
+        ("x != 2", {}, "there is no !="),
+        ("x <= 1,5", {}, "decimals take a point"),
+        (["x <= 1", "5"], {}, "decimals take a point"),
+        ("x <= w", {}, "'w' is unknown"),
+        ("x <= 1", {"expression": "x <= 2"}, "belongs in problem.constraints"),
+        ("x <= 1", {"integers": "y"}, "no variable 'y'"),
+        ("x <= 1", {"integers": "x", "lower": 0.2, "upper": 0.8}, "no whole number"),
+        ("x <= 1", {"integers": "all", "encoding": "gray"}, "needs problem.encoding"),
+    ],
+)
+def test_wrong_constraints_and_integers_name_their_cause(constraints, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        constrained(constraints, **keys)
+
+
+def test_an_integer_programme_is_solved_though_its_decimals_are_rounded():
+    keys = {"expression": "x + 3y", "goal": "max", "integers": "all", "lower": 0, "upper": 9}
+    summary = engine.run(constrained("0.1x + 0.2y <= 0.3", **keys)).summary
+    assert (summary["best_genotype"], summary["stop_reason"]) == ({"x": 1, "y": 1}, "exhausted")
