@@ -2,7 +2,8 @@
 
     xvfb-run -a -s "-screen 0 1366x768x24" python -m scripts.screenshots
 
-With `--tour FOLDER` it writes every workspace in both themes there instead, at the screen's size.
+With `--tour FOLDER` it writes every workspace there instead, at the screen's size, in both themes and
+in presentation mode.
 """
 
 import argparse
@@ -49,10 +50,13 @@ def scenes(window: Window) -> Iterator[str]:
         settle(window, 0.3)
         return shown
 
-    show("simulate", "mga-knapsack", 140)
+    show("start", "first-run", 0)
+    yield "start"
+
+    show("simulate", "first-run", 9).setup_panel.folds["mutation"].line.setChecked(True)
     yield "simulate"
-    session.compare(True)
-    session.step(50)
+    show("simulate", "salesman", 250).setup_panel.folds["mutation"].line.setChecked(False)
+    session.change_compared({"selection.name": "roulette"}, afresh=True)
     yield "compare"
     session.compare(False)
 
@@ -99,10 +103,13 @@ def main() -> None:
         for name in scenes(window):
             settle(window, 0.6)
             window.notices.dismiss()
-            for dark in (True, False) if tour else (False,):
-                window.commands["Dark theme"].setChecked(dark)
+            for look in ("-dark", "-presenting", "") if tour else ("",):
+                window.commands["Dark theme"].setChecked(look == "-dark")
+                window.commands["Presentation mode"].setChecked(look == "-presenting")
                 settle(window, 0.3)
-                window.grab().save(str((tour or IMAGES) / f"{name}{'-dark' * dark}.png"))
+                window.setGeometry(window.screen().availableGeometry())
+                settle(window, 0.3)
+                window.grab().save(str((tour or IMAGES) / f"{name}{look}.png"))
         window.close()
 
 

@@ -56,9 +56,10 @@ class Notices(QWidget):
 
     @Slot(str)
     def add_info(self, text: str) -> None:
-        """Show a notice, or add it to the present one if that has buttons."""
-        if self.text and self._offers and self._strip.property("notice") == "info":
-            self.show_info(f"{self.text} {text}", *self._offers)
+        """Show a notice, or add it to the present one if that is an error or has buttons."""
+        kind = self._strip.property("notice")
+        if self.text and (self._offers or kind == "error"):
+            self._show(kind, f"{self.text} {text}", tuple(self._offers))
         else:
             self.show_info(text)
 
