@@ -28,6 +28,7 @@ class RunPanel(QWidget):
         super().__init__()
         self.view: RunView | None = None
         self.table = PopulationTable()
+        self.table.grows = True
         self.archive = PopulationTable("Archive")
         self.pictures = QTabWidget()
         self.pictures.setAccessibleName("Pictures of the problem")
@@ -39,7 +40,7 @@ class RunPanel(QWidget):
         self._score = Prose("Result", lines=1, muted=True)
         self.reading = Prose("What a row says", lines=2, muted=True)
         self._problem: Problem | None = None
-        self._share = Picture.share
+        self._share, self._favours_picture = Picture.share, False
         above = card(margin=0)
         heading = row((self.heading, 1), PaneButtons(above, "Population", self.table))
         lines = heading, self._census, self._score
@@ -68,9 +69,11 @@ class RunPanel(QWidget):
                 f"after {counted(solved_after, 'evaluation')}", "Solved", theme.colours.good
             )
         else:
-            self._score.set_text(f"{capitalised(best_ever(snapshot))} in {evaluations}")
+            self._score.set_text(
+                f"{capitalised(best_ever(snapshot, with_gap=False))}, {evaluations}"
+            )
         self._score.setVisible(comparing)
-        self.reading.setHidden(comparing)
+        self.reading.setHidden(comparing or self._favours_picture)
         self.table.show_rows(TableRows.of(snapshot))
         self._read_row()
         archiving = len(snapshot.state.archive) > 0 or snapshot.setup["extinction.name"] != "none"
@@ -85,15 +88,18 @@ class RunPanel(QWidget):
             kind = "a multiset" if view.kind == "multiset" else "a simple population"
             self.heading.set_text(_METHODS.get(lead, f"on {kind}"), lead, view.colour)
 
-    def arrange(self, side_by_side: bool) -> None:
-        """Put the picture beside the table, where it has more room, or back under it."""
-        self.split.setOrientation(
-            Qt.Orientation.Horizontal if side_by_side else Qt.Orientation.Vertical
-        )
+    def arrange(self, favours_picture: bool) -> None:
+        """Give the picture more room, which puts a map beside the table, or stop doing so."""
+        self._favours_picture = favours_picture
         self._share_room()
 
     def _share_room(self) -> None:
-        self.split.setSizes([100 * (100 - self._share), 100 * self._share])
+        is_beside = self._favours_picture and self._share > Picture.share
+        share = max(self._share, 45) if self._favours_picture else self._share
+        self.split.setOrientation(
+            Qt.Orientation.Horizontal if is_beside else Qt.Orientation.Vertical
+        )
+        self.split.setSizes([100 * (100 - share), 100 * share])
 
     @Slot()
     def _read_row(self) -> None:

@@ -91,7 +91,7 @@ class Window(QMainWindow):
         self.notices.dismiss_info()
         for part in (self.menuBar(), self.tabs):
             part.setHidden(on)
-        self.status.show_hint("Esc leaves the presentation" if on else "")
+        self.status.show_hint("Esc to leave" if on else "")
         for workspace in self.workspaces:
             workspace.present(on)
 

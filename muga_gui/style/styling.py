@@ -80,6 +80,7 @@ def _sheet() -> str:
         folder=resources.FOLDER.as_posix(),
         lead_points=f"{1.3 * font.pointSizeF():.1f}",
         title_points=f"{2.2 * font.pointSizeF():.1f}",
+        reading_points=f"{max(font.pointSizeF(), 1.2 * _system_point_size()):.1f}",
         small_points=f"{0.85 * font.pointSizeF():.1f}",
         icon_pixels=QFontMetrics(font).height(),
     )

@@ -53,7 +53,7 @@ LIGHT = Colours(
     faint="#98a2b0", muted="#5b6675", text="#1b2430", accent="#0072b2", on_accent="#ffffff",
     one="#34465c", zero="#e2e7ee", multiset="#0072b2", simple="#d98700", good="#00875f",
     bad="#c2410c", bad_ground="#fde7dc", changed="#f2c200", extinction="#b5588c",
-    second="#6a4fc9",
+    second="#c51b7d",
     series=("#0072b2", "#d98700", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a6fd0", "#7c8794"),
 )
 DARK = Colours(
@@ -61,7 +61,7 @@ DARK = Colours(
     faint="#697585", muted="#a0abba", text="#e6ebf2", accent="#56b4e9", on_accent="#0d1720",
     one="#c3d0e0", zero="#333d4a", multiset="#56b4e9", simple="#f0a830", good="#2fc79a",
     bad="#ff8a5c", bad_ground="#47281d", changed="#f0e442", extinction="#dd94bd",
-    second="#c9a7ff",
+    second="#ff7ac2",
     series=("#56b4e9", "#f0a830", "#2fc79a", "#dd94bd", "#3d8fd1", "#ff8a5c", "#a79df0", "#a0abba"),
 )
 # fmt: on

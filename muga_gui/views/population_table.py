@@ -26,9 +26,17 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
 _LEAST_COLUMN = 20
+_LARGEST = 2.0
 _LEAST_GENOTYPE_DIGITS = 10
 _GAP = 14
 """This gap parts the right-aligned fitness from the left-aligned column after it."""
+
+
+def _readable_width(rows: TableRows, metrics: QFontMetrics) -> int:
+    """The width that the genotype's column needs in order to write each gene's value."""
+    encoding = rows.problem.encoding
+    gene = metrics.horizontalAdvance(painter_for(encoding).narrowest_text) + 6
+    return encoding.length * gene + 2 * _PAD + _GAP
 
 
 class _Header(QHeaderView):
@@ -56,7 +64,9 @@ class PopulationTable(CompactTable):
         self.population = PopulationModel()
         super().__init__(self.population, name)
         self._best_first = best_first
-        self._magnification = 1.0
+        self.grows = False
+        """Whether the text of a small population grows to fill the table."""
+        self._font, self._fitted_rows = QApplication.font(), 0
         self._copier = Runner(self)  # Many rows of reals are slow to write out.
         self._widest: Counter[int] = Counter()
         """The width of each column's widest text. Columns only grow, so that they stand still."""
@@ -83,7 +93,11 @@ class PopulationTable(CompactTable):
         if is_other_problem or columns != self.population.columnCount():
             self.clearSelection()
             self._widest.clear()
-            self._share_width()
+            self._fitted_rows = 0
+        # The size stands still while the number of rows changes only a little.
+        if not self._fitted_rows / 2 <= len(rows.copies) < self._fitted_rows:
+            self._fitted_rows = len(rows.copies) + 1
+            self._fit()
         self.viewport().update()
 
     def selected_rows(self) -> list[int]:
@@ -96,16 +110,29 @@ class PopulationTable(CompactTable):
             texts = (rows.text(row, TableColumn.GENOTYPE) for row in chosen)
             self._copier.compute(lambda _: "\n".join(texts), QApplication.clipboard().setText)
 
-    def magnify(self, factor: float) -> None:
-        self._magnification = factor
-        self.restyle()
-
     def restyle(self) -> None:
-        self._font = QApplication.font()
-        self._font.setPointSizeF(self._font.pointSizeF() * self._magnification)
         self.setMinimumWidth(24 * QFontMetrics(QApplication.font()).horizontalAdvance("0"))
-        self.set_row_height(QFontMetrics(self._font).height() + 4)
+        self._widest.clear()
+        self._fit()
+
+    def _fit(self) -> None:
+        font = QApplication.font()
+        font.setPointSizeF(font.pointSizeF() * self._magnification())
+        if font != self._font:
+            self._font = font
+            self._widest.clear()
+        self.set_row_height(QFontMetrics(font).height() + 4)
         self._share_width()
+
+    def _magnification(self) -> float:
+        """Grow in steps, for as long as every row and every gene can still be read."""
+        rows, metrics = self.population.rows, QFontMetrics(QApplication.font())
+        if not (self.grows and rows and self._fitted_rows):
+            return 1.0
+        height = self.viewport().height() / self._fitted_rows - 5
+        others = metrics.horizontalAdvance("Copies Fitness Indexes") + 80
+        width = (self.width() - 12) / (others + _readable_width(rows, metrics))
+        return max(1.0, min(int(10 * min(height / metrics.height(), width)) / 10, _LARGEST))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -115,7 +142,7 @@ class PopulationTable(CompactTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_width()
+        self._fit()
 
     def _share_width(self) -> None:
         """Set the columns' widths.
@@ -138,6 +165,9 @@ class PopulationTable(CompactTable):
         if sum(widths.values()) + _GAP + indexes + measure("0") * _LEAST_GENOTYPE_DIGITS <= room:
             widths[TableColumn.INDEXES] = indexes
         if rows and len(rows.copies):
+            readable = _readable_width(rows, QFontMetrics(self._font))
+            if sum(widths.values()) + readable <= room:  # Genes in digits go before other columns.
+                wanted = max(wanted, readable)
             sample = range(min(8, len(rows.copies)))
             fitness = max(measure(rows.text(row, TableColumn.FITNESS) + "★ ") for row in sample)
             widths[TableColumn.FITNESS] = max(widths[TableColumn.FITNESS], fitness + 2 * _PAD)

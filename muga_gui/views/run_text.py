@@ -18,7 +18,7 @@ def census(snapshot: Snapshot) -> str:
     return f"{individuals} in {counted(snapshot.statistics['support'], 'genotype')}"
 
 
-def best_ever(snapshot: Snapshot) -> str:
+def best_ever(snapshot: Snapshot, with_gap: bool = True) -> str:
     """Describe the best feasible fitness of the whole run, and its gap to the optimum."""
     best, optimum = snapshot.statistics["best_ever"], snapshot.optimum
     if math.isnan(best):
@@ -28,7 +28,7 @@ def best_ever(snapshot: Snapshot) -> str:
         spread = "(one noisy evaluation)" if error is None else f"± {error:.2g}"
         return f"best ever {best:,.5g} {spread}"
     text = f"best ever {number(best)}"
-    if optimum is None:
+    if optimum is None or not with_gap:
         return text
     if snapshot.findings.evaluations_to_optimum:
         return f"{text} (optimal)"

@@ -38,6 +38,7 @@ class Guide(QWidget):
         parts = self.title, self.text, self.question, self.quiz, self._result
         self._area = scrolled(column(*parts, None, margin=2, spacing=10))
         fill(self, self._area)
+        self.setProperty("reading", True)
 
     def show_page(self, page: Page) -> None:
         self.title.setText(page.title)

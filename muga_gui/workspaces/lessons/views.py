@@ -18,8 +18,6 @@ from muga_gui.views.event_view import EventView
 from muga_gui.views.population_model import TableColumn, TableRows
 from muga_gui.widgets.layout import card, column, fill, row
 
-_FEW_ROWS = 8
-
 
 class PageViews(QWidget):
     def __init__(self, page: Page, start: Snapshot, playback: Playback | None) -> None:
@@ -36,20 +34,21 @@ class PageViews(QWidget):
             if page.event:  # An event names rows by their places in the population.
                 panel.table.show_rows(TableRows.of(start))
                 panel.table.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)
-        cards = []
+        cards: list[tuple[QWidget, int]] = []
         for name in page.show:
             view = self._plots(name) if name in CHARTS else None
             view = _event(page, playback) if name == "event" else view
             if view:
-                cards.append(card(view))
-                cards[-1].setProperty("watched", name == page.watch)
-        parts: list[tuple[QWidget, int]] = [(panel, 4) for panel in self.panels]
+                cards.append((framed := card(view), 3 if name == page.watch else 2))
+                framed.setProperty("watched", name == page.watch)
+        # Two tables keep all their columns if one stands above the other.
+        arrange = column if cards and "picture" not in page.show else row
+        parts: list[tuple[QWidget, int]] = []
+        if self.panels:
+            parts.append((arrange(*((panel, 1) for panel in self.panels), spacing=8), 5))
         if cards:
-            parts.append(
-                (column(*((each, 1) for each in cards), spacing=8), 7 if page.event else 5)
-            )
-        elif len(self.panels) == 1 and len(start.genes) <= _FEW_ROWS:
-            self.panels[0].table.magnify(1.5)
+            is_watched = page.watch not in ("table", "picture")
+            parts.append((column(*cards, spacing=8), 6 if is_watched else 4))
         fill(self, row(*parts, spacing=8))
 
     def show_frame(self, frame: Frame) -> None:

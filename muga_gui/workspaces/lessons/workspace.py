@@ -102,7 +102,7 @@ class Lessons(Workspace):
     def restyle(self) -> None:
         """Large text gets longer lines, so that a page and its answers need no scrolling."""
         wanted = QFontMetrics(QApplication.font()).horizontalAdvance("0") * 48
-        self.guide.setMinimumWidth(min(wanted, self.screen().availableSize().width() * 2 // 5))
+        self.guide.setMinimumWidth(min(wanted, self.screen().availableSize().width() * 3 // 10))
 
     def _lay_out(self) -> None:
         add = partial(self.main_window.commands.add, owner=self)

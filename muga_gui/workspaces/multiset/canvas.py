@@ -10,7 +10,7 @@ from muga_gui.workspaces.multiset.drawing import HEADING_LINES, ROW_LINES, Drawi
 from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.motion import Motion
 
-_ROOM_FOR = 12  # Room for this many individuals keeps the size steady through a few inserts.
+_ROOM_FOR = 10  # Room for this many individuals keeps the size steady through a few inserts.
 _AMPLE_WIDTH, _LEAST_WIDTH = 44, 32  # The unit is the height of a line of text.
 _MOVE_MILLISECONDS = 450
 

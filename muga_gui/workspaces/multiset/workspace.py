@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtWidgets import QListWidget, QTabWidget
 
 from engine.support.errors import InputError
 from engine.teaching.sandbox import paper, steps
@@ -59,14 +59,15 @@ class Multiset(Workspace):
         moves = "undo", "back", "play", "step", "redo"
         buttons = (action_button(self.commands[name], name.capitalize()) for name in moves)
         transport = row(*buttons, None, self.counter)
+        details = QTabWidget()
+        details.setAccessibleName("More about the population")
+        details.addTab(self.diversity, "Diversity")
+        details.addTab(self.log, "Operations")
         self._side = Split(
-            "multiset-side",
-            (card(label("Diversity", "heading"), self.diversity), 65),
-            (card(label("Operations", "heading"), self.log), 35),
-            vertical=True,
+            "multiset-left", (self.controls, 58), (card(details, margin=4), 42), vertical=True
         )
         middle = card(story, self.ruler, (self._area, 1), self.controls.bar, transport, spacing=8)
-        fill(self, Split("multiset", (self.controls, 19), (middle, 57), (self._side, 24)))
+        fill(self, Split("multiset-panes", (self._side, 22), (middle, 78)))
         self.player.changed.connect(self._show)
         self.quiz.answered.connect(self.player.answer)
         self.canvas.picked.connect(self._pick)
@@ -87,7 +88,6 @@ class Multiset(Workspace):
 
     def restyle(self) -> None:
         self.sentence.setMinimumHeight(round(2.6 * self.fontMetrics().height()))
-        self._side.setMinimumWidth(28 * self.fontMetrics().horizontalAdvance("0"))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.play(False)

@@ -37,13 +37,14 @@ class Simulate(Workspace):
         self.notes.setMargin(6)
         self._notes_due = 0.0
         self.introduction = Introduction()
-        tools = row(None, *self._add_commands())
+        self._tools = row(None, *self._add_commands())
         panels = row(self.panel, self.compared_panel, spacing=8)
         runs = column((panels, 1), self.edits_note)
         self._views = Split(
-            "simulate-views", (runs, 58), (card((self.plots, 1), tools, margin=6), 42)
+            "simulate-views", (runs, 58), (card((self.plots, 1), self._tools, margin=6), 42)
         )
         self._arrangement = False, False
+        """Whether the views are arranged for a comparison, and whether for a presentation."""
         stage = column(self.introduction, self.notes, (self._views, 1), spacing=8)
         fill(self, Split("simulate-setup", (self.setup_panel, 15), (stage, 85)))
         self.compared_panel.hide()
@@ -89,6 +90,7 @@ class Simulate(Workspace):
 
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
+        set_shown(self._tools, not on)
         self._arrange(self._arrangement[0])
 
     def _arrange(self, comparing: bool) -> None:
@@ -98,8 +100,8 @@ class Simulate(Workspace):
             return
         self._arrangement = comparing, presenting
         for panel in (self.panel, self.compared_panel):
-            panel.arrange(side_by_side=presenting and not comparing)
-        share = 74 if comparing or presenting else 58
+            panel.arrange(favours_picture=presenting and not comparing)
+        share = 74 if comparing else 70 if presenting else 58
         self._views.setSizes([100 * share, 100 * (100 - share)])
 
     def _add_commands(self) -> list[QToolButton]:
