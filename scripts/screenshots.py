@@ -2,8 +2,8 @@
 
     xvfb-run -a -s "-screen 0 1366x768x24" python -m scripts.screenshots
 
-With `--tour FOLDER` it writes every workspace there instead, at the screen's size, in both themes and
-in presentation mode.
+With `--tour FOLDER` it writes every workspace there instead, at the screen's size, in both themes
+and in presentation mode.
 """
 
 import argparse

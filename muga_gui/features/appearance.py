@@ -10,6 +10,7 @@ from muga_gui.widgets.layout import Split
 
 _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
+_ON_LARGE_SCREENS = 1.25
 _PRESENTATION_LINES = 2.0
 _SETTLING_MILLISECONDS = 5
 _LEAST_SIZE = QSize(960, 620)
@@ -49,10 +50,16 @@ class Appearance(Feature):
         """Choose, restyle and paint in separate turns of the event loop, so that none is long."""
         window = self._window
         window.setUpdatesEnabled(False)
-        styling.choose(self._dark, max(self._scale, _PRESENTATION_SCALE * window.presenting))
+        styling.choose(self._dark, max(self._scale, self._presentation_scale() * window.presenting))
         theme.line_scale = _PRESENTATION_LINES if window.presenting else 1.0
         window.commands.restyle()
         QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._restyle)
+
+    def _presentation_scale(self) -> float:
+        """A sharper projector has smaller pixels, so its text must have more of them."""
+        return _PRESENTATION_SCALE * (
+            _ON_LARGE_SCREENS if self._window.screen().size().height() >= 1000 else 1
+        )
 
     def _restyle(self) -> None:
         styling.restyle_shown()

@@ -91,15 +91,15 @@ class RunPanel(QWidget):
     def arrange(self, favours_picture: bool) -> None:
         """Give the picture more room, which puts a map beside the table, or stop doing so."""
         self._favours_picture = favours_picture
+        self.reading.setHidden(favours_picture or not self._score.isHidden())
         self._share_room()
 
     def _share_room(self) -> None:
         is_beside = self._favours_picture and self._share > Picture.share
-        share = max(self._share, 45) if self._favours_picture else self._share
         self.split.setOrientation(
             Qt.Orientation.Horizontal if is_beside else Qt.Orientation.Vertical
         )
-        self.split.setSizes([100 * (100 - share), 100 * share])
+        self.split.setSizes([100 * (100 - self._share), 100 * self._share])
 
     @Slot()
     def _read_row(self) -> None:

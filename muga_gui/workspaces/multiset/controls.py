@@ -64,7 +64,7 @@ class Controls(QWidget):
                 button("clear", "Empty the sandbox"),
             ),
             margin=6,
-            spacing=10,
+            spacing=6,
         )
         fill(self, card(scrolled(sheet), margin=3))
         self.restyle()

@@ -64,7 +64,7 @@ class Multiset(Workspace):
         details.addTab(self.diversity, "Diversity")
         details.addTab(self.log, "Operations")
         self._side = Split(
-            "multiset-left", (self.controls, 58), (card(details, margin=4), 42), vertical=True
+            "multiset-left", (self.controls, 64), (card(details, margin=4), 36), vertical=True
         )
         middle = card(story, self.ruler, (self._area, 1), self.controls.bar, transport, spacing=8)
         fill(self, Split("multiset-panes", (self._side, 22), (middle, 78)))

@@ -69,7 +69,6 @@ class SetupPanel(QWidget):
         self._lay_out()
         session.setup_changed.connect(self._show)
         self.restyle()
-        self._show()
 
     def _fold(self, table: str) -> Fold:
         form, role = self.forms[table], OPERATOR_ROLES.get(table)
@@ -116,6 +115,7 @@ class SetupPanel(QWidget):
 
     def restyle(self) -> None:
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 39)
+        self._show()
 
     @property
     def edits_compared(self) -> bool:

@@ -22,7 +22,7 @@ from muga_gui.style import theme
 PICTURE_SIZE = QSize(260, 120)
 """The files in resources/thumbnails are twice this size. scripts/thumbnails.py makes them."""
 _PAD, _GAP = 9, 10
-_MOST_COLUMNS = 5
+_MOST_COLUMNS = 4
 _WRAPPED = Qt.TextFlag.TextWordWrap
 
 
