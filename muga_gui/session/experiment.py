@@ -56,6 +56,11 @@ class Experiment:
             raise InputError("There is no run yet. Choose a preset or open a setup.")
         return self._timeline
 
+    @property
+    def timelines(self) -> tuple[Timeline, ...]:
+        """The run and the compared run, if there is one, in the order of `Frame.views`."""
+        return (self.timeline, self._compared.timeline) if self._compared else (self.timeline,)
+
     def load(self, source: Any, overrides: Mapping[str, Any] | None = None) -> None:
         setup = load(source, overrides)
         self.adopt(Timeline(setup))

@@ -179,8 +179,10 @@ class PopulationTable(CompactTable):
             group = widths if column in widths else optional
             group[column] = max(group.get(column, 0), widest + 2 * _PAD)
         for column, width in optional.items():
-            if sum(widths.values()) + width + wanted <= room:
-                widths[column] = width
+            spare = room - sum(widths.values()) - wanted - _GAP
+            least = min(width, measure("0") * 16) if column == TableColumn.PHENOTYPE else width
+            if least <= spare:
+                widths[column] = min(width, spare)
         if max(widths) > TableColumn.FITNESS:
             widths[TableColumn.FITNESS] += _GAP
         widths[TableColumn.GENOTYPE] = max(_LEAST_COLUMN, room - sum(widths.values()))
@@ -246,13 +248,18 @@ class PopulationTable(CompactTable):
         cell: QRectF,
     ) -> None:
         colours, numeric = theme.colours, column in (TableColumn.COPIES, TableColumn.FITNESS)
+        metrics = painter.fontMetrics()
         painter.setPen(QColor(colours.text if numeric else colours.muted))
         for row in shown:
             if column == TableColumn.FITNESS:
                 ink = colours.text if rows.feasible[row] else colours.bad
                 painter.setPen(QColor(colours.good if rows.optimal[row] else ink))
-            drawn = painter.drawText(cell, _RIGHT if numeric else _LEFT, rows.text(row, column))
-            if drawn.width() > max(cell.width(), self._widest[column]):
-                self._widest[column] = int(drawn.width()) + 1
+            text = rows.text(row, column)
+            width = metrics.horizontalAdvance(text)
+            if width > cell.width() and column == TableColumn.PHENOTYPE:
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(cell.width()))
+            painter.drawText(cell, _RIGHT if numeric else _LEFT, text)
+            if width > max(cell.width(), self._widest[column]):
+                self._widest[column] = width + 1
                 QTimer.singleShot(0, self, self._share_width)
             cell.translate(0, cell.height())

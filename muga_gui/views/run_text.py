@@ -22,7 +22,9 @@ def best_ever(snapshot: Snapshot, with_gap: bool = True) -> str:
     """Describe the best feasible fitness of the whole run, and its gap to the optimum."""
     best, optimum = snapshot.statistics["best_ever"], snapshot.optimum
     if math.isnan(best):
-        return "no feasible solution yet"
+        least = snapshot.least_violation
+        nearest = "" if least is None else f" (least violation {number(least)})"
+        return f"no feasible solution yet{nearest}"
     if snapshot.problem.noisy:
         error = snapshot.best_error
         spread = "(one noisy evaluation)" if error is None else f"± {error:.2g}"
@@ -39,6 +41,8 @@ def best_ever(snapshot: Snapshot, with_gap: bool = True) -> str:
 
 def best_now(snapshot: Snapshot) -> str:
     """Describe the fitness of the population's fittest row."""
+    if snapshot.problem.is_constrained and not snapshot.feasible.any():
+        return f"best now is infeasible, by {number(snapshot.violation[snapshot.best_row])}"
     text = f"best now {number(snapshot.statistics['best'])}"
     if not snapshot.feasible[snapshot.best_row]:
         return f"{text} (infeasible)"

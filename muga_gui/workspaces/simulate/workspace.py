@@ -91,6 +91,7 @@ class Simulate(Workspace):
     def present(self, on: bool) -> None:
         self.main_window.commands["Setup panel"].setChecked(not on)
         set_shown(self._tools, not on)
+        self.plots.show_fewer(on)
         self._arrange(self._arrangement[0])
 
     def _arrange(self, comparing: bool) -> None:
