@@ -38,7 +38,8 @@ class Invocation:
 
     def __getstate__(self) -> dict[str, Any]:
         """Code does not travel between processes, so whoever receives this puts it back."""
-        return {**vars(self), "code": None}
+        given = {k: {**v} if isinstance(v, Mapping) else v for k, v in self.arguments.items()}
+        return {**vars(self), "arguments": given, "code": None}
 
 
 class CallFailed(PluginError):
@@ -64,14 +65,18 @@ class Answers:
         return self.values.pop(0)
 
 
-def comparable(result: Any) -> Any:
+def comparable(result: Any, depth: int = 3) -> Any:
     """A copy of a result as an array of floats, or else as its parts or the name of its type."""
+    if isinstance(result, Mapping) and depth:
+        return [comparable(part, depth - 1) for part in result.values()]
+    if isinstance(result, str):
+        return result
     if result is not None:
         try:
             return np.array(result, float)
         except (TypeError, ValueError, OverflowError):
-            if isinstance(result, tuple | list):
-                return [comparable(part) for part in result]
+            if isinstance(result, tuple | list) and depth:
+                return [comparable(part, depth - 1) for part in result]
     return type(result).__name__
 
 
