@@ -49,7 +49,7 @@ FAULTY = _faulty(
     def leaves_bounds(genes, rng):
         return genes + rng.normal(0, 0.01, len(genes))
     """),
-    ("VALID", "7 genes instead of 8", """
+    ("VALID", "0 genes instead of 1", """
     @engine.mutation(engine.Bits)
     def drops_a_gene(genes, rng):
         return 1 - genes[1:]

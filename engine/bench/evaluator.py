@@ -17,6 +17,7 @@ from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.core.run import Fault
+from engine.simulation.state import Rows
 from engine.support.errors import InputError
 
 BUDGET_SECONDS = 2.0
@@ -56,7 +57,7 @@ class Evaluator:
                 call(run.fitness, run, run.brood)
             self._seconds += time.perf_counter() - began
             self._raise_fault()
-            scores[chunk] = run.brood.score[: run.brood.support]
+            scores[chunk] = Rows.of(run.brood).score
         return scores
 
     def scored(self, sample: Sample) -> Sample:

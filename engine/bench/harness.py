@@ -18,6 +18,7 @@ from engine.core.population import Population
 from engine.core.problem import Problem
 from engine.core.random import Rng
 from engine.core.trace import NO_TRACE, Table
+from engine.plugins.invocation import capturing
 from engine.simulation.assembly import build_run
 from engine.simulation.simulation import Recording
 from engine.simulation.state import Checkpoint, Rows
@@ -47,6 +48,8 @@ class Harness:
         cancelled: Callable[[], bool] = never,
     ) -> None:
         self.role, self.subject, self.cancelled = role, subject, cancelled
+        self.patience = watchdog.PATIENCE_SECONDS
+        """How many seconds one call may take."""
         encoding = sample.encoding
         if not subject.component.fits(encoding):
             kinds = " or ".join(kind.name for kind in subject.component.encodings)
@@ -88,6 +91,10 @@ class Harness:
             run.trace.on = True
         self._repeat = hook_of(repeat, role.round, rounds)
         self.load(sample)
+
+    def anew(self) -> "Harness":
+        """A harness that makes the same rounds from the beginning."""
+        return Harness(self.role, self.subject, self.sample, self.setup.seed, self.cancelled)
 
     def load(self, sample: Sample) -> None:
         """Change to a sample that has as many individuals, and no more rows than the size."""
@@ -136,8 +143,7 @@ class Harness:
         rounds.wanted = count
         start = rounds.seeds.state, rounds.done, rounds.trials
         while True:
-            patience = watchdog.PATIENCE_SECONDS
-            with watchdog.watching(run, self.subject.function, patience, self.cancelled):
+            with watchdog.watching(run, self.subject.function, self.patience, self.cancelled):
                 call(self._repeat, run)
             if run.fault:
                 error, run.fault, run.error = run.error, 0, None
@@ -174,9 +180,12 @@ class Harness:
         run, trace = self.run, self.run.trace
         before = Checkpoint.of(run, 0.0)
         trace.reserve(24 * self._round_rows, 12 * self._round_rows)
+        trace.keep_details()
         trace.on = True
-        self.apply(1)
+        with capturing() as calls:
+            self.apply(1)
         setup = bare_setup(problem, self.subject, self.setup.seed, self.setup["population"])
         kept = trace.notes[: trace.count].copy(), trace.scores[: trace.count].copy()
         seen = trace.genotypes[: trace.genotype_count].copy()
-        return Recording(setup, before, Checkpoint.of(run, 0.0), *kept, seen)
+        after, details = Checkpoint.of(run, 0.0), trace.take_details()
+        return Recording(setup, before, after, *kept, seen, calls=(*calls,), details=details)

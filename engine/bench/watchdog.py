@@ -9,6 +9,7 @@ from engine.compiler.kernels import KERNELS, Function
 from engine.core.run import Fault, Run
 from engine.plugins.errors import PluginError
 from engine.plugins.interrupting import interrupt
+from engine.plugins.invocation import CallFailed, Invocation
 from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 5.0
@@ -21,6 +22,8 @@ class Cancelled(Exception):
 
 class EndlessLoop(RunError):
     """An operator did not return."""
+
+    invocation: Invocation | None = None
 
 
 def never() -> bool:
@@ -65,4 +68,6 @@ def _endless(patience: float, error: BaseException | None) -> EndlessLoop:
     message = f"One call had not ended after {patience:g} s."
     if isinstance(error, PluginError):
         message += f" It was in {error.failure.source.path.name}, line {error.failure.line}."
-    return EndlessLoop(message)
+    endless = EndlessLoop(message)
+    endless.invocation = error.invocation if isinstance(error, CallFailed) else None
+    return endless

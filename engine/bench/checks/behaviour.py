@@ -1,5 +1,6 @@
 """Whether an operator is seeded, does anything at all, and favours the rows that it should."""
 
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ from engine.bench.checks import examples
 from engine.bench.checks.chance import could_be
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import EXAMPLE_LENGTH, Probe
+from engine.bench.checks.shrinking import shrunk
 from engine.bench.rounds import Outcome
 from engine.bench.sample import Sample, unscored
 from engine.bench.tallies.shares import intensity
@@ -26,26 +28,34 @@ STRAY_RANDOMNESS = (
 
 
 def check_seeded(probe: Probe) -> Finding:
-    before, rounds = global_generators(), _ROUNDS // 4 if probe.role.varies else _ROUNDS
+    rounds = _ROUNDS // 4 if probe.role.varies else _ROUNDS
+    attempt = partial(_unseeded, probe.eager, rounds)
     for length in (EXAMPLE_LENGTH, LONG):
         sample = next(probe.samples(length))
-        harness, again = probe.eager.harness(sample), probe.eager.harness(sample)
-        first, second = harness.apply(rounds), again.apply(rounds)
-        if first != second:
-            row = _first_difference(first, second)
-            went_in, came_out = examples.inputs_and_outputs(harness, first, row)
-            repeated = tuple(
-                (f"{x}, again", text)
-                for x, text in examples.inputs_and_outputs(again, second, row)[1]
-            )
-            message = f"The same seed gave two different results. {STRAY_RANDOMNESS}"
-            return Check.SEEDED.failed(message, went_in + came_out + repeated)
-        if global_generators() != before:
-            message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
-            return Check.SEEDED.failed(message, examples.of_trial(harness, first, 0))
-    if first == probe.eager.harness(sample, 1).apply(rounds):
+        if fault := attempt(sample):
+            return shrunk(sample, fault, attempt, probe.samples if probe.role.varies else None)[1]
+    first, other = (probe.eager.harness(sample, seed).apply(rounds) for seed in range(2))
+    if first == other:
         return Check.SEEDED.passed("It gives the same result under another seed too.")
     return Check.SEEDED.passed()
+
+
+def _unseeded(probe: Probe, rounds: int, sample: Sample) -> Finding | None:
+    before, harness, again = global_generators(), probe.harness(sample), probe.harness(sample)
+    first, second = harness.apply(rounds), again.apply(rounds)
+    if first != second:
+        row = _first_difference(first, second)
+        went_in, came_out = examples.inputs_and_outputs(harness, first, row)
+        repeated = tuple(
+            (f"{x}, again", text) for x, text in examples.inputs_and_outputs(again, second, row)[1]
+        )
+        message = f"The same seed gave two different results. {STRAY_RANDOMNESS}"
+        fault = Check.SEEDED.failed(message, went_in + came_out + repeated)
+        return fault.shown_by(examples.call_of(harness, first, row))
+    if global_generators() != before:
+        message = f"It uses the shared state of `random` or `np.random`. {STRAY_RANDOMNESS}"
+        return examples.with_trial(Check.SEEDED.failed(message), harness, first, 0)
+    return None
 
 
 def _first_difference(first: Outcome, second: Outcome) -> int:
@@ -66,7 +76,7 @@ def check_changes(probe: Probe) -> Finding:
             return Check.CHANGES.passed()
     harness = probe.eager.harness(samples[0])
     verdict = Check.CHANGES.warned if role.may_be_idle else Check.CHANGES.failed
-    return verdict(role.idle_message, examples.of_trial(harness, harness.apply(1), 0))
+    return examples.with_trial(verdict(role.idle_message), harness, harness.apply(1), 0)
 
 
 def _crosses(probe: Probe) -> Finding:
@@ -78,17 +88,34 @@ def _crosses(probe: Probe) -> Finding:
         sample = Sample(encoding, unscored(pair, copies), unscored(pair[:0]))
         harness = probe.harness(sample, purpose)
         outcome = harness.apply(_ROUNDS)
-        flags = outcome.novel(sample.known.genes)
-        new |= flags.reshape(-1, 2).any(axis=0)
+        new |= outcome.novel(sample.known.genes).reshape(-1, 2).any(axis=0)
         if new.all():
             return Check.CHANGES.passed()
-    example = examples.of_trial(harness, outcome, int(flags.argmax()))
     if not new.any():
-        return Check.CHANGES.failed(probe.role.idle_message, example)
-    return Check.CHANGES.warned(
-        f"The {'second' if new[0] else 'first'} child is always a copy of a parent. Slices of a "
-        "numpy array are views, so `a[i:], b[i:] = b[i:], a[i:]` needs `.copy()`.",
-        example,
+        return examples.with_trial(
+            Check.CHANGES.failed(probe.role.idle_message), harness, outcome, 0
+        )
+    attempt = partial(_one_sided, probe)
+    # The last sample may have had no new child, since an earlier one can have shown that.
+    fault = attempt(sample) or Check.CHANGES.warned(_one_sided_message(bool(new[0])))
+    return shrunk(sample, fault, attempt, lambda _: ())[1]
+
+
+def _one_sided(probe: Probe, sample: Sample) -> Finding | None:
+    """The warning for a crossover of which just one child is ever new."""
+    outcome = (harness := probe.harness(sample)).apply(_ROUNDS)
+    flags = outcome.novel(sample.known.genes)
+    first, second = flags.reshape(-1, 2).any(axis=0)
+    if first == second:
+        return None
+    warning = Check.CHANGES.warned(_one_sided_message(first))
+    return examples.with_trial(warning, harness, outcome, int(flags.argmax()))
+
+
+def _one_sided_message(first_is_new: bool) -> str:
+    return (
+        f"The {'second' if first_is_new else 'first'} child is always a copy of a parent. Slices "
+        "of a numpy array are views, so `a[i:], b[i:] = b[i:], a[i:]` needs `.copy()`."
     )
 
 
@@ -104,10 +131,8 @@ def check_direction(probe: Probe) -> Finding:
         # Treating every row alike, whatever its copies, is blind too.
         blind = intensity(sample.known, np.full(len(kept), 1 / len(kept)))
         if gain < min(0, blind) - _SIGNIFICANT_INTENSITY:
-            return Check.DIRECTION.warned(
-                f"The mean fitness gets worse by {-gain:.2f} standard deviations.",
-                examples.of_trial(harness, outcome, 0),
-            )
+            message = f"The mean fitness gets worse by {-gain:.2f} standard deviations."
+            return examples.with_trial(Check.DIRECTION.warned(message), harness, outcome, 0)
     return Check.DIRECTION.passed()
 
 

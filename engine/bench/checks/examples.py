@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 from engine.bench.checks.findings import Check, Example, Finding
 from engine.bench.harness import Harness
 from engine.bench.rounds import LogField, Outcome
 from engine.bench.sample import Sample
+from engine.bench.watchdog import EndlessLoop
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.encoding import Encoding
+from engine.plugins.components import Plugin
 from engine.plugins.errors import PluginError
+from engine.plugins.invocation import CallFailed, Invocation, capturing
 from engine.simulation.state import Rows
 from engine.support.errors import RunError
 
@@ -77,10 +82,28 @@ def of_trial(harness: Harness, outcome: Outcome, row: int) -> Example:
     return went_in + came_out
 
 
+def call_of(harness: Harness, outcome: Outcome, row: int) -> Invocation | None:
+    """The call of a plug-in that gave a row of a new harness's first outcome."""
+    if not isinstance(harness.subject.component, Plugin):
+        return None
+    rounds = int(outcome[LogField.ROUND][row]) + 1
+    with capturing() as calls, suppress(RunError):
+        harness.anew().apply(rounds)
+    place = row // harness.role.parents if harness.role.varies else rounds - 1
+    return calls[min(place, len(calls) - 1)] if calls else None
+
+
+def with_trial(finding: Finding, harness: Harness, outcome: Outcome, row: int) -> Finding:
+    """The finding, with the trial that gave a row as its example."""
+    example = of_trial(harness, outcome, row)
+    return replace(finding, example=example).shown_by(call_of(harness, outcome, row))
+
+
 def finding_of(error: RunError, given: Example) -> Finding:
     """Report an error of a user's function. `given` is the example if it names no genomes."""
+    invocation = error.invocation if isinstance(error, CallFailed | EndlessLoop) else None
     if not isinstance(error, PluginError):
-        return Check.RUNS.failed(str(error), given)
+        return Check.RUNS.failed(str(error), given).shown_by(invocation)
     failure = error.failure
     place = f"{failure.source.path.name}, line {failure.line}"
     message = f"{failure.summary}\n{place}: {failure.source.line(failure.line).strip()}"
@@ -88,4 +111,5 @@ def finding_of(error: RunError, given: Example) -> Finding:
         (label, shortened(_LONG_DECIMAL.sub(r"\1", text)))
         for label, text in failure.genomes.items()
     )
-    return (Check.RUNS if failure.raised else Check.VALID).failed(message, example or given)
+    check = Check.RUNS if failure.raised else Check.VALID
+    return check.failed(message, example or given).shown_by(invocation)

@@ -1,14 +1,18 @@
 """What the checks report."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from textwrap import wrap
 from typing import Any
 
 from engine.core.registry import Component
+from engine.plugins.invocation import Invocation
 
 Example = tuple[tuple[str, str], ...]
 """The lines of an example, each as a label and a text."""
+Steps = Mapping[Any, list[str]]
+"""For the `invocation` of some findings, its steps as lines of text."""
 
 
 class Verdict(StrEnum):
@@ -54,6 +58,11 @@ class Finding:
     verdict: Verdict
     message: str = ""
     example: Example = ()
+    invocation: Invocation | None = field(default=None, compare=False)
+    """A call of the plug-in that shows the fault, and can be stepped through."""
+
+    def shown_by(self, invocation: Invocation | None) -> "Finding":
+        return replace(self, invocation=invocation)
 
     @property
     def failed(self) -> bool:
@@ -76,7 +85,7 @@ class Report:
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.verdict is Verdict.WARNING]
 
-    def text(self) -> str:
+    def text(self, steps: Steps | None = None) -> str:
         lines = [f"{self.component.role} {self.component.name}"]
         for finding in self.findings:
             verdict = finding.verdict.upper() if finding.failed else finding.verdict
@@ -84,10 +93,12 @@ class Report:
             details = [part for line in finding.message.splitlines() for part in wrap(line, 86)]
             width = max((len(label) for label, _ in finding.example), default=0)
             details += [f"  {label:<{width}}  {text}" for label, text in finding.example]
-            lines += [f"{'':13}{detail}" for detail in details]
+            if stepped := (steps or {}).get(finding.invocation):
+                details += ["", "Line by line:", *stepped, ""]
+            lines += [f"{'':13}{detail}".rstrip() for detail in details]
         return "\n".join(lines)
 
-    def plain(self) -> dict[str, Any]:
+    def plain(self, steps: Steps | None = None) -> dict[str, Any]:
         """The report as it appears in JSON."""
         return {
             "role": self.component.role,
@@ -100,6 +111,7 @@ class Report:
                     "verdict": finding.verdict.value,
                     "message": finding.message,
                     "example": [{"label": label, "text": text} for label, text in finding.example],
+                    **({"lines": steps.get(finding.invocation, [])} if steps else {}),
                 }
                 for finding in self.findings
             ],

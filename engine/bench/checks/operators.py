@@ -1,12 +1,13 @@
 """Every check of an operator."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from engine.bench.checks import behaviour
-from engine.bench.checks.examples import finding_of
+from engine.bench.checks.examples import call_of, finding_of
 from engine.bench.checks.findings import Check, Finding, Report, Verdict
 from engine.bench.checks.hidden_state import Calls, check_state, variables_of
-from engine.bench.checks.probe import Probe, fitting_encodings
+from engine.bench.checks.probe import EXAMPLE_LENGTH, Probe, fitting_encodings
 from engine.bench.checks.rates import check_rate
 from engine.bench.checks.validity import GaveUp, check_validity
 from engine.bench.roles import BENCH_ROLES
@@ -63,7 +64,17 @@ def _findings(probe: Probe) -> list[Finding]:
             if not findings[Check.SMALL].failed:
                 findings[fault.check] = fault
             findings[check] = check.skipped("Mend the failure above first.")
-    return list(findings.values())
+    return [_with_a_call(probe, finding) for finding in findings.values()]
+
+
+def _with_a_call(probe: Probe, finding: Finding) -> Finding:
+    """A wrong rate shows only over many calls, so any ordinary one serves to step through."""
+    if finding.check is not Check.RATE or not finding.failed:
+        return finding
+    with suppress(RunError):
+        harness = probe.eager.harness(next(probe.samples(EXAMPLE_LENGTH)))
+        return finding.shown_by(call_of(harness, harness.apply(1), 0))
+    return finding
 
 
 def _later_checks(probe: Probe) -> dict[Check, Callable[[Probe], Finding]]:

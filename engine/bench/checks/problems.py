@@ -7,13 +7,18 @@ import numpy as np
 from engine.bench.checks.examples import finding_of, genotype_text
 from engine.bench.checks.findings import Check, Example, Finding, Report
 from engine.bench.checks.hidden_state import Calls, check_loading, check_state, variables_of
+from engine.bench.checks.shrinking import shrunk
 from engine.bench.evaluator import Evaluator, default_problem
+from engine.bench.sample import Sample, unscored
 from engine.bench.watchdog import never
 from engine.compiler.kernels import call
-from engine.compiler.structs import Floats, IntMatrix
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.components import Plugin
+from engine.plugins.errors import PluginError
+from engine.plugins.fitness import PythonProblem
+from engine.plugins.invocation import Invocation
 from engine.plugins.state import global_generators
 from engine.support.errors import RunError
 
@@ -43,22 +48,49 @@ def _findings(problem: Problem, seed: int, cancelled: Callable[[], bool]) -> lis
     encoding, rng = problem.encoding, np.random.default_rng(seed)
     genes = np.concatenate((encoding.random(GENOTYPES, rng), encoding.extremes()))
     before, evaluator = global_generators(), Evaluator(problem, seed, cancelled)
-    scores = evaluator.scores(genes)
+    try:
+        scores = evaluator.scores(genes)
+    except PluginError as error:
+        return [_simplest(evaluator, genes, finding_of(error, ()))]
     strayed = global_generators() != before and _keeps_drawing(evaluator, genes)
     # Without noise, another seed and another order must make no difference.
     order = np.arange(len(genes)) if problem.noisy else rng.permutation(len(genes))
     again = np.empty_like(scores)
     again[order] = Evaluator(problem, seed + (not problem.noisy), cancelled).scores(genes[order])
+    bounded = _within_optimum(evaluator, genes, scores)
     findings = [
         Check.RUNS.passed(),
         Check.VALID.passed(),
         _repeatable(problem, genes, scores, again, strayed),
-        _within_optimum(evaluator, genes, scores),
+        _simplest(evaluator, genes, bounded) if bounded.failed else bounded,
     ]
     if (scores != scores[0]).any():
         return [*findings, Check.VARIES.passed()]
     message = f"All {len(genes)} genotypes tried have the same fitness."
-    return [*findings, Check.VARIES.warned(message, _example(problem, genes, 0, scores))]
+    warning = Check.VARIES.warned(message, _example(problem, genes, 0, scores))
+    return [*findings, warning.shown_by(_call_of(problem, genes[0], scores[0]))]
+
+
+def _simplest(evaluator: Evaluator, genes: IntMatrix, fault: Finding) -> Finding:
+    """The same fault on the fewest and simplest genotypes. Their length is the problem's own."""
+
+    def attempt(sample: Sample) -> Finding | None:
+        tried = sample.parents.genes
+        try:
+            scores = evaluator.scores(tried)
+        except PluginError as error:
+            return finding_of(error, ())
+        return _within_optimum(evaluator, tried, scores)
+
+    sample = Sample(evaluator.problem.encoding, unscored(genes), unscored(genes[:0]))
+    return shrunk(sample, fault, attempt)[1]
+
+
+def _call_of(problem: Problem, words: Ints, score: float) -> Invocation | None:
+    """A noisy fitness has none, since the check does not learn the seed of each call."""
+    if not isinstance(problem, PythonProblem) or problem.code.takes("rng"):
+        return None
+    return problem.invocation(words[np.newaxis], (0, range(1))).returning(problem.sign * score)
 
 
 def _keeps_drawing(evaluator: Evaluator, genes: IntMatrix) -> bool:
@@ -91,7 +123,9 @@ def _repeatable(
             "One genotype got two fitness values. If that is meant, declare `noisy=True` and "
             "draw from `rng`. A batch function must treat each row alone."
         )
-    return check.failed(message, _example(problem, genes, int(same.argmin()), scores, again))
+    row = int(same.argmin())
+    fault = check.failed(message, _example(problem, genes, row, scores, again))
+    return fault.shown_by(_call_of(problem, genes[row], scores[row]))
 
 
 def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> Finding:
@@ -106,7 +140,7 @@ def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> F
                 f"A genotype beats the declared optimum, {problem.optimum:.10g}. "
                 f'Is goal="{problem.goal}" right?',
                 _example(problem, genes, int(row), scores),
-            )
+            ).shown_by(_call_of(problem, genes[row], scores[row]))
     return Check.OPTIMUM.passed()
 
 

@@ -3,12 +3,20 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from engine.cli import options, output
 from engine.support.errors import InputError, within
+
+if TYPE_CHECKING:
+    from engine.plugins.invocation import Invocation
+
+_OFFER = (
+    "To step through these cases line by line, add --lines. In the window, load the plug-in,\n"
+    'choose "Try on the bench", and click "Step through it" under a check.'
+)
 
 
 def command(
@@ -24,6 +32,9 @@ def command(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed tries other parents.")] = 0,
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Step through each failing case, line by line.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Test a plug-in's operators and problems against their contracts, or check a TOML file."""
@@ -32,7 +43,7 @@ def command(
     if file.suffix.lower() == ".toml":
         _check_toml(file, as_json)
     elif file.suffix.lower() == ".py":
-        _check_plugin(file, bounds, seed, as_json)
+        _check_plugin(file, bounds, seed, lines, as_json)
     else:
         raise InputError(
             f"{file}: `muga check` takes a plug-in (.py), or a setup, study or lesson (.toml). "
@@ -70,7 +81,7 @@ def _check_toml(file: Path, as_json: bool) -> None:
 
 
 def _check_plugin(
-    plugin: Path, bounds: tuple[float, float] | None, seed: int, as_json: bool
+    plugin: Path, bounds: tuple[float, float] | None, seed: int, lines: bool, as_json: bool
 ) -> None:
     from engine.bench import check_components
     from engine.encodings.reals import Reals
@@ -84,11 +95,25 @@ def _check_plugin(
         for report in check_components(found, encodings, seed):
             reports.append(report)
             show(len(reports) / len(found), f"checked {report.component.name}")
+        calls = [each.invocation for report in reports for each in report.findings]
+        steps = {call: _steps_of(call) for call in calls if call and lines}
     failing = [report.component.name for report in reports if report.failures]
     if as_json:
-        output.print_json({"passed": not failing, "components": [r.plain() for r in reports]})
+        plain = [report.plain(steps) for report in reports]
+        output.print_json({"passed": not failing, "components": plain})
     else:
         verdict = f"Failed: {', '.join(failing)}." if failing else "Nothing failed."
-        print(*(report.text() for report in reports), verdict, sep="\n\n")
+        offers = [_OFFER] if any(calls) and not lines else []
+        print(*(report.text(steps) for report in reports), *offers, verdict, sep="\n\n")
     if failing:
         raise typer.Exit(1)
+
+
+def _steps_of(invocation: "Invocation") -> list[str]:
+    from engine.debugging.lines.describing import printed
+    from engine.debugging.lines.recording import record_lines
+
+    try:
+        return printed(record_lines(invocation))
+    except InputError as error:
+        return [str(error)]
