@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
 from engine.compiler.structs import Ints
@@ -9,8 +10,9 @@ from engine.debugging.breeding import Breeding, Cause
 from engine.debugging.edits import rows_holding
 from engine.playback import Playback
 from engine.playback.event import Event
+from engine.playback.events.crossover import Mating
 from engine.playback.events.extinction import Reseeding
-from engine.playback.tables import Place
+from engine.playback.tables import Entry, Place
 from engine.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable
 from engine.simulation.snapshot import Snapshot
 from engine.timeline.branches import Branch, Segment, TimelineSnapshot
@@ -116,6 +118,7 @@ class Births:
         events = tuple(playback.makers_of(path + path[-1].lineage()))
         if path[-1].place == Place.CHILDREN:
             breeding = Breeding.of(playback, path[-1])
+            events = tuple(_about(path[-1].lineage(), event) for event in events)
             return Birth(entered, breeding.causes, events, breeding)
         reseeded = any(isinstance(event, Reseeding) for event in events)
         return Birth(entered, (Cause.ARCHIVE if reseeded else Cause.NEWCOMER,), events)
@@ -140,6 +143,15 @@ class Births:
     def _holds(self, genes: Ints, moment: Moment) -> bool:
         self._go(moment)
         return len(rows_holding(self._timeline.simulation.checkpoint().population, genes)) > 0
+
+
+def _about(lineage: list[Entry], event: Event) -> Event:
+    """A mating has two children, and a birth tells of one. Its sibling's birth shares the event."""
+    if not isinstance(event, Mating):
+        return event
+    own = copy(event)
+    own.about = next((c for c in event.children if any(c is each for each in lineage)), None)
+    return own
 
 
 def play_next(timeline: Timeline) -> Playback | None:

@@ -53,6 +53,8 @@ class PluginCommands(Feature):
              "reset", 2, "Run the selected file again. The run goes on with the new code"),
             ("Replay with &old and new code", "Ctrl+Alt+D", lambda: self.panel.compare(),
              "compare", 2, "Make the next generation with both, from the same random numbers"),
+            ("Step through the code line b&y line", "Ctrl+Shift+L", self._open_lines,
+             "search", 2, "Follow the plug-in call behind the event or the failure in view"),
             ("&Interrupt the plug-in", "Ctrl+.", lambda: self.panel.interrupt(),
              "stop", 2, "Stop plug-in code that takes too long, and show the line it had reached"),
             ("Re&move the plug-in", "Ctrl+Alt+M", lambda: self.panel.remove(),
@@ -69,6 +71,18 @@ class PluginCommands(Feature):
             checkable=True, group=3, tip="Run a loaded plug-in again whenever its file changes",
         )  # fmt: skip
         watching.setChecked(bool(settings.value(_WATCHING, True, bool)))
+
+    def _open_lines(self) -> None:
+        from muga_gui.plugins.lines_button import LinesButton
+
+        offered = [each for each in self._window.findChildren(LinesButton) if each.isVisible()]
+        if offered:
+            min(offered, key=lambda button: not button.isActiveWindow()).click()
+        else:
+            self._window.notices.show_info(
+                "First choose an event that a plug-in made: in Step through, in a birth in Debug, "
+                "or in One application on the Operator bench."
+            )
 
     def _handle(self, error: BaseException) -> bool:
         if isinstance(error, PluginError):

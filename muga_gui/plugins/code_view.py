@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from engine.plugins.errors import Failure
 from muga_gui.style import theme
-from muga_gui.widgets.layout import Split, card, column, fill, label
+from muga_gui.widgets.layout import Split, card, column, fill, label, row
 
 _CONTEXT_LINES = 200
 _SHOWN_CHARACTERS = 5000
@@ -61,7 +61,7 @@ class CodeView(QPlainTextEdit):
 class FailureView(QWidget):
     """Shows what went wrong, the user's line of code, and the genomes involved."""
 
-    def __init__(self) -> None:
+    def __init__(self, lines: QWidget) -> None:
         super().__init__()
         self.summary, self.advice = label(role="error", wrap=True), label(role="muted", wrap=True)
         self.place = label(role="heading")
@@ -73,7 +73,10 @@ class FailureView(QWidget):
             (card(self.details, margin=6), 2),
             vertical=True,
         )
-        fill(self, column(self.summary, self.advice, (self._panes, 100), None))
+        fill(
+            self,
+            column(row((column(self.summary, self.advice), 1), lines), (self._panes, 100), None),
+        )
         self.show_message("", "Nothing has gone wrong.")
 
     def show_message(self, summary: str, advice: str = "") -> None:

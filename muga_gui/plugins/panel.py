@@ -23,6 +23,7 @@ from muga_gui.plugins.dialogs import NewPluginDialog, may_run
 from muga_gui.plugins.editor import EDITOR, open_in_editor
 from muga_gui.plugins.file_view import ComponentList, FileList
 from muga_gui.plugins.library import Library, PluginFile
+from muga_gui.plugins.lines_button import CAPTION, LinesButton, failed_call, open_lines
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.session import PREPARING
 from muga_gui.shell.window import Window
@@ -41,7 +42,8 @@ class PluginPanel(Dialog):
         """The run's last failure, until its file is loaded again."""
         self.library = Library(window)
         self.files, self.components = FileList(), ComponentList()
-        self.failure, self.comparison = FailureView(), ComparisonView()
+        self.lines = LinesButton(window)
+        self.failure, self.comparison = FailureView(self.lines), ComparisonView()
         self.tabs = QTabWidget(documentMode=True)
         self._hint = label(role="muted", wrap=True)
         self._lay_out()
@@ -245,8 +247,11 @@ class PluginPanel(Dialog):
         self._error = error
         self.files.select(error.failure.source.path)
         self._show_file()
+        call = failed_call(error)
         self._window.notices.show_error(
-            error.failure.summary, ("Show the line", partial(self.reveal, _ERROR))
+            error.failure.summary,
+            ("Show the line", partial(self.reveal, _ERROR)),
+            call and (CAPTION, partial(open_lines, self._window, call)),
         )
         self.reveal(_ERROR)
 
@@ -323,6 +328,7 @@ class PluginPanel(Dialog):
 
     def _show_failure(self, file: PluginFile | None) -> None:
         error, fix = file.error if file else None, "Fix the file and save it."
+        self.lines.show_error(None if error else self._error)
         if isinstance(error, LoadError):
             kept = (
                 " Until then its last good code stays in use." if file and file.components else ""

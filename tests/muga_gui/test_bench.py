@@ -126,7 +126,7 @@ def test_parents_are_edited_and_bad_input_loses_nothing(window, ready, qtbot):
     for _ in range(3):
         window.commands["Remove the selected rows"].trigger()
     assert "at least one parent" in bench.sample_error.text()
-    assert "two different parents" in ready().results.failure.text()
+    assert "two different parents" in ready().results.failure.summary.text()
     window.commands["Random parents"].trigger()
     assert ready().results.failure.isHidden() and bench.results.trials.plots
 

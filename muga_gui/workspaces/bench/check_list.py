@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
+from PySide6.QtCore import QUrl, Signal, Slot
 from PySide6.QtWidgets import QTextBrowser
 
-from engine.bench import Finding, Report, Verdict
+from engine.bench import Check, Finding, Report, Verdict
+from engine.debugging.lines.events import Calls
 from muga_gui.style import theme
 from muga_gui.widgets.text import counted
 
@@ -13,8 +15,12 @@ _MARKS = {Verdict.FAILED: "✕", Verdict.WARNING: "!", Verdict.PASSED: "✓", Ve
 
 
 class CheckList(QTextBrowser):
+    case_chosen = Signal(object)
+    """It carries the `Calls` that show a fault, to be stepped through."""
+
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(openLinks=False)
+        self.anchorClicked.connect(self._choose_case)
         self.reports: Sequence[Report] = ()
         self.setAccessibleName("Checks")
         self.setToolTip("The checks of `muga check`, made on parents of their own")
@@ -25,6 +31,12 @@ class CheckList(QTextBrowser):
         if list(reports) != list(self.reports):
             self.reports = reports
             self.restyle()
+
+    @Slot(QUrl)
+    def _choose_case(self, link: QUrl) -> None:
+        side, check = link.path().split("/")
+        if invocation := self.reports[int(side)][Check[check]].invocation:
+            self.case_chosen.emit(Calls((invocation,)))
 
     def restyle(self) -> None:
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 24)
@@ -43,11 +55,11 @@ def _report(report: Report, side: int) -> str:
         f"<div><b style='color:{colours.series[side]}'>{escape(report.component.name)}</b> "
         f"<b style='color:{colour}'>{summary}</b></div>"
         f"<table width='100%' cellspacing='0' cellpadding='3' style='margin-top:4px'>"
-        f"{''.join(map(_finding, worst_first))}</table>"
+        f"{''.join(_finding(finding, side) for finding in worst_first)}</table>"
     )
 
 
-def _finding(finding: Finding) -> str:
+def _finding(finding: Finding, side: int) -> str:
     colours = theme.colours
     colour = {
         Verdict.FAILED: colours.bad,
@@ -67,6 +79,9 @@ def _finding(finding: Finding) -> str:
             for name, value in finding.example
         )
         text += f"<table cellspacing='0' style='margin-top:4px'>{lines}</table>"
+    if finding.invocation:
+        link = f"<a href='{side}/{finding.check.name}' style='color:{colours.accent}'>"
+        text += f"<div style='margin-top:4px'>{link}<b>Step through it</b></a></div>"
     ground = f" bgcolor='{colours.bad_ground}'" if finding.failed else ""
     mark = f"<b style='color:{colour}'>{_MARKS[finding.verdict]}</b>"
     return f"<tr{ground}><td width='18' align='center'>{mark}</td><td>{text}</td></tr>"

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from engine.playback.event import Event
+from engine.plugins.errors import PluginError
+from muga_gui.plugins.code_view import FailureView
+from muga_gui.plugins.lines_button import LinesButton
+from muga_gui.shell.window import Window
 from muga_gui.widgets.layout import card, column, fill, label, row, scrolled, spinner
 from muga_gui.workspaces.bench.jobs import Tallied
 from muga_gui.workspaces.bench.many_trials import ManyTrials
@@ -17,9 +21,10 @@ _STEPS = 1000
 
 
 class Results(QWidget):
-    def __init__(self, stop: QWidget, tools: Sequence[QWidget]) -> None:
+    def __init__(self, window: Window, stop: QWidget, tools: Sequence[QWidget]) -> None:
         super().__init__()
-        self.trials, self.applications = ManyTrials(), (OneApplication(0), OneApplication(1))
+        self.trials, self.lines = ManyTrials(), LinesButton(window)
+        self.applications = OneApplication(window, 0), OneApplication(window, 1)
         self._both_applications = column(*self.applications, spacing=0)
         self.pages = QTabWidget(documentMode=True)
         self.pages.setAccessibleName("Results")
@@ -32,11 +37,8 @@ class Results(QWidget):
         self._waiting = row(self._progress, stop, spacing=4)
         self._waiting.hide()
         self.pages.setCornerWidget(row(self._status, self._waiting, *tools, spacing=4))
-        self.failure = label(role="error", wrap=True)
-        self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.failure.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.failure = FailureView(self.lines)
         self.failure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.failure.setMargin(6)
         self.failure.hide()
         fill(self, card((self.pages, 1), (self.failure, 1), margin=6))
         # Old results stay a moment, so that a quick answer replaces them without a flicker.
@@ -50,7 +52,7 @@ class Results(QWidget):
 
     def expect(self, operators: int) -> None:
         self.applications[1].setVisible(operators > 1)
-        self._write_failure("")
+        self._reveal_failure(False)
         self._progress.setMaximum(0)  # until the first result, which may wait for the compiler
         self._expiry.start()
 
@@ -75,11 +77,16 @@ class Results(QWidget):
             self._clear()
         self._status.setText(f"{self._status.text()} (stopped)".strip())
 
-    def show_failure(self, text: str) -> None:
+    def show_failure(self, error: Exception | None) -> None:
         self._clear()
         for view in self.applications:
             view.show_events((), "")
-        self._write_failure(text)
+        self.lines.show_error(error)
+        if isinstance(error, PluginError):
+            self.failure.show_failure(error.failure, "Fix the file and save it.")
+        else:
+            self.failure.show_message(str(error or "")[:2000])
+        self._reveal_failure(error is not None)
 
     @Slot()
     def _clear(self) -> None:
@@ -87,8 +94,7 @@ class Results(QWidget):
         self.trials.show_tallied(Tallied())
         self._status.clear()
 
-    def _write_failure(self, text: str) -> None:
-        """The text takes the place of the pages, whose tabs and tools stay."""
-        self.failure.setText(text)
-        self.failure.setVisible(bool(text))
-        self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if text else _ANY_HEIGHT)
+    def _reveal_failure(self, on: bool) -> None:
+        """The failure takes the place of the pages, whose tabs and tools stay."""
+        self.failure.setVisible(on)
+        self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if on else _ANY_HEIGHT)

@@ -14,12 +14,12 @@ from engine.bench.roles import BENCH_ROLES
 from engine.bench.trials import TRIALS
 from engine.core.problem import Problem
 from engine.core.registry import Component
-from engine.plugins.errors import PluginError
 from engine.setups.documents import overridden
 from engine.setups.setup import Setup
 from engine.simulation.state import Rows
 from engine.support.errors import InputError, RunError
 from engine.timeline.loading import load
+from muga_gui.plugins.lines_button import open_lines
 from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
 from muga_gui.shell.saving import save_picture
@@ -53,7 +53,7 @@ class Bench(Workspace):
         self.sample_error = label(role="error", wrap=True)
         self._appliers = self._button("once"), self._button("many")
         tools = *self._appliers, self._icon_button("export")
-        self.results, self.checks = Results(self._icon_button("stop"), tools), CheckList()
+        self.results, self.checks = Results(window, self._icon_button("stop"), tools), CheckList()
         self._lay_out()
         self._connect()
 
@@ -109,6 +109,7 @@ class Bench(Workspace):
         self.runner.busy_changed.connect(self._actions["stop"].setEnabled)
         self.runner.busy_changed.connect(self.results.show_busy)
         self._jobs.checked.connect(self.checks.show_reports)
+        self.checks.case_chosen.connect(partial(open_lines, self.main_window))
         self._jobs.scored.connect(self._show_sample)
         self._jobs.applied.connect(self.results.show_application)
         self._jobs.tallied.connect(self.results.show_tallied)
@@ -159,6 +160,17 @@ class Bench(Workspace):
     def _show_sample(self, problem: Problem, sample: Sample) -> None:
         self.parents.show_sample(problem, sample.parents)
         self.offspring.show_sample(problem, sample.children)
+
+    def turn_page(self, step: int) -> None:
+        """Go through the events of one application, and then on to the next application."""
+        pages, shown = self.results.pages, [a for a in self.results.applications if a.isVisible()]
+        if pages.currentIndex() != ONE_APPLICATION:
+            pages.setCurrentIndex(ONE_APPLICATION)
+        elif movable := [each for each in shown if each.can_move(step)]:
+            for each in movable:
+                each.move_by(step)
+        elif self.arrangement and self.arrangement.seed + step >= 0:
+            self._change(seed=self.arrangement.seed + step)
 
     def present(self, on: bool) -> None:
         self._panes.present(on)
@@ -276,8 +288,7 @@ class Bench(Workspace):
     @Slot(object)
     def _show_failure(self, error: Exception) -> None:
         if isinstance(error, InputError | RunError):
-            text = error.failure.describe(False) if isinstance(error, PluginError) else str(error)
-            self.results.show_failure(text[:2000])
+            self.results.show_failure(error)
         else:
-            self.results.show_failure("")
+            self.results.show_failure(None)
             self.main_window.show_error(error)

@@ -14,6 +14,7 @@ from engine.playback.events.crossover import Mating
 from engine.playback.events.extinction import Newcomer
 from engine.playback.events.mutation import Mutation
 from engine.support.wording import listing
+from muga_gui.plugins.lines_button import LinesButton
 from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Window
 from muga_gui.views.event_view import EventView
@@ -81,7 +82,7 @@ class WhyPanel(QWidget):
         self.events.setToolTip("What made this genotype, in order")
         self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.events.currentRowChanged.connect(self._show_event)
-        self.event_view = EventView()
+        self.event_view, self.lines = EventView(), LinesButton(window)
         self.summary, self.story = LiveLabel("Ancestry"), LiveLabel("Birth")
         self.replay.stopped.connect(self._show_stop)
         self._lay_out()
@@ -102,7 +103,7 @@ class WhyPanel(QWidget):
             label(_KEY, "muted", wrap=True),
         )
         birth = card(
-            row(label("Birth", "heading"), (self.story, 1), self._visit, self._step),
+            row(label("Birth", "heading"), (self.story, 1), self.lines, self._visit, self._step),
             (Split("debug-birth", (self.events, 31), (self.event_view, 69)), 1),
         )
         right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
@@ -207,6 +208,7 @@ class WhyPanel(QWidget):
     def _show_birth(self, birth: Birth | None) -> None:
         self.birth, events = birth, birth.events if birth else ()
         with QSignalBlocker(self.events):
+            self.lines.show_event(None)
             self.events.clear()
             self.events.addItems([_listed(event) for event in events])
         self.event_view.show_text(_WITHOUT_EVENTS.get(birth.causes[:1], "") if birth else "")
@@ -229,3 +231,4 @@ class WhyPanel(QWidget):
     def _show_event(self, line: int) -> None:
         if self.birth and 0 <= line < len(self.birth.events):
             self.event_view.show_event(self.birth.events[line])
+            self.lines.show_event(self.birth.events[line])

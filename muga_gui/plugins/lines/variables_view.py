@@ -1,0 +1,106 @@
+"""Shows a step's variables, as large as there is room for."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from engine.debugging.lines.recording import LineRecording
+from engine.debugging.lines.tracer import Step
+from muga_gui.plugins.lines.variables_layout import Item, Layout
+from muga_gui.style import theme
+from muga_gui.views.strips import CENTRE, LEFT, sized, write
+from muga_gui.widgets.text import tooltip
+
+_LARGEST_SCALE = 2.4
+
+
+class VariablesView(QWidget):
+    picked = Signal(str, object)
+    """It carries the name of a clicked variable, and the clicked cell or None."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Variables")
+        self.items: list[Item] = []
+        self.focus = QRectF()
+        """Where the first change is."""
+        self._recording: LineRecording | None = None
+        self._step: Step | None = None
+        self._pixels = 12
+        self._room = QSize()
+
+    def show_recording(self, recording: LineRecording | None) -> None:
+        self._recording, self._step = recording, None
+        self.fit(self._room)
+
+    def fit(self, room: QSize) -> None:
+        """Choose one text size for the whole call, at which its fullest step fits."""
+        self._room, normal = room, self.fontInfo().pixelSize()
+        self._pixels = normal
+        if recording := self._recording:
+            fullest, encoding = recording.fullest, recording.invocation.encoding
+            for self._pixels in range(round(_LARGEST_SCALE * normal), normal - 1, -1):
+                layout = Layout(self, encoding, fullest, self._pixels, room.width())
+                if layout.height <= room.height() and (
+                    not layout.wraps or self._pixels <= 1.2 * normal
+                ):
+                    break
+        self.show_step(self._step)
+
+    def show_step(self, step: Step | None) -> None:
+        self._step, self.items, self.focus = step, [], QRectF()
+        height = 0.0
+        if step and self._recording:
+            encoding = self._recording.invocation.encoding
+            layout = Layout(self, encoding, step, self._pixels, self._room.width())
+            self.items, self.focus, height = layout.items, layout.focus, layout.height
+        self.resize(self._room.width(), max(self._room.height(), round(height)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for item in self.items:
+                if item.area.intersects(QRectF(event.rect())):
+                    self._paint(painter, item)
+
+    def _paint(self, painter: QPainter, item: Item) -> None:
+        if item.ground:
+            frame = QPen(QColor(theme.colours.bad), self._pixels / 6)
+            painter.setPen(frame if item.is_repeated else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(item.ground)
+            inset = 1 + frame.widthF() / 2 * item.is_repeated
+            painter.drawRoundedRect(item.area.adjusted(inset, inset + 1, -inset, -inset - 1), 3, 3)
+        is_name = bool(item.name) and item.ground is None
+        painter.setFont(sized(self.font(), item.size * self._pixels, is_name))
+        is_centred = item.ground is not None or item.cell is not None
+        write(painter, item.area, item.text, item.ink, CENTRE if is_centred else LEFT)
+
+    def _item_at(self, point: QPointF) -> Item | None:
+        return next((item for item in self.items if item.area.contains(point)), None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (item := self._item_at(event.position())) and item.name:
+            self.picked.emit(item.name, item.cell)
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        item = self._item_at(QPointF(event.pos()))
+        text = item.text if item else ""
+        if item and item.name and self._step:
+            value, text = self._step.variables[item.name], item.name
+            if item.cell is None or value.cells is None:
+                text += f" is {value.text}"
+            else:
+                text += f"[{value.place_text(item.cell)}] is {value.cells[item.cell]}"
+            text += ".\nClick to go to the line that set it."
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
