@@ -13,10 +13,13 @@ from .encodings.variables import Variables as Variables
 from .playback import Playback as Playback
 from .plugins.decorators import crossover as crossover
 from .plugins.decorators import extinction as extinction
+from .plugins.decorators import initialisation as initialisation
+from .plugins.decorators import local_search as local_search
 from .plugins.decorators import mutation as mutation
 from .plugins.decorators import replacement as replacement
 from .plugins.decorators import rescaling as rescaling
 from .plugins.decorators import selection as selection
+from .plugins.decorators import statistic as statistic
 from .plugins.errors import PluginError as PluginError
 from .plugins.loading import load_plugin as load_plugin
 from .plugins.problem_decorator import problem as problem

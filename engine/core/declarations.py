@@ -25,6 +25,9 @@ class Declaration:
     size: int | Callable[[int], int] = 1
     """How many numbers it holds. A function works that out from the genome's length."""
 
+    def starts(self, length: int) -> list[float]:
+        return [self.start] * (self.size(length) if callable(self.size) else self.size)
+
 
 @dataclass(frozen=True)
 class State(Declaration):
@@ -32,6 +35,8 @@ class State(Declaration):
 
     resets: bool = False
     """Whether an extinction sets them back to `start`."""
+    plotted: bool = False
+    """Whether the first of them is one of the run's statistics."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +71,9 @@ class Layout:
         self.spans: dict[str, Span] = {}
         starts: list[float] = []
         for name, each in declarations.items():
-            size = each.size(length) if callable(each.size) else each.size
-            self.spans[name] = len(starts), len(starts) + size
-            starts += [each.start] * size
+            own = each.starts(length)
+            self.spans[name] = len(starts), len(starts) + len(own)
+            starts += own
         self.starts: Floats = np.array(starts, float)
 
     def split(self, values: Floats) -> dict[str, Floats]:

@@ -1,6 +1,7 @@
 """What every encoding provides. Code outside an encoding asks it, and never asks which it is."""
 
 import math
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -293,6 +294,12 @@ def bounds_for(length: int, name: str, given: ArrayLike) -> Floats:
     if len(values) not in (1, length):
         raise InputError(f"Give 1 or {length} {name} bounds, not {len(values)}.")
     return np.resize(values, length)
+
+
+def as_typed(encoding: Encoding) -> str:
+    """The call that makes a bounded encoding. Bounds that are all equal are given once."""
+    bounds = (each[:1].item() if np.ptp(each) == 0 else each.tolist() for each in encoding.bounds)
+    return f"{type(encoding).__name__}({encoding.length}, {', '.join(map(reprlib.repr, bounds))})"
 
 
 def check_bounds(lower: Floats, upper: Floats, limit: float) -> None:

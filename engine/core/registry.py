@@ -49,6 +49,11 @@ class Component:
     def columns(self) -> Mapping[str, Column]:
         return {}
 
+    @property
+    def hidden_columns(self) -> Mapping[str, Column]:
+        """Columns that are only its working space, and mean nothing to a reader."""
+        return {}
+
     def state_key(self, name: str) -> str:
         """The name under which a run holds a piece of this component's state."""
         return f"{self.role}.{self.name}.{name}"

@@ -103,6 +103,8 @@ class Run(Struct):
     make_feasible: Hook  # repairs the brood by trying genotypes, whose evaluations count
     violation: Hook  # (population, row): above 0 if it breaks a constraint
     fitness: Hook  # (population): scores every row that has no score
+    mark_parents: Hook  # before breeding, if an operator adapts
+    adapt: Hook  # tells such operators how their children did
     replace: Hook
     retest: Hook  # with noise, finds and values the best genotype
     rescale: Hook
@@ -114,12 +116,15 @@ class Run(Struct):
     measure_diversity: Hook  # (population)
     measure_distances: Hook  # (population, row, other): fills `distances`, from 0 to 1
     count_peaks: Hook  # (population)
+    compute_statistics: Hook  # fills `own_statistics`
     poll: Hook  # lets a slow stage be interrupted
     watch: Hook  # after each generation: above 0 to pause there
 
     # What comes back.
     genetic_diversity: float
     different_alleles: float
+    own_statistics: Floats
+    plotted: Ints  # for each of those, its place in `state`, or -1 if a function computes it
     improvements: FloatMatrix  # the evaluations so far and the score, for each new best
     improvement_count: int
     interrupted: bool

@@ -16,6 +16,7 @@ from engine.core.draws import Draw, happens, mask, pick, pick_several
 from engine.core.encoding import (
     Encoding,
     Tables,
+    as_typed,
     bounds_for,
     check_bounds,
     on_row,
@@ -36,7 +37,7 @@ MAX_BOUND = 1e15
 """Every whole number up to here is exact as a float, in which bounds and typed genes pass."""
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Integers(Encoding):
     """`length` whole numbers. A bound is included, and is one for all genes or one for each."""
 
@@ -61,6 +62,9 @@ class Integers(Encoding):
             raise InputError("The bounds of integers must be whole numbers.")
         object.__setattr__(self, "lower", tuple(map(int, lows)))
         object.__setattr__(self, "upper", tuple(map(int, highs)))
+
+    def __repr__(self) -> str:
+        return as_typed(self)
 
     @property
     def view(self) -> Function:

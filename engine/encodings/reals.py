@@ -12,7 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
-from engine.core.encoding import Encoding, Tables, bounds_for, check_bounds, on_row, to_each_row
+from engine.core.draws import Draw, fraction, normal, pick
+from engine.core.encoding import (
+    Encoding,
+    Tables,
+    as_typed,
+    bounds_for,
+    check_bounds,
+    on_row,
+    to_each_row,
+)
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.support.wording import number
@@ -36,9 +45,12 @@ def random_reals(genes: Floats, run: Run) -> None:
 @kernel
 def nudge(genes: Floats, run: Run) -> None:
     """Move one gene by a step whose size is anything from a tenth of its range to a millionth."""
-    gene, share = run.rng.below(len(genes)), math.pow(10, -1 - 5 * run.rng.uniform())
+    gene, share = (
+        pick(run, Draw.POSITION, len(genes)),
+        math.pow(10, -1 - 5 * fraction(run, Draw.FRACTION)),
+    )
     low, high = run.lower[gene], run.upper[gene]
-    genes[gene] = min(max(genes[gene] + share * (high - low) * run.rng.normal(), low), high)
+    genes[gene] = min(max(genes[gene] + share * (high - low) * normal(run), low), high)
 
 
 @kernel
@@ -75,7 +87,7 @@ def real_diversity(run: Run, population: Population, spans: Floats, scales: Floa
     run.different_alleles = varied / run.length
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Reals(Encoding):
     """`length` real genes. A bound is one number for all genes, or one for each.
 
@@ -105,6 +117,9 @@ class Reals(Encoding):
         check_bounds(lows, highs, MAX_BOUND)
         object.__setattr__(self, "lower", tuple(lows.tolist()))
         object.__setattr__(self, "upper", tuple(highs.tolist()))
+
+    def __repr__(self) -> str:
+        return as_typed(self)
 
     @property
     def view(self) -> Function:

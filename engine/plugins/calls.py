@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiler.kernels import call
+from engine.compiler.kernels import Hook, call
 from engine.compiler.structs import Floats, Ints
 from engine.core.encoding import Encoding
 from engine.core.population import Population
@@ -20,6 +20,7 @@ from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
 from engine.plugins.invocation import CAPTURED, Invocation
+from engine.plugins.operator_state import StateValues
 from engine.plugins.proxies import Mailbox
 from engine.plugins.results import one_number, vector, within_bounds
 from engine.support.errors import InputError
@@ -29,18 +30,23 @@ from engine.support.limits import MAX_INDIVIDUALS
 class Call:
     """Calls a user's operator whenever its proxy kernel asks, during one run."""
 
+    is_stepped = True
+    """Whether Step through offers its calls."""
+
     def __init__(
         self,
         code: Code,
         settings: Mapping[str, Any],
         run: Run,
         encoding: Encoding,
-        state: Mapping[str, Floats],
+        arrays: Mapping[str, Floats],
+        firsts: Mapping[str, NDArray[Any]],
     ) -> None:
-        self.state = state
+        """`arrays` are its parts of the run's state, and `firsts` what the user's own start as."""
         self.code, self.settings, self.run, self.encoding = code, settings, run, encoding
+        self.arrays, self._firsts, self._state = arrays, firsts, StateValues(arrays, firsts)
         rows = len(run.population.copies) + run.offspring_size
-        self.mailbox = Mailbox(encoding.words, max(len(run.pool), rows))
+        self.mailbox = Mailbox(run, max(len(run.pool), rows), Hook.python(self, run.fail))
         # Each argument that a function may name is the method of that name.
         self._by_place = [getattr(self, name) for name in code.by_place]
         self._by_name = {name: getattr(self, name) for name in code.by_name}
@@ -52,17 +58,24 @@ class Call:
             self._generation, self._began = self.run.generation, time.perf_counter()
         elif gives_up(self.run, self._began):
             return 0.0
+        return self.invoke()
+
+    def invoke(self) -> float:
         placed, named = [argument() for argument in self._by_place], self.settings
         if self._by_name:
             named = {**named, **{name: argument() for name, argument in self._by_name.items()}}
-        before = {name: each.copy() for name, each in self.state.items()} if self.state else {}
+        before = {name: each.copy() for name, each in self.arrays.items()} if self.arrays else {}
+        calls = CAPTURED.get() if self.is_stepped else None
+        self._first_note = 0 if calls is None else self.run.trace.count
         try:
             result = self.code.function(*placed, **named)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
+            if self.run.fault:  # a fitness that it called has ended the generation
+                return 0.0
             raise self.invocation(before).failing(self.code.raised(error, self.given())) from error
-        if (calls := CAPTURED.get()) is not None:
+        if calls is not None:
             calls.append(self.invocation(before).returning(result))
         try:
             return self.accept(result)
@@ -70,12 +83,16 @@ class Call:
             failed = self.code.returned(str(flaw), self.given() | self.taken(result))
             raise self.invocation(before).returning(result).failing(failed) from None
 
-    def invocation(self, state: Mapping[str, Floats]) -> Invocation:
+    def invocation(self, arrays: Mapping[str, Floats]) -> Invocation:
         """The present call, given the state that it began with. Ask before `accept` succeeds."""
-        names = {*self.code.by_place, *self.code.by_name} - {"rng", *state}
-        given = {name: getattr(self, name)() for name in names} | {**state}
-        seeds, notes = (self.mailbox.seed, 0), self.run.trace.count
-        return Invocation(self.code, self.settings, self.encoding, given, seeds, notes)
+        earlier = {"state": StateValues(arrays, self._firsts), "memory": arrays.get("memory")}
+        names = {*self.code.by_place, *self.code.by_name} - {"rng"}
+        given = {n: earlier[n] if n in earlier else getattr(self, n)() for n in names}
+        seeds = self.mailbox.seed, 0
+        return Invocation(self.code, self.settings, self.encoding, given, seeds, self._first_note)
+
+    def state(self) -> StateValues:
+        return self._state
 
     def rng(self) -> np.random.Generator:
         return self._seeded(self.mailbox.seed)
@@ -94,7 +111,19 @@ class Call:
         return {"returned": shown(result)}
 
 
-class _Variation(Call):
+class Variation(Call):
+    noun = "child"
+    marked_column: int | None = None
+    """If the operator adapts, the place among a child's columns that shows it was changed."""
+
+    def mark(self, children: int) -> None:
+        if self.marked_column is not None:
+            first = self.run.child
+            self.run.brood.columns[first : first + children, self.marked_column] = 1
+
+    def length(self) -> int:
+        return self.encoding.length
+
     def clone(self) -> int:
         return self.mailbox.clone
 
@@ -136,7 +165,7 @@ class _Variation(Call):
             raise Unusable(f"{len(genes)} genes instead of {length}")
         if flaw := self.encoding.flaw(genes):
             if not self.encoding.is_continuous:
-                raise Unusable(f"an invalid child: {flaw}")
+                raise Unusable(f"an invalid {self.noun}: {flaw}")
             genes = within_bounds(genes, self.encoding)
         return self.encoding.pack(genes)
 
@@ -150,7 +179,7 @@ class _Variation(Call):
             return self.encoding.parse(result)
         except InputError as error:
             cause = str(error).rpartition(" is not a genotype: ")[2]
-            raise Unusable(f"an invalid child: {cause.removesuffix('.')}") from None
+            raise Unusable(f"an invalid {self.noun}: {cause.removesuffix('.')}") from None
 
     def written(self, result: Any) -> str:
         """Write a result as its parents are written, or as Python shows it if it is no genotype."""
@@ -160,7 +189,21 @@ class _Variation(Call):
             return shown(result)
 
 
-class Mutation(_Variation):
+class Initialisation(Variation):
+    noun = "genotype"
+
+    def genes(self) -> Any:
+        return self.newcomer()
+
+    def accept(self, result: Any) -> float:
+        self.mailbox.genes[0] = self.packed(result)
+        return 1.0
+
+    def given(self) -> dict[str, str]:
+        return {}
+
+
+class Mutation(Variation):
     def genes(self) -> Any:
         return self.encoding.decode(self.mailbox.genes[0])
 
@@ -168,13 +211,14 @@ class Mutation(_Variation):
         child, stored = self.packed(result), self.mailbox.genes[0]
         changed = child.tobytes() != stored.tobytes()
         stored[:] = child
+        self.mark(changed)
         return float(changed)
 
     def given(self) -> dict[str, str]:
         return {"genes": self.encoding.text(self.mailbox.genes[0])}
 
 
-class Crossover(_Variation):
+class Crossover(Variation):
     def first(self) -> Any:
         return self.encoding.decode(self.mailbox.genes[0])
 
@@ -191,6 +235,7 @@ class Crossover(_Variation):
                 raise Unusable("one child instead of two children, as in `return first, second`")
             raise Unusable(f"{len(result)} numbers instead of two children")
         self.mailbox.genes[:] = [self.packed(child) for child in result]
+        self.mark(2)
         return 1.0
 
     def given(self) -> dict[str, str]:
@@ -212,7 +257,7 @@ def _is_pair(result: Any) -> bool:
     )
 
 
-class _OnPopulations(Call):
+class OnPopulations(Call):
     def tables(self) -> tuple[Population, ...]:
         return (self.run.population,)
 
@@ -249,7 +294,7 @@ class _OnPopulations(Call):
         return len(numbers)
 
 
-class Selection(_OnPopulations):
+class Selection(OnPopulations):
     def count(self) -> int:
         return self.mailbox.count
 
@@ -260,7 +305,7 @@ class Selection(_OnPopulations):
         return self.post(rows, "row numbers", 0, self.run.population.support - 1)
 
 
-class Replacement(_OnPopulations):
+class Replacement(OnPopulations):
     def tables(self) -> tuple[Population, ...]:
         return self.run.population, self.run.offspring
 
@@ -277,7 +322,7 @@ class Replacement(_OnPopulations):
         return self.post(rows, "row numbers", 0, sum(t.support for t in self.tables()) - 1)
 
 
-class Rescaling(_OnPopulations):
+class Rescaling(OnPopulations):
     def accept(self, result: Any) -> float:
         copies, rows = vector(result, "an array of copies"), self.run.population.support
         if len(copies) != rows:
@@ -287,21 +332,15 @@ class Rescaling(_OnPopulations):
         return self.post(copies, "copies", 1, MAX_INDIVIDUALS)
 
 
-class Extinction(_OnPopulations):
+class Extinction(OnPopulations):
     def stagnation(self) -> int:
         return self.run.generation - max(self.run.improved_at, self.run.extinct_at)
 
     def memory(self) -> NDArray[Any]:
-        return self.state["memory"]
+        return self.arrays["memory"]
 
     def accept(self, result: Any) -> float:
         what = "True, False or a number from 0 to 1"
         if not 0 <= (severity := one_number(result, what)) <= 1:
             raise Unusable(f"{severity:g} instead of {what}")
         return severity
-
-
-CALLS: dict[str, type[Call]] = {
-    kind.__name__.lower(): kind
-    for kind in (Selection, Crossover, Mutation, Replacement, Rescaling, Extinction)
-}

@@ -16,11 +16,14 @@ from engine.core.parameters import Param, hyphenated, parameters_of
 from engine.plugins.errors import Failure, PluginError
 from engine.plugins.hints import hint_for
 from engine.plugins.source import PluginFile, Source
-from engine.stages.roles import OPERATOR_ROLES
+from engine.stages.roles import OPERATOR_ROLES, STATISTIC
 from engine.support.errors import InputError, suggestion
 
+ADAPTATION = "adaptation"
 ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "problem": (("genes", "rng"), ()),
+    STATISTIC: (("genes", "fitness", "copies"), ("generation",)),
+    ADAPTATION: (("state", "success"), ("fitness", "parent_fitness", "generation", "rng")),
     **{
         name: role.plugin_arguments
         for name, role in OPERATOR_ROLES.items()
@@ -48,11 +51,13 @@ class Code:
     """The parameters that become form fields, with their annotations filled in."""
 
     @classmethod
-    def of(cls, role: str, function: Function, file: PluginFile | None) -> "Code":
+    def of(
+        cls, role: str, function: Function, file: PluginFile | None, has_state: bool = False
+    ) -> "Code":
         function = _as_function(role, function)
         inner = inspect.unwrap(function)
         placed, named = ARGUMENTS[role]
-        offered = tuple(dict.fromkeys((*placed, *named)))
+        offered = tuple(dict.fromkeys((*placed, *named, *["state"] * has_state)))
         declared = inspect.signature(function).parameters
         genomes = [name for name in placed if name in _GENOMES and name not in declared]
         by_place: list[str] = []
@@ -72,13 +77,19 @@ class Code:
             elif setting := _setting(parameter, inner):
                 settings.append(setting)
         for name in (*by_place, *by_name):
+            if name == "state" and name not in offered and role in OPERATOR_ROLES:
+                raise InputError(
+                    f"{inner.__name__} takes state, so its decorator must give the first values, "
+                    'as in state={"step": 0.1}.'
+                )
             if name not in offered:
                 raise InputError(
                     f"The parameter '{name}' of {inner.__name__} needs a default, or else the "
                     f"name of something that a {role} is given. {suggestion(name, offered)}"
                 )
-        if "fitness" not in placed and not {*placed[:-1]} <= {*by_place, *by_name}:
-            raise InputError(f"{inner.__name__} must take ({', '.join(placed[:-1])}, ...).")
+        needed = placed[:-1] if "copies" not in placed else ()
+        if not {*needed} <= {*by_place, *by_name}:
+            raise InputError(f"{inner.__name__} must take ({', '.join(needed)}, ...).")
         is_in_file = file and file.source.filename == inner.__code__.co_filename
         source = file.source if file and is_in_file else Source.around(function)
         line = inner.__code__.co_firstlineno

@@ -17,7 +17,7 @@ from engine.plugins.neighbours import add_to_path, adopt, neighbours_of, serve
 from engine.plugins.scripts import without_own_work
 from engine.plugins.source import PluginFile, Source
 from engine.plugins.state import global_generators
-from engine.stages.roles import ROLES
+from engine.stages.roles import WRITABLE_ROLES
 from engine.support.errors import InputError
 
 
@@ -67,7 +67,7 @@ def unload_plugin(path: str | os.PathLike[str]) -> None:
 
 def plugins() -> list[Plugin]:
     """Returns every component on offer that is not built in."""
-    offered = (component for role in ROLES for component in components(role).values())
+    offered = (component for role in WRITABLE_ROLES for component in components(role).values())
     return [component for component in offered if isinstance(component, Plugin)]
 
 

@@ -38,7 +38,7 @@ def _definition(plugin: Plugin) -> tuple[object, ...]:
     return (
         code.source.text,
         code.file and code.file.neighbours,
-        inspect.unwrap(code.function).__code__,
+        [inspect.unwrap(each.function).__code__ for each in plugin.codes],
         defaults,
         problem and (problem.encoding, problem.goal, problem.optimum),
     )

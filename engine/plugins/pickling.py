@@ -14,7 +14,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from engine.plugins import state
-from engine.plugins.components import Plugin, PluginOperator
+from engine.plugins.components import Plugin, PluginOperator, PluginStatistic
 from engine.plugins.loading import file_being_run, run_file
 from engine.plugins.neighbours import Neighbours, neighbours_of, serve
 from engine.plugins.source import PluginFile, Source
@@ -142,3 +142,4 @@ _run_once = lru_cache(maxsize=64)(run_again)  # a file's components must share i
 
 copyreg.pickle(Plugin, _recipe)
 copyreg.pickle(PluginOperator, _recipe)
+copyreg.pickle(PluginStatistic, _recipe)

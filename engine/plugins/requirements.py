@@ -11,7 +11,7 @@ from engine.core.registry import Component, components
 from engine.plugins.components import Plugin
 from engine.plugins.errors import PluginWarning
 from engine.plugins.source import Source
-from engine.stages.roles import ROLES
+from engine.stages.roles import ROLES, STATISTIC
 from engine.support.errors import InputError
 
 _FOLDERS_MOVED = 2  # this many of the folders above a plug-in may have moved with it
@@ -146,9 +146,16 @@ def _used(
     used = {}
     for key in requirement.components:
         role, _, name = key.partition(".")
-        if role in ROLES and document.get(role, {}).get("name") == name:
+        if name in _names_in(document, role):
             used[key] = held.get(key) or components(role).get(name)
     return used
+
+
+def _names_in(document: Mapping[str, Any], role: str) -> list[Any]:
+    if role == STATISTIC:
+        names = document.get("record", {}).get("statistics")
+        return [*names] if isinstance(names, list | tuple) else [names]
+    return [document.get(role, {}).get("name")] if role in ROLES else []
 
 
 def read_needs(document: Mapping[str, Any], folder: Path) -> Iterable[Requirement]:

@@ -8,7 +8,7 @@ import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.stages.roles import ROLES
+from engine.stages.roles import WRITABLE_ROLES
 
 _STARTS_WORK = {
     *("load", "run", "Setup", "Simulation", "load_study", "run_study"),
@@ -104,7 +104,7 @@ def _imported_names(tree: ast.Module) -> dict[str, str]:
         elif isinstance(node, ast.ImportFrom):
             names |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
     if "engine.*" in names.values():
-        names |= {name: f"engine.{name}" for name in (*_STARTS_WORK, *ROLES)}
+        names |= {name: f"engine.{name}" for name in (*_STARTS_WORK, *WRITABLE_ROLES)}
     return names
 
 
@@ -118,7 +118,7 @@ def _statement(node: ast.stmt, imported: dict[str, str]) -> _Statement:
             used.add(f"{imported.get(inner.value.id)}.{inner.attr}")
         if not isinstance(node, _DEFINITIONS):
             changes |= _changed_in_place(inner) - imported.keys()
-    for marker, names in ((_WORK, _STARTS_WORK), (_DECORATOR, ROLES)):
+    for marker, names in ((_WORK, _STARTS_WORK), (_DECORATOR, WRITABLE_ROLES)):
         if any(f"engine.{name}" in used for name in names):
             reads.add(marker)
     return _Statement(node, reads, changes)

@@ -43,8 +43,9 @@ def fingerprints(plugins: Iterable[Plugin], modules: Iterable[str] = ()) -> Fing
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # some objects warn when they are pickled
         found = {
-            (each.role, each.code.function.__name__): _fingerprint(each.code.function, visited)
+            (code.role, code.function.__name__): _fingerprint(code.function, visited)
             for each in plugins
+            for code in each.codes
         }
         visited.names |= {name for _, name in found}
         for namespace in visited.namespaces:  # the list grows as more modules are reached

@@ -10,9 +10,12 @@ import resources
 from engine.core.encoding import ENCODINGS as ENCODING_CLASSES
 from engine.core.parameters import hyphenated
 from engine.core.registry import components
+from engine.stages.roles import WRITABLE_ROLES
 from engine.support.files import replacing
 
-ROLES_WITH_ENCODING = ("problem", "crossover", "mutation")
+ROLES_WITH_ENCODING = ("problem", "initialisation", "crossover", "mutation")
+KINDS = (*WRITABLE_ROLES, "adaptive_mutation")
+"""What there is a template for."""
 components("mutation")  # listing operators imports every encoding
 # A subclass that keeps its parent's name, and so its operators, is represented by that parent.
 _CLASSES = {kind.name: kind.__name__ for kind in reversed(ENCODING_CLASSES.values())}
@@ -34,8 +37,9 @@ def write_template(path: Path, role: str, encoding: str) -> None:
     while (
         not name.isidentifier()
         or keyword.iskeyword(name)
-        or name in ("engine", "np", "len", "min")  # the templates use them
-        or hyphenated(name) in components(role)
+        or name
+        in ("engine", "np", "len", "min", "range", "list", "adapt")  # the templates use them
+        or hyphenated(name) in components(role.removeprefix("adaptive_"))
     ):
         name = f"my_{name}"
     with replacing(path) as draft:

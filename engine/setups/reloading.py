@@ -7,7 +7,7 @@ from engine.plugins.components import Plugin
 from engine.plugins.loading import plugins
 from engine.plugins.placeholders import Placeholder
 from engine.setups.setup import Setup
-from engine.stages.roles import ROLES
+from engine.stages.roles import STATISTIC, WRITABLE_ROLES
 
 
 def with_current_code(setup: Setup) -> Setup:
@@ -17,7 +17,7 @@ def with_current_code(setup: Setup) -> Setup:
 def successors(before: Sequence[Plugin], after: Sequence[Plugin]) -> dict[Plugin, Plugin]:
     """Each component's new version. If one of a role left and one came, it was renamed."""
     found = {old: new for old in before for new in after if old.key == new.key}
-    for role in ROLES:
+    for role in WRITABLE_ROLES:
         left = [old for old in before if old.role == role and old not in found]
         came = [new for new in after if new.role == role and new not in found.values()]
         if len(left) == len(came) == 1:
@@ -36,6 +36,10 @@ def with_code(setup: Setup, versions: Mapping[str, Plugin]) -> Setup:
     for key, old in setup.plugins.items():
         if (new := versions.get(key)) and new is not old and not isinstance(old, Placeholder):
             held[new.key] = new
+            if old.role == STATISTIC:
+                names = document["record"]["statistics"]
+                document["record"]["statistics"] = [new.name if n == old.name else n for n in names]
+                continue
             document[old.role] = {"name": new.name} | {
                 name: value
                 for name, value in setup.values(old.role).items()

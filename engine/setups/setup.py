@@ -38,6 +38,7 @@ from engine.setups.documents import (
     path_from,
 )
 from engine.setups.migration import migrated, with_tour_repair
+from engine.setups.statistics import statistics_in
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
@@ -234,11 +235,12 @@ class Setup:
             is_swapped = name in OPERATOR_ROLES and given.get("name") not in (None, default["name"])
             table = given if is_swapped else {**default, **given}
             if name == "population" and "first" in table:
-                table["first"] = _as_texts(table["first"], problem.encoding.length)
+                table["first"] = _as_texts(table["first"], problem.encoding)
             if name in OPERATOR_ROLES:
                 choose(name, table, problem.encoding)
             else:
                 tables[name] = resolve(PLAIN_TABLES[name], table, name, folder)
+        chosen |= statistics_in(tables["record"], held or {}, problem.encoding)
         named = {name: tuple(document[name]) for name in TABLE_ORDER if document.get(name)}
         if "algorithm" in document:
             named["algorithm"] = ()
@@ -290,10 +292,16 @@ def _is_on_disk(file: DataFile) -> bool:
         return False
 
 
-def _as_texts(first: Any, length: int) -> Any:
-    """`population.first`, with each genotype that is given as numbers written as text."""
+def _as_texts(first: Any, encoding: Encoding) -> Any:
+    """`population.first`, with each genotype that is given as numbers or a dict written as text."""
+    first = [first] if isinstance(first, Mapping) else first
     if not isinstance(first, _SEQUENCES):
         return first
-    if length > 1 and len(first) and all(isinstance(gene, Real) for gene in first):
+    if encoding.length > 1 and len(first) and all(isinstance(gene, Real) for gene in first):
         first = [first]  # one genotype, without the brackets of the list around it
+    if encoding.names:
+        try:
+            return [encoding.text(encoding.parse(each)) for each in first]
+        except InputError as error:
+            raise InputError(f"population.first: {error}", "population.first") from None
     return [" ".join(map(str, each)) if isinstance(each, _SEQUENCES) else each for each in first]

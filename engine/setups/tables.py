@@ -43,6 +43,9 @@ def _evaluation(
 
 def _record(
     every: Annotated[int, Param("Generations between rows of statistics.", 1)] = 1,
+    statistics: Annotated[
+        tuple[str, ...] | None, Param("Plug-ins' statistics that are recorded too.", hidden=True)
+    ] = None,
 ) -> None: ...
 
 

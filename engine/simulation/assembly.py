@@ -18,7 +18,7 @@ from engine.plugins.fitness import PythonProblem
 from engine.setups.setup import Setup
 from engine.simulation.constraint_handling import install_handling
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.own_statistics import columns_of, install_own_statistics
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages import retesting
 from engine.stages.extinguishing import strike
@@ -52,6 +52,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     for role in setup.roles_in_use:
         setup.components[role].install(run, problem, setup.values(role))
     install_handling(run, problem)
+    install_own_statistics(run, setup)
     run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
         run.strike = hook_of(strike)
@@ -82,7 +83,9 @@ def columns_declared_by(setup: Setup) -> dict[str, Column]:
 
 def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
     words, merging = setup.problem.encoding.words, setup["population.kind"] == "multiset"
-    columns = Layout(columns_declared_by(setup), run.length)
+    operators = (setup.components[role] for role in setup.roles_in_use)
+    hidden = {name: column for each in operators for name, column in each.hidden_columns.items()}
+    columns = Layout(columns_declared_by(setup) | hidden, run.length)
     run.trace = Trace(words)
 
     def table(room: int, is_multiset: bool, name: Table = Table.UNTRACED) -> Population:
@@ -138,5 +141,5 @@ def build_loop(setup: Setup) -> Loop:
     can_end = is_counted and stop["generations"] is None and genotypes <= MAX_REMEMBERED
     loop.max_genotypes = int(genotypes) if can_end else MAX_COUNT
     loop.record_every = setup["record.every"]
-    loop.log = np.empty((_LOG_ROWS, len(COLUMNS)))
+    loop.log = np.empty((_LOG_ROWS, len(columns_of(setup))))
     return loop

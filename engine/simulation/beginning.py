@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.compiler.structs import FloatMatrix
 from engine.core.fitness_cache import FitnessCache
 from engine.core.random import Rng
 from engine.setups.setup import Setup
+from engine.simulation.history import History
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.support.errors import InputError
 
@@ -17,8 +17,8 @@ _UNSTARTED = "unstarted_run"
 class ResumingSetup(Setup):
     """A setup whose run has already begun."""
 
-    def start(self) -> tuple[Checkpoint, FloatMatrix]:
-        """The state from which it goes on, and the statistics before that as a `History.table`."""
+    def start(self) -> tuple[Checkpoint, History]:
+        """The state from which it goes on, and the statistics before that."""
         raise NotImplementedError
 
 

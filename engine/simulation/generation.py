@@ -13,9 +13,12 @@ MAX_BREEDING_ROUNDS = 1000
 @kernel
 def generation(run: Run) -> None:
     run.generation += 1
+    call(run.mark_parents, run)
     breed(run)
     if not run.fault:
         evaluate(run)
+    if not run.fault:
+        call(run.adapt, run)
     if not run.fault:
         replace(run)
     if not run.fault and run.population.merging:

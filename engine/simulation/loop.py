@@ -6,10 +6,12 @@ from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import FloatMatrix, Ints, Struct
 from engine.core.run import Run
 from engine.simulation.generation import generation
-from engine.simulation.statistics import measure
+from engine.simulation.own_statistics import measure_own
+from engine.simulation.statistics import COLUMNS, measure
 
 MAX_IDLE_GENERATIONS = 10_000
 SPARE_EVALUATIONS = 100_000
+_USUAL_COLUMNS = len(COLUMNS)
 
 
 class Stop(IntEnum):
@@ -89,6 +91,8 @@ def evolve(run: Run, loop: Loop, generations: int, heed_stop: int) -> None:
             return
         if run.generation % loop.record_every == 0:
             record(run, loop)
+            if run.fault:
+                return
         loop.watch_hit = int(call(run.watch, run))
         if loop.watch_hit or run.evaluations > loop.careful_from:
             return
@@ -97,7 +101,8 @@ def evolve(run: Run, loop: Loop, generations: int, heed_stop: int) -> None:
 @kernel
 def record(run: Run, loop: Loop) -> None:
     measure(run, loop.log[loop.logged])
-    loop.logged += 1
+    measure_own(run, loop.log[loop.logged, _USUAL_COLUMNS:])
+    loop.logged += not run.fault
 
 
 @kernel

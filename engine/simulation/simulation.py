@@ -14,6 +14,7 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.run import Fault, Run
 from engine.core.trace import NO_DETAILS, Details
 from engine.plugins.invocation import Invocation, capturing
+from engine.plugins.placeholders import absence_in
 from engine.setups.setup import Setup
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
@@ -25,7 +26,8 @@ from engine.simulation.beginning import (
     regrouped,
 )
 from engine.simulation.faults import error_of, raise_fault
-from engine.simulation.history import Columns, History, as_columns
+from engine.simulation.history import Columns, History, aligned, as_columns
+from engine.simulation.own_statistics import columns_of
 from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.state import Checkpoint, Findings
 from engine.simulation.statistics import COLUMNS
@@ -57,9 +59,11 @@ class Simulation:
 
     def __init__(self, setup: Setup, start: Checkpoint | None = None) -> None:
         self.setup, self.log = setup.afresh(), History()
+        self.columns = columns_of(setup)
+        """The names of the statistics that it measures."""
         if start is None and isinstance(setup, ResumingSetup):
             start, earlier = setup.start()
-            self.log.extend(earlier.T)
+            self.log.extend(earlier.table.T, earlier.columns)
         self.seconds = start.seconds if start else 0.0
         """Time spent evolving."""
         self.unfinished: Findings | None = None
@@ -139,8 +143,9 @@ class Simulation:
     @property
     def history(self) -> Columns:
         """The recorded generations and the present one, by column name."""
-        table = self.log.before(self.generation)
-        return as_columns(np.column_stack((table, self._measure())))
+        table, columns = self.log.before(self.generation), self.log.columns
+        now = aligned(self._measure()[:, np.newaxis], self.columns, columns)
+        return as_columns(np.hstack((table, now)), columns)
 
     def step(self, generations: int = 1, heed_stop: bool = True) -> int:
         """Run that many generations, or until a stop rule is met. Returns how many ran."""
@@ -174,7 +179,7 @@ class Simulation:
         self._evolve(run, self.loop, min(limit, self._chunk), heed_stop)
         run.budget, elapsed = MAX_COUNT, time.perf_counter() - began
         self.seconds += elapsed
-        self.log.extend(self.loop.log[: self.loop.logged])
+        self.log.extend(self.loop.log[: self.loop.logged], self.columns)
         done = self.generation - start
         if run.fault:
             self._retreat(self._fallback)
@@ -239,7 +244,9 @@ class Simulation:
         run = self.core
         can_tell = not run.noisy and run.assured_score <= run.ceiling
         optimal = feasible & (state.population.score >= run.optimal_score) & can_tell
-        statistics = dict(zip(COLUMNS, self._measure().tolist(), strict=True))
+        statistics = dict(zip(self.columns, self._measure().tolist(), strict=True))
+        if absence_in(self.setup.components.values()):  # their code is not there to measure them
+            statistics |= self.log.own_values(self.generation)
         ones = None if run.ones is None else run.ones.copy()
         return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason, ones)
 
@@ -322,6 +329,8 @@ class Simulation:
                 improvements = run.improvement_count
                 self.restore(evaluated_part(self.checkpoint()))
                 run.improvement_count = improvements
+            if not run.fault:
+                call(run.compute_statistics, run)
             raise_fault(self.core, self.setup.problem)
         except BaseException as error:
             if run.cache:
@@ -329,7 +338,7 @@ class Simulation:
             raise
         if has_undeclared_noise(self.setup.problem):
             self.loop, run.optimal_score = build_loop(self.setup), math.inf
-        self.log.restart(self._measure())
+        self.log.restart(self._measure(), self.columns)
 
     def _begin(self) -> None:
         """Score any row that an edit has left without a score, and take the first statistics."""
@@ -339,13 +348,17 @@ class Simulation:
         if run.best_score == -math.inf and not (run.fault or self._is_partial):
             call(run.retest, run)
         raise_fault(self.core, self.setup.problem)
-        self.log.extend(self._measure(whole=True)[np.newaxis])
+        self.log.extend(self._measure(whole=True)[np.newaxis], self.columns)
 
     def _measure(self, whole: bool = False) -> Floats:
         """The statistics now. Unless `whole`, they count an unfinished generation's findings."""
         self.loop.logged = 0
         compiled(loop.record, self._is_small)(self.core, self.loop)
         values: Floats = self.loop.log[0].copy()
+        # A user's statistic that fails is missing here. It stops the generation that records it.
+        error, self.core.fault, self.core.error = self.core.error, Fault.NONE, None
+        if isinstance(error, KeyboardInterrupt):
+            raise error
         if (found := self.unfinished) and not whole:
             values[COLUMNS.index("evaluations")] = found.evaluations
             if len(found.champion):

@@ -14,7 +14,7 @@ from engine.core.constraints import LEAST_VIOLATION
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
 from engine.simulation.state import Checkpoint, Findings
-from engine.simulation.statistics import COUNTS
+from engine.simulation.statistics import COUNTS, is_own
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages.retesting import standard_error
 
@@ -188,6 +188,7 @@ class Snapshot:
             }
         if has_undeclared_noise(problem):
             summary["undeclared_noise"] = True
+        summary |= {name: value for name, value in now.items() if is_own(name)}
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:

@@ -1,12 +1,14 @@
 """The statistics of a generation."""
 
 import math
+from collections.abc import Iterable
 
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.stages.roles import OPERATOR_ROLES, STATISTIC
 
 COLUMNS = (
     "generation",
@@ -23,6 +25,17 @@ COLUMNS = (
     "extinctions",
 )
 COUNTS = ("generation", "evaluations", "individuals", "support", "optima_found", "extinctions")
+
+
+def is_own(name: str) -> bool:
+    """Whether this names a statistic that a component adds, such as `mutation.step`."""
+    role, _, own = name.partition(".")
+    return (role == STATISTIC or role in OPERATOR_ROLES) and own.isidentifier()
+
+
+def with_own(names: Iterable[str]) -> tuple[str, ...]:
+    """`COLUMNS`, then the components' own statistics among these names, in alphabetical order."""
+    return (*COLUMNS, *sorted(filter(is_own, set(names))))
 
 
 @kernel

@@ -4,6 +4,8 @@ import math
 from typing import Any
 
 from engine.compiler.kernels import Function, Hook, call, kernel
+from engine.compiler.structs import Ints
+from engine.core.details import Detail
 from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.run import Fault, Run
@@ -27,6 +29,14 @@ def _interruption_check(run: Run) -> Hook:
         return 0.0
 
     return Hook.python(check, run.fail)
+
+
+@kernel
+def note_changes(run: Run, old: Ints, new: Ints) -> None:
+    """Note the words in which a trial differs from the genotype that it has to beat."""
+    for word in range(len(new)):
+        if new[word] != old[word]:
+            run.trace.detail(Detail.WORD, word, new[word] >> 32, new[word] & 0xFFFFFFFF)
 
 
 @kernel

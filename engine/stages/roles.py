@@ -79,6 +79,7 @@ _ALL = (
         hook="initialise",
         stage=None,
         kernels={"genes": newcomers.fill_genes, "": newcomers.fill_row},
+        plugin_arguments=(("rng",), ("genes", "length", "lower", "upper", "generation")),
     ),
     Role(
         "breeding",
@@ -131,6 +132,7 @@ _ALL = (
         stage=Stage.LOCAL_SEARCH,
         kernels={"": improving.improve_rows},
         prepare=improving.prepare,
+        plugin_arguments=(("genes", "fitness", "rng"), ("neighbour", *_OF_GENES)),
     ),
     Role(
         "replacement",
@@ -162,5 +164,9 @@ _ALL = (
 OPERATOR_ROLES = {role.name: role for role in _ALL}
 """The roles by name, in the order of a generation."""
 ROLES = ("problem", *OPERATOR_ROLES)
-PLUGIN_ROLES = tuple(role.name for role in _ALL if role.plugin_arguments)
-"""The operators that users can write in Python, and try on the bench."""
+STATISTIC = "statistic"
+"""A setup may have any number of these, so they have no table."""
+WRITABLE_ROLES = ("problem", *(role.name for role in _ALL if role.plugin_arguments), STATISTIC)
+"""Everything that users can write in Python."""
+PLUGIN_ROLES = ("selection", "crossover", "mutation", "replacement", "rescaling", "extinction")
+"""The operators among them that can be tried alone, on the bench."""

@@ -11,7 +11,7 @@ from engine.compiler.structs import FloatMatrix
 from engine.plugins.inputs import inputs_digest
 from engine.setups.setup import Setup
 from engine.simulation.beginning import ResumingSetup, unstarted_by
-from engine.simulation.history import History
+from engine.simulation.history import History, shared_columns
 from engine.simulation.rechecking import Rechecked, resumed
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError
@@ -63,7 +63,7 @@ class Segment:
         return replace(
             self,
             checkpoints=list(self.checkpoints),
-            history=History.of(self.history.table, self.history.kept_every),
+            history=History.of(self.history.table, self.history.kept_every, self.history.columns),
             pauses=dict(self.pauses),
             verdicts=dict(self.verdicts),
         )
@@ -89,12 +89,18 @@ class Branch:
         ends = [segment.start for segment in self.segments[1:]] + [self.end]
         return list(zip(self.segments, ends, strict=True))
 
+    def columns(self) -> tuple[str, ...]:
+        """The names of the lines in its tables of statistics, which every segment is given."""
+        return shared_columns(segment.history for segment in self.segments)
+
     def history(self) -> tuple[FloatMatrix, ...]:
         """Its statistics, as one read-only `History.table` for each segment."""
+        self.columns()
         return tuple(segment.history.before(end + 1) for segment, end in self.spans())
 
     def joined_history(self) -> FloatMatrix:
         """Its statistics before its last generation, with one row to a generation."""
+        self.columns()
         return np.hstack([segment.history.before(end) for segment, end in self.spans()])
 
 
@@ -147,9 +153,10 @@ class SavedSetup(ResumingSetup):
         """A state of the saved run, made fit to go on under `setup`."""
         return resumed(setup, state, self.past.inputs, "problem" in self.past.setup.notices)
 
-    def start(self) -> tuple[Checkpoint, FloatMatrix]:
+    def start(self) -> tuple[Checkpoint, History]:
         state = self.resumed(self.afresh(), self.past.last_state).state
-        return state, self.past.branch.joined_history()
+        branch = self.past.branch
+        return state, History.of(branch.joined_history(), 1, branch.columns())
 
 
 def past_of(setup: Setup) -> TimelineSnapshot | None:

@@ -39,8 +39,9 @@ class Result:
 
     @classmethod
     def ending_in(cls, final: Snapshot, past: TimelineSnapshot) -> "Result":
-        history = np.hstack((past.branch.joined_history(), row_of(final)))
-        return cls(final.summary, as_columns(history), DecodedSnapshot(final), past)
+        columns = past.branch.columns()
+        history = np.hstack((past.branch.joined_history(), row_of(final, columns)))
+        return cls(final.summary, as_columns(history, columns), DecodedSnapshot(final), past)
 
     @property
     def best(self) -> Any:
@@ -101,6 +102,6 @@ def save_safely(
     save(past, path, extra)
 
 
-def row_of(snapshot: Snapshot) -> FloatMatrix:
+def row_of(snapshot: Snapshot, columns: tuple[str, ...]) -> FloatMatrix:
     """A snapshot's statistics as a `History.table` of one generation."""
-    return np.array([[value] for value in snapshot.statistics.values()])
+    return np.array([[snapshot.statistics.get(name, np.nan)] for name in columns])

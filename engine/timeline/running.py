@@ -111,7 +111,7 @@ def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
     A failure to write does not stop the run. It is raised as a `WriteError` at the end.
     """
     with csv_writer(path) as write:
-        last = -1.0
+        last, columns = -1.0, timeline.branch.columns()
         failures: list[OSError] = []
 
         def add(table: FloatMatrix) -> None:
@@ -120,7 +120,7 @@ def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
             if table.size and not failures:
                 last = table[0, -1]
                 try:
-                    write(as_columns(table))
+                    write(as_columns(table, columns))
                 except OSError as error:
                     failures.append(error)
 
@@ -132,6 +132,6 @@ def streaming_history(timeline: Timeline, path: Path) -> Iterator[None]:
             yield
         finally:
             log.tap = None
-        add(row_of(timeline.snapshot()))
+        add(row_of(timeline.snapshot(), columns))
         if failures:
             raise failures[0]

@@ -6,8 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from engine.plugins.requirements import Requirement
-from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, template
-from engine.stages.roles import PLUGIN_ROLES
+from engine.plugins.templates import ENCODINGS, KINDS, ROLES_WITH_ENCODING, template
 from muga_gui.plugins.code_view import CodeView
 from muga_gui.views.fields import Choice
 from muga_gui.widgets.dialogs import Dialog, confirmed
@@ -17,9 +16,7 @@ from muga_gui.widgets.layout import Button, card, column, fill, label, row
 class NewPluginDialog(Dialog):
     def __init__(self, parent: QWidget, encoding: str) -> None:
         super().__init__(parent, "New plug-in")
-        self.role = Choice(
-            dict.fromkeys(("problem", *PLUGIN_ROLES), ""), "Kind", "What the function does in a run"
-        )
+        self.role = Choice(dict.fromkeys(KINDS, ""), "Kind", "What the function does in a run")
         self.encoding = Choice(dict.fromkeys(ENCODINGS, ""), "Encoding", "The genes it works on")
         self.role.show_value("mutation")
         self.encoding.show_value(encoding)

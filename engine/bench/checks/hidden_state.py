@@ -12,7 +12,9 @@ import numpy as np
 from engine.bench.checks.examples import values_text
 from engine.bench.checks.findings import Check, Finding
 from engine.bench.checks.probe import Probe, fitting_encodings
+from engine.bench.checks.short_runs import ShortRun, encodings_to_try
 from engine.bench.evaluator import Evaluator, default_problem
+from engine.bench.roles import BENCH_ROLES
 from engine.bench.subject import Subject
 from engine.core.encoding import Encoding
 from engine.plugins import state
@@ -28,8 +30,8 @@ _LENGTH = 33
 _GENOTYPES = 4
 _CURE = (
     "A run that is rewound, saved or continued does not take that along, so it goes differently. "
-    "Work the value out from the function's arguments, such as `generation`, or keep it in an "
-    "extinction's `memory`."
+    "Work the value out from the function's arguments, such as `generation`, or have the run keep "
+    'it, by giving the decorator `state={"name": first value}`.'
 )
 
 
@@ -48,6 +50,9 @@ class Calls:
             genes = problem.encoding.random(_GENOTYPES, np.random.default_rng(0))
             scores = Evaluator(problem, 0, self.cancelled).scores(genes)
             return values_text(problem.sign * scores)
+        if plugin.role not in BENCH_ROLES:
+            encoding = encodings_to_try(plugin, self.encodings)[0]
+            return ShortRun(plugin, encoding, 0, self.cancelled).generations()
         subject = Subject.of(plugin)
         if self.subject and (self.subject.role, self.subject.name) == (plugin.role, plugin.name):
             subject = replace(self.subject, component=plugin)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from engine.bench.checks.findings import Report
+from engine.bench.checks.in_a_run import check_in_a_run, with_adaptation
 from engine.bench.checks.operators import check_operator
 from engine.bench.checks.problems import check_problem
 from engine.bench.evaluator import default_problem
+from engine.bench.roles import BENCH_ROLES
 from engine.bench.subject import Subject
 from engine.core.encoding import Encoding
 from engine.core.registry import Component
+from engine.plugins.components import Plugin
 
 
 def check_components(
@@ -20,5 +23,8 @@ def check_components(
     for component in components:
         if component.role == "problem":
             yield check_problem(component, seed)
+        elif isinstance(component, Plugin) and component.role not in BENCH_ROLES:
+            yield check_in_a_run(component, encodings, seed)
         else:
-            yield check_operator(Subject.of(component), encodings, seed)
+            report = check_operator(Subject.of(component), encodings, seed)
+            yield with_adaptation(report, encodings, seed)

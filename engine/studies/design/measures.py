@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.simulation.statistics import is_own
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -13,7 +15,15 @@ class Measure:
     """The side that is better. It is empty for a measure that only describes a run."""
 
 
-MEASURES = {
+class _Measures(dict[str, Measure]):
+    def __missing__(self, name: str) -> Measure:
+        """Each statistic that a component adds, such as `mutation.step`, is a measure too."""
+        if not is_own(name):
+            raise KeyError(name)
+        return Measure(name, name)
+
+
+MEASURES = _Measures({
     "best_fitness": Measure("Best fitness ever", "best_ever", "fitter"),
     "final_best_fitness": Measure("Best in the current population", "best", "fitter"),
     "kept_fitness": Measure("Best fitness kept at the end", "", "fitter"),
@@ -30,5 +40,5 @@ MEASURES = {
     "different_alleles": Measure("Different alleles", "different_alleles"),
     "extinctions": Measure("Extinctions", "extinctions"),
     "seconds": Measure("Seconds", "", "lower"),
-}
+})  # fmt: skip
 OVER_TIME = tuple(name for name, measure in MEASURES.items() if measure.column)

@@ -13,11 +13,13 @@ from typing import Annotated, Any, TypeVar
 import resources
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.core.registry import components
+from engine.plugins.placeholders import absence_in
 from engine.setups.algorithms import ALGORITHMS
 from engine.setups.checks import check_sense, check_target
 from engine.setups.documents import Document, check_format, dotted, overridden
 from engine.setups.setup import Setup
 from engine.setups.tables import TABLE_ORDER
+from engine.simulation.statistics import is_own
 from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.sources import Sources
 from engine.studies.design.study import (
@@ -51,7 +53,7 @@ HEADING = parameters_of(_heading)
 _TEXT = Parameter(type=str)
 _BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
-_TESTS = Parameter(type=list, item=str, choices=tuple(MEASURES))
+_TESTS = Parameter(type=list, item=str)
 _INHERITED = ("format", "setup", "problems", "algorithms", "sweep", "tests", "plugins")
 _OWN = ("figures", "claims")
 _DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
@@ -192,10 +194,11 @@ class _Plan:
             for key in ("title", "description")
         )
         tests = self.table.get("tests", _DEFAULT_TESTS)
-        tests = _TESTS.check(tests, f"{self.prefix}tests", self.sources.folder)
-        bare = Experiment(self.name, title or self.name, description, tuple(cells), tests)
+        bare = Experiment(self.name, title or self.name, description, tuple(cells), ())
+        allowed = replace(_TESTS, choices=_measures(bare, tests))
         return replace(
             bare,
+            tests=allowed.check(tests, f"{self.prefix}tests", self.sources.folder),
             figures=self._entries(View, "figures", bare),
             claims=self._entries(Claim, "claims", bare),
         )
@@ -300,6 +303,15 @@ def _reaching_for(setup: Setup, target: float) -> Setup:
     return setup.changed({"stop.target": target}) if is_finer else setup
 
 
+def _measures(experiment: Experiment, named: Any, over_time: bool = False) -> tuple[str, ...]:
+    """The measures that may be named. Without its code, a plug-in may have any of its own."""
+    components = (each for cell in experiment.cells for each in cell.setup.components.values())
+    own = experiment.own_measures
+    if absence_in(components):
+        own += tuple(filter(is_own, map(str, named if isinstance(named, list) else [named])))
+    return (*(OVER_TIME if over_time else MEASURES), *own)
+
+
 def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> None:
     def check(key: str, value: str, known: Sequence[str]) -> None:
         if value not in known:
@@ -307,7 +319,7 @@ def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> Non
 
     check("problem", entry.problem, experiment.problems)
     over_time = isinstance(entry, View) and entry.kind in ("curves", "sample")
-    check("measure", entry.measure, OVER_TIME if over_time else list(MEASURES))
+    check("measure", entry.measure, _measures(experiment, [entry.measure], over_time))
     if isinstance(entry, Claim):
         check("algorithm", entry.algorithm, experiment.algorithms)
         if entry.paper is None or experiment.swept_keys:

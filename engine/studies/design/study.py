@@ -10,6 +10,8 @@ from engine.core.parameters import Param
 from engine.plugins.components import Plugin
 from engine.setups.setup import Setup
 from engine.setups.tables import TABLE_ORDER
+from engine.simulation.own_statistics import columns_of
+from engine.simulation.statistics import COLUMNS, with_own
 from engine.stages.roles import OPERATOR_ROLES
 
 MAX_SETUPS = 5_000
@@ -108,6 +110,12 @@ class Experiment:
     @cached_property
     def algorithms(self) -> list[str]:
         return list(dict.fromkeys(cell.algorithm for cell in self.cells))
+
+    @cached_property
+    def own_measures(self) -> tuple[str, ...]:
+        """The statistics that its components add, such as `mutation.step`."""
+        names = (name for cell in self.cells for name in columns_of(cell.setup))
+        return with_own(names)[len(COLUMNS) :]
 
     @property
     def swept_keys(self) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.statistics import with_own
 from engine.support.errors import InputError
 from engine.support.files import WriteError
 from engine.support.outputs import check_output, holds_other_work, opening_text, write_or_rescue
@@ -67,7 +67,8 @@ def _is_runs(path: Path) -> bool:
 
 def _is_curves(path: Path) -> bool:
     labels, _, columns = _headings(path).partition(",run,seed,")
-    return f"{labels},".startswith(_LABELS) and set(columns.split(",")) <= set(COLUMNS)
+    names = columns.split(",")
+    return f"{labels},".startswith(_LABELS) and set(names) <= set(with_own(names))
 
 
 def _is_figure(path: Path) -> bool:

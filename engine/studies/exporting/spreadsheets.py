@@ -10,7 +10,6 @@ import numpy as np
 
 from engine.charts.figures import Figure
 from engine.compiler.structs import FloatMatrix
-from engine.simulation.statistics import COLUMNS
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
 from engine.support.csv_files import csv_file
@@ -45,14 +44,15 @@ def _genotype_cell(genotype: Any) -> str | None:
 def write_curves_csv(results: Results, path: str | Path, force: bool = False) -> None:
     """Write a line for each kept generation of each run."""
     kinds.CURVES.check(path, force)
+    columns = results.columns
 
     def rows() -> Iterator[list[Any]]:
         for cell, labels in results.labelled():
-            for run, table in results.curves(cell):
+            for run, table in results.curves(cell, columns):
                 start = _cells([*labels.values(), run, results.study.seed_of(run)])
                 yield from (start + line for line in _number_cells(table.T))
 
-    _write_csv(path, [*results.label_headings, "run", "seed", *COLUMNS], rows())
+    _write_csv(path, [*results.label_headings, "run", "seed", *columns], rows())
 
 
 def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot, finite
-from engine.simulation.statistics import COLUMNS
 from engine.studies.storage.records import Record, Summary, kept_indexes, pack
 
 
@@ -22,7 +21,7 @@ def make_record(
         if len(news := simulation.take_improvements()):
             found.append(news)
     final = simulation.snapshot()
-    last = np.array([[final.statistics[name]] for name in COLUMNS])
+    last = np.array([[final.statistics[name]] for name in simulation.columns])
     logged = simulation.log.table
     table = np.hstack((logged[:, : logged[0].searchsorted(final.generation)], last))
     summary = final.summary | _kept(final) | {"mean_fitness": finite(final.statistics["mean"])}

@@ -20,7 +20,7 @@ from engine.setups.setup import Setup
 from engine.simulation.rechecking import agree, agrees_with_noise, fitness_of
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
-from engine.studies.storage.records import Record, Summary, unpack
+from engine.studies.storage.records import Record, Summary
 from engine.support.errors import InputError, RunError
 
 CHECKED_RUNS = 3
@@ -102,7 +102,7 @@ def _first_changed_generation(
     # A clock never stops a run twice at the same place. Any other rule must stop it again.
     must_stop = goal == last and record.summary["stop_reason"] != "seconds"
     replay = _replayed(_fresh(setup, record), goal + must_stop, watch)
-    generation = _first_difference(unpack(record.curves, len(COLUMNS)), replay)
+    generation = _first_difference(record.table(), replay)
     if generation is None and replay[0, -1] == goal:
         return None
     generation = int(replay[0, -1]) if generation is None else generation
@@ -143,7 +143,7 @@ def _changed_fitness(setup: Setup, records: Sequence[Record]) -> str:
             return ""
         return f"{name} now gives values far from those that were stored for the same genotypes"
     found = fitness_of(setup, genes)
-    curves = unpack(records[0].curves, len(COLUMNS))
+    curves = records[0].table()
     scale = abs(np.nan_to_num(curves[COLUMNS.index("best"), 0], posinf=0, neginf=0))
     if (same := agree(stored, found, scale)).all():
         return ""

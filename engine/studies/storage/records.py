@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.compiler.structs import FloatMatrix, Ints
 from engine.core.problem import Problem
+from engine.simulation.statistics import with_own
 from engine.support.errors import InputError
 
 COARSE_BITS = 6
@@ -27,12 +28,15 @@ class Record:
     """A run's summary without its genotype, or only `error`."""
     genotype: Any = None
     curves: bytes = field(default=b"", repr=False)
-    """The run's statistics, packed with a line for each of `COLUMNS`."""
+    """The run's statistics, packed with a line for each of `with_own(summary)`."""
     improvements: bytes = field(default=b"", repr=False)
     """Two packed lines: evaluations, and the best feasible fitness that they had brought.
 
     The first entry is not an improvement. It stands for the time before anything was found.
     """
+
+    def table(self) -> FloatMatrix:
+        return unpack(self.curves, len(with_own(self.summary)))
 
 
 def is_dated_by_generation(improvements: FloatMatrix) -> bool:

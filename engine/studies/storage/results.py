@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.structs import FloatMatrix, Floats, Ints
-from engine.simulation.history import as_columns
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.history import aligned, as_columns
+from engine.simulation.statistics import COLUMNS, with_own
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Cell, Study
 from engine.studies.storage.records import Summary, assured_key, beaten_optimum, unpack
@@ -81,7 +81,7 @@ class Results:
         """The same with a row for each kept generation of each run, as in `curves.csv`."""
         starts, curves = [], []
         for cell, labels in self.labelled():
-            for run, curve in self.curves(cell):
+            for run, curve in self.curves(cell, self.columns):
                 starts.append({**labels, "run": run, "seed": self.study.seed_of(run)})
                 curves.append(curve)
         lengths, table = np.array([curve.shape[1] for curve in curves], int), {}
@@ -89,7 +89,9 @@ class Results:
             values = [start[heading] for start in starts]
             kind = np.int64 if heading in ("run", "seed") else object
             table[heading] = np.fromiter(values, kind, len(values)).repeat(lengths)
-        return table | as_columns(np.hstack([np.empty((len(COLUMNS), 0)), *curves]))
+        return table | as_columns(
+            np.hstack([np.empty((len(self.columns), 0)), *curves]), self.columns
+        )
 
     @cached_property
     def label_headings(self) -> list[str]:
@@ -143,13 +145,23 @@ class Results:
         better = MEASURES[measure].better
         return cell.setup.problem.sign if better == "fitter" else -1.0 if better == "lower" else 1.0
 
-    def curves(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
-        """Yields each finished run's number and its lines of `COLUMNS`."""
-        return self._unpacked(cell, "curves", len(COLUMNS))
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the statistics that any of the runs has recorded."""
+        firsts = (next(iter(summaries.values()), {}) for summaries in self._finished)
+        return with_own(name for summary in firsts for name in summary)
+
+    def curves(
+        self, cell: Cell, columns: Sequence[str] = COLUMNS
+    ) -> Iterator[tuple[int, FloatMatrix]]:
+        """Yields each finished run's number and its lines of those statistics."""
+        for run, packed in self._packed(cell, "curves"):
+            stored = with_own(self.finished(cell)[run])
+            yield run, aligned(unpack(packed, len(stored)), stored, columns)
 
     def improvements(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
         """Yields each finished run's number, with the evaluations and fitness of each new best."""
-        return self._unpacked(cell, "improvements", 2)
+        return ((run, unpack(packed, 2)) for run, packed in self._packed(cell, "improvements"))
 
     def target(self, cell: Cell) -> Target:
         """Returns the study's target, or else the optimum, or else the best that any run found."""
@@ -163,12 +175,11 @@ class Results:
                 self._share_best_found(cell)
         return self._targets[cell.index]
 
-    def _unpacked(
-        self, cell: Cell, column: Literal["curves", "improvements"], lines: int
-    ) -> Iterator[tuple[int, FloatMatrix]]:
-        for run, packed in self.store.column(cell.index, column):
-            if run in self.finished(cell):
-                yield run, unpack(packed, lines)
+    def _packed(
+        self, cell: Cell, column: Literal["curves", "improvements"]
+    ) -> Iterator[tuple[int, bytes]]:
+        finished = self.finished(cell)
+        return (each for each in self.store.column(cell.index, column) if each[0] in finished)
 
     def _share_best_found(self, cell: Cell) -> None:
         sign, key = cell.setup.problem.sign, assured_key(cell.setup.problem)

@@ -17,7 +17,7 @@ from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.statistics import COLUMNS
 from engine.studies.storage.manifest import cells_of
-from engine.studies.storage.records import Record, unpack
+from engine.studies.storage.records import Record
 from engine.support.errors import InputError
 from engine.timeline.saved.problems import INFERRED, facts_of, stored_setup
 
@@ -84,7 +84,7 @@ def _inferred_facts(records: Iterable[Record], unknown: Encoding) -> ProblemFact
         if record.genotype is not None:
             encoding = _encoding_of(record.genotype)
         if not lead:
-            curves = unpack(record.curves, len(COLUMNS))
+            curves = record.table()
             leads = curves[COLUMNS.index("best")] - curves[COLUMNS.index("mean")]
             lead = np.nan_to_num(leads, posinf=1, neginf=-1).sum()
         optimum = record.summary["optimum"]

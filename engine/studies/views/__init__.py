@@ -51,6 +51,7 @@ def standard_views(experiment: Experiment, problem: str) -> list[View]:
         View("expected", problem, log=True),
         View("distribution", problem, log=True),
     ]
+    views += [View("curves", problem, measure) for measure in experiment.own_measures]
     if len(experiment.swept_keys) == 2:
         maps = [
             View("heat", problem, measure, (algorithm,))

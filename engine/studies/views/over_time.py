@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.charts.figures import COLOURS, NEUTRAL, Axis, Figure, Line
 from engine.compiler.structs import Floats
-from engine.simulation.statistics import COLUMNS
 from engine.studies.analysis.estimates import FEWEST_FOR_A_BAND, mean_band, median_band
 from engine.studies.analysis.success import target_text
 from engine.studies.design.study import Cell
@@ -102,8 +101,8 @@ def _runs(panel: Panel, cell: Cell) -> Iterator[tuple[int, Floats, Floats]]:
     if _shows_improvements(panel):
         return ((run, x[1:], y[1:]) for run, (x, y) in panel.results.improvements(cell))
     clock = "generation" if panel.view.against == "generations" else "evaluations"
-    across, up = COLUMNS.index(clock), COLUMNS.index(panel.measure.column)
-    return ((run, table[across], table[up]) for run, table in panel.results.curves(cell))
+    tables = panel.results.curves(cell, (clock, panel.measure.column))
+    return ((run, across, up) for run, (across, up) in tables)
 
 
 def _grid(panel: Panel, cell: Cell) -> Floats:

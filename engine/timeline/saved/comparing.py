@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from engine.simulation.state import Checkpoint
-from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 from engine.timeline.branches import Segment, TimelineSnapshot
@@ -87,7 +86,7 @@ class _StoredRun:
         if self._manifest["stretches"][number].get("is_partial") and not generations[-1]:
             return True  # its statistics are those of only a part of the first population
         stored = dict(zip(self._manifest["columns"], self._array(number, "history"), strict=True))
-        own = dict(zip(COLUMNS, segment.history.table, strict=True))
+        own = dict(zip(segment.history.columns, segment.history.table, strict=True))
         _, theirs, ours = np.intersect1d(stored["generation"], own["generation"], True, True)
         return all(
             np.array_equal(stored[name][theirs], own[name][ours], equal_nan=True)

@@ -92,7 +92,8 @@ def stored_setup(
         for key in need.components:
             role = key.partition(".")[0]
             known = facts() if role == "problem" else None
-            held[key] = placeholder(role, document[role], need, absence, known)
+            table = document.get(role) or {"name": key.partition(".")[2]}  # a statistic has none
+            held[key] = placeholder(role, table, need, absence, known)
     name = document["problem"]["name"]
     if f"problem.{name}" in held or not can_change(document):
         return Setup.of(document, held=held)

@@ -25,9 +25,9 @@ from engine.plugins.callables import told_problem
 from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, state_declared_by
-from engine.simulation.history import History
+from engine.simulation.history import History, aligned
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
-from engine.simulation.statistics import COLUMNS, COUNTS
+from engine.simulation.statistics import COLUMNS, COUNTS, with_own
 from engine.support.errors import InputError, within
 from engine.support.files import DataFile
 from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS
@@ -248,7 +248,8 @@ class _Reader:
             states[-1] = replace(states[-1], unfinished=found)
         states[0] = replace(states[0], is_partial=described.get("is_partial") is True)
         end = states[-1].generation
-        history = self._history(folder, _typed(described["kept_every"], int))
+        own = [_typed(name, str) for name in described.get("statistics", ())]
+        history = self._history(folder, _typed(described["kept_every"], int), own)
         if states[0].has_begun:
             recorded = history.table[0]
             _require(recorded[0] == states[0].generation and recorded[-1] <= end, "history")
@@ -271,17 +272,18 @@ class _Reader:
         champion = self._rows(folder, "champion", 1, setup, ())[0]
         return Findings(counts[0], counts[1], champion, (samples, squares))
 
-    def _history(self, folder: str, kept_every: int) -> History:
+    def _history(self, folder: str, kept_every: int, own: Sequence[str] = ()) -> History:
         names = self._manifest["columns"]
         table = self._array(folder, "history", np.float64, len(names), None)
-        if tuple(names) != COLUMNS:
-            lines = dict(zip(names, table, strict=True))
-            blank = np.full(table.shape[1], np.nan)
-            table = np.array([lines.get(name, blank) for name in COLUMNS])
+        if own:
+            lines = self._array(folder, "own-history", np.float64, len(own), table.shape[1])
+            names, table = [*names, *own], np.vstack((table, lines))
+        if tuple(names) != (columns := with_own(own)):
+            table = aligned(table, names, columns)
         counted = all(np.isfinite(table[COLUMNS.index(name)]).all() for name in COUNTS)
         rising = (np.diff(table[0]) > 0).all()
         _require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
-        return History.of(np.ascontiguousarray(table), kept_every)
+        return History.of(np.ascontiguousarray(table), kept_every, columns)
 
     def _checkpoints(
         self, folder: str, setup: Setup, described: dict[str, Any]

@@ -105,6 +105,7 @@ def _described(segment: Segment, files: list[DataFile]) -> dict[str, Any]:
     counts = "evaluations", "evaluations_to_optimum", "best_samples"
     unfinished = {"unfinished": {name: getattr(found, name) for name in counts}} if found else {}
     return unfinished | {
+        "statistics": segment.history.columns[len(COLUMNS) :],
         "state": list(first.memory),
         "columns": list(first.population.columns),
         "is_partial": first.is_partial,
@@ -146,7 +147,8 @@ def _arrays(segment: Segment, memos: list[int]) -> dict[str, NDArray[Any]]:
         (memos.index(id(s.cache.order)), s.cache.count) if s.cache else (-1, 0) for s in states
     ]
     arrays = {
-        "history": segment.history.table,
+        "history": segment.history.table[: len(COLUMNS)],
+        "own-history": segment.history.table[len(COLUMNS) :],
         "known": np.array(cache, np.int64),
         "counters": np.array([[s.counters[name] for name in COUNTERS] for s in states], np.int64),
         "random": np.array([[state.random_state] for state in states], np.int64),

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,15 +7,16 @@ import pytest
 import engine
 from engine.playback.player import Playback
 from engine.playback.tables import Place
-from engine.plugins.templates import ENCODINGS, ROLES_WITH_ENCODING, write_template
-from engine.stages.roles import PLUGIN_ROLES
+from engine.plugins.templates import ENCODINGS, KINDS, ROLES_WITH_ENCODING, write_template
 from engine.timeline.timeline import Timeline
 from tests.plugin_setups import setup_with
 
 TEMPLATES = [
     (role, encoding)
-    for role in ("problem", *PLUGIN_ROLES)
-    for encoding in (ENCODINGS if role in ROLES_WITH_ENCODING else ["bits"])
+    for role in KINDS
+    for encoding in (
+        ENCODINGS if role in ROLES_WITH_ENCODING else ["reals" if "adaptive" in role else "bits"]
+    )
 ]
 
 
@@ -22,9 +24,10 @@ TEMPLATES = [
 @pytest.mark.parametrize(("role", "encoding"), TEMPLATES)
 def test_every_template_rewinds_steps_and_resumes_exactly(tmp_path, role, encoding, kind):
     write_template(tmp_path / "Mine 2.py", role, encoding)
-    engine.load_plugin(tmp_path / "Mine 2.py")
+    (mine,) = engine.load_plugin(tmp_path / "Mine 2.py")
     table = {"name": "mine-2", **({"patience": 2} if role == "extinction" else {})}
-    setup = setup_with(encoding, kind, **{role: table})
+    tables = {"record": {"statistics": ["mine-2"]}} if role == "statistic" else {mine.role: table}
+    setup = setup_with(encoding, kind, **tables)
     whole = engine.run(setup).final.state
     assert whole.generation == 12
 
@@ -34,7 +37,8 @@ def test_every_template_rewinds_steps_and_resumes_exactly(tmp_path, role, encodi
     while timeline.generation < 12:
         playback = Playback(timeline.trace())
         playback.seek(len(playback.events))
-        assert playback.rows(Place.SURVIVORS) == playback.recording.after.population
+        survivors = playback.recording.after.population
+        assert playback.rows(Place.SURVIVORS) == replace(survivors, columns={})
     assert timeline.simulation.checkpoint() == whole
 
     engine.run(setup.changed({"stop.generations": 7})).save(tmp_path / "run.muga")
