@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,14 @@ from engine.support.errors import InputError
 Colour = int | str
 """A number picks one of the theme's distinct colours. A text is one of `MEANINGS`, or "#rrggbb"."""
 MEANINGS = ("text", "muted", "faint", "border", "surface", "accent", "good", "bad", "changed")
+_NAMED: dict[str, Colour] = {
+    "blue": 0, "orange": 1, "green": 2, "pink": 3, "purple": 6, "red": "bad", "yellow": "changed",
+    "grey": "faint", "gray": "faint", "black": "text", "white": "surface",
+}  # fmt: skip
+"""Everyday names stand for the theme's nearest colour, which can be seen in both themes."""
 Align = Literal["left", "centre", "right"]
 MAX_SHAPES = 20_000
+MAX_POINTS = 1_000_000
 _CIRCLE_POINTS = 96
 
 
@@ -66,6 +72,7 @@ class Heat:
 
 
 Shape = Outline | Dots | Label | Heat
+S = TypeVar("S", Outline, Dots, Label, Heat)
 
 
 class Canvas:
@@ -73,6 +80,7 @@ class Canvas:
 
     def __init__(self) -> None:
         self.shapes: list[Shape] = []
+        self.point_count = 0
         self.heading = ""
         self.axis_names: tuple[str, str] | None = None
         self.keeps_proportions = True
@@ -117,10 +125,16 @@ class Canvas:
         self._add(Outline(broken.reshape(-1, 2), colour, float(width), dashed=dashed))
 
     def points(
-        self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, *, size: float = 0.5,
+        self, x: ArrayLike, y: ArrayLike, colour: Colour | ArrayLike = 0, *, size: float = 0.5,
         hollow: bool = False,
     ) -> None:  # fmt: skip
-        self._add(Dots(_points(x, y), colour, float(size), hollow))
+        """`colour` is one colour, or one for each point."""
+        places, colours = _points(x, y), np.asarray(colour, object)
+        if colours.ndim and colours.shape != (len(places),):
+            raise InputError("A canvas's points need one colour, or one for each point.")
+        for each in dict.fromkeys(colours.ravel().tolist()):
+            chosen = places[colours == each] if colours.ndim else places
+            self._add(Dots(chosen, each, float(size), hollow))
 
     def polygon(
         self, x: ArrayLike, y: ArrayLike, colour: Colour = 0, *, fill: float = 1.0,
@@ -130,8 +144,7 @@ class Canvas:
         corners = _points(x, y)
         closed = np.vstack((corners, corners[:1]))
         shape = Outline(closed, colour, float(width), min(max(float(fill), 0), 1), tip=str(tip))
-        self._add(shape)
-        return shape
+        return self._add(shape)
 
     def rectangle(
         self, x: float, y: float, width: float, height: float, colour: Colour = 0, *,
@@ -205,17 +218,30 @@ class Canvas:
         if str(text):
             self._add(Label(_points(x, y), str(text), "text", room=room, on=shape))
 
-    def _add(self, shape: Shape) -> None:
-        colour = shape.colour
-        is_number = isinstance(colour, int | np.integer)
-        if not (is_number or colour in MEANINGS or re.fullmatch("#[0-9a-fA-F]{6}", str(colour))):
+    def _add(self, shape: S) -> S:
+        if not isinstance(shape.colour, int):
+            shape = replace(shape, colour=_known(shape.colour))
+        self.point_count += len(shape.points)
+        if len(self.shapes) == MAX_SHAPES or self.point_count > MAX_POINTS:
             raise InputError(
-                f'{colour!r} is not a colour. Give a whole number, "#rrggbb", or one of '
-                f"{', '.join(MEANINGS)}."
+                f"A picture may have at most {MAX_SHAPES:,} shapes and {MAX_POINTS:,} points."
             )
-        if len(self.shapes) == MAX_SHAPES:
-            raise InputError(f"A picture may have at most {MAX_SHAPES:,} shapes.")
         self.shapes.append(shape)
+        return shape
+
+
+def _known(colour: object) -> Colour:
+    if isinstance(colour, str):
+        if colour in MEANINGS or re.fullmatch("#[0-9a-fA-F]{6}", colour):
+            return colour
+        if colour.lower() in _NAMED:
+            return _NAMED[colour.lower()]
+    elif isinstance(colour, float | np.integer | np.floating | np.bool_) and float(colour) % 1 == 0:
+        return int(colour)
+    raise InputError(
+        f'{colour!r} is not a colour. Give a whole number, "#rrggbb", or one of '
+        f"{', '.join((*_NAMED, *MEANINGS))}."
+    )
 
 
 def _points(x: ArrayLike, y: ArrayLike) -> FloatMatrix:

@@ -98,6 +98,10 @@ class Landscape(Problem):
         with np.errstate(all="ignore"):
             return self.fitness(variables, *self.data)
 
+    def violations(self, variables: Sequence[Any]) -> Any:
+        """How far the same points break the constraints. A subclass that has any says so."""
+        return 0.0
+
     def name_of(self, variable: int) -> str:
         return variable_name(variable)
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.painters.base import painter_for
-from muga_gui.pictures.base import Picture, population_colour, share_of_ones
+from muga_gui.pictures.base import Picture, share_of_ones
 from muga_gui.style import theme
 from muga_gui.widgets.shading import averaged
 
@@ -35,7 +35,7 @@ class Alleles(Picture):
         heights, settled = averaged(shares, columns), averaged(fixed.astype(np.uint8), columns) == 1
         step = plot.width() / len(heights)
         width = step - 1 if step >= 4 else step
-        bar_colours = QColor(population_colour(snapshot)), QColor(colours.faint)
+        bar_colours = QColor(self.ink), QColor(colours.faint)
         painter.fillRect(plot, theme.tint(colours.zero, 0.5))
         for place, (share, still) in enumerate(
             zip(heights.tolist(), settled.tolist(), strict=True)

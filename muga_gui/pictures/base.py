@@ -1,19 +1,20 @@
 """The base class of pictures, and the search for those that suit a problem."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import Floats
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.discovery import import_modules_of
+from muga_gui.session.frame import RunView
 from muga_gui.style import theme
 from muga_gui.widgets.layout import Button
-from muga_gui.widgets.plane import Plane
+from muga_gui.widgets.plane import Plane, enlargement, is_thumbnail
 from muga_gui.widgets.text import write_caption
 
 _PICTURES: list[type["Picture"]] = []
@@ -28,6 +29,8 @@ class Picture(QWidget):
     """Tabs are sorted by rank. A picture that suits many problems has a high rank."""
     share: ClassVar[int] = 38
     """The percentage of the panel's height that the picture starts with."""
+    can_animate: ClassVar[bool] = True
+    """Whether it can be saved as an animation. One that is made of fields and buttons cannot."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -38,12 +41,42 @@ class Picture(QWidget):
         super().__init__()
         self.problem = problem
         self.snapshot: Snapshot | None = None
+        self.run_view: RunView | None = None
+        self.is_copy = False
+        """Whether it exists only to be saved, and so shows no controls."""
         self.setAccessibleName(self.title)
         self.setMinimumHeight(70)
 
     @classmethod
     def suits(cls, problem: Problem) -> bool:
         return isinstance(problem, cls.problem_type)
+
+    @property
+    def is_ready(self) -> bool:
+        """False while a thread works on what the last painting asked for."""
+        return True
+
+    @property
+    def ink(self) -> str:
+        """The colour of the run's population."""
+        if self.run_view:
+            return self.run_view.colour
+        assert self.snapshot
+        return theme.colours.of_kind(self.snapshot.setup["population.kind"])
+
+    @property
+    def enlargement(self) -> float:
+        return enlargement(self)
+
+    def pen(self, colour: str | QColor, width: float = 1) -> QPen:
+        """Make a pen that is wider in a presentation, and in a very large picture."""
+        return QPen(QColor(colour), width * max(theme.line_scale, self.enlargement))
+
+    def twin(self) -> Self:
+        """Make a copy that can be resized, and shown other generations, for an export."""
+        twin = type(self)(self.problem)
+        twin.is_copy, twin.run_view, twin.snapshot = True, self.run_view, self.snapshot
+        return twin
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         """A picture that is made of widgets has nothing more to draw."""
@@ -62,6 +95,10 @@ class Picture(QWidget):
 
         return Button(text, trigger, command, icon)
 
+    def show_view(self, view: RunView) -> None:
+        self.run_view = view
+        self.show_snapshot(view.snapshot)
+
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.update()
@@ -76,10 +113,13 @@ class Picture(QWidget):
 
         Of several wordings, the first that fits is used.
         """
-        write_caption(painter, area, texts, below)
+        if not is_thumbnail(self):
+            write_caption(painter, area, texts, below)
 
     def position_axes(self, painter: QPainter, area: QRectF, low: str, high: str) -> QRectF:
         """Label a plot that has the genome's positions across, and return the room inside it."""
+        if is_thumbnail(self):
+            return area
         metrics, align = self.fontMetrics(), Qt.AlignmentFlag
         margin = max(map(metrics.horizontalAdvance, (low, high)))
         plot = area.adjusted(margin + 5, 2, 0, -metrics.height() - 2)
@@ -96,9 +136,10 @@ class Picture(QWidget):
 class PlottedPicture(Picture, Plane):
     """A picture on a plane that can be zoomed."""
 
-
-def population_colour(snapshot: Snapshot) -> str:
-    return theme.colours.of_kind(snapshot.setup["population.kind"])
+    def twin(self) -> Self:
+        twin = super().twin()
+        twin.zoom_like(self)
+        return twin
 
 
 def sampled_rows(snapshot: Snapshot, most_genes: int) -> slice:

@@ -30,7 +30,7 @@ class Blocks(Picture):
         self.caption(
             painter, area, "The best row now, with its complete blocks in green", "Best now"
         )
-        strip = QRectF(area.left(), area.top(), area.width(), line)
+        strip = QRectF(area.left(), area.top(), area.width(), max(line, area.height() / 9))
         area.setTop(strip.bottom() + 6)
         self.caption(
             painter, area, "Individuals in which each block is complete", "Share with each block"
@@ -48,7 +48,7 @@ class Blocks(Picture):
             image = shaded_image(
                 block[np.newaxis], colours.zero, colours.good if block.all() else colours.one
             )
-            painter.drawImage(QRectF(left, strip.top(), step - 4, line), image)
+            painter.drawImage(QRectF(left, strip.top(), step - 4, strip.height()), image)
             well = QRectF(left, area.top(), step - 4, area.height())
             painter.fillRect(well, theme.tint(colours.zero, 0.5))
             level = well.adjusted(0, (1 - share) * well.height(), 0, 0)

@@ -42,14 +42,17 @@ class Chessboard(Picture):
         row = snapshot.best_row
         pairs = snapshot.fitness[row]
         heading = "Best now: " + (counted(pairs, "attacking pair") if pairs else "a solution")
+        # The boards stand in the middle, with their captions, however wide the picture is.
+        spare = max(0.0, area.width() - max(2 * area.height(), 36 * self.fontMetrics().height()))
+        area.adjust(spare / 2, 0, -spare / 2, 0)
         half = area.width() / 2
         if half > 0.6 * area.height():
             beside = area.adjusted(half + 6, 0, 0, 0)
             area.setWidth(half - 6)
-            self.caption(painter, beside, "Where all individuals have queens")
+            self.caption(painter, beside, "Where all individuals have queens", "All individuals")
             square = _square_in(beside)
             cells = int(square.height() / 2)
-            draw_shares(painter, square, snapshot, value_shares(snapshot, cells, cells))
+            draw_shares(painter, square, self.ink, value_shares(snapshot, cells, cells))
         self.caption(painter, area, heading)
         self._draw_board(painter, _square_in(area), snapshot.genes[row])
 
@@ -64,7 +67,7 @@ class Chessboard(Picture):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         centres = (np.column_stack((columns, rows)) + 0.5) * side + (board.left(), board.top())
         if side >= 3:
-            painter.setPen(QPen(theme.tint(colours.bad, 0.7), 1.5))
+            painter.setPen(self.pen(theme.tint(colours.bad, 0.7), 1.5))
             painter.drawLines([QLineF(*centres[a], *centres[b]) for a, b in attacks(rows)])
         attacked = self.problem.attacked(rows)
         calm = colours.one if attacked.any() else colours.good
@@ -83,4 +86,4 @@ class Chessboard(Picture):
 
 def _square_in(area: QRectF) -> QRectF:
     side = max(1, int(min(area.width(), area.height())) - 1)
-    return QRectF(int(area.left()), int(area.top()), side, side)
+    return QRectF(int(area.center().x() - side / 2), int(area.top()), side, side)

@@ -2,17 +2,18 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from engine.core.encoding import Flags
 from engine.problems.knapsack import Knapsack
 from engine.simulation.snapshot import Snapshot
-from muga_gui.pictures.base import Picture, population_colour, sampled_rows, share_of_ones
+from muga_gui.pictures.base import Picture, sampled_rows, share_of_ones
 from muga_gui.style import theme
 from muga_gui.views.item_table import ItemModel, ItemTable
 from muga_gui.widgets.layout import column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.plane import is_thumbnail
 from muga_gui.widgets.shading import averaged, shaded_image
 from muga_gui.widgets.text import counted, number, tooltip
 
@@ -53,7 +54,9 @@ class Fill(_KnapsackPicture):
         parts = summary, summary.partition(", ")[2], f"value {number(problem.totals(taken)[0])}"
         shorter = (f"Best now: {part}" for part in parts)
         self.caption(painter, area, f"{opening}: {summary}", *shorter)
-        gauge = QRectF(area.left(), area.top() + 2, area.width(), 1.4 * line)
+        gauge = QRectF(
+            area.left(), area.top() + 2, area.width(), max(1.4 * line, area.height() / 9)
+        )
         self._draw_gauge(painter, gauge, snapshot, taken, ink)
         area.setTop(gauge.bottom() + 14)
         self._chart = QRectF()
@@ -95,10 +98,10 @@ class Fill(_KnapsackPicture):
             ticks = np.unique(places[snapshot.feasible[sample] == rows].round()).tolist()
             painter.setPen(QColor(colour))
             painter.drawLines([QLineF(x, gauge.bottom() + 3, x, gauge.bottom() + 9) for x in ticks])
-        painter.setPen(QPen(QColor(colours.text), 2))
+        painter.setPen(self.pen(colours.text, 2))
         painter.drawLine(QLineF(limit, gauge.top() - 2, limit, gauge.bottom() + 1))
         beyond = QRectF(limit + 6, gauge.top(), gauge.right() - limit - 6, gauge.height())
-        if metrics.horizontalAdvance("capacity") < beyond.width():
+        if metrics.horizontalAdvance("capacity") < beyond.width() and not is_thumbnail(self):
             painter.setPen(QColor(colours.muted if heaviest <= problem.capacity else colours.text))
             painter.drawText(beyond, Qt.AlignmentFlag.AlignVCenter, "capacity")
 
@@ -121,11 +124,12 @@ class Fill(_KnapsackPicture):
             below=True,
         )
         self._chart = QRectF(area)
-        strip = QRectF(area.left(), area.bottom() - 8, area.width(), 8)
+        height = max(8, area.height() / 20)
+        strip = QRectF(area.left(), area.bottom() - height, area.width(), height)
         area.setBottom(strip.top() - 3)
         columns = max(1, int(area.width()) // _NARROWEST_BAR)
         shares = averaged(share_of_ones(snapshot)[order][np.newaxis].clip(0, 1), columns)
-        kind = population_colour(snapshot)
+        kind = self.ink
         painter.drawImage(strip, shaded_image(shares, colours.zero, kind))
         heights, filled = averaged(values, columns), averaged(values * taken[order], columns)
         step, scale = area.width() / len(heights), area.height() / (float(heights.max()) or 1.0)
@@ -160,6 +164,7 @@ class BestSelection(_KnapsackPicture):
 
     title = "Best selection"
     rank = 1
+    can_animate = False
 
     def __init__(self, problem: Knapsack) -> None:
         super().__init__(problem)

@@ -9,7 +9,7 @@ from engine.core.encoding import Encoding
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.painters.base import painter_for, rounded_texts
-from muga_gui.pictures.base import Picture, population_colour, sampled_rows
+from muga_gui.pictures.base import Picture, sampled_rows
 from muga_gui.style import theme
 from muga_gui.widgets.shading import shaded_image
 
@@ -34,9 +34,9 @@ def value_shares(snapshot: Snapshot, most_bands: int, most_columns: int) -> Floa
     return np.asarray(counts / counts.sum(axis=0))
 
 
-def draw_shares(painter: QPainter, area: QRectF, snapshot: Snapshot, shares: FloatMatrix) -> None:
+def draw_shares(painter: QPainter, area: QRectF, ink: str, shares: FloatMatrix) -> None:
     strengths = np.sqrt(shares)  # The root keeps rare values visible.
-    image = shaded_image(strengths, theme.colours.surface, population_colour(snapshot))
+    image = shaded_image(strengths, theme.colours.surface, ink)
     painter.drawImage(area, image)
     painter.setPen(QColor(theme.colours.border))
     painter.drawRect(area)
@@ -71,4 +71,4 @@ class Positions(Picture):
         plot = self.position_axes(painter, area, low, high)
         bands = int(plot.height() / 2) if encoding.is_ordering else _MOST_BANDS
         shares = value_shares(snapshot, bands, int(plot.width() / 2))
-        draw_shares(painter, plot, snapshot, shares[::-1])
+        draw_shares(painter, plot, self.ink, shares[::-1])

@@ -11,9 +11,9 @@ from engine.core.problem import Problem
 from engine.problems.tours import Salesman
 from engine.problems.tours.cities import Cities
 from engine.simulation.snapshot import Snapshot
-from muga_gui.pictures.base import PlottedPicture, population_colour, sampled_rows
+from muga_gui.pictures.base import PlottedPicture, sampled_rows
 from muga_gui.style import theme
-from muga_gui.widgets.plane import lines, polygon
+from muga_gui.widgets.plane import is_thumbnail, lines, nearest, polygon
 from muga_gui.widgets.text import number
 
 _SAMPLED_EDGES = 30_000
@@ -78,7 +78,7 @@ class TourMap(PlottedPicture):
         return isinstance(problem, Salesman)
 
     def describe(self, pointer: QPointF) -> str:
-        city = self.nearest(self.points, pointer)
+        city = nearest(self.pixels(self.points), pointer)
         return "" if city is None else f"City {self.problem.cities.description(city)} (gene {city})"
 
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
@@ -98,8 +98,11 @@ class TourMap(PlottedPicture):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(length < _SMOOTHED_PIXELS))
         if not crowded:
             self._draw_others(painter, snapshot, tour, pixels)
-        ink = QColor(colours.good if optimal else population_colour(snapshot))
-        painter.setPen(QPen(ink, 2 if length < _SMOOTHED_PIXELS / 10 else 1))
+        ink = QColor(colours.good if optimal else self.ink)
+        # Wide lines are slow, so a long tangle is drawn thin.
+        pen = self.pen(ink, 2) if length < _SMOOTHED_PIXELS / 4 else QPen(ink, 1)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        painter.setPen(pen)
         painter.drawLines(lines(legs))
         if cities.directed:
             self._draw_arrows(painter, legs, ink)
@@ -150,9 +153,11 @@ class TourMap(PlottedPicture):
         )
         shown = np.flatnonzero(inside.all(axis=1))
         size = 5 if len(shown) <= 150 else 3 if len(shown) <= 600 else 2
-        painter.setPen(QPen(QColor(theme.colours.text), size, c=Qt.PenCapStyle.RoundCap))
+        pen = self.pen(theme.colours.text, min(size, 3.5) if is_thumbnail(self) else size)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        painter.setPen(pen)
         painter.drawPoints(polygon(pixels[shown]))
-        if len(shown) > 30:
+        if len(shown) > 30 * self.enlargement or is_thumbnail(self):
             return
         taken: list[QRectF] = []
         for city in shown.tolist():
@@ -160,7 +165,12 @@ class TourMap(PlottedPicture):
                 self.problem.cities.label(city), Qt.TextElideMode.ElideRight, 8 * metrics.height()
             )
             x, y = pixels[city]
-            box = QRectF(x + 4, y - metrics.height(), metrics.horizontalAdvance(name) + 2, 0)
+            box = QRectF(
+                x + 4 * self.enlargement,
+                y - metrics.height(),
+                metrics.horizontalAdvance(name) + 2,
+                0,
+            )
             box.setHeight(metrics.height())
             if box.right() > self.width() - 8:
                 box.moveRight(x - 4)

@@ -2,14 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.problems.building_blocks import Trap, trap_score
 from engine.simulation.snapshot import Snapshot
-from muga_gui.pictures.base import Picture, population_colour, sampled_rows
+from muga_gui.pictures.base import Picture, sampled_rows
 from muga_gui.style import theme
-from muga_gui.widgets.plane import polygon
+from muga_gui.widgets.plane import is_thumbnail, polygon
 
 _SAMPLED_GENES = 500_000
 
@@ -52,7 +52,7 @@ class Traps(Picture):
             shares, rows, columns = shares.mean(axis=0, keepdims=True), 1, 1
         width, height = area.width() / columns, area.height() / rows
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        ink = population_colour(snapshot)
+        ink = self.ink
         for block, held in enumerate(shares):
             row, column = divmod(block, columns)
             corner = area.topLeft() + QPointF(column * width, row * height)
@@ -63,9 +63,9 @@ class Traps(Picture):
     def _draw_trap(self, painter: QPainter, panel: QRectF, held: Floats, ink: str) -> None:
         colours, size, line = theme.colours, len(held) - 1, self.fontMetrics().height()
         painter.fillRect(panel, theme.tint(colours.zero, 0.5))
-        largest = min(0.14 * min(panel.width(), panel.height()), line)
+        largest = min(0.14 * min(panel.width(), panel.height()), line * self.enlargement**2)
         plot = panel.adjusted(largest + 1, largest + 1, -largest - 1, -largest - 1)
-        if panel.height() > 3.5 * line and panel.width() > 2.5 * line:
+        if panel.height() > 3.5 * line and panel.width() > 2.5 * line and not is_thumbnail(self):
             painter.setPen(QColor(colours.muted))
             foot = QRectF(plot.left() - 3, panel.bottom() - line, plot.width() + 6, line)
             painter.drawText(foot, Qt.AlignmentFlag.AlignLeft, "0")
@@ -79,7 +79,7 @@ class Traps(Picture):
                 plot.bottom() - plot.height() * scores / size,
             )
         )
-        painter.setPen(QPen(QColor(colours.faint), 1))
+        painter.setPen(self.pen(colours.faint))
         painter.drawPolyline(polygon(points))
         painter.setPen(Qt.PenStyle.NoPen)
         for count in np.flatnonzero(held).tolist():

@@ -53,15 +53,15 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
     def add(
         self, x: Floats, y: Floats, colour: str | QColor, bold: bool = False, dashed: bool = False
     ) -> None:
-        """Add a curve over the earlier ones. Points without a finite value are left out."""
-        known = np.isfinite(y)
-        if not known.all():
-            x, y = x[known], y[known]
-        if len(x):
-            line = pg.functions.create_qpolygonf(len(x))
+        """Add a curve over the earlier ones. It has a break wherever a value is not finite."""
+        stroke = pen(colour, 1 + bold, dashed)
+        edges = np.flatnonzero(np.diff(np.isfinite(y), prepend=False, append=False))
+        for start, end in edges.reshape(-1, 2).tolist():
+            line = pg.functions.create_qpolygonf(end - start)
             points = pg.functions.ndarray_from_qpolygonf(line)
-            points[:, 0], points[:, 1] = x, y
-            self._lines.append((line, pen(colour, 1 + bold, dashed)))
+            points[:, 0], points[:, 1] = x[start:end], y[start:end]
+            # A curve of one point, as at generation 0, is a large dot.
+            self._lines.append((line, pen(colour, _DOT) if len(x) == 1 else stroke))
 
     def mark(self, x: Floats, colour: str | QColor, lane: int | None = None) -> None:
         """Add upright lines behind the curves. With a lane, they are ticks along the bottom."""
@@ -85,8 +85,7 @@ class LiveCurves(pg.GraphicsObject):  # type: ignore[misc]
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_smooth or line.size() == 1)
             ink = QPen(stroke)
             ink.setCosmetic(False)
-            if line.size() == 1:  # generation 0 is a dot
-                ink.setWidthF(_DOT * theme.line_scale)
+            if line.size() == 1:
                 ink.setCapStyle(Qt.PenCapStyle.RoundCap)
                 painter.setPen(ink)
                 painter.drawPoint(transform.map(line.first()))

@@ -39,8 +39,9 @@ class Drawing(NamedTuple):
 class StatisticPlot(Plot):
     posed = Signal()
     """It is emitted when an export of this plot begins or ends."""
+    can_animate = True
 
-    def __init__(self, definition: PlotDefinition) -> None:
+    def __init__(self, definition: PlotDefinition, twin: Callable[[], QWidget]) -> None:
         super().__init__(definition.title, y_label=definition.y_label)
         self.definition = definition
         self.curves: dict[tuple[Source, str], tuple[str | QColor, bool]] = {}
@@ -51,7 +52,7 @@ class StatisticPlot(Plot):
         """What is expected at each generation, drawn over the measurement."""
         self.theory_column = ""
         self.marked: list[float] = []
-        self.twin: Callable[[], QWidget] | None = None
+        self.twin = twin
         self._is_exported_alone = False
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
@@ -64,6 +65,8 @@ class StatisticPlot(Plot):
         self.cursor_line = pg.InfiniteLine()
         for item in (self._drawing, self.cursor_line):
             self.view.addItem(item, ignoreBounds=True)
+        # To keep the heading short, only the context menu and the group's bar offer a GIF.
+        self.buttons.hide_gif_button()
         self.restyle()
 
     @property

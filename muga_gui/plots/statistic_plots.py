@@ -12,7 +12,6 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QToolTip, QWidget
 
 from engine.compiler.structs import FloatMatrix, Floats
-from engine.simulation.snapshot import Snapshot
 from muga_gui.plots.choices import PlotChoices
 from muga_gui.plots.curves import line, round_up, row_near, visible
 from muga_gui.plots.definitions import CHARTS, PlotDefinition, Source, sources_of
@@ -41,7 +40,7 @@ class StatisticPlots(QWidget):
     """
 
     generation_clicked = Signal(object)
-    needs_replay, is_ready = False, True  # An animation of plots needs only their statistics.
+    can_animate = True
 
     def __init__(self, names: Iterable[str] | None = None) -> None:
         super().__init__()
@@ -99,7 +98,8 @@ class StatisticPlots(QWidget):
         twin.frame, twin.across, twin._zoom = self.frame, self.across, self._zoom
         return twin
 
-    def show_moment(self, generation: int, _snapshot: Snapshot | None) -> None:
+    def show_until(self, generation: int) -> None:
+        """Show the curves only up to a generation, on the axes of the whole run."""
         self._until = generation
         self._redraw()
 
@@ -159,8 +159,7 @@ class StatisticPlots(QWidget):
         self._arrange()
 
     def _new_plot(self, name: str, definition: PlotDefinition) -> StatisticPlot:
-        plot = StatisticPlot(definition)
-        plot.twin = partial(self.twin, name)
+        plot = StatisticPlot(definition, partial(self.twin, name))
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHorizontalStretch(1)
         policy.setVerticalStretch(3 if name == "fitness" else 2)
@@ -238,6 +237,8 @@ class StatisticPlots(QWidget):
     def restyle(self) -> None:
         if self.choices:
             self._chooser.setIcon(theme.icon("chart"))
+        for plot in self.plots.values():  # Their new font decides the width of the axes.
+            plot.restyle()
         self._built, self._arranged, self._axis_width = None, None, 0
         self._redraw()
 

@@ -1,35 +1,59 @@
 """Shows a `Canvas`: the picture of a problem, or of an operator's inner step."""
 
+import time
+from collections.abc import Iterator
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import FloatMatrix
 from engine.core.canvas import MEANINGS, Canvas, Colour, Dots, Heat, Label, Outline
 from muga_gui.style import theme
-from muga_gui.widgets.plane import Plane, lines, polygon
+from muga_gui.widgets.plane import Plane, enlargement, is_thumbnail, lines, polygon
 from muga_gui.widgets.shading import legible_on, shaded_image
 from muga_gui.widgets.text import write_caption
 
 _TEXT_SCALES = 0.6, 1.7
 """How far a text may shrink and grow to suit its room."""
 _SMOOTHED_POINTS = 4000  # Antialiasing more lines than this is too slow for a live picture.
+_QUICK_SHAPES, _QUICK_POINTS = 600, 20_000  # A larger canvas is painted in several turns.
+_POINTS_A_STEP = 300
+_TURN_SECONDS = 0.02
+_GOLDEN_TURN = 0.381966
 
 
 def colour_of(colour: Colour) -> str:
+    """Numbers beyond the theme's own series get hues far apart, in turn darker and lighter."""
+    colours = theme.colours
     if isinstance(colour, str):
-        return getattr(theme.colours, colour) if colour in MEANINGS else colour
-    return theme.colours.series[colour % len(theme.colours.series)]
+        return getattr(colours, colour) if colour in MEANINGS else colour
+    if 0 <= colour < len(colours.series):
+        return colours.series[colour]
+    lightness = (0.3, 0.74, 0.48)[colour % 3] + 0.08 * (colours is theme.DARK)
+    return QColor.fromHslF((0.05 + colour * _GOLDEN_TURN) % 1, 0.68, lightness).name()
 
 
 class CanvasView(Plane):
     def __init__(self) -> None:
         super().__init__()
         self.canvas = Canvas()
+        self.message = ""
+        """An error to show in the place of the canvas."""
+        self._is_exported = False
+        self._image, self._painted = QImage(), object()
+        """A large canvas as it was last painted in full, and what that painting was of."""
+        self._painting: Iterator[None] | None = None
+        self._turns = QTimer(self, interval=1)
+        self._turns.timeout.connect(self._take_turn)
 
-    def show_canvas(self, canvas: Canvas) -> None:
-        self.canvas = canvas
+    def show_canvas(self, canvas: Canvas, message: str = "") -> None:
+        self.canvas, self.message = canvas, message
         self.update()
+
+    def pose(self, exported: QWidget | None) -> None:
+        self._is_exported = exported is not None
 
     def describe(self, pointer: QPointF) -> str:
         for shape in reversed(self.canvas.shapes):
@@ -40,12 +64,56 @@ class CanvasView(Plane):
         return ""
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        canvas = self.canvas
+        is_quick = len(canvas.shapes) <= _QUICK_SHAPES and canvas.point_count <= _QUICK_POINTS
         with QPainter(self) as painter:
-            self.paint(painter, QRectF(self.rect()).adjusted(8, 6, -8, -4))
+            if self.message:
+                painter.setPen(QColor(theme.colours.bad))
+                painter.drawText(self._area(), Qt.TextFlag.TextWordWrap, self.message)
+            elif is_quick or self._is_exported:
+                self.paint(painter, self._area())
+            else:
+                self._start_painting()
+                painter.drawImage(self.rect(), self._image)
+
+    def _area(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(8, 6, -8, -4)
+
+    def _start_painting(self) -> None:
+        """A painting that is under way is finished first, or a live picture might never appear."""
+        view = np.array(self.in_view((0, 0), (1, 1))).tobytes()
+        wanted = self.canvas, self.size(), view, theme.colours, theme.line_scale, self.font()
+        if wanted != self._painted and self._painting is None:
+            self._painted, self._painting = wanted, self._paint_image()
+            self._turns.start()
+
+    def _paint_image(self) -> Iterator[None]:
+        ratio = self.devicePixelRatioF()
+        image = QImage(self.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(ratio)
+        image.fill(0)
+        with QPainter(image) as painter:
+            painter.setFont(self.font())
+            yield from self._steps(painter, self._area())
+        self._image = image
+
+    def _take_turn(self) -> None:
+        end = time.perf_counter() + _TURN_SECONDS
+        for _ in self._painting or ():
+            if time.perf_counter() > end:
+                return
+        self._painting = None
+        self._turns.stop()
+        self.update()
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
+        for _ in self._steps(painter, area):
+            pass
+
+    def _steps(self, painter: QPainter, area: QRectF) -> Iterator[None]:
+        """Paint the canvas, and yield whenever the work could be interrupted."""
         canvas = self.canvas
-        if canvas.heading:
+        if canvas.heading and not is_thumbnail(self):
             write_caption(painter, area, [canvas.heading], below=False)
         low, high = canvas.extent()
         if canvas.axis_names:
@@ -58,21 +126,26 @@ class CanvasView(Plane):
         counts = [len(shape.points) for shape in canvas.shapes]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(counts) < 4 * _SMOOTHED_POINTS)
         everything = np.vstack([np.empty((0, 2)), *(shape.points for shape in canvas.shapes)])
-        places = np.split(self.pixels(everything).clip(-1e6, 1e6), np.cumsum(counts))
-        for shape, pixels in zip(canvas.shapes, places, strict=False):
+        places = self.pixels(everything).clip(-1e6, 1e6)
+        for shape, end in zip(canvas.shapes, np.cumsum(counts).tolist(), strict=True):
+            pixels = places[end - len(shape.points) : end]
             if isinstance(shape, Outline):
-                self._outline(painter, shape, pixels)
+                yield from self._outline(painter, shape, pixels)
             elif isinstance(shape, Dots):
-                self._dots(painter, shape, pixels[np.isfinite(pixels).all(axis=1)])
-            elif isinstance(shape, Label):
+                for some in _pieces(pixels[np.isfinite(pixels).all(axis=1)]):
+                    self._dots(painter, shape, some)
+                    yield
+            elif isinstance(shape, Label) and np.isfinite(pixels).all() and len(pixels):
                 self._label(painter, shape, QPointF(*pixels[0]))
-            else:
+            elif isinstance(shape, Heat):
                 self._heat(painter, shape, pixels)
+            yield
 
-    def _outline(self, painter: QPainter, shape: Outline, pixels: FloatMatrix) -> None:
+    def _outline(self, painter: QPainter, shape: Outline, pixels: FloatMatrix) -> Iterator[None]:
         ink = colour_of(shape.colour)
         style = Qt.PenStyle.DashLine if shape.dashed else Qt.PenStyle.SolidLine
-        pen = QPen(QColor(ink), shape.width * theme.line_scale, style, Qt.PenCapStyle.RoundCap)
+        width = shape.width * max(theme.line_scale, enlargement(self))
+        pen = QPen(QColor(ink), width, style, Qt.PenCapStyle.RoundCap)
         if shape.fill:
             # A thin edge in the colour of the ground keeps neighbouring shapes apart.
             painter.setPen(pen if shape.width else QPen(QColor(theme.colours.surface), 1))
@@ -86,7 +159,9 @@ class CanvasView(Plane):
         if shape.dashed and len(whole) == len(legs):  # Dashes would start afresh on each leg.
             painter.drawPolyline(polygon(pixels))
         else:
-            painter.drawLines(lines(whole))
+            for some in _pieces(whole):
+                painter.drawLines(lines(some))
+                yield
         if shape.arrow and len(whole) and (along := whole[-1, 2:] - whole[-1, :2]).any():
             along *= (5 + 2 * pen.widthF()) / np.hypot(*along)
             tip, aside = whole[-1, 2:], 0.45 * np.array([along[1], -along[0]])
@@ -95,7 +170,7 @@ class CanvasView(Plane):
             painter.drawPolygon(polygon(np.array([tip, tip - along + aside, tip - along - aside])))
 
     def _dots(self, painter: QPainter, shape: Dots, pixels: FloatMatrix) -> None:
-        size, dots = shape.size * self.fontMetrics().height(), polygon(pixels)
+        size, dots = shape.size * self.fontMetrics().height() * enlargement(self), polygon(pixels)
         painter.setPen(QPen(QColor(colour_of(shape.colour)), size, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(dots)
         if shape.hollow:
@@ -104,6 +179,8 @@ class CanvasView(Plane):
             painter.drawPoints(dots)
 
     def _label(self, painter: QPainter, shape: Label, place: QPointF) -> None:
+        if is_thumbnail(self) and not shape.room:
+            return
         font = QFont(self.font())
         font.setBold(shape.bold)
         size = QFontMetricsF(font).size(0, shape.text)
@@ -127,3 +204,7 @@ class CanvasView(Plane):
     def _heat(self, painter: QPainter, shape: Heat, pixels: FloatMatrix) -> None:
         image = shaded_image(shape.values[::-1], theme.colours.surface, colour_of(shape.colour))
         painter.drawImage(QRectF(QPointF(*pixels[0]), QPointF(*pixels[1])).normalized(), image)
+
+
+def _pieces(rows: FloatMatrix) -> Iterator[FloatMatrix]:
+    return (rows[start : start + _POINTS_A_STEP] for start in range(0, len(rows), _POINTS_A_STEP))

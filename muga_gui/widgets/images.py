@@ -2,12 +2,11 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
@@ -19,13 +18,14 @@ from muga_gui.style import theme
 _CONTROL = "left-out-of-exports"
 _USUAL_LINES = 48, 30  # An export's width and height, in lines of text.
 _MARGIN = 8
+_WAITING_MILLISECONDS = 10
 
 
 def leave_out_of_exports(control: QWidget) -> None:
     control.setProperty(_CONTROL, True)
 
 
-def export_size(widget: QWidget) -> QSize:
+def _export_size(widget: QWidget) -> QSize:
     """A widget may ask for a shape of its own with `export_lines`."""
     lines = QSize(*getattr(widget, "export_lines", _USUAL_LINES))
     return (lines * widget.fontMetrics().height()).expandedTo(widget.minimumSizeHint())
@@ -33,24 +33,40 @@ def export_size(widget: QWidget) -> QSize:
 
 def capture(widget: QWidget, path: Path, caption: str = "") -> Callable[[], None]:
     """Draw a widget now, and return a function that writes the picture from any thread."""
-    with posed(widget, export_size(widget)):
+    undo = pose(widget)  # The screen never shows this.
+    try:
         if path.suffix.lower() == ".svg":
             return partial(_write_drawing, _as_drawing(widget, caption), path)
         return partial(_write_image, as_image(widget, caption, 2), path)
+    finally:
+        undo()
 
 
-def as_image(widget: QWidget, caption: str, scale: int = 1) -> QImage:
-    """Draw a widget at its present size, with a caption beneath it."""
-    image = QImage(_page(widget, caption).size() * scale, QImage.Format.Format_RGB32)
+def when_ready(widget: QWidget, then: Callable[[], object]) -> None:
+    """Call `then` once a widget can be drawn in full, unless the widget is deleted first.
+
+    A picture that works on a thread starts when it is painted, and has an `is_ready` property.
+    """
+    if getattr(widget, "is_ready", False):
+        widget.grab(QRect(0, 0, 1, 1))
+    if getattr(widget, "is_ready", True):
+        then()
+    else:
+        QTimer.singleShot(_WAITING_MILLISECONDS, widget, partial(when_ready, widget, then))
+
+
+def as_image(widget: QWidget, caption: str, scale: int = 1, longest: str = "") -> QImage:
+    """Draw a widget at its present size, above a caption with room for the `longest` one."""
+    image = QImage(_page(widget, longest or caption).size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
+    image.fill(QColor(theme.colours.surface))
     with QPainter(image) as painter:
         _draw(painter, widget, caption)
     return image
 
 
-@contextmanager
-def posed(widget: QWidget, size: QSize) -> Iterator[None]:
-    """Make a widget look as it should in a file for a moment. The screen never shows that.
+def pose(widget: QWidget) -> Callable[[], None]:
+    """Give a widget the size and look of an export, and return a function that undoes this.
 
     It loses its controls. Each part of it that has a `pose` method is given the widget, and None
     afterwards.
@@ -58,22 +74,23 @@ def posed(widget: QWidget, size: QSize) -> Iterator[None]:
     geometry, focused = widget.geometry(), QApplication.focusWidget()
     parts = [widget, *widget.findChildren(QWidget)]
     controls = [part for part in parts if part.property(_CONTROL) and not part.isHidden()]
-    poses = [part.pose for part in parts if hasattr(part, "pose")]
+    listeners = [part.pose for part in parts if hasattr(part, "pose")]
     for control in controls:
         control.hide()
-    for pose in poses:
-        pose(widget)
-    widget.resize(size)
-    try:
-        yield
-    finally:
+    for tell in listeners:
+        tell(widget)
+    widget.resize(_export_size(widget))
+
+    def undo() -> None:
         widget.setGeometry(geometry)
-        for pose in poses:
-            pose(None)
+        for tell in listeners:
+            tell(None)
         for control in controls:
             control.show()
         if focused:
             focused.setFocus()
+
+    return undo
 
 
 def _caption_box(widget: QWidget, caption: str) -> QRect:

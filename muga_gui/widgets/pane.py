@@ -16,6 +16,11 @@ SAVE_PICTURE, SAVE_ANIMATION = "Save a picture", "Save an animated GIF"
 """The window's commands that do the saving. They find the buttons in their action's data."""
 
 
+def can_animate(widget: QWidget | None) -> bool:
+    """Whether a widget can be saved as a GIF. `views/recording.py` says what that takes."""
+    return getattr(widget, "can_animate", False)
+
+
 class PaneButtons(QWidget):
     """Put these in the heading of `pane`. They also give the pane a context menu.
 
@@ -37,10 +42,11 @@ class PaneButtons(QWidget):
         self._layout.setSpacing(0)
         self.animate = self._add("Save as an animated GIF…", partial(self._ask, SAVE_ANIMATION))
         self.animate.setIconText("GIF")
+        self._gif_button = self.findChildren(QToolButton)[0]
         self.save = self._add("Save as PNG or SVG…", partial(self._ask, SAVE_PICTURE))
         self.fill = self._add("Fill the workspace", self._toggle)
         self.save.setVisible(saves)
-        self.animate.setVisible(False)
+        self.animate.setVisible(saves and can_animate(self.subject))
         pane.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         leave_out_of_exports(self)
         self.restyle()
@@ -50,6 +56,9 @@ class PaneButtons(QWidget):
         """Put buttons in the corner of some tabs, to act on whichever tab is in front."""
         buttons = cls(tabs, "")
         tabs.setCornerWidget(buttons)
+        buttons.animate.setVisible(True)
+        # The bar's signal comes even while those of the tabs are blocked.
+        tabs.tabBar().currentChanged.connect(buttons._follow_tab)
         return buttons
 
     @property
@@ -62,8 +71,18 @@ class PaneButtons(QWidget):
             return tabs.tabText(tabs.currentIndex()), tabs.currentWidget()
         return self.title, self.subject
 
+    def hide_gif_button(self) -> None:
+        self._gif_button.hide()
+
+    @Slot()
+    def _follow_tab(self) -> None:
+        self.animate.setEnabled(can_animate(self.shown()[1]))
+
     def restyle(self) -> None:
         self.fill.setText("Show everything again (Esc)" if self._filling else "Fill the workspace")
+        self._gif_button.setStyleSheet(
+            f"QToolButton {{ padding: 0; }} QToolButton:enabled {{ color: {theme.colours.muted}; }}"
+        )
         self.save.setIcon(theme.icon("export", theme.colours.muted))
         self.fill.setIcon(theme.icon("shrink" if self._filling else "expand", theme.colours.muted))
 

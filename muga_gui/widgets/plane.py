@@ -26,9 +26,9 @@ from engine.compiler.structs import FloatMatrix, Floats
 from muga_gui.style import theme
 from muga_gui.widgets.text import tooltip
 
-_HINT = "Scroll to zoom, drag to move, double-click to see it all. Keys: + − arrows Home."
 _DEEPEST_ZOOM = 1e7
 _POINTING_PIXELS = 10
+_THUMBNAIL = 270, 140
 _KEY_MOVES = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -52,8 +52,28 @@ def lines(ends: FloatMatrix) -> list[QLineF]:
     return [QLineF(*line) for line in ends.tolist()]
 
 
+def nearest(pixels: FloatMatrix, pointer: QPointF) -> int | None:
+    """Which of the places the pointer is on, if any."""
+    gaps = np.hypot(*(pixels - (pointer.x(), pointer.y())).T)
+    close = np.flatnonzero(gaps <= _POINTING_PIXELS)
+    return int(close[gaps[close].argmin()]) if len(close) else None
+
+
+def is_thumbnail(picture: QWidget) -> bool:
+    """Whether a picture is so small that it should leave out its captions and axes."""
+    return picture.width() <= _THUMBNAIL[0] and picture.height() <= _THUMBNAIL[1]
+
+
+def enlargement(picture: QWidget) -> float:
+    """How much larger lines and dots should be, where a picture has a whole screen."""
+    lines_of_text = min(picture.width(), picture.height()) / picture.fontMetrics().height()
+    return min(max(lines_of_text / 30, 1.0), 2.0)
+
+
 class Plane(QWidget):
     """The user's zoom is kept as shares of the whole, so it outlasts resizing."""
+
+    hint = "Scroll to zoom, drag to move, double-click to see it all. Keys: + − arrows Home."
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,7 +83,7 @@ class Plane(QWidget):
         """The corners of the part in view."""
         self._zoom, self._corner = 1.0, np.zeros(2)
         self._grip: QPointF | None = None
-        self.setAccessibleDescription(_HINT)
+        self.setAccessibleDescription(self.hint)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def describe(self, pointer: QPointF) -> str:
@@ -88,6 +108,9 @@ class Plane(QWidget):
         self, painter: QPainter, area: QRectF, low: Floats, high: Floats, names: Sequence[str]
     ) -> None:
         """Draw axes along the edges of `area`, and take what is left as the plot."""
+        if is_thumbnail(self):
+            self.plot, self.low, self.high = QRectF(area), low, high
+            return
         metrics, align = self.fontMetrics(), Qt.AlignmentFlag
         line = metrics.height()
         upward = ticks(low[1], high[1], area.height() / (2.2 * line) - 1)
@@ -125,16 +148,17 @@ class Plane(QWidget):
         places = (plot.left(), plot.bottom()) + shares * (plot.width(), -plot.height())
         return np.asarray(places)
 
-    def nearest(self, points: FloatMatrix, pointer: QPointF) -> int | None:
-        """Which of the points the pointer is on, if any."""
-        gaps = np.hypot(*(self.pixels(points) - (pointer.x(), pointer.y())).T)
-        close = np.flatnonzero(gaps <= _POINTING_PIXELS)
-        return int(close[gaps[close].argmin()]) if len(close) else None
+    def zoom_like(self, other: "Plane") -> None:
+        self._zoom, self._corner = other._zoom, other._corner
 
     def zoom(self, factor: float, about: ArrayLike = (0.5, 0.5)) -> None:
         """`about` is the place that stays still, as shares of the plot."""
         before, self._zoom = self._zoom, min(max(self._zoom * factor, 1.0), _DEEPEST_ZOOM)
         self._move(np.multiply(about, 1 / before - 1 / self._zoom))
+
+    def pan(self, shares: Floats) -> None:
+        """Move the view by shares of the plot, as a drag or an arrow key asks."""
+        self._move(shares / self._zoom)
 
     def _move(self, shares: Floats) -> None:
         self._corner = np.clip(self._corner + shares, 0, 1 - 1 / self._zoom)
@@ -155,7 +179,7 @@ class Plane(QWidget):
         if self._grip is not None:
             moved = self._shares_at(self._grip) - self._shares_at(event.position())
             self._grip = event.position()
-            self._move(moved / self._zoom)
+            self.pan(moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
@@ -166,7 +190,7 @@ class Plane(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if key in _KEY_MOVES:
-            self._move(np.multiply(_KEY_MOVES[key], 0.2 / self._zoom))
+            self.pan(np.multiply(_KEY_MOVES[key], 0.2))
         elif key in _KEY_ZOOMS:
             self.zoom(_KEY_ZOOMS[key])
         else:
@@ -176,6 +200,6 @@ class Plane(QWidget):
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             pointer = QPointF(event.pos())
             found = self.describe(pointer)
-            QToolTip.showText(event.globalPos(), tooltip(f"{found}\n\n{_HINT}".strip()), self)
+            QToolTip.showText(event.globalPos(), tooltip(f"{found}\n\n{self.hint}".strip()), self)
             return True
         return super().event(event)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from engine import InputError
 from engine.core.canvas import MAX_SHAPES, Canvas
 from muga_gui.style import theme
-from muga_gui.widgets.canvas_view import CanvasView
+from muga_gui.widgets.canvas_view import CanvasView, colour_of
 
 
 def shown(qtbot, canvas):
@@ -64,3 +64,20 @@ def test_the_extent_holds_every_shape_unless_limits_are_given():
 def test_a_wrong_call_names_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call(Canvas())
+
+
+def test_numbered_colours_never_repeat_and_everyday_names_are_known():
+    assert len({colour_of(number) for number in range(60)}) == 60
+    canvas = Canvas()
+    canvas.points([1, 2, 3], [1, 2, 3], np.array([4.0, 9.0, 4.0]))
+    canvas.line([0, 1], [0, 1], "Red")
+    assert [(s.colour, len(s.points)) for s in canvas.shapes] == [(4, 2), (9, 1), ("bad", 2)]
+
+
+def test_a_large_canvas_is_painted_between_other_events(qtbot):
+    canvas = Canvas()
+    for place in range(1000):
+        canvas.rectangle(*divmod(place, 40), 1, 1, "#112233")
+    view, first = shown(qtbot, canvas)
+    assert colour_at(view, first, 0.5, 0.5) != "#112233"
+    qtbot.waitUntil(lambda: colour_at(view, view.grab().toImage(), 24.5, 39.5) == "#112233")

@@ -19,3 +19,12 @@ def test_even_a_bold_curve_is_drawn_with_hairlines_since_wide_strokes_are_slow(q
     finally:
         painter.end()
     assert len(widths) > 1 and max(widths) <= 1
+
+
+def test_a_curve_has_a_break_where_there_is_no_value(qapp):
+    curves, image = LiveCurves(), QImage(50, 50, QImage.Format.Format_RGB32)
+    image.fill(0)
+    curves.add(np.arange(0.0, 50, 10), np.array([9, 9, np.nan, 9, 9]), "red")
+    with QPainter(image) as painter:
+        curves.paint(painter)
+    assert [image.pixelColor(x, 9).red() for x in (5, 20, 35)] == [255, 0, 255]

@@ -10,7 +10,7 @@ from engine.core.registry import components
 from engine.problems.tours.cities import Cities, Metric
 from muga_gui.pictures.base import pictures_for
 from muga_gui.pictures.chessboard import attacks
-from muga_gui.pictures.landscape import Markers
+from muga_gui.pictures.scatter import Markers
 from muga_gui.pictures.tour import TourMap, edge_shares, layout
 from muga_gui.pictures.traps import shares_by_ones
 from muga_gui.style import theme
@@ -114,10 +114,10 @@ def test_zooming_keeps_its_centre_and_redraws_the_relief(qtbot, shown):
 def test_a_section_passes_through_the_best_row(qtbot, shown):
     picture = shown(holding({"name": "sphere", "dimensions": 3}, [[4.0, 4, 4], [1.0, 2, 3]]))
     qtbot.waitUntil(lambda: picture.relief is not None)
-    assert picture.relief.best == pytest.approx(9, abs=0.01)
+    assert picture.relief.values.min() == pytest.approx(9, abs=0.01)
     picture.up.setValue(3)
     qtbot.waitUntil(lambda: picture.relief is not None)
-    assert picture.relief.best == pytest.approx(4, abs=0.01)
+    assert picture.relief.values.min() == pytest.approx(4, abs=0.01)
 
 
 def test_a_landscape_shows_the_variables_that_are_not_fixed(shown):
