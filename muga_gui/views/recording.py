@@ -99,9 +99,7 @@ class Recording(QObject):
         write_gif(path, images, 1000 * stretch.seconds / len(generations), self._check)
 
     def _copy_timelines(self, experiment: Experiment) -> list[Timeline]:
-        compared = experiment._compared
-        timelines = experiment.timeline, *([compared.timeline] if compared else [])
-        return [Timeline(timelines[place].past().setup) for place in self._places]
+        return [Timeline(experiment.timelines[place].past().setup) for place in self._places]
 
     def _run_ahead(self, timelines: list[Timeline], last: int) -> int:
         """Run the copies of a run that has not started. Returns where the first one stopped."""
