@@ -59,7 +59,7 @@ def _will_repeat(past: TimelineSnapshot, path: Path) -> bool:
         return False
     ours, theirs = past.setup, stored.setup
     is_unedited = all(len(branch.segments) == 1 for branch in (*stored.branches, past.branch))
-    if not is_unedited or ours.seed != theirs.seed:
+    if not is_unedited or (ours.seed, ours.choices) != (theirs.seed, theirs.choices):
         return False
     if {**ours.tables, "stop": None} != {**theirs.tables, "stop": None}:
         return False

@@ -8,7 +8,7 @@ import math
 from enum import IntEnum, auto
 
 from engine.compiler.kernels import kernel
-from engine.compiler.structs import Ints
+from engine.compiler.structs import Floats, Ints
 from engine.compiler.words import rarely, shift_right
 from engine.core.population import Population
 from engine.core.random import is_below, unit_of
@@ -50,6 +50,23 @@ class Draw(IntEnum):
     EXPONENTIAL = auto()
 
 
+class ChoiceStatus(IntEnum):
+    """What became of a stated choice."""
+
+    NOT_DRAWN = 0
+    USED = auto()
+    OUT_OF_RANGE = auto()
+    REPEATED = auto()
+    """It is one of several numbers that must differ, and an earlier one has its value."""
+    NO_SLOT = auto()
+    """It names a row that has no share of the wheel."""
+
+
+# The columns of `Trace.choices`. A choice names a kind of draw, a number that counts the
+# generation's draws of that kind from 0, and either a value or, for a spin, a row to stop at.
+# The generation fills in the status and the range of the draw.
+KIND, NUMBER, VALUE, ROW, STATUS, LOW, HIGH = range(7)
+
 _BELOW_ONE = math.nextafter(1.0, 0.0)
 
 
@@ -59,18 +76,51 @@ def settle(
 ) -> float:
     """Note a draw of a traced generation, and return its value or the choice stated for it.
 
-    A choice names a kind, and a number that counts the generation's draws of that kind from 0. One
-    that lies outside the range from `low` to `high` is passed over.
+    A choice that lies outside the range from `low` to `high` is passed over.
     """
-    trace, chosen = run.trace, False
-    number = trace.drawn[kind]
-    trace.drawn[kind] = number + 1
-    for row in range(len(trace.choices)):
-        choice = trace.choices[row]
-        if choice[0] == kind and choice[1] == number and low <= choice[2] <= high:
-            value, chosen = choice[2], True
-    trace.detail(kind, value, low, high, a, b, number, chosen)
+    trace, chosen, due = run.trace, False, _due_choice(run, kind)
+    if due >= 0:
+        choice = trace.choices[due]
+        trace.next_choice[kind] += 1
+        choice[LOW], choice[HIGH] = low, high
+        if choice[STATUS] == ChoiceStatus.NOT_DRAWN.value:
+            chosen = low <= choice[VALUE] <= high
+            choice[STATUS] = ChoiceStatus.USED.value if chosen else ChoiceStatus.OUT_OF_RANGE.value
+            value = choice[VALUE] if chosen else value
+    trace.detail(kind, value, low, high, a, b, trace.drawn[kind], chosen)
+    trace.drawn[kind] += 1
     return value
+
+
+@kernel
+def _due_choice(run: Run, kind: Draw) -> int:
+    """The row of the choice for the next draw of this kind, or -1 if it is left to chance."""
+    trace = run.trace
+    row = int(trace.next_choice[kind])
+    if row == len(trace.choices) or trace.choices[row, KIND] != kind:
+        return -1
+    return row if trace.choices[row, NUMBER] == trace.drawn[kind] else -1
+
+
+@kernel
+def rule_out(run: Run, kind: Draw, taken: int) -> None:
+    """Pass over a choice of this value for the next draw, which must differ from earlier ones."""
+    due = _due_choice(run, kind)
+    if due >= 0 and run.trace.choices[due, VALUE] == taken:
+        run.trace.choices[due, STATUS] = ChoiceStatus.REPEATED.value
+
+
+@kernel
+def aim_spins(run: Run, ends: Floats) -> None:
+    """Have each spin that is to stop at a row do so in the middle of that row's slot."""
+    for choice in run.trace.choices:
+        if choice[KIND] == Draw.SPIN.value and 0 <= choice[ROW] < len(ends):
+            row = int(choice[ROW])
+            start = ends[row - 1] if row else 0.0
+            middle = (start + ends[row]) / 2
+            choice[VALUE] = middle if middle < ends[row] else start
+            if not start < ends[row]:
+                choice[STATUS] = ChoiceStatus.NO_SLOT.value
 
 
 @kernel
@@ -91,11 +141,13 @@ def pick(run: Run, kind: Draw, count: int, low: int = 0) -> int:
 
 @kernel
 def pick_two(run: Run, kind: Draw, count: int) -> tuple[int, int]:
-    """Two numbers below `count`. They differ, unless there is only one or a choice says so."""
+    """Two numbers below `count`. They differ, unless there is only one."""
     first, second = run.rng.two_different(count)
     if rarely(run.trace.on):
         settled = settle_whole(run, kind, first, 0, count - 1)
         second = first if second == settled else second
+        if count > 1:
+            rule_out(run, kind, settled)
         return settled, settle_whole(run, kind, second, 0, count - 1)
     return first, second
 
@@ -112,6 +164,8 @@ def pick_several(run: Run, kind: Draw, wanted: int, count: int, low: int = 0) ->
         drawn[place] = number
     if rarely(run.trace.on):
         for place in range(wanted):
+            for earlier in range(place):
+                rule_out(run, kind, drawn[earlier])
             settled = settle_whole(run, kind, drawn[place], low, low + count - 1)
             for later in range(place + 1, wanted):
                 drawn[later] = drawn[place] if drawn[later] == settled else drawn[later]

@@ -14,6 +14,7 @@ MAX_DETAILS = 400_000
 """The most draws and inner steps that one recording holds. The rest take another recording."""
 _DETAIL_WIDTH = 9
 _KINDS_OF_DRAW = 100
+NO_CHOICES = np.empty((0, 1))
 
 
 class Stage(IntEnum):
@@ -111,12 +112,13 @@ class Trace(Struct):
     detail_count: int
     detailed_from: int  # details that come before this note are left out
     drawn: Ints  # the draws so far, for each kind
-    choices: FloatMatrix  # kind of draw, its number among those of that kind, value
+    choices: FloatMatrix  # sorted by kind and number, with the columns that `draws.py` names
+    next_choice: Ints  # for each kind, the row of `choices` that is due next
 
     def __init__(self, words: int) -> None:
         super().__init__()
         self.genotypes = np.zeros((0, words), np.int64)
-        self.choices = np.empty((0, 3))
+        self.state_choices(NO_CHOICES)
         self.reserve(0, 0)
 
     def reserve(self, notes: int, genotypes: int) -> None:
@@ -126,6 +128,11 @@ class Trace(Struct):
         self.genotypes = np.empty((genotypes, self.genotypes.shape[1]), np.int64)
         self.drawn = np.zeros(_KINDS_OF_DRAW, np.int64)
         self.keep_details(0, 0)
+
+    def state_choices(self, choices: FloatMatrix) -> None:
+        """Have the next generation make these choices. It does so only while the trace is on."""
+        self.choices, self.drawn = choices, np.zeros(_KINDS_OF_DRAW, np.int64)
+        self.next_choice = np.searchsorted(choices[:, 0], np.arange(_KINDS_OF_DRAW))
 
     def keep_details(self, first_note: int = 0, room: int | None = None) -> None:
         """Call this after `reserve`. Room that is never written to takes no memory."""

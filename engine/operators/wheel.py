@@ -10,7 +10,7 @@ from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
 from engine.core.details import Detail
-from engine.core.draws import Draw, fraction
+from engine.core.draws import Draw, aim_spins, fraction
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -102,6 +102,7 @@ def spin(run: Run, population: Population, weights: Floats, count: int) -> None:
         guide[min(int(end * sectors) + 1, sectors)] += 1
     for sector in range(sectors):
         guide[sector + 1] += guide[sector]  # the slots that end before this sector
+    aim_spins(run, ends)
     for _ in range(count):
         pointer = fraction(run, Draw.SPIN)
         row = guide[min(int(pointer * sectors), sectors - 1)]

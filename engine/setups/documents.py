@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.registry import components
+from engine.setups.choices import Choices, with_key
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import ROLES
 from engine.support.errors import InputError, suggestion
@@ -15,6 +16,8 @@ LIMITS = ("generations", "evaluations", "seconds")
 """The stop rules that make up a run's budget."""
 NO_STOP_RULES = {"evaluations": None, "optimum": False}
 """These values turn the default stop rules off."""
+_BESIDE_THE_DRAWS = ("format", "seed", "record", "stop", "choices", "plugins")
+"""Changing these keys leaves a setup's choices as binding as they were."""
 
 Document = dict[str, Any]
 
@@ -28,15 +31,21 @@ def overridden(
 
     A key is dotted, or a table of keys. None removes a key or a table, and turns a stop rule off.
     Naming another component drops the old one's parameters. `defaults` says which components are
-    in place where the document names none.
+    in place where the document names none. The document's choices were stated for its own problem
+    and stages, so a change to those makes them optional.
     """
     result = {key: dict(v) if isinstance(v, Mapping) else v for key, v in document.items()}
     if isinstance(stop := changes.get("stop"), Mapping) and (not stop or _has_limit(stop)):
         result["stop"] = dict(NO_STOP_RULES)  # such a table is a complete list of the rules
     keys = dotted(changes)
+    if "choices" in result and any(key.partition(".")[0] not in _BESIDE_THE_DRAWS for key in keys):
+        result["choices"] = Choices.of(result["choices"]).made_optional().document()
     for key in sorted(keys, key=lambda key: ("." in key, not key.endswith(".name"))):
         value = keys[key]
         table, _, name = key.partition(".")
+        if table == "choices" and name:
+            result[table] = with_key(result.get(table, ()), name, value)
+            continue
         target = result.setdefault(table, {}) if name else result
         if not isinstance(target, dict):
             raise InputError(f"Cannot set {key}: {table} is not a table.", key)
@@ -67,7 +76,7 @@ def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     """Tables within a table as dotted keys. TOML reads `population.size = 8` as such a table."""
     keys: dict[str, Any] = {}
     for name, table in tables.items():
-        if isinstance(table, Mapping) and name != "plugins":
+        if isinstance(table, Mapping) and name not in ("choices", "plugins"):
             for key, value in table.items():
                 keys.setdefault(f"{name}.{key}", value)
         else:
@@ -89,7 +98,7 @@ def check_format(document: Mapping[str, Any], newest: int) -> None:
 
 def check_outline(document: Mapping[str, Any]) -> None:
     check_format(document, FORMAT)
-    known = ("format", "seed", "algorithm", *TABLE_ORDER, "plugins")
+    known = ("format", "seed", "algorithm", *TABLE_ORDER, "choices", "plugins")
     for key, value in document.items():
         if key not in known:
             if {"problems", "algorithms", "experiments"} & document.keys():

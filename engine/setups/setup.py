@@ -29,6 +29,7 @@ from engine.setups.algorithms import (
     tables_of,
 )
 from engine.setups.checks import check_distances, check_population, check_sense
+from engine.setups.choices import Choices
 from engine.setups.documents import (
     FORMAT,
     LIMITS,
@@ -50,26 +51,36 @@ _SEQUENCES = (np.ndarray, list, tuple)
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Setup:
     """A setup is frozen. `setup["stop.target"]` reads a key, and `changed` makes another setup."""
 
     seed: int
     tables: Mapping[str, Mapping[str, Any]]
-    components: Mapping[str, Component] = field(repr=False)
-    problem: Problem = field(repr=False)
+    components: Mapping[str, Component]
+    problem: Problem
     algorithm: str = RECOMMENDED
     """The algorithm that it started from. Its `tables` may depart from that."""
-    notices: Mapping[str, str] = field(default_factory=dict, repr=False)
+    notices: Mapping[str, str] = field(default_factory=dict)
     """A notice for each plug-in whose code has changed since the setup was saved, by role."""
-    named: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    named: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The keys that the user gave in each table. The others follow the algorithm."""
+    choices: Choices = field(default_factory=Choices)
+    """The draws that are decided in advance."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Setup) and (self.seed, self.tables) == (other.seed, other.tables)
+        compared = "seed", "tables", "choices"
+        return isinstance(other, Setup) and all(
+            getattr(self, name) == getattr(other, name) for name in compared
+        )
+
+    def __repr__(self) -> str:
+        return f"<Setup of {self['problem.name']}: {self.algorithm}, seed {self.seed}>"
 
     def __getitem__(self, key: str) -> Any:
         table, _, name = key.partition(".")
+        if key == "choices":
+            return self.choices.document()
         if key in ("seed", "algorithm"):
             return getattr(self, key)
         return self.tables[table][name] if name else self.tables[table]
@@ -125,7 +136,11 @@ class Setup:
         if not any(limit in tables["stop"] for limit in LIMITS):
             tables["stop"]["evaluations"] = False  # or the default budget would apply
         needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
-        return {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm, **tables, **needs}
+        heading = {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm}
+        return {**heading, **tables, **self._stated_choices(), **needs}
+
+    def _stated_choices(self) -> Document:
+        return {"choices": self["choices"]} if self.choices else {}
 
     def named_document(self) -> Document:
         """A document with only what the user gave, which makes the same setup."""
@@ -141,7 +156,13 @@ class Setup:
         if any(limit in tables.get("stop", ()) for limit in LIMITS):
             tables["stop"] = dict(self["stop"])
         algorithm = {"algorithm": self.algorithm} if "algorithm" in self.named else {}
-        return {"format": FORMAT, "seed": self.seed, **algorithm, **tables}
+        return {
+            "format": FORMAT,
+            "seed": self.seed,
+            **algorithm,
+            **tables,
+            **self._stated_choices(),
+        }
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
         """A setup that differs from this one only in the keys that `changes` names."""
@@ -149,6 +170,9 @@ class Setup:
         if changes:
             check_sense(setup)
         return setup
+
+    def with_choices(self, choices: Choices) -> "Setup":
+        return replace(self, choices=choices)
 
     def afresh(self) -> "Setup":
         """The same setup, starting at generation 0 even if it came from a saved run."""
@@ -246,7 +270,9 @@ class Setup:
             named["algorithm"] = ()
         elif is_format_1 and (algorithm := nearest(tables, problem.encoding)) != RECOMMENDED:
             named = {"algorithm": (), **{name: tuple(tables[name]) for name in TABLE_ORDER}}
-        setup = cls(seed, tables, chosen, problem, algorithm, notices, named)
+        choices = Choices.of(document.get("choices", ()))
+        choices.check_against(problem.encoding)
+        setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices)
         check_population(setup)
         check_distances(setup)
         return setup

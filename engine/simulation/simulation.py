@@ -3,7 +3,7 @@
 import math
 import operator
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from engine.simulation.beginning import (
     origin,
     regrouped,
 )
+from engine.simulation.choosing import ChosenGeneration, PassedOver, notes_on
 from engine.simulation.faults import error_of, raise_fault
 from engine.simulation.history import Columns, History, aligned, as_columns
 from engine.simulation.own_statistics import columns_of
@@ -52,6 +53,8 @@ class Recording:
     calls: tuple[Invocation, ...] = ()
     """The calls of plug-ins that it made, in order."""
     details: Details = NO_DETAILS
+    passed_over: PassedOver = field(default_factory=dict)
+    """The setup's choices that it could not use."""
 
 
 class Simulation:
@@ -69,6 +72,7 @@ class Simulation:
         self.unfinished: Findings | None = None
         """What had been found when the evaluations ran out, in a generation that was undone."""
         self._is_partial = False
+        self._passed_over: dict[int, PassedOver] = {}
         self._chunk, self._record = 1, -math.inf
         self._is_small = setup["population.size"] * setup.problem.encoding.length < 100_000
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
@@ -176,7 +180,7 @@ class Simulation:
         self.loop.record_every = min(MAX_COUNT, math.lcm(every, self.log.stride))
         self.loop.logged = self.loop.watch_hit = 0
         run.budget = self.loop.max_evaluations if heed_stop else MAX_COUNT
-        self._evolve(run, self.loop, min(limit, self._chunk), heed_stop)
+        self._evolve_to_choices(min(limit, self._chunk), heed_stop)
         run.budget, elapsed = MAX_COUNT, time.perf_counter() - began
         self.seconds += elapsed
         self.log.extend(self.loop.log[: self.loop.logged], self.columns)
@@ -187,6 +191,21 @@ class Simulation:
         if done:
             self._chunk = max(1, min(16 * self._chunk, int(done * CHUNK_SECONDS / elapsed)))
         return done
+
+    def _evolve_to_choices(self, limit: int, heed_stop: bool) -> None:
+        """A generation that has choices is made in a call of its own, so no other pays for them."""
+        run = self.core
+        chosen_at = self.setup.choices.next_after(run.generation)
+        if (free := chosen_at - run.generation - 1) or limit < 1:
+            self._evolve(run, self.loop, min(limit, free), heed_stop)
+            return
+        chosen = ChosenGeneration(self.setup, run)
+        with chosen.making():
+            self._evolve(run, self.loop, 1, heed_stop)
+        if run.fault:
+            self.loop.logged = 0
+        else:
+            self._passed_over[chosen_at] = chosen.passed_over
 
     def _prepare(self, budget: int) -> None:
         """Take up what a smaller budget left unfinished, and see how near this one is."""
@@ -233,6 +252,7 @@ class Simulation:
     def restart(self, seed: int) -> None:
         """Begin again with another seed. For a short run, building a new one is half the work."""
         self.setup, self.log = replace(self.setup, seed=seed), History()
+        self._passed_over = {}
         self._populate(origin(self.setup), self.loop.max_evaluations)
 
     def snapshot(self) -> Snapshot:
@@ -248,7 +268,10 @@ class Simulation:
         if absence_in(self.setup.components.values()):  # their code is not there to measure them
             statistics |= self.log.own_values(self.generation)
         ones = None if run.ones is None else run.ones.copy()
-        return Snapshot(self.setup, state, statistics, feasible, optimal, self.stop_reason, ones)
+        notes = notes_on(self._passed_over, self.generation)
+        return Snapshot(
+            self.setup, state, statistics, feasible, optimal, self.stop_reason, ones, notes
+        )
 
     def trace(self, detailed_from: int = 0) -> Recording:
         """Run one generation and record it, with the inner steps from that note on."""
@@ -280,7 +303,8 @@ class Simulation:
         seen = trace.genotypes[: trace.genotype_count]
         details = trace.take_details()
         trace.reserve(0, 0)
-        return Recording(self.setup, before, self.checkpoint(), *kept, seen, (*calls,), details)
+        after, passed_over = self.checkpoint(), self._passed_over.get(self.generation, {})
+        return Recording(self.setup, before, after, *kept, seen, (*calls,), details, passed_over)
 
     def extinguish(self) -> None:
         """Strike now, with the shares that the setup's extinction has, or else the default ones."""

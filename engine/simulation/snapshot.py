@@ -31,6 +31,8 @@ class Snapshot:
     stop_reason: str | None
     ones: SmallInts | None
     """For bits, the individuals with a one at each position."""
+    passed_over: tuple[str, ...] = ()
+    """Sentences on the setup's choices that could not be used."""
 
     @property
     def problem(self) -> Problem:
@@ -117,7 +119,7 @@ class Snapshot:
     def notes(self) -> list[str]:
         """Sentences on what was assumed, or found to be wrong."""
         problem, best = self.problem, self.statistics["best_ever"]
-        notes = list(problem.notes)
+        notes = [*problem.notes, *self.passed_over]
         target, mean = self.setup["stop.target"], self.statistics["mean"]
         if (
             self.stop_reason == "target"

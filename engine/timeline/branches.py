@@ -134,7 +134,7 @@ class TimelineSnapshot:
         return SavedSetup(**vars(setup.afresh()), past=self)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SavedSetup(ResumingSetup):
     """The setup of a saved run. Whatever is given it continues that run."""
 

@@ -15,6 +15,7 @@ from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError, RunError
 from engine.support.limits import MAX_COUNT
+from engine.support.wording import listing, noun_for
 from engine.timeline.branches import (
     Branch,
     Segment,
@@ -75,7 +76,7 @@ class Timeline:
             self.branch = Branch("Main", [self._segment])
             self.branches = [self.branch]
         self._spent = spare_bytes(segments_of(self.branches))
-        if past and setup == self.setup:
+        if past and setup == self.setup and setup.choices.optional == self.setup.choices.optional:
             self.seek(past.generation)
         elif past:
             self.edit(setup=setup)
@@ -198,11 +199,14 @@ class Timeline:
         """Go on from the cursor with another setup, of the same problem, or another state.
 
         An edit in the past starts a new branch, so that the old future stays. Stop rules are not
-        edits: they belong to the whole run.
+        edits: they belong to the whole run. Choices that were stated before it become optional.
         """
         old, new = self.setup, (setup or self.setup).afresh()
         check_same_run(old, new)
         now, changes = state or self.simulation.checkpoint(), differences(old, new)
+        new.choices.check_past(old.choices, self.generation)
+        if (changes or state) and old.choices == new.choices:
+            new = new.with_choices(new.choices.made_optional())
         has_changed = False
         if old.components["problem"] is not new.components["problem"]:
             now = rechecked(new, now, is_edited=True).state
@@ -244,6 +248,7 @@ class Timeline:
                 segment.setup, tables={**segment.setup.tables, "stop": new["stop"]}
             )
         if not is_edit:
+            self._segment.setup = self._segment.setup.with_choices(new.choices)
             self._open(self._segment, now)
             return
         if self.generation < self.branch.end:
@@ -268,6 +273,21 @@ class Timeline:
         shared = self.branch.segments[:kept]
         twin = next((other for other in self.branches if other.segments == shared), None)
         self.seek(generation, twin or self._fork(kept))
+
+    def undo_edit(self) -> None:
+        """The same, except that an edit from which nothing has followed leaves no trace."""
+        branch, segment = self.branch, self._segment
+        others = [other for other in self.branches if other is not branch]
+        is_shared = segment in segments_of(others) or segment is branch.segments[0]
+        if is_shared or segment.end > segment.start:
+            self.step_around_edit()
+            return
+        branch.segments.pop()
+        before = branch.segments[-1]
+        origin = next((each for each in others if each.segment_at(segment.start) is before), None)
+        self.seek(segment.start, origin)
+        self.branches = others if origin else self.branches
+        self.revision += 1
 
     def rename(self, branch: Branch, name: str) -> None:
         name = " ".join(name.split())
@@ -372,6 +392,10 @@ def differences(old: Setup, new: Setup) -> list[str]:
         elif table != "stop":
             changed = [key for key in values if values[key] != before.get(key)]
             found += [f"{table}.{key} {before.get(key)} → {values[key]}" for key in changed]
+    if generations := old.choices.differing(new.choices):
+        found.append(
+            f"choices for {noun_for(len(generations), 'generation')} {listing(generations)}"
+        )
     return found
 
 

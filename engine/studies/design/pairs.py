@@ -40,6 +40,9 @@ class Pair:
             for key in {**ours, **theirs}:
                 if _content(ours.get(key)) != _content(theirs.get(key)):
                     found[f"{table}.{key}"] = ours.get(key), theirs.get(key)
+        choices = self.first.setup.choices, self.second.setup.choices
+        if choices[0] != choices[1]:
+            found["choices"] = choices[0].summary, choices[1].summary
         return found
 
 

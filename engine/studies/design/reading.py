@@ -54,6 +54,7 @@ _TEXT = Parameter(type=str)
 _BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
 _TESTS = Parameter(type=list, item=str)
+_SETUP_KEYS = ("algorithm", *TABLE_ORDER, "choices")
 _INHERITED = ("format", "setup", "problems", "algorithms", "sweep", "tests", "plugins")
 _OWN = ("figures", "claims")
 _DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
@@ -96,7 +97,7 @@ def study_of(
     }
     changes = {key: value for key, value in (overrides or {}).items() if key not in HEADING}
     for key in changes:
-        if key.partition(".")[0] not in ("algorithm", *TABLE_ORDER):
+        if key.partition(".")[0] not in _SETUP_KEYS:
             raise InputError(f"Cannot set {key}. {suggestion(key, [*HEADING, *TABLE_ORDER])}", key)
     sources, tables = Sources(folder), _experiment_tables(document)
     plans = [_Plan.of(name, table, sources) for name, table in tables.items()]
@@ -165,10 +166,8 @@ class _Plan:
         problems = _named_tables(table, "problems", prefix)
         algorithms = _named_tables(table, "algorithms", prefix)
         for label, entry in algorithms.items():
-            _check_keys(entry, ("base", "algorithm", *TABLE_ORDER), f"{prefix}algorithms.{label}.")
-        _check_keys(
-            _table(table, "setup", prefix), ("base", "algorithm", *TABLE_ORDER), f"{prefix}setup."
-        )
+            _check_keys(entry, ("base", *_SETUP_KEYS), f"{prefix}algorithms.{label}.")
+        _check_keys(_table(table, "setup", prefix), ("base", *_SETUP_KEYS), f"{prefix}setup.")
         sweep = dotted(_table(table, "sweep", prefix))
         for key, values in sweep.items():
             _check_swept(f"{prefix}sweep.{key}", key, values)

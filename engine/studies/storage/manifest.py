@@ -77,7 +77,7 @@ class Manifest:
             for key, value in table.items():
                 if (was := old.tables[name][key]) != value:
                     return f"{name}.{key} was {was!s:.60}, and is now {value!s:.60}"
-        return ""
+        return "the choices of draws have changed" if old.choices != setup.choices else ""
 
     def _experiment(self, experiment: Experiment) -> dict[str, Any]:
         return {

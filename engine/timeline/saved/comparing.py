@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.setups.choices import Choices
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError
 from engine.support.files import DataFile
@@ -65,6 +66,8 @@ class _StoredRun:
         stored, setup = self._manifest["stretches"][number]["setup"], segment.setup
         has_begun = self._array(number, "population-rows").any()
         names = setup.tables.keys() - {"stop"} if has_begun else {"problem"}
+        if has_begun and Choices.of(stored.get("choices", ())) != setup.choices:
+            return False
         return stored["seed"] == setup.seed and all(
             self._is_same_value(stored[name][key], value)
             for name, table in setup.tables.items()

@@ -1,7 +1,4 @@
-import numpy as np
-
 import engine
-from engine.core.draws import Draw
 from engine.playback import Playback
 from tests.setups import small
 
@@ -14,18 +11,18 @@ PLAIN = small(
 )
 
 
-def events_with(*choices):
-    simulation = engine.Simulation(engine.load(PLAIN))
-    simulation.core.trace.choices = np.array(choices, float).reshape(-1, 3)
-    return Playback(simulation.trace()).events
+def events_with(**choices):
+    setup = engine.load({**PLAIN, "choices": [{"generation": 1, **choices}]})
+    return Playback(engine.Simulation(setup).trace()).events
 
 
 def test_a_stated_choice_takes_the_place_of_a_draw():
     events = events_with(
-        (Draw.SPIN, 0, 0.0), (Draw.SPIN, 1, 0.999), (Draw.CROSSING, 0, 1), (Draw.CUT, 0, 66),
-        (Draw.CROSSING, 1, 0),
-        *((Draw.NEXT_GENE, *each) for each in enumerate([70, 3, 69, 70, 70, 70])),
-    )  # fmt: skip
+        spin=[0.0, 0.999],
+        crossing=[True, False],
+        cut=[66],
+        next_gene=["none", 3, 69, "none", "none", "none"],
+    )
     first, second = (event for event in events if event.kind == "mating")
     assert [parent.sources[0].row for parent in first.parents] == [0, 3]
     assert (first.cuts, second.crossed) == ([66], False)
@@ -34,6 +31,6 @@ def test_a_stated_choice_takes_the_place_of_a_draw():
     ]
 
 
-def test_a_choice_out_of_range_is_passed_over():
-    chosen = events_with((Draw.SPIN, 0, 1.0), (Draw.CUT, 0, 70), (Draw.NEXT_GENE, 0, -1))
+def test_an_optional_choice_out_of_range_is_passed_over():
+    chosen = events_with(optional=True, spin=["P4"], cut=[70], next_gene=[-1])
     assert [event.text for event in chosen] == [event.text for event in events_with()]
