@@ -134,6 +134,6 @@ class RunPanel(QWidget):
             return
         snapshot = self.view.snapshot
         if isinstance(shown, Picture):
-            shown.show_snapshot(snapshot)
+            shown.show_view(self.view)
         else:
             self.archive.show_rows(TableRows.of_archive(snapshot))
