@@ -1,4 +1,4 @@
-"""A named variable's cell shows its value, and its name too where there is room."""
+"""A named variable's cell shows its value. Its name is in the cell too, or in a heading above."""
 
 from functools import cached_property
 
@@ -19,6 +19,7 @@ _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 class VariablesPainter(GenotypePainter, of=Variables):
     encoding: Variables
+    narrowest_text = "0.00"
 
     @cached_property
     def _widest_values(self) -> list[str]:
@@ -29,17 +30,26 @@ class VariablesPainter(GenotypePainter, of=Variables):
         pairs = zip(self.encoding.names, self._widest_values, strict=True)
         return 1 + 0.42 * min(_MOST_LETTERS, max(len(name + value) for name, value in pairs))
 
+    def paint_headings(self, painter: QPainter, area: QRectF, row_height: float) -> None:
+        """Write each name above the cells that `paint` draws in an area as wide as this."""
+        width, metrics = self.gene_width(area.width(), row_height), QFontMetricsF(painter.font())
+        for position, name in enumerate(self.encoding.names):
+            cell = QRectF(area.left() + position * width, area.top(), width, area.height())
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, width - _MARGIN)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+
     def _write_genes(
         self, painter: QPainter, lines: list[QRectF], width: float, image: QImage, words: IntMatrix
     ) -> None:
+        """A genotype that is drawn alone carries its names. A table has them as headings."""
+        if not self._has_room_for_text(painter, width):
+            return
         font, small = painter.font(), painter.font()
         small.setPointSizeF(0.8 * font.pointSizeF())
         metrics, room = QFontMetricsF(font), width - 2 * _MARGIN
-        if room < metrics.horizontalAdvance("00"):
-            return
+        names = self._names(metrics, QFontMetricsF(small), room) if len(words) == 1 else []
         for position, genes in enumerate(self.encoding.unpack(words).T.tolist()):
-            spare = room - metrics.horizontalAdvance(f" {self._widest_values[position]}")
-            name = _shortened(QFontMetricsF(small), self.encoding.names[position], spare)
+            name = names[position] if names else ""
             for row, (line, gene) in enumerate(zip(lines, genes, strict=True)):
                 left = line.left() + position * width + _MARGIN
                 cell = QRectF(left, line.top(), room, line.height())
@@ -50,6 +60,16 @@ class VariablesPainter(GenotypePainter, of=Variables):
                 value = _value(metrics, self.encoding.kinds[position], gene, room)
                 painter.drawText(cell, _RIGHT if name else Qt.AlignmentFlag.AlignCenter, value)
 
+    def _names(self, metrics: QFontMetricsF, small: QFontMetricsF, room: float) -> list[str]:
+        """Return the names as they fit beside the values, or none if one would be unreadable."""
+        names = []
+        for name, value in zip(self.encoding.names, self._widest_values, strict=True):
+            spare = room - metrics.horizontalAdvance(f" {value}")
+            names.append(text := small.elidedText(name, Qt.TextElideMode.ElideRight, spare))
+            if text != name and len(text) <= 3:
+                return []
+        return names
+
 
 def _widest_value(variable: Variable) -> str:
     if isinstance(variable, Choice):
@@ -57,12 +77,6 @@ def _widest_value(variable: Variable) -> str:
     if variable.count < float("inf"):
         return max((variable.label(bound, 3) for bound in variable.bounds), key=len)
     return "0.000123"
-
-
-def _shortened(metrics: QFontMetricsF, name: str, room: float) -> str:
-    """Return as much of a name as fits, or nothing if that would be only a letter or two."""
-    text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
-    return text if text == name or len(text) > 3 else ""
 
 
 def _value(metrics: QFontMetricsF, variable: Variable, gene: float, room: float) -> str:

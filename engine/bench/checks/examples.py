@@ -28,7 +28,7 @@ def shortened(text: str) -> str:
 
 def genotype_text(encoding: Encoding, words: Ints) -> str:
     if encoding.is_continuous:  # exact digits would leave room for only a few genes
-        return shortened(" ".join(encoding.gene_text(gene, 4) for gene in encoding.unpack(words)))
+        return shortened(" ".join(encoding.gene_texts(words, 4)))
     return shortened(encoding.text(words))
 
 
