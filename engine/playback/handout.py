@@ -99,8 +99,8 @@ def _pieces(encoding: Encoding, strip: Strip) -> list[tuple[str, str]]:
         runs = groupby(zip(styles, genes, strict=True), lambda pair: pair[0])
         return [(style, "".join(str(gene) for _, gene in run)) for style, run in runs]
     return [
-        (style + " one" * (encoding.genes_per_word > 1 and gene), encoding.gene_text(gene))
-        for style, gene in zip(styles, genes, strict=True)
+        (style + " one" * (encoding.genes_per_word > 1 and gene), text)
+        for style, gene, text in zip(styles, genes, encoding.gene_texts(strip.genes), strict=False)
     ]
 
 

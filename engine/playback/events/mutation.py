@@ -72,14 +72,20 @@ class Mutation(Event):
         if not positions:
             return f"no {noun} ends up different"
         verb = "flip" if self.scene.encoding.genes_per_word > 1 else "change"
-        amount = len(positions)
-        return f"{noun_for(amount, noun)} {listing(positions)} {noun_for(amount, verb + 's', verb)}"
+        amount, names = len(positions), self.scene.encoding.names
+        genes = f"{noun_for(amount, noun)} {listing(positions)}"
+        if names:
+            genes = listing(names[position] for position in positions)
+        return f"{genes} {noun_for(amount, verb + 's', verb)}"
 
     def _values(self) -> str:
         encoding, positions = self.scene.encoding, self.positions
         old, new = (encoding.short_text(entry.genes) for entry in self.entries)
         # A short string of bits is easier to read whole.
         if len(positions) == 1 and encoding.is_aligned and (encoding.separator or not old):
+            before, after = (encoding.gene_texts(e.genes, 6)[positions[0]] for e in self.entries)
+            if encoding.names and before != after:
+                return f" from {before} to {after}"
             values = [float(encoding.unpack(entry.genes)[positions[0]]) for entry in self.entries]
             return " from {} to {}".format(*wording.told_apart(*values))
         return f", so {old} becomes {new}" if old != new else ""

@@ -223,10 +223,9 @@ class AncestryView(QListWidget):
         painter.setFont(font)
         if width < painter.fontMetrics().horizontalAdvance(f"{encoding.widest_gene_text} "):
             return
-        for place, gene in enumerate(encoding.unpack(genes).tolist()):
+        for place, text in enumerate(encoding.gene_texts(genes)):
             painter.setPen(QColor(theme.LIGHT.text if on_light[place] else theme.DARK.text))
             cell = QRectF(area.left() + place * width, area.top() - 3, width, area.height() + 6)
-            text = encoding.gene_text(gene)
             if painter.fontMetrics().horizontalAdvance(text) < width:
                 painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
 

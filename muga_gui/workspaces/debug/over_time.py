@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.debugging.births import Progress
 from engine.debugging.over_time import MAKERS, Outcomes, Survey, Takeover, outcomes, survey
+from engine.encodings.variable_kinds import quoted
 from engine.simulation.schema import SYNTAX, TO
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot
@@ -45,6 +46,8 @@ def _example_schema(found: Survey) -> str:
     """The first genes of the latest best row, or for reals the range around its first."""
     rows, encoding = found.populations[-1], found.encoding
     genes = encoding.split(encoding.text(rows.genes[rows.score.argmax()]))
+    if encoding.names:
+        return f"{quoted(encoding.names[0])}={genes[0]}"
     start = genes[: 2 if encoding.separator else 4]
     if encoding.is_continuous:
         reach = encoding.spans[0] / 20
