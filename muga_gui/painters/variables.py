@@ -1,6 +1,4 @@
-"""A named variable's cell shows its value. Its name is in the cell too, or in a heading above."""
-
-from functools import cached_property
+"""A named variable's cell shows its value. A table has the names as headings."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QImage, QPainter
@@ -11,24 +9,18 @@ from engine.encodings.variables import Variables
 from muga_gui.painters.base import GenotypePainter, rounded_texts
 from muga_gui.widgets.shading import legible_on
 
-_MARGIN = 3
-_MOST_LETTERS = 28
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+_MARGIN = 4
+_MOST_LETTERS = 20
 
 
 class VariablesPainter(GenotypePainter, of=Variables):
     encoding: Variables
     narrowest_text = "0.00"
 
-    @cached_property
-    def _widest_values(self) -> list[str]:
-        return [*map(_widest_value, self.encoding.kinds)]
-
     @property
     def cell_aspect(self) -> float:
-        pairs = zip(self.encoding.names, self._widest_values, strict=True)
-        return 1 + 0.42 * min(_MOST_LETTERS, max(len(name + value) for name, value in pairs))
+        texts = *self.encoding.names, *map(_widest_value, self.encoding.kinds)
+        return 1 + 0.5 * min(_MOST_LETTERS, max(map(len, texts)))
 
     def paint_headings(self, painter: QPainter, area: QRectF, row_height: float) -> None:
         """Write each name above the cells that `paint` draws in an area as wide as this."""
@@ -41,34 +33,18 @@ class VariablesPainter(GenotypePainter, of=Variables):
     def _write_genes(
         self, painter: QPainter, lines: list[QRectF], width: float, image: QImage, words: IntMatrix
     ) -> None:
-        """A genotype that is drawn alone carries its names. A table has them as headings."""
         if not self._has_room_for_text(painter, width):
             return
-        font, small = painter.font(), painter.font()
-        small.setPointSizeF(0.8 * font.pointSizeF())
-        metrics, room = QFontMetricsF(font), width - 2 * _MARGIN
-        names = self._names(metrics, QFontMetricsF(small), room) if len(words) == 1 else []
-        for position, genes in enumerate(self.encoding.unpack(words).T.tolist()):
-            name = names[position] if names else ""
-            for row, (line, gene) in enumerate(zip(lines, genes, strict=True)):
-                left = line.left() + position * width + _MARGIN
-                cell = QRectF(left, line.top(), room, line.height())
+        metrics = QFontMetricsF(painter.font())
+        for row, genes in enumerate(self.encoding.unpack(words).tolist()):
+            cell = QRectF(lines[row].left(), lines[row].top(), width, lines[row].height())
+            for position, (variable, gene) in enumerate(
+                zip(self.encoding.kinds, genes, strict=True)
+            ):
                 painter.setPen(legible_on(image.pixelColor(position, row)))
-                painter.setFont(small)
-                painter.drawText(cell, _LEFT, name)
-                painter.setFont(font)
-                value = _value(metrics, self.encoding.kinds[position], gene, room)
-                painter.drawText(cell, _RIGHT if name else Qt.AlignmentFlag.AlignCenter, value)
-
-    def _names(self, metrics: QFontMetricsF, small: QFontMetricsF, room: float) -> list[str]:
-        """Return the names as they fit beside the values, or none if one would be unreadable."""
-        names = []
-        for name, value in zip(self.encoding.names, self._widest_values, strict=True):
-            spare = room - metrics.horizontalAdvance(f" {value}")
-            names.append(text := small.elidedText(name, Qt.TextElideMode.ElideRight, spare))
-            if text != name and len(text) <= 3:
-                return []
-        return names
+                text = _value(metrics, variable, gene, width - _MARGIN)
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+                cell.translate(width, 0)
 
 
 def _widest_value(variable: Variable) -> str:
