@@ -84,6 +84,7 @@ class Panes(Feature):
         if self._session.frame and subjects:
             dialog = AnimationDialog(window, self._session, subjects, asker and asker.shown()[1])
             dialog.saved.connect(self._offer)
+            window.closing.connect(dialog.reject)
             dialog.open()
 
     def _animated(self) -> dict[str, QWidget]:

@@ -1,11 +1,12 @@
 """The plain painter, which can draw any encoding, and the lookup of an encoding's own."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from engine.compiler.structs import IntMatrix, Ints
@@ -15,6 +16,8 @@ from muga_gui.style import theme
 from muga_gui.widgets.shading import Ramp, averaged, dyed_image, legible_on
 
 _GENES_SORTED_BY = 16
+_WRITTEN_SHARE = 0.7
+_VIOLET = 6
 _PAINTERS: dict[type, type["GenotypePainter"]] = {}
 
 
@@ -29,6 +32,8 @@ class GenotypePainter:
     """Whether figures write the genes in bold."""
     is_pale_behind_text: ClassVar[bool] = True
     """Whether cells are shaded only lightly when their values are written in them."""
+    writes_first_genes: ClassVar[bool] = False
+    """Whether a table writes the first few genes, where there is no room to write them all."""
     click_hint: ClassVar[str] = ""
     """A sentence that says what `clicked` does, if it does anything."""
     picture: ClassVar[str] = "Positions"
@@ -88,7 +93,11 @@ class GenotypePainter:
         first = QRectF(area.left(), area.top() + margin, span, height)
         lines = [first.translated(0, row * row_height) for row in range(len(words))]
         painter.save()
-        if self.encoding.is_aligned:
+        if not self.encoding.is_aligned:
+            self._write_genotypes(painter, lines, words)
+        elif not ramps and (written := self._first_genes(painter, span, width)):
+            self._paint_in_two_parts(painter, lines, words, written)
+        else:
             values = averaged(self.encoding.shades(words), int(area.width()))
             ramps = ramps or [(theme.colours.zero, theme.colours.one)]
             if self.is_pale_behind_text and self._has_room_for_text(painter, width):
@@ -96,12 +105,33 @@ class GenotypePainter:
             image = dyed_image(values, ramps, dyes)
             self._paint_cells(painter, lines, width, image)
             self._write_genes(painter, lines, width, image, words)
-        else:
-            self._write_genotypes(painter, lines, words)
         painter.restore()
 
+    def _first_genes(self, painter: QPainter, span: float, width: float) -> int:
+        """Return how many genes to write before a strip of the rest, or 0 for equal cells."""
+        if not self.writes_first_genes or self._has_room_for_text(painter, width):
+            return 0
+        return int(_WRITTEN_SHARE * span / self._least_width(painter))
+
+    def _paint_in_two_parts(
+        self, painter: QPainter, lines: list[QRectF], words: IntMatrix, written: int
+    ) -> None:
+        shades, width = self.encoding.shades(words), self._least_width(painter)
+        plain = theme.colours.zero, theme.colours.one
+        starts = [QRectF(line.topLeft(), QSizeF(written * width, line.height())) for line in lines]
+        image = dyed_image(shades[:, :written], [_pale(plain)], None)
+        self._paint_cells(painter, starts, width, image)
+        self._write_genes(painter, starts, width, image, words)
+        rests = [line.adjusted(written * width + 2, 0, 0, 0) for line in lines]
+        values = averaged(shades[:, written:], max(1, int(rests[0].width())))
+        image = dyed_image(values, [(_pale(plain)[0], theme.colours.series[_VIOLET])], None)
+        self._paint_cells(painter, rests, 0, image)
+
+    def _least_width(self, painter: QPainter) -> int:
+        return math.ceil(QFontMetricsF(painter.font()).horizontalAdvance(self.narrowest_text)) + 5
+
     def _has_room_for_text(self, painter: QPainter, width: float) -> bool:
-        return width >= QFontMetricsF(painter.font()).horizontalAdvance(self.narrowest_text) + 5
+        return width >= self._least_width(painter)
 
     def _paint_cells(
         self, painter: QPainter, lines: list[QRectF], width: float, image: QImage
@@ -110,7 +140,7 @@ class GenotypePainter:
             painter.drawImage(line, image, QRectF(0, row, image.width(), 1))
         if width >= 4:
             painter.setPen(QPen(QColor(theme.colours.surface), 1))
-            edges = [lines[0].left() + gene * width for gene in range(1, self.encoding.length)]
+            edges = [lines[0].left() + gene * width for gene in range(1, image.width())]
             painter.drawLines([QLineF(x, lines[0].top(), x, lines[-1].bottom() - 1) for x in edges])
 
     def _write_genes(
@@ -119,7 +149,7 @@ class GenotypePainter:
         measure = QFontMetricsF(painter.font()).horizontalAdvance
         if not self._has_room_for_text(painter, width):
             return
-        for row, genes in enumerate(self.encoding.unpack(words).tolist()):
+        for row, genes in enumerate(self.encoding.unpack(words)[:, : image.width()].tolist()):
             cell = QRectF(lines[row].left(), lines[row].top(), width, lines[row].height())
             for position, gene in enumerate(genes):
                 text = next((text for text in self.texts(gene) if measure(text) <= width - 4), "…")
@@ -139,7 +169,7 @@ def _pale(ramp: Ramp) -> Ramp:
     """Text reads badly on a middle tone, so a ramp is kept close to the surface's colour."""
     low, high = (QColor(end).name() for end in ramp)
     if high == theme.colours.one:  # Grey looks disabled, and violet has no other meaning here.
-        high = theme.colours.series[6]
+        high = theme.colours.series[_VIOLET]
         return theme.tint(high, 0.05), theme.tint(high, 0.42)
     return ramp if low == high else (theme.tint(high, 0.18), theme.tint(high, 0.42))
 

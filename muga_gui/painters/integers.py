@@ -7,6 +7,8 @@ from muga_gui.painters.base import GenotypePainter, rounded_texts
 
 
 class IntegerPainter(GenotypePainter, of=Integers):
+    writes_first_genes = True
+
     @property
     def cell_aspect(self) -> float:
         return 0.8 + 0.5 * len(self.encoding.widest_gene_text)

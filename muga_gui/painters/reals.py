@@ -7,6 +7,8 @@ from muga_gui.painters.base import GenotypePainter, rounded_texts
 
 
 class RealPainter(GenotypePainter, of=Reals):
+    writes_first_genes = True
+
     def texts(self, gene: float) -> Iterator[str]:
         if gene.is_integer():
             yield str(int(gene))

@@ -66,7 +66,7 @@ def ground_ramps() -> list[Ramp]:
 def ground_keys(has_infeasible: bool) -> list[Key]:
     """The keys give no numbers, which could be taken for the run's."""
     colours = theme.colours
-    keys = [("■", theme.tint(colours.bad, 0.3), "infeasible")] * has_infeasible
+    keys = [("■", theme.tint(colours.bad, 0.3), "infeasible ground")] * has_infeasible
     return [*keys, ("■", theme.tint(colours.one, _DEEPEST), "fitter ground")]
 
 
@@ -151,7 +151,11 @@ class Scatter(PlottedPicture):
         inside = self.plot.adjusted(-1, -1, 1, 1)
         for place in np.lexsort((-radii, kinds)).tolist():  # small ones are not hidden
             centre, ink = QPointF(*pixels[place]), inks[kinds[place]]
-            if inside.contains(centre):
+            if inside.contains(centre) and kinds[place] == 0:  # A cross, as in the table.
+                arms = QPointF(1, 1) * radii[place], QPointF(1, -1) * radii[place]
+                painter.setPen(self.pen(ink, 1.6))
+                painter.drawLines([QLineF(centre - arm, centre + arm) for arm in arms])
+            elif inside.contains(centre):
                 is_ring = hidden is not None and hidden[place]
                 painter.setPen(ink if is_ring else edge)
                 painter.setBrush(Qt.BrushStyle.NoBrush if is_ring else ink)
@@ -176,6 +180,8 @@ class Scatter(PlottedPicture):
             return
         colours, metrics = theme.colours, self.fontMetrics()
         entries = [("●", QColor(self.ink), "individuals"), *more]
+        if not snapshot.feasible.all():
+            entries.insert(1, ("✕", QColor(colours.bad), "infeasible"))
         if optima := len(self.optima):
             held = f"optima: {snapshot.statistics['peaks_found']:.0f} of {optima} held"
             entries.insert(0, ("+", QColor(colours.good), held if optima > 1 else "optimum"))

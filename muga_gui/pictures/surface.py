@@ -144,7 +144,7 @@ class Surface(Scatter):
     def _fit(self, area: QRectF) -> None:
         margin = 0 if is_thumbnail(self) else self.fontMetrics().height()
         room, (low, high) = (
-            area.adjusted(3.5 * margin, 0, -2 * margin, -margin / 2),
+            area.adjusted(3.5 * margin, 0, -2 * margin, -margin),
             self.camera.span,
         )
         upward = max(1.0, min(room.height() / (high - low), room.width() / (2 * REACH)))

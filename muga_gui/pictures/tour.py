@@ -153,7 +153,8 @@ class TourMap(PlottedPicture):
         )
         shown = np.flatnonzero(inside.all(axis=1))
         size = 5 if len(shown) <= 150 else 3 if len(shown) <= 600 else 2
-        pen = self.pen(theme.colours.text, min(size, 3.5) if is_thumbnail(self) else size)
+        size = min(size, 3.5) if is_thumbnail(self) else size * self.enlargement
+        pen = QPen(QColor(theme.colours.text), size * theme.line_scale**0.5)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         painter.setPen(pen)
         painter.drawPoints(polygon(pixels[shown]))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import FloatMatrix, Floats
@@ -20,6 +20,8 @@ from muga_gui.widgets.text import number
 
 _ROUNDING = 1e-12  # A gap below this share of the optimum is no gap.
 _LOG_FROM_RATIO = 1000
+_NARROW_DIGITS = 46
+_SHORT_NAMES = {"best now": "best", "of genes": "genes", "alleles left": "alleles"}
 
 
 class Drawing(NamedTuple):
@@ -37,8 +39,8 @@ class Drawing(NamedTuple):
 
 
 class StatisticPlot(Plot):
-    posed = Signal()
-    """It is emitted when an export of this plot begins or ends."""
+    state_changed = Signal()
+    """It is emitted when `is_alone` or `is_narrow` may have changed."""
     can_animate = True
 
     def __init__(self, definition: PlotDefinition, twin: Callable[[], QWidget]) -> None:
@@ -53,7 +55,7 @@ class StatisticPlot(Plot):
         self.theory_column = ""
         self.marked: list[float] = []
         self.twin = twin
-        self._is_exported_alone = False
+        self._is_exported_alone = self._was_narrow = False
         self._lines: list[Any] = []
         self._range = (0.0, 0.0)
         self._optimum, self._sign = 0.0, 1.0
@@ -67,6 +69,7 @@ class StatisticPlot(Plot):
             self.view.addItem(item, ignoreBounds=True)
         # To keep the heading short, only the context menu and the group's bar offer a GIF.
         self.buttons.hide_gif_button()
+        self.buttons.filling_changed.connect(self.state_changed)
         self.restyle()
 
     @property
@@ -74,9 +77,19 @@ class StatisticPlot(Plot):
         """Whether it is seen without its neighbours, and so cannot share their axis and key."""
         return self._is_exported_alone or self.buttons.is_filling
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its legend must be short, or it would crowd out the curves."""
+        return self.width() < _NARROW_DIGITS * self.fontMetrics().horizontalAdvance("0")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.is_narrow != self._was_narrow:
+            self._was_narrow = self.is_narrow
+            self.state_changed.emit()
+
     def pose(self, exported: QWidget | None) -> None:
         self._is_exported_alone, self._drawing.is_smooth = exported is self, exported is not None
-        self.posed.emit()
+        self.state_changed.emit()
 
     def restyle(self) -> None:
         super().restyle()
@@ -111,7 +124,8 @@ class StatisticPlot(Plot):
             ink = colours.good if name == "optimum" else next(inks)
             self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
             self.view.addItem(self._lines[-1], ignoreBounds=True)
-            self.legend.append((f"{name[:1].lower()}{name[1:]} {number(value)}", ink, True))
+            shown = "" if self.is_narrow else f" {number(value)}"
+            self.legend.append((f"{name[:1].lower()}{name[1:]}{shown}", ink, True))
         if self.theory:
             self.legend.append(("theory", colours.text, True))
         self.cursor_line.setPen(pen(colours.text))
@@ -138,6 +152,8 @@ class StatisticPlot(Plot):
             if name in source.columns
         }
         keys = inks(colours.muted if frame.compared else frame.run.colour)
+        if self.is_narrow and "best_ever" not in names:
+            labels = {name: _SHORT_NAMES.get(text, text) for name, text in labels.items()}
         is_named = len(labels) > 1
         self.legend = [(labels[n], keys[rank], False) for rank, n in enumerate(names) if is_named]
 

@@ -96,6 +96,8 @@ class StatisticPlots(QWidget):
         twin = StatisticPlots(())
         twin._offer({n: plot.definition for n, plot in self.plots.items() if name in (None, n)})
         twin.frame, twin.across, twin._zoom = self.frame, self.across, self._zoom
+        for key, plot in twin.plots.items():
+            plot.theory, plot.theory_column = self.plots[key].theory, self.plots[key].theory_column
         return twin
 
     def show_until(self, generation: int) -> None:
@@ -148,15 +150,16 @@ class StatisticPlots(QWidget):
     def _offer(self, definitions: Mapping[str, PlotDefinition]) -> None:
         if list(definitions) == list(self.plots):
             return
-        for name in self.plots.keys() - definitions.keys():
-            self.plots[name].hide()
-            self.plots[name].deleteLater()
+        dropped = [plot for name, plot in self.plots.items() if name not in definitions]
         self.plots = {
             name: self.plots.get(name) or self._new_plot(name, definition)
             for name, definition in definitions.items()
         }
         self._built, self._span, self._axis_width = None, (0.0, 0.0), 0
         self._arrange()
+        for plot in dropped:  # This comes last, since hiding one that fills the workspace redraws.
+            plot.hide()
+            plot.deleteLater()
 
     def _new_plot(self, name: str, definition: PlotDefinition) -> StatisticPlot:
         plot = StatisticPlot(definition, partial(self.twin, name))
@@ -164,18 +167,19 @@ class StatisticPlots(QWidget):
         policy.setHorizontalStretch(1)
         policy.setVerticalStretch(3 if name == "fitness" else 2)
         plot.setSizePolicy(policy)
-        plot.posed.connect(self._redraw)
-        plot.buttons.filling_changed.connect(self._redraw)
+        plot.state_changed.connect(self._redraw)
         plot.view.sigRangeChangedManually.connect(self._zoomed)
         plot.canvas.scene().sigMouseClicked.connect(self._clicked)
         plot.canvas.scene().sigMouseMoved.connect(self._hovered)
         return plot
 
-    def _build(self, frame: Frame, sources: tuple[Source, ...], any_: bool, many: bool) -> None:
+    def _build(
+        self, frame: Frame, sources: tuple[Source, ...], has_extinctions: bool, many: bool
+    ) -> None:
         """Choose the curves and write the legends, if anything that decides them has changed."""
-        alone = [plot.is_alone for plot in self.plots.values()]
+        states = [(plot.is_alone, plot.is_narrow) for plot in self.plots.values()]
         run = frame.setup.problem, frame.snapshot.optimum, frame.run_number
-        outline = sources, run, any_, many, alone, theme.colours, theme.line_scale
+        outline = sources, run, has_extinctions, many, states, theme.colours, theme.line_scale
         if outline == self._built:
             return
         self._built = outline
@@ -184,10 +188,13 @@ class StatisticPlots(QWidget):
             for source in sources
             if len(sources) > 1
         ]
-        if any_:
+        if has_extinctions:
             colours = theme.colours
             key.append(("extinction", colours.muted if frame.compared else colours.extinction, "|"))
         self.key.show_entries("", key)
+        if self.choices:
+            is_crowded = bool(key) and any(is_narrow for _, is_narrow in states)
+            self._chooser.setText("Plots" if is_crowded else "Choose plots")
         set_shown(self.bar, bool(key or self.choices))
         for plot in self.plots.values():
             plot.build(sources, frame, many)

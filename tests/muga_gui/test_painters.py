@@ -31,10 +31,15 @@ def written(encoding, genotype, width):
     return painter.texts
 
 
-def test_a_subclass_shares_its_parents_painter_and_others_get_the_plain_one():
+def test_a_subclass_shares_its_parents_painter():
     coded = engine.load({"problem": {"name": "sphere", "encoding": "gray"}}).problem.encoding
     assert type(painter_for(coded)) is type(painter_for(engine.Bits(3))) is not GenotypePainter
-    assert type(painter_for(engine.Permutation(3))) is GenotypePainter
+
+
+def test_a_long_genotype_begins_with_genes_that_can_be_read(qapp):
+    genes = [str(gene) for gene in reversed(range(200))]
+    texts = written(engine.Permutation(200), " ".join(genes), 400)
+    assert len(texts) >= 3 and texts == genes[: len(texts)]
 
 
 def test_integers_are_written_exactly_where_there_is_room(qapp):
@@ -58,6 +63,7 @@ def test_a_genotype_without_aligned_positions_is_written_as_text(qapp):
         bounds = np.zeros(3), np.full(3, 9)
 
     del ENCODINGS["Ragged"]
+    assert type(painter_for(Ragged(3))) is GenotypePainter
     assert written(Ragged(3), "4 0 2", 900) == ["4 0 2"]
 
 

@@ -96,3 +96,11 @@ def test_many_extinctions_are_all_marked_and_the_best_ever_stands_out(window, pl
     assert extinctions > 50
     assert len(fitness.marked) > 0.9 * extinctions
     assert [name for (_, name), (_, bold) in fitness.curves.items() if bold] == ["best_ever"]
+
+
+def test_dropping_the_plot_that_fills_brings_the_workspace_back(window, plots):
+    plots.plots["diversity"].buttons.fill.trigger()
+    choose(window, "Gap")
+    choose(window, "Diversity")
+    assert list(plots.plots) == ["fitness", "gap"]
+    assert window.workspace("simulate").table.isVisible() and plots.plots["fitness"].isVisible()

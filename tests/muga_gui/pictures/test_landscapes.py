@@ -73,7 +73,8 @@ def test_infeasible_ground_and_rows_are_red(qtbot):
     picture.grab()
     inside, outside = (colour_at(picture, picture.pixels(at)) for at in ((1, -1.5), (3, -3.5)))
     assert inside.red() <= inside.blue() and outside.red() > outside.blue() + 10
-    assert colour_at(picture, picture.pixels((4, 4))) == QColor(theme.colours.bad)
+    cross = colour_at(picture, picture.pixels((4, 4)))
+    assert cross.getRgb() == pytest.approx(QColor(theme.colours.bad).getRgb(), abs=50)
 
 
 @pytest.mark.parametrize("batch", [False, True])
