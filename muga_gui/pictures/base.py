@@ -127,6 +127,13 @@ class Picture(QWidget):
         painter.drawText(side, align.AlignRight | align.AlignTop, high)
         painter.drawText(side, align.AlignRight | align.AlignBottom, low)
         foot = QRectF(plot.left(), plot.bottom() + 2, plot.width(), metrics.height())
+        names = getattr(self.problem.encoding, "names", ())
+        if names and (width := foot.width() / len(names)) > 2 * metrics.height():
+            for place, name in enumerate(names):
+                cell = QRectF(foot.left() + place * width, foot.top(), width, foot.height())
+                text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(width) - 4)
+                painter.drawText(cell, align.AlignHCenter, text)
+            return plot
         painter.drawText(foot, "0")
         painter.drawText(foot, align.AlignHCenter, "position")
         painter.drawText(foot, align.AlignRight, f"{self.problem.encoding.length - 1:,}")
