@@ -20,7 +20,8 @@ from muga_gui.widgets.pane import SAVE_ANIMATION, SAVE_PICTURE, PaneButtons, can
 class Panes(Feature):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._save = QAction(window, objectName=SAVE_PICTURE)
+        self._save = QAction(window)
+        self._save.setObjectName(SAVE_PICTURE)
         self._save.triggered.connect(lambda: self._save_picture(self._save.data()))
         self.fill_menu = self._add_menu("View", "Fill the workspace with", "fill", 5)
         self.save_menu = self._add_menu("File", "Save a picture of", "save", 4)
@@ -66,9 +67,13 @@ class Panes(Feature):
             twin = subject.twin()  # type: ignore[attr-defined]
             twin.setParent(self._window)
             pose(twin)
-            when_ready(twin, lambda: (self._write(twin, path, caption), twin.deleteLater()))
+            when_ready(twin, partial(self._write_twin, twin, path, caption))
         else:
             self._write(subject, path, caption)
+
+    def _write_twin(self, twin: QWidget, path: Path, caption: str) -> None:
+        self._write(twin, path, caption)
+        twin.deleteLater()
 
     def _write(self, subject: QWidget, path: Path, caption: str) -> None:
         write_on_worker(self._window, "the picture", path, capture(subject, path, caption))

@@ -1,7 +1,6 @@
 """A landscape of two variables in three dimensions, which the user can turn."""
 
 import math
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +25,7 @@ from muga_gui.widgets.plane import is_thumbnail
 from muga_gui.widgets.shading import dyed_image
 
 _CELLS = 600, 600
+_CORNERS = (-1, -1), (-1, 1), (1, -1), (1, 1)
 _TILTS = 0.12, math.pi / 2
 _WIDEST = 1.6  # A low picture may stretch the block sideways by this much.
 _QUICK, _FINE = (800, 400), (1500, 700)
@@ -42,7 +42,8 @@ class Surface(Scatter):
         super().__init__(problem)
         self.camera = Camera()
         self.block: Block | None = None
-        self.best_on_top = QCheckBox("Best on top", self, checked=True)
+        self.best_on_top = QCheckBox("Best on top", self)
+        self.best_on_top.setChecked(True)
         self.best_on_top.setToolTip("Show low values as peaks, so that the population is in sight")
         self.best_on_top.toggled.connect(self.paint_again)
         self.best_on_top.hide()
@@ -112,7 +113,8 @@ class Surface(Scatter):
             self._draw_height_axis(painter, block)
         if len(self.optima):
             heights = block.scale.heights(np.full(len(self.optima), self.problem.optimum))
-            self.draw_optima(painter, self.pixels_of(*self._on_floor(self.optima), heights))
+            x, y = self._on_floor(self.optima)
+            self.draw_optima(painter, self.pixels_of(x, y, heights))
         markers = Markers.of(snapshot)
         x, y = self._on_floor(markers.variables)
         z = block.scale.heights(snapshot.fitness[markers.rows])
@@ -164,24 +166,19 @@ class Surface(Scatter):
         if (self.camera, size, shown) != self._drawn and not size.isEmpty():
             self._drawn = self.camera, size, shown
             wall = theme.tint(theme.colours.one, 0.3).rgba()
-            pixels = block.seen(
-                self.camera, self._colours, wall, (size.width(), size.height()), steps
-            )
-            image = QImage(
-                pixels.data, *pixels.shape[::-1], QImage.Format.Format_ARGB32_Premultiplied
-            )
-            smooth = Qt.TransformationMode.SmoothTransformation
-            self._image = (
-                image.copy()
-                if self._turning.isActive()
-                else image.copy().scaled(shown, mode=smooth)
-            )
+            width, height = size.width(), size.height()
+            pixels = block.seen(self.camera, self._colours, wall, (width, height), steps)
+            layout = QImage.Format.Format_ARGB32_Premultiplied
+            self._image = QImage(pixels.data, width, height, layout).copy()
+            if not self._turning.isActive():
+                smooth = Qt.TransformationMode.SmoothTransformation
+                self._image = self._image.scaled(shown, mode=smooth)
         painter.drawImage(self.plot, self._image)
 
     def _draw_floor_axes(self, painter: QPainter) -> None:
         """Number the two edges of the floor that face the viewer."""
         line = self.fontMetrics().height()
-        nearest = min(product((-1, 1), repeat=2), key=lambda at: self.camera.project(*at, 0)[2])
+        nearest = min(_CORNERS, key=lambda at: self.camera.project(*at, 0)[2])
         for side, axis in enumerate(self.free):
 
             def place(along: float, out: float = 1, side: int = side) -> QPointF:
@@ -197,29 +194,26 @@ class Surface(Scatter):
             low, high = self.lowest[axis], self.highest[axis]
             for value, text in ticks(low, high, min(7, edge.length() / (3 * line))):
                 foot = place(2 * (value - low) / (high - low) - 1)
-                painter.drawLine(foot, foot + 0.25 * outward)
+                painter.drawLine(foot, foot + outward * 0.25)
                 _write_at(painter, foot + outward, text)
             painter.setPen(QColor(theme.colours.text))
-            _write_at(painter, edge.center() + 2.3 * outward, self.name_of(axis))
+            _write_at(painter, edge.center() + outward * 2.3, self.name_of(axis))
 
     def _draw_height_axis(self, painter: QPainter, block: Block) -> None:
-        corner = min(product((-1, 1), repeat=2), key=lambda at: self.camera.project(*at, 0)[0])
+        corner = min(_CORNERS, key=lambda at: self.camera.project(*at, 0)[0])
         scale, line = block.scale, self.fontMetrics().height()
         bottom, top = (QPointF(*self.pixels_of(*corner, z)) for z in (0, HEIGHT))
         if bottom.y() - top.y() < 2 * line:
             return
         painter.setPen(QColor(theme.colours.muted))
         painter.drawLine(bottom, top)
-        low, high = sorted((scale.best, scale.worst))
         # On a squeezed scale, finer ticks are tried near the best.
-        ends = [(low, high)] + [
-            sorted((scale.best, scale.best + (scale.worst - scale.best) / 10**power))
-            for power in range(1, 1 + int(math.log10(scale.squeeze or 1)))
-        ]
+        candidates = []
+        for power in range(1 + int(math.log10(scale.squeeze or 1))):
+            low, high = sorted((scale.best, scale.best + (scale.worst - scale.best) / 10**power))
+            candidates += ticks(low, high, 4 if scale.squeeze else 9)
         taken: list[float] = []
-        for value, text in (
-            tick for pair in ends for tick in ticks(*pair, 4 if scale.squeeze else 9)
-        ):
+        for value, text in candidates:
             x, y = self.pixels_of(*corner, scale.heights(value))
             if all(abs(y - other) > line for other in taken):
                 taken.append(y)

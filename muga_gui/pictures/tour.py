@@ -152,7 +152,7 @@ class TourMap(PlottedPicture):
             pixels <= (plot.right() + 1, plot.bottom() + 1)
         )
         shown = np.flatnonzero(inside.all(axis=1))
-        size = 5 if len(shown) <= 150 else 3 if len(shown) <= 600 else 2
+        size = 5.0 if len(shown) <= 150 else 3 if len(shown) <= 600 else 2
         size = min(size, 3.5) if is_thumbnail(self) else size * self.enlargement
         pen = QPen(QColor(theme.colours.text), size * theme.line_scale**0.5)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)

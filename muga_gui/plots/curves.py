@@ -21,7 +21,7 @@ def visible(
     cost depends on `buckets` alone, and buckets stay put as the run grows.
     """
     spans = [
-        (max(0, places.searchsorted(low) - 1), places.searchsorted(high, "right") + 1)
+        (max(0, int(places.searchsorted(low)) - 1), int(places.searchsorted(high, "right")) + 1)
         for places in (line(table, across) for table in history)
     ]
     total = sum(

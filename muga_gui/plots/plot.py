@@ -69,7 +69,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     def refresh(self) -> None:
         """Call this after changing the range or the kind of an upright axis."""
         metrics = QFontMetrics(self.style["tickFont"])
-        spacing, values = self.tickValues(*self.range, 1e6)[0]
+        spacing, values = self.tickValues(self.range[0], self.range[1], 1e6)[0]
         texts = self.tickStrings(values, 1, spacing)
         widest = max(map(metrics.horizontalAdvance, texts), default=0)
         self.needed_width = widest + metrics.height() + 12

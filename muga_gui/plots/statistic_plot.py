@@ -180,7 +180,8 @@ class StatisticPlot(Plot):
             is_dense = drawing.are_many and self.definition.kind == "share"
             self._drawing.add(x[start:end], y[start:end], ink, bold and not is_dense)
         if self.theory:
-            generations = np.unique(np.linspace(*self.view.viewRange()[0], 200).round())
+            first, last = self.view.viewRange()[0]
+            generations = np.unique(np.linspace(first, last, 200).round())
             expected = self.theory(generations)
             self._drawing.add(generations, expected, theme.colours.text, dashed=True)
         self.cursor_line.setVisible(drawing.cursor is not None)
@@ -202,7 +203,7 @@ class StatisticPlot(Plot):
         kind, axis = self.definition.kind, self.axes["left"]
         known = _finite(values)
         spans_decades = len(known) > 0 and 0 < _LOG_FROM_RATIO * known.min() < known.max()
-        is_log = kind == "gap" or (kind == "own" and spans_decades)
+        is_log = kind == "gap" or (kind == "own" and bool(spans_decades))
         if is_log != axis.is_log:
             self._range = 0.0, 0.0
             self.set_label("left", "log scale" * is_log)

@@ -70,16 +70,21 @@ class StatisticPlots(QWidget):
         )
 
     def _add_controls(self) -> None:
-        self._chooser = chooser = QToolButton(text="Choose plots")
+        self._chooser = chooser = QToolButton()
+        chooser.setText("Choose plots")
         chooser.setToolTip("Choose the plots and their horizontal axis")
         chooser.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         chooser.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         chooser.setIcon(theme.icon("chart"))
         chooser.setMenu(menu := QMenu(self))
-        menu.aboutToShow.connect(lambda: self.choices and self.choices.fill_menu(menu, self.frame))
+        menu.aboutToShow.connect(partial(self._list_choices, menu))
         self.buttons = PaneButtons(self, "All the plots")
         for control in (self.buttons, chooser):
             self.add_tool(control)
+
+    def _list_choices(self, menu: QMenu) -> None:
+        assert self.choices
+        self.choices.fill_menu(menu, self.frame)
 
     def add_tool(self, control: QWidget) -> None:
         """Put a control in the bar, to the left of the others."""

@@ -28,13 +28,12 @@ class AnimationDialog(Dialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._subjects, self._has_started = session, subjects, False
         self._recording: Recording | None = None
-        self.subject = QComboBox(toolTip="The picture or plot that moves")
+        self.subject, self.first, self.last = QComboBox(), QSpinBox(), QSpinBox()
+        self.subject.setToolTip("The picture or plot that moves")
         self.subject.addItems(list(subjects))
-        self.subject.setCurrentIndex(
-            max(0, next((n for n, s in enumerate(subjects.values()) if s is chosen), 0))
-        )
-        self.first = QSpinBox(toolTip="The generation in the first picture")
-        self.last = QSpinBox(toolTip="The generation in the last picture")
+        self.subject.setCurrentText(next((t for t in subjects if subjects[t] is chosen), ""))
+        self.first.setToolTip("The generation in the first picture")
+        self.last.setToolTip("The generation in the last picture")
         self.seconds = QSpinBox(minimum=1, maximum=MOST_SECONDS, suffix=" seconds")
         self.seconds.setValue(_USUAL_SECONDS)
         self.seconds.setToolTip(
@@ -44,7 +43,8 @@ class AnimationDialog(Dialog):
         self.lingers = QCheckBox("Slower at first, when most changes")
         self.lingers.setToolTip("Show every early generation, and skip more of the later ones")
         self.note = label(role="muted", wrap=True)
-        self.progress = QProgressBar(textVisible=False, accessibleName="Pictures made")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Pictures made")
         self.progress.setFixedHeight(8)
         self.save = Button("Save…", self._start, "Choose a file, and make the GIF", primary=True)
         self.save.setDefault(True)
