@@ -86,7 +86,9 @@ def test_compared_runs_are_named_once_and_not_in_every_legend(window, plots, set
     window.session.compare(True)
     settle(window)
     assert "MGA" in plots.key.text() and "SGA" in plots.key.text()
-    assert [name for name, *_ in plots.plots["fitness"].legend[:2]] == ["best now", "mean"]
+    assert [name.split()[0] for name, *_ in plots.plots["fitness"].legend] == [
+        "best", "mean", "optimum", "greedy",
+    ]  # fmt: skip
 
 
 def test_many_extinctions_are_all_marked_and_the_best_ever_stands_out(window, plots, settle):
