@@ -12,7 +12,7 @@ from engine.bench.sample import Sample
 from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
 from engine.compiler.kernels import call
-from engine.compiler.structs import Floats, IntMatrix
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import Component
@@ -59,6 +59,15 @@ class Evaluator:
             self._raise_fault()
             scores[chunk] = Rows.of(run.brood).score
         return scores
+
+    def is_feasible(self, words: Ints) -> bool:
+        """A user's constraints are worked out along with the fitness, so this may evaluate."""
+        run = self.run
+        if self.problem.constraints:
+            self.scores(words[np.newaxis])
+            return not Rows.of(run.brood).violation[0] > 0
+        run.nursery.genes[0] = words
+        return call(run.violation, run, run.nursery, 0) <= 0
 
     def scored(self, sample: Sample) -> Sample:
         """A sample that already has its scores keeps them."""

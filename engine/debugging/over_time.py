@@ -169,14 +169,15 @@ def outcomes(
 def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
     """The children of one generation, by maker and outcome. Rejected ones do not count."""
     phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
-    scores = {row.genes.tobytes(): row.score for row in phase.at_end[playback.scene.offspring]}
-    seen = {parent.genes.tobytes() for parent in playback.scene.parents}
-    best = max(parent.score for parent in playback.scene.parents)
+    scene = playback.scene
+    scores = {row.genes.tobytes(): scene.key(row) for row in phase.at_end[scene.offspring]}
+    seen = {parent.genes.tobytes() for parent in scene.parents}
+    best = max(map(scene.key, scene.parents))
     counts: Counter[tuple[str, str]] = Counter()
     for child in phase.at_end[Place.CHILDREN]:
         breeding, genotype = Breeding.of(playback, child), child.genes.tobytes()
         own = scores[genotype]
-        to_beat = max((parent.score for parent in breeding.parents), default=best)
+        to_beat = max(map(scene.key, breeding.parents), default=best)
         compared = "better" if own > to_beat else "equal" if own == to_beat else "worse"
         outcome = "duplicate" if genotype in seen else compared
         seen.add(genotype)

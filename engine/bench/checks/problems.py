@@ -11,7 +11,6 @@ from engine.bench.checks.shrinking import shrunk
 from engine.bench.evaluator import Evaluator, default_problem
 from engine.bench.sample import Sample, unscored
 from engine.bench.watchdog import never
-from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.problem import Problem
 from engine.core.registry import Component
@@ -129,13 +128,12 @@ def _repeatable(
 
 
 def _within_optimum(evaluator: Evaluator, genes: IntMatrix, scores: Floats) -> Finding:
-    problem, run = evaluator.problem, evaluator.run
+    problem = evaluator.problem
     if problem.optimum is None or problem.noisy:
         return Check.OPTIMUM.skipped("It is noisy." if problem.noisy else "It declares none.")
     slack = problem.tolerance + 1e-9 * max(1, abs(problem.optimum))
     for row in np.flatnonzero(scores > problem.sign * problem.optimum + slack):
-        run.nursery.genes[0] = genes[row]
-        if call(run.violation, run, run.nursery, 0) <= 0:
+        if evaluator.is_feasible(genes[row]):
             return Check.OPTIMUM.failed(
                 f"A genotype beats the declared optimum, {problem.optimum:.10g}. "
                 f'Is goal="{problem.goal}" right?',

@@ -141,6 +141,9 @@ def _copied(argument: Any) -> Any:
 def _doubt(invocation: Invocation, result: Any, error: BaseException | None) -> str:
     failure, code = invocation.failure, invocation.code
     cause = "It ran compiled then, and as plain Python now." * invocation.compiled or _UNREPEATABLE
+    is_same = not error and _is_same(comparable(result), invocation.result, code.role == "problem")
+    if not (failure or is_same) and code.role == "problem" and np.isinf(invocation.result).any():
+        return "The run gave the worst fitness instead, since the genes break a constraint."
     if error:
         now = code.raised(error, {}).failure
         if failure and (now.summary, now.line) == (failure.summary, failure.line):
@@ -153,7 +156,7 @@ def _doubt(invocation: Invocation, result: Any, error: BaseException | None) -> 
             if was_interrupted
             else (f"This time the call ended without the error. {cause}")
         )
-    if _is_same(comparable(result), invocation.result, invocation.code.role == "problem"):
+    if is_same:
         return ""
     return f"This time the call gave another result, so these are not the steps it took. {cause}"
 
