@@ -14,6 +14,7 @@ from engine.plugins.requirements import PluginNeeded, Requirement
 from engine.plugins.templates import write_template
 from engine.setups.reloading import can_continue, with_current_code
 from engine.simulation.beginning import unstarted_by
+from engine.stages.roles import PLUGIN_ROLES
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot, unstarted_past
 from engine.timeline.saved.reading import is_saved_run
@@ -235,8 +236,8 @@ class PluginPanel(Dialog):
 
     @Slot()
     def use(self) -> None:
-        if plugin := self.components.selected:
-            self._session.change({f"{plugin.role}.name": plugin.name})
+        if (plugin := self.components.selected) and (setup := self._session.setup):
+            self._session.change(plugin.changes_to_use(setup.tables))
 
     def bench(self) -> None:
         if plugin := self.components.selected:
@@ -324,7 +325,7 @@ class PluginPanel(Dialog):
     def _enable_uses(self) -> None:
         plugin = self.components.selected
         self._use.setEnabled(plugin is not None)
-        self._bench.setEnabled(plugin is not None and plugin.role != "problem")
+        self._bench.setEnabled(plugin is not None and plugin.role in PLUGIN_ROLES)
 
     def _show_failure(self, file: PluginFile | None) -> None:
         error, fix = file.error if file else None, "Fix the file and save it."

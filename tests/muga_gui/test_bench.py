@@ -254,3 +254,14 @@ def test_the_results_are_exported(window, ready, tmp_path, monkeypatch):
     window.commands["Export the results"].trigger()
     ready()
     assert "<svg" in (tmp_path / "bench.svg").read_text()
+
+
+def test_page_down_goes_to_the_next_application_and_page_up_comes_back(window, ready, few_trials):
+    def turn(command):
+        window.commands[command].trigger()
+        return ready().results.applications[0].view.text
+
+    ready()
+    first, second = turn("Next"), turn("Next")
+    assert ready().results.applications[0].isVisible() and first != second
+    assert turn("Previous") == first and window.session.frame.generation == 0

@@ -135,8 +135,10 @@ def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):
 def test_state_and_columns_follow_the_cursor_and_the_selected_row(window, debug, settle, until):
     tables = {"mutation": {"name": "self-adaptive"}, "extinction": {"name": "stagnation"}}
     window.session.submit(lambda run: run.start(engine.load(small({"name": "sphere"}, **tables))))
-    debug.views.setCurrentWidget(debug.state)
+    assert not debug.views.isTabVisible(debug.views.indexOf(debug.state))
     window.session.step(8)
+    settle(window)
+    window.commands["Show: State"].trigger()
     for generation in (8, 3):
         window.session.seek(generation)
         state = settle(window).snapshot.state
@@ -153,8 +155,7 @@ def test_state_and_columns_follow_the_cursor_and_the_selected_row(window, debug,
             ["mutation self-adaptive", "step_size", f"{step:.6g}"],
         ]
         assert debug.table.isVisible()
-    debug.views.setCurrentIndex(1)
-    until(lambda: debug.over_time.declared.drawn)
+    until(lambda: debug.over_time.declared.drawn and debug.over_time.declared.isVisible())
     assert debug.over_time.declared_name.currentText() == "mean step_size"
     assert debug.over_time.declared.drawn[0].getData()[1][0] == pytest.approx(0.1)
 

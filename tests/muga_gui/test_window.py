@@ -25,7 +25,6 @@ from muga_gui.plugins.file_view import ComponentList
 from muga_gui.shell.tabs import TABS
 from muga_gui.style import theme
 from muga_gui.widgets.manual import Manual
-from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.time_plots import TimePlot
 from tests.muga_gui.conftest import PATIENCE, scaled
@@ -240,17 +239,9 @@ def largest_text(window):
 
 def test_the_benchs_checks_stay_in_sight_with_large_text(window, largest_text, qtbot):
     bench = window.open_workspace("bench")
-    panes = bench.findChild(Panes)
     qtbot.waitUntil(lambda: window.session.idle and not bench.runner.busy, timeout=PATIENCE)
-    window.resize(round(1.3 * panes.unfolded_width), window.height())
     largest_text()
-    qtbot.waitUntil(lambda: panes.tabs.isVisible() and bench.width() <= window.width())
-    panes.tabs.setCurrentIndex(1)
-    assert bench.checks.isVisible() and not bench.controls.isVisible()
-    for _ in range(5):
-        in_the_event_loop(window.commands["Smaller text"])
-        qtbot.waitUntil(lambda: bench.width() <= window.width())
-    qtbot.waitUntil(panes.tabs.isHidden)
+    qtbot.waitUntil(lambda: bench.width() <= window.width())
     assert bench.checks.isVisible() and bench.controls.isVisible()
 
 
@@ -270,7 +261,7 @@ def test_lists_grow_with_the_text(window, settle, largest_text):
     settle(window)
     components, tree = window.findChild(ComponentList), window.findChild(BranchPanel).tree
     largest_text()
-    assert tree.viewport().height() >= 2 * tree.sizeHintForRow(0)
+    assert tree.viewport().height() >= tree.topLevelItemCount() * tree.sizeHintForRow(0) > 0
     assert components.columnWidth(2) > components.fontMetrics().horizontalAdvance("Encoding")
 
 

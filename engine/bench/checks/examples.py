@@ -9,12 +9,11 @@ from engine.bench.checks.findings import Check, Example, Finding
 from engine.bench.harness import Harness
 from engine.bench.rounds import LogField, Outcome
 from engine.bench.sample import Sample
-from engine.bench.watchdog import EndlessLoop
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.encoding import Encoding
 from engine.plugins.components import Plugin
 from engine.plugins.errors import PluginError
-from engine.plugins.invocation import CallFailed, Invocation, capturing
+from engine.plugins.invocation import Invocation, capturing
 from engine.simulation.state import Rows
 from engine.support.errors import RunError
 
@@ -101,7 +100,7 @@ def with_trial(finding: Finding, harness: Harness, outcome: Outcome, row: int) -
 
 def finding_of(error: RunError, given: Example) -> Finding:
     """Report an error of a user's function. `given` is the example if it names no genomes."""
-    invocation = error.invocation if isinstance(error, CallFailed | EndlessLoop) else None
+    invocation = getattr(error, "invocation", None)
     if not isinstance(error, PluginError):
         return Check.RUNS.failed(str(error), given).shown_by(invocation)
     failure = error.failure

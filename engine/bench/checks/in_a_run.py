@@ -10,13 +10,15 @@ from engine.bench.checks import examples
 from engine.bench.checks.findings import Check, Finding, Report
 from engine.bench.checks.hidden_state import Calls, check_state, variables_of
 from engine.bench.checks.short_runs import ShortRun, encodings_to_try
-from engine.bench.watchdog import never
+from engine.bench.checks.shrinking import kind_of
+from engine.bench.watchdog import EndlessLoop, never
 from engine.core.encoding import Encoding
 from engine.plugins.components import Plugin
 from engine.simulation.state import Rows
-from engine.support.errors import RunError
+from engine.support.errors import InputError, RunError
 
 _STANDARD_ERRORS = 3
+_LONGEST_TRIED = 12
 
 
 def check_in_a_run(plugin: Plugin, encodings: Sequence[Encoding] = (), seed: int = 0) -> Report:
@@ -63,13 +65,29 @@ def _tried(runs: list[ShortRun], any_will_do: bool) -> tuple[list[ShortRun], lis
         try:
             run.generations()
         except RunError as error:
-            fault = examples.finding_of(error, ())
+            fault = _shortest(run, error)
             faults.append(replace(fault, message=f"On {run.encoding.name}: {fault.message}"))
             continue
         working.append(run)
         if any_will_do:
             return working, []
     return working, faults
+
+
+def _shortest(run: ShortRun, error: RunError) -> Finding:
+    """The same fault on the fewest genes. Each try of an endless loop would take seconds."""
+    fault = examples.finding_of(error, ())
+    for length in range(1, min(run.encoding.length, _LONGEST_TRIED)):
+        if isinstance(error, EndlessLoop):
+            break
+        try:
+            replace(run, encoding=run.encoding.resized(length)).generations()
+        except InputError:  # its state or its encoding does not suit this length
+            continue
+        except RunError as other:
+            if kind_of(found := examples.finding_of(error := other, ())) == kind_of(fault):
+                return found
+    return fault
 
 
 def _effects(run: ShortRun, first: Rows) -> list[Finding]:

@@ -35,7 +35,7 @@ def shrunk(
 
     `samples_of(length)` gives other samples to try. Without it, the length stays as it is.
     """
-    kind, left, began = _kind_of(fault), _MOST_ATTEMPTS, time.thread_time()
+    kind, left, began = kind_of(fault), _MOST_ATTEMPTS, time.thread_time()
     deadline = time.monotonic() + 5 * _MOST_SECONDS
 
     def shorter(present: Sample) -> Iterator[Sample]:
@@ -55,13 +55,13 @@ def shrunk(
                 found = attempt(candidate)
             except RunError:  # a smaller case may break the plug-in in another way
                 continue
-            if found and _kind_of(found) == kind:
+            if found and kind_of(found) == kind:
                 sample, fault = candidate, found
                 candidates = iter(()) if smaller is shorter else smaller(sample)
     return sample, fault
 
 
-def _kind_of(fault: Finding) -> tuple[object, str]:
+def kind_of(fault: Finding) -> tuple[object, str]:
     """Faults are of one kind if their messages differ only in their numbers."""
     return fault.check, _NUMBER.sub("#", fault.message)
 

@@ -33,10 +33,14 @@ def calls_behind(event: Event) -> Calls | None:
     role = "problem" if event.phase.stage == Stage.EVALUATION else event.stage
     if isinstance(event, Newcomer):
         role = "initialisation"
+    if role == "problem" and event.kind == "summary" and _adapts(event):
+        role = "adaptation"  # it is called once the children have their fitness
     calls = tuple(call for call in event.scene.calls if call.code.role == role)
     is_copy = isinstance(event, Copying) or (isinstance(event, Mating) and not event.crossed)
     if not calls or is_copy:
         return None
+    if role == "adaptation":
+        return Calls(calls)
     begun = sum(call.notes < event.notes_read for call in calls)
     if isinstance(event, StageStart):
         return Calls(calls, min(begun, len(calls) - 1))
@@ -44,6 +48,10 @@ def calls_behind(event: Event) -> Calls | None:
         return _scoring(event, calls, begun)
     is_summary = event.kind == "summary"
     return Calls(calls, max(0, begun - 1)) if role != "problem" or is_summary else None
+
+
+def _adapts(event: Event) -> bool:
+    return any(call.code.role == "adaptation" for call in event.scene.calls)
 
 
 def _scoring(event: Evaluation, calls: tuple[Invocation, ...], begun: int) -> Calls | None:

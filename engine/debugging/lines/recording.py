@@ -156,7 +156,7 @@ def _doubt(invocation: Invocation, result: Any, error: BaseException | None) -> 
             if was_interrupted
             else (f"This time the call ended without the error. {cause}")
         )
-    if is_same:
+    if is_same or invocation.result is None:
         return ""
     return f"This time the call gave another result, so these are not the steps it took. {cause}"
 

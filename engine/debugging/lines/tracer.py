@@ -6,7 +6,7 @@ import linecache
 import sys
 import time
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
@@ -19,6 +19,7 @@ from engine.debugging.lines.draws import Draw
 from engine.debugging.lines.sharing import Sharing, sharing_among
 from engine.debugging.lines.values import Value
 from engine.plugins.neighbours import is_users_file
+from engine.plugins.operator_state import StateValues
 from engine.plugins.source import Source
 
 MAX_STEPS = 10_000
@@ -29,6 +30,7 @@ UNRECORDED_SECONDS = 3.0
 """How long the call may then go on."""
 MAX_SECONDS = 60.0
 
+_HIDDEN = np.random.Generator, ModuleType
 RETURNED = "returned"
 """The name under which a function's result stands among its variables."""
 
@@ -205,7 +207,7 @@ class Tracer:
                 self.failing_step -= 1
                 self._skipped += self.steps.pop().skipped
         began, before, results = time.monotonic(), own.variables, results or {}
-        live = {name: each for name, each in frame.f_locals.items() if _is_shown(name, each)}
+        live = dict(_shown_among(frame.f_locals))
         copies = {
             name: self._copy(each, before.get(name)) for name, each in (live | {**results}).items()
         }
@@ -269,9 +271,16 @@ def _jumps_in_place(code: CodeType) -> bool:
     return any(jump.argval == jump.offset for jump in jumps)
 
 
-def _is_shown(name: str, value: Any) -> bool:
-    hidden = np.random.Generator | ModuleType
-    return name.isidentifier() and not (isinstance(value, hidden) or callable(value))
+def _shown_among(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Declared state is shown value by value. The generator, modules and functions are left out."""
+    for name, value in variables.items():
+        if isinstance(value, StateValues):
+            # Each reading of an array makes a new view, so the flat array behind it is shown.
+            for key, stored in value._arrays.items():
+                if key in value._firsts:
+                    yield f"{name}.{key}", stored if value._firsts[key].ndim else value[key]
+        elif name.isidentifier() and not (isinstance(value, _HIDDEN) or callable(value)):
+            yield name, value
 
 
 def _named_results(result: Any) -> dict[str, Any]:

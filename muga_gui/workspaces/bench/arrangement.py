@@ -23,7 +23,7 @@ class Arrangement:
     """Its problem is the bench's, and its operators are offered first."""
     role: str = "crossover"
     comparing: bool = False
-    seed: int = 0
+    seed: int = 1
     sample_seed: int = 0
     chosen: Mapping[tuple[str, int], Subject] = field(default_factory=dict)
     """The chosen operators, by role and side. One that does not fit the problem is kept."""

@@ -1,7 +1,7 @@
 """The key figures and the charts of many trials."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
@@ -23,6 +23,8 @@ class ManyTrials(QWidget):
         self.tallied = Tallied()
         self.plots: dict[str, FigureView] = {}
         """The plots that are on show."""
+        self.caption: Callable[[], str] = str
+        """It says where a saved plot comes from."""
         self._views: dict[str, FigureView] = {}
         self._cloud: CloudPlot | None = None
         self._key = _tile()
@@ -48,6 +50,7 @@ class ManyTrials(QWidget):
             self._cloud.show_clouds(clouds)
         for view in plots.values():
             view.setToolTip(tooltip(view.figure.caption))
+            view.buttons.caption = self.caption
         if list(plots) != list(self.plots):
             self._arrange(plots)
 

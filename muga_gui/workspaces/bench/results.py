@@ -60,7 +60,8 @@ class Results(QWidget):
     def show_tallied(self, tallied: Tallied) -> None:
         self._expiry.stop()
         self.trials.show_tallied(tallied)
-        self._status.setText(f"{tallied.measured[-1].trials:,} trials")
+        name = f"{tallied.names[0][:32]}: " * (len(tallied.names) == 1)
+        self._status.setText(f"{name}{tallied.measured[-1].trials:,} trials")
         self._progress.setMaximum(_STEPS)
         self._progress.setValue(int(_STEPS * tallied.share_done))
 

@@ -24,12 +24,12 @@ from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
 from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
+from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList
 from muga_gui.workspaces.bench.controls import Controls
 from muga_gui.workspaces.bench.jobs import Jobs
-from muga_gui.workspaces.bench.panes import Panes
 from muga_gui.workspaces.bench.results import MANY_TRIALS, ONE_APPLICATION, Results
 from muga_gui.workspaces.bench.sample_table import SampleTable
 
@@ -43,7 +43,7 @@ class Bench(Workspace):
         super().__init__(window)
         self.arrangement: Arrangement | None = None
         self._run_setup: Setup | None = None
-        self._stale = False
+        self._stale = self._presenting = False
         self.runner = Runner(self)
         self._jobs = Jobs(self)
         self._actions = self._add_commands()
@@ -51,9 +51,11 @@ class Bench(Workspace):
         self.parents, self.offspring = SampleTable("Parents"), SampleTable("Offspring")
         self._sample_title = label(role="heading")
         self.sample_error = label(role="error", wrap=True)
-        self._appliers = self._button("once"), self._button("many")
-        tools = *self._appliers, self._icon_button("export")
+        self._samplers = self._button("random"), self._button("take")
+        self._appliers = {ONE_APPLICATION: self._button("once"), MANY_TRIALS: self._button("many")}
+        tools = *self._appliers.values(), self._icon_button("export")
         self.results, self.checks = Results(window, self._icon_button("stop"), tools), CheckList()
+        self.results.trials.caption = self._caption
         self._lay_out()
         self._connect()
 
@@ -93,22 +95,25 @@ class Bench(Workspace):
         return button
 
     def _lay_out(self) -> None:
-        edits = *map(self._icon_button, ("add", "remove")), *map(self._button, ("random", "take"))
+        edits = *map(self._icon_button, ("add", "remove")), *self._samplers
         tables = row(self.parents, self.offspring, spacing=12)
         sample = card(
             row(self._sample_title, None, *edits, spacing=2), self.sample_error, (tables, 1)
         )
         self.sample_error.hide()
         self._middle = Split("bench-middle", (sample, 22), (self.results, 78), vertical=True)
-        self._panes = Panes(self.controls, self._middle, self.checks)
-        fill(self, self._panes)
+        self._checks_card = card(label("Checks", "heading"), (self.checks, 1))
+        self._side = Split("bench-side", (self.controls, 1), (self._checks_card, 1), vertical=True)
+        fill(self, Split("bench-columns", (self._side, 27), (self._middle, 73)))
 
     def _connect(self) -> None:
-        self._panes.needs_changed.connect(self._fit_panes)
+        self.results.pages.currentChanged.connect(self._show_applier)
+        self._show_applier()
         self.runner.failed.connect(self._show_failure)
         self.runner.busy_changed.connect(self._actions["stop"].setEnabled)
         self.runner.busy_changed.connect(self.results.show_busy)
         self._jobs.checked.connect(self.checks.show_reports)
+        self._jobs.checked.connect(self._show_side)
         self.checks.case_chosen.connect(partial(open_lines, self.main_window))
         self._jobs.scored.connect(self._show_sample)
         self._jobs.applied.connect(self.results.show_application)
@@ -173,23 +178,37 @@ class Bench(Workspace):
             self._change(seed=self.arrangement.seed + step)
 
     def present(self, on: bool) -> None:
-        self._panes.present(on)
-        self.restyle()
+        self._presenting = on
+        self._show_side()
+
+    @Slot()
+    def _show_side(self) -> None:
+        """A presentation has no forms, and shows the checks only if they have found something."""
+        has_news = any(report.failures or report.warnings for report in self.checks.reports)
+        set_shown(self.controls, not self._presenting)
+        set_shown(self._side, has_news or not self._presenting)
+
+    @Slot()
+    def _show_applier(self) -> None:
+        for page, button in self._appliers.items():
+            button.setVisible(page == self.results.pages.currentIndex())
+
+    def _caption(self) -> str:
+        shown = self.arrangement
+        if shown is None:
+            return ""
+        names = " and ".join(subject.name for subject in shown.subjects)
+        problem = shown.setup["problem.name"]
+        return f"The {shown.role} {names} on the bench: {problem}, seed {shown.seed}."
 
     def restyle(self) -> None:
         digit = self.fontMetrics().horizontalAdvance("0")
-        narrow = self.main_window.width() < _BUTTON_TEXT_DIGITS * digit
+        narrow = self.main_window.width() < _BUTTON_TEXT_DIGITS * digit and not self._presenting
         styles = Qt.ToolButtonStyle
-        for button in self._appliers:
+        for button in (*self._appliers.values(), *self._samplers):
             button.setToolButtonStyle(
                 styles.ToolButtonIconOnly if narrow else styles.ToolButtonTextBesideIcon
             )
-        self._fit_panes()
-
-    @Slot()
-    def _fit_panes(self) -> None:
-        if page := self.parentWidget():
-            self._panes.fit(page.width())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()

@@ -1,7 +1,7 @@
 """The run's branches, each with its edits."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QHeaderView,
     QInputDialog,
@@ -18,13 +18,10 @@ from muga_gui.session.session import Session
 from muga_gui.style import theme
 from muga_gui.widgets.layout import Button, card, fill, label, row
 from muga_gui.widgets.text import number, tooltip
+from muga_gui.workspaces.debug.fitting import fit_to_lines
 
 _TARGET = Qt.ItemDataRole.UserRole
-_LINES_WITH_HINT = 11  # In a shorter panel, the hint would leave the branches no room.
-_HINT = (
-    "Go back on the timeline, then change an operator in Simulate, edit a row or strike an "
-    "extinction. The old future stays as a branch."
-)
+_HINT = "Go back on the timeline and edit a row or an operator. The old future stays as a branch."
 
 
 class BranchPanel(QWidget):
@@ -64,12 +61,9 @@ class BranchPanel(QWidget):
         self._undo.setEnabled(any(at <= frame.generation for at, _ in frame.edits))
 
     def restyle(self) -> None:
-        self._fit_hint()
+        self._outline = None
         if self._session.frame:
             self.show_frame(self._session.frame)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_hint()
 
     def undo(self) -> None:
         def work(run: Experiment) -> None:
@@ -113,11 +107,8 @@ class BranchPanel(QWidget):
                     self.tree.setCurrentItem(item)
             self.tree.expandAll()
         self._remove.setEnabled(len(frame.branches) > 1)
-        self._fit_hint()
-
-    def _fit_hint(self) -> None:
-        roomy = self.height() >= _LINES_WITH_HINT * self.fontMetrics().height()
-        self._hint.setVisible(roomy and self.tree.topLevelItemCount() <= 1)
+        self._hint.setVisible(len(frame.branches) == 1 and not frame.edits)
+        fit_to_lines(self.tree)
 
     @Slot(QTreeWidgetItem)
     def _go(self, item: QTreeWidgetItem | None) -> None:

@@ -18,6 +18,7 @@ from muga_gui.views.genotype_field import GenotypeField
 from muga_gui.widgets.layout import Button, card, fill, label, row
 from muga_gui.widgets.text import statistic_name, tooltip
 from muga_gui.widgets.typed import read_number
+from muga_gui.workspaces.debug.fitting import fit_to_lines
 
 _CONDITIONS = {
     "the best improves": ("improves", "A feasible genotype is fitter than any before it"),
@@ -56,7 +57,6 @@ class BreakpointPanel(QWidget):
         self.value = GenotypeField("Threshold, position or schema")
         self.value.returnPressed.connect(self.add)
         self.error = label(role="error", wrap=True)
-        self._hint = label("No breakpoint yet. Choose a condition, then Add.", "muted", wrap=True)
         self.list = QListWidget()
         self.list.setAccessibleName("Breakpoints")
         self.list.setToolTip("Clear a box to keep a breakpoint without pausing on it")
@@ -67,10 +67,8 @@ class BreakpointPanel(QWidget):
         self._remove = Button("", self.remove, "Remove the selected breakpoint", "trash")
         self._remove.setEnabled(False)
         heading = row(label("Pause when", "heading"), None, add, self._remove)
-        fill(
-            self,
-            card(heading, self.condition, self._details, self.error, self._hint, (self.list, 1)),
-        )
+        fill(self, card(heading, self.condition, self._details, self.error, self.list))
+        self.restyle()
         self.condition.currentIndexChanged.connect(self._show_form)
         self._show_form()
 
@@ -94,7 +92,8 @@ class BreakpointPanel(QWidget):
                     item.setIcon(theme.icon("flag", theme.colours.bad))
             self.list.setCurrentRow(min(max(0, current), len(breakpoints) - 1))
         self._remove.setEnabled(bool(breakpoints))
-        self._hint.setVisible(not breakpoints)
+        self.list.setVisible(bool(breakpoints))
+        fit_to_lines(self.list)
 
     @Slot()
     def add(self) -> None:

@@ -101,8 +101,8 @@ class OverTimePanel(QWidget):
         )
         self._declared_cell.hide()
         upper = row((self.takeover, 1), (self.alleles, 1))
-        lower = row((self._schema_cell, 1), (children, 1), (self._declared_cell, 1))
-        self.sheet = column((upper, 5), (lower, 6))
+        self._charts = column((upper, 5), (row((self._schema_cell, 1), (children, 1)), 6))
+        self.sheet = column((self._charts, 1), (self._declared_cell, 1))
         for plot in self.plots:
             plot.zoomed.connect(self._zoom_to)
             plot.zoom_undone.connect(self.reset_zoom)
@@ -123,6 +123,11 @@ class OverTimePanel(QWidget):
                 plot.cursor_line.setValue(frame.generation)
         if self._wanted(frame) != self._sampled and not self._due.isActive():
             self._due.start(_WHILE_RUNNING if frame.running and self.samples else _WHILE_PAUSED)
+
+    def show_declared(self, on: bool) -> None:
+        """The State view borrows this panel, to show the chart of the state alone."""
+        self._charts.setVisible(not on)
+        self._declared_cell.setVisible(on)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.replay.busy and not event.spontaneous():
@@ -201,7 +206,6 @@ class OverTimePanel(QWidget):
             self.alleles.show_alleles(samples.survey, samples.alleles)
         for part in (self.alleles, self._schema_cell):
             part.setVisible(samples.alleles is not None)
-        self._declared_cell.setVisible(bool(samples.declared))
         self.declared_name.offer(dict.fromkeys(samples.declared, ""))
         self._draw_declared()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from engine.debugging.declared import Declared, columns_of, state_of
@@ -10,32 +10,32 @@ from engine.simulation.snapshot import Snapshot
 from engine.support.wording import listing, number
 from muga_gui.session.frame import Frame
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.widgets.layout import Split, card, column, fill, label
+from muga_gui.widgets.layout import card, column, fill, label
 from muga_gui.widgets.text import tooltip
+from muga_gui.workspaces.debug.fitting import fit_to_lines
 
 _HEADINGS = ("Component", "Name", "Value", "Meaning")
-_NO_STATE = "No component of this setup keeps any state. The stagnation trigger is one that does."
-_NO_COLUMNS = "The rows of this setup carry no columns. Self-adaptive mutation gives them one."
 _NUMBERS_IN_A_TIP = 200
 
 
 class DeclaredTable(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__(0, len(_HEADINGS))
-        self.heading, self._remark = label(name, "heading"), label(role="muted", wrap=True)
-        self.card = card(self.heading, self._remark, (self, 1))
+        self.heading = label(name, "heading")
+        self.card = card(self.heading, (self, 1))
         self.setAccessibleName(name)
         self.setHorizontalHeaderLabels(_HEADINGS)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.verticalHeader().hide()
+        self.setWordWrap(False)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
-    def show_declared(self, heading: str, lines: Sequence[Declared], if_empty: str) -> None:
+    def show_declared(self, heading: str, lines: Sequence[Declared]) -> None:
         self.heading.setText(heading)
-        self._remark.setText(if_empty)
-        self._remark.setVisible(not lines)
+        self.card.setVisible(bool(lines))
         self.setRowCount(len(lines))
         for line, each in enumerate(lines):
             values = each.values.tolist()
@@ -44,6 +44,7 @@ class DeclaredTable(QTableWidget):
                 self.setItem(line, place, item := QTableWidgetItem(text))
                 if _HEADINGS[place] == "Value":
                     item.setToolTip(tooltip(", ".join(map(repr, values[:_NUMBERS_IN_A_TIP]))))
+        fit_to_lines(self)
 
 
 class StatePanel(QWidget):
@@ -52,15 +53,14 @@ class StatePanel(QWidget):
         self._table = table
         self._snapshot: Snapshot | None = None
         self.state, self.columns = DeclaredTable("State"), DeclaredTable("Columns")
-        self.population_holder = column()
-        self.sheet = column((self.state.card, 1), (self.columns.card, 1), spacing=8)
-        fill(self, Split("debug-state", (self.population_holder, 28), (self.sheet, 72)))
+        self.chart_holder = column()
+        fill(self, column(self.state.card, self.columns.card, (self.chart_holder, 1), spacing=8))
         table.selectionModel().selectionChanged.connect(self._show_columns)
 
     def show_frame(self, frame: Frame) -> None:
         self._snapshot = frame.snapshot
         heading = f"State in generation {frame.generation:,}"
-        self.state.show_declared(heading, state_of(frame.snapshot), _NO_STATE)
+        self.state.show_declared(heading, state_of(frame.snapshot))
         if not self._table.selected_rows():
             self._table.selectRow(0)
         self._show_columns()
@@ -71,4 +71,4 @@ class StatePanel(QWidget):
         # While the view is hidden, the table may have moved on to another snapshot.
         if snapshot and rows and rows[0] < len(snapshot.copies):
             lines = columns_of(snapshot, rows[0])
-            self.columns.show_declared("Columns of the selected row", lines, _NO_COLUMNS)
+            self.columns.show_declared("Columns of the selected row", lines)

@@ -1,4 +1,4 @@
-"""Why is this here? The population, a row's ancestors, and the birth of any of them."""
+"""Why is this here? The selected row's ancestors, and the birth of any of them."""
 
 from collections import Counter
 
@@ -19,9 +19,10 @@ from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Window
 from muga_gui.views.event_view import EventView
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.widgets.layout import Button, Split, action_button, card, column, fill, label, row
+from muga_gui.widgets.layout import Button, Split, fill, label
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
+from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.ancestry_view import AncestryView
 from muga_gui.workspaces.debug.replay_task import ReplayTask
 
@@ -57,7 +58,7 @@ def _listed(event: Event) -> str:
 
 
 class WhyPanel(QWidget):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, table: PopulationTable) -> None:
         super().__init__()
         self._window, self._session = window, window.session
         self.birth: Birth | None = None
@@ -71,7 +72,7 @@ class WhyPanel(QWidget):
         self._settled = QTimer(self, interval=150, singleShot=True)
         self._settled.timeout.connect(self._ask_about_selection)
         self.replay = ReplayTask(window.session)
-        self.table = PopulationTable()
+        self.table = table
         self.table.selectionModel().selectionChanged.connect(self._settled.start)
         self.table.clicked.connect(self._settled.start)
         self.ancestors = AncestryView()
@@ -91,25 +92,20 @@ class WhyPanel(QWidget):
         self._further = Button("Further back", self.go_further, "Follow twice as many births")
         self._visit = Button("Go there", self.visit, "Show the generation of this birth")
         self._step = Button("Step through", self.step_through, "Open this event in its generation")
-        commands, edits = self._window.commands, []
-        for name in ("Insert an individual", "Edit this row", "Remove these rows"):
-            edits.append(button := action_button(commands[name]))
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-            button.setAccessibleName(name)
-        tools = row(label("Population", "heading"), None, *edits, spacing=2)
-        graph = card(
-            row(label("Ancestry", "heading"), (self.summary, 1), self.replay, self._further),
+        graph = pane(
+            "Ancestry",
+            self.ancestors,
+            ((self.summary, 1), self.replay, self._further),
             (self.ancestors, 1),
             label(_KEY, "muted", wrap=True),
         )
-        birth = card(
-            row(label("Birth", "heading"), (self.story, 1), self.lines, self._visit, self._step),
+        birth = pane(
+            "Birth",
+            self.event_view,
+            ((self.story, 1), self.lines, self._visit, self._step),
             (Split("debug-birth", (self.events, 31), (self.event_view, 69)), 1),
         )
-        right = Split("debug-ancestry", (graph, 52), (birth, 48), vertical=True)
-        self.population = card(tools, (self.table, 1))
-        self.population_holder = column(self.population)
-        fill(self, Split("debug-why", (self.population_holder, 28), (right, 72)))
+        fill(self, Split("debug-ancestry", (graph, 50), (birth, 50), vertical=True))
         self._show_birth(None)
 
     def show_frame(self, frame: Frame) -> None:

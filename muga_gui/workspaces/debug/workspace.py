@@ -3,16 +3,21 @@
 from functools import cached_property, partial
 from typing import Any
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from engine.debugging.declared import columns_of, state_of
+from engine.setups.setup import Setup
 from muga_gui.plots.statistic_plots import StatisticPlots
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.population_model import TableRows
+from muga_gui.views.population_table import PopulationTable
 from muga_gui.views.row_menu import RowMenu
-from muga_gui.widgets.layout import Split, card, fill
+from muga_gui.widgets.filling import set_shown
+from muga_gui.widgets.layout import Split, action_button, card, column, fill, row
+from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
 from muga_gui.workspaces.debug.over_time import OverTimePanel
@@ -25,10 +30,10 @@ class Debug(Workspace):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.breakpoints, self.branches = BreakpointPanel(self.session), BranchPanel(self.session)
-        self.why = WhyPanel(window)
+        self.table = PopulationTable()
+        self.why = WhyPanel(window, self.table)
         # Plots are slow to build, so these two pages are filled when first wanted.
-        self._over_time_page, self._plots_page = QWidget(), QWidget()
-        self.table = self.why.table
+        self._over_time_page, self._plots_page = column(), QWidget()
         self.state = StatePanel(self.table)
         self.row_menu = RowMenu(self.table, self.session)
         self.views = QTabWidget(documentMode=True)
@@ -38,15 +43,24 @@ class Debug(Workspace):
         self.views.addTab(self._over_time_page, "Over time")
         self.views.addTab(self._plots_page, "Futures compared")
         self.views.addTab(self.state, "State")
+        self._side = column((self._population(), 1), self.breakpoints, self.branches, spacing=8)
+        fill(self, Split("debug-columns", (self._side, 27), (self.views, 73)))
         self.views.currentChanged.connect(self._show_view)
-        self._side = Split("debug-side", (self.breakpoints, 50), (self.branches, 50), vertical=True)
-        fill(self, Split("debug", (self._side, 21), (self.views, 79)))
+        self._state_setup: Setup | None = None
+        self._presenting = False
         self._add_commands()
+
+    def _population(self) -> QWidget:
+        edits = []
+        for name in ("Insert an individual", "Edit this row", "Remove these rows"):
+            edits.append(button := action_button(self.main_window.commands[name]))
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+            button.setAccessibleName(name)
+        return pane("Population", self.table, (None, row(*edits, spacing=0)), (self.table, 1))
 
     @cached_property
     def over_time(self) -> OverTimePanel:
-        fill(self._over_time_page, panel := OverTimePanel(self.session))
-        return panel
+        return OverTimePanel(self.session)
 
     @cached_property
     def plots(self) -> StatisticPlots:
@@ -68,7 +82,17 @@ class Debug(Workspace):
         self.breakpoints.show_frame(frame)
         self.branches.show_frame(frame)
         self.table.show_rows(TableRows.of(frame.snapshot))
+        if frame.setup is not self._state_setup:
+            self._state_setup, snapshot = frame.setup, frame.snapshot
+            self._offer_state(bool(state_of(snapshot) or columns_of(snapshot, 0)))
         self._shown.show_frame(frame)
+        if self._shown is self.state:
+            self.over_time.show_frame(frame)
+
+    def _offer_state(self, on: bool) -> None:
+        """Most setups keep no state, and the view would be empty."""
+        self.views.setTabVisible(self.views.indexOf(self.state), on)
+        self.main_window.commands["Show: State"].setEnabled(on)
 
     def receive(self, payload: Any) -> None:
         """Explain a row. The payload is a generation and a row of its population."""
@@ -76,7 +100,15 @@ class Debug(Workspace):
         self.why.explain(*payload)
 
     def present(self, on: bool) -> None:
-        self._side.setVisible(not on)
+        self._presenting = on
+        for panel in (self.breakpoints, self.branches):
+            set_shown(panel, not on)
+        self._show_side()
+
+    def _show_side(self) -> None:
+        """A presentation keeps the population only where the selected row matters."""
+        needs_row = self.views.currentWidget() in (self.why, self.state)
+        set_shown(self._side, needs_row or not self._presenting)
 
     def shut_down(self) -> None:
         for replay in self.findChildren(ReplayTask):
@@ -105,19 +137,22 @@ class Debug(Workspace):
     def _reset_zoom(self) -> None:
         if isinstance(self._shown, OverTimePanel | StatisticPlots):
             self._shown.reset_zoom()
+        elif self._shown is self.state:
+            self.over_time.reset_zoom()
 
     def _export(self) -> None:
         shown: QWidget = self.why.ancestors if self._shown is self.why else self._shown
-        if isinstance(shown, OverTimePanel | StatePanel):
+        if isinstance(shown, OverTimePanel):
             shown = shown.sheet
         save_picture(self.main_window, "the view", "debug.png", shown)
 
     @Slot()
     def _show_view(self) -> None:
-        # Two views share one population table, so that its selection and its commands serve both.
-        if isinstance(shown := self._shown, WhyPanel | StatePanel):
-            holder = shown.population_holder.layout()
-            assert holder
-            holder.addWidget(self.why.population)
+        page = self.views.currentWidget()
+        holders = {self._over_time_page: self._over_time_page, self.state: self.state.chart_holder}
+        if page in holders and (layout := holders[page].layout()):
+            layout.addWidget(self.over_time)
+            self.over_time.show_declared(page is self.state)
+        self._show_side()
         if self.session.frame:
             self.show_frame(self.session.frame)

@@ -98,3 +98,16 @@ def test_every_edge_of_a_tour_is_traced_to_where_it_was_first_joined(repair):
             assert not any(edge in edges(parent) for parent in origin.ancestor.parents)
     assert tree.origins[0].ancestor.parents and Cause.FOUNDER in {o.cause for o in tree.origins}
     assert tree.describe_gene(0).startswith(f"The edge from city {tree.ancestors[0].genes[0]} to")
+
+
+def test_a_birth_describes_the_chosen_row_and_not_its_sibling():
+    timeline = Timeline(engine.load("classroom"))
+    timeline.reach(3)
+    sides = set()
+    for row in range(len(timeline.snapshot().genes)):
+        birth = ancestry(timeline.past(), 3, row, births=1).birth
+        for mating in (e for e in birth.events if e.kind == "mating" and e.crossed):
+            if not mating.parents[0].equals(mating.parents[1]):
+                assert f"{birth.breeding.crossed.label} has" in mating.text
+                sides.add(birth.breeding.crossed.row % 2)
+    assert sides == {0, 1}

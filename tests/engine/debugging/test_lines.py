@@ -12,7 +12,7 @@ from engine.debugging.lines.recording import record_lines
 from engine.debugging.lines.tracer import Kind
 from engine.playback import Playback
 from engine.plugins.code import Code
-from engine.plugins.invocation import Answers, CallFailed, Invocation
+from engine.plugins.invocation import CallFailed, Invocation
 from engine.plugins.templates import template
 from engine.simulation.simulation import Simulation
 from tests.plugin_setups import setup_with
@@ -60,6 +60,24 @@ def test_every_call_of_every_role_is_made_again_and_the_run_is_untouched(load, r
         assert all(record_lines(call).doubt == "" for call in playback.recording.calls)
     alone.step(2)
     assert watched.checkpoint() == alone.checkpoint()
+
+
+def test_a_local_search_is_made_again_without_an_evaluation(load):
+    load("""
+    @engine.local_search(engine.Bits, state={"tries": 0})
+    def climb(genes, fitness, neighbour, state):
+        state.tries += 1
+        other = neighbour(genes)
+        return other if fitness(other) > fitness(genes) else genes
+    """)
+    simulation = Simulation(setup_with(local_search="climb"))
+    events, before = Playback(simulation.trace()).events, simulation.checkpoint()
+    for event in (each for each in events if each.kind == "improvement"):
+        calls = calls_behind(event)
+        recording = record_lines(calls.invocations[calls.chosen])
+        assert recording.doubt == "" and recording.steps[1].changed == ["state.tries"]
+        assert returned(recording) == [event.scene.encoding.unpack(event.after.genes).tolist()]
+    assert recording and simulation.checkpoint() == before
 
 
 def test_each_event_opens_the_call_that_made_it(load):
@@ -273,12 +291,3 @@ def test_an_endless_loop_is_stopped_even_if_it_catches_everything(function, monk
 
     recording = lines_of(mutate)
     assert "was stopped" in recording.doubt and recording.steps[-1].kind is Kind.STOP
-
-
-def test_a_callable_argument_repeats_its_answers_each_time():
-    def search(genes, rng):
-        return [genes(0), genes(1)]
-
-    code = Code.of("mutation", search, None)
-    call = Invocation(code, {}, engine.Bits(2), {"genes": Answers([4, 7])}).returning([4, 7])
-    assert [record_lines(call).doubt for _ in range(2)] == ["", ""]
