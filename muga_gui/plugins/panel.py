@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget
 
 from engine.plugins.errors import LoadError, PluginError
-from engine.plugins.loading import plugins
+from engine.plugins.gallery import example_setup
+from engine.plugins.loading import plugins, plugins_in
 from engine.plugins.placeholders import Placeholder, absence_in
 from engine.plugins.requirements import PluginNeeded, Requirement
 from engine.plugins.templates import write_template
@@ -106,20 +107,26 @@ class PluginPanel(Dialog):
     def create_file(self) -> None:
         setup = self._session.setup
         dialog = NewPluginDialog(self._window, setup.problem.encoding.name if setup else "bits")
-        role, encoding = dialog.role, dialog.encoding
-        if dialog.exec() and (
-            path := ask_save_path(
-                self._window, "New plug-in", f"my_{role.currentText()}.py", _PYTHON
-            )
-        ):
+        if dialog.exec():
+            example, role = dialog.example, dialog.role.currentText()
+            name = example.path.name if example else f"my_{role}.py"
             try:
-                write_template(path, role.currentText(), encoding.currentText())
+                if path := ask_save_path(self._window, "New plug-in", name, _PYTHON):
+                    if example:
+                        example.copy_to(path)
+                        file = self.library.load(path, partial(self._run_example, path))
+                        self.files.select(file.path)
+                    else:
+                        write_template(path, role, dialog.encoding.currentText())
+                        self.load(path)
+                    self.edit()
             except InputError as error:
                 self._window.show_error(error)
-            else:
-                self.load(path)
-                self.edit()
         dialog.deleteLater()
+
+    def _run_example(self, path: Path) -> None:
+        if self._session.load(*example_setup(plugins_in(path))):
+            self._window.open_workspace("simulate")
 
     def choose_file(self) -> None:
         if path := ask_open_path(self._window, "Load a plug-in", _PYTHON):
