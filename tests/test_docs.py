@@ -40,8 +40,11 @@ def test_what_the_examples_import_exists():
     assert {"Breakpoint", "Playback", "Timeline", "measure"} <= imported.keys()
 
 
-def test_the_python_example_runs(capsys):
-    exec(example("docs/scripting.md", "python"), {})
+def test_the_python_examples_run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/scripting.md").read_text("utf-8")
+    for code in re.findall("```python\n(.*?)```", page, re.DOTALL):
+        exec(code, {})
     assert "[(2, '110', [0, 1]), (1, '000', [2])]" in capsys.readouterr().out
 
 

@@ -15,6 +15,11 @@ from engine.plugins.evaluation import Evaluation
 from engine.plugins.fitness import PythonProblem
 from engine.support.errors import RunError
 
+NO_FUNCTION = (
+    "This run holds its fitness values, but no function that gives new ones. Go on with it in "
+    "Python, by engine.Search.open or by the `resume` of engine.minimize."
+)
+
 
 class Awaited(NamedTuple):
     """A batch that lacks values. Writing them into `values` puts them in the journal."""
@@ -54,10 +59,7 @@ class ToldProblem(PythonProblem):
         return Evaluation(run, scorer, self, reusing, self.code.takes("rng")).hook
 
     def fill(self, *_batch: Any, **_run: Any) -> None:
-        raise RunError(
-            "This run holds its fitness values, but no function that gives new ones. Go on with "
-            "it in Python, by engine.Search.open or by the `resume` of engine.minimize."
-        )
+        raise RunError(NO_FUNCTION)
 
     def _stop(
         self, run: Run, reusing: bool, words: IntMatrix, values: Floats, places: Ints, _seed: int

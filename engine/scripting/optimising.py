@@ -1,9 +1,10 @@
 """`minimize` and `maximize`: a whole run of any callable, in one call."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -16,18 +17,19 @@ from engine.plugins.fitness import PythonProblem
 from engine.plugins.loading import plugins
 from engine.plugins.told import ToldProblem, awaiting_values
 from engine.scripting.setups import (
+    HasPast,
     changes_from,
     checked_space,
+    continued,
     new_setup,
-    ready_to_go_on,
-    with_problem,
+    past_in,
 )
 from engine.setups.setup import Setup
 from engine.simulation.simulation import Simulation
 from engine.support.errors import InputError, RunError, suggestion
 from engine.support.progress import progress_bar
 from engine.timeline.branches import TimelineSnapshot
-from engine.timeline.result import Result, UnstartedResult
+from engine.timeline.result import Result
 from engine.timeline.running import progress, run
 from engine.timeline.saved import recovery
 from engine.timeline.saved.reading import read
@@ -43,7 +45,7 @@ class Options(TypedDict, total=False):
     seconds: float | None
     target: float | None
     seed: int | None
-    constraints: Function | None
+    constraints: Function | Sequence[Function] | None
     batch: bool
     noisy: bool
     first: Any
@@ -53,7 +55,7 @@ class Options(TypedDict, total=False):
     draw: Function | None
     on_generation: Callable[[Simulation], object] | None
     progress: bool
-    resume: Result | UnstartedResult | str | os.PathLike[str] | None
+    resume: HasPast | str | os.PathLike[str] | None
 
 
 def minimize(f: Function, space: Encoding | None = None, **options: Unpack[Options]) -> Result:
@@ -99,7 +101,7 @@ def _optimise(goal: str, f: Function, space: Encoding | None, given: Mapping[str
             on_progress = (lambda now: show(progress(now), _status(now))) if show else None
             return run(setup, on_progress, on_generation)
     except BaseException as error:
-        if (cut_short := vars(error).get("result")) and cut_short.past.setup == setup:
+        if cut_short := vars(error).get("result"):
             _rescue(error, cut_short.past)
         raise
 
@@ -116,8 +118,8 @@ def _setup(goal: str, f: Function, space: Encoding | None, options: dict[str, An
     if earlier is None:
         setup = new_setup(problem, changes)
     else:
-        past = read(earlier) if isinstance(earlier, str | os.PathLike) else earlier.past
-        setup = ready_to_go_on(with_problem(past, problem)).setup.changed(changes)
+        past = read(Path(earlier)) if isinstance(earlier, str | os.PathLike) else past_in(earlier)
+        setup = continued(past, problem, changes)
     if setup.problem.goal != goal:
         other = setup.problem.goal
         raise InputError(f'The problem has the goal "{other}", so use engine.{other}imize.')
@@ -144,8 +146,9 @@ def _rescue(error: BaseException, past: TimelineSnapshot) -> None:
     """Count every paid value in the error's result, and save them in case the process ends."""
     with suppress(InputError, RunError):
         vars(error)["result"] = _with_paid_values(past)
-    cache = past.last_state.cache
-    if cache and not all(np.isnan(values).all() for values in cache.journal.since(0).values()):
+    cache, stride = past.last_state.cache, 1 + past.setup.problem.is_constrained
+    batches = cache.journal.since(0).values() if cache else ()
+    if not all(np.isnan(values[::stride]).all() for values in batches):  # some fitness is known
         with suppress(InputError):  # a full disk must not hide the first error
             save(past, path := recovery.new_path("interrupted"))
             error.add_note(f"The run is saved. To go on, call again with resume={str(path)!r}.")

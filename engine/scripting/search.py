@@ -9,18 +9,19 @@ from typing import Any, Literal
 import numpy as np
 
 from engine.compiler.kernels import Function
-from engine.compiler.structs import IntMatrix
-from engine.core.encoding import Encoding
+from engine.compiler.structs import Floats, IntMatrix
+from engine.core.encoding import Encoding, Flags
 from engine.plugins.callables import told_problem
 from engine.plugins.errors import Unusable
 from engine.plugins.results import one_number
 from engine.plugins.told import Awaited, awaiting_values
+from engine.plugins.violations import violation_of
 from engine.scripting.setups import (
     changes_from,
     checked_space,
+    continued,
     new_setup,
     ready_to_go_on,
-    with_problem,
 )
 from engine.setups.checks import check_sense
 from engine.setups.setup import Setup
@@ -32,12 +33,15 @@ from engine.timeline.timeline import Timeline
 
 _NAME = "search"
 
+Constraining = Function | Sequence[Function] | bool | None
+
 
 class Search:
     """A run that hands out candidates with `ask`, and is given their fitness with `tell`.
 
     With the same seed and keywords, it is the run that `minimize` or `maximize` makes.
     `batch_size` is the most candidates that one `ask` gives, and the children of a generation.
+    `constraints` is a function of the genes, or True if their values are measured and told.
     """
 
     def __init__(
@@ -50,6 +54,7 @@ class Search:
         evaluations: int | None = None,
         generations: int | None = None,
         target: float | None = None,
+        constraints: Constraining = None,
         noisy: bool = False,
         first: Any = None,
         algorithm: str | None = None,
@@ -57,9 +62,11 @@ class Search:
         describe: Function | None = None,
         draw: Function | None = None,
     ) -> None:
+        self._constraints = _functions_in(constraints)
         problem = told_problem(
-            _NAME, checked_space(space), goal=goal, noisy=noisy, describe=describe, draw=draw
-        )
+            _NAME, checked_space(space), is_constrained=bool(constraints), goal=goal, noisy=noisy,
+            describe=describe, draw=draw,
+        )  # fmt: skip
         stop = {"evaluations": evaluations, "generations": generations, "target": target}
         setup = new_setup(problem, changes_from(space, settings, seed, algorithm, first, **stop))
         if batch_size is not None:
@@ -76,6 +83,7 @@ class Search:
         path: str | os.PathLike[str],
         *,
         space: Encoding | None = None,
+        constraints: Constraining = None,
         evaluations: int | None = None,
         generations: int | None = None,
         settings: Mapping[str, Any] | None = None,
@@ -100,13 +108,15 @@ class Search:
             problem = told_problem(
                 past.setup["problem.name"], checked_space(space or old.encoding),
                 manifest["problem"]["callable"]["takes_rng"] is True,
+                is_constrained=old.is_constrained or bool(constraints),
                 goal=old.goal, noisy=old.noisy, describe=describe, draw=draw,
             )  # fmt: skip
-            setup = ready_to_go_on(with_problem(past, problem)).setup
             stop = {"evaluations": evaluations, "generations": generations}
             changes = changes_from(old.encoding, settings, None, None, None, **stop)
+            setup = continued(past, problem, changes)
         search = cls.__new__(cls)
-        search._start(setup.changed(changes))
+        search._constraints = _functions_in(constraints)
+        search._start(setup)
         search._has_asked = manifest.get("asked") == search._texts()
         return search
 
@@ -115,13 +125,18 @@ class Search:
 
         They come as the rows of a matrix, or as a list of dicts for named variables.
         """
+        if self._awaited and not np.isnan(self._awaited.values[self._awaited.places[0]]).any():
+            self._go_on()  # Ctrl-C or an error ended the last tell after it had stored its values
         self._has_asked = True
         return self._setup.problem.encoding.decode_rows(self._candidates())
 
-    def tell(self, fitness: Sequence[float | None]) -> None:
+    def tell(
+        self, fitness: Sequence[float | None], constraints: Sequence[Any] | None = None
+    ) -> None:
         """Give the fitness of each candidate, in the order of `ask`.
 
-        None or NaN is a failed measurement, which ranks below every other.
+        None or NaN is a failed measurement, which ranks below every other. `constraints` has the
+        measured values of each candidate, which are all at most 0 if it is feasible.
         """
         if self._awaited is None:
             raise InputError(f"The search has ended ({self.stop_reason}), and awaits no values.")
@@ -129,7 +144,15 @@ class Search:
             raise InputError("There are no candidates for these values. Call ask before each tell.")
         places = self._awaited.places[: self._setup.offspring]
         given = _listed(fitness, len(places), "fitness values")
-        self._awaited.values[places] = [self._value(*each) for each in enumerate(given)]
+        problem = self._setup.problem
+        values = np.array([self._fitness(*each) for each in enumerate(given)])
+        has_failed = np.isnan(values)
+        values[has_failed] = -problem.sign * math.inf
+        if problem.is_constrained:
+            values = np.column_stack((values, self._violations(constraints, has_failed)))
+        elif constraints is not None:
+            raise InputError("This search has no constraints. Make one with constraints=True.")
+        self._awaited.values[places] = values
         self._has_asked = False
         self._go_on()
 
@@ -196,18 +219,51 @@ class Search:
     def _texts(self) -> list[str]:
         return [self._setup.problem.encoding.text(words) for words in self._candidates()]
 
-    def _value(self, place: int, given: object) -> float:
-        worst = -self._setup.problem.sign * math.inf
+    def _fitness(self, place: int, given: object) -> float:
         try:
             value = math.nan if given is None else one_number(given)
-            if value == -worst:
+            if value == self._setup.problem.sign * math.inf:
                 raise Unusable(f"{value}, which no measurement could beat")
         except Unusable as flaw:
             raise InputError(
                 f"The fitness at index {place} is {flaw}. Give a number, or None for a failed "
                 "measurement. Nothing was told."
             ) from None
-        return worst if math.isnan(value) else value
+        return value
+
+    def _violations(self, measured: Sequence[Any] | None, has_failed: Flags) -> Floats:
+        """The violation of each candidate, by the search's functions and by what was measured."""
+        if measured is None and not self._constraints:
+            raise InputError(
+                "This search has constraints. Give their values as tell(fitness, constraints), or "
+                "their function as Search.open(path, constraints=...). Nothing was told."
+            )
+        count, decode = len(has_failed), self._setup.problem.encoding.decode
+        rows = [()] * count if measured is None else _listed(measured, count, "constraint rows")
+        violations = np.zeros(count)
+        for place, (words, row) in enumerate(zip(self._candidates(), rows, strict=True)):
+            results = [row, *(function(decode(words)) for function in self._constraints)]
+            try:
+                violations[place] = sum(map(violation_of, results))
+            except Unusable as flaw:
+                if not has_failed[place]:
+                    raise InputError(
+                        f"The constraints at index {place} gave {flaw}. Nothing was told."
+                    ) from None
+        violations[has_failed & (violations == 0)] = math.inf  # it must not pass for feasible
+        return violations
+
+
+def _functions_in(constraints: Constraining) -> list[Any]:
+    if constraints is None or isinstance(constraints, bool):
+        return []
+    functions = list(constraints) if isinstance(constraints, list | tuple) else [constraints]
+    if not all(map(callable, functions)):
+        raise InputError(
+            "constraints must be a function of the genes, or True if they are measured, not "
+            f"{constraints!r:.60}."
+        )
+    return functions
 
 
 def _listed(given: Any, count: int, what: str) -> list[Any]:

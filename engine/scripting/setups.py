@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol
 
 from engine.core.encoding import Encoding
 from engine.core.problem import Problem
@@ -13,6 +13,21 @@ from engine.setups.setup import Setup
 from engine.simulation.history import History
 from engine.support.errors import InputError, within
 from engine.timeline.branches import Branch, Segment, TimelineSnapshot, copied, segments_of
+from engine.timeline.timeline import Timeline
+
+
+class HasPast(Protocol):
+    """A result or a search."""
+
+    @property
+    def past(self) -> TimelineSnapshot: ...
+
+
+def past_in(given: object) -> TimelineSnapshot:
+    past = given.past() if isinstance(given, Timeline) else getattr(given, "past", None)
+    if not isinstance(past, TimelineSnapshot):
+        raise InputError(f"Give the result of a run, or a Search, not {given!r:.60}.")
+    return past
 
 
 def checked_space(space: object) -> Encoding:
@@ -41,10 +56,7 @@ def changes_from(
         with within("first"):
             changes["population.first"] = [space.text(space.parse(g)) for g in _each(first, space)]
     changes = {key: value for key, value in changes.items() if value is not None}
-    if any(stop.get(limit) is not None for limit in LIMITS):
-        # The budget of an earlier run must not cut this one short.
-        changes = {f"stop.{limit}": None for limit in LIMITS} | changes
-    if twice := [key for key in dotted(settings or {}) if changes.get(key) is not None]:
+    if twice := [key for key in dotted(settings or {}) if key in changes]:
         raise InputError(f"{twice[0]} is given both as a keyword and in settings.", twice[0])
     return changes | dotted(settings or {})
 
@@ -64,16 +76,19 @@ def new_setup(problem: Plugin, changes: Mapping[str, Any]) -> Setup:
     return Setup.of(document, held={problem.key: problem}, layers=[changes])
 
 
+def continued(past: TimelineSnapshot, problem: Plugin, changes: Mapping[str, Any]) -> Setup:
+    """The setup that goes on with a run. A budget among the changes replaces all of the old one."""
+    limits = dict.fromkeys(f"stop.{limit}" for limit in LIMITS)
+    changes = limits | dict(changes) if limits.keys() & changes.keys() else changes
+    return ready_to_go_on(with_problem(past, problem)).setup.changed(changes)
+
+
 def with_problem(past: TimelineSnapshot, problem: Plugin) -> TimelineSnapshot:
     """The same run, with this problem in the place of the one that it had."""
-    if past.setup["problem.name"] == problem.name:
-        table = past.setup["problem"]
-    else:
-        table = {"name": problem.name}
     branches = copied(past.branches)
     for segment in segments_of(branches):
         old, document = segment.setup, segment.setup.document()
-        known = {key: value for key, value in table.items() if key in problem.parameters}
+        known = {key: value for key, value in old["problem"].items() if key in problem.parameters}
         document |= {"problem": {"name": problem.name, **known}, "plugins": []}
         segment.setup = Setup.of(document, held=old.plugins | {problem.key: problem})
         _check_alike(old.problem, segment.setup.problem)
@@ -86,6 +101,9 @@ def _check_alike(old: Problem, new: Problem) -> None:
     for fact in ("goal", "noisy"):
         if getattr(old, fact) != getattr(new, fact):
             raise InputError(f"That run has {fact}={getattr(old, fact)!r}, which cannot change.")
+    if old.is_constrained != new.is_constrained:
+        has = "constraints, so give them again" if old.is_constrained else "no constraints"
+        raise InputError(f"That run has {has}.")
 
 
 def ready_to_go_on(past: TimelineSnapshot) -> TimelineSnapshot:

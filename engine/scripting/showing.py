@@ -9,13 +9,12 @@ import threading
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from engine.core.registry import register
 from engine.plugins.callables import is_of_callable
 from engine.plugins.pickling import Bundle
 from engine.plugins.placeholders import Placeholder
-from engine.scripting.setups import with_problem
+from engine.scripting.setups import HasPast, past_in, with_problem
 from engine.support.errors import InputError, RunError
 from engine.timeline.branches import TimelineSnapshot, segments_of
 from engine.timeline.saved.reading import read
@@ -23,11 +22,6 @@ from engine.timeline.saved.writing import save
 
 READY = b"ready\n"
 """The window's process prints this once it has a screen."""
-
-
-class HasPast(Protocol):
-    @property
-    def past(self) -> TimelineSnapshot: ...
 
 
 class WindowProcess(subprocess.Popen[bytes]):
@@ -81,10 +75,7 @@ def show(result: HasPast) -> WindowProcess:
     The window replays the run from the values that it paid for, and can go on with it.
     The process that is returned has `wait` and `terminate`.
     """
-    past = getattr(result, "past", None)
-    past = past() if callable(past) else past  # that of a Timeline is a method
-    if not isinstance(past, TimelineSnapshot):
-        raise InputError(f"show takes the result of a run, or a Search, not {result!r:.60}.")
+    past = past_in(result)
     if not past.last_state.has_begun:
         raise InputError("There is nothing to show yet, since the run has no population.")
     home = str(Path(__file__).parents[2])

@@ -19,6 +19,7 @@ def as_html(summary: Mapping[str, Any], best: str, history: Columns) -> str:
         "Best fitness": None if fitness is None else f"{fitness:.10g}",
         "Best genes": best,
         "Phenotype": summary["best_phenotype"],
+        "Least violation": f"{summary['violation']:.4g}" if summary.get("violation") else None,
         "Evaluations": f"{summary['evaluations']:,}",
         "Generations": f"{summary['generations']:,}",
         "Stopped by": summary["stop_reason"],

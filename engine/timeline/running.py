@@ -11,6 +11,7 @@ import numpy as np
 from engine.compiler.structs import FloatMatrix
 from engine.plugins.errors import PluginWarning
 from engine.plugins.outdated import outdated_plugins
+from engine.plugins.told import NO_FUNCTION, ToldProblem
 from engine.setups.checks import check_sense
 from engine.setups.setup import Setup
 from engine.simulation.history import as_columns, csv_writer
@@ -101,6 +102,8 @@ def unattended(setup: Setup) -> Timeline:
     if past_of(setup):
         timeline.seek(timeline.branch.end)
         timeline.refresh()
+    if isinstance(setup.problem, ToldProblem) and not timeline.simulation.stop_reason:
+        raise InputError(NO_FUNCTION)
     return timeline
 
 

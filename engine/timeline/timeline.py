@@ -120,7 +120,10 @@ class Timeline:
 
         In the past it replays the branch, edits included.
         """
-        self.refresh()
+        found = self._segment.checkpoints[-1].unfinished
+        # A replay up to the end of the budget needs no new value, so it checks none either.
+        if not (heed_stop and found and found.evaluations >= self.simulation.loop.max_evaluations):
+            self.refresh()
         start, segment, self.hits, self.notice = self.generation, self._segment, (), ""
         edits = [s.start for s in self.branch.segments if s.start > start]
         if edits:

@@ -1,5 +1,6 @@
 """`engine.show`, and the window's side of it."""
 
+import math
 import os
 import pickle
 import threading
@@ -53,7 +54,15 @@ def test_looking_back_calls_no_fitness_and_going_on_does(window, shown, settle, 
     window.commands["Next event"].trigger()
     settle(window)
     assert steps.stepper.playback.generation == 5 and len(log.read_text()) == 600
-    window.session.step(frame.end)
+    window.open_workspace("simulate")
+    window.session.set_speed(math.inf)
+    window.session.run()
+    assert settle(window).snapshot.stop_reason == "evaluations" and len(log.read_text()) == 600
+    for command in ("Previous event", "Next event"):
+        window.open_workspace("step_through")
+        assert settle(window) and len(log.read_text()) == 600
+        window.commands[command].trigger()
+    window.session.step(2)
     assert settle(window).end > frame.end and len(log.read_text()) > 600
 
 
@@ -84,7 +93,7 @@ def test_the_window_opens_in_another_process_with_the_scripts_code(log, tmp_path
 
 
 def test_what_cannot_be_shown_is_explained(monkeypatch):
-    with pytest.raises(engine.InputError, match="takes the result"):
+    with pytest.raises(engine.InputError, match="Give the result"):
         engine.show("run")
     with pytest.raises(engine.InputError, match="nothing to show yet"):
         engine.show(engine.Search(SPACE, "min"))

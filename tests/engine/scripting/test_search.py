@@ -140,6 +140,40 @@ def test_a_saved_search_rewinds_and_another_run_is_refused(path):
     assert engine.ancestry(timeline.past(), 5, 0).is_complete
     timeline.seek(2)
     assert timeline.trace().after.generation == 3
+    with pytest.raises(engine.InputError, match=r"Search\.open"):
+        engine.run(engine.load(path))
     engine.run(engine.load("mga-knapsack", {"stop.generations": 0})).save(path, force=True)
     with pytest.raises(engine.InputError, match="no search"):
         engine.Search.open(path)
+
+
+def limits(genes):
+    return [1 - genes[0], genes[1] - 4]
+
+
+@pytest.mark.parametrize("handling", ["feasibility-first", "repair"])
+def test_constraints_are_computed_or_measured_alike(path, handling):
+    options = {"seed": 1, "evaluations": 150, "settings": {"problem.constraint_handling": handling}}
+    whole = engine.minimize(cost, SPACE, constraints=limits, **options)
+    search = engine.Search(SPACE, "min", constraints=limits, **options)
+    measure(search)
+    search.save(path)
+    search = engine.Search.open(path)
+    with pytest.raises(engine.InputError, match="Give their values"):
+        measure(search)
+    while len(candidates := search.ask()):
+        search.tell([*map(cost, candidates)], [*map(limits, candidates)])
+    again = engine.Search.open(path, constraints=limits)
+    while again.stop_reason is None:
+        measure(again)
+    assert search.result.best_fitness == again.result.best_fitness == whole.best_fitness >= 1
+
+
+def test_a_failed_measurement_is_not_feasible():
+    search = engine.Search(SPACE, "min", constraints=True, batch_size=3, seed=1)
+    search.ask()
+    with pytest.raises(engine.InputError, match="index 2 gave None"):
+        search.tell([None, 1, 2], [None, 0.5, None])
+    search.tell([None, 1, 2], [None, 0.5, [0.25, -1]])
+    assert search.result.best is None and search.result.summary["violation"] == 0.25
+    assert "no feasible" in repr(search.result) and "0.25" in search.result._repr_html_()
