@@ -51,4 +51,7 @@ class Variant:
             else:  # A component's values make sense only with that component.
                 document[table] = own[table]
         document.pop("plugins", None)
-        return Setup.of(document, held=self.setup.plugins | original.plugins)
+        document.pop("choices", None)
+        varied = Setup.of(document, held=self.setup.plugins | original.plugins)
+        # Draws that were chosen for one run are used in the other where they fit.
+        return varied.with_choices(original.choices.made_optional())

@@ -52,6 +52,8 @@ def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
     new = new.changed(changes)
     if new.algorithm != setup.algorithm:
         said = [*_algorithm_sentences(setup, new), *said]
+    if new.choices and new.choices.optional != setup.choices.optional:
+        said.append("The setup's choices of draws are now used only where they still fit.")
     return new, " ".join(said)
 
 
@@ -72,6 +74,7 @@ def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
         cleared["problem"] = None
     if asked.get("problem.name", old["problem.name"]) != old["problem.name"]:
         cleared["stop.target"] = None  # The target is a value of another fitness function.
+        cleared["choices"] = None
     new = _dropping_misfits(old, asked, cleared)
     said = []
     if forced := [key for key in differing_keys(old, new) if not _is_about(key, asked)]:
@@ -80,6 +83,8 @@ def _with_problem(old: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
         )
     if old["stop.target"] is not None and new["stop.target"] is None:
         said.append(f"The target of {old['stop.target']:g} does not suit it, and was removed.")
+    if old.choices and not new.choices:
+        said.append("The choices of draws were made for the old problem, and were removed.")
     given = () if "population.first" in asked else old["population.first"] or ()
     kept = _fitting(given, old.problem.encoding, new.problem.encoding)
     if len(kept) < len(given):

@@ -332,7 +332,7 @@ def _branch_view(branch: Branch) -> BranchView:
 
 
 def _view(timeline: Timeline) -> RunView:
-    return RunView(timeline.snapshot(), _history(timeline.branch))
+    return RunView(timeline.snapshot(), _history(timeline.branch), timeline.branch.columns())
 
 
 def _told_apart(left: RunView, right: RunView) -> tuple[RunView, RunView]:

@@ -7,6 +7,7 @@ from engine.compiler.structs import FloatMatrix
 from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Rows
+from engine.simulation.statistics import COLUMNS
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from muga_gui.style import theme
 
@@ -18,6 +19,8 @@ Statistics = tuple[FloatMatrix, ...]
 class RunView:
     snapshot: Snapshot
     history: Statistics
+    columns: tuple[str, ...] = COLUMNS
+    """The names of its tables' lines: `COLUMNS`, then those that its components add."""
     difference: str = ""
     """What tells it from the run beside it, unless that is only the kind of population."""
     needs_own_colour: bool = False

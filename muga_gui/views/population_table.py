@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from muga_gui.painters.base import painter_for
+from muga_gui.painters.variables import VariablesPainter
 from muga_gui.session.runner import Runner
 from muga_gui.style import theme
 from muga_gui.views.population_model import PopulationModel, TableColumn, TableRows
@@ -49,12 +50,28 @@ class _Header(QHeaderView):
         painter.save()
         super().paintSection(painter, rect, section)
         painter.restore()
+        if section == TableColumn.GENOTYPE and self._paint_names(painter, QRectF(rect)):
+            return
         if mentions(text := self.model().headerData(section, self.orientation()) or ""):
             metrics, left = self.fontMetrics(), rect.left() + _PAD
             right = min(left + metrics.horizontalAdvance(text), rect.right())
             y = rect.center().y() + metrics.height() // 2
             painter.setPen(QPen(QColor(theme.colours.faint), 1, Qt.PenStyle.DotLine))
             painter.drawLine(left, y, right, y)
+
+    def _paint_names(self, painter: QPainter, area: QRectF) -> bool:
+        """Head each named variable's cells with its name. Return whether there is room for that."""
+        table = self.parent()
+        if not (isinstance(table, PopulationTable) and (rows := table.population.rows)):
+            return False
+        genes, cells = painter_for(rows.problem.encoding), area.adjusted(_PAD, 0, -_PAD, -1)
+        least = genes.encoding.length * self.fontMetrics().horizontalAdvance("0000")
+        if not isinstance(genes, VariablesPainter) or cells.width() < least:
+            return False
+        painter.fillRect(area.adjusted(0, 0, 0, -1), QColor(theme.colours.surface))
+        painter.setPen(QColor(theme.colours.muted))
+        genes.paint_headings(painter, cells, table.verticalHeader().defaultSectionSize())
+        return True
 
 
 class PopulationTable(CompactTable):
@@ -92,6 +109,7 @@ class PopulationTable(CompactTable):
         is_other_problem = before is None or before.problem is not rows.problem
         if is_other_problem or columns != self.population.columnCount():
             self.clearSelection()
+            self.horizontalHeader().viewport().update()
             self._widest.clear()
             self._fitted_rows = 0
         # The size stands still while the number of rows changes only a little.

@@ -106,3 +106,15 @@ def test_a_comparison_that_no_longer_fits_the_problem_ends_and_says_why(window, 
     frame = settle(window)
     assert (frame.compared, frame.setup["problem.name"]) == (None, "sphere")
     assert "comparison has ended" in window.notices.text and "wave" in window.notices.text
+
+
+def test_a_setup_with_choices_can_be_compared_and_left_to_chance(window, settle):
+    window.session.load("textbook")
+    window.session.change_compared({"selection.name": "tournament"}, afresh=True)
+    window.session.step(1)
+    frame = settle(window)
+    assert frame.snapshot.statistics["mean"] == 438.5 and frame.compared.snapshot.generation == 1
+    choices = window.workspace("simulate").setup_panel.choices
+    assert choices.isVisible() and "generation 1" in choices.line.summary
+    window.session.change({"problem.name": "onemax"})
+    assert not settle(window).setup.choices and choices.isHidden()

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.setups.variants import differing_keys
-from engine.simulation.history import Columns, as_columns, write_csv
+from engine.simulation.history import Columns, aligned, as_columns, write_csv
+from engine.simulation.statistics import COLUMNS, with_own
 from engine.support.files import replacing, spreadsheet_text
 from muga_gui.session.frame import Frame
 from muga_gui.session.setup_text import value_text
@@ -14,12 +15,16 @@ from muga_gui.shell.saving import files_beside
 
 def write_statistics(path: Path, frame: Frame) -> None:
     """Write every plotted run's statistics, and beside them the setup that the run began with."""
-    runs = {view.label: view.history for view in frame.views}
+    runs = {view.label: (view.history, view.columns) for view in frame.views}
     for name, history in frame.other_branches.items():
         while name in runs:  # The user may have called a branch MGA.
             name = f"branch {name}"
-        runs[name] = history
-    parts = [as_columns(np.hstack(history)) for history in runs.values()]
+        runs[name] = history, COLUMNS
+    names = with_own(name for view in frame.views for name in view.columns)
+    parts = [
+        as_columns(aligned(np.hstack(history)[: len(own)], own, names), names)
+        for history, own in runs.values()
+    ]
     columns: Columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     counts = [len(part["generation"]) for part in parts]
     columns["run"] = np.repeat(np.array([*map(spreadsheet_text, runs)], object), counts)

@@ -31,6 +31,7 @@ _SEED = {"seed": SEED}
 _SIZE = {"size": PLAIN_TABLES["population"]["size"]}
 _POPULATION = {key: each for key, each in PLAIN_TABLES["population"].items() if key != "size"}
 _KEYS_OF_A_FILE = ("problem.capacity", "problem.columns", "problem.instance")
+_MOST_LINES_OF_CHOICES = 20
 _AT_THE_START = ("problem", "population", "initialisation")
 _IN_A_GENERATION = tuple(
     name for name in TABLE_ORDER
@@ -109,7 +110,14 @@ class SetupPanel(QWidget):
             heading = label(title.upper(), "section")
             heading.setToolTip(explanations(title))
             parts += [heading, *(self.folds[table] for table in tables)]
-        self.sheet = column(*parts, None, margin=3, spacing=1)
+        self._chosen = label(role="muted", wrap=True)
+        tip = "Remove the choices, so that the seed decides every draw"
+        leave = Button("Leave all to chance", lambda: self._session.change({"choices": []}), tip)
+        self.choices = Fold("Choices", column(self._chosen, leave))
+        self.choices.line.setToolTip(
+            "Draws that are decided in advance. Choose one in Step through."
+        )
+        self.sheet = column(*parts, self.choices, None, margin=3, spacing=1)
         self._area = scrolled(self.sheet)
         fill(self, card(self._pair, (self._area, 1), margin=3))
 
@@ -145,6 +153,9 @@ class SetupPanel(QWidget):
         self.forms["algorithm"].show_choice(ALGORITHMS, setup.algorithm)
         self.forms["size"].show_values(_SIZE, setup["population"])
         self.forms["seed"].show_values(_SEED, {"seed": setup.seed})
+        self.choices.setVisible(bool(setup.choices))
+        self.choices.line.set_summary(setup.choices.summary)
+        self._chosen.setText("\n".join(setup.choices.lines[:_MOST_LINES_OF_CHOICES]))
         differing = self._show_relation()
         for table in TABLE_ORDER:
             self._show_table(setup, table)

@@ -129,7 +129,7 @@ class ViewBar(QWidget):
 
     def _set_option(self, name: str, value: Any) -> None:
         if name == "measure":
-            value = _BY_LABEL[value]
+            value = _BY_LABEL.get(value, value)  # a plug-in's own statistic is its own label
         elif name == "algorithms":
             value = self._groups()[value]
         view = replace(self.view, **{name: value})
@@ -148,7 +148,8 @@ class ViewBar(QWidget):
 
     def _show(self, view: View) -> None:
         self.view = view
-        measures = OVER_TIME if view.kind in ("curves", "sample") else MEASURES
+        measures = OVER_TIME if view.kind in ("curves", "sample") else tuple(MEASURES)
+        measures += self.experiment.own_measures
         self.options["measure"].offer({MEASURES[name].label: "" for name in measures})
         groups, experiment = self._groups(), self.experiment
         self.options["algorithms"].offer(dict.fromkeys(groups, ""))
