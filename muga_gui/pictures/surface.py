@@ -189,8 +189,8 @@ class Surface(Scatter):
             outward *= line / max(1e-9, math.hypot(outward.x(), outward.y()))
             painter.setPen(QColor(theme.colours.muted))
             painter.drawLine(edge)
-            if abs(edge.dx()) < 2 * line and self.camera.tilt < 1.2:
-                continue  # This edge runs away from the viewer, behind the block.
+            if edge.length() < 4 * line:
+                continue  # This edge is seen nearly end on.
             low, high = self.lowest[axis], self.highest[axis]
             for value, text in ticks(low, high, min(7, edge.length() / (3 * line))):
                 foot = place(2 * (value - low) / (high - low) - 1)

@@ -65,6 +65,7 @@ class StatisticPlot(Plot):
         self.view.setLimits(xMin=0, minXRange=4)
         self._drawing = LiveCurves()
         self.cursor_line = pg.InfiniteLine()
+        self.cursor_line.hide()
         for item in (self._drawing, self.cursor_line):
             self.view.addItem(item, ignoreBounds=True)
         # To keep the heading short, only the context menu and the group's bar offer a GIF.
@@ -124,6 +125,7 @@ class StatisticPlot(Plot):
             ink = colours.good if name == "optimum" else next(inks)
             self._lines.append(pg.InfiniteLine(value, angle=0, pen=pen(ink, dashed=True)))
             self.view.addItem(self._lines[-1], ignoreBounds=True)
+            self._lines[-1].setZValue(-1)  # A curve that has reached the line stays in sight.
             shown = "" if self.is_narrow else f" {number(value)}"
             self.legend.append((f"{name[:1].lower()}{name[1:]}{shown}", ink, True))
         if self.theory:

@@ -83,8 +83,15 @@ class StatisticPlots(QWidget):
             self.add_tool(control)
 
     def _list_choices(self, menu: QMenu) -> None:
+        self._adopt_choices()
         assert self.choices
         self.choices.fill_menu(menu, self.frame)
+
+    def _adopt_choices(self) -> None:
+        """The window's choices can be found only once the plots are in the window."""
+        if self.frame is None and self.choices:
+            self.choices = self.window().findChild(PlotChoices) or self.choices
+            self.choices.changed.connect(self._redraw, Qt.ConnectionType.UniqueConnection)
 
     def add_tool(self, control: QWidget) -> None:
         """Put a control in the bar, to the left of the others."""
@@ -111,10 +118,7 @@ class StatisticPlots(QWidget):
         self._redraw()
 
     def show_frame(self, frame: Frame) -> None:
-        if self.frame is None and self.choices:
-            # The window's choices can be found only now that the plots are in the window.
-            self.choices = self.window().findChild(PlotChoices) or self.choices
-            self.choices.changed.connect(self._redraw)
+        self._adopt_choices()
         if self.frame and self.frame.run_number != frame.run_number:
             self._zoom, self._axis_width = None, 0
         self.frame, sources = frame, sources_of(frame)

@@ -75,12 +75,13 @@ class Filling(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if event.key() == Qt.Key.Key_Escape:
-                event.accept()  # So this Esc does not also leave the presentation mode.
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            # Taking the key from shortcuts too keeps it from also ending a presentation.
+            event.accept()
+            if kind == QEvent.Type.KeyPress:
                 self.end()
-                return True
-        elif kind == QEvent.Type.Hide and watched is self._pane and not event.spontaneous():
+            return True
+        if kind == QEvent.Type.Hide and watched is self._pane and not event.spontaneous():
             self.end()
         elif kind == QEvent.Type.ShowToParent and watched in self._hidden:
             watched.setProperty(_WANTED, True)

@@ -9,6 +9,7 @@ from muga_gui.features.panes import Panes
 from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, column
 from muga_gui.widgets.pane import PaneButtons
+from tests.muga_gui.conftest import PATIENCE
 
 
 @pytest.fixture
@@ -75,3 +76,28 @@ def test_a_saved_plot_has_its_own_size_a_caption_and_the_seed(window, settle, sa
     assert QImage(tmp_path / "small.png").size() == QImage(tmp_path / "large.png").size()
     text = "".join(ET.parse(tmp_path / "plot.svg").getroot().itertext())
     assert "MGA, generation 12, seed 77." in text
+
+
+def test_one_escape_ends_the_filling_and_the_next_the_presentation(qtbot, window):
+    plot = window.open_workspace("simulate").plots.plots["fitness"]
+    presentation = window.commands["Presentation mode"]
+    presentation.setChecked(True)
+    try:
+        plot.buttons.fill.trigger()
+        qtbot.keyClick(plot.canvas, Qt.Key.Key_Escape)
+        assert (plot.buttons.is_filling, window.presenting) == (False, True)
+        qtbot.keyClick(plot.canvas, Qt.Key.Key_Escape)
+        assert not window.presenting
+    finally:
+        presentation.setChecked(False)
+
+
+def test_a_saved_landscape_waits_for_its_ground(qtbot, window, settle, save_as, tmp_path):
+    window.session.load("niching-himmelblau")
+    settle(window)
+    save_as(path := tmp_path / "map.svg")
+    window.workspace("simulate").panel.pictures.cornerWidget().save.trigger()
+    qtbot.waitUntil(path.exists, timeout=PATIENCE)
+    drawing = ET.parse(path).getroot()
+    assert drawing.find(".//{*}image") is not None
+    assert "Landscape: himmelblau, MGA, generation 0, seed 1." in "".join(drawing.itertext())
