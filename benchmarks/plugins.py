@@ -14,6 +14,12 @@ import engine
 from benchmarks import peers
 from benchmarks.peers import WORKLOADS, Workload, deap, genoxide, microseconds
 
+SIZES = [
+    *(("bits", *each) for each in ((20, 16), (100, 100), (1000, 1000), (10_000, 1000))),
+    *(("integers", *each) for each in ((10, 20), (30, 100), (1000, 500))),
+    *(("reals", *each) for each in ((10, 20), (30, 100), (1000, 500))),
+]
+
 
 def batch_function(work: Workload) -> Callable:
     if work.problem == "onemax":
@@ -124,6 +130,62 @@ def print_fitness() -> None:
                 )
 
 
+def plain_ga(kind: str, length: int) -> tuple:
+    """Our encoding and operators, and genoxide's."""
+    import genoxide as gx
+
+    rate = 1 / length
+    if kind == "bits":
+        theirs = gx.Binary(length), gx.PointCrossover(1), gx.BitFlip(rate=rate)
+        return engine.Bits(length), "n-point", "bit-flip", theirs
+    if kind == "integers":
+        theirs = gx.Integer((0, 100), length=length), gx.UniformCrossover()
+        mutation = gx.UniformMutation(rate=rate)
+        return engine.Integers(length, 0, 100), "uniform", "random-reset", (*theirs, mutation)
+    theirs = gx.Real((-5, 5), length=length), gx.SimulatedBinaryCrossover(15)
+    mutation = gx.PolynomialMutation(20, rate=rate)
+    return engine.Reals(length, -5, 5), "simulated-binary", "polynomial", (*theirs, mutation)
+
+
+def size_ratio(kind: str, length: int, size: int, batch: bool) -> str:
+    """The fitness is a sum, the quickest that numpy has, so the libraries' own time shows most."""
+    import genoxide as gx
+
+    space, crossover, mutation, (genome, their_crossover, their_mutation) = plain_ga(kind, length)
+    function = (lambda genes: genes.sum(axis=1)) if batch else (lambda genes: genes.sum())
+    settings = {
+        "population.size": size,
+        "crossover.name": crossover,
+        "mutation": {"name": mutation, "probability": 1 / length},
+        "replacement.name": "generational",
+        "evaluation.reuse": "parents",
+        "record.every": 100,
+    }
+
+    def ours(_work: None, generations: int) -> None:
+        changes = settings | {"stop.generations": generations}
+        engine.maximize(function, space, batch=batch, algorithm="sga", seed=1, settings=changes)
+
+    def theirs(_work: None, generations: int) -> None:
+        gx.Ga(
+            genome, population_size=size, select=gx.Tournament(2), crossover=their_crossover,
+            crossover_rate=0.75, mutation=their_mutation, scheme=gx.Generational(0), seed=1,
+        ).run(function, generations=generations, batch=batch)  # fmt: skip
+
+    work = size * (length + (100 if batch else 2000))
+    own, other = microseconds([ours, theirs], None, min(20_000, max(30, 200_000_000 // work)))
+    return f"{own:,.1f} | {other / own:.2f}"
+
+
+def print_sizes() -> None:
+    print("\n| Genes | Size | A batch, µs | Ratio | One genome, µs | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for kind, length, size in SIZES:
+        cells = " | ".join(size_ratio(kind, length, size, batch) for batch in (True, False))
+        print(f"| {length:,} {kind} | {size:,} | {cells} |", flush=True)
+
+
 if __name__ == "__main__":
     print_fitness()
+    print_sizes()
     print_operators()

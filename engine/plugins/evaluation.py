@@ -1,7 +1,7 @@
 """The evaluation stage when Python has a part in it: a plug-in's fitness, or reuse of all."""
 
 import math
-import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiler.kernels import Hook, call, kernel
+from engine.compiler.kernels import Function, Hook, call, kernel
 from engine.compiler.native import hook_of
-from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct, aligned_zeros
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
 from engine.compiler.words import copy_words
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.population import Population, hash_words
@@ -20,7 +20,9 @@ from engine.core.problem import Problem, accept, accept_constrained, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
+from engine.plugins.interrupting import gives_up
 from engine.plugins.invocation import CAPTURED, Invocation
+from engine.plugins.unpacking import SpreadBits
 
 _SAMPLE_ROWS = 8
 
@@ -45,23 +47,11 @@ class Batch(Struct):
 
     python: Hook
     words: IntMatrix
-    bits: IntMatrix  # the same rows with a number for each gene, if they fit
+    bits: SpreadBits  # it has no rows unless the genes are bits that go straight to a function
     values: FloatMatrix  # the fitness, and with constraints the violation
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
     header: Ints  # the rows, their seed, a fingerprint of both, the evaluations made and left
-
-
-@kernel
-def _spread(words: Ints, genes: Ints) -> None:
-    whole = len(genes) // 64
-    for word in range(whole):
-        value = words[word]
-        for place in range(64):
-            genes[64 * word + place] = value >> place & 1
-    value = words[-1]
-    for place in range(len(genes) - 64 * whole):
-        genes[64 * whole + place] = value >> place & 1
 
 
 @kernel
@@ -74,8 +64,7 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
     for place in range(len(rows)):
         copy_words(batch.words[place], population.genes[rows[place]])
         fingerprint = fold(fingerprint, STEP) ^ hash_words(batch.words[place])
-        if len(rows) <= len(batch.bits):
-            _spread(batch.words[place], batch.bits[place])
+    batch.bits.spread(0, len(rows))
     batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
     batch.header[3], batch.header[4] = run.evaluations, run.budget - run.evaluations
     call(batch.python, run)
@@ -115,28 +104,43 @@ class Evaluation:
         self._values = self._unknown.copy()
         batch.values = self._values.reshape(len(batch.words), -1)
         batch.recalled = np.zeros(len(batch.words), np.int64)
-        self._bits = batch.bits = np.empty((0, 0), np.int64)
-        self._header = batch.header = np.zeros(5, np.int64)
+        self._bits = batch.bits = SpreadBits(batch.words, 0, 0)
+        self._block_scorer: BlockScorer | None = None
+        batch.header = np.zeros(5, np.int64)
+        self._header = batch.header.data
         batch.seeded = seeded
         batch.python = Hook.python(self._answer, run.fail)
         self.hook = hook_of(evaluate_in_python, batch)
 
-    def unpack_bits_for(self, scorer: BlockScorer, length: int) -> None:
-        """Let the kernel unpack each batch, which takes a third of the time that numpy does."""
-        self._block_scorer = scorer
-        self._make_room_for_bits(self._run.offspring_size, length)
+    def score_directly(
+        self, scorer: BlockScorer, decode: Function | None, block_rows: int, length: int
+    ) -> None:
+        """Give new batches straight to `scorer`, which spares a quick function most of our time.
 
-    def _make_room_for_bits(self, rows: int, length: int) -> None:
-        self._batch.bits = self._bits = aligned_zeros(rows * length, np.int64).reshape(rows, length)
+        Without `decode`, the genes are bits.
+        """
+        self._block_scorer, self._decode = scorer, decode
+        self._block_rows = min(block_rows, len(self._words))
+        if decode is None:
+            self._bits = self._batch.bits = SpreadBits(self._words, self._block_rows, length)
 
-    def _score_bits(self, words: IntMatrix, values: Floats, seed: int) -> None:
-        """A new array for each batch would cost a quick function up to a quarter of its speed."""
-        count, holders = len(words), sys.getrefcount(self._bits.base)
+    def _score_block(self, words: IntMatrix, values: Floats, seed: int, start: int = 0) -> None:
+        assert self._block_scorer
+        seeds = seed, range(start, start + len(words))
+        if self._decode:
+            return self._block_scorer(self._decode(words), words, values, seeds, self._run)
         try:
-            self._block_scorer(self._bits[:count], words, values, (seed, range(count)), self._run)
+            self._block_scorer(self._bits.block(start, len(words)), words, values, seeds, self._run)
         finally:
-            if sys.getrefcount(self._bits.base) > holders:  # The function has kept its genes.
-                self._make_room_for_bits(*self._bits.shape)
+            self._bits.release()
+
+    def _score_blocks(self, words: IntMatrix, values: Floats, seed: int) -> None:
+        began = time.perf_counter()
+        for start in range(0, len(words), self._block_rows):
+            block = slice(start, start + self._block_rows)
+            self._score_block(words[block], values[block], seed, start)
+            if math.isnan(fitness_in(values[block])[-1]) or gives_up(self._run, began):
+                return
 
     def _answer(self) -> float:
         count, seed, fingerprint, evaluations, left = self._header.tolist()
@@ -159,8 +163,9 @@ class Evaluation:
             )
         if self._reusing:
             self._reuse(cache, words, values, left)
-        elif earlier is None and count <= min(len(self._bits), left):
-            self._score_bits(words, values, seed)
+        elif self._block_scorer and earlier is None and count <= left:
+            score = self._score_block if count <= self._block_rows else self._score_blocks
+            score(words, values, seed)
         elif len(missing := np.flatnonzero(np.isnan(fitness_in(values)[:left]))):
             self._scorer(words, values, missing, seed)
         self._values[:count] = values

@@ -27,7 +27,9 @@ from engine.plugins.results import one_for_each, one_number
 from engine.plugins.violations import ConstraintError, Violations
 
 MAX_BATCH_GENES = 1 << 25
-_GENES_UNPACKED_AHEAD = 1 << 20  # this limit is for a function that takes one genome at a time
+# For a function of one genome. These genes are still in the processor's cache when it reads them.
+_GENES_UNPACKED_AHEAD = 1 << 15
+_QUICK_SECONDS, _QUICK_CALLS = 0.001, 16  # the clock costs a quick function a tenth of its time
 
 
 @dataclass(eq=False, kw_only=True)
@@ -80,9 +82,9 @@ class PythonProblem(Problem):
         reusing = evaluation["reuse"] == "all" and not self.noisy
         stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
         stage.invocation = self.invocation
-        one_block = run.offspring_size <= self._block_rows
-        if one_block and self.encoding.genes_per_word == 64 and cores == 1 and not reusing:
-            stage.unpack_bits_for(self._score_block, self.encoding.length)
+        if cores == 1 and not reusing:
+            decode = None if self.encoding.genes_per_word == 64 else self._decode
+            stage.score_directly(self._score_block, decode, self._block_rows, self.encoding.length)
         return stage.hook
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
@@ -105,9 +107,8 @@ class PythonProblem(Problem):
                 return
             block = places[start : start + self._block_rows]
             chosen, found = words[block], values[block]
-            decode = self.encoding.decode_batch if self.batch else self.encoding.decode_rows
             try:
-                self._score_block(decode(chosen), chosen, found, (seed, block), run)
+                self._score_block(self._decode(chosen), chosen, found, (seed, block), run)
             finally:
                 values[block] = found
             if math.isnan(fitness_in(found)[-1]):
@@ -146,13 +147,17 @@ class PythonProblem(Problem):
 
         return over_rows(self._function, self.settings)
 
+    @property
+    def _decode(self) -> Function:
+        return self.encoding.decode_batch if self.batch else self.encoding.decode_rows
+
     @cached_property
     def _takes_matrix(self) -> bool:
         return self.batch or self._over_rows is not None
 
     @cached_property
     def _block_rows(self) -> int:
-        genes = MAX_BATCH_GENES if self._takes_matrix else _GENES_UNPACKED_AHEAD
+        genes = MAX_BATCH_GENES if self.batch else _GENES_UNPACKED_AHEAD
         return max(1, genes // self.encoding.length)
 
     @cached_property
@@ -188,7 +193,7 @@ class PythonProblem(Problem):
             function = self._violations.before(function, words, values[:, 1], -self.sign * math.inf)
             values = values[:, 0]
         store, clock = values.data, time.perf_counter
-        began = look = clock()
+        began, look = clock(), 0
         for row, genome in enumerate(genes):
             try:
                 value = function(genome)
@@ -206,10 +211,11 @@ class PythonProblem(Problem):
                     call = self.invocation(words, seeds, row).returning(value)
                     failed = self.code.returned(str(flaw), self._named(words[row]))
                     raise call.failing(failed) from None
-            if clock() > look:  # asking the run costs more than a quick function does
-                if (run and gives_up(run, began)) or math.isnan(store[row]):
+            if row == look:
+                is_quick = clock() - began < _QUICK_SECONDS
+                if not is_quick and ((run and gives_up(run, began)) or math.isnan(store[row])):
                     return
-                look = clock() + 0.001
+                look += _QUICK_CALLS if is_quick else 1
 
     def _all_with_constraints(
         self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None
@@ -230,7 +236,9 @@ class PythonProblem(Problem):
         except BaseException as error:
             raise self._blame(error, words, seeds) from error
         try:
-            values[...] = one_for_each(result, len(words))
+            is_usual = type(result) is np.ndarray and result.shape == values.shape
+            is_usual = is_usual and result.dtype.kind in "fi"
+            values[...] = result if is_usual else one_for_each(result, len(words))
         except Unusable as flaw:
             failed = self.code.returned(str(flaw), self._named(words))
             raise self.invocation(words, seeds).returning(result).failing(failed) from None
