@@ -3,11 +3,13 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 from engine.compiler.kernels import Function
+from engine.core.encoding import Encoding
 from engine.plugins.code import Code
+from engine.plugins.invocation import Invocation
 from engine.plugins.source import Source
 from engine.support.errors import InputError
 
@@ -52,6 +54,12 @@ class Companion:
     def with_settings(self, values: Mapping[str, Any]) -> "Companion":
         own = {name: values[name] for name in self.settings}
         return replace(self, function=partial(self.function, **own)) if own else self
+
+    def invocation(self, encoding: Encoding, genes: Any) -> Invocation:
+        """Its call on these genes, to be stepped through."""
+        named = wraps(self.code.function)(lambda genes: self.function(genes))
+        code = replace(self.code, function=named, by_place=("genes",), by_name=())
+        return Invocation(code, {}, encoding, {"genes": genes})
 
 
 def python_function_in(given: Any) -> Function | None:

@@ -20,7 +20,7 @@ from engine.plugins.companions import Companion
 from engine.plugins.descriptions import Descriptions
 from engine.plugins.errors import PluginError, Unusable
 from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds, fitness_in
-from engine.plugins.interrupting import gives_up
+from engine.plugins.interrupting import gives_up, pause_flag
 from engine.plugins.invocation import Invocation
 from engine.plugins.parallel import ParallelScorer
 from engine.plugins.results import one_for_each, one_number
@@ -29,7 +29,6 @@ from engine.plugins.violations import ConstraintError, Violations
 MAX_BATCH_GENES = 1 << 25
 # For a function of one genome. These genes are still in the processor's cache when it reads them.
 _GENES_UNPACKED_AHEAD = 1 << 15
-_QUICK_SECONDS, _QUICK_CALLS = 0.001, 16  # the clock costs a quick function a tenth of its time
 
 
 @dataclass(eq=False, kw_only=True)
@@ -192,8 +191,7 @@ class PythonProblem(Problem):
         if self.constraints:
             function = self._violations.before(function, words, values[:, 1], -self.sign * math.inf)
             values = values[:, 0]
-        store, clock = values.data, time.perf_counter
-        began, look = clock(), 0
+        store, paused, began = values.data, pause_flag(run), time.perf_counter()
         for row, genome in enumerate(genes):
             try:
                 value = function(genome)
@@ -206,16 +204,13 @@ class PythonProblem(Problem):
                 store[row] = value
             except (TypeError, ValueError):
                 try:
-                    values[row] = one_number(value)
+                    values[row] = value = one_number(value)
                 except Unusable as flaw:
                     call = self.invocation(words, seeds, row).returning(value)
                     failed = self.code.returned(str(flaw), self._named(words[row]))
                     raise call.failing(failed) from None
-            if row == look:
-                is_quick = clock() - began < _QUICK_SECONDS
-                if not is_quick and ((run and gives_up(run, began)) or math.isnan(store[row])):
-                    return
-                look += _QUICK_CALLS if is_quick else 1
+            if value != value or (paused.value and run and gives_up(run, began)):  # NaN ends it too
+                return
 
     def _all_with_constraints(
         self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None

@@ -9,6 +9,7 @@ from engine.core.run import Fault, Run
 from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 0.05
+_FLAG_OFFSET = 8 * Run.layout["interrupted"][0]
 
 # These functions catch any exception, and leave the run at its last good state.
 _GUARDS = {
@@ -32,6 +33,11 @@ def gives_up(run: Run, began: float) -> bool:
         run.fault = Fault.INTERRUPTED
         return True
     return False
+
+
+def pause_flag(run: Run | None) -> ctypes.c_int64:
+    """Its `value` is `run.interrupted`, and is quick enough to read after every call."""
+    return ctypes.c_int64.from_address(run.address + _FLAG_OFFSET) if run else ctypes.c_int64()
 
 
 def interrupt(thread: int) -> bool:

@@ -64,7 +64,7 @@ class ParallelScorer:
         self._under_way: dict[Future[Answer], Ints] = {}
 
     def __call__(self, words: IntMatrix, values: Floats, places: Ints, seed: int) -> None:
-        if values is not self._values:
+        if self._values is None or not np.shares_memory(values, self._values):  # another batch
             self._values, self._under_way = values, {}
         for block in self._under_way.values():  # these began before a pause, and still count
             places = np.setdiff1d(places, block)

@@ -12,6 +12,7 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.encoding import Encoding
 from engine.plugins.companions import Companion
 from engine.plugins.errors import PluginError, Unusable
+from engine.plugins.invocation import Invocation
 from engine.plugins.results import numbers, one_number
 
 _WANTED = "numbers that are at most 0 when the constraints hold"
@@ -21,6 +22,8 @@ _NAN = "nan for constraint {}. If it has no value there, return a number above 0
 
 class ConstraintError(PluginError):
     """A failure that is already described, though it passes through the call of the fitness."""
+
+    invocation: Invocation | None = None
 
 
 def violation_of(result: Any) -> float:
@@ -113,7 +116,7 @@ class Violations:
                 total += np.maximum(column, 0)
             return total
 
-        found: Floats = self._called(each, self._encoding.decode_batch(words), read, words[0])
+        found: Floats = self._called(each, self._encoding.decode_batch(words), read, words)
         return found
 
     def _row_by_row(self, each: Companion, result: Any, words: IntMatrix) -> FloatMatrix:
@@ -147,9 +150,16 @@ class Violations:
             raise
         except Unusable as flaw:
             error = each.code.returned(str(flaw), self._named(words))
-            raise ConstraintError(error.failure) from None
+            raise self._failed(each, error, words) from None
         except BaseException as cause:
-            raise ConstraintError(each.code.raised(cause, self._named(words)).failure) from cause
+            raise self._failed(each, each.code.raised(cause, self._named(words)), words) from cause
+
+    def _failed(self, each: Companion, error: PluginError, words: IntMatrix) -> ConstraintError:
+        decode = self._encoding.decode_batch if self._batch else self._encoding.decode
+        failed = ConstraintError(error.failure)
+        failed.invocation = each.invocation(self._encoding, decode(words)).failing(error).invocation
+        return failed
 
     def _named(self, words: Ints) -> dict[str, str]:
-        return {"first row" if self._batch else "genes": self._encoding.text(words)}
+        first = np.atleast_2d(words)[0]
+        return {"first row" if self._batch else "genes": self._encoding.text(first)}
