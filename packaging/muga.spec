@@ -23,7 +23,7 @@ def files_in(folder, target):
     return [
         (str(path), str(Path(target) / path.parent.relative_to(ROOT / folder)))
         for path in (ROOT / folder).rglob("*")
-        if path.is_file() and path.suffix not in (".py", ".pyc")
+        if path.is_file() and (path.suffix not in (".py", ".pyc") or path.parent.name == "examples")
     ]
 
 

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from engine.core.registry import register
 from engine.plugins.callables import is_of_callable
+from engine.plugins.components import Plugin
 from engine.plugins.pickling import Bundle
-from engine.plugins.placeholders import Placeholder
+from engine.plugins.placeholders import absence_in
 from engine.scripting.setups import HasPast, past_in, with_problem
 from engine.support.errors import InputError, RunError
 from engine.timeline.branches import TimelineSnapshot, segments_of
@@ -41,8 +42,9 @@ class Parcel:
     @classmethod
     def of(cls, past: TimelineSnapshot) -> "Parcel":
         held = {key: p for s in segments_of(past.branches) for key, p in s.setup.plugins.items()}
+        loaded = (p for p in held.values() if isinstance(p, Plugin) and not absence_in([p]))
         try:
-            code = Bundle.of(each for each in held.values() if not isinstance(each, Placeholder))
+            code = Bundle.of(loaded)
         except InputError as error:
             warnings.warn(f"The window can show this run, but not go on. {error}", stacklevel=3)
             code = Bundle.of([])

@@ -77,8 +77,8 @@ class Cell:
     def instance(self) -> dict[str, Any]:
         """The problem's keys, without those that only say how it is searched."""
         # A plug-in's parameter of such a name may mean anything.
-        methods = () if isinstance(self.setup.components["problem"], Plugin) else _METHOD_KEYS
-        methods = *methods, *constraints.METHOD_KEYS
+        built_in = () if isinstance(self.setup.components["problem"], Plugin) else _METHOD_KEYS
+        methods = *built_in, *constraints.METHOD_KEYS
         return {key: value for key, value in self.setup["problem"].items() if key not in methods}
 
     @property
