@@ -1,84 +1,27 @@
-"""The share of the mating pool that each row should get, from the textbook formulas.
-
-These are worked out independently of the operators, so that each can be tested against the other.
-"""
-
-import math
-from collections.abc import Callable
-from typing import Any
+"""The share of the mating pool that each row of a sample should get."""
 
 import numpy as np
 
 from engine.bench.sample import Sample
 from engine.bench.subject import Subject
-from engine.compiler.kernels import Function
-from engine.compiler.structs import Floats, Ints
-from engine.operators import selection
-from engine.simulation.state import Rows
-
-
-def _standing(rows: Rows) -> tuple[Ints, Ints]:
-    """Count, for each row, the individuals that are worse and those that are equal."""
-    level = np.unique(rows.score, return_inverse=True)[1]
-    equal = np.bincount(level, rows.copies).astype(np.int64)
-    return (np.cumsum(equal) - equal)[level], equal[level]
-
-
-def _tournament(rows: Rows, size: int) -> Any:
-    worse, equal = _standing(rows)
-    everyone = rows.copies.sum()
-    return (((worse + equal) / everyone) ** size - (worse / everyone) ** size) / equal
-
-
-def _proportional(rows: Rows, scaling: str) -> Any:
-    worst, best = rows.score.min(), rows.score.max()
-    if scaling == "sigma":
-        mean = np.average(rows.score, weights=rows.copies)
-        deviation = math.sqrt(np.average((rows.score - mean) ** 2, weights=rows.copies))
-        return np.maximum(0, rows.score - mean + 2 * deviation)
-    return rows.score - worst + (0 if scaling == "window" else max(0, worst, -best))
-
-
-def _rank(rows: Rows, pressure: float) -> Any:
-    worse, equal = _standing(rows)
-    place = (worse + (equal - 1) / 2) / max(1, rows.copies.sum() - 1)
-    return 2 - pressure + 2 * (pressure - 1) * place
-
-
-def _truncation(rows: Rows, share: float) -> Any:
-    worse, equal = _standing(Rows(rows.genes, np.ones_like(rows.copies), rows.score))
-    places_left = math.ceil(share * len(rows) - 1e-9) - (len(rows) - worse - equal)
-    return np.clip(places_left / equal, 0, 1)
-
-
-def _uniform(rows: Rows, by: str) -> Any:
-    return np.ones(len(rows)) if by == "copy" else 1 / rows.copies
-
-
-# Each formula gives the weight of one copy of each row.
-_WEIGHTS: dict[Function, Callable[..., Floats]] = {
-    selection.tournament: _tournament,
-    selection.roulette: _proportional,
-    selection.stochastic_universal: _proportional,
-    selection.rank: _rank,
-    selection.truncation: _truncation,
-    selection.uniform: _uniform,
-}
+from engine.compiler.structs import Floats
+from engine.playback.chances import FORMULAS, copy_weights
 
 
 def has_formula(subject: Subject) -> bool:
-    return subject.component.function in _WEIGHTS
+    return subject.component.function in FORMULAS
 
 
 def expected_shares(subject: Subject, sample: Sample) -> Floats | None:
     """The share of each parent of a scored sample, or None if no formula is known."""
-    formula, parents = _WEIGHTS.get(subject.component.function), sample.parents
-    if formula is None or not np.isfinite(parents.score).all():
-        return None
+    parents = sample.parents
     rows, parent_of_row = parents, np.arange(len(parents))
     if sample.kind == "simple":
         rows, parent_of_row = parents.regrouped(False), np.repeat(parent_of_row, parents.copies)
-    weights = formula(rows, **subject.values) * rows.copies
+    each = copy_weights(subject.component.function, rows, subject.values)
+    if each is None:
+        return None
+    weights = each * rows.copies
     if not weights.sum() > 0:
         weights = rows.copies.astype(float)
     shares: Floats = np.bincount(parent_of_row, weights) / weights.sum()

@@ -53,12 +53,20 @@ class Detail(IntEnum):
     POLYNOMIAL = auto()  # position, distribution index, share of the range, new value
     MULTISCALE = auto()  # position, decades, share of the range, new value
     STEP_SIZE = auto()  # old step size, new step size
+    # Named variables.
+    TRADE = auto()  # position, 1 if the pair swap their values there
+    STRIDE = auto()  # two numbers whose product is the next step
+    MOVE = auto()  # position, start, step, 1 on a log scale, end, end within bounds, 1 if whole
+    VARIABLE = auto()  # side, position, new value
     # Repair and local search.
     ITEM = auto()  # item, 1 if it is packed and 0 if dropped, room left, its rank from 0
     TWO_OPT = auto()  # first position reversed, positions reversed, gain
     THREE_OPT = auto()  # start of two neighbouring segments that swap, and their lengths
     ROTATE = auto()  # position that becomes the first, 1 if the tour is also turned round
-    TRIAL = auto()  # score of the neighbour (NaN if rejected), score to reach, 1 if it moves there
+    # The scores of a neighbour (NaN if rejected) and of the row, 1 if it moves, their violations.
+    TRIAL = auto()
+    GUIDE = auto()  # row of the feasible parent that a repair goes towards
+    REPAIR_TRIAL = auto()  # violations of the neighbour and the row, 1 if it moves, 1 if guided
     # Replacement.
     DISTANCE = auto()  # row, its distance
     NEAREST = auto()  # row, its distance

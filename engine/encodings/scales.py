@@ -11,6 +11,8 @@ import numpy as np
 from engine.compiler import elementary
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints, Struct
+from engine.core.details import Detail
+from engine.core.draws import Draw, fraction, happens, pick
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.encodings.variable_kinds import Choice, Number, Real, Variable
@@ -42,13 +44,19 @@ class Scales(Struct):
     def drawn(self, run: Run, gene: int) -> float:
         """A random value that is uniform on the gene's scale."""
         low, high = float(run.lower[gene]), float(run.upper[gene])
+        if self.is_whole[gene] and not self.is_log[gene]:
+            return low + run.rng.below(int(high - low) + 1)
+        return self.value_at(run, gene, run.rng.uniform())
+
+    @kernel
+    def value_at(self, run: Run, gene: int, share: float) -> float:
+        """The value that lies that share of the way along a real or a logarithmic scale."""
+        low, high = float(run.lower[gene]), float(run.upper[gene])
         if not self.is_log[gene]:
-            if self.is_whole[gene]:
-                return low + run.rng.below(int(high - low) + 1)
-            return min(low + run.rng.uniform() * (high - low), high)
+            return min(low + share * (high - low), high)
         margin = 0.5 * self.is_whole[gene]  # a whole number stands for all that round to it
         start, end = math.log(low - margin), math.log(high + margin)
-        value = math.exp(start + run.rng.uniform() * (end - start))
+        value = math.exp(start + share * (end - start))
         return min(max(np.floor(value + 0.5) if self.is_whole[gene] else value, low), high)
 
     @kernel
@@ -56,28 +64,34 @@ class Scales(Struct):
         """A random value that is not this one, unless the gene is fixed."""
         low, high = float(run.lower[gene]), float(run.upper[gene])
         if self.is_whole[gene] and not self.is_log[gene]:
-            other = low + run.rng.below(int(high - low))
+            other = low + pick(run, Draw.VALUE, int(high - low))
             return min(other + (other >= value), high)
-        other = self.drawn(run, gene)
+        other = self.value_at(run, gene, fraction(run, Draw.FRACTION))
         while self.is_whole[gene] and other == value and low < high:
-            other = self.drawn(run, gene)
+            other = self.value_at(run, gene, fraction(run, Draw.FRACTION))
         return other
 
     @kernel
-    def moved(self, run: Run, gene: int, value: float, step: float) -> float:
-        """A number after a step. A whole one is rounded at random, so that small steps count.
+    def moved(self, run: Run, gene: int, value: float, factor: float, unit: float) -> float:
+        """A number after a step of `factor` times `unit`.
 
-        A step past a bound ends on it or halfway to it. The first finds an optimum that lies on
-        the bound, and the second keeps the population from piling up there.
+        A whole one is rounded at random, so that small steps count. A step past a bound ends on it
+        or halfway to it. The first finds an optimum that lies on the bound, and the second keeps
+        the population from piling up there.
         """
         low, high = float(run.lower[gene]), float(run.upper[gene])
-        end = value * math.exp(step) if self.is_log[gene] else value + step
+        step = factor * unit
+        aim = end = value * math.exp(step) if self.is_log[gene] else value + step
         if end < low or end > high:
             end = low if end < low else high
-            if run.rng.chance(0.5):
+            if happens(run, Draw.COIN, 0.5):
                 end = math.sqrt(value) * math.sqrt(end) if self.is_log[gene] else (value + end) / 2
+        run.trace.detail(Detail.STRIDE, factor, unit)
+        run.trace.detail(
+            Detail.MOVE, gene, value, step, self.is_log[gene], aim, end, self.is_whole[gene]
+        )
         if self.is_whole[gene]:
-            end = np.floor(end) + run.rng.chance(end - np.floor(end))
+            end = np.floor(end) + happens(run, Draw.COIN, end - np.floor(end))
         return min(max(end, low), high) + 0.0  # -0.0 would be another genotype than 0.0
 
     @kernel
@@ -90,10 +104,17 @@ class Scales(Struct):
             return self.another(run, gene, value)
         low, high = float(run.lower[gene]), float(run.upper[gene])
         share = abs(share) if value == low else -abs(share) if value == high else share
-        end = self.moved(run, gene, value, share * self.widths[gene])
+        end = self.moved(run, gene, value, share, self.widths[gene])
         if self.is_whole[gene] and end == value:
             return min(max(value + (1.0 if share > 0 else -1.0), low), high)
         return end
+
+
+@kernel
+def put(genes: Floats, run: Run, side: int, gene: int, value: float) -> None:
+    """Give a variable of the first or second child a value, as an inner step."""
+    run.trace.detail(Detail.VARIABLE, side, gene, value)
+    genes[gene] = value
 
 
 @kernel
@@ -105,9 +126,10 @@ def random_variables(genes: Floats, run: Run, scales: Scales) -> None:
 @kernel
 def change_one(genes: Floats, run: Run, scales: Scales, most: float, decades: float) -> None:
     """Change one variable. A number moves by up to that share of its range, or decades less."""
-    gene = run.rng.below(len(genes))
-    share = most * math.exp(-math.log(10) * decades * run.rng.uniform())
-    genes[gene] = scales.mutated(run, gene, genes[gene], share if run.rng.chance(0.5) else -share)
+    gene = pick(run, Draw.POSITION, len(genes))
+    share = most * math.exp(-math.log(10) * decades * fraction(run, Draw.FRACTION))
+    share = share if happens(run, Draw.COIN, 0.5) else -share
+    put(genes, run, 0, gene, scales.mutated(run, gene, genes[gene], share))
 
 
 @kernel

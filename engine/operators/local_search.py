@@ -3,14 +3,14 @@
 import math
 from typing import Annotated
 
-from engine.compiler.kernels import call, kernel
-from engine.compiler.structs import Ints
+from engine.compiler.kernels import call
 from engine.compiler.words import rarely
 from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.stages.decorators import absent, local_search
+from engine.stages.improving import note_changes
 
 
 @absent("local_search")
@@ -35,22 +35,19 @@ def hill_climbing(
         neighbour.touch(0)
         call(run.repair, run, neighbour, 0)
         if rarely(run.trace.on):
-            _note_changes(run, population.genes[row], neighbour.genes[0])
+            note_changes(run, population.genes[row], neighbour.genes[0])
         if run.rejecting and not run.is_feasible(neighbour, 0):
             run.trace.detail(Detail.TRIAL, math.nan, score, False)
             continue
         trial = run.score_of(neighbour, 0)
-        run.trace.detail(Detail.TRIAL, trial, score, trial >= score)
+        if rarely(run.trace.on):
+            run.trace.detail(
+                Detail.TRIAL, neighbour.true_score(0), population.true_score(row), trial >= score,
+                neighbour.violation(0), population.violation(row),
+            )  # fmt: skip
         if trial >= score:
             population.copy_row(row, neighbour, 0)
             score, moved = trial, True
         if run.fault:
             break
     return moved
-
-
-@kernel
-def _note_changes(run: Run, old: Ints, new: Ints) -> None:
-    for word in range(len(new)):
-        if new[word] != old[word]:
-            run.trace.detail(Detail.WORD, word, new[word] >> 32, new[word] & 0xFFFFFFFF)

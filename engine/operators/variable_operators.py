@@ -2,14 +2,25 @@
 
 from typing import Annotated
 
+from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
+from engine.core.details import Detail
+from engine.core.draws import Draw, fraction, happens, normal, pick, pick_two
 from engine.core.parameters import Param
 from engine.core.run import Run
-from engine.encodings.scales import Scales, change_one
+from engine.encodings.scales import Scales, change_one, put
 from engine.encodings.variables import Variables
 from engine.operators.real_crossover import Reach
 from engine.operators.real_mutation import Sigma
 from engine.stages.decorators import GeneProbability, crossover, mutation
+
+
+@kernel
+def _maybe_swap(first: Floats, second: Floats, run: Run, gene: int, chance: float) -> None:
+    swaps = happens(run, Draw.COIN, chance)
+    run.trace.detail(Detail.TRADE, gene, swaps)
+    if swaps:
+        first[gene], second[gene] = second[gene], first[gene]
 
 
 @crossover(Variables)
@@ -21,8 +32,7 @@ def uniform(
 ) -> None:
     """Toss a coin for each variable to decide which child gets which parent's value."""
     for gene in range(len(first)):
-        if run.rng.chance(swap):
-            first[gene], second[gene] = second[gene], first[gene]
+        _maybe_swap(first, second, run, gene, swap)
 
 
 @crossover(Variables)
@@ -32,10 +42,12 @@ def blend(first: Floats, second: Floats, run: Run, scales: Scales, reach: Reach 
         x, y = first[gene], second[gene]
         if not scales.is_choice[gene]:
             gap, width = scales.step_between(gene, x, y), 1 + 2 * reach
-            first[gene] = scales.moved(run, gene, x, (run.rng.uniform() * width - reach) * gap)
-            second[gene] = scales.moved(run, gene, y, (reach - run.rng.uniform() * width) * gap)
-        elif run.rng.chance(0.5):
-            first[gene], second[gene] = y, x
+            share = fraction(run, Draw.FRACTION) * width - reach
+            put(first, run, 0, gene, scales.moved(run, gene, x, share, gap))
+            share = reach - fraction(run, Draw.FRACTION) * width
+            put(second, run, 1, gene, scales.moved(run, gene, y, share, gap))
+        else:
+            _maybe_swap(first, second, run, gene, 0.5)
 
 
 @crossover(Variables)
@@ -53,20 +65,20 @@ def differential(
     As in differential evolution, steps follow the population's own size and shape. Choices have
     no difference, so they may only swap.
     """
-    one, another = run.rng.two_different(run.population.support)
+    one, another = pick_two(run, Draw.ROW, run.population.support)
     head, tail = run.population.reals[one], run.population.reals[another]
-    factor = scale * (0.5 + run.rng.uniform())
-    rate = 1.0 if run.rng.chance(whole) else share
-    certain = run.rng.below(len(first))
+    factor = scale * (0.5 + fraction(run, Draw.FRACTION))
+    rate = 1.0 if happens(run, Draw.COIN, whole) else share
+    certain = pick(run, Draw.POSITION, len(first))
+    run.trace.detail(Detail.DIFFERENCE, one, another, scale, factor, rate)
     for gene in range(len(first)):
         x, y = first[gene], second[gene]
         if scales.is_choice[gene]:
-            if run.rng.chance(0.5):
-                first[gene], second[gene] = y, x
-        elif gene == certain or run.rng.chance(rate):
-            step = factor * scales.step_between(gene, tail[gene], head[gene])
-            first[gene] = scales.moved(run, gene, y, step)
-            second[gene] = scales.moved(run, gene, x, -step)
+            _maybe_swap(first, second, run, gene, 0.5)
+        elif gene == certain or happens(run, Draw.COIN, rate):
+            difference = scales.step_between(gene, tail[gene], head[gene])
+            put(first, run, 0, gene, scales.moved(run, gene, y, factor, difference))
+            put(second, run, 1, gene, scales.moved(run, gene, x, -factor, difference))
 
 
 @mutation(Variables)
@@ -82,7 +94,8 @@ def gaussian(
 
     A whole number moves by at least 1. On a log scale, the noise is added to the logarithm.
     """
-    genes[position] = scales.mutated(run, position, genes[position], sigma * run.rng.normal())
+    value = scales.mutated(run, position, genes[position], sigma * normal(run))
+    put(genes, run, 0, position, value)
 
 
 @mutation(Variables)
@@ -90,7 +103,7 @@ def random_reset(
     genes: Floats, position: int, run: Run, probability: GeneProbability, scales: Scales
 ) -> None:
     """Give some variables another value, drawn from their whole range."""
-    genes[position] = scales.another(run, position, genes[position])
+    put(genes, run, 0, position, scales.another(run, position, genes[position]))
 
 
 @mutation(Variables)

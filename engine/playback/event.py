@@ -9,6 +9,14 @@ from engine.playback.inserts import Insert
 from engine.playback.scene import Scene
 from engine.playback.tables import Entry, Place
 
+_ANNOUNCEMENTS = {
+    "start": "", "stage": "", "summary": "", "choice": "Choose a parent", "copy": "Copy a parent",
+    "improvement": "Local search", "insert": "Insert a child", "saved": "Evaluation",
+    "keep": "Keep a row", "drop": "Drop empty rows", "copies": "Recount a row",
+    "archive": "Archive a row", "kill": "Kill a row",
+}  # fmt: skip
+"""The kinds of event that are not announced by their name. With "", the title will do."""
+
 
 @dataclass(eq=False)
 class Phase:
@@ -69,6 +77,11 @@ class Event:
     def title(self) -> str:
         """A few words that name the event in a list."""
         raise NotImplementedError
+
+    @property
+    def announcement(self) -> str:
+        """A name for the event that does not give away how it ends."""
+        return _ANNOUNCEMENTS.get(self.kind, self.kind.capitalize()) or self.title
 
     @property
     def text(self) -> str:

@@ -1,6 +1,6 @@
 """What to draw for an event. The window and the hand-out both draw from this."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.structs import Ints
+from engine.core.canvas import Canvas
 from engine.core.encoding import Encoding
 from engine.support.wording import noun_for
 
@@ -78,8 +79,21 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class NumberTable:
+    """A small table of text, such as the working of a sum."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    lit: Collection[int] = ()
+    totals: Sequence[Sequence[str]] = ()
+    """Rows that stand under a rule."""
+
+
+@dataclass(frozen=True)
 class Figure:
     encoding: Encoding
     groups: Sequence[Group] = ()
     ruler: Ruler | None = None
     tallies: Sequence[Tally] = ()
+    table: NumberTable | None = None
+    canvases: Sequence[Canvas] = ()

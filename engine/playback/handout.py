@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 import resources
+from engine.charts.canvas_svg import svg_of
 from engine.core.encoding import Encoding
 from engine.playback.event import Phase
-from engine.playback.figures import Donor, Ruler, Strip
+from engine.playback.figures import Donor, Figure, Ruler, Strip
 from engine.playback.player import Playback
+from engine.playback.report import with_steps
 from engine.playback.stages import code_of, presentation_of
 from engine.playback.tables import Entry, index_ranges
 from engine.support.files import replacing
@@ -19,6 +21,10 @@ from engine.support.outputs import opening_text
 MAX_LISTED = 300
 """The most events of a stage, and rows of a table, that are printed."""
 MAX_GENES = 128
+MAX_EXPLAINED = 40
+"""The events of a stage whose inner steps are printed, and the steps printed for each."""
+MAX_PICTURES = 40
+"""The steps of a stage that have their picture."""
 _MAX_BOXED_BITS = 24
 _MAX_RULER = 40
 _MAX_PHASES = 24
@@ -53,6 +59,22 @@ def handout(playback: Playback) -> str:
         shown = [table(panel.title, phase.at_start[panel.place], phase) for panel in inputs]
         return [*shown, table(output.title, phase.at_end[output.place], phase)]
 
+    def explained(phase: Phase) -> dict[int, list[tuple[str, Figure | None]]]:
+        """The steps of the first events and of the last, by index, with the first pictures."""
+        found, pictures = {}, MAX_PICTURES
+        for event, steps in with_steps(
+            playback, phase.events[:-1][:MAX_EXPLAINED] + phase.events[-1:]
+        ):
+            pictures = max(pictures, event is phase.events[-1])
+            listed = steps[:MAX_EXPLAINED]
+            lines = [
+                (step.text, step.figure if n < pictures else None) for n, step in enumerate(listed)
+            ]
+            if len(steps) > len(listed):
+                lines.append((f"{len(steps) - len(listed):,} more steps are not printed.", None))
+            found[event.index], pictures = lines, pictures - len(listed)
+        return found
+
     # Rejection may breed for hundreds of rounds, of which the first and the last are enough.
     half = _MAX_PHASES // 2
     shown = phases if len(phases) <= _MAX_PHASES else phases[:half] + phases[-half:]
@@ -70,6 +92,10 @@ def handout(playback: Playback) -> str:
         phases_left_out=max(0, len(phases) - _MAX_PHASES),
         result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
         code_of=code_of,
+        explained={phase: explained(phase) for phase in shown}.pop,
+        svg_of=svg_of,
+        has_choice=playback.has_choice,
+        max_explained=MAX_EXPLAINED,
         tables={phase: tables(phase) for phase in shown}.pop,
         pieces=lambda strip: _pieces(scene.encoding, strip),
         ruler_rows=_ruler_rows,

@@ -60,6 +60,12 @@ class Notes:
         line = self.next
         return line.note in notes and line.table == table and (row is None or line.row == row)
 
+    def is_taken_from(self, table: int, row: int) -> bool:
+        """Whether the next notes keep that row and use up a copy of it, as a duel's winner does."""
+        upcoming = self._lines[self.read : self.read + 4]
+        used_up = any(line[:3] == (Note.COPIES, table, row) for line in upcoming)
+        return used_up and self.comes((Note.KEEP,), table, row)
+
     def inserts_ahead(self) -> int:
         """Count the inserts that come next, up to two."""
         if self.next.note not in INSERTS:

@@ -11,6 +11,9 @@ from engine.playback.figures import Strip
 from engine.playback.reading import Reader
 from engine.playback.scene import Scene
 from engine.playback.stages import Panel, presentation_of
+from engine.playback.steps.drawn import Drawn
+from engine.playback.steps.explaining import InnerSteps
+from engine.playback.steps.work import Step
 from engine.playback.tables import Entry, Place, Tables, entries_of, rows_of
 from engine.simulation.schema import Schema
 from engine.simulation.simulation import Recording
@@ -30,6 +33,7 @@ class Playback:
         self._tables = Tables(parents, entries_of(Place.ARCHIVE, before.archive))
         reader = Reader(recording, self.scene, self._tables)
         self.events, self.phases = reader.events, reader.phases
+        self.inner_steps = InnerSteps(recording, self.events, self._tables)
         self.survivors = self._tables[Place.SURVIVORS]
         """The rows of `recording.after.population`, each with its lineage."""
         self.seek(0)
@@ -56,6 +60,20 @@ class Playback:
         """Break the cycles between phases and events, so that their memory is freed at once."""
         for phase in self.phases:
             phase.events = []
+        self.inner_steps.forget()
+
+    def steps(self, event: Event) -> list[Step]:
+        """What happened inside an event. The list is empty if the event itself says it all."""
+        return self.inner_steps.of(event)
+
+    def draws(self, event: Event) -> list[Drawn]:
+        """The random numbers that its steps show."""
+        return [drawn for step in self.steps(event) for drawn in step.draws]
+
+    def has_choice(self, event: Event) -> bool:
+        """Whether a stated choice decided one of the event's draws."""
+        is_possible = self.inner_steps.has_choices and self.inner_steps.are_ready(event)
+        return is_possible and any(drawn.chosen for drawn in self.draws(event))
 
     def stage_end(self, direction: int) -> int:
         """The index of the next event that ends a stage, or with -1 of the previous one."""

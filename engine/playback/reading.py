@@ -225,7 +225,7 @@ class Reader:
         children = Table.OFFSPRING if self._scene.merging else Table.BROOD
         parent, child = notes.entry(Table.POPULATION, parent_row), notes.entry(children, child_row)
         winner = (children, child_row) if child_wins else (Table.POPULATION, parent_row)
-        keeping = self._keeping() if notes.comes((Note.KEEP,), *winner) else None
+        keeping = self._keeping() if notes.is_taken_from(*winner) else None
         replaced_row = None
         while child_wins and notes.comes(_REWRITE + _COPIES, Table.POPULATION, parent_row):
             replaced_row = notes.overwrite(child)

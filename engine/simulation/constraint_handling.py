@@ -7,6 +7,9 @@ import numpy as np
 from engine.compiler.kernels import Hook, call, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats, Ints
+from engine.compiler.words import rarely
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.problem import Problem
@@ -15,6 +18,7 @@ from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
 from engine.encodings.reals import Reals
 from engine.simulation.generation import recall_parents
+from engine.stages.improving import note_changes
 
 REPAIR_STEPS = 5
 _SWAPPING, _AVERAGING, _MOVING = range(3)
@@ -71,9 +75,12 @@ def repair_brood(run: Run, trials: Population, way: int, is_packed: bool) -> Non
             if math.isnan(brood.score[row]):
                 places[row] = trials.insert(brood, row, 1)
             elif step > 0 and brood.violation(row) > 0:
+                run.trace.detail(Detail.SUBJECT, row)
                 candidate.copy_row(0, brood, row)
                 if is_guided:
-                    _go_halfway(run, guides[run.rng.below(guide_count)], way, is_packed)
+                    guide = guides[pick(run, Draw.ROW, guide_count)]
+                    run.trace.detail(Detail.GUIDE, guide)
+                    _go_halfway(run, guide, way, is_packed)
                 else:
                     call(run.move, run, candidate, 0)
                 candidate.score[0] = math.nan
@@ -86,10 +93,15 @@ def repair_brood(run: Run, trials: Population, way: int, is_packed: bool) -> Non
         for row in range(brood.support):
             if places[row] >= 0 and step == 0:
                 brood.copy_evaluation(row, trials, places[row])
-            elif places[row] >= 0 and (
-                is_guided or trials.violation(places[row]) <= brood.violation(row)
-            ):
-                brood.copy_row(row, trials, places[row])
+            elif places[row] >= 0:
+                new, old = trials.violation(places[row]), brood.violation(row)
+                moves = is_guided or new <= old
+                if rarely(run.trace.on):
+                    run.trace.detail(Detail.SUBJECT, row)
+                    note_changes(run, brood.genes[row], trials.genes[places[row]])
+                    run.trace.detail(Detail.REPAIR_TRIAL, new, old, moves, is_guided)
+                if moves:
+                    brood.copy_row(row, trials, places[row])
             tried[row] += places[row] >= 0
     for row in range(brood.support):
         if tried[row] > 0:

@@ -1,5 +1,6 @@
 """The `muga trace` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -67,6 +68,8 @@ def command(
             show(timeline.generation / goal, f"generation {timeline.generation:,}")
         playback = next_generation(timeline)
     events = playback.matching(stages[stage] if stage else None, schema)
+    for remark in playback.recording.passed_over.values():
+        print(remark, file=sys.stderr)
     if as_json:
         output.print_json(report.as_data(playback, events))
     else:

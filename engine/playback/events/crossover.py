@@ -26,6 +26,8 @@ class Mating(Event):
     """The number of this mating, since a multiset crossover mates a pair several times."""
     discarded: Sequence[Entry] = ()
     """Children that were made and not kept."""
+    about: Entry | None = None
+    """The child that the text describes, if that is not simply the first."""
 
     kind = "mating"
 
@@ -97,7 +99,8 @@ class Mating(Event):
         if child in self.discarded:
             return self.scene.strip(child, "not kept", verdict=Fate.LOSES, **marks)
         *_, legend = self._trait_words
-        return self.scene.strip(child, legend * (Donor.NEITHER in marks["donors"]), **marks)
+        remarks = "this one" * (child is self.about), legend * (Donor.NEITHER in marks["donors"])
+        return self.scene.strip(child, "; ".join(filter(None, remarks)), **marks)
 
     def _inheritance(self) -> str:
         if self.parents[0].equals(self.parents[1]):
@@ -105,7 +108,7 @@ class Mating(Event):
             return " The parents are equal, so nothing new comes of it." * same
         if not self.children:
             return ""
-        child, (noun, from_neither, _) = self.children[0], self._trait_words
+        child, (noun, from_neither, _) = self.about or self.children[0], self._trait_words
         shares = np.bincount(self.donors(child), minlength=len(Donor)).tolist()
         origins = [f"from {parent.label}" for parent in self.parents]
         origins += ["that both have", from_neither]

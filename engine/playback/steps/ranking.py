@@ -1,0 +1,59 @@
+"""Rows in order of fitness, with the line below which they get no place."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from engine.playback.figures import Figure
+from engine.playback.steps.pictures import bars, table_of
+from engine.playback.steps.work import Work
+from engine.playback.tables import Entry
+
+
+class Ranking:
+    def __init__(self, work: Work, entries: Sequence[Entry]) -> None:
+        self._work, self.entries = work, entries
+        keys = np.array([work.scene.key(entry) for entry in entries])
+        self._order = np.argsort(-keys, kind="stable")
+        self._places = np.argsort(self._order)
+        self.ranks = 1 + np.searchsorted(-keys[self._order], -keys)
+        """Each row's rank, from 1 for the best. Equal rows have the same."""
+
+    def at(self, place: int) -> Entry:
+        """The row at that place, counting from 0 for the best."""
+        return self.entries[self._order[place]]
+
+    def figure(
+        self, lit: Sequence[int] = (), places: int | None = None,
+        column: tuple[str, Callable[[int], str]] = ("", lambda _: ""),
+    ) -> Figure:  # fmt: skip
+        """`lit` lists rows. The cut-off comes after `places` of them. `column` is one more."""
+        scene, total = self._work.scene, len(self.entries)
+        marked = [int(self._places[row]) for row in lit]
+
+        def cells(place: int) -> list[str]:
+            entry, row = self.at(place), self._order[place]
+            copies = str(entry.copies) * scene.merging
+            return [
+                str(self.ranks[row]),
+                entry.label,
+                copies,
+                scene.marked_fitness(entry),
+                column[1](row),
+            ]
+
+        kept = total if places is None else places
+        canvas = bars(
+            scene.problem.sign * np.array([entry.score for entry in self.entries])[self._order],
+            lambda place: self.at(place).label,
+            ("place, from the best", "fitness"),
+            lambda place: 0 if place < kept else "faint",
+            marked,
+        )
+        if kept < total:
+            low, high = canvas.extent()[:, 1]
+            canvas.line([kept + 0.5] * 2, [low, high], "bad", width=2.5, dashed=True)
+            canvas.caption(f"The cut-off comes after place {kept:,}")
+        headings = ["rank", "row", "copies", "fitness", column[0]]
+        table = table_of(headings, total, cells, marked or [kept - 1] * (kept < total))
+        return self._work.figure(table=table, canvases=[canvas])
