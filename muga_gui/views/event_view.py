@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.playback.event import Event
@@ -48,15 +48,8 @@ class EventView(QWidget):
         area, figure = QRectF(self.rect()).adjusted(4, 0, -4, 0), self.figure
         with QPainter(self) as painter:
             area = self._paint_sentence(painter, area)
-            if figure and figure.tallies:
-                _paint_tallies(painter, self.font(), area, figure.tallies)
-            if figure and figure.ruler:
-                height = min(0.4 * area.height(), 4.5 * self.fontMetrics().height())
-                band = QRectF(area.left(), area.top(), area.width(), height)
-                _paint_ruler(painter, self.font(), band, figure.ruler)
-                area.setTop(band.bottom() + 2)
-            if figure and figure.groups:
-                _paint_groups(painter, self.font(), area, figure)
+            if figure:
+                paint_strips(painter, self.font(), area, figure)
 
     def _paint_sentence(self, painter: QPainter, area: QRectF) -> QRectF:
         """Write the sentence, and return the room that is left.
@@ -71,17 +64,40 @@ class EventView(QWidget):
         else:
             share.setHeight(min(_SENTENCE_SHARE * area.height(), 8 * normal))
             largest = round(min(share.height() / 3.3, share.width() / 36))
-        for pixels in range(max(normal, min(2 * normal, largest)), round(0.8 * normal), -1):
-            painter.setFont(sized(self.font(), pixels))
-            height = painter.boundingRect(share, _WRAPPED, self.text).height()
-            if height <= share.height():
-                break
-        painter.setPen(QColor(theme.colours.text))
-        share.setHeight(max(height, share.height()))
-        painter.drawText(share, _WRAPPED | (_MIDDLE if beside else 0), self.text)
+        share.setHeight(write_fitted(painter, self.font(), share, self.text, largest, beside))
         if beside:
             return area.adjusted(share.width() + 2 * normal, 0, 0, 0)
         return area.adjusted(0, share.height() + 4, 0, 0)
+
+
+def write_fitted(
+    painter: QPainter, font: QFont, area: QRectF, text: str, largest: float, centred: bool = False
+) -> float:
+    """Write a sentence as large as fits, and return the height that it and the area take."""
+    normal = QFontInfo(font).pixelSize()
+    for pixels in range(max(normal, min(2 * normal, round(largest))), round(0.7 * normal), -1):
+        painter.setFont(sized(font, pixels))
+        height = painter.boundingRect(area, _WRAPPED, text).height()
+        if height <= area.height():
+            break
+    room = area.adjusted(0, 0, 0, max(0, height - area.height()))
+    painter.setPen(QColor(theme.colours.text))
+    painter.drawText(room, _WRAPPED | (_MIDDLE if centred else 0), text)
+    return room.height()
+
+
+def paint_strips(painter: QPainter, font: QFont, area: QRectF, figure: Figure) -> None:
+    """Draw a figure's tallies, ruler and strips."""
+    if figure.tallies:
+        _paint_tallies(painter, font, area, figure.tallies)
+    if figure.ruler:
+        height = min(0.4 * area.height(), 4.5 * QFontMetricsF(font).height())
+        _paint_ruler(
+            painter, font, QRectF(area.left(), area.top(), area.width(), height), figure.ruler
+        )
+        area = area.adjusted(0, height + 2, 0, 0)
+    if figure.groups:
+        _paint_groups(painter, font, area, figure)
 
 
 def _paint_groups(painter: QPainter, font: QFont, area: QRectF, figure: Figure) -> None:
@@ -113,8 +129,11 @@ def _paint_groups(painter: QPainter, font: QFont, area: QRectF, figure: Figure) 
 def _paint_tallies(painter: QPainter, font: QFont, area: QRectF, tallies: Sequence[Tally]) -> None:
     line = QFontMetricsF(font).height()
     width = min(area.width() / len(tallies), 16 * line)
-    pixels = min(0.3 * area.height(), 1.45 * width / max(len(tally.value) for tally in tallies))
-    value, caption = sized(font, pixels, True), sized(font, max(0.75 * line, 0.42 * pixels))
+    widest = max(QFontMetricsF(sized(font, 100, True)).horizontalAdvance(t.value) for t in tallies)
+    pixels = int(min(0.3 * area.height(), 5 * line, 100 * (width - line) / max(widest, 1)))
+    widest = max(QFontMetricsF(sized(font, 100)).horizontalAdvance(t.caption) for t in tallies)
+    caption_pixels = min(0.42 * pixels, 100 * (width - line / 2) / max(widest, 1))
+    value, caption = sized(font, pixels, True), sized(font, max(0.75 * line, caption_pixels))
     cell = QRectF(0, area.center().y() - 1.1 * pixels, width, 1.3 * pixels)
     cell.moveLeft(area.center().x() - width * len(tallies) / 2)
     for tally in tallies:

@@ -105,7 +105,16 @@ class StripPainter:
         for column, name in (names | ({} if numbered else {"genes": "genotype"})).items():
             if self._columns[column][1]:
                 write(painter, self._cell(column, left, top, height), name, muted)
-        if numbered:
+        if numbered and self._encoding.names and self._gene > 3 * height:
+            start = left + self._columns["genes"][0]
+            for position, name in enumerate(self._encoding.names):
+                write(
+                    painter,
+                    QRectF(start + position * self._gene, top, self._gene, height),
+                    name,
+                    muted,
+                )
+        elif numbered:
             length, start = self._encoding.length, left + self._columns["genes"][0]
             needed = QFontMetricsF(self.small).horizontalAdvance(f"{length - 1} ")
             strides = (unit * 10**power for power in range(8) for unit in (1, 2, 5))
@@ -160,6 +169,7 @@ class StripPainter:
         write(painter, copies.adjusted(0, 0, -3, 0), strip.copies, colours.text)
         painter.setFont(self._aside)
         remark = self._cell("remark", left, top, self.height)
+        remark.translate(0 if self._columns["fitness"][1] else self.height / 4, 0)
         aside = inks.get(strip.verdict, colours.muted)
         write(painter, remark, strip.remark, aside, CENTRE if self._remarks_heading else LEFT)
 

@@ -7,7 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from engine.playback import Playback
+from engine.playback.steps.work import Step
 from engine.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable, next_generation
+from engine.plugins.fitness import PythonProblem
 from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError, RunError
 from muga_gui.session.experiment import Experiment
@@ -16,8 +18,14 @@ from muga_gui.session.session import Session
 
 LAST = -1
 _RUNNING = "The run is evolving. Pause it, or take a step, to follow a generation event by event."
+_ENDED = (
+    "The run ends here. Back replays its past. Next makes another generation, which calls the "
+    "fitness function."
+)
 
 Move = Callable[[Playback], object]
+Locator = Callable[[Playback], int]
+"""It gives the index of an event, or `LAST`."""
 
 
 class Stepper(QObject):
@@ -31,6 +39,11 @@ class Stepper(QObject):
         self.playback: Playback | None = None
         self.obstacle = ""
         """The reason why there is no playback."""
+        self.inside = False
+        """Whether it follows the inner steps of the events."""
+        self.steps: list[Step] = []
+        """The present event's steps, while it is inside."""
+        self.step_number = 0
         self._session = session
         self._followed: Frame | None = None
         self._waiting = 0
@@ -50,23 +63,58 @@ class Stepper(QObject):
         if frame.running:
             self._followed = None
             self._hold(None, _RUNNING)
+        elif _would_pay(frame):
+            self._followed = frame
+            self._hold(None, _ENDED)
         else:
             self._record(lambda _: None)
 
     def open(self, generation: int, index: int) -> None:
         """Show one of the events that make a generation."""
-        self._record(lambda run: run.seek(generation - 1), index)
+        self._record(lambda run: run.seek(generation - 1), lambda _: index)
+
+    def redo(self, prepare: Callable[[Experiment], object], locate: Locator) -> None:
+        """Change the run, then show the event that `locate` finds, at the same inner step."""
+        self._record(prepare, locate, asked=True, step_number=self.step_number)
+
+    @property
+    def step(self) -> Step | None:
+        return self.steps[self.step_number] if self.steps else None
+
+    def set_inside(self, inside: bool) -> None:
+        """Step into the present event, and the events that follow, or out again."""
+        self.inside = inside
+        self._enter(0)
+
+    def advance(self, direction: int) -> None:
+        """Go to the next inner step if there is one, and else to the next event."""
+
+        def move(playback: Playback) -> None:
+            if 0 <= self.step_number + direction < len(self.steps):
+                self.show_step(self.step_number + direction)
+            else:
+                self._go(playback, direction, playback.index + direction, min(0, direction))
+
+        self._move(move, direction)
+
+    def show_step(self, number: int) -> None:
+        self.step_number = number
+        self.changed.emit()
 
     def step_event(self, direction: int) -> None:
-        self._move(lambda playback: self._go(playback, direction, playback.index + direction))
+        self._move(
+            lambda playback: self._go(playback, direction, playback.index + direction), direction
+        )
 
     def step_stage(self, direction: int) -> None:
-        self._move(lambda playback: self._go(playback, direction, playback.stage_end(direction)))
+        self._move(
+            lambda playback: self._go(playback, direction, playback.stage_end(direction)), direction
+        )
 
-    def jump(self, index: int) -> None:
+    def jump(self, index: int, step_number: int = 0) -> None:
         if self.playback and not self._waiting:
             self.playback.seek(index)
-            self.changed.emit()
+            self._enter(step_number)
 
     def set_pace(self, events_a_second: float) -> None:
         self._timer.setInterval(round(1000 / events_a_second))
@@ -76,44 +124,82 @@ class Stepper(QObject):
             (self._timer.start if on else self._timer.stop)()
             self.playing_changed.emit(on)
             if on:
-                self.step_event(1)
+                self.advance(1)
 
     @Slot()
     def _tick(self) -> None:
         if not self._waiting:
-            self.step_event(1)
+            self.advance(1)
 
-    def _move(self, move: Move) -> None:
+    def _move(self, move: Move, direction: int = 1) -> None:
         if self.playback and not self._waiting:
             move(self.playback)
         elif self._waiting:
             self._moves.append(move)
+        elif direction < 0 and self.obstacle == _ENDED:
+            self._record(lambda run: run.step(-1), lambda _: LAST, True, LAST)
         else:
             self._record(Experiment.pause, asked=True)
 
-    def _go(self, playback: Playback, direction: int, index: int) -> None:
+    def _go(self, playback: Playback, direction: int, index: int, step_number: int = 0) -> None:
         if index != playback.index and 0 <= index < len(playback.events):
-            self.jump(index)
+            self.jump(index, step_number)
         elif direction > 0 or playback.generation > 1:
-            self._record(lambda run: run.step(direction), 0 if direction > 0 else LAST, asked=True)
+            end = 0 if direction > 0 else LAST
+            self._record(lambda run: run.step(direction), lambda _: end, True, step_number)
+
+    def _enter(self, step_number: int) -> None:
+        """List the present event's steps, if they are wanted, and show one of them."""
+        playback, self.steps, self.step_number = self.playback, [], 0
+        if playback and self.inside:
+            if playback.inner_steps.are_ready(playback.event):
+                self.steps = playback.steps(playback.event)
+                last = max(0, len(self.steps) - 1)
+                self.step_number = last if step_number == LAST else min(step_number, last)
+            else:
+                self._fetch(playback, step_number)
+        self.changed.emit()
+
+    def _fetch(self, playback: Playback, step_number: int) -> None:
+        """A large generation has to be run again for its later steps, which takes time."""
+        event = playback.event
+
+        def fetched(_: object) -> None:
+            self._waiting -= 1
+            if not self._waiting and self.playback is playback:
+                self._enter(step_number)
+                self._make_waiting_moves()
+                if self._session.frame:
+                    self.follow(self._session.frame)
+
+        self._waiting += 1
+        self._session.submit(
+            lambda _: playback.inner_steps.prepare(event), fetched, partial(self._fail, True),
+            "Recording the event's steps…",
+        )  # fmt: skip
 
     def _record(
-        self, prepare: Callable[[Experiment], object], index: int = 0, asked: bool = False
-    ) -> None:
+        self, prepare: Callable[[Experiment], object], locate: Locator = lambda _: 0,
+        asked: bool = False, step_number: int = 0,
+    ) -> None:  # fmt: skip
         def work(run: Experiment) -> tuple[Playback, Checkpoint]:
             prepare(run)
             check_traceable(run.timeline.setup, MAX_INTERACTIVE_ROWS)
             playback = next_generation(run.timeline)
+            index = locate(playback)
             playback.seek(len(playback.events) if index == LAST else index)
             # This differs from `recording.before` if the budget cut the first population short.
             return playback, run.timeline.simulation.checkpoint()
 
         self._waiting += 1
         self._session.submit(
-            work, self._arrive, partial(self._fail, asked), "Recording the generation…"
+            work,
+            partial(self._arrive, step_number),
+            partial(self._fail, asked),
+            "Recording the generation…",
         )
 
-    def _arrive(self, recorded: tuple[Playback, Checkpoint]) -> None:
+    def _arrive(self, step_number: int, recorded: tuple[Playback, Checkpoint]) -> None:
         playback, state = recorded
         self._waiting -= 1
         if self._waiting:  # A later recording has been asked for.
@@ -130,7 +216,10 @@ class Stepper(QObject):
         if frame.snapshot.stop_reason and not stopped:
             self.play(False)
         self._followed = frame
-        self._hold(playback)
+        self._hold(playback, step_number=step_number)
+        self._make_waiting_moves()
+
+    def _make_waiting_moves(self) -> None:
         while self._moves and not self._waiting:
             self._move(self._moves.popleft())
 
@@ -142,14 +231,20 @@ class Stepper(QObject):
         if asked or not isinstance(error, InputError | RunError):
             self._session.failed.emit(error)
 
-    def _hold(self, playback: Playback | None, obstacle: str = "") -> None:
+    def _hold(self, playback: Playback | None, obstacle: str = "", step_number: int = 0) -> None:
         old, self.playback, self.obstacle = self.playback, playback, obstacle
         if playback is None:
             self._moves.clear()
             self.play(False)
-        self.changed.emit()
+        self._enter(step_number)
         if old:
             old.close()
+
+
+def _would_pay(frame: Frame) -> bool:
+    """Whether the next generation would call a user's fitness, though the run has ended."""
+    has_ended = frame.generation == frame.end and frame.snapshot.stop_reason is not None
+    return has_ended and isinstance(frame.setup.problem, PythonProblem)
 
 
 def _same_state(frame: Frame, other: Frame | None) -> bool:

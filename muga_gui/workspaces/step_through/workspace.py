@@ -4,24 +4,27 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QSlider
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QSlider, QStackedWidget, QToolButton
 
 from engine.playback import Playback
+from engine.playback.boundaries import StageEnd, StageStart
 from engine.playback.handout import write_handout
 from engine.playback.tables import Entry
 from engine.simulation.simulation import Recording
+from muga_gui.plugins.lines_button import LinesButton
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_on_worker
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.event_view import EventView
+from muga_gui.views.step_view import StepView
 from muga_gui.widgets.layout import (
+    Button,
     Split,
     action_button,
     card,
     column,
-    command_button,
     fill,
     label,
     row,
@@ -40,10 +43,16 @@ _CLASSROOM = "classroom"
 
 
 class StepThrough(Workspace):
+    draws_shown = Signal(object)
+    """It carries the random numbers of the step on show, or of the whole event if stepped out."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.stepper = Stepper(self.session, self)
         self.pipeline, self.event_view = Pipeline(), EventView()
+        self.step_view, self.lines = StepView(), LinesButton(window)
+        self.tools = row(self.lines)
+        """A place beside the buttons for those that act on the present event."""
         self.code, self.event_list = CodeView(), EventList()
         self.tables = [StageTable() for _ in range(3)]
         self.counter = LiveLabel("Present event", muted=True)
@@ -58,6 +67,7 @@ class StepThrough(Workspace):
         self.stepper.playing_changed.connect(self._show_playing)
         self.pipeline.picked.connect(self.stepper.jump)
         self.event_list.picked.connect(self.stepper.jump)
+        self.event_list.step_picked.connect(self.stepper.show_step)
         for table in self.tables:
             table.picked.connect(self._follow_genotype)
         self.pace.valueChanged.connect(self._set_pace)
@@ -71,8 +81,13 @@ class StepThrough(Workspace):
         """Show an event. The payload is a generation and the event's index, or -1 for the last."""
         self.stepper.open(*payload)
 
+    def turn_page(self, step: int) -> None:
+        self.stepper.advance(step)
+
     def present(self, on: bool) -> None:
-        self._side.setVisible(not on)
+        """The pseudocode stays, and the bar keeps only what a lecture needs."""
+        for part in (self._events_card, self._seldom_used):
+            part.setVisible(not on)
 
     def shut_down(self) -> None:
         self.stepper.play(False)
@@ -83,7 +98,7 @@ class StepThrough(Workspace):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         arrows = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
         if event.key() in arrows:
-            self.stepper.step_event(arrows[event.key()])
+            self.stepper.advance(arrows[event.key()])
         else:
             super().keyPressEvent(event)
 
@@ -94,17 +109,27 @@ class StepThrough(Workspace):
         self.pace.setAccessibleName("Pace")
         self.pace.setToolTip("How quickly Play goes from one event to the next")
         commands = self.commands
-        transport = row(
-            action_button(commands["stage back"], "Stage back"),
-            action_button(commands["event back"], "Event back"),
-            command_button("Next event", commands["event"], primary=True),
-            action_button(commands["stage"], "Next stage"),
-            action_button(commands["play"], "Play"),
+        self._into = action_button(commands["into"], "Step into")
+        self._out = action_button(commands["out"], "Step out")
+        forth, back = (partial(self.turn_page, step) for step in (1, -1))
+        self._seldom_used = row(
             self.pace,
             self._pace_label,
-            (self.counter, 1),
             self._classroom,
             action_button(commands["hand-out"], "Hand-out"),
+        )
+        transport = row(
+            _icon_button(commands["again"]),
+            _icon_button(commands["stage back"]),
+            Button("Back", back, "Go back one event, or one step (Page Up)", "event-back"),
+            Button("Next", forth, "Go to the next event, or step (Page Down)", "event", True),
+            action_button(commands["stage"], "Next stage"),
+            self._into,
+            self._out,
+            self.tools,
+            action_button(commands["play"], "Play"),
+            (self.counter, 1),
+            self._seldom_used,
         )
         stage = Split(
             "step-through-stage",
@@ -112,20 +137,35 @@ class StepThrough(Workspace):
             (row(*((part, 1) for part in self._cards), spacing=8), 53),
             vertical=True,
         )
-        self._side = Split(
+        self._pages = QStackedWidget()
+        for page in (stage, card(self.step_view)):
+            self._pages.addWidget(page)
+        self._events_card = card(label("Events", "heading"), (self.event_list, 1))
+        side = Split(
             "step-through-side",
             (card(label("Pseudocode", "heading"), (self.code, 1)), 53),
-            (card(label("Events", "heading"), (self.event_list, 1)), 47),
+            (self._events_card, 47),
             vertical=True,
         )
-        middle = Split("step-through", (stage, 77), (self._side, 23))
+        middle = Split("step-through", (self._pages, 77), (side, 23))
         fill(self, column(self.pipeline, (middle, 1), transport))
 
     def _add_commands(self) -> dict[str, QAction]:
         add, stepper = partial(self.main_window.commands.add, owner=self), self.stepper
         run, event, stage = partial(add, "Run", group=6), stepper.step_event, stepper.step_stage
-        commands = {
-            "event": run("Next &event", "F7", partial(event, 1), icon="event"),
+        return {
+            "into": run(
+                "Step &into", "Alt+Down", self._step_into, icon="step-into",
+                tip="See how the operator made this event, with every random number",
+            ),
+            "out": run(
+                "Step &out", "Alt+Up", partial(stepper.set_inside, False), icon="step-out",
+                tip="Go back to whole events",
+            ),
+            "event": run(
+                "Next &event", "F7", partial(event, 1), icon="event",
+                tip="Go to the next event, past any steps that are left in this one",
+            ),
             "event back": run("Previous event", "Shift+F7", partial(event, -1), icon="event-back"),
             "stage": run(
                 "Next s&tage", "F8", partial(stage, 1), icon="stage",
@@ -134,6 +174,10 @@ class StepThrough(Workspace):
             "stage back": run(
                 "Previous stage", "Shift+F8", partial(stage, -1), icon="stage-back",
                 tip="Go back to the end of the stage before",
+            ),
+            "again": run(
+                "Start &again", "Ctrl+Home", self._start_again, icon="reset",
+                tip="Start again: go back to the first event of the run",
             ),
             "play": run("&Play the events", "Ctrl+F7", stepper.play, icon="play", checkable=True),
             "quicker": run("Play events faster", "Alt+]", partial(self._change_pace, 1)),
@@ -148,10 +192,18 @@ class StepThrough(Workspace):
                 tip="Save this generation's tables and events as one HTML page",
             ),
         }  # fmt: skip
-        # These are the keys that a presenter's remote control sends.
-        for name, key in (("event", "PgDown"), ("event back", "PgUp")):
-            commands[name].setShortcuts([commands[name].shortcut(), QKeySequence(key)])
-        return commands
+
+    def _step_into(self) -> None:
+        """A plug-in notes no steps, so its event opens its code."""
+        playback = self.stepper.playback
+        if playback and self.lines.calls and not isinstance(playback.event, StageStart | StageEnd):
+            self.lines.click()
+        else:
+            self.stepper.set_inside(True)
+
+    def _start_again(self) -> None:
+        self.stepper.play(False)
+        self.stepper.open(1, 0)
 
     def _change_pace(self, notches: int) -> None:
         self.pace.setValue(self.pace.value() + notches)
@@ -196,21 +248,45 @@ class StepThrough(Workspace):
 
     @Slot()
     def _show(self) -> None:
-        playback = self.stepper.playback
-        for view in (self.pipeline, self.code, self.event_list):
-            view.show_playback(playback)
-        self.commands["hand-out"].setEnabled(playback is not None)
-        if playback is None:
-            self.event_view.show_text(self.stepper.obstacle)
-            self.counter.set_text("")
+        stepper, playback, step = self.stepper, self.stepper.playback, self.stepper.step
+        self.pipeline.show_playback(playback)
+        self.code.show_playback(playback)
+        self.event_list.show_playback(playback, stepper.steps, stepper.step_number)
+        self.lines.show_event(playback.event if playback else None)
+        for name in ("hand-out", "into"):
+            self.commands[name].setEnabled(playback is not None)
+        self.commands["out"].setEnabled(stepper.inside)
+        self._into.setVisible(not stepper.inside)
+        self._out.setVisible(stepper.inside)
+        self._pages.setCurrentIndex(int(step is not None))
+        self.counter.set_text(self._whereabouts())
+        if step:
+            self.step_view.show_text(step.text, step.figure)
+            self.draws_shown.emit(step.draws)
+        elif playback:
+            event = playback.event
+            draws = playback.draws(event) if playback.inner_steps.are_ready(event) else []
+            remark = " A draw here was made by choice." * any(each.chosen for each in draws)
+            self.event_view.show_text(event.text + remark, event.figure)
+            self._show_tables(playback)
+            self.draws_shown.emit(draws)
+        else:
+            self.event_view.show_text(stepper.obstacle)
             for table in self.tables:
                 table.empty()
-            return
-        self.event_view.show_event(playback.event)
-        self.counter.set_text(
-            f"   Generation {playback.generation - 1:,} → {playback.generation:,}, "
-            f"event {playback.index:,} of {len(playback.events) - 1:,}"
-        )
+            self.draws_shown.emit([])
+
+    def _whereabouts(self) -> str:
+        stepper, playback = self.stepper, self.stepper.playback
+        if playback is None:
+            return ""
+        generation = playback.generation
+        where = f"  Generation {generation - 1:,} → {generation:,}, event {playback.index:,}"
+        if stepper.steps:
+            return f"{where}, step {stepper.step_number + 1:,} of {len(stepper.steps):,}"
+        return where + (" has no steps" if stepper.inside else f" of {len(playback.events) - 1:,}")
+
+    def _show_tables(self, playback: Playback) -> None:
         panels = playback.panels()
         for number, (table, frame) in enumerate(zip(self.tables, self._cards, strict=True)):
             frame.setVisible(number < len(panels))
@@ -218,6 +294,12 @@ class StepThrough(Workspace):
                 table.show_panel(playback, *panels[number])
             else:
                 table.empty()
+
+
+def _icon_button(action: QAction) -> QToolButton:
+    button = action_button(action)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+    return button
 
 
 def _write_own_handout(recording: Recording, path: Path) -> None:
