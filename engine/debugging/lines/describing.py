@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.debugging.lines.recording import LineRecording
-from engine.debugging.lines.tracer import RETURNED, Kind, Step
+from engine.debugging.lines.tracer import Kind, Step
 from engine.debugging.lines.values import Value, cell_text
 from engine.plugins.source import Source
 from engine.support.wording import count, listing
@@ -22,7 +22,7 @@ def effect_of(step: Step) -> str:
     function, variables = step.functions[-1], step.variables
     if step.kind is Kind.ENTER:
         return f"{function} begins" + f", with {listing(variables)}" * bool(variables) + "."
-    results = [name for name in variables if name.startswith(RETURNED) and step.kind is Kind.RETURN]
+    results = step.results
     sentences = [_change(step, name) for name in step.changed if name not in results]
     if step.skipped:
         sentences.append(f"{count(step.skipped, 'line')} before this one ran unrecorded.")

@@ -69,6 +69,12 @@ class Step:
     """How many lines ran unrecorded just before it."""
 
     @property
+    def results(self) -> list[str]:
+        """The names under which it shows what the function returns."""
+        names = self.variables if self.kind is Kind.RETURN else ()
+        return [name for name in names if name.partition("[")[0] == RETURNED]
+
+    @property
     def changed(self) -> list[str]:
         before = self.before
         return [name for name, value in self.variables.items() if value is not before.get(name)]

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QTextEdit
 from engine.debugging.lines.recording import LineRecording, Place
 from muga_gui.style import theme
 
-_SCALES = 1.0, 2.0
+_SCALES = 2.0, 1.85, 1.7, 1.55, 1.4, 1.3, 1.2, 1.1, 1.0
 """The text grows until it fills the pane, so that it can be read across a room."""
 _MOST_LINES, _MOST_CHARACTERS = 1500, 300
 
@@ -68,8 +68,7 @@ class SourceView(QTextEdit):
             block = self.document().findBlockByNumber(self.places.index(place))
             mark, colours = QTextEdit.ExtraSelection(), theme.colours
             mark.cursor = QTextCursor(block)
-            end = min(block.position() + block.length(), self.document().characterCount() - 1)
-            mark.cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            mark.cursor.setPosition(block.next().position(), QTextCursor.MoveMode.KeepAnchor)
             ground = theme.tint(colours.bad if is_failure else colours.changed, 0.3)
             mark.format.setBackground(ground)
             mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
@@ -83,13 +82,7 @@ class SourceView(QTextEdit):
     def restyle(self) -> None:
         """Lines that never ran are grey. One that is too long goes on below, indented."""
         self.clear()
-        metrics, room = QFontMetricsF(theme.monospace()), self.maximumViewportSize()
-        columns = max(map(len, self._texts), default=1) + 4
-        fitting = min(
-            room.width() / (columns * metrics.horizontalAdvance("0")),
-            room.height() / ((len(self._texts) + 1) * 1.15 * metrics.height()),
-        )
-        font = theme.monospace(max(_SCALES[0], min(_SCALES[1], fitting)))
+        font = theme.monospace(self._scale())
         digit, cursor = QFontMetricsF(font).horizontalAdvance("0"), QTextCursor(self.document())
         ran, colours = self._recording.executions if self._recording else {}, theme.colours
         letters, paragraph = QTextCharFormat(), QTextBlockFormat()
@@ -105,9 +98,21 @@ class SourceView(QTextEdit):
             for part, colour in ((text[:start], colours.muted), (text[start:], ink)):
                 letters.setForeground(QColor(colour))
                 cursor.insertText(part, letters)
+        cursor.insertBlock()  # without it, the last line could not be lit from edge to edge
         cursor.endEditBlock()
         if self._lit[0]:
             self.light(self._lit[0], self._lit[1])
+
+    def _scale(self) -> float:
+        """The largest size of text at which all lines fit, with only a few of them wrapped."""
+        metrics, room = QFontMetricsF(theme.monospace()), self.maximumViewportSize()
+        for scale in _SCALES:
+            columns = room.width() / (scale * metrics.horizontalAdvance("0")) - 4
+            wrapped = sum(len(text) // max(1, columns) for text in self._texts)
+            height = (len(self._texts) + wrapped + 1) * 1.15 * scale * metrics.height()
+            if height <= room.height() and wrapped <= len(self._texts) / 6:
+                break
+        return scale
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

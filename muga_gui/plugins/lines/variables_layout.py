@@ -44,7 +44,9 @@ class Layout:
         self, view: QWidget, encoding: Encoding, step: Step, pixels: int, width: float
     ) -> None:
         self.items: list[Item] = []
-        self.focus, self.height, self.wraps = QRectF(), 0.0, False
+        self.focus, self.height = QRectF(), 0.0
+        self.wraps = self.omits = False
+        """Whether an array takes several rows, and whether some of them are left out."""
         self._encoding, self._step, self._width = encoding, step, width - 4
         self._row = round(_ROW * pixels)
         self._measure = QFontMetricsF(sized(view.font(), pixels, True)).horizontalAdvance
@@ -77,7 +79,7 @@ class Layout:
         sharing = step.sharing.get(name)
         repeated, flaws = value.flaws(self._encoding)
         changed = np.zeros_like(repeated)
-        if name in self._changed:
+        if name in self._changed and name not in step.results:
             changed = value.changed_from(step.before.get(name))
         self._add_rows(name, value, changed, repeated, (sharing and sharing.start) or 0)
         if sharing:
@@ -111,6 +113,7 @@ class Layout:
                 self._add_cell(area, name, value, place, changed[place], repeated[place])
             self.height += self._row
         if total > len(rows):
+            self.omits = True
             size = " by ".join(f"{side:,}" for side in changed.shape)
             self._add_remark(f"a part of {size}", theme.colours.muted)
 

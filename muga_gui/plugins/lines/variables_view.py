@@ -48,9 +48,8 @@ class VariablesView(QWidget):
             fullest, encoding = recording.fullest, recording.invocation.encoding
             for self._pixels in range(round(_LARGEST_SCALE * normal), normal - 1, -1):
                 layout = Layout(self, encoding, fullest, self._pixels, room.width())
-                if layout.height <= room.height() and (
-                    not layout.wraps or self._pixels <= 1.2 * normal
-                ):
+                may_wrap = self._pixels <= (1.2 if layout.omits else 1.6) * normal
+                if layout.height <= room.height() and (may_wrap or not layout.wraps):
                     break
         self.show_step(self._step)
 
