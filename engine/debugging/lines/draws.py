@@ -9,6 +9,7 @@ import numpy as np
 from engine.debugging.lines.values import Value
 
 _METHODS = {name for name in vars(np.random.Generator) if name[0] != "_"} - {"bit_generator"}
+_LONGEST = 24
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class Draw:
 
     def __str__(self) -> str:
         return f"rng.{self.call} → {self.result}"
+
+
+def _brief(argument: Any) -> str:
+    """A long argument, such as an array of chances, must leave room for the result."""
+    text = Value.of(argument).text
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST].rpartition(' ')[0]} …{text[-1]}"
 
 
 class NotingGenerator(np.random.Generator):
@@ -33,8 +40,8 @@ class NotingGenerator(np.random.Generator):
             return super().__getattribute__(name)
 
         def draw(*placed: Any, **named: Any) -> Any:
-            given = [Value.of(each).text for each in placed]
-            given += [f"{key}={Value.of(each).text}" for key, each in named.items()]
+            given = [_brief(each) for each in placed]
+            given += [f"{key}={_brief(each)}" for key, each in named.items()]
             # The plain generator answers, so the draws that one method asks of another are unseen.
             result = getattr(self._plain, name)(*placed, **named)
             shown = (*placed, *named.values())[0] if name == "shuffle" else result

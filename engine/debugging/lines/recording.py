@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.debugging.lines.draws import NotingGenerator
-from engine.debugging.lines.tracer import Kind, Step, Tracer
+from engine.debugging.lines.tracer import Kind, Step, Tracer, heading_line
 from engine.plugins.code import Seeded
 from engine.plugins.interrupting import Interrupted
 from engine.plugins.invocation import Invocation, comparable
@@ -176,5 +176,5 @@ def _listing(ran: Mapping[CodeType, Source]) -> list[tuple[Source, int]]:
     lines: dict[Source, set[int]] = {}
     for code, source in ran.items():
         last = max(end or 0 for _, end, _, _ in code.co_positions())
-        lines.setdefault(source, set()).update(range(code.co_firstlineno, last + 1))
+        lines.setdefault(source, set()).update(range(heading_line(code, source), last + 1))
     return [(source, line) for source, numbers in lines.items() for line in sorted(numbers)]

@@ -166,7 +166,7 @@ class Tracer:
         if not self._is_full:
             self.ran[code] = source
         if is_new and not is_inline:
-            own.line = _heading_of(code, source)
+            own.line = heading_line(code, source)
             self._add(own, frame, Kind.ENTER)
             own.line = 0
         return own
@@ -297,8 +297,9 @@ def _named_results(result: Any) -> dict[str, Any]:
     return {RETURNED: result}
 
 
-def _heading_of(code: CodeType, source: Source) -> int:
+def heading_line(code: CodeType, source: Source) -> int:
     """The line of a function's `def`, which follows its decorators."""
-    lines = range(code.co_firstlineno, code.co_firstlineno + 30)
+    is_decorated = source.line(code.co_firstlineno).lstrip().startswith("@")
+    lines = range(code.co_firstlineno, code.co_firstlineno + 100 * is_decorated)
     headings = (line for line in lines if source.line(line).lstrip().startswith("def "))
     return next(headings, code.co_firstlineno)

@@ -16,6 +16,7 @@ from engine.support import wording
 MAX_CELLS = 100_000
 """A larger array is described only by its shape."""
 _MAX_ITEMS = 100
+_CELLS_IN_TEXT = 16
 _DICTS = (dict, MappingProxyType)
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
@@ -60,9 +61,10 @@ class Value:
         if self.cells is None:
             return self.summary
         if self.cells.ndim == 2:
-            rows, columns = self.cells.shape
-            return f"a matrix of {wording.count(rows, 'row')} and {columns:,} columns"
-        items = [cell_text(cell) for cell in self.cells[:16].tolist()]
+            shown = self.cells[: max(1, _CELLS_IN_TEXT // self.cells.shape[1])]
+            more = " …" * (len(shown) < len(self.cells))
+            return f"[{' '.join(Value(cells=row).text for row in shown)}{more}]"
+        items = [cell_text(cell) for cell in self.cells[:_CELLS_IN_TEXT].tolist()]
         more = " …" * (len(self.cells) > len(items))
         if self.keys is None:
             return f"[{' '.join(items)}{more}]"

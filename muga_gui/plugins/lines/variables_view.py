@@ -19,6 +19,7 @@ from muga_gui.views.strips import CENTRE, LEFT, sized, write
 from muga_gui.widgets.text import tooltip
 
 _LARGEST_SCALE = 2.4
+_LEAST_PIXELS = 12
 
 
 class VariablesView(QWidget):
@@ -46,7 +47,7 @@ class VariablesView(QWidget):
         self._pixels = normal
         if recording := self._recording:
             fullest, encoding = recording.fullest, recording.invocation.encoding
-            for self._pixels in range(round(_LARGEST_SCALE * normal), normal - 1, -1):
+            for self._pixels in range(round(_LARGEST_SCALE * normal), _LEAST_PIXELS - 1, -1):
                 layout = Layout(self, encoding, fullest, self._pixels, room.width())
                 may_wrap = self._pixels <= (1.2 if layout.omits else 1.6) * normal
                 if layout.height <= room.height() and (may_wrap or not layout.wraps):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QColor, QHideEvent, QKeySequence
-from PySide6.QtWidgets import QListWidget, QScrollArea, QSizePolicy, QSlider
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QSizePolicy, QSlider
 
 from engine.debugging.lines.describing import effect_of, heading_of, warning_of
 from engine.debugging.lines.events import Calls
@@ -32,6 +32,7 @@ from muga_gui.widgets.layout import (
     spinner,
 )
 from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.text import tooltip
 
 _MOST_DRAWS = 2000
 _VISIBLE_DRAWS = 4
@@ -99,6 +100,7 @@ class LinesWindow(Dialog):
         self.draws.setAccessibleName("Draws from rng")
         self.draws.setToolTip("Every draw of the call. Click one to go to its line")
         self.draws.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.draws.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._scroller = QScrollArea()
         self._scroller.setWidget(self.variables)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -209,7 +211,8 @@ class LinesWindow(Dialog):
         drawn = [(n, step.line, draw) for n, step in enumerate(steps) for draw in step.draws]
         self._draw_steps = [index for index, _, _ in drawn[:_MOST_DRAWS]]
         self.draws.clear()
-        self.draws.addItems([f"line {line}: {draw}" for _, line, draw in drawn[:_MOST_DRAWS]])
+        for _, line, draw in drawn[:_MOST_DRAWS]:
+            QListWidgetItem(f"line {line}: {draw}", self.draws).setToolTip(tooltip(str(draw)))
         self._draws_card.setVisible(bool(drawn))
         self.source.show_recording(recording)
         self.variables.show_recording(recording)
