@@ -259,7 +259,7 @@ class PluginPanel(Dialog):
         self._window.notices.show_error(
             error.failure.summary,
             ("Show the line", partial(self.reveal, _ERROR)),
-            call and (CAPTION, partial(open_lines, self._window, call)),
+            (CAPTION, partial(open_lines, self._window, call)) if call else None,
         )
         self.reveal(_ERROR)
 

@@ -105,7 +105,7 @@ def _one_sided(probe: Probe, sample: Sample) -> Finding | None:
     """The warning for a crossover of which just one child is ever new."""
     outcome = (harness := probe.harness(sample)).apply(_ROUNDS)
     flags = outcome.novel(sample.known.genes)
-    first, second = flags.reshape(-1, 2).any(axis=0)
+    first, second = bool(flags[::2].any()), bool(flags[1::2].any())
     if first == second:
         return None
     warning = Check.CHANGES.warned(_one_sided_message(first))

@@ -68,8 +68,8 @@ def kind_of(fault: Finding) -> tuple[object, str]:
 
 def _with(sample: Sample, **changes: Any) -> Sample:
     """Equal genotypes merge, and have one fitness."""
-    groups = {name: merged(changes.pop(name, getattr(sample, name))) for name in _GROUPS}
-    changed = replace(sample, **groups, **changes)
+    changes |= {name: merged(changes.get(name, getattr(sample, name))) for name in _GROUPS}
+    changed = replace(sample, **changes)
     return changed.scored(changed.known.score)
 
 

@@ -83,7 +83,7 @@ def _try(probe: Probe, sample: Sample, seed: int, is_shrinking: bool = False) ->
     except RunError as error:
         fault = examples.finding_of(error, examples.of_inputs(harness))
         return _Case(probe, sample, seed, fault, isinstance(error, EndlessLoop))
-    return fault and _Case(probe, sample, seed, fault)
+    return _Case(probe, sample, seed, fault) if fault else None
 
 
 def _smallest(case: _Case) -> Finding:
@@ -92,7 +92,7 @@ def _smallest(case: _Case) -> Finding:
 
     def attempt(smaller: Sample) -> Finding | None:
         found = _try(probe, smaller, case.seed, is_shrinking=True)
-        return found and found.fault
+        return found.fault if found else None
 
     if not case.is_endless:
         sample, fault = shrunk(sample, fault, attempt, probe.samples if probe.role.varies else None)

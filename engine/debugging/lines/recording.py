@@ -132,7 +132,9 @@ def record_lines(
 
 
 def _copied(argument: Any) -> Any:
-    copy = argument if isinstance(argument, MappingProxyType) else deepcopy(argument)
+    if isinstance(argument, MappingProxyType):  # nobody can change it
+        return argument
+    copy = deepcopy(argument)
     if isinstance(argument, np.ndarray):
         copy.flags.writeable = argument.flags.writeable
     return copy

@@ -144,7 +144,8 @@ def _cells_of(value: Any) -> NDArray[Any] | None:
             return _cells_of(np.array(value, float if type(None) in kinds else None))
     if kinds <= {list, np.ndarray} and len(value) <= _MAX_ITEMS:
         rows = [_cells_of(row) if type(row) is not list or _is_flat(row) else None for row in value]
-        if all(row is not None and row.shape == np.shape(rows[0]) for row in rows):
+        shapes = {None if row is None else row.shape for row in rows}
+        if len(shapes) == 1 and None not in shapes:
             return _cells_of(np.array(rows))
     return None
 

@@ -47,7 +47,7 @@ class LinesWindow(Dialog):
         self.recording: LineRecording | None = None
         self.runner = Runner(self)
         self.source, self.variables = SourceView(), VariablesView()
-        self.draws = QListWidget(uniformItemSizes=True)
+        self.draws = QListWidget()
         self._draw_steps: list[int] = []
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.title, self.verdict = label(role="heading"), label(role="muted", wrap=True)
@@ -100,6 +100,7 @@ class LinesWindow(Dialog):
         self.draws.setAccessibleName("Draws from rng")
         self.draws.setToolTip("Every draw of the call. Click one to go to its line")
         self.draws.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.draws.setUniformItemSizes(True)
         self.draws.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._scroller = QScrollArea()
         self._scroller.setWidget(self.variables)

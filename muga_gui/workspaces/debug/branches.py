@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from muga_gui.plots.statistic_plots import sources_of
+from muga_gui.plots.definitions import sources_of
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
 from muga_gui.session.session import Session
