@@ -178,7 +178,7 @@ class Surface(Scatter):
     def _draw_floor_axes(self, painter: QPainter) -> None:
         """Number the two edges of the floor that face the viewer."""
         line = self.fontMetrics().height()
-        nearest = min(_CORNERS, key=lambda at: self.camera.project(*at, 0)[2])
+        nearest = min(_CORNERS, key=lambda at: self.camera.project(at[0], at[1], 0)[2])
         for side, axis in enumerate(self.free):
 
             def place(along: float, out: float = 1, side: int = side) -> QPointF:
@@ -200,7 +200,7 @@ class Surface(Scatter):
             _write_at(painter, edge.center() + outward * 2.3, self.name_of(axis))
 
     def _draw_height_axis(self, painter: QPainter, block: Block) -> None:
-        corner = min(_CORNERS, key=lambda at: self.camera.project(*at, 0)[0])
+        corner = min(_CORNERS, key=lambda at: self.camera.project(at[0], at[1], 0)[0])
         scale, line = block.scale, self.fontMetrics().height()
         bottom, top = (QPointF(*self.pixels_of(*corner, z)) for z in (0, HEIGHT))
         if bottom.y() - top.y() < 2 * line:

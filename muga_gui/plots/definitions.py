@@ -61,7 +61,7 @@ class Source(NamedTuple):
 def sources_of(frame: Frame) -> dict[Source, Statistics]:
     series = theme.colours.series
     found = {
-        Source(view.label if frame.compared else "", view.colour, True): view.history
+        Source(view.label if frame.compared else "", view.colour, True, view.columns): view.history
         for view in frame.views
     }
     for place, (name, history) in enumerate(frame.other_branches.items()):
@@ -74,7 +74,12 @@ def definitions_for(frame: Frame | None) -> dict[str, PlotDefinition]:
     names = [name for source in sources_of(frame) for name in source.columns] if frame else []
     tip = "A value that one of this run's components records"
     return CHARTS | {
-        f"own {name}": PlotDefinition(name.replace("_", " "), {name: name}, "", tip, "own")
+        f"own {name}": PlotDefinition(_title(name), {name: ""}, "", tip, "own")
         for name in names
         if name not in COLUMNS
     }
+
+
+def _title(name: str) -> str:
+    """Return "Mutation step" for `mutation.step`, and "Median" for `statistic.median`."""
+    return name.removeprefix("statistic.").replace(".", " ").replace("_", " ").capitalize()

@@ -277,7 +277,8 @@ class StatisticPlots(QWidget):
         ]
         for source, name in plot.curves:
             if source in rows:
-                measure = "gap" if plot.definition.kind == "gap" else statistic_name(name)
+                is_usual = plot.definition.kind not in ("gap", "own")
+                measure = statistic_name(name) if is_usual else plot.title.lower()
                 label = html.escape(f"{source.label} {measure}")
                 value = number(plot.values(source, name, rows[source][:, np.newaxis])[0])
                 lines.append(f"<b style='color:{source.colour}'>━</b> {label}: {value}")

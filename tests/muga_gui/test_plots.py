@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QSettings, Qt
 
+import engine
 from muga_gui.features.plots import PlotMenu
 from muga_gui.plots.choices import PlotChoices
 from muga_gui.plots.statistic_plots import StatisticPlots
@@ -35,7 +36,7 @@ def test_the_gap_is_logarithmic_down_to_zero_and_needs_an_optimum(window, plots,
     window.session.step(100)
     frame, gap = settle(window), plots.plots["gap"]
     first = 1920 - frame.run.history[0][4, 0]
-    assert f"gap: {first:,.0f}" in plots.read_out(gap, 0)
+    assert f"gap to the optimum: {first:,.0f}" in plots.read_out(gap, 0)
     axis = gap.axes["left"]
     step, values = axis.tickValues(*gap.view.viewRange()[1], 600)[0]
     assert axis.tickStrings(values, 1, step) == ["0", "10", "100", "1k"]
@@ -106,3 +107,21 @@ def test_dropping_the_plot_that_fills_brings_the_workspace_back(window, plots):
     choose(window, "Diversity")
     assert list(plots.plots) == ["fitness", "gap"]
     assert window.workspace("simulate").table.isVisible() and plots.plots["fitness"].isVisible()
+
+
+def test_a_plug_in_s_statistic_gets_a_plot_which_turns_logarithmic(window, plots, settle):
+    @engine.statistic
+    def tenths(generation):
+        return 0.1**generation
+
+    window.session.load("mga-knapsack", {"record.statistics": ["tenths"]})
+    window.session.step(2)
+    settle(window)
+    plot = list(plots.plots.values())[-1]
+    assert (plot.title, plot.axes["left"].is_log) == ("Tenths", False)
+    window.session.step(5)
+    settle(window)
+    assert plot.axes["left"].is_log and "tenths: 0.01" in plots.read_out(plot, 2)
+    window.session.load("mga-knapsack")
+    settle(window)
+    assert list(plots.plots) == ["fitness", "diversity"]
