@@ -49,6 +49,8 @@ class Detail(IntEnum):
     SPREAD = auto()  # position, distribution index, factor on the parents' distance
     DIFFERENCE = auto()  # two rows, mean factor, factor, chance that a gene is crossed
     DISPLACE = auto()  # position, step
+    HEADING = auto()  # side, best row, two random rows, factor, chance that a gene moves
+    PULL = auto()  # side, position, value before any bound, new value
     GAUSSIAN = auto()  # position, standard deviation as a share of the range, new value
     POLYNOMIAL = auto()  # position, distribution index, share of the range, new value
     MULTISCALE = auto()  # position, decades, share of the range, new value

@@ -8,6 +8,7 @@ from typing import Any
 import resources
 from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter
+from engine.core.problem import Problem
 from engine.core.registry import components
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
@@ -30,41 +31,45 @@ ALGORITHM = Parameter(
 )
 
 
-def tables_of(algorithm: str, encoding: Encoding) -> dict[str, Any]:
+def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
-    return _tables_of(algorithm, type(encoding))
+    return _tables_of(algorithm, type(problem.encoding), problem.is_constrained)
 
 
 @cache
-def _tables_of(algorithm: str, kind: type[Encoding]) -> dict[str, Any]:
+def _tables_of(algorithm: str, kind: type[Encoding], is_constrained: bool) -> dict[str, Any]:
     own = _DEFINITIONS[algorithm]
     tables = _DEFINITIONS["all"] | own | kind.operators[own["operators"]] | own.get(kind.name, {})
+    if is_constrained:
+        tables |= own.get("constrained", {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 
-def departures(document: Mapping[str, Any], algorithm: str, encoding: Encoding) -> dict[str, Any]:
+def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) -> dict[str, Any]:
     """The values with which a document departs from an algorithm's stages, by table.
 
     An operator that departs in any way keeps its name, since its other keys depend on that.
     """
     found = {}
-    for table, usual in tables_of(algorithm, encoding).items():
+    for table, usual in tables_of(algorithm, problem).items():
         given = document.get(table, {})
         if table not in STAGE_TABLES:
             continue
         name = given.get("name", usual.get("name"))
-        values = _defaults(table, name, encoding) | (usual if name == usual.get("name") else {})
+        values = _defaults(table, name, problem.encoding) | (
+            usual if name == usual.get("name") else {}
+        )
         values["name"] = usual.get("name")
         if unusual := {key: value for key, value in given.items() if value != values.get(key)}:
             found[table] = {"name": name, **unusual} if table in OPERATOR_ROLES else unusual
     return found
 
 
-def nearest(document: Mapping[str, Any], encoding: Encoding) -> str:
+def nearest(document: Mapping[str, Any], problem: Problem) -> str:
     """The algorithm from which a document departs least."""
 
     def distance(algorithm: str) -> int:
-        found = departures(document, algorithm, encoding)
+        found = departures(document, algorithm, problem)
         is_other_kind = "kind" in found.get("population", ())
         return len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
 

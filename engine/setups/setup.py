@@ -149,7 +149,7 @@ class Setup:
             for name, keys in self.named.items()
             if name in self.tables
         }
-        usual = tables_of(self.algorithm, self.problem.encoding)["stop"]
+        usual = tables_of(self.algorithm, self.problem)["stop"]
         # A run's stop rules can be replaced as a whole, so they are compared as well.
         if unusual := {k: v for k, v in self["stop"].items() if v != usual.get(k)}:
             tables["stop"] = tables.get("stop", {}) | unusual
@@ -251,9 +251,9 @@ class Setup:
 
         values = choose("problem", document["problem"])
         problem = _build_problem(chosen["problem"], tuple(values.items()))
-        document = _layered(layers, problem.encoding)
+        document = _layered(layers, problem)
         algorithm = _algorithm_in(document)
-        defaults = tables_of(algorithm, problem.encoding)
+        defaults = tables_of(algorithm, problem)
         for name in TABLE_ORDER[1:]:
             given, default = document.get(name, {}), defaults.get(name, {})
             is_swapped = name in OPERATOR_ROLES and given.get("name") not in (None, default["name"])
@@ -268,7 +268,7 @@ class Setup:
         named = {name: tuple(document[name]) for name in TABLE_ORDER if document.get(name)}
         if "algorithm" in document:
             named["algorithm"] = ()
-        elif is_format_1 and (algorithm := nearest(tables, problem.encoding)) != RECOMMENDED:
+        elif is_format_1 and (algorithm := nearest(tables, problem)) != RECOMMENDED:
             named = {"algorithm": (), **{name: tuple(tables[name]) for name in TABLE_ORDER}}
         choices = Choices.of(document.get("choices", ()))
         choices.check_against(problem.encoding)
@@ -278,15 +278,15 @@ class Setup:
         return setup
 
 
-def _layered(layers: Sequence[Mapping[str, Any]], encoding: Encoding | None = None) -> Document:
+def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None) -> Document:
     """What the layers name between them. Another algorithm keeps only departures from the last."""
     named: Document = {}
     for layer in layers:
         algorithm = _algorithm_in(layer if "algorithm" in layer else named)
-        if encoding and named.get("algorithm", algorithm) != algorithm:
+        if problem and named.get("algorithm", algorithm) != algorithm:
             others = {key: value for key, value in named.items() if key not in STAGE_TABLES}
-            named = others | departures(named, named["algorithm"], encoding)
-        named = overridden(named, layer, tables_of(algorithm, encoding) if encoding else {})
+            named = others | departures(named, named["algorithm"], problem)
+        named = overridden(named, layer, tables_of(algorithm, problem) if problem else {})
     return named
 
 

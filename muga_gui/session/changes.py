@@ -61,7 +61,7 @@ def _algorithm_sentences(old: Setup, new: Setup) -> list[str]:
     keys = [key for key in differing_keys(old, new) if key != "algorithm"]
     changed = changes_in_words(old, new, keys) if keys else "nothing"
     said = [f"Choosing {setting_text(new, 'algorithm')} changed {changed}."]
-    if kept := departures(new.tables, new.algorithm, new.problem.encoding):
+    if kept := departures(new.tables, new.algorithm, new.problem):
         tables = listing(table.replace("_", " ") for table in kept)
         said.append(f"The setup keeps its own settings for {tables}.")
     return said

@@ -30,6 +30,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     replacement,
     rescaling,
     selection,
+    toward_best,
     variables,
 )
 from engine.playback.steps.drawn import Drawn

@@ -24,7 +24,7 @@ from engine.support.wording import listing
 Writer = Callable[[float], str]
 
 
-def _writer(*values: float) -> Writer:
+def writer_for(*values: float) -> Writer:
     """Writes terms with enough digits to tell these values apart, however close they are."""
     size, width = max(map(abs, values)), max(values) - min(values)
     return partial(term, digits=min(16, 4 + int(math.log10(1 + size / width))) if width else 4)
@@ -42,7 +42,7 @@ def _gene_steps(
     for _, raw, value, kind, *_ in work.take_details(Detail.BOUND):
         side = next(n for n, each in enumerate(values) if each == value and n not in moved)
         drawn[side], moved[side] = raw, Bounds(int(kind))
-    write = _writer(*drawn, *(genes[gene] for genes in before))
+    write = writer_for(*drawn, *(genes[gene] for genes in before))
     for side in range(len(values)):
         if side not in moved:
             work.write(side, gene, values[side])
@@ -190,7 +190,7 @@ def _difference(
     yield work.step("Every gene" if whole.value else "A few genes", text, figure)
 
 
-def _tosses(work: Work) -> str:
+def gene_tosses(work: Work) -> str:
     """The coins that were tossed for the genes since the last crossed one."""
     coins = [each for each in work.take(Draw.COIN) if each.b < 1 or each.chosen]
     values = listing("a choice" if each.chosen else short(each.a, 3) for each in coins)
@@ -202,11 +202,11 @@ def _displace(work: Work, gene: int, step: float, first: float, second: float) -
     (x, y), (factor, head, tail), tosses = (
         _pair_at(work, gene),
         work.kept["difference"],
-        _tosses(work),
+        gene_tosses(work),
     )
 
     def wording(n: Writer, results: list[str]) -> str:
-        close, (one, other) = _writer(head[gene], tail[gene]), work.labels
+        close, (one, other) = writer_for(head[gene], tail[gene]), work.labels
         return (
             f"{tosses}Gene {gene} is crossed, with the step {short(factor)} × ({close(head[gene])} "
             f"− {close(tail[gene])}) = {short(step)}. Each child starts from the other's gene: "
@@ -222,7 +222,7 @@ def _last_genes(work: Work, event: Mating) -> Iterator[Step]:
     """Coins after the last crossed gene have no step of their own yet."""
     if work.encoding.is_continuous:
         yield from _crossed_genes(work)
-    if "difference" in work.kept and (tosses := _tosses(work)):
+    if "difference" in work.kept and (tosses := gene_tosses(work)):
         yield work.step("No more genes", f"{tosses}No more are crossed.", lambda: event.figure)
 
 

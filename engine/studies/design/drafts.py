@@ -95,9 +95,9 @@ class Draft:
 
     def with_algorithm(self, setup: Setup) -> "Draft":
         """Add the nearest named algorithm, with the keys in which the setup departs from it."""
-        plain, encoding = _plain(setup), setup.problem.encoding
-        label = algorithm = nearest(setup.document(), encoding)
-        unusual = departures(setup.document(), algorithm, encoding)
+        plain, problem = _plain(setup), setup.problem
+        label = algorithm = nearest(setup.document(), problem)
+        unusual = departures(setup.document(), algorithm, problem)
         tables = {name: {key: plain[name][key] for key in keys} for name, keys in unusual.items()}
         if setup["record"] != _USUAL_RECORD:
             tables["record"] = plain["record"]
@@ -108,7 +108,7 @@ class Draft:
                 for name, table in tables.items()
                 for key, value in table.items()
                 if taken.get(f"{name}.{key}") != value
-                and (key != "name" or value != tables_of(algorithm, encoding)[name]["name"])
+                and (key != "name" or value != tables_of(algorithm, problem)[name]["name"])
             ]
             label = ", ".join([label, *changes[:1]])
         if self._sets_stages_for_all:  # shared stages would fill in whatever the entry leaves out

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import engine
+from benchmarks.designs import DESIGNS
 from engine.core.ranking import close_gap, ranking_key
 from engine.plugins.errors import PluginError, PluginWarning
 from engine.plugins.loading import unload_plugin
@@ -206,3 +207,10 @@ def test_repair_suits_every_encoding(space):
         )  # fmt: skip
         shares.append(engine.run(setup).summary["feasible_share"])
     assert shares[1] > 1.5 * shares[0]
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_the_default_reaches_the_best_known_design(name):
+    design = {"name": "formula", **DESIGNS[name], "tolerance": 1e-7 * DESIGNS[name]["optimum"]}
+    summary = engine.run(engine.load({"seed": 1, "problem": design})).summary
+    assert (summary["stop_reason"], summary["violation"]) == ("optimum", 0)
