@@ -20,6 +20,7 @@ from engine.timeline.timeline import Timeline
 
 Wish = Value | list[int] | None
 """A value, or None for chance. A list has all the positions that mutate in the draw's child."""
+_CHOSE = "chose "
 _GATES = (Draw.CROSSING, Draw.MUTATING)
 
 
@@ -80,24 +81,21 @@ def choose(timeline: Timeline, draw: DrawId, wish: Wish) -> str:
     old = timeline.setup.choices[generation]
     stated, removed = _Trials(timeline, draw).with_wish(wish)
     if stated != old:
-        timeline.edit(_label(draw, wish), _stating(timeline, stated))
+        timeline.edit(_CHOSE + _label(draw, wish), _stating(timeline, stated))
     if not removed:
         return ""
     return f"That leaves no use for {listing(removed)}, as chosen before."
 
 
-def can_undo(timeline: Timeline) -> bool:
-    """Whether the last edit at the cursor is a choice."""
-    segments = timeline.branch.segments
-    place = segments.index(last := timeline.branch.segment_at(timeline.generation))
-    before = segments[max(0, place - 1)].setup
-    is_choice = before.tables == last.setup.tables and before.choices != last.setup.choices
-    return is_choice and last.start == timeline.generation
+def is_choice(edit: str) -> bool:
+    """Whether the edit with this description was made by `choose`."""
+    return edit.startswith(_CHOSE)
 
 
 def undo(timeline: Timeline) -> None:
     """Take back the last choice that was made for the generation after the cursor."""
-    if not can_undo(timeline):
+    last = timeline.branch.segment_at(timeline.generation)
+    if last.start < timeline.generation or not is_choice(last.edit):
         raise InputError("The last change at this generation is not the choice of a draw.")
     timeline.undo_edit()
 
@@ -113,10 +111,10 @@ def _values_of(draw: DrawId, wish: Wish) -> list[Value]:
 
 def _label(draw: DrawId, wish: Wish) -> str:
     if wish is None:
-        return f"left {draw} to chance"
+        return f"to leave {draw} to chance"
     if isinstance(wish, list):
-        return f"chose the genes that mutate: {listing(sorted(wish)) or NO_GENE}"
-    return f"chose {draw}: {value_text(wish)}"
+        return f"the genes that mutate: {listing(sorted(wish)) or NO_GENE}"
+    return f"{draw}: {value_text(wish)}"
 
 
 def _stating(timeline: Timeline, stated: Stated) -> Setup:

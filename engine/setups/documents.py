@@ -76,7 +76,9 @@ def dotted(tables: Mapping[str, Any]) -> dict[str, Any]:
     """Tables within a table as dotted keys. TOML reads `population.size = 8` as such a table."""
     keys: dict[str, Any] = {}
     for name, table in tables.items():
-        if isinstance(table, Mapping) and name not in ("choices", "plugins"):
+        # A table may also be one value, such as the draws by number of `choices.1.cut`.
+        is_value = name in ("choices", "plugins") or name.count(".") > 1
+        if isinstance(table, Mapping) and not is_value:
             for key, value in table.items():
                 keys.setdefault(f"{name}.{key}", value)
         else:

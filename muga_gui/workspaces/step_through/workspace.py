@@ -30,6 +30,7 @@ from muga_gui.widgets.layout import (
     row,
 )
 from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.workspaces.step_through.choosing import Choosing
 from muga_gui.workspaces.step_through.code_view import CodeView
 from muga_gui.workspaces.step_through.event_list import EventList
 from muga_gui.workspaces.step_through.pipeline import Pipeline
@@ -51,7 +52,9 @@ class StepThrough(Workspace):
         self.stepper = Stepper(self.session, self)
         self.pipeline, self.event_view = Pipeline(), EventView()
         self.step_view, self.lines = StepView(), LinesButton(window)
-        self.tools = row(self.lines)
+        self.choosing = Choosing(window, self, self.stepper)
+        self.draws_shown.connect(self.choosing.show_draws)
+        self.tools = row(self.lines, self.choosing)
         """A place beside the buttons for those that act on the present event."""
         self.code, self.event_list = CodeView(), EventList()
         self.tables = [StageTable() for _ in range(3)]

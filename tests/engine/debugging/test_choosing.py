@@ -6,8 +6,9 @@ import pytest
 import engine
 from engine.core.draws import Draw
 from engine.debugging.births import Births
-from engine.debugging.choices import can_undo, choose, undo
+from engine.debugging.choices import choose, undo
 from engine.debugging.edits import remove
+from engine.debugging.questions.asking import questions_on
 from engine.playback.tracing import next_generation
 from engine.setups.choices import DrawId
 from engine.support.errors import InputError
@@ -60,6 +61,29 @@ def test_any_draw_can_be_chosen_and_all_before_it_stays(document):
     assert timeline.setup.problem.encoding.are_valid(traced.population.genes).all()
 
 
+@pytest.mark.parametrize(
+    "document", [each for each in EVERY_OPERATOR if each.id.startswith("multiset")]
+)
+def test_every_question_reads_its_own_answer_and_takes_a_click(document):
+    timeline = Timeline(engine.load(document))
+    playback = next_generation(timeline)
+    questions = [each for event in playback.events for each in questions_on(playback, event)]
+    playback.close()
+    for question in {each.drawn.kind: each for each in questions}.values():
+        wish = question.present
+        assert question.read(question.text(wish)) == wish
+        if canvas := question.picture(wish):
+            wish = question.clicked(*canvas.extent().mean(axis=0), wish)
+            assert question.picture(wish).shapes
+        try:
+            choose(timeline, question.draws[0], wish)
+        except InputError as error:
+            assert "must differ" in str(error)
+        else:
+            assert timeline.setup.choices
+            undo(timeline)
+
+
 def test_choices_add_up_and_stay_with_their_child():
     timeline = book(**{"mutation.probability": 0.3})
     choose(timeline, DrawId(Draw.NEXT_GENE, 2), [4])
@@ -100,7 +124,8 @@ def test_undoing_leaves_the_run_as_it_was():
     assert children(timeline) == once == ["01000", "11000", "11011", "10000"]
     undo(timeline)
     assert (timeline.branches, timeline.generation, children(timeline)) == ([main], 0, original)
-    assert not can_undo(timeline)
+    with pytest.raises(InputError, match="not the choice of a draw"):
+        undo(timeline)
 
 
 def test_undoing_keeps_a_future_that_followed_from_the_choice():

@@ -86,6 +86,24 @@ def test_choices_of_a_later_generation_act_there_however_the_run_is_stepped():
     assert traced.checkpoint() == whole.checkpoint()
 
 
+def test_a_budget_that_ends_in_a_chosen_generation_changes_nothing():
+    stopped = engine.run(engine.load("textbook", {"stop": {"evaluations": 6}}))
+    assert (stopped.summary["generations"], stopped.summary["evaluations"]) == (0, 6)
+    resumed = engine.run(stopped.past.setup.changed({"stop": {"generations": 1}}))
+    assert resumed.history["mean"].tolist() == [292.5, 438.5]
+
+
+def test_a_run_that_a_choice_stopped_can_go_on_without_it():
+    late = {"stop.generations": 30, "choices.20.cut": {"9": 1}}
+    with pytest.raises(InputError, match="generation 20, the choice of the 9th cut") as raised:
+        engine.run(engine.load("textbook", late))
+    past = raised.value.result.past
+    assert raised.value.result.history["generation"].tolist() == [*range(20)]
+    whole = engine.run(engine.load("textbook", {"stop.generations": 30})).final.state
+    for cure in {"choices.20": None}, {"choices.20.optional": True}:
+        assert engine.run(past.setup.changed(cure)).final.state == whole
+
+
 def test_an_entrant_is_named_by_genotype_row_or_index():
     first = ["00001", "00001", "00001", "00010", "00011"]
     multiset = {"population.kind": "multiset", "population.first": first, "population.size": 3}
