@@ -265,3 +265,7 @@ def test_page_down_goes_to_the_next_application_and_page_up_comes_back(window, r
     first, second = turn("Next"), turn("Next")
     assert ready().results.applications[0].isVisible() and first != second
     assert turn("Previous") == first and window.session.frame.generation == 0
+    window.commands["Inner steps"].trigger()
+    shown = ready().results.applications[0]
+    assert turn("Next") == first and shown.step_view.isVisible()
+    assert shown.step_view.text == shown.steps[1].text

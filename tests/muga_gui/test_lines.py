@@ -84,6 +84,22 @@ def test_an_aliased_view_is_found_from_an_ancestry(window, bugs, settle, until, 
     assert settle(window).snapshot.state == before
 
 
+def test_step_through_opens_the_code_of_an_event(window, bugs, settle, until, opened):
+    window.session.load(engine.load("classroom").changed({"crossover.name": "swap-tails"}))
+    settle(window)
+    tab = window.open_workspace("step_through")
+    until(lambda: tab.stepper.playback)
+    assert not tab.lines.isVisible()
+    crossed = [e for e in tab.stepper.playback.events if e.kind == "mating" and e.crossed]
+    tab.stepper.jump(crossed[1].index)
+    tab.lines.click()
+    lines = opened()
+    given = lines.recording.steps[0].variables["first"].cells.tolist()
+    assert given == crossed[1].scene.encoding.unpack(crossed[1].parents[0].genes).tolist()
+    lines.commands["Previous call"].trigger()
+    assert opened().recording.invocation is lines.calls.invocations[0]
+
+
 def test_a_wrong_mapping_is_found_from_a_check_on_the_bench(window, bugs, until, opened, qtbot):
     window.session.load({"problem": {"name": "n-queens"}})
     bench = window.open_workspace("bench")

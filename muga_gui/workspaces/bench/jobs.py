@@ -12,14 +12,11 @@ from engine.bench.sample import Sample
 from engine.bench.trials import TRIALS
 from engine.charts.figures import Figure
 from engine.playback import Playback
-from engine.playback.event import Event
 from muga_gui.session.runner import Post, let_window_paint
 from muga_gui.workspaces.bench.arrangement import Arrangement
 
 _KEPT_REPORTS = 32
 _MOST_DRAWN = 5000
-_PREPARATIONS = ("start", "stage", "copy", "arrival")
-"""These events only lay out what the operator is given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class Jobs(QObject):
     scored = Signal(object, object)
     """It carries the problem, and the sample with its fitness."""
     applied = Signal(int, object, str)
-    """It carries a side, the events of one application, and their heading."""
+    """It carries a side, the playback of one application or None, and its heading."""
     tallied = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -58,10 +55,11 @@ class Jobs(QObject):
         post(self.scored.emit, shown.problem, sample)
         for side, subject in enumerate(shown.subjects):
             if sample.known.copies.sum() > _MOST_DRAWN:
-                post(self.applied.emit, side, (), f"Up to {_MOST_DRAWN:,} individuals can be drawn")
+                refusal = f"Up to {_MOST_DRAWN:,} individuals can be drawn"
+                post(self.applied.emit, side, None, refusal)
             else:
-                events = _events(subject, shown, sample, cancelled)
-                post(self.applied.emit, side, events, subject.name)
+                recording = apply_once(subject, shown.problem, sample, shown.seed, cancelled)
+                post(self.applied.emit, side, Playback(recording), subject.name)
         self._measure(shown, sample, post, cancelled)
 
     def _known_reports(self, shown: Arrangement) -> list[Report]:
@@ -106,11 +104,3 @@ def _names(subjects: tuple[Subject, ...]) -> list[str]:
         if value != last.values[key]:
             return [f"{key} {subject.values[key]}" for subject in subjects]
     return [first.name, f"{last.name} again"]
-
-
-def _events(
-    subject: Subject, shown: Arrangement, sample: Sample, cancelled: Callable[[], bool]
-) -> list[Event]:
-    recording = apply_once(subject, shown.problem, sample, shown.seed, cancelled)
-    events = Playback(recording).events
-    return [event for event in events if event.kind not in _PREPARATIONS]

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from engine.playback.event import Event
+from engine.playback import Playback
 from engine.plugins.errors import PluginError
 from muga_gui.plugins.code_view import FailureView
 from muga_gui.plugins.lines_button import LinesButton
 from muga_gui.shell.window import Window
 from muga_gui.widgets.layout import card, column, fill, label, row, scrolled, spinner
+from muga_gui.widgets.pane import PaneButtons
 from muga_gui.workspaces.bench.jobs import Tallied
 from muga_gui.workspaces.bench.many_trials import ManyTrials
 from muga_gui.workspaces.bench.one_application import OneApplication
@@ -36,7 +37,9 @@ class Results(QWidget):
         self._progress.setAccessibleName("Share of the trials done")
         self._waiting = row(self._progress, stop, spacing=4)
         self._waiting.hide()
-        self.pages.setCornerWidget(row(self._status, self._waiting, *tools, spacing=4))
+        filler = PaneButtons(self, "Results", saves=False)
+        self.pages.setCornerWidget(row(self._status, self._waiting, *tools, filler, spacing=4))
+        self.pages.currentChanged.connect(lambda page: self._status.setVisible(page == MANY_TRIALS))
         self.failure = FailureView(self.lines)
         self.failure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.failure.hide()
@@ -66,8 +69,8 @@ class Results(QWidget):
         self._progress.setValue(int(_STEPS * tallied.share_done))
 
     @Slot(int, object, str)
-    def show_application(self, side: int, events: Sequence[Event], name: str) -> None:
-        self.applications[side].show_events(events, name)
+    def show_application(self, side: int, playback: Playback | None, name: str) -> None:
+        self.applications[side].show_playback(playback, name)
 
     @Slot(bool)
     def show_busy(self, busy: bool) -> None:
@@ -81,7 +84,7 @@ class Results(QWidget):
     def show_failure(self, error: Exception | None) -> None:
         self._clear()
         for view in self.applications:
-            view.show_events((), "")
+            view.show_playback(None, "")
         self.lines.show_error(error)
         if isinstance(error, PluginError):
             self.failure.show_failure(error.failure, "Fix the file and save it.")

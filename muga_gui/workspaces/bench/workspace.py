@@ -26,6 +26,7 @@ from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, action_button, card, fill, label, row
+from muga_gui.widgets.pane import PaneButtons
 from muga_gui.workspaces.bench.arrangement import Arrangement, problem_for
 from muga_gui.workspaces.bench.check_list import CheckList
 from muga_gui.workspaces.bench.controls import Controls
@@ -44,6 +45,7 @@ class Bench(Workspace):
         self.arrangement: Arrangement | None = None
         self._run_setup: Setup | None = None
         self._stale = self._presenting = False
+        self._fitted = 0, 0
         self.runner = Runner(self)
         self._jobs = Jobs(self)
         self._actions = self._add_commands()
@@ -52,8 +54,13 @@ class Bench(Workspace):
         self._sample_title = label(role="heading")
         self.sample_error = label(role="error", wrap=True)
         self._samplers = self._button("random"), self._button("take")
-        self._appliers = {ONE_APPLICATION: self._button("once"), MANY_TRIALS: self._button("many")}
-        tools = *self._appliers.values(), self._icon_button("export")
+        self._page_buttons = {
+            self._button("inside"): ONE_APPLICATION,
+            self._button("once"): ONE_APPLICATION,
+            self._button("many"): MANY_TRIALS,
+        }
+        """The buttons that belong to one page of the results."""
+        tools = *self._page_buttons, self._icon_button("export")
         self.results, self.checks = Results(window, self._icon_button("stop"), tools), CheckList()
         self.results.trials.caption = self._caption
         self._lay_out()
@@ -69,6 +76,8 @@ class Bench(Workspace):
             "many": add("Run", f"Apply {TRIALS:,} &times", "Ctrl+Return",
                         partial(self._apply, MANY_TRIALS), icon="play",
                         tip="Measure the operator again, with new random numbers"),
+            "inside": add("View", "Inner steps", "Alt+Down", self._set_inside, icon="step-into",
+                          checkable=True, tip="Show how the operator made each event"),
             "stop": add("Run", "Stop the trials", "Esc", self._stop, icon="stop"),
             "compare": add("View", "Two operators side by side", "Alt+2", self._compare,
                            icon="compare", checkable=True),
@@ -97,18 +106,21 @@ class Bench(Workspace):
     def _lay_out(self) -> None:
         edits = *map(self._icon_button, ("add", "remove")), *self._samplers
         tables = row(self.parents, self.offspring, spacing=12)
-        sample = card(
-            row(self._sample_title, None, *edits, spacing=2), self.sample_error, (tables, 1)
-        )
+        heading = row(self._sample_title, None, *edits, spacing=2)
+        sample = card(heading, self.sample_error, (tables, 1))
+        buttons, layout = PaneButtons(sample, "Parents", tables), heading.layout()
+        buttons.caption = self._caption
+        assert layout
+        layout.addWidget(buttons)
         self.sample_error.hide()
         self._middle = Split("bench-middle", (sample, 22), (self.results, 78), vertical=True)
         self._checks_card = card(label("Checks", "heading"), (self.checks, 1))
         self._side = Split("bench-side", (self.controls, 1), (self._checks_card, 1), vertical=True)
-        fill(self, Split("bench-columns", (self._side, 27), (self._middle, 73)))
+        fill(self, Split("bench-columns", (self._side, 25), (self._middle, 75)))
 
     def _connect(self) -> None:
-        self.results.pages.currentChanged.connect(self._show_applier)
-        self._show_applier()
+        self.results.pages.currentChanged.connect(self._show_page_buttons)
+        self._show_page_buttons()
         self.runner.failed.connect(self._show_failure)
         self.runner.busy_changed.connect(self._actions["stop"].setEnabled)
         self.runner.busy_changed.connect(self.results.show_busy)
@@ -146,16 +158,13 @@ class Bench(Workspace):
         )
 
     def arrange(self, new: Arrangement) -> None:
-        old, self.arrangement = self.arrangement, new
-        role = BENCH_ROLES[new.role]
-        if old and BENCH_ROLES[old.role].varies != role.varies:
-            # Roles that work on whole populations have more rows to show, and fewer plots.
-            self._middle.setSizes([2200, 7800] if role.varies else [4400, 5600])
+        self.arrangement, role = new, BENCH_ROLES[new.role]
         self.controls.show_arrangement(new)
         self._show_sample_error("")
         self._show_sample(new.problem, new.sample)
         self.offspring.setVisible(role.takes_children)
         self._sample_title.setText("Parents" + " and offspring" * role.takes_children)
+        self._fit_parents()
         self._stale = not self.isVisible()
         if not self._stale:
             self.results.expect(len(new.subjects))
@@ -189,8 +198,8 @@ class Bench(Workspace):
         set_shown(self._side, has_news or not self._presenting)
 
     @Slot()
-    def _show_applier(self) -> None:
-        for page, button in self._appliers.items():
+    def _show_page_buttons(self) -> None:
+        for button, page in self._page_buttons.items():
             button.setVisible(page == self.results.pages.currentIndex())
 
     def _caption(self) -> str:
@@ -205,10 +214,22 @@ class Bench(Workspace):
         digit = self.fontMetrics().horizontalAdvance("0")
         narrow = self.main_window.width() < _BUTTON_TEXT_DIGITS * digit and not self._presenting
         styles = Qt.ToolButtonStyle
-        for button in (*self._appliers.values(), *self._samplers):
+        for button in (*self._page_buttons, *self._samplers):
             button.setToolButtonStyle(
                 styles.ToolButtonIconOnly if narrow else styles.ToolButtonTextBesideIcon
             )
+        self._fit_parents()
+
+    def _fit_parents(self) -> None:
+        """Give the parents the room that their rows need, up to about two fifths of it."""
+        if self.arrangement:
+            sample, room = self.arrangement.sample, self._middle.height()
+            rows = max(len(sample.parents), len(sample.children))
+            line = self.fontMetrics().height() + 6
+            needed = min((rows + 2) * line + 24, round(0.42 * room))
+            if (needed, room) != self._fitted:  # otherwise the user's own sizes stay
+                self._fitted = needed, room
+                self._middle.setSizes([needed, room - needed])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.restyle()
@@ -241,6 +262,11 @@ class Bench(Workspace):
     def _apply(self, page: int) -> None:
         self.results.pages.setCurrentIndex(page)
         self._update(lambda now: replace(now, seed=now.seed + 1))
+
+    def _set_inside(self, on: bool) -> None:
+        self.results.pages.setCurrentIndex(ONE_APPLICATION)
+        for each in self.results.applications:
+            each.set_inside(on)
 
     def _stop(self) -> None:
         self.runner.cancel()

@@ -81,6 +81,7 @@ class WhyPanel(QWidget):
         self.events = QListWidget()
         self.events.setAccessibleName("Events of the birth")
         self.events.setToolTip("What made this genotype, in order")
+        self.events.setWordWrap(True)
         self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.events.currentRowChanged.connect(self._show_event)
         self.event_view, self.lines = EventView(), LinesButton(window)
