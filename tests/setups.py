@@ -13,6 +13,8 @@ SMALL_PROBLEMS = [
     {"name": "mastermind", "length": 12},
     {"name": "mixed-bowl"},
     {"name": "tsp", "cities": 40},
+    {"name": "colouring", "graph": "random", "vertices": 12, "density": 0.6, "colours": 3},
+    {"name": "job-shop", "jobs": 4, "machines": 4},
 ]
 """One for each encoding."""
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
-from engine.problems.knapsack import Knapsack
-from engine.problems.knapsack.writing import write_selection
+from engine.problems.knapsack import Knapsack, MultiKnapsack
+from engine.problems.solutions import Tabulated, write_solution
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
 from engine.simulation.snapshot import Snapshot
@@ -43,13 +43,20 @@ class SolutionExports(Feature):
             "Export the best to&ur…", "Ctrl+Alt+U", self._export_tour,
             tip="Save the shortest tour ever found as CSV, or for TSPLIB if the name ends in .tour",
         )  # fmt: skip
+        self._solution = add(
+            "Export the best colourin&g or schedule…", "Ctrl+Alt+G", self._export_solution,
+            tip="Save each vertex's colour, or each operation's start and end, as CSV",
+        )  # fmt: skip
         self._enable(None)
         window.session.frame_changed.connect(self._enable)
 
     @Slot(object)
     def _enable(self, frame: Frame | None) -> None:
         problem = frame.setup.problem if frame else None
-        self._selection.setEnabled(isinstance(problem, Knapsack))
+        self._selection.setEnabled(isinstance(problem, Knapsack | MultiKnapsack))
+        self._solution.setEnabled(
+            isinstance(problem, Tabulated) and not self._selection.isEnabled()
+        )
         self._tour.setEnabled(isinstance(problem, Salesman))
 
     def _snapshot(self, command: QAction) -> Snapshot | None:
@@ -76,10 +83,16 @@ class SolutionExports(Feature):
             save_on_worker(self._window, "the best ever", "best.json", "JSON (*.json)", write)
 
     def _export_selection(self) -> None:
-        if (snapshot := self._snapshot(self._selection)) and isinstance(snapshot.problem, Knapsack):
+        self._export_table(self._selection, "selection")
+
+    def _export_solution(self) -> None:
+        self._export_table(self._solution, "solution")
+
+    def _export_table(self, command: QAction, noun: str) -> None:
+        if (snapshot := self._snapshot(command)) and isinstance(snapshot.problem, Tabulated):
             best = snapshot.findings.champion.genes[0]
-            write = partial(write_selection, problem=snapshot.problem, words=best)
-            save_on_worker(self._window, "the best selection", "selection.csv", TABLES, write)
+            write = partial(write_solution, problem=snapshot.problem, words=best)
+            save_on_worker(self._window, f"the best {noun}", f"{noun}.csv", TABLES, write)
 
     def _export_tour(self) -> None:
         if (snapshot := self._snapshot(self._tour)) and isinstance(snapshot.problem, Salesman):

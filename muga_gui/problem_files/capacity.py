@@ -1,4 +1,4 @@
-"""The field in which a capacity is typed."""
+"""The fields in which capacities are typed."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from engine.core.registry import lookup
 from engine.problems.knapsack.items import number_text
 from engine.support.errors import InputError
-from muga_gui.widgets.typed import read_number
+from muga_gui.widgets.typed import read_number, split_list
 
 
 class CapacityField(QLineEdit):
@@ -25,3 +25,13 @@ class CapacityField(QLineEdit):
             raise InputError("Type the knapsack's capacity.")
         parameter = lookup("problem", "knapsack").parameters["capacity"]
         return float(parameter.check(read_number(self.text(), float), "The capacity", Path()))
+
+
+class CapacitiesField(QLineEdit):
+    def __init__(self) -> None:
+        super().__init__(placeholderText="such as 50; 30")
+        self.setAccessibleName("Capacities")
+        self.setToolTip("The most that fits of each weight, in the order of the columns")
+
+    def value(self) -> tuple[float, ...] | None:
+        return tuple(read_number(word, float) for word in split_list(self.text())) or None

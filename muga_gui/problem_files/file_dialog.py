@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox
 from engine.problems.files.columns import COLUMNS_KEY
 from engine.problems.files.kinds import fact_lines
 from engine.problems.files.tables import TableError
+from engine.problems.knapsack.multi.items import CAPACITIES_KEY
+from engine.problems.knapsack.multi.spreadsheets import OTHER_WEIGHT
 from engine.support.errors import InputError
-from muga_gui.problem_files.capacity import CapacityField
+from muga_gui.problem_files.capacity import CapacitiesField, CapacityField
 from muga_gui.problem_files.file_view import SKIP, FileView
 from muga_gui.problem_files.preview import Preview, preview
 from muga_gui.session.runner import Runner
@@ -62,13 +64,17 @@ class ProblemFileDialog(Dialog):
         self.capacity = CapacityField()
         self.capacity.textChanged.connect(self._check)
         self.capacity.textEdited.connect(self._type_capacity)
+        self.capacities = CapacitiesField()
+        self.capacities.textEdited.connect(self._type_capacities)
         self.instance = QSpinBox(minimum=1)
         self.instance.setAccessibleName("Instance")
-        self.instance.setToolTip("Which of the file's knapsacks or sheets to open")
+        self.instance.setToolTip("Which of the file's problems or sheets to open")
         self.instance.valueChanged.connect(self._choose_instance)
         self._capacity_row = row(label("Capacity"), self.capacity)
         self._instance_row = row(label("Instance"), self.instance)
+        self._capacities_row = row(label("Capacities"), self.capacities)
         self._capacity_row.hide()
+        self._capacities_row.hide()
         self._instance_row.hide()
         self.keep_operators = QCheckBox("Keep the present operators")
         self.keep_operators.setToolTip(
@@ -84,7 +90,8 @@ class ProblemFileDialog(Dialog):
             (card(self.summary, (self._item_table, 1), (self.facts, 1), self.notes), 44),
         )
         controls = row(
-            self._capacity_row, self._instance_row, self.keep_operators, None, self._spinner,
+            self._capacity_row, self._capacities_row, self._instance_row, self.keep_operators,
+            None, self._spinner,
             Button("Cancel", self.reject, "Leave the run as it is"), self.open_button,
             spacing=12,
         )  # fmt: skip
@@ -97,11 +104,15 @@ class ProblemFileDialog(Dialog):
         while roles and roles[-1] == SKIP:
             roles = roles[:-1]
         self._options["columns"] = roles or None
+        if OTHER_WEIGHT not in roles:
+            self._options.pop("capacities", None)
+            self.capacities.clear()
         self._read()
 
     @Slot(int)
     def _choose_instance(self, instance: int) -> None:
         self._options = {"instance": instance}  # Another sheet has other columns.
+        self.capacities.clear()
         self._read()
 
     @Slot()
@@ -110,6 +121,15 @@ class ProblemFileDialog(Dialog):
         items, is_first_edit = self.preview.items, not self._has_capacity
         self._has_capacity = True
         if is_first_edit and self._options.get("columns") and items and items.capacity is not None:
+            self._read()
+
+    @Slot()
+    def _type_capacities(self) -> None:
+        try:
+            self._options["capacities"] = self.capacities.value()
+        except InputError:
+            self._check()
+        else:
             self._read()
 
     def _read(self) -> None:
@@ -138,7 +158,8 @@ class ProblemFileDialog(Dialog):
         self.instance.setMaximum(max(found.instances, self.instance.value()))
         self.instance.setSuffix(f" of {found.instances}")
         self._instance_row.setVisible(found.instances > 1)
-        self._capacity_row.setVisible(found.kind == "knapsack")
+        self._capacity_row.setVisible(found.kind == "knapsack" and not found.has_several_weights)
+        self._capacities_row.setVisible(found.has_several_weights)
         if items:
             total = number(float(items.weights.sum()))
             self.summary.setText(f"Read {counted(len(items), 'item')}, weighing {total} in all")
@@ -152,6 +173,8 @@ class ProblemFileDialog(Dialog):
     def _problem(self) -> dict[str, Any]:
         """The setup's table for what is shown."""
         found = self.preview
+        if found.has_several_weights:
+            self.capacities.value()
         if found.error:
             raise found.error
         table: dict[str, Any] = {"name": found.kind, "file": found.file}
@@ -171,6 +194,8 @@ class ProblemFileDialog(Dialog):
             message = str(error)
             if isinstance(error, TableError) and error.key == COLUMNS_KEY:
                 message = f"{error.fault} Choose what each column holds, at its top."
+            elif isinstance(error, TableError) and error.key == CAPACITIES_KEY:
+                message = f"{error.fault} Type one for each."
         self.message.setText(message[:600])
         self.message.setVisible(bool(message))
         self.open_button.setEnabled(not message and not self.busy)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QResizeEvent
 
 from engine.problems.files.tables import CellTable, Row
+from engine.problems.knapsack.multi.spreadsheets import OTHER_WEIGHT
 from muga_gui.style import theme
 from muga_gui.views.fields import Choice
 from muga_gui.widgets.tables import ROOT, CompactTable, Index
@@ -18,12 +19,19 @@ _ROLES = {
     "name": "What an item or a city is called",
     "value": "What an item is worth",
     "weight": "What an item weighs",
+    OTHER_WEIGHT: "A further amount that has a limit, such as an item's volume",
     "capacity": "The most weight that the knapsack holds",
     "x": "A city's place on a plane",
     "y": "A city's place on a plane",
     "z": "A city's height above that plane",
     "latitude": "A city's place on the globe, in degrees",
     "longitude": "A city's place on the globe, in degrees",
+    "from": "The vertex at one end of an edge",
+    "to": "The vertex at its other end",
+    "job": "The job that an operation belongs to",
+    "step": "An operation's place in its job",
+    "machine": "The machine that an operation needs",
+    "duration": "How long an operation takes",
 }
 _MAX_COLUMNS = 50
 
@@ -123,6 +131,6 @@ class FileView(CompactTable):
     def _choose(self, role: str) -> None:
         """A role that is given to one column leaves the one that had it."""
         for choice in self.choices:
-            if choice is not self.sender() and choice.currentText() == role:
+            if choice is not self.sender() and choice.currentText() == role != OTHER_WEIGHT:
                 choice.show_value(SKIP)
         self.columns_chosen.emit(tuple(choice.currentText() for choice in self.choices))

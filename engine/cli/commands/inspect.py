@@ -6,12 +6,19 @@ from typing import Annotated
 import typer
 
 from engine.cli import options, output
+from engine.support.errors import InputError
 
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem file, of any name.")],
     capacity: Annotated[
         float | None, typer.Option(metavar="C", help="A knapsack's capacity, before the file's.")
+    ] = None,
+    capacities: Annotated[
+        str | None, typer.Option(metavar="C,C", help="The same for items with several weights.")
+    ] = None,
+    colours: Annotated[
+        int | None, typer.Option(metavar="K", help="The colours for a graph.")
     ] = None,
     instance: Annotated[
         int | None, typer.Option(metavar="N", help="Which instance or sheet, counted from 1.")
@@ -31,6 +38,8 @@ def command(
 
     given = {
         "capacity": capacity,
+        "capacities": None if capacities is None else _numbers(capacities),
+        "colours": colours,
         "instance": instance,
         "columns": None if columns is None else (columns,),
         "tour": None if tour is None else DataFile.read(tour),
@@ -40,3 +49,10 @@ def command(
         output.print_json(facts)
     else:
         print(*fact_lines(facts), sep="\n")
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(each) for each in text.split(",")]
+    except ValueError:
+        raise InputError(f"--capacities takes numbers such as 50,30, not {text[:60]!r}.") from None

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 
 from engine.compiler.structs import Floats
 from engine.problems.files.alignment import Aligned, align, check_no_cell_is_missing
@@ -40,19 +41,25 @@ class ColumnRole:
     required: bool = True
 
     def affinity(self, header: str) -> Affinity:
-        phrase = _singular(" ".join(_words(header)))
-        if phrase in map(_singular, self.headers):
-            return Affinity.EXACT
-        if phrase in map(_singular, self.loose_headers):
-            return Affinity.LOOSE
-        has_word = any(len(word) > 1 and word in self.headers for word in phrase.split())
-        return Affinity(has_word and not _is_derived(header))
+        return _affinity(self, header[:200])
+
+
+@lru_cache(maxsize=4096)  # Every kind of file looks for its header in the same rows.
+def _affinity(role: ColumnRole, header: str) -> Affinity:
+    phrase = _singular(" ".join(_words(header)))
+    if phrase in map(_singular, role.headers):
+        return Affinity.EXACT
+    if phrase in map(_singular, role.loose_headers):
+        return Affinity.LOOSE
+    has_word = any(len(word) > 1 and word in role.headers for word in phrase.split())
+    return Affinity(has_word and not _is_derived(header))
 
 
 def _is_derived(header: str) -> bool:
     return "/" in header or not _DERIVED.isdisjoint(_singular(" ".join(_words(header))).split())
 
 
+@lru_cache(maxsize=4096)
 def _singular(header: str) -> str:
     return " ".join(word.removesuffix("s") or word for word in header.split())
 
@@ -93,6 +100,11 @@ class Columns:
         width = max(len(row.cells) for row in (self.header, *self.rows[:SAMPLE_ROWS]) if row)
         return [place for place in range(min(width, 1000)) if place not in self.places.values()]
 
+    @property
+    def unused_with_numbers(self) -> list[int]:
+        """Those of them whose numbers might belong to the problem."""
+        return list(filter(self._matters, self.unused))
+
     def column_of(self, pattern: str) -> int | None:
         """The first unused column in which every filled cell matches the pattern."""
         matches = re.compile(pattern, re.IGNORECASE).fullmatch
@@ -104,7 +116,7 @@ class Columns:
 
     def unused_number_notes(self, consequence: str) -> tuple[str, ...]:
         """A note that names the unused columns whose numbers might belong to the problem."""
-        doubtful = [self.heading(n) or f"column {n + 1}" for n in self.unused if self._matters(n)]
+        doubtful = [self.heading(n) or f"column {n + 1}" for n in self.unused_with_numbers]
         if not doubtful:
             return ()
         return (

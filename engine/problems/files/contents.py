@@ -60,6 +60,16 @@ class ProblemFile:
         with_data = [t for t in tables if any(row.is_data for row in t.rows[:SAMPLE_ROWS])]
         return with_data or tables[:1]
 
+    def only_table(self, held: str, suits: Callable[[CellTable], object]) -> CellTable:
+        """The one table that suits a reader. `held` names what the reader looks for."""
+        tables = self.tables
+        if len(tables) > 1:
+            tables = list(filter(suits, tables)) or tables
+        if len(tables) > 1:
+            cause = f"{len(tables)} sheets could hold the {held}. Save the one you mean by itself."
+            raise InputError(f"{self.name}: {cause}", "problem.file")
+        return tables[0]
+
 
 def _unpacked(file: DataFile) -> bytes:
     opener = next((f for magic, f in _OPENERS.items() if re.match(magic, file.content)), None)

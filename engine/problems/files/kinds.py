@@ -27,6 +27,7 @@ class Likelihood(IntEnum):
     POSSIBLE = 1
     LIKELY = 2
     CERTAIN = 3
+    PROVEN = 4  # It wins even where another kind is certain, as a matrix of distances may be.
 
 
 class Match(NamedTuple):
@@ -88,7 +89,7 @@ def kind_of(
     suffixes, given = {suffix.lower() for suffix in file.path.suffixes}, set(keys)
     ranks = {
         kind: (
-            match.likelihood == Likelihood.CERTAIN,
+            max(match.likelihood, Likelihood.LIKELY),
             given <= problems[kind.problem].parameters.keys(),
             not suffixes.isdisjoint(kind.suffixes),
             match.likelihood,
@@ -119,7 +120,7 @@ def inspect_file(
 ) -> tuple[Problem, Facts]:
     """The problem in a file, and the facts about it. An option that is None is ignored."""
     given = {name: value for name, value in options.items() if value is not None}
-    name = kind_of(file, given.get("columns"), given.keys() & {"capacity"})
+    name = kind_of(file, given.get("columns"), given.keys() & {"capacity", "capacities", "colours"})
     component, describe = components("problem")[name], _kinds[name][1]
     extras = {key: given.pop(key) for key in list(given) if key not in component.parameters}
     for key in extras.keys() - inspect.signature(describe).parameters.keys():
@@ -137,6 +138,19 @@ def _whole_if_it_is(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def chosen_instance(source: str, instance: int, count: int, noun: str) -> tuple[str, ...]:
+    """Refuses an instance that a file lacks. If it holds several, a note says how to choose."""
+    if instance > count:
+        held = f"one {noun}" if count == 1 else f"{noun}s 1 to {count}"
+        raise InputError(f"{source}: holds {held}, not {instance}.", "problem.instance")
+    if count == 1 or instance > 1:
+        return ()
+    return (
+        f"{source} was read as the first of {count:,} {noun}s in the file. "
+        "For another, set problem.instance (--instance in muga inspect).",
+    )
+
+
 def first_and_last(count: int) -> list[int]:
     """The few entries of a file that show whether it was read as meant."""
     return sorted({*range(min(count, 5)), count - 1})
@@ -145,6 +159,9 @@ def first_and_last(count: int) -> list[int]:
 def fact_lines(facts: Facts, unknown: str | None = "unknown") -> list[str]:
     """A line for each field, then each list under its name. `unknown` stands for None."""
     named = {name.replace("_", " "): unknown if v is None else v for name, v in facts.items()}
+    for name, entries in named.items():
+        if isinstance(entries, list) and entries and not isinstance(entries[0], str):
+            named[name] = ", ".join(map(str, entries))
     fields = {name: v for name, v in named.items() if v is not None and not isinstance(v, list)}
     width = max(map(len, fields), default=0)
     lines = [

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.compiler.structs import Floats
+from engine.compiler.structs import Floats, Ints
 
+_MAX_TOTAL = 2.0**61  # A sum of two totals must fit in 64 bits.
+_FINEST_POWER = 300
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _FORMATTED = re.compile(
     r"(?P<sign>[-+−]?)(?P<before>(?:[A-Z]{0,2}\$|[€£¥₹]|EUR|USD|GBP|CHF|BRL)?)\s?(?P<late>[-−]?)"
@@ -52,6 +55,11 @@ def _readings(cell: str) -> _Readings:
 
 def is_number(cell: str) -> bool:
     return bool(_PLAIN.fullmatch(cell) or _readings(cell).by_mark)
+
+
+def is_whole(cell: str) -> bool:
+    """Whether the cell is plain digits, as a count is."""
+    return cell.isascii() and cell.isdigit() and len(cell) <= 18
 
 
 def is_counting(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
@@ -106,3 +114,24 @@ def _parse_each(cells: Sequence[str], mark: str | None, usual_mark: str) -> Floa
             low, high = sorted(by_mark.values())
             raise BadNumber(place, f"could mean {high:.0f} or {low:.4f}. Write one of those")
     return numbers
+
+
+def ten_to(power: int) -> float:
+    """Parsing is rounded alike on every machine, which the system's `pow` is not."""
+    return float(f"1e{power}")
+
+
+def in_whole_units(numbers: Floats) -> tuple[Ints, int]:
+    """The numbers times the least power of ten that makes them whole, and that power.
+
+    Fifteen significant digits count. Where the total would overflow first, they are rounded up.
+    """
+    total = float(numbers.sum())
+    power = min(0, Decimal(_MAX_TOTAL / max(total, 1)).adjusted())
+    while True:
+        scaled = numbers * ten_to(power)
+        nearest = np.rint(scaled)
+        whole = np.abs(scaled - nearest) <= 4e-16 * scaled
+        if whole.all() or total * ten_to(power + 1) > _MAX_TOTAL or power == _FINEST_POWER:
+            return np.where(whole, nearest, np.ceil(scaled)).astype(np.int64), power
+        power += 1

@@ -47,6 +47,11 @@ class Row(NamedTuple):
     def is_comment(self) -> bool:
         return self.cells[0].startswith("#") and not any(map(is_number, self.cells[1:]))
 
+    @property
+    def words(self) -> "Row":
+        """The row split at spaces too, for a layout in which only the order of numbers counts."""
+        return Row(self.line, " ".join(self.cells).split())
+
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 

@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from engine.compiler.structs import Floats, Ints
+from engine.problems.files.numbers import in_whole_units, ten_to
 
 MAX_NUMBER = 10**15
 """The largest value, weight or capacity. Whole numbers up to it are exact as floats."""
-_MAX_TOTAL = 2.0**61  # A sum of two totals must fit in 64 bits.
-_FINEST_POWER = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +45,6 @@ def number_text(number: float) -> str:
     return f"{number:.15g}"
 
 
-def _ten_to(power: int) -> float:
-    """Parsing is rounded alike on every machine, which the system's `pow` is not."""
-    return float(f"1e{power}")
-
-
-def _in_units(numbers: Floats) -> tuple[Ints, int]:
-    """The numbers times the least power of ten that makes them whole, and that power.
-
-    Fifteen significant digits count. Where the total would overflow first, they are rounded up.
-    """
-    total = float(numbers.sum())
-    power = min(0, Decimal(_MAX_TOTAL / max(total, 1)).adjusted())
-    while True:
-        scaled = numbers * _ten_to(power)
-        nearest = np.rint(scaled)
-        whole = np.abs(scaled - nearest) <= 4e-16 * scaled
-        if whole.all() or total * _ten_to(power + 1) > _MAX_TOTAL or power == _FINEST_POWER:
-            return np.where(whole, nearest, np.ceil(scaled)).astype(np.int64), power
-        power += 1
-
-
 @dataclass(frozen=True, eq=False)
 class WholeItems:
     """The items scaled to whole numbers, whose sums are exact, so that 0.1 + 0.2 fits in 0.3."""
@@ -80,11 +58,11 @@ class WholeItems:
 
     @classmethod
     def of(cls, values: Floats, weights: Floats, capacity: float) -> "WholeItems":
-        whole_values, value_power = _in_units(values)
-        whole_weights, weight_power = _in_units(weights)
+        whole_values, value_power = in_whole_units(values)
+        whole_weights, weight_power = in_whole_units(weights)
         room = math.floor(Decimal(number_text(capacity)).scaleb(weight_power))
         room = min(room, int(whole_weights.sum()))
-        return cls(whole_values, whole_weights, room, _ten_to(value_power), _ten_to(weight_power))
+        return cls(whole_values, whole_weights, room, ten_to(value_power), ten_to(weight_power))
 
     @cached_property
     def order(self) -> Ints:

@@ -12,15 +12,25 @@ from engine.compiler.structs import Floats, Ints
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.encodings.bits import Bits
+from engine.problems.files.columns import split_columns
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.files.tables import CellTable
 from engine.problems.knapsack import kernels
 from engine.problems.knapsack.baselines import exact_optimum, greedy, relaxation_bound
 from engine.problems.knapsack.built_in import built_in
 from engine.problems.knapsack.items import MAX_NUMBER, Items, WholeItems, number_text
+from engine.problems.knapsack.multi.items import (
+    CAPACITIES_KEY,
+    MAX_DIMENSIONS,
+    MultiItems,
+    generated,
+)
+from engine.problems.knapsack.multi.problem import MultiKnapsack, multi_knapsack
+from engine.problems.knapsack.multi.reading import read_multi, with_capacities
 from engine.problems.knapsack.reading import read_items, read_table
 from engine.problems.knapsack.recognising import match_items
 from engine.problems.legacy import LEGACY_NOTE, Legacy, is_legacy
+from engine.problems.solutions import SolutionRows, Tabulated
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 from engine.support.limits import MAX_LENGTH
@@ -34,11 +44,12 @@ ItemSet = Literal[
     "uncorrelated",
     "weakly-correlated",
     "strongly-correlated",
+    "multidimensional",
 ]
 
 
 @dataclass(eq=False, kw_only=True)
-class Knapsack(Problem):
+class Knapsack(Problem, Tabulated):
     items: Items
     capacity: float
     whole: WholeItems
@@ -95,9 +106,20 @@ class Knapsack(Problem):
             return f"weight {number_text(weight)}, over by {weight - self.capacity:.6g}"
         return f"{count:,} item{'s' * (count != 1)}, weight {number_text(weight)}"
 
+    def solution_rows(self, words: Ints) -> SolutionRows:
+        items, taken = self.items, self.taken(words)
+        yield "number", "name", "value", "weight", "capacity"
+        for item in np.flatnonzero(taken).tolist():
+            yield item + 1, items.name(item), items.values[item], items.weights[item], self.capacity
+        yield "", "Total", *self.totals(taken), ""
+
 
 def _is_sized(table: Mapping[str, Any]) -> bool:
-    return not table["file"] and table["items"].endswith("correlated")
+    return not table["file"] and table["items"].endswith(("correlated", "multidimensional"))
+
+
+def _has_dimensions(table: Mapping[str, Any]) -> bool:
+    return not table["file"] and table["items"] == "multidimensional"
 
 
 def _is_numbered(table: Mapping[str, Any]) -> bool:
@@ -123,6 +145,9 @@ def knapsack(
     largest: Annotated[
         int, Param("The largest weight to generate.", 1, 10**9, applies=_is_sized)
     ] = 1000,
+    dimensions: Annotated[
+        int, Param("How many weights each item has.", 1, MAX_DIMENSIONS, applies=_has_dimensions)
+    ] = 5,
     instance: Annotated[
         int,
         Param(
@@ -139,7 +164,22 @@ def knapsack(
         ),
     ] = None,
     capacity: Annotated[
-        float | None, Param("The most weight that fits, if not the items' own.", 0, MAX_NUMBER)
+        float | None,
+        Param(
+            "The most weight that fits, if not the items' own.",
+            0,
+            MAX_NUMBER,
+            applies=lambda table: not _has_dimensions(table) and not table["capacities"],
+        ),
+    ] = None,
+    capacities: Annotated[
+        tuple[float, ...] | None,
+        Param(
+            "For items with several weights: the most that fits of each, if not the items' own.",
+            0,
+            MAX_NUMBER,
+            applies=lambda table: table["file"] or _has_dimensions(table),
+        ),
     ] = None,
     constraint: Annotated[
         Literal["repair", "penalty", "reject"], Param("What happens to an overweight selection.")
@@ -158,6 +198,14 @@ def knapsack(
 ) -> Problem:
     """Choose items of the greatest total value that still fit in a knapsack."""
     keeps_old_reading = is_legacy(legacy, file)
+    several = None
+    if file and not keeps_old_reading:
+        several = read_multi(file, instance, split_columns(columns), capacities)
+    elif not file and items == "multidimensional":
+        several = with_capacities(generated(size, dimensions, largest, instance), capacities)
+    _check_capacities(several, capacity, capacities)
+    if several:
+        return multi_knapsack(several, constraint, greedy_start)
     if file:
         chosen = read_items(file, instance, columns, capacity is not None, keeps_old_reading)
     elif items == "auto" and table is not None:
@@ -198,6 +246,20 @@ def knapsack(
     )
 
 
+def _check_capacities(
+    several: MultiItems | None, capacity: float | None, capacities: tuple[float, ...] | None
+) -> None:
+    if several and capacity is not None:
+        raise InputError(
+            f"problem.capacity is one number, but these items have {len(several.capacities)} "
+            f"weights each. Leave it out, or give {CAPACITIES_KEY}.",
+            "problem.capacity",
+        )
+    if capacities and not several:
+        cause = "these items have one weight each. Give problem.capacity instead."
+        raise InputError(f"{CAPACITIES_KEY}: {cause}", CAPACITIES_KEY)
+
+
 def _steepest_ratio(items: Items) -> float:
     """Manso and Correia's penalty for a unit of excess weight."""
     heavy = items.weights > 1e-100  # Anything lighter would make the ratio overflow.
@@ -206,8 +268,8 @@ def _steepest_ratio(items: Items) -> float:
 
 _KIND = Kind(
     "knapsack",
-    "knapsack items (a table with value and weight, a count and a capacity before the items, or "
-    "Pisinger's format)",
+    "knapsack items (a table with value and weight, a count and a capacity before the items, "
+    "Pisinger's format, or the OR-Library's)",
     match=match_items,
     columns="name,value,weight",
     suffixes=(".kp",),
@@ -215,7 +277,9 @@ _KIND = Kind(
 
 
 @file_kind(_KIND)
-def _describe(problem: Knapsack) -> Facts:
+def _describe(problem: Knapsack | MultiKnapsack) -> Facts:
+    if isinstance(problem, MultiKnapsack):
+        return problem.facts()
     items = problem.items
     return {
         "capacity": problem.capacity,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.problems.files.contents import opened
+from engine.problems.files.kinds import chosen_instance
 from engine.problems.files.tables import CellTable
 from engine.problems.knapsack.counted import (
     find_counted,
@@ -13,7 +14,6 @@ from engine.problems.knapsack.counted import (
 )
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import read_spreadsheet
-from engine.support.errors import InputError
 from engine.support.files import DataFile
 
 
@@ -21,9 +21,7 @@ def table_of(file: DataFile, instance: int, legacy: bool = False) -> tuple[CellT
     """The rows of one knapsack of a file, counted from 1, and how many knapsacks it holds."""
     tables = opened(file, legacy).tables
     tables = pisinger_blocks(tables[0]) or tables
-    if instance > len(tables):
-        held = "one knapsack" if len(tables) == 1 else f"knapsacks 1 to {len(tables)}"
-        raise InputError(f"{file.name}: holds {held}, not {instance}.", "problem.instance")
+    chosen_instance(file.name, instance, len(tables), "knapsack")
     return tables[instance - 1], len(tables)
 
 
@@ -38,13 +36,8 @@ def read_items(
     table, count = table_of(file, instance, legacy)
     is_block = pisinger_blocks(table)
     items = read_pisinger(table) if is_block else read_table(table, columns, has_capacity)
-    notes = list(items.notes)
-    if count > 1 and instance == 1:
-        notes.append(
-            f"{table.source} was read as the first of {count:,} knapsacks in the file. "
-            "For another, set problem.instance (--instance in muga inspect)."
-        )
-    return replace(items, instances=count, notes=tuple(notes))
+    notes = items.notes + chosen_instance(table.source, instance, count, "knapsack")
+    return replace(items, instances=count, notes=notes)
 
 
 def read_table(

@@ -13,6 +13,8 @@ from engine.problems.knapsack.counted import (
     pisinger_blocks,
     read_counted,
 )
+from engine.problems.knapsack.multi.reading import blocks_in
+from engine.problems.knapsack.multi.spreadsheets import with_several_weights
 from engine.problems.knapsack.spreadsheets import ROLES, VALUE, WEIGHT
 from engine.support.errors import InputError
 
@@ -21,6 +23,11 @@ def match_items(table: CellTable, columns: Sequence[str]) -> Match:
     if columns:  # If they name coordinates, the match for cities is stronger.
         return Match(Likelihood.LIKELY)
     if pisinger_blocks(table) or find_header(upright(table, ROLES), ROLES):
+        return Match(Likelihood.CERTAIN)
+    if blocks := blocks_in(table):
+        adds_up = all(block.adds_up for block in blocks.found)
+        return Match(Likelihood.PROVEN if adds_up else Likelihood.LIKELY)
+    if with_several_weights(table, columns, has_capacities=False):
         return Match(Likelihood.CERTAIN)
     parts = find_counted(table, None, has_capacity=False)
     if parts and parts.capacity and (parts.is_sideways or _has_item_rows(table, parts)):

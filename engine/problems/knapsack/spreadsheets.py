@@ -69,7 +69,7 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
         raise table.error(columns.header, "there are no items.")
     if not table.legacy:
         _check_units(columns, capacities)
-    places = _name_column(columns) | dict(columns.places)
+    places = name_column(columns) | dict(columns.places)
     all_rows = columns.rows
     columns = without_summaries(replace(columns, places=places), AMOUNTS, can_add_up=True)
     if len(columns.rows) < len(all_rows):  # A row of totals may also sum up the capacity column.
@@ -79,7 +79,10 @@ def read_spreadsheet(table: CellTable, given: Sequence[str] | None) -> Items:
     values, weights = (amounts(table, columns.rows, places[role], role) for role in AMOUNTS)
     names = tuple(map(clean_name, columns.texts("name"))) if "name" in places else ()
     unused = ", ".join(filter(None, map(columns.heading, columns.unused)))
-    doubts = columns.unused_number_notes("Each row is one item, which is taken once or not at all.")
+    doubts = columns.unused_number_notes(
+        "Each row is one item, which is taken once or not at all. If other columns have limits "
+        "too, give all the limits as problem.capacities."
+    )
     return Items(
         values,
         weights,
@@ -141,7 +144,7 @@ def _one_capacity(table: CellTable, rows: list[Row]) -> float | None:
     return float(capacities[0])
 
 
-def _name_column(columns: Columns) -> dict[str, int]:
+def name_column(columns: Columns) -> dict[str, int]:
     """Offers the first column for the names, if it has no role and holds words or identifiers."""
     if not columns.header or 0 in columns.places.values():
         return {}

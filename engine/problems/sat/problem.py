@@ -1,16 +1,15 @@
 """MAX-SAT as a problem that a setup can name."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints, SmallInts
 from engine.compiler.words import add_where_set
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
-from engine.core.run import Run
 from engine.encodings.bits import Bits
+from engine.problems.bounded import Bounded
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Facts, Kind, file_kind, first_and_last
 from engine.problems.instances import InstanceSeed, is_generated
@@ -63,7 +62,7 @@ def _is_true(columns: Ints, literal: int) -> int:
 
 
 @dataclass(eq=False, kw_only=True)
-class MaxSat(SideBySide):
+class MaxSat(SideBySide, Bounded):
     """Gene i is the value of variable i + 1."""
 
     clauses: Clauses
@@ -74,11 +73,6 @@ class MaxSat(SideBySide):
             self.optimum = most_satisfiable(clauses)
         if self.optimum != len(clauses):
             self.references = {"All clauses": len(clauses)}
-
-    def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
-        super().install(run, evaluation)
-        # Satisfying every clause is optimal, even if nobody knew that it could be done.
-        run.optimal_score = min(run.optimal_score, len(self.clauses))
 
     def phenotype(self, words: Ints) -> str:
         satisfied = self.clauses.satisfied(self.encoding.unpack(words)).sum()
@@ -121,6 +115,7 @@ def maxsat(
         fitness=_count_satisfied,
         data=(chosen.literals, chosen.starts),
         optimum=None if file else len(chosen),
+        bound=len(chosen),
         clauses=chosen,
         row_meaning="Each row gives every variable a value: a 1 means true, and a 0 false.",
     )

@@ -6,7 +6,6 @@ import io
 import json
 import lzma
 import re
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -14,12 +13,8 @@ import pytest
 
 import engine
 from engine.problems.files.kinds import inspect_file, kind_of
-from engine.support.files import DataFile
 from engine.support.limits import MAX_FILE_BYTES
-
-
-def file_of(content, name="data"):
-    return DataFile(Path(name), content.encode() if isinstance(content, str) else content)
+from tests.engine.problems.evaluating import file_of
 
 
 def read(content, name="data", **options):
@@ -249,7 +244,7 @@ def test_an_asymmetric_matrix_runs_from_row_to_column_and_says_so():
         ("4\n0 0\n30 0\n30 40\n0 40", "knapsack or for tsp.* value,weight for knapsack; or x,y"),
         ("0.5,0.5\n30.5,0.5\n30.5,40.5", "knapsack or for tsp.* value,weight for knapsack; or x,y"),
         ("5 10\n" + PAIRS, "If 5 is the number of items, it is wrong: 4 follow"),
-        ("4 5\n0 1\n1 2\n2 3\n3 0\n0 2", "knapsack or for tsp"),
+        ("0 1\n1 2\n2 3\n3 0\n0 2", "colouring or for knapsack or for tsp"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(text, message):
@@ -262,9 +257,8 @@ def test_what_cannot_be_read_is_refused_with_the_cause(text, message):
     [
         "c no p line\nh 1 2 0\n3 -1 0\n5 -2 0\n",
         "3\n\n0 1 2\n1 0 1\n2 1 0\n\n0 5 2\n5 0 3\n2 3 0\n",
-        "p edge 3 2\ne 1 2\ne 2 3\n",
-        "2 2\n0 5 1 3\n1 4 0 2\n",
-        "4 2 0\n10 40 30 50\n5 4 6 3\n1 2 3 4\n10 6\n",
+        "p sp 3 2\na 1 2 7\na 2 3 5\n",
+        "from,to,distance\nA,B,3\nB,C,4\n",
         "9 2 7\n6 4 3\n5 8 1\n",
         '{"values": [1, 2], "weights": [3, 4]}',
         "Dear all,\nthe file is attached.\n",
@@ -275,13 +269,12 @@ def test_other_kinds_of_file_are_not_recognised(text):
         kind_of(file_of(text))
 
 
-def test_public_files_of_other_kinds_are_not_recognised(instances):
+def test_public_files_are_recognised_by_their_content_alone(instances):
     folders = ("colouring", "job-shop", "knapsack/multidimensional")
     paths = [path for folder in folders for path in (instances / folder).iterdir()]
     assert paths
     for path in paths:
-        with pytest.raises(engine.InputError, match="not recognised"):
-            kind_of(DataFile.read(path))
+        assert kind_of(file_of(path.read_bytes())) == path.relative_to(instances).parts[0]
 
 
 def test_options_and_suffixes_decide_only_what_the_content_leaves_open():

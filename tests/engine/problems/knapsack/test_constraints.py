@@ -5,7 +5,8 @@ import pytest
 
 import engine
 from engine.compiler.kernels import call
-from engine.problems.knapsack.writing import table_text, write_selection
+from engine.problems.knapsack.writing import table_text
+from engine.problems.solutions import write_solution
 
 
 def setup_of(values, weights, capacity, constraint="repair", **tables):
@@ -131,7 +132,7 @@ def test_a_selection_is_written_by_name_and_reads_back(tmp_path):
     table = table_text(["Pão", "Rope", "=1+1"], [5, 1, 7], [0.1, 9, 0.2], 0.3)
     problem = engine.load({"problem": {"name": "knapsack", "table": table}}).problem
     path = tmp_path / "best.csv"
-    write_selection(path, problem, problem.encoding.parse("101"))
+    write_solution(path, problem, problem.encoding.parse("101"))
     assert path.read_text("utf-8-sig").splitlines() == [
         "number,name,value,weight,capacity",
         "1,Pão,5,0.1,0.3",

@@ -1,0 +1,1 @@
+"""The multidimensional knapsack, in which every item has several weights."""
