@@ -208,3 +208,32 @@ def test_many_items_are_pasted_and_copied_in_the_background(editor, qtbot):
     qtbot.waitUntil(editor.isEnabled)
     assert QApplication.clipboard().text() == text
     editor.done(0)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("p edge 2 1\ne 1 2\n", "2,1,0"),
+        ("job,machine,duration\n=Door,Saw,3\n=Door,Lathe,2\n", "'=Door,2,Lathe,2,3,5"),
+    ],
+)
+def test_a_graph_or_a_shop_is_opened_and_its_solution_exported(
+    window, drop, settle, tmp_path, monkeypatch, text, line
+):
+    drop(text).open_button.click()
+    settle(window)
+    monkeypatch.setattr("muga_gui.shell.saving.ask_save_path", lambda *_: tmp_path / "best.csv")
+    assert not window.commands["Export the best selection"].isEnabled()
+    window.commands["Export the best colouring or schedule"].trigger()
+    settle(window)
+    assert (tmp_path / "best.csv").read_text().splitlines()[-1] == line
+
+
+def test_the_user_types_a_capacity_for_each_of_several_weights(window, drop, settle, qtbot):
+    dialog = drop("name,value,w1,w2\na,5,3,1\nb,6,1,4\nc,2,1,1\n")
+    assert "no capacities are given" in dialog.message.text()
+    qtbot.keyClicks(dialog.capacities, "4; 2,5")
+    qtbot.waitUntil(dialog.open_button.isEnabled)
+    dialog.open_button.click()
+    setup = settle(window).setup
+    assert (setup["problem.capacities"], setup.problem.optimum) == ((4, 2.5), 7)

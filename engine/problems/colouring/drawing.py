@@ -58,8 +58,7 @@ def draw_graph(graph: Graph, points: FloatMatrix, colours: Ints, canvas: Canvas)
     canvas.segments(*points[marked.T], "bad", width=3 if len(marked) < 100 else 1)
     if not is_small:
         size = max(0.2, 10 / math.sqrt(graph.vertices))
-        for colour in np.unique(colours).tolist():
-            canvas.points(*points[colours == colour].T, canvas_colour(colour), size=size)
+        canvas.points(*points.T, list(map(canvas_colour, colours.tolist())), size=size)
         return
     radius = min(0.36, 0.07 * math.sqrt(graph.vertices)) * (1 if graph.points is None else 0.66)
     for vertex, colour in enumerate(colours.tolist()):

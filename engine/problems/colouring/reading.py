@@ -146,8 +146,7 @@ def _read_edges(table: CellTable, columns: Sequence[str]) -> Graph:
     is_headed = find_header(table, _ROLES) is not None
     found = find_columns(table, _ROLES, columns or ("from", "to") * (is_bare and not is_headed))
     sides, header = [found.places[role.name] for role in _ROLES], found.header
-    skipped = {row.line for row in (*found.above, header) if row}
-    rows = [row for row in rows if row.line not in skipped]
+    rows = [row for row in rows if found.rows and row.line >= found.rows[0].line]
     has_names = not all(is_number(row.cell(side)) for row in rows[:SAMPLE_ROWS] for side in sides)
     is_named = not columns or names_roles(columns, _ROLES)
     if header and is_named and (has_names or not rows) and not is_headed:

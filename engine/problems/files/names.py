@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from engine.problems.files.numbers import is_whole
 from engine.problems.files.tables import CellTable, Row, clean_name
 
-_WHOLE_AS_FLOAT = re.compile(r"[0-9]{1,15}(\.[0-9]*)?(e[-+][0-9]{1,2}|e[0-9])?", re.IGNORECASE)
+_WHOLE_AS_FLOAT = re.compile(r"[0-9]{1,15}(\.0{0,2}|(\.[0-9]*)?e[-+][0-9]{1,2})?", re.IGNORECASE)
 _MISSING = re.compile(r"nan|n/a|#[A-Z/0]+[!?]|#N/A", re.IGNORECASE)
 
 
@@ -23,6 +23,7 @@ def names_in(table: CellTable, rows: Sequence[Row], columns: Sequence[int], noun
     first_spellings: dict[str, str] = {}
     for cell, name in standard.items():
         is_only_word = numbered == len(standard) - 1 > 2 and not is_whole(name)
+        is_only_word = is_only_word and cells.count(cell) == 1
         if name and (is_only_word or (_MISSING.fullmatch(name) and name != "Nan")):
             cause = "is not a number like the others" if is_only_word else "is a missing value"
             raise table.error(row_of(cell), f"the {noun} {name[:40]!r} {cause}.")
