@@ -13,10 +13,13 @@ SMALL_PROBLEMS = [
     {"name": "mastermind", "length": 12},
     {"name": "mixed-bowl"},
     {"name": "tsp", "cities": 40},
-    {"name": "colouring", "graph": "random", "vertices": 12, "density": 0.6, "colours": 3},
-    {"name": "job-shop", "jobs": 4, "machines": 4},
 ]
 """One for each encoding."""
+_SEARCHED_PROBLEMS = [
+    {"name": "colouring", "vertices": 30, "colours": 3},
+    {"name": "job-shop", "jobs": 5, "machines": 6},
+]
+"""These have operators of their own. Their tabu searches are kept short."""
 
 CONSTRAINED = {"name": "formula", "expression": "x + y", "constraints": "x^2 + y^2 <= 9"}
 
@@ -42,11 +45,13 @@ def _documents():
                 name = component.name
                 problem = next(
                     problem
-                    for problem in SMALL_PROBLEMS
+                    for problem in SMALL_PROBLEMS + _SEARCHED_PROBLEMS
                     if component.fits(engine.load({"problem": problem}).problem.encoding)
                 )
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
                 table = {role: {"name": name, **extra}}
+                if problem in _SEARCHED_PROBLEMS:
+                    table["local_search"] = {"name": "tabu-search", "steps": 10}
                 label = f"{kind}-{role}-{name}-{problem['name']}"
                 yield label, small(problem, population=population, **table)
         for constraint in ("repair", "penalty", "reject"):

@@ -84,3 +84,14 @@ class Detail(IntEnum):
     DIVERSITY = auto()  # genetic diversity, threshold
     PATIENCE = auto()  # generations since the last extinction, climb, wait, 1 if at the optimum
     SEVERITY = auto()  # severity, share that it kills at most, rows, victims
+    # Colourings, schedules and knapsacks with several weights.
+    GROUP = auto()  # side, the child's colour, the colour that its group has in the parent
+    LEFT_OVER = auto()  # side, vertex, its colour
+    RENAME = auto()  # side, whose colours are numbered in the order of their first use
+    RECOLOUR = auto()  # vertex, colour, equally good moves, tenure, conflicts, 1 if the best yet
+    BEST_COLOURING = auto()  # conflicts of the colouring that the search keeps
+    EARLIEST = auto()  # side, position, side of the parent that gives the gene, its position there
+    SCHEDULE = auto()  # makespan at the start of a search, in whole units
+    CRITICAL_SWAP = auto()  # two operations, swaps judged, tenure, makespan, 1 if the best yet
+    BEST_SCHEDULE = auto()  # makespan of the schedule that the search keeps
+    PRICED_ITEM = auto()  # item, 1 if it is packed and 0 if dropped, its rank from 0

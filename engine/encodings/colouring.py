@@ -8,6 +8,8 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints
 from engine.compiler.words import copy_words
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.encoding import Tables
 from engine.core.run import Run
 from engine.encodings.integers import Integers
@@ -44,7 +46,7 @@ class Colouring(Integers):
 
 
 @kernel
-def standardise(colours: Ints, run: Run) -> None:
+def standardise(colours: Ints, run: Run, side: int) -> None:
     """Number the colours in the order in which they first appear.
 
     Colourings that differ only in the names of their colours are then equal genotypes, which a
@@ -52,6 +54,7 @@ def standardise(colours: Ints, run: Run) -> None:
     """
     names, used = run.scratch[0], 0
     names[:] = -1
+    run.trace.detail(Detail.RENAME, side)
     for vertex in range(len(colours)):
         if names[colours[vertex]] < 0:
             names[colours[vertex]] = used
@@ -68,12 +71,12 @@ def greedy_partition(first: Ints, second: Ints, run: Run) -> None:
     mother, father = run.scratch[2, : len(first)], run.scratch[3, : len(first)]
     copy_words(mother, first)
     copy_words(father, second)
-    _inherit_groups(first, mother, father, run)
-    _inherit_groups(second, father, mother, run)
+    _inherit_groups(first, mother, father, run, 0)
+    _inherit_groups(second, father, mother, run, 1)
 
 
 @kernel
-def _inherit_groups(child: Ints, giver: Ints, other: Ints, run: Run) -> None:
+def _inherit_groups(child: Ints, giver: Ints, other: Ints, run: Run, side: int) -> None:
     colours = int(run.upper[0]) + 1
     sizes = run.scratch[0, :colours]
     child[:] = -1
@@ -82,11 +85,13 @@ def _inherit_groups(child: Ints, giver: Ints, other: Ints, run: Run) -> None:
         for vertex in range(len(child)):
             sizes[giver[vertex]] += child[vertex] < 0
         largest = np.argmax(sizes)
+        run.trace.detail(Detail.GROUP, side, colour, largest)
         for vertex in range(len(child)):
             if child[vertex] < 0 and giver[vertex] == largest:
                 child[vertex] = colour
         giver, other = other, giver
     for vertex in range(len(child)):
         if child[vertex] < 0:
-            child[vertex] = run.rng.below(colours)
-    standardise(child, run)
+            child[vertex] = pick(run, Draw.VALUE, colours)
+            run.trace.detail(Detail.LEFT_OVER, side, vertex, child[vertex])
+    standardise(child, run, side)

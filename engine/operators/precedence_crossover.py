@@ -3,6 +3,8 @@
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints
 from engine.compiler.words import copy_words
+from engine.core.details import Detail
+from engine.core.draws import Draw, happens
 from engine.core.run import Run
 from engine.encodings.permutation import Permutation
 from engine.stages.decorators import crossover
@@ -15,18 +17,17 @@ def precedence(first: Ints, second: Ints, run: Run) -> None:
     A gene that comes before another in both parents does so in the children too. This is
     Bierwirth, Mattfeld and Kopfer's PPX.
     """
-    length = len(first)
-    mother, father, coins = run.scratch[0, :length], run.scratch[1, :length], run.scratch[2]
+    mother, father = run.scratch[0, : len(first)], run.scratch[1, : len(first)]
     copy_words(mother, first)
     copy_words(father, second)
-    for position in range(length):
-        coins[position] = run.rng.chance(0.5)
-    _merge(first, mother, father, coins, run.scratch[3])
-    _merge(second, father, mother, coins, run.scratch[3])
+    _merge(first, mother, father, run, 0)
+    _merge(second, father, mother, run, 1)
 
 
 @kernel
-def _merge(child: Ints, own: Ints, other: Ints, coins: Ints, is_used: Ints) -> None:
+def _merge(child: Ints, own: Ints, other: Ints, run: Run, side: int) -> None:
+    """The first child tosses the coins, and the second follows them."""
+    coins, is_used = run.scratch[2], run.scratch[3]
     is_used[:] = 0
     in_own = in_other = 0
     for position in range(len(child)):
@@ -34,5 +35,9 @@ def _merge(child: Ints, own: Ints, other: Ints, coins: Ints, is_used: Ints) -> N
             in_own += 1
         while is_used[other[in_other]]:
             in_other += 1
+        if side == 0:
+            coins[position] = happens(run, Draw.COIN, 0.5)
         child[position] = other[in_other] if coins[position] else own[in_own]
         is_used[child[position]] = 1
+        source = in_other if coins[position] else in_own
+        run.trace.detail(Detail.EARLIEST, side, position, side ^ coins[position], source)

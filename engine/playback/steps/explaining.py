@@ -22,8 +22,11 @@ from engine.playback.events.mutation import Improvement, Mutation
 from engine.playback.steps import (  # noqa: F401 (importing them registers their functions)
     bits,
     chance,
+    colouring,
     extinction,
+    job_shop,
     local_search,
+    multi_knapsack,
     permutations,
     reals,
     repair,

@@ -95,7 +95,9 @@ def _random_move(work: Work) -> str:
     ]
     draws.sort(key=lambda each: each.kind)
     drawn = listing(f"{each.kind.name.lower()} {short(each.value)}" for each in draws)
-    repaired = " and a repair" * bool(work.take_details(Detail.ITEM))
+    repaired = " and a repair" * bool(
+        work.take_details(Detail.ITEM) + work.take_details(Detail.PRICED_ITEM)
+    )
     return f"A random move ({drawn}){repaired}" if draws else f"The search{repaired}"
 
 

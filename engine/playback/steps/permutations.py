@@ -15,7 +15,7 @@ from engine.playback.steps.work import Genes, Step, Work, explains
 from engine.support.wording import count, listing, noun_for
 
 
-def _parents(work: Work, first: int = 0) -> list[Boxes]:
+def parent_boxes(work: Work, first: int = 0) -> list[Boxes]:
     return [
         Boxes(work.sources[side].label, work.parents[side], np.full(work.encoding.length, side))
         for side in (first, 1 - first)
@@ -34,7 +34,7 @@ def _segment(work: Work, start: int, end: int) -> Iterator[Step]:
         f"them {held}."
     )
     yield work.step(
-        f"Cuts at {start} and {end}", text, lambda: boxes_figure(work, _parents(work), cuts)
+        f"Cuts at {start} and {end}", text, lambda: boxes_figure(work, parent_boxes(work), cuts)
     )
 
 
@@ -52,7 +52,7 @@ def _keep_segment(work: Work, side: int, start: int, end: int) -> Iterator[Step]
         f"{work.labels[side]} keeps the segment of {own}. Its other genes will come in {donor}'s "
         f"order, read from position {end % length} on and round the end: {listing(order)}."
     )
-    rows = [*_parents(work, side), Boxes(work.labels[side], work.children[side], inks)]
+    rows = [*parent_boxes(work, side), Boxes(work.labels[side], work.children[side], inks)]
     yield work.step(
         f"{work.labels[side]} keeps its segment",
         text,
@@ -79,7 +79,7 @@ def _fill(work: Work, side: int, position: int, gene: int) -> Iterator[Step]:
     )
 
     def figure() -> Figure:
-        rows = [*_parents(work, side), Boxes(label, child, inks).marked([position], CHANGED)]
+        rows = [*parent_boxes(work, side), Boxes(label, child, inks).marked([position], CHANGED)]
         return boxes_figure(work, rows, cuts, [Arrow(1, read % length, 2, position)])
 
     yield work.step(f"{gene} goes to position {position}", text, figure)
@@ -115,7 +115,7 @@ def _mapping(work: Work, start: int, end: int) -> Iterator[Step]:
     yield work.step(
         "The mapping",
         f"The genes that face each other in the segment form the mapping: {pairs or 'none'}.",
-        lambda: boxes_figure(work, _parents(work), (start, end), links, _mapping_table(work)),
+        lambda: boxes_figure(work, parent_boxes(work), (start, end), links, _mapping_table(work)),
     )
     work.write(0, np.arange(start, end), second)
     work.write(1, np.arange(start, end), first)
@@ -128,7 +128,7 @@ def _mapping(work: Work, start: int, end: int) -> Iterator[Step]:
         )
 
     def figure() -> Figure:
-        rows = _parents(work) + [_mapped_child(work, side, children[side]) for side in range(2)]
+        rows = parent_boxes(work) + [_mapped_child(work, side, children[side]) for side in range(2)]
         return boxes_figure(work, rows, (start, end), table=_mapping_table(work))
 
     yield work.step("Swap the segments", text, figure)
@@ -156,7 +156,7 @@ def _mapped(work: Work, side: int, position: int, gene: int) -> Iterator[Step]:
     )
 
     def figure() -> Figure:
-        mine, theirs = _parents(work, side)
+        mine, theirs = parent_boxes(work, side)
         rows = [theirs, mine, _mapped_child(work, side, child).marked([position], CHANGED)]
         stops = [position, *links]
         arrows = [Arrow(1, here, 0, there) for here, there in zip(stops, links, strict=False)]
@@ -189,7 +189,7 @@ def _cycle(work: Work, swapping: bool) -> Iterator[Step]:
 
     def figure() -> Figure:
         theirs = np.where((inks == 0) | (inks == 1), 1 - inks, inks)
-        rows = [each.marked(positions, CHANGED) for each in _parents(work)]
+        rows = [each.marked(positions, CHANGED) for each in parent_boxes(work)]
         rows += [
             Boxes(work.labels[0], children[0], inks),
             Boxes(work.labels[1], children[1], theirs),
@@ -227,7 +227,7 @@ def _edge_figure(work: Work, side: int, path: Genes, candidates: Sequence[int]) 
     inks = np.where(np.arange(length) < len(path), 2, BLANK)
     child = Boxes(work.labels[side], np.resize(path, length), inks).marked([len(path) - 1], CHANGED)
     parents = [
-        each.marked(np.flatnonzero(each.genes == current), CHANGED) for each in _parents(work)
+        each.marked(np.flatnonzero(each.genes == current), CHANGED) for each in parent_boxes(work)
     ]
     return boxes_figure(work, [*parents, child], table=table)
 

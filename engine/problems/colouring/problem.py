@@ -81,7 +81,7 @@ class GraphColouring(Bounded, Tabulated):
 
     def draw(self, words: Ints, canvas: Canvas) -> None:
         marks = ", marked in red" if len(self.graph.conflicts(words)) else ""
-        canvas.caption(f"The best row has {self.phenotype(words)}{marks}")
+        canvas.caption(self.phenotype(words) + marks)
         draw_graph(self.graph, self.points, words, canvas)
 
 

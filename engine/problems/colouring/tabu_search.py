@@ -7,6 +7,8 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import IntMatrix, Ints
 from engine.compiler.words import copy_words
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -28,6 +30,8 @@ class Recolouring(NamedTuple):
     """The vertices in conflict, from element 1 on. Element 0 is how many there are."""
     place: Ints
     """Each vertex's position in that list, or 0."""
+    best_moves: Ints
+    """Moves that are equally good, each as its vertex times the colours plus its colour."""
 
 
 @operator("local_search", Colouring)
@@ -54,7 +58,7 @@ def tabu_search(
     graph, genes = problem_data[0], population.genes[row]
     unit = max(len(graph.edges), len(genes))
     work = recolour(run, genes, graph, int(run.upper[0]) + 1, steps, allowance(run, unit))
-    standardise(genes, run)
+    standardise(genes, run, 0)
     pay_and_score(run, population, row, work, unit)
     return True
 
@@ -66,24 +70,30 @@ def recolour(run: Run, best: Ints, graph: Adjacency, count: int, steps: int, all
     # The tables do not fit in the run's scratch space, and thousands of steps share their cost.
     around, tabu_until = np.zeros((size, count), np.int64), np.zeros((size, count), np.int64)
     lists = np.zeros((2, size + 1), np.int64)
-    search = Recolouring(best.copy(), around, tabu_until, lists[0], lists[1])
+    moves = np.empty(size * count, np.int64)
+    search = Recolouring(best.copy(), around, tabu_until, lists[0], lists[1], moves)
     conflicts = fewest = _survey(search, graph)
     work = len(graph.neighbours)
     for step in range(steps):
         if conflicts == 0 or count == 1 or not may_go_on(run, step, work, allowed):
             break
         work += search.conflicting[0] * count
-        vertex, colour = _best_move(run, search, step, fewest - conflicts)
-        if vertex < 0:
+        ties = _list_best_moves(search, step, fewest - conflicts)
+        if ties == 0:
             continue
+        vertex, colour = divmod(moves[pick(run, Draw.LOT, ties) if ties > 1 else 0], count)
         old = search.colours[vertex]
         conflicts += around[vertex, colour] - around[vertex, old]
         work += _move(search, graph, vertex, colour)
         # This is Galinier and Hao's tenure, which grows with the vertices in conflict.
-        tabu_until[vertex, old] = step + 2 + run.rng.below(10) + 3 * search.conflicting[0] // 5
-        if conflicts <= fewest:
+        tenure = pick(run, Draw.VALUE, 10, 1) + 3 * search.conflicting[0] // 5
+        tabu_until[vertex, old] = step + 1 + tenure
+        is_best = conflicts <= fewest
+        run.trace.detail(Detail.RECOLOUR, vertex, colour, ties, tenure, conflicts, is_best)
+        if is_best:
             fewest = conflicts
             copy_words(best, search.colours)
+    run.trace.detail(Detail.BEST_COLOURING, fewest)
     return work
 
 
@@ -100,26 +110,25 @@ def _survey(search: Recolouring, graph: Adjacency) -> int:
 
 
 @kernel
-def _best_move(run: Run, search: Recolouring, step: int, to_record: int) -> tuple[int, int]:
-    """The vertex and its new colour, or -1 if every move is tabu. Ties are drawn by lot.
+def _list_best_moves(search: Recolouring, step: int, to_record: int) -> int:
+    """Fill in `best_moves`, and return how many there are. There are none if all are tabu.
 
     A tabu move is allowed if it changes the conflicts by less than `to_record`.
     """
-    chosen, new, least, ties = -1, -1, len(search.colours), 0
+    count, least, ties = search.around.shape[1], len(search.colours), 0
     for place in range(1, search.conflicting[0] + 1):
         vertex = search.conflicting[place]
         own = search.colours[vertex]
         present = search.around[vertex, own]
-        for colour in range(search.around.shape[1]):
+        for colour in range(count):
             change = search.around[vertex, colour] - present
             if change > least or colour == own:
                 continue
             if search.tabu_until[vertex, colour] <= step or change < to_record:
                 ties = ties + 1 if change == least else 1
                 least = change
-                if ties == 1 or run.rng.below(ties) == 0:
-                    chosen, new = vertex, colour
-    return chosen, new
+                search.best_moves[ties - 1] = vertex * count + colour
+    return ties
 
 
 @kernel

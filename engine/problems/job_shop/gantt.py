@@ -1,5 +1,7 @@
 """Draws a schedule as a Gantt chart: a row for each machine, and a bar for each operation."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from engine.compiler.structs import Ints
@@ -12,11 +14,12 @@ _MOST_BARS = 600
 _BAR_HEIGHT = 0.76
 
 
-def draw_gantt(jobs: Jobs, genes: Ints, canvas: Canvas) -> None:
+def draw_gantt(jobs: Jobs, genes: Ints, canvas: Canvas, marked: Collection[int] = ()) -> None:
+    """Operations that are `marked` stand out, because the others are paler."""
     starts, ends = jobs.times(genes)
     makespan, machines = float(ends.max()), len(jobs.machine_names)
     heights, span = machines - 1 - jobs.machine, makespan or 1.0
-    canvas.caption(f"The best row ends at {number(makespan, 15)}. Each colour is one job")
+    canvas.caption(f"The last job ends at {number(makespan, 15)}. Each colour is one job")
     names = [f"Machine {name}" if name.isdigit() else name[:16] for name in jobs.machine_names]
     margin = span * (0.03 + 0.016 * max(map(len, names)))
     foot = 0.1 * machines
@@ -35,7 +38,10 @@ def draw_gantt(jobs: Jobs, genes: Ints, canvas: Canvas) -> None:
         name, start, end = jobs.job_names[job], starts[each], ends[each]
         tip = f"Job {name}, step {each - jobs.routes.first[job] + 1}: {start:.15g} to {end:.15g}"
         bottom = heights[each] - _BAR_HEIGHT / 2
-        canvas.rectangle(start, bottom, end - start, _BAR_HEIGHT, job, text=name, tip=tip)
+        fill = 0.35 if marked and each not in marked else 1.0
+        canvas.rectangle(
+            start, bottom, end - start, _BAR_HEIGHT, job, text=name, fill=fill, tip=tip
+        )
 
 
 def _draw_time_axis(span: float, machines: int, foot: float, canvas: Canvas) -> None:

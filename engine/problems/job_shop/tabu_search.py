@@ -12,6 +12,8 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import IntMatrix, Ints
 from engine.compiler.words import copy_words
+from engine.core.details import Detail
+from engine.core.draws import Draw, pick
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -50,7 +52,15 @@ def tabu_search(
     population: Population,
     row: int,
     problem_data: tuple[Routes],
-    steps: Annotated[int, Param("The most swaps in each search.", 1, 10**7)] = 5000,
+    steps: Annotated[
+        int,
+        Param(
+            "The most swaps in each search.",
+            1,
+            10**7,
+            ("50 × the operations, up to 5,000", lambda run: min(50 * run.length, 5000)),
+        ),
+    ],
 ) -> bool:
     """Keep making the best swap on a critical path, and forbid undoing it for a while.
 
@@ -58,6 +68,19 @@ def tabu_search(
     an evaluation.
     """
     routes, genes = problem_data[0], population.genes[row]
+    size, search = len(genes), sequencing(genes, routes)
+    work = size + _shorten(run, search, routes, genes, steps, allowance(run, size) - size)
+    copy_words(search.order, genes)
+    _link(search, routes)
+    _update_times(search, routes, 0, -1)
+    _standardise(genes, search.end, routes.duration)
+    pay_and_score(run, population, row, work + size, size)
+    return True
+
+
+@kernel
+def sequencing(genes: Ints, routes: Routes) -> Sequencing:
+    """The schedule that the genes stand for, ready to be searched."""
     size = len(genes)
     # The tables do not fit in the run's scratch space, and thousands of steps share their cost.
     rows, tabu = np.zeros((8, size + 1), np.int64), np.zeros((size, _TABU_COLUMNS), np.int64)
@@ -66,19 +89,15 @@ def tabu_search(
     )
     space = np.zeros(len(routes.first) + routes.machines, np.int64)
     schedule(genes, routes, search.order, search.end, space)
-    _link(search, routes, space)
-    work = size + _shorten(run, search, routes, genes, steps, allowance(run, size) - size)
-    schedule(genes, routes, search.order, search.end, space)
-    _standardise(genes, search.end, routes.duration)
-    pay_and_score(run, population, row, work + size, size)
-    return True
+    _link(search, routes)
+    return search
 
 
 @kernel
-def _link(search: Sequencing, routes: Routes, latest: Ints) -> None:
-    """Chain the operations of each machine. `latest` is working space."""
+def _link(search: Sequencing, routes: Routes) -> None:
+    """Chain the operations of each machine."""
     none = len(search.order)
-    latest[:] = none
+    latest = np.full(routes.machines, none)
     search.following[:] = none
     for place in range(none):
         operation = search.order[place]
@@ -94,13 +113,12 @@ def _shorten(
     """Leave the best order met in `best`, and return how many times had to be worked out."""
     size = len(best)
     work = _update_times(search, routes, size, size - 1)
-    shortest = _NEVER
-    for step in range(steps + 1):
-        start = _critical_start(run, search, routes)
-        if search.rest[start] <= shortest:
-            shortest = search.rest[start]
-            copy_words(best, search.order)
-        if step == steps or shortest <= routes.bound or not may_go_on(run, step, work, allowed):
+    start = _critical_start(run, search, routes)
+    shortest = search.rest[start]
+    copy_words(best, search.order)
+    run.trace.detail(Detail.SCHEDULE, shortest)
+    for step in range(steps):
+        if shortest <= routes.bound or not may_go_on(run, step, work, allowed):
             break
         early, judged = _best_swap(run, search, routes, start, step, shortest)
         work += _SWAP_WORK * judged
@@ -108,10 +126,18 @@ def _shorten(
             break
         late = search.following[early]
         low, high = search.place[early], search.place[late]
-        _swap(search, routes, early, late)
+        swap(search, routes, early, late)
         work += _update_times(search, routes, low, high)
-        until = step + 1 + _TENURE + run.rng.below(_TENURE + 1)
-        search.tabu_until[late, routes.job[early] & _TABU_COLUMNS - 1] = until
+        tenure = pick(run, Draw.VALUE, _TENURE + 1, _TENURE)
+        search.tabu_until[late, routes.job[early] & _TABU_COLUMNS - 1] = step + 1 + tenure
+        start = _critical_start(run, search, routes)
+        makespan = search.rest[start]
+        is_best = makespan <= shortest
+        run.trace.detail(Detail.CRITICAL_SWAP, early, late, judged, tenure, makespan, is_best)
+        if is_best:
+            shortest = makespan
+            copy_words(best, search.order)
+    run.trace.detail(Detail.BEST_SCHEDULE, shortest)
     return work
 
 
@@ -137,7 +163,7 @@ def _critical_start(run: Run, search: Sequencing, routes: Routes) -> int:
         if search.rest[operation] >= longest:
             ties = ties + 1 if search.rest[operation] == longest else 1
             longest = search.rest[operation]
-            if ties == 1 or run.rng.below(ties) == 0:
+            if ties == 1 or pick(run, Draw.LOT, ties) == 0:
                 chosen = operation
     return chosen
 
@@ -151,7 +177,7 @@ def _best_swap(
     A tabu swap is allowed if it promises a record. If all are tabu, one is drawn by lot.
     """
     none = len(search.order)
-    chosen, least, judged, drawn = none, _NEVER, 0, none
+    chosen, least, judged, barred = none, _NEVER, 0, 0
     early, begins_stretch = start, False
     late = _next_on_path(search, routes, early)
     while late != none:
@@ -166,11 +192,14 @@ def _best_swap(
             estimate = _estimate(search, routes, early, late)
             is_tabu = search.tabu_until[early, routes.job[late] & _TABU_COLUMNS - 1] > step
             if is_tabu and estimate >= shortest:
-                drawn = early if run.rng.below(judged) == 0 or drawn == none else drawn
+                barred += 1
+                search.spare[barred - 1] = early
             elif estimate < least:
                 chosen, least = early, estimate
         early, late, begins_stretch = late, beyond, not on_one_machine
-    return drawn if chosen == none else chosen, judged
+    if chosen == none and barred > 0:
+        chosen = search.spare[pick(run, Draw.LOT, barred)]
+    return chosen, judged
 
 
 @kernel
@@ -191,7 +220,7 @@ def _estimate(search: Sequencing, routes: Routes, early: int, late: int) -> int:
 
 
 @kernel
-def _swap(search: Sequencing, routes: Routes, early: int, late: int) -> None:
+def swap(search: Sequencing, routes: Routes, early: int, late: int) -> None:
     """Swap neighbours on a machine. In the order, `early` and what waits for it move back."""
     previous, following, is_delayed = search.previous, search.following, search.is_delayed
     before, after = previous[early], following[late]

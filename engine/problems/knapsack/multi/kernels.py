@@ -3,6 +3,7 @@
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints
 from engine.compiler.words import copy_words, trailing_zeros
+from engine.core.details import Detail
 from engine.core.run import Run
 from engine.encodings.bits import BitString, bit, flip
 from engine.problems.knapsack.multi.items import Loads
@@ -79,11 +80,13 @@ def repair(genes: BitString, run: Run, loads: Loads) -> bool:
         if bit(genes, item):
             flip(genes, item)
             load(room, loads, item, -1)
+            run.trace.detail(Detail.PRICED_ITEM, item, False, rank)
             changed, overloaded = True, _first_overloaded(room)
     for rank in range(genes.length):
         item = loads.ranked_items[rank]
         if not bit(genes, item) and fits(room, loads, item):
             flip(genes, item)
             load(room, loads, item, 1)
+            run.trace.detail(Detail.PRICED_ITEM, item, True, rank)
             changed = True
     return changed

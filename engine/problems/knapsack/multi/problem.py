@@ -92,7 +92,7 @@ class MultiKnapsack(Bounded, Tabulated):
         items, taken = self.items, self.taken(words)
         (value, totals), over = self.totals(taken), self.overloaded(taken)
         packed, fullness = np.flatnonzero(taken).tolist(), self._fullness(totals)
-        canvas.caption(f"The best row is worth {number(value, 15)}: {self.phenotype(words)}")
+        canvas.caption(f"Worth {number(value, 15)}: {self.phenotype(words)}")
         headings = [items.heading(dimension)[:16] for dimension in range(len(totals))]
         pairs = zip(totals, items.capacities, strict=True)
         sums = [f"{number(total)} of {number(capacity)}" for total, capacity in pairs]

@@ -6,8 +6,10 @@ import pytest
 
 import engine
 from engine.core.canvas import Canvas, Label
+from engine.playback import Playback
 from engine.problems.files.kinds import inspect_file
 from engine.problems.knapsack import Knapsack
+from tests.engine.playback.test_steps import assert_steps_make_the_children
 from tests.engine.problems.evaluating import (
     all_bit_strings,
     build,
@@ -149,3 +151,14 @@ def test_the_or_librarys_seven_are_proven_and_solved(instances):
     for number, best in enumerate((3800, 8706.1, 4015, 6120, 12400, 10618, 16537), 1):
         summary = engine.run(engine.load(path, {"seed": 1, "problem.instance": number})).summary
         assert summary["best_fitness"] == summary["optimum"] == best
+
+
+def test_the_steps_of_a_repair_make_the_repaired_child():
+    setup = engine.load({"seed": 1, "problem": SMALL, "population": {"size": 6, "offspring": 20}})
+    playback, verbs = Playback(engine.Simulation(setup).trace()), set()
+    for event in (each for each in playback.events if each.kind == "repair"):
+        steps = playback.steps(event)
+        assert_steps_make_the_children(event, steps, setup.problem.encoding)
+        assert steps[0].figure.canvases
+        verbs |= {step.title.split()[0] for step in steps}
+    assert verbs == {"Drop", "Pack"}
