@@ -13,7 +13,7 @@ from pathlib import Path
 from llvmlite import binding
 
 FOLDER = Path(__file__).parent
-WINDOWED = ("soak", "stalls", "stepping", "tabs", "timeline", "window")
+WINDOWED = ("pictures", "soak", "stalls", "stepping", "tabs", "timeline", "window")
 SLOW = ("defaults", "quality", "soak")
 """They take many minutes, and run only when named."""
 
