@@ -44,7 +44,7 @@ class Companion:
                 f"{keyword} must be {wanted}, and then only parameters of the problem or ones "
                 f"with a default. This one takes {signature}: {error}."
             ) from None
-        code = replace(fitness, role=f"{keyword} function of the problem")
+        code = replace(fitness, role=f"{keyword} function of the problem", by_place=())
         if written := python_function_in(function):
             is_beside = written.__code__.co_filename == fitness.source.filename
             source = fitness.source if is_beside else Source.around(written)
