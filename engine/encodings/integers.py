@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Ints
+from engine.compiler.words import shift_right
 from engine.core.details import Detail
 from engine.core.draws import Draw, happens, mask, pick, pick_several
 from engine.core.encoding import (
@@ -35,6 +36,8 @@ from engine.support.limits import MAX_CUTS
 
 MAX_BOUND = 1e15
 """Every whole number up to here is exact as a float, in which bounds and typed genes pass."""
+_MOST_COUNTED = 4096
+_BLOCK = 32  # genes whose counts fit the processor's cache together
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -77,7 +80,7 @@ class Integers(Encoding):
     def install(self, run: Run) -> None:
         run.lower, run.upper = (bound.astype(float) for bound in self.bounds)
         run.randomise = hook_of(on_row, _random_integers, stored_row, ())
-        run.measure_diversity = hook_of(_diversity)
+        run.measure_diversity = hook_of(_diversity, int(self.spans.max()) + 1)
 
     def install_distance(self, run: Run) -> None:
         run.measure_distances = hook_of(to_each_row, position_distance, stored_row, ())
@@ -106,29 +109,61 @@ def _change_any(genes: Ints, run: Run) -> None:
 
 
 @kernel
-def _diversity(run: Run, population: Population) -> None:
+def _diversity(run: Run, population: Population, widest: int) -> None:
     """The chance that two individuals differ at a position, over its highest possible value."""
-    slots = 2
-    while slots < 2 * population.support:
-        slots *= 2
-    # A hash table of one position's values, since a gene's range may be too large to count in.
-    values, holders = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    agreeing = run.scratch[0]  # for each gene, the ordered pairs of individuals with one value
+    if widest <= min(_MOST_COUNTED, 8 * population.support):
+        _count_agreeing(run, population, widest, agreeing)
+    else:
+        _hash_agreeing(run, population, agreeing)
     everyone, differing, varied = float(population.individuals) ** 2, 0.0, 0
     for gene in range(run.length):
-        agreeing, choices = 0, run.upper[gene] - run.lower[gene] + 1
-        holders[:] = 0
-        for row in range(population.support):
-            value, copies = population.genes[row, gene], population.copies[row]
-            slot = (value if choices <= slots else fold(value, STEP)) & (slots - 1)
-            while choices > slots and holders[slot] and values[slot] != value:
-                slot = (slot + 1) & (slots - 1)
-            agreeing += copies * (2 * holders[slot] + copies)  # the growth of its square
-            values[slot], holders[slot] = value, holders[slot] + copies
-        if agreeing < everyone:
-            differing += (1 - agreeing / everyone) / (1 - 1 / choices)
+        if agreeing[gene] < everyone:
+            choices = run.upper[gene] - run.lower[gene] + 1
+            differing += (1 - agreeing[gene] / everyone) / (1 - 1 / choices)
             varied += 1
     run.genetic_diversity = differing / run.length
     run.different_alleles = varied / run.length
+
+
+@kernel
+def _count_agreeing(run: Run, population: Population, widest: int, agreeing: Ints) -> None:
+    """Counting along a row is quicker than down a column, where one count waits for the last."""
+    holders, places = np.zeros(_BLOCK * widest, np.int32), np.zeros(_BLOCK, np.int64)
+    for start in range(0, run.length, _BLOCK):
+        width = min(_BLOCK, run.length - start)
+        for gene in range(width):
+            places[gene] = gene * widest - int(run.lower[start + gene])
+        for row in range(population.support):
+            genes, copies = population.genes[row, start:], population.copies[row]
+            for gene in range(width):
+                holders[places[gene] + genes[gene]] += copies
+        for gene in range(width):
+            counts, pairs = holders[gene * widest :], 0
+            for value in range(widest):
+                pairs += int(counts[value]) * int(counts[value])
+                counts[value] = 0
+            agreeing[start + gene] = pairs
+
+
+@kernel
+def _hash_agreeing(run: Run, population: Population, agreeing: Ints) -> None:
+    """The same with a hash table of one position's values, for ranges too large to count in."""
+    slots = 2
+    while slots < 2 * population.support:
+        slots *= 2
+    values, holders = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    for gene in range(run.length):
+        pairs = 0
+        holders[:] = 0
+        for row in range(population.support):
+            value, copies = population.genes[row, gene], population.copies[row]
+            slot = fold(value, STEP) & (slots - 1)
+            while (holders[slot] != 0) & (values[slot] != value):
+                slot = (slot + 1) & (slots - 1)
+            pairs += copies * (2 * holders[slot] + copies)  # the growth of its square
+            values[slot], holders[slot] = value, holders[slot] + copies
+        agreeing[gene] = pairs
 
 
 @crossover(Integers)
@@ -157,10 +192,16 @@ def uniform(
     """Toss a coin at each position to decide which child gets which parent's gene."""
     for start in range(0, len(first), 64):
         coins = mask(run, swap, start, len(first))
-        for gene in range(start, min(start + 64, len(first))):
-            one, other, is_swapped = first[gene], second[gene], coins >> (gene - start) & 1
-            first[gene], second[gene] = (other, one) if is_swapped else (one, other)
+        _swap_where(first[start : start + 64], second[start : start + 64], coins)
     run.trace.detail(Detail.EXCHANGE, swap)
+
+
+@kernel
+def _swap_where(first: Ints, second: Ints, coins: int) -> None:
+    """Swap the genes whose coin is 1. With no branch, the processor does several at a time."""
+    for gene in range(len(first)):
+        difference = (first[gene] ^ second[gene]) & -(shift_right(coins, gene) & 1)
+        first[gene], second[gene] = first[gene] ^ difference, second[gene] ^ difference
 
 
 @mutation(Integers)
