@@ -78,6 +78,7 @@ class Run(Struct):
     state_after_extinction: Floats  # NaN where an extinction changes nothing
     budget: int  # no evaluation is made past this count
     size: int
+    initial_size: int  # of the first population, which then grows to `size`
     offspring_size: int
     radius: float
     sign: float

@@ -46,9 +46,14 @@ class Variables(Encoding):
     name = "variables"
     operators: ClassVar[Mapping[str, Tables]] = {
         "recommended": {
-            "population": {"kind": "multiset", "size": 16, "offspring": 4},
+            # A budget may be a few dozen evaluations, so the search begins early, in small steps,
+            # from the best rows. A long run still gets a population that can follow a ridge.
+            "population": {"kind": "multiset", "size": 48, "initial": 12, "offspring": 4},
+            "selection": {"name": "tournament", "size": 12},
             "crossover": {"name": "differential", "probability": 1.0},
-            "mutation": {"name": "multiscale", "probability": 0.3},
+            "mutation": {"name": "multiscale", "probability": 0.6},
+            "replacement": {"name": "restricted-tournament", "window": 2},
+            "extinction": {"name": "lost-patience", "generations": 200, "patience": 0.1},
             **_PAID_ONCE,
         },
         "textbook": {

@@ -56,9 +56,9 @@ def differential(
     second: Floats,
     run: Run,
     scales: Scales,
-    scale: Annotated[float, Param("The mean factor on the difference.", 0, 10)] = 0.6,
+    scale: Annotated[float, Param("The mean factor on the difference.", 0, 10)] = 0.55,
     share: Annotated[float, Param("Chance that each variable is crossed.", 0, 1)] = 0.3,
-    whole: Annotated[float, Param("Share of the matings that cross every variable.", 0, 1)] = 0.5,
+    whole: Annotated[float, Param("Share of the matings that cross every variable.", 0, 1)] = 0.85,
 ) -> None:
     """Take numbers from the other parent, moved by the difference of two random rows.
 
@@ -111,7 +111,7 @@ def multiscale(
     genes: Floats,
     run: Run,
     scales: Scales,
-    decades: Annotated[float, Param("Powers of ten that the steps span.", 0, 16)] = 2.0,
+    decades: Annotated[float, Param("Powers of ten that the steps span.", 0, 16)] = 3.0,
 ) -> bool:
     """Change one variable. A number takes a step of any size, each decade as often.
 

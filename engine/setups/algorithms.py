@@ -33,15 +33,16 @@ ALGORITHM = Parameter(
 
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
-    return _tables_of(algorithm, type(problem.encoding), problem.is_constrained)
+    traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
+    return _tables_of(algorithm, type(problem.encoding), traits)
 
 
 @cache
-def _tables_of(algorithm: str, kind: type[Encoding], is_constrained: bool) -> dict[str, Any]:
+def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) -> dict[str, Any]:
     own = _DEFINITIONS[algorithm]
     tables = _DEFINITIONS["all"] | own | kind.operators[own["operators"]] | own.get(kind.name, {})
-    if is_constrained:
-        tables |= own.get("constrained", {}).get(kind.name, {})
+    for trait in traits:
+        tables |= own.get(trait, {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 

@@ -18,6 +18,10 @@ def _population(
         int,
         Param("Children bred each generation.", 1, MAX_ROWS, ("the size", lambda run: run.size)),
     ],
+    initial: Annotated[
+        int | None,
+        Param("Rows in the first population, if fewer. Children then fill the rest.", 1, MAX_ROWS),
+    ] = None,
     radius: Annotated[
         float, Param("Above 0, genotypes this close share a row of a multiset.", 0, 1000)
     ] = 0.0,

@@ -36,6 +36,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     problem, run = setup.problem, Run()
     run.length = problem.encoding.length
     run.size, run.offspring_size = setup["population.size"], setup.offspring
+    run.initial_size = min(run.size, setup["population.initial"] or run.size)
     run.radius = setup["population.radius"]
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
     run.rng = Rng(setup.seed)

@@ -8,6 +8,7 @@ from engine.core.run import Fault, Run
 from engine.core.trace import Note
 
 MAX_REJECTIONS = 20_000
+_MAX_REPEAT_EVALUATIONS = 50_000  # a local search may keep ending in the same few genotypes
 
 
 @kernel
@@ -40,7 +41,12 @@ def add_newcomers(run: Run) -> None:
     A multipopulation stops short when the search space seems to hold no other genotype.
     """
     population, rejections, repeats = run.population, 0, 0
-    while population.support < run.size and repeats < 1000 + 20 * run.size and not run.fault:
+    size, spent = run.size if run.extinctions else run.initial_size, run.evaluations
+    while population.support < size and repeats < 1000 + 20 * size and not run.fault:
+        if repeats == 0:
+            spent = run.evaluations
+        elif run.evaluations - spent >= _MAX_REPEAT_EVALUATIONS:
+            break
         nursery = draw_newcomer(run)
         call(run.repair, run, nursery, 0)
         call(run.improve, run, nursery, 0)

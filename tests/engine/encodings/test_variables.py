@@ -107,7 +107,10 @@ def test_a_schema_goes_by_name():
 
 
 def test_newcomers_are_uniform_on_each_scale():
-    setup = engine.load({"seed": 1, "problem": {"name": "mixed-bowl"}}, {"population.size": 4000})
+    setup = engine.load(
+        {"seed": 1, "problem": {"name": "mixed-bowl"}},
+        {"population": {"size": 4000, "initial": 4000}},
+    )
     values = setup.problem.encoding.decode_batch(engine.Simulation(setup).snapshot().genes)
     decades = np.histogram(np.log10(values["rate"]), np.arange(-5, 1))[0]
     assert decades == pytest.approx([800] * 5, abs=100)
@@ -120,3 +123,63 @@ def test_every_algorithm_finds_the_right_bowl(algorithm):
     summary = engine.run(engine.load(document, {"stop.evaluations": 3000})).summary
     assert summary["best_fitness"] < 0.1
     assert summary["best_genotype"]["shape"] == "square"
+
+
+def test_a_small_space_is_paid_for_once_and_ends_the_run(tmp_path):
+    space = Variables(n=Integer(-4, 5), size=Integer(1, 8, log=True), kind=Choice(None, Fraction))
+    calls = []
+
+    def cost(settings):
+        calls.append(tuple(settings.values()))
+        return abs(settings["n"]) + settings["size"] + (settings["kind"] is None)
+
+    engine.minimize(cost, space, evaluations=70, seed=1).save(tmp_path / "run.muga")
+    result = engine.minimize(cost, space, evaluations=5000, resume=tmp_path / "run.muga")
+    assert result.summary["stop_reason"] == "exhausted"
+    assert result.summary["evaluations"] == len(set(calls)) == 160
+    assert result.best == {"n": 0, "size": 1, "kind": Fraction}
+
+    calls.clear()
+    assert engine.minimize(cost, space, seed=2).summary["evaluations"] == len(calls) == 160
+
+
+def test_the_first_population_is_small_and_grows():
+    setup = engine.load({"seed": 1, "problem": {"name": "mixed-bowl"}}, {"stop.generations": 30})
+    support = engine.run(setup).history["support"]
+    assert (support[0], support[-1]) == (12, 48)
+
+
+def _children(changes, first):
+    """The children of one generation in which only the mutation changes anything."""
+    space = Variables(n=Integer(0, 1000), rate=Real(1e-9, 1e3, log=True), kind=Choice(range(5)))
+    seen = []
+    settings = {"population": {"kind": "simple", "size": 1, "offspring": 600}, **changes}
+    settings |= {"crossover.probability": 0, "evaluation.reuse": "untouched"}
+    options = {"first": first, "generations": 1, "seed": 1, "settings": settings}
+    engine.minimize(lambda genes: seen.append(genes) or 0, space, **options)
+    return {name: np.array([each[name] for each in seen[1:]]) for name in space.names}
+
+
+def test_mutation_respects_each_kind():
+    gaussian = {"mutation": {"name": "gaussian", "probability": 1, "sigma": 1e-5}}
+    children = _children(gaussian, {"n": 500, "rate": 1e-6, "kind": 0})
+    assert set(children["n"]) == {499, 501}  # however small the step, a whole number moves
+    assert np.log10(children["rate"]).std() == pytest.approx(12e-5, rel=0.1)
+    assert np.bincount(children["kind"]) == pytest.approx([0, 150, 150, 150, 150], abs=35)
+
+
+def test_the_default_beats_random_search_on_a_small_budget():
+    def bests(changes):
+        tables = {"problem": {"name": "mixed-bowl"}, "stop": {"evaluations": 100}}
+        setups = (engine.load(tables, {"seed": seed, **changes}) for seed in range(30))
+        return np.array([engine.run(each).summary["best_fitness"] for each in setups])
+
+    assert np.median(bests({})) < 0.8 * np.median(bests({"breeding.name": "random-search"}))
+
+
+def test_with_noise_there_are_as_many_children_as_parents():
+    def loss(settings, rng):
+        return settings["n"] + rng.normal()
+
+    result = engine.minimize(loss, Variables(n=Integer(0, 99)), noisy=True, generations=1, seed=1)
+    assert result.final.setup.offspring == result.final.setup["population.size"]
