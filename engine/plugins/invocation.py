@@ -12,6 +12,8 @@ from engine.core.encoding import Encoding
 from engine.plugins.code import Code
 from engine.plugins.errors import Failure, PluginError
 
+MAX_CAPTURED_BYTES = 128 << 20
+
 
 @dataclass(eq=False)
 class Invocation:
@@ -28,6 +30,8 @@ class Invocation:
     result: Any = None
     """What it returned, as `comparable` gives it."""
     failure: Failure | None = None
+    is_last_kept: bool = False
+    """Whether the calls after it were too many to keep."""
 
     def returning(self, result: Any) -> "Invocation":
         return replace(self, result=comparable(result))
@@ -80,13 +84,32 @@ def comparable(result: Any, depth: int = 3) -> Any:
     return type(result).__name__
 
 
+class Captured(list[Invocation]):
+    """Unpacked genes take up to 64 times the room of stored ones, so only so many are kept."""
+
+    _bytes = 0
+
+    def append(self, call: Invocation) -> None:
+        if self._bytes <= MAX_CAPTURED_BYTES:
+            values = (*call.arguments.values(), call.result)
+            self._bytes += sum(map(_size_of, values))
+            call.is_last_kept = self._bytes > MAX_CAPTURED_BYTES
+            super().append(call)
+
+
+def _size_of(value: Any) -> int:
+    if isinstance(value, Answers):
+        return sum(map(_size_of, value.values))
+    return value.nbytes if isinstance(value, np.ndarray) else 8
+
+
 CAPTURED: ContextVar[list[Invocation] | None] = ContextVar("captured", default=None)
 """The list that this thread's calls of plug-ins are added to, if anyone wants them."""
 
 
 @contextmanager
 def capturing() -> Iterator[list[Invocation]]:
-    calls: list[Invocation] = []
+    calls = Captured()
     token = CAPTURED.set(calls)
     try:
         yield calls

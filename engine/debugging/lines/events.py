@@ -39,6 +39,9 @@ def calls_behind(event: Event) -> Calls | None:
     is_copy = isinstance(event, Copying) or (isinstance(event, Mating) and not event.crossed)
     if not calls or is_copy:
         return None
+    last = event.scene.calls[-1]
+    if last.is_last_kept and event.notes_read > last.notes and not isinstance(event, Evaluation):
+        return None  # its own call may be among those that were not kept
     if role == "adaptation":
         return Calls(calls)
     begun = sum(call.notes < event.notes_read for call in calls)

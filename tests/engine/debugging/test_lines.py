@@ -128,6 +128,15 @@ def test_an_evaluation_opens_the_call_that_scored_its_row(load, options, body):
     assert simulation.checkpoint() == before
 
 
+def test_calls_past_the_limit_are_not_kept_and_no_event_gets_another_call(load, monkeypatch):
+    monkeypatch.setattr("engine.plugins.invocation.MAX_CAPTURED_BYTES", 3000)
+    load("@engine.mutation(engine.Bits)\ndef mine(genes, rng): return 1 - genes")
+    playback = Playback(Simulation(setup_with(mutation="mine")).trace())
+    offers = [calls_behind(event) for event in playback.events if event.kind == "mutation"]
+    assert len(playback.recording.calls) == 3
+    assert [offer and offer.chosen for offer in offers] == [0, 1, *[None] * 9]
+
+
 def test_a_failure_opens_at_its_line_with_the_state_that_the_call_began_with(load):
     load("""
     def share(count):
