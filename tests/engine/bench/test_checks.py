@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import engine
-from engine.bench import Check, Subject, Verdict, check_components, check_operator, theory, watchdog
+from engine.bench import Check, Subject, Verdict, check_components, check_operator, watchdog
 from engine.bench.checks.chance import FALSE_ALARM, could_be
 from engine.compiler.kernels import Hook, call
 from engine.core.encoding import ENCODINGS
 from engine.core.registry import lookup
 from engine.operators import selection
+from engine.playback import chances
 from engine.stages.operator import Operator
 from tests.faults import FAULTY, SOUND, write
 
@@ -166,8 +167,8 @@ def test_a_broken_kernel_would_fail(role, name, damage, check, words):
 
 
 def test_a_selection_that_strays_from_its_formula_fails(monkeypatch):
-    subject, formula = Subject.named("selection", "rank"), theory._WEIGHTS[selection.rank]
-    monkeypatch.setitem(theory._WEIGHTS, selection.rank, lambda rows, pressure: formula(rows, 1.6))
+    subject, formula = Subject.named("selection", "rank"), chances.FORMULAS[selection.rank]
+    monkeypatch.setitem(chances.FORMULAS, selection.rank, lambda rows, pressure: formula(rows, 1.6))
     assert check_operator(subject)[Check.THEORY].failed
     assert not check_operator(replace(subject, values={"pressure": 1.6})).failures
 
