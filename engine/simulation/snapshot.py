@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.structs import Floats, IntMatrix, Ints, SmallInts
-from engine.core.constraints import LEAST_VIOLATION
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
 from engine.simulation.state import Checkpoint, Findings
@@ -80,11 +79,7 @@ class Snapshot:
     @property
     def least_violation(self) -> float | None:
         """With constraints, the least violation of any genotype so far."""
-        if not self.problem.is_constrained:
-            return None
-        if len(self.findings.champion):
-            return 0.0
-        return finite(self.state.memory[LEAST_VIOLATION][0])
+        return finite(self.findings.least_violation)
 
     @cached_property
     def order(self) -> Ints:
@@ -208,7 +203,7 @@ class Snapshot:
             return f"No feasible solution was found. The best row, which is infeasible, is {row}."
         return (
             "No feasible solution was found. The least violation was "
-            f"{self.state.memory[LEAST_VIOLATION][0]:.6g}. The last population comes nearest with "
+            f"{self.findings.least_violation:.6g}. The last population comes nearest with "
             f"{row}, whose violation is {self.violation[self.best_row]:.6g}."
         )
 

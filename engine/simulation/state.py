@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.compiler.kernels import kernel
 from engine.compiler.native import compiled
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.constraints import LEAST_VIOLATION
 from engine.core.declarations import Column, Layout
 from engine.core.fitness_cache import FitnessCache
 from engine.core.population import VIOLATION, Population
@@ -138,12 +139,14 @@ class Findings:
     """The best feasible genotype ever seen; no row if there is none."""
     best_samples: tuple[float, ...] = (0.0, 0.0)
     """With noise, the evaluations of that genotype and the sum of their squared deviations."""
+    least_violation: float = np.inf
 
     @classmethod
     def of(cls, run: Run) -> "Findings":
         champion = Rows.of(run.champion, int(run.best_score > -np.inf))
         samples = run.state_of(BEST_SAMPLES).tolist() if run.noisy else (0.0, 0.0)
-        return cls(run.evaluations, run.evaluations_to_optimum, champion, tuple(samples))
+        least = float(run.least_violation[0]) if run.population.violation_at >= 0 else np.inf
+        return cls(run.evaluations, run.evaluations_to_optimum, champion, tuple(samples), least)
 
     @property
     def best_score(self) -> float:
@@ -208,6 +211,7 @@ class Checkpoint:
         counters = {**self.counters, "evaluations": found.evaluations}
         counters["evaluations_to_optimum"] = found.evaluations_to_optimum
         memory = {**self.memory, BEST_SAMPLES: np.array(found.best_samples)}
+        memory[LEAST_VIOLATION] = np.array([found.least_violation])
         return replace(state, counters=counters, memory=memory, champion=found.champion)
 
     @property
@@ -230,7 +234,8 @@ class Checkpoint:
         """What the generations up to this one have found."""
         counts = self.counters["evaluations"], self.counters["evaluations_to_optimum"]
         samples = self.memory.get(BEST_SAMPLES, (0.0, 0.0))
-        return Findings(*counts, self.champion, tuple(map(float, samples)))
+        least = float(self.memory.get(LEAST_VIOLATION, (np.inf,))[0])
+        return Findings(*counts, self.champion, tuple(map(float, samples)), least)
 
     def load_into(self, run: Run) -> None:
         for name in COUNTERS:

@@ -268,9 +268,12 @@ class _Reader:
             _typed(described[name], int) for name in ("evaluations", "evaluations_to_optimum")
         ]
         samples, squares = map(float, described["best_samples"])
-        _require(min(*counts, samples, squares) >= 0 and max(counts) <= MAX_COUNT, "findings")
+        least = float(described.get("least_violation", math.inf))
+        _require(
+            min(*counts, samples, squares, least) >= 0 and max(counts) <= MAX_COUNT, "findings"
+        )
         champion = self._rows(folder, "champion", 1, setup, ())[0]
-        return Findings(counts[0], counts[1], champion, (samples, squares))
+        return Findings(counts[0], counts[1], champion, (samples, squares), least)
 
     def _history(self, folder: str, kept_every: int, own: Sequence[str] = ()) -> History:
         names = self._manifest["columns"]

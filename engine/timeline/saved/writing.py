@@ -102,7 +102,8 @@ def _described(segment: Segment, files: list[DataFile]) -> dict[str, Any]:
             if f"problem.{segment.setup['problem.name']}" in need["components"]:
                 need["sha256"] = "earlier"
     first, found = segment.checkpoints[0], segment.checkpoints[-1].unfinished
-    counts = "evaluations", "evaluations_to_optimum", "best_samples"
+    counts = ["evaluations", "evaluations_to_optimum", "best_samples"]
+    counts += ["least_violation"] * bool(found and found.least_violation < np.inf)
     unfinished = {"unfinished": {name: getattr(found, name) for name in counts}} if found else {}
     return unfinished | {
         "statistics": segment.history.columns[len(COLUMNS) :],

@@ -1,11 +1,14 @@
 import math
+import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import engine
 from benchmarks.designs import DESIGNS
+from engine.core.canvas import Canvas
 from engine.core.ranking import close_gap, ranking_key
 from engine.plugins.errors import PluginError, PluginWarning
 from engine.plugins.loading import unload_plugin
@@ -94,6 +97,16 @@ def test_a_run_without_a_feasible_genotype_says_so_and_gives_the_least_violation
     assert summary["best_fitness"] is summary["final_best_fitness"] is None
     assert (summary["violation"], summary["feasible_share"]) == (min(seen), 0)
     assert f"The least violation was {min(seen):.6g}" in summary["message"]
+
+
+def test_the_least_violation_counts_a_generation_that_the_budget_cut_short(tmp_path):
+    problem = {"name": "formula", "expression": "x", "constraints": "x^2 <= -1"}
+    setup = engine.load({"problem": problem, "stop": {"evaluations": 95}})
+    results = (engine.run(setup.changed({"seed": seed})) for seed in range(20))
+    result = next(run for run in results if run.summary["violation"] < run.final.violation.min())
+    result.save(tmp_path / "run.muga")
+    again = engine.run(engine.load(tmp_path / "run.muga"))
+    assert again.summary["violation"] == result.summary["violation"]
 
 
 @pytest.mark.parametrize("reuse", ["parents", "all"])
@@ -214,3 +227,14 @@ def test_the_default_reaches_the_best_known_design(name):
     design = {"name": "formula", **DESIGNS[name], "tolerance": 1e-7 * DESIGNS[name]["optimum"]}
     summary = engine.run(engine.load({"seed": 1, "problem": design})).summary
     assert (summary["stop_reason"], summary["violation"]) == ("optimum", 0)
+
+
+def test_the_manuals_examples_run():
+    page, found = (Path(__file__).parents[3] / "docs/own-problem.md").read_text("utf-8"), {}
+    for code in re.findall("```python\n(.*?)```", page, re.DOTALL):
+        exec(code, found)
+    setup = engine.load({"seed": 1, "problem": {"name": "can"}, "stop": {"evaluations": 3000}})
+    final, canvas = engine.run(setup).final, Canvas()
+    assert final.summary["best_phenotype"] == "7.5 cm wide, 7.5 cm tall"
+    setup.problem.draw(final.best_genes, canvas)
+    assert canvas.shapes
