@@ -39,6 +39,7 @@ class Files(Feature):
         frame = self._session.frame
         if setup := self._session.setup:
             typed = frame.typed_rows if frame else None
+            setup = setup.with_choices(frame.choices) if frame else setup
             save_on_worker(
                 self._window, "the setup", "setup.toml", _SETUPS,
                 lambda path: starting_from(setup, typed).save(path, force=True),

@@ -233,6 +233,7 @@ class Experiment:
             compares_kinds=bool(compared) and self.variant is None,
             other_branches={b.name: _history(b) for b in timeline.branches if b is not branch},
             edits=_edits_of(branch),
+            choices=branch.segments[-1].setup.choices,
             first_setup=branch.segments[0].setup,
             typed_rows=_typed_rows(branch),
             compared_lacks_edits=bool(self._compared) and _rows_edited(branch, timeline.generation),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.compiler.structs import FloatMatrix
+from engine.setups.choices import Choices
 from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from engine.simulation.state import Rows
@@ -75,6 +76,8 @@ class Frame:
     other_branches: dict[str, Statistics]
     edits: tuple[tuple[int, str], ...]
     """The generation and description of each edit on this branch."""
+    choices: Choices
+    """The choices of draws along the whole branch, even those after the cursor."""
     first_setup: Setup
     """The setup that the run started with, before any edit."""
     typed_rows: Rows | None

@@ -109,3 +109,16 @@ def test_another_operator_passes_over_the_choices_that_it_has_no_draw_for(lectur
     assert 'selection "tournament"' in window.notices.text
     lecturer.go_to("crossover", 1)
     assert lecturer.event.cuts == [4]
+
+
+def test_a_saved_setup_holds_the_choices_after_the_cursor_too(lecturer, window, tmp_path, save_as):
+    window.session.step(2)
+    lecturer.settle(window)
+    lecturer.go_to("crossover", 1)
+    lecturer.confirm(lecturer.ask())
+    window.session.seek(0)
+    lecturer.settle(window)
+    save_as(tmp_path / "mine.toml")
+    lecturer.do("Save setup as")
+    lecturer.qtbot.waitUntil((tmp_path / "mine.toml").exists)
+    assert engine.load(tmp_path / "mine.toml").choices.generations == [1, 3]
