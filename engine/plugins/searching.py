@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
-from engine.compiler.kernels import Hook, call, kernel
+from engine.compiler.kernels import call, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats, Ints
 from engine.compiler.words import rarely
@@ -50,6 +49,11 @@ class LocalSearch(Variation):
     """The mailbox's first row is the child, and its second the best genotype that was tried."""
 
     noun = "genotype"
+
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        # It is compiled now, or the time would count against the user's first call.
+        self._trial = hook_of(_try, self.mailbox)
 
     def __call__(self) -> float:
         rows, rng = self.mailbox.rows, self.run.rng
@@ -99,10 +103,6 @@ class LocalSearch(Variation):
             return self.packed(genes)
         except Unusable as flaw:
             raise ValueError(f"{name} was given {flaw}") from None
-
-    @cached_property
-    def _trial(self) -> Hook:
-        return hook_of(_try, self.mailbox)
 
     def _outcome(self, words: Ints, again: bool = False) -> tuple[Ints, float, Floats]:
         """A genotype's genes after any repair, its score and its columns. It is evaluated once."""

@@ -77,7 +77,7 @@ class ShortRun:
     def generations(self) -> list[tuple[Rows, bytes]]:
         """Each one's rows and statistics. A failure of the plug-in is raised."""
         setup, found = self._setup(), []
-        run = build_run(setup)
+        run, evolve = build_run(setup), compiled(generation)
         origin(setup).load_into(run)
         run.budget, function = _EVALUATIONS, self.plugin.code.function
         with watchdog.watching(run, function, watchdog.PATIENCE_SECONDS, self.cancelled):
@@ -86,7 +86,7 @@ class ShortRun:
                 call(run.compute_statistics, run)
                 found.append((Rows.of(run.population), run.own_statistics.tobytes()))
                 if not run.fault:
-                    compiled(generation)(run)
+                    evolve(run)
         if run.fault not in (Fault.NONE, Fault.BUDGET):
             raise error_of(run, setup.problem) or watchdog.Cancelled
         return found
