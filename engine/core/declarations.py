@@ -81,9 +81,10 @@ class Layout:
         return {name: values[..., start:end].copy() for name, (start, end) in self.spans.items()}
 
     def fill(self, values: Floats, parts: Mapping[str, Floats]) -> None:
-        """The reverse of `split`. A part that is missing, as after a change of operator, starts."""
+        """The reverse of `split`. After a change of operator, a new or resized part starts."""
         for name, (start, end) in self.spans.items():
-            values[..., start:end] = parts.get(name, self.starts[start:end])
+            fits = name in parts and parts[name].shape[-1] == end - start
+            values[..., start:end] = parts[name] if fits else self.starts[start:end]
 
 
 NO_COLUMNS = Layout({}, 0)

@@ -113,11 +113,8 @@ class Number(Variable):
 
     def gene_of(self, value: Any) -> float:
         is_whole = self.number_type is int
-        if not (
-            isinstance(value, numbers.Real)
-            and self.lower <= value <= self.upper
-            and not (is_whole and value % 1)
-        ):
+        is_number = isinstance(value, numbers.Real)
+        if not (is_number and self.lower <= value <= self.upper and not (is_whole and value % 1)):
             raise ValueError(f"a {'whole ' * is_whole}number from {self.lower} to {self.upper}")
         return float(value)
 
@@ -201,7 +198,7 @@ class Choice(Variable):
         return np.fromiter(self.values, object, len(self.values))
 
     def column(self, genes: Floats) -> NDArray[Any]:
-        return self._array[genes.astype(int)]
+        return np.asarray(self._array[genes.astype(int)])
 
     def values_of(self, genes: Floats) -> list[Any]:
         return [self.values[index] for index in genes.astype(int).tolist()]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
-from engine.core.encoding import ANY, Encoding, Flags
+from engine.core.encoding import ANY as ANY
+from engine.core.encoding import Encoding, Flags
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
 
@@ -49,7 +50,9 @@ class Schema:
                     ranges[:, position], genes[position] = _range(gene, text), ANY
         fixed, values = np.pad(np.array(genes) != ANY, (0, lacking)), np.zeros(encoding.length)
         try:
-            values[fixed] = [encoding.read_gene(genes[at], at) for at in np.flatnonzero(fixed)]
+            values[fixed] = [
+                encoding.read_gene(genes[at], at) for at in np.flatnonzero(fixed).tolist()
+            ]
         except InputError as flaw:
             raise _refusal(text, str(flaw)) from None
         except ValueError:

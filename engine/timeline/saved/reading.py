@@ -22,6 +22,7 @@ from engine.core.encoding import Encoding
 from engine.core.fitness_cache import BatchKey, FitnessCache, ReferenceRows
 from engine.core.registry import Component
 from engine.plugins.callables import told_problem
+from engine.plugins.operator_state import OwnState
 from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, state_declared_by
@@ -306,7 +307,9 @@ class _Reader:
                 _typed(name, str): self._array(folder, f"state-{number}", np.float64, count, None)
                 for number, name in enumerate(described["state"])
             }
-        _require(_fits(memory, state_declared_by(setup), setup), "state")
+        declared = state_declared_by(setup).items()  # a user may have resized a plug-in's own
+        fixed = {name: state for name, state in declared if not isinstance(state, OwnState)}
+        _require(_fits(memory, fixed, setup), "state")
         rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
         _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
         _require(np.isfinite(seconds).all(), "seconds")

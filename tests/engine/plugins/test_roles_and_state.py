@@ -229,3 +229,19 @@ def test_the_checks_find_a_mistake_in_each_role(plugin, text, check, cause):
     (report,) = check_components(engine.load_plugin(plugin(text, load=False)))
     assert report[check].verdict in (Verdict.FAILED, Verdict.WARNING)
     assert cause in report[check].message
+
+
+@pytest.mark.filterwarnings("ignore:The code of the mutation")
+def test_a_run_goes_on_after_its_state_was_resized(plugin, tmp_path):
+    text = """
+        @engine.mutation(engine.Bits, state={{"calls": 0, "table": [7] * {}}})
+        def counting(genes, state):
+            state.calls += 1
+            return genes
+    """
+    plugin(text.format(2))
+    engine.run(setup_with(mutation="counting")).save(tmp_path / "run.muga")
+    plugin(text.format(3))
+    result = engine.run(engine.load(tmp_path / "run.muga", {"stop.generations": 13}))
+    assert result.summary["mutation.calls"] == 13 * 11
+    assert result.final.state.memory["mutation.counting.table"].tolist() == [7, 7, 7]
