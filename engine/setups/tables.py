@@ -12,7 +12,14 @@ def _population(
         Literal["multiset", "simple"],
         Param("A multiset keeps equal genotypes in one row and counts their copies."),
     ] = "multiset",
-    size: Annotated[int, Param("Rows in the population.", 1, MAX_ROWS)] = 128,
+    size: Annotated[
+        int,
+        Param(
+            "Rows in the population. With their copies, a multiset holds more individuals.",
+            1,
+            MAX_ROWS,
+        ),
+    ] = 128,
     *,
     offspring: Annotated[
         int,

@@ -70,7 +70,7 @@ class ComparisonCommands(QObject):
                 self._kinds.setChecked(frame.compares_kinds)
             self._swap.setEnabled(frame.compared is not None)
             # A second run that is still catching up can be cancelled too.
-            self._stop.setEnabled(frame.compared is not None or not self._session.idle)
+            self._stop.setEnabled(frame.compared is not None or self._session.is_busy)
 
     @Slot()
     def _fill(self) -> None:

@@ -6,12 +6,14 @@ from bisect import bisect_left
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QSlider, QToolButton
+from PySide6.QtGui import QAction, QFontMetrics
+from PySide6.QtWidgets import QApplication, QLabel, QSlider, QToolButton
 
+from engine.setups.variants import differing_keys
 from muga_gui.features.comparing import ComparisonCommands
 from muga_gui.session.experiment import Experiment
 from muga_gui.session.frame import Frame
+from muga_gui.session.session import PREPARING
 from muga_gui.shell.window import Feature, Window
 from muga_gui.style import theme
 from muga_gui.views.run_text import stop_sentence
@@ -39,13 +41,26 @@ class _RunButton(QToolButton):
 
     def restyle(self) -> None:
         self.setIcon(theme.icon("pause" if self._running else "play", theme.colours.on_accent))
-        self.setMinimumWidth(5 * self.fontMetrics().height())
+        metrics = QFontMetrics(QApplication.font())
+        self.setFixedWidth(round(1.2 * metrics.horizontalAdvance("Pause")) + metrics.height() + 26)
 
 
 class _SpeedLabel(QLabel):
     def restyle(self) -> None:
         """Leave room for any speed, so that the buttons after the label stand still."""
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 14))
+
+
+def _late_change(before: Frame, now: Frame) -> str:
+    """Say what it means that a setting or a second run has come in after generation 0."""
+    if not now.generation or now.branch != before.branch:
+        return ""
+    if len(now.edits) > len(before.edits) and differing_keys(before.setup, now.setup):
+        return f"The change applies from generation {now.generation:,} on."
+    if now.compared and not before.compared:
+        edits = ", through the same changes of setup" * bool(now.edits)
+        return f"The right run has caught up with generation {now.generation:,}{edits}."
+    return ""
 
 
 class RunControls(Feature):
@@ -116,6 +131,11 @@ class RunControls(Feature):
     def _toggle(self) -> None:
         (self._session.pause if self._session.running else self._session.run)()
 
+    def _start_again(self) -> None:
+        if self._session.may_discard():
+            self._session.submit(lambda run: run.start(run.timeline.setup), notice=PREPARING)
+            self._session.run()
+
     def _reseed(self) -> None:
         self._session.change({"seed": secrets.randbelow(1_000_000)})
 
@@ -151,13 +171,16 @@ class RunControls(Feature):
                 )
         elif shown and frame.running and not shown.running:
             self._window.notices.dismiss()
+        elif shown and (said := _late_change(shown, frame)):
+            self._window.notices.show_info(said, ("Start again", self._start_again))
         if frame.snapshot.state.is_partial and is_new_run:
             self._explain_stop(frame)  # The budget ran out before Run could be pressed.
 
     @Slot(object)
     def _explain_stop(self, frame: Frame) -> None:
         in_lesson = self._window.workspace_name == "lessons"
-        if frame.snapshot.stop_reason and frame.generation == frame.end and not in_lesson:
+        has_stopped = frame.heeds_stop and frame.snapshot.stop_reason
+        if has_stopped and frame.generation == frame.end and not in_lesson:
             self._window.notices.show_info(
                 stop_sentence(frame.snapshot), ("Run on", self._session.run)
             )

@@ -9,7 +9,7 @@ from muga_gui.session.frame import RunView
 from muga_gui.style import theme
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.views.run_text import best_ever, census, row_sentence
+from muga_gui.views.run_text import best_ever, census, has_optimum_now, row_sentence
 from muga_gui.widgets.labels import capitalised
 from muga_gui.widgets.layout import Split, add_to, card, column, fill, row
 from muga_gui.widgets.pane import PaneButtons
@@ -38,7 +38,7 @@ class RunPanel(QWidget):
         self.pictures.currentChanged.connect(self._show_picture)
         self.heading, self._census = Prose("The run", lines=1), Prose("Population", 1, muted=True)
         self._score = Prose("Result", lines=1, muted=True)
-        self.reading = Prose("What a row says", lines=2, muted=True)
+        self.reading = Prose("What a row says", lines=1, muted=True)
         self._problem: Problem | None = None
         self._share, self._favours_picture = Picture.share, False
         above = card(margin=0)
@@ -62,11 +62,15 @@ class RunPanel(QWidget):
             distinct = counted(snapshot.distinct_genotypes, "different genotype")
             self._census.set_text(f"{census(snapshot)}, {distinct}")
         else:
-            self._census.set_text(census(snapshot))
+            rows = counted(snapshot.statistics["support"], "genotype")
+            individuals = counted(snapshot.statistics["individuals"], "individual")
+            self._census.set_text(f"{rows}, or {individuals} counting copies")
         evaluations = counted(snapshot.statistics["evaluations"], "evaluation")
         if solved_after := snapshot.findings.evaluations_to_optimum:
             self._score.set_text(
-                f"after {counted(solved_after, 'evaluation')}", "Solved", theme.colours.good
+                f"after {counted(solved_after, 'evaluation')}{', then lost' * (not has_optimum_now(snapshot))}",
+                "Solved",
+                theme.colours.good,
             )
         else:
             self._score.set_text(
@@ -91,6 +95,7 @@ class RunPanel(QWidget):
     def arrange(self, favours_picture: bool) -> None:
         """Give the picture more room, which puts a map beside the table, or stop doing so."""
         self._favours_picture = favours_picture
+        self.table.favours_genes = favours_picture
         self.reading.setHidden(favours_picture or not self._score.isHidden())
         self._share_room()
 

@@ -67,7 +67,7 @@ def ground_keys(has_infeasible: bool) -> list[Key]:
     """The keys give no numbers, which could be taken for the run's."""
     colours = theme.colours
     keys = [("■", theme.tint(colours.bad, 0.3), "infeasible ground")] * has_infeasible
-    return [*keys, ("■", theme.tint(colours.one, _DEEPEST), "fitter ground")]
+    return [*keys, ("■", theme.tint(colours.one, _DEEPEST), "better fitness")]
 
 
 class Scatter(PlottedPicture):

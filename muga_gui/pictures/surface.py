@@ -42,7 +42,7 @@ class Surface(Scatter):
         super().__init__(problem)
         self.camera = Camera()
         self.block: Block | None = None
-        self.best_on_top = QCheckBox("Best on top", self)
+        self.best_on_top = QCheckBox("Upside down", self)
         self.best_on_top.setChecked(True)
         self.best_on_top.setToolTip("Show low values as peaks, so that the population is in sight")
         self.best_on_top.toggled.connect(self.paint_again)

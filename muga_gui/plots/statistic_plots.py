@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Iterable, Mapping
 from functools import partial
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -200,7 +201,12 @@ class StatisticPlots(QWidget):
         if has_extinctions:
             colours = theme.colours
             key.append(("extinction", colours.muted if frame.compared else colours.extinction, "|"))
-        self.key.show_entries("", key)
+        # Runs such as "mutation rate 0.1" and "mutation rate 0.2" share their first words.
+        shared = commonprefix([view.label for view in frame.views]).rpartition(" ")[0]
+        shared = shared if frame.compared else ""
+        self.key.show_entries(
+            shared, [(name.removeprefix(shared).strip(), ink, style) for name, ink, style in key]
+        )
         if self.choices:
             is_crowded = bool(key) and any(is_narrow for _, is_narrow in states)
             self._chooser.setText("Plots" if is_crowded else "Choose plots")

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from engine.setups.setup import Setup
-from engine.setups.variants import Variant, counterpart
+from engine.setups.variants import Variant, counterpart, differing_keys
 from engine.simulation.state import Rows
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
@@ -81,6 +81,7 @@ class Experiment:
         if self._timeline and _has_begun(self._timeline):
             self.previous = self._timeline
         self._timeline, self._compared, self.running = timeline, None, False
+        self.heed_stop = True
         self.run_number += 1
 
     def bring_back(self) -> None:
@@ -244,6 +245,7 @@ class Experiment:
             if loaded and loaded[1]["problem"] == timeline.setup["problem"]
             else "",
             running=self.running,
+            heeds_stop=self.heed_stop,
             rate=rate if self.running else 0.0,
             branch=branch.name,
             branches=tuple(map(_branch_view, timeline.branches)),
@@ -286,7 +288,10 @@ def _has_begun(timeline: Timeline) -> bool:
 
 def _took_work(timeline: Timeline) -> bool:
     first, *edited = segments_of(timeline.branches)
-    return bool(edited) or first.checkpoints[-1].seconds > _QUICK_SECONDS
+    # One change of a setting is as quick to repeat as the run itself.
+    is_one_setting = len(edited) == 1 and bool(differing_keys(first.setup, edited[0].setup))
+    last = edited[0] if is_one_setting else first
+    return (bool(edited) and not is_one_setting) or last.checkpoints[-1].seconds > _QUICK_SECONDS
 
 
 def _edits_of(branch: Branch) -> tuple[tuple[int, str], ...]:

@@ -93,6 +93,8 @@ class Frame:
     origin: str
     """The same, for as long as the problem is unchanged."""
     running: bool
+    heeds_stop: bool
+    """Whether a stop rule can pause it. That is not so once it has been run on past one."""
     rate: float
     """The generations per second, while the run is running."""
     branch: str

@@ -69,6 +69,11 @@ class Session(QObject):
         """Whether every job has been answered."""
         return not self._handlers
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a job has taken long enough to be announced."""
+        return bool(self._notice)
+
     def submit(
         self,
         work: Callable[[Experiment], T],

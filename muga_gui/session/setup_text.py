@@ -114,13 +114,18 @@ def summary(setup: Setup, table: str) -> str:
         is_shown = not parameter.hidden and (table != "population" or key not in ("kind", "size"))
         if is_unusual and is_shown and value != AUTO:
             parts.append(_phrase(label, value))
-    if table == "population" and values["first"]:
-        parts.append(f"{len(values['first']):,} typed in")
+    if table == "initialisation" and (first := setup["population.first"]):
+        is_whole = len(set(first)) >= setup["population.size"]
+        parts = [f"{len(first):,} given", *(() if is_whole else map(mid_sentence, parts))]
     return capitalised(", ".join(parts).replace(", of ", " of "))
 
 
 def _phrase(label: str, value: Any) -> str:
-    text, words = value_text(value)[:30], _SHORT_LABELS.get(label, mid_sentence(label))
+    text = value_text(value)
+    text, words = (
+        text if len(text) <= 30 else f"{text[:29]}…",
+        _SHORT_LABELS.get(label, mid_sentence(label)),
+    )
     is_count = type(value) is int and words.endswith("s") and " " not in words
     return f"{text} {words}" if is_count else f"{words} {text}"
 
@@ -128,7 +133,7 @@ def _phrase(label: str, value: Any) -> str:
 def _stop_summary(setup: Setup) -> str:
     wordings = {"optimum": "optimum", "target": "fitness {}", "stagnation": "{} idle generations"}
     rules = [
-        wordings.get(rule, f"{{}} {rule}").format(value_text(value))
+        wordings.get(rule, f"{{}} {rule[:-1] if value == 1 else rule}").format(value_text(value))
         for rule, value in setup.stop_rules.items()
     ]
     return capitalised(" or ".join(rules) or "never")

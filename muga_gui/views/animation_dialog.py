@@ -15,7 +15,8 @@ from muga_gui.widgets.text import counted
 
 MOST_SECONDS = 30
 _USUAL_SECONDS = 8
-_AHEAD, _MOST_AHEAD = 300, 100_000  # The generations of a run that has not started.
+# The generations that a GIF adds to a run: as a rule, to reach a limit, and at the most.
+_AHEAD, _FURTHEST_AHEAD, _MOST_AHEAD = 300, 2000, 100_000
 
 
 class AnimationDialog(Dialog):
@@ -26,8 +27,12 @@ class AnimationDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Save an animated GIF")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session, self._subjects, self._has_started = session, subjects, False
+        self._session, self._subjects, self._is_all_past = session, subjects, False
         self._recording: Recording | None = None
+        # A run that is under way would leave the dialog behind, so its GIF goes on to its end.
+        # A user's own fitness may be too costly for that.
+        self._is_cut_off = session.running and not (session.setup and session.setup.plugins)
+        session.pause()
         self.subject, self.first, self.last = QComboBox(), QSpinBox(), QSpinBox()
         self.subject.setToolTip("The picture or plot that moves")
         self.subject.addItems(list(subjects))
@@ -81,13 +86,17 @@ class AnimationDialog(Dialog):
     def _follow_subject(self) -> None:
         frame, subject = self._session.frame, self._subjects[self.subject.currentText()]
         assert frame
-        self._has_started, end = frame.end > 0, frame.end
+        self._is_all_past, end = frame.end > 0 and not self._is_cut_off, frame.end
         if places_shown(frame, subject) == [1]:  # The compared run may not have come as far.
             recorded = (table[0, -1] for table in frame.views[1].history if table.size)
             end = max(frame.generation, int(max(recorded, default=0)))
         for box in (self.first, self.last):
-            box.setMaximum(min(end, 2**31 - 1) if self._has_started else _MOST_AHEAD)
-        self.last.setValue(self.last.maximum() if self._has_started else _AHEAD)
+            box.setMaximum(min(end + _MOST_AHEAD * (not self._is_all_past), 2**31 - 1))
+        ahead = min((frame.setup["stop.generations"] or 0) - end, _FURTHEST_AHEAD)
+        ahead = ahead if ahead > 0 and not frame.setup.plugins else _AHEAD
+        self.last.setValue(
+            self.last.maximum() if self._is_all_past else min(end + ahead, self.last.maximum())
+        )
         self.lingers.setChecked(hasattr(subject, "show_snapshot"))
         self._describe()
 
@@ -97,13 +106,13 @@ class AnimationDialog(Dialog):
         self.save.setEnabled(stretch.first < stretch.last)
         if stretch.first >= stretch.last:
             self._say("The last generation must come after the first.", "error")
-        elif self._has_started:
+        elif self._is_all_past:
             pictures = counted(len(stretch.generations()), "picture")
             self._say(f"It will have {pictures}, each with its generation and the seed.")
         else:
             self._say(
-                "The run has not started. The GIF will show what it is going to do, up to that "
-                "generation or until it stops. The run itself stays where it is."
+                "The GIF will also show what the run is going to do, up to that generation or "
+                "until it stops. The run itself stays where it is."
             )
 
     def _say(self, text: str, role: str = "muted") -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from muga_gui.session.frame import Frame, RunView
+from muga_gui.widgets.labels import name_label
 
 
 def run_caption(
@@ -18,7 +19,7 @@ def run_caption(
     seeds = " and ".join(dict.fromkeys(str(view.snapshot.setup.seed) for view in views))
     is_edited = any(made <= generation for made, _ in frame.edits)
     return (
-        f"{title}: {setup['problem.name']}{files}, {runs}, generation {generation:,}, "
+        f"{title}: {name_label('problem', setup['problem.name'])}{files}, {runs}, generation {generation:,}, "
         f"seed {seeds}{', edited during the run' * is_edited}."
     )
 

@@ -81,6 +81,8 @@ class PopulationTable(CompactTable):
         self.population = PopulationModel()
         super().__init__(self.population, name)
         self._best_first = best_first
+        self.favours_genes = False
+        """Whether the indexes give way, if that lets the genes be written out."""
         self.grows = False
         """Whether the text of a small population grows to fill the table."""
         self._font, self._fitted_rows = QApplication.font(), 0
@@ -180,8 +182,6 @@ class PopulationTable(CompactTable):
         }
         indexes = measure("Indexes") + 2 * _PAD + 4
         wanted = measure("0") * 20
-        if sum(widths.values()) + _GAP + indexes + measure("0") * _LEAST_GENOTYPE_DIGITS <= room:
-            widths[TableColumn.INDEXES] = indexes
         if rows and len(rows.copies):
             readable = _readable_width(rows, QFontMetrics(self._font))
             if sum(widths.values()) + readable <= room:  # Genes in digits go before other columns.
@@ -196,6 +196,13 @@ class PopulationTable(CompactTable):
         for column, widest in self._widest.items():
             group = widths if column in widths else optional
             group[column] = max(group.get(column, 0), widest + 2 * _PAD)
+        indexes = max(indexes, optional.pop(TableColumn.INDEXES, 0))
+        least = measure("0") * _LEAST_GENOTYPE_DIGITS
+        if (
+            sum(widths.values()) + _GAP + indexes + (wanted if self.favours_genes else least)
+            <= room
+        ):
+            widths[TableColumn.INDEXES] = indexes
         for column, width in optional.items():
             spare = room - sum(widths.values()) - wanted - _GAP
             least = min(width, measure("0") * 16) if column == TableColumn.PHENOTYPE else width
@@ -245,7 +252,8 @@ class PopulationTable(CompactTable):
     ) -> None:
         colours, height = theme.colours, copies.height()
         bar, optimal = theme.tint(colours.of_kind(rows.kind), 0.45), theme.tint(colours.good, 0.12)
-        scale = copies.width() / max(8, rows.copies.max())
+        number = painter.fontMetrics().horizontalAdvance(f"{rows.copies.max():,}") + 4
+        scale = max(4, copies.width() - number) / max(8, rows.copies.max())
         selection = self.selectionModel()
         selecting = selection.hasSelection()
         for line, row in enumerate(shown):

@@ -91,7 +91,7 @@ class Recording(QObject):
 
     def _record(self, stretch: Stretch, path: Path) -> None:
         timelines = self._result(self._on_worker(self._copy_timelines))
-        if self._frame.end == 0:
+        if stretch.last > self._frame.end:
             stretch = stretch._replace(last=self._run_ahead(timelines, stretch.last))
             stretch = stretch._replace(first=min(stretch.first, stretch.last))
         generations = stretch.generations()
@@ -102,9 +102,10 @@ class Recording(QObject):
         return [Timeline(experiment.timelines[place].past().setup) for place in self._places]
 
     def _run_ahead(self, timelines: list[Timeline], last: int) -> int:
-        """Run the copies of a run that has not started. Returns where the first one stopped."""
+        """Run the copies on past the end of the run. Returns where the first one stopped."""
         for timeline in timelines:
             timeline.breakpoints = ()
+            timeline.seek(timeline.branch.end)
             # A run that meets a stop rule at once goes on past it, as it does in the window.
             heeds = timeline is timelines[0] and not timeline.simulation.stop_reason
             while timeline.generation < last:

@@ -1,14 +1,19 @@
 """Phrases that describe the state of a run."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
+from engine.core.constraints import METHOD_KEYS
 from engine.setups.presets import described_presets
+from engine.setups.variants import differing_keys
 from engine.simulation.snapshot import Snapshot
 from engine.support.files import DataFile
-from muga_gui.session.frame import Frame
-from muga_gui.widgets.labels import name_label
+from muga_gui.session.frame import Frame, RunView
+from muga_gui.widgets.labels import capitalised, name_label
 from muga_gui.widgets.text import counted, number
+
+_HANDLING = tuple(f"problem.{key}" for key in (*METHOD_KEYS, "constraint"))
 
 
 def census(snapshot: Snapshot) -> str:
@@ -84,12 +89,41 @@ def aim_sentence(snapshot: Snapshot) -> str:
     return f"It is solved when the fitness {verb} to {number(snapshot.optimum)}."
 
 
+def has_optimum_now(snapshot: Snapshot) -> bool:
+    return snapshot.problem.noisy or bool(snapshot.optimal.any())
+
+
+def race_sentence(left: RunView, right: RunView) -> str:
+    """Say which of two runs is ahead. It is empty if neither is, or their problems differ."""
+    views, (one, other) = (left, right), (left.snapshot, right.snapshot)
+    if any(
+        key not in _HANDLING and key.startswith("problem.")
+        for key in differing_keys(one.setup, other.setup)
+    ):
+        return ""
+    costs = [view.snapshot.findings.evaluations_to_optimum or math.inf for view in views]
+    scores = [view.snapshot.findings.best_score for view in views]
+    if costs[0] != costs[1] and not (max(costs) == math.inf and _could_catch_up(views, costs)):
+        said = f"{views[costs.index(min(costs))].label} solved it with fewer evaluations"
+    elif scores[0] != scores[1] and costs.count(math.inf):
+        said = f"{views[scores.index(max(scores))].label} is ahead"
+    else:
+        return ""
+    return f"{capitalised(said)}, but another seed may change that."
+
+
+def _could_catch_up(views: Sequence[RunView], costs: Sequence[float]) -> bool:
+    unsolved = views[costs.index(math.inf)].snapshot
+    return bool(unsolved.statistics["evaluations"] < min(costs))
+
+
 def goal_sentence(snapshot: Snapshot) -> tuple[str, str]:
     """Say how near the problem is to being solved. The first text is empty until it has been."""
     best, evaluations = snapshot.statistics["best_ever"], snapshot.findings.evaluations_to_optimum
     if snapshot.optimum is not None and evaluations:
         optimum, cost = number(snapshot.optimum), counted(evaluations, "evaluation")
-        return "Solved.", f"The fitness reached the optimum, {optimum}, after {cost}."
+        lost = "" if has_optimum_now(snapshot) else " That individual has died; see Best ever."
+        return "Solved.", f"The fitness reached the optimum, {optimum}, after {cost}.{lost}"
     if math.isnan(best):
         return "", f"{aim_sentence(snapshot)} No feasible solution has been found yet."
     return "", f"{aim_sentence(snapshot)} The best so far is {number(best)}."

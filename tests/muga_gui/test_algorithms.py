@@ -71,7 +71,7 @@ def test_roles_that_are_not_used_or_offer_no_choice_are_hidden(window, simulate,
     assert hidden(simulate) == {"selection", "crossover", "mutation"}
     window.session.load({"algorithm": "sga", "problem": {"name": "sphere"}})
     settle(window)
-    assert hidden(simulate) == {"initialisation", "rescaling"}
+    assert hidden(simulate) == {"rescaling"}
 
 
 def test_a_random_search_is_not_called_a_genetic_algorithm(window, simulate, settle):

@@ -67,7 +67,9 @@ def test_a_tour_is_replayed_without_moving_the_run(qtbot, window, settle, dialog
     before = window.session.frame
     pictures = saved_pictures(qtbot, opened)
     assert len(pictures) == 5
-    assert captions == [f"Tour: tsp, SGA, generation {n}, seed 5." for n in range(5)]
+    assert captions == [
+        f"Tour: Travelling salesman, SGA, generation {n}, seed 5." for n in range(5)
+    ]
     top = (0, 0, pictures[0].width, pictures[0].height // 2)
     assert ImageChops.difference(pictures[0].crop(top), pictures[-1].crop(top)).getbbox()
     after = settle(window)

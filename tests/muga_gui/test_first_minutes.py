@@ -206,3 +206,35 @@ def test_a_presentation_drops_the_rest_keeps_the_keys_and_ends_with_escape(windo
         assert (window.presenting, window.tabs.isVisible(), theme.line_scale) == (False, True, 1)
     finally:
         window.commands["Presentation mode"].setChecked(False)
+
+
+def test_a_solution_that_has_died_is_not_passed_off_as_present(window, settle):
+    window.session.step(100)
+    window.session.extinguish()
+    settle(window)
+    assert "has died" in window.workspace("simulate").introduction.goal.text
+
+
+def test_pausing_past_a_stop_rule_does_not_blame_the_rule(window, qtbot, settle):
+    window.session.load(FIRST_PRESET)
+    window.session.set_speed(1000)
+    window.session.run()
+    solved = settle(window).generation
+    assert "optimum was found" in window.notices.text
+    window.session.run()
+    qtbot.waitUntil(lambda: window.session.frame.generation > solved)
+    window.session.pause()
+    settle(window)
+    assert window.notices.text == ""
+
+
+def test_a_change_in_mid_run_says_so_and_offers_a_fresh_start(window, qtbot, settle):
+    window.session.step(5)
+    settle(window)
+    window.session.change({"mutation.probability": 0.2})
+    assert not settle(window).is_worth_saving
+    assert window.notices.text == "The change applies from generation 5 on."
+    window.notices.buttons[0].click()
+    qtbot.waitUntil(lambda: window.session.running, timeout=180_000)
+    frame = window.session.frame
+    assert (frame.edits, frame.first_setup["mutation.probability"]) == ((), 0.2)

@@ -71,7 +71,7 @@ def formula(
     expression: Annotated[
         str,
         Param(
-            "Arithmetic over x1, x2, … (or x, y, z) with + - * / ^ %, pi, e and functions such "
+            "Arithmetic over x, y and z (or x1, x2, …) with + - * / ^ %, pi, e and functions such "
             "as sin, exp, log, sqrt, abs, min and max."
         ),
     ] = "sin(x1) * cos(x2) + (x1^2 + x2^2) / 20",

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from engine.setups.setup import Setup
 from muga_gui.session.frame import Frame
 from muga_gui.style import theme
-from muga_gui.views.run_text import aim_sentence, goal_sentence
+from muga_gui.views.run_text import aim_sentence, goal_sentence, race_sentence
 from muga_gui.widgets.labels import name_label
 from muga_gui.widgets.layout import card, fill
 from muga_gui.widgets.prose import Prose
@@ -31,5 +31,5 @@ class Introduction(QWidget):
             self.problem.setToolTip(tooltip(" ".join(component.description.split())))
         lead, text = goal_sentence(frame.snapshot)
         if frame.compared:  # Each table has its own result under its heading.
-            lead, text = "", aim_sentence(frame.snapshot)
+            lead, text = "", f"{aim_sentence(frame.snapshot)} {race_sentence(*frame.views)}"
         self.goal.set_text(text, lead, theme.colours.good)

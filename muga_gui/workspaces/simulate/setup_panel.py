@@ -45,7 +45,7 @@ _GROUPS = {
 _TITLES = {"problem": "Details", "stop": "Stop at", "initialisation": "First genes"}
 _PURPOSES = {
     "problem": "The problem's size and other settings.",
-    "population": "How the individuals are stored, and which of them the run starts from.",
+    "population": "How the individuals are stored, and how many children they have.",
     "evaluation": "Which children have their fitness calculated.",
     "record": "How often the plots get a point.",
     "stop": "The run pauses at the first of these rules that is met.",
@@ -80,7 +80,7 @@ class SetupPanel(QWidget):
             parts.append(self._descriptions[table])
         else:
             form.heading.hide()
-        if table == "population":
+        if table == "initialisation":
             tip = "Start from genotypes of your own, typed or pasted"
             self.first = Button("Type the first population…", self._ask_first, tip, "edit")
             parts.append(self.first)
@@ -175,7 +175,7 @@ class SetupPanel(QWidget):
             self.folds[table].setVisible(bool(form.fields))
             return
         self._descriptions[table].set_text(setup.components[table].summary)
-        has_options = form.choice.count() > 1 or bool(form.fields)
+        has_options = form.choice.count() > 1 or bool(form.fields) or table == "initialisation"
         self.folds[table].setVisible(has_options and table in setup.roles_in_use)
 
     def _colour(self) -> str:

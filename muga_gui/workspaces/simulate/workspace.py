@@ -131,8 +131,8 @@ class Simulate(Workspace):
         return [action_button(zoom), export]
 
     def _show_setup(self, on: bool) -> None:
-        if on == self.setup_panel.isHidden() and self.setup_panel.parent():
-            self.setup_panel.setVisible(on)
+        if self.setup_panel.parent():  # Without one, it would show as a window of its own.
+            set_shown(self.setup_panel, on)
 
     def _copy(self) -> None:
         focused = QApplication.focusWidget()
