@@ -67,8 +67,9 @@ class RunPanel(QWidget):
             self._census.set_text(f"{rows}, or {individuals} counting copies")
         evaluations = counted(snapshot.statistics["evaluations"], "evaluation")
         if solved_after := snapshot.findings.evaluations_to_optimum:
+            lost = "" if has_optimum_now(snapshot) else ", then lost"
             self._score.set_text(
-                f"after {counted(solved_after, 'evaluation')}{', then lost' * (not has_optimum_now(snapshot))}",
+                f"after {counted(solved_after, 'evaluation')}{lost}",
                 "Solved",
                 theme.colours.good,
             )

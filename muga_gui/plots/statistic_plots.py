@@ -4,7 +4,6 @@ import html
 import math
 from collections.abc import Iterable, Mapping
 from functools import partial
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -202,8 +201,8 @@ class StatisticPlots(QWidget):
             colours = theme.colours
             key.append(("extinction", colours.muted if frame.compared else colours.extinction, "|"))
         # Runs such as "mutation rate 0.1" and "mutation rate 0.2" share their first words.
-        shared = commonprefix([view.label for view in frame.views]).rpartition(" ")[0]
-        shared = shared if frame.compared else ""
+        starts = {view.label.rpartition(" ")[0] for view in frame.views}
+        shared = starts.pop() if frame.compared and len(starts) == 1 else ""
         self.key.show_entries(
             shared, [(name.removeprefix(shared).strip(), ink, style) for name, ink, style in key]
         )

@@ -148,7 +148,12 @@ class Session(QObject):
 
     def run(self, pace: float | None = None) -> None:
         """`pace` is the generations a second for this stretch alone. The user's speed stays."""
-        self.submit(lambda run: run.run(pace))
+
+        def begun(_: object) -> None:
+            if self.frame and not self.running:  # It ended before any frame showed it running.
+                self.paused.emit(self.frame)
+
+        self.submit(lambda run: run.run(pace), begun)
 
     def pause(self) -> None:
         if self.running:

@@ -18,8 +18,9 @@ def run_caption(
     runs = " against ".join(view.label for view in views)
     seeds = " and ".join(dict.fromkeys(str(view.snapshot.setup.seed) for view in views))
     is_edited = any(made <= generation for made, _ in frame.edits)
+    problem = name_label("problem", setup["problem.name"])
     return (
-        f"{title}: {name_label('problem', setup['problem.name'])}{files}, {runs}, generation {generation:,}, "
+        f"{title}: {problem}{files}, {runs}, generation {generation:,}, "
         f"seed {seeds}{', edited during the run' * is_edited}."
     )
 

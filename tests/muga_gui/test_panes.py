@@ -100,4 +100,4 @@ def test_a_saved_landscape_waits_for_its_ground(qtbot, window, settle, save_as, 
     qtbot.waitUntil(path.exists, timeout=PATIENCE)
     drawing = ET.parse(path).getroot()
     assert drawing.find(".//{*}image") is not None
-    assert "Landscape: himmelblau, MGA, generation 0, seed 1." in "".join(drawing.itertext())
+    assert "Landscape: Himmelblau, MGA, generation 0, seed 1." in "".join(drawing.itertext())
