@@ -86,8 +86,8 @@ def _exchange(work: Work, chance: float) -> Iterator[Step]:
     yield step
     differing = mask & (work.children[0] != work.children[1])
     text = (
-        f"{listing(work.labels)} swap their genes wherever the coin came up. That changes "
-        f"{positions_text(differing)}, since elsewhere they are equal."
+        f"{listing(work.labels)} swap their genes wherever the coin came up. Equal genes "
+        f"make no difference, so that changes {positions_text(differing)}."
     )
     yield _swap(work, mask, "Swap under the mask", text, _mask_group(work, mask))
 

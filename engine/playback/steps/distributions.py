@@ -33,16 +33,16 @@ def gene_figure(
     marks = [*old, *values, *(spread[:2] if spread else ()), *(bounded[1:] if bounded else ())]
     lower, upper = (float(bound[gene]) for bound in work.encoding.bounds)
     width = max(marks) - min(marks) or 0.1 * (upper - lower) or 1.0
-    margin = max(0.12 * width, 1e-12 * max(map(abs, marks)), 1e-300)
+    margin = max(0.18 * width, 1e-12 * max(map(abs, marks)), 1e-300)
     ends = min(marks) - margin, max(marks) + margin
     canvas = Canvas()
     canvas.axes(_name_of(work, gene), "relative chance" * bool(spread))
-    canvas.limits(*ends, -0.2, 1.45)
+    canvas.limits(*ends, -0.34, 1.55)
     for edge, end in zip((lower, upper), ends, strict=True):
         if ends[0] < edge < ends[1]:
-            canvas.rectangle(edge, -0.2, end - edge, 1.65, "bad", fill=0.1)
-            canvas.line([edge, edge], [-0.2, 1.45], "bad", dashed=True)
-            canvas.text(edge, 1.38, " bound ", "bad", align="right" if end > edge else "left")
+            canvas.rectangle(edge, -1, end - edge, 3, "bad", fill=0.1)
+            canvas.line([edge, edge], [-1, 2], "bad", dashed=True)
+            canvas.text(edge, 1.46, " bound ", "bad", align="left" if end > edge else "right")
     if spread and spread.high > spread.low:
         across = np.linspace(*(ends if spread.density else spread[:2]), 301)
         with np.errstate(all="ignore"):
@@ -51,12 +51,17 @@ def gene_figure(
         outline = [across[0], *across, across[-1]], [0, *heights.clip(0, 1), 0]
         canvas.polygon(*outline, 2, fill=0.22, width=1.5)
     for side, (parent, value) in enumerate(zip(old, values, strict=True)):
-        top, label = 1.05 + 0.14 * side, work.labels[side]
-        canvas.line([value, value], [0, top], side, width=2.5)
+        top, label = 1.04 + 0.18 * side, work.labels[side]
+        canvas.line([value, value], [0, 1.04], side, width=2.5)
         canvas.points(value, 0, side, size=0.8)
-        canvas.text(value, top + 0.07, label, side, bold=True)
+        canvas.text(value, top + 0.08, label, side, bold=True)
         canvas.points(parent, 0, side, size=0.8, hollow=True)
-        canvas.text(parent, -0.12, work.sources[side].label if len(old) > 1 else "before", side)
+        canvas.text(
+            parent,
+            -0.12 - 0.14 * side,
+            work.sources[side].label if len(old) > 1 else "before",
+            side,
+        )
     if bounded:
         side, value = bounded
         canvas.line([values[side], value], [0.5, 0.5], "bad", width=3, arrow=True)
@@ -105,12 +110,13 @@ def _on_landscape(
         )
         variables[gene], variables[other] = across[np.newaxis], up[:, np.newaxis]
         scores = problem.sign * np.broadcast_to(problem.heights(variables), (_GRID, _GRID))
-        if not np.isfinite(scores).any():
+        if not (np.isfinite(scores).any() and across[0] < across[-1] and up[0] < up[-1]):
             return None
-        canvas.caption("The landscape: the stronger the shade, the fitter")
+        canvas.caption("The stronger the shade, the fitter")
         canvas.axes(_name_of(work, gene), _name_of(work, other))
         # Ranks, since a few steep cells would leave the rest one shade.
         ranks = np.unique(np.nan_to_num(scores, nan=-np.inf), return_inverse=True)[1]
+        canvas.limits(across[0], across[-1], up[0], up[-1])
         canvas.grid(ranks.reshape(scores.shape), "faint", x=across[[0, -1]], y=up[[0, -1]])
 
         def place(genes: Genes) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from engine.core.draws import Draw
 from engine.playback.figures import Fate, Figure
 from engine.playback.steps.bits import positions_text
 from engine.playback.steps.pictures import short
-from engine.playback.steps.tours import edges_lacking, tour_map
+from engine.playback.steps.tours import edges_lacking, tour_figure
 from engine.playback.steps.work import Genes, Step, Work, explains
 from engine.playback.tables import Entry, Place
 from engine.problems.tours.problem import Salesman
@@ -24,8 +24,9 @@ def _tour_step(work: Work, title: str, text: str, before: Genes) -> Step:
     after = work.children[0]
 
     def figure() -> Figure:
-        strips = work.before_and_after([before], [after])
-        return work.figure(*strips, canvases=[tour_map(work, before, after)])
+        drawing = tour_figure(work, before, after)
+        assert drawing
+        return drawing
 
     return work.step(title, text, figure)
 
@@ -109,10 +110,9 @@ def _trial_step(work: Work, move: str, verdict: str, values: tuple[str, str], mo
 
     def figure() -> Figure:
         fate, changed = Fate.WINS if moves else Fate.LOSES, neighbour != before
-        return work.figure(
+        return tour_figure(work, before, neighbour) or work.figure(
             ("present", [work.strip(0, before, values[1])]),
             ("neighbour", [work.strip(0, neighbour, values[0], changed=changed, verdict=fate)]),
-            canvases=[tour_map(work, before, neighbour)],
         )
 
     text = (

@@ -10,7 +10,7 @@ from engine.playback.figures import Figure, NumberTable, Tally
 from engine.playback.steps.boxes import BLANK, CHANGED, REPEATED, Arrow, Boxes, boxes_figure
 from engine.playback.steps.drawn import Drawn
 from engine.playback.steps.pictures import table_of
-from engine.playback.steps.tours import tour_map
+from engine.playback.steps.tours import tour_figure
 from engine.playback.steps.work import Genes, Step, Work, explains
 from engine.support.wording import count, listing, noun_for
 
@@ -300,8 +300,8 @@ def _rearranged(work: Work, title: str, effect: str, targets: Genes, sources: Ge
     after = work.children[0]
 
     def figure() -> Figure:
-        if drawing := tour_map(work, before, after):
-            return work.figure(*work.before_and_after([before], [after]), canvases=[drawing])
+        if drawing := tour_figure(work, before, after):
+            return drawing
         old = Boxes("before", before, np.zeros(len(before), int)).marked(targets, CHANGED)
         arrows = [Arrow(0, here, 1, there) for here, there in zip(sources, targets, strict=True)]
         return boxes_figure(work, [old, Boxes(label, after, old.inks)], arrows=arrows)

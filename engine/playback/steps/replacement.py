@@ -173,6 +173,13 @@ def _contest(work: Work, group: Sequence[Entry]) -> Iterator[Step]:
 # Niching.
 
 
+def _measure(work: Work) -> str:
+    encoding = work.encoding
+    if encoding.is_continuous or encoding.variable_bounds:
+        return "Each variable's whole range counts as 1."
+    return f"That is the share of their {encoding.trait_noun}s that differ."
+
+
 def _pair_strips(work: Work, one: Entry, other: Entry, distance: float) -> tuple[str, list[Strip]]:
     apart = ~work.encoding.shared_traits(other.genes, one.genes)
     marks = {} if work.encoding.is_continuous else {"changed": apart}
@@ -193,6 +200,8 @@ def _scatter(work: Work, one: Entry, nearest: Entry, others: Sequence[Entry]) ->
         canvas.text(
             *points[side], f"  {entry.label}  ", align="right" if side else "left", bold=True
         )
+    (left, bottom), (right, top) = canvas.extent()
+    canvas.limits(left - (right - left) / 12, right + (right - left) / 12, bottom, top)
     return canvas
 
 
@@ -212,9 +221,9 @@ def _nearest(work: Work, row: int, distance: float) -> Iterator[Step]:
         labels = listing(each.label for each in rows)
         window = f"{count(len(rows), 'row is', 'rows are')} drawn: {labels}."
     text = (
-        f"{window} On a scale from 0 to 1, the nearest to {label} is {rows[least].label}, at "
-        f"{short(distance)}."
-        + " It is the first of those at that distance."
+        f"{window} The nearest to {label} is {rows[least].label}, at a "
+        f"distance of {short(distance)}. {_measure(work)}"
+        + f" {rows[least].label} is the first of those that tie."
         * bool((distances == distance).sum() > 1)
     )
 
@@ -252,7 +261,7 @@ def _join(work: Work, row: int, nearest: int, distance: float) -> Iterator[Step]
         drawing = _scatter(work, one, other, everyone)
         return work.figure(_pair_strips(work, one, other, distance), canvases=[drawing])
 
-    text += f", at a distance of {short(distance)} on a scale from 0 to 1."
+    text += f", at a distance of {short(distance)}. {_measure(work)}"
     yield work.step(f"{one.label} is nearest to {other.label}", text, figure)
     older, newer = sorted((one, other), key=lambda entry: entry.row)
     yield work.conclusion(max(newer, older, key=work.scene.key))

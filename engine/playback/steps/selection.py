@@ -219,7 +219,9 @@ def _ranked(work: Work) -> Iterator[Step]:
     [coin], ranks = work.take(Draw.FITTER), work.once_a_stage(_ranking).ranks
     better, worse = pair if scene.key(pair[0]) > scene.key(pair[1]) else pair[::-1]
     winner = better if coin.value else worse
-    standing = f"{better.label} has rank {ranks[better.row]}, and {worse.label} {ranks[worse.row]}."
+    standing = (
+        f"{better.label} has rank {ranks[better.row]}, and {worse.label} rank {ranks[worse.row]}."
+    )
     if ranks[better.row] == ranks[worse.row]:
         standing = f"Both have rank {ranks[better.row]}, so the second counts as the fitter."
 

@@ -169,6 +169,7 @@ class EventList(QWidget):
         view.setCurrentIndex(model.index(line, 0))
         if not is_listed:
             view.clearSelection()
+        view.scrollTo(model.index(max(model.line, 0), 0))
         view.scrollTo(model.index(min(line + 2, model.rowCount() - 1), 0))
         view.scrollTo(model.index(max(line, 0), 0))
         view.viewport().update()
