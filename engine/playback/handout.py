@@ -62,17 +62,14 @@ def handout(playback: Playback) -> str:
     def explained(phase: Phase) -> dict[int, list[tuple[str, Figure | None]]]:
         """The steps of the first events and of the last, by index, with the first pictures."""
         found, pictures = {}, MAX_PICTURES
-        for event, steps in with_steps(
-            playback, phase.events[:-1][:MAX_EXPLAINED] + phase.events[-1:]
-        ):
-            pictures = max(pictures, event is phase.events[-1])
-            listed = steps[:MAX_EXPLAINED]
-            lines = [
-                (step.text, step.figure if n < pictures else None) for n, step in enumerate(listed)
+        events = phase.events[:-1][:MAX_EXPLAINED] + phase.events[-1:]
+        for event, steps in with_steps(playback, events, MAX_EXPLAINED):
+            pictures = max(pictures, event is events[-1])
+            found[event.index] = [
+                (step.text, step.figure if number < pictures else None)
+                for number, step in enumerate(steps)
             ]
-            if len(steps) > len(listed):
-                lines.append((f"{len(steps) - len(listed):,} more steps are not printed.", None))
-            found[event.index], pictures = lines, pictures - len(listed)
+            pictures -= len(steps)
         return found
 
     # Rejection may breed for hundreds of rounds, of which the first and the last are enough.

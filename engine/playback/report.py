@@ -1,22 +1,31 @@
 """A played generation as plain data and as lines of text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from engine.playback.boundaries import StageEnd, StageStart
 from engine.playback.event import Event
 from engine.playback.figures import NumberTable
 from engine.playback.player import Playback
+from engine.playback.steps.explaining import MAX_STEPS
 from engine.playback.steps.work import Step
 from engine.playback.tables import Entry
 from engine.simulation.snapshot import finite
 
+_STEPS_IN_ALL, _LEAST_STEPS = 200_000, 10
 
-def with_steps(playback: Playback, events: Iterable[Event]) -> Iterator[tuple[Event, list[Step]]]:
-    """Each event with its inner steps, less any that only repeats it. This moves the cursor."""
+
+def with_steps(
+    playback: Playback, events: Sequence[Event], most: int = MAX_STEPS
+) -> Iterator[tuple[Event, list[Step]]]:
+    """Each event with its inner steps, less any that only repeats it. This moves the cursor.
+
+    The more events there are, the sooner one last step stands for the rest of each.
+    """
+    most = min(most, max(_LEAST_STEPS, _STEPS_IN_ALL // max(1, len(events))))
     for event in events:
         playback.seek(event.index)
-        steps = playback.steps(event)
+        steps = playback.inner_steps.of(event, most)
         yield event, steps[:-1] if steps and steps[-1].text == event.text else steps
 
 

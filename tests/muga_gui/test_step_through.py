@@ -7,6 +7,7 @@ import engine
 from engine.core.trace import Stage
 from engine.playback import Playback
 from muga_gui.views.event_view import EventView
+from muga_gui.views.step_view import StepView
 from tests.setups import small
 
 
@@ -192,8 +193,9 @@ def test_a_thousand_genotypes_of_a_thousand_bits_can_be_stepped(window, steps, d
     ],
     ids=lambda document: document["problem"]["name"],
 )
-def test_every_kind_of_event_is_drawn_at_any_size(qtbot, document):
-    view = EventView()
+@pytest.mark.parametrize("inside", [False, True])
+def test_every_kind_of_event_is_drawn_at_any_size(qtbot, document, inside):
+    view = StepView() if inside else EventView()
     qtbot.addWidget(view)
     playback = Playback(engine.Simulation(engine.load(document)).trace())
     for size in ((1300, 180), (700, 300), (120, 60)):
@@ -203,6 +205,9 @@ def test_every_kind_of_event_is_drawn_at_any_size(qtbot, document):
         for event in {(event.stage, event.kind): event for event in playback.events}.values():
             view.show_event(event)
             assert view.grab().toImage() != blank
+            for step in playback.steps(event)[-1:] * inside:
+                view.show_text(step.text, step.figure)
+                assert view.grab().toImage() != blank
 
 
 def test_an_event_is_opened_even_while_the_tab_catches_up_with_the_run(window, steps, settle):
@@ -232,3 +237,50 @@ def test_a_users_fitness_is_paid_for_once_however_the_run_is_stepped(window, ste
         do(name)
     assert where(steps) == (3, 0)
     assert len(calls) == steps.stepper.playback.recording.after.counters["evaluations"]
+
+
+def listed(steps):
+    model = steps.event_list.model
+    return [model.data(model.index(line, 0)).strip() for line in range(model.rowCount())]
+
+
+def test_the_list_does_not_give_away_what_is_to_come(steps, do):
+    do("Next event", 2)
+    assert "wins" in listed(steps)[2] and listed(steps)[3] == "Tournament"
+    assert not any("wins" in title or "beats" in title for title in listed(steps)[3:])
+    do("Step into")
+    assert listed(steps)[2:6] == ["Tournament", f"1.  {steps.stepper.step.title}", "2.  …", "3.  …"]
+
+
+def test_pages_go_through_the_inner_steps_until_one_steps_out(window, steps, do):
+    do("Next event", 2)
+    do("Step into")
+    playback, seen = steps.stepper.playback, []
+    for _ in range(4):
+        assert steps.step_view.isVisible()
+        seen.append(steps.step_view.text)
+        do("Next")
+    assert seen == [step.text for at in (2, 3) for step in playback.steps(playback.events[at])][:4]
+    do("Previous", 2)
+    assert (where(steps), steps.step_view.text) == ((1, 2), seen[2])
+    do("Step out")
+    do("Next")
+    assert where(steps) == (1, 3) and steps.event_view.isVisible()
+    do("Next stage", 8)
+    do("Start again")
+    assert where(steps) == (1, 0) and window.session.frame.generation == 0
+
+
+def test_steps_that_the_recording_lacks_are_fetched(window, steps, do, settle, monkeypatch):
+    monkeypatch.setattr("engine.core.trace.MAX_DETAILS", 20)
+    window.session.load("classroom", {"seed": 5})
+    settle(window)
+    duel = next(event for event in steps.stepper.playback.events if event.kind == "duel")
+    steps.stepper.jump(duel.index)
+    do("Step into")
+    assert steps.step_view.text.startswith("The parents that have not survived")
+
+
+def test_presenting_keeps_the_pseudocode(steps):
+    steps.present(True)
+    assert steps.code.isVisible() and not steps.event_list.isVisible()

@@ -42,9 +42,9 @@ from engine.playback.tables import Entry, Place, Tables
 from engine.simulation.simulation import Recording, Simulation
 from engine.support.wording import count, listing, noun_for
 
-MAX_STEPS = 1000
+MAX_STEPS = 600
 """The most steps of one event that are listed. A long genome gets fewer, to answer as quickly."""
-_GENES_IN_ALL_STEPS = 2_000_000
+_GENES_IN_ALL_STEPS = 1_000_000
 _MAX_UNTOUCHED = 200
 _TRIALS = Detail.TRIAL, Detail.REPAIR_TRIAL
 

@@ -130,6 +130,8 @@ class _Pointers:
 
     def __init__(self, work: Work) -> None:
         self.rows = work.in_stage(Detail.POINTER)[:, 1].astype(int)
+        if len(self.rows) < len(work.once_a_stage(_choices)):  # A huge pool is not noted whole.
+            self.rows = self.rows[:0]
         if not len(self.rows):
             return
         self.spin = Drawn.of(Draw.SPIN, work.in_stage(Draw.SPIN)[0].tolist())

@@ -158,11 +158,11 @@ class StepThrough(Workspace):
         run, event, stage = partial(add, "Run", group=6), stepper.step_event, stepper.step_stage
         return {
             "into": run(
-                "Step &into", "Alt+Down", self._step_into, icon="step-into",
+                "Step into", "Alt+Down", self._step_into, icon="step-into",
                 tip="See how the operator made this event, with every random number",
             ),
             "out": run(
-                "Step &out", "Alt+Up", partial(stepper.set_inside, False), icon="step-out",
+                "Step out", "Alt+Up", partial(stepper.set_inside, False), icon="step-out",
                 tip="Go back to whole events",
             ),
             "event": run(
@@ -179,7 +179,7 @@ class StepThrough(Workspace):
                 tip="Go back to the end of the stage before",
             ),
             "again": run(
-                "Start &again", "Ctrl+Home", self._start_again, icon="reset",
+                "Start again", "Ctrl+Home", self._start_again, icon="reset",
                 tip="Start again: go back to the first event of the run",
             ),
             "play": run("&Play the events", "Ctrl+F7", stepper.play, icon="play", checkable=True),

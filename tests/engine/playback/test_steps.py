@@ -1,3 +1,4 @@
+import json
 import math
 import re
 from xml.etree import ElementTree
@@ -11,9 +12,10 @@ from engine.core import trace
 from engine.core.canvas import Canvas
 from engine.core.details import Detail
 from engine.core.draws import Draw
-from engine.playback import Playback
+from engine.playback import Playback, report
 from engine.playback.events.crossover import Mating
 from engine.playback.events.mutation import Mutation
+from engine.playback.handout import handout
 from tests.setups import EVERY_OPERATOR, small
 
 _NUMBER = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
@@ -72,12 +74,22 @@ def assert_steps_single_out_the_rows(event, steps):
         assert found == [any(each.kind == "extinction" for each in event.phase.events)]
 
 
+def deciding_draws(playback):
+    """Once there are enough victims, the rest draw in vain. A newcomer shows its genes instead."""
+    rows = playback.recording.details.rows
+    rows = rows[(rows[:, 1] < Detail.SUBJECT) & ~((rows[:, 1] == Draw.VICTIM) & (rows[:, 6] == 0))]
+    newcomers = [event.notes_read - 2 for event in of_kind(playback, "newcomer")]
+    return [(kind, number) for note, kind, *_, number, _ in rows.tolist() if note not in newcomers]
+
+
 @pytest.mark.parametrize("document", EVERY_OPERATOR)
-def test_the_inner_steps_give_what_the_compiled_run_made(document):
+def test_the_inner_steps_show_every_draw_and_give_what_the_compiled_run_made(document):
     pictured = set()
-    for playback in playbacks(document):
+    for playback in playbacks(document, 3 if "extinction" in document else 1):
+        shown = []
         for event in playback.events:
             steps = playback.steps(event)
+            shown += [(each.kind, each.number) for step in steps for each in step.draws]
             if isinstance(event, Mating | Mutation):
                 assert_steps_make_the_children(event, steps, playback.scene.encoding)
             assert_steps_single_out_the_rows(event, steps)
@@ -89,19 +101,7 @@ def test_the_inner_steps_give_what_the_compiled_run_made(document):
                     pictured.add(kind)
                     figure = step.figure
                     assert figure.groups or figure.tallies or figure.table or figure.canvases
-
-
-@pytest.mark.parametrize("document", [each for each in EVERY_OPERATOR if "multiset" in each.id])
-def test_every_draw_that_decides_something_is_in_one_step(document):
-    [playback] = playbacks(document, 1)
-    rows = playback.recording.details.rows
-    rows = rows[(rows[:, 1] < Detail.SUBJECT) & ~((rows[:, 1] == Draw.VICTIM) & (rows[:, 6] == 0))]
-    newcomers = [event.notes_read - 2 for event in of_kind(playback, "newcomer")]
-    made = [(kind, number) for note, kind, *_, number, _ in rows.tolist() if note not in newcomers]
-    shown = [
-        (each.kind, each.number) for event in playback.events for each in playback.draws(event)
-    ]
-    assert sorted(shown) == sorted(made)
+        assert sorted(shown) == sorted(deciding_draws(playback))
 
 
 def test_a_chain_of_pmx_ends_at_the_gene_that_the_operator_put_there():
@@ -153,3 +153,23 @@ def test_a_canvas_becomes_svg_in_which_text_stays_text():
     drawing = svg_of(canvas)
     assert [*ElementTree.fromstring(drawing).itertext()].count(hostile) == 5
     assert "nan" not in drawing
+
+
+def test_the_textbooks_table_is_in_the_text_the_json_and_the_hand_out():
+    [playback] = playbacks("textbook", 1)
+    lines = [" ".join(line.split()) for line in report.as_lines(playback, playback.events)]
+    start = lines.index("row genotype x fitness share expected actual")
+    assert lines[start + 1 : start + 8] == [
+        "P0 01101 13 169 14.4% 0.58 1",
+        "P1 11000 24 576 49.2% 1.97 2",
+        "P2 01000 8 64 5.5% 0.22 0",
+        "P3 10011 19 361 30.9% 1.23 1",
+        "sum 1170 100.0% 4.00 4",
+        "mean 292.5 25.0% 1.00 1",
+        "maximum 576 49.2% 1.97 2",
+    ]
+    [mating, _] = report.as_data(playback, of_kind(playback, "mating"))["events"]
+    cut = json.loads(json.dumps(mating))["steps"][1]
+    assert cut["draws"] == [{"kind": "cut", "value": 4, "chosen": True}]
+    page = handout(playback)
+    assert cut["text"] in page and "<td>292.5</td>" in page and "<svg" in page
