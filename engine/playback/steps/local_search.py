@@ -96,10 +96,10 @@ def _random_move(work: Work) -> str:
     ]
     draws.sort(key=lambda each: each.kind)
     drawn = listing(f"{each.kind.name.lower()} {short(each.value)}" for each in draws)
-    repaired = " and a repair" * bool(
+    repaired = ", once repaired," * bool(
         work.take_details(Detail.ITEM) + work.take_details(Detail.PRICED_ITEM)
     )
-    return f"A random move ({drawn}){repaired}" if draws else f"The search{repaired}"
+    return f"A random move ({drawn}){repaired}" if draws else f"The search's trial{repaired}"
 
 
 def _trial_step(work: Work, move: str, verdict: str, values: tuple[str, str], moves: bool) -> Step:
@@ -115,10 +115,16 @@ def _trial_step(work: Work, move: str, verdict: str, values: tuple[str, str], mo
             ("neighbour", [work.strip(0, neighbour, values[0], changed=changed, verdict=fate)]),
         )
 
-    text = (
-        f"{move} gives a neighbour that differs at {positions_text(neighbour != before)}. "
-        f"{verdict}, so {work.labels[0]} {'moves there' if moves else 'stays'}."
+    label, places, names = work.labels[0], np.flatnonzero(neighbour != before), work.encoding.names
+    where = (
+        f"in {listing(names[each] for each in places)}"
+        if names
+        else f"at {positions_text(neighbour != before)}"
     )
+    text = f"{move} gives {label} itself. {verdict}."
+    if len(places):
+        outcome = "moves there" if moves else "stays"
+        text = f"{move} gives a neighbour that differs {where}. {verdict}, so {label} {outcome}."
     return work.step(f"Try {values[0]}: {'move' if moves else 'stay'}", text, figure)
 
 
