@@ -88,7 +88,7 @@ def recolour(run: Run, best: Ints, graph: Adjacency, count: int, steps: int, all
         # This is Galinier and Hao's tenure, which grows with the vertices in conflict.
         tenure = pick(run, Draw.VALUE, 10, 1) + 3 * search.conflicting[0] // 5
         tabu_until[vertex, old] = step + 1 + tenure
-        is_best = conflicts <= fewest
+        is_best = conflicts < fewest
         run.trace.detail(Detail.RECOLOUR, vertex, colour, ties, tenure, conflicts, is_best)
         if is_best:
             fewest = conflicts
