@@ -84,7 +84,7 @@ def _inherit_groups(child: Ints, giver: Ints, other: Ints, run: Run, side: int) 
         sizes[:] = 0
         for vertex in range(len(child)):
             sizes[giver[vertex]] += child[vertex] < 0
-        largest = np.argmax(sizes)
+        largest = int(np.argmax(sizes))
         run.trace.detail(Detail.GROUP, side, colour, largest)
         for vertex in range(len(child)):
             if child[vertex] < 0 and giver[vertex] == largest:

@@ -11,7 +11,7 @@ from engine.compiler.native import hook_of
 from engine.core.problem import Problem, evaluate_rows, problem
 from engine.core.run import Run
 from engine.encodings.bits import BitString, bit_string
-from engine.encodings.coded_reals import unit_value
+from engine.encodings.coded_reals import CodedReals, unit_value
 from engine.encodings.reals import Reals
 from engine.problems.landscape import Coding, Landscape, encoded
 from engine.problems.real_functions import point_meaning
@@ -39,7 +39,7 @@ class Mz1(Landscape):
     """MZ1 decodes its variables itself, because they differ in width."""
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
-        if isinstance(self.encoding, Reals):
+        if not isinstance(self.encoding, CodedReals):
             return super().evaluation_hook(run, evaluation)
         return hook_of(evaluate_rows, _height_of_bits, bit_string, (self.encoding.gray,))
 

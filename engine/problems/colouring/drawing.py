@@ -55,17 +55,22 @@ def draw_graph(
     conflicts, is_small = graph.conflicts(colours), graph.vertices <= _MOST_IN_DETAIL
     if len(graph.edges) <= _MOST_EDGES:
         is_sparse = len(graph.edges) <= 3 * graph.vertices
-        canvas.segments(*points[graph.edges.T], "faint" if is_sparse else "border")
+        canvas.segments(
+            points[graph.edges[:, 0]], points[graph.edges[:, 1]], "faint" if is_sparse else "border"
+        )
+    x, y = points.T
     marked = conflicts[:_MOST_EDGES]
-    canvas.segments(*points[marked.T], "bad", width=3 if len(marked) < 100 else 1)
+    canvas.segments(
+        points[marked[:, 0]], points[marked[:, 1]], "bad", width=3 if len(marked) < 100 else 1
+    )
     radius = min(0.36, 0.07 * math.sqrt(graph.vertices)) * (1 if graph.points is None else 0.66)
     if not is_small:
         size = max(0.2, 10 / math.sqrt(graph.vertices))
-        canvas.points(*points.T, list(map(canvas_colour, colours.tolist())), size=size)
+        canvas.points(x, y, list(map(canvas_colour, colours.tolist())), size=size)
         return
     for vertex in () if ringed is None else ringed:
-        canvas.circle(*points[vertex], 1.45 * radius, "text", fill=0, edge=2)
+        canvas.circle(x[vertex], y[vertex], 1.45 * radius, "text", fill=0, edge=2)
     for vertex, colour in enumerate(colours.tolist()):
         name = graph.label(vertex)
         tip = f"Vertex {name} has colour {colour}"
-        canvas.circle(*points[vertex], radius, canvas_colour(colour), text=name, tip=tip)
+        canvas.circle(x[vertex], y[vertex], radius, canvas_colour(colour), text=name, tip=tip)

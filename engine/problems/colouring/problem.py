@@ -64,9 +64,9 @@ class GraphColouring(Bounded, Tabulated):
         return f"{count(len(np.unique(words)), 'colour')}, {verdict}"
 
     def full_phenotype(self, words: Ints) -> str:
+        names = np.array([*map(self.graph.label, range(len(words)))], object)
         groups = (
-            f"Colour {colour}: {', '.join(map(self.graph.label, np.flatnonzero(words == colour)))}"
-            for colour in np.unique(words)
+            f"Colour {colour}: {', '.join(names[words == colour])}" for colour in np.unique(words)
         )
         return ". ".join((self.phenotype(words), *groups))
 

@@ -31,8 +31,10 @@ def draw_gantt(jobs: Jobs, genes: Ints, canvas: Canvas, marked: Collection[int] 
     if len(jobs) > _MOST_BARS:
         for job in range(len(jobs.job_names)):
             own = jobs.job == job
-            pair = (np.column_stack((times[own], heights[own])) for times in (starts, ends))
-            canvas.segments(*pair, job, width=3)
+            lefts, rights = (
+                np.column_stack((times[own], heights[own])) for times in (starts, ends)
+            )
+            canvas.segments(lefts, rights, job, width=3)
         return
     for each, job in enumerate(jobs.job.tolist()):
         name, start, end = jobs.job_names[job], starts[each], ends[each]

@@ -71,7 +71,7 @@ class JobShop(Bounded, Tabulated):
         draw_gantt(self.jobs, words, canvas)
 
     def _job_name(self, operation: Any) -> str:
-        return self.jobs.job_names[self.jobs.job[operation]]
+        return self.jobs.job_names[int(self.jobs.job[operation])]
 
 
 @problem

@@ -124,7 +124,7 @@ def _read_block(table: CellTable, block: list[Row]) -> Jobs:
         for row in rows:
             if len(row.cells) != machines:
                 raise table.error(row, f"has {len(row.cells)} numbers, not one for each machine.")
-        times, visits, notes = rows[:jobs], rows[jobs:], []
+        times, visits, notes = rows[:jobs], rows[jobs:], list[str]()
     else:
         times, visits, notes = _from_pairs(table, head, rows)
     durations = _durations(table, _cells(times), 0)

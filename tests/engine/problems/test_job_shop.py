@@ -182,3 +182,9 @@ def test_precedence_crossover_keeps_what_both_parents_agree_on():
 def test_a_schedule_that_meets_the_bound_ends_the_run(instances):
     summary = engine.run(engine.load(instances / "job-shop/la01", {"seed": 1})).summary
     assert (summary["best_fitness"], summary["stop_reason"]) == (666, "optimum")
+
+
+def test_a_shop_with_few_good_schedules_keeps_its_budget_for_evolving():
+    setup = engine.load({"seed": 1, "problem": {"name": "job-shop", "jobs": 5, "machines": 6}})
+    summary = engine.Simulation(setup).summary
+    assert summary["support"] < 10 and summary["evaluations"] < setup["stop.evaluations"] / 10

@@ -28,7 +28,7 @@ def greedy(loads: Loads) -> NDArray[np.bool_]:
 def exact_optimum(loads: Loads, known: int) -> int | None:
     """The best total value, or None if proving it takes too long. `known` is one that fits."""
     best = np.array([known], np.int64)
-    order = loads.ranked_items[(loads.weights <= loads.capacities).all(axis=1)[loads.ranked_items]]
+    order = loads.ranked_items[(loads.weights[loads.ranked_items] <= loads.capacities).all(axis=1)]
     values, costs = (np.append(0.0, each[order].cumsum()) for each in (loads.values, loads.costs))
     is_proven = call(hook_of(_branch_and_bound, loads, order, values, costs, best), Run())
     return int(best[0]) if is_proven else None

@@ -60,7 +60,12 @@ def generated(size: int, dimensions: int, largest: int, seed: int) -> MultiItems
     weights = rng.randint(1, largest + 1, (size, dimensions), np.int64)
     values = weights.sum(axis=1) // dimensions + rng.randint(0, largest // 2 + 1, size, np.int64)
     capacities = weights.sum(axis=0) // 2
-    return MultiItems(1.0 * values, 1.0 * weights, 1.0 * capacities, f"Items from seed {seed}")
+    return MultiItems(
+        values.astype(float),
+        weights.astype(float),
+        capacities.astype(float),
+        f"Items from seed {seed}",
+    )
 
 
 class Loads(Struct):
@@ -99,7 +104,9 @@ class Loads(Struct):
 
 
 def _ratios(above: np.ndarray, below: np.ndarray, for_zero: float) -> np.ndarray:
-    return np.divide(above, below, out=np.full(below.shape, float(for_zero)), where=below > 0)
+    ratios = np.full(below.shape, float(for_zero))
+    np.divide(above, below, out=ratios, where=below > 0)
+    return ratios
 
 
 def _priced(values: Ints, weights: IntMatrix, capacities: Ints) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -51,6 +52,7 @@ class Blocks(NamedTuple):
     """The row that says how many there are, if the file has one."""
 
 
+@lru_cache(maxsize=1)  # Recognising a file and reading each of its knapsacks all need this.
 def find_blocks(table: CellTable) -> Blocks | None:
     """The file's knapsacks, or None if it has another layout. They may still have flaws."""
     titles = [

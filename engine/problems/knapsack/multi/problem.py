@@ -65,7 +65,9 @@ class MultiKnapsack(Bounded, Tabulated):
     def _fullness(self, weights: Floats) -> Floats:
         """Weights as shares of the capacities. Any weight counts as twice a capacity of 0."""
         capacities = self.items.capacities
-        return np.divide(weights, capacities, out=2.0 * (weights > 0), where=capacities > 0)
+        shares = np.where(weights > 0, 2.0, 0.0)
+        np.divide(weights, capacities, out=shares, where=capacities > 0)
+        return shares
 
     def phenotype(self, words: Ints) -> str:
         taken = self.taken(words)
@@ -75,7 +77,7 @@ class MultiKnapsack(Bounded, Tabulated):
         return f"{count(int(taken.sum()), 'item')}, up to {int(100 * fullest)}% full"
 
     def full_phenotype(self, words: Ints) -> str:
-        names = map(self.items.name, np.flatnonzero(self.taken(words)))
+        names = map(self.items.name, np.flatnonzero(self.taken(words)).tolist())
         return f"{self.phenotype(words)}: {', '.join(names)}".removesuffix(": ")
 
     def solution_rows(self, words: Ints) -> SolutionRows:
