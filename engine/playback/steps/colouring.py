@@ -103,7 +103,8 @@ def _recolour(
     if lots:
         choice = f"Of {ties:,} equally good moves, number {lots[0].whole + 1} is drawn, and it"
     text = (
-        f"{choice} gives vertex {name} colour {colour} in place of {old}. The conflicts become "
+        f"{choice} gives vertex {name} (gene {vertex}) colour {colour} in place of {old}. The "
+        "conflicts become "
         f"{conflicts + around[old] - around[colour]} − {around[old]} + {around[colour]} = "
         f"{conflicts}. Going back to colour {old} is tabu for {count(tenure, 'step')}, a number "
         "that is partly drawn."
