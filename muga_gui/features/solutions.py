@@ -44,7 +44,7 @@ class SolutionExports(Feature):
             tip="Save the shortest tour ever found as CSV, or for TSPLIB if the name ends in .tour",
         )  # fmt: skip
         self._solution = add(
-            "Export the best colourin&g or schedule…", "Ctrl+Alt+G", self._export_solution,
+            "Export the best colourin&g or schedule…", "Ctrl+Alt+K", self._export_solution,
             tip="Save each vertex's colour, or each operation's start and end, as CSV",
         )  # fmt: skip
         self._enable(None)
