@@ -24,9 +24,9 @@ from engine.compiler.structs import (
     Struct,
     aligned_zeros,
 )
-from engine.compiler.words import bits_of, copy_words, prefetch, rarely, shift_right, wrapping_add
+from engine.compiler.words import bits_of, copy_words, prefetch, rarely
 from engine.core.declarations import NO_COLUMNS, Layout, Span
-from engine.core.random import SALT, STEP, fold
+from engine.core.hashing import hash_words, same_words
 from engine.core.ranking import ranking_key
 from engine.core.trace import NO_TRACE, Note, Table, Trace
 
@@ -375,22 +375,3 @@ class Population(Struct):
         self.buckets[:] = 0
         for row in range(self.support):
             self.buckets[self.bucket_for(self.hashes[row], self.genes[row])] = row + 1
-
-
-@kernel
-def same_words(first: Ints, second: Ints) -> bool:
-    """Rows whose hashes agree hardly ever differ, so leaving early would gain nothing."""
-    different = 0
-    for word in range(len(first)):
-        different |= first[word] ^ second[word]
-    return different == 0
-
-
-@kernel
-def hash_words(genes: Ints) -> int:
-    """A sum of terms that do not wait for each other."""
-    total = salt = 0
-    for word in genes:
-        salt = wrapping_add(salt, STEP)
-        total = wrapping_add(total, fold(word ^ salt, SALT))
-    return shift_right(fold(total, STEP), 1)

@@ -15,6 +15,7 @@ from engine.compiler.native import hook_of
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
 from engine.compiler.words import copy_words
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
+from engine.core.hashing import quick_hash
 from engine.core.population import Population
 from engine.core.problem import Problem, accept, accept_constrained, unevaluated
 from engine.core.random import STEP, fold
@@ -63,7 +64,10 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
     fingerprint = fold(run.evaluations + 1, STEP) ^ seed
     for place in range(len(rows)):
         copy_words(batch.words[place], population.genes[rows[place]])
-        fingerprint = fold(fingerprint, STEP) ^ population.hash_of(rows[place])
+        code = (
+            population.hashes[rows[place]] if population.merging else quick_hash(batch.words[place])
+        )
+        fingerprint = fold(fingerprint, STEP) ^ code
     batch.bits.spread(0, len(rows))
     batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
     batch.header[3], batch.header[4] = run.evaluations, run.budget - run.evaluations

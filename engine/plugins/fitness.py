@@ -73,7 +73,7 @@ class PythonProblem(Problem):
 
     @cached_property
     def _descriptions(self) -> Descriptions | None:
-        return self.describing and Descriptions(self.describing, self.encoding)
+        return Descriptions(self.describing, self.encoding) if self.describing else None
 
     def evaluation_hook(self, run: Run, evaluation: Mapping[str, Any]) -> Hook:
         cores = evaluation["cores"]

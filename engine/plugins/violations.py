@@ -84,7 +84,8 @@ class Violations:
         A constraint may mark where the fitness is defined, so outside it a failure of arithmetic
         only gives the `worst` fitness.
         """
-        rows, store = iter(range(len(words))), found.data
+        rows = iter(range(len(words)))
+        store: Any = found.data
 
         def both(genes: Any) -> Any:
             row = next(rows)

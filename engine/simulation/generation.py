@@ -2,7 +2,12 @@
 
 import math
 
+import numpy as np
+
 from engine.compiler.kernels import call, kernel
+from engine.compiler.structs import Ints
+from engine.compiler.words import multiply_high
+from engine.core.hashing import quick_hash, same_words
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
@@ -100,18 +105,37 @@ def evaluate(run: Run) -> None:
 @kernel
 def recall_parents(run: Run, offspring: Population) -> None:
     """A child that turns out equal to any parent takes its fitness."""
-    known = run.population
-    if not known.merging:
-        known = run.clones
-        known.clear()
-        for row in range(run.population.support):
-            known.insert(run.population, row, 1)
+    parents = run.population
+    if not parents.merging:
+        run.shortlist[:] = -1
+        for row in range(parents.support):
+            place = _place_of(run, parents.genes[row])
+            run.shortlist[place] = row if run.shortlist[place] < 0 else run.shortlist[place]
     for row in range(offspring.support):
         if math.isnan(offspring.score[row]):
-            twin = known.find(offspring, row)
+            if parents.merging:
+                twin = parents.find(offspring, row)
+            else:
+                twin = run.shortlist[_place_of(run, offspring.genes[row])]
             if twin >= 0:
-                offspring.copy_evaluation(row, known, twin)
+                offspring.copy_evaluation(row, parents, twin)
                 offspring.note_row(Note.RECALL, row, 0)
+
+
+@kernel
+def _place_of(run: Run, genes: Ints) -> int:
+    """Where a genotype belongs in `shortlist`, as a hash table of a simple population's rows.
+
+    That spares copying the rows to a multiset. `distances` holds the hashes.
+    """
+    rows, codes, code = run.shortlist, run.distances.view(np.int64), quick_hash(genes)
+    place = multiply_high(code << 1, len(rows))
+    while rows[place] >= 0:
+        if codes[place] == code and same_words(run.population.genes[rows[place]], genes):
+            return place
+        place = place + 1 if place + 1 < len(rows) else 0
+    codes[place] = code
+    return place
 
 
 @kernel

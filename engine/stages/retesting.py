@@ -9,7 +9,8 @@ import math
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.core.declarations import State
-from engine.core.population import Population, same_words
+from engine.core.hashing import same_words
+from engine.core.population import Population
 from engine.core.run import Run
 
 BEST_SAMPLES = "noise.best_samples"

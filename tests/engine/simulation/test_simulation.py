@@ -116,3 +116,18 @@ def test_only_a_target_at_the_optimum_gets_its_tolerance(target, low, high):
     summary = engine.run(engine.load({"seed": 1, "problem": problem, "stop": stop})).summary
     assert summary["stop_reason"] == "target"
     assert low <= summary["best_fitness"] <= high
+
+
+@pytest.mark.parametrize("length", [3, 2100])
+def test_a_simple_population_recalls_just_the_children_that_equal_a_parent(length):
+    changes = {"evaluation.reuse": "parents", "mutation.probability": 0.3 / length, "seed": 1}
+    problem = {"name": "onemax", "length": length}
+    setup = engine.load({"algorithm": "sga", "problem": problem}, changes)
+    simulation = engine.Simulation(setup.changed({"replacement.name": "generational"}))
+    for _ in range(30):
+        before = simulation.snapshot()
+        simulation.step(heed_stop=False)
+        after, parents = simulation.snapshot(), {*map(bytes, before.genes)}
+        spent = after.statistics["evaluations"] - before.statistics["evaluations"]
+        assert spent == sum(bytes(child) not in parents for child in after.genes)
+        assert after.fitness.tolist() == setup.problem.encoding.unpack(after.genes).sum(1).tolist()
