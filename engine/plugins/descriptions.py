@@ -31,6 +31,12 @@ def never_wait(on_late: Callable[[], None]) -> None:
     _on_late.set(on_late)
 
 
+def wait_again(on_late: Callable[[], None]) -> None:
+    """Undo `never_wait`, unless it has since been given another function."""
+    if _on_late.get() == on_late:
+        _on_late.set(None)
+
+
 class Descriptions:
     """The descriptions of one problem's genotypes. The latest ones are remembered."""
 

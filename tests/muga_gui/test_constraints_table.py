@@ -1,7 +1,10 @@
+import threading
+
 import numpy as np
 import pytest
 
 import engine
+from engine.plugins.descriptions import PENDING
 from muga_gui.views.population_model import TableColumn, TableRows
 
 
@@ -17,3 +20,18 @@ def test_sorting_by_fitness_puts_infeasible_rows_last_and_shows_their_true_fitne
     assert (mark, float(fitness)) == ("✕", pytest.approx((x - 3) ** 2 + (y - 2) ** 2))
     violation = max(0, x * x + y * y - 6) + max(0, x - 0.5 - y)
     assert float(rows.text(order[-1], len(TableColumn))) == pytest.approx(violation, rel=0.01)
+
+
+def test_the_window_does_not_wait_for_a_slow_describe(window, qtbot):
+    released = threading.Event()
+
+    @engine.problem(engine.Bits(8), describe=lambda genes: released.wait(30) and "ready")
+    def described(genes):
+        return genes.sum()
+
+    rows = TableRows.of(
+        engine.Simulation(engine.load({"problem": {"name": "described"}})).snapshot()
+    )
+    assert rows.text(0, TableColumn.PHENOTYPE) == PENDING
+    released.set()
+    qtbot.waitUntil(lambda: rows.text(0, TableColumn.PHENOTYPE) == "ready")
