@@ -42,7 +42,14 @@ def gene_figure(
         if ends[0] < edge < ends[1]:
             canvas.rectangle(edge, -1, end - edge, 3, "bad", fill=0.1)
             canvas.line([edge, edge], [-1, 2], "bad", dashed=True)
-            canvas.text(edge, 1.46, " bound ", "bad", align="left" if end > edge else "right")
+            is_upper = end > edge
+            canvas.text(
+                edge,
+                1.47 - 0.1 * is_upper * (ends[0] < lower),
+                " bound ",
+                "bad",
+                align="right" if is_upper else "left",
+            )
     if spread and spread.high > spread.low:
         across = np.linspace(*(ends if spread.density else spread[:2]), 301)
         with np.errstate(all="ignore"):

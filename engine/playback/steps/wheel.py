@@ -14,6 +14,7 @@ from engine.playback.steps.pictures import short, table_of
 from engine.playback.steps.work import Work
 from engine.simulation.state import Rows
 
+_ON_YELLOW = "#1b2430"  # The lit slot is bright in both themes.
 _MAX_SLOTS = 120
 _MAX_POINTERS = 200
 _LEAST_NAMED_SHARE = 0.035
@@ -120,11 +121,12 @@ class Wheel:
             start, fill = self.start_of(row), 0.45 if hit is None else 0.25
             canvas.sector(0, 0, 1, start, self.ends[last], row // stride, fill=fill, tip=tip)
         if hit is not None:
-            canvas.sector(0, 0, 1, self.start_of(hit), self.ends[hit], "changed", fill=0.7)
+            canvas.sector(0, 0, 1, self.start_of(hit), self.ends[hit], "changed")
         for row in np.flatnonzero(self.shares >= _LEAST_NAMED_SHARE).tolist():
             share, label = self.shares[row], self.scene.parents[row].label
             place = _on_circle(self.ends[row] - share / 2, 0.68 if share > 0.09 else 0.8)
-            canvas.text(*place, label + f"\n{share:.1%}" * bool(share > 0.09), bold=row == hit)
+            label += f"\n{share:.1%}" * bool(share > 0.09)
+            canvas.text(*place, label, _ON_YELLOW if row == hit else "text", bold=row == hit)
         canvas.line([0, 0], [0, 1.06], "muted")
         if not (len(pointers) or hit is not None):
             for quarter in range(4):
