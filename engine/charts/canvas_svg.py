@@ -1,5 +1,6 @@
 """Writes a `Canvas` as SVG, in the colours of the light theme."""
 
+import math
 from html import escape
 
 import numpy as np
@@ -40,14 +41,16 @@ def _is_dark(ink: str) -> bool:
 def _path(pixels: FloatMatrix) -> str:
     """A point that is not finite breaks the line."""
     parts, command = [], "M"
-    for (x, y), is_finite in zip(pixels.tolist(), np.isfinite(pixels).all(axis=1), strict=True):
-        parts += [f"{command}{x:g} {y:g}"] * bool(is_finite)
+    for x, y in pixels.tolist():
+        is_finite = math.isfinite(x + y)
+        parts += [f"{command}{x:g} {y:g}"] * is_finite
         command = "L" if is_finite else "M"
     return "".join(parts)
 
 
 def _text(x: float, y: float, text: str, ink: str, more: str = 'text-anchor="middle"') -> str:
-    return f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{ink}" {more}>{escape(text)}</text>'
+    shown = escape(text).replace("  ", "\u00a0\u00a0")  # SVG would drop the spaces of padding
+    return f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{ink}" {more}>{shown}</text>'
 
 
 class _Writer:
@@ -67,13 +70,13 @@ class _Writer:
         writers = {Outline: self._outline, Dots: self._dots, Label: self._label, Heat: self._heat}
         shapes = "".join(writers[type(shape)](shape) for shape in canvas.shapes)  # type: ignore[operator]
         heading = _text(left, _LINE / 2, canvas.heading, _ink("muted"), "") * bool(canvas.heading)
-        clipping = "hidden" if canvas.axis_names else "visible"
+        width = width if canvas.axis_names else self._width
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{self._width}" '
             f'viewBox="0 0 {self._width} {self._height}" font-size="{_FONT}" '
             f'font-family="sans-serif" stroke-linecap="round">{heading}{self._axes()}'
             f'<svg x="{left:g}" y="{top:g}" width="{width:.1f}" height="{height:.1f}" '
-            f'overflow="{clipping}">{shapes}</svg></svg>'
+            f'overflow="hidden">{shapes}</svg></svg>'
         )
 
     def _pixels(self, points: FloatMatrix) -> FloatMatrix:

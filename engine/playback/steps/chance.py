@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -92,7 +93,7 @@ def _wave(
         text = f"{label} is clone {clone} of its genotype, so its rate is {formula}{result}."
 
     def figure() -> Figure:
-        def rates(clones: np.ndarray) -> np.ndarray:
+        def rates(clones: Any) -> Any:
             return np.minimum(1, base + ((1 - np.cos((clones - 1) / width)) / 2) ** exponent)
 
         canvas, last = Canvas(), max(clone + 2, min(40, math.ceil(1 + 2.5 * math.pi * width)))

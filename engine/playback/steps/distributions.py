@@ -124,15 +124,19 @@ def _on_landscape(
         # Ranks, since a few steep cells would leave the rest one shade.
         ranks = np.unique(np.nan_to_num(scores, nan=-np.inf), return_inverse=True)[1]
         canvas.limits(across[0], across[-1], up[0], up[-1])
-        canvas.grid(ranks.reshape(scores.shape), "faint", x=across[[0, -1]], y=up[[0, -1]])
+        canvas.grid(
+            ranks.reshape(scores.shape), "faint", x=(across[0], across[-1]), y=(up[0], up[-1])
+        )
 
         def place(genes: Genes) -> tuple[float, float]:
             return genes[gene], genes[other]
 
-        for genes in before if spread else ():
-            canvas.line(spread[:2], [genes[other]] * 2, 2, width=3)
+        if spread:
+            for genes in before:
+                canvas.line(spread[:2], [genes[other]] * 2, 2, width=3)
     for side, (old, new) in enumerate(zip(before, after, strict=True)):
-        canvas.line(*zip(place(old), place(new), strict=True), "text", arrow=True)
+        x, y = zip(place(old), place(new), strict=True)
+        canvas.line(x, y, "text", arrow=True)
         canvas.points(*place(work.parents[side]), side, size=0.8, hollow=True)
         canvas.points(*place(new), side, size=0.8)
     return canvas

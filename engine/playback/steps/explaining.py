@@ -139,9 +139,9 @@ class InnerSteps:
         is_trigger = isinstance(event, StageStart) and event.phase.stage == Stage.EXTINCTION
         if isinstance(event, StageStart | StageEnd | Newcomer) and not is_trigger:
             return rows[:0]
-        markers = np.flatnonzero(rows[:, 1] == (Detail.TRIGGER if is_trigger else Detail.SUBJECT))
-        if len(markers):
-            return rows[markers[-1] :]
+        starts = np.flatnonzero(rows[:, 1] == (Detail.TRIGGER if is_trigger else Detail.SUBJECT))
+        if len(starts):
+            return rows[starts[-1] :]
         return rows[:0] if is_trigger else rows
 
     def _span(self, event: Event) -> tuple[int, int]:

@@ -21,7 +21,7 @@ class Ranking:
 
     def at(self, place: int) -> Entry:
         """The row at that place, counting from 0 for the best."""
-        return self.entries[self._order[place]]
+        return self.entries[int(self._order[place])]
 
     def figure(
         self, lit: Sequence[int] = (), places: int | None = None,

@@ -24,6 +24,10 @@ from engine.support.wording import listing
 Writer = Callable[[float], str]
 
 
+def _bare(term_text: str) -> str:
+    return term_text.strip("()")
+
+
 def writer_for(*values: float) -> Writer:
     """Writes terms with enough digits to tell these values apart, however close they are."""
     size, width = max(map(abs, values)), max(values) - min(values)
@@ -48,7 +52,7 @@ def _gene_steps(
             work.write(side, gene, values[side])
     yield work.step(
         f"Gene {gene}: {listing(map(short, drawn))}",
-        wording(write, [write(each).strip("()") for each in drawn]),
+        wording(write, [_bare(write(each)) for each in drawn]),
         lambda: gene_figure(work, gene, spread, before, drawn),
     )
     lower, upper = (bound[gene] for bound in work.encoding.bounds)
@@ -102,10 +106,11 @@ def _scatter(
             f"{label} gets {n(start)} + {short(drawn.value)} × {short(width)} = {result}"
             for label, drawn, result in zip(work.labels, draws, results, strict=True)
         ]
+        one, other, least = (_bare(n(each)) for each in (x, y, start))
         return (
-            f"At gene {gene} the parents have {n(x)} and {n(y)}. Widened, the interval between "
-            f"them starts at {n(start)} and is {short(width)} long. Each child draws a random "
-            f"number below 1: {sums[0]}, and {sums[1]}."
+            f"At gene {gene} the parents have {one} and {other}. Widened, the interval between "
+            f"them starts at {least} and is {short(width)} long. Each child draws a random number "
+            f"below 1: {sums[0]}, and {sums[1]}."
         )
 
     yield from _gene_steps(work, gene, Spread(start, start + width), [first, second], wording)
@@ -124,7 +129,7 @@ def _spread(
         step, (one, other) = f"{short(factor)} × {term(half)}", work.labels
         signs = "−+" if swapped.value else "+−"
         return (
-            f"At gene {gene} the parents' mean is {n(mean)}, and half their difference is "
+            f"At gene {gene} the parents' mean is {_bare(n(mean))}, and half their difference is "
             f"{short(half)}. An exponential number is drawn, {short(size.value)}, and a coin says "
             f"to {'widen' if widened.value else 'narrow'} the gap, by the factor "
             f"exp({'−' * (not widened.value)}{short(size.value)} ÷ {index + 1:g}) = "

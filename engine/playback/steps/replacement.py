@@ -193,12 +193,13 @@ def _scatter(work: Work, one: Entry, nearest: Entry, others: Sequence[Entry]) ->
         return None
     canvas = Canvas()
     canvas.axes("the first variable", "the second variable")
-    canvas.points(*points[2:].T, "faint")
-    canvas.line(*points[:2].T, "bad", width=2.5)
+    x, y = points.T
+    canvas.points(x[2:], y[2:], "faint")
+    canvas.line(x[:2], y[:2], "bad", width=2.5)
     for side, entry in enumerate((one, nearest)):
-        canvas.points(*points[side], side, size=0.8)
+        canvas.points(x[side], y[side], side, size=0.8)
         canvas.text(
-            *points[side], f"  {entry.label}  ", align="right" if side else "left", bold=True
+            x[side], y[side], f"  {entry.label}  ", align="right" if side else "left", bold=True
         )
     (left, bottom), (right, top) = canvas.extent()
     canvas.limits(left - (right - left) / 12, right + (right - left) / 12, bottom, top)

@@ -35,14 +35,15 @@ def tour_figure(work: Work, before: Genes, after: Genes) -> Figure | None:
     def drawing(caption: str, numbered: Sequence[int]) -> Canvas:
         canvas = Canvas()
         canvas.caption(caption * bool(ends))
-        canvas.line(*points[np.append(after, after[0])].T, "faint")
+        (x, y), ring = points.T, np.append(after, after[0])
+        canvas.line(x[ring], y[ring], "faint")
         canvas.segments(points[removed[:, 0]], points[removed[:, 1]], "bad", width=2.5, dashed=True)
         canvas.segments(points[added[:, 0]], points[added[:, 1]], "good", width=4)
-        canvas.points(*points.T, "muted", size=0.3 if len(before) < 300 else 0.12)
+        canvas.points(x, y, "muted", size=0.3 if len(before) < 300 else 0.12)
         radius = 0.05 * np.ptp(points[numbered], axis=0).max() if numbered else 0
         for city in numbered:
             colour, fill = ("changed", 1.0) if city in ends else ("faint", 0.35)
-            canvas.circle(*points[city], radius, colour, text=str(city), fill=fill)
+            canvas.circle(x[city], y[city], radius, colour, text=str(city), fill=fill)
         return canvas
 
     whole = drawing("Dashed edges go, and thick ones come", [*range(len(before))] * is_small)

@@ -132,15 +132,18 @@ class Wheel:
             for quarter in range(4):
                 canvas.text(*_on_circle(quarter / 4, 1.18), f"{quarter / 4:g}", "muted")
         for pointer in pointers[:: -(-len(pointers) // _MAX_POINTERS) or 1]:
-            ends = _on_circle(pointer, 1.17), _on_circle(pointer, 1)
-            canvas.line(*zip(*ends, strict=True), "text", arrow=True)
+            canvas.line(*_spoke(pointer, 1.17, 1), "text", arrow=True)
         if lit is not None:
-            ends = _on_circle(lit, 1.17), _on_circle(lit, 0.94)
-            canvas.line(*zip(*ends, strict=True), "bad", width=4, arrow=True)
+            canvas.line(*_spoke(lit, 1.17, 0.94), "bad", width=4, arrow=True)
             x, y = _on_circle(lit, 1.26)
             canvas.text(x + 0.14 * x, y, f"{lit:.3f}", "bad", bold=True)
         canvas.limits(-1.62, 1.62, -1.36, 1.36)
         return canvas
+
+
+def _spoke(turn: float, start: float, end: float) -> tuple[list[float], list[float]]:
+    x, y = _on_circle(turn, 1)
+    return [start * x, end * x], [start * y, end * y]
 
 
 def _on_circle(turn: float, radius: float) -> tuple[float, float]:
