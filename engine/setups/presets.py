@@ -25,6 +25,8 @@ class Preset:
     topic: str
     speed: int
     """The generations a second at which it is best watched."""
+    opens_in: str
+    """The workspace that shows it best."""
 
 
 @cache
@@ -33,8 +35,8 @@ def described_presets() -> dict[str, Preset]:
     found = []
     for name, summary in resources.catalogue("presets").items():
         text = (resources.FOLDER / "presets" / f"{name}.toml").read_text("utf-8")
-        facts = dict(re.findall(r"^# (title|topic|speed): (.+)$", text, re.MULTILINE))
-        speed = int(facts.get("speed", 15))
-        found.append(Preset(name, summary, facts["title"], facts["topic"], speed))
+        facts = dict(re.findall(r"^# (title|topic|speed|opens in): (.+)$", text, re.MULTILINE))
+        speed, opens_in = int(facts.get("speed", 15)), facts.get("opens in", "simulate")
+        found.append(Preset(name, summary, facts["title"], facts["topic"], speed, opens_in))
     found.sort(key=lambda each: (TOPICS.index(each.topic), each.name != FIRST_PRESET, each.title))
     return {each.name: each for each in found}

@@ -64,7 +64,7 @@ def stop_sentence(snapshot: Snapshot) -> str:
         "exhausted": "every possible genotype has been evaluated",
         "stalled": "no new genotype has needed evaluating for a long time",
     }
-    cause = causes.get(reason) or f"the limit of {number(stop[reason])} {reason} was reached"
+    cause = causes.get(reason) or f"the limit of {counted(stop[reason], reason[:-1])} was reached"
     return f"Stopped at generation {snapshot.generation:,}: {cause}."
 
 

@@ -49,10 +49,13 @@ def test_one_click_on_the_start_page_evolves_something(launch, qtbot, settle):
     window = launch(None)
     start = window.workspace("start")
     assert window.workspace_name == "start"
-    qtbot.mouseClick(start.cards["classroom"], Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(start.cards["salesman"], Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: window.session.running, timeout=180_000)
-    assert (window.workspace_name, window.session.frame.source) == ("simulate", "classroom")
+    assert (window.workspace_name, window.session.frame.source) == ("simulate", "salesman")
     window.session.pause()
+    start.cards["textbook"].click()
+    assert (settle(window).end, window.workspace_name) == (0, "step_through")
+    window.open_workspace("simulate")
     start.at_launch.setChecked(False)
     assert settle(launch(None)).source == FIRST_PRESET
     assert window.workspace_name == "simulate"

@@ -139,11 +139,17 @@ class Start(Workspace):
         self._recent_part.setVisible(bool(paths))
 
     def _run(self, preset: Preset) -> None:
+        """A preset that is meant to be followed by hand waits at its first event."""
+        runs = preset.opens_in == "simulate"
+
         def begin(_: object) -> None:
             self.session.set_speed(preset.speed)
-            self.session.run()
+            if runs:
+                self.session.run()
+            else:
+                self.main_window.open_workspace(preset.opens_in)
 
-        if self.session.load(preset.name, done=begin):
+        if self.session.load(preset.name, done=begin) and runs:
             self.main_window.open_workspace("simulate")
 
     def _type_formula(self) -> None:
