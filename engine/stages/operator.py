@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from engine.compiler.kernels import NO_HOOK, Function, Hook
+from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
+from engine.compiler.words import rarely
 from engine.core.declarations import Column, State, declared
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
@@ -80,10 +81,27 @@ class Operator(Component):
         """The hook in which this operator's stage applies `function`."""
         if self.stage is None:
             return NO_HOOK
-        if "view" in self.stage.__annotations__:
-            return hook_of(self.stage, function, view, values)
-        return hook_of(self.stage, function, values)  # with no view, it serves every encoding
+        # A stage with no view serves every encoding.
+        has_view = "view" in self.stage.__annotations__
+        bound = (function, view, values) if has_view else (function, values)
+        if OPERATOR_ROLES[self.role].part_of:
+            return hook_of(_with_or_without_tracing, self.stage, bound)
+        return hook_of(self.stage, *bound)
 
     @cached_property
     def _parameter_names(self) -> tuple[str, ...]:
         return tuple(inspect.signature(self.function).parameters)
+
+
+@kernel
+def _with_or_without_tracing(run: Run, stage: Function, bound: Any) -> None:
+    """Compile two copies of a stage of mating, so that the untraced one has no code for its draws.
+
+    Testing for a trace at each draw would cost a simple GA a tenth of its speed.
+    """
+    if rarely(run.trace.on):
+        # The compiler would merge the branches if they began alike. This line changes nothing.
+        run.trace.detail_count = max(run.trace.detail_count, 0)
+        stage(run, *bound)
+    else:
+        stage(run, *bound)
