@@ -1,5 +1,6 @@
 """Bit strings, packed 64 to a word. Gene 0 is the lowest bit, and spare bits are zero."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -186,6 +187,10 @@ class Bits(Encoding):
     @property
     def view(self) -> Function:
         return bit_string
+
+    @property
+    def genotype_count(self) -> float:
+        return 2.0**self.length if self.length < 64 else math.inf
 
     def install(self, run: Run) -> None:
         ones, recent = (aligned_zeros(64 * self.words, kind) for kind in (np.int32, np.uint8))

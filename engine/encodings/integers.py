@@ -1,5 +1,6 @@
 """Vectors of whole numbers, each within its bounds, and their operators."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,6 +73,10 @@ class Integers(Encoding):
     @property
     def view(self) -> Function:
         return stored_row
+
+    @property
+    def genotype_count(self) -> float:
+        return math.prod(self.spans.astype(float).tolist())
 
     @cached_property
     def bounds(self) -> tuple[Ints, Ints]:

@@ -1,5 +1,6 @@
 """Orderings of 0 .. length - 1."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,6 +99,10 @@ class Permutation(Encoding):
     @property
     def view(self) -> Function:
         return stored_row
+
+    @property
+    def genotype_count(self) -> float:
+        return math.factorial(self.length) if self.length < 20 else math.inf
 
     def install(self, run: Run) -> None:
         run.randomise = hook_of(on_row, random_order, stored_row, ())

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from engine.core.encoding import Encoding
 from engine.core.problem import Problem
 from engine.plugins.components import Plugin
+from engine.plugins.fitness import PythonProblem
+from engine.setups.algorithms import RECOMMENDED
 from engine.setups.documents import LIMITS, dotted
 from engine.setups.setup import Setup
 from engine.simulation.history import History
@@ -73,7 +75,21 @@ def _each(first: Any, space: Encoding) -> list[Any]:
 
 def new_setup(problem: Plugin, changes: Mapping[str, Any]) -> Setup:
     document = {"problem": {"name": problem.name}}
-    return Setup.of(document, held={problem.key: problem}, layers=[changes])
+    setup = Setup.of(document, held={problem.key: problem}, layers=[changes])
+    if _pays_for_repeats(setup) and "evaluation.reuse" not in changes:
+        return setup.changed({"evaluation.reuse": "all"})
+    return setup
+
+
+def _pays_for_repeats(setup: Setup) -> bool:
+    """Whether the recommended algorithm would often call the function for genes that it has seen.
+
+    A function that takes a batch is usually quicker than looking up each of its rows.
+    """
+    problem = setup.problem
+    is_quick = isinstance(problem, PythonProblem) and (problem.batch or problem.compiled)
+    is_exempt = is_quick or problem.noisy or problem.encoding.is_continuous
+    return setup["algorithm"] == RECOMMENDED and not is_exempt
 
 
 def continued(past: TimelineSnapshot, problem: Plugin, changes: Mapping[str, Any]) -> Setup:

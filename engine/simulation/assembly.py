@@ -138,8 +138,10 @@ def build_loop(setup: Setup) -> Loop:
     if not is_trusted and set(setup.stop_rules) <= {"optimum", "target"} and setup.stop_rules:
         loop.max_evaluations = SPARE_EVALUATIONS
     is_counted = setup["evaluation.reuse"] == "all" and is_trusted and not problem.noisy
-    genotypes = problem.encoding.genotype_count
-    can_end = is_counted and stop["generations"] is None and genotypes <= MAX_REMEMBERED
+    # The work of a built-in problem's own local search counts as evaluations, but of no genotype.
+    is_counted &= problem.runs_users_code or setup["local_search.name"] == "none"
+    genotypes = problem.encoding.genotype_count if is_counted else math.inf
+    can_end = stop["generations"] is None and genotypes <= MAX_REMEMBERED
     loop.max_genotypes = int(genotypes) if can_end else MAX_COUNT
     loop.record_every = setup["record.every"]
     loop.log = np.empty((_LOG_ROWS, len(columns_of(setup))))
