@@ -4,6 +4,7 @@ import pytest
 
 import engine
 from engine.core.registry import all_components
+from engine.setups.algorithms import ALGORITHMS, misfit
 from engine.stages.roles import OPERATOR_ROLES
 
 SMALL_PROBLEMS = [
@@ -66,6 +67,11 @@ def _documents():
         yield f"{kind}-steady", small(SMALL_PROBLEMS[0], population=few, replacement=steady)
         short, reuse = {"name": "onemax", "length": 6}, {"reuse": "parents"}
         yield f"{kind}-reuse", small(short, population=population, evaluation=reuse)
+    for algorithm in sorted(ALGORITHMS.keys() - {"recommended", "sga", "mga", "me-ga"}):
+        problems = (engine.load({"problem": each}) for each in SMALL_PROBLEMS)
+        fitting = next(each for each in problems if not misfit(algorithm, each.problem))
+        table = next(each for each in SMALL_PROBLEMS if each["name"] == fitting["problem.name"])
+        yield algorithm, {"seed": 1, "algorithm": algorithm, "problem": table, "stop": {}}
     yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
 
 

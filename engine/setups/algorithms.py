@@ -12,14 +12,21 @@ from engine.core.problem import Problem
 from engine.core.registry import components
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
+from engine.support.errors import InputError
+from engine.support.wording import listing
 
 RECOMMENDED = "recommended"
 STAGE_TABLES = tuple(name for name in TABLE_ORDER if name not in ("problem", "record", "stop"))
 """The tables that make up an algorithm."""
 
-_DEFINITIONS = tomllib.loads((resources.FOLDER / "algorithms.toml").read_text("utf-8"))
+_DEFINITIONS = {
+    path.stem: tomllib.loads(path.read_text("utf-8"))
+    for path in (resources.FOLDER / "algorithms").glob("*.toml")
+}
+_SHARED = _DEFINITIONS.pop("all")
 ALGORITHMS: dict[str, str] = {
-    name: definition["summary"] for name, definition in _DEFINITIONS.items() if name != "all"
+    name: _DEFINITIONS[name]["summary"]
+    for name in sorted(_DEFINITIONS, key=lambda name: (_DEFINITIONS[name]["rank"], name))
 }
 """Each one's name and summary."""
 ALGORITHM = Parameter(
@@ -31,6 +38,25 @@ ALGORITHM = Parameter(
 )
 
 
+def misfit(algorithm: str, problem: Problem) -> str:
+    """Why an algorithm makes no sense for a problem. It is empty if it does."""
+    kinds, kind = _DEFINITIONS[algorithm].get("genes"), problem.encoding.name
+    if kinds and kind not in kinds:
+        return f"{algorithm} works only on {listing(kinds)}, and this problem's encoding is {kind}."
+    return ""
+
+
+def algorithms_for(problem: Problem) -> dict[str, str]:
+    """The name and summary of each algorithm that fits a problem."""
+    return {name: summary for name, summary in ALGORITHMS.items() if not misfit(name, problem)}
+
+
+def check_fit(algorithm: str, problem: Problem) -> None:
+    if cause := misfit(algorithm, problem):
+        fitting = ", ".join(algorithms_for(problem))
+        raise InputError(f"algorithm: {cause} Choose one of {fitting}.", "algorithm")
+
+
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
@@ -40,7 +66,7 @@ def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
 @cache
 def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) -> dict[str, Any]:
     own = _DEFINITIONS[algorithm]
-    tables = _DEFINITIONS["all"] | own | kind.operators[own["operators"]] | own.get(kind.name, {})
+    tables = _SHARED | own | kind.operators[own["operators"]] | own.get(kind.name, {})
     for trait in traits:
         tables |= own.get(trait, {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
@@ -74,7 +100,7 @@ def nearest(document: Mapping[str, Any], problem: Problem) -> str:
         is_other_kind = "kind" in found.get("population", ())
         return len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
 
-    return min(ALGORITHMS, key=distance)
+    return min(algorithms_for(problem), key=distance)
 
 
 def _defaults(table: str, name: object, encoding: Encoding) -> dict[str, Any]:

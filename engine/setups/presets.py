@@ -13,6 +13,8 @@ TOPICS = (
     "Tours and orderings",
     "Real numbers",
     "Many optima",
+    "Several objectives",
+    "Other algorithms",
     "The two papers",
 )
 

@@ -24,6 +24,7 @@ from engine.setups.algorithms import (
     ALGORITHM,
     RECOMMENDED,
     STAGE_TABLES,
+    check_fit,
     departures,
     nearest,
     tables_of,
@@ -253,6 +254,7 @@ class Setup:
         problem = _build_problem(chosen["problem"], tuple(values.items()))
         document = _layered(layers, problem)
         algorithm = _algorithm_in(document)
+        check_fit(algorithm, problem)
         defaults = tables_of(algorithm, problem)
         for name in TABLE_ORDER[1:]:
             given, default = document.get(name, {}), defaults.get(name, {})

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Slot
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from engine.core.registry import components
-from engine.setups.algorithms import ALGORITHMS
+from engine.setups.algorithms import algorithms_for
 from engine.setups.setup import Setup
 from muga_gui.session.experiment import Experiment
 from muga_gui.shell.window import Window
@@ -79,7 +79,7 @@ class ComparisonCommands(QObject):
         self.menu.clear()
         if (setup := self._session.setup) is None:
             return
-        self._offer("algorithm", ALGORITHMS, setup.algorithm)
+        self._offer("algorithm", algorithms_for(setup.problem), setup.algorithm)
         self._offer_operators(setup)
         self.menu.addAction("Another seed", lambda: self._vary({"seed": secrets.randbelow(10**6)}))
         self.menu.addAction("Other settings, such as a rate…", partial(self._vary, {}))

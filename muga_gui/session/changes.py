@@ -15,7 +15,9 @@ from engine.support.wording import count, listing
 from muga_gui.session.setup_text import changes_in_words, setting_text
 
 # A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
-_TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {"stop.target": "stop.target"}
+_TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {
+    key: key for key in ("stop.target", "algorithm")
+}
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import engine
-from engine.setups.algorithms import ALGORITHMS
+from engine.setups.algorithms import algorithms_for
 from engine.simulation.statistics import COLUMNS
 from engine.timeline.loading import presets
 from muga_gui.session.changes import adapted
@@ -60,7 +60,7 @@ def test_an_algorithm_is_taken_even_if_it_changes_no_stage(window, simulate, set
 
 @pytest.mark.parametrize("preset", presets())
 def test_every_preset_can_take_every_algorithm(preset):
-    for algorithm in ALGORITHMS:
+    for algorithm in algorithms_for(engine.load(preset).problem):
         assert adapted(engine.load(preset), {"algorithm": algorithm})[0].algorithm == algorithm
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.core.registry import components
-from engine.setups.algorithms import ALGORITHM, ALGORITHMS
+from engine.setups.algorithms import ALGORITHM, algorithms_for
 from engine.setups.setup import SEED, Setup
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.setups.variants import differing_keys
@@ -150,7 +150,7 @@ class SetupPanel(QWidget):
             return
         for form in self.forms.values():
             form.show_error("")
-        self.forms["algorithm"].show_choice(ALGORITHMS, setup.algorithm)
+        self.forms["algorithm"].show_choice(algorithms_for(setup.problem), setup.algorithm)
         self.forms["size"].show_values(_SIZE, setup["population"])
         self.forms["seed"].show_values(_SEED, {"seed": setup.seed})
         self.choices.setVisible(bool(setup.choices))
