@@ -6,17 +6,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer, Slot
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QSpinBox
 
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
+from muga_gui.pictures.overlays.base import Overlay, overlay_of
 from muga_gui.pictures.relief import Relief, Terrain, affordable, relief, section
 from muga_gui.pictures.scatter import Markers, Scatter, free_variables, ground_keys, ground_ramps
 from muga_gui.session.runner import Runner
 from muga_gui.shell.crashes import report
 from muga_gui.style import theme
+from muga_gui.widgets.canvas_view import ShapePlane, colour_of
 from muga_gui.widgets.layout import row
 from muga_gui.widgets.plane import lines
 from muga_gui.widgets.shading import dyed_image
@@ -81,7 +83,7 @@ class Curve(Scatter):
         return bottom - margin, top + margin
 
 
-class ContourMap(Scatter):
+class ContourMap(Scatter, ShapePlane):
     """With more than two variables, it shows a section through the best row."""
 
     title = "Landscape"
@@ -145,7 +147,9 @@ class ContourMap(Scatter):
             self.draw_controls(painter, area, self._choosers, text)
         self.draw_request(painter, area)
         keys = ground_keys(bool(self.relief.infeasible.any())) if self.relief else []
-        self.draw_legend(painter, area, snapshot, *keys)
+        overlay = overlay_of(snapshot, self.axes)
+        own = [(symbol, QColor(colour_of(ink)), text) for symbol, ink, text in overlay.keys]
+        self.draw_legend(painter, area, snapshot, *own, *keys)
         view = self.in_view(self.lowest[axes], self.highest[axes])
         self.frame(painter, area, *view, [self.name_of(axis) for axis in axes])
         if terrain:
@@ -154,7 +158,15 @@ class ContourMap(Scatter):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(self.optima):
             self.draw_optima(painter, self.pixels(self.optima[:, axes]))
+        self._draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(markers.variables[:, axes]))
+
+    def _draw_overlay(self, painter: QPainter, overlay: Overlay) -> None:
+        painter.save()
+        painter.setClipRect(self.plot.adjusted(1, 1, 0, 0))
+        for _ in self.paint_shapes(painter, overlay.shapes):
+            pass
+        painter.restore()
 
     def _pixel_size(self) -> QSize:
         return (self.plot.size() * self.devicePixelRatioF()).toSize()

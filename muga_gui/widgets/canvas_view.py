@@ -1,7 +1,7 @@
 """Shows a `Canvas`: the picture of a problem, or of an operator's inner step."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaint
 from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import FloatMatrix
-from engine.core.canvas import MEANINGS, Canvas, Colour, Dots, Heat, Label, Outline
+from engine.core.canvas import MEANINGS, Canvas, Colour, Dots, Heat, Label, Outline, Shape
 from muga_gui.style import theme
 from muga_gui.widgets.plane import Plane, enlargement, is_thumbnail, lines, polygon
 from muga_gui.widgets.shading import legible_on, shaded_image
@@ -35,7 +35,95 @@ def colour_of(colour: Colour) -> str:
     return QColor.fromHslF((0.05 + colour * _GOLDEN_TURN) % 1, 0.68, lightness).name()
 
 
-class CanvasView(Plane):
+class ShapePlane(Plane):
+    """A plane on which a canvas's shapes can be painted."""
+
+    def paint_shapes(self, painter: QPainter, shapes: Sequence[Shape]) -> Iterator[None]:
+        """Paint the shapes, and yield whenever the work could be interrupted."""
+        counts = [len(shape.points) for shape in shapes]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(counts) < 4 * _SMOOTHED_POINTS)
+        everything = np.vstack([np.empty((0, 2)), *(shape.points for shape in shapes)])
+        places = self.pixels(everything).clip(-1e6, 1e6)
+        for shape, end in zip(shapes, np.cumsum(counts).tolist(), strict=True):
+            pixels = places[end - len(shape.points) : end]
+            if isinstance(shape, Outline):
+                yield from self._outline(painter, shape, pixels)
+            elif isinstance(shape, Dots):
+                for some in _pieces(pixels[np.isfinite(pixels).all(axis=1)]):
+                    self._dots(painter, shape, some)
+                    yield
+            elif isinstance(shape, Label) and np.isfinite(pixels).all() and len(pixels):
+                self._label(painter, shape, QPointF(*pixels[0]))
+            elif isinstance(shape, Heat):
+                self._heat(painter, shape, pixels)
+            yield
+
+    def _outline(self, painter: QPainter, shape: Outline, pixels: FloatMatrix) -> Iterator[None]:
+        ink = colour_of(shape.colour)
+        style = Qt.PenStyle.DashLine if shape.dashed else Qt.PenStyle.SolidLine
+        width = shape.width * max(theme.line_scale, enlargement(self))
+        pen = QPen(QColor(ink), width, style, Qt.PenCapStyle.RoundCap)
+        if shape.fill:
+            # A thin edge in the colour of the ground keeps neighbouring shapes apart.
+            painter.setPen(pen if shape.width else QPen(QColor(theme.colours.surface), 1))
+            painter.setBrush(theme.tint(ink, shape.fill))
+            painter.drawPolygon(polygon(pixels))
+            return
+        legs = np.hstack((pixels[:-1], pixels[1:]))
+        whole = legs[np.isfinite(legs).all(axis=1)]
+        painter.setPen(pen)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if shape.dashed and len(whole) == len(legs):  # Dashes would start afresh on each leg.
+            painter.drawPolyline(polygon(pixels))
+        else:
+            for some in _pieces(whole):
+                painter.drawLines(lines(some))
+                yield
+        if shape.arrow and len(whole) and (along := whole[-1, 2:] - whole[-1, :2]).any():
+            along *= (5 + 2 * pen.widthF()) / np.hypot(*along)
+            tip, aside = whole[-1, 2:], 0.45 * np.array([along[1], -along[0]])
+            painter.setPen(QPen(pen.color(), 1))
+            painter.setBrush(pen.color())
+            painter.drawPolygon(polygon(np.array([tip, tip - along + aside, tip - along - aside])))
+
+    def _dots(self, painter: QPainter, shape: Dots, pixels: FloatMatrix) -> None:
+        size, dots = shape.size * self.fontMetrics().height() * enlargement(self), polygon(pixels)
+        painter.setPen(QPen(QColor(colour_of(shape.colour)), size, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(dots)
+        if shape.hollow:
+            hole = max(0.4 * size, size - 3.5 * theme.line_scale)
+            painter.setPen(QPen(QColor(theme.colours.surface), hole, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(dots)
+
+    def _label(self, painter: QPainter, shape: Label, place: QPointF) -> None:
+        if is_thumbnail(self) and not shape.room:
+            return
+        font = QFont(self.font())
+        font.setBold(shape.bold)
+        size = QFontMetricsF(font).size(0, shape.text)
+        if shape.room:
+            room = np.multiply(shape.room, (self.plot.width(), self.plot.height()))
+            width, height = room / (self.high - self.low)
+            scale = 0.86 * min(width / max(size.width(), 1), height / size.height())
+            if not scale >= _TEXT_SCALES[0]:
+                return
+            font.setPointSizeF(font.pointSizeF() * min(scale, _TEXT_SCALES[1]))
+            size = QFontMetricsF(font).size(0, shape.text)
+        ink = QColor(colour_of(shape.colour))
+        if shape.on and shape.on.fill:
+            ink = legible_on(theme.tint(colour_of(shape.on.colour), shape.on.fill))
+        share = {"left": 0.0, "centre": 0.5, "right": 1.0}[shape.align]
+        box = QRectF(place - QPointF(share * size.width(), size.height() / 2), size)
+        painter.setFont(font)
+        painter.setPen(ink)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, shape.text)
+
+    def _heat(self, painter: QPainter, shape: Heat, pixels: FloatMatrix) -> None:
+        image = shaded_image(shape.values[::-1], theme.colours.surface, colour_of(shape.colour))
+        painter.drawImage(QRectF(QPointF(*pixels[0]), QPointF(*pixels[1])).normalized(), image)
+
+
+class CanvasView(ShapePlane):
     def __init__(self) -> None:
         super().__init__()
         self.canvas = Canvas()
@@ -123,87 +211,7 @@ class CanvasView(Plane):
         else:
             self.plot, (self.low, self.high) = area, self.in_view(low, high)
         painter.setClipRect(self.plot if canvas.axis_names else area.adjusted(-8, -2, 8, 4))
-        counts = [len(shape.points) for shape in canvas.shapes]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(counts) < 4 * _SMOOTHED_POINTS)
-        everything = np.vstack([np.empty((0, 2)), *(shape.points for shape in canvas.shapes)])
-        places = self.pixels(everything).clip(-1e6, 1e6)
-        for shape, end in zip(canvas.shapes, np.cumsum(counts).tolist(), strict=True):
-            pixels = places[end - len(shape.points) : end]
-            if isinstance(shape, Outline):
-                yield from self._outline(painter, shape, pixels)
-            elif isinstance(shape, Dots):
-                for some in _pieces(pixels[np.isfinite(pixels).all(axis=1)]):
-                    self._dots(painter, shape, some)
-                    yield
-            elif isinstance(shape, Label) and np.isfinite(pixels).all() and len(pixels):
-                self._label(painter, shape, QPointF(*pixels[0]))
-            elif isinstance(shape, Heat):
-                self._heat(painter, shape, pixels)
-            yield
-
-    def _outline(self, painter: QPainter, shape: Outline, pixels: FloatMatrix) -> Iterator[None]:
-        ink = colour_of(shape.colour)
-        style = Qt.PenStyle.DashLine if shape.dashed else Qt.PenStyle.SolidLine
-        width = shape.width * max(theme.line_scale, enlargement(self))
-        pen = QPen(QColor(ink), width, style, Qt.PenCapStyle.RoundCap)
-        if shape.fill:
-            # A thin edge in the colour of the ground keeps neighbouring shapes apart.
-            painter.setPen(pen if shape.width else QPen(QColor(theme.colours.surface), 1))
-            painter.setBrush(theme.tint(ink, shape.fill))
-            painter.drawPolygon(polygon(pixels))
-            return
-        legs = np.hstack((pixels[:-1], pixels[1:]))
-        whole = legs[np.isfinite(legs).all(axis=1)]
-        painter.setPen(pen)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if shape.dashed and len(whole) == len(legs):  # Dashes would start afresh on each leg.
-            painter.drawPolyline(polygon(pixels))
-        else:
-            for some in _pieces(whole):
-                painter.drawLines(lines(some))
-                yield
-        if shape.arrow and len(whole) and (along := whole[-1, 2:] - whole[-1, :2]).any():
-            along *= (5 + 2 * pen.widthF()) / np.hypot(*along)
-            tip, aside = whole[-1, 2:], 0.45 * np.array([along[1], -along[0]])
-            painter.setPen(QPen(pen.color(), 1))
-            painter.setBrush(pen.color())
-            painter.drawPolygon(polygon(np.array([tip, tip - along + aside, tip - along - aside])))
-
-    def _dots(self, painter: QPainter, shape: Dots, pixels: FloatMatrix) -> None:
-        size, dots = shape.size * self.fontMetrics().height() * enlargement(self), polygon(pixels)
-        painter.setPen(QPen(QColor(colour_of(shape.colour)), size, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPoints(dots)
-        if shape.hollow:
-            hole = max(0.4 * size, size - 3.5 * theme.line_scale)
-            painter.setPen(QPen(QColor(theme.colours.surface), hole, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPoints(dots)
-
-    def _label(self, painter: QPainter, shape: Label, place: QPointF) -> None:
-        if is_thumbnail(self) and not shape.room:
-            return
-        font = QFont(self.font())
-        font.setBold(shape.bold)
-        size = QFontMetricsF(font).size(0, shape.text)
-        if shape.room:
-            room = np.multiply(shape.room, (self.plot.width(), self.plot.height()))
-            width, height = room / (self.high - self.low)
-            scale = 0.86 * min(width / max(size.width(), 1), height / size.height())
-            if not scale >= _TEXT_SCALES[0]:
-                return
-            font.setPointSizeF(font.pointSizeF() * min(scale, _TEXT_SCALES[1]))
-            size = QFontMetricsF(font).size(0, shape.text)
-        ink = QColor(colour_of(shape.colour))
-        if shape.on and shape.on.fill:
-            ink = legible_on(theme.tint(colour_of(shape.on.colour), shape.on.fill))
-        share = {"left": 0.0, "centre": 0.5, "right": 1.0}[shape.align]
-        box = QRectF(place - QPointF(share * size.width(), size.height() / 2), size)
-        painter.setFont(font)
-        painter.setPen(ink)
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, shape.text)
-
-    def _heat(self, painter: QPainter, shape: Heat, pixels: FloatMatrix) -> None:
-        image = shaded_image(shape.values[::-1], theme.colours.surface, colour_of(shape.colour))
-        painter.drawImage(QRectF(QPointF(*pixels[0]), QPointF(*pixels[1])).normalized(), image)
+        yield from self.paint_shapes(painter, canvas.shapes)
 
 
 def _pieces(rows: FloatMatrix) -> Iterator[FloatMatrix]:

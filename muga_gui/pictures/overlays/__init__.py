@@ -1,0 +1,1 @@
+"""What algorithms draw over the landscape. Every module here is imported when first needed."""
