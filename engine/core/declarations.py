@@ -48,12 +48,20 @@ class Column(Declaration):
     """
 
 
-D = TypeVar("D", bound=Declaration)
+@dataclass(frozen=True)
+class Prepared:
+    """Constants or working space that are made once for a run. They are not rewound or saved."""
+
+    make: Callable[[Any], Any]
+    """A function from the `Run` to an array, a number or a struct."""
+
+
+D = TypeVar("D", bound=Declaration | Prepared)
 
 
 @lru_cache(maxsize=512)
 def declared(function: Callable[..., Any], kind: type[D]) -> dict[str, D]:
-    """A function's parameters that declare state, or columns, by name."""
+    """A function's parameters that have this kind of declaration, by name."""
     return {
         name: extra
         for name, parameter in inspect.signature(function).parameters.items()

@@ -213,6 +213,11 @@ def normal(run: Run) -> float:
 
 
 @kernel
+def quick_normal(run: Run) -> float:
+    return _real(run, Draw.NORMAL, run.rng.quick_normal(), -100.0, 100.0)
+
+
+@kernel
 def exponential(run: Run) -> float:
     return _real(run, Draw.EXPONENTIAL, run.rng.exponential(), 0.0, 100.0)
 

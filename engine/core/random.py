@@ -26,6 +26,20 @@ def _ziggurat_edges() -> Floats:
 
 _EDGES = _ziggurat_edges()
 _HEIGHTS = np.array([exp(-edge) for edge in _EDGES.tolist()])
+_BELL_TAIL_START, _BELL_LAYER = 3.6541528853610088, 0.004928673233974655
+
+
+def _bell_edges() -> Floats:
+    """The same for exp(-x² / 2)."""
+    edges = [_BELL_LAYER / exp(-_BELL_TAIL_START * _BELL_TAIL_START / 2), _BELL_TAIL_START]
+    while len(edges) < 256:
+        edge = edges[-1]
+        edges.append(math.sqrt(-2 * log(exp(-edge * edge / 2) + _BELL_LAYER / edge)))
+    return np.array([*edges, 0.0])
+
+
+_BELL_EDGES = _bell_edges()
+_BELL_HEIGHTS = np.array([exp(-edge * edge / 2) for edge in _BELL_EDGES.tolist()])
 
 
 @kernel
@@ -119,6 +133,24 @@ class Rng(Struct):
     @kernel
     def normal(self) -> float:
         return math.sqrt(2 * self.exponential()) * math.cos(2 * math.pi * self.uniform())
+
+    @kernel
+    def quick_normal(self) -> float:
+        """By the ziggurat method. `normal` is slower, and stays so that seeds keep their runs."""
+        while True:
+            word = self.word()
+            layer = word & 255
+            value = (word >> 11) * (2 * _UNIT) * float(_BELL_EDGES[layer])
+            if not rarely(abs(value) >= _BELL_EDGES[layer + 1]):
+                return value
+            if layer == 0:
+                beyond = self.exponential() / _BELL_TAIL_START
+                while 2 * self.exponential() <= beyond * beyond:
+                    beyond = self.exponential() / _BELL_TAIL_START
+                return math.copysign(_BELL_TAIL_START + beyond, value)
+            low, high = _BELL_HEIGHTS[layer], _BELL_HEIGHTS[layer + 1]
+            if low + self.uniform() * (high - low) < math.exp(-value * value / 2):
+                return value
 
     @kernel
     def failures(self, spacing: float) -> int:

@@ -68,6 +68,8 @@ class Note(IntEnum):
     MATE = auto()  # rows of the two parents, 1 if they are crossed, number of the mating
     CUT = auto()  # position of the first gene after the cut
     MUTATE = auto()  # row of the brood, clone number
+    BIRTH = auto()  # rows of the population that a bred child began as and mated with, or -1
+    LEARN = auto()  # an operator has changed its state, as the details before this note say
     REPAIR = auto()  # row of the brood
     IMPROVE = auto()  # row of the brood, evaluations that its local search took
     REJECT = auto()  # row of the brood

@@ -22,7 +22,7 @@ class Cause(StrEnum):
     MUTATION = "mutation"
     REPAIR = "repair"
     LOCAL_SEARCH = "local search"
-    BREEDING = "random breeding"
+    BREEDING = "breeding"
     UNKNOWN = "steps that cannot be replayed"
     EARLIER = "an earlier ancestor"
 

@@ -11,6 +11,7 @@ from engine.compiler.structs import Ints
 from engine.core.trace import Note, Stage, Table
 from engine.playback.boundaries import Opening, StageEnd, StageStart
 from engine.playback.event import Event, Phase
+from engine.playback.events.breeding import Bred, Learning, Sampled
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
@@ -158,6 +159,18 @@ class Reader:
         return Mating(
             self._phase, parents, children, bool(crossed), sorted(cuts), number, discarded
         )
+
+    def _birth(self) -> Event:
+        notes = self._notes
+        parents = [notes.entry(Table.POPULATION, row) for row in notes.take()[:2] if row >= 0]
+        child = notes.write(*parents)
+        if not parents:
+            return Sampled(self._phase, child)
+        return Bred(self._phase, parents[0], child, mates=parents[1:])
+
+    def _learning(self) -> Event:
+        self._notes.take()
+        return Learning(self._phase)
 
     def _rewriting(self) -> Event | None:
         notes = self._notes
@@ -310,6 +323,8 @@ _READERS: dict[int, Callable[[Reader], Event | None]] = {
     Note.ENTRANT: Reader._choice,
     Note.CHOOSE: Reader._choice,
     Note.MATE: Reader._mating,
+    Note.BIRTH: Reader._birth,
+    Note.LEARN: Reader._learning,
     Note.MUTATE: Reader._rewriting,
     Note.REWRITE: Reader._rewriting,
     Note.IMPROVE: Reader._improvement,

@@ -47,7 +47,12 @@ PRESENTATIONS = {
         "children ← breed(parents)",
         "Breeding makes the children, in place of selection, crossover and mutation.",
         [_PARENTS, _CHILDREN],
-        [CodeLine(1, "for each child:"), CodeLine(2, "make it ({operator})", "newcomer")],
+        [
+            optional(1, "learn from the last generation", "learning"),
+            CodeLine(1, "for each child:"),
+            optional(2, "make it ({operator})", "newcomer"),
+            optional(2, "make it ({operator})", "birth"),
+        ],
         summaries.breeding,
     ),
     Stage.SELECTION: Presentation(

@@ -1,6 +1,6 @@
 """The decorators that make a kernel an operator. Each one's docstring gives its signature.
 
-Any operator may go on to declare parameters, `State` and `Column`s.
+Any operator may go on to declare parameters, `State`, `Column`s and `Prepared` values.
 """
 
 from collections.abc import Callable
@@ -48,9 +48,9 @@ def initialisation(encoding: type[Encoding] = Encoding) -> Callable[[F], F]:
     return operator("initialisation", encoding)
 
 
-def breeding(encoding: type[Encoding] = Encoding) -> Callable[[F], F]:
+def breeding(encoding: type[Encoding] = Encoding, **fields: Any) -> Callable[[F], F]:
     """`(run, parents, children, ...)`: adds children until there are `run.offspring_size`."""
-    return operator("breeding", encoding)
+    return operator("breeding", encoding, **fields)
 
 
 def selection(function: F) -> F:

@@ -9,10 +9,10 @@ from typing import Any
 from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.words import rarely
-from engine.core.declarations import Column, State, declared
+from engine.core.declarations import Column, Prepared, State, declared
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
-from engine.core.registry import Component
+from engine.core.registry import Component, components
 from engine.core.run import Run
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
@@ -44,9 +44,10 @@ class Operator(Component):
         """Make it the run's stage for its role, with these values for its parameters."""
         role, key = OPERATOR_ROLES[self.role], f"{self.role}.name"
         if run.length > self.max_length:
+            other = '"none"' if "none" in components(self.role) else "another"
             raise InputError(
                 f"{key}: {self.name} takes up to {self.max_length:,} genes, and this problem has "
-                f'{run.length:,}. Use "none".',
+                f"{run.length:,}. Use {other}.",
                 key,
             )
         own = {
@@ -70,6 +71,7 @@ class Operator(Component):
             **arguments,
             **{name: run.state_of(self.state_key(name)) for name in self.state},
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
+            **{name: each.make(run) for name, each in declared(self.function, Prepared).items()},
             PROBLEM_DATA: problem.data,
         }
         if SCALES in self._parameter_names:

@@ -10,6 +10,7 @@ from engine.debugging.ancestry import Ancestry, ancestry
 from engine.debugging.births import Birth, Births
 from engine.debugging.breeding import Cause
 from engine.playback.event import Event
+from engine.playback.events.breeding import Sampled
 from engine.playback.events.crossover import Mating
 from engine.playback.events.extinction import Newcomer
 from engine.playback.events.mutation import Mutation
@@ -46,7 +47,8 @@ def shares_of(tree: Ancestry) -> str:
 
 
 def _changes_genes(event: Event) -> bool:
-    return isinstance(event, Mutation | Newcomer) or (isinstance(event, Mating) and event.crossed)
+    is_crossed = isinstance(event, Mating) and event.crossed
+    return is_crossed or isinstance(event, Mutation | Newcomer | Sampled)
 
 
 def _listed(event: Event) -> str:
