@@ -39,7 +39,7 @@ def view_of(snapshot: Snapshot) -> QWidget:
         table.resize(QSize(1, 1).expandedTo(PICTURE_SIZE * (1 + encoding.length / 40)))
         table.verticalScrollBar().setFixedWidth(0)
         return table
-    picture = pictures_for(snapshot.problem)[0]
+    picture = pictures_for(snapshot.problem, snapshot.setup)[0]
     picture.show_snapshot(snapshot)
     picture.resize(PICTURE_SIZE)
     return picture

@@ -95,3 +95,25 @@ class Detail(IntEnum):
     CRITICAL_SWAP = auto()  # two operations, swaps judged, tenure, makespan, 1 if the best yet
     BEST_SCHEDULE = auto()  # makespan of the schedule that the search keeps
     PRICED_ITEM = auto()  # item, 1 if it is packed and 0 if dropped, its rank from 0
+    # Evolution strategies.
+    PARENT = auto()  # row of a parent that is drawn at random
+    RECOMBINED = auto()  # row of the second parent, 1 if a mask chose between their genes
+    OWN_STEP = auto()  # position, old step size, its own part of the exponent, new step size
+    OWN_STEPS = auto()  # the learning rates of the shared part, and of each gene's own
+    SUCCESSES = auto()  # 1 for a success, successes, trials, period, factor, old and new step size
+    # Distributions that are learnt and sampled.
+    ELLIPSE = auto()  # two positions, their means, their standard deviations, their correlation
+    FIRST_DISTRIBUTION = auto()  # row at its centre, step size
+    CENTRE = auto()  # position, mean, standard deviation if genes are independent
+    SAMPLED = auto()  # a child has been drawn from the ellipse
+    WEIGHT = auto()  # row of the next rank, its weight, 1 if its step was shortened
+    WEIGHTED = auto()  # the ranks that have a positive weight
+    MOVED = auto()  # position, old mean, new mean, old path, new path
+    NEW_MEAN = auto()  # every position's mean has moved
+    PATH = auto()  # share of the path that is kept, factor on the mean's move
+    COVARIANCE = auto()  # factors on the old matrix, the path and the steps; 1 if it is active
+    PATH_LENGTH = auto()  # length, random length, rate, old and new step size, 1 if fitness is flat
+    FITTED = auto()  # every position has its normal curve
+    MARGINAL = auto()  # position, ones among the best, old chance, new chance
+    MARGINALS = auto()  # individuals counted, learning rate, margin
+    TOSSED = auto()  # a coin has been tossed for each bit

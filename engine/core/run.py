@@ -52,6 +52,7 @@ class Run(Struct):
     pool: Ints  # the mating pool, as rows of the population
     pool_size: int
     brood: Population
+    breeding_round: int  # above 0 while rejected children are being replaced
     newborn: int  # the first row of the brood that this round of breeding made
     child: int  # the row of the brood that an operator is changing; the first of a pair
     offspring: Population

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import resources
+from engine.compiler.elementary import log
 from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
@@ -23,6 +24,8 @@ _DEFINITIONS = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
     for path in (resources.FOLDER / "algorithms").glob("*.toml")
 }
+_SIZE_RULES = {"4 + 3 ln n": lambda genes: 4 + int(3 * log(genes))}
+"""What an algorithm's file may give as its population's size, in place of a number."""
 _SHARED = _DEFINITIONS.pop("all")
 ALGORITHMS: dict[str, str] = {
     name: _DEFINITIONS[name]["summary"]
@@ -43,6 +46,10 @@ def misfit(algorithm: str, problem: Problem) -> str:
     kinds, kind = _DEFINITIONS[algorithm].get("genes"), problem.encoding.name
     if kinds and kind not in kinds:
         return f"{algorithm} works only on {listing(kinds)}, and this problem's encoding is {kind}."
+    breeding, length = _DEFINITIONS[algorithm].get("breeding", {}), problem.encoding.length
+    operator = components("breeding", problem.encoding).get(breeding.get("name", ""))
+    if length > (most := getattr(operator, "max_length", length)):
+        return f"{algorithm} takes up to {most:,} genes, and this problem has {length:,}."
     return ""
 
 
@@ -60,7 +67,11 @@ def check_fit(algorithm: str, problem: Problem) -> None:
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
-    return _tables_of(algorithm, type(problem.encoding), traits)
+    tables = _tables_of(algorithm, type(problem.encoding), traits)
+    if rule := _SIZE_RULES.get(tables["population"].get("size")):
+        size = rule(problem.encoding.length)
+        return tables | {"population": tables["population"] | {"size": size}}
+    return tables
 
 
 @cache

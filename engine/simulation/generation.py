@@ -41,8 +41,8 @@ def breed(run: Run) -> None:
     if not run.population.merging:
         _recycle_parents(run)
     run.brood.clear()
-    for _ in range(MAX_BREEDING_ROUNDS):
-        run.newborn = run.brood.support
+    for turn in range(MAX_BREEDING_ROUNDS):
+        run.breeding_round, run.newborn = turn, run.brood.support
         call(run.breed, run)
         if run.fault:
             return

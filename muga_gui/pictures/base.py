@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import Floats
 from engine.core.problem import Problem
+from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from muga_gui.discovery import import_modules_of
 from muga_gui.session.frame import RunView
@@ -50,6 +51,11 @@ class Picture(QWidget):
     @classmethod
     def suits(cls, problem: Problem) -> bool:
         return isinstance(problem, cls.problem_type)
+
+    @staticmethod
+    def applies(setup: Setup | None) -> bool:
+        """A picture of what only some algorithms have is offered only for their setups."""
+        return True
 
     @property
     def is_ready(self) -> bool:
@@ -162,8 +168,11 @@ def share_of_ones(snapshot: Snapshot) -> Floats:
     return np.asarray(snapshot.ones / snapshot.statistics["individuals"])
 
 
-def pictures_for(problem: Problem) -> list[Picture]:
+def kinds_for(problem: Problem, setup: Setup | None = None) -> list[type[Picture]]:
     import_modules_of("muga_gui.pictures")
-    return [
-        kind(problem) for kind in sorted(_PICTURES, key=lambda k: k.rank) if kind.suits(problem)
-    ]
+    kinds = sorted(_PICTURES, key=lambda kind: kind.rank)
+    return [kind for kind in kinds if kind.suits(problem) and kind.applies(setup)]
+
+
+def pictures_for(problem: Problem, setup: Setup | None = None) -> list[Picture]:
+    return [kind(problem) for kind in kinds_for(problem, setup)]

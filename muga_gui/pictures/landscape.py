@@ -150,7 +150,7 @@ class ContourMap(Scatter, ShapePlane):
         overlay = overlay_of(snapshot, self.axes)
         own = [(symbol, QColor(colour_of(ink)), text) for symbol, ink, text in overlay.keys]
         self.draw_legend(painter, area, snapshot, *own, *keys)
-        view = self.in_view(self.lowest[axes], self.highest[axes])
+        view = self.in_view(*self.whole_view(overlay))
         self.frame(painter, area, *view, [self.name_of(axis) for axis in axes])
         if terrain:
             self._ask(terrain, markers.variables[0])
@@ -160,6 +160,10 @@ class ContourMap(Scatter, ShapePlane):
             self.draw_optima(painter, self.pixels(self.optima[:, axes]))
         self._draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(markers.variables[:, axes]))
+
+    def whole_view(self, overlay: Overlay) -> tuple[Floats, Floats]:
+        """The corners of what is shown before the user zooms."""
+        return self.lowest[overlay.shown], self.highest[overlay.shown]
 
     def _draw_overlay(self, painter: QPainter, overlay: Overlay) -> None:
         painter.save()

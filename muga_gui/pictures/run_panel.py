@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.core.problem import Problem
-from muga_gui.pictures.base import Picture, pictures_for
+from engine.setups.setup import Setup
+from muga_gui.pictures.base import Picture, kinds_for
 from muga_gui.session.frame import RunView
 from muga_gui.style import theme
 from muga_gui.views.population_model import TableRows
@@ -40,6 +41,8 @@ class RunPanel(QWidget):
         self._score = Prose("Result", lines=1, muted=True)
         self.reading = Prose("What a row says", lines=1, muted=True)
         self._problem: Problem | None = None
+        self._setup: Setup | None = None
+        self._kinds: list[type[Picture]] = []
         self._share, self._favours_picture = Picture.share, False
         above = card(margin=0)
         heading = row((self.heading, 1), PaneButtons(above, "Population", self.table))
@@ -56,8 +59,10 @@ class RunPanel(QWidget):
     def show_view(self, view: RunView, comparing: bool = False) -> None:
         self.view, snapshot = view, view.snapshot
         self.restyle()
-        if snapshot.problem is not self._problem:
-            self._offer_pictures(snapshot.problem)
+        if snapshot.setup is not self._setup:
+            self._setup, kinds = snapshot.setup, kinds_for(snapshot.problem, snapshot.setup)
+            if snapshot.problem is not self._problem or kinds != self._kinds:
+                self._offer_pictures(snapshot.problem, kinds)
         if view.kind == "simple":
             distinct = counted(snapshot.distinct_genotypes, "different genotype")
             self._census.set_text(f"{census(snapshot)}, {distinct}")
@@ -117,13 +122,13 @@ class RunPanel(QWidget):
                 chosen, subject = snapshot.best_row, "The fittest row"
             self.reading.set_text(row_sentence(snapshot, chosen, subject))
 
-    def _offer_pictures(self, problem: Problem) -> None:
-        self._problem = problem
+    def _offer_pictures(self, problem: Problem, kinds: list[type[Picture]]) -> None:
+        self._problem, self._kinds = problem, kinds
         self.pictures.blockSignals(True)
         while (old := self.pictures.widget(0)) and old is not self.archive:
             self.pictures.removeTab(0)
             old.deleteLater()
-        pictures = pictures_for(problem)
+        pictures = [kind(problem) for kind in kinds]
         for place, picture in enumerate(pictures):
             self.pictures.insertTab(place, picture, picture.title)
         share = pictures[0].share

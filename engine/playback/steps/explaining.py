@@ -22,7 +22,9 @@ from engine.playback.events.mutation import Improvement, Mutation
 from engine.playback.steps import (  # noqa: F401 (importing them registers their functions)
     bits,
     chance,
+    cma_es,
     colouring,
+    evolution_strategies,
     extinction,
     job_shop,
     local_search,
@@ -34,6 +36,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     rescaling,
     selection,
     toward_best,
+    umda,
     variables,
 )
 from engine.playback.steps.drawn import Drawn

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.canvas import Canvas, Colour
+from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from muga_gui.discovery import import_modules_of
 
@@ -54,10 +55,14 @@ def overlay(role: str, *names: str) -> Callable[[Drawing], Drawing]:
     return register
 
 
-def overlay_of(snapshot: Snapshot, shown: tuple[int, int]) -> Overlay:
+def drawings_for(setup: Setup) -> list[Drawing]:
     import_modules_of("muga_gui.pictures.overlays")
-    drawn, setup = Overlay(snapshot, shown), snapshot.setup
-    for role in setup.roles_in_use:
-        if drawing := _DRAWINGS.get((role, setup.components[role].name)):
-            drawing(drawn)
+    used = ((role, setup.components[role].name) for role in setup.roles_in_use)
+    return [_DRAWINGS[operator] for operator in used if operator in _DRAWINGS]
+
+
+def overlay_of(snapshot: Snapshot, shown: tuple[int, int]) -> Overlay:
+    drawn = Overlay(snapshot, shown)
+    for drawing in drawings_for(snapshot.setup):
+        drawing(drawn)
     return drawn
