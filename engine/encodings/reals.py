@@ -64,12 +64,15 @@ def scaled_distance(first: Floats, second: Floats, _run: Run, spans: Floats) -> 
 
 
 @kernel
-def real_diversity(run: Run, population: Population, spans: Floats, scales: Floats) -> None:
+def real_diversity(
+    run: Run, population: Population, spans: Floats, scales: Floats, space: FloatMatrix
+) -> None:
     """Four times the mean variance of the genes scaled to 0..1: for bits, the paper's measure.
 
     Each gene is first multiplied by its scale, so that its square neither overflows nor vanishes.
     """
-    sums, squares = np.zeros(run.length), np.zeros(run.length)
+    sums, squares = space[0], space[1]
+    sums[:], squares[:] = 0.0, 0.0
     origin = population.reals[0]  # measuring from a member keeps a tiny spread exact
     for row in range(1, population.support):
         genes, copies = population.reals[row], float(population.copies[row])
@@ -134,7 +137,8 @@ class Reals(Encoding):
         run.randomise = hook_of(on_row, random_reals, real_vector, ())
         # Powers of two change no digit of the result.
         scales = np.ldexp(1.0, -np.frexp(self.spans)[1].clip(-1000, 1000))
-        run.measure_diversity = hook_of(real_diversity, self.spans, scales)
+        space = np.empty((2, self.length))
+        run.measure_diversity = hook_of(real_diversity, self.spans, scales, space)
 
     def install_distance(self, run: Run) -> None:
         run.measure_distances = hook_of(to_each_row, scaled_distance, real_vector, (self.spans,))

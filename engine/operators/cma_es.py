@@ -5,7 +5,8 @@ It differs from the tutorial in three ways.
 - Where the tutorial splits C into B D² Bᵀ, this takes the triangular A with A Aᵀ = C. That gives
   the same distribution and is far quicker, and A⁻¹ stands in for C^(-1/2).
 - A generation begins by learning from the population, which holds the last one's children. Their
-  steps are worked out from their genes, so bounds, repairs, edits and migrants need no rules.
+  steps are worked out from their genes. A row that is not as it was drawn, because of a bound, a
+  local search, an edit or a migration, counts with a limited step and never with a negative weight.
 - Each gene is measured in shares of its range. A gene whose bounds are equal is left out.
 """
 
@@ -18,7 +19,7 @@ from engine.compiler.elementary import log
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats, Ints, Struct
 from engine.compiler.words import rarely
-from engine.core.declarations import Prepared, State
+from engine.core.declarations import Column, Prepared, Span, State
 from engine.core.details import Detail
 from engine.core.draws import quick_normal
 from engine.core.parameters import Param
@@ -49,8 +50,12 @@ class CmaSettings(Struct):
     c_1: float
     c_mu: float
     chi_n: float  # the mean length of a standard normal vector
+    longest_other: float  # the limit on the z of a row that is not as it was drawn
+    longest_drawn: float  # the same for any other, which only rounding can pass
     genes: Ints  # the n genes that are free to vary
     spans: Floats
+    inverse_spans: Floats
+    is_as_drawn: Ints
     y: FloatMatrix  # a row for each gene, and a column for each rank
     z: FloatMatrix  # a row for each rank
     rank_weights: Floats
@@ -60,7 +65,9 @@ class CmaSettings(Struct):
         super().__init__()
         self.genes = free_genes(run.lower, run.upper)
         self.spans = (run.upper - run.lower)[self.genes]
+        self.inverse_spans = 1 / np.maximum(self.spans, 1e-300)
         n = self.n = len(self.genes)
+        self.longest_other, self.longest_drawn = math.sqrt(n) + 2 * n / (n + 2), math.sqrt(n) + 10
         # With more children than places, only the best are left to learn from.
         children = max(2, run.size, run.offspring_size)
         raw = [log((children + 1) / 2) - log(rank + 1) for rank in range(children)]
@@ -84,6 +91,7 @@ class CmaSettings(Struct):
             self.weights = np.append(self.weights, -alpha * np.array(bad) / math.fsum(bad))
         ranks = len(self.weights)
         self.y, self.z = np.zeros((n, ranks)), np.zeros((ranks, n))
+        self.is_as_drawn = np.zeros(ranks, np.int64)
         self.rank_weights, self.weighted = np.zeros(ranks), np.zeros(ranks)
 
 
@@ -107,6 +115,7 @@ def cma_es(
     parents: Population,
     children: Population,
     s: Annotated[CmaSettings, Prepared(CmaSettings)],
+    drawn: Annotated[Span, Column("The sum of the step that was drawn, which shows any change.")],
     age: Annotated[Floats, State("The generations sampled since the start.", resets=True)],
     mean: Annotated[Floats, State("The centre of the distribution, m.", size=int)],
     step_size: Annotated[Floats, State("σ, as a share of each range.", math.nan, plotted=True)],
@@ -129,11 +138,12 @@ def cma_es(
         if age[0] == 0:
             _start(run, parents, s, d, first_step)
         else:
-            _learn(run, parents, s, d, age[0], active)
+            _learn(run, parents, s, d, age[0], active, drawn)
         run.note(Note.LEARN)
         age[0] += 1
     while children.support < run.offspring_size:
-        _sample(run, children.reals[begin_child(run, children, NO_PARENT)], s, d, bounds)
+        child = begin_child(run, children, NO_PARENT)
+        children.column(child, drawn)[0] = _sample(run, children.reals[child], s, d, bounds)
         finish_child(run, children, NO_PARENT)
 
 
@@ -150,30 +160,35 @@ def _start(run: Run, parents: Population, s: CmaSettings, d: Distribution, sigma
 
 
 @kernel
-def _sample(run: Run, x: Floats, s: CmaSettings, d: Distribution, bounds: Bounds) -> None:
-    """x = m + σ A z, where z is standard normal."""
-    z = s.z[0]
+def _sample(run: Run, x: Floats, s: CmaSettings, d: Distribution, bounds: Bounds) -> float:
+    """x = m + σ A z, where z is standard normal. Returns the sum of the step, before any bound."""
+    z, total = s.z[0], 0.0
     for i in range(s.n):
         z[i] = quick_normal(run)
-    for gene in range(run.length):
-        x[gene] = d.m[gene]
+    if rarely(s.n < run.length):
+        for gene in range(run.length):
+            x[gene] = d.m[gene]
     for i in range(s.n):
         gene, y = s.genes[i], dot(row_of(d.a, i), z, i + 1)
-        x[gene] = within(run, gene, d.m[gene] + d.sigma[0] * y * s.spans[i], bounds)
+        value = d.m[gene] + d.sigma[0] * s.spans[i] * y
+        total += (value - d.m[gene]) * s.inverse_spans[i]
+        x[gene] = within(run, gene, value, bounds)
     _note_ellipse(run, s, d)
     if rarely(run.trace.on):
         for gene in s.genes:
             run.trace.detail(Detail.CENTRE, gene, d.m[gene])
     run.trace.detail(Detail.SAMPLED)
+    return total
 
 
 @kernel
 def _learn(
-    run: Run, parents: Population, s: CmaSettings, d: Distribution, age: float, active: bool
-) -> None:
+    run: Run, parents: Population, s: CmaSettings, d: Distribution, age: float, active: bool,
+    drawn: Span,
+) -> None:  # fmt: skip
     rows = ranked_rows(run, parents, len(s.weights))
     _note_ellipse(run, s, d)
-    _recover_steps(run, parents, rows, s, d, active)
+    weight_sum = _recover_steps(run, parents, rows, s, d, active, drawn)
 
     # The mean moves by the weighted mean of the best steps, and both paths add that move.
     push_c = math.sqrt(s.c_c * (2 - s.c_c) * s.mu_eff)
@@ -197,8 +212,7 @@ def _learn(
 
     # C fades, and gains the path (the rank-one update) and the steps (the rank-μ update).
     ranks = len(rows) if active else s.mu
-    kept = 1 + s.c_1 * (1 - h_sigma) * s.c_c * (2 - s.c_c) - s.c_1
-    kept -= s.c_mu * s.weights[:ranks].sum()
+    kept = 1 + s.c_1 * (1 - h_sigma) * s.c_c * (2 - s.c_c) - s.c_1 - s.c_mu * weight_sum
     for i in range(s.n):
         c_i, along_path = row_of(d.c, i), s.c_1 * d.p_c[i]
         for rank in range(ranks):
@@ -220,19 +234,27 @@ def _learn(
 
 @kernel
 def _recover_steps(
-    run: Run, parents: Population, rows: Ints, s: CmaSettings, d: Distribution, active: bool
-) -> None:
-    """Fill in y = (x - m) / σ and z = A⁻¹ y for each rank, and its weight in the update of C."""
-    for i in range(s.n):
-        gene, scale = s.genes[i], 1 / max(d.sigma[0] * s.spans[i], 1e-300)
-        for rank in range(len(rows)):
-            y = (parents.reals[rows[rank], gene] - d.m[gene]) * scale
-            s.y[i, rank] = min(max(y, -1e30), 1e30)
+    run: Run, parents: Population, rows: Ints, s: CmaSettings, d: Distribution, active: bool,
+    drawn: Span,
+) -> float:  # fmt: skip
+    """Fill in y = (x - m) / σ and z = A⁻¹ y for each rank, and its weight in the update of C.
+
+    Returns the sum of the weights in use.
+    """
+    inverse_sigma, used = 1 / d.sigma[0], 0.0
+    for rank in range(len(rows)):
+        x, total = parents.reals[rows[rank]], 0.0
+        for i in range(s.n):
+            step = (x[s.genes[i]] - d.m[s.genes[i]]) * s.inverse_spans[i]
+            s.y[i, rank] = min(max(step * inverse_sigma, -1e30), 1e30)
+            total += step
+        s.is_as_drawn[rank] = total == parents.column(rows[rank], drawn)[0]
     solve(d.a, s.y, s.z)
-    # A longer step was all but surely not drawn from this distribution, and would wreck it.
-    longest = math.sqrt(s.n) + 4
     for rank in range(len(rows)):
         squared, weight = dot(s.z[rank], s.z[rank], s.n), s.weights[rank]
+        if weight < 0 and not (active and s.is_as_drawn[rank]):
+            weight = 0.0
+        longest = s.longest_drawn if s.is_as_drawn[rank] else s.longest_other
         is_long = not squared <= longest * longest
         if rarely(is_long):
             share = longest / math.sqrt(squared) if squared < math.inf else 0.0
@@ -241,8 +263,10 @@ def _recover_steps(
                 s.z[rank, i] = share * s.z[rank, i] if share > 0 else 0.0
             squared = longest * longest
         s.rank_weights[rank] = weight if weight >= 0 else weight * s.n / max(squared, 1e-30)
-        run.trace.detail(Detail.WEIGHT, rows[rank], weight if active else max(0.0, weight), is_long)
+        used += weight
+        run.trace.detail(Detail.WEIGHT, rows[rank], weight, is_long and weight != 0)
     run.trace.detail(Detail.WEIGHTED, s.mu)
+    return used
 
 
 @kernel

@@ -126,6 +126,8 @@ class Landscape(Problem):
 @kernel
 def _held_peaks(run: Run, population: Population, view: Function, optima: FloatMatrix) -> int:
     """Counts the optima that are the nearest one to some optimal row."""
+    if not run.is_optimal(population.score[population.best_row()]):
+        return 0
     is_held = np.zeros(len(optima), np.int64)
     for row in range(population.support):
         if run.is_optimal(population.score[row]):
