@@ -57,7 +57,7 @@ def test_stored_fitness_is_what_the_genotype_really_scores(document):
     fitness = engine.Simulation(engine.load(document, afresh)).snapshot().fitness
     assert fitness.tolist() == [now.summary["best_fitness"], *now.fitness.tolist()]
     assert now.copies.min() >= 1
-    if document["population"].get("kind") != "simple":
+    if now.setup["population.kind"] != "simple":
         assert len(set(texts[1:])) == len(now.genes)
 
 
