@@ -36,6 +36,7 @@ class Draw(IntEnum):
     PARENT_TICKET = auto()  # the index of a parent that has not yet survived
     CHILD_TICKET = auto()  # the same for a child
     CONTESTANT = auto()  # a place among the rows that are still alive
+    DESTINATION = auto()  # how many islands further round the migrants go
     VICTIM = auto()  # the row dies if this is below the victims still wanted; row, those victims
     # 1 for yes and 0 for no. Each is noted with the uniform number and the chance.
     CROSSING = auto()  # whether a pair is crossed

@@ -120,6 +120,7 @@ class Run(Struct):
     count_peaks: Hook  # (population)
     compute_statistics: Hook  # fills `own_statistics`
     poll: Hook  # lets a slow stage be interrupted
+    advance_islands: Hook  # the generation of a run that joins islands
     watch: Hook  # after each generation: above 0 to pause there
 
     # What comes back.
@@ -130,6 +131,7 @@ class Run(Struct):
     improvements: FloatMatrix  # the evaluations so far and the score, for each new best
     improvement_count: int
     interrupted: bool
+    has_crowded_island: bool  # its copies have outgrown their index
     fault: int
     suspect: Population
 

@@ -31,6 +31,7 @@ class Stage(IntEnum):
     REPLACEMENT = auto()
     RESCALING = auto()
     EXTINCTION = auto()
+    MIGRATION = auto()
 
     def __str__(self) -> str:
         return self.name.lower()
@@ -84,6 +85,9 @@ class Note(IntEnum):
     ARCHIVE = auto()  # row of the population
     KILL = auto()  # row of the population
     RESEED = auto()  # row of the archive
+    EMIGRATE = auto()  # row of the population, island that its copy goes to, or 0 for all others
+    # Island that it comes from, row that it has to beat or -1, 1 if it stays; with its genotype.
+    IMMIGRATE = auto()
     NEWCOMER = auto()  # a new genotype is inserted in the population or the brood
 
 

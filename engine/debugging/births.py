@@ -14,6 +14,7 @@ from engine.playback.events.crossover import Mating
 from engine.playback.events.extinction import Reseeding
 from engine.playback.tables import Entry, Place
 from engine.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable
+from engine.simulation.islands.layout import islands_of
 from engine.simulation.snapshot import Snapshot
 from engine.timeline.branches import Branch, Segment, TimelineSnapshot
 from engine.timeline.breakpoints.breakpoint import Breakpoint
@@ -43,6 +44,8 @@ class Birth:
     breeding: Breeding | None = None
     """What the operators did to make it, or None if it was not bred."""
     edit: str = ""
+    island: int | None = None
+    """The island on which the events took place, if the run has islands."""
 
 
 class Births:
@@ -52,7 +55,7 @@ class Births:
         self._timeline = Timeline(past.setup)
         self._segments, self._progress = self._timeline.branch.segments, progress
         self._lifetimes: dict[bytes, list[tuple[Moment, Moment]]] = {}
-        self._played: tuple[Moment, Playback | None] | None = None
+        self._played: tuple[tuple[Moment, int], Playback | None] | None = None
         self._spare_bytes = CHECKPOINT_BUDGET
 
     def snapshot(self, generation: int) -> Snapshot:
@@ -104,7 +107,23 @@ class Births:
             return Birth(
                 entered, (by_hand if entered.segment else Cause.FOUNDER,), edit=segment.edit
             )
-        if (playback := self._events_before(entered)) is None:
+        # A genotype may be born on one island and reach others in the same generation.
+        for island in self._islands_holding(genes, entered):
+            birth = self._birth_on(island, genes, entered)
+            if birth.causes != (Cause.MIGRATION,):
+                break
+        return birth
+
+    def _islands_holding(self, genes: Ints, moment: Moment) -> list[int]:
+        count = self._segments[moment.segment].setup.islands
+        if count == 1:
+            return [1]
+        self._go(moment)
+        rows = self._timeline.simulation.checkpoint().population
+        return sorted({*islands_of(rows, count)[rows_holding(rows, genes)].tolist()}) or [1]
+
+    def _birth_on(self, island: int, genes: Ints, entered: Moment) -> Birth:
+        if (playback := self._events_before(entered, island)) is None:
             return Birth(entered, (Cause.UNKNOWN,))
         holders = rows_holding(playback.recording.after.population, genes)
         if not len(holders):  # A plug-in did not repeat what it did in the run.
@@ -116,18 +135,23 @@ class Births:
         ):
             path.append(same[0])
         events = tuple(playback.makers_of(path + path[-1].lineage()))
+        where = playback.scene.island
+        if path[-1].place == Place.IMMIGRANTS:
+            return Birth(entered, (Cause.MIGRATION,), events, island=where)
         if path[-1].place == Place.CHILDREN:
             breeding = Breeding.of(playback, path[-1])
             events = tuple(_about(path[-1].lineage(), event) for event in events)
-            return Birth(entered, breeding.causes, events, breeding)
+            return Birth(entered, breeding.causes, events, breeding, island=where)
         reseeded = any(isinstance(event, Reseeding) for event in events)
-        return Birth(entered, (Cause.ARCHIVE if reseeded else Cause.NEWCOMER,), events)
+        return Birth(
+            entered, (Cause.ARCHIVE if reseeded else Cause.NEWCOMER,), events, island=where
+        )
 
-    def _events_before(self, moment: Moment) -> Playback | None:
+    def _events_before(self, moment: Moment, island: int) -> Playback | None:
         """Play a generation. The last one is kept, since many ancestors may be born in it."""
-        if self._played is None or self._played[0] != moment:
+        if self._played is None or self._played[0] != (moment, island):
             self._go(Moment(moment.generation - 1, moment.segment))
-            self._played = moment, play_next(self._timeline)
+            self._played = (moment, island), play_next(self._timeline, island)
         return self._played[1]
 
     def _keep_checkpoint(self, segment: Segment) -> None:
@@ -154,11 +178,11 @@ def _about(lineage: list[Entry], event: Event) -> Event:
     return own
 
 
-def play_next(timeline: Timeline) -> Playback | None:
+def play_next(timeline: Timeline, island: int = 1) -> Playback | None:
     """Advance one generation and read its events, unless it cannot be replayed."""
     if timeline.notice or not timeline.can_trace:
         return None
     check_traceable(timeline.setup, MAX_INTERACTIVE_ROWS)
-    playback = Playback(timeline.trace())
+    playback = Playback(timeline.trace(island))
     playback.close()
     return playback

@@ -16,6 +16,7 @@ class Cause(StrEnum):
     FOUNDER = "the first population"
     NEWCOMER = "a random newcomer"
     ARCHIVE = "the archive"
+    MIGRATION = "another island"
     EXTINCTION = "an extinction by hand"
     EDIT = "an edit"
     CROSSOVER = "crossover"

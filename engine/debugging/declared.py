@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from engine.compiler.structs import Floats
 from engine.simulation.assembly import columns_declared_by, state_declared_by
+from engine.simulation.islands.layout import COLUMNS, key_on
 from engine.simulation.snapshot import Snapshot
 
 
@@ -17,10 +18,15 @@ class Declared(NamedTuple):
 def state_of(snapshot: Snapshot) -> list[Declared]:
     """What each component remembers from one generation to the next."""
     setup, found = snapshot.setup, []
+    islands = range(1, setup.islands + 1) if setup.islands > 1 else ()
     for key, state in state_declared_by(setup).items():
         role, name = key.partition(".")[0], key.rpartition(".")[2]
         component = f"{role} {setup[role]['name']}" if role in setup.components else role
-        found.append(Declared(component, name, snapshot.state.memory[key], state.help))
+        places = {f"{name} on island {each}": key_on(each, key) for each in islands}
+        if not places or role not in setup.roles_in_use:
+            places = {name: key}
+        memory = snapshot.state.memory
+        found += [Declared(component, name, memory[at], state.help) for name, at in places.items()]
     return found
 
 
@@ -31,6 +37,7 @@ def columns_of(snapshot: Snapshot, row: int) -> list[Declared]:
     declarers["problem"] = setup.problem.columns
     for name, column in columns_declared_by(setup).items():
         users = [f"{role} {setup[role]['name']}" for role in declarers if name in declarers[role]]
+        users += ["islands"] * (name in COLUMNS)
         values = snapshot.state.population.columns[name][row]
         found.append(Declared(", ".join(users), name, values, column.help))
     return found

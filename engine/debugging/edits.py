@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.compiler.structs import Ints
 from engine.core.encoding import Genotype
+from engine.simulation.islands.layout import islands_of, placed
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
@@ -65,6 +66,8 @@ def _put(timeline: Timeline, row: int, genotype: Genotype, copies: int, what: st
         layout = timeline.simulation.core.population.layout_of_columns
         columns = layout.split(layout.starts[np.newaxis])
         new = Rows(genes[np.newaxis], np.array([copies]), np.array([np.nan]), columns)
+    if setup.islands > 1 and row < len(rows):  # An edited row stays on its island.
+        new = placed(new, islands_of(rows, setup.islands)[row : row + 1])
     edited = Rows.joined([rows.take(slice(row)), new, rows.take(slice(row + 1, None))])
     trial = Simulation(setup, replace(state, population=edited)).snapshot()
     feasible = trial.feasible[rows_holding(trial.state.population, genes)].all()

@@ -157,7 +157,7 @@ def outcomes(
     for done, generation in enumerate(wanted):
         progress(done / len(wanted))
         timeline.seek(generation)
-        if playback := play_next(timeline):
+        if playback := play_next(timeline, done % timeline.setup.islands + 1):  # islands take turns
             found[generation + 1] = _count_outcomes(playback)
     counts = {
         maker: np.array([[each[maker, name] for each in found.values()] for name in OUTCOMES], int)

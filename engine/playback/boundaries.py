@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from engine.core.trace import Stage
 from engine.playback.event import Event
 from engine.playback.figures import Figure, Tally
 from engine.playback.stages import presentation_of
@@ -29,7 +30,8 @@ class Opening(Event):
             )
         lower = " Lower fitness is better." * (scene.problem.goal == "min")
         census = scene.census_in_words(scene.parents)
-        return f"Generation {scene.generation - 1:,} has {census}. {form}{lower}"
+        where = f" of island {scene.island}" * bool(scene.island)
+        return f"Generation {scene.generation - 1:,}{where} has {census}. {form}{lower}"
 
     @property
     def figure(self) -> Figure:
@@ -53,9 +55,12 @@ class StageStart(Event):
     @property
     def figure(self) -> Figure:
         setup = self.scene.setup
-        if self.stage not in setup.components:
+        if self.phase.stage == Stage.MIGRATION:
+            settings = {"island": self.scene.island, **setup["islands"]}
+        elif self.stage in setup.components:
+            settings = {"operator": setup[f"{self.stage}.name"], **setup.values(self.stage)}
+        else:
             return self.scene.figure()
-        settings = {"operator": setup[f"{self.stage}.name"], **setup.values(self.stage)}
         tallies = [
             Tally(_setting(value), name.replace("_", " ")) for name, value in settings.items()
         ]

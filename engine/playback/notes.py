@@ -108,6 +108,14 @@ class Notes:
             Entry(place, row, genes, copies, score, self.event, sources, violation)
         )
 
+    def immigrant(self) -> tuple[Entry, int, int, bool]:
+        """Take the next note, and list its migrant. Returns that and the note's numbers."""
+        genes, score, place = self.genes(), self._scores[self.read], Place.IMMIGRANTS
+        source, worst, settles, violation = self.take()
+        row = self._tables.size(place)
+        entry = Entry(place, row, genes, 1, score, self.event, (), float_of(violation))
+        return self._tables.put(entry), source, worst, bool(settles)
+
     def overwrite(self, source: Entry) -> Entry:
         """Do as `write` does, but leave the old row out of the new one's sources."""
         entry = self.write()

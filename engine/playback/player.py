@@ -29,7 +29,7 @@ class Playback:
         self.recording, before = recording, recording.before
         parents = entries_of(Place.PARENTS, before.population)
         self.scene = Scene(recording.setup, parents, before.generation + 1)
-        self.scene.calls = recording.calls
+        self.scene.calls, self.scene.island = recording.calls, recording.island
         self._tables = Tables(parents, entries_of(Place.ARCHIVE, before.archive))
         reader = Reader(recording, self.scene, self._tables)
         self.events, self.phases = reader.events, reader.phases

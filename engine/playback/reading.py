@@ -15,6 +15,7 @@ from engine.playback.events.breeding import Bred, Learning, Sampled
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
+from engine.playback.events.migration import Emigration, Immigration
 from engine.playback.events.mutation import Improvement, Mutation, Rejection, Repair
 from engine.playback.events.replacement import Absorption, Duel, Elimination, Keeping
 from engine.playback.events.rows import Arrival, Dropping, Recount
@@ -47,12 +48,16 @@ class Reader:
             event = _READERS.get(self._notes.next.note, Reader._skip)(self)
             if event:
                 self._add(event)
-        # A trigger that does not fire leaves no note.
         whole = {Stage.EVALUATION, Stage.REPLACEMENT} <= set(self._rounds)
-        if whole and Stage.EXTINCTION in set(stages_of(scene.setup)) - set(self._rounds):
+        if whole:
+            self._unfired_extinction()
+        self._end(whole)
+
+    def _unfired_extinction(self) -> None:
+        """A trigger that does not fire leaves no note, but its stage is still shown."""
+        if Stage.EXTINCTION in set(stages_of(self._scene.setup)) - set(self._rounds):
             self._end()
             self._begin(Stage.EXTINCTION)
-        self._end(whole)
 
     def _add(self, event: Event) -> None:
         event.index, event.changes = len(self.events), self._tables.played
@@ -87,6 +92,8 @@ class Reader:
         self._notes.take()
 
     def _stage(self) -> None:
+        if self._notes.comes((Note.STAGE,), Stage.MIGRATION):
+            self._unfired_extinction()
         self._end()
         self._begin(Stage(self._notes.take()[0]))
 
@@ -300,6 +307,21 @@ class Reader:
         self._notes.take()
         return Newcomer(self._phase, None, self._notes.insert())
 
+    def _emigration(self) -> Event:
+        row, destination, _, _ = self._notes.take()
+        return Emigration(self._phase, self._notes.entry(Table.POPULATION, row), destination)
+
+    def _immigration(self) -> Event:
+        notes = self._notes
+        migrant, source, row, settles = notes.immigrant()
+        if row < 0:
+            return Immigration(self._phase, migrant, source, insert=notes.insert(migrant))
+        worst, settled = notes.entry(Table.POPULATION, row), None
+        if settles:
+            notes.write()
+            settled = notes.overwrite(migrant)
+        return Immigration(self._phase, migrant, source, worst, settled)
+
     def _arrival(self) -> Event:
         notes = self._notes
         parent = self._scene.parent_like(notes.genes())
@@ -344,6 +366,8 @@ _READERS: dict[int, Callable[[Reader], Event | None]] = {
     Note.ARCHIVE: Reader._archiving,
     Note.KILL: Reader._killing,
     Note.RESEED: Reader._reseeding,
+    Note.EMIGRATE: Reader._emigration,
+    Note.IMMIGRATE: Reader._immigration,
     Note.NEWCOMER: Reader._newcomer,
     Note.APPEND: Reader._arrival,
     Note.MERGE: Reader._arrival,

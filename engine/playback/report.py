@@ -55,6 +55,7 @@ def as_data(playback: Playback, events: Sequence[Event]) -> dict[str, Any]:
 
     return {
         "generation": playback.generation,
+        **({"island": scene.island} if scene.island else {}),
         "seed": scene.setup.seed,
         "notes": [*playback.recording.passed_over.values()],
         "before": [row(entry) for entry in scene.parents],
@@ -85,7 +86,8 @@ def as_lines(playback: Playback, events: Sequence[Event]) -> Iterator[str]:
     scene, phase = playback.scene, None
 
     def table(generation: int, entries: list[Entry]) -> Iterator[str]:
-        yield f"GENERATION {generation:,} (seed {scene.setup.seed})"
+        where = f", ISLAND {scene.island}" * bool(scene.island)
+        yield f"GENERATION {generation:,}{where} (seed {scene.setup.seed})"
         yield f"{'row':>7}  {'copies':>6}  {'fitness':>12}  genotype"
         for entry in entries:
             genotype = scene.encoding.text(entry.genes)

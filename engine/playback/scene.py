@@ -20,6 +20,8 @@ class Scene:
         self.setup, self.parents, self.generation = setup, parents, generation
         self.calls: tuple[Invocation, ...] = ()
         """The calls of plug-ins in this generation."""
+        self.island: int | None = None
+        """The island whose generation this is, if the run has islands."""
         self.problem, self.encoding = setup.problem, setup.problem.encoding
         self.merging: bool = setup["population.kind"] == "multiset"
         self.offspring = Place.OFFSPRING if self.merging else Place.CHILDREN
@@ -80,7 +82,7 @@ class Scene:
         return str(self.setup[f"{role}.name"])
 
     def counts_copies(self, place: Place) -> bool:
-        return self.merging and place not in (Place.POOL, Place.CHILDREN)
+        return self.merging and place not in (Place.POOL, Place.CHILDREN, Place.IMMIGRANTS)
 
     def census(self, entries: list[Entry]) -> list[Tally]:
         """The individuals, the genotypes and, unless there is none, the best fitness."""

@@ -188,6 +188,25 @@ PRESENTATIONS = {
         ],
         summaries.extinction,
     ),
+    Stage.MIGRATION: Presentation(
+        "Migration",
+        "if it is due: migration",
+        "Every island has made this generation, and now they exchange migrants.",
+        [
+            Panel("Before", Place.SURVIVORS, frozen=True),
+            Panel("Immigrants", Place.IMMIGRANTS),
+            Panel("After", Place.SURVIVORS),
+        ],
+        [
+            CodeLine(1, "send copies of the best rows", "emigration"),
+            CodeLine(1, "for each migrant that arrives:"),
+            optional(2, "genotype found: add to its copies", "same row"),
+            optional(2, "a place is free: take it", "new row"),
+            CodeLine(2, "fitter than the worst row: replace it", "settles"),
+            CodeLine(2, "otherwise: turn it away", "turned away"),
+        ],
+        summaries.migration,
+    ),
 }
 
 
@@ -242,4 +261,6 @@ def stages_of(setup: Setup) -> list[Stage]:
     stages |= {Stage.PARENTS, Stage.EVALUATION}
     if setup.problem.repairs or setup.problem.rejecting:
         stages.add(Stage.REPAIR)
+    if setup.islands > 1 and setup["islands.migrants"]:
+        stages.add(Stage.MIGRATION)
     return [stage for stage in Stage if stage in stages]

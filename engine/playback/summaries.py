@@ -7,6 +7,7 @@ from engine.playback.event import Event, Phase
 from engine.playback.events.crossover import Mating
 from engine.playback.events.evaluation import Evaluation, Saving
 from engine.playback.events.extinction import Killing, Newcomer
+from engine.playback.events.migration import Emigration, Immigration
 from engine.playback.events.mutation import Improvement, Mutation, Rejection
 from engine.playback.events.selection import Choice
 from engine.playback.figures import Tally
@@ -149,6 +150,18 @@ def extinction(phase: Phase) -> Summary:
         f"The extinction killed {count(killed, 'row')} and brought {count(newcomers, 'newcomer')}. "
         f"There are now {scene.census_in_words(survivors)}.",
         [Tally(f"{killed:,}", "killed"), Tally.of(newcomers, "newcomer"), *census[2:]],
+    )
+
+
+def migration(phase: Phase) -> Summary:
+    scene, survivors = phase.scene, phase.at_end[Place.SURVIVORS]
+    sent, arrived = _how_many(phase, Emigration), _how_many(phase, Immigration)
+    settled = sum(isinstance(event, Immigration) and event.settles for event in phase.events)
+    numbers = {"sent": sent, "arrived": arrived, "settled": settled}
+    return Summary(
+        f"Island {scene.island} sent {count(sent, 'migrant')} and received {arrived:,}, of which "
+        f"{settled:,} settled. It now has {scene.census_in_words(survivors)}.",
+        [*(Tally(f"{n:,}", name) for name, n in numbers.items()), *scene.census(survivors)[2:]],
     )
 
 

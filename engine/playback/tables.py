@@ -24,6 +24,7 @@ class Place(StrEnum):
     SURVIVORS = "S"
     """The survivors stay here through rescaling and extinction, as the next population."""
     ARCHIVE = "A"
+    IMMIGRANTS = "I"
 
 
 @dataclass(slots=True, eq=False)

@@ -25,14 +25,15 @@ def check_traceable(setup: Setup, max_rows: int = MAX_TRACED_ROWS) -> None:
         )
 
 
-def next_generation(timeline: Timeline) -> Playback:
+def next_generation(timeline: Timeline, island: int = 1) -> Playback:
     check_traceable(timeline.setup)
     timeline.require_code()
     timeline.refresh()
     now = timeline.generation
     if now == timeline.branch.end:
         # A copy runs ahead: otherwise the present would become the past, where an edit branches.
-        return Playback(Simulation(timeline.setup, timeline.simulation.checkpoint()).trace())
-    recording = timeline.trace()
+        ahead = Simulation(timeline.setup, timeline.simulation.checkpoint())
+        return Playback(ahead.trace(island=island))
+    recording = timeline.trace(island)
     timeline.seek(now)
     return Playback(recording)

@@ -7,7 +7,7 @@ from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.components import Plugin
 from engine.support.errors import InputError
-from engine.support.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES
+from engine.support.limits import MAX_COMPARED_WORDS, MAX_POPULATION_BYTES, MAX_ROWS
 
 
 class Checked(Protocol):
@@ -68,6 +68,27 @@ def check_population(setup: Checked) -> None:
             encoding.parse(genotype)
     except InputError as error:
         raise InputError(f"population.first: {error}", "population.first") from None
+
+
+def check_islands(setup: Checked) -> None:
+    """The limits of one population hold for all the islands together."""
+    islands, size = setup["islands"], setup["population.size"]
+    count, rows = islands["count"], max(size, setup.offspring)
+    row_bytes = 8 * setup.problem.encoding.words
+    most = min(MAX_ROWS // rows, MAX_POPULATION_BYTES // (row_bytes * (size + setup.offspring)))
+    if count > max(1, most):
+        raise InputError(
+            f"islands.count: {count:,} islands of {rows:,} rows are too many. The limit for this "
+            f"size and genome is {max(1, most):,}. Use fewer islands or a smaller population.",
+            "islands.count",
+        )
+    routes = count * (count - 1 if islands["topology"] == "full" else count > 1)
+    if routes * min(islands["migrants"], size) * size > MAX_COMPARED_WORDS:
+        raise InputError(
+            f"islands.migrants: {islands['migrants']:,} on each of {routes:,} routes are too many "
+            f"to compare with islands of {size:,} rows. Use fewer migrants.",
+            "islands.migrants",
+        )
 
 
 def check_distances(setup: Checked) -> None:

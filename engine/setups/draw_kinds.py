@@ -50,6 +50,7 @@ class DrawKind(NamedTuple):
 _VARYING = ("crossover", "mutation")
 _KINDS = {
     Draw.ENTRANT: DrawKind("Who is drawn?", Form.PARENT, ("selection",)),
+    Draw.DESTINATION: DrawKind("How many islands further on do the migrants go?"),
     Draw.ROW: DrawKind("Which row is drawn?"),
     Draw.SHUFFLE: DrawKind("Which place in the pool does it take?", roles=("selection",)),
     Draw.CUT: DrawKind("Where does the cut fall?", roles=("crossover",)),

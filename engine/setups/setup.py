@@ -29,7 +29,7 @@ from engine.setups.algorithms import (
     nearest,
     tables_of,
 )
-from engine.setups.checks import check_distances, check_population, check_sense
+from engine.setups.checks import check_distances, check_islands, check_population, check_sense
 from engine.setups.choices import Choices
 from engine.setups.documents import (
     FORMAT,
@@ -104,6 +104,11 @@ class Setup:
     def offspring(self) -> int:
         population = self.tables["population"]
         return int(population["size" if population["offspring"] == AUTO else "offspring"])
+
+    @property
+    def islands(self) -> int:
+        """How many populations it has. One is a run without islands."""
+        return int(self.tables["islands"]["count"])
 
     @property
     def stop_rules(self) -> dict[str, Any]:
@@ -277,6 +282,7 @@ class Setup:
         setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices)
         check_population(setup)
         check_distances(setup)
+        check_islands(setup)
         return setup
 
 

@@ -1,10 +1,11 @@
 """The tables of a setup that do not name a component."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from engine.core.parameters import Param, parameters_of
 from engine.stages.roles import OPERATOR_ROLES
-from engine.support.limits import MAX_ROWS
+from engine.support.limits import MAX_ISLANDS, MAX_ROWS
 
 
 def _population(
@@ -52,6 +53,32 @@ def _evaluation(
 ) -> None: ...
 
 
+def _has_islands(table: Mapping[str, Any]) -> bool:
+    return bool(table["count"] > 1)
+
+
+def _islands(
+    count: Annotated[
+        int, Param("Populations that evolve apart. Each has the population's size.", 1, MAX_ISLANDS)
+    ] = 1,
+    topology: Annotated[
+        Literal["ring", "full", "random"],
+        Param(
+            "Where an island's migrants go: to the next island, to all the others, or to one "
+            "that is drawn each time.",
+            applies=_has_islands,
+        ),
+    ] = "ring",
+    every: Annotated[
+        int, Param("Generations from one migration to the next.", 1, applies=_has_islands)
+    ] = 10,
+    migrants: Annotated[
+        int,
+        Param("How many of its best rows an island sends.", 0, MAX_ROWS, applies=_has_islands),
+    ] = 2,
+) -> None: ...
+
+
 def _record(
     every: Annotated[int, Param("Generations between rows of statistics.", 1)] = 1,
     statistics: Annotated[
@@ -76,6 +103,7 @@ def _stop(
 PLAIN_TABLES = {
     "population": parameters_of(_population),
     "evaluation": parameters_of(_evaluation),
+    "islands": parameters_of(_islands),
     "record": parameters_of(_record),
     "stop": parameters_of(_stop),
 }
@@ -88,6 +116,7 @@ TABLE_ORDER = (
     *_ROLES[:_EVALUATED_AT],
     "evaluation",
     *_ROLES[_EVALUATED_AT:],
+    "islands",
     "record",
     "stop",
 )

@@ -17,6 +17,7 @@ from engine.plugins.file_watching import watch_files
 from engine.plugins.fitness import PythonProblem
 from engine.setups.setup import Setup
 from engine.simulation.constraint_handling import install_handling
+from engine.simulation.islands import layout as islands
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.own_statistics import columns_of, install_own_statistics
 from engine.simulation.undeclared_noise import has_undeclared_noise
@@ -31,9 +32,12 @@ _LOG_ROWS = 4096
 _SCRATCH_ROWS = 4
 
 
-def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
-    """An empty run, with room for at least that many rows of population and of archive."""
-    problem, run = setup.problem, Run()
+def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None = None) -> Run:
+    """An empty run, with room for at least that many rows of population and of archive.
+
+    It is one population, unless it is built in `joined`, which holds the state of every island.
+    """
+    problem, run = setup.problem, joined or Run()
     run.length = problem.encoding.length
     run.size, run.offspring_size = setup["population.size"], setup.offspring
     run.initial_size = min(run.size, setup["population.initial"] or run.size)
@@ -42,7 +46,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     run.rng = Rng(setup.seed)
     run.best_score = run.assured_score = -math.inf
     run.improvements = np.empty((_IMPROVEMENT_ROWS, 2))
-    run.declare_state(state_declared_by(setup))
+    run.declare_state(whole_state_of(setup) if joined else state_declared_by(setup))
     _add_tables(run, setup, rows, archived)
 
     problem.install(run, setup["evaluation"])
@@ -64,9 +68,19 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0) -> Run:
     return run
 
 
-def state_declared_by(setup: Setup) -> dict[str, State]:
+def operators_state(setup: Setup) -> dict[str, State]:
     operators = [setup.components[role] for role in setup.roles_in_use]
-    own = {each.state_key(name): state for each in operators for name, state in each.state.items()}
+    return {each.state_key(name): state for each in operators for name, state in each.state.items()}
+
+
+def whole_state_of(setup: Setup) -> dict[str, State]:
+    """All that a checkpoint holds: the state of one population, and then that of each island."""
+    own = state_declared_by(setup)
+    return own | islands.islands_state(own, setup.islands) if setup.islands > 1 else own
+
+
+def state_declared_by(setup: Setup) -> dict[str, State]:
+    own = operators_state(setup)
     own |= constraints.STATE if setup.problem.constraints else {}
     return own | (retesting.STATE if setup.problem.noisy else {})
 
@@ -76,6 +90,7 @@ def columns_declared_by(setup: Setup) -> dict[str, Column]:
     columns = {
         **(constraints.COLUMNS if setup.problem.constraints else {}),
         **setup.problem.columns,
+        **(islands.COLUMNS if setup.islands > 1 else {}),
     }
     for role in setup.roles_in_use:
         columns = {**setup.components[role].columns, **columns}

@@ -8,6 +8,7 @@ from engine.core.fitness_cache import FitnessCache
 from engine.core.random import Rng
 from engine.setups.setup import Setup
 from engine.simulation.history import History
+from engine.simulation.islands.layout import ISLAND, islands_of, placed
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.support.errors import InputError
 
@@ -32,6 +33,8 @@ def origin(setup: Setup, cache: FitnessCache | None = None, seconds: float = 0.0
     first = given or setup.problem.seeds[: setup["population.size"]]
     genes = np.array(first, np.int64).reshape(len(first), encoding.words)
     rows = Rows(genes, np.ones(len(genes), np.int64), np.full(len(genes), np.nan))
+    if setup.islands > 1:
+        rows = placed(rows, np.arange(len(rows)) % setup.islands + 1)
     nobody, counters = rows.take(slice(0)), dict.fromkeys(COUNTERS, 0)
     cache = cache and replace(cache, count=0)
     state = Checkpoint(counters, Rng(setup.seed).state, {}, rows, nobody, nobody, seconds, cache)
@@ -39,10 +42,18 @@ def origin(setup: Setup, cache: FitnessCache | None = None, seconds: float = 0.0
 
 
 def regrouped(setup: Setup, state: Checkpoint) -> Checkpoint:
-    """The state with the setup's kind of population, which an edit may have changed."""
+    """The state with the setup's kind of population and islands, which an edit may have changed."""
     if not len(state.population):
         return state
-    merging = setup["population.kind"] == "multiset"
+    merging, count = setup["population.kind"] == "multiset", setup.islands
+    if count > 1:  # Equal rows merge only within an island, which does that as it takes them.
+        population, archive = (
+            placed(rows, islands_of(rows, count)) for rows in (state.population, state.archive)
+        )
+        population = population if merging else population.regrouped(False)
+        return replace(state, population=population, archive=archive)
+    if ISLAND in state.archive.columns and len(state.archive):
+        state = replace(state, archive=state.archive.regrouped(True))
     return replace(state, population=state.population.regrouped(merging))
 
 

@@ -84,9 +84,14 @@ def evolve(run: Run, loop: Loop, generations: int, heed_stop: int) -> None:
     for _ in range(generations):
         if heed_stop and stop_rule(run, loop):
             return
-        if run.interrupted or is_crowded(run) or loop.logged == len(loop.log):
+        if run.interrupted or loop.logged == len(loop.log):
             return
-        generation(run)
+        if run.has_crowded_island if run.advance_islands.code else is_crowded(run):
+            return
+        if run.advance_islands.code:
+            call(run.advance_islands, run)
+        else:
+            generation(run)
         if run.fault:
             return
         if run.generation % loop.record_every == 0:

@@ -216,7 +216,7 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         state,
         counters=counters,
         population=replace(state.population, score=np.full(len(state.population), np.nan)),
-        memory={name: each for name, each in state.memory.items() if name != LEAST_VIOLATION},
+        memory={k: each for k, each in state.memory.items() if not k.endswith(LEAST_VIOLATION)},
         archive=replace(state.archive, score=scores[:kept]).take(is_feasible[:kept]),
         champion=champion,
         cache=None,

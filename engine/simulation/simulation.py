@@ -28,6 +28,8 @@ from engine.simulation.beginning import (
 from engine.simulation.choosing import ChosenGeneration, PassedOver, notes_on
 from engine.simulation.faults import error_of, raise_fault
 from engine.simulation.history import Columns, History, aligned, as_columns
+from engine.simulation.islands.archipelago import Archipelago
+from engine.simulation.islands.layout import part_of
 from engine.simulation.own_statistics import columns_of
 from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.state import Checkpoint, Findings
@@ -55,6 +57,15 @@ class Recording:
     details: Details = NO_DETAILS
     passed_over: PassedOver = field(default_factory=dict)
     """The setup's choices that it could not use."""
+    island: int | None = None
+    """The island that it follows. `before` and `after` then hold only that island's rows."""
+    start: Checkpoint | None = None
+    """With islands, the whole state that it began from."""
+
+    def again(self, detailed_from: int) -> "Recording":
+        """The same generation, with the inner steps from that note on."""
+        simulation = Simulation(self.setup, self.start or self.before)
+        return simulation.trace(detailed_from, self.island or 1)
 
 
 class Simulation:
@@ -71,10 +82,11 @@ class Simulation:
         """Time spent evolving."""
         self.unfinished: Findings | None = None
         """What had been found when the evaluations ran out, in a generation that was undone."""
-        self._is_partial = False
+        self._is_partial = self._is_tracing = False
         self._passed_over: dict[int, PassedOver] = {}
         self._chunk, self._record = 1, -math.inf
-        self._is_small = setup["population.size"] * setup.problem.encoding.length < 100_000
+        rows = setup.islands * setup["population.size"]
+        self._is_small = rows * setup.problem.encoding.length < 100_000
         # A failed generation is undone by replay from here. Copying takes 1% of the time at most.
         self._fallback: Checkpoint | None = None
         self._fallback_due = 0.0
@@ -82,12 +94,12 @@ class Simulation:
         self.loop = build_loop(setup)
         if start and start.has_begun:
             state = regrouped(setup, start)
-            self.core = _built(setup, len(state.population), len(state.archive))
+            self.core, self._archipelago = _built(setup, state)
             self.restore(state)
             self._begin()
         else:
             state = origin(setup, start.cache if start else None)
-            self.core = _built(setup, len(state.population), 0)
+            self.core, self._archipelago = _built(setup, state)
             self._populate(state, self.loop.max_evaluations)
 
     @property
@@ -188,6 +200,8 @@ class Simulation:
         if run.fault:
             self._retreat(self._fallback)
             return done - 1
+        if done and self._archipelago:
+            self._archipelago.note_pace(elapsed / done)
         if done:
             self._chunk = max(1, min(16 * self._chunk, int(done * CHUNK_SECONDS / elapsed)))
         return done
@@ -196,16 +210,28 @@ class Simulation:
         """A generation that has choices is made in a call of its own, so no other pays for them."""
         run = self.core
         chosen_at = self.setup.choices.next_after(run.generation)
-        if (free := chosen_at - run.generation - 1) or limit < 1:
+        free = chosen_at - run.generation - 1
+        if self._archipelago:
+            self._archipelago.choose_threads(is_traced=self._is_tracing or not free)
+        if free or limit < 1:
             self._evolve(run, self.loop, min(limit, free), heed_stop)
             return
-        chosen = ChosenGeneration(self.setup, run)
+        first = self._run_of(1)  # With islands, choices decide the draws of the first.
+        chosen = ChosenGeneration(self.setup, first)
         with chosen.making():
             self._evolve(run, self.loop, 1, heed_stop)
+        run.fault = run.fault or first.fault
         if run.fault:
             self.loop.logged = 0
         else:
             self._passed_over[chosen_at] = chosen.passed_over
+
+    def _run_of(self, island: int) -> Run:
+        if self._archipelago:
+            return self._archipelago.run_of(island)
+        if island != 1:
+            raise InputError(f"The run has no islands, so there is no island {island:,}.")
+        return self.core
 
     def _prepare(self, budget: int) -> None:
         """Take up what a smaller budget left unfinished, and see how near this one is."""
@@ -239,6 +265,8 @@ class Simulation:
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a state that this simulation has been in."""
         checkpoint.load_into(self.core)
+        if self._archipelago:
+            self._archipelago.take_state()
         cache = self.core.cache
         self.loop.forgotten = self.core.evaluations - (cache.count if cache else 0)
         self.seconds, self._is_partial = checkpoint.seconds, checkpoint.is_partial
@@ -269,26 +297,32 @@ class Simulation:
             statistics |= self.log.own_values(self.generation)
         ones = None if run.ones is None else run.ones.copy()
         notes = notes_on(self._passed_over, self.generation)
+        diversities = self._archipelago.diversities() if self._archipelago else ()
         return Snapshot(
-            self.setup, state, statistics, feasible, optimal, self.stop_reason, ones, notes
-        )
+            self.setup, state, statistics, feasible, optimal, self.stop_reason, ones, notes,
+            diversities,
+        )  # fmt: skip
 
-    def trace(self, detailed_from: int = 0) -> Recording:
-        """Run one generation and record it, with the inner steps from that note on."""
+    def trace(self, detailed_from: int = 0, island: int = 1) -> Recording:
+        """Run one generation and record it, with the inner steps from that note on.
+
+        Every island advances, and the recording follows one of them.
+        """
+        trace = self._run_of(island).trace
         self._prepare(MAX_COUNT)
-        before, trace = self.checkpoint(), self.core.trace
+        before = self.checkpoint()
         rows = len(before.population) + self.core.offspring_size
         notes, genotypes = min(24 * rows, MAX_NOTES), 6 * rows
         while True:
             trace.reserve(notes, genotypes)
             trace.keep_details(detailed_from)
-            trace.on = True
+            trace.on = self._is_tracing = True
             try:
                 with capturing() as calls:
                     if not self.advance(1, heed_stop=False):
                         raise RunError("The generation was interrupted.")
             finally:
-                trace.on = False
+                trace.on = self._is_tracing = False
             if trace.count <= notes and trace.genotype_count <= genotypes:
                 break
             notes, genotypes = trace.count, trace.genotype_count
@@ -304,14 +338,22 @@ class Simulation:
         details = trace.take_details()
         trace.reserve(0, 0)
         after, passed_over = self.checkpoint(), self._passed_over.get(self.generation, {})
-        return Recording(self.setup, before, after, *kept, seen, (*calls,), details, passed_over)
+        made = Recording(self.setup, before, after, *kept, seen, (*calls,), details, passed_over)
+        return _on_island(made, island) if self._archipelago else made
 
-    def extinguish(self) -> None:
-        """Strike now, with the shares that the setup's extinction has, or else the default ones."""
+    def extinguish(self, island: int | None = None) -> None:
+        """Strike now, with the shares that the setup's extinction has, or else the default ones.
+
+        It strikes every island, unless one is named.
+        """
+        self._run_of(1 if island is None else island)
         before = self.checkpoint()
         self._fallback = None
-        self.core.severity = 1.0
-        call(hook_of(strike), self.core)
+        if self._archipelago:
+            self._archipelago.strike(island)
+        else:
+            self.core.severity = 1.0
+            call(hook_of(strike), self.core)
         try:
             raise_fault(self.core, self.setup.problem)
         finally:
@@ -367,7 +409,9 @@ class Simulation:
     def _begin(self) -> None:
         """Score any row that an edit has left without a score, and take the first statistics."""
         run = self.core
-        if np.isnan(run.population.score[: run.population.support]).any():
+        if self._archipelago and not self._is_partial:
+            self._archipelago.complete()
+        elif np.isnan(run.population.score[: run.population.support]).any():
             call(run.fitness, run, run.population)
         if run.best_score == -math.inf and not (run.fault or self._is_partial):
             call(run.retest, run)
@@ -396,15 +440,30 @@ class Simulation:
                 f"The copies add up to {individuals:,} individuals, and the limit is "
                 f"{MAX_INDIVIDUALS:,}. Use a rescaling factor above 1."
             )
-        if loop.is_crowded(self.core):
-            room = 3 * (individuals + self.core.offspring_size + 4)
-            self.core.population.reserve(room)
-            self.core.survivors.reserve(room)
+        self.core.has_crowded_island = False
+        for run in self._archipelago.runs if self._archipelago else [self.core]:
+            if loop.is_crowded(run):
+                room = 3 * (run.population.individuals + run.offspring_size + 4)
+                run.population.reserve(room)
+                run.survivors.reserve(room)
 
 
-def _built(setup: Setup, rows: int, archived: int) -> Run:
+def _on_island(whole: Recording, island: int) -> Recording:
+    """The other islands took no notes, so the calls of plug-ins that have none were theirs."""
+    count = whole.setup.islands
+    before, after = (part_of(state, island, count) for state in (whole.before, whole.after))
+    calls = tuple(each for each in whole.calls if each.notes)
+    return replace(
+        whole, before=before, after=after, calls=calls, island=island, start=whole.before
+    )
+
+
+def _built(setup: Setup, state: Checkpoint) -> tuple[Run, Archipelago | None]:
     try:
-        return build_run(setup, rows, archived)
+        if setup.islands == 1:
+            return build_run(setup, len(state.population), len(state.archive)), None
+        archipelago = Archipelago(setup, state)
+        return archipelago.whole, archipelago
     except MemoryError:
         raise InputError(
             f"population.size: there is not enough memory for {setup['population.size']:,} "

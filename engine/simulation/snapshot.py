@@ -32,6 +32,8 @@ class Snapshot:
     """For bits, the individuals with a one at each position."""
     passed_over: tuple[str, ...] = ()
     """Sentences on the setup's choices that could not be used."""
+    diversities: tuple[float, ...] = ()
+    """With islands, the genetic diversity of each."""
 
     @property
     def problem(self) -> Problem:

@@ -1,6 +1,7 @@
 """Stated limits, set well above real use. Past them the engine refuses before it allocates."""
 
 MAX_LENGTH = 1_000_000
+MAX_ISLANDS = 256
 MAX_ROWS = 1_000_000
 MAX_POPULATION_BYTES = 512 << 20
 """The genes of one generation's parents and children together."""

@@ -42,6 +42,8 @@ class Segment:
     """Whether MuGA 0.1 computed the stored generations, with the system's maths library."""
     is_extinction: bool = False
     """Whether its edit was an extinction made by hand."""
+    struck_island: int | None = None
+    """The island that this extinction struck, if it did not strike them all."""
     verdicts: dict[tuple[int, int], bool] = field(default_factory=dict)
     """Whether the replay from one checkpoint's generation to another's was found to be exact."""
 

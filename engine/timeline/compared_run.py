@@ -24,7 +24,8 @@ class ComparedRun:
             if not self._reach(segment.start):
                 return
             if segment.is_extinction:
-                self.timeline.extinguish()
+                island, count = segment.struck_island, self.timeline.setup.islands
+                self.timeline.extinguish(island if island and island <= count > 1 else None)
             else:
                 self.timeline.edit(segment.edit, self._vary(segment.setup))
             self._mirrored.append(segment)

@@ -144,15 +144,15 @@ class Timeline:
                 del segment.pauses[next(iter(segment.pauses))]
         return self.generation - start
 
-    def trace(self) -> Recording:
-        """Advance one generation and record it."""
+    def trace(self, island: int = 1) -> Recording:
+        """Advance one generation and record it, as that island sees it."""
         self.refresh()
         self.hits, self.notice = (), ""
         self.require_code()
         if gap := self._replayer.obstacle(self._segment, self.generation):
             raise NotReplayable(gap)
         with self._evolving():
-            return self.simulation.trace()
+            return self.simulation.trace(island=island)
 
     def require_code(self) -> None:
         """Refuse if the run was opened without a plug-in that it needs."""
@@ -260,12 +260,12 @@ class Timeline:
         self._segment = _segment_from(simulation, what)
         self.branch.segments.append(self._segment)
 
-    def extinguish(self) -> None:
-        """An extinction now, as an edit."""
+    def extinguish(self, island: int | None = None) -> None:
+        """An extinction now, as an edit. It strikes every island, unless one is named."""
         struck = Simulation(self.setup, self.simulation.checkpoint().for_editing())
-        struck.extinguish()
-        self.edit("extinction", state=struck.checkpoint())
-        self._segment.is_extinction = True
+        struck.extinguish(island)
+        self.edit(f"extinction{f' on island {island}' * bool(island)}", state=struck.checkpoint())
+        self._segment.is_extinction, self._segment.struck_island = True, island
 
     def step_around_edit(self) -> None:
         """Go to just before the latest edit up to the cursor, on a branch that does without it."""

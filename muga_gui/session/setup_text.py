@@ -51,6 +51,8 @@ def setting_text(setup: Setup, key: str) -> str:
         return "recommended" if setup.algorithm == "recommended" else setup.algorithm.upper()
     if key == "population.first":
         return "given first population" if setup[key] else "random first population"
+    if key == "islands.count":
+        return counted(setup.islands, "island") if setup.islands > 1 else "no islands"
     role = table.replace("_", " ")
     if name != "name":
         return f"{mid_sentence(label_of(setup, key))} {value_text(setup[key])[:24]}"
@@ -100,6 +102,8 @@ def summary(setup: Setup, table: str) -> str:
     if table == "evaluation":
         reuse = {"untouched": "changed children", "parents": "children unlike any parent"}
         return in_words(reuse.get(values["reuse"], "each genotype once"))
+    if table == "islands":
+        return _islands_summary(setup)
     if table == "record":
         return f"Every {counted(values['every'], 'generation').removeprefix('1 ')}"
     if table == "population":
@@ -128,6 +132,17 @@ def _phrase(label: str, value: Any) -> str:
     )
     is_count = type(value) is int and words.endswith("s") and " " not in words
     return f"{text} {words}" if is_count else f"{words} {text}"
+
+
+def _islands_summary(setup: Setup) -> str:
+    values = setup["islands"]
+    if setup.islands == 1:
+        return "None"
+    if not values["migrants"]:
+        return f"{setup.islands}, isolated"
+    shapes = {"ring": " in a ring", "full": " all linked", "random": " at random"}
+    moves = f"{counted(values['migrants'], 'migrant')} every {values['every']:,}"
+    return f"{setup.islands}{shapes[values['topology']]}, {moves}"
 
 
 def _stop_summary(setup: Setup) -> str:

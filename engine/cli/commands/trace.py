@@ -22,6 +22,9 @@ def command(
     stage: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the events of this stage.")
     ] = None,
+    island: Annotated[
+        int, typer.Option(metavar="N", help="With islands, the one whose events are shown.")
+    ] = 1,
     genotype: Annotated[
         str | None,
         typer.Option(metavar="GENES", help="Only the events of this genotype; * is any gene."),
@@ -58,6 +61,8 @@ def command(
     )
     check_output(html, "a hand-out of muga trace", is_handout, force)
     check_traceable(setup)
+    if not 1 <= island <= setup.islands:
+        raise InputError(f"--island must be from 1 to islands.count, which is {setup.islands:,}.")
     schema = None if genotype is None else Schema.parse(genotype, setup.problem.encoding)
     with output.progress_bar("preparing kernels") as show:
         timeline, goal = Timeline(setup), generation - 1
@@ -66,7 +71,7 @@ def command(
         while timeline.generation < goal:
             timeline.advance(goal - timeline.generation, heed_stop=False)
             show(timeline.generation / goal, f"generation {timeline.generation:,}")
-        playback = next_generation(timeline)
+        playback = next_generation(timeline, island)
     events = playback.matching(stages[stage] if stage else None, schema)
     for remark in playback.recording.passed_over.values():
         print(remark, file=sys.stderr)

@@ -28,6 +28,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     extinction,
     job_shop,
     local_search,
+    migration,
     multi_knapsack,
     permutations,
     reals,
@@ -42,7 +43,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
 from engine.playback.steps.drawn import Drawn
 from engine.playback.steps.work import EXPLAINERS, Explainer, Step, Work
 from engine.playback.tables import Entry, Place, Tables
-from engine.simulation.simulation import Recording, Simulation
+from engine.simulation.simulation import Recording
 from engine.support.wording import count, listing, noun_for
 
 MAX_STEPS = 600
@@ -169,7 +170,7 @@ class InnerSteps:
         """A recording holds only so many details. For others, the generation is run again."""
         if not self._holds(start, end):
             recording = self._recording
-            again = Simulation(recording.setup, recording.before).trace(start)
+            again = recording.again(start)
             if not np.array_equal(again.notes, recording.notes):  # a plug-in ignores the seed
                 again = replace(again, details=NO_DETAILS)
             self._details = again.details

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine.simulation.islands.threads import limited_to
 from engine.simulation.simulation import Simulation
 from engine.simulation.snapshot import Snapshot, finite
 from engine.studies.storage.records import Record, Summary, kept_indexes, pack
@@ -15,11 +16,12 @@ def make_record(
 ) -> Record | None:
     """Evolve a run from its start. Returns None if it is stopped before its end."""
     found = [np.array([[1, -math.inf]]), simulation.take_improvements()]
-    while simulation.advance():
-        if stopped():
-            return None
-        if len(news := simulation.take_improvements()):
-            found.append(news)
+    with limited_to(cores=1):
+        while simulation.advance():
+            if stopped():
+                return None
+            if len(news := simulation.take_improvements()):
+                found.append(news)
     final = simulation.snapshot()
     last = np.array([[final.statistics[name]] for name in simulation.columns])
     logged = simulation.log.table

@@ -25,8 +25,9 @@ from engine.plugins.callables import told_problem
 from engine.plugins.operator_state import OwnState
 from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
-from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, state_declared_by
+from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, whole_state_of
 from engine.simulation.history import History, aligned
+from engine.simulation.islands.layout import ISLAND, most_on_an_island
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS, with_own
 from engine.support.errors import InputError, within
@@ -262,7 +263,11 @@ class _Reader:
         pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
         edit = _typed(described["edit"], str)
         is_extinction = described.get("is_extinction", edit == "extinction") is True
-        return Segment(setup, states, history, edit, end, pauses, end, is_old, is_extinction)
+        island = described.get("struck_island")
+        _require(island is None or 1 <= _typed(island, int) <= setup.islands, "island")
+        return Segment(
+            setup, states, history, edit, end, pauses, end, is_old, is_extinction, island
+        )
 
     def _findings(self, folder: str, setup: Setup, described: dict[str, Any]) -> Findings:
         counts = [
@@ -307,7 +312,7 @@ class _Reader:
                 _typed(name, str): self._array(folder, f"state-{number}", np.float64, count, None)
                 for number, name in enumerate(described["state"])
             }
-        declared = state_declared_by(setup).items()  # a user may have resized a plug-in's own
+        declared = whole_state_of(setup).items()  # a user may have resized a plug-in's own
         fixed = {name: state for name, state in declared if not isinstance(state, OwnState)}
         _require(_fits(memory, fixed, setup), "state")
         rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
@@ -345,7 +350,7 @@ class _Reader:
             "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
             "champion": (0, 1),
         }[table]
-        _require(least <= lengths.min() <= lengths.max() <= most, table)
+        _require(least <= lengths.min() <= lengths.max() <= most * setup.islands, table)
         total = sum(lengths.tolist())
         genes = self._array(folder, f"{table}-genes", np.int64, total, encoding.words)
         copies = self._array(folder, f"{table}-copies", np.int64, total)
@@ -363,7 +368,15 @@ class _Reader:
         _require(_fits(values, columns_declared_by(setup), setup), "columns")
         rows, ends = Rows(genes, copies, score, values), np.cumsum(lengths).tolist()
         # Copies, so that thinning checkpoints later really frees their memory.
-        return [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
+        parts = [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
+        if setup.islands > 1 and total:
+            _require(ISLAND in values, "columns")
+            _require(np.isin(values[ISLAND], range(1, setup.islands + 1)).all(), "islands")
+            fullest = [most_on_an_island(each, setup.islands) for each in parts]
+            _require(
+                max(fullest) <= max(size, fullest[0], ARCHIVE_ROWS * (table == "archive")), table
+            )
+        return parts
 
     def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
         return _array(self._archive, folder, name, kind, *shape)

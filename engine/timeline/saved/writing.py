@@ -114,6 +114,7 @@ def _described(segment: Segment, files: list[DataFile]) -> dict[str, Any]:
         "setup": document,
         "edit": segment.edit,
         "is_extinction": segment.is_extinction,
+        "struck_island": segment.struck_island,
         "kept_every": segment.history.kept_every,
         "pauses": list(segment.pauses.items()),
     }

@@ -47,6 +47,7 @@ _PURPOSES = {
     "problem": "The problem's size and other settings.",
     "population": "How the individuals are stored, and how many children they have.",
     "evaluation": "Which children have their fitness calculated.",
+    "islands": "Several populations that evolve apart, and now and then exchange migrants.",
     "record": "How often the plots get a point.",
     "stop": "The run pauses at the first of these rules that is met.",
 }
