@@ -92,14 +92,13 @@ class Picture(QWidget):
 
         That snapshot may belong to the compared run.
         """
+        return Button(text, lambda: self.run_command(command, self.snapshot), command, icon)
 
-        def trigger() -> None:
-            if action := self.window().findChild(QAction, command):
-                action.setData(self.snapshot)
-                action.trigger()
-                action.setData(None)
-
-        return Button(text, trigger, command, icon)
+    def run_command(self, command: str, data: object) -> None:
+        if action := self.window().findChild(QAction, command):
+            action.setData(data)
+            action.trigger()
+            action.setData(None)
 
     def show_view(self, view: RunView) -> None:
         self.run_view = view

@@ -183,8 +183,8 @@ class Session(QObject):
         """Show a branch at the given generation, or else at its last."""
         self.submit(lambda run: run.show_branch(name, generation), notice="Replaying…")
 
-    def extinguish(self) -> None:
-        self.submit(lambda run: run.timeline.extinguish(), notice=PREPARING)
+    def extinguish(self, island: int | None = None) -> None:
+        self.submit(lambda run: run.timeline.extinguish(island), notice=PREPARING)
 
     def compare(self, on: bool, done: Done = None) -> None:
         """Switch Compare on or off. Off takes effect at once, even during catching up."""

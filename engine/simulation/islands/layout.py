@@ -40,11 +40,11 @@ def islands_state(own: Mapping[str, State], count: int) -> dict[str, State]:
     return {key_on(island, name): each[name] for island in range(1, count + 1) for name in each}
 
 
-def islands_of(rows: Rows, count: int) -> Ints:
+def islands_of(rows: Rows, count: int, column: str = ISLAND) -> Ints:
     """Each row's island. When there are fewer islands than before, the rest are dealt out."""
-    if ISLAND not in rows.columns:
+    if column not in rows.columns:
         return np.ones(len(rows), np.int64)
-    numbers = np.nan_to_num(rows.columns[ISLAND][:, 0]).clip(1, 2**31).astype(np.int64)
+    numbers = np.nan_to_num(rows.columns[column][:, 0]).clip(1, 2**31).astype(np.int64)
     return (numbers - 1) % count + 1
 
 

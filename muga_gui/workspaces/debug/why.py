@@ -145,7 +145,8 @@ class WhyPanel(QWidget):
     def step_through(self) -> None:
         if self.birth and self.birth.events:
             index = self.birth.events[max(0, self.events.currentRow())].index
-            self._window.open_workspace("step_through", (self.birth.moment.generation, index))
+            place = self.birth.moment.generation, index, self.birth.island
+            self._window.open_workspace("step_through", place)
 
     def _clear(self, frame: Frame) -> None:
         self.replay.cancel()
@@ -220,6 +221,8 @@ class WhyPanel(QWidget):
     def _birth_text(self, birth: Birth) -> str:
         generation, age = birth.moment.generation, self._subject[0] - birth.moment.generation
         text = f"In generation {generation:,}"
+        if birth.island:
+            text += f", on island {birth.island}"
         if birth.causes:
             text += f", from {listing(birth.causes)}"
         if birth.causes == (Cause.EDIT,) and birth.edit:

@@ -60,6 +60,9 @@ class Choosing(QWidget):
     def _open(self) -> None:
         self._stepper.play(False)
         playback = self._stepper.playback
+        if playback and (playback.scene.island or 1) > 1:
+            self._window.notices.add_info("With islands, draws can be chosen on island 1 only.")
+            return
         if not (playback and (questions := questions_on(playback, playback.event))):
             return
         # The cut of a mating is wanted more often than whether the pair is crossed.

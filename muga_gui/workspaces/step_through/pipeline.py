@@ -99,6 +99,7 @@ class Pipeline(QWidget):
         self.buttons[present.stage].setChecked(True)
         self.buttons[Stage.PARENTS].caption = f"generation {playback.generation - 1:,}"
         self.buttons[Stage.EXTINCTION].caption = playback.scene.operator("extinction")
+        self.buttons[Stage.MIGRATION].caption = playback.scene.setup["islands.topology"]
         for stage, button in self.buttons.items():
             button.setVisible(stage in self._starts)
 

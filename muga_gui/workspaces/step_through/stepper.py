@@ -44,6 +44,8 @@ class Stepper(QObject):
         self.steps: list[Step] = []
         """The present event's steps, while it is inside."""
         self.step_number = 0
+        self.island = 1
+        """The island that it follows, if the run has that many."""
         self._session = session
         self._followed: Frame | None = None
         self._waiting = 0
@@ -69,9 +71,20 @@ class Stepper(QObject):
         else:
             self._record(lambda _: None)
 
-    def open(self, generation: int, index: int) -> None:
+    def open(self, generation: int, index: int, island: int | None = None) -> None:
         """Show one of the events that make a generation."""
+        self.island = island or self.island
         self._record(lambda run: run.seek(generation - 1), lambda _: index)
+
+    def follow_island(self, island: int) -> None:
+        """Show the same stage of the same generation on another island."""
+        self.island, stage = island, self.playback and self.playback.event.phase.stage
+
+        def locate(playback: Playback) -> int:
+            return next((p.events[0].index for p in playback.phases if p.stage == stage), 0)
+
+        if self.playback:
+            self._record(lambda _: None, locate, asked=True)
 
     def redo(self, prepare: Callable[[Experiment], object], locate: Locator) -> None:
         """Change the run, then show the event that `locate` finds, at the same inner step."""
@@ -182,10 +195,12 @@ class Stepper(QObject):
         self, prepare: Callable[[Experiment], object], locate: Locator = lambda _: 0,
         asked: bool = False, step_number: int = 0,
     ) -> None:  # fmt: skip
+        island = self.island
+
         def work(run: Experiment) -> tuple[Playback, Checkpoint]:
             prepare(run)
             check_traceable(run.timeline.setup, MAX_INTERACTIVE_ROWS)
-            playback = next_generation(run.timeline)
+            playback = next_generation(run.timeline, min(island, run.timeline.setup.islands))
             index = locate(playback)
             playback.seek(len(playback.events) if index == LAST else index)
             # This differs from `recording.before` if the budget cut the first population short.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QSlider, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QComboBox, QSlider, QStackedWidget, QToolButton
 
 from engine.playback import Playback
 from engine.playback.boundaries import StageEnd, StageStart
@@ -61,6 +61,9 @@ class StepThrough(Workspace):
         self.counter = LiveLabel("Present event", muted=True)
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self._pace_label = label(role="muted")
+        self.island = QComboBox(accessibleName="Island")
+        self.island.setToolTip("The island whose events are shown. The others advance unseen.")
+        self.island.activated.connect(lambda place: self.stepper.follow_island(place + 1))
         self.commands = self._add_commands()
         self._cards = [card(table, margin=4) for table in self.tables]
         self._classroom = action_button(self.commands["classroom"], "Classroom preset")
@@ -78,10 +81,11 @@ class StepThrough(Workspace):
 
     def show_frame(self, frame: Frame) -> None:
         self._classroom.setVisible(frame.source != _CLASSROOM)
+        self._offer_islands(frame.setup.islands)
         self.stepper.follow(frame)
 
-    def receive(self, payload: tuple[int, int]) -> None:
-        """Show an event. The payload is a generation and the event's index, or -1 for the last."""
+    def receive(self, payload: tuple[int, int] | tuple[int, int, int | None]) -> None:
+        """Show an event: a generation, its index or -1 for the last, and perhaps an island."""
         self.stepper.open(*payload)
 
     def turn_page(self, step: int) -> None:
@@ -151,7 +155,7 @@ class StepThrough(Workspace):
             vertical=True,
         )
         middle = Split("step-through", (self._pages, 77), (side, 23))
-        fill(self, column(self.pipeline, (middle, 1), transport))
+        fill(self, column(row(self.island, (self.pipeline, 1)), (middle, 1), transport))
 
     def _add_commands(self) -> dict[str, QAction]:
         add, stepper = partial(self.main_window.commands.add, owner=self), self.stepper
@@ -183,6 +187,10 @@ class StepThrough(Workspace):
                 tip="Start again: go back to the first event of the run",
             ),
             "play": run("&Play the events", "Ctrl+F7", stepper.play, icon="play", checkable=True),
+            "island": run(
+                "Next is&land", "Alt+I", self._next_island,
+                tip="Follow the same generation on the next island",
+            ),
             "quicker": run("Play events faster", "Alt+]", partial(self._change_pace, 1)),
             "slower": run("Play events slower", "Alt+[", partial(self._change_pace, -1)),
             "find": add("Edit", "&Filter the events", "Ctrl+F", self._find, icon="search", group=6),
@@ -195,6 +203,16 @@ class StepThrough(Workspace):
                 tip="Save this generation's tables and events as one HTML page",
             ),
         }  # fmt: skip
+
+    def _offer_islands(self, count: int) -> None:
+        if count != self.island.count():
+            self.island.clear()
+            self.island.addItems([f"Island {number}" for number in range(1, count + 1)])
+            self.island.setVisible(count > 1)
+
+    def _next_island(self) -> None:
+        if self.island.count() > 1:
+            self.stepper.follow_island((self.island.currentIndex() + 1) % self.island.count() + 1)
 
     def _step_into(self) -> None:
         """A plug-in notes no steps, so its event opens its code."""
@@ -258,6 +276,8 @@ class StepThrough(Workspace):
         self.lines.show_event(playback.event if playback else None)
         for name in ("hand-out", "into"):
             self.commands[name].setEnabled(playback is not None)
+        self.commands["island"].setEnabled(bool(playback and playback.scene.island))
+        self.island.setCurrentIndex(min(stepper.island, self.island.count()) - 1)
         self.commands["out"].setEnabled(stepper.inside)
         self._into.setVisible(not stepper.inside)
         self._out.setVisible(stepper.inside)
