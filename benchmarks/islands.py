@@ -30,7 +30,7 @@ def ours(count, size, genes, generations):
             "seed": 1,
             "algorithm": "sga",
             "problem": {"name": "rastrigin", "dimensions": genes},
-            "population": {"size": size},
+            "population": {"size": size, "offspring": size - 1},
             "selection": {"name": "tournament", "size": 2},
             "crossover": {"name": "simulated-binary", "index": 15, "probability": 0.9},
             "mutation": {"name": "polynomial", "index": 20, "probability": 1 / genes},

@@ -6,9 +6,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from muga_gui.session.frame import Frame
+from muga_gui.session.session import STRIKE_ISLAND
 from muga_gui.shell.window import Feature, Window
-
-_TITLE = "Extinction on one island"
 
 
 class IslandCommands(Feature):
@@ -16,9 +15,9 @@ class IslandCommands(Feature):
         super().__init__(window)
         # The picture of the islands triggers this, with an island's number as its data.
         strike = QAction(window)
-        strike.setObjectName(_TITLE)
+        strike.setObjectName(STRIKE_ISLAND)
         strike.triggered.connect(lambda: window.session.extinguish(strike.data()))
-        self.menu = QMenu(_TITLE, window)
+        self.menu = QMenu(STRIKE_ISLAND, window)
         self._count = 0
         window.commands.place("Run", self.menu.menuAction(), 5)
         self.menu.menuAction().setVisible(False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.compiler.structs import FloatMatrix, Floats
@@ -15,18 +15,19 @@ from engine.setups.setup import Setup
 from engine.simulation.islands import layout
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import PlottedPicture
+from muga_gui.session.session import STRIKE_ISLAND
 from muga_gui.widgets.canvas_view import ShapePlane
 from muga_gui.widgets.layout import Button
 from muga_gui.widgets.plane import is_thumbnail
 from muga_gui.widgets.text import counted
 
-STRIKE_ISLAND = "Extinction on one island"
 _MOST_DETAILED = 32  # With more islands, each is one dot, so that drawing stays quick.
 _MOST_MIGRANTS_DRAWN = 5
 _LEGEND = (
-    "The rim shows on which islands the rows' lines began. The bar is the diversity.",
-    "Rim: where the rows' lines began. Bar: diversity.",
-    "Rim: ancestry. Bar: diversity.",
+    "Inside are the best fitness and the diversity. The rim shows where the ancestors lived.",
+    "Inside: best and diversity. Rim: where the ancestors lived.",
+    "Inside: best, diversity. Rim: ancestry.",
+    "Rim: ancestry",
 )
 
 
@@ -83,7 +84,8 @@ def _best_of(snapshot: Snapshot, own: np.ndarray) -> tuple[str, bool]:
 
 def places_in(width: float, height: float, count: int) -> tuple[FloatMatrix, float]:
     """Centres at equal steps clockwise round an ellipse, and the radius that then fits."""
-    turn = math.pi / 2 + math.pi / count - np.linspace(0, 2 * math.pi, 64 * count + 1)
+    start = math.pi / 2 + math.pi / count * (count <= 6)
+    turn = start - np.linspace(0, 2 * math.pi, 64 * count + 1)
     radius = min(height / (2.1 if count == 2 else 4.6), width / 6)
     width = min(width, 2.6 * height)
     while True:
@@ -114,25 +116,31 @@ class Islands(PlottedPicture, ShapePlane):
         """The island that the button would strike, or 0 if none has been clicked."""
         self._facts: list[IslandFacts] = []
         self._places, self._radius = np.empty((0, 2)), 1.0
-        self.strike = Button("", self._strike, "Strike the chosen island now", "extinction")
+        tip = "Click an island, and then this, to strike it with an extinction"
+        self.strike = Button("", self._strike, tip, "extinction")
         corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
-        QVBoxLayout(self).addWidget(self.strike, 0, corner)
-        self.strike.hide()
+        over = QVBoxLayout(self)
+        over.setContentsMargins(0, 0, 4, 2)
+        over.addWidget(self.strike, 0, corner)
+        self.choose(0)
 
-    @classmethod
-    def applies(cls, setup: Setup) -> bool:
-        return setup.islands > 1
+    @staticmethod
+    def applies(setup: Setup | None) -> bool:
+        return setup is not None and setup.islands > 1
 
     def choose(self, island: int) -> None:
         self.chosen = island
-        self.strike.setText(f"Strike island {island}")
-        self.strike.setVisible(island > 0)
+        self.strike.setText(f"Strike island {island}" if island else "Strike an island")
+        self.strike.setEnabled(island > 0)
         self.update()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if self.chosen > snapshot.setup.islands:
             self.choose(0)
         super().show_snapshot(snapshot)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.strike.setHidden(self.is_copy or is_thumbnail(self))
 
     def _strike(self) -> None:
         self.run_command(STRIKE_ISLAND, self.chosen)
@@ -155,7 +163,11 @@ class Islands(PlottedPicture, ShapePlane):
             return
         self._facts = facts = facts_of(snapshot)
         self.caption(painter, area, *_headings(snapshot, facts))
-        self.caption(painter, area, *_LEGEND, below=True)
+        legend = QRectF(area)
+        if not self.strike.isHidden():
+            legend.setRight(self.strike.x() - 6)
+        self.caption(painter, legend, *_LEGEND, below=True)
+        area.setBottom(legend.bottom() if self.strike.isHidden() else self.strike.y())
         size = np.maximum((area.width(), area.height()), 20)
         self.fit(area, -size / 2, size / 2)
         self._places, self._radius = places_in(size[0], size[1], len(facts))
@@ -182,7 +194,9 @@ class Islands(PlottedPicture, ShapePlane):
             others = {
                 "ring": [(here + 1) % count],
                 "full": [*range(here), *range(here + 1, count)],
-                "random": [(int(record[layout.DESTINATION]) - 1) % count][: int(record[layout.SENT])],
+                "random": [(int(record[layout.DESTINATION]) - 1) % count][
+                    : int(record[layout.SENT])
+                ],
             }[table["topology"]]
             age = snapshot.generation - record[layout.MIGRATED_AT]
             sent = min(int(record[layout.SENT]), _MOST_MIGRANTS_DRAWN)
@@ -194,7 +208,10 @@ class Islands(PlottedPicture, ShapePlane):
         way = (end - start) / max(np.hypot(*(end - start)), 1e-9)
         # Routes keep to their left, so that two in opposite directions are both seen.
         aside = 0.14 * self._radius * np.array([-way[1], way[0]])
-        start, end = start + 1.1 * self._radius * way + aside, end - 1.1 * self._radius * way + aside
+        start, end = (
+            start + 1.1 * self._radius * way + aside,
+            end - 1.1 * self._radius * way + aside,
+        )
         is_new = sent > 0 and age == 0
         ends = np.array([start, end]).T
         canvas.line(*ends, here if is_new else "faint", width=1.2 + 1.3 * is_new, arrow=True)
@@ -228,10 +245,8 @@ class Islands(PlottedPicture, ShapePlane):
         colour = "good" if facts.is_leading else "text"
         room = 1.6 * radius, max(0.5 * radius, 12)
         canvas.text(x, y, facts.best, colour, bold=facts.is_leading, room=room)
-        left, bottom, most = x - 0.45 * radius, y - 0.48 * radius, 0.9 * radius
-        canvas.rectangle(left, bottom, most, 0.14 * radius, "border")
-        if facts.diversity > 0:
-            canvas.rectangle(left, bottom, most * min(facts.diversity, 1), 0.14 * radius, "accent")
+        room = 1.1 * radius, max(0.38 * radius, 11)
+        canvas.text(x, y - 0.44 * radius, f"{facts.diversity:.2f}", "muted", room=room)
 
 
 def _headings(snapshot: Snapshot, facts: list[IslandFacts]) -> tuple[str, ...]:

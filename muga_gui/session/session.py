@@ -19,6 +19,8 @@ T = TypeVar("T")
 Done = Callable[[Any], object] | None
 Failed = Callable[[BaseException], object] | None
 
+STRIKE_ISLAND = "Extinction on one island"
+"""The name of the command, by which a picture finds it."""
 PREPARING = "Preparing the run. An operator is compiled the first time it is used, and never again."
 _CATCHING_UP = "The second run is catching up with this one. Stop comparing to cancel that."
 _POLL_MILLISECONDS = 30

@@ -140,9 +140,8 @@ def _islands_summary(setup: Setup) -> str:
         return "None"
     if not values["migrants"]:
         return f"{setup.islands}, isolated"
-    shapes = {"ring": " in a ring", "full": " all linked", "random": " at random"}
-    moves = f"{counted(values['migrants'], 'migrant')} every {values['every']:,}"
-    return f"{setup.islands}{shapes[values['topology']]}, {moves}"
+    shapes = {"ring": "in a ring", "full": "all linked", "random": "linked at random"}
+    return f"{setup.islands} {shapes[values['topology']]}, every {values['every']:,}"
 
 
 def _stop_summary(setup: Setup) -> str:

@@ -18,6 +18,8 @@ _HANDLING = tuple(f"problem.{key}" for key in (*METHOD_KEYS, "constraint"))
 
 def census(snapshot: Snapshot) -> str:
     individuals = counted(snapshot.statistics["individuals"], "individual")
+    if snapshot.setup.islands > 1:
+        return f"{individuals} on {snapshot.setup.islands} islands"
     if snapshot.setup["population.kind"] == "simple":
         return individuals
     return f"{individuals} in {counted(snapshot.statistics['support'], 'genotype')}"
