@@ -55,7 +55,7 @@ def one_fifth_rule(
     first_step: FirstStep = _FIRST_STEP,
     bounds: BoundsParameter = Bounds.REFLECT,
 ) -> None:
-    """Add normal noise to a parent, with a step size at which one child in five succeeds.
+    """Add normal noise to a parent, with a step size that aims at one success in five.
 
     More successes than that mean that the steps are too timid, and fewer that they overshoot
     (Rechenberg). A generation succeeds if one of its children becomes the best row.

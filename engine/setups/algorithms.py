@@ -106,10 +106,11 @@ def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) ->
 def nearest(document: Mapping[str, Any], problem: Problem) -> str:
     """The algorithm from which a document departs least."""
 
-    def distance(algorithm: str) -> int:
+    def distance(algorithm: str) -> tuple[bool, int]:
         found = departures(document, algorithm, problem)
         is_other_kind = "kind" in found.get("population", ())
-        return len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
+        weight = len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
+        return "breeding" in found, weight
 
     return min(algorithms_for(problem), key=distance)
 

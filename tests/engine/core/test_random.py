@@ -15,6 +15,7 @@ class Draws(Struct):
     uniform: Floats
     exponential: Floats
     normal: Floats
+    quick_normal: Floats
     below: Floats
     coins: Floats
     failures: Floats
@@ -29,6 +30,8 @@ def _draw(rng: Rng, into: Draws, probability: float) -> None:
         into.below[place] = rng.below(7)
         into.coins[place] = popcount(rng.coins(probability))
         into.failures[place] = rng.failures(spacing_of(probability))
+    for place in range(len(into.uniform)):
+        into.quick_normal[place] = rng.quick_normal()
 
 
 def draws(probability=0.3):
@@ -40,7 +43,13 @@ def draws(probability=0.3):
 
 
 @pytest.mark.parametrize(
-    ("name", "law"), [("uniform", "uniform"), ("exponential", "expon"), ("normal", "norm")]
+    ("name", "law"),
+    [
+        ("uniform", "uniform"),
+        ("exponential", "expon"),
+        ("normal", "norm"),
+        ("quick_normal", "norm"),
+    ],
 )
 def test_continuous_draws_follow_their_law(name, law):
     assert stats.kstest(getattr(draws(), name), law).pvalue > 1e-3
@@ -48,6 +57,12 @@ def test_continuous_draws_follow_their_law(name, law):
 
 def test_the_exponential_has_its_tail():
     assert stats.binomtest(int((draws().exponential > 8).sum()), DRAWS, np.exp(-8)).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("beyond", [2, 3, 3.7])
+def test_the_quick_normal_has_its_tails(beyond):
+    count = int((abs(draws().quick_normal) > beyond).sum())
+    assert stats.binomtest(count, DRAWS, 2 * stats.norm.sf(beyond)).pvalue > 1e-3
 
 
 def test_whole_numbers_are_even():

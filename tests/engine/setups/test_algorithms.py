@@ -3,14 +3,20 @@ import json
 import pytest
 
 import engine
-from engine.setups.algorithms import ALGORITHMS
+from engine.setups.algorithms import algorithms_for
 from tests.setups import SMALL_PROBLEMS
 
 ONEMAX = {"seed": 1, "problem": {"name": "onemax"}}
 
 
-@pytest.mark.parametrize("problem", SMALL_PROBLEMS)
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize(
+    ("algorithm", "problem"),
+    [
+        (algorithm, problem)
+        for problem in SMALL_PROBLEMS
+        for algorithm in algorithms_for(engine.load({"problem": problem}).problem)
+    ],
+)
 def test_each_algorithm_improves_on_each_encoding(algorithm, problem):
     tables = {"seed": 1, "algorithm": algorithm, "problem": problem, "stop": {"evaluations": 5000}}
     result = engine.run(engine.load(tables))

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+import engine
+from muga_gui.pictures.base import pictures_for
+from muga_gui.pictures.overlays.base import overlay_of
+from tests.muga_gui.conftest import PATIENCE
+
+
+def snapshot_of(algorithm, generations, problem, **tables):
+    setup = engine.load({"algorithm": algorithm, "seed": 1, "problem": problem, **tables})
+    simulation = engine.Simulation(setup)
+    simulation.step(generations, heed_stop=False)
+    return simulation.snapshot()
+
+
+def test_the_ellipse_has_the_spread_of_the_children_that_were_drawn_from_it():
+    bounds = {"lower": [-5, 1, -50], "upper": [5, 1, 50]}
+    problem = {"name": "formula", "expression": "y * (30 * (x - z)^2 + z^2)", **bounds}
+    drawn = overlay_of(snapshot_of("cma-es", 6, problem, population={"size": 2000}), (2, 0))
+    outline = drawn.shapes[0].points[:-1]
+    assert 2 * np.cov(outline.T, bias=True) == pytest.approx(np.cov(drawn.places.T), rel=0.15)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("algorithm", ["cma-es", "es", "one-plus-one", "umda"])
+@pytest.mark.parametrize("generations", [0, 20, 3000])
+def test_the_close_up_holds_the_population(qtbot, algorithm, generations):
+    snapshot = snapshot_of(algorithm, generations, {"name": "rosenbrock"})
+    pictures = pictures_for(snapshot.problem, snapshot.setup)
+    qtbot.addWidget(picture := next(each for each in pictures if each.title == "Close-up"))
+    picture.resize(500, 400)
+    picture.show_snapshot(snapshot)
+    picture.grab()
+    qtbot.waitUntil(lambda: picture.is_ready, timeout=PATIENCE)
+    places = snapshot.problem.encoding.variables(snapshot.genes)
+    assert ((picture.low <= places) & (places <= picture.high)).all()
+    assert generations < 3000 or (picture.high - picture.low < 0.1).all()
+
+
+def test_only_umda_is_offered_the_picture_of_its_model(qtbot):
+    umda, sga = (snapshot_of(name, 2, {"name": "onemax"}) for name in ("umda", "sga"))
+    assert "Model" not in [each.title for each in pictures_for(sga.problem, sga.setup)]
+    qtbot.addWidget(picture := pictures_for(umda.problem, umda.setup)[0])
+    blank = picture.grab().toImage()
+    picture.show_snapshot(umda)
+    assert picture.title == "Model" and picture.grab().toImage() != blank
