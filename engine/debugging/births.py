@@ -14,7 +14,7 @@ from engine.playback.events.crossover import Mating
 from engine.playback.events.extinction import Reseeding
 from engine.playback.tables import Entry, Place
 from engine.playback.tracing import MAX_INTERACTIVE_ROWS, check_traceable
-from engine.simulation.islands.layout import islands_of
+from engine.simulation.island_layout import islands_of
 from engine.simulation.snapshot import Snapshot
 from engine.timeline.branches import Branch, Segment, TimelineSnapshot
 from engine.timeline.breakpoints.breakpoint import Breakpoint

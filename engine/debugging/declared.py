@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine.compiler.structs import Floats
 from engine.simulation.assembly import columns_declared_by, state_declared_by
-from engine.simulation.islands.layout import COLUMNS, key_on
+from engine.simulation.island_layout import COLUMNS, key_on
 from engine.simulation.snapshot import Snapshot
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.compiler.structs import Ints
 from engine.core.encoding import Genotype
-from engine.simulation.islands.layout import islands_of, placed
+from engine.simulation.island_layout import islands_of, placed
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Rows
 from engine.support.errors import InputError

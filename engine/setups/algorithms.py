@@ -77,7 +77,7 @@ def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
 @cache
 def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) -> dict[str, Any]:
     own = _DEFINITIONS[algorithm]
-    tables = _SHARED | own | kind.operators[own["operators"]] | own.get(kind.name, {})
+    tables = {**_SHARED, **own, **kind.operators[own["operators"]], **own.get(kind.name, {})}
     for trait in traits:
         tables |= own.get(trait, {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}

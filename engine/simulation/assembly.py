@@ -16,8 +16,8 @@ from engine.plugins.evaluation import reusing_all
 from engine.plugins.file_watching import watch_files
 from engine.plugins.fitness import PythonProblem
 from engine.setups.setup import Setup
+from engine.simulation import island_layout as islands
 from engine.simulation.constraint_handling import install_handling
-from engine.simulation.islands import layout as islands
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.own_statistics import columns_of, install_own_statistics
 from engine.simulation.undeclared_noise import has_undeclared_noise

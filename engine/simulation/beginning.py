@@ -8,7 +8,7 @@ from engine.core.fitness_cache import FitnessCache
 from engine.core.random import Rng
 from engine.setups.setup import Setup
 from engine.simulation.history import History
-from engine.simulation.islands.layout import ISLAND, islands_of, placed
+from engine.simulation.island_layout import ISLAND, islands_of, placed
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.support.errors import InputError
 

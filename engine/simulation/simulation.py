@@ -28,8 +28,8 @@ from engine.simulation.beginning import (
 from engine.simulation.choosing import ChosenGeneration, PassedOver, notes_on
 from engine.simulation.faults import error_of, raise_fault
 from engine.simulation.history import Columns, History, aligned, as_columns
+from engine.simulation.island_layout import part_of
 from engine.simulation.islands.archipelago import Archipelago
-from engine.simulation.islands.layout import part_of
 from engine.simulation.own_statistics import columns_of
 from engine.simulation.snapshot import Snapshot, finite
 from engine.simulation.state import Checkpoint, Findings

@@ -12,7 +12,7 @@ from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.canvas import Canvas
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
-from engine.simulation.islands import layout
+from engine.simulation import island_layout as layout
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import PlottedPicture
 from muga_gui.session.session import STRIKE_ISLAND
@@ -213,13 +213,13 @@ class Islands(PlottedPicture, ShapePlane):
             end - 1.1 * self._radius * way + aside,
         )
         is_new = sent > 0 and age == 0
-        ends = np.array([start, end]).T
-        canvas.line(*ends, here if is_new else "faint", width=1.2 + 1.3 * is_new, arrow=True)
+        x, y = np.column_stack((start, end))
+        canvas.line(x, y, here if is_new else "faint", width=1.2 + 1.3 * is_new, arrow=True)
         if sent and age < 1 and len(self._facts) <= _MOST_DETAILED:
             # They have already arrived, so they stand by the head of the arrow.
             spacing = min(9.0, np.hypot(*(end - start)) / (sent + 2))
             dots = end - np.outer(np.arange(sent) + 1.7, spacing * way)
-            canvas.points(*dots.T, here, size=0.55, hollow=not is_new)
+            canvas.points(dots[:, 0], dots[:, 1], here, size=0.55, hollow=not is_new)
 
     def _draw_island(self, canvas: Canvas, facts: IslandFacts) -> None:
         (x, y), radius = self._places[facts.number - 1], self._radius

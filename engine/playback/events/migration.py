@@ -7,7 +7,7 @@ from engine.playback.event import Event
 from engine.playback.figures import Fate, Figure
 from engine.playback.inserts import Insert
 from engine.playback.tables import Entry
-from engine.simulation.islands.layout import ALL_OTHERS
+from engine.simulation.island_layout import ALL_OTHERS
 
 
 @dataclass(eq=False)

@@ -97,7 +97,7 @@ def _own_steps(work: Work, tau_shared: float, tau_own: float) -> Iterator[Step]:
         for steps, ink in ((old, "muted"), (new, 0)):
             ellipse = Ellipse(genes[shown], (steps * work.encoding.spans)[shown].tolist())
             canvas.line(*ellipse.outline(), ink, width=2)
-        canvas.points(*genes[shown], 0, size=0.8)
+        canvas.points(genes[shown[0]], genes[shown[1]], 0, size=0.8)
         table = table_of(("gene", "old step", "own number", "new step"), len(new), cells)
         return work.figure(table=table, canvases=[canvas])
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from engine.compiler.structs import FloatMatrix
+from engine.compiler.structs import Floats
 from engine.core.canvas import Canvas
 from engine.core.details import Detail
 from engine.core.draws import Draw
@@ -30,10 +31,11 @@ class View:
     def latest(cls, work: Work) -> "View":
         return cls(work, work.take_details(Detail.ELLIPSE)[-1])
 
-    def places(self, entries: Sequence[Entry]) -> FloatMatrix:
+    def places(self, entries: Sequence[Entry]) -> tuple[Floats, Floats]:
         """The x of each row, then the y of each."""
         rows = [self._work.encoding.unpack(each.genes)[self.genes] for each in entries]
-        return np.reshape(rows[:_MOST_POINTS], (-1, 2)).T
+        x, y = np.reshape(rows[:_MOST_POINTS], (-1, 2)).T
+        return x, y
 
     def canvas(self, caption: str, ellipse: bool = True, colour: int | str = NEW) -> Canvas:
         canvas = Canvas()
@@ -51,8 +53,9 @@ class View:
         return canvas
 
 
-def arrow(canvas: Canvas, start: Sequence[float], end: Sequence[float], colour: int | str) -> None:
-    canvas.line(*zip(start, end, strict=True), colour, width=2.5, arrow=True)
+def arrow(canvas: Canvas, start: ArrayLike, end: ArrayLike, colour: int | str) -> None:
+    x, y = np.column_stack((start, end))
+    canvas.line(x, y, colour, width=2.5, arrow=True)
 
 
 @explains(Detail.WEIGHTED)
@@ -77,7 +80,7 @@ def _weighted(work: Work, best: int) -> Iterator[Step]:
             return [f"{rank + 1}", row.label, scene.fitness(row), short(weights[rank])]
 
         table = table_of(("rank", "row", "fitness", "weight"), len(ranked), cells, range(best))
-        drawn = view and view.with_parents(view.canvas("The best are green", colour=OLD))
+        drawn = view.with_parents(view.canvas("The best are green", colour=OLD)) if view else None
         return work.figure(table=table, canvases=[drawn])
 
     yield work.step(f"Choose the best {best:,}", f"{text} Only the order matters.", figure)
@@ -119,7 +122,8 @@ def _sampled(work: Work) -> Iterator[Step]:
         arrow(canvas, view.ellipse.centre, drawn[view.genes].tolist(), 1)
         if is_bounded:
             arrow(canvas, drawn[view.genes].tolist(), final[view.genes].tolist(), "bad")
-        canvas.points(*(final if is_bounded else drawn)[view.genes], 1, size=0.8)
+        x, y = (final if is_bounded else drawn)[view.genes]
+        canvas.points(x, y, 1, size=0.8)
         lit = [genes.index(gene) for gene in outside if is_bounded]
         table = table_of(("gene", "mean", "step", "sum", "in bounds"), len(genes), cells, lit)
         return work.figure(table=table, canvases=[canvas])

@@ -8,9 +8,10 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table
 from engine.setups.setup import Setup
+from engine.simulation import island_layout as layout
 from engine.simulation.assembly import build_run, operators_state
 from engine.simulation.generation import generation
-from engine.simulation.islands import layout, threads
+from engine.simulation.islands import threads
 from engine.simulation.islands.generation import advance_islands, complete, on_islands, populate
 from engine.simulation.islands.joining import Island, Islands, join, split
 from engine.simulation.islands.migration import Topology

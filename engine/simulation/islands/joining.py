@@ -6,7 +6,7 @@ from engine.compiler.kernels import Hook, kernel
 from engine.compiler.structs import Floats, Struct
 from engine.core.population import Population
 from engine.core.run import Fault, Run
-from engine.simulation.islands.layout import (
+from engine.simulation.island_layout import (
     BEST_SCORE,
     EXTINCT_AT,
     EXTINCTIONS,

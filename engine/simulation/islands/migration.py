@@ -8,8 +8,7 @@ from engine.core.draws import Draw, pick
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
-from engine.simulation.islands.joining import Island, Islands
-from engine.simulation.islands.layout import (
+from engine.simulation.island_layout import (
     ALL_OTHERS,
     BEST_SENT,
     DESTINATION,
@@ -17,6 +16,7 @@ from engine.simulation.islands.layout import (
     SENT,
     SETTLED,
 )
+from engine.simulation.islands.joining import Island, Islands
 
 
 class Topology(IntEnum):

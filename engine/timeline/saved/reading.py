@@ -27,7 +27,7 @@ from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, whole_state_of
 from engine.simulation.history import History, aligned
-from engine.simulation.islands.layout import ISLAND, most_on_an_island
+from engine.simulation.island_layout import ISLAND, most_on_an_island
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS, with_own
 from engine.support.errors import InputError, within

@@ -31,7 +31,9 @@ class Overlay(Canvas):
     @property
     def places(self) -> FloatMatrix:
         """The x and y of each row of the population."""
-        return self.project(self.snapshot.problem.encoding.variables(self.snapshot.genes))
+        variables = self.snapshot.problem.encoding.variables(self.snapshot.genes)
+        assert variables is not None
+        return self.project(variables)
 
     def column(self, name: str) -> FloatMatrix:
         return self.snapshot.state.population.columns[name]

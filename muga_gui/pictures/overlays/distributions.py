@@ -43,7 +43,8 @@ def _cma_es(canvas: Overlay) -> None:
     _draw_distribution(canvas, units * roots, row_of(c, max(i, j))[min(i, j)] / roots.prod())
     mean = canvas.project(canvas.state("breeding", "mean"))
     tip = mean + units * canvas.state("breeding", "path")[[i, j]]
-    canvas.line(*np.column_stack((mean, tip)), _PATH_INK, width=2, arrow=True)
+    x, y = np.column_stack((mean, tip))
+    canvas.line(x, y, _PATH_INK, width=2, arrow=True)
     canvas.key("→", _PATH_INK, "path")
 
 

@@ -10,8 +10,8 @@ from engine.debugging.breeding import Cause
 from engine.playback import Playback, report
 from engine.playback.tables import Place
 from engine.playback.tracing import next_generation
+from engine.simulation.island_layout import ORIGIN, islands_of, part_of
 from engine.simulation.islands import threads
-from engine.simulation.islands.layout import ORIGIN, islands_of, part_of
 from engine.simulation.simulation import Simulation
 from engine.support.errors import InputError
 from engine.timeline.saved.writing import save
