@@ -127,7 +127,8 @@ def subjects() -> Iterator[tuple[str, str, str]]:
     for role in OPERATOR_ROLES:
         for component in all_components(role):  # `problems` times the local searches of tours
             fitting = [kind for kind in encodings if component.fits(encodings[kind])]
-            yield from ((kind, role, component.name) for kind in fitting[:1])
+            if not getattr(component, "ranks_fronts", False):  # `objectives` times those
+                yield from ((kind, role, component.name) for kind in fitting[:1])
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import pytest
 import engine
 from engine.core.registry import all_components
 from engine.setups.algorithms import ALGORITHMS, misfit
+from engine.setups.objectives import operator_misfit
 from engine.stages.roles import OPERATOR_ROLES
 
 SMALL_PROBLEMS = [
@@ -21,6 +22,11 @@ _SEARCHED_PROBLEMS = [
     {"name": "job-shop", "jobs": 5, "machines": 6},
 ]
 """These have operators of their own. Their tabu searches are kept short."""
+SEVERAL_OBJECTIVES = [
+    {"name": "zdt1", "dimensions": 4},
+    {"name": "two-objective-knapsack", "size": 9},
+]
+"""The second has constraints."""
 
 CONSTRAINED = {"name": "formula", "expression": "x + y", "constraints": "x^2 + y^2 <= 9"}
 
@@ -38,6 +44,10 @@ def small(problem, **tables):
     return {"seed": 1, "problem": problem, "population": population, "stop": {}, **tables}
 
 
+def _suits(operator, problem):
+    return operator.fits(problem.encoding) and not operator_misfit(operator, problem)
+
+
 def _documents():
     for kind in ("multiset", "simple"):
         population = {"kind": kind}
@@ -46,8 +56,8 @@ def _documents():
                 name = component.name
                 problem = next(
                     problem
-                    for problem in SMALL_PROBLEMS + _SEARCHED_PROBLEMS
-                    if component.fits(engine.load({"problem": problem}).problem.encoding)
+                    for problem in SMALL_PROBLEMS + _SEARCHED_PROBLEMS + SEVERAL_OBJECTIVES
+                    if _suits(component, engine.load({"problem": problem}).problem)
                 )
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
                 table = {role: {"name": name, **extra}}
@@ -68,10 +78,13 @@ def _documents():
         short, reuse = {"name": "onemax", "length": 6}, {"reuse": "parents"}
         yield f"{kind}-reuse", small(short, population=population, evaluation=reuse)
     for algorithm in sorted(ALGORITHMS.keys() - {"recommended", "sga", "mga", "me-ga"}):
-        problems = (engine.load({"problem": each}) for each in SMALL_PROBLEMS)
+        tables = SMALL_PROBLEMS + SEVERAL_OBJECTIVES
+        problems = (engine.load({"problem": each}) for each in tables)
         fitting = next(each for each in problems if not misfit(algorithm, each.problem))
-        table = next(each for each in SMALL_PROBLEMS if each["name"] == fitting["problem.name"])
+        table = next(each for each in tables if each["name"] == fitting["problem.name"])
         yield algorithm, {"seed": 1, "algorithm": algorithm, "problem": table, "stop": {}}
+    extinction = {"name": "periodic", **_FREQUENT_EXTINCTIONS["periodic"]}
+    yield "front-with-extinctions", small(SEVERAL_OBJECTIVES[1], extinction=extinction)
     yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
 
 

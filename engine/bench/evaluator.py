@@ -14,9 +14,12 @@ from engine.bench.watchdog import Cancelled, never, watching
 from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.parameters import resolve
+from engine.core.population import OBJECTIVES
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.core.run import Fault
+from engine.plugins.evaluation import fitness_in
+from engine.simulation.front import keys_among
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
 
@@ -41,24 +44,33 @@ class Evaluator:
     @property
     def affordable(self) -> int:
         """How many more evaluations fit the budget, at the pace so far."""
+        if self.problem.objectives:  # such a plot shows how one fitness changes
+            return 0
         pace = (self._seconds + 1e-9) / max(1, self.run.evaluations)
         return max(0, int((BUDGET_SECONDS - self._seconds) / pace))
 
     def scores(self, genes: IntMatrix) -> Floats:
-        """A score for each stored row as it is, without any local search."""
-        run, scores = self.run, np.full(len(genes), np.nan)
+        """A score for each stored row as it is, without any local search.
+
+        Of several objectives it takes the first.
+        """
+        return self.problem.sign * fitness_in(self._values(genes))
+
+    def _values(self, genes: IntMatrix) -> Floats:
+        run, values = self.run, self.problem.blank_values(len(genes))
         for start in range(0, len(genes), self._rows):
             if self.cancelled():
                 raise Cancelled
             chunk = slice(start, start + self._rows)
-            run.brood.load(genes[chunk], np.ones(len(scores[chunk]), np.int64), scores[chunk])
+            count = len(genes[chunk])
+            run.brood.load(genes[chunk], np.ones(count, np.int64), np.full(count, np.nan))
             began = time.perf_counter()
             with watching(run, self.problem.fitness, math.inf, self.cancelled):
                 call(run.fitness, run, run.brood)
             self._seconds += time.perf_counter() - began
             self._raise_fault()
-            scores[chunk] = Rows.of(run.brood).score
-        return scores
+            values[chunk] = self.problem.values_in(run.brood)
+        return values
 
     def is_feasible(self, words: Ints) -> bool:
         """A user's constraints are worked out along with the fitness, so this may evaluate."""
@@ -73,7 +85,10 @@ class Evaluator:
         """A sample that already has its scores keeps them."""
         if sample.encoding != self.problem.encoding:
             raise InputError("The parents are of another encoding than the problem.")
-        if np.isnan(sample.known.score).any():
+        if self.problem.objectives:
+            values = self._values(sample.known.genes)[:, : len(self.problem.objectives)]
+            sample = sample.scored(keys_among(-self.problem.sign * values), {OBJECTIVES: values})
+        elif np.isnan(sample.known.score).any():
             sample = sample.scored(self.scores(sample.known.genes))
         return replace(sample, goal=self.problem.goal)
 

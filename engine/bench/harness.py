@@ -14,7 +14,8 @@ from engine.bench.watchdog import Cancelled, never
 from engine.compiler.kernels import Hook, call
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats
-from engine.core.population import Population
+from engine.core.objectives import objectives_of
+from engine.core.population import OBJECTIVES, Population
 from engine.core.problem import Problem
 from engine.core.random import Rng
 from engine.core.trace import NO_TRACE, Table
@@ -70,7 +71,12 @@ class Harness:
             "offspring": offspring,
             "radius": sample.radius if self.merging else 0.0,
         }
-        problem = _Unevaluated(encoding=encoding, fitness=never, goal=sample.goal)
+        self._ranks_fronts = getattr(subject.component, "ranks_fronts", False)
+        values = self._with_objectives(sample).known.columns.get(OBJECTIVES)
+        objectives = None if values is None else objectives_of(values.shape[1], None)
+        problem = _Unevaluated(
+            encoding=encoding, fitness=never, goal=sample.goal, objectives=objectives
+        )
         self.setup = bare_setup(problem, subject, seed, population)
         self.run = run = build_run(self.setup)
         self.trials_per_round = role.rows(run)[1] // max(1, role.parents)
@@ -96,8 +102,16 @@ class Harness:
         """A harness that makes the same rounds from the beginning."""
         return Harness(self.role, self.subject, self.sample, self.setup.seed, self.cancelled)
 
+    def _with_objectives(self, sample: Sample) -> Sample:
+        """Two objectives that both equal the fitness make a front of each fitness value."""
+        if not self._ranks_fronts or OBJECTIVES in sample.known.columns:
+            return sample
+        fitness = sample.known.score * (1 if sample.goal == "max" else -1)
+        return sample.scored(sample.known.score, {OBJECTIVES: np.column_stack((fitness, fitness))})
+
     def load(self, sample: Sample) -> None:
         """Change to a sample that has as many individuals, and no more rows than the size."""
+        sample = self._with_objectives(sample)
         self.sample, run, rounds = sample, self.run, self._rounds
         self.population = held = sample.parents if self.merging else sample.parents.regrouped(False)
         for table, rows in (
@@ -152,9 +166,10 @@ class Harness:
                 break
             run.trace.reserve(2 * run.trace.count, len(run.trace.genotypes))
             rounds.seeds.state, rounds.done, rounds.trials = start
-        return Outcome(
-            **vars(Rows.of(rounds.output)), log=rounds.log[: rounds.output.support].copy()
-        )
+        rows, log = Rows.of(rounds.output), rounds.log[: rounds.output.support].copy()
+        if self._ranks_fronts:  # its keys take the place of the scores that the rows came with
+            rows.score[:] = self.sample.known.score[log[:, LogField.ORIGIN]]
+        return Outcome(**vars(rows), log=log)
 
     def batches(self, count: int) -> Iterator[Outcome]:
         """Make that many rounds, in batches that are small enough to stop between."""
@@ -184,6 +199,8 @@ class Harness:
         trace.on = True
         with capturing() as calls:
             self.apply(1)
+        if self._ranks_fronts and not problem.objectives:
+            problem = self.setup.problem
         setup = bare_setup(problem, self.subject, self.setup.seed, self.setup["population"])
         kept = trace.notes[: trace.count].copy(), trace.scores[: trace.count].copy()
         seen = trace.genotypes[: trace.genotype_count].copy()

@@ -1,6 +1,6 @@
 """The individuals that an operator is tried on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from engine.compiler.native import compiled
-from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.encoding import Encoding, Genotype
 from engine.setups.setup import Setup
 from engine.simulation.generation import breed
@@ -89,14 +89,18 @@ class Sample:
         children = enumerate(map(bytes, self.children.genes))
         return (*parents, *(f"O{number}" for number, genes in children if genes not in taken))
 
-    def scored(self, scores: Floats) -> "Sample":
-        """A copy of the sample with a score for each row of `known`."""
-        by_genotype = dict(zip(map(bytes, self.known.genes), scores, strict=True))
-        parents, children = (
-            replace(rows, score=np.array([by_genotype[bytes(row)] for row in rows.genes], float))
-            for rows in (self.parents, self.children)
-        )
-        return replace(self, parents=parents, children=children)
+    def scored(self, scores: Floats, columns: Mapping[str, FloatMatrix] | None = None) -> "Sample":
+        """A copy of the sample with a score, and perhaps columns, for each row of `known`."""
+        places = {bytes(genes): place for place, genes in enumerate(self.known.genes)}
+
+        def filled(rows: Rows) -> Rows:
+            own = np.array([places[bytes(genes)] for genes in rows.genes], int)
+            added = {name: values[own] for name, values in (columns or {}).items()}
+            return replace(
+                rows, score=np.array(scores, float)[own], columns={**rows.columns, **added}
+            )
+
+        return replace(self, parents=filled(self.parents), children=filled(self.children))
 
 
 def unscored(genes: IntMatrix, copies: Sequence[int] | Ints | None = None) -> Rows:

@@ -78,6 +78,7 @@ class Detail(IntEnum):
     JOIN = auto()  # row, its nearest row, their distance
     WITHIN_RADIUS = auto()  # row of the survivors, its distance
     CONTESTANT = auto()  # row of the survivors
+    CONTRIBUTION = auto()  # what the row that is eliminated next adds to its front
     # Rescaling and extinction.
     MEAN_COPIES = auto()  # individuals, rows, copies per row that are tolerated, factor
     DIVIDE = auto()  # factor

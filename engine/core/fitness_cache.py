@@ -37,7 +37,7 @@ class ReferenceRows(NamedTuple):
     genes: IntMatrix
     fitness: Floats
     violation: Floats = np.zeros(0)
-    """It is empty for a problem without constraints."""
+    """Each row's other values: any further objectives, and then any violation."""
 
 
 class Journal:
@@ -84,7 +84,7 @@ class FitnessCache:
     count: int
     order: dict[bytes, int]
     fitness: dict[bytes, Any]
-    """A number, or with constraints a list of the fitness and the violation."""
+    """A number, or a list like a row of `Problem.blank_values`."""
     journal: Journal
 
     @classmethod

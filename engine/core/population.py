@@ -32,6 +32,8 @@ from engine.core.trace import NO_TRACE, Note, Table, Trace
 
 VIOLATION = "violation"
 """A table with a column of this name ranks its rows by their violations too."""
+OBJECTIVES = "objectives"
+"""A table with a column of this name has no fitness. `objectives.py` says what its scores are."""
 _UNROLLED = 4  # copies that `reindex` writes without looking, to avoid a hard-to-predict loop
 _PREFETCHED_WORDS = 256  # past these, the processor has noticed by itself
 
@@ -44,6 +46,8 @@ class Population(Struct):
     columns: FloatMatrix  # the declared columns side by side; with constraints, then the true score
     violation_at: int  # the place of the violation among the columns, or -1
     penalty: float  # what a unit of violation costs in a ranking key
+    objectives_at: int
+    objective_count: int  # 0 where a row has one fitness
     hashes: Ints
     buckets: SmallInts  # open addressing: row + 1, or 0 where free
     owners: SmallInts  # the row that holds each index, while `indexed`
@@ -69,6 +73,8 @@ class Population(Struct):
         self.copies = np.zeros(rows, np.int64)
         self.score = np.zeros(rows)
         self.violation_at, self.penalty = columns.spans.get(VIOLATION, (-1,))[0], math.inf
+        self.objectives_at, end = columns.spans.get(OBJECTIVES, (0, 0))
+        self.objective_count = end - self.objectives_at
         starts = np.append(columns.starts, 0.0) if self.violation_at >= 0 else columns.starts
         self.layout_of_columns, self.columns = columns, starts[np.newaxis].repeat(rows, 0)
         self.hashes = np.zeros(rows, np.int64)
@@ -117,6 +123,10 @@ class Population(Struct):
         return 0.0
 
     @kernel
+    def objectives(self, row: int) -> Floats:
+        return self.column(row, (self.objectives_at, self.objectives_at + self.objective_count))
+
+    @kernel
     def true_score(self, row: int) -> float:
         """The signed fitness, which is what people are shown."""
         if rarely(self.violation(row) > 0):
@@ -136,6 +146,8 @@ class Population(Struct):
     def copy_evaluation(self, row: int, source: "Population", source_row: int) -> None:
         """Give a row the result that an equal genotype has, and leave its other columns."""
         self.store(row, source.true_score(source_row), source.violation(source_row))
+        for objective in range(self.objective_count):
+            self.objectives(row)[objective] = source.objectives(source_row)[objective]
 
     @kernel
     def rank_all(self) -> None:
@@ -334,7 +346,7 @@ class Population(Struct):
     def note_genes(self, note: int, row: int, copies: int, genes: Ints) -> None:
         """The note's last number holds the bits of the row's violation."""
         self.trace.note(note, self.table, row, copies, bits_of(self.violation(row)))
-        self.trace.attach(genes, self.true_score(row))
+        self.trace.attach(genes, self.true_score(row), self.objectives(row))
 
     @kernel
     def hash_of(self, row: int) -> int:

@@ -15,13 +15,14 @@ from engine.core.canvas import Canvas
 from engine.core.constraints import LEAST_VIOLATION, Constraints
 from engine.core.declarations import Column
 from engine.core.encoding import Encoding, on_row
+from engine.core.objectives import UNRANKED, Objectives
 from engine.core.parameters import parameters_of
 from engine.core.population import Population
 from engine.core.ranking import ranking_key
 from engine.core.registry import Component, register
 from engine.core.run import Fault, Run
 from engine.core.trace import Note
-from engine.support.errors import RunError
+from engine.support.errors import InputError, RunError
 
 _ROUNDING = 1e-12
 _SLACK = 1e-9  # an optimum typed with ten digits is not wrong
@@ -37,6 +38,8 @@ class Problem:
     data: tuple[Any, ...] = ()
     """Arrays and numbers for the kernels."""
     goal: Literal["max", "min"] = "max"
+    objectives: Objectives | None = None
+    """With several, `fitness` is the kernel `(genes, values, *data)`, which fills the values."""
     optimum: float | None = None
     tolerance: float = 0.0
     """How far short of the optimum still counts as optimal, beyond rounding error."""
@@ -70,10 +73,37 @@ class Problem:
     """Whether `draw` may be slow, or raise a `PluginError`."""
     _is_settled: bool = field(default=False, init=False, repr=False)
 
+    def __post_init__(self) -> None:
+        if not self.objectives:
+            return
+        if self.noisy:
+            raise InputError(
+                "Several objectives cannot be noisy, since lucky draws would fill the front. "
+                "Return the mean of a few measurements, with a fixed seed."
+            )
+        if self.optimum is not None:
+            raise InputError("Several objectives have a front and no one optimum. Leave it out.")
+        if self.constraints and self.constraints.handling == "penalty":
+            key = "problem.constraint_handling"
+            raise InputError(
+                f"{key}: a penalty is taken from one fitness, and this problem has several "
+                'objectives. Use "feasibility-first" or "repair".',
+                key,
+            )
+
+    @property
+    def objective_count(self) -> int:
+        return len(self.objectives) if self.objectives else 1
+
     @property
     def sign(self) -> float:
         """Fitness times this is a score, for which higher is always better."""
         return 1.0 if self.goal == "max" else -1.0
+
+    @property
+    def fitness_sign(self) -> float:
+        """A score times this is the fitness to show, which is NaN with several objectives."""
+        return math.nan if self.objectives else self.sign
 
     @property
     def view(self) -> Function:
@@ -90,8 +120,20 @@ class Problem:
         return bool(self.repair or (self.constraints and self.constraints.handling == "repair"))
 
     def blank_values(self, rows: int) -> Floats:
-        """Room for evaluations: each row's fitness, and with constraints its violation too."""
-        return np.full((rows, 2) if self.constraints else rows, np.nan)
+        """Room for evaluations: each row's fitness or objectives, and then any violation."""
+        width = self.objective_count + self.is_constrained
+        return np.full((rows, width) if width > 1 else rows, np.nan)
+
+    def values_in(self, population: Population) -> Floats:
+        """The evaluations of a table's rows, in the form of `blank_values`."""
+        count, start = population.support, population.objectives_at
+        values = self.sign * population.true_scores(count)
+        if self.objectives:
+            objectives = population.columns[:count, start : start + len(self.objectives)]
+            values = np.where(np.isnan(values)[:, np.newaxis], np.nan, objectives)
+        if self.constraints:
+            return np.column_stack((values, population.columns[:count, population.violation_at]))
+        return values
 
     def ranking_key(self, score: float, violation: float) -> float:
         """The number by which a run compares a row with this true score and violation."""
@@ -172,7 +214,10 @@ class Problem:
         data = *self.data, *self.working_space()
         if given := self.constraints:
             own = given.violation, (*given.data, *self.working_space())
-            return hook_of(evaluate_constrained_rows, self.fitness, self.view, data, *own)
+            stage = evaluate_objective_rows if self.objectives else evaluate_constrained_rows
+            return hook_of(stage, self.fitness, self.view, data, *own)
+        if self.objectives:
+            return hook_of(evaluate_objective_rows, self.fitness, self.view, data, _unbroken, ())
         return hook_of(evaluate_rows, self.fitness, self.view, data)
 
     def peaks_hook(self, peaks: Function) -> Hook:
@@ -220,6 +265,28 @@ def evaluate_constrained_rows(
         excess = violation(genes, *violation_data)
         if not accept_constrained(run, population, row, fitness(genes, *data), excess):
             return
+
+
+@kernel
+def evaluate_objective_rows(
+    run: Run,
+    population: Population,
+    fitness: Function,
+    view: Function,
+    data: Any,
+    violation: Function,
+    violation_data: Any,
+) -> None:
+    for row in unevaluated(run, population):
+        genes = view(run, population, row)
+        fitness(genes, population.objectives(row), *data)
+        if not accept_objectives(run, population, row, violation(genes, *violation_data)):
+            return
+
+
+@kernel
+def _unbroken(_genes: Any) -> float:
+    return 0.0
 
 
 @kernel
@@ -276,9 +343,36 @@ def accept_constrained(
         violation = math.inf if math.isnan(violation) else violation
         population.store(row, score if score < math.inf else -math.inf, violation)
         population.note_row(Note.EVALUATE, row, run.evaluations)
+    _note_violation(run, violation)
+    return True
+
+
+@kernel
+def accept_objectives(run: Run, population: Population, row: int, violation: float) -> bool:
+    """The same for a row whose objectives have been written. It is ranked later."""
+    if not _pay(run):
+        return False
+    violation = math.inf if math.isnan(violation) else max(violation, 0.0)
+    values = population.objectives(row)
+    for objective in range(len(values)):
+        if rarely(not run.sign * values[objective] < math.inf):
+            if violation == 0:
+                run.fault = Fault.BAD_FITNESS
+                run.suspect.copy_row(0, population, row)
+                run.suspect.score[0] = run.sign * values[objective]
+                return False
+            values[objective] = -run.sign * math.inf
+    population.store(row, UNRANKED, violation)
+    population.note_row(Note.EVALUATE, row, run.evaluations)
+    if population.violation_at >= 0:
+        _note_violation(run, violation)
+    return True
+
+
+@kernel
+def _note_violation(run: Run, violation: float) -> None:
     if violation < run.least_violation[0]:
         run.least_violation[0], run.improved_at = violation, run.generation
-    return True
 
 
 @kernel

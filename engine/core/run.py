@@ -10,6 +10,7 @@ from engine.compiler.words import either, rarely
 from engine.core.declarations import Layout, State
 from engine.core.details import Detail
 from engine.core.fitness_cache import FitnessCache
+from engine.core.fronts import Fronts
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.ranking import cutoff
@@ -63,6 +64,7 @@ class Run(Struct):
     nursery: Population
     trials: Population  # genotypes that are evaluated apart from any table
     clones: Population
+    fronts: Fronts  # only with several objectives
     # Allocating for each child would cost too much, so these rows are as long as the genome.
     scratch: IntMatrix
     scratch_floats: Floats
@@ -108,7 +110,7 @@ class Run(Struct):
     mark_parents: Hook  # before breeding, if an operator adapts
     adapt: Hook  # tells such operators how their children did
     replace: Hook
-    retest: Hook  # with noise, finds and values the best genotype
+    retest: Hook  # with noise, values the best genotype; with several objectives, ranks new rows
     rescale: Hook
     extinguish: Hook
     strike: Hook  # one extinction

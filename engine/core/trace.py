@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
-from engine.compiler.words import copy_words, rarely
+from engine.compiler.words import bits_of, copy_words, rarely
 
 MAX_DETAILS = 400_000
 """The most draws and inner steps that one recording holds. The rest take another recording."""
@@ -61,6 +61,7 @@ class Note(IntEnum):
     REWRITE = auto()  # table, row; with the new genotype and score
     EVALUATE = auto()  # table, row, evaluations so far; with the score
     RECALL = auto()  # table, row; with the score, from an equal genotype evaluated earlier
+    RANK = auto()  # table, row; with the key of its front and crowding distance
     PROMOTE = auto()  # the survivors become the population
     # Reasons, which come before the changes that they explain.
     STAGE = auto()  # stage
@@ -81,6 +82,8 @@ class Note(IntEnum):
     KEEP = auto()  # table, row, copies that go to the survivors
     ABSORB = auto()  # table, row that takes the copies, row that gives them
     ELIMINATE = auto()  # table, row, number of opponents that it lost to
+    FRONT = auto()  # table, number of a Pareto front, 1 if it is the rows that are in no front
+    ARCHIVE_FRONT = auto()  # table whose first front is offered to the archive
     EXTINCTION = auto()  # rows to kill, rows to archive
     ARCHIVE = auto()  # row of the population
     KILL = auto()  # row of the population
@@ -112,7 +115,7 @@ class Trace(Struct):
     genotype_count: int
     notes: IntMatrix  # note, four numbers, row of `genotypes` or -1
     scores: Floats
-    genotypes: IntMatrix
+    genotypes: IntMatrix  # each one's words, and then the bits of any objectives
     # Draws and inner steps are listed apart from the notes, and only as far as there is room.
     details: FloatMatrix
     detail_count: int
@@ -180,12 +183,15 @@ class Trace(Struct):
             self.detail_count += 1
 
     @kernel
-    def attach(self, genes: Ints, score: float) -> None:
-        """Add a genotype and its score to the latest note."""
+    def attach(self, genes: Ints, score: float, objectives: Floats) -> None:
+        """Add a genotype, its score and any objectives to the latest note."""
         if self.count <= len(self.notes) and self.genotype_count < len(self.genotypes):
             self.notes[self.count - 1, 5] = self.genotype_count
             self.scores[self.count - 1] = score
-            copy_words(self.genotypes[self.genotype_count], genes)
+            entry = self.genotypes[self.genotype_count]
+            copy_words(entry[: len(genes)], genes)
+            for objective in range(len(objectives)):
+                entry[len(genes) + objective] = bits_of(objectives[objective])
         self.genotype_count += 1
 
 

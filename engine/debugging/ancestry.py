@@ -92,7 +92,11 @@ class _Search:
 
     def __init__(self, births: Births, generation: int, row: int) -> None:
         now = births.snapshot(generation)
-        self._births, self._encoding, self._sign = births, now.problem.encoding, now.problem.sign
+        self._births, self._encoding, self._sign = (
+            births,
+            now.problem.encoding,
+            now.problem.fitness_sign,
+        )
         self._genes = genes = now.genes[row].copy()
         born = births.entered(genes, births.moment(generation))
         subject = Ancestor(genes, now.fitness[row], born, np.ones(self._encoding.length, bool))

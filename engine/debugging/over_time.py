@@ -12,7 +12,7 @@ from engine.core.trace import Stage
 from engine.debugging.births import Progress, play_next
 from engine.debugging.breeding import Breeding, Cause
 from engine.playback import Playback
-from engine.playback.tables import Place
+from engine.playback.tables import Place, by_genotype
 from engine.simulation.schema import Schema
 from engine.simulation.state import Checkpoint, Rows
 from engine.timeline.branches import Branch, TimelineSnapshot
@@ -138,7 +138,9 @@ def survey(
         found[timeline.generation] = timeline.simulation.checkpoint()
     populations = [state.population for state in found.values()]
     memories = [state.memory for state in found.values()]
-    return Survey(problem.encoding, problem.sign, np.array(list(found)), populations, memories)
+    return Survey(
+        problem.encoding, problem.fitness_sign, np.array(list(found)), populations, memories
+    )
 
 
 def outcomes(
@@ -170,15 +172,14 @@ def _count_outcomes(playback: Playback) -> Counter[tuple[str, str]]:
     """The children of one generation, by maker and outcome. Rejected ones do not count."""
     phase = next(phase for phase in playback.phases if phase.stage == Stage.EVALUATION)
     scene = playback.scene
-    scores = {row.genes.tobytes(): scene.key(row) for row in phase.at_end[scene.offspring]}
+    evaluated = by_genotype(phase.at_end[scene.offspring])
     seen = {parent.genes.tobytes() for parent in scene.parents}
-    best = max(map(scene.key, scene.parents))
+    best = max(scene.parents, key=scene.key)
     counts: Counter[tuple[str, str]] = Counter()
     for child in phase.at_end[Place.CHILDREN]:
         breeding, genotype = Breeding.of(playback, child), child.genes.tobytes()
-        own = scores[genotype]
-        to_beat = max(map(scene.key, breeding.parents), default=best)
-        compared = "better" if own > to_beat else "equal" if own == to_beat else "worse"
+        to_beat = max(breeding.parents, key=scene.key, default=best)
+        compared = ("worse", "equal", "better")[1 + scene.compared(evaluated[genotype], to_beat)]
         outcome = "duplicate" if genotype in seen else compared
         seen.add(genotype)
         causes = breeding.causes

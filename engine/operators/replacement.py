@@ -95,7 +95,12 @@ def best(
     run: Run, parents: Population, children: Population, ties: TiesParameter = Ties.CHILD
 ) -> None:
     """The best rows of parents and children together survive, as in a (mu + lambda) strategy."""
-    union = unite(run, parents, children)
+    keep_highest(run, unite(run, parents, children), ties)
+
+
+@kernel
+def keep_highest(run: Run, union: Population, ties: Ties) -> None:
+    """Eliminate the rows with the lowest scores, until the population's size is left."""
     if union.support <= run.size:
         return
     threshold, last_places = cutoff(union.score[: union.support], run.size, run.distances)

@@ -32,7 +32,8 @@ class Notes:
     def __init__(self, recording: Recording, tables: Tables) -> None:
         self._lines = [*map(NoteRecord._make, recording.notes.tolist()), _END]
         self._scores: list[float] = recording.scores.tolist()
-        self._genotypes, self._tables = recording.genotypes, tables
+        words = recording.setup.problem.encoding.words
+        self._genotypes, self._tables = recording.genotypes[:, :words], tables
         self._merging = recording.setup["population.kind"] == "multiset"
         self.read = 0
         self.next = self._lines[0]
@@ -132,6 +133,11 @@ class Notes:
         rest = old.score, old.event, old.sources, old.violation
         self._tables.put(Entry(old.place, row, old.genes, left, *rest))
         return left
+
+    def rescore(self) -> Entry:
+        """Apply the next note, which ranks a row. As in `use_up`, its lineage stays as it was."""
+        score, (table, row, _, _) = self._scores[self.read], self.take()
+        return self._tables.put(replace(self.entry(table, row), score=score))
 
     def drop(self) -> Entry:
         table, row, _, _ = self.take()

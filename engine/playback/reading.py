@@ -15,6 +15,7 @@ from engine.playback.events.breeding import Bred, Learning, Sampled
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
+from engine.playback.events.fronts import FrontArchiving, Outranking, Peeling
 from engine.playback.events.migration import Emigration, Immigration
 from engine.playback.events.mutation import Improvement, Mutation, Rejection, Repair
 from engine.playback.events.replacement import Absorption, Duel, Elimination, Keeping
@@ -41,6 +42,9 @@ class Reader:
         self._recalled: set[int] = set()
         self._searched: set[bytes] = set()
         self._offspring: dict[bytes, Entry] = {}
+        self._peelings: dict[int, Peeling] = {}  # by the row that each has ranked
+        if scene.problem.objectives:
+            scene.learn_objectives(recording)
         self.events: list[Event] = []
         self.phases: list[Phase] = []
         self._begin(Stage.PARENTS)
@@ -264,8 +268,32 @@ class Reader:
 
     def _elimination(self) -> Event:
         table, row, rivals, _ = self._notes.take()
+        if row in self._peelings:
+            return Outranking(self._phase, self._victim(table, row), "", self._peelings[row])
         cause = f"It lost to {count(rivals, 'rival')}."
         return Elimination(self._phase, self._victim(table, row), cause)
+
+    def _peeling(self) -> Event:
+        table, rank, is_rest, _ = self._notes.take()
+        earlier = self._peelings if rank > 1 else {}
+        everyone, rows = self._tables[self._notes.places[table]], []
+        while self._notes.next.note == Note.RANK:
+            rows.append(self._notes.rescore())
+        event = Peeling(self._phase, rank, rows, everyone, frozenset(earlier), bool(is_rest))
+        self._peelings = earlier | {entry.row: event for entry in rows}
+        return event
+
+    def _front_archiving(self) -> Event:
+        notes, joined, left = self._notes, [], []
+        offered = by_genotype(self._tables[notes.places[notes.take()[0]]])
+        while notes.comes((Note.APPEND, Note.COPIES, Note.DROP), Table.ARCHIVE):
+            if notes.next.note == Note.APPEND:
+                joined.append(notes.write(offered[notes.genes().tobytes()]))
+            elif notes.next.note == Note.DROP:
+                left.append(notes.drop())
+            else:
+                notes.use_up()
+        return FrontArchiving(self._phase, joined, left, self._tables[Place.ARCHIVE])
 
     def _recount(self) -> Event | None:
         """A single copy that stays single is left to the stage's summary."""
@@ -360,6 +388,8 @@ _READERS: dict[int, Callable[[Reader], Event | None]] = {
     Note.KEEP: Reader._keeping,
     Note.ABSORB: Reader._absorption,
     Note.ELIMINATE: Reader._elimination,
+    Note.FRONT: Reader._peeling,
+    Note.ARCHIVE_FRONT: Reader._front_archiving,
     Note.COPIES: Reader._recount,
     Note.DROP: Reader._dropping,
     Note.EXTINCTION: Reader._extinction,

@@ -45,11 +45,15 @@ def as_data(playback: Playback, events: Sequence[Event]) -> dict[str, Any]:
     scene = playback.scene
 
     def row(entry: Entry) -> dict[str, Any]:
+        found: dict[str, Any] = {"fitness": finite(scene.problem.sign * entry.score)}
+        if scene.objective_names:
+            objectives = [*map(finite, scene.objectives_of([entry])[0])]
+            found = {"fitness": None, "objectives": objectives, "front": scene.front_of(entry)}
         return {
             "label": entry.label,
             "copies": entry.copies,
             "genotype": scene.encoding.plain(entry.genes),
-            "fitness": finite(scene.problem.sign * entry.score),
+            **found,
             **({"violation": finite(entry.violation)} if scene.problem.is_constrained else {}),
         }
 

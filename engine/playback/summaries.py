@@ -27,8 +27,12 @@ def _how_many(phase: Phase, kind: type[Event]) -> int:
 
 
 def _mean_fitness(scene: Scene, entries: list[Entry]) -> str:
-    total = sum(entry.score * entry.copies for entry in entries)
-    return wording.number(scene.problem.sign * total / max(1, individuals_in(entries)), 4)
+    """With several objectives, it is the mean number of their fronts."""
+    if scene.objective_names:
+        total: float = sum(scene.front_of(entry) * entry.copies for entry in entries)
+    else:
+        total = scene.problem.sign * sum(entry.score * entry.copies for entry in entries)
+    return wording.number(total / max(1, individuals_in(entries)), 4)
 
 
 def plain(phase: Phase) -> Summary:
@@ -40,14 +44,15 @@ def selection(phase: Phase) -> Summary:
     scene, pool = phase.scene, phase.at_end[Place.POOL]
     rows = len({event.winner.row for event in phase.events if isinstance(event, Choice)})
     old, new = _mean_fitness(scene, scene.parents), _mean_fitness(scene, pool)
+    mean = "mean front" if scene.objective_names else "mean fitness"
     return Summary(
         f"The mating pool has {count(len(pool), 'place')}, filled from {rows:,} of the "
-        f"{count(len(scene.parents), 'row')}. The mean fitness is {old} among the parents and "
+        f"{count(len(scene.parents), 'row')}. The {mean} is {old} among the parents and "
         f"{new} in the pool.",
         [
             Tally.of(len(pool), "place"),
             Tally.of(rows, "row chosen", "rows chosen"),
-            Tally(change(old, new), "mean fitness"),
+            Tally(change(old, new), mean),
         ],
     )
 

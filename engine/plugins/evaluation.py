@@ -16,8 +16,9 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
 from engine.compiler.words import copy_words
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.hashing import quick_hash
+from engine.core.objectives import UNRANKED
 from engine.core.population import Population
-from engine.core.problem import Problem, accept, accept_constrained, unevaluated
+from engine.core.problem import Problem, accept, accept_constrained, accept_objectives, unevaluated
 from engine.core.random import STEP, fold
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
@@ -39,7 +40,7 @@ BlockScorer = Callable[[NDArray[Any], IntMatrix, Floats, Seeds, Run | None], Non
 
 
 def fitness_in(values: Floats) -> Floats:
-    """A view of the fitness among values that may have violations beside it."""
+    """A view of the fitness, or first objective, among values that may have others beside it."""
     return values if values.ndim == 1 else values[:, 0]
 
 
@@ -49,7 +50,7 @@ class Batch(Struct):
     python: Hook
     words: IntMatrix
     bits: SpreadBits  # it has no rows unless the genes are bits that go straight to a function
-    values: FloatMatrix  # the fitness, and with constraints the violation
+    values: FloatMatrix  # the fitness or the objectives, and with constraints the violation
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
     header: Ints  # the rows, their seed, a fingerprint of both, the evaluations made and left
@@ -74,6 +75,9 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
     call(batch.python, run)
     if run.fault:
         return
+    if population.objective_count:
+        _accept_all_objectives(run, population, batch, rows)
+        return
     is_constrained = batch.values.shape[1] > 1
     for place in range(len(rows)):
         row, fitness = rows[place], batch.values[place, 0]
@@ -85,6 +89,21 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
             if not accept_constrained(run, population, row, fitness, violation):
                 return
         elif not accept(run, population, row, fitness):
+            return
+
+
+@kernel
+def _accept_all_objectives(run: Run, population: Population, batch: Batch, rows: Ints) -> None:
+    count = population.objective_count
+    for place in range(len(rows)):
+        row, values = rows[place], batch.values[place]
+        violation = values[count] if len(values) > count else 0.0
+        for objective in range(count):
+            population.objectives(row)[objective] = values[objective]
+        if batch.recalled[place]:
+            population.store(row, UNRANKED, violation)
+            population.note_row(Note.RECALL, row, 0)
+        elif not accept_objectives(run, population, row, violation):
             return
 
 
@@ -162,8 +181,9 @@ class Evaluation:
             fitness[fitness == self._unusable] = np.nan  # the function may have been mended since
         if cache.journal.sample is None:
             rows = slice(self._sample_rows)
+            others = () if values.ndim == 1 else (values[rows, 1:],)
             cache.journal.sample = ReferenceRows(
-                seed, words[rows].copy(), *np.atleast_2d(values[rows].T)
+                seed, words[rows].copy(), fitness_in(values)[rows], *others
             )
         if self._reusing:
             self._reuse(cache, words, values, left)
@@ -174,7 +194,8 @@ class Evaluation:
             self._scorer(words, values, missing, seed)
         self._values[:count] = values
         if self.invocation and (calls := CAPTURED.get()) is not None:
-            fitness, is_batch = fitness_in(values), self._is_batch
+            count_of_values, is_batch = self._run.population.objective_count, self._is_batch
+            fitness = values[:, :count_of_values] if count_of_values else fitness_in(values)
             for row in range(count):
                 call = self.invocation(words, (seed, range(count)), row)
                 call = replace(call, notes=self._run.trace.count)
@@ -232,8 +253,6 @@ def reusing_all(problem: Problem, run: Run) -> Hook:
         call(evaluate, aside, table)
         if aside.error:
             raise aside.error
-        fitness_in(values)[places] = problem.sign * table.true_scores(count)
-        if problem.constraints:
-            values[places, 1] = table.columns[:count, table.violation_at]
+        values[places] = problem.values_in(table)
 
     return Evaluation(run, scorer, problem, reusing=True).hook

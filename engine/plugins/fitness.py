@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from engine.compiler.kernels import Function, Hook
 from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.canvas import Canvas
+from engine.core.encoding import Flags
 from engine.core.problem import Problem
 from engine.core.run import Run
 from engine.plugins.code import Code, Seeded
@@ -23,7 +24,7 @@ from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds, fitness_in
 from engine.plugins.interrupting import gives_up, pause_flag
 from engine.plugins.invocation import Invocation
 from engine.plugins.parallel import ParallelScorer
-from engine.plugins.results import one_for_each, one_number
+from engine.plugins.results import objective_values, objectives_for_each, one_for_each, one_number
 from engine.plugins.violations import ConstraintError, Violations
 
 MAX_BATCH_GENES = 1 << 25
@@ -140,7 +141,7 @@ class PythonProblem(Problem):
 
     @cached_property
     def _over_rows(self) -> Function | None:
-        if not self.compiled or self.batch or self.code.takes("rng"):
+        if not self.compiled or self.batch or self.objectives or self.code.takes("rng"):
             return None
         from engine.compiler.jitting import over_rows
 
@@ -161,6 +162,8 @@ class PythonProblem(Problem):
 
     @cached_property
     def _score_block(self) -> BlockScorer:
+        if self.objectives:
+            return self._with_objectives
         if not self._takes_matrix:
             return self._one_by_one
         return self._all_with_constraints if self.constraints else self._all_at_once
@@ -211,6 +214,53 @@ class PythonProblem(Problem):
                     raise call.failing(failed) from None
             if value != value or (paused.value and run and gives_up(run, began)):  # NaN ends it too
                 return
+
+    def _with_objectives(
+        self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None
+    ) -> None:
+        """A row's objectives are stored together, and only if all of them are usable."""
+        count, began = self.objective_count, time.perf_counter()
+        for row in [slice(None)] if self.batch else range(len(words)):
+            rows = slice(row, row + 1) if isinstance(row, int) else row
+            if self.constraints:
+                self._violations.fill(words[rows], values[rows, count])
+            is_broken = values[rows, count:].sum(axis=1) > 0
+            values[rows, :count] = self._objectives_of(genes[row], words, seeds, row, is_broken)
+            if run and run.interrupted and gives_up(run, began):
+                return
+
+    def _objectives_of(
+        self, genes: Any, words: IntMatrix, seeds: Seeds, row: int | slice, is_broken: Flags
+    ) -> Floats:
+        """As with one fitness, a row that breaks a constraint need not have any."""
+        assert self.objectives
+        names, worst, place = self.objectives.names, -self.sign * math.inf, 0 if self.batch else row
+        may_fail = not self.batch and is_broken[0]
+        try:
+            result = (self._of_genes or self._seeded(seeds))(genes)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if may_fail and isinstance(error, ArithmeticError | ValueError):
+                return np.full(len(names), worst)
+            failed = self.code.raised(error, self._named(words[row]))
+            raise self.invocation(words, seeds, place).failing(failed) from error
+        try:
+            if self.batch:
+                found = objectives_for_each(result, len(words), names)
+            elif may_fail and np.iscomplexobj(result):
+                return np.full(len(names), worst)
+            else:
+                found = objective_values(result, names)[np.newaxis]
+            if not (is_usable := self.sign * found < math.inf).all():
+                found[~is_usable & is_broken[:, np.newaxis]] = worst
+                for line, column in np.argwhere(~is_usable & ~is_broken[:, np.newaxis])[:1]:
+                    row, value = line if self.batch else row, found[line, column]
+                    raise Unusable(f"{value} for {names[column]}. Give a finite number, or {worst}")
+        except Unusable as flaw:
+            failed = self.code.returned(str(flaw), self._named(words[row]))
+            raise self.invocation(words, seeds, place).returning(result).failing(failed) from None
+        return found
 
     def _all_with_constraints(
         self, genes: NDArray[Any], words: IntMatrix, values: Floats, seeds: Seeds, run: Run | None

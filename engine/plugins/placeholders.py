@@ -10,6 +10,7 @@ from engine.compiler.kernels import Hook
 from engine.core.constraints import METHOD_KEYS, Constraints
 from engine.core.encoding import Encoding
 from engine.core.fitness_cache import FitnessCache
+from engine.core.objectives import objectives_of
 from engine.core.parameters import Parameter
 from engine.core.problem import Problem
 from engine.core.registry import Component
@@ -33,6 +34,7 @@ class ProblemFacts:
     noisy: bool = False
     notes: tuple[str, ...] = ()
     is_constrained: bool = False
+    objectives: int | tuple[str, ...] = 1
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,7 @@ def _placeholder(
             given["constraints"] = Constraints(
                 *(values[key] for key in METHOD_KEYS if key in values)
             )
+        given["objectives"] = objectives_of(facts.objectives, values.get("reference_point"))
         return _AbsentProblem(**given, fitness=absence.refuse)
 
     source = _UnreadSource(

@@ -6,13 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
+from pathlib import Path
 from types import FunctionType, MethodType
 from typing import Any, Literal
+
+import numpy as np
 
 from engine.compiler.kernels import F, Function
 from engine.core.constraints import METHOD_KEYS, PENALTY, Constraints, Handling, Penalty
 from engine.core.encoding import Encoding
-from engine.core.parameters import parameters_of
+from engine.core.objectives import ReferencePoint, names_of, objectives_of
+from engine.core.parameters import Parameter, parameters_of
 from engine.plugins import pickling  # noqa: F401 (importing it tells pickle)
 from engine.plugins.code import Code
 from engine.plugins.companions import Companion, python_function_in
@@ -40,6 +44,8 @@ def problem(
     constraints: Function | Sequence[Function] | None = None,
     describe: Function | None = None,
     draw: Function | None = None,
+    objectives: int | Sequence[str] = 1,
+    reference_point: Sequence[float] | None = None,
 ) -> Callable[[F], F]:
     """`(genes, ...)` returns the fitness; with `batch`, a vector of them for a matrix of genes.
 
@@ -49,6 +55,9 @@ def problem(
     `constraints(genes)` returns values that are all at most 0 for a feasible genotype; a list of
     such functions will do too. `describe(genes)` returns the phenotype as text, and
     `draw(genes, canvas)` draws it. All three may also name the problem's parameters.
+
+    `objectives` is how many values the function returns, or a list of their names. They all have
+    the `goal`. Their hypervolume is measured from `reference_point`.
     """
     _check(encoding, goal, tolerance)
 
@@ -56,7 +65,7 @@ def problem(
         plugin = problem_plugin(
             function, encoding, goal, optimum, tolerance=tolerance, batch=batch, noisy=noisy,
             compiled=compiled, constraints=constraints, describe=describe, draw=draw,
-            file=file_being_run(),
+            objectives=objectives, reference_point=reference_point, file=file_being_run(),
         )  # fmt: skip
         declare(plugin)
         return function
@@ -77,6 +86,8 @@ def problem_plugin(
     constraints: Function | Sequence[Function] | None = None,
     describe: Function | None = None,
     draw: Function | None = None,
+    objectives: int | Sequence[str] = 1,
+    reference_point: Sequence[float] | None = None,
     file: PluginFile | None = None,
 ) -> Plugin:
     """Any callable as a problem, which is not registered. A setup takes it as one that it `held`.
@@ -116,6 +127,7 @@ def problem_plugin(
             encoding=genome,
             fitness=function,
             goal=goal,
+            objectives=objectives_of(objectives, given.get("reference_point")),
             optimum=None if best is None else float(best),
             tolerance=tolerance,
             noisy=noisy,
@@ -132,7 +144,8 @@ def problem_plugin(
         )
 
     own_names = [setting.name for setting in code.settings]
-    added = inspect.signature(_handling).parameters if constraining else {}
+    added = dict(inspect.signature(_handling).parameters) if constraining else {}
+    added |= _reference_parameter(objectives, reference_point)
     if taken := added.keys() & own_names:
         raise InputError(f"A parameter cannot be called '{min(taken)}', which a setup uses itself.")
     offered = replace(code, settings=(*code.settings, *added.values()))
@@ -146,6 +159,18 @@ def _handling(
     *, constraint_handling: Handling = "feasibility-first", constraint_penalty: Penalty = PENALTY
 ) -> None:
     """The parameters that a problem with constraints has beside its own."""
+
+
+def _reference_parameter(objectives: object, given: Any) -> dict[str, inspect.Parameter]:
+    """The parameter that a problem with several objectives has beside its own."""
+    if len(names_of(objectives)) == 1:
+        if given is not None:
+            raise InputError("reference_point is for several objectives. Give objectives= too.")
+        return {}
+    name, given = "reference_point", given.tolist() if isinstance(given, np.ndarray) else given
+    point = Parameter(type=list, item=float, optional=True).check(given, name, Path())
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return {name: inspect.Parameter(name, kind, default=point, annotation=ReferencePoint)}
 
 
 def _check(encoding: Space, goal: str, tolerance: float) -> None:

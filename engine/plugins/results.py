@@ -1,5 +1,6 @@
 """Reads what a user's function returns, in the forms that people naturally write."""
 
+from collections.abc import Mapping, Sequence
 from numbers import Number
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from engine.core.encoding import Encoding
 from engine.plugins.code import shown
 from engine.plugins.errors import Unusable
+from engine.support.wording import count
 
 _ROUNDING_UNITS = 8
 
@@ -62,6 +64,38 @@ def one_for_each(result: Any, rows: int) -> NDArray[Any]:
         f"{found} instead of {what}. With batch=True, each row of genes is one genotype, so sum "
         "with axis=1"
     )
+
+
+def objective_values(result: Any, names: Sequence[str]) -> NDArray[Any]:
+    """Read one genotype's objectives, which may come as a dict by their names."""
+    what = f"one number for each of {len(names)} objectives"
+    array = numbers(_in_order(result, names), what)
+    if array.size != len(names):
+        raise Unusable(f"{count(array.size, 'number')} instead of {what}")
+    return array.ravel().astype(float)
+
+
+def objectives_for_each(result: Any, rows: int, names: Sequence[str]) -> NDArray[Any]:
+    """Read a batch's objectives: a matrix with a row for each genotype, or a tuple of columns."""
+    what = f"{len(names)} objectives for each of {rows} rows"
+    array = numbers(result := _in_order(result, names), what).astype(float)
+    shape, is_of_columns = (rows, len(names)), isinstance(result, tuple)
+    if array.shape == shape[::-1] and (is_of_columns or rows != len(names)):
+        return array.T
+    if array.shape != shape:
+        raise Unusable(
+            f"shape {array.shape} instead of {what}. With batch=True, each row of genes is one "
+            "genotype, so return np.column_stack((f1, f2))"
+        )
+    return array
+
+
+def _in_order(result: Any, names: Sequence[str]) -> Any:
+    if not isinstance(result, Mapping):
+        return result
+    if set(result) != set(names):
+        raise Unusable(f"the keys {list(result)!r:.80} instead of the objectives {list(names)}")
+    return tuple(result[name] for name in names)
 
 
 def within_bounds(genes: NDArray[Any], encoding: Encoding) -> NDArray[Any]:

@@ -36,7 +36,15 @@ from engine.timeline.saved.reading import read
 from engine.timeline.saved.writing import save
 
 _BAR_AFTER_SECONDS = 0.5
-_OF_THE_PROBLEM = ("constraints", "batch", "noisy", "describe", "draw")
+_OF_THE_PROBLEM = (
+    "constraints",
+    "batch",
+    "noisy",
+    "describe",
+    "draw",
+    "objectives",
+    "reference_point",
+)
 
 
 class Options(TypedDict, total=False):
@@ -46,6 +54,8 @@ class Options(TypedDict, total=False):
     target: float | None
     seed: int | None
     constraints: Function | Sequence[Function] | None
+    objectives: int | Sequence[str]
+    reference_point: Sequence[float] | None
     batch: bool
     noisy: bool
     first: Any
@@ -67,6 +77,8 @@ def minimize(f: Function, space: Encoding | None = None, **options: Unpack[Optio
     target: a fitness at which to stop.
     seed: the same seed gives the same run. The result tells which one was drawn otherwise.
     constraints: a function of the genes, whose values are all at most 0 when they are feasible.
+    objectives: how many values `f` returns, or their names. The result then has a `front`.
+    reference_point: the corner from which that front's hypervolume is measured.
     batch: whether `f` takes many genotypes at once, and returns a fitness for each.
     noisy: whether `f` gives different values for the same genes.
     first: one or more genotypes for the first population.
@@ -139,6 +151,8 @@ def _declared(f: Function, own: Mapping[str, Any]) -> Plugin:
 
 def _status(now: Simulation) -> str:
     best = "none feasible" if now.best_fitness is None else f"best {now.best_fitness:.7g}"
+    if now.setup.problem.objectives:
+        best = f"hypervolume {now.log.table[now.log.columns.index('hypervolume'), -1]:.6g}"
     return f"{now.evaluations:,} evaluations, {best}"
 
 
@@ -146,7 +160,7 @@ def _rescue(error: BaseException, past: TimelineSnapshot) -> None:
     """Count every paid value in the error's result, and save them in case the process ends."""
     with suppress(InputError, RunError):
         vars(error)["result"] = _with_paid_values(past)
-    cache, stride = past.last_state.cache, 1 + past.setup.problem.is_constrained
+    cache, stride = past.last_state.cache, past.setup.problem.blank_values(1).size
     batches = cache.journal.since(0).values() if cache else ()
     if not all(np.isnan(values[::stride]).all() for values in batches):  # some fitness is known
         with suppress(InputError):  # a full disk must not hide the first error

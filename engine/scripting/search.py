@@ -13,7 +13,7 @@ from engine.compiler.structs import Floats, IntMatrix
 from engine.core.encoding import Encoding, Flags
 from engine.plugins.callables import told_problem
 from engine.plugins.errors import Unusable
-from engine.plugins.results import one_number
+from engine.plugins.results import objective_values, one_number
 from engine.plugins.told import Awaited, awaiting_values
 from engine.plugins.violations import violation_of
 from engine.scripting.setups import (
@@ -42,6 +42,7 @@ class Search:
     With the same seed and keywords, it is the run that `minimize` or `maximize` makes.
     `batch_size` is the most candidates that one `ask` gives, and the children of a generation.
     `constraints` is a function of the genes, or True if their values are measured and told.
+    With several `objectives`, each candidate is told a row of values.
     """
 
     def __init__(
@@ -55,6 +56,8 @@ class Search:
         generations: int | None = None,
         target: float | None = None,
         constraints: Constraining = None,
+        objectives: int | Sequence[str] = 1,
+        reference_point: Sequence[float] | None = None,
         noisy: bool = False,
         first: Any = None,
         algorithm: str | None = None,
@@ -65,7 +68,7 @@ class Search:
         self._constraints = _functions_in(constraints)
         problem = told_problem(
             _NAME, checked_space(space), is_constrained=bool(constraints), goal=goal, noisy=noisy,
-            describe=describe, draw=draw,
+            describe=describe, draw=draw, objectives=objectives, reference_point=reference_point,
         )  # fmt: skip
         stop = {"evaluations": evaluations, "generations": generations, "target": target}
         setup = new_setup(problem, changes_from(space, settings, seed, algorithm, first, **stop))
@@ -110,6 +113,7 @@ class Search:
                 manifest["problem"]["callable"]["takes_rng"] is True,
                 is_constrained=old.is_constrained or bool(constraints),
                 goal=old.goal, noisy=old.noisy, describe=describe, draw=draw,
+                objectives=old.objectives.names if old.objectives else 1,
             )  # fmt: skip
             stop = {"evaluations": evaluations, "generations": generations}
             changes = changes_from(old.encoding, settings, None, None, None, **stop)
@@ -130,9 +134,7 @@ class Search:
         self._has_asked = True
         return self._setup.problem.encoding.decode_rows(self._candidates())
 
-    def tell(
-        self, fitness: Sequence[float | None], constraints: Sequence[Any] | None = None
-    ) -> None:
+    def tell(self, fitness: Sequence[Any], constraints: Sequence[Any] | None = None) -> None:
         """Give the fitness of each candidate, in the order of `ask`.
 
         None or NaN is a failed measurement, which ranks below every other. `constraints` has the
@@ -146,7 +148,7 @@ class Search:
         given = _listed(fitness, len(places), "fitness values")
         problem = self._setup.problem
         values = np.array([self._fitness(*each) for each in enumerate(given)])
-        has_failed = np.isnan(values)
+        has_failed = np.isnan(values).reshape(len(values), -1).any(axis=1)
         values[has_failed] = -problem.sign * math.inf
         if problem.is_constrained:
             values = np.column_stack((values, self._violations(constraints, has_failed)))
@@ -187,6 +189,8 @@ class Search:
     def __repr__(self) -> str:
         now = self._timeline.simulation if self._timeline else None
         told = f"{now.evaluations:,} told, best fitness {now.best_fitness}" if now else "none told"
+        if now and self._setup.problem.objectives:
+            told = f"{now.evaluations:,} told, {now.snapshot().front_text}"
         state = f"{len(self._candidates()):,} waiting" if self._awaited else "ended"
         return f"<Search: {told}, {state}, seed {self._setup.seed}>"
 
@@ -219,14 +223,22 @@ class Search:
     def _texts(self) -> list[str]:
         return [self._setup.problem.encoding.text(words) for words in self._candidates()]
 
-    def _fitness(self, place: int, given: object) -> float:
+    def _fitness(self, place: int, given: object) -> float | Floats:
+        problem = self._setup.problem
+        value: float | Floats
         try:
-            value = math.nan if given is None else one_number(given)
-            if value == self._setup.problem.sign * math.inf:
+            if not problem.objectives:
+                value = math.nan if given is None else one_number(given)
+            elif given is None or (isinstance(given, float) and math.isnan(given)):
+                value = np.full(len(problem.objectives), math.nan)
+            else:
+                value = objective_values(given, problem.objectives.names)
+            if np.any(value == problem.sign * math.inf):
                 raise Unusable(f"{value}, which no measurement could beat")
         except Unusable as flaw:
+            wanted = "a row of numbers" if problem.objectives else "a number"
             raise InputError(
-                f"The fitness at index {place} is {flaw}. Give a number, or None for a failed "
+                f"The fitness at index {place} is {flaw}. Give {wanted}, or None for a failed "
                 "measurement. Nothing was told."
             ) from None
         return value

@@ -104,6 +104,8 @@ def with_problem(past: TimelineSnapshot, problem: Plugin) -> TimelineSnapshot:
     branches = copied(past.branches)
     for segment in segments_of(branches):
         old, document = segment.setup, segment.setup.document()
+        if ("reference_point" in problem.parameters) != bool(old.problem.objectives):
+            _check_alike(old.problem, new_setup(problem, {}).problem)
         known = {key: value for key, value in old["problem"].items() if key in problem.parameters}
         document |= {"problem": {"name": problem.name, **known}, "plugins": []}
         segment.setup = Setup.of(document, held=old.plugins | {problem.key: problem})
@@ -117,6 +119,8 @@ def _check_alike(old: Problem, new: Problem) -> None:
     for fact in ("goal", "noisy"):
         if getattr(old, fact) != getattr(new, fact):
             raise InputError(f"That run has {fact}={getattr(old, fact)!r}, which cannot change.")
+    if old.objective_count != new.objective_count:
+        raise InputError(f"That run has objectives={old.objective_count}, which cannot change.")
     if old.is_constrained != new.is_constrained:
         has = "constraints, so give them again" if old.is_constrained else "no constraints"
         raise InputError(f"That run has {has}.")

@@ -44,6 +44,11 @@ ALGORITHM = Parameter(
 def misfit(algorithm: str, problem: Problem) -> str:
     """Why an algorithm makes no sense for a problem. It is empty if it does."""
     kinds, kind = _DEFINITIONS[algorithm].get("genes"), problem.encoding.name
+    suited = _DEFINITIONS[algorithm].get("objectives", ["one"])
+    if problem.objectives and "several" not in suited:
+        return f"{algorithm} follows one fitness, and this problem has several objectives."
+    if not problem.objectives and "one" not in suited:
+        return f"{algorithm} needs several objectives, and this problem has one."
     if kinds and kind not in kinds:
         return f"{algorithm} works only on {listing(kinds)}, and this problem's encoding is {kind}."
     breeding, length = _DEFINITIONS[algorithm].get("breeding", {}), problem.encoding.length
@@ -67,6 +72,7 @@ def check_fit(algorithm: str, problem: Problem) -> None:
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
+    traits = ("several",) if problem.objectives else traits
     tables = _tables_of(algorithm, type(problem.encoding), traits)
     if rule := _SIZE_RULES.get(tables["population"].get("size")):
         size = rule(problem.encoding.length)
@@ -79,7 +85,7 @@ def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) ->
     own = _DEFINITIONS[algorithm]
     tables = {**_SHARED, **own, **kind.operators[own["operators"]], **own.get(kind.name, {})}
     for trait in traits:
-        tables |= own.get(trait, {}).get(kind.name, {})
+        tables |= own.get(trait, {}) | own.get(trait, {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 

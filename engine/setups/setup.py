@@ -40,6 +40,7 @@ from engine.setups.documents import (
     path_from,
 )
 from engine.setups.migration import migrated, with_tour_repair
+from engine.setups.objectives import check_objectives
 from engine.setups.statistics import statistics_in
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
@@ -280,6 +281,7 @@ class Setup:
         choices = Choices.of(document.get("choices", ()))
         choices.check_against(problem.encoding)
         setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices)
+        check_objectives(setup)
         check_population(setup)
         check_distances(setup)
         check_islands(setup)

@@ -18,6 +18,7 @@ from engine.plugins.fitness import PythonProblem
 from engine.setups.setup import Setup
 from engine.simulation import island_layout as islands
 from engine.simulation.constraint_handling import install_handling
+from engine.simulation.front import archive_size, install_front
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
 from engine.simulation.own_statistics import columns_of, install_own_statistics
 from engine.simulation.undeclared_noise import has_undeclared_noise
@@ -63,6 +64,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
         run.strike = hook_of(strike)
     if run.noisy:
         run.retest = hook_of(retesting.retest, run.state_of(retesting.BEST_SAMPLES))
+    if problem.objectives:
+        install_front(run, setup)
     if run.radius > 0:
         problem.encoding.install_distance(run)
     return run
@@ -82,6 +85,7 @@ def whole_state_of(setup: Setup) -> dict[str, State]:
 def state_declared_by(setup: Setup) -> dict[str, State]:
     own = operators_state(setup)
     own |= constraints.STATE if setup.problem.constraints else {}
+    own |= setup.problem.objectives.state if setup.problem.objectives else {}
     return own | (retesting.STATE if setup.problem.noisy else {})
 
 
@@ -89,6 +93,7 @@ def columns_declared_by(setup: Setup) -> dict[str, Column]:
     """Components that declare the same name share that column."""
     columns = {
         **(constraints.COLUMNS if setup.problem.constraints else {}),
+        **(setup.problem.objectives.columns if setup.problem.objectives else {}),
         **setup.problem.columns,
         **(islands.COLUMNS if setup.islands > 1 else {}),
     }
@@ -102,7 +107,7 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
     operators = (setup.components[role] for role in setup.roles_in_use)
     hidden = {name: column for each in operators for name, column in each.hidden_columns.items()}
     columns = Layout(columns_declared_by(setup) | hidden, run.length)
-    run.trace = Trace(words)
+    run.trace = Trace(words + len(setup.problem.objectives or ()))
 
     def table(room: int, is_multiset: bool, name: Table = Table.UNTRACED) -> Population:
         trace = NO_TRACE if name == Table.UNTRACED else run.trace
@@ -113,7 +118,7 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
 
     # Parents and children together, which some replacements start from.
     union = max(rows, run.size) + run.offspring_size + 2
-    archive_rows = max(ARCHIVE_ROWS, run.size, archived)
+    archive_rows = max(ARCHIVE_ROWS, run.size, archived, archive_size(setup))
     run.population = table(union, merging, Table.POPULATION)
     run.survivors = table(union, merging, Table.SURVIVORS)
     run.brood = run.offspring = table(union, False, Table.BROOD)

@@ -2,11 +2,48 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from engine.compiler.structs import FloatMatrix
+from engine.simulation.front_files import is_front_file, write_front
 from engine.simulation.snapshot import Snapshot
+from engine.support.errors import InputError
+from engine.support.outputs import holds_other_work
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Front:
+    """The best trade-offs of a run with several objectives, from the best in the first one."""
+
+    _snapshot: Snapshot
+
+    @cached_property
+    def genes(self) -> Any:
+        """The genes of each solution: a matrix, or a list of dicts for named variables."""
+        return self._snapshot.problem.encoding.decode_rows(self._snapshot.front.genes)
+
+    @cached_property
+    def objectives(self) -> FloatMatrix:
+        """A row for each solution, as the fitness function gave it."""
+        return self._snapshot.front.objectives.copy()
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write it as CSV. Without `force`, it replaces no other kind of file."""
+        if not force and holds_other_work(Path(path), is_front_file):
+            raise InputError(
+                f"{path}: already exists, and is not a front. Name another file, or pass "
+                "force=True to replace it."
+            )
+        write_front(path, self._snapshot)
+
+    def __len__(self) -> int:
+        return len(self._snapshot.front)
+
+    def __repr__(self) -> str:
+        return f"<Front of {len(self):,} solutions, with .genes and .objectives>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +62,11 @@ class DecodedSnapshot:
         """The best feasible genotype ever seen, or None."""
         words = self.stored.best_genes
         return None if words is None else self.stored.problem.encoding.decode(words)
+
+    @cached_property
+    def front(self) -> Front:
+        self.stored.front  # noqa: B018 (it refuses a problem with one objective)
+        return Front(self.stored)
 
     def best_text(self, most: int) -> str:
         """Those genes, rounded, in at most that many characters."""

@@ -41,6 +41,7 @@ def breed(run: Run) -> None:
     if not run.population.merging:
         _recycle_parents(run)
     run.brood.clear()
+    run.offspring.support = 0  # If the budget ends here, no earlier child may pass for a new one.
     for turn in range(MAX_BREEDING_ROUNDS):
         run.breeding_round, run.newborn = turn, run.brood.support
         call(run.breed, run)

@@ -11,7 +11,8 @@ from engine.compiler.kernels import call
 from engine.compiler.structs import Floats, IntMatrix
 from engine.core.constraints import LEAST_VIOLATION
 from engine.core.fitness_cache import ReferenceRows
-from engine.core.population import VIOLATION
+from engine.core.objectives import REFERENCE
+from engine.core.population import OBJECTIVES, VIOLATION
 from engine.core.run import Run
 from engine.plugins.errors import PluginWarning
 from engine.plugins.evaluation import fitness_in
@@ -70,6 +71,8 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
         return Rechecked(_evaluated_again(setup, state), has_changed=True)
     genes = np.concatenate([rows.genes for rows in tables])
     fitness = problem.sign * np.concatenate([rows.score for rows in tables])
+    if problem.objectives:
+        fitness = np.concatenate([state.population.objectives, state.archive.objectives])
     if problem.constraints:
         fitness = np.column_stack((fitness, np.concatenate([rows.violation for rows in tables])))
     seconds = state.seconds * len(genes) / max(1, state.counters["evaluations"])
@@ -133,9 +136,7 @@ def _values_of(setup: Setup, genes: IntMatrix, seed: int = 0) -> Floats:
         return problem.values_of(genes, seed)
     run = _run_holding(setup, genes)
     call(run.fitness, run, run.population)
-    rows = Rows.of(run.population)
-    fitness = problem.sign * rows.score
-    return np.column_stack((fitness, rows.violation)) if problem.constraints else fitness
+    return problem.values_in(run.population)
 
 
 def _run_holding(setup: Setup, genes: IntMatrix) -> Run:
@@ -197,11 +198,16 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
     genes = np.concatenate((state.archive.genes, state.champion.genes[: int(not problem.noisy)]))
     values = _values_of(setup, genes, state.random_state)
     scores = problem.sign * fitness_in(values)
-    is_feasible = values[:, 1] <= 0 if problem.constraints else np.ones(len(genes), bool)
+    is_feasible = values[:, -1] <= 0 if problem.constraints else np.ones(len(genes), bool)
     for score, row in zip(scores, genes, strict=True):
         if not score < np.inf:
             raise problem.unusable(problem.sign * score, row)
-    ranked = [] if problem.noisy else np.argsort(-scores, kind="stable").tolist()
+    archive = replace(state.archive, score=scores[:kept])
+    if problem.objectives:
+        objectives = {OBJECTIVES: values[:, : len(problem.objectives)]}
+        archive = replace(state.archive, columns={**archive.columns, **objectives})
+    has_no_best = problem.noisy or problem.objectives
+    ranked = [] if has_no_best else np.argsort(-scores, kind="stable").tolist()
     if problem.violation:
         run = _run_holding(setup, genes)
         ranked = [row for row in ranked if call(run.violation, run, run.population, row) <= 0]
@@ -216,8 +222,12 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         state,
         counters=counters,
         population=replace(state.population, score=np.full(len(state.population), np.nan)),
-        memory={k: each for k, each in state.memory.items() if not k.endswith(LEAST_VIOLATION)},
-        archive=replace(state.archive, score=scores[:kept]).take(is_feasible[:kept]),
+        memory={
+            name: values
+            for name, values in state.memory.items()
+            if not name.endswith((LEAST_VIOLATION, REFERENCE))
+        },
+        archive=archive.take(is_feasible[:kept]),
         champion=champion,
         cache=None,
         unfinished=None,

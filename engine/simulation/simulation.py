@@ -26,7 +26,9 @@ from engine.simulation.beginning import (
     regrouped,
 )
 from engine.simulation.choosing import ChosenGeneration, PassedOver, notes_on
+from engine.simulation.decoded import DecodedSnapshot, Front
 from engine.simulation.faults import error_of, raise_fault
+from engine.simulation.front import statistics_of
 from engine.simulation.history import Columns, History, aligned, as_columns
 from engine.simulation.island_layout import part_of
 from engine.simulation.islands.archipelago import Archipelago
@@ -127,10 +129,16 @@ class Simulation:
         rows = self.core.population
         return self.setup.problem.encoding.decode_rows(rows.genes[: rows.support])
 
+    @property
+    def front(self) -> Front:
+        """With several objectives, the best trade-offs so far."""
+        return DecodedSnapshot(self.snapshot()).front
+
     def __repr__(self) -> str:
+        found = self.snapshot().front_text if self.setup.problem.objectives else ""
         return (
             f"<Simulation of {self.setup['problem.name']}: generation {self.generation:,}, "
-            f"{self.evaluations:,} evaluations, best fitness {self.best_fitness}>"
+            f"{self.evaluations:,} evaluations, {found or f'best fitness {self.best_fitness}'}>"
         )
 
     @property
@@ -431,6 +439,10 @@ class Simulation:
             values[COLUMNS.index("evaluations")] = found.evaluations
             if len(found.champion):
                 values[COLUMNS.index("best_ever")] = self.core.sign * found.best_score + 0.0
+            if found.front:
+                corner = self.core.fronts.reference_point
+                now = statistics_of(self.setup.problem, found.front.objectives, corner)
+                values[:] = [now.get(*each) for each in zip(self.columns, values, strict=True)]
         return values
 
     def _make_room(self) -> None:

@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.compiler.structs import Floats, IntMatrix, Ints, SmallInts
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts
+from engine.core.hypervolume import EXACT_OBJECTIVES
+from engine.core.objectives import REFERENCE, REFERENCE_KEY, text_of
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
-from engine.simulation.state import Checkpoint, Findings
+from engine.simulation.front import archive_size
+from engine.simulation.state import Checkpoint, Findings, Rows
 from engine.simulation.statistics import COUNTS, is_own
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages.retesting import standard_error
+from engine.support.wording import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,44 @@ class Snapshot:
 
     @cached_property
     def fitness(self) -> Floats:
-        return self.problem.sign * self.state.population.score + 0.0
+        """It is NaN with several objectives, where a row has `objectives` instead."""
+        return self.problem.fitness_sign * self.state.population.score + 0.0
+
+    @property
+    def objectives(self) -> FloatMatrix:
+        return self.state.population.objectives
+
+    @cached_property
+    def front(self) -> Rows:
+        """With several objectives, the best trade-offs so far, in order of the first objective."""
+        if not self.problem.objectives:
+            raise AttributeError("This problem has one objective, so it has a best and no front.")
+        archive, population = self.state.archive, self.state.population
+        if self.findings.front:
+            return self.findings.front
+        is_archived = len(archive) and archive_size(self.setup)
+        return (archive if is_archived else Rows.joined((archive, population))).front(
+            self.problem.sign
+        )
+
+    @property
+    def reference_point(self) -> Floats:
+        """The corner from which the hypervolume is measured. It is NaN until there is one."""
+        assert self.problem.objectives
+        given = self.problem.objectives.reference_point
+        return np.array(given) if given else self.state.memory[REFERENCE]
+
+    @property
+    def front_text(self) -> str:
+        size, volume = int(self.statistics["front_size"]), self.statistics["hypervolume"]
+        return f"a front of {count(size, 'point')} with hypervolume {volume:,.6g}"
+
+    @property
+    def has_solution(self) -> bool:
+        """Whether the run has met a feasible genotype."""
+        if self.problem.objectives:
+            return self.statistics["front_size"] > 0
+        return len(self.findings.champion) > 0
 
     @cached_property
     def first_indexes(self) -> Ints:
@@ -133,6 +174,8 @@ class Snapshot:
                 f"{best:.10g}. The run went on without it. Check the optimum, and that the goal "
                 f'should be "{problem.goal}".'
             )
+        if problem.objectives and self.has_solution:
+            notes += self._notes_on_hypervolume()
         if self.stop_reason == "exhausted":
             notes.append("Every possible genotype has been evaluated, so none is better.")
         if self.best_error is not None:
@@ -140,6 +183,24 @@ class Snapshot:
                 f"The fitness is noisy, so the best fitness is the mean of "
                 f"{self.findings.best_samples[0]:,.0f} evaluations of the best genotype: "
                 f"{best:.6g}, with a standard error of {self.best_error:.2g}."
+            )
+        return notes
+
+    def _notes_on_hypervolume(self) -> list[str]:
+        notes, corner = [], self.reference_point
+        if REFERENCE in self.state.memory:
+            notes.append(
+                f"The hypervolume is measured from {text_of(corner, 10)}, a little beyond the "
+                f"worst values of the first population. To compare runs, give {REFERENCE_KEY}."
+            )
+        if self.statistics["hypervolume"] == 0:
+            notes.append(
+                "The hypervolume is 0, since no point of the front is better than the reference "
+                f"point, {text_of(corner, 10)}, in every objective."
+            )
+        elif len(corner) > EXACT_OBJECTIVES:
+            notes.append(
+                f"With more than {EXACT_OBJECTIVES} objectives the hypervolume is an estimate."
             )
         return notes
 
@@ -188,12 +249,19 @@ class Snapshot:
         if has_undeclared_noise(problem):
             summary["undeclared_noise"] = True
         summary |= {name: value for name, value in now.items() if is_own(name)}
+        if problem.objectives:
+            summary |= {
+                "archive_best_fitness": None,
+                "optima_found": None,
+                "front_size": int(self.statistics["front_size"]),
+                "reference_point": [*map(finite, self.reference_point)],
+            }
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:
             summary["violation"] = self.least_violation
             summary["feasible_share"] = float(np.average(self.feasible, weights=self.copies))
-        if best is None:
+        if not self.has_solution:
             summary["message"] = self._nothing_feasible()
         return summary
 

@@ -13,9 +13,10 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.constraints import LEAST_VIOLATION
 from engine.core.declarations import Column, Layout
 from engine.core.fitness_cache import FitnessCache
-from engine.core.population import VIOLATION, Population
-from engine.core.run import Run
+from engine.core.population import OBJECTIVES, VIOLATION, Population
+from engine.core.run import Fault, Run
 from engine.core.trace import NO_TRACE, Table
+from engine.simulation.front import front_among
 from engine.stages.retesting import BEST_SAMPLES, cautious_bound
 
 COUNTERS = (
@@ -93,6 +94,17 @@ class Rows:
             return np.zeros(len(self))
         return self.columns[VIOLATION][:, 0]
 
+    @property
+    def objectives(self) -> FloatMatrix:
+        """With several objectives, a row of them for each row. They are not signed."""
+        return self.columns[OBJECTIVES]
+
+    def front(self, sign: float, archive: int = 0, most: int | None = None) -> "Rows":
+        """One feasible row for each point that no other dominates. See `front_among`."""
+        is_known = ~np.isnan(self.score) & np.isfinite(self.objectives).all(axis=1)
+        rows = self.take(is_known & (self.violation <= 0))
+        return rows.take(front_among(-sign * rows.objectives, archive, most))
+
     def take(self, rows: slice | NDArray[Any]) -> "Rows":
         """Some of the rows, chosen by a slice, by their numbers or by a mask."""
         columns = {name: values[rows] for name, values in self.columns.items()}
@@ -140,13 +152,21 @@ class Findings:
     best_samples: tuple[float, ...] = (0.0, 0.0)
     """With noise, the evaluations of that genotype and the sum of their squared deviations."""
     least_violation: float = np.inf
+    front: Rows | None = None
+    """With several objectives, the front that an unfinished generation's children are part of."""
 
     @classmethod
     def of(cls, run: Run) -> "Findings":
+        front = None
+        if run.fault == Fault.BUDGET and run.population.objective_count:
+            tables = run.archive, run.population, run.brood, run.offspring
+            rows = Rows.joined([Rows.of(table) for table in tables])
+            front = rows.front(run.sign, run.fronts.archive_size, run.size)
         champion = Rows.of(run.champion, int(run.best_score > -np.inf))
         samples = run.state_of(BEST_SAMPLES).tolist() if run.noisy else (0.0, 0.0)
         least = float(run.least_violation[0]) if run.population.violation_at >= 0 else np.inf
-        return cls(run.evaluations, run.evaluations_to_optimum, champion, tuple(samples), least)
+        counts = run.evaluations, run.evaluations_to_optimum
+        return cls(*counts, champion, tuple(samples), least, front)
 
     @property
     def best_score(self) -> float:
@@ -212,6 +232,8 @@ class Checkpoint:
         counters["evaluations_to_optimum"] = found.evaluations_to_optimum
         memory = {**self.memory, BEST_SAMPLES: np.array(found.best_samples)}
         memory[LEAST_VIOLATION] = np.array([found.least_violation])
+        if found.front:
+            state = replace(state, archive=found.front)
         return replace(state, counters=counters, memory=memory, champion=found.champion)
 
     @property

@@ -25,11 +25,15 @@ COLUMNS = (
     "extinctions",
 )
 COUNTS = ("generation", "evaluations", "individuals", "support", "optima_found", "extinctions")
+OF_THE_FRONT = ("front_size", "hypervolume", "igd")
+"""A problem with several objectives adds these. The last needs its true front."""
 
 
 def is_own(name: str) -> bool:
     """Whether this names a statistic that a component adds, such as `mutation.step`."""
     role, _, own = name.partition(".")
+    if name in OF_THE_FRONT:
+        return True
     return (role == STATISTIC or role in OPERATOR_ROLES) and own.isidentifier()
 
 
@@ -54,6 +58,8 @@ def measure(run: Run, into: Floats) -> None:
         for row in range(population.support):
             mean += population.true_score(row) * (population.copies[row] / population.individuals)
         mean = min(mean, best) if population.violation_at < 0 else mean
+    if population.objective_count:
+        best = mean = math.nan
     call(run.measure_diversity, run, population)
     into[0] = run.generation
     into[1] = run.evaluations

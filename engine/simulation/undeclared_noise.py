@@ -30,8 +30,8 @@ def noticing_noise(problem: Problem, run: Run) -> Iterator[None]:
     if run.fault or not rows or global_generators() == before:
         return
     run.evaluations += rows
-    again = problem.sign * problem.fitness_of(run.population.genes[:rows])
-    if (again != run.population.true_scores(rows)).any() and NOTE not in problem.notes:
+    again = problem.values_of(run.population.genes[:rows])
+    if (again != problem.values_in(run.population)[:rows]).any() and NOTE not in problem.notes:
         problem.notes.append(NOTE)
 
 

@@ -91,6 +91,11 @@ def niching(function: F) -> F:
     return operator("replacement", needs_distances=True)(function)
 
 
+def by_fronts(function: F) -> F:
+    """A replacement for several objectives. It calls `rank_rows`, which gives rows their scores."""
+    return operator("replacement", ranks_fronts=True)(function)
+
+
 def rescaling(function: F) -> F:
     """`(run, population, ...)`: calls `population.set_copies`, leaving each row at least one."""
     return operator("rescaling")(function)

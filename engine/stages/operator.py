@@ -29,6 +29,7 @@ class Operator(Component):
     stage: Function | None = None
     """The kernel that applies the function. An operator without one does nothing."""
     needs_distances: bool = False
+    ranks_fronts: bool = False
     max_length: int = MAX_LENGTH
     """The longest genome that it works on in a reasonable time."""
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.compiler.structs import FloatMatrix
-from engine.simulation.decoded import DecodedSnapshot
+from engine.simulation.decoded import DecodedSnapshot, Front
 from engine.simulation.history import Columns, as_columns
 from engine.simulation.snapshot import Snapshot
 from engine.support.errors import InputError
@@ -58,6 +58,11 @@ class Result:
         """The genes of each row of the last population. `final` has their fitness and copies."""
         return self.final.genes
 
+    @property
+    def front(self) -> Front:
+        """With several objectives, the best trade-offs. They take the place of `best`."""
+        return self.final.front
+
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a saved run, which can be continued and which the window can rewind.
 
@@ -69,6 +74,8 @@ class Result:
         summary, found = self.summary, "no feasible solution"
         if self.best_fitness is not None:
             found = f"best fitness {self.best_fitness:.7g} at {self.final.best_text(80)}"
+        elif summary.get("front_size"):
+            found = self.final.front_text
         return f"<Result: {found}, {summary['evaluations']:,} evaluations, seed {summary['seed']}>"
 
     def _repr_html_(self) -> str:

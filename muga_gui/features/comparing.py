@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Slot
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from engine.core.registry import components
 from engine.setups.algorithms import algorithms_for
+from engine.setups.objectives import operators_for
 from engine.setups.setup import Setup
 from muga_gui.session.experiment import Experiment
 from muga_gui.shell.window import Window
@@ -91,7 +91,7 @@ class ComparisonCommands(QObject):
 
     def _offer_operators(self, setup: Setup) -> None:
         for role in setup.roles_in_use:
-            offered = components(role, setup.problem.encoding)
+            offered = operators_for(role, setup.problem)
             if len(offered) > 1:
                 summaries = {name: each.summary for name, each in offered.items()}
                 self._offer(role, summaries, setup[role]["name"])

@@ -12,6 +12,7 @@ from engine.problems.knapsack import Knapsack, MultiKnapsack
 from engine.problems.solutions import Tabulated, write_solution
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
+from engine.simulation.front_files import write_front
 from engine.simulation.snapshot import Snapshot
 from engine.support.files import replacing
 from muga_gui.session.frame import Frame
@@ -47,6 +48,10 @@ class SolutionExports(Feature):
             "Export the best colourin&g or schedule…", "Ctrl+Alt+K", self._export_solution,
             tip="Save each vertex's colour, or each operation's start and end, as CSV",
         )  # fmt: skip
+        self._front = add(
+            "Export the fro&nt…", "Ctrl+Alt+F", self._export_front,
+            tip="Save the objectives and the genes of each solution on the Pareto front, as CSV",
+        )  # fmt: skip
         self._enable(None)
         window.session.frame_changed.connect(self._enable)
 
@@ -58,6 +63,9 @@ class SolutionExports(Feature):
             isinstance(problem, Tabulated) and not self._selection.isEnabled()
         )
         self._tour.setEnabled(isinstance(problem, Salesman))
+        self._front.setEnabled(bool(problem and problem.objectives))
+        for command in (self._copy, self._best):
+            command.setEnabled(not self._front.isEnabled())
 
     def _snapshot(self, command: QAction) -> Snapshot | None:
         """Return the snapshot that a command acts on, or say that it has no best yet and return
@@ -65,7 +73,7 @@ class SolutionExports(Feature):
         """
         frame = self._session.frame
         snapshot: Snapshot | None = command.data() or (frame.snapshot if frame else None)
-        if snapshot and snapshot.best_genes is not None:
+        if snapshot and snapshot.has_solution:
             return snapshot
         self._window.notices.show_error(
             "No feasible solution has been found yet. Run on, or use repair."
@@ -81,6 +89,11 @@ class SolutionExports(Feature):
         if snapshot := self._snapshot(self._best):
             write = partial(_write_summary, snapshot)
             save_on_worker(self._window, "the best ever", "best.json", "JSON (*.json)", write)
+
+    def _export_front(self) -> None:
+        if snapshot := self._snapshot(self._front):
+            write = partial(write_front, snapshot=snapshot)
+            save_on_worker(self._window, "the front", "front.csv", TABLES, write)
 
     def _export_selection(self) -> None:
         self._export_table(self._selection, "selection")

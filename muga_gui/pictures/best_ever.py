@@ -37,6 +37,10 @@ class BestEver(Picture):
         fill(self, column(row((self.heading, 1), *buttons), (self.text, 1), spacing=2), margin=4)
         self.restyle()
 
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return problem.objectives is None
+
     def restyle(self) -> None:
         self.text.setFont(theme.monospace())
 

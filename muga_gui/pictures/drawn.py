@@ -50,6 +50,8 @@ class Drawn(Picture):
         self.title = problem.picture_title
         self.view = CanvasView()
         self.view.canvas.caption("Drawing…")
+        self.pinned: Ints | None = None
+        """A stored row to draw in the place of the best."""
         self._asked, self._shown = b"", b""
         self._result: Future[tuple[Canvas, str]] | None = None
         self._looking = QTimer(self, interval=_LOOK_MILLISECONDS)
@@ -75,6 +77,7 @@ class Drawn(Picture):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot, words = snapshot, snapshot.genes[snapshot.best_row]
+        words = words if self.pinned is None else self.pinned
         if words.tobytes() == self._asked or self._result:
             return
         self._asked, self._result = words.tobytes(), Future()

@@ -35,7 +35,7 @@ class RunPanel(QWidget):
         self.pictures.setAccessibleName("Pictures of the problem")
         self.pictures.tabBar().setProperty("compact", True)
         self.pictures.addTab(self.archive, "Archive")
-        self.pictures.setTabToolTip(0, "The best rows, kept at each extinction")
+        self.pictures.setTabToolTip(0, "The best rows of each extinction, or the best front so far")
         self.pictures.currentChanged.connect(self._show_picture)
         self.heading, self._census = Prose("The run", lines=1), Prose("Population", 1, muted=True)
         self._score = Prose("Result", lines=1, muted=True)
@@ -120,6 +120,7 @@ class RunPanel(QWidget):
                 chosen, subject = int(self.table.population.order[line]), "The selected row"
             else:
                 chosen, subject = snapshot.best_row, "The fittest row"
+                subject = "One end of the front" if snapshot.problem.objectives else subject
             self.reading.set_text(row_sentence(snapshot, chosen, subject))
 
     def _offer_pictures(self, problem: Problem, kinds: list[type[Picture]]) -> None:

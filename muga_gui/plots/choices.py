@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
-from muga_gui.plots.definitions import CHARTS, PlotDefinition, definitions_for
+from muga_gui.plots.definitions import PlotDefinition, definitions_for
 from muga_gui.session.frame import Frame
 
-_FIRST_PLOTS = ("fitness", "diversity")
+_FIRST_PLOTS = ("fitness", "hypervolume", "igd", "diversity")
 _AXES = {
     "generation": ("Against generations", "The horizontal axis counts generations"),
     "evaluations": (
@@ -43,12 +43,13 @@ class PlotChoices(QObject):
 
     def shown(self, frame: Frame | None) -> dict[str, PlotDefinition]:
         """Return the chosen plots that this run can have. There is always at least one."""
+        offered = definitions_for(frame)
         return {
             name: definition
-            for name, definition in definitions_for(frame).items()
-            if self._chosen.get(name, name in _FIRST_PLOTS or name not in CHARTS)
+            for name, definition in offered.items()
+            if self._chosen.get(name, name in _FIRST_PLOTS or definition.kind == "own")
             and not self._obstacle(name, frame)
-        } or {"fitness": CHARTS["fitness"]}
+        } or dict([*offered.items()][:1])
 
     def _obstacle(self, name: str, frame: Frame | None) -> str:
         if name == "gap" and frame and frame.snapshot.optimum is None:

@@ -15,7 +15,7 @@ class PlotDefinition:
     """Statistics and their labels. The first is drawn strongest."""
     y_label: str
     tip: str
-    kind: Literal["fitness", "gap", "share", "count", "own"]
+    kind: Literal["fitness", "gap", "share", "count", "own", "front"]
     """What its values are, which decides the vertical axis."""
 
 
@@ -45,6 +45,21 @@ CHARTS = {
         "How many different optimal genotypes the population has", "count",
     ),
 }  # fmt: skip
+_OF_THE_FRONT = {
+    "hypervolume": PlotDefinition(
+        "Hypervolume", {"hypervolume": ""}, "higher is better",
+        "How much of the objectives' space the front dominates, up to the reference point", "front",
+    ),
+    "igd": PlotDefinition(
+        "Distance from the true front", {"igd": ""}, "IGD",
+        "The mean distance from a point of the true front to the nearest that was found", "front",
+    ),
+    "front_size": PlotDefinition(
+        "Size of the front", {"front_size": ""}, "points",
+        "How many different trade-offs the front has", "count",
+    ),
+}  # fmt: skip
+_OF_ONE_FITNESS = ("fitness", "gap", "optima")
 
 
 class Source(NamedTuple):
@@ -73,10 +88,14 @@ def definitions_for(frame: Frame | None) -> dict[str, PlotDefinition]:
     """Return the usual plots, then one for each statistic that the runs' components add."""
     names = [name for source in sources_of(frame) for name in source.columns] if frame else []
     tip = "A value that one of this run's components records"
-    return CHARTS | {
+    usual = CHARTS
+    if frame and frame.setup.problem.objectives:
+        usual = {name: each for name, each in _OF_THE_FRONT.items() if name in names}
+        usual |= {name: each for name, each in CHARTS.items() if name not in _OF_ONE_FITNESS}
+    return usual | {
         f"own {name}": PlotDefinition(_title(name), {name: ""}, "", tip, "own")
         for name in names
-        if name not in COLUMNS
+        if name not in (*COLUMNS, *_OF_THE_FRONT)
     }
 
 

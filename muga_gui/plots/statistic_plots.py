@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QToo
 from engine.compiler.structs import FloatMatrix, Floats
 from muga_gui.plots.choices import PlotChoices
 from muga_gui.plots.curves import line, round_up, row_near, visible
-from muga_gui.plots.definitions import CHARTS, PlotDefinition, Source, sources_of
+from muga_gui.plots.definitions import CHARTS, PlotDefinition, Source, definitions_for, sources_of
 from muga_gui.plots.plot import Entry, Legend
 from muga_gui.plots.statistic_plot import Drawing, StatisticPlot
 from muga_gui.session.frame import Frame
@@ -51,6 +51,7 @@ class StatisticPlots(QWidget):
         self.least_span = 20
         """The generations that the axis shows even before they have been run."""
         self.choices = PlotChoices(self) if names is None else None
+        self._names = tuple(names or ())
         self._built: object = None
         self._arranged: object = None
         self._zoom: tuple[float, float] | None = None
@@ -66,7 +67,7 @@ class StatisticPlots(QWidget):
             self._add_controls()
         fill(self, column(self.bar, (self._area, 1), spacing=2))
         self._offer(
-            self.choices.shown(None) if self.choices else {n: CHARTS[n] for n in names or ()}
+            self.choices.shown(None) if self.choices else {n: CHARTS[n] for n in self._names}
         )
 
     def _add_controls(self) -> None:
@@ -126,6 +127,10 @@ class StatisticPlots(QWidget):
             self._zoom = self._zoom if self.choices.across == self.across else None
             self.across = self.choices.across
             self._offer(self.choices.shown(frame))
+        elif "fitness" in self._names:  # Several objectives have a hypervolume in its place.
+            offered = definitions_for(frame)
+            names = (name if name in offered else "hypervolume" for name in self._names)
+            self._offer({name: offered[name] for name in names})
         span = self._zoom or (0.0, self._end_of_axis(frame, sources.values()))
         tables = {s: visible(rows, *span, _BUCKETS, self.across) for s, rows in sources.items()}
         counts = [
@@ -174,7 +179,7 @@ class StatisticPlots(QWidget):
         plot = StatisticPlot(definition, partial(self.twin, name))
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHorizontalStretch(1)
-        policy.setVerticalStretch(3 if name == "fitness" else 2)
+        policy.setVerticalStretch(3 if name in ("fitness", "hypervolume") else 2)
         plot.setSizePolicy(policy)
         plot.state_changed.connect(self._redraw)
         plot.view.sigRangeChangedManually.connect(self._zoomed)
@@ -282,7 +287,7 @@ class StatisticPlots(QWidget):
         ]
         for source, name in plot.curves:
             if source in rows:
-                is_usual = plot.definition.kind not in ("gap", "own")
+                is_usual = plot.definition.kind not in ("gap", "own", "front")
                 measure = statistic_name(name) if is_usual else plot.title.lower()
                 label = html.escape(f"{source.label} {measure}")
                 value = number(plot.values(source, name, rows[source][:, np.newaxis])[0])

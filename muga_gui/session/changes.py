@@ -16,7 +16,7 @@ from muga_gui.session.setup_text import changes_in_words, setting_text
 
 # A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
 _TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {
-    key: key for key in ("stop.target", "algorithm")
+    key: key for key in ("stop.target", "population.radius", "algorithm")
 }
 
 

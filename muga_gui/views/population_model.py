@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
-from engine.core.population import VIOLATION
+from engine.core.objectives import crowding_in, ranks_in, text_of
+from engine.core.population import OBJECTIVES, VIOLATION
 from engine.core.problem import Problem
 from engine.simulation.assembly import columns_declared_by
 from engine.simulation.snapshot import Snapshot
@@ -34,6 +35,7 @@ class TableColumn(IntEnum):
 _MARKS = "★ marks an optimum, and ✕ a row that breaks a constraint."
 _HEADINGS = [(column.name, _MARKS * (column == TableColumn.FITNESS)) for column in TableColumn]
 _MOST_VALUES_IN_A_CELL = 3
+_FRONT, _CROWDING = "front", "crowding"
 
 
 class DeclaredColumn(NamedTuple):
@@ -43,7 +45,7 @@ class DeclaredColumn(NamedTuple):
 
     def text(self, row: int) -> str:
         values = self.values[row]
-        shown = [f"{value:.3g}" for value in values[:_MOST_VALUES_IN_A_CELL]]
+        shown = [f"{value:.3g}".replace("inf", "∞") for value in values[:_MOST_VALUES_IN_A_CELL]]
         return " ".join(shown + ["…"] * (len(values) > len(shown)))
 
 
@@ -57,6 +59,8 @@ class TableRows:
     optimal: NDArray[np.bool_]
     kind: str = "multiset"
     declared: tuple[DeclaredColumn, ...] = ()
+    objectives: FloatMatrix | None = None
+    """With several objectives, they take the place of the fitness."""
 
     @classmethod
     def of(cls, shown: Snapshot) -> "TableRows":
@@ -65,9 +69,18 @@ class TableRows:
         declared = tuple(
             DeclaredColumn(name, column.help, values[name])
             for name, column in columns_declared_by(shown.setup).items()
-            if name in values
+            if name in values and name != OBJECTIVES
         )
-        return cls(shown.problem, *parts, shown.setup["population.kind"], declared)
+        if objectives := shown.problem.objectives:
+            keys = shown.state.population.score[:, np.newaxis]
+            crowding = crowding_in(keys, len(objectives))
+            declared = (
+                DeclaredColumn(_FRONT, "Its Pareto front when it was last ranked.", ranks_in(keys)),
+                DeclaredColumn(_CROWDING, "Its crowding distance in that front.", crowding),
+                *declared,
+            )
+        kind = shown.setup["population.kind"]
+        return cls(shown.problem, *parts, kind, declared, values.get(OBJECTIVES))
 
     @classmethod
     def of_archive(cls, shown: Snapshot) -> "TableRows":
@@ -78,7 +91,8 @@ class TableRows:
         problem, rows, optimum = shown.problem, shown.state.archive, shown.optimum
         goal = np.inf if optimum is None or problem.noisy else problem.score_reaching(optimum)
         fitness, feasible = problem.sign * rows.score + 0.0, np.ones(len(rows), bool)
-        return cls(problem, rows.genes, rows.copies, fitness, feasible, rows.score >= goal)
+        parts = rows.genes, rows.copies, fitness, feasible, rows.score >= goal
+        return cls(problem, *parts, objectives=rows.columns.get(OBJECTIVES))
 
     @cached_property
     def first_indexes(self) -> Ints:
@@ -91,6 +105,10 @@ class TableRows:
             return self.problem.encoding.text(self.genes[row])
         if column == TableColumn.FITNESS:
             mark = "★ " if self.optimal[row] else "" if self.feasible[row] else "✕ "
+            if self.objectives is not None:
+                values = self.objectives[row]
+                cell = text_of(values[:_MOST_VALUES_IN_A_CELL], 3).strip("()")
+                return mark + cell + ", …" * (len(values) > _MOST_VALUES_IN_A_CELL)
             return mark + number(self.fitness[row])
         if column == TableColumn.INDEXES:
             return wording.span(self.first_indexes[row], self.copies[row])
@@ -112,11 +130,16 @@ class TableRows:
         return np.argsort(-keys if descending else keys, kind="stable")
 
     def _order_by_fitness(self, descending: bool) -> Ints:
-        """A row that breaks the constraints goes at the worse end, by its violation."""
+        """A row that breaks the constraints goes at the worse end, by its violation.
+
+        Several objectives go by their front, and then by the first of them.
+        """
         way = -1 if descending else 1
-        violations = [each.values[:, 0] for each in self.declared if each.name == VIOLATION]
-        worse = [-way * self.problem.sign * each for each in violations]
-        return np.lexsort((way * self.fitness, *worse))
+        names = (VIOLATION,) if self.objectives is None else (_FRONT, VIOLATION)
+        faults = [each.values[:, 0] for each in self.declared if each.name in names]
+        worse = [-way * self.problem.sign * each for each in faults]
+        values = self.fitness if self.objectives is None else self.objectives[:, 0]
+        return np.lexsort((way * values, *worse))
 
 
 class PopulationModel(QAbstractTableModel):
@@ -131,6 +154,8 @@ class PopulationModel(QAbstractTableModel):
     def show(self, rows: TableRows) -> None:
         order, before = rows.order(*self._sorting), len(self.order)
         headings = _HEADINGS + [(column.name, column.help) for column in rows.declared]
+        if rows.problem.objectives:
+            headings[TableColumn.FITNESS] = OBJECTIVES, ", ".join(rows.problem.objectives.names)
         if headings != self._headings:
             self.beginResetModel()
             self.rows, self.order, self._headings = rows, order, headings
@@ -180,6 +205,7 @@ class PopulationModel(QAbstractTableModel):
             state = "" if self.rows.feasible[row] else "infeasible"
             state = "optimal" if self.rows.optimal[row] else state
             lines = (
+                "" if self.rows.objectives is None else text_of(self.rows.objectives[row], 7),
                 self.rows.text(row, TableColumn.GENOTYPE)[:400],
                 self.rows.text(row, TableColumn.PHENOTYPE),
             )

@@ -173,7 +173,10 @@ class PopulationTable(CompactTable):
         measure = QFontMetrics(self._font).horizontalAdvance
         widths: dict[int, int] = {
             TableColumn.COPIES: measure("Copies") + 22,
-            TableColumn.FITNESS: measure("Fitness") + 26,
+            TableColumn.FITNESS: measure(
+                "Objectives" if rows and rows.problem.objectives else "Fitness"
+            )
+            + 26,
         }
         columns = range(self.population.columnCount())
         optional = {

@@ -13,8 +13,9 @@ _PLUGINS = "From your plug-ins"
 @cache
 def _built_in_heading(problem: Component) -> str:
     defaults = {name: parameter.default for name, parameter in problem.parameters.items()}
-    kind = problem.function(**defaults).encoding.name
-    return genes_labels().get(kind) or in_words(kind)
+    built = problem.function(**defaults)
+    kind = built.encoding.name
+    return "Several objectives" if built.objectives else genes_labels().get(kind) or in_words(kind)
 
 
 def by_kind_of_gene(problems: Mapping[str, Component]) -> dict[str, str | None]:

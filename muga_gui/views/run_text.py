@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.core.constraints import METHOD_KEYS
+from engine.core.objectives import ranks_in, text_of
 from engine.setups.presets import described_presets
 from engine.setups.variants import differing_keys
 from engine.simulation.snapshot import Snapshot
@@ -28,6 +29,8 @@ def census(snapshot: Snapshot) -> str:
 def best_ever(snapshot: Snapshot, with_gap: bool = True) -> str:
     """Describe the best feasible fitness of the whole run, and its gap to the optimum."""
     best, optimum = snapshot.statistics["best_ever"], snapshot.optimum
+    if snapshot.problem.objectives and snapshot.has_solution:
+        return f"hypervolume {number(snapshot.statistics['hypervolume'])}"
     if math.isnan(best):
         least = snapshot.least_violation
         nearest = "" if least is None else f" (least violation {number(least)})"
@@ -50,6 +53,8 @@ def best_now(snapshot: Snapshot) -> str:
     """Describe the fitness of the population's fittest row."""
     if snapshot.problem.is_constrained and not snapshot.feasible.any():
         return f"best now is infeasible, by {number(snapshot.violation[snapshot.best_row])}"
+    if snapshot.problem.objectives:
+        return f"{counted(snapshot.statistics['front_size'], 'point')} on the front"
     text = f"best now {number(snapshot.statistics['best'])}"
     if not snapshot.feasible[snapshot.best_row]:
         return f"{text} (infeasible)"
@@ -59,10 +64,11 @@ def best_now(snapshot: Snapshot) -> str:
 def stop_sentence(snapshot: Snapshot) -> str:
     stop = snapshot.setup["stop"]
     reason = snapshot.stop_reason or ""
+    best = "front" if snapshot.problem.objectives else "best ever"
     causes = {
         "optimum": "the optimum was found",
         "target": "the target fitness was reached",
-        "stagnation": f"the best ever did not improve for {stop['stagnation']} generations",
+        "stagnation": f"the {best} did not improve for {stop['stagnation']} generations",
         "exhausted": "every possible genotype has been evaluated",
         "stalled": "no new genotype has needed evaluating for a long time",
     }
@@ -85,6 +91,8 @@ def setup_title(frame: Frame) -> str:
 
 def aim_sentence(snapshot: Snapshot) -> str:
     rises = snapshot.problem.goal == "max"
+    if snapshot.problem.objectives:
+        return f"{'Higher' if rises else 'Lower'} is better in each objective."
     if snapshot.optimum is None:
         return f"{'Higher' if rises else 'Lower'} fitness is better, and the optimum is not known."
     verb = "rises" if rises else "falls"
@@ -126,6 +134,9 @@ def goal_sentence(snapshot: Snapshot) -> tuple[str, str]:
         optimum, cost = number(snapshot.optimum), counted(evaluations, "evaluation")
         lost = "" if has_optimum_now(snapshot) else " That individual has died; see Best ever."
         return "Solved.", f"The fitness reached the optimum, {optimum}, after {cost}.{lost}"
+    if snapshot.problem.objectives and snapshot.has_solution:
+        corner = text_of(snapshot.reference_point)
+        return "", f"{aim_sentence(snapshot)} The run has {snapshot.front_text}, up to {corner}."
     if math.isnan(best):
         return "", f"{aim_sentence(snapshot)} No feasible solution has been found yet."
     return "", f"{aim_sentence(snapshot)} The best so far is {number(best)}."
@@ -136,6 +147,11 @@ def row_sentence(snapshot: Snapshot, row: int, subject: str) -> str:
     copies, first = int(snapshot.copies[row]), int(snapshot.copies[:row].sum())
     fitness = number(snapshot.fitness[row])
     breaks = "" if snapshot.feasible[row] else " It is infeasible."
+    if snapshot.problem.objectives:
+        rank = ranks_in(snapshot.state.population.score[row : row + 1])[0]
+        place = breaks or f" It is in front {rank:.0f}."
+        held = f"{copies:,} copies, and " * (copies > 1)
+        return f"{subject} has {held}the objectives {text_of(snapshot.objectives[row])}.{place}"
     if copies == 1:
         return f"{subject} is one individual, with index {first:,} and fitness {fitness}.{breaks}"
     indexes = f"{first:,} {'and' if copies == 2 else 'to'} {first + copies - 1:,}"

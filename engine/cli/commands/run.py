@@ -12,7 +12,7 @@ import typer
 
 from engine.cli import options, output
 from engine.cli.interruption import INTERRUPTED, deferring_interrupts
-from engine.support.errors import RunError
+from engine.support.errors import InputError, RunError
 from engine.support.files import WriteError
 from engine.support.outputs import check_output, write_or_rescue
 from engine.support.schedule import Schedule
@@ -36,6 +36,10 @@ def command(
         Path | None,
         typer.Option(metavar="FILE.muga", help="Save the run, to continue or to debug it."),
     ] = None,
+    front: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="With several objectives, write the Pareto front."),
+    ] = None,
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Take only the setup of a saved run, and start at 0.")
     ] = False,
@@ -44,6 +48,7 @@ def command(
 ) -> None:
     """Evolve one run until a stop rule is met, and print its summary. Ctrl-C saves the run."""
     from engine.cli.run_file import RunFile
+    from engine.simulation.front_files import is_front_file
     from engine.simulation.history import is_history_file
     from engine.timeline.branches import past_of, unstarted_past
     from engine.timeline.loading import load
@@ -54,9 +59,12 @@ def command(
     changes = options.parse_settings(settings)
     setup = load(load(source).afresh(), changes) if afresh else load(source, changes)
     inputs = [*(plugins or ()), *(file.path for file in setup.files)]
-    options.check_apart({"--history": history}, [source, save or source, *inputs])
+    if front and not setup.problem.objectives:
+        raise InputError("--front needs a problem with several objectives, and this has one.")
+    options.check_apart({"--history": history, "--front": front}, [source, save or source, *inputs])
     options.check_apart({"--save": save}, inputs if past_of(setup) else [source, *inputs])
     check_output(history, "a table of a run's statistics", is_history_file, force)
+    check_output(front, "a Pareto front", is_front_file, force)
     check_output(save, "a saved run", is_saved_run, force)
     run_file = RunFile(save, force)
     try:
@@ -77,6 +85,7 @@ def command(
             failure = _evolve(timeline, run_file)
             if failure is None or isinstance(failure, KeyboardInterrupt):
                 _print_summary(timeline, as_json)
+                unwritten += _write_front(timeline, front) if front else []
             elif isinstance(failure, RunError):
                 output.say(str(failure))
     finally:
@@ -104,6 +113,14 @@ def _print_summary(timeline: "Timeline", as_json: bool) -> None:
     sys.stdout.flush()  # before any file is written, which may hang or fail
     for note in summary["notes"]:
         output.say(note)
+
+
+def _write_front(timeline: "Timeline", path: Path) -> list[str]:
+    """Returns a message if it could not go where it should."""
+    from engine.simulation.front_files import write_front
+
+    message = write_or_rescue(path, lambda copy: write_front(copy, timeline.snapshot()))[1]
+    return [message] if message else []
 
 
 @contextmanager

@@ -80,7 +80,7 @@ class Tournament(Choice):
             if scene.key(best) > scene.key(winner):
                 result = f"is lucky, with a fitness of {own} against {other}"
             elif scene.key(best) == scene.key(winner):
-                result = f"ties at fitness {own}"
+                result = "ties" if scene.objective_names else f"ties at fitness {own}"
                 result += " and was drawn first" * self._is_first_of_the_best()
         else:
             result = f"has no rival{' but itself' * (len(self.entrants) > 1)}"

@@ -26,6 +26,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     colouring,
     evolution_strategies,
     extinction,
+    fronts,
     job_shop,
     local_search,
     migration,

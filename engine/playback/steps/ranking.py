@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from engine.core.objectives import ranks_in
 from engine.playback.figures import Figure
 from engine.playback.steps.pictures import bars, table_of
 from engine.playback.steps.work import Work
@@ -43,10 +44,11 @@ class Ranking:
             ]
 
         kept = total if places is None else places
+        scores = np.array([entry.score for entry in self.entries])[self._order]
         canvas = bars(
-            scene.problem.sign * np.array([entry.score for entry in self.entries])[self._order],
+            ranks_in(scores) if scene.objective_names else scene.problem.sign * scores,
             lambda place: self.at(place).label,
-            ("place, from the best", "fitness"),
+            ("place, from the best", "front" if scene.objective_names else "fitness"),
             lambda place: 0 if place < kept else "faint",
             marked,
         )

@@ -27,7 +27,9 @@ class Wheel:
         self.scene = scene = work.scene
         self.copies = copies = scene.parent_copies
         self.scores = np.array([scene.key(parent) for parent in scene.parents])
-        self.fitness = scene.problem.sign * np.array([parent.score for parent in scene.parents])
+        self.fitness = scene.problem.fitness_sign * np.array(
+            [parent.score for parent in scene.parents]
+        )
         slots = work.in_stage(Detail.SLOT)
         self.is_spun = len(slots) > 0
         weights = slots[:, 1] if self.is_spun else self._by_formula()

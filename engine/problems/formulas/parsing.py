@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.compiler.structs import Floats, Ints
+from engine.core.objectives import MAX_OBJECTIVES
 from engine.problems.formulas.ambiguity import Token, doubts
 from engine.problems.formulas.machine import Step
 from engine.support.errors import InputError, suggestion
@@ -55,6 +56,8 @@ class Program(NamedTuple):
     notes: list[str]
     violation: Steps | None = None
     """The steps that add up how far the constraints are broken, if there are any."""
+    others: tuple[Steps, ...] = ()
+    """The steps of each objective after the first."""
 
 
 class Margins(NamedTuple):
@@ -101,13 +104,12 @@ class _Parser:
                 raise self._error(token, cause)
 
     def program(self, text: str, constraints: str, margins: Margins) -> Program:
-        self._begin(text, KEY)
-        self._sum()
-        if self._next.text in (*_AT_MOST, *_AT_LEAST):
-            raise self._error(self._next, f"a comparison belongs in {CONSTRAINTS_KEY}.")
-        if self._next.kind != "end":
-            raise self._unexpected("an operator (+ - * / ^ %)")
-        objective = self._arrays()
+        parts = [part for part in re.finditer("[^;]+", text) if part[0].strip()]
+        if len(parts) > MAX_OBJECTIVES:
+            cause = f"has {len(parts):,} objectives, and the limit is {MAX_OBJECTIVES}"
+            raise InputError(f"{KEY} {cause}.", KEY)
+        # Spaces stand for the earlier objectives, so that messages point at the right place.
+        objective, *others = map(self._objective, [" " * p.start() + p[0] for p in parts] or [text])
         self._begin(re.sub("[\r\n]", ";", constraints), CONSTRAINTS_KEY)
         violation = self._violation(margins)
         if not self._spellings:
@@ -118,7 +120,16 @@ class _Parser:
             for index, spellings in self._spellings.items()
             if (name := min(spellings)) in _LETTERS or "[" in name
         }
-        return Program(*objective, count, names, self._notes(count), violation)
+        return Program(*objective, count, names, self._notes(count), violation, (*others,))
+
+    def _objective(self, text: str) -> Steps:
+        self._begin(text, KEY)
+        self._sum()
+        if self._next.text in (*_AT_MOST, *_AT_LEAST):
+            raise self._error(self._next, f"a comparison belongs in {CONSTRAINTS_KEY}.")
+        if self._next.kind != "end":
+            raise self._unexpected("an operator (+ - * / ^ %)")
+        return self._arrays()
 
     def _arrays(self) -> Steps:
         steps, operands = zip(*self._steps, strict=True)

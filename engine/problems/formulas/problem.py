@@ -10,12 +10,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from engine.core.constraints import PENALTY, Constraints, Handling, Penalty
+from engine.core.objectives import ReferencePoint
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.encodings.reals import Reals
 from engine.encodings.variable_kinds import Integer, Real
 from engine.encodings.variables import Variables
 from engine.problems.formulas.machine import formula_value
+from engine.problems.formulas.objectives import with_objectives
 from engine.problems.formulas.parsing import STRICT_MARGIN, Margins, Program, parse
 from engine.problems.landscape import (
     TOLERANCE,
@@ -72,7 +74,7 @@ def formula(
         str,
         Param(
             "Arithmetic over x, y and z (or x1, x2, …) with + - * / ^ %, pi, e and functions such "
-            "as sin, exp, log, sqrt, abs, min and max."
+            "as sin, exp, log, sqrt, abs, min and max. Put a semicolon between several objectives."
         ),
     ] = "sin(x1) * cos(x2) + (x1^2 + x2^2) / 20",
     goal: Annotated[Literal["min", "max"], Param("Whether to minimise or maximise it.")] = "min",
@@ -106,6 +108,7 @@ def formula(
     bits: VariableBits = VARIABLE_BITS,
     optimum: Annotated[float | None, Param("The best value, if you know it.")] = None,
     tolerance: Tolerance = TOLERANCE,
+    reference_point: ReferencePoint = None,
     legacy: Legacy = None,
 ) -> Problem:
     """Find the lowest or highest value of a formula that you type."""
@@ -127,7 +130,7 @@ def formula(
                 f"problem.{name}",
             )
     box, handling = Reals(count, lower, upper), (constraint_handling, constraint_penalty)
-    return Formula(
+    found = Formula(
         encoding=_mixed(box, program, whole) if whole else encoded(box, encoding, bits),
         fitness=formula_value,
         data=(program.steps, program.operands),
@@ -139,6 +142,7 @@ def formula(
         notes=[LEGACY_NOTE] if keeps_old_reading else program.notes,
         row_meaning=point_meaning(encoding),
     )
+    return with_objectives(found, program, box, reference_point) if program.others else found
 
 
 def _names(program: Program) -> list[str]:

@@ -137,6 +137,11 @@ def _objection(results: Results, pair: Pair, measure: str) -> str:
         return LUCKY_DRAWS
     if MEASURES[measure].better == "fitter" and len({c.setup.problem.goal for c in cells}) > 1:
         return "Not comparable: one setup maximises and the other minimises."
+    fronts = [cell.setup.problem.objectives for cell in cells]
+    if measure == "hypervolume" and len({each and each.reference_point for each in fronts}) > 1:
+        return "Not comparable: the two setups have different reference points."
+    if measure == "igd" and not all(each and each.find_true_front for each in fronts):
+        return "Not judged: the true front is not known."
     if measure in BEST_MEASURES and _shared_stopping_level(results, pair) is not None:
         is_same = np.array_equal(*results.paired_values(first, second, measure))
         if not is_same and all(all(_reached(results, cell)) for cell in cells):

@@ -34,7 +34,35 @@ class Overview:
     evaluations: float | None = None
 
 
+@dataclass(frozen=True)
+class FrontOverview(Overview):
+    """With several objectives, the mean, deviation and median are those of the hypervolume."""
+
+    igd: float | None = None
+    front_size: float | None = None
+
+
+def _of_fronts(results: Results, cell: Cell) -> FrontOverview:
+    volumes, distances, sizes, spent = (
+        results.values(cell, name) for name in ("hypervolume", "igd", "front_size", "evaluations")
+    )
+    counts = len(sizes), len(results.ended(cell)) - len(sizes), int((sizes == 0).sum())
+    if not len(sizes):
+        return FrontOverview(*counts)
+    return FrontOverview(
+        *counts,
+        mean=float(mean(volumes)),
+        deviation=deviation(volumes),
+        median=float(median(volumes)),
+        evaluations=float(spent.mean()),
+        igd=float(mean(distances)) if np.isfinite(distances).all() else None,
+        front_size=float(sizes.mean()),
+    )
+
+
 def overview(results: Results, cell: Cell) -> Overview:
+    if cell.setup.problem.objectives:
+        return _of_fronts(results, cell)
     every = results.values(cell, "best_fitness")
     best = every[np.isfinite(every)]
     counts = len(every), len(results.ended(cell)) - len(every), len(every) - len(best)

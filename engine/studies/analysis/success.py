@@ -33,6 +33,8 @@ def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
     """Say what a run must reach on each problem. Problems with one target share a sentence."""
     targets: dict[str, dict[str, None]] = {}
     for cell in cells:
+        if cell.setup.problem.objectives:
+            continue
         if results.finished(cell) and not is_lucky_draw(results, cell, "success"):
             assured = ", assured by repeated evaluations" if cell.setup.problem.noisy else ""
             targets.setdefault(cell.problem, {})[target_text(results, cell) + assured] = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from engine.studies.analysis.claims import check_claims
 from engine.studies.analysis.comparisons import compare
 from engine.studies.analysis.estimates import FEWEST_FOR_A_BAND, Estimate
-from engine.studies.analysis.overview import overview
+from engine.studies.analysis.overview import FrontOverview, overview
 from engine.studies.analysis.success import TARGET_MEASURES, success_sentences
 from engine.studies.design.measures import MEASURES
 from engine.studies.design.study import Experiment, View
@@ -71,6 +71,13 @@ def summary_table(
         remarks = "".join(f", {count:,} {what}" for what, count in lost.items() if count)
         expected = with_interval(each.expected_evaluations, lambda value: rounded(value, 1))
         spread = f" ± {rounded(each.deviation, 3)}" if each.deviation else ""
+        others = [
+            rounded(each.final_mean),
+            with_interval(each.success, percent),
+            "never reached" if each.success and not each.expected_evaluations else expected,
+        ]
+        if isinstance(each, FrontOverview):
+            others = [rounded(each.igd, 4), rounded(each.front_size, 4)]
         rows.append(
             (
                 cell.problem,
@@ -78,13 +85,11 @@ def summary_table(
                 f"{each.runs:,}{remarks}",
                 rounded(each.mean) + spread,
                 rounded(each.median),
-                rounded(each.final_mean),
-                with_interval(each.success, percent),
-                "never reached" if each.success and not each.expected_evaluations else expected,
+                *others,
                 rounded(each.evaluations, 1),
             )
         )
-    headings = (
+    headings: tuple[str, ...] = (
         *("Problem", "Algorithm", "Runs", "Best ever", "Median best ever", "Best at the end"),
         *("Success", "Expected evaluations", "Evaluations"),
     )
@@ -94,6 +99,15 @@ def summary_table(
         "target, over the successes. Brackets hold 95% intervals, which for expected evaluations "
         f"need {FEWEST_FOR_A_BAND} runs and 2 successes. {success_sentences(results, cells)}"
     )
+    if experiment.has_fronts:
+        headings = (
+            *("Problem", "Algorithm", "Runs", "Hypervolume", "Median hypervolume", "IGD"),
+            *("Size of the front", "Evaluations"),
+        )
+        note = (
+            "Each figure is a mean over the runs, and ± gives one standard deviation. "
+            "IGD is the mean distance from a point of the true front to the nearest that was found."
+        )
     return ResultTable("Summary", headings, rows, range(2, len(headings)), note)
 
 

@@ -15,12 +15,19 @@ class Measure:
     """The side that is better. It is empty for a measure that only describes a run."""
 
 
+OF_THE_FRONT = {
+    "hypervolume": Measure("Hypervolume", "hypervolume", "higher"),
+    "igd": Measure("Distance from the true front (IGD)", "igd", "lower"),
+    "front_size": Measure("Size of the front", "front_size"),
+}
+
+
 class _Measures(dict[str, Measure]):
     def __missing__(self, name: str) -> Measure:
         """Each statistic that a component adds, such as `mutation.step`, is a measure too."""
         if not is_own(name):
             raise KeyError(name)
-        return Measure(name, name)
+        return OF_THE_FRONT.get(name) or Measure(name, name)
 
 
 MEASURES = _Measures({
@@ -41,4 +48,7 @@ MEASURES = _Measures({
     "extinctions": Measure("Extinctions", "extinctions"),
     "seconds": Measure("Seconds", "", "lower"),
 })  # fmt: skip
-OVER_TIME = tuple(name for name, measure in MEASURES.items() if measure.column)
+OF_ONE_FITNESS = (
+    *(name for name, measure in MEASURES.items() if measure.better == "fitter"),
+    *("success", "evaluations_to_target", "optima_found", "peaks_found"),
+)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import resources
+from engine.core.objectives import REFERENCE_KEY
 from engine.core.parameters import Param, Parameter, parameters_of, resolve
 from engine.core.registry import components
 from engine.plugins.placeholders import absence_in
@@ -20,7 +21,6 @@ from engine.setups.documents import Document, check_format, dotted, overridden
 from engine.setups.setup import Setup
 from engine.setups.tables import TABLE_ORDER
 from engine.simulation.statistics import is_own
-from engine.studies.design.measures import MEASURES, OVER_TIME
 from engine.studies.design.sources import Sources
 from engine.studies.design.study import (
     MAX_RUNS,
@@ -192,8 +192,14 @@ class _Plan:
             _TEXT.check(self.table.get(key, ""), self.prefix + key, self.sources.folder)
             for key in ("title", "description")
         )
-        tests = self.table.get("tests", _DEFAULT_TESTS)
+        if len({cell.setup.problem.objectives is None for cell in cells}) > 1:
+            raise InputError(
+                f"{self.prefix}problems: some have one objective and some several, which no "
+                "measure compares. Give each kind a table [experiments.NAME] of its own."
+            )
         bare = Experiment(self.name, title or self.name, description, tuple(cells), ())
+        of_fronts = [name for name in ("hypervolume", "igd") if name in bare.own_measures]
+        tests = self.table.get("tests", of_fronts or _DEFAULT_TESTS)
         allowed = replace(_TESTS, choices=_measures(bare, tests))
         return replace(
             bare,
@@ -212,6 +218,7 @@ class _Plan:
             swept = dict(zip(self.sweep, values, strict=True))
             setup = self._setup(base, [*layers, self.sources.read_into(swept)], changes)
             check_sense(setup)
+            _check_front(setup, target)
             if target is not None:
                 check_target(setup, target, "target")
                 setup = _reaching_for(setup, target)
@@ -286,11 +293,24 @@ class _Plan:
         entries = []
         for number, table in enumerate(tables, 1):
             where = f"{self.prefix}{key}[{number}]"
-            given = {"problem": experiment.problems[0], **table}
+            given = {"problem": experiment.problems[0], "measure": experiment.main_measure, **table}
             entry = kind(**resolve(parameters_of(kind), given, where, self.sources.folder))
             _check_entry(entry, experiment, where)
             entries.append(entry)
         return tuple(entries)
+
+
+def _check_front(setup: Setup, target: float | None) -> None:
+    objectives = setup.problem.objectives
+    if objectives and target is not None:
+        raise InputError("target: it is one fitness, and this problem has several objectives.")
+    if objectives and not objectives.reference_point:
+        raise InputError(
+            f"{REFERENCE_KEY}: a study compares hypervolumes, so all its runs need the same "
+            "reference point. Give the worst value of each objective that still matters. The "
+            "summary of one `muga run` suggests a point.",
+            REFERENCE_KEY,
+        )
 
 
 def _reaching_for(setup: Setup, target: float) -> Setup:
@@ -305,10 +325,10 @@ def _reaching_for(setup: Setup, target: float) -> Setup:
 def _measures(experiment: Experiment, named: Any, over_time: bool = False) -> tuple[str, ...]:
     """The measures that may be named. Without its code, a plug-in may have any of its own."""
     components = (each for cell in experiment.cells for each in cell.setup.components.values())
-    own = experiment.own_measures
+    own = experiment.measures(over_time)
     if absence_in(components):
         own += tuple(filter(is_own, map(str, named if isinstance(named, list) else [named])))
-    return (*(OVER_TIME if over_time else MEASURES), *own)
+    return own
 
 
 def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> None:
@@ -324,6 +344,8 @@ def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> Non
         if entry.paper is None or experiment.swept_keys:
             raise InputError(f"{where} needs a number as `paper`, in an experiment with no sweep.")
         return
+    if not experiment.can_show(entry.kind):
+        raise InputError(f"{where}: '{entry.kind}' needs one fitness, not several objectives.")
     for algorithm in entry.algorithms or ():
         check("algorithms", algorithm, experiment.algorithms)
     if entry.kind == "heat" and len(experiment.swept_keys) != 2:

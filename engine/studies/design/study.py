@@ -13,6 +13,7 @@ from engine.setups.tables import TABLE_ORDER
 from engine.simulation.own_statistics import columns_of
 from engine.simulation.statistics import COLUMNS, with_own
 from engine.stages.roles import OPERATOR_ROLES
+from engine.studies.design.measures import MEASURES, OF_ONE_FITNESS, OF_THE_FRONT
 
 MAX_SETUPS = 5_000
 MAX_RUNS = 200_000
@@ -116,6 +117,26 @@ class Experiment:
         """The statistics that its components add, such as `mutation.step`."""
         names = (name for cell in self.cells for name in columns_of(cell.setup))
         return with_own(names)[len(COLUMNS) :]
+
+    @property
+    def has_fronts(self) -> bool:
+        """Whether its problems have several objectives. Either all of them do, or none."""
+        return self.cells[0].setup.problem.objectives is not None
+
+    @property
+    def main_measure(self) -> str:
+        return "hypervolume" if self.has_fronts else "best_fitness"
+
+    def measures(self, over_time: bool = False) -> tuple[str, ...]:
+        """Those that its runs have, or else those of them that have a curve."""
+        usual = (name for name in MEASURES if not (self.has_fronts and name in OF_ONE_FITNESS))
+        first = [name for name in OF_THE_FRONT if name in self.own_measures]
+        names = dict.fromkeys((*first, *usual, *self.own_measures))
+        return tuple(name for name in names if MEASURES[name].column or not over_time)
+
+    def can_show(self, kind: str) -> bool:
+        """Whether a kind of view makes sense. Several objectives have no target and no one best."""
+        return not self.has_fronts or kind in ("curves", "box", "heat", "sample")
 
     @property
     def swept_keys(self) -> list[str]:

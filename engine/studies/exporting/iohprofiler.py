@@ -39,6 +39,10 @@ def check_folder(folder: Path, force: bool = False) -> None:
 
 def write_iohprofiler(results: Results, folder: str | Path, force: bool = False) -> None:
     """Write a folder for each setup, in place of an earlier export. No other file is removed."""
+    if any(experiment.has_fronts for experiment in results.study.experiments):
+        raise InputError(
+            "IOHprofiler's files hold one fitness, and this study has several objectives."
+        )
     folder = Path(folder)
     check_folder(folder, force)
     try:

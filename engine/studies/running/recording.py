@@ -37,7 +37,8 @@ def make_record(
 
 def _kept(final: Snapshot) -> Summary:
     """Returns a run's result, which is the best feasible row of its last generation or archive."""
-    if final.problem.noisy:  # the row with the best score is only the luckiest one
+    # With noise the row with the best score is only the luckiest, and a front has no best row.
+    if final.problem.noisy or final.problem.objectives:
         summary = final.summary
         phenotype = summary["best_phenotype"] or ""
         return {"kept_fitness": summary["best_fitness"], "kept_phenotype": phenotype[:200]}

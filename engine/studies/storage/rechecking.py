@@ -169,5 +169,8 @@ def _replayed(setup: Setup, goal: int, watch: Watch) -> FloatMatrix:
 def _first_difference(first: FloatMatrix, second: FloatMatrix) -> int | None:
     """Returns the first generation that both tables of statistics have, and that differs."""
     generations, ours, theirs = np.intersect1d(first[0], second[0], return_indices=True)
-    same = np.all([agree(first[line, ours], second[line, theirs]) for line in _COMPARED], axis=0)
+    lines = _COMPARED
+    if np.isnan(first[COLUMNS.index("mean")]).all():  # with several objectives, the front's tell
+        lines = [*lines, *range(len(COLUMNS), min(len(first), len(second)))]
+    same = np.all([agree(first[line, ours], second[line, theirs]) for line in lines], axis=0)
     return None if same.all() else int(generations[same.argmin()])

@@ -43,20 +43,23 @@ def figure_of(results: Results, experiment: Experiment, view: View) -> Figure:
 
 def standard_views(experiment: Experiment, problem: str) -> list[View]:
     """Returns the figures that are worth seeing for any experiment."""
+    main = experiment.main_measure
     views = [
-        View("curves", problem),
-        View("curves", problem, against="evaluations", average="median", log=True),
-        View("box", problem),
+        View("curves", problem, main),
+        View("curves", problem, main, against="evaluations", average="median", log=True),
+        View("box", problem, main),
         View("success", problem),
         View("expected", problem, log=True),
         View("distribution", problem, log=True),
     ]
-    views += [View("curves", problem, measure) for measure in experiment.own_measures]
+    views = [view for view in views if experiment.can_show(view.kind)]
+    views += [View("curves", problem, name) for name in experiment.own_measures if name != main]
     if len(experiment.swept_keys) == 2:
         maps = [
             View("heat", problem, measure, (algorithm,))
             for algorithm in experiment.algorithms
-            for measure in ("best_fitness", "success")
+            for measure in (main, "success")
+            if measure in experiment.measures()
         ]
         return maps + views
     return views

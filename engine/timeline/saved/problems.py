@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.encoding import ENCODINGS, Encoding
+from engine.core.objectives import names_of
 from engine.core.problem import Problem
 from engine.core.registry import Component
 from engine.plugins.callables import is_of_callable
@@ -46,6 +47,7 @@ def described(problem: Problem) -> dict[str, Any]:
         "noisy": bool(problem.noisy),
         "notes": problem.notes,
         "is_constrained": problem.is_constrained,
+        "objectives": problem.objectives.names if problem.objectives else (),
     }
 
 
@@ -57,7 +59,8 @@ def facts_of(description: Mapping[str, Any]) -> ProblemFacts:
         raise ValueError("impossible values in its problem")
     notes = tuple(map(str, description["notes"]))
     noisy, is_constrained = bool(description["noisy"]), bool(description.get("is_constrained"))
-    return ProblemFacts(encoding, goal, optimum, tolerance, noisy, notes, is_constrained)
+    names = tuple(map(str, description.get("objectives", ()))) or 1
+    return ProblemFacts(encoding, goal, optimum, tolerance, noisy, notes, is_constrained, names)
 
 
 def may_be(encoding: Encoding, facts: ProblemFacts) -> bool:
@@ -99,9 +102,13 @@ def stored_setup(
         return Setup.of(document, held=held)
     try:
         setup = Setup.of(document, held=held)
-        if fits(setup.problem.encoding):
+        objectives = setup.problem.objectives
+        if objectives and len(objectives) != len(names_of(facts().objectives)):
+            change = "has another number of objectives now."
+        elif fits(setup.problem.encoding):
             return setup
-        change = "has another encoding now, which the stored genotypes do not fit."
+        else:
+            change = "has another encoding now, which the stored genotypes do not fit."
     except InputError as error:
         change = f"no longer takes the stored setup: {error}"
     cause = f"its results can be shown, but cannot go on. The problem '{name}' {change}"

@@ -20,12 +20,14 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.declarations import Declaration, Layout
 from engine.core.encoding import Encoding
 from engine.core.fitness_cache import BatchKey, FitnessCache, ReferenceRows
+from engine.core.population import OBJECTIVES
 from engine.core.registry import Component
 from engine.plugins.callables import told_problem
 from engine.plugins.operator_state import OwnState
 from engine.plugins.placeholders import ProblemFacts
 from engine.setups.setup import Setup
 from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, whole_state_of
+from engine.simulation.front import archive_size
 from engine.simulation.history import History, aligned
 from engine.simulation.island_layout import ISLAND, most_on_an_island
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
@@ -168,9 +170,8 @@ class _Reader:
         keys = self._array(folder, "keys", np.int64, None, 2)
         values = self._array(folder, "fitness", np.float64, len(keys))
         if f"{folder}/violation.npy" in self._names:
-            values = np.column_stack(
-                (values, self._array(folder, "violation", np.float64, len(keys)))
-            )
+            others = self._array(folder, "violation", np.float64, None)
+            values = np.column_stack((values, others.reshape(len(keys), -1)))
         known = FitnessCache.of(keys, values)
         if f"{folder}/sample-genes.npy" in self._names:
             genes = self._array(folder, "sample-genes", np.int64, None, None)
@@ -179,7 +180,7 @@ class _Reader:
             known.journal.sample = ReferenceRows(seed, genes, fitness)
             if f"{folder}/sample-violation.npy" in self._names:
                 violation = self._array(folder, "sample-violation", np.float64, None)
-                _require(len(violation) in (0, len(genes)), "memos")
+                violation = violation.reshape(len(genes), -1) if len(violation) else violation
                 known.journal.sample = ReferenceRows(seed, genes, fitness, violation)
         for key, values in stored_batches(self._archive, folder).items():
             known.journal.keep(key, values)
@@ -247,6 +248,11 @@ class _Reader:
             states = migration.with_our_last_digits(setup, states)
         elif "unfinished" in described:
             found = self._findings(f"{folder}/unfinished", setup, described["unfinished"])
+            if f"{folder}/unfinished/archive-rows.npy" in self._names:
+                front = self._rows(
+                    f"{folder}/unfinished", "archive", 1, setup, described["columns"]
+                )
+                found = replace(found, front=front[0])
             states[-1] = replace(states[-1], unfinished=found)
         states[0] = replace(states[0], is_partial=described.get("is_partial") is True)
         end = states[-1].generation
@@ -347,7 +353,7 @@ class _Reader:
         lengths = self._array(folder, f"{table}-rows", np.int64, count)
         least, most = {
             "population": (int(count > 1), max(size, lengths[0])),
-            "archive": (0, max(size, lengths[0], ARCHIVE_ROWS)),
+            "archive": (0, max(size, lengths[0], ARCHIVE_ROWS, archive_size(setup))),
             "champion": (0, 1),
         }[table]
         _require(least <= lengths.min() <= lengths.max() <= most * setup.islands, table)
@@ -365,6 +371,8 @@ class _Reader:
             )
             for number, name in enumerate(columns)
         }
+        has_objectives = OBJECTIVES in values or not columns
+        _require(has_objectives or not setup.problem.objectives, "columns")
         _require(_fits(values, columns_declared_by(setup), setup), "columns")
         rows, ends = Rows(genes, copies, score, values), np.cumsum(lengths).tolist()
         # Copies, so that thinning checkpoints later really frees their memory.

@@ -131,10 +131,15 @@ def _store(
 def _memo_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), cache.arrays(), strict=True))
     if arrays["fitness"].ndim == 2:
-        arrays["fitness"], arrays["violation"] = arrays["fitness"].T
+        # The array that is named after the violation holds any further objectives too.
+        arrays["fitness"], arrays["violation"] = (
+            arrays["fitness"][:, 0],
+            arrays["fitness"][:, 1:].ravel(),
+        )
     sample = cache.journal.sample
     if sample and not np.isnan(sample.fitness).all():
         arrays |= {f"sample-{name}": np.array(part) for name, part in sample._asdict().items()}
+        arrays["sample-violation"] = sample.violation.ravel()
     if with_journal:
         batches = cache.journal.since(0)
         headers = [(*key, len(values)) for key, values in batches.items()]
@@ -162,6 +167,7 @@ def _arrays(segment: Segment, memos: list[int]) -> dict[str, NDArray[Any]]:
         arrays |= _table_arrays(table, [getattr(state, table) for state in states])
     if found := states[-1].unfinished:
         arrays |= _table_arrays("unfinished/champion", [found.champion])
+        arrays |= _table_arrays("unfinished/archive", [found.front]) if found.front else {}
     return arrays
 
 

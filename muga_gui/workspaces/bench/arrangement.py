@@ -9,6 +9,7 @@ from typing import Any
 from engine.bench import Sample, Subject, random_sample
 from engine.core.problem import Problem
 from engine.core.registry import Component, components
+from engine.setups.objectives import operator_misfit, operators_for
 from engine.setups.setup import Setup
 from engine.stages.roles import PLUGIN_ROLES
 from engine.support.errors import InputError
@@ -36,7 +37,7 @@ class Arrangement:
 
     @cached_property
     def offered(self) -> dict[str, Component]:
-        found = components(self.role, self.problem.encoding)
+        found = operators_for(self.role, self.problem)
         return {name: component for name, component in found.items() if name != "none"}
 
     @cached_property
@@ -105,7 +106,9 @@ def problem_for(component: Component) -> Setup:
     for name in ("onemax", "sphere", "tsp", *components("problem")):
         with suppress(InputError):  # a plug-in's problem may not load with its defaults
             setup = load({"problem": {"name": name}})
-            if component.fits(setup.problem.encoding):
+            if component.fits(setup.problem.encoding) and not operator_misfit(
+                component, setup.problem
+            ):
                 return setup
     raise InputError(f"No problem has an encoding that {component.role} '{component.name}' takes.")
 

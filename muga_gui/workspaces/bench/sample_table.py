@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from engine.bench.sample import MAX_INDIVIDUALS, cleared
 from engine.core.encoding import Encoding
 from engine.core.parameters import Parameter
+from engine.core.population import OBJECTIVES
 from engine.core.problem import Problem
 from engine.simulation.state import Rows
 from engine.support.errors import InputError
@@ -72,7 +73,9 @@ class SampleTable(PopulationTable):
     def show_sample(self, problem: Problem, rows: Rows) -> None:
         self._shown = problem.encoding, rows
         fitness, nowhere = problem.sign * rows.score + 0.0, np.zeros(len(rows), bool)
-        self.show_rows(TableRows(problem, rows.genes, rows.copies, fitness, ~nowhere, nowhere))
+        objectives = rows.columns.get(OBJECTIVES) if problem.objectives else None
+        parts = rows.genes, rows.copies, fitness, ~nowhere, nowhere
+        self.show_rows(TableRows(problem, *parts, objectives=objectives))
         self._share_width()
 
     def add_random_row(self) -> None:

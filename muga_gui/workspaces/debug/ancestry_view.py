@@ -1,5 +1,6 @@
 """The ancestry graph: a line for each ancestor, with its genes under those of its descendants."""
 
+import math
 from itertools import count, cycle, filterfalse, pairwise
 from typing import NamedTuple
 
@@ -39,10 +40,8 @@ def how_made(ancestor: Ancestor) -> str:
 
 
 def _described(tree: Ancestry, ancestor: Ancestor) -> str:
-    born = (
-        f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}), with fitness "
-        f"{number(ancestor.fitness)}."
-    )
+    fitness = "" if math.isnan(ancestor.fitness) else f", with fitness {number(ancestor.fitness)}"
+    born = f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}){fitness}."
     passed_on = counted(ancestor.supplies.sum(), tree.encoding.trait_noun)
     others = " unchanged, and others blended or nudged" * ancestor.reworked
     return f"{born} It passed on {passed_on}{others}." if tree.encoding.is_aligned else born
@@ -144,7 +143,11 @@ class AncestryView(QListWidget):
         painter.setPen(QColor(colours.text if ancestor.matters else colours.faint))
         for area, text, side in (
             (born, f"gen {ancestor.born.generation:,}", Qt.AlignmentFlag.AlignLeft),
-            (fitness.adjusted(0, 0, -8, 0), f"{ancestor.fitness:.6g}", Qt.AlignmentFlag.AlignRight),
+            (
+                fitness.adjusted(0, 0, -8, 0),
+                f"{ancestor.fitness:.6g}".replace("nan", ""),
+                Qt.AlignmentFlag.AlignRight,
+            ),
             (made, how_made(ancestor), Qt.AlignmentFlag.AlignLeft),
         ):
             shown = self.fontMetrics().elidedText(

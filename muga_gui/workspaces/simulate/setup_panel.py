@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.core.registry import components
 from engine.setups.algorithms import ALGORITHM, algorithms_for
+from engine.setups.objectives import operators_for
 from engine.setups.setup import SEED, Setup
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.setups.variants import differing_keys
@@ -30,6 +31,10 @@ from muga_gui.workspaces.simulate.first_population import FirstPopulationDialog
 _SEED = {"seed": SEED}
 _SIZE = {"size": PLAIN_TABLES["population"]["size"]}
 _POPULATION = {key: each for key, each in PLAIN_TABLES["population"].items() if key != "size"}
+_WITH_OBJECTIVES = {
+    table: {key: each for key, each in keys.items() if key not in ("radius", "target", "optimum")}
+    for table, keys in (("population", _POPULATION), ("stop", PLAIN_TABLES["stop"]))
+}
 _KEYS_OF_A_FILE = ("problem.capacity", "problem.columns", "problem.instance")
 _MOST_LINES_OF_CHOICES = 20
 _AT_THE_START = ("problem", "population", "initialisation")
@@ -167,10 +172,12 @@ class SetupPanel(QWidget):
         form = self.forms[table]
         if table not in setup.components:
             parameters = _POPULATION if table == "population" else setup.parameters(table)
+            if setup.problem.objectives:
+                parameters = _WITH_OBJECTIVES.get(table, parameters)
             form.show_values(parameters, setup[table])
             self.folds[table].setVisible(bool(form.fields))
             return
-        offered = components(table, None if table == "problem" else setup.problem.encoding)
+        offered = components(table) if table == "problem" else operators_for(table, setup.problem)
         form.show_component(offered, setup.components[table], setup[table])
         if table == "problem":
             self.folds[table].setVisible(bool(form.fields))

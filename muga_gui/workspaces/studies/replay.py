@@ -6,7 +6,7 @@ from muga_gui.session.experiment import Experiment
 from muga_gui.shell.window import Window
 
 _SLICES_PER_JOB = 8
-_COMPARED = ("generations", "evaluations", "best_fitness", "final_best_fitness")
+_COMPARED = ("generations", "evaluations", "best_fitness", "final_best_fitness", "hypervolume")
 
 
 class Replay:
@@ -34,7 +34,7 @@ class Replay:
             return
         if more:
             self._window.session.submit(self._advance, self._go_on, notice="Replaying…")
-        elif all(frame.snapshot.summary[key] == self._summary.get(key) for key in _COMPARED):
+        elif all(frame.snapshot.summary.get(key) == self._summary.get(key) for key in _COMPARED):
             self._window.notices.show_info(f"This is {self._name}. Drag the timeline to rewind it.")
         else:
             self._window.notices.show_error(

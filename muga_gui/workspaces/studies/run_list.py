@@ -17,7 +17,13 @@ _MEASURES = {
     "Evaluations": "evaluations",
     "Generations": "generations",
 }
-_HEADINGS = ("Algorithm", "Run", "Seed", *_MEASURES, "Ended by")
+_OF_FRONTS = {
+    "Hypervolume": "hypervolume",
+    "IGD": "igd",
+    "Size of the front": "front_size",
+    "Evaluations": "evaluations",
+    "Generations": "generations",
+}
 Order = tuple[int, bool]
 """The column to sort by, and whether the order is descending."""
 
@@ -29,6 +35,7 @@ class RunList(Sequence[Sequence[str]]):
         self, results: Results, experiment: Experiment, problem: str, order: Order
     ) -> None:
         self._results, self._experiment = results, experiment
+        self._measures = _OF_FRONTS if experiment.has_fronts else _MEASURES
         numbers = np.vstack([self._numbers_of(cell) for cell in experiment.on(problem)])
         column, falling = order
         keys = numbers[:, column] * (-1 if falling else 1)
@@ -55,14 +62,15 @@ class RunList(Sequence[Sequence[str]]):
     @property
     def table(self) -> ResultTable:
         note = "Click a heading to sort. Double-click a run to open it in the debugger."
-        return ResultTable("Runs", _HEADINGS, self, range(1, len(_HEADINGS) - 1), note)
+        headings = "Algorithm", "Run", "Seed", *self._measures, "Ended by"
+        return ResultTable("Runs", headings, self, range(1, len(headings) - 1), note)
 
     def _numbers_of(self, cell: Cell) -> Any:
         """Returns a column for each heading. The last one sorts failed runs first."""
         runs = np.array(list(self._results.ended(cell)), float)
         finished = np.isin(runs, self._results.runs(cell))
-        values = np.full((len(runs), len(_MEASURES)), np.nan)
-        for column, measure in enumerate(_MEASURES.values()):
+        values = np.full((len(runs), len(self._measures)), np.nan)
+        for column, measure in enumerate(self._measures.values()):
             if not is_lucky_draw(self._results, cell, measure):
                 values[finished, column] = self._results.values(cell, measure)
         return np.column_stack((np.full(len(runs), cell.index), runs, runs, values, finished))

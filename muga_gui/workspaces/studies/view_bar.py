@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.studies.design.measures import MEASURES, OVER_TIME
+from engine.studies.design.measures import MEASURES, OF_THE_FRONT
 from engine.studies.design.study import Experiment, Study, View
 from muga_gui.views.fields import Choice, Switch
 from muga_gui.widgets.layout import column, fill, row
@@ -20,7 +20,7 @@ _KINDS = {
     "Runs that reached the target": View("distribution", log=True),
     "Heat map": View("heat"),
 }
-_BY_LABEL = {measure.label: name for name, measure in MEASURES.items()}
+_BY_LABEL = {measure.label: name for name, measure in (MEASURES | OF_THE_FRONT).items()}
 _OPTIONS = {
     "curves": ("measure", "against", "average", "log"),
     "sample": ("measure", "against", "log"),
@@ -110,6 +110,7 @@ class ViewBar(QWidget):
             title: replace(view, problem=problem)
             for title, view in _KINDS.items()
             if view.kind != "heat" or len(experiment.swept_keys) == 2
+            if experiment.can_show(view.kind)
         }
         self.figure.offer(dict.fromkeys(self._figures, ""))
         if kind in _KINDS and kind in self._figures:
@@ -147,9 +148,8 @@ class ViewBar(QWidget):
         return {"all algorithms": None, **singles, **({", ".join(named): named} if named else {})}
 
     def _show(self, view: View) -> None:
-        self.view = view
-        measures = OVER_TIME if view.kind in ("curves", "sample") else tuple(MEASURES)
-        measures += self.experiment.own_measures
+        measures = self.experiment.measures(over_time=view.kind in ("curves", "sample"))
+        self.view = view = view if view.measure in measures else replace(view, measure=measures[0])
         self.options["measure"].offer({MEASURES[name].label: "" for name in measures})
         groups, experiment = self._groups(), self.experiment
         self.options["algorithms"].offer(dict.fromkeys(groups, ""))

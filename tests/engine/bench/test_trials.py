@@ -8,8 +8,8 @@ import engine
 from engine.bench import Sample, Subject, apply_once, evaluator, harness, measure, random_sample
 from engine.bench.roles import BENCH_ROLES
 from engine.bench.watchdog import Cancelled
-from engine.core.registry import components
 from engine.playback import Playback
+from engine.setups.objectives import operators_for
 from engine.stages.roles import PLUGIN_ROLES
 from tests.faults import FAULTY, write
 
@@ -223,7 +223,7 @@ def test_every_operator_is_measured_and_played_on_a_runs_population(role, kind, 
     state = simulation.checkpoint()
     sample = Sample.of_run(setup, state, role == "replacement")
     assert sample.parents.copies.sum() == state.population.copies.sum()
-    for name, component in components(role, setup.problem.encoding).items():
+    for name, component in operators_for(role, setup.problem).items():
         subject = Subject.of(component)
         result = measure(subject, setup.problem, sample, 200)
         assert result.trials > 0 and result.charts, name

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine.core.registry import components
 from engine.setups.documents import dotted
+from engine.setups.objectives import operators_for
 from engine.stages.roles import OPERATOR_ROLES
 from tests.setups import SMALL_PROBLEMS
 
@@ -22,7 +22,7 @@ def differing(first, second):
 def test_naming_an_operator_changes_no_other_table(problem, role):
     document = {"seed": 1, "problem": problem}
     default = engine.load(document)
-    for name in components(role, default.problem.encoding):
+    for name in operators_for(role, default.problem):
         named = engine.load(document | {role: {"name": name}})
         assert named == engine.load(document, {f"{role}.name": name})
         assert named == default.changed({f"{role}.name": name})

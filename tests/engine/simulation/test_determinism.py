@@ -52,13 +52,17 @@ def test_stored_fitness_is_what_the_genotype_really_scores(document):
     simulation = engine.Simulation(engine.load(document))
     simulation.step(25)
     now = simulation.snapshot()
-    texts = [now.problem.encoding.text(genes) for genes in (now.best_genes, *now.genes)]
+    best = now.front.genes if now.problem.objectives else [now.best_genes]
+    texts = [now.problem.encoding.text(genes) for genes in (*best, *now.genes)]
     afresh = {"population": {"kind": "simple", "radius": 0, "size": len(texts), "first": texts}}
-    fitness = engine.Simulation(engine.load(document, afresh)).snapshot().fitness
-    assert fitness.tolist() == [now.summary["best_fitness"], *now.fitness.tolist()]
+    again = engine.Simulation(engine.load(document, afresh)).snapshot()
+    if now.problem.objectives:
+        assert again.objectives.tolist() == now.front.objectives.tolist() + now.objectives.tolist()
+    else:
+        assert again.fitness.tolist() == [now.summary["best_fitness"], *now.fitness.tolist()]
     assert now.copies.min() >= 1
     if now.setup["population.kind"] != "simple":
-        assert len(set(texts[1:])) == len(now.genes)
+        assert len(set(texts[len(best) :])) == len(now.genes)
 
 
 def test_sga_and_mga_start_from_the_same_population():

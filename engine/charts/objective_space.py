@@ -1,0 +1,104 @@
+"""Draws solutions by their objectives: on a plane, in a box, or in parallel coordinates."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.compiler.structs import FloatMatrix
+from engine.core.canvas import Canvas, Colour
+from engine.support.wording import number
+
+TURN = math.pi / 4
+"""From this side, three objectives look alike."""
+_TILT = 0.5
+_MOST_LINES = 300
+
+
+class ObjectiveSpace:
+    """Two objectives are the axes of a plane, and three those of a box that can be turned.
+
+    With more, or `in_parallel`, each has an upright axis, and a solution is a line across them.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        shown: FloatMatrix,
+        turn: float = TURN,
+        in_parallel: bool = False,
+    ) -> None:
+        """The axes are made long enough for the `shown` rows of objectives."""
+        self.names, self._turn = names, turn
+        self.is_parallel = in_parallel or len(names) > 3
+        known = shown[np.isfinite(shown).all(axis=1)]
+        known = known if len(known) else np.zeros((1, len(names)))
+        self.low, self.high = known.min(axis=0), known.max(axis=0)
+        room = np.where(self.high > self.low, 0, np.maximum(0.5, 1e-6 * abs(self.low)))
+        self.low, self.high = self.low - room, self.high + room
+        self.canvas = Canvas()
+        if self.is_parallel:
+            self._draw_upright_axes()
+        elif len(names) == 3:
+            self._draw_box()
+        else:
+            self.canvas.axes(*names)
+            margin = 0.05 * (self.high - self.low)
+            (left, bottom), (right, top) = self.low - margin, self.high + margin
+            self.canvas.limits(left, right, bottom, top)
+
+    def places(self, values: FloatMatrix) -> FloatMatrix:
+        """The x and y of each row's dot, or of each corner of its line: rows × corners × 2."""
+        values = np.where(np.isfinite(values), values, np.nan)
+        shares = (values - self.low) / (self.high - self.low)
+        if self.is_parallel:
+            return np.stack(np.broadcast_arrays(np.arange(len(self.names)), shares), axis=-1)
+        return (values if len(self.names) == 2 else self._projected(shares))[:, np.newaxis]
+
+    def draw(
+        self, values: FloatMatrix, colour: Colour, size: float = 0.5, hollow: bool = False
+    ) -> None:
+        """A line is as thick as a dot would be large, and dashed where that would be hollow."""
+        if not len(values):
+            return
+        if self.is_parallel:
+            places = self.places(values[:: 1 + len(values) // _MOST_LINES])
+            width = 1.0 if size <= 0.5 else 4 * size
+            self.canvas.segments(
+                places[:, :-1], places[:, 1:], colour, width=width, dashed=hollow and size <= 0.5
+            )
+        else:
+            x, y = self.places(values)[:, 0].T
+            self.canvas.points(x, y, colour, size=size, hollow=hollow)
+
+    def _projected(self, shares: FloatMatrix) -> FloatMatrix:
+        first, second, third = (shares - 0.5).T
+        sine, cosine = math.sin(self._turn), math.cos(self._turn)
+        nearness = first * cosine + second * sine
+        up = third * math.cos(_TILT) - nearness * math.sin(_TILT)
+        return np.column_stack((second * cosine - first * sine, up))
+
+    def _draw_box(self) -> None:
+        """The floor, and the three axes from the corner where every objective is lowest."""
+        canvas = self.canvas
+        floor = self._projected(np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0.0]]))
+        canvas.polygon(floor[:, 0], floor[:, 1], "faint", fill=0.1)
+        for axis, name in enumerate(self.names):
+            ends = self._projected(np.outer([0, 1.08], np.eye(3)[axis]))
+            canvas.line(ends[:, 0], ends[:, 1], "muted", width=1, arrow=True)
+            text = f" {name}: {number(self.low[axis], 3)} to {number(self.high[axis], 3)} "
+            canvas.text(
+                *ends[1], text, "muted", align="left" if ends[1, 0] >= ends[0, 0] else "right"
+            )
+        canvas.limits(-0.9, 0.9, -0.8, 0.9)
+
+    def _draw_upright_axes(self) -> None:
+        canvas, last = self.canvas, len(self.names) - 1
+        canvas.stretch()
+        canvas.limits(-0.5, last + 0.5, -0.26, 1.13)
+        for axis, name in enumerate(self.names):
+            canvas.line([axis, axis], [0, 1], "muted", width=1)
+            room = (1.0, 0.13) if last > 7 else None
+            canvas.text(axis, 1.07, number(self.high[axis], 3), "muted", room=room)
+            canvas.text(axis, -0.07, number(self.low[axis], 3), "muted", room=room)
+            canvas.text(axis, -0.19, name, room=room)

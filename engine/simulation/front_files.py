@@ -1,0 +1,38 @@
+"""Writes a run's Pareto front as a table."""
+
+from pathlib import Path
+
+from engine.simulation.snapshot import Snapshot
+from engine.support.csv_files import EXCEL_ENCODING, csv_file
+from engine.support.files import spreadsheet_text
+from engine.support.outputs import opening_text
+
+_FIRST_HEADING = "front_point"
+_MOST_GENE_COLUMNS = 1000
+
+
+def write_front(path: str | Path, snapshot: Snapshot) -> None:
+    """A row for each solution: its objectives, then its genes, then any phenotype."""
+    problem, front = snapshot.problem, snapshot.front
+    assert problem.objectives
+    encoding, is_spread = problem.encoding, problem.encoding.length <= _MOST_GENE_COLUMNS
+    genes = encoding.decode_rows(front.genes)
+    count = len(encoding.names) or genes.shape[1]
+    names = encoding.names or [f"x{gene + 1}" for gene in range(count)]
+    meanings = [problem.full_phenotype(words) for words in front.genes]
+    with csv_file(path, EXCEL_ENCODING) as writer:
+        headings = [*problem.objectives.names, *(names if is_spread else ["genotype"])]
+        writer.writerow([_FIRST_HEADING, *map(_cell, headings), *["phenotype"] * any(meanings)])
+        for row, own in enumerate(genes):
+            cells = own.values() if encoding.names else own.tolist()
+            cells = cells if is_spread else [encoding.text(front.genes[row])]
+            values = *front.objectives[row].tolist(), *cells, *[meanings[row]] * any(meanings)
+            writer.writerow([row + 1, *map(_cell, values)])
+
+
+def is_front_file(path: Path) -> bool:
+    return opening_text(path).startswith(f"{_FIRST_HEADING},")
+
+
+def _cell(value: object) -> object:
+    return value if isinstance(value, int | float) else spreadsheet_text(str(value))
