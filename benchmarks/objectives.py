@@ -11,7 +11,8 @@ import numpy as np
 
 import engine
 from engine.compiler.native import compiled
-from engine.core.fronts import Fronts, sort_fronts
+from engine.core.fronts import Fronts
+from engine.pareto.sorting import sort_fronts
 from engine.simulation.front import statistics_of
 
 PROBLEMS = ("zdt1", "zdt2", "zdt3", "zdt4", "zdt6", "dtlz1", "dtlz2", "dtlz3", "dtlz4", "dtlz7")

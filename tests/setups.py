@@ -85,6 +85,8 @@ def _documents():
         yield algorithm, {"seed": 1, "algorithm": algorithm, "problem": table, "stop": {}}
     extinction = {"name": "periodic", **_FREQUENT_EXTINCTIONS["periodic"]}
     yield "front-with-extinctions", small(SEVERAL_OBJECTIVES[1], extinction=extinction)
+    reseeding = {"algorithm": "nsga2", "extinction": extinction}
+    yield "nsga2-with-extinctions", small(SEVERAL_OBJECTIVES[0], **reseeding)
     yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
 
 

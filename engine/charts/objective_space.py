@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.compiler.structs import FloatMatrix
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.canvas import Canvas, Colour
 from engine.support.wording import number
 
@@ -40,7 +40,7 @@ class ObjectiveSpace:
         if self.is_parallel:
             self._draw_upright_axes()
         elif len(names) == 3:
-            self._draw_box()
+            self._draw_corner()
         else:
             self.canvas.axes(*names)
             margin = 0.05 * (self.high - self.low)
@@ -71,6 +71,16 @@ class ObjectiveSpace:
             x, y = self.places(values)[:, 0].T
             self.canvas.points(x, y, colour, size=size, hollow=hollow)
 
+    def draw_box(self, corner: Floats, opposite: Floats, colour: Colour) -> None:
+        """Shade what lies between two corners, on a plane or in parallel coordinates."""
+        corners = np.sort([corner, opposite], axis=0)
+        if not self.is_parallel:
+            (x, y), (width, height) = corners[0], corners[1] - corners[0]
+            self.canvas.rectangle(x, y, width, height, colour, fill=0.25, edge=1.5)
+            return
+        for x, (bottom, top) in enumerate(self.places(corners)[:, :, 1].T.clip(0, 1)):
+            self.canvas.rectangle(x - 0.06, bottom, 0.12, top - bottom, colour, fill=0.5, edge=1)
+
     def _projected(self, shares: FloatMatrix) -> FloatMatrix:
         first, second, third = (shares - 0.5).T
         sine, cosine = math.sin(self._turn), math.cos(self._turn)
@@ -78,7 +88,7 @@ class ObjectiveSpace:
         up = third * math.cos(_TILT) - nearness * math.sin(_TILT)
         return np.column_stack((second * cosine - first * sine, up))
 
-    def _draw_box(self) -> None:
+    def _draw_corner(self) -> None:
         """The floor, and the three axes from the corner where every objective is lowest."""
         canvas = self.canvas
         floor = self._projected(np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0.0]]))
@@ -87,9 +97,8 @@ class ObjectiveSpace:
             ends = self._projected(np.outer([0, 1.08], np.eye(3)[axis]))
             canvas.line(ends[:, 0], ends[:, 1], "muted", width=1, arrow=True)
             text = f" {name}: {number(self.low[axis], 3)} to {number(self.high[axis], 3)} "
-            canvas.text(
-                *ends[1], text, "muted", align="left" if ends[1, 0] >= ends[0, 0] else "right"
-            )
+            x, y = ends[1]
+            canvas.text(x, y, text, "muted", align="left" if x >= ends[0, 0] else "right")
         canvas.limits(-0.9, 0.9, -0.8, 0.9)
 
     def _draw_upright_axes(self) -> None:

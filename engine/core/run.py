@@ -111,6 +111,7 @@ class Run(Struct):
     adapt: Hook  # tells such operators how their children did
     replace: Hook
     retest: Hook  # with noise, values the best genotype; with several objectives, ranks new rows
+    rank_archive: Hook  # with several objectives, since its rows have the keys of other times
     rescale: Hook
     extinguish: Hook
     strike: Hook  # one extinction

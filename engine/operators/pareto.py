@@ -4,12 +4,12 @@ from typing import Annotated
 
 from engine.compiler.kernels import kernel
 from engine.core.details import Detail
-from engine.core.fronts import choose
-from engine.core.hypervolume import thin
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.operators.replacement import Ties, eliminate, keep_highest, unite
+from engine.pareto.hypervolume import thin
+from engine.pareto.sorting import choose
 from engine.stages.decorators import by_fronts
 from engine.stages.fronts import archive_front, rank_rows
 from engine.support.limits import MAX_ROWS

@@ -40,6 +40,11 @@ _CHILDREN, _OFFSPRING = Panel("Children", Place.CHILDREN), Panel("Offspring", Pl
 _SURVIVORS, _CHILDREN_BEFORE = Panel("Survivors", Place.SURVIVORS), _CHILDREN._replace(frozen=True)
 _DROPPING = optional(1, "drop the rows with no copies", "drop")
 
+_RANKING = (
+    optional(1, "sort rows into fronts", "front"),
+    optional(1, "offer front 1 to the archive", "archive-front"),
+)
+
 PRESENTATIONS = {
     Stage.PARENTS: Presentation("Parents", "parents ← the population", "", [_PARENTS]),
     Stage.BREEDING: Presentation(
@@ -189,8 +194,7 @@ PRESENTATIONS = {
             CodeLine(1, "bring back the archive", "reseed", ["reseeds"]),
             CodeLine(1, "fill up with random newcomers", "newcomer"),
             CodeLine(1, "evaluate them", "evaluation"),
-            optional(1, "sort all rows into fronts", "front"),
-            optional(1, "offer front 1 to the archive", "archive-front"),
+            *_RANKING,
         ],
         summaries.extinction,
     ),
@@ -210,6 +214,7 @@ PRESENTATIONS = {
             optional(2, "a place is free: take it", "new row"),
             CodeLine(2, "fitter than the worst row: replace it", "settles"),
             CodeLine(2, "otherwise: turn it away", "turned away"),
+            *_RANKING,
         ],
         summaries.migration,
     ),

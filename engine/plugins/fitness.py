@@ -234,7 +234,8 @@ class PythonProblem(Problem):
     ) -> Floats:
         """As with one fitness, a row that breaks a constraint need not have any."""
         assert self.objectives
-        names, worst, place = self.objectives.names, -self.sign * math.inf, 0 if self.batch else row
+        names, worst = self.objectives.names, -self.sign * math.inf
+        place = 0 if isinstance(row, slice) else row
         may_fail = not self.batch and is_broken[0]
         try:
             result = (self._of_genes or self._seeded(seeds))(genes)

@@ -85,7 +85,8 @@ def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) ->
     own = _DEFINITIONS[algorithm]
     tables = {**_SHARED, **own, **kind.operators[own["operators"]], **own.get(kind.name, {})}
     for trait in traits:
-        tables |= own.get(trait, {}) | own.get(trait, {}).get(kind.name, {})
+        tables |= own.get(trait, {})
+        tables |= own.get(trait, {}).get(kind.name, {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 

@@ -27,6 +27,8 @@ def operator_misfit(operator: Component, problem: Problem) -> str:
     needs_one = role == "replacement" or name not in _WITHOUT_FITNESS.get(role, (name,))
     if problem.objectives and needs_one and not takes_keys:
         return f"'{name}' follows one fitness, {_SEVERAL}."
+    if problem.objectives and operator.hidden_columns:
+        return f"'{name}' learns from whether a child is fitter than its parent, {_SEVERAL}."
     return ""
 
 

@@ -12,11 +12,13 @@ import numpy as np
 from engine.compiler.kernels import Hook, call, kernel
 from engine.compiler.native import compiled, hook_of
 from engine.compiler.structs import FloatMatrix, Floats, Ints, Struct
-from engine.core.fronts import Fronts, choose, gather, measure_crowding, sort_fronts
-from engine.core.hypervolume import EXACT_OBJECTIVES, estimated_hypervolume, hypervolume, thin
-from engine.core.objectives import REFERENCE, UNRANKED, key_of
+from engine.core.fronts import Fronts
+from engine.core.objectives import REFERENCE, UNRANKED, key_of, reference_beyond
+from engine.core.population import Population
 from engine.core.problem import Problem
 from engine.core.run import Fault, Run
+from engine.pareto.hypervolume import EXACT_OBJECTIVES, estimated_hypervolume, hypervolume, thin
+from engine.pareto.sorting import choose, gather, measure_crowding, sort_fronts
 from engine.problems.instances import generator
 from engine.setups.setup import Setup
 from engine.simulation.own_statistics import columns_of
@@ -68,7 +70,7 @@ def install_front(run: Run, setup: Setup) -> None:
     run.fronts = fronts = Fronts(len(objectives), room)
     fronts.archive_size, given = archive_size(setup), objectives.reference_point
     fronts.reference_point = np.array(given, float) if given else run.state_of(REFERENCE)
-    run.retest = hook_of(rank_new_rows)
+    run.retest, run.rank_archive = hook_of(rank_new_rows), hook_of(rank_archive)
     run.populate = hook_of(populate_and_rank, run.populate)
     statistics = run.own_statistics[columns_of(setup).index(OF_THE_FRONT[0]) - len(COLUMNS) :]
     run.compute_statistics = hook_of(
@@ -82,7 +84,7 @@ def install_front(run: Run, setup: Setup) -> None:
 def populate_and_rank(run: Run, populate: Hook) -> None:
     call(populate, run)
     if not run.fault or run.fault == Fault.BUDGET:
-        call(run.retest, run)
+        _rank_population(run)
 
 
 @kernel
@@ -91,10 +93,39 @@ def rank_new_rows(run: Run) -> None:
     population = run.population
     for row in range(population.support):
         if population.true_score(row) == UNRANKED:
-            rank_rows(run, population)
-            if run.fronts.archive_size:
-                archive_front(run, population)
+            _rank_population(run)
+            break
+    if math.isnan(run.fronts.reference_point[0]):
+        _choose_reference_point(run, population)
+
+
+@kernel
+def _rank_population(run: Run) -> None:
+    rank_rows(run, run.population)
+    if run.fronts.archive_size:
+        archive_front(run, run.population)
+
+
+@kernel
+def rank_archive(run: Run) -> None:
+    """Its best rows are those that an extinction brings back."""
+    improved_at = run.improved_at
+    rank_rows(run, run.archive)
+    run.improved_at = improved_at
+
+
+@kernel
+def _choose_reference_point(run: Run, population: Population) -> None:
+    """Infeasible rows count too, since the first feasible ones may be very few."""
+    for objective in range(population.objective_count - 1, -1, -1):
+        best, worst = math.inf, -math.inf
+        for row in range(population.support):
+            value = -run.sign * population.objectives(row)[objective]
+            if abs(value) < math.inf and not math.isnan(population.score[row]):
+                best, worst = min(best, value), max(worst, value)
+        if best > worst:
             return
+        run.fronts.reference_point[objective] = -run.sign * reference_beyond(best, worst) + 0.0
 
 
 @kernel
@@ -153,7 +184,7 @@ def _igd(fronts: Fronts, gauge: Gauge) -> float:
             nearest[place] = square if square < nearest[place] else nearest[place]
     for square in nearest:
         total += math.sqrt(square)
-    return total / count
+    return float(total / count)
 
 
 @kernel

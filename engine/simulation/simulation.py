@@ -403,6 +403,8 @@ class Simulation:
                 improvements = run.improvement_count
                 self.restore(evaluated_part(self.checkpoint()))
                 run.improvement_count = improvements
+                if self.setup.problem.objectives:
+                    call(run.retest, run)
             if not run.fault:
                 call(run.compute_statistics, run)
             raise_fault(self.core, self.setup.problem)

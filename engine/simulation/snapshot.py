@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts
-from engine.core.hypervolume import EXACT_OBJECTIVES
 from engine.core.objectives import REFERENCE, REFERENCE_KEY, text_of
 from engine.core.problem import Problem
+from engine.pareto.hypervolume import EXACT_OBJECTIVES
 from engine.setups.setup import Setup
 from engine.simulation.front import archive_size
 from engine.simulation.state import Checkpoint, Findings, Rows

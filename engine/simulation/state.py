@@ -141,6 +141,15 @@ def _insert_all(target: Population, source: Population) -> None:
         target.insert(source, row, source.copies[row])
 
 
+def _front_with_children(run: Run) -> Rows:
+    """The front of a run whose budget has just ended, on its islands if it has any."""
+    parts: list[Run] = getattr(run, "parts", [run])
+    tables = [table for part in parts for table in (part.archive, part.population)]
+    tables += [table for part in parts if part.fault for table in (part.brood, part.offspring)]
+    rows = Rows.joined([Rows.of(table) for table in tables])
+    return rows.front(run.sign, len(parts) * run.fronts.archive_size, len(parts) * run.size)
+
+
 @dataclass(frozen=True, eq=False)
 class Findings:
     """What a run's evaluations have found so far."""
@@ -157,11 +166,8 @@ class Findings:
 
     @classmethod
     def of(cls, run: Run) -> "Findings":
-        front = None
-        if run.fault == Fault.BUDGET and run.population.objective_count:
-            tables = run.archive, run.population, run.brood, run.offspring
-            rows = Rows.joined([Rows.of(table) for table in tables])
-            front = rows.front(run.sign, run.fronts.archive_size, run.size)
+        is_cut_short = run.fault == Fault.BUDGET and run.population.objective_count
+        front = _front_with_children(run) if is_cut_short else None
         champion = Rows.of(run.champion, int(run.best_score > -np.inf))
         samples = run.state_of(BEST_SAMPLES).tolist() if run.noisy else (0.0, 0.0)
         least = float(run.least_violation[0]) if run.population.violation_at >= 0 else np.inf

@@ -33,6 +33,7 @@ def strike(run: Run) -> None:
     run.trace.detail(Detail.SEVERITY, run.severity, run.kill_share, population.support, victims)
     run.note(Note.EXTINCTION, victims, archived)
     _archive_best(run, archived)
+    call(run.rank_archive, run)
     _kill(run, victims)
     if run.reseeding:
         _reseed(run, min(archived, run.size - population.support))

@@ -4,12 +4,12 @@ import math
 
 from engine.compiler.kernels import kernel
 from engine.compiler.words import rarely
-from engine.core.fronts import choose, gather, measure_crowding, sort_fronts
-from engine.core.hypervolume import thin
-from engine.core.objectives import UNRANKED, key_of, reference_beyond
+from engine.core.objectives import UNRANKED, key_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note
+from engine.pareto.hypervolume import thin
+from engine.pareto.sorting import choose, gather, measure_crowding, sort_fronts
 
 
 @kernel
@@ -35,8 +35,6 @@ def rank_rows(run: Run, population: Population) -> None:
             run.improved_at = run.generation
         key = key_of(front + 1, fronts.crowding[point], population.objective_count)
         population.store(row, key, 0.0)
-    if rarely(math.isnan(fronts.reference_point[0])):
-        _choose_reference_point(run, population)
     if rarely(run.trace.on):
         _note_fronts(run, population)
 
@@ -49,20 +47,6 @@ def _rank_the_rest(run: Run, population: Population) -> None:
             point += 1
         elif not math.isnan(population.score[row]):
             population.store(row, -1.0 - fronts.front_count, population.violation(row))
-
-
-@kernel
-def _choose_reference_point(run: Run, population: Population) -> None:
-    """Infeasible rows count too, since the first feasible ones may be very few."""
-    for objective in range(population.objective_count - 1, -1, -1):
-        best, worst = math.inf, -math.inf
-        for row in range(population.support):
-            value = -run.sign * population.objectives(row)[objective]
-            if abs(value) < math.inf and not math.isnan(population.score[row]):
-                best, worst = min(best, value), max(worst, value)
-        if best > worst:
-            return
-        run.fronts.reference_point[objective] = -run.sign * reference_beyond(best, worst) + 0.0
 
 
 @kernel
@@ -82,9 +66,12 @@ def archive_front(run: Run, population: Population) -> None:
     It keeps what nothing dominates, once for each point, and thins that by hypervolume to fit.
     """
     fronts, archive = run.fronts, run.archive
+    run.note(Note.ARCHIVE_FRONT, population.table)
     fronts.count = 0
     for row in range(archive.support):
         gather(fronts, archive, row, run.sign)
+        if fronts.count == 0 or fronts.rows[fronts.count - 1] != row:
+            archive.set_copies(row, 0)  # An extinction has archived a row that is in no front.
     held = fronts.count
     for row in range(population.support):
         if population.score[row] >= -1 and archive.find(population, row) < 0:
@@ -93,12 +80,10 @@ def archive_front(run: Run, population: Population) -> None:
     choose(fronts, 0, 0)
     for place in range(thin(fronts, fronts.archive_size)):
         fronts.front[fronts.whole[0, place]] = 1
-    run.note(Note.ARCHIVE_FRONT, population.table)
-    for point in range(fronts.count):
-        stays = fronts.front[point] == 0 and not fronts.repeats[point]
-        if point < held and not stays:
+    for point in range(held):
+        if fronts.front[point] > 0 or fronts.repeats[point]:
             archive.set_copies(fronts.rows[point], 0)
-        if point == held - 1:
-            archive.compact()
-        if point >= held and stays:
+    archive.compact()
+    for point in range(held, fronts.count):
+        if fronts.front[point] == 0 and not fronts.repeats[point]:
             archive.insert(population, fronts.rows[point], 1)

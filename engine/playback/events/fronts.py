@@ -8,7 +8,7 @@ from engine.charts.objective_space import ObjectiveSpace
 from engine.playback.event import Event
 from engine.playback.events.replacement import Elimination
 from engine.playback.figures import Figure, Tally
-from engine.playback.tables import Entry
+from engine.playback.tables import Entry, Place
 from engine.support.wording import count, listing, noun_for
 
 
@@ -48,7 +48,12 @@ class Peeling(Event):
                 f"{labels} {noun_for(amount, 'is', 'are')} infeasible or infinitely bad, and so in "
                 "no front. Such rows come last, and the smaller violation is the better."
             )
-        if self.rank == 1:
+        if self.rank == 1 and self._is_of_archive:
+            start = (
+                "The archive is sorted afresh, so that its best rows can come back. Of its "
+                f"{count(len(self.table), 'row')}"
+            )
+        elif self.rank == 1:
             start = (
                 "A row dominates another if it is no worse in any objective, and better in one. Of "
                 f"all {count(len(self.table), 'row')}"
@@ -87,10 +92,14 @@ class Peeling(Event):
     def facts(self) -> dict[str, Any]:
         return {"front": None if self.is_rest else self.rank}
 
+    @property
+    def _is_of_archive(self) -> bool:
+        return self.rows[0].place == Place.ARCHIVE
+
     def _outlook(self) -> str:
         size, amount = self.scene.setup["population.size"], len(self.rows)
         places = size - len(self.peeled)
-        if len(self.table) <= size:
+        if len(self.table) <= size or self._is_of_archive:
             return ""
         if places <= 0:
             return " No place is left for it."
@@ -107,7 +116,7 @@ class Outranking(Elimination):
 
     @property
     def is_of_cut_front(self) -> bool:
-        return len(self.peeling.peeled) < self.scene.setup["population.size"]
+        return len(self.peeling.peeled) < int(self.scene.setup["population.size"])
 
     @property
     def text(self) -> str:

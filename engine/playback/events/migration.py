@@ -29,8 +29,9 @@ class Emigration(Event):
     @property
     def text(self) -> str:
         scene, migrant = self.scene, self.migrant
+        has = "with the objectives" if scene.objective_names else "of fitness"
         return (
-            f"{scene.name(migrant)}, of fitness {scene.fitness(migrant)}, is among the best of "
+            f"{scene.name(migrant)}, {has} {scene.fitness(migrant)}, is among the best of "
             f"island {scene.island}. A copy of it goes to {self.where}, and the row itself stays."
         )
 
@@ -75,6 +76,13 @@ class Immigration(Event):
         if self.insert:
             return f"{arrives} {self.insert.sentence(scene)}"
         assert worst
+        if scene.objective_names and not (migrant.violation or worst.violation):
+            if not self.settled:
+                return f"{arrives} Other migrants have taken every place, so it is turned away."
+            return (
+                f"{arrives} It has no front here yet. It takes the place of the last-ranked row, "
+                f"{worst.label}, and the island sorts its rows again when all have arrived."
+            )
         its, theirs = scene.fitness_pair(migrant, worst)
         outcome = "is fitter, so it takes that row's place"
         if not self.settled:

@@ -72,15 +72,7 @@ class Boxes:
             -self._work.scene.problem.sign * (space.high - space.low), [-1, 1]
         )
         low, high = np.sort(np.where(np.isnan(sides), beyond, sides)).T
-        if space.is_parallel:
-            for (x, bottom), (_, top) in zip(
-                *space.places(np.array([low, high])).clip(0), strict=True
-            ):
-                space.canvas.rectangle(
-                    x - 0.06, bottom, 0.12, min(top, 1) - bottom, "changed", fill=0.5, edge=1
-                )
-        else:
-            space.canvas.rectangle(*low, *(high - low), "changed", fill=0.25, edge=1.5)
+        space.draw_box(low, high, "changed")
         self.draw(space, member)
         space.canvas.caption(f"The crowding box of {self.rows[member].label}")
         lines = [
@@ -136,7 +128,7 @@ def _contribution(work: Work, boxes: Boxes, member: int, share: float) -> Step:
         space = ObjectiveSpace(work.scene.objective_names, boxes.values)
         own, sides = boxes.values[member], boxes.neighbours(member)
         if count == 2 and not np.isnan(sides).any():
-            space.canvas.rectangle(*own, *(sides[:, 1] - own), "changed", fill=0.4, edge=1.5)
+            space.draw_box(own, sides[:, 1], "changed")
         boxes.draw(space, member)
         space.canvas.caption(f"What {label} adds to its front")
         return work.figure(canvases=[space.canvas])
@@ -157,7 +149,7 @@ def _dominated(work: Work, peeling: Peeling, victim: Entry) -> Step:
         space = ObjectiveSpace(scene.objective_names, values)
         if len(scene.objective_names) == 2:
             ideal = space.low if scene.problem.goal == "min" else space.high
-            space.canvas.rectangle(*own[0], *(ideal - own[0]), "changed", fill=0.15, edge=1)
+            space.draw_box(own[0], ideal, "changed")
         space.draw(values, "faint", 0.4)
         space.draw(values[rows], "accent", 0.5)
         space.draw(own, "changed", 0.8)

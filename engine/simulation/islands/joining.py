@@ -78,6 +78,8 @@ def end_turn(whole: Run, islands: Islands, island: Island) -> None:
         whole.extinct_at = whole.generation
     if islands.is_constrained and run.least_violation[0] < whole.least_violation[0]:
         whole.least_violation[0], whole.improved_at = run.least_violation[0], whole.generation
+    if run.population.objective_count:
+        whole.improved_at = max(whole.improved_at, run.improved_at)
     whole.fault = run.fault
     if run.fault == Fault.BAD_FITNESS:
         whole.suspect.copy_row(0, run.suspect, 0)

@@ -2,9 +2,10 @@
 
 from enum import IntEnum, auto
 
-from engine.compiler.kernels import kernel
+from engine.compiler.kernels import call, kernel
 from engine.compiler.words import bits_of, rarely
 from engine.core.draws import Draw, pick
+from engine.core.objectives import UNRANKED
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
@@ -50,7 +51,10 @@ def _send(islands: Islands, island: Island) -> None:
     rows = run.best_rows(population, islands.migrants)
     for place in range(len(rows)):
         run.note(Note.EMIGRATE, rows[place], destination)
-        islands.travelling.copy_row(_first_place(islands, island) + place, population, rows[place])
+        seat = _first_place(islands, island) + place
+        islands.travelling.copy_row(seat, population, rows[place])
+        if population.objective_count:  # Its front here says nothing about its front elsewhere.
+            islands.travelling.store(seat, UNRANKED, population.violation(rows[place]))
     record[MIGRATED_AT], record[DESTINATION], record[SENT] = run.generation, destination, len(rows)
     record[BEST_SENT], record[SETTLED] = population.true_score(population.best_row()), 0
 
@@ -71,6 +75,8 @@ def _receive(islands: Islands, island: Island) -> None:
                 settles = _settle(island.run, islands.travelling, row, source.number)
                 island.migration[SETTLED] += settles
         source = source.next
+    if island.run.population.objective_count:
+        call(island.run.retest, island.run)
 
 
 @kernel
@@ -82,7 +88,9 @@ def _settle(run: Run, travelling: Population, row: int, source: int) -> bool:
     settles = worst < 0 or travelling.score[row] > population.score[worst]
     if rarely(run.trace.on):
         run.note(Note.IMMIGRATE, source, worst, int(settles), bits_of(travelling.violation(row)))
-        run.trace.attach(travelling.genes[row], travelling.true_score(row))
+        run.trace.attach(
+            travelling.genes[row], travelling.true_score(row), travelling.objectives(row)
+        )
     if worst < 0:
         population.insert(travelling, row, 1)
     elif settles:

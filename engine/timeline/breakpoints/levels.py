@@ -62,7 +62,8 @@ def fired(run: Run, watch: Watch, loop: Loop) -> int:
 def _level(run: Run, watch: Watch, loop: Loop, each: int) -> float:
     kind, population = watch.kinds[each], run.population
     if population.objective_count and kind in (When.IMPROVES.value, When.BEST_LOST.value):
-        return 1.0 * run.improved_at * (kind == When.IMPROVES.value)  # a front has no best to lose
+        # A front has no one best row that it could lose.
+        return float(run.improved_at) if kind == When.IMPROVES.value else 0.0
     if kind == When.IMPROVES.value:
         return run.best_score
     if kind == When.BEST_LOST.value:

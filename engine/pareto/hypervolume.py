@@ -7,7 +7,8 @@ import math
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats
-from engine.core.fronts import Fronts, add_step
+from engine.core.fronts import Fronts
+from engine.pareto.sorting import add_step
 
 EXACT_OBJECTIVES = 4
 """With more objectives the exact volume takes too long, so it is estimated."""

@@ -5,8 +5,8 @@ import math
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats, Ints, SmallInts
 from engine.compiler.words import either
+from engine.core.fronts import BUCKETS_PER_VALUE
 
-BUCKETS_PER_VALUE = 2
 _MOVES_PER_VALUE = 12
 
 
