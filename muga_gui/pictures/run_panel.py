@@ -120,7 +120,7 @@ class RunPanel(QWidget):
                 chosen, subject = int(self.table.population.order[line]), "The selected row"
             else:
                 chosen, subject = snapshot.best_row, "The fittest row"
-                subject = "One end of the front" if snapshot.problem.objectives else subject
+                subject = "The best-ranked row" if snapshot.problem.objectives else subject
             self.reading.set_text(row_sentence(snapshot, chosen, subject))
 
     def _offer_pictures(self, problem: Problem, kinds: list[type[Picture]]) -> None:

@@ -41,6 +41,8 @@ class RunView:
         setup = self.snapshot.setup
         if not self._is_genetic:
             return str(setup["breeding.name"]).replace("-", " ").capitalize()
+        if setup["replacement.name"] == "crowding-distance":
+            return "NSGA-II"
         if self.kind == "multiset":
             return "MGA"
         return "SGA" if setup["extinction.name"] == "none" else "ME-GA"
@@ -50,6 +52,8 @@ class RunView:
         """A name that tells the run from the one that it is compared with."""
         if self.difference:
             return self.difference
+        if self.method == "NSGA-II":
+            return f"{self.method} ({self.kind})"
         return self.method if self._is_genetic else f"{self.method.lower()} ({self.kind})"
 
     @property

@@ -64,10 +64,11 @@ def test_the_rivals_button_copies_the_rivals_best(qtbot, window, settle):
     qtbot.waitUntil(lambda: QApplication.clipboard().text() == own)
 
 
-def test_every_problem_has_the_tab(qapp):
+def test_every_problem_with_one_objective_has_the_tab(qapp):
     for name in components("problem"):
         problem = engine.load({"problem": {"name": name}}).problem
-        assert any(isinstance(picture, BestEver) for picture in pictures_for(problem)), name
+        has_tab = any(isinstance(picture, BestEver) for picture in pictures_for(problem))
+        assert has_tab == (problem.objectives is None), name
 
 
 def test_a_beaten_optimum_is_explained_and_nothing_is_called_optimal(window, settle):
