@@ -67,7 +67,9 @@ def scenes(window: Window) -> Iterator[str]:
         sandbox.player.forward()
     yield "multiset"
 
-    show("step_through", "classroom", 0, (1, 12))
+    show("step_through", "textbook", 0).stepper.forward()
+    settle(window, 0.3)
+    window.commands["Step into"].trigger()
     yield "step-through"
 
     show("debug", "mga-royal-road", 60, (60, 0))

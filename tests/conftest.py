@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 
 os.environ["MUGA_BOUNDS_CHECKS"] = "1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# A shell's background job ignores Ctrl+C, and so would the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 INSTANCES = Path(__file__).parents[2] / "shared" / "instances"
 

@@ -14,7 +14,7 @@ from engine.core.fronts import Fronts
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.ranking import cutoff
-from engine.core.trace import Note, Table, Trace
+from engine.core.trace import NO_TRACE, Note, Table, Trace
 from engine.support.limits import MAX_COUNT
 
 
@@ -146,7 +146,7 @@ class Run(Struct):
         self.layout_of_state = Layout({}, 0)
         self.ones: SmallInts | None = None
         """For bits, the individuals with a one at each position, as last measured."""
-        self.budget = MAX_COUNT
+        self.budget, self.trace = MAX_COUNT, NO_TRACE
         catch_failures(self, self.fail)
         for name, (_, kind) in self.layout.items():
             if kind.name == "Hook":

@@ -39,6 +39,7 @@ def test_an_algorithm_chosen_in_mid_run_is_an_edit_that_compare_follows(window, 
     assert frame.setup == engine.load("sga-knapsack")
     assert [view.label for view in frame.views] == ["SGA", "MGA"]
     assert window.notices.text == (
+        "The change applies from generation 5 on. "
         "Choosing SGA changed kind of population from multiset to simple and "
         "rescaling from fixed to none. "
         "The setup keeps its own settings for mutation and replacement."

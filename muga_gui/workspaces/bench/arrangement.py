@@ -103,7 +103,7 @@ class Arrangement:
 
 def problem_for(component: Component) -> Setup:
     """A setup with a problem that the operator fits. The best-known problems are tried first."""
-    for name in ("onemax", "sphere", "tsp", *components("problem")):
+    for name in ("onemax", "sphere", "tsp", "mastermind", *components("problem")):
         with suppress(InputError):  # a plug-in's problem may not load with its defaults
             setup = load({"problem": {"name": name}})
             if component.fits(setup.problem.encoding) and not operator_misfit(

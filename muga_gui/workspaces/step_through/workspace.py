@@ -189,7 +189,7 @@ class StepThrough(Workspace):
             ),
             "play": run("&Play the events", "Ctrl+F7", stepper.play, icon="play", checkable=True),
             "island": run(
-                "Next is&land", "Ctrl+F8", self._next_island,
+                "Next island", "Ctrl+F8", self._next_island,
                 tip="Follow the same generation on the next island",
             ),
             "quicker": run("Play events faster", "Alt+]", partial(self._change_pace, 1)),
