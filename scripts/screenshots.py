@@ -67,9 +67,8 @@ def scenes(window: Window) -> Iterator[str]:
         sandbox.player.forward()
     yield "multiset"
 
-    show("step_through", "textbook", 0).stepper.forward()
-    settle(window, 0.3)
-    window.commands["Step into"].trigger()
+    stepper = show("step_through", "textbook", 0, (1, 2)).stepper
+    stepper.set_inside(True)
     yield "step-through"
 
     show("debug", "mga-royal-road", 60, (60, 0))

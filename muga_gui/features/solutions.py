@@ -49,7 +49,7 @@ class SolutionExports(Feature):
             tip="Save each vertex's colour, or each operation's start and end, as CSV",
         )  # fmt: skip
         self._front = add(
-            "Export the fro&nt…", "Ctrl+Alt+F", self._export_front,
+            "Export the front…", "Ctrl+Alt+F", self._export_front,
             tip="Save the objectives and the genes of each solution on the Pareto front, as CSV",
         )  # fmt: skip
         self._enable(None)
