@@ -8,7 +8,7 @@ from engine.stages.decorators import breeding
 from engine.stages.newcomers import draw_newcomer
 
 
-@breeding()
+@breeding(mates=True)
 def mating(run: Run, parents: Population, children: Population) -> None:
     """Select parents, cross them in pairs and mutate the children, as a genetic algorithm does."""
     run.note(Note.STAGE, Stage.SELECTION)

@@ -120,10 +120,11 @@ class Setup:
     @property
     def roles_in_use(self) -> list[str]:
         """The roles that a generation calls. Random search, for one, has no use for a crossover."""
+        mates = getattr(self.components["breeding"], "mates", False)
         return [
             name
             for name, role in OPERATOR_ROLES.items()
-            if (role.part_of is None or self.tables[role.part_of[0]]["name"] == role.part_of[1])
+            if (mates or not role.is_part_of_mating)
             and (name != "rescaling" or self["population.kind"] == "multiset")
         ]
 

@@ -32,6 +32,8 @@ class Operator(Component):
     ranks_fronts: bool = False
     max_length: int = MAX_LENGTH
     """The longest genome that it works on in a reasonable time."""
+    mates: bool = False
+    """Whether it is a breeding operator that calls the run's selection, crossover and mutation."""
 
     @property
     def state(self) -> Mapping[str, State]:
@@ -87,7 +89,7 @@ class Operator(Component):
         # A stage with no view serves every encoding.
         has_view = "view" in self.stage.__annotations__
         bound = (function, view, values) if has_view else (function, values)
-        if OPERATOR_ROLES[self.role].part_of:
+        if OPERATOR_ROLES[self.role].is_part_of_mating:
             return hook_of(_with_or_without_tracing, self.stage, bound)
         return hook_of(self.stage, *bound)
 

@@ -27,8 +27,8 @@ class Role:
     """Its parameters apply to every operator of the role. It returns fields of the `Run`."""
     prepare: Callable[[Run, Encoding], None] | None = None
     """Sets up whatever else the role's operators need."""
-    part_of: tuple[str, str] | None = None
-    """The role and operator that call it, if the generation does not do so itself."""
+    is_part_of_mating: bool = False
+    """Such a role is in use only with a breeding operator that `mates`."""
     plugin_arguments: tuple[tuple[str, ...], tuple[str, ...]] | None = None
     """What a plug-in may take by place under any name, and what by name. None admits no plug-in."""
 
@@ -68,7 +68,6 @@ def _extinction_settings(
     return {"kill_share": kill, "archive_share": archive, "reseeding": reseed}
 
 
-_MATING = "breeding", "mating"
 _OF_GENES = ("lower", "upper", "newcomer", "generation")
 _OF_ROWS = ("genes", "generation", "rng")
 
@@ -94,7 +93,7 @@ _ALL = (
         hook="select",
         stage=Stage.SELECTION,
         kernels={"": whole.select},
-        part_of=_MATING,
+        is_part_of_mating=True,
         plugin_arguments=(("fitness", "copies", "count", "rng"), _OF_ROWS),
     ),
     Role(
@@ -108,7 +107,7 @@ _ALL = (
             "": mating.cross_pairs,
         },
         settings=_crossover_settings,
-        part_of=_MATING,
+        is_part_of_mating=True,
         plugin_arguments=(("first", "second", "rng"), ("clone", "partner_clone", *_OF_GENES)),
     ),
     Role(
@@ -122,7 +121,7 @@ _ALL = (
             "": mutating.mutate_each,
         },
         settings=_mutation_settings,
-        part_of=_MATING,
+        is_part_of_mating=True,
         plugin_arguments=(("genes", "rng"), ("clone", *_OF_GENES)),
     ),
     Role(
