@@ -140,4 +140,10 @@ class Permutation(Encoding):
         if not np.count_nonzero(np.sort(genes) != wanted):
             return None
         missing = np.setdiff1d(wanted, genes)[0]
-        return f"it must hold each of 0 to {self.length - 1} once, and lacks {missing}"
+        values, counts = np.unique(genes, return_counts=True)
+        if len(strays := np.flatnonzero(~np.isin(genes, wanted))):
+            found = f"has {genes[strays[0]]:g} at position {strays[0]}"
+        else:
+            first, second = np.flatnonzero(genes == values[counts.argmax()])[:2]
+            found = f"repeats {int(genes[first])} at positions {first} and {second}"
+        return f"it must hold each of 0 to {self.length - 1} once, but {found}, and lacks {missing}"

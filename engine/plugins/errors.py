@@ -10,6 +10,8 @@ from engine.support.errors import InputError, RunError
 
 _ENGINE = str(Path(__file__).parents[1])
 _SHOWN_CHARACTERS = 400
+HINT = "hint"
+"""The label under which a failure's likely cause stands among its genomes."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,15 @@ class Failure:
     @property
     def raised(self) -> bool:
         return bool(self.traceback)
+
+    @property
+    def hint(self) -> str:
+        return self.genomes.get(HINT, "")
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The genomes without the hint."""
+        return {label: text for label, text in self.genomes.items() if label != HINT}
 
     @classmethod
     def caught(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from engine.plugins.errors import HINT
+
 # Each entry has its roles (none means all), a pattern of the error, and the hint.
 _HINTS = (
     ((), "Generator' object has no attribute", "rng has integers, random, normal and choice."),
@@ -24,13 +26,13 @@ def hint_for(role: str, own_names: Mapping[str, str], error: str) -> dict[str, s
     """Returns a labelled hint for a failure, or nothing. `own_names` is `Code.own_names`."""
     if "Generator" in error and (name := own_names.get("rng", "rng")) != "rng":
         return {
-            "hint": f"'{name}' has no default, so it receives rng, the random generator. "
+            HINT: f"'{name}' has no default, so it receives rng, the random generator. "
             "If it is a setting, give it a default."
         }
     for roles, pattern, hint in _HINTS:
         if (not roles or role in roles) and re.search(pattern, error):
-            return {"hint": hint}
+            return {HINT: hint}
     renamed = [f"'{own}' receives {usual}" for usual, own in own_names.items() if own != usual]
     if renamed and role not in ("problem", "mutation", "crossover"):
-        return {"hint": f"The arguments go by place, so {' and '.join(renamed)}."}
+        return {HINT: f"The arguments go by place, so {' and '.join(renamed)}."}
     return {}

@@ -258,7 +258,10 @@ class PluginPanel(Dialog):
         call = failed_call(error)
         self._window.notices.show_error(
             error.failure.summary,
-            ("Show the line", partial(self.reveal, _ERROR)),
+            (
+                "Show the line" if error.failure.raised else "Show the code",
+                partial(self.reveal, _ERROR),
+            ),
             (CAPTION, partial(open_lines, self._window, call)) if call else None,
         )
         self.reveal(_ERROR)

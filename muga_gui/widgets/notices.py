@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QWidget
 
 from muga_gui.widgets.layout import Button, column, fill, label, row, spinner
+from muga_gui.widgets.text import quoted
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -84,7 +85,7 @@ class Notices(QWidget):
 
     def _show(self, kind: str, text: str, offers: tuple[Offer | None, ...]) -> None:
         self._offers = [offer for offer in offers if offer]
-        self._text.setText(text[:1000])
+        self._text.setText(quoted(text[:1000]))
         for place, button in enumerate(self.buttons):
             button.setVisible(place < len(self._offers))
             caption = self._offers[place][0] if self._offers[place:] else ""

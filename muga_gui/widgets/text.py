@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
@@ -9,6 +10,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.support.wording import noun_for
 from muga_gui.style import theme
+
+_CODE = re.compile(r"`([^`\n]+)`")
+"""Messages and docstrings mark a name or a piece of code with backticks."""
 
 
 def number(value: float) -> str:
@@ -24,9 +28,19 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{number(count)} {noun_for(count, noun, plural)}"
 
 
+def quoted(text: str) -> str:
+    """Put what stands between backticks in quotation marks, for a label that has one font."""
+    return _CODE.sub(r"“\1”", text)
+
+
 def tooltip(text: str) -> str:
     """Escape text, so that a tooltip wraps it and never reads it as markup."""
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+    return f"<p style='white-space:pre-wrap'>{as_html(text)}</p>" if text else ""
+
+
+def as_html(text: str) -> str:
+    """Escape text, and set what stands between backticks as code."""
+    return _CODE.sub(r"<code>\1</code>", html.escape(text))
 
 
 def statistic_name(column: str) -> str:

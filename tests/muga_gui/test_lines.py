@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 import engine
 from engine.bench import Check
 from muga_gui.plugins.lines.window import LinesWindow
+from muga_gui.widgets.text import tooltip
 from tests.muga_gui.conftest import PATIENCE
 from tests.planted_bugs import BUGS
 
@@ -57,7 +58,7 @@ def test_an_off_by_one_is_found_from_the_failure_of_a_run(window, bugs, settle, 
     assert lit(lines) != "return genes" and step.variables["genes"].cells is not None
     click_line(qtbot, lines, "genes[end] = moved")
     qtbot.keyClick(lines, Qt.Key.Key_PageUp)
-    assert lit(lines) == "for i in range(start, end - 1):" and "loop ends" in lines.effect.text()
+    assert lit(lines) == "for i in range(start, end - 1):" and "The loop " in lines.effect.text()
     assert window.session.frame.generation == 0
 
 
@@ -80,7 +81,7 @@ def test_an_aliased_view_is_found_from_an_ancestry(window, bugs, settle, until, 
     assert lit(lines) == "tail = first[cut:]"
     assert any(item.text.startswith("a view of first") for item in lines.variables.items)
     qtbot.keyClick(lines, Qt.Key.Key_Right)
-    assert "first and tail share memory" in lines.warning.text()
+    assert "Since line 20, tail is a view of first" in lines.warning.text()
     assert settle(window).snapshot.state == before
 
 
@@ -107,6 +108,10 @@ def test_a_wrong_mapping_is_found_from_a_check_on_the_bench(window, bugs, until,
     bench.receive(bugs["my-pmx"])
     until(lambda: bench.results.lines.isVisible())
     assert bench.checks.reports[0][Check.VALID].failed
+    assert "Gives an invalid result" in bench.checks.toPlainText()
+    assert "return one, two" not in bench.checks.toPlainText()
+    bench.results.lines.click()
+    assert [call.encoding.length for call in opened().calls.invocations] == [2, 16]
     bench.checks.anchorClicked.emit(QUrl("0/VALID"))
     lines = opened()
     assert lines.recording.invocation.encoding.length == 2
@@ -118,3 +123,12 @@ def test_a_wrong_mapping_is_found_from_a_check_on_the_bench(window, bugs, until,
     assert variables["mapping"].cells.tolist() == [
         variables["gene"].text
     ]  # it is the wrong way round
+    gene = variables["gene"].text
+    assert f"{1 - int(gene)} → {gene}" in [item.text for item in lines.variables.items]
+    assert "turn 1 of 1" in lines.effect.text() and f"gene = {gene}" in lines.reading.text()
+
+
+def test_code_in_a_message_is_shown_without_its_backticks(window):
+    window.notices.show_error("Draw from `rng`.")
+    assert window.notices.text == "Draw from “rng”."
+    assert "<code>a &lt; b</code>" in tooltip("Use `a < b`.")

@@ -114,8 +114,9 @@ def _one_sided(probe: Probe, sample: Sample) -> Finding | None:
 
 def _one_sided_message(first_is_new: bool) -> str:
     return (
-        f"The {'second' if first_is_new else 'first'} child is always a copy of a parent. Slices "
-        "of a numpy array are views, so `a[i:], b[i:] = b[i:], a[i:]` needs `.copy()`."
+        f"The {'second' if first_is_new else 'first'} child is always a copy of a parent. A slice "
+        "of a numpy array is a view, which changes with the array. To swap two slices, first "
+        "take a `.copy()` of one."
     )
 
 

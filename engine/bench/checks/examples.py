@@ -105,10 +105,11 @@ def finding_of(error: RunError, given: Example) -> Finding:
         return Check.RUNS.failed(str(error), given).shown_by(invocation)
     failure = error.failure
     place = f"{failure.source.path.name}, line {failure.line}"
-    message = f"{failure.summary}\n{place}: {failure.source.line(failure.line).strip()}"
+    # The line that hands back a wrong result is seldom the one that made it wrong.
+    quoted = f"{place}: {failure.source.line(failure.line).strip()}" * failure.raised
+    message = "\n".join(filter(None, (failure.summary, quoted, failure.hint)))
     example = tuple(
-        (label, shortened(_LONG_DECIMAL.sub(r"\1", text)))
-        for label, text in failure.genomes.items()
+        (label, shortened(_LONG_DECIMAL.sub(r"\1", text))) for label, text in failure.values.items()
     )
     check = Check.RUNS if failure.raised else Check.VALID
     return check.failed(message, example or given).shown_by(invocation)

@@ -52,6 +52,24 @@ class Check(Enum):
         return Finding(self, Verdict.FAILED, message, example)
 
 
+_FAULTS = {
+    Check.RUNS: "Does not run to its end",
+    Check.VALID: "Gives an invalid result",
+    Check.SMALL: "Fails at small lengths",
+    Check.UNTOUCHED: "Changes the parents",
+    Check.SEEDED: "Has randomness that is not from rng",
+    Check.STATE: "Keeps something between calls",
+    Check.LOADING: "Differs each time it is loaded",
+    Check.CHANGES: "Changes too little",
+    Check.RATE: "Does not keep its declared probability",
+    Check.DIRECTION: "Favours the worse",
+    Check.THEORY: "Chooses rows otherwise than theory expects",
+    Check.REPEATABLE: "Gives a genotype more than one fitness",
+    Check.OPTIMUM: "Beats its declared optimum",
+    Check.VARIES: "Does not tell genotypes apart",
+}
+
+
 @dataclass(frozen=True)
 class Finding:
     check: Check
@@ -67,6 +85,15 @@ class Finding:
     @property
     def failed(self) -> bool:
         return self.verdict is Verdict.FAILED
+
+    @property
+    def is_fault(self) -> bool:
+        return self.verdict in (Verdict.FAILED, Verdict.WARNING)
+
+    @property
+    def headline(self) -> str:
+        """What is wrong, or else the name of the check."""
+        return _FAULTS.get(self.check, self.check.value) if self.is_fault else self.check.value
 
 
 @dataclass(frozen=True)

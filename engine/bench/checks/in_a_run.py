@@ -37,7 +37,7 @@ def check_in_a_run(plugin: Plugin, encodings: Sequence[Encoding] = (), seed: int
     state = check_state(plugin, before, Calls([run.encoding], never))
     seeded = Check.SEEDED.passed()
     if state.failed:
-        seeded = Check.SEEDED.skipped("Mend the failure below first.")
+        seeded = Check.SEEDED.skipped("Mend the failure first.")
     elif first != second:
         seeded = Check.SEEDED.failed(
             "Two runs with the same seed differ, so a run cannot be repeated or rewound. Use no "

@@ -55,7 +55,7 @@ def _findings(probe: Probe) -> list[Finding]:
     for check, function in _later_checks(probe).items():
         broken = findings[Check.RUNS].failed or findings[Check.VALID].failed
         if broken or (check is Check.RATE and findings[Check.CHANGES].failed):
-            findings[check] = check.skipped("Mend the failure above first.")
+            findings[check] = check.skipped("Mend the failure first.")
             continue
         try:
             findings[check] = function(probe.unfixed)
@@ -63,7 +63,7 @@ def _findings(probe: Probe) -> list[Finding]:
             fault = finding_of(error, ())
             if not findings[Check.SMALL].failed:
                 findings[fault.check] = fault
-            findings[check] = check.skipped("Mend the failure above first.")
+            findings[check] = check.skipped("Mend the failure first.")
     return [_with_a_call(probe, finding) for finding in findings.values()]
 
 

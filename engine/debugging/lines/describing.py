@@ -2,23 +2,40 @@
 
 import ast
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
 from engine.debugging.lines.recording import LineRecording
+from engine.debugging.lines.sharing import Sharing
+from engine.debugging.lines.syntax import enters_block, names_in, statement_of, written_in
 from engine.debugging.lines.tracer import Kind, Step
 from engine.debugging.lines.values import Value, cell_text
-from engine.plugins.source import Source
 from engine.support.wording import count, listing
 
 _CELLS_SPELLED_OUT = 2
 _LONGEST_STRETCH = 8
+_MOST_READS = 6
 _PRINTED_STEPS = 60
 
 
-def effect_of(step: Step) -> str:
+def place_of(recording: LineRecording, index: int) -> str:
+    """A step's line, and which turn it is of the two loops nearest around it."""
+    step, turns = recording.steps[index], recording.turns[index]
+    if turns and turns[-1].loop.node is statement_of(step) and not enters_block(step):
+        turns = turns[:-1]  # the heading of a loop belongs only to a turn that it begins
+    return f"Line {step.line}" + ", " * bool(turns) + " within ".join(map(str, turns[:-3:-1]))
+
+
+def reading_of(recording: LineRecording, index: int) -> str:
+    """The values that a step read. If there are many, plain variables are left out first."""
+    texts = [read.text for read in recording.reads(index)]
+    kept = sorted(texts, key=lambda text: text.partition(" ")[0].isidentifier())[:_MOST_READS]
+    return f"It read {',  '.join(text for text in texts if text in kept)}." if texts else ""
+
+
+def effect_of(recording: LineRecording, index: int) -> str:
     """What a step did, apart from its draws."""
+    step = recording.steps[index]
     function, variables = step.functions[-1], step.variables
     if step.kind is Kind.ENTER:
         return f"{function} begins" + f", with {listing(variables)}" * bool(variables) + "."
@@ -35,16 +52,18 @@ def effect_of(step: Step) -> str:
             sentences.append(f"This line raises {step.detail}")
         case Kind.STOP:
             sentences.append("The call was stopped here.")
-    return " ".join(filter(None, (*sentences, _branch(step)))) or "No variable changes."
+    return " ".join(filter(None, (*sentences, _branch(recording, index)))) or "No variable changes."
 
 
-def warning_of(step: Step) -> str:
+def warning_of(recording: LineRecording, index: int) -> str:
     """A sentence on a line whose effect came through shared memory, or else nothing."""
+    step = recording.steps[index]
     for sharing in step.sharing.values():
-        if all(_is_rewritten(step, name) for name in (sharing.name, sharing.other)):
+        if lost := _overwritten_unawares(recording, index, sharing):
+            line = recording.steps[_first_sharing(recording, index, sharing)].line
             return (
-                f"{sharing.other} and {sharing.name} share memory, so this one line changed both. "
-                "Use .copy() to keep them apart."
+                f"{lost} changed too, and is read again later. Since line {line}, {sharing.name} "
+                f"is {sharing.text}. Use .copy() there to keep them apart."
             )
     for name in _overwritten_views(step):
         return (
@@ -52,6 +71,17 @@ def warning_of(step: Step) -> str:
             "reads that slice. Use .copy() on the right of the = sign."
         )
     return ""
+
+
+def advice_of(recording: LineRecording, index: int) -> str:
+    """How to go on from the line that handed back a wrong result."""
+    step, invocation = recording.steps[index], recording.invocation
+    if not (invocation.failure and step.kind is Kind.RETURN and step is recording.steps[-1]):
+        return ""
+    results = (step.variables[name] for name in step.results)
+    if any(each.cells is not None and each.flaws(invocation.encoding)[0].any() for each in results):
+        return "The mistake is probably earlier. Click a gene with a red frame to see what set it."
+    return "The mistake may be earlier. Click a wrong value to go to the line that set it."
 
 
 def heading_of(recording: LineRecording) -> str:
@@ -71,24 +101,59 @@ def printed(recording: LineRecording) -> list[str]:
             lines += [f"      ... {count(len(steps) - 2 * half, 'step')} ..."] * (index == half)
             continue
         margin = "  " * (len(step.functions) - 1)
-        lines.append(f"{step.line:>4}  {margin}{step.source.line(step.line).strip()}")
-        lines += [f"{'':10}{margin}{remark}" for remark in _remarks(recording, step) if remark]
+        turns = place_of(recording, index).partition(", ")[2]
+        code = step.source.line(step.line).strip() + f"    ({turns})" * bool(turns)
+        lines.append(f"{step.line:>4}  {margin}{code}")
+        lines += [f"{'':10}{margin}{remark}" for remark in _remarks(recording, index) if remark]
     return [*lines, recording.doubt] if recording.doubt else lines
 
 
-def _remarks(recording: LineRecording, step: Step) -> Iterator[str]:
+def _remarks(recording: LineRecording, index: int) -> Iterator[str]:
+    step = recording.steps[index]
+    yield reading_of(recording, index)
     yield from map(str, step.draws)
     if step.kind is Kind.ENTER:
         yield from (f"{name} is {value.text}." for name, value in step.variables.items())
         return
-    yield effect_of(step)
+    yield effect_of(recording, index)
     for name in step.changed:
         value = step.variables[name]
         if name in step.sharing and not _is_rewritten(step, name):
             yield f"{name} is {step.sharing[name].text}."
         if value.cells is not None and (flaws := value.flaws(recording.invocation.encoding)[1]):
             yield f"{name} {flaws}."
-    yield warning_of(step)
+    yield warning_of(recording, index)
+
+
+def _overwritten_unawares(recording: LineRecording, index: int, sharing: Sharing) -> str:
+    """The one of two sharing variables that a step changed in passing, if that matters later.
+
+    Writing through a view on purpose, and then returning the whole array, is no mistake.
+    """
+    step, pair = recording.steps[index], (sharing.name, sharing.other)
+    if not all(_is_rewritten(step, name) for name in pair):
+        return ""
+    unnamed = next((name for name in pair if name not in written_in(step)), sharing.name)
+    if unnamed == sharing.other and not sharing.is_same:
+        return ""
+    for later in recording.steps[index + 1 :]:
+        if later.frame == step.frame and later.sharing.get(sharing.name) != sharing:
+            break
+        if later.frame == step.frame and unnamed in names_in(later):
+            is_result = later.kind is Kind.RETURN and not set(pair) <= names_in(later)
+            return "" if is_result and sharing.is_same else unnamed
+    return ""
+
+
+def _first_sharing(recording: LineRecording, index: int, sharing: Sharing) -> int:
+    """The step since which two variables have shared their memory."""
+    frame, found = recording.steps[index].frame, index
+    for earlier in range(index, -1, -1):
+        if (step := recording.steps[earlier]).frame == frame:
+            if step.sharing.get(sharing.name) != sharing:
+                break
+            found = earlier
+    return found
 
 
 def _is_rewritten(step: Step, name: str) -> bool:
@@ -126,33 +191,23 @@ def _cell_change(name: str, new: Value, old: Value, place: tuple[int, ...]) -> s
     return f"{name}[{new.place_text(place)}] is {cell_text(new.cells[place].item())}{was}."
 
 
-@lru_cache(maxsize=8)
-def _statements(source: Source) -> dict[int, ast.stmt]:
-    """The statement that begins on each line."""
-    try:
-        nodes = list(ast.walk(ast.parse(source.text)))
-    except SyntaxError:  # a notebook's cell may hold commands that are not Python
-        return {}
-    return {node.lineno: node for node in reversed(nodes) if isinstance(node, ast.stmt)}
-
-
-def _branch(step: Step) -> str:
-    """Which way a condition or a loop went, as the next line shows."""
-    node = _statements(step.source).get(step.line)
-    if not (step.next_line and isinstance(node, ast.If | ast.While | ast.For)):
+def _branch(recording: LineRecording, index: int) -> str:
+    """Which way a condition or a loop went."""
+    step, turns = recording.steps[index], recording.turns[index]
+    enters, node = enters_block(step), statement_of(step)
+    if enters is None:
         return ""
-    first, last = node.body[0].lineno, node.body[-1].end_lineno or 0
-    if node.lineno == first or node.lineno <= step.next_line < first:
-        return ""
-    enters = first <= step.next_line <= last
-    if isinstance(node, ast.For):
-        return "" if enters else "The loop ends."
-    return f"The condition is {'true' if enters else 'false'}."
+    sentences = [] if isinstance(node, ast.For) else [f"The condition is {str(enters).lower()}."]
+    if not enters and turns and turns[-1].loop.node is node:
+        number = turns[-1].number
+        ending = f"ends after {count(number, 'turn')}" if number else "makes no turn"
+        sentences.append(f"The loop {ending}.")
+    return " ".join(sentences)
 
 
 def _overwritten_views(step: Step) -> Iterator[str]:
     """The arrays that a line such as `a[i:], b[i:] = b[i:], a[i:]` writes and then reads."""
-    match _statements(step.source).get(step.line):
+    match statement_of(step):
         case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
             written = [_sliced(target) for target in targets]
             for place, name in enumerate(map(_sliced, values)):

@@ -24,8 +24,7 @@ class Draw:
 
 def _brief(argument: Any) -> str:
     """A long argument, such as an array of chances, must leave room for the result."""
-    text = Value.of(argument).text
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST].rpartition(' ')[0]} …{text[-1]}"
+    return Value.of(argument).brief(_LONGEST)
 
 
 class NotingGenerator(np.random.Generator):

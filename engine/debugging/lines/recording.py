@@ -1,5 +1,6 @@
 """Makes a plug-in's call again, and keeps every line of it as plain data."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -11,7 +12,10 @@ from typing import Any
 import numpy as np
 
 from engine.debugging.lines.draws import NotingGenerator
+from engine.debugging.lines.reads import Read, reads_of
+from engine.debugging.lines.syntax import statement_of
 from engine.debugging.lines.tracer import Kind, Step, Tracer, heading_line
+from engine.debugging.lines.turns import Turn, turns_of
 from engine.plugins.code import Seeded
 from engine.plugins.interrupting import Interrupted
 from engine.plugins.invocation import Invocation, comparable
@@ -36,6 +40,8 @@ class LineRecording:
     """The lines of every function that ran, in the order of their files."""
     opening: int
     """The step at which the call failed, or else the first."""
+    turns: list[tuple[Turn, ...]]
+    """For each step, the loops that it is in."""
     doubt: str
     """Why these steps may not be those of the original call, or nothing if they are."""
 
@@ -46,14 +52,32 @@ class LineRecording:
         return Counter((step.source.filename, step.line) for step in ran)
 
     @cached_property
-    def fullest(self) -> Step:
+    def fullest(self) -> int:
         """The step that has the most to show."""
 
-        def lines(step: Step) -> float:
+        def lines(index: int) -> float:
+            step = self.steps[index]
             sizes = (0.3 if each.cells is None else 1 for each in step.variables.values())
             return sum(sizes) + len(step.sharing)
 
-        return max(self.steps, key=lines)
+        return max(range(len(self.steps)), key=lines)
+
+    def reads(self, index: int) -> list[Read]:
+        """What a step read. It is known only for the step in which a line begins."""
+        step, previous = self.steps[index], self.steps[index - 1]
+        has_begun = len(previous.functions) > len(step.functions) or previous.is_inline
+        if step.kind is Kind.ENTER or step.skipped or has_begun:
+            return []
+        node, running = statement_of(step), (turn.loop.node for turn in self.turns[index - 1])
+        if isinstance(node, ast.For) and node in running and previous.frame == step.frame:
+            return []  # it reads what it loops over only once
+        return reads_of(step)
+
+    def is_at_fault(self, index: int) -> bool:
+        """Whether the call failed in this very step, and did not just hand back a wrong result."""
+        step, failure = self.steps[index], self.invocation.failure
+        is_fatal = step.kind is Kind.RAISE and index == self.opening
+        return step.kind is Kind.STOP or bool(is_fatal and failure and failure.raised)
 
     def next_execution(self, index: int, place: Place, direction: int = 1) -> int | None:
         """The next step of a line, or with -1 the one before. The search goes round the ends."""
@@ -128,7 +152,8 @@ def record_lines(
     else:
         doubt = _doubt(invocation, result, error)
         opening = min(tracer.failing_step, last) if error else opening
-    return LineRecording(invocation, tracer.steps, _listing(tracer.ran), opening, doubt)
+    steps = tracer.steps
+    return LineRecording(invocation, steps, _listing(tracer.ran), opening, turns_of(steps), doubt)
 
 
 def _copied(argument: Any) -> Any:

@@ -67,6 +67,8 @@ class Step:
     """The line of the same function that runs next, or 0."""
     skipped: int
     """How many lines ran unrecorded just before it."""
+    is_inline: bool
+    """Whether it belongs to a comprehension or a lambda."""
 
     @property
     def results(self) -> list[str]:
@@ -223,7 +225,7 @@ class Tracer:
         step = Step(
             kind, own.source, own.line, own.functions, own.number, own.variables,
             own.variables if self._skipped else before,  # what one line changed is then unknown
-            own.sharing, (*self.draws,), detail, next_line, self._skipped,
+            own.sharing, (*self.draws,), detail, next_line, self._skipped, own.is_inline,
         )  # fmt: skip
         if kind is not Kind.LINE or not own.is_inline or step.changed or step.draws:
             self.steps.append(step)

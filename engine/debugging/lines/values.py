@@ -1,7 +1,7 @@
 """Copies of a function's local variables. Making one never runs the user's code."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from types import MappingProxyType
@@ -34,6 +34,8 @@ class Value:
     is_array: bool = False
     digits: str = ""
     """All the digits of a real number, of which the summary has only the first."""
+    plain: Any = None
+    """A copy of a number or a text, or of a tuple, set or dict of those."""
 
     @classmethod
     def of(cls, value: Any, previous: "Value | None" = None) -> "Value":
@@ -41,13 +43,15 @@ class Value:
         cells = _cells_of(value)
         if cells is None:
             is_real = isinstance(value, float | np.floating)
-            plain = cls(_text_of(value), digits=float(value).hex() if is_real else "")
-            return previous if previous and previous.equals(plain) else plain
+            new = cls(_text_of(value), digits=float(value).hex() if is_real else "")
+            is_same = previous and previous.equals(new)
+            return previous if previous and is_same else replace(new, plain=_plain(value))
         keys = tuple(map(_word_of, value)) if isinstance(value, _DICTS) else None
         new = cls("", cells, keys, id(value))
         if previous and previous.identity == new.identity and previous.equals(new):
             return previous
-        return cls("", cells.copy(), keys, id(value), isinstance(value, np.ndarray))
+        is_array = isinstance(value, np.ndarray)
+        return cls("", cells.copy(), keys, id(value), is_array, plain=keys and _plain(value))
 
     def equals(self, other: "Value") -> bool:
         if self.cells is None or other.cells is None:
@@ -70,6 +74,18 @@ class Value:
             return f"[{' '.join(items)}{more}]"
         pairs = (f"{key}: {item}" for key, item in zip(self.keys, items, strict=False))
         return f"{{{', '.join(pairs)}{more}}}"
+
+    def brief(self, length: int) -> str:
+        """The text, cut between two items to about that length."""
+        text = self.text
+        return text if len(text) <= length else f"{text[:length].rpartition(' ')[0]} …{text[-1]}"
+
+    @property
+    def stand_in(self) -> Any:
+        """A copy that can be indexed and compared like the variable, or None."""
+        if self.cells is None or self.keys is not None:
+            return self.plain
+        return self.cells
 
     @cached_property
     def holds_bits(self) -> bool:
@@ -148,6 +164,21 @@ def _cells_of(value: Any) -> NDArray[Any] | None:
         if len(shapes) == 1 and None not in shapes:
             return _cells_of(np.array(rows))
     return None
+
+
+def _plain(value: Any, may_hold_others: bool = True) -> Any:
+    if isinstance(value, np.number | np.bool_):
+        return value.item()
+    if type(value) in (int, float, bool, str):
+        return value
+    if not (may_hold_others and type(value) in (tuple, set, *_DICTS) and len(value) <= _MAX_ITEMS):
+        return None
+    items = [_plain(item, False) for item in value]
+    if None in items:
+        return None
+    if not isinstance(value, _DICTS):
+        return type(value)(items)
+    return dict(zip(items, (_plain(item, False) for item in value.values()), strict=True))
 
 
 def _is_flat(row: list[Any]) -> bool:

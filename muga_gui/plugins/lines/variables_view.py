@@ -12,9 +12,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.debugging.lines.recording import LineRecording
-from engine.debugging.lines.tracer import Step
 from muga_gui.plugins.lines.variables_layout import Item, Layout
-from muga_gui.style import theme
 from muga_gui.views.strips import CENTRE, LEFT, sized, write
 from muga_gui.widgets.text import tooltip
 
@@ -33,12 +31,12 @@ class VariablesView(QWidget):
         self.focus = QRectF()
         """Where the first change is."""
         self._recording: LineRecording | None = None
-        self._step: Step | None = None
+        self._index: int | None = None
         self._pixels = 12
         self._room = QSize()
 
     def show_recording(self, recording: LineRecording | None) -> None:
-        self._recording, self._step = recording, None
+        self._recording, self._index = recording, None
         self.fit(self._room)
 
     def fit(self, room: QSize) -> None:
@@ -46,20 +44,18 @@ class VariablesView(QWidget):
         self._room, normal = room, self.fontInfo().pixelSize()
         self._pixels = normal
         if recording := self._recording:
-            fullest, encoding = recording.fullest, recording.invocation.encoding
             for self._pixels in range(round(_LARGEST_SCALE * normal), _LEAST_PIXELS - 1, -1):
-                layout = Layout(self, encoding, fullest, self._pixels, room.width())
-                may_wrap = self._pixels <= (1.2 if layout.omits else 1.6) * normal
+                layout = Layout(self, recording, recording.fullest, self._pixels, room.width())
+                may_wrap = self._pixels <= (1.2 if layout.omits else 1.3) * normal
                 if layout.height <= room.height() and (may_wrap or not layout.wraps):
                     break
-        self.show_step(self._step)
+        self.show_step(self._index)
 
-    def show_step(self, step: Step | None) -> None:
-        self._step, self.items, self.focus = step, [], QRectF()
+    def show_step(self, index: int | None) -> None:
+        self._index, self.items, self.focus = index, [], QRectF()
         height = 0.0
-        if step and self._recording:
-            encoding = self._recording.invocation.encoding
-            layout = Layout(self, encoding, step, self._pixels, self._room.width())
+        if index is not None and self._recording:
+            layout = Layout(self, self._recording, index, self._pixels, self._room.width())
             self.items, self.focus, height = layout.items, layout.focus, layout.height
         self.resize(self._room.width(), max(self._room.height(), round(height)))
         self.update()
@@ -73,10 +69,10 @@ class VariablesView(QWidget):
 
     def _paint(self, painter: QPainter, item: Item) -> None:
         if item.ground:
-            frame = QPen(QColor(theme.colours.bad), self._pixels / 6)
-            painter.setPen(frame if item.is_repeated else QPen(Qt.PenStyle.NoPen))
+            frame = QPen(QColor(item.frame), self._pixels / 6)
+            painter.setPen(frame if item.frame else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(item.ground)
-            inset = 1 + frame.widthF() / 2 * item.is_repeated
+            inset = 1 + frame.widthF() / 2 * bool(item.frame)
             painter.drawRoundedRect(item.area.adjusted(inset, inset + 1, -inset, -inset - 1), 3, 3)
         is_name = bool(item.name) and item.ground is None
         painter.setFont(sized(self.font(), item.size * self._pixels, is_name))
@@ -95,8 +91,8 @@ class VariablesView(QWidget):
             return super().event(event)
         item = self._item_at(QPointF(event.pos()))
         text = item.text if item else ""
-        if item and item.name and self._step:
-            value, text = self._step.variables[item.name], item.name
+        if item and item.name and self._recording and self._index is not None:
+            value, text = self._recording.steps[self._index].variables[item.name], item.name
             if item.cell is None or value.cells is None:
                 text += f" is {value.text}"
             else:

@@ -7,10 +7,16 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QColor, QHideEvent, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QSizePolicy, QSlider
 
-from engine.debugging.lines.describing import effect_of, heading_of, warning_of
+from engine.debugging.lines.describing import (
+    advice_of,
+    effect_of,
+    heading_of,
+    place_of,
+    reading_of,
+    warning_of,
+)
 from engine.debugging.lines.events import Calls
 from engine.debugging.lines.recording import LineRecording, Place, record_lines
-from engine.debugging.lines.tracer import Kind
 from engine.support.errors import InputError
 from muga_gui.plugins.lines.source_view import SourceView
 from muga_gui.plugins.lines.variables_view import VariablesView
@@ -32,11 +38,11 @@ from muga_gui.widgets.layout import (
     spinner,
 )
 from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import tooltip
+from muga_gui.widgets.text import quoted, tooltip
 
 _MOST_DRAWS = 2000
 _VISIBLE_DRAWS = 4
-_KEY = "Yellow: changed by this line. Click a value to go to the line that set it."
+_KEY = "Yellow: changed by this line. Blue frame: read by it. Click a value to see what set it."
 
 
 class LinesWindow(Dialog):
@@ -52,7 +58,9 @@ class LinesWindow(Dialog):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.title, self.verdict = label(role="heading"), label(role="muted", wrap=True)
         self.effect, self.warning = label(role="lead", wrap=True), label(role="lead", wrap=True)
+        self.reading, self.advice = label(role="lead", wrap=True), label(role="lead", wrap=True)
         self.where, self.counter = LiveLabel("Function", True), label(role="muted")
+        self._texts = self.effect, self.reading, self.warning, self.advice
         self._call_number, self._waiting = label(role="muted"), spinner()
         self.commands = self._add_commands()
         self._lay_out()
@@ -108,7 +116,7 @@ class LinesWindow(Dialog):
         self._scroller.installEventFilter(self)
         for layer in (self._scroller.viewport(), self.variables):
             layer.setAutoFillBackground(False)
-        for text in (self.effect, self.warning):
+        for text in self._texts:
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
         button = {
             name: action_button(action)
@@ -118,11 +126,10 @@ class LinesWindow(Dialog):
         self._call_chooser = row(button["Previous call"], self._call_number, button["Next call"])
         self._draws_card = card(label("Draws from rng", "heading"), self.draws)
         code = card(row(label("Code", "heading"), (self.where, 1)), (self.source, 1))
-        key = LiveLabel("Key", muted=True)
-        key.set_text(_KEY)
+        key = label(_KEY, "muted", wrap=True)
         values = card(label("Variables after this line", "heading"), (self._scroller, 1), key)
-        self._sentences = card(self.effect, self.warning, None, spacing=2)
-        self._sentences.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._sentences = card(*self._texts, None, spacing=2)
+        self._sentences.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         onward = command_button("Next line", self.commands["Next line"], primary=True)
         close = Button("Close", self.close, "Go back to the main window (Esc)")
         transport = button["First"], button["Back"], onward, button["Step over"], button["Last"]
@@ -152,8 +159,9 @@ class LinesWindow(Dialog):
         for action in self.commands.values():
             self._window.commands.set_icon(action, action.property("outline"))
         self.warning.setStyleSheet(f"color: {theme.colours.bad}")
+        self.reading.setStyleSheet(f"color: {theme.colours.accent}")
         line = self.fontMetrics().height()
-        self._sentences.setFixedHeight(round(4.4 * line) + 16)
+        self._sentences.setMinimumHeight(round(4.6 * line) + 20)
         self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance("step 000 of 000"))
         self.draws.setFont(theme.monospace(1.15))
         rows = max(1, min(_VISIBLE_DRAWS, self.draws.count()))
@@ -223,7 +231,7 @@ class LinesWindow(Dialog):
         self.restyle()
 
     def _write_verdict(self, text: str, is_wrong: bool) -> None:
-        self.verdict.setText(text.strip())
+        self.verdict.setText(quoted(text.strip()))
         set_role(self.verdict, "error" if is_wrong else "muted")
 
     @Slot(object)
@@ -248,6 +256,7 @@ class LinesWindow(Dialog):
             index = self.recording.next_execution(self.index, place, direction)
             if index is None:
                 self.warning.setText(f"Line {place[1]} did not run in this call.")
+                self.warning.show()
             else:
                 self.go(index)
 
@@ -259,20 +268,22 @@ class LinesWindow(Dialog):
     @Slot()
     def _show_step(self) -> None:
         if self.recording is None:
-            for text in (self.effect, self.warning, self.counter):
+            for text in (*self._texts, self.counter):
                 text.clear()
             self.where.set_text("")
             return
-        index, steps = self.index, self.recording.steps
-        step, failed = steps[index], self.recording.invocation.failure is not None
-        is_failure = step.kind in (Kind.RAISE, Kind.STOP) or (failed and step is steps[-1])
-        self.source.light((step.source.filename, step.line), is_failure)
-        self.variables.show_step(step)
+        recording, index, steps = self.recording, self.index, self.recording.steps
+        step = steps[index]
+        self.source.light((step.source.filename, step.line), recording.is_at_fault(index))
+        self.variables.show_step(index)
         if not (focus := self.variables.focus.toRect()).isNull():
             self._scroller.ensureVisible(0, focus.center().y(), 0, focus.height() // 2 + 4)
         drawn = "".join(f"{draw}.  " for draw in step.draws[:2])
-        self.effect.setText(f"Line {step.line}:  {drawn}{effect_of(step)}")
-        self.warning.setText(warning_of(step))
+        effect = f"{place_of(recording, index)}:  {drawn}{effect_of(recording, index)}"
+        remarks = (remark(recording, index) for remark in (reading_of, warning_of, advice_of))
+        for widget, text in zip(self._texts, (effect, *remarks), strict=True):
+            widget.setText(text)
+            widget.setVisible(bool(text))
         self.where.set_text(" → ".join(step.functions[-6:]))
         self.counter.setText(f"step {index + 1:,} of {len(steps):,}")
         self._show_draws(index)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from engine.bench import Report
+from engine.debugging.lines.events import Calls
 from engine.playback import Playback
 from engine.plugins.errors import PluginError
 from muga_gui.plugins.code_view import FailureView
-from muga_gui.plugins.lines_button import LinesButton
+from muga_gui.plugins.lines_button import LinesButton, failed_call
 from muga_gui.shell.window import Window
 from muga_gui.widgets.layout import card, column, fill, label, row, scrolled, spinner
 from muga_gui.widgets.pane import PaneButtons
@@ -81,11 +83,11 @@ class Results(QWidget):
             self._clear()
         self._status.setText(f"{self._status.text()} (stopped)".strip())
 
-    def show_failure(self, error: Exception | None) -> None:
+    def show_failure(self, error: Exception | None, reports: Sequence[Report] = ()) -> None:
         self._clear()
         for view in self.applications:
             view.show_playback(None, "")
-        self.lines.show_error(error)
+        self.lines.show_calls(_smallest_first(failed_call(error), reports))
         if isinstance(error, PluginError):
             self.failure.show_failure(error.failure, "Fix the file and save it.")
         else:
@@ -102,3 +104,16 @@ class Results(QWidget):
         """The failure takes the place of the pages, whose tabs and tools stay."""
         self.failure.setVisible(on)
         self.pages.setMaximumHeight(self.pages.tabBar().height() + 4 if on else _ANY_HEIGHT)
+
+
+def _smallest_first(failed: Calls | None, reports: Sequence[Report]) -> Calls | None:
+    """Put a check's shrunk case before the bench's own, if the two fail at the same line."""
+    if failed is None or (own := failed.invocations[0]).failure is None:
+        return failed
+    for case in (finding.invocation for report in reports for finding in report.failures):
+        if not (case and case.failure and case.code is own.code):
+            continue
+        if (case.failure.raised, case.failure.line) == (own.failure.raised, own.failure.line):
+            remark = "This is the smallest case that fails. Call 2 has the bench's parents."
+            return Calls((case, own), 0, remark)
+    return failed

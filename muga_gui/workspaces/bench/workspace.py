@@ -333,7 +333,7 @@ class Bench(Workspace):
     @Slot(object)
     def _show_failure(self, error: Exception) -> None:
         if isinstance(error, InputError | RunError):
-            self.results.show_failure(error)
+            self.results.show_failure(error, self.checks.reports)
         else:
             self.results.show_failure(None)
             self.main_window.show_error(error)

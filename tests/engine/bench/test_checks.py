@@ -37,12 +37,12 @@ def test_a_sound_plug_in_raises_no_alarm(name, tmp_path):
     assert not report.failures + report.warnings, report.text()
 
 
-def test_the_text_report_has_the_line_and_an_example(muga, tmp_path):
+def test_the_text_report_has_an_example_and_does_not_blame_the_return(muga, tmp_path):
     path = write(tmp_path, SOUND["caps_copies"], FAULTY["repeats_cities"][2], "print('noise')")
     status, output, errors = muga("check", path)
     assert (status, errors) == (1, "noise\n")
     assert "FAILED   Gives valid results" in output
-    assert "return one_cut(first, second, rng)" in output and "first child" in output
+    assert "return one_cut(first, second, rng)" not in output and "first child" in output
     assert output.endswith("Failed: repeats-cities.\n")
 
 
@@ -111,7 +111,7 @@ def test_a_file_that_cannot_be_checked_is_bad_input(text, words, muga, tmp_path)
     [
         (
             Check.CHANGES,
-            "needs `.copy()`",
+            "take a `.copy()`",
             "@engine.crossover(engine.Bits)\ndef views(a, b, rng):\n"
             "    i = rng.integers(len(a))\n    a[i:], b[i:] = b[i:], a[i:]\n    return a, b",
         ),

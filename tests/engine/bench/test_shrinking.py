@@ -53,4 +53,4 @@ def test_muga_check_offers_the_lines_and_prints_them(muga, tmp_path):
     output = muga("check", path, "--lines")[1]
     assert "13  genes[end] = moved" in output and "genes repeats 0; lacks 1." in output
     (component,) = json.loads(muga("check", path, "--lines", "--json")[1])["components"]
-    assert any("The loop ends." in line for line in component["checks"][1]["lines"])
+    assert any("The loop makes no turn." in line for line in component["checks"][1]["lines"])

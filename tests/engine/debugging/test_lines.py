@@ -6,7 +6,14 @@ import pytest
 
 import engine
 from engine.debugging.lines import tracer
-from engine.debugging.lines.describing import effect_of, heading_of, warning_of
+from engine.debugging.lines.describing import (
+    advice_of,
+    effect_of,
+    heading_of,
+    place_of,
+    reading_of,
+    warning_of,
+)
 from engine.debugging.lines.events import calls_behind
 from engine.debugging.lines.recording import record_lines
 from engine.debugging.lines.tracer import Kind
@@ -40,6 +47,12 @@ def text_of(step):
 
 def step_at(recording, start):
     return next(step for step in recording.steps if text_of(step).startswith(start))
+
+
+def said(describe, recording, start):
+    """What is said at each execution of a line."""
+    steps = enumerate(recording.steps)
+    return [describe(recording, at) for at, step in steps if text_of(step).startswith(start)]
 
 
 def returned(recording):
@@ -193,7 +206,9 @@ def test_helpers_comprehensions_and_draws_are_followed():
     assert draws[2].result == outer.variables["places"].text
     swap = step_at(recording, "genes[a]")
     assert swap.functions == ("mutate", "swapped") and swap.changed == ["genes"]
-    assert effect_of(swap) == "genes[0] is 3 (it was 0). genes[3] is 0 (it was 3)."
+    assert said(effect_of, recording, "genes[a]") == [
+        "genes[0] is 3 (it was 0). genes[3] is 0 (it was 3)."
+    ]
     assert outer.variables["genes"].text == "[0 1 2 3]"
     last, calling = len(recording.steps) - 1, recording.steps.index(step_at(recording, "child ="))
     assert recording.steps[recording.origin(last, "child", (3,))] is swap
@@ -217,14 +232,106 @@ def test_shared_memory_is_remarked_on_only_where_there_is_some():
         "tail": "a view of genes from position 2, not a copy",
         "odd": "a view of genes, not a copy",
     }
-    assert warning_of(step_at(recording, "items[1:]")) == ""
-    assert "share memory" in warning_of(step_at(recording, "copy[1:]"))
+    assert said(warning_of, recording, "items[1:]") == [""]
 
     def swap(genes, rng):
         other = genes[::-1].copy()
         genes[2:], other[2:] = other[2:], genes[2:]
 
-    assert "A slice of genes is a view" in warning_of(lines_of(swap).steps[-1])
+    assert "A slice of genes is a view" in said(warning_of, lines_of(swap), "genes[2:]")[0]
+
+
+def test_shared_memory_is_warned_of_only_if_an_overwritten_value_is_read_later():
+    def on_purpose(genes, rng):
+        child = genes
+        part = child[1:]
+        part[:] = part[::-1].copy()
+        return child
+
+    def by_mistake(genes, rng):
+        kept = genes[:2]
+        genes[:2] = genes[2:]
+        genes[2:] = kept
+
+    def by_another_name(genes, rng):
+        child = genes
+        child[0] = genes[1]
+        child[1] = genes[0]
+
+    assert not any(said(warning_of, lines_of(on_purpose), ""))
+    for function, lost in ((by_mistake, "kept"), (by_another_name, "genes")):
+        recording = lines_of(function)
+        (warning,) = filter(None, said(warning_of, recording, ""))
+        assert warning.startswith(f"{lost} changed too")
+        assert f"Since line {recording.steps[1].line}," in warning
+
+
+def test_the_turns_of_nested_loops_are_counted():
+    def mutate(genes, rng):
+        for place in range(3):
+            left = sum([1 for _ in range(place)])
+            while left:
+                left -= 1
+        while True:
+            left += 1
+            if left == 2:
+                break
+        return genes
+
+    recording = lines_of(mutate)
+    assert [text.partition(", ")[2] for text in said(place_of, recording, "left -= 1")] == [
+        "turn 1 of 1 within turn 2 of 3",
+        "turn 1 of 2 within turn 3 of 3",
+        "turn 2 of 2 within turn 3 of 3",
+    ]
+    assert said(place_of, recording, "left += 1")[1].endswith(", turn 2 of 2")
+    assert said(effect_of, recording, "for place")[-1] == "The loop ends after 3 turns."
+    assert said(effect_of, recording, "while left")[0].endswith("The loop makes no turn.")
+    assert "turn" not in said(place_of, recording, "return")[0]
+
+
+def test_a_line_shows_the_values_that_it_read_before_it_changed_them():
+    def mutate(genes, rng):
+        partner, at = {3: 0, 2: 1}, 3
+        genes[at] = partner[genes[at]]
+        genes[0] += 2
+        if at < 2 and genes[at]:
+            at = 0
+        for k in range(1, at):
+            genes[k] = genes[k - 1 : k + 1].sum()
+        return genes[at + 1]
+
+    recording = lines_of(mutate)
+    assert said(reading_of, recording, "genes[at]") == [
+        "It read at = 3,  genes[at] = genes[3] = 3,  partner[genes[at]] = partner[3] = 0."
+    ]
+    marked = {read.name: read.cells.tolist() for read in recording.reads(2)[1:]}
+    assert marked == {"genes": [False, False, False, True], "partner": [True, False]}
+    assert said(reading_of, recording, "genes[0]") == ["It read genes[0] = 0."]
+    assert said(reading_of, recording, "if at") == ["It read at = 3."]
+    assert said(reading_of, recording, "for") == ["It read at = 3,  range(1, at) = 1 to 2.", "", ""]
+    assert said(reading_of, recording, "genes[k]")[0].endswith("= genes[0:2] = [2 1].")
+    assert said(reading_of, recording, "return") == ["It read at = 3."]
+
+
+@pytest.mark.parametrize(("ending", "is_blamed"), [("return genes", False), ("genes[99]", True)])
+def test_only_a_line_that_ends_the_call_with_an_error_is_at_fault(load, ending, is_blamed):
+    load(f"""
+    @engine.mutation(engine.Permutation)
+    def mine(genes, rng):
+        try:
+            genes[99]
+        except IndexError:
+            genes[:2] = 0
+        {ending}
+    """)
+    with pytest.raises(CallFailed) as caught:
+        Simulation(setup_with("permutation", mutation="mine")).step()
+    recording = record_lines(caught.value.invocation)
+    last = len(recording.steps) - 1
+    assert [at for at in range(last + 1) if recording.is_at_fault(at)] == [last] * is_blamed
+    assert ("red frame" in advice_of(recording, last)) != is_blamed
+    assert is_blamed or "repeats 0 at positions 0 and 1, and lacks" in heading_of(recording)
 
 
 def test_a_permutation_is_marked_but_gaps_and_masks_are_not():
@@ -255,7 +362,7 @@ def test_odd_values_are_shown_without_running_their_code():
 
     recording = lines_of(mutate)
     texts = {name: value.text for name, value in recording.steps[-1].variables.items()}
-    assert recording.steps[-1].kind is Kind.RETURN and all(map(effect_of, recording.steps))
+    assert recording.steps[-1].kind is Kind.RETURN and all(said(effect_of, recording, ""))
     assert texts["odd"].startswith("(<Touchy>, an array of shape (200000,), a number of")
     assert (texts["ragged"], texts["words"], texts["empty"]) == ("[[1], [1, 2]]", "{a: b}", "[]")
 
@@ -275,7 +382,7 @@ def test_a_long_call_keeps_its_beginning_and_its_failure(monkeypatch):
     last = recording.steps[recording.opening]
     assert len(recording.steps) == 51 and last is recording.steps[-1]
     assert text_of(last) == "return genes[turn]" and last.variables["turn"].text == "499"
-    assert "ran unrecorded" in effect_of(last)
+    assert "ran unrecorded" in effect_of(recording, recording.opening)
 
 
 def spin():
