@@ -76,7 +76,7 @@ class Integers(Encoding):
 
     @property
     def genotype_count(self) -> float:
-        return math.prod(self.spans.astype(float).tolist())
+        return math.prod(high - low + 1.0 for low, high in zip(self.lower, self.upper, strict=True))
 
     @cached_property
     def bounds(self) -> tuple[Ints, Ints]:

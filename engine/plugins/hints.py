@@ -10,6 +10,17 @@ _HINTS = (
     ((), "Generator' object has no attribute", "rng has integers, random, normal and choice."),
     ((), r"^None .*\.(shuffle|sort|reverse)\(", "That call works in place, and itself gives None."),
     (
+        ("problem",),
+        r"missing \d+ required positional",
+        "The function gets one argument with all the genes: an array, or for named variables a "
+        "dict. Unpack it inside, as in x, y = genes.",
+    ),
+    (
+        (),
+        "'dict' object has no attribute",
+        'Named variables come as a dict, so write genes["name"].',
+    ),
+    (
         ("crossover",),
         "broadcast together",
         "The parents are numpy arrays, so + adds them. np.concatenate joins them.",

@@ -191,7 +191,8 @@ def _named(given: Any) -> Function:
     is_object = not isinstance(given, FunctionType | MethodType | partial)
     if written and is_object and not is_users_file(written.__code__.co_filename):
         written = None  # np.sum is such an object, and its other parameters are no settings
-    if written and written.__name__.isidentifier():
+    own_name = getattr(getattr(given, "func", given), "__name__", "unnamed")
+    if written and written.__name__.isidentifier() and own_name.isidentifier():
         named: Function = given
     elif written:
         named = partial(given)

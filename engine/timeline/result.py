@@ -16,6 +16,7 @@ from engine.simulation.history import Columns, as_columns
 from engine.simulation.snapshot import Snapshot
 from engine.support.errors import InputError
 from engine.support.outputs import holds_other_work
+from engine.support.wording import count
 from engine.timeline.branches import TimelineSnapshot
 from engine.timeline.saved import recovery
 from engine.timeline.saved.comparing import continues
@@ -76,7 +77,8 @@ class Result:
             found = f"best fitness {self.best_fitness:.7g} at {self.final.best_text(80)}"
         elif summary.get("front_size"):
             found = self.final.front_text
-        return f"<Result: {found}, {summary['evaluations']:,} evaluations, seed {summary['seed']}>"
+        spent = count(summary["evaluations"], "evaluation")
+        return f"<Result: {found}, {spent}, seed {summary['seed']}>"
 
     def _repr_html_(self) -> str:
         from engine.timeline.notebook import as_html  # only a notebook needs the templates

@@ -186,9 +186,6 @@ class PopulationTable(CompactTable):
         indexes = measure("Indexes") + 2 * _PAD + 4
         wanted = measure("0") * 20
         if rows and len(rows.copies):
-            readable = _readable_width(rows, QFontMetrics(self._font))
-            if sum(widths.values()) + readable <= room:  # Genes in digits go before other columns.
-                wanted = max(wanted, readable)
             sample = range(min(8, len(rows.copies)))
             fitness = max(measure(rows.text(row, TableColumn.FITNESS) + "★ ") for row in sample)
             widths[TableColumn.FITNESS] = max(widths[TableColumn.FITNESS], fitness + 2 * _PAD)
@@ -200,15 +197,22 @@ class PopulationTable(CompactTable):
             group = widths if column in widths else optional
             group[column] = max(group.get(column, 0), widest + 2 * _PAD)
         indexes = max(indexes, optional.pop(TableColumn.INDEXES, 0))
-        least = measure("0") * _LEAST_GENOTYPE_DIGITS
-        if (
-            sum(widths.values()) + _GAP + indexes + (wanted if self.favours_genes else least)
-            <= room
-        ):
+        is_own = bool(rows and rows.problem.runs_users_code and TableColumn.PHENOTYPE in optional)
+        shortest = min(optional.get(TableColumn.PHENOTYPE, 0), measure("0") * 16)
+        readable = _readable_width(rows, QFontMetrics(self._font)) if rows else 0
+        # Genes in digits go before other columns, except for the user's own words for them.
+        if sum(widths.values()) + readable + (shortest + _GAP) * is_own <= room:
+            wanted = max(wanted, readable)
+        least = wanted if self.favours_genes else measure("0") * _LEAST_GENOTYPE_DIGITS
+        if is_own:
+            optional[TableColumn.INDEXES] = indexes
+        elif sum(widths.values()) + _GAP + indexes + least <= room:
             widths[TableColumn.INDEXES] = indexes
+        header, place = self.horizontalHeader(), TableColumn.PHENOTYPE - is_own
+        header.moveSection(header.visualIndex(TableColumn.PHENOTYPE), place)
         for column, width in optional.items():
             spare = room - sum(widths.values()) - wanted - _GAP
-            least = min(width, measure("0") * 16) if column == TableColumn.PHENOTYPE else width
+            least = shortest if column == TableColumn.PHENOTYPE else width
             if least <= spare:
                 widths[column] = min(width, spare)
         if max(widths) > TableColumn.FITNESS:

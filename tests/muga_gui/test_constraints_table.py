@@ -6,6 +6,7 @@ import pytest
 import engine
 from engine.plugins.descriptions import PENDING
 from muga_gui.views.population_model import TableColumn, TableRows
+from muga_gui.views.population_table import PopulationTable
 
 
 @pytest.mark.parametrize("goal", ["min", "max"])
@@ -35,3 +36,23 @@ def test_the_window_does_not_wait_for_a_slow_describe(window, qtbot):
     assert rows.text(0, TableColumn.PHENOTYPE) == PENDING
     released.set()
     qtbot.waitUntil(lambda: rows.text(0, TableColumn.PHENOTYPE) == "ready")
+
+
+def test_a_users_own_phenotype_comes_before_the_indexes_and_outlasts_them(qtbot):
+    @engine.problem(engine.Integers(24, 0, 9), describe=lambda genes: "a long story " * 9)
+    def told(genes):
+        return genes.sum()
+
+    qtbot.addWidget(table := PopulationTable())
+    table.resize(table.fontMetrics().horizontalAdvance("0") * 80, 300)
+    table.show()
+    for name, is_own in (("told", True), ("n-queens", False)):
+        rows = TableRows.of(engine.Simulation(engine.load({"problem": {"name": name}})).snapshot())
+        qtbot.waitUntil(
+            lambda rows=rows: PENDING not in map(rows.problem.phenotype, rows.genes[:8])
+        )
+        table.show_rows(rows)
+        place = table.horizontalHeader().visualIndex
+        assert (place(TableColumn.PHENOTYPE) < place(TableColumn.INDEXES)) == is_own
+        assert table.isColumnHidden(TableColumn.INDEXES) == is_own
+        assert not (is_own and table.isColumnHidden(TableColumn.PHENOTYPE))

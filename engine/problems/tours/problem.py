@@ -25,6 +25,7 @@ from engine.problems.tours.tsplib import is_tsplib, read_tour
 from engine.support.files import DataFile
 
 _SIDE = 1000
+_ROW_MEANING = "Each row is one round trip. Genes count the cities from 0"
 _CITIES_SHOWN = 5
 
 
@@ -102,7 +103,7 @@ def tsp(
         goal="min",
         optimum=optimum,
         cities=chosen,
-        row_meaning="Each row is one round trip: it lists the cities in the order of their visits.",
+        row_meaning=_ROW_MEANING + ("." if chosen.labels else ", the phenotype from 1."),
         notes=[LEGACY_NOTE] if keeps_old_reading else list(chosen.notes),
     )
 

@@ -220,3 +220,18 @@ def test_only_a_terminal_gets_a_progress_bar(monkeypatch, capsys, is_terminal):
 
     engine.minimize(sphere, SPACE, generations=1, on_generation=wait_for_bar)
     assert bool(screen.getvalue()) == is_terminal and capsys.readouterr().out == "mine\n"
+
+
+def test_a_callable_whose_name_is_no_identifier_is_taken():
+    vectorised = np.vectorize(lambda x: x @ x, signature="(n)->()")
+    result = engine.minimize(vectorised, engine.Reals(2, -1, 1), evaluations=1, seed=1)
+    assert result.best_fitness == result.best @ result.best and "1 evaluation," in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("function", "hint"), [(lambda n, k: n, "one argument"), (lambda s: s.n, "as a dict")]
+)
+def test_mistaking_how_the_genes_arrive_gets_a_hint(function, hint):
+    with pytest.raises(engine.PluginError) as caught:
+        engine.minimize(function, engine.Variables(n=engine.Integer(0, 9), k=engine.Real(0, 1)))
+    assert hint in caught.value.failure.hint
