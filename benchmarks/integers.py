@@ -2,7 +2,8 @@
 
 Both have binary tournaments, uniform crossover at 0.9, one gene in each child redrawn on average,
 and generational replacement with one elite. The gear train is compiled in both. The other rows give
-both the same NumPy batch function, whose own time is included.
+both the same NumPy batch function, whose own time is included. "Function" is that time alone, on a
+whole population, so no library could be quicker than that.
 """
 
 import time
@@ -71,25 +72,32 @@ def genoxide(work: Workload, generations: int) -> None:
     )
 
 
+def function_alone(work: Workload, generations: int) -> None:
+    genes = np.ones((work.size, work.length), np.int64)
+    for _ in range(0 if work.is_gear_train else generations):
+        squares(genes)
+
+
 def main() -> None:
     print("µs per generation. MuGA records its statistics every generation, or every 100th.\n")
-    print("| Fitness | Genes | Values | Size | genoxide | MuGA | Ratio | Every 100th | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Fitness | Genes | Values | Size | Function | genoxide | MuGA | Ratio | 100th | Ratio |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
     for work in WORKLOADS:
         generations = int(1e7 / (work.size * (20 + work.length)))
-        runs = (genoxide, ()), (muga, (1,)), (muga, (100,))
+        runs = (function_alone, ()), (genoxide, ()), (muga, (1,)), (muga, (100,))
         best = np.full(len(runs), np.inf)
         for _ in range(5):  # they take turns, so that a busy moment cannot favour one
             for place, (runner, more) in enumerate(runs):
                 began = time.process_time()
                 runner(work, generations, *more)
                 best[place] = min(best[place], time.process_time() - began)
-        theirs, *ours = 1e6 * best / generations
+        alone, theirs, *ours = 1e6 * best / generations
         name, values = ("gear train", 49) if work.is_gear_train else ("NumPy", work.highest + 1)
         cells = " | ".join(f"{each:,.1f} | {theirs / each:.1f}" for each in ours)
-        print(
-            f"| {name} | {work.length:,} | {values:,} | {work.size:,} | {theirs:,.1f} | {cells} |"
-        )
+        sizes = f"{work.length:,} | {values:,} | {work.size:,}"
+        print(f"| {name} | {sizes} | {alone:,.1f} | {theirs:,.1f} | {cells} |")
 
 
 if __name__ == "__main__":

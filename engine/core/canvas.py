@@ -17,9 +17,10 @@ Colour = int | str
 MEANINGS = ("text", "muted", "faint", "border", "surface", "accent", "good", "bad", "changed")
 _NAMED: dict[str, Colour] = {
     "blue": 0, "orange": 1, "green": 2, "pink": 3, "purple": 6, "red": "bad", "yellow": "changed",
-    "grey": "faint", "gray": "faint", "black": "text", "white": "surface",
+    "grey": "faint", "gray": "faint", "black": "text", "white": "surface", "brown": "#a0683c",
+    "cyan": "#17a9c2", "magenta": "#d23fb8", "gold": "changed", "violet": 6,
 }  # fmt: skip
-"""Everyday names stand for the theme's nearest colour, which can be seen in both themes."""
+"""Everyday names stand for the nearest colour that can be seen in both themes."""
 Align = Literal["left", "centre", "right"]
 MAX_SHAPES = 20_000
 MAX_POINTS = 1_000_000

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiler.kernels import Function, Hook, call, kernel
-from engine.compiler.native import hook_of
-from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
+from engine.compiler.native import compiled, hook_of
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct, aligned_zeros
 from engine.compiler.words import copy_words
+from engine.core.encoding import Encoding
 from engine.core.fitness_cache import FitnessCache, ReferenceRows, keys_of
 from engine.core.hashing import quick_hash
 from engine.core.objectives import UNRANKED
@@ -24,9 +25,10 @@ from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Note, Table
 from engine.plugins.interrupting import gives_up
 from engine.plugins.invocation import CAPTURED, Invocation
-from engine.plugins.unpacking import SpreadBits
+from engine.plugins.unpacking import Unpacked
 
 _SAMPLE_ROWS = 8
+_SHORT_ROW = 256  # words; shorter rows are hashed sooner as one long one
 
 Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
 """`(stored rows, values, places, seed)`: fills the values at those places.
@@ -49,7 +51,8 @@ class Batch(Struct):
 
     python: Hook
     words: IntMatrix
-    bits: SpreadBits  # it has no rows unless the genes are bits that go straight to a function
+    flat: Ints  # the same memory as `words`
+    unpacked: Unpacked  # it has no rows unless arrays of genes go straight to a function
     values: FloatMatrix  # the fitness or the objectives, and with constraints the violation
     recalled: Ints  # 1 where the genotype was evaluated before
     seeded: bool
@@ -63,13 +66,18 @@ def evaluate_in_python(run: Run, population: Population, batch: Batch) -> None:
         return
     seed = run.rng.word() if batch.seeded else 0
     fingerprint = fold(run.evaluations + 1, STEP) ^ seed
+    width = batch.words.shape[1]
+    is_hashed_together = width < _SHORT_ROW and not population.merging
     for place in range(len(rows)):
         copy_words(batch.words[place], population.genes[rows[place]])
-        code = (
-            population.hashes[rows[place]] if population.merging else quick_hash(batch.words[place])
-        )
-        fingerprint = fold(fingerprint, STEP) ^ code
-    batch.bits.spread(0, len(rows))
+        if population.merging:
+            fingerprint = fold(fingerprint, STEP) ^ population.hashes[rows[place]]
+        elif not is_hashed_together:
+            fingerprint = fold(fingerprint, STEP) ^ quick_hash(batch.words[place])
+        if place < len(batch.unpacked.numbers):  # the row is still in the processor's cache
+            batch.unpacked.unpack_row(0, place)
+    if is_hashed_together:
+        fingerprint = fold(fingerprint, STEP) ^ quick_hash(batch.flat[: len(rows) * width])
     batch.header[0], batch.header[1], batch.header[2] = len(rows), seed, fingerprint
     batch.header[3], batch.header[4] = run.evaluations, run.budget - run.evaluations
     call(batch.python, run)
@@ -107,6 +115,16 @@ def _accept_all_objectives(run: Run, population: Population, batch: Batch, rows:
             return
 
 
+def _is_plain(encoding: Encoding) -> bool:
+    """Whether a function takes the stored numbers, or the stored bits, just as they are."""
+    kind = type(encoding)
+    is_array = (kind.decode_rows, kind.decode_batch) == (
+        Encoding.decode_rows,
+        Encoding.decode_batch,
+    )
+    return is_array and (kind.unpack is Encoding.unpack or encoding.genes_per_word == 64)
+
+
 class Evaluation:
     """Fills in a batch from what the run knows, and asks `scorer` for the rest."""
 
@@ -122,12 +140,16 @@ class Evaluation:
         self._sample_rows = None if seeded and self._is_batch else _SAMPLE_ROWS
         run.cache = FitnessCache.nothing()
         self._batch = batch = Batch()
-        self._words = batch.words = np.zeros_like(run.population.genes)
+        stored = run.population.genes  # `zeros_like` would touch pages that no batch ever uses
+        batch.flat = aligned_zeros(stored.size, np.int64)
+        self._words = batch.words = batch.flat.reshape(stored.shape)
         self._unknown = problem.blank_values(len(batch.words))
         self._values = self._unknown.copy()
         batch.values = self._values.reshape(len(batch.words), -1)
         batch.recalled = np.zeros(len(batch.words), np.int64)
-        self._bits = batch.bits = SpreadBits(batch.words, 0, 0)
+        self._unpacked = batch.unpacked = Unpacked(batch.words, 0, 0)
+        self._block_rows = 0
+        self._slices: dict[int, tuple[IntMatrix, Floats, Floats]] = {}
         self._block_scorer: BlockScorer | None = None
         batch.header = np.zeros(5, np.int64)
         self._header = batch.header.data
@@ -136,26 +158,28 @@ class Evaluation:
         self.hook = hook_of(evaluate_in_python, batch)
 
     def score_directly(
-        self, scorer: BlockScorer, decode: Function | None, block_rows: int, length: int
+        self, scorer: BlockScorer, encoding: Encoding, decode: Function, block_rows: int
     ) -> None:
-        """Give new batches straight to `scorer`, which spares a quick function most of our time.
-
-        Without `decode`, the genes are bits.
-        """
-        self._block_scorer, self._decode = scorer, decode
-        self._block_rows = min(block_rows, len(self._words))
-        if decode is None:
-            self._bits = self._batch.bits = SpreadBits(self._words, self._block_rows, length)
+        """Give new batches straight to `scorer`, which spares a quick function most of our time."""
+        self._block_scorer, self._block_rows = scorer, min(block_rows, len(self._words))
+        example = decode(self._words[:0]) if _is_plain(encoding) else None
+        self._decode = decode if example is None else None
+        if example is not None:
+            room = Unpacked(self._words, self._block_rows, encoding.length, example.dtype)
+            self._unpacked = self._batch.unpacked = room
 
     def _score_block(self, words: IntMatrix, values: Floats, seed: int, start: int = 0) -> None:
         assert self._block_scorer
-        seeds = seed, range(start, start + len(words))
+        count, room, scorer = len(words), self._unpacked, self._block_scorer
+        seeds = seed, range(start, start + count)
         if self._decode:
-            return self._block_scorer(self._decode(words), words, values, seeds, self._run)
+            return scorer(self._decode(words), words, values, seeds, self._run)
+        if start:  # the evaluation stage has already unpacked the first block
+            compiled(Unpacked.unpack_block, brief=True)(room, start, count)
         try:
-            self._block_scorer(self._bits.block(start, len(words)), words, values, seeds, self._run)
+            scorer(room.genes[:count], words, values, seeds, self._run)
         finally:
-            self._bits.release()
+            room.release()
 
     def _score_blocks(self, words: IntMatrix, values: Floats, seed: int) -> None:
         began = time.perf_counter()
@@ -169,8 +193,10 @@ class Evaluation:
         count, seed, fingerprint, evaluations, left = self._header.tolist()
         cache, key = self._run.cache, (evaluations, fingerprint)
         assert cache
-        words, earlier = self._words[:count], cache.journal.get(key)
-        values = self._unknown[:count].copy()
+        if count not in self._slices:  # slicing takes as long as a small batch's fitness
+            self._slices[count] = self._words[:count], self._unknown[:count], self._values[:count]
+        words, unknown, answer = self._slices[count]
+        earlier, values = cache.journal.get(key), unknown.copy()
         if earlier is None:
             # Part of a batch has other noise than the whole, which a continued run would need.
             if count <= left or self._sample_rows:
@@ -192,7 +218,7 @@ class Evaluation:
             score(words, values, seed)
         elif len(missing := np.flatnonzero(np.isnan(fitness_in(values)[:left]))):
             self._scorer(words, values, missing, seed)
-        self._values[:count] = values
+        answer[...] = values
         if self.invocation and (calls := CAPTURED.get()) is not None:
             count_of_values, is_batch = self._run.population.objective_count, self._is_batch
             fitness = values[:, :count_of_values] if count_of_values else fitness_in(values)

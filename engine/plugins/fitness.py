@@ -83,8 +83,7 @@ class PythonProblem(Problem):
         stage = Evaluation(run, scorer, self, reusing, self.code.takes("rng"))
         stage.invocation = self.invocation
         if cores == 1 and not reusing:
-            decode = None if self.encoding.genes_per_word == 64 else self._decode
-            stage.score_directly(self._score_block, decode, self._block_rows, self.encoding.length)
+            stage.score_directly(self._score_block, self.encoding, self._decode, self._block_rows)
         return stage.hook
 
     def fitness_of(self, words: IntMatrix, seed: int = 0) -> Floats:
@@ -177,7 +176,10 @@ class PythonProblem(Problem):
         """The function with its settings filled in, or None if it takes more than the genes."""
         if self.code.by_place != ("genes",) or self.code.by_name:
             return None
-        return partial(self._function, **self.settings) if self.settings else self._function
+        function = self._function
+        while type(function) is partial and not (function.args or function.keywords):
+            function = function.func  # this layer only gave it a name, and would slow each call
+        return partial(function, **self.settings) if self.settings else function
 
     def _seeded(self, seeds: Seeds) -> Function:
         """Returns a function of the genes alone, which gives each row a generator of its own."""

@@ -4,12 +4,14 @@ import ctypes
 import sys
 import time
 import traceback
+from functools import lru_cache
 
 from engine.core.run import Fault, Run
 from engine.support.errors import RunError
 
 PATIENCE_SECONDS = 0.05
 _FLAG_OFFSET = 8 * Run.layout["interrupted"][0]
+_word_at = lru_cache(maxsize=64)(ctypes.c_int64.from_address)
 
 # These functions catch any exception, and leave the run at its last good state.
 _GUARDS = {
@@ -37,7 +39,7 @@ def gives_up(run: Run, began: float) -> bool:
 
 def pause_flag(run: Run | None) -> ctypes.c_int64:
     """Its `value` is `run.interrupted`, and is quick enough to read after every call."""
-    return ctypes.c_int64.from_address(run.address + _FLAG_OFFSET) if run else ctypes.c_int64()
+    return _word_at(run.address + _FLAG_OFFSET) if run else ctypes.c_int64()
 
 
 def interrupt(thread: int) -> bool:

@@ -1,53 +1,60 @@
-"""Gives a user's function a number for each bit, in a third of the time that numpy takes."""
+"""Makes the arrays that a user's fitness gets, much sooner than numpy would."""
 
 import sys
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from engine.compiler.kernels import kernel
-from engine.compiler.native import compiled
 from engine.compiler.structs import IntMatrix, Struct, aligned_zeros
+from engine.compiler.words import copy_words
 
 
-class SpreadBits(Struct):
-    """Room for a block of rows of a batch, which is used again and again.
+class Unpacked(Struct):
+    """Room for a block of rows of a batch, with a number for each gene. It is used again and again.
 
     A new array for each block would cost a quick function up to a quarter of its speed.
     """
 
     words: IntMatrix
-    genes: IntMatrix
+    numbers: IntMatrix
 
-    def __init__(self, words: IntMatrix, rows: int, length: int) -> None:
+    def __init__(
+        self, words: IntMatrix, rows: int, length: int, kind: DTypeLike = np.int64
+    ) -> None:
         super().__init__()
         self.words = words
-        self._make_room(rows, length)
+        self._make_room(rows, length, kind)
 
-    def _make_room(self, rows: int, length: int) -> None:
-        self.genes = self._genes = aligned_zeros(rows * length, np.int64).reshape(rows, length)
-        self._memory = self._genes.base
+    def _make_room(self, rows: int, length: int, kind: DTypeLike) -> None:
+        self.numbers = aligned_zeros(rows * length, np.int64).reshape(rows, length)
+        self.genes: NDArray[Any] = self.numbers.view(kind)
+        self._memory = self.genes.base
         self._holders = sys.getrefcount(self._memory)
-
-    def block(self, start: int, count: int) -> IntMatrix:
-        """The genes of that many rows. The evaluation stage has already spread the first block."""
-        if start:
-            compiled(SpreadBits.spread, brief=True)(self, start, count)
-        return self._genes[:count]
 
     def release(self) -> None:
         """Call this after each block. If the function has kept its genes, they stay its own."""
         if sys.getrefcount(self._memory) > self._holders:
-            self._make_room(*self._genes.shape)
+            self._make_room(len(self.genes), self.genes.shape[1], self.genes.dtype)
 
     @kernel
-    def spread(self, start: int, count: int) -> None:
-        whole = self.genes.shape[1] // 64
-        for row in range(min(count, len(self.genes))):
-            words, genes = self.words[start + row], self.genes[row]
-            for word in range(whole):
-                value = words[word]
-                for place in range(64):
-                    genes[64 * word + place] = value >> place & 1
-            value = words[-1]
-            for place in range(len(genes) - 64 * whole):
-                genes[64 * whole + place] = value >> place & 1
+    def unpack_block(self, start: int, count: int) -> None:
+        for row in range(count):
+            self.unpack_row(start, row)
+
+    @kernel
+    def unpack_row(self, start: int, row: int) -> None:
+        """Fill a row of the block that begins at `start`. Fewer words than genes mean bits."""
+        words, genes = self.words[start + row], self.numbers[row]
+        if len(words) == len(genes):
+            copy_words(genes, words)
+            return
+        whole = len(genes) // 64
+        for word in range(whole):
+            value = words[word]
+            for place in range(64):
+                genes[64 * word + place] = value >> place & 1
+        value = words[-1]
+        for place in range(len(genes) - 64 * whole):
+            genes[64 * whole + place] = value >> place & 1

@@ -59,6 +59,22 @@ def test_the_genes_are_the_functions_own(batch):
     assert list(final.fitness) == list(final.problem.encoding.unpack(final.genes).sum(axis=1))
 
 
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize("space", [engine.Integers(3000, 0, 9), engine.Reals(4, 0, 9)])
+def test_numbers_that_a_function_changes_and_keeps_stay_its_own(space, batch):
+    kept = []
+
+    def hoarding(genes):
+        fitness = genes.max(axis=-1) + genes[..., 0]
+        genes[..., 0] = 77
+        kept.append((genes, genes.copy()))
+        return fitness
+
+    final = engine.maximize(hoarding, space, batch=batch, algorithm="sga", generations=2).final
+    assert all(a.dtype == space.gene_type and (a == b).all() for a, b in kept)
+    assert list(final.fitness) == list(final.genes.max(axis=1) + final.genes[:, 0])
+
+
 def test_parameters_reach_the_function_its_encoding_and_its_optimum():
     @engine.problem(
         lambda size: engine.Reals(size, -1, 1), "min", lambda floor: floor, compiled=True
