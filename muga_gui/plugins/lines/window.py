@@ -281,9 +281,9 @@ class LinesWindow(Dialog):
         drawn = "".join(f"{draw}.  " for draw in step.draws[:2])
         effect = f"{place_of(recording, index)}:  {drawn}{effect_of(recording, index)}"
         remarks = (remark(recording, index) for remark in (reading_of, warning_of, advice_of))
-        for widget, text in zip(self._texts, (effect, *remarks), strict=True):
-            widget.setText(text)
-            widget.setVisible(bool(text))
+        for widget, sentence in zip(self._texts, (effect, *remarks), strict=True):
+            widget.setText(sentence)
+            widget.setVisible(bool(sentence))
         self.where.set_text(" → ".join(step.functions[-6:]))
         self.counter.setText(f"step {index + 1:,} of {len(steps):,}")
         self._show_draws(index)
