@@ -163,6 +163,11 @@ def _quarter_turns(x: float) -> tuple[int, float]:
     """An angle as a whole number of quarter turns and a rest of at most an eighth of a turn."""
     if rarely(not abs(x) < 1e6):
         return _quarter_turns_of_large(x)
+    return _quarter_turns_of_moderate(x)
+
+
+@kernel
+def _quarter_turns_of_moderate(x: float) -> tuple[int, float]:
     rounded = x * (2 / math.pi) + _ROUNDER
     turns = rounded - _ROUNDER
     rest = x - turns * HALF_PI[0] - turns * HALF_PI[1] - (turns * HALF_PI[2] + turns * HALF_PI[3])
@@ -208,6 +213,13 @@ def sin(x: float) -> float:
 @kernel
 def cos(x: float) -> float:
     turns, rest = _quarter_turns(float(x))
+    return _sine(turns + 1, rest)
+
+
+@kernel
+def cos_of_moderate(x: float) -> float:
+    """`cos` for angles below a million. It has no branch, so a loop takes several at once."""
+    turns, rest = _quarter_turns_of_moderate(x)
     return _sine(turns + 1, rest)
 
 

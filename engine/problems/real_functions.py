@@ -26,6 +26,7 @@ from engine.problems.landscape import (
     VariableBits,
     encoded,
 )
+from engine.problems.ripples import Rippled
 
 Optima = Callable[[int], Iterable[Iterable[float]]]
 
@@ -46,8 +47,9 @@ def real_function(
     usual: int = 10,
     fewest: int = 1,
     most: int = MAX_DIMENSIONS,
+    kind: type[Landscape] = Landscape,
 ) -> Callable[[F], F]:
-    """Makes a kernel of the variables a problem. The last three arguments count variables."""
+    """Makes a kernel of the variables a problem. `usual`, `fewest` and `most` count them."""
 
     def decorate(function: F) -> F:
         def build(
@@ -56,7 +58,7 @@ def real_function(
             bits: VariableBits = VARIABLE_BITS,
             tolerance: Tolerance = TOLERANCE,
         ) -> Problem:
-            return Landscape(
+            return kind(
                 encoding=encoded(Reals(dimensions, lower, upper), encoding, bits),
                 fitness=function,
                 goal=goal,
@@ -104,28 +106,28 @@ def rosenbrock(x: Any) -> Any:
     return total
 
 
-@real_function(-5.12, 5.12, _each_variable_at(0))
-def rastrigin(x: Any) -> Any:
+@real_function(-5.12, 5.12, _each_variable_at(0), kind=Rippled)
+def rastrigin(x: Any, cosines: Any) -> Any:
     """Find the lowest point of a bowl that is covered with small dips.
 
     It minimises Σ xᵢ² + 10·(1 − cos 2πxᵢ), which has a local minimum at every whole number.
     """
     total = 0.0
-    for value in x:
-        total = total + value * value + 10 * (1 - np.cos(2 * math.pi * value))
+    for i in range(len(x)):
+        total = total + x[i] * x[i] + 10 * (1 - cosines[i])
     return total
 
 
-@real_function(-32.768, 32.768, _each_variable_at(0))
-def ackley(x: Any) -> Any:
+@real_function(-32.768, 32.768, _each_variable_at(0), kind=Rippled)
+def ackley(x: Any, cosines: Any) -> Any:
     """Find the bottom of the one deep funnel in a rippled plain.
 
     It minimises Ackley's function.
     """
     squares = ripples = 0.0
-    for value in x:
-        squares = squares + value * value
-        ripples = ripples + np.cos(2 * math.pi * value)
+    for i in range(len(x)):
+        squares = squares + x[i] * x[i]
+        ripples = ripples + cosines[i]
     funnel = 20 * (1 - np.exp(-0.2 * np.sqrt(squares / len(x))))
     return funnel + math.e - np.exp(ripples / len(x))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.compiler import elementary
 from tests.engine.problems.evaluating import build, fitness, holding
 
 SHUBERT_AT_ZERO = sum(j * math.cos(j) for j in range(1, 6))
@@ -83,3 +84,11 @@ def test_niching_presets_hold_every_peak(preset, peaks):
 def test_without_its_radius_the_population_keeps_one_peak():
     setup = engine.load("niching-himmelblau", {"population.radius": 0})
     assert engine.run(setup).summary["peaks_found"] == 1
+
+
+@pytest.mark.parametrize("dimensions", [1, 7, 1500])
+def test_cosines_that_are_taken_together_have_the_digits_of_single_ones(dimensions):
+    points = np.random.default_rng(1).uniform(-5.12, 5.12, (1 + 2000 // dimensions, dimensions))
+    rastrigin = build("rastrigin").fitness
+    singly = [rastrigin(x, [elementary.cos(2 * math.pi * v) for v in x]) for x in points.tolist()]
+    assert fitness({"name": "rastrigin", "dimensions": dimensions}, points).tolist() == singly
