@@ -36,6 +36,12 @@ class BenchRole:
     """The parents that a trial varies. A role that makes no new genotypes has none."""
     pool_multiple: int = 0
     """The mating pool's size is a multiple of this. It is 0 if the role uses no pool."""
+    reads_trace: bool = False
+    """Whether its round learns each child's parents from the trace."""
+    follows_fitness: bool = False
+    """Whether it varies genes according to the whole population and its fitness."""
+    has_probability: bool = False
+    """Whether its operators have a `probability` that says how often they act."""
     takes_children: bool = False
     """Whether it is given children as well as parents, and may use up both."""
     changes_copies: bool = False

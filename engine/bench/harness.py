@@ -9,7 +9,7 @@ from engine.bench import watchdog
 from engine.bench.bench_role import BenchRole
 from engine.bench.rounds import LogField, Outcome, Rounds, repeat
 from engine.bench.sample import Sample
-from engine.bench.subject import Subject, bare_setup
+from engine.bench.subject import Subject, bare_setup, calls_other_roles
 from engine.bench.watchdog import Cancelled, never
 from engine.compiler.kernels import Hook, call
 from engine.compiler.native import hook_of
@@ -57,6 +57,11 @@ class Harness:
             raise InputError(
                 f"The {subject.role} '{subject.name}' for {kinds} does not work on {encoding.name}."
             )
+        if calls_other_roles(subject.component):
+            raise InputError(
+                f"The {subject.role} '{subject.name}' calls other operators. Put each of "
+                "those on the bench in its own role."
+            )
         if role.takes_children and not len(sample.children):
             raise InputError(f"{OPERATOR_ROLES[subject.role].title} needs at least one child.")
         self.merging = sample.kind == "multiset" or role.changes_copies
@@ -92,7 +97,7 @@ class Harness:
             self._table(size + offspring, merging) for merging in (False, False, True)
         )
         self._reserve(1)
-        if role.parents > 1:  # the trace tells who mated with whom
+        if role.reads_trace:
             run.trace.reserve(16 * offspring, 0)
             run.trace.on = True
         self._repeat = hook_of(repeat, role.round, rounds)
@@ -121,6 +126,8 @@ class Harness:
             (rounds.known, sample.known),
         ):
             rows.load_into(table)
+        rounds.state = run.state.copy()
+        run.layout_of_state.fill(rounds.state, sample.memory)
         if self.role.varies:
             self._deal_pool()
 

@@ -10,7 +10,7 @@ from engine.bench.tallies.extinction import ExtinctionTally
 from engine.bench.tallies.rescaling import RescalingTally
 from engine.bench.tallies.shares import ShareTally
 from engine.bench.tallies.variation import VariationTally
-from engine.core.encoding import Encoding
+from engine.core.encoding import Encoding, Flags
 
 
 def _rules_for_children(outcome: Outcome, sample: Sample) -> Rules:
@@ -27,6 +27,10 @@ def _rules_for_kept_rows(outcome: Outcome, sample: Sample) -> Rules:
     }
 
 
+def _is_novel(outcome: Outcome, sample: Sample) -> Flags:
+    return outcome.novel(sample.known.genes)
+
+
 def _chosen_rows(outcome: Outcome, sample: Sample) -> tuple[str, list[str]]:
     names = (*sample.row_names, "unknown")
     rows = zip(outcome[LogField.ORIGIN], outcome.copies, strict=True)
@@ -34,6 +38,18 @@ def _chosen_rows(outcome: Outcome, sample: Sample) -> tuple[str, list[str]]:
 
 
 BENCH_ROLES = {
+    "breeding": BenchRole(
+        round=rounds.breed,
+        tally=VariationTally,
+        rules=_rules_for_children,
+        copies=(1,) * 12,
+        parents=1,
+        pool_multiple=1,
+        reads_trace=True,
+        follows_fitness=True,
+        acts=_is_novel,
+        idle_message="Every child was equal to its parent.",
+    ),
     "selection": BenchRole(
         round=rounds.select,
         tally=ShareTally,
@@ -49,6 +65,8 @@ BENCH_ROLES = {
         copies=(6, 6),
         parents=2,
         pool_multiple=2,
+        reads_trace=True,
+        has_probability=True,
         idle_message="It never crosses: each child was a copy of one parent, in every mating.",
     ),
     "mutation": BenchRole(
@@ -58,7 +76,8 @@ BENCH_ROLES = {
         copies=(8,),
         parents=1,
         pool_multiple=1,
-        acts=lambda outcome, sample: outcome.novel(sample.known.genes),
+        has_probability=True,
+        acts=_is_novel,
         idle_message="Every child was equal to its parent. Does it change the array it returns?",
     ),
     "replacement": BenchRole(
@@ -94,7 +113,7 @@ BENCH_ROLES = {
         may_be_idle=True,
     ),
 }
-"""Each of `PLUGIN_ROLES` has an entry."""
+"""Breeding has an entry, and so has each of `PLUGIN_ROLES`."""
 
 
 def random_sample(encoding: Encoding, role: str, seed: int, clones: bool = False) -> Sample:

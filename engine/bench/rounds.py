@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 from engine.compiler.kernels import Function, call, kernel
-from engine.compiler.structs import IntMatrix, Ints, Struct
+from engine.compiler.structs import Floats, IntMatrix, Ints, Struct
 from engine.core.encoding import Flags
 from engine.core.population import Population
 from engine.core.random import Rng
@@ -57,6 +57,7 @@ class Rounds(Struct):
     parents: Population
     children: Population
     known: Population  # a multiset of every genotype above
+    state: Floats  # what a breeding operator remembers at the start of each round
     clone_numbers: Ints  # one for each place in the pool
     output: Population
     log: IntMatrix
@@ -85,6 +86,25 @@ def _put(rounds: Rounds, source: Population, row: int, copies: int, origin: int)
     line[LogField.CLONE.value] = 1
     rounds.trials += 1
     return line
+
+
+@kernel
+def breed(run: Run, rounds: Rounds) -> None:
+    """Each round is the same generation. A child with no parent is measured from the best row."""
+    trace, size, offspring_size = run.trace, run.size, run.offspring_size
+    _restore_parents(run, rounds)
+    for place in range(len(run.state)):
+        run.state[place] = rounds.state[place]
+    run.brood.clear()
+    trace.count = 0  # the operator notes its stage itself
+    call(run.breed, run)
+    run.size, run.offspring_size = size, offspring_size
+    origin = best = run.population.best_row()
+    for note in trace.notes[: 0 if run.fault else min(trace.count, len(trace.notes))]:
+        if note[0] == Note.BIRTH:
+            origin = note[1] if note[1] >= 0 else best
+        elif note[0] == Note.APPEND and note[1] == run.brood.table:
+            _put(rounds, run.brood, note[2], 1, rounds.known.find(run.population, origin))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The individuals that an operator is tried on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -32,6 +32,8 @@ class Sample:
     kind: str = "multiset"
     """The kind of population that holds them in a trial."""
     radius: float = 0.0
+    memory: Mapping[str, Floats] = field(default_factory=dict)
+    """The state with which a breeding operator begins, such as what it has learnt in a run."""
 
     def __post_init__(self) -> None:
         if not len(self.parents):
@@ -74,7 +76,9 @@ class Sample:
                 raise run.error
             born = Rows.of(run.brood).genes
         kind, radius = setup["population.kind"], setup["population.radius"]
-        return cls(setup.problem.encoding, parents, unscored(born), kind=kind, radius=radius)
+        memory = {key: each for key, each in state.memory.items() if key.startswith("breeding.")}
+        children = unscored(born)
+        return cls(setup.problem.encoding, parents, children, "max", kind, radius, memory)
 
     @cached_property
     def known(self) -> Rows:

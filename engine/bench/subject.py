@@ -76,6 +76,11 @@ class Subject:
         return Subject.of(self.component, **{**self.values, **given})
 
 
+def calls_other_roles(component: Component) -> bool:
+    """The bench holds one operator, so it cannot take one that needs others."""
+    return isinstance(component, Operator) and component.mates
+
+
 def _idle() -> None: ...
 
 
@@ -90,7 +95,11 @@ def bare_setup(
     }
     components: dict[str, Component] = {role: Operator(role, _idle, {}) for role in OPERATOR_ROLES}
     tables |= {role: {"name": "none"} for role in ROLES}
-    tables["breeding"] = {"name": "mating"}  # which puts its three roles in use
+    tables["breeding"] = {"name": "mating"}
+    components["breeding"] = Operator("breeding", _idle, {}, mates=True)  # to use its three roles
+    if subject and subject.role == "breeding":  # its children may be newcomers
+        components["initialisation"] = lookup("initialisation", "random", problem.encoding)
+        tables["initialisation"] = {"name": "random"}
     if subject:
         components[subject.role] = subject.component
         tables[subject.role] = {"name": subject.name, **subject.values}

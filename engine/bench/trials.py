@@ -30,9 +30,9 @@ def measure(
 ) -> Measurements:
     """Make at least that many trials, in whole rounds.
 
-    A trial is one mutation, one mating, one pick of selection, one place among the survivors, one
-    rescaled row or one generation of an extinction trigger. Slow work reports the share that is
-    done, and what it shows so far, to `progress`.
+    A trial is one bred child, one mutation, one mating, one pick of selection, one place among the
+    survivors, one rescaled row or one generation of an extinction trigger. Slow work reports the
+    share that is done, and what it shows so far, to `progress`.
     """
     if not 1 <= trials <= MAX_TRIALS:
         raise InputError(f"The bench makes from 1 to {MAX_TRIALS:,} trials, not {trials:,}.")

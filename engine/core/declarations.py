@@ -6,7 +6,7 @@ The run then binds it, and checkpoints, saved runs and the debugger hold it by t
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -37,6 +37,14 @@ class State(Declaration):
     """Whether an extinction sets them back to `start`."""
     plotted: bool = False
     """Whether the first of them is one of the run's statistics."""
+    times: Callable[[Any], int] | None = None
+    """A function from the setup to how many times over it holds `size` numbers."""
+
+    def sized_for(self, setup: Any) -> "State":
+        if self.times is None:
+            return self
+        size = len(self.starts(setup.problem.encoding.length)) * self.times(setup)
+        return replace(self, size=size, times=None)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,9 @@ class Column(Declaration):
     A child begins with its parent's values and a newcomer with `start`. They play no part in
     telling genotypes apart, so when equal genotypes merge, the row that was there keeps its own.
     """
+
+    shown: bool = True
+    """Whether the population's table and the bench show it. The debugger shows every column."""
 
 
 @dataclass(frozen=True)

@@ -121,3 +121,20 @@ class Detail(IntEnum):
     MARGINAL = auto()  # position, ones among the best, old chance, new chance
     MARGINALS = auto()  # individuals counted, learning rate, margin
     TOSSED = auto()  # a coin has been tossed for each bit
+    # A child that competes with its own parent.
+    NUDGE = auto()  # position, standard deviation as a share of the range, value, value in bounds
+    CHALLENGE = auto()  # row of the parents that a child meets, 1 if it was bred from that row
+    # The child's loss, first temperature, share of it left, losses measured, 1 if this is one.
+    METROPOLIS = auto()
+    # Differential evolution.
+    MUTANT_GENE = auto()  # position, the tail's value, the mutant's value, the child's value
+    MUTANT = auto()  # rows of the base, the guide, the head and the tail, factor, rate, any dither
+    REMEMBERED = auto()  # slot of the memory, its factor, its rate, spread, factor, rate
+    LEADERS = auto()  # row that is drawn from the best rows, how many those are
+    SUCCESS = auto()  # row of the offspring, factor, rate, gain, its parent's place in the archive
+    HISTORY = auto()  # slot of the memory, old and new F, old and new CR, 1 for Lehmer's mean
+    SHRINKING = auto()  # trials by the end of this generation, horizon, first, last and next size
+    # Particle swarms.
+    LAUNCH = auto()  # the particle has been given its first velocity
+    FLIGHT_GENE = auto()  # position, old place, old velocity, new velocity, place within bounds
+    FLIGHT = auto()  # row of the leader, neighbours on each side or 0 for all, the three factors

@@ -37,6 +37,8 @@ class Draw(IntEnum):
     CHILD_TICKET = auto()  # the same for a child
     CONTESTANT = auto()  # a place among the rows that are still alive
     DESTINATION = auto()  # how many islands further round the migrants go
+    SLOT = auto()  # a slot of an operator's memory
+    LEADER = auto()  # a place among the best rows
     VICTIM = auto()  # the row dies if this is below the victims still wanted; row, those victims
     # 1 for yes and 0 for no. Each is noted with the uniform number and the chance.
     CROSSING = auto()  # whether a pair is crossed
@@ -69,6 +71,7 @@ class ChoiceStatus(IntEnum):
 KIND, NUMBER, VALUE, ROW, STATUS, LOW, HIGH = range(7)
 
 _BELOW_ONE = math.nextafter(1.0, 0.0)
+_HALF_WORD_UNIT = 2.0**-32
 
 
 @kernel
@@ -154,6 +157,21 @@ def pick_two(run: Run, kind: Draw, count: int) -> tuple[int, int]:
 
 
 @kernel
+def pick_other(run: Run, kind: Draw, count: int, a: int, b: int = -1, c: int = -1) -> int:
+    """A number below `count` that is none of the given ones, unless they leave too few."""
+    has_room = count > 1 + int(b >= 0) + int(c >= 0)
+    value = run.rng.below(count)
+    while rarely((value == a) | (value == b) | (value == c)) and has_room:
+        value = run.rng.below(count)
+    if rarely(run.trace.on):
+        for taken in (a, b, c):
+            if has_room and taken >= 0:
+                rule_out(run, kind, taken)
+        return settle_whole(run, kind, value, 0, count - 1)
+    return value
+
+
+@kernel
 def pick_several(run: Run, kind: Draw, wanted: int, count: int, low: int = 0) -> Ints:
     """Different numbers of the `count` from `low` on (Floyd's method). Uses `shortlist`."""
     drawn: Ints = run.shortlist[:wanted]
@@ -209,6 +227,14 @@ def fraction(run: Run, kind: Draw) -> float:
 
 
 @kernel
+def two_fractions(run: Run) -> tuple[float, float]:
+    """Both are uniform on [0, 1), and each is made of half of one random word."""
+    word = run.rng.word()
+    first = _real(run, Draw.FRACTION, shift_right(word, 32) * _HALF_WORD_UNIT, 0.0, _BELOW_ONE)
+    return first, _real(run, Draw.FRACTION, (word & 0xFFFFFFFF) * _HALF_WORD_UNIT, 0.0, _BELOW_ONE)
+
+
+@kernel
 def normal(run: Run) -> float:
     return _real(run, Draw.NORMAL, run.rng.normal(), -100.0, 100.0)
 
@@ -231,7 +257,19 @@ def _real(run: Run, kind: Draw, value: float, low: float, high: float) -> float:
 @kernel
 def mask(run: Run, chance: float, start: int, length: int) -> int:
     """A coin for each of the 64 positions from `start` on. Bits from `length` on mean nothing."""
-    coins = run.rng.coins(chance)
+    return _settled_mask(run, run.rng.coins(chance), chance, start, length)
+
+
+@kernel
+def quick_mask(run: Run, chance: float, start: int, length: int) -> int:
+    """The same, but quicker for a few positions. `mask` stays so that seeds keep their runs."""
+    count = length - start
+    coins = run.rng.few_coins(chance, count) if count <= 24 else run.rng.coins(chance)
+    return _settled_mask(run, coins, chance, start, length)
+
+
+@kernel
+def _settled_mask(run: Run, coins: int, chance: float, start: int, length: int) -> int:
     if rarely(run.trace.on):
         settled = 0
         for offset in range(0, min(64, length - start), MASK_BITS):

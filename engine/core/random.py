@@ -12,6 +12,8 @@ from engine.compiler.words import multiply_high, rarely, shift_right, wrapping_a
 STEP = 0xA0761D6478BD642F - 2**64
 SALT = 0xE7037ED1A0B428DB - 2**64
 _UNIT = 2.0**-53
+_EACH_QUARTER = 0x0001_0001_0001_0001
+_GATHERING = 0x0001_0002_0004_0008  # a product with it has each quarter's lowest bit at 48 to 51
 _TAIL_START = 7.69711747013104972
 
 
@@ -111,6 +113,17 @@ class Rng(Struct):
             differing = undecided & self.word()
             ones |= differing & digit
             undecided ^= differing
+        return ones
+
+    @kernel
+    def few_coins(self, probability: float, count: int) -> int:
+        """At least `count` such bits, each decided by 15 random ones, four to a word."""
+        limits, ones = int(probability * 0x8000 + 0.5) * _EACH_QUARTER, 0
+        for place in range(0, count, 4):
+            # Adding the limit carries into a quarter's top bit with just that probability.
+            sums = wrapping_add(self.word() & 0x7FFF * _EACH_QUARTER, limits)
+            carries = shift_right(sums, 15) & _EACH_QUARTER
+            ones |= (shift_right(carries * _GATHERING, 48) & 15) << place
         return ones
 
     @kernel

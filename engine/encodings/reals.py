@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.compiler.kernels import Function, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.details import Detail
 from engine.core.draws import Draw, fraction, normal, pick
 from engine.core.encoding import (
     Encoding,
@@ -50,7 +51,9 @@ def nudge(genes: Floats, run: Run) -> None:
         math.pow(10, -1 - 5 * fraction(run, Draw.FRACTION)),
     )
     low, high = run.lower[gene], run.upper[gene]
-    genes[gene] = min(max(genes[gene] + share * (high - low) * normal(run), low), high)
+    value = genes[gene] + share * (high - low) * normal(run)
+    genes[gene] = min(max(value, low), high)
+    run.trace.detail(Detail.NUDGE, gene, share, value, genes[gene])
 
 
 @kernel

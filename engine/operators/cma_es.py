@@ -115,7 +115,9 @@ def cma_es(
     parents: Population,
     children: Population,
     s: Annotated[CmaSettings, Prepared(CmaSettings)],
-    drawn: Annotated[Span, Column("The sum of the step that was drawn, which shows any change.")],
+    drawn: Annotated[
+        Span, Column("The sum of the step that was drawn, which shows any change.", shown=False)
+    ],
     age: Annotated[Floats, State("The generations sampled since the start.", resets=True)],
     mean: Annotated[Floats, State("The centre of the distribution, m.", size=int)],
     step_size: Annotated[Floats, State("σ, as a share of each range.", math.nan, plotted=True)],

@@ -39,7 +39,7 @@ def one_fifth_rule(
     run: Run,
     parents: Population,
     children: Population,
-    born: Annotated[Span, Column("The generation in which the row was bred.")],
+    born: Annotated[Span, Column("The generation in which the row was bred.", shown=False)],
     age: Annotated[Floats, State("The generations bred since the start.", resets=True)],
     successes: Annotated[Floats, State("The successes in this period.", resets=True)],
     step_size: Annotated[Floats, State("σ, as a share of each range.", math.nan, plotted=True)],

@@ -1,7 +1,7 @@
 """The algorithms that a setup can start from. Each is a complete set of stages, as data."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -24,7 +24,10 @@ _DEFINITIONS = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
     for path in (resources.FOLDER / "algorithms").glob("*.toml")
 }
-_SIZE_RULES = {"4 + 3 ln n": lambda genes: 4 + int(3 * log(genes))}
+_SIZE_RULES: dict[str, Callable[[int], int]] = {
+    "4 + 3 ln n": lambda genes: 4 + int(3 * log(genes)),
+    "18 n, up to 1,800": lambda genes: 18 * min(genes, 100),
+}
 """What an algorithm's file may give as its population's size, in place of a number."""
 _SHARED = _DEFINITIONS.pop("all")
 ALGORITHMS: dict[str, str] = {

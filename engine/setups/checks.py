@@ -31,6 +31,12 @@ def check_sense(setup: Checked) -> None:
             f"{setup['replacement.elites']:,} elites no child could ever survive.",
             "replacement.elites",
         )
+    if size < (fewest := getattr(setup.components["breeding"], "fewest_rows", 1)):
+        raise InputError(
+            f"population.size must be at least {fewest}, since {setup['breeding.name']} makes each "
+            f"child from that many different rows. It is {size}.",
+            "population.size",
+        )
     if setup["stop.target"] is not None:
         check_target(setup, setup["stop.target"], "stop.target")
 

@@ -52,6 +52,8 @@ _KINDS = {
     Draw.ENTRANT: DrawKind("Who is drawn?", Form.PARENT, ("selection",)),
     Draw.DESTINATION: DrawKind("How many islands further on do the migrants go?"),
     Draw.ROW: DrawKind("Which row is drawn?"),
+    Draw.SLOT: DrawKind("Which slot of the memory is drawn?"),
+    Draw.LEADER: DrawKind("Which place among the best rows is drawn?"),
     Draw.SHUFFLE: DrawKind("Which place in the pool does it take?", roles=("selection",)),
     Draw.CUT: DrawKind("Where does the cut fall?", roles=("crossover",)),
     Draw.POSITION: DrawKind("Which position is drawn?", roles=_VARYING),

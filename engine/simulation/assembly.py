@@ -73,7 +73,11 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
 
 def operators_state(setup: Setup) -> dict[str, State]:
     operators = [setup.components[role] for role in setup.roles_in_use]
-    return {each.state_key(name): state for each in operators for name, state in each.state.items()}
+    return {
+        each.state_key(name): state.sized_for(setup)
+        for each in operators
+        for name, state in each.state.items()
+    }
 
 
 def whole_state_of(setup: Setup) -> dict[str, State]:

@@ -18,6 +18,7 @@ MAX_BREEDING_ROUNDS = 1000
 @kernel
 def generation(run: Run) -> None:
     run.generation += 1
+    size, offspring_size = run.size, run.offspring_size  # breeding may lower them for a generation
     call(run.mark_parents, run)
     breed(run)
     if not run.fault:
@@ -26,6 +27,7 @@ def generation(run: Run) -> None:
         call(run.adapt, run)
     if not run.fault:
         replace(run)
+    run.size, run.offspring_size = size, offspring_size
     if not run.fault and run.population.merging:
         run.note(Note.STAGE, Stage.RESCALING)
         call(run.rescale, run)

@@ -1,13 +1,35 @@
 """How a breeding operator adds a child, so that Step through shows its making as one event."""
 
 import math
+from typing import Annotated
 
 from engine.compiler.kernels import kernel
+from engine.core.declarations import Column, Span
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note
 
 NO_PARENT = -1
+ParentColumn = Annotated[
+    Span, Column("The row that it was bred from, and had to beat.", NO_PARENT, shown=False)
+]
+"""Breeding and replacement share this column, if both call their parameter `parent`."""
+
+
+@kernel
+def next_parent(run: Run, children: Population) -> int:
+    """The rows take turns. If fewer children are bred, the next generation goes on from there."""
+    turn, rows = children.support, run.population.support
+    if run.offspring_size < rows:
+        turn += (run.generation - 1) * run.offspring_size
+    return turn if turn < rows else turn % rows
+
+
+@kernel
+def parent_of(children: Population, child: int, parent: Span, rows: int) -> int:
+    """A child's own parent. If its breeding noted none, that is the row in the child's place."""
+    noted = int(children.columns[child, parent[0]])
+    return noted if 0 <= noted < rows else child % rows
 
 
 @kernel

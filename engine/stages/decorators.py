@@ -49,7 +49,10 @@ def initialisation(encoding: type[Encoding] = Encoding) -> Callable[[F], F]:
 
 
 def breeding(encoding: type[Encoding] = Encoding, **fields: Any) -> Callable[[F], F]:
-    """`(run, parents, children, ...)`: adds children until there are `run.offspring_size`."""
+    """`(run, parents, children, ...)`: adds children until there are `run.offspring_size`.
+
+    It may first lower that and `run.size`, for this generation alone.
+    """
     return operator("breeding", encoding, **fields)
 
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
@@ -14,6 +14,7 @@ from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
 from engine.core.registry import Component, components
 from engine.core.run import Run
+from engine.stages import whole
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.limits import MAX_LENGTH
@@ -30,10 +31,20 @@ class Operator(Component):
     """The kernel that applies the function. An operator without one does nothing."""
     needs_distances: bool = False
     ranks_fronts: bool = False
+    needs_move: bool = False
+    compiles_twice: bool = False
+    """Whether it draws so often that untraced runs get code of their own, as those of mating do."""
     max_length: int = MAX_LENGTH
     """The longest genome that it works on in a reasonable time."""
     mates: bool = False
     """Whether it is a breeding operator that calls the run's selection, crossover and mutation."""
+    fewest_rows: int = 1
+    """The smallest population with which it makes sense."""
+    learning: Function | None = None
+    """The kernel `(run, parents, children, ...)` that learns from the evaluated children.
+
+    It takes any of the operator's own further parameters, by their names.
+    """
 
     @property
     def state(self) -> Mapping[str, State]:
@@ -65,22 +76,34 @@ class Operator(Component):
                 setattr(run, field, value)
         if self.needs_distances:
             problem.encoding.install_distance(run)
+        if self.needs_move:
+            problem.encoding.install_move(run)
+        if self.learning:
+            bound = self._bound(self.learning, run, problem, own)
+            run.adapt = hook_of(whole.replace, self.learning, bound)
         if role.prepare and self.stage:
             role.prepare(run, problem.encoding)
         setattr(run, role.hook, self.hook(run, problem, own))
 
     def hook(self, run: Run, problem: Problem, arguments: Mapping[str, Any]) -> Hook:
+        bound = self._bound(self.function, run, problem, arguments)
+        return self.staged(self.function, problem.encoding.view, bound)
+
+    def _bound(
+        self, function: Function, run: Run, problem: Problem, arguments: Mapping[str, Any]
+    ) -> tuple[Any, ...]:
+        """The values of a function's parameters, apart from those that its stage passes."""
+        names = _parameter_names(function)
         offered = {
             **arguments,
             **{name: run.state_of(self.state_key(name)) for name in self.state},
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
-            **{name: each.make(run) for name, each in declared(self.function, Prepared).items()},
+            **{name: each.make(run) for name, each in declared(function, Prepared).items()},
             PROBLEM_DATA: problem.data,
         }
-        if SCALES in self._parameter_names:
+        if SCALES in names:
             offered[SCALES] = problem.encoding.kernel_data()
-        bound = (offered[name] for name in self._parameter_names if name in offered)
-        return self.staged(self.function, problem.encoding.view, (*bound,))
+        return tuple(offered[name] for name in names if name in offered)
 
     def staged(self, function: Function, view: Function, values: tuple[Any, ...]) -> Hook:
         """The hook in which this operator's stage applies `function`."""
@@ -89,18 +112,19 @@ class Operator(Component):
         # A stage with no view serves every encoding.
         has_view = "view" in self.stage.__annotations__
         bound = (function, view, values) if has_view else (function, values)
-        if OPERATOR_ROLES[self.role].is_part_of_mating:
+        if self.compiles_twice or OPERATOR_ROLES[self.role].is_part_of_mating:
             return hook_of(_with_or_without_tracing, self.stage, bound)
         return hook_of(self.stage, *bound)
 
-    @cached_property
-    def _parameter_names(self) -> tuple[str, ...]:
-        return tuple(inspect.signature(self.function).parameters)
+
+@lru_cache(maxsize=512)  # each new run asks again
+def _parameter_names(function: Function) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
 @kernel
 def _with_or_without_tracing(run: Run, stage: Function, bound: Any) -> None:
-    """Compile two copies of a stage of mating, so that the untraced one has no code for its draws.
+    """Compile two copies of a stage, so that the untraced one has no code for its draws.
 
     Testing for a trace at each draw would cost a simple GA a tenth of its speed.
     """

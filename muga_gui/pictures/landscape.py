@@ -149,7 +149,7 @@ class ContourMap(Scatter, ShapePlane):
         keys = ground_keys(bool(self.relief.infeasible.any())) if self.relief else []
         overlay = overlay_of(snapshot, self.axes)
         own = [(symbol, QColor(colour_of(ink)), text) for symbol, ink, text in overlay.keys]
-        self.draw_legend(painter, area, snapshot, *own, *keys)
+        self.draw_legend(painter, area, snapshot, *own, *keys, rows_are=overlay.rows_are)
         view = self.in_view(*self.whole_view(overlay))
         self.frame(painter, area, *view, [self.name_of(axis) for axis in axes])
         if terrain:

@@ -174,12 +174,19 @@ class Scatter(PlottedPicture):
             painter.setPen(self.pen(colour, width))
             painter.drawLines(arms)
 
-    def draw_legend(self, painter: QPainter, area: QRectF, snapshot: Snapshot, *more: Key) -> None:
+    def draw_legend(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        snapshot: Snapshot,
+        *more: Key,
+        rows_are: str = "individuals",
+    ) -> None:
         """Draw a line of symbols with their meanings, as far as they fit."""
         if is_thumbnail(self):
             return
         colours, metrics = theme.colours, self.fontMetrics()
-        entries = [("●", QColor(self.ink), "individuals"), *more]
+        entries = [("●", QColor(self.ink), rows_are), *more]
         if not snapshot.feasible.all():
             entries.insert(1, ("✕", QColor(colours.bad), "infeasible"))
         if optima := len(self.optima):

@@ -11,6 +11,10 @@ from engine.simulation.state import Rows
 from engine.simulation.statistics import COLUMNS
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from muga_gui.style import theme
+from muga_gui.widgets.labels import mid_sentence, name_label
+
+_METHODS = {"neighbour.one-to-one": "Hill climbing", "neighbour.annealing": "Simulated annealing"}
+"""The algorithms that only their breeding and replacement together identify."""
 
 Statistics = tuple[FloatMatrix, ...]
 """Consecutive tables, each with a line for every one of the engine's `COLUMNS`."""
@@ -40,7 +44,8 @@ class RunView:
         """The papers' name for a genetic algorithm, or else the name of the run's breeding."""
         setup = self.snapshot.setup
         if not self._is_genetic:
-            return str(setup["breeding.name"]).replace("-", " ").capitalize()
+            pair = f"{setup['breeding.name']}.{setup['replacement.name']}"
+            return _METHODS.get(pair) or name_label("breeding", setup["breeding.name"])
         if setup["replacement.name"] == "crowding-distance":
             return "NSGA-II"
         if self.kind == "multiset":
@@ -54,7 +59,7 @@ class RunView:
             return self.difference
         if self.method == "NSGA-II":
             return f"{self.method} ({self.kind})"
-        return self.method if self._is_genetic else f"{self.method.lower()} ({self.kind})"
+        return self.method if self._is_genetic else f"{mid_sentence(self.method)} ({self.kind})"
 
     @property
     def _is_genetic(self) -> bool:

@@ -69,7 +69,7 @@ class TableRows:
         declared = tuple(
             DeclaredColumn(name, column.help, values[name])
             for name, column in columns_declared_by(shown.setup).items()
-            if name in values and name != OBJECTIVES
+            if name in values and name != OBJECTIVES and column.shown
         )
         if objectives := shown.problem.objectives:
             keys = shown.state.population.score[:, np.newaxis]

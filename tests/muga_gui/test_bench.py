@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine import Integers, load
 from engine.bench import Check
+from engine.bench.roles import BENCH_ROLES
 from engine.core.registry import lookup
-from engine.stages.roles import PLUGIN_ROLES
 from muga_gui.views.population_model import TableColumn
 from tests.faults import FAULTY, write
 from tests.muga_gui.conftest import PATIENCE, type_into
@@ -161,7 +161,7 @@ def test_every_role_takes_the_runs_population_and_leaves_the_run_alone(
 ):
     window.session.step(5)
     state = settle(window).snapshot.state
-    for role in PLUGIN_ROLES:
+    for role in BENCH_ROLES:
         choose(ready().controls.role_form, role)
         window.commands["Take from the run"].trigger()
         bench = ready()

@@ -82,7 +82,7 @@ def _later_checks(probe: Probe) -> dict[Check, Callable[[Probe], Finding]]:
     checks = (
         (Check.SEEDED, behaviour.check_seeded, True),
         (Check.CHANGES, behaviour.check_changes, probe.role.idle_message),
-        (Check.RATE, check_rate, probe.role.varies),
+        (Check.RATE, check_rate, probe.role.has_probability),
         (Check.DIRECTION, behaviour.check_direction, probe.role.chosen),
         (Check.THEORY, behaviour.check_theory, has_formula(probe.subject)),
     )

@@ -96,6 +96,9 @@ class Probe:
         def drawn(copies: tuple[int, ...]) -> Rows:
             return unscored(encoding.random(len(copies), rng), copies)
 
+        if self.role.follows_fitness:
+            sample = Sample(encoding, drawn(self.role.copies), nobody)
+            yield sample.scored(rng.normal(size=len(sample.known)))
         if self.role.varies:
             extremes = unscored(
                 np.vstack((encoding.extremes(), encoding.random(2, rng))), (3, 1, 1, 1)

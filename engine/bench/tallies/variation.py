@@ -1,4 +1,4 @@
-"""What a crossover or a mutation does to its parents, over many trials."""
+"""What a crossover, a mutation or a breeding operator does to its parents, over many trials."""
 
 from functools import cached_property
 from typing import Any
@@ -39,7 +39,8 @@ class VariationTally:
         self.gains: Floats = np.zeros(0)
         self.shown = self.known.genes[:0]
         """The first children that changed, which the cloud shows."""
-        self.columns = {name: np.zeros(0) for name in harness.subject.component.columns}
+        columns = harness.subject.component.columns
+        self.columns = {name: np.zeros(0) for name, each in columns.items() if each.shown}
         evaluator.scores(self.known.genes[:1])  # to learn its pace
         self.cloud = empty_cloud(evaluator, self.known.genes[0])
 
@@ -121,8 +122,8 @@ class VariationTally:
         clones = np.concatenate(self.clones)
         if clones.max(initial=1) > 1:
             plots["clones"] = self._strength(clones, distance)
-        for name, column in self.harness.subject.component.columns.items():
-            label, values = name.replace("_", " "), self.columns[name]
+        for name, values in self.columns.items():
+            label, column = name.replace("_", " "), self.harness.subject.component.columns[name]
             plots[f"column.{name}"] = histogram(f"Children's {label}", column.help, label, values)
         cloud = self.cloud and with_points(self.cloud, self.encoding, self.known.genes, self.shown)
         return Measurements(self.trials, figures, plots, cloud)

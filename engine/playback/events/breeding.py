@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.core.trace import Stage
 from engine.playback.event import Event
 from engine.playback.events.mutation import Mutation
 from engine.playback.figures import Figure
@@ -63,13 +64,17 @@ class Learning(Event):
 
     @property
     def title(self) -> str:
-        return "Learn from the last generation"
+        return f"Learn from {self._generation}"
+
+    @property
+    def _generation(self) -> str:
+        return f"{'the last' if self.phase.stage == Stage.BREEDING else 'this'} generation"
 
     @property
     def text(self) -> str:
         return (
-            f"The operator {self.scene.operator(self.stage)} updates what it remembers, according "
-            "to how the last generation did. The inner steps show how."
+            f"The operator {self.scene.operator('breeding')} updates what it remembers, according "
+            f"to how {self._generation} did. The inner steps show how."
         )
 
     @property

@@ -83,7 +83,13 @@ class Duel(Event):
     @property
     def title(self) -> str:
         outcome = f": {self.keeping.insert.outcome}" if self.keeping else ""
-        return f"{self.winner.label} beats {self.loser.label}{outcome}"
+        verb = "replaces" if self._worse_wins else "beats"
+        return f"{self.winner.label} {verb} {self.loser.label}{outcome}"
+
+    @property
+    def _worse_wins(self) -> bool:
+        """Annealing lets that happen."""
+        return self.scene.key(self.winner) < self.scene.key(self.loser)
 
     @property
     def text(self) -> str:
@@ -91,6 +97,8 @@ class Duel(Event):
         old, new = scene.fitness_pair(self.parent, self.child)
         tied = scene.key(self.parent) == scene.key(self.child)
         result = f"The {'tie goes to the' if tied else 'winner is the'} {_role(winner)}"
+        if self._worse_wins:
+            result = f"Chance lets the worse one win, the {_role(winner)}"
         text = (
             f"Parent {self.parent.label} (fitness {old}) meets child {self.child.label} "
             f"(fitness {new}).{scene.ranking_rule(self.parent, self.child)} {result}"

@@ -256,20 +256,29 @@ def _gaussian(work: Work, gene: int, sigma: float, value: float) -> Iterator[Ste
         f"A standard normal number is drawn, {short(normal)}. With the standard deviation, the "
         f"step is {term(normal)} × {short(sigma)} = {short(sigma * normal)} of the range."
     )
-    yield from _shift(
-        work,
-        gene,
-        sigma * normal,
-        value,
-        reason,
-        3 * sigma,
-        lambda x: np.exp(-((x / sigma) ** 2) / 2),
-    )
+    yield from _shift(work, gene, sigma * normal, value, reason, 3 * sigma, _bell(sigma))
 
 
 def _direction(work: Work) -> str:
     [coin] = work.take(Draw.COIN)
     return f"{coin.toss} it goes {'up' if coin.value else 'down'}."
+
+
+@explains(Detail.NUDGE)
+def _nudge(work: Work, gene: int, sigma: float, aim: float, value: float) -> Iterator[Step]:
+    if aim != value:
+        work.waiting_details[Detail.BOUND] = [(gene, aim, value, Bounds.CLIP)]
+    [size], [normal] = work.take(Draw.FRACTION), work.take(Draw.NORMAL)
+    reason = (
+        f"The random number {short(size.value)} gives a standard deviation of {short(sigma)}. With "
+        f"a normal number, the step is {term(normal.value)} × {short(sigma)} = "
+        f"{short(sigma * normal.value)} of the range."
+    )
+    yield from _shift(work, gene, sigma * normal.value, value, reason, 3 * sigma, _bell(sigma))
+
+
+def _bell(sigma: float) -> Callable[[Floats], Any]:
+    return lambda x: np.exp(-((x / sigma) ** 2) / 2)
 
 
 @explains(Detail.POLYNOMIAL)

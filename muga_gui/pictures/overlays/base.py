@@ -19,6 +19,8 @@ class Overlay(Canvas):
         super().__init__()
         self.snapshot, self.shown = snapshot, list(shown)
         self.keys: list[tuple[str, Colour, str]] = []
+        self.rows_are = "individuals"
+        """What the legend calls the population's markers."""
 
     def key(self, symbol: str, colour: Colour, meaning: str) -> None:
         """Add an entry to the legend."""

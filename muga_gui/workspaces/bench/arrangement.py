@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from engine.bench import Sample, Subject, random_sample
+from engine.bench.roles import BENCH_ROLES
+from engine.bench.subject import calls_other_roles
 from engine.core.problem import Problem
 from engine.core.registry import Component, components
 from engine.setups.objectives import operator_misfit, operators_for
 from engine.setups.setup import Setup
-from engine.stages.roles import PLUGIN_ROLES
 from engine.support.errors import InputError
 from engine.timeline.loading import load
 
@@ -38,7 +39,11 @@ class Arrangement:
     @cached_property
     def offered(self) -> dict[str, Component]:
         found = operators_for(self.role, self.problem)
-        return {name: component for name, component in found.items() if name != "none"}
+        return {
+            name: component
+            for name, component in found.items()
+            if name != "none" and not calls_other_roles(component)
+        }
 
     @cached_property
     def subjects(self) -> tuple[Subject, ...]:
@@ -89,13 +94,13 @@ class Arrangement:
 
     def with_problem_of(self, setup: Setup) -> "Arrangement":
         same_genes = setup.problem.encoding == self.problem.encoding
-        kept = {(role, 0): Subject.of_setup(self.setup, role) for role in PLUGIN_ROLES}
+        kept = {(role, 0): Subject.of_setup(self.setup, role) for role in BENCH_ROLES}
         samples = self.samples if same_genes else {}
         return replace(self, setup=setup, samples=samples, chosen={**kept, **self.chosen})
 
     def following(self, old: Setup, new: Setup) -> "Arrangement":
         """Take over whatever the run's setup has changed, and keep the rest."""
-        changed = [role for role in PLUGIN_ROLES if old[role] != new[role]]
+        changed = [role for role in BENCH_ROLES if old[role] != new[role]]
         result = self.with_problem_of(new) if old["problem"] != new["problem"] else self
         taken = {(role, 0): Subject.of_setup(new, role) for role in changed}
         return replace(result, chosen={**result.chosen, **taken})

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from engine.bench.roles import BENCH_ROLES
 from engine.core.registry import components
-from engine.stages.roles import PLUGIN_ROLES
 from muga_gui.views.forms import TableForm
 from muga_gui.widgets.layout import card, column, fill, scrolled
 from muga_gui.workspaces.bench.arrangement import Arrangement
@@ -22,7 +22,7 @@ class Controls(QWidget):
         self.role_form, self.problem_form = TableForm("Role"), TableForm("Problem")
         self.operator_forms = TableForm("Operator"), TableForm("Against")
         roles = self.role_form.choice
-        roles.offer(dict.fromkeys(PLUGIN_ROLES, ""))
+        roles.offer(dict.fromkeys(BENCH_ROLES, ""))
         roles.setToolTip("The stage of the generation whose operators go on the bench")
         roles.edited.connect(self.role_chosen.emit)
         roles.show()

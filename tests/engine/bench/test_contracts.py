@@ -4,8 +4,8 @@ import pytest
 
 import engine
 from engine.bench import Check, Subject, Verdict, check_operator, check_problem
+from engine.bench.roles import BENCH_ROLES
 from engine.core.registry import all_components, components
-from engine.stages.roles import PLUGIN_ROLES
 
 UNEVEN_BOUNDS = [
     engine.Reals(3, [-5, 0, 100], [10, 1e-3, 101]),
@@ -26,9 +26,9 @@ OPERATORS = [
         values,
         id="-".join((role, component.name, component.encodings[0].name, *values.values())),
     )
-    for role in PLUGIN_ROLES
+    for role in BENCH_ROLES
     for component in all_components(role)
-    if component.name != "none"
+    if component.name != "none" and not component.mates
     for values in variants(component)
 ]
 

@@ -169,8 +169,52 @@ def test_cancelling_ends_even_an_endless_loop(tmp_path):
         measure(subject, ONEMAX, STAIRS, cancelled=lambda: next(answers, True))
 
 
+def run_of(algorithm, generations):
+    document = {"algorithm": algorithm, "seed": 1, "problem": {"name": "rosenbrock"}}
+    simulation = engine.Simulation(engine.load(document))
+    simulation.step(generations, heed_stop=False)
+    return simulation
+
+
+@pytest.mark.parametrize("kind", ["multiset", "simple"])
+@pytest.mark.parametrize("problem", ["sphere", "onemax", "tsp"])
+def test_every_breeding_operator_is_measured_and_played(problem, kind):
+    problem = engine.load({"problem": {"name": problem}}).problem
+    sample = replace(random_sample(problem.encoding, "breeding", 1), kind=kind)
+    for name, component in operators_for("breeding", problem).items():
+        subject = Subject.of(component)
+        if component.mates:
+            with pytest.raises(engine.InputError, match="calls other operators"):
+                measure(subject, problem, sample, 240)
+            continue
+        result = measure(subject, problem, sample, 240)
+        assert result.trials == 240 and result.figures["changed"].value > 0.9, name
+        playback = Playback(apply_once(subject, problem, sample))
+        assert sum(event.kind in ("birth", "newcomer") for event in playback.events) == 12, name
+        assert all(step.figure for event in playback.events for step in playback.steps(event))
+
+
+def test_the_bench_counts_the_genes_that_a_trial_takes_from_its_mutant():
+    problem = engine.load({"problem": {"name": "sphere"}}).problem
+    subject = Subject.named("breeding", "differential-evolution", rate=0.3)
+    result = measure(subject, problem, random_sample(problem.encoding, "breeding", 1), 20_000)
+    assert result.figures["genes"].value == pytest.approx(0.3 + 0.7 / 10, abs=0.005)
+
+
+@pytest.mark.parametrize("algorithm", ["cma-es", "pso"])
+def test_a_sample_from_a_run_breeds_with_what_the_run_has_learnt(algorithm):
+    simulation = run_of(algorithm, 150)
+    setup, sample = simulation.setup, Sample.of_run(simulation.setup, simulation.checkpoint())
+    blank = replace(sample, parents=replace(sample.parents, columns={}), memory={})
+    learnt, fresh = (
+        measure(Subject.of_setup(setup, "breeding"), setup.problem, each, 1000).figures["distance"]
+        for each in (sample, blank)
+    )
+    assert learnt.value < fresh.value / 5
+
+
 def test_each_role_of_a_plug_in_has_a_record():
-    assert tuple(BENCH_ROLES) == PLUGIN_ROLES
+    assert tuple(BENCH_ROLES) == ("breeding", *PLUGIN_ROLES)
 
 
 def test_uniform_crossover_of_integers_counts_only_positions_where_the_parents_differ():

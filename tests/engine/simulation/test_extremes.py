@@ -22,7 +22,8 @@ def test_every_operator_takes_clones_a_lone_row_and_the_shortest_genomes(documen
     setup = engine.load(document)
     genotype = setup.problem.encoding.text(engine.Simulation(setup).snapshot().genes[0])
     assert_it_evolves(setup.changed({"population.first": [genotype] * 12}))
-    alone = {"population.size": 1, "population.offspring": 1}
+    fewest = setup.components["breeding"].fewest_rows
+    alone = {"population.size": fewest, "population.initial": 1, "population.offspring": 1}
     no_elites = {"replacement.elites": 0} if "elites" in setup["replacement"] else {}
     assert_it_evolves(setup.changed(alone | no_elites))
     if key := LENGTH_KEYS.get(setup["problem.name"]):

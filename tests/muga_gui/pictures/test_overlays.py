@@ -23,7 +23,9 @@ def test_the_ellipse_has_the_spread_of_the_children_that_were_drawn_from_it():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("algorithm", ["cma-es", "es", "one-plus-one", "umda"])
+@pytest.mark.parametrize(
+    "algorithm", ["cma-es", "es", "one-plus-one", "umda", "de", "shade", "pso"]
+)
 @pytest.mark.parametrize("generations", [0, 20, 3000])
 def test_the_close_up_holds_the_population(qtbot, algorithm, generations):
     snapshot = snapshot_of(algorithm, generations, {"name": "rosenbrock"})
@@ -45,3 +47,19 @@ def test_only_umda_is_offered_the_picture_of_its_model(qtbot):
     blank = picture.grab().toImage()
     picture.show_snapshot(umda)
     assert picture.title == "Model" and picture.grab().toImage() != blank
+
+
+def test_each_step_to_a_mutant_is_half_of_the_difference_drawn_with_it():
+    drawn = overlay_of(snapshot_of("de", 2, {"name": "sphere", "dimensions": 4}), (3, 1))
+    arrows = [each.points[-1] - each.points[0] for each in drawn.shapes if hasattr(each, "arrow")]
+    assert len(arrows) == 6 and np.array(arrows[1::2]) == pytest.approx(np.array(arrows[::2]) / 2)
+
+
+def test_a_trail_passes_through_the_places_where_its_particle_was():
+    places = [
+        snapshot_of("pso", generation, {"name": "himmelblau"}).state.population.columns["position"]
+        for generation in (9, 8, 7, 6, 5)
+    ]
+    legs = overlay_of(snapshot_of("pso", 9, {"name": "himmelblau"}), (0, 1)).shapes[:4]
+    for leg, end, start in zip(legs, places, places[1:], strict=False):
+        assert (leg.points[::3] == start).all() and (leg.points[1::3] == end).all()
