@@ -64,14 +64,14 @@ def measure_crowding(fronts: Fronts) -> None:
         values, order = fronts.points[objective], fronts.order[objective, : fronts.count]
         for place in range(len(order)):
             rising, falling = order[place], order[len(order) - 1 - place]
-            highest[fronts.front[rising]] = values[rising]
-            lowest[fronts.front[falling]] = values[falling]
+            highest[fronts.front[rising]] = values[rising] / 2  # Halves cannot overflow.
+            lowest[fronts.front[falling]] = values[falling] / 2
         for front in range(fronts.front_count):
             last[front], before[front] = -1, -math.inf
         for point in order:
             front = fronts.front[point]
             if last[front] >= 0 and highest[front] > lowest[front]:
-                side = values[point] - before[front]
+                side = values[point] / 2 - before[front] / 2
                 crowding[last[front]] += side / (highest[front] - lowest[front])
                 before[front] = values[last[front]]
             last[front] = point

@@ -163,7 +163,10 @@ def _handling(
 
 def _reference_parameter(objectives: object, given: Any) -> dict[str, inspect.Parameter]:
     """The parameter that a problem with several objectives has beside its own."""
-    if len(names_of(objectives)) == 1:
+    names = names_of(objectives)
+    if len(set(names)) < len(names):
+        raise InputError(f"Two objectives have the same name, in {list(names)!r:.80}.")
+    if len(names) == 1:
         if given is not None:
             raise InputError("reference_point is for several objectives. Give objectives= too.")
         return {}

@@ -13,6 +13,7 @@ from engine.core.canvas import Canvas
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
 from engine.simulation import island_layout as layout
+from engine.simulation.front import statistics_of
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import PlottedPicture
 from muga_gui.session.session import STRIKE_ISLAND
@@ -24,9 +25,9 @@ from muga_gui.widgets.text import counted
 _MOST_DETAILED = 32  # With more islands, each is one dot, so that drawing stays quick.
 _MOST_MIGRANTS_DRAWN = 5
 _LEGEND = (
-    "Inside are the best fitness and the diversity. The rim shows where the ancestors lived.",
-    "Inside: best and diversity. Rim: where the ancestors lived.",
-    "Inside: best, diversity. Rim: ancestry.",
+    "Inside are the {long} and the diversity. The rim shows where the ancestors lived.",
+    "Inside: {short} and diversity. Rim: where the ancestors lived.",
+    "Inside: {short}, diversity. Rim: ancestry.",
     "Rim: ancestry",
 )
 
@@ -41,12 +42,14 @@ class IslandFacts(NamedTuple):
     migration: Floats
     extinctions: int
     was_just_struck: bool
+    measure: str
+    """What `best` is."""
 
     @property
     def tip(self) -> str:
         arrivals = counted(self.migration[layout.SETTLED], "migrant")
         return (
-            f"Island {self.number}: best {self.best}, diversity {self.diversity:.3g}, "
+            f"Island {self.number}: {self.measure} {self.best}, diversity {self.diversity:.3g}, "
             f"{counted(self.extinctions, 'extinction')}. {self.origins[self.number - 1]:.0%} of "
             f"its individuals descend from its own founders, and {arrivals} settled last time."
         )
@@ -57,7 +60,7 @@ def facts_of(snapshot: Snapshot) -> list[IslandFacts]:
     homes = layout.islands_of(rows, count)
     origins = layout.islands_of(rows, count, layout.ORIGIN)
     shares = np.bincount((homes - 1) * count + origins - 1, rows.copies, count * count)
-    found = []
+    found, measure = [], "hypervolume" if snapshot.problem.objectives else "best"
     for number, own in enumerate(shares.reshape(count, count), 1):
         best, is_leading = _best_of(snapshot, np.flatnonzero(homes == number))
         counters, migration = (
@@ -67,19 +70,25 @@ def facts_of(snapshot: Snapshot) -> list[IslandFacts]:
         extinctions = int(counters[layout.EXTINCTIONS])
         is_struck = extinctions > 0 and counters[layout.EXTINCT_AT] == snapshot.generation
         facts = best, is_leading, snapshot.diversities[number - 1], own / max(1, own.sum())
-        found.append(IslandFacts(number, *facts, migration, extinctions, is_struck))
+        found.append(IslandFacts(number, *facts, migration, extinctions, is_struck, measure))
     return found
 
 
 def _best_of(snapshot: Snapshot, own: np.ndarray) -> tuple[str, bool]:
-    """The best fitness among these rows, and whether no other row is better."""
+    """The best fitness or the hypervolume of these rows, and whether no other row is better."""
     scores, feasible = snapshot.state.population.score, snapshot.feasible
     if not feasible[own].any():
         return "infeasible" if len(own) else "empty", False
+    if snapshot.problem.objectives:
+        front = snapshot.state.population.take(own).front(snapshot.problem.sign)
+        found = statistics_of(snapshot.problem, front.objectives, snapshot.reference_point)
+        return _short(found["hypervolume"]), False
     best = scores[own][feasible[own]].max()
-    fitness = snapshot.problem.sign * best + 0.0
-    text = f"{fitness:,.0f}" if 1000 <= abs(fitness) < 1e7 else f"{fitness:.3g}"
-    return text, bool(best == scores[feasible].max())
+    return _short(snapshot.problem.sign * best + 0.0), bool(best == scores[feasible].max())
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
 
 
 def places_in(width: float, height: float, count: int) -> tuple[FloatMatrix, float]:
@@ -166,7 +175,9 @@ class Islands(PlottedPicture, ShapePlane):
         legend = QRectF(area)
         if not self.strike.isHidden():
             legend.setRight(self.strike.x() - 6)
-        self.caption(painter, legend, *_LEGEND, below=True)
+        long, short = ("hypervolume",) * 2 if self.problem.objectives else ("best fitness", "best")
+        texts = (text.format(long=long, short=short) for text in _LEGEND)
+        self.caption(painter, legend, *texts, below=True)
         area.setBottom(legend.bottom() if self.strike.isHidden() else self.strike.y())
         size = np.maximum((area.width(), area.height()), 20)
         self.fit(area, -size / 2, size / 2)

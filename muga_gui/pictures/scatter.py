@@ -49,8 +49,11 @@ class Markers(NamedTuple):
 
 
 def free_variables(problem: Problem) -> tuple[int, ...]:
-    """The variables that are not fixed by equal bounds. If all are fixed, the first stands in."""
-    bounds = problem.encoding.variable_bounds
+    """The variables that are not fixed by equal bounds. If all are fixed, the first stands in.
+
+    A problem with several objectives has no one landscape, and so gets none.
+    """
+    bounds = None if problem.objectives else problem.encoding.variable_bounds
     return () if bounds is None else tuple(np.flatnonzero(np.less(*bounds)).tolist()) or (0,)
 
 

@@ -135,8 +135,8 @@ def goal_sentence(snapshot: Snapshot) -> tuple[str, str]:
         lost = "" if has_optimum_now(snapshot) else " That individual has died; see Best ever."
         return "Solved.", f"The fitness reached the optimum, {optimum}, after {cost}.{lost}"
     if snapshot.problem.objectives and snapshot.has_solution:
-        corner = text_of(snapshot.reference_point)
-        return "", f"{aim_sentence(snapshot)} The run has {snapshot.front_text}, up to {corner}."
+        found = f"{snapshot.front_text}, measured from {text_of(snapshot.reference_point)}"
+        return "", f"{aim_sentence(snapshot)} The run has {found}."
     if math.isnan(best):
         return "", f"{aim_sentence(snapshot)} No feasible solution has been found yet."
     return "", f"{aim_sentence(snapshot)} The best so far is {number(best)}."
