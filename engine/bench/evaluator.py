@@ -12,7 +12,7 @@ from engine.bench.sample import Sample
 from engine.bench.subject import bare_run
 from engine.bench.watchdog import Cancelled, never, watching
 from engine.compiler.kernels import call
-from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.parameters import resolve
 from engine.core.population import OBJECTIVES
 from engine.core.problem import Problem
@@ -44,8 +44,6 @@ class Evaluator:
     @property
     def affordable(self) -> int:
         """How many more evaluations fit the budget, at the pace so far."""
-        if self.problem.objectives:  # such a plot shows how one fitness changes
-            return 0
         pace = (self._seconds + 1e-9) / max(1, self.run.evaluations)
         return max(0, int((BUDGET_SECONDS - self._seconds) / pace))
 
@@ -55,6 +53,10 @@ class Evaluator:
         Of several objectives it takes the first.
         """
         return self.problem.sign * fitness_in(self._values(genes))
+
+    def objectives(self, genes: IntMatrix) -> FloatMatrix:
+        """The same for a problem with several objectives. They are not signed."""
+        return self._values(genes)[:, : self.problem.objective_count]
 
     def _values(self, genes: IntMatrix) -> Floats:
         run, values = self.run, self.problem.blank_values(len(genes))
@@ -86,7 +88,7 @@ class Evaluator:
         if sample.encoding != self.problem.encoding:
             raise InputError("The parents are of another encoding than the problem.")
         if self.problem.objectives:
-            values = self._values(sample.known.genes)[:, : len(self.problem.objectives)]
+            values = self.objectives(sample.known.genes)
             sample = sample.scored(keys_among(-self.problem.sign * values), {OBJECTIVES: values})
         elif np.isnan(sample.known.score).any():
             sample = sample.scored(self.scores(sample.known.genes))

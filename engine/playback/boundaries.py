@@ -28,7 +28,8 @@ class Opening(Event):
             form = (
                 "Equal individuals share a row, which counts its copies and has an index for each."
             )
-        lower = " Lower fitness is better." * (scene.problem.goal == "min")
+        verb = "are" if scene.objective_names else "is"
+        lower = f" Lower {scene.fitness_noun} {verb} better." * (scene.problem.goal == "min")
         census = scene.census_in_words(scene.parents)
         where = f" of island {scene.island}" * bool(scene.island)
         return f"Generation {scene.generation - 1:,}{where} has {census}. {form}{lower}"

@@ -97,3 +97,8 @@ class Figure:
     tallies: Sequence[Tally] = ()
     table: NumberTable | None = None
     canvases: Sequence[Canvas] = ()
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether it has a picture and no genotypes, and so needs all the room that a step gets."""
+        return bool(self.canvases and not self.groups)

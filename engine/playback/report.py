@@ -92,7 +92,7 @@ def as_lines(playback: Playback, events: Sequence[Event]) -> Iterator[str]:
     def table(generation: int, entries: list[Entry]) -> Iterator[str]:
         where = f", ISLAND {scene.island}" * bool(scene.island)
         yield f"GENERATION {generation:,}{where} (seed {scene.setup.seed})"
-        yield f"{'row':>7}  {'copies':>6}  {'fitness':>12}  genotype"
+        yield f"{'row':>7}  {'copies':>6}  {scene.fitness_noun:>12}  genotype"
         for entry in entries:
             genotype = scene.encoding.text(entry.genes)
             yield f"{entry.label:>7}  {entry.copies:>6}  {scene.fitness(entry):>12}  {genotype}"

@@ -28,6 +28,7 @@ class Scene:
         """The island whose generation this is, if the run has islands."""
         self.problem, self.encoding = setup.problem, setup.problem.encoding
         self.objective_names = self.problem.objectives.names if self.problem.objectives else ()
+        self.fitness_noun = "objectives" if self.objective_names else "fitness"
         self._objectives: dict[bytes, Floats] = {}
         self.merging: bool = setup["population.kind"] == "multiset"
         self.offspring = Place.OFFSPRING if self.merging else Place.CHILDREN
@@ -98,6 +99,8 @@ class Scene:
                 f" {first.label} is in front {one} and {second.label} in front {other}, and the "
                 "lower front is the better."
             )
+        if first.score == second.score:
+            return f" Both are in front {one}, with crowding distance {self.crowding_text(first)}."
         return (
             f" Both are in front {one}, so the larger crowding distance is the better: "
             f"{self.crowding_text(first)} against {self.crowding_text(second)}."
@@ -113,10 +116,26 @@ class Scene:
         """The fitness for a sentence, with any violation."""
         return _with_violation(self._value(entry, 4), entry)
 
+    def standing(self, entry: Entry) -> str:
+        """A sentence on what selection compares a parent by."""
+        if self.objective_names and not entry.violation:
+            front, crowding = self.front_of(entry), self.crowding_text(entry)
+            return f"It is in front {front}, with crowding distance {crowding}."
+        return self.its_fitness(entry) + "."
+
+    def with_fitness(self, entry: Entry) -> str:
+        """A row's name and fitness, as the subject of a sentence."""
+        return f"{self.name(entry)}, of {self.fitness_noun} {self.fitness(entry)},"
+
+    def its_fitness(self, entry: Entry) -> str:
+        verb = "are" if self.objective_names else "is"
+        return f"Its {self.fitness_noun} {verb} {self.fitness(entry)}"
+
     def _value(self, entry: Entry, digits: int) -> str:
-        """The fitness, or else the objectives with that many digits."""
+        """The fitness, or else the objectives with that many digits, or enough for hundreds."""
         if self.objective_names and entry.is_evaluated:
-            return text_of(self.objectives_of([entry])[0], digits)
+            values = self.objectives_of([entry])[0]
+            return text_of(values, max(digits, 3 * bool(abs(values).max() >= 99)))
         return wording.number(self.problem.sign * entry.score)
 
     def marked_fitness(self, entry: Entry) -> str:

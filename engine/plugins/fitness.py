@@ -24,7 +24,13 @@ from engine.plugins.evaluation import BlockScorer, Evaluation, Seeds, fitness_in
 from engine.plugins.interrupting import gives_up, pause_flag
 from engine.plugins.invocation import Invocation
 from engine.plugins.parallel import ParallelScorer
-from engine.plugins.results import objective_values, objectives_for_each, one_for_each, one_number
+from engine.plugins.results import (
+    hint_at_objectives,
+    objective_values,
+    objectives_for_each,
+    one_for_each,
+    one_number,
+)
 from engine.plugins.violations import ConstraintError, Violations
 
 MAX_BATCH_GENES = 1 << 25
@@ -212,7 +218,9 @@ class PythonProblem(Problem):
                     values[row] = value = one_number(value)
                 except Unusable as flaw:
                     call = self.invocation(words, seeds, row).returning(value)
-                    failed = self.code.returned(str(flaw), self._named(words[row]))
+                    failed = self.code.returned(
+                        f"{flaw}{hint_at_objectives(value)}", self._named(words[row])
+                    )
                     raise call.failing(failed) from None
             if value != value or (paused.value and run and gives_up(run, began)):  # NaN ends it too
                 return

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.encoding import Encoding
+from engine.core.objectives import MAX_OBJECTIVES
 from engine.plugins.code import shown
 from engine.plugins.errors import Unusable
 from engine.support.wording import count
@@ -64,6 +65,12 @@ def one_for_each(result: Any, rows: int) -> NDArray[Any]:
         f"{found} instead of {what}. With batch=True, each row of genes is one genotype, so sum "
         "with axis=1"
     )
+
+
+def hint_at_objectives(result: Any) -> str:
+    """What to add when a few values came in the place of one fitness."""
+    is_few = isinstance(result, tuple | list) and 1 < len(result) <= MAX_OBJECTIVES
+    return f". If they are objectives, give objectives={len(result)}" if is_few else ""
 
 
 def objective_values(result: Any, names: Sequence[str]) -> NDArray[Any]:

@@ -70,47 +70,51 @@ def install_front(run: Run, setup: Setup) -> None:
     run.fronts = fronts = Fronts(len(objectives), room)
     fronts.archive_size, given = archive_size(setup), objectives.reference_point
     fronts.reference_point = np.array(given, float) if given else run.state_of(REFERENCE)
-    run.retest, run.rank_archive = hook_of(rank_new_rows), hook_of(rank_archive)
-    run.populate = hook_of(populate_and_rank, run.populate)
+    rank = hook_of(rank_table)  # The others call it as a hook, so that it is compiled only once.
+    run.retest, run.rank_archive = hook_of(rank_new_rows, rank), hook_of(rank_archive, rank)
+    run.populate = hook_of(populate_and_rank, run.populate, rank)
     statistics = run.own_statistics[columns_of(setup).index(OF_THE_FRONT[0]) - len(COLUMNS) :]
     run.compute_statistics = hook_of(
-        measure_front, run.compute_statistics, Gauge(setup.problem), statistics
+        measure_front,
+        run.compute_statistics,
+        hook_of(measure_points),
+        Gauge(setup.problem),
+        statistics,
     )
-    for each in (reduce_to_front, measure_points):
-        compiled(each)  # so that the window never waits for them
+    compiled(reduce_to_front)  # The window needs it for its first frame, and must not wait.
 
 
 @kernel
-def populate_and_rank(run: Run, populate: Hook) -> None:
+def rank_table(run: Run, table: Population, with_archive: int) -> None:
+    rank_rows(run, table)
+    if with_archive:
+        archive_front(run, table)
+
+
+@kernel
+def populate_and_rank(run: Run, populate: Hook, rank: Hook) -> None:
     call(populate, run)
     if not run.fault or run.fault == Fault.BUDGET:
-        _rank_population(run)
+        call(rank, run, run.population, run.fronts.archive_size)
 
 
 @kernel
-def rank_new_rows(run: Run) -> None:
+def rank_new_rows(run: Run, rank: Hook) -> None:
     """Rank the population if rows have joined it otherwise than by replacement."""
     population = run.population
     for row in range(population.support):
         if population.true_score(row) == UNRANKED:
-            _rank_population(run)
+            call(rank, run, population, run.fronts.archive_size)
             break
     if math.isnan(run.fronts.reference_point[0]):
         _choose_reference_point(run, population)
 
 
 @kernel
-def _rank_population(run: Run) -> None:
-    rank_rows(run, run.population)
-    if run.fronts.archive_size:
-        archive_front(run, run.population)
-
-
-@kernel
-def rank_archive(run: Run) -> None:
+def rank_archive(run: Run, rank: Hook) -> None:
     """Its best rows are those that an extinction brings back."""
     improved_at = run.improved_at
-    rank_rows(run, run.archive)
+    call(rank, run, run.archive, 0)
     run.improved_at = improved_at
 
 
@@ -129,7 +133,7 @@ def _choose_reference_point(run: Run, population: Population) -> None:
 
 
 @kernel
-def measure_front(run: Run, others: Hook, gauge: Gauge, statistics: Floats) -> None:
+def measure_front(run: Run, others: Hook, measure: Hook, gauge: Gauge, statistics: Floats) -> None:
     call(others, run)
     fronts = run.fronts
     fronts.count = 0
@@ -140,7 +144,7 @@ def measure_front(run: Run, others: Hook, gauge: Gauge, statistics: Floats) -> N
             gather(fronts, run.population, row, run.sign)
     for objective in range(len(gauge.corner)):
         gauge.corner[objective] = -run.sign * fronts.reference_point[objective]
-    measure_points(fronts, gauge)
+    call(measure, fronts, gauge)
     for place in range(2 + (gauge.true_front.size > 0)):
         statistics[place] = gauge.found[place]
 
@@ -226,5 +230,5 @@ def statistics_of(
     """The size, hypervolume and IGD of a front with these objectives."""
     gauge = Gauge(problem)
     gauge.corner[:] = -problem.sign * reference_point
-    compiled(measure_points)(Fronts.of(-problem.sign * values), gauge)
+    call(hook_of(measure_points), Fronts.of(-problem.sign * values), gauge)
     return dict(zip(OF_THE_FRONT, gauge.found.tolist(), strict=True))

@@ -12,7 +12,7 @@ from engine.compiler.structs import Floats
 from engine.core.run import Run
 from engine.plugins.components import PluginStatistic
 from engine.setups.setup import Setup
-from engine.simulation.statistics import COLUMNS, OF_THE_FRONT, with_own
+from engine.simulation.statistics import COLUMNS, of_the_front, with_own
 from engine.stages.roles import STATISTIC
 
 
@@ -34,9 +34,7 @@ def _column_of(name: str) -> str:
 def columns_of(setup: Setup) -> tuple[str, ...]:
     """The names of all the statistics that a run of this setup records."""
     names = [*_plotted_state(setup), *map(_column_of, setup["record.statistics"] or ())]
-    if objectives := setup.problem.objectives:
-        names += OF_THE_FRONT[: 3 if objectives.find_true_front else 2]
-    return with_own(names)
+    return with_own([*names, *of_the_front(setup.problem)])
 
 
 def install_own_statistics(run: Run, setup: Setup) -> None:

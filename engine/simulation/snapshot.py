@@ -85,10 +85,7 @@ class Snapshot:
 
     @property
     def reference_point(self) -> Floats:
-        """The corner from which the hypervolume is measured. It is NaN until there is one."""
-        assert self.problem.objectives
-        given = self.problem.objectives.reference_point
-        return np.array(given) if given else self.state.memory[REFERENCE]
+        return reference_point_of(self.setup, self.state)
 
     @property
     def front_text(self) -> str:
@@ -276,6 +273,13 @@ class Snapshot:
             f"{self.findings.least_violation:.6g}. The last population comes nearest with "
             f"{row}, whose violation is {self.violation[self.best_row]:.6g}."
         )
+
+
+def reference_point_of(setup: Setup, state: Checkpoint) -> Floats:
+    """The corner from which the hypervolume is measured. It is NaN until there is one."""
+    assert setup.problem.objectives
+    given = setup.problem.objectives.reference_point
+    return np.array(given) if given else state.memory[REFERENCE]
 
 
 def finite(value: float) -> float | None:

@@ -7,6 +7,7 @@ from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
 from engine.core.population import Population
+from engine.core.problem import Problem
 from engine.core.run import Run
 from engine.stages.roles import OPERATOR_ROLES, STATISTIC
 
@@ -27,6 +28,18 @@ COLUMNS = (
 COUNTS = ("generation", "evaluations", "individuals", "support", "optima_found", "extinctions")
 OF_THE_FRONT = ("front_size", "hypervolume", "igd")
 """A problem with several objectives adds these. The last needs its true front."""
+_OF_ONE_FITNESS = ("best", "mean", "best_ever", "optima_found", "peaks_found")
+
+
+def of_the_front(problem: Problem) -> tuple[str, ...]:
+    objectives = problem.objectives
+    return OF_THE_FRONT[: 3 if objectives.find_true_front else 2] if objectives else ()
+
+
+def statistics_for(problem: Problem) -> tuple[str, ...]:
+    """Those that have a value on this problem, apart from any that components add."""
+    usual = (name for name in COLUMNS if not (problem.objectives and name in _OF_ONE_FITNESS))
+    return *usual, *of_the_front(problem)
 
 
 def is_own(name: str) -> bool:

@@ -64,7 +64,7 @@ class Timeline:
         self._unchecked: set[Segment] = set()
         """Saved segments whose fitness values may no longer hold."""
         self._inputs = past.inputs if past else ""
-        self._watcher = Watcher(past.breakpoints if past else (), setup.problem.encoding)
+        self._watcher = Watcher(past.breakpoints if past else (), setup.problem)
         if past:
             self.branches = copied(past.branches)
             self._unchecked = set(segments_of(self.branches))
@@ -95,7 +95,7 @@ class Timeline:
 
     @breakpoints.setter
     def breakpoints(self, breakpoints: Sequence[Breakpoint]) -> None:
-        self._watcher = Watcher(breakpoints, self.setup.problem.encoding)
+        self._watcher = Watcher(breakpoints, self.setup.problem)
         self.revision += 1
 
     @property

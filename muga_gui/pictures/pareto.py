@@ -29,13 +29,13 @@ from muga_gui.widgets.text import number
 
 _MOST_DOTS = 2000
 _CLICK_PIXELS = 4
-_KEY_STEPS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
+_KEY_STEPS = {Qt.Key.Key_P: -1, Qt.Key.Key_N: 1}
 
 
 class _SpaceView(CanvasView):
     hint = (
-        "Click a solution to see it, or press Page Up and Page Down. Scroll to zoom, and drag to "
-        "move, or to turn three objectives."
+        "Click a solution to see it, or press N and P for the next and the previous. Scroll to "
+        "zoom, and drag to move, or to turn three objectives."
     )
     clicked = Signal(QPointF)
     stepped = Signal(int)

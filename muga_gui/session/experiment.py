@@ -10,6 +10,8 @@ from weakref import WeakKeyDictionary
 
 from engine.setups.setup import Setup
 from engine.setups.variants import Variant, counterpart, differing_keys
+from engine.simulation.front import statistics_of
+from engine.simulation.snapshot import reference_point_of
 from engine.simulation.state import Rows
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
@@ -74,7 +76,7 @@ class Experiment:
         """Start a new run. It keeps the old run's breakpoints if the encoding is the same."""
         timeline, old = Timeline(setup), self._timeline
         if old and old.setup.problem.encoding == setup.problem.encoding:
-            timeline.breakpoints = old.breakpoints
+            timeline.breakpoints = [b for b in old.breakpoints if not b.misfit(setup.problem)]
         self.adopt(timeline)
 
     def adopt(self, timeline: Timeline) -> None:
@@ -328,12 +330,16 @@ def _history(branch: Branch) -> Statistics:
     final[COLUMNS.index("evaluations")] = found.evaluations
     if len(found.champion):
         final[COLUMNS.index("best_ever")] = setup.problem.sign * found.best_score + 0.0
+    if found.front:
+        now = statistics_of(setup.problem, found.front.objectives, reference_point_of(setup, last))
+        final[:, 0] = [now.get(*each) for each in zip(branch.columns(), final[:, 0], strict=True)]
     return tuple(part for part in (*earlier, table[:, :-1], final) if part.size)
 
 
 def _branch_view(branch: Branch) -> BranchView:
     last = next(table for table in reversed(_history(branch)) if table.size)
-    best = float(last[COLUMNS.index("best_ever"), -1])
+    name = "hypervolume" if branch.segments[-1].setup.problem.objectives else "best_ever"
+    best = float(last[branch.columns().index(name), -1])
     return BranchView(branch.name, branch.end, _edits_of(branch), best)
 
 

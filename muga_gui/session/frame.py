@@ -72,7 +72,7 @@ class BranchView:
     end: int
     edits: tuple[tuple[int, str], ...]
     best: float
-    """The best fitness ever, as last recorded."""
+    """The best fitness ever, or else the hypervolume, as last recorded."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from engine.bench.measurements import Bars, KeyFigure, Measurements, histogram, 
 from engine.bench.rounds import LogField, Outcome
 from engine.bench.tallies.cloud import empty_cloud, with_points
 from engine.charts.figures import Axis, Figure, Line
-from engine.compiler.structs import Floats, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
 from engine.support.errors import InputError
 
 _EVALUATED_CHILDREN = 10_000
@@ -36,7 +36,8 @@ class VariationTally:
         self.distances: list[NDArray[Any]] = []
         self.clones: list[Ints] = []
         self.edges: list[Ints] = []
-        self.gains: Floats = np.zeros(0)
+        self.gains: FloatMatrix = np.zeros((0, evaluator.problem.objective_count))
+        """How much better each child is than its parent, in each objective."""
         self.shown = self.known.genes[:0]
         """The first children that changed, which the cloud shows."""
         columns = harness.subject.component.columns
@@ -89,9 +90,15 @@ class VariationTally:
         self.changes += changed.sum(axis=0, dtype=np.int32)
 
     def _evaluate(self, genes: IntMatrix, origin: Ints, partner: Ints) -> None:
-        better = np.maximum(self.known.score[origin], self.known.score[partner])
+        evaluator, scores = self.evaluator, self.known.score
+        better = np.where(scores[origin] >= scores[partner], origin, partner)
         with np.errstate(invalid="ignore"):
-            self.gains = np.concatenate((self.gains, self.evaluator.scores(genes) - better))
+            if evaluator.problem.objectives:
+                changes = evaluator.objectives(genes) - self.known.objectives[better]
+                gains = evaluator.problem.sign * changes
+            else:
+                gains = (evaluator.scores(genes) - scores[better])[:, np.newaxis]
+        self.gains = np.concatenate((self.gains, gains))
 
     def measurements(self) -> Measurements:
         distance, gains = np.concatenate(self.distances), self.gains
@@ -103,13 +110,17 @@ class VariationTally:
                 self.encoding.distance_label,
                 distance,
             ),
-            "fitness": histogram(
-                "Fitness change",
+        }
+        objectives, titles = self.evaluator.problem.objectives, {"fitness": "Fitness change"}
+        if objectives:
+            titles = {f"objective.{name}": f"Change in {name}" for name in objectives.names[:3]}
+        for (key, title), values in zip(titles.items(), gains.T, strict=False):
+            plots[key] = histogram(
+                title,
                 f"This covers the first {len(gains):,} changed children, before any local search.",
                 f"child − {'better ' if self.crossing else ''}parent",
-                self.evaluator.problem.sign * gains + 0.0,
-            ),
-        }
+                self.evaluator.problem.sign * values + 0.0,
+            )
         figures = self._figures(distance, gains)
         if not self.encoding.is_aligned:
             del figures["genes"]
@@ -128,8 +139,9 @@ class VariationTally:
         cloud = self.cloud and with_points(self.cloud, self.encoding, self.known.genes, self.shown)
         return Measurements(self.trials, figures, plots, cloud)
 
-    def _figures(self, distance: NDArray[Any], gains: Floats) -> dict[str, KeyFigure]:
+    def _figures(self, distance: NDArray[Any], gains: FloatMatrix) -> dict[str, KeyFigure]:
         subject, figures = self.harness.subject, {}
+        beat = "dominate" if self.evaluator.problem.objectives else "are fitter than"
         if "probability" in subject.values:
             parameter = subject.component.parameters["probability"]
             declared = subject.resolved("probability", self.harness.run)
@@ -156,8 +168,8 @@ class VariationTally:
             ),
             "improved": KeyFigure(
                 "Improvements",
-                ratio((gains > 0).sum(), len(gains)),
-                "This is the share of changed children that are fitter than their parents.",
+                ratio(((gains > 0).any(axis=1) & (gains >= 0).all(axis=1)).sum(), len(gains)),
+                f"This is the share of changed children that {beat} their parents.",
                 "share",
             ),
         }

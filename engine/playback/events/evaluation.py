@@ -59,8 +59,8 @@ class Evaluation(Event):
         scene, entry = self.scene, self.entry
         meaning = scene.problem.phenotype(entry.genes)
         text = (
-            f"{scene.name(entry)} is evaluated, since {self._cause()}. Its fitness is "
-            f"{scene.fitness(entry)}{f' ({meaning})' * bool(meaning)}. "
+            f"{scene.name(entry)} is evaluated, since {self._cause()}. "
+            f"{scene.its_fitness(entry)}{f' ({meaning})' * bool(meaning)}. "
             f"That is evaluation {self.number:,} of the run"
         )
         if entry.copies > 1:

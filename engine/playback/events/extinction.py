@@ -54,7 +54,7 @@ class Archiving(Event):
     @property
     def text(self) -> str:
         scene, source = self.scene, self.source
-        best = f"{scene.name(source)}, of fitness {scene.fitness(source)}, is among the best"
+        best = f"{scene.with_fitness(source)} is among the best"
         if self.archived is None:
             return f"{best}, but the archive is full and holds nothing worse."
         return f"{best}, and is kept safe in the archive as {self.archived.label}."

@@ -29,9 +29,8 @@ class Emigration(Event):
     @property
     def text(self) -> str:
         scene, migrant = self.scene, self.migrant
-        has = "with the objectives" if scene.objective_names else "of fitness"
         return (
-            f"{scene.name(migrant)}, {has} {scene.fitness(migrant)}, is among the best of "
+            f"{scene.with_fitness(migrant)} is among the best of "
             f"island {scene.island}. A copy of it goes to {self.where}, and the row itself stays."
         )
 

@@ -37,7 +37,7 @@ class Keeping(Event):
         scene, source = self.scene, self.source
         amount = f" with {self.copies:,} copies" * (self.copies > 1)
         return (
-            f"The {_role(source)} {scene.name(source)}, of fitness {scene.fitness(source)}, goes "
+            f"The {_role(source)} {scene.with_fitness(source)} goes "
             f"to the survivors{amount}. {self.insert.sentence(scene)}"
         )
 

@@ -64,10 +64,7 @@ class Removal(Event):
     def text(self) -> str:
         scene, victim = self.scene, self.victim
         amount = f" with all its {victim.copies:,} copies" * (victim.copies > 1)
-        return (
-            f"{scene.name(victim)}, of fitness {scene.fitness(victim)}, is {self.verb}{amount}. "
-            f"{self.cause}"
-        )
+        return f"{scene.with_fitness(victim)} is {self.verb}{amount}. {self.cause}"
 
     @property
     def figure(self) -> Figure:

@@ -32,8 +32,9 @@ class Choice(Event):
         scene, winner = self.scene, self.winner
         held = f", with {wording.copies(winner.copies)}" if scene.merging else ""
         return (
-            f"Selection ({scene.operator('selection')}) picks {scene.name(winner)}: fitness "
-            f"{scene.fitness(winner)}, rank {scene.rank(winner)} of {len(scene.parents):,}{held}. "
+            f"Selection ({scene.operator('selection')}) picks {scene.name(winner)}: "
+            f"{scene.fitness_noun} {scene.fitness(winner)}, "
+            f"rank {scene.rank(winner)} of {len(scene.parents):,}{held}. "
             f"It joins the mating pool as {self.chosen.label}."
         )
 
@@ -76,9 +77,10 @@ class Tournament(Choice):
             best = max(rivals, key=scene.key)
             own, other = scene.fitness_pair(winner, best)
             rule = scene.ranking_rule(winner, best)
-            result = f"has fitness {own} against {other}"
+            result = f"has {scene.fitness_noun} {own} against {other}"
             if scene.key(best) > scene.key(winner):
-                result = f"is lucky, with a fitness of {own} against {other}"
+                has = "the objectives" if scene.objective_names else "a fitness of"
+                result = f"is lucky, with {has} {own} against {other}"
             elif scene.key(best) == scene.key(winner):
                 result = "ties" if scene.objective_names else f"ties at fitness {own}"
                 result += " and was drawn first" * self._is_first_of_the_best()

@@ -56,6 +56,6 @@ class Ranking:
             low, high = canvas.extent()[:, 1]
             canvas.line([kept + 0.5] * 2, [low, high], "bad", width=2.5, dashed=True)
             canvas.caption(f"The cut-off comes after place {kept:,}")
-        headings = ["rank", "row", "copies", "fitness", column[0]]
+        headings = ["rank", "row", "copies", scene.fitness_noun, column[0]]
         table = table_of(headings, total, cells, marked or [kept - 1] * (kept < total))
         return self._work.figure(table=table, canvases=[canvas])

@@ -208,7 +208,7 @@ def _entrant_steps(work: Work, entrants: list[Entry]) -> Iterator[Step]:
         yield work.step(
             f"Index {drawn.whole}: {entrant.label}",
             f"An index {drawn.range_text} is drawn: {drawn.whole}. It belongs to "
-            f"{scene.name(entrant)}{held}. Its fitness is {scene.fitness(entrant)}.",
+            f"{scene.name(entrant)}{held}. {scene.standing(entrant)}",
             partial(figure, len(entrants)),
             entrant,
         )

@@ -8,6 +8,7 @@ import numpy as np
 from engine.compiler.structs import Floats, Ints
 from engine.core.canvas import Canvas
 from engine.core.details import Detail
+from engine.core.objectives import ranks_in
 from engine.playback.chances import copy_weights
 from engine.playback.figures import NumberTable
 from engine.playback.steps.pictures import short, table_of
@@ -27,9 +28,9 @@ class Wheel:
         self.scene = scene = work.scene
         self.copies = copies = scene.parent_copies
         self.scores = np.array([scene.key(parent) for parent in scene.parents])
-        self.fitness = scene.problem.fitness_sign * np.array(
-            [parent.score for parent in scene.parents]
-        )
+        scores = np.array([parent.score for parent in scene.parents])
+        self.fitness = ranks_in(scores) if scene.objective_names else scene.problem.sign * scores
+        """With several objectives, each row's front takes its place."""
         slots = work.in_stage(Detail.SLOT)
         self.is_spun = len(slots) > 0
         weights = slots[:, 1] if self.is_spun else self._by_formula()
@@ -59,10 +60,14 @@ class Wheel:
         """The columns that every table of the wheel has. Those left empty are not shown."""
         scene, parent = self.scene, self.scene.parents[row]
         is_weighed = self.is_spun and not np.array_equal(self.weights, self.fitness)
+        standing = {"fitness": scene.marked_fitness(parent)}
+        if scene.objective_names:
+            front, crowding = scene.front_of(parent), scene.crowding_text(parent)
+            standing = {"front (crowding)": f"{front} ({crowding})"}
         return {
             "row": parent.label,
             "copies": str(parent.copies) * scene.merging,
-            "fitness": scene.marked_fitness(parent),
+            **standing,
             "weight": short(self.weights[row]) * is_weighed,
             "share": f"{self.shares[row]:.1%}" * self.is_known,
         }

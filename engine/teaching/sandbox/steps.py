@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from engine.core.objectives import text_of
 from engine.core.registry import lookup
 from engine.support import wording
 from engine.support.errors import InputError
@@ -71,14 +72,15 @@ def insert(before: SandboxState, genotype: str) -> Operation:
             _shift(after, row + 1, "up", f"Its range grows to {_range(after, row)}."),
         ]
     else:
-        everywhere = tuple(range(before.support))
+        everywhere, value = tuple(range(before.support)), wording.number(after.fitness[row])
+        if after.setup.problem.objectives:
+            value = text_of(after.rows.objectives[row])
         steps += [
             Step(before, "No row has it.", everywhere),
             Step(
                 after,
                 f"So it becomes a new last row with one copy, and is evaluated: "
-                f"{wording.number(after.fitness[row])}. It takes index {newest}, and no other "
-                "index changes.",
+                f"{value}. It takes index {newest}, and no other index changes.",
                 (row,),
                 newest,
             ),

@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.core.encoding import Encoding
 from engine.core.parameters import hyphenated
+from engine.core.problem import Problem
 from engine.simulation.schema import Schema
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.statistics import COLUMNS, OF_THE_FRONT, statistics_for
 from engine.support.errors import InputError, suggestion
 from engine.timeline.breakpoints.levels import When
 
@@ -42,7 +43,7 @@ class Breakpoint:
     enabled: bool = True
 
     def __post_init__(self) -> None:
-        for name, known in ((self.when, KINDS), (self.statistic, COLUMNS)):
+        for name, known in ((self.when, KINDS), (self.statistic, (*COLUMNS, *OF_THE_FRONT))):
             if name not in known:
                 raise InputError(f"A breakpoint cannot watch {name!r}. {suggestion(name, known)}")
         if not math.isfinite(self.threshold):
@@ -55,6 +56,18 @@ class Breakpoint:
             position="any position" if self.position is None else f"position {self.position}",
             schema=self.schema if len(self.schema) <= 72 else f"{self.schema[:70]}…",
         )
+
+    def misfit(self, problem: Problem) -> str:
+        """Why it could never fire on a problem with that many objectives. It is empty if it can."""
+        is_missing = self.when in ("above", "below") and self.statistic not in statistics_for(
+            problem
+        )
+        if not (is_missing or (problem.objectives and self.when in ("best-lost", "optimum"))):
+            return ""
+        has = "several objectives" if problem.objectives else "one objective"
+        if problem.objectives and self.statistic == "igd":
+            has = "no known true front"
+        return f"A breakpoint cannot wait until {self}, since this problem has {has}."
 
     def genes(self, encoding: Encoding) -> Schema:
         """Return the genes to watch, or refuse a schema or a position that does not fit."""

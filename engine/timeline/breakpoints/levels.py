@@ -12,6 +12,7 @@ from engine.core.run import Run
 from engine.simulation.loop import Loop
 from engine.simulation.statistics import COLUMNS, measure
 
+_USUAL_COLUMNS = len(COLUMNS)
 _OPTIMA = COLUMNS.index("optima_found")
 _DIVERSITY = COLUMNS.index("genetic_diversity")
 _ALLELES = COLUMNS.index("different_alleles")
@@ -61,11 +62,8 @@ def fired(run: Run, watch: Watch, loop: Loop) -> int:
 @kernel
 def _level(run: Run, watch: Watch, loop: Loop, each: int) -> float:
     kind, population = watch.kinds[each], run.population
-    if population.objective_count and kind in (When.IMPROVES.value, When.BEST_LOST.value):
-        # A front has no one best row that it could lose.
-        return float(run.improved_at) if kind == When.IMPROVES.value else 0.0
     if kind == When.IMPROVES.value:
-        return run.best_score
+        return float(run.improved_at) if population.objective_count else run.best_score
     if kind == When.BEST_LOST.value:
         return -_best_score(population)
     if kind == When.EXTINCTION.value:
@@ -94,6 +92,9 @@ def _best_score(population: Population) -> float:
 def _statistic(run: Run, watch: Watch, loop: Loop, column: int) -> float:
     if loop.logged > 0 and loop.log[loop.logged - 1, 0] == run.generation:
         return float(loop.log[loop.logged - 1, column])
+    if column >= _USUAL_COLUMNS:
+        call(run.compute_statistics, run)
+        return float(run.own_statistics[column - _USUAL_COLUMNS])
     if column in (_DIVERSITY, _ALLELES):
         call(run.measure_diversity, run, run.population)
         return run.genetic_diversity if column == _DIVERSITY else run.different_alleles

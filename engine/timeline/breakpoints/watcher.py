@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.compiler.kernels import Hook, call
 from engine.compiler.native import hook_of
-from engine.core.encoding import Encoding
+from engine.core.problem import Problem
 from engine.simulation.simulation import Simulation
 from engine.simulation.statistics import COLUMNS
 from engine.support.errors import InputError
@@ -18,16 +18,18 @@ MAX_BREAKPOINTS = 32
 
 
 class Watcher:
-    def __init__(self, breakpoints: Sequence[Breakpoint], encoding: Encoding) -> None:
+    def __init__(self, breakpoints: Sequence[Breakpoint], problem: Problem) -> None:
         if len(breakpoints) > MAX_BREAKPOINTS:
             raise InputError(f"A run can have at most {MAX_BREAKPOINTS} breakpoints.")
-        self.breakpoints = tuple(breakpoints)
+        for cause in filter(None, (each.misfit(problem) for each in breakpoints)):
+            raise InputError(cause)
+        self.breakpoints, encoding = tuple(breakpoints), problem.encoding
         schemas = {each: each.genes(encoding) for each in breakpoints}
         self._armed = armed = [each for each in schemas if each.enabled]
         self._watch = watch = Watch()
         shape = len(armed), encoding.words
         watch.kinds = np.array([KINDS[each.when] for each in armed], np.int64)
-        watch.columns = np.array([COLUMNS.index(each.statistic) for each in armed], np.int64)
+        watch.columns = np.zeros(len(armed), np.int64)
         watch.thresholds = np.array([each.threshold for each in armed], float)
         watch.masks = np.array([schemas[each].mask for each in armed], np.int64).reshape(shape)
         watch.values = np.array([schemas[each].value for each in armed], np.int64).reshape(shape)
@@ -53,6 +55,8 @@ class Watcher:
         run, start = simulation.core, simulation.generation
         if simulation is not self._watched:
             self._watched, self._hook = simulation, hook_of(fired, self._watch, simulation.loop)
+            places = {name: place for place, name in enumerate(simulation.columns)}
+            self._watch.columns[:] = [places.get(each.statistic, 0) for each in self._armed]
         if start == 0:  # A budget may have cut the first population short. This completes it.
             simulation.advance(0, heed_stop)
         call(self._hook, run)  # This takes the levels of the present generation.

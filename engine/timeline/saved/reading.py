@@ -158,7 +158,7 @@ class _Reader:
         shown, generation = (_typed(manifest["cursor"][k], int) for k in ("branch", "generation"))
         _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
         breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
-        Watcher(breakpoints, segments[0].setup.problem.encoding)
+        Watcher(breakpoints, segments[0].setup.problem)
         encoding = segments[0].setup.problem.encoding
         samples = (memo.journal.sample for memo in self._memos)
         _require(all(_are_genotypes(each.genes, encoding) for each in samples if each), "memos")

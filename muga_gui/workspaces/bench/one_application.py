@@ -82,7 +82,10 @@ class OneApplication(QWidget):
         if self.steps:
             self.step_view.show_text(self.steps[number].text, self.steps[number].figure)
             where += f", step {number + 1:,} of {len(self.steps):,}"
-        self._pages.setCurrentWidget(self.step_view if self.steps else self.view)
+        figure = self.view.figure
+        if is_drawn := bool(figure and figure.is_drawing and not self.steps):
+            self.step_view.show_text(self.view.text, figure)
+        self._pages.setCurrentWidget(self.step_view if self.steps or is_drawn else self.view)
         self._count.setText(where)
         self.back.setEnabled(self.place > 0 or number > 0)
         self.forward.setEnabled(self.place < count - 1 or number < len(self.steps) - 1)

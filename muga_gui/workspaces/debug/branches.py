@@ -54,6 +54,8 @@ class BranchPanel(QWidget):
         if outline != self._outline:
             self._outline = outline
             self._rebuild(frame)
+        heading = "Hypervolume" if frame.setup.problem.objectives else "Best ever"
+        self.tree.headerItem().setText(2, heading)
         for place, branch in enumerate(frame.branches):
             if item := self.tree.topLevelItem(place):
                 item.setText(1, number(branch.end))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.simulation.schema import SYNTAX
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.statistics import COLUMNS, statistics_for
 from engine.support.errors import InputError
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from muga_gui.session.frame import Frame
@@ -21,7 +21,10 @@ from muga_gui.widgets.typed import read_number
 from muga_gui.workspaces.debug.fitting import fit_to_lines
 
 _CONDITIONS = {
-    "the best improves": ("improves", "A feasible genotype is fitter than any before it"),
+    "the best improves": (
+        "improves",
+        "A feasible genotype beats all before it, or the front gains",
+    ),
     "the best is lost": ("best-lost", "The population's best fitness gets worse"),
     "an optimum is found": ("optimum", "The first is evaluated, or the population gains another"),
     "a statistic rises above": ("above", "It was not above the threshold a generation earlier"),
@@ -49,6 +52,7 @@ class BreakpointPanel(QWidget):
         self._shown: tuple[tuple[Breakpoint, ...], tuple[Breakpoint, ...]] = (), ()
         tips = {text: tip for text, (_, tip) in _CONDITIONS.items()}
         self.condition = Choice(tips, "Condition", "What makes the run pause")
+        self._statistics: tuple[str, ...] = COLUMNS
         statistics = {statistic_name(name): "" for name in COLUMNS}
         self.statistic = Choice(statistics, "Statistic", "The statistic to watch")
         self.statistic.show_value("best now")
@@ -73,6 +77,19 @@ class BreakpointPanel(QWidget):
         self._show_form()
 
     def show_frame(self, frame: Frame) -> None:
+        problem = frame.setup.problem
+        if (statistics := statistics_for(problem)) != self._statistics:
+            self._statistics = statistics
+            self.statistic.offer({statistic_name(name): "" for name in statistics})
+            self.statistic.show_value("hypervolume" if problem.objectives else "best now")
+            conditions = {
+                text: tip
+                for text, (when, tip) in _CONDITIONS.items()
+                if when in _ENTRIES or not Breakpoint(when).misfit(problem)
+            }
+            with QSignalBlocker(self.condition):
+                self.condition.offer(conditions)
+            self._show_form()
         if (frame.breakpoints, frame.hits) != self._shown:
             self._shown = frame.breakpoints, frame.hits
             self.restyle()
@@ -116,7 +133,9 @@ class BreakpointPanel(QWidget):
             threshold = read_number(text, float)
             if isinstance(threshold, str) or abs(threshold) > 1e300:
                 raise InputError(f"The threshold must be a number such as 0.05, not {text[:40]!r}.")
-            return Breakpoint(when, COLUMNS[self.statistic.currentIndex()], float(threshold))
+            return Breakpoint(
+                when, self._statistics[self.statistic.currentIndex()], float(threshold)
+            )
         if when == "fixes" and text:
             position = read_number(text, int)
             if not isinstance(position, int):

@@ -227,7 +227,9 @@ class OverTimePanel(QWidget):
 
     @Slot()
     def _draw_outcomes(self) -> None:
-        self.child_outcomes.show_outcomes(self.outcomes, self.maker.currentText())
+        frame = self._session.frame
+        has_objectives = bool(frame and frame.setup.problem.objectives)
+        self.child_outcomes.show_outcomes(self.outcomes, self.maker.currentText(), has_objectives)
 
     @Slot(float, float)
     def _zoom_to(self, low: float, high: float) -> None:

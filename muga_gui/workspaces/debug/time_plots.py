@@ -107,9 +107,11 @@ class TakeoverPlot(TimePlot):
             sample = int(abs(found.generations - point.x()).argmin())
             band = int(takeover.copies[:, sample].cumsum().searchsorted(point.y()))
             if band < len(takeover.genes):
+                value = takeover.fitness[band]
+                fitness = "" if np.isnan(value) else f"fitness {number(value)}, "
                 text = (
                     f"{found.encoding.text(takeover.genes[band])[:200]}\n"
-                    f"fitness {number(takeover.fitness[band])}, "
+                    f"{fitness}"
                     f"{counted(takeover.copies[band, sample], 'copy', 'copies')} "
                     f"in generation {found.generations[sample]:,}"
                 )
@@ -168,7 +170,9 @@ class OutcomePlot(TimePlot):
     def __init__(self) -> None:
         super().__init__("Children", "share")
 
-    def show_outcomes(self, outcomes: Outcomes | None, maker: str) -> None:
+    def show_outcomes(self, outcomes: Outcomes | None, maker: str, has_objectives: bool) -> None:
+        """With several objectives, a child that is neither better nor worse is a trade-off."""
+        names = ["trade-off" if has_objectives and name == "equal" else name for name in OUTCOMES]
         colours = theme.colours
         if outcomes is None or not outcomes.counts[maker].any():
             self.clear()
@@ -187,5 +191,5 @@ class OutcomePlot(TimePlot):
         shares = 100 * counts.sum(axis=1) / totals.sum()
         self.set_legend(
             (f"{name} {share:.{0 if share >= 10 else 1}f}%", colour, False)
-            for name, share, colour in zip(OUTCOMES, shares, fills, strict=True)
+            for name, share, colour in zip(names, shares, fills, strict=True)
         )

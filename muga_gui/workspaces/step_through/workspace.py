@@ -282,7 +282,9 @@ class StepThrough(Workspace):
         self.commands["out"].setEnabled(stepper.inside)
         self._into.setVisible(not stepper.inside)
         self._out.setVisible(stepper.inside)
-        self._pages.setCurrentIndex(int(step is not None))
+        figure = playback.event.figure if playback and not step else None
+        is_drawn = bool(figure and figure.is_drawing)
+        self._pages.setCurrentIndex(int(step is not None or is_drawn))
         self.counter.set_text(self._whereabouts())
         if step:
             self.step_view.show_text(step.text, step.figure)
@@ -291,7 +293,7 @@ class StepThrough(Workspace):
             event = playback.event
             draws = playback.draws(event) if playback.inner_steps.are_ready(event) else []
             remark = " A draw here was made by choice." * any(each.chosen for each in draws)
-            self.event_view.show_text(event.text + remark, event.figure)
+            (self.step_view if is_drawn else self.event_view).show_text(event.text + remark, figure)
             self._show_tables(playback)
             self.draws_shown.emit(draws)
         else:

@@ -7,7 +7,6 @@ import pytest
 
 import engine
 from engine.bench import Sample, Subject, measure
-from engine.bench.roles import BENCH_ROLES
 from engine.setups.objectives import operators_for
 from engine.simulation.front import front_among
 from engine.studies.analysis.tables import summary_table
@@ -155,7 +154,7 @@ def test_a_study_compares_hypervolumes_from_one_reference_point(tmp_path):
 def test_the_bench_measures_operators_on_rows_with_objectives(role):
     setup = engine.load(small(SEVERAL_OBJECTIVES[1]))
     sample = Sample.of_run(setup, engine.Simulation(setup).checkpoint(), role == "replacement")
-    assert role in BENCH_ROLES
     for name, component in [*operators_for(role, setup.problem).items()][:2]:
         result = measure(Subject.of(component), setup.problem, sample, 100)
         assert result.trials > 0 and result.charts, name
+        assert (role == "mutation") == ("objective.room left" in result.charts)

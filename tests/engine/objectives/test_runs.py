@@ -165,7 +165,7 @@ def test_the_archive_keeps_to_its_size_and_solves_a_small_knapsack():
 def test_constraints_keep_the_front_feasible(algorithm, handling):
     problem = {**TWO_WELLS, "constraints": "y >= 1", "constraint_handling": handling}
     x, y = ran(problem, algorithm, {"stop.evaluations": 8000}).front.genes.T
-    assert 1 <= y.min() and np.median(y) < 1.02
+    assert y.min() >= 1 and np.median(y) < 1.02
     assert x.min() < 0.1 and x.max() > 1.9
 
 
@@ -197,6 +197,19 @@ def test_an_inserted_row_is_ranked_and_joins_the_front(algorithm, islands):
     timeline.edit(setup=timeline.setup.changed({"algorithm": "nsga2", "population.size": 5}))
     timeline.advance(1)
     assert [0.25, 0.5] in timeline.snapshot().front.objectives.tolist()
+
+
+@pytest.mark.parametrize("every", [1, 1000])
+def test_a_breakpoint_watches_the_hypervolume_and_refuses_what_cannot_happen(every):
+    volumes = ran(ZDT1, changes={"stop.generations": 40}).history["hypervolume"]
+    timeline = engine.Timeline(engine.load({"seed": 1, "problem": ZDT1}, {"record.every": every}))
+    timeline.breakpoints = [engine.Breakpoint("above", "hypervolume", 0.8)]
+    while timeline.advance() and not timeline.hits:
+        pass
+    assert timeline.generation == np.argmax(volumes > 0.8) > 0
+    for misfit in (engine.Breakpoint("best-lost"), engine.Breakpoint("below", "mean")):
+        with pytest.raises(engine.InputError, match="has several objectives"):
+            timeline.breakpoints = [misfit]
 
 
 def test_only_what_makes_sense_is_offered_and_the_rest_is_refused_with_the_reason():
