@@ -75,13 +75,10 @@ def install_front(run: Run, setup: Setup) -> None:
     run.populate = hook_of(populate_and_rank, run.populate, rank)
     statistics = run.own_statistics[columns_of(setup).index(OF_THE_FRONT[0]) - len(COLUMNS) :]
     run.compute_statistics = hook_of(
-        measure_front,
-        run.compute_statistics,
-        hook_of(measure_points),
-        Gauge(setup.problem),
-        statistics,
+        measure_front, run.compute_statistics, Gauge(setup.problem), statistics
     )
-    compiled(reduce_to_front)  # The window needs it for its first frame, and must not wait.
+    for each in (reduce_to_front, measure_points):
+        compiled(each)  # The window uses them, and must not wait.
 
 
 @kernel
@@ -133,7 +130,7 @@ def _choose_reference_point(run: Run, population: Population) -> None:
 
 
 @kernel
-def measure_front(run: Run, others: Hook, measure: Hook, gauge: Gauge, statistics: Floats) -> None:
+def measure_front(run: Run, others: Hook, gauge: Gauge, statistics: Floats) -> None:
     call(others, run)
     fronts = run.fronts
     fronts.count = 0
@@ -144,7 +141,7 @@ def measure_front(run: Run, others: Hook, measure: Hook, gauge: Gauge, statistic
             gather(fronts, run.population, row, run.sign)
     for objective in range(len(gauge.corner)):
         gauge.corner[objective] = -run.sign * fronts.reference_point[objective]
-    call(measure, fronts, gauge)
+    measure_points(fronts, gauge)
     for place in range(2 + (gauge.true_front.size > 0)):
         statistics[place] = gauge.found[place]
 
@@ -230,5 +227,5 @@ def statistics_of(
     """The size, hypervolume and IGD of a front with these objectives."""
     gauge = Gauge(problem)
     gauge.corner[:] = -problem.sign * reference_point
-    call(hook_of(measure_points), Fronts.of(-problem.sign * values), gauge)
+    compiled(measure_points)(Fronts.of(-problem.sign * values), gauge)
     return dict(zip(OF_THE_FRONT, gauge.found.tolist(), strict=True))
