@@ -75,7 +75,8 @@ def check_fit(algorithm: str, problem: Problem) -> None:
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
-    traits = ("several",) if problem.objectives else traits
+    if problem.objectives:
+        traits = ("several", *(f"several-{trait}" for trait in traits))
     tables = _tables_of(algorithm, type(problem.encoding), traits)
     if rule := _SIZE_RULES.get(tables["population"].get("size")):
         size = rule(problem.encoding.length)

@@ -1,6 +1,8 @@
 """Users' functions with several objectives, in scripts, plug-ins, the bench and studies."""
 
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -158,3 +160,10 @@ def test_the_bench_measures_operators_on_rows_with_objectives(role):
         result = measure(Subject.of(component), setup.problem, sample, 100)
         assert result.trials > 0 and result.charts, name
         assert (role == "mutation") == ("objective.room left" in result.charts)
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    page = (Path(engine.__file__).parents[1] / "docs/objectives.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert capsys.readouterr().out.startswith("100 ") and (tmp_path / "front.csv").exists()
