@@ -51,6 +51,14 @@ def test_the_hypervolume_after_25_000_evaluations(name, algorithm, least):
         assert result.best is None and result.summary["best_fitness"] is None
 
 
+def test_random_search_is_a_baseline_that_keeps_a_front():
+    volumes = [
+        ran(ZDT1, algorithm, {"stop.evaluations": 2000}).summary["hypervolume"]
+        for algorithm in ("random-search", "nsga2")
+    ]
+    assert 0 < volumes[0] < volumes[1]
+
+
 def test_nsga2_has_the_textbook_settings():
     setup = engine.load({"algorithm": "nsga2", "problem": {"name": "zdt1"}})
     expected = {
