@@ -18,7 +18,7 @@ def expected_shares(subject: Subject, sample: Sample) -> Floats | None:
     rows, parent_of_row = parents, np.arange(len(parents))
     if sample.kind == "simple":
         rows, parent_of_row = parents.regrouped(False), np.repeat(parent_of_row, parents.copies)
-    each = copy_weights(subject.component.function, rows, subject.values)
+    each = copy_weights(subject.component.function, rows, subject.values, sample.encoding)
     if each is None:
         return None
     weights = each * rows.copies

@@ -19,8 +19,8 @@ class Detail(IntEnum):
     CUTOFF = auto()  # lowest score that gets a place, places, places left for that score
     RANKED = auto()  # rows of the two individuals that rank selection compares
     NICHE_COUNT = auto()  # row, its weight before sharing, its niche count
-    NICHE = auto()  # row of a winner, which clears its neighbours; its copies that had a place
-    CLEARING = auto()  # row in that niche, its distance, its copies with a place before and after
+    # A winner, a row in its niche, their distance, that row's winning copies before and after.
+    CLEARING = auto()
     # Bits and integers.
     TAILS = auto()  # position from which the pair swap their genes
     EXCHANGE = auto()  # chance with which the mask's positions were drawn; the pair swap them

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.compiler.words import either
 from engine.core.details import Detail
-from engine.core.draws import Draw, fraction, happens, pick, pick_entrant, pick_two
+from engine.core.draws import Draw, happens, pick, pick_entrant, pick_two
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.ranking import cutoff
 from engine.core.run import Run
-from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, slot_ends, spin
+from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, spin, spin_once
 from engine.stages.decorators import selection
 
 
@@ -53,18 +53,7 @@ def stochastic_universal(
 
     Each row is chosen as often as expected, give or take less than one.
     """
-    ends = slot_ends(population, fitness_weights(population, scaling))
-    chosen, offset, row = np.empty(count, np.int64), fraction(run, Draw.SPIN), 0
-    for pointer in range(count):
-        while ends[row] * count <= pointer + offset and ends[row] < 1:
-            row += 1
-        # The pool is shuffled, or neighbours would always mate.
-        place = pick(run, Draw.SHUFFLE, pointer + 1)
-        run.trace.detail(Detail.POINTER, pointer, row)
-        chosen[pointer] = chosen[place]
-        chosen[place] = row
-    for parent in chosen:
-        run.choose(int(parent))
+    spin_once(run, population, fitness_weights(population, scaling), count)
 
 
 @selection

@@ -10,7 +10,7 @@ from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
 from engine.core.details import Detail
-from engine.core.draws import Draw, aim_spins, fraction
+from engine.core.draws import Draw, aim_spins, fraction, pick
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -110,3 +110,20 @@ def spin(run: Run, population: Population, weights: Floats, count: int) -> None:
         while ends[row] <= pointer:
             row += 1
         run.choose(row)
+
+
+@kernel
+def spin_once(run: Run, population: Population, weights: Floats, count: int) -> None:
+    """Choose `count` rows with one spin and evenly spaced pointers."""
+    ends = slot_ends(population, weights)
+    chosen, offset, row = np.empty(count, np.int64), fraction(run, Draw.SPIN), 0
+    for pointer in range(count):
+        while ends[row] * count <= pointer + offset and ends[row] < 1:
+            row += 1
+        # The pool is shuffled, or neighbours would always mate.
+        place = pick(run, Draw.SHUFFLE, pointer + 1)
+        run.trace.detail(Detail.POINTER, pointer, row)
+        chosen[pointer] = chosen[place]
+        chosen[place] = row
+    for parent in chosen:
+        run.choose(int(parent))

@@ -11,7 +11,11 @@ import numpy as np
 
 from engine.compiler.kernels import Function
 from engine.compiler.structs import Floats, Ints
-from engine.operators import selection
+from engine.core.encoding import Encoding
+from engine.core.problem import Problem
+from engine.core.ranking import close_gap
+from engine.operators import selection, sharing
+from engine.simulation.distances import Distances
 from engine.simulation.state import Rows
 
 
@@ -53,6 +57,49 @@ def _uniform(rows: Rows, by: str) -> Any:
     return np.ones(len(rows)) if by == "copy" else 1 / rows.copies
 
 
+def unshared_weights(rows: Rows, scaling: str, power: float = 1.0) -> Floats:
+    """The weights that sharing and clearing start from."""
+    weights = _proportional(rows, scaling)
+    if not weights.any():
+        return np.ones(len(rows))
+    return np.asarray(weights.max() * (weights / weights.max()) ** power)
+
+
+def sharing_function(distances: Floats, radius: float, alpha: float) -> Floats:
+    return np.asarray(1 - np.minimum(distances / radius, 1) ** alpha)
+
+
+def niche_count(rows: Rows, distances: Floats, radius: float, alpha: float) -> float:
+    """The niche count of the row that is at these distances from all the rows."""
+    return float(sharing_function(distances, radius, alpha) @ rows.copies)
+
+
+def _sharing(
+    rows: Rows, encoding: Encoding, radius: float, alpha: float, power: float, scaling: str
+) -> Any:
+    distances = map(Distances(encoding, rows.genes).from_row, range(len(rows)))
+    counts = [niche_count(rows, each, radius, alpha) for each in distances]
+    return unshared_weights(rows, scaling, power) / counts
+
+
+def winning_copies(rows: Rows, encoding: Encoding, radius: float, capacity: int) -> Ints:
+    """The copies of each row that clearing leaves."""
+    order = np.argsort(-rows.score, kind="stable")
+    distances, winning = Distances(encoding, rows.genes[order]), rows.copies[order]
+    for rank in range(len(order)):
+        if winning[rank]:
+            niche = rank + np.flatnonzero(distances.from_row(rank)[rank:] < radius)
+            winning[niche] = np.diff(np.minimum(winning[niche].cumsum(), capacity), prepend=0)
+    return winning[np.argsort(order)]
+
+
+def _clearing(
+    rows: Rows, encoding: Encoding, radius: float, capacity: int, power: float, scaling: str
+) -> Any:
+    winning = winning_copies(rows, encoding, radius, capacity)
+    return unshared_weights(rows, scaling, power) * winning / rows.copies
+
+
 # Each formula gives the weight of one copy of each row.
 FORMULAS: dict[Function, Callable[..., Floats]] = {
     selection.tournament: _tournament,
@@ -61,11 +108,25 @@ FORMULAS: dict[Function, Callable[..., Floats]] = {
     selection.rank: _rank,
     selection.truncation: _truncation,
     selection.uniform: _uniform,
+    sharing.sharing: _sharing,
+    sharing.clearing: _clearing,
 }
 
 
-def copy_weights(operator: Function, rows: Rows, values: Mapping[str, Any]) -> Floats | None:
+def copy_weights(
+    operator: Function, rows: Rows, values: Mapping[str, Any], encoding: Encoding
+) -> Floats | None:
     """The weight of one copy of each row, or None if no formula gives it."""
     if operator not in FORMULAS or not np.isfinite(rows.score).all():
         return None
+    if "encoding" in FORMULAS[operator].__annotations__:
+        values = {**values, "encoding": encoding}
     return FORMULAS[operator](rows, **values)
+
+
+def as_selection_sees(rows: Rows, problem: Problem) -> Rows:
+    """The rows, with the keys by which a run with constraints selects in place of their scores."""
+    keys = problem.ranking_keys(rows.score, rows.violation)
+    if problem.constraints and problem.constraints.weight == math.inf:
+        close_gap(keys)
+    return Rows(rows.genes, rows.copies, keys)

@@ -102,6 +102,8 @@ def check_distances(setup: Checked) -> None:
     size = setup["population.size"]
     if setup["population.radius"] > 0:
         cause, partners = "a radius", size
+    elif getattr(setup.components["selection"], "needs_distances", False):
+        cause, partners = f"the selection '{setup['selection.name']}'", size
     elif getattr(setup.components["replacement"], "needs_distances", False):
         cause = f"the replacement '{setup['replacement.name']}'"
         partners = min(size, setup["replacement"].get("window", size))

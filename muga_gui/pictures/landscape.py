@@ -14,7 +14,14 @@ from engine.core.problem import Problem
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.overlays.base import Overlay, overlay_of
 from muga_gui.pictures.relief import Relief, Terrain, affordable, relief, section
-from muga_gui.pictures.scatter import Markers, Scatter, free_variables, ground_keys, ground_ramps
+from muga_gui.pictures.scatter import (
+    Key,
+    Markers,
+    Scatter,
+    free_variables,
+    ground_keys,
+    ground_ramps,
+)
 from muga_gui.session.runner import Runner
 from muga_gui.shell.crashes import report
 from muga_gui.style import theme
@@ -24,7 +31,22 @@ from muga_gui.widgets.plane import lines
 from muga_gui.widgets.shading import dyed_image
 
 
-class Curve(Scatter):
+class Overlaid(Scatter, ShapePlane):
+    """A landscape over which the algorithm may draw."""
+
+    def draw_overlay(self, painter: QPainter, overlay: Overlay) -> None:
+        painter.save()
+        painter.setClipRect(self.plot.adjusted(1, 1, 0, 0))
+        for _ in self.paint_shapes(painter, overlay.shapes):
+            pass
+        painter.restore()
+
+
+def _keys_of(overlay: Overlay) -> list[Key]:
+    return [(symbol, QColor(colour_of(ink)), text) for symbol, ink, text in overlay.keys]
+
+
+class Curve(Overlaid):
     title = "Landscape"
     _extent = np.empty(0)
     _measured: Terrain | None = None
@@ -36,11 +58,15 @@ class Curve(Scatter):
     def draw(self, painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         markers, axis, terrain = Markers.of(snapshot), self.free[0], self.terrain
         points = np.column_stack((markers.variables[:, axis], snapshot.fitness[markers.rows]))
-        bottom, top = self._heights_spanned(points[:, 1])
+        overlay = overlay_of(snapshot, (axis,))
+        heights = np.concatenate([points[:, 1], *(shape.points[:, 1] for shape in overlay.shapes)])
+        bottom, top = self._heights_spanned(heights)
+        top += 0.07 * (top - bottom) * bool(overlay.shapes)  # There may be words above a peak.
         view = self.in_view((self.lowest[axis], bottom), (self.highest[axis], top))
         curve, infeasible = self._curve(view[0][0], view[1][0])
         self.draw_request(painter, area)
-        self.draw_legend(painter, area, snapshot, *ground_keys(bool(infeasible.any()))[:-1])
+        keys = ground_keys(bool(infeasible.any()))[:-1]
+        self.draw_legend(painter, area, snapshot, *_keys_of(overlay), *keys)
         self.frame(painter, area, *view, (self.name_of(axis), "fitness"))
         if terrain:
             self._draw_curve(painter, self.pixels(curve), infeasible)
@@ -48,6 +74,7 @@ class Curve(Scatter):
         if len(self.optima):
             heights = np.full(len(self.optima), self.problem.optimum)
             self.draw_optima(painter, self.pixels(np.column_stack((self.optima[:, axis], heights))))
+        self.draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(points))
 
     def _draw_curve(self, painter: QPainter, pixels: FloatMatrix, infeasible: NDArray[Any]) -> None:
@@ -83,7 +110,7 @@ class Curve(Scatter):
         return bottom - margin, top + margin
 
 
-class ContourMap(Scatter, ShapePlane):
+class ContourMap(Overlaid):
     """With more than two variables, it shows a section through the best row."""
 
     title = "Landscape"
@@ -148,8 +175,9 @@ class ContourMap(Scatter, ShapePlane):
         self.draw_request(painter, area)
         keys = ground_keys(bool(self.relief.infeasible.any())) if self.relief else []
         overlay = overlay_of(snapshot, self.axes)
-        own = [(symbol, QColor(colour_of(ink)), text) for symbol, ink, text in overlay.keys]
-        self.draw_legend(painter, area, snapshot, *own, *keys, rows_are=overlay.rows_are)
+        self.draw_legend(
+            painter, area, snapshot, *_keys_of(overlay), *keys, rows_are=overlay.rows_are
+        )
         view = self.in_view(*self.whole_view(overlay))
         self.frame(painter, area, *view, [self.name_of(axis) for axis in axes])
         if terrain:
@@ -158,19 +186,12 @@ class ContourMap(Scatter, ShapePlane):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(self.optima):
             self.draw_optima(painter, self.pixels(self.optima[:, axes]))
-        self._draw_overlay(painter, overlay)
+        self.draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(markers.variables[:, axes]))
 
     def whole_view(self, overlay: Overlay) -> tuple[Floats, Floats]:
         """The corners of what is shown before the user zooms."""
         return self.lowest[overlay.shown], self.highest[overlay.shown]
-
-    def _draw_overlay(self, painter: QPainter, overlay: Overlay) -> None:
-        painter.save()
-        painter.setClipRect(self.plot.adjusted(1, 1, 0, 0))
-        for _ in self.paint_shapes(painter, overlay.shapes):
-            pass
-        painter.restore()
 
     def _pixel_size(self) -> QSize:
         return (self.plot.size() * self.devicePixelRatioF()).toSize()

@@ -5,10 +5,17 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from engine.core.objectives import ranks_in
+from engine.playback.events.replacement import Keeping
 from engine.playback.figures import Figure
 from engine.playback.steps.pictures import bars, table_of
 from engine.playback.steps.work import Work
 from engine.playback.tables import Entry
+
+
+def united(work: Work) -> list[Entry]:
+    """The survivors as they stood once all had joined them."""
+    kept = (event.insert.after for event in work.phase.events if isinstance(event, Keeping))
+    return list({entry.row: entry for entry in kept}.values())
 
 
 class Ranking:

@@ -11,8 +11,9 @@ from engine.core.draws import Draw
 from engine.playback.events.replacement import Duel, Elimination, Keeping
 from engine.playback.figures import Fate, Figure, Strip
 from engine.playback.steps.drawn import Drawn
+from engine.playback.steps.niches import Clearing, distance_unit, niches_of
 from engine.playback.steps.pictures import MAX_TABLE_ROWS, bars, gauge, short, table_of
-from engine.playback.steps.ranking import Ranking
+from engine.playback.steps.ranking import Ranking, united
 from engine.playback.steps.work import Step, Work, explains
 from engine.playback.tables import Entry, Place
 from engine.support.wording import count, listing
@@ -87,11 +88,7 @@ def _duel(work: Work, duel: Duel) -> Iterator[Step]:
 
 
 def _ranking_of(work: Work, place: Place) -> Ranking:
-    """The survivors are ranked as they stood once all had joined them."""
-    if place != Place.SURVIVORS:
-        return Ranking(work, work.tables[place])
-    kept = (event.insert.after for event in work.phase.events if isinstance(event, Keeping))
-    return Ranking(work, list({entry.row: entry for entry in kept}.values()))
+    return Ranking(work, united(work) if place == Place.SURVIVORS else work.tables[place])
 
 
 def _kept_from(work: Work, place: Place) -> int:
@@ -120,6 +117,8 @@ def _keeping(work: Work, keeping: Keeping) -> Iterator[Step]:
 @explains(Elimination)
 def _elimination(work: Work, event: Elimination) -> Iterator[Step]:
     scene, victim = work.scene, event.victim
+    if isinstance(niches := niches_of(work), Clearing):
+        yield from niches.elimination(work, victim)
     if rows := work.take_details(Detail.CONTESTANT):
         group = [work.tables.get(victim.place, int(each[0])) for each in rows]
         yield from _contest(work, group)
@@ -173,13 +172,6 @@ def _contest(work: Work, group: Sequence[Entry]) -> Iterator[Step]:
 # Niching.
 
 
-def _measure(work: Work) -> str:
-    encoding = work.encoding
-    if encoding.is_continuous or encoding.variable_bounds:
-        return "Each variable's whole range counts as 1."
-    return f"That is the share of their {encoding.trait_noun}s that differ."
-
-
 def _pair_strips(work: Work, one: Entry, other: Entry, distance: float) -> tuple[str, list[Strip]]:
     apart = ~work.encoding.shared_traits(other.genes, one.genes)
     marks = {} if work.encoding.is_continuous else {"changed": apart}
@@ -223,7 +215,7 @@ def _nearest(work: Work, row: int, distance: float) -> Iterator[Step]:
         window = f"{count(len(rows), 'row is', 'rows are')} drawn: {labels}."
     text = (
         f"{window} The nearest to {label} is {rows[least].label}, at a "
-        f"distance of {short(distance)}. {_measure(work)}"
+        f"distance of {short(distance)}. {distance_unit(work)}"
         + f" {rows[least].label} is the first of those that tie."
         * bool((distances == distance).sum() > 1)
     )
@@ -262,7 +254,7 @@ def _join(work: Work, row: int, nearest: int, distance: float) -> Iterator[Step]
         drawing = _scatter(work, one, other, everyone)
         return work.figure(_pair_strips(work, one, other, distance), canvases=[drawing])
 
-    text += f", at a distance of {short(distance)}. {_measure(work)}"
+    text += f", at a distance of {short(distance)}. {distance_unit(work)}"
     yield work.step(f"{one.label} is nearest to {other.label}", text, figure)
     older, newer = sorted((one, other), key=lambda entry: entry.row)
     yield work.conclusion(max(newer, older, key=work.scene.key))

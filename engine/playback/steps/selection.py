@@ -13,6 +13,7 @@ from engine.playback.events.selection import Choice, Tournament
 from engine.playback.figures import Fate, Figure, Ruler
 from engine.playback.steps.chance import toss_picture
 from engine.playback.steps.drawn import Drawn
+from engine.playback.steps.niches import niches_of
 from engine.playback.steps.pictures import short, table_of
 from engine.playback.steps.ranking import Ranking
 from engine.playback.steps.wheel import Wheel
@@ -32,12 +33,13 @@ def _ranking(work: Work) -> Ranking:
 
 
 def _weights_text(work: Work, wheel: Wheel) -> str:
+    """Where the weights come from, before any sharing or clearing."""
     origins = work.in_stage(Detail.ORIGIN)
-    if wheel.is_even:
-        return "No row weighs anything, so every individual gets the same slot."
+    if wheel.is_even or (len(origins) and not (wheel.scores > origins[0, 0]).any()):
+        return "No row weighs anything, so every individual gets the same weight."
     if not len(origins):
         return "Each row above the cut-off weighs 1, and rows that tie at it share what is left."
-    if np.array_equal(wheel.weights, wheel.fitness):
+    if np.array_equal(wheel.scores - origins[0, 0], wheel.fitness):
         return "A row's weight is its fitness."
     if any(parent.violation for parent in work.scene.parents):
         return "Weights follow the fitness, less an allowance for breaking a constraint."
@@ -56,10 +58,16 @@ def _chances(work: Work, _event: StageStart) -> Iterator[Step]:
             f"cut-off is at fitness {work.scene.fitness(ranking.at(int(kept) - 1))}."
         )
         yield work.step("The cut-off", text, partial(ranking.figure, (), int(kept)))
+    weights_text = _weights_text(work, wheel) if wheel.is_spun else ""
+    if niches := niches_of(work):
+        if (power := niches.values["power"]) != 1:
+            weights_text += f" Its share of the greatest is then raised to the power {power:g}."
+        yield from niches.opening(work, weights_text)
+        weights_text = f"Each row has the weight that {work.scene.operator('selection')} left it."
     if wheel.is_spun:
         widest, width = int(wheel.shares.argmax()), "weight times copies"
         text = (
-            f"{_weights_text(work, wheel)} Its slot on the wheel is its "
+            f"{weights_text} Its slot on the wheel is its "
             f"{width if work.scene.merging else 'weight'}, as a share of the total. So "
             f"{parents[widest].label} has {short(wheel.widths[widest], 6)} ÷ "
             f"{short(wheel.total, 6)} = {short(wheel.shares[widest])} of a turn."
@@ -245,6 +253,8 @@ def _choice(work: Work, choice: Choice) -> Iterator[Step]:
     scene, entrants = work.scene, list[Entry]()
     if pointers := work.once_a_stage(_Pointers):
         yield pointers.landing(work, choice)
+    if niches := niches_of(work):
+        yield niches.of_row(work, choice.winner.row)
     for spin in work.take(Draw.SPIN):
         yield _landing(work, spin.value, "The spin", "The wheel is spun, and stops at")
     for drawn in work.take(Draw.ROW):

@@ -44,11 +44,10 @@ class Wheel:
         self.ends: Floats = sums / self.total
 
     def _by_formula(self) -> Floats | None:
-        setup, genes = self.scene.setup, np.empty((len(self.copies), 0), np.int64)
+        setup, genes = self.scene.setup, np.array([parent.genes for parent in self.scene.parents])
         function = setup.components["selection"].function
-        return copy_weights(
-            function, Rows(genes, self.copies, self.scores), setup.values("selection")
-        )
+        rows = Rows(genes, self.copies, self.scores)
+        return copy_weights(function, rows, setup.values("selection"), self.scene.encoding)
 
     def row_at(self, pointer: float) -> int:
         return min(int(np.searchsorted(self.ends, pointer, "right")), len(self.ends) - 1)

@@ -13,11 +13,15 @@ from muga_gui.discovery import import_modules_of
 
 
 class Overlay(Canvas):
-    """A canvas whose x and y are the two variables on show, in the problem's own units."""
+    """A canvas whose x and y are the two variables on show, in the problem's own units.
 
-    def __init__(self, snapshot: Snapshot, shown: tuple[int, int]) -> None:
+    On the curve of a single variable, y is the fitness.
+    """
+
+    def __init__(self, snapshot: Snapshot, shown: tuple[int, ...]) -> None:
         super().__init__()
         self.snapshot, self.shown = snapshot, list(shown)
+        self.is_curve = len(shown) == 1
         self.keys: list[tuple[str, Colour, str]] = []
         self.rows_are = "individuals"
         """What the legend calls the population's markers."""
@@ -35,7 +39,15 @@ class Overlay(Canvas):
         """The x and y of each row of the population."""
         variables = self.snapshot.problem.encoding.variables(self.snapshot.genes)
         assert variables is not None
-        return self.project(variables)
+        places = self.project(variables)
+        return np.column_stack((places, self.snapshot.fitness)) if self.is_curve else places
+
+    @property
+    def spans(self) -> Floats:
+        """The range of each variable on show."""
+        bounds = self.snapshot.problem.encoding.variable_bounds
+        assert bounds
+        return self.project(bounds[1] - bounds[0])
 
     def column(self, name: str) -> FloatMatrix:
         return self.snapshot.state.population.columns[name]
@@ -47,13 +59,16 @@ class Overlay(Canvas):
 
 Drawing = Callable[[Overlay], None]
 _DRAWINGS: dict[tuple[str, str], Drawing] = {}
+_ON_CURVES: set[Drawing] = set()
 
 
-def overlay(role: str, *names: str) -> Callable[[Drawing], Drawing]:
+def overlay(role: str, *names: str, on_curves: bool = False) -> Callable[[Drawing], Drawing]:
     """Have a function draw over the landscape whenever one of these operators is in use."""
 
     def register(drawing: Drawing) -> Drawing:
         _DRAWINGS.update({(role, name): drawing for name in names})
+        if on_curves:
+            _ON_CURVES.add(drawing)
         return drawing
 
     return register
@@ -65,8 +80,9 @@ def drawings_for(setup: Setup) -> list[Drawing]:
     return [_DRAWINGS[operator] for operator in used if operator in _DRAWINGS]
 
 
-def overlay_of(snapshot: Snapshot, shown: tuple[int, int]) -> Overlay:
+def overlay_of(snapshot: Snapshot, shown: tuple[int, ...]) -> Overlay:
     drawn = Overlay(snapshot, shown)
     for drawing in drawings_for(snapshot.setup):
-        drawing(drawn)
+        if drawing in _ON_CURVES or not drawn.is_curve:
+            drawing(drawn)
     return drawn

@@ -19,11 +19,6 @@ def _bounds(canvas: Overlay) -> tuple[Floats, Floats]:
     return bounds
 
 
-def _spans(canvas: Overlay) -> Floats:
-    lower, upper = _bounds(canvas)
-    return canvas.project(upper - lower)
-
-
 def _draw_distribution(canvas: Overlay, deviations: Floats, correlation: float = 0.0) -> None:
     centre = canvas.project(canvas.state("breeding", "mean"))
     Ellipse(centre.tolist(), deviations.tolist(), correlation).draw(canvas, _INK)
@@ -37,7 +32,7 @@ def _cma_es(canvas: Overlay) -> None:
     free = free_genes(*_bounds(canvas))
     # A fixed gene has no row in C. Any row will do for it, since its span is 0.
     i, j = np.searchsorted(free, canvas.shown).clip(max=len(free) - 1).tolist()
-    c, units = canvas.state("breeding", "covariance"), _spans(canvas)
+    c, units = canvas.state("breeding", "covariance"), canvas.spans
     units = units * canvas.state("breeding", "step_size")[0]
     roots = np.sqrt([row_of(c, i)[i], row_of(c, j)[j]])
     _draw_distribution(canvas, units * roots, row_of(c, max(i, j))[min(i, j)] / roots.prod())
@@ -57,7 +52,7 @@ def _umda(canvas: Overlay) -> None:
 
 def _draw_steps(canvas: Overlay, shares: FloatMatrix) -> None:
     """An ellipse round each of the best rows, from its step sizes across and up."""
-    places, deviations = canvas.places, shares * _spans(canvas)
+    places, deviations = canvas.places, shares * canvas.spans
     for row in canvas.snapshot.order[:_MOST_ELLIPSES]:
         canvas.line(*Ellipse(places[row], deviations[row]).outline(points=37), _INK, width=1)
     canvas.key("○", _INK, "step size")
