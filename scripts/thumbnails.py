@@ -13,13 +13,16 @@ from PySide6.QtWidgets import QWidget
 
 import engine
 import resources
+from engine.debugging.over_time import survey
 from engine.setups.presets import described_presets
+from engine.simulation.schema import Schema
 from engine.simulation.snapshot import Snapshot
 from muga_gui import app
 from muga_gui.pictures.base import pictures_for
 from muga_gui.style import styling, theme
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
+from muga_gui.workspaces.debug.time_plots import SchemaPlot
 from muga_gui.workspaces.start.cards import PICTURE_SIZE
 from scripts.screenshots import pump
 
@@ -43,6 +46,19 @@ def view_of(snapshot: Snapshot) -> QWidget:
     picture.show_snapshot(snapshot)
     picture.resize(PICTURE_SIZE)
     return picture
+
+
+def schema_chart(name: str, schema: str) -> QWidget:
+    timeline = engine.Timeline(engine.load(name))
+    while timeline.advance():
+        pass
+    found, chart = survey(timeline.past(), 0, timeline.generation), SchemaPlot()
+    chart.show_schema(found, Schema.parse(schema, found.encoding))
+    chart.view.setXRange(0, timeline.generation, padding=0)
+    chart.cursor_line.hide()
+    chart.set_titles("")
+    chart.resize(PICTURE_SIZE * 1.3)
+    return chart
 
 
 def save(view: QWidget, name: str) -> None:
@@ -73,7 +89,9 @@ def main() -> None:
                 simulation.step()
         for dark in (False, True):
             styling.choose(dark, 1.0)
-            save(view_of(simulation.snapshot()), f"{name}{'-dark' * dark}")
+            schema = preset.schema
+            view = schema_chart(name, schema) if schema else view_of(simulation.snapshot())
+            save(view, f"{name}{'-dark' * dark}")
 
 
 if __name__ == "__main__":

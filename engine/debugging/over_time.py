@@ -11,8 +11,10 @@ from engine.core.encoding import Encoding
 from engine.core.trace import Stage
 from engine.debugging.births import Progress, play_next
 from engine.debugging.breeding import Breeding, Cause
+from engine.debugging.schema_theorem import Prediction, pool_shares, predict
 from engine.playback import Playback
 from engine.playback.tables import Place, by_genotype
+from engine.setups.setup import Setup
 from engine.simulation.schema import Schema
 from engine.simulation.state import Checkpoint, Rows
 from engine.timeline.branches import Branch, TimelineSnapshot
@@ -54,6 +56,20 @@ class Survey:
     populations: list[Rows]
     memories: list[Mapping[str, Floats]]
     """The state that the components had declared, at each of those generations."""
+    setups: list[Setup]
+    pool_shares: list[Floats | None]
+    """Each row's share of the next mating pool, in the samples where the schema theorem holds."""
+
+    def prediction(self, schema: Schema, sample: int) -> Prediction | None:
+        """What the schema theorem says of the generation after a sample."""
+        if (shares := self.pool_shares[sample]) is None:
+            return None
+        return predict(self.setups[sample], schema, self.populations[sample], shares)
+
+    def bounds(self, schema: Schema) -> Floats:
+        """The lower bound for the generation after each sample, or NaN where there is none."""
+        predictions = (self.prediction(schema, sample) for sample in range(len(self.setups)))
+        return np.array([each.bound if each else np.nan for each in predictions])
 
     def share(self, schema: str) -> Floats:
         parsed = Schema.parse(schema, self.encoding)
@@ -130,16 +146,26 @@ def survey(
 ) -> Survey:
     timeline, problem = Timeline(past.setup), past.setup.problem
     found: dict[int, Checkpoint] = {}
+    setups: dict[int, Setup] = {}
+    shares: dict[int, Floats | None] = {}
     room = MAX_SURVEY_BYTES // max(s.checkpoints[-1].nbytes for s in past.branch.segments)
     wanted = _sampled(past.branch, first, last, min(samples, room))
     for done, generation in enumerate(wanted):
         progress(done / len(wanted))
         timeline.seek(generation)
-        found[timeline.generation] = timeline.simulation.checkpoint()
+        state = found[timeline.generation] = timeline.simulation.checkpoint()
+        setups[state.generation] = timeline.setup
+        shares[state.generation] = pool_shares(timeline.setup, state.population)
     populations = [state.population for state in found.values()]
     memories = [state.memory for state in found.values()]
     return Survey(
-        problem.encoding, problem.fitness_sign, np.array(list(found)), populations, memories
+        problem.encoding,
+        problem.fitness_sign,
+        np.array(list(found)),
+        populations,
+        memories,
+        [*setups.values()],
+        [*shares.values()],
     )
 
 

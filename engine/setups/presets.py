@@ -29,6 +29,8 @@ class Preset:
     """The generations a second at which it is best watched."""
     opens_in: str
     """The workspace that shows it best."""
+    schema: str
+    """The schema that the debugger follows, if it opens there."""
 
 
 @cache
@@ -37,8 +39,9 @@ def described_presets() -> dict[str, Preset]:
     found = []
     for name, summary in resources.catalogue("presets").items():
         text = (resources.FOLDER / "presets" / f"{name}.toml").read_text("utf-8")
-        facts = dict(re.findall(r"^# (title|topic|speed|opens in): (.+)$", text, re.MULTILINE))
+        facts = dict(re.findall(r"(?m)^# (title|topic|speed|opens in|schema): (.+)$", text))
         speed, opens_in = int(facts.get("speed", 15)), facts.get("opens in", "simulate")
-        found.append(Preset(name, summary, facts["title"], facts["topic"], speed, opens_in))
+        title, topic, schema = facts["title"], facts["topic"], facts.get("schema", "")
+        found.append(Preset(name, summary, title, topic, speed, opens_in, schema))
     found.sort(key=lambda each: (TOPICS.index(each.topic), each.name != FIRST_PRESET, each.title))
     return {each.name: each for each in found}

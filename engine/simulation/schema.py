@@ -1,7 +1,7 @@
 """Patterns of genes, such as `1111****`."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Schema:
     ranges: FloatMatrix | None = None
     """The lowest and the highest value of each gene, if the schema gives any range."""
     gene_type: type[np.generic] = np.int64
+    positions: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The genes that it fixes, to a value or to a range."""
 
     @classmethod
     def parse(cls, text: str, encoding: Encoding) -> "Schema":
@@ -42,7 +44,7 @@ class Schema:
         if lacking < 0 or (lacking and genes[-1:] != [ANY]):
             cure = f" End it with {ANY} to leave the rest open." * (lacking > 0)
             raise _refusal(text, f"it has {len(genes)} genes, not {encoding.length}.{cure}")
-        ranges = None
+        ranges, positions = None, np.flatnonzero(np.array(genes) != ANY)
         if encoding.genes_per_word == 1 and TO in text:
             ranges = np.repeat([[-np.inf], [np.inf]], encoding.length, axis=1)
             for position, gene in enumerate(genes):
@@ -59,7 +61,17 @@ class Schema:
             raise _refusal(text, f"each gene must be a number or {ANY}.") from None
         if cause := encoding.bounds_flaw(np.where(fixed, values, encoding.bounds[0])):
             raise _refusal(text, f"{cause}.")
-        return cls(encoding.mask(fixed), encoding.pack(values), ranges, encoding.gene_type)
+        mask, value = encoding.mask(fixed), encoding.pack(values)
+        return cls(mask, value, ranges, encoding.gene_type, positions)
+
+    @property
+    def order(self) -> int:
+        return len(self.positions)
+
+    @property
+    def defining_length(self) -> int:
+        """The distance from its first fixed gene to its last."""
+        return int(np.ptp(self.positions)) if self.order else 0
 
     def matches(self, genes: IntMatrix) -> Flags:
         """Test each row. A long one is read piece by piece, until a gene does not match."""
@@ -74,9 +86,13 @@ class Schema:
             fitting[fitting] = ~misfits.any(axis=1)
         return fitting
 
+    def count(self, rows: Rows) -> int:
+        """The individuals that match."""
+        return int(rows.copies[self.matches(rows.genes)].sum())
+
     def share(self, rows: Rows) -> float:
         """The share of the individuals that match."""
-        return float(rows.copies[self.matches(rows.genes)].sum() / rows.copies.sum())
+        return self.count(rows) / int(rows.copies.sum())
 
 
 def _range(gene: str, text: str) -> tuple[float, float]:

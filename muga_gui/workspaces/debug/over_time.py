@@ -8,10 +8,11 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.compiler.structs import FloatMatrix, Floats
+from engine.core.encoding import Encoding
 from engine.debugging.births import Progress
 from engine.debugging.over_time import MAKERS, Outcomes, Survey, Takeover, outcomes, survey
 from engine.encodings.variable_kinds import quoted
-from engine.simulation.schema import SYNTAX, TO
+from engine.simulation.schema import SYNTAX, TO, Schema
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot
 from muga_gui.session.frame import Frame
@@ -22,6 +23,7 @@ from muga_gui.widgets.layout import Button, card, column, fill, label, row
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
 from muga_gui.workspaces.debug.replay_task import ReplayTask
+from muga_gui.workspaces.debug.schema_working import SchemaWorking
 from muga_gui.workspaces.debug.time_plots import (
     AllelePlot,
     DeclaredPlot,
@@ -66,12 +68,15 @@ class OverTimePanel(QWidget):
         self._zoom: tuple[int, int] | None = None
         self._sampled: object = None
         self._run_number, self._suggested = 0, ""
+        self._suggested_for: Encoding | None = None
         self.replay = ReplayTask(session)
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self._sample)
         self.takeover, self.alleles = TakeoverPlot(), AllelePlot()
         self.schema_share, self.child_outcomes = SchemaPlot(), OutcomePlot()
-        self.declared = DeclaredPlot()
+        self.declared, self.working = DeclaredPlot(), SchemaWorking()
+        self._parsed: Schema | None = None
+        self._working_for: int | None = None
         self.plots = (
             self.takeover,
             self.alleles,
@@ -94,13 +99,15 @@ class OverTimePanel(QWidget):
 
     def _lay_out(self) -> None:
         schema = row(label("Schema"), (self.schema, 1))
-        self._schema_cell = column((self.schema_share, 1), self.error, schema)
+        self._schema_cell = column((self.schema_share, 3), self.error, schema, (self.working, 2))
+        self.working.hide()
         children = column((self.child_outcomes, 1), row(label("Made by"), (self.maker, 1)))
         self._declared_cell = column(
             (self.declared, 1), row(label("Show"), (self.declared_name, 1))
         )
         self._declared_cell.hide()
         upper = row((self.takeover, 1), (self.alleles, 1))
+        self._beside_schema = upper, children
         self._charts = column((upper, 5), (row((self._schema_cell, 1), (children, 1)), 6))
         self.sheet = column((self._charts, 1), (self._declared_cell, 1))
         for plot in self.plots:
@@ -121,13 +128,25 @@ class OverTimePanel(QWidget):
             plot.cursor_line.setVisible(frame.generation < frame.end)
             if frame.generation < frame.end:
                 plot.cursor_line.setValue(frame.generation)
+        if frame.generation != self._working_for and not frame.running:
+            self._draw_working()
         if self._wanted(frame) != self._sampled and not self._due.isActive():
             self._due.start(_WHILE_RUNNING if frame.running and self.samples else _WHILE_PAUSED)
 
-    def show_declared(self, on: bool) -> None:
-        """The State view borrows this panel, to show the chart of the state alone."""
-        self._charts.setVisible(not on)
-        self._declared_cell.setVisible(on)
+    def show_only(self, part: str) -> None:
+        """Other views borrow this panel, to show "state" or "schema" alone. "" is every chart."""
+        self._charts.setVisible(part != "state")
+        self._declared_cell.setVisible(part == "state")
+        self.working.setVisible(part == "schema")
+        for other in self._beside_schema:
+            other.setVisible(part != "schema")
+        self._draw_working()
+
+    def suggest(self, schema: str) -> None:
+        """Follow this schema until the user types another, or another problem needs its own."""
+        frame = self._session.frame
+        self._suggested, self._suggested_for = schema, frame and frame.setup.problem.encoding
+        self.schema.setText(schema)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.replay.busy and not event.spontaneous():
@@ -169,8 +188,9 @@ class OverTimePanel(QWidget):
         def show(samples: Samples) -> None:
             self.samples = samples
             untouched = not self.schema.isModified() and self.schema.text() in ("", self._suggested)
-            if untouched and samples.survey.encoding.is_aligned:
-                self._suggested = _example_schema(samples.survey)
+            encoding = samples.survey.encoding
+            if untouched and encoding.is_aligned and encoding != self._suggested_for:
+                self._suggested, self._suggested_for = _example_schema(samples.survey), None
                 self.schema.setText(self._suggested)
             self._show_span()
             self._draw_populations()
@@ -218,12 +238,20 @@ class OverTimePanel(QWidget):
     @Slot()
     def _draw_schema(self) -> None:
         flaw, found = "", self.samples.survey if self.samples else None
+        text, self._parsed = self.schema.text().strip(), None
         try:
-            self.schema_share.show_share(found, self.schema.text().strip())
+            self._parsed = Schema.parse(text, found.encoding) if found and text else None
         except InputError as error:
             flaw = str(error)
         self.error.setText(flaw)
         self.error.setVisible(bool(flaw))
+        self.schema_share.show_schema(found, self._parsed)
+        self._draw_working()
+
+    def _draw_working(self) -> None:
+        if (frame := self._session.frame) and not self.working.isHidden():
+            self._working_for, found = frame.generation, self.samples and self.samples.survey
+            self.working.show_working(found, self._parsed, frame.generation)
 
     @Slot()
     def _draw_outcomes(self) -> None:

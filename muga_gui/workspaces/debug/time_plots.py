@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.debugging.over_time import OUTCOMES, Outcomes, Survey, Takeover
 from engine.playback.inheritance import inherits_by_position
+from engine.simulation.schema import Schema
 from muga_gui.plots.plot import Plot, pen
 from muga_gui.style import theme
 from muga_gui.widgets.text import counted, number, tooltip
@@ -142,14 +143,29 @@ class SchemaPlot(TimePlot):
     def __init__(self) -> None:
         super().__init__("Schema", "share")
 
-    def show_share(self, found: Survey | None, schema: str) -> None:
-        """A bad schema is refused, and leaves the chart empty."""
-        accent = theme.colours.accent
-        self.clear()
-        self.set_legend([("observed" if schema else "type one below", accent, False)])
-        if found and schema:
-            curve = pg.PlotCurveItem(found.generations, found.share(schema), pen=pen(accent, 2))
-            self._draw([curve], 1.02)
+    def show_schema(self, found: Survey | None, schema: Schema | None) -> None:
+        """Draw the count under the schema theorem's bound or, where there is none, the share."""
+        colours = theme.colours
+        if not (found and schema):
+            self.clear()
+            self.set_titles("Schema", "generation", "share")
+            self.set_legend([("type one below", colours.accent, False)])
+            return
+        bounds, generations = found.bounds(schema), found.generations
+        has_bound = bool(np.isfinite(bounds).any())
+        measure = schema.count if has_bound else schema.share
+        observed = np.array([measure(rows) for rows in found.populations])
+        curves = [pg.PlotCurveItem(generations, observed, pen=pen(colours.accent, 2))]
+        legend, top = [("observed", colours.accent, False)], 1.0
+        if has_bound:
+            dashes = pen(colours.series[1], 2, dashed=True)
+            curves.append(pg.PlotCurveItem(generations + 1, bounds, pen=dashes, connect="finite"))
+            legend.append(("lower bound", colours.series[1], True))
+            top = max(1.0, observed.max(), np.nanmax(bounds))
+        title = f"Order {schema.order:,}, defining length {schema.defining_length:,}"
+        self.set_titles(title, "generation", "individuals" if has_bound else "share")
+        self.set_legend(legend)
+        self._draw(curves, 1.02 * top)
 
 
 class DeclaredPlot(TimePlot):

@@ -16,7 +16,7 @@ from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.filling import set_shown
-from muga_gui.widgets.layout import Split, action_button, card, column, fill, row
+from muga_gui.widgets.layout import Split, action_button, add_to, card, column, fill, row
 from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
@@ -34,6 +34,7 @@ class Debug(Workspace):
         self.why = WhyPanel(window, self.table)
         # Plots are slow to build, so these two pages are filled when first wanted.
         self._over_time_page, self._plots_page = column(), QWidget()
+        self._schema_page = column()
         self.state = StatePanel(self.table)
         self.row_menu = RowMenu(self.table, self.session)
         self.views = QTabWidget(documentMode=True)
@@ -43,6 +44,7 @@ class Debug(Workspace):
         self.views.addTab(self._over_time_page, "Over time")
         self.views.addTab(self._plots_page, "Futures compared")
         self.views.addTab(self.state, "State")
+        self.views.addTab(self._schema_page, "Schema theorem")
         self._side = column((self._population(), 1), self.breakpoints, self.branches, spacing=8)
         fill(self, Split("debug-columns", (self._side, 27), (self.views, 73)))
         self.views.currentChanged.connect(self._show_view)
@@ -72,7 +74,7 @@ class Debug(Workspace):
     @property
     def _shown(self) -> WhyPanel | OverTimePanel | StatisticPlots | StatePanel:
         page = self.views.currentWidget()
-        if page is self._over_time_page:
+        if page in (self._over_time_page, self._schema_page):
             return self.over_time
         if page is self._plots_page:
             return self.plots
@@ -84,20 +86,26 @@ class Debug(Workspace):
         self.table.show_rows(TableRows.of(frame.snapshot))
         if frame.setup is not self._state_setup:
             self._state_setup, snapshot = frame.setup, frame.snapshot
-            self._offer_state(bool(state_of(snapshot) or columns_of(snapshot, 0)))
+            self._offer(self.state, bool(state_of(snapshot) or columns_of(snapshot, 0)))
+            self._offer(self._schema_page, frame.setup.problem.encoding.is_aligned)
         self._shown.show_frame(frame)
         if self._shown is self.state:
             self.over_time.show_frame(frame)
 
-    def _offer_state(self, on: bool) -> None:
-        """Most setups keep no state, and the view would be empty."""
-        self.views.setTabVisible(self.views.indexOf(self.state), on)
-        self.main_window.commands["Show: State"].setEnabled(on)
+    def _offer(self, page: QWidget, on: bool) -> None:
+        """A view that would be empty for this setup is left out."""
+        place = self.views.indexOf(page)
+        self.views.setTabVisible(place, on)
+        self.main_window.commands[f"Show: {self.views.tabText(place)}"].setEnabled(on)
 
     def receive(self, payload: Any) -> None:
-        """Explain a row. The payload is a generation and a row of its population."""
-        self.views.setCurrentWidget(self.why)
-        self.why.explain(*payload)
+        """Follow a schema, given as text, or explain a row, given as a generation and a row."""
+        if isinstance(payload, str):
+            self.views.setCurrentWidget(self._schema_page)
+            self.over_time.suggest(payload)
+        else:
+            self.views.setCurrentWidget(self.why)
+            self.why.explain(*payload)
 
     def present(self, on: bool) -> None:
         self._presenting = on
@@ -149,10 +157,15 @@ class Debug(Workspace):
     @Slot()
     def _show_view(self) -> None:
         page = self.views.currentWidget()
-        holders = {self._over_time_page: self._over_time_page, self.state: self.state.chart_holder}
-        if page in holders and (layout := holders[page].layout()):
-            layout.addWidget(self.over_time)
-            self.over_time.show_declared(page is self.state)
+        holders = {
+            self._over_time_page: (self._over_time_page, ""),
+            self._schema_page: (self._schema_page, "schema"),
+            self.state: (self.state.chart_holder, "state"),
+        }
+        if page in holders:
+            holder, part = holders[page]
+            add_to(holder, self.over_time)
+            self.over_time.show_only(part)
         self._show_side()
         if self.session.frame:
             self.show_frame(self.session.frame)

@@ -140,16 +140,16 @@ class Start(Workspace):
 
     def _run(self, preset: Preset) -> None:
         """A preset that is meant to be followed by hand waits at its first event."""
-        runs = preset.opens_in == "simulate"
+        is_simulated = preset.opens_in == "simulate"
 
         def begin(_: object) -> None:
             self.session.set_speed(preset.speed)
-            if runs:
+            if not is_simulated:
+                self.main_window.open_workspace(preset.opens_in, preset.schema or None)
+            if preset.opens_in != "step_through":
                 self.session.run()
-            else:
-                self.main_window.open_workspace(preset.opens_in)
 
-        if self.session.load(preset.name, done=begin) and runs:
+        if self.session.load(preset.name, done=begin) and is_simulated:
             self.main_window.open_workspace("simulate")
 
     def _type_formula(self) -> None:
