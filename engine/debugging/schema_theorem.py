@@ -89,7 +89,7 @@ def obstacles(setup: Setup) -> list[str]:
     """A sentence for each reason why the theorem gives no bound for a setup."""
     if setup["breeding.name"] != "mating":
         return [f"Its breeding, {setup['breeding.name']}, does not select, cross and mutate."]
-    problem, size = setup.problem, setup["population.size"]
+    problem, size, replacement = setup.problem, setup["population.size"], setup["replacement.name"]
     selection, crossover, mutation = (
         setup.components[role] for role in ("selection", "crossover", "mutation")
     )
@@ -101,8 +101,8 @@ def obstacles(setup: Setup) -> list[str]:
     )
     is_rescaled = setup["population.kind"] == "multiset" and setup["rescaling.name"] != "none"
     reasons = {
-        f"The children must take their parents' places, as with generational replacement. Here "
-        f"it is {setup['replacement.name']}.": setup["replacement.name"] != "generational",
+        "The children must take their parents' places, as with generational replacement. This "
+        f"run's replacement is '{replacement}'.": replacement != "generational",
         f"There must be one child for each of the {size:,} places, and there are "
         f"{setup.offspring:,}.": setup.offspring != size,
         f"No formula gives the chances of the selection {selection.name}.": (

@@ -37,6 +37,14 @@ def check_sense(setup: Checked) -> None:
             f"child from that many different rows. It is {size}.",
             "population.size",
         )
+    shares = getattr(setup.components["selection"], "needs_distances", False)
+    if shares and not getattr(setup.components["breeding"], "mates", False):
+        raise InputError(
+            f"selection.name: '{setup['selection.name']}' would keep no niches, since the breeding "
+            f"'{setup['breeding.name']}' has no selection stage. Choose another selection, and "
+            "keep niches with the replacement 'elitist-clearing'.",
+            "selection.name",
+        )
     if setup["stop.target"] is not None:
         check_target(setup, setup["stop.target"], "stop.target")
 

@@ -141,4 +141,26 @@ def test_clearing_holds_all_four_minima():
 
 def test_a_population_with_too_many_pairs_is_refused():
     with pytest.raises(engine.InputError, match="the selection 'sharing'.*pairs"):
-        engine.load({"algorithm": "sharing", "population": {"size": 500_000}})
+        engine.load("sharing", {"population.size": 500_000})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"algorithm": "sharing"},
+        {"algorithm": "clearing"},
+        {"selection": {"name": "sharing"}},
+        {"selection": {"name": "clearing"}},
+        {"replacement": {"name": "elitist-clearing"}},
+    ],
+    ids=str,
+)
+def test_several_objectives_are_refused(table):
+    with pytest.raises(engine.InputError, match="several"):
+        engine.load({"problem": {"name": "zdt1"}, **table})
+
+
+@pytest.mark.parametrize("name", ["sharing", "clearing"])
+def test_a_breeding_without_selection_is_refused(name):
+    with pytest.raises(engine.InputError, match="has no selection stage"):
+        engine.load("difference-vectors", {"selection.name": name})
