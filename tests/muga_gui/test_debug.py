@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent
@@ -121,6 +122,19 @@ def test_the_measures_over_time_draw_and_seek(window, debug, settle, until, qtbo
     centre = plot.canvas.mapFromScene(plot.view.sceneBoundingRect().center())
     qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=centre)
     assert settle(window).generation == 20
+
+
+def test_the_schema_preset_opens_on_its_bound_and_says_when_there_is_none(window, settle, until):
+    window.open_workspace("start").cards["schema-theorem"].click()
+    until(lambda: window.workspace_name == "debug")
+    window.session.set_speed(math.inf)
+    end, panel = settle(window).generation, window.workspace("debug").over_time
+    until(lambda: panel.samples and panel.samples.survey.generations[-1] == end)
+    observed, bound = (curve.getData()[1] for curve in panel.schema_share.drawn)
+    assert 0 < np.mean(observed[1:] - bound[:-1]) < 0.1 * observed.mean()
+    window.session.change({"replacement.name": "best"})
+    window.session.step(2)
+    until(lambda: "replacement is 'best'" in panel.working.text.text())
 
 
 def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):

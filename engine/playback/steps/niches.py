@@ -64,10 +64,11 @@ class _Neighbours:
             else:
                 canvas.axes("the first variable", "the second variable")
                 canvas.polygon(*Ellipse(points[row], reach).outline(), 0, fill=0.15, width=1.5)
-            canvas.points(*points.T, "faint")
-            canvas.points(*points[list(marked)].T, 1, size=0.6)
-            canvas.points(*points[row], 0, size=0.9)
-            canvas.text(*points[row], f"   {label}", align="left", bold=True)
+            x, y = points.T
+            canvas.points(x, y, "faint")
+            canvas.points(x[list(marked)], y[list(marked)], 1, size=0.6)
+            canvas.points(x[row], y[row], 0, size=0.9)
+            canvas.text(x[row], y[row], f"   {label}", align="left", bold=True)
         canvas.caption(f"The radius round {label}. Orange rows {meaning}.")
         return canvas
 

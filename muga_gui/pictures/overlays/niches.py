@@ -50,7 +50,7 @@ def _draw_losses(canvas: Overlay, places: FloatMatrix, lost: Floats) -> None:
     """A stem goes from each row to the fitness that its smaller weight stands for."""
     ends = places - np.outer(canvas.snapshot.problem.sign * lost, [0, 1])
     canvas.segments(places, ends, "border")
-    canvas.points(*ends.T, _SEEN_INK, size=0.4)
+    canvas.points(ends[:, 0], ends[:, 1], _SEEN_INK, size=0.4)
 
 
 def _radius_key(canvas: Overlay) -> None:
@@ -109,7 +109,7 @@ def _draw_winners(canvas: Overlay, values: Mapping[str, Any]) -> None:
             weights = chances.unshared_weights(rows, values["scaling"])
             _draw_losses(canvas, places[cleared], weights[cleared])
         _draw_radii(canvas, places[winners[:_MOST_NICHES]], values["radius"])
-        canvas.points(*places[winners].T, _INK, size=0.95, hollow=True)
+        canvas.points(places[winners, 0], places[winners, 1], _INK, size=0.95, hollow=True)
     canvas.key("◎", _INK, "winners")
     if is_weighed:
         canvas.key("●", _SEEN_INK, "cleared")

@@ -145,7 +145,8 @@ class OverTimePanel(QWidget):
     def suggest(self, schema: str) -> None:
         """Follow this schema until the user types another, or another problem needs its own."""
         frame = self._session.frame
-        self._suggested, self._suggested_for = schema, frame and frame.setup.problem.encoding
+        self._suggested = schema
+        self._suggested_for = frame.setup.problem.encoding if frame else None
         self.schema.setText(schema)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -250,7 +251,8 @@ class OverTimePanel(QWidget):
 
     def _draw_working(self) -> None:
         if (frame := self._session.frame) and not self.working.isHidden():
-            self._working_for, found = frame.generation, self.samples and self.samples.survey
+            self._working_for = frame.generation
+            found = self.samples.survey if self.samples else None
             self.working.show_working(found, self._parsed, frame.generation)
 
     @Slot()

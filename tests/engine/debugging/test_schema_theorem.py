@@ -101,9 +101,9 @@ def test_it_says_why_it_does_not_apply(changes, reason):
 
 def test_the_bound_follows_a_change_of_setup():
     timeline = engine.Timeline(engine.load({**BASE, "seed": 1}))
-    timeline.step(3)
-    timeline.change(timeline.setup.changed({"replacement.name": "best"}))
-    timeline.step(2)
+    timeline.reach(3)
+    timeline.edit(setup=timeline.setup.changed({"replacement.name": "best"}))
+    timeline.reach(5)
     found = survey(timeline.past(), 0, 5)
     bounds = found.bounds(Schema.parse("1*", found.encoding))
     assert np.isfinite(bounds).tolist() == [True] * 3 + [False] * 3

@@ -140,7 +140,7 @@ def test_clearing_holds_all_four_minima():
 
 
 def test_a_population_with_too_many_pairs_is_refused():
-    with pytest.raises(engine.InputError, match="the selection 'sharing'.*pairs"):
+    with pytest.raises(engine.InputError, match=r"the selection 'sharing'.*pairs"):
         engine.load("sharing", {"population.size": 500_000})
 
 

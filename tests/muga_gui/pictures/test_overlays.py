@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.core.canvas import Outline
 from muga_gui.pictures.base import pictures_for
 from muga_gui.pictures.overlays.base import overlay_of
 from tests.muga_gui.conftest import PATIENCE
@@ -63,3 +64,16 @@ def test_a_trail_passes_through_the_places_where_its_particle_was():
     legs = overlay_of(snapshot_of("pso", 9, {"name": "himmelblau"}), (0, 1)).shapes[:4]
     for leg, end, start in zip(legs, places, places[1:], strict=False):
         assert (leg.points[::3] == start).all() and (leg.points[1::3] == end).all()
+
+
+@pytest.mark.parametrize("algorithm", ["sharing", "clearing"])
+@pytest.mark.parametrize("problem", ["equal-maxima", "himmelblau"])
+def test_niches_are_drawn_on_a_curve_and_on_a_map(algorithm, problem):
+    snapshot = snapshot_of(algorithm, 5, {"name": problem}, islands={"count": 2})
+    drawn = overlay_of(snapshot, (0,) if problem == "equal-maxima" else (0, 1))
+    assert "radius" in [meaning for *_, meaning in drawn.keys]
+    radii = [
+        shape for shape in drawn.shapes if isinstance(shape, Outline) and shape.colour == "text"
+    ]
+    ends = radii[0].points[: 2 if drawn.is_curve else None, 0]
+    assert np.ptp(ends) == pytest.approx(2 * 0.1 * drawn.spans[0], rel=0.01)
