@@ -114,6 +114,23 @@ def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) ->
     return found
 
 
+def carried_over(
+    document: Mapping[str, Any], old: str, new: str, problem: Problem
+) -> dict[str, Any]:
+    """The departures from one algorithm that another keeps.
+
+    An algorithm that does not mate is its operators, so their settings go when they do.
+    """
+    found = departures(document, old, problem)
+    before, after = tables_of(old, problem), tables_of(new, problem)
+    if before["breeding"] == after["breeding"] == _SHARED["breeding"]:
+        return found
+    for role in ("breeding", "replacement"):
+        if found.get(role, {}).get("name") == before[role]["name"] != after[role]["name"]:
+            del found[role]
+    return found
+
+
 def nearest(document: Mapping[str, Any], problem: Problem) -> str:
     """The algorithm from which a document departs least."""
 

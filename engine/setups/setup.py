@@ -24,8 +24,8 @@ from engine.setups.algorithms import (
     ALGORITHM,
     RECOMMENDED,
     STAGE_TABLES,
+    carried_over,
     check_fit,
-    departures,
     nearest,
     tables_of,
 )
@@ -296,7 +296,7 @@ def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None
         algorithm = _algorithm_in(layer if "algorithm" in layer else named)
         if problem and named.get("algorithm", algorithm) != algorithm:
             others = {key: value for key, value in named.items() if key not in STAGE_TABLES}
-            named = others | departures(named, named["algorithm"], problem)
+            named = others | carried_over(named, named["algorithm"], algorithm, problem)
         named = overridden(named, layer, tables_of(algorithm, problem) if problem else {})
     return named
 

@@ -80,5 +80,5 @@ class StepView(EventView):
             write_fitted(
                 painter, self.font(), top, self.text, min(top.height() / 3.9, top.width() / 42)
             )
-            if self.figure:
+            if self.figure and not self.figure.is_drawing:
                 paint_strips(painter, self._picture_font(), QRectF(self._strips), self.figure)

@@ -167,7 +167,7 @@ def test_what_makes_no_sense_is_refused_with_the_reason():
         simulation("cma-es", dimensions=MAX_GENES + 1)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "de", "l-shade", "pso", "annealing"])
 def test_a_search_that_is_saved_and_opened_equals_minimize(algorithm, tmp_path):
     search = engine.Search(BOX, "min", seed=1, algorithm=algorithm)
     for _ in range(4):

@@ -11,7 +11,7 @@ from benchmarks import swarms
 from engine.core.details import Detail
 from engine.core.draws import Draw
 from engine.playback import Playback
-from tests.engine.operators.test_strategies import BOX, simulation, state
+from tests.engine.operators.test_strategies import simulation, state
 from tests.engine.playback import test_steps
 from tests.setups import CONSTRAINED, SMALL_PROBLEMS
 
@@ -241,18 +241,6 @@ def test_few_children_reach_every_row_and_fill_a_small_first_population(algorith
     before = run.snapshot().fitness
     run.step(200)
     assert len(before) == 10 and (run.snapshot().fitness < before).all()
-
-
-@pytest.mark.parametrize("algorithm", ON_REALS + BASELINES)
-def test_asking_and_telling_equals_minimize(algorithm, tmp_path):
-    search = engine.Search(BOX, "min", seed=1, algorithm=algorithm)
-    for _ in range(4):
-        search.save(tmp_path / "search.muga")
-        search = engine.Search.open(tmp_path / "search.muga")
-        search.tell([each @ each for each in search.ask()])
-    spent = search.result.summary["evaluations"]
-    whole = engine.minimize(lambda x: x @ x, BOX, algorithm=algorithm, evaluations=spent, seed=1)
-    assert np.array_equal(search.result.population, whole.population)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,13 @@ def test_another_algorithm_keeps_what_the_user_changed(tmp_path):
     assert engine.load(tmp_path / "whole.toml", {"algorithm": "me-ga"}) == expected
 
 
+def test_the_settings_of_an_algorithms_own_operator_do_not_bring_it_into_another():
+    assert engine.load("swarm-ring", {"algorithm": "de"})["breeding.strategy"] == "rand-1"
+    assert engine.load("success-history", {"algorithm": "shade"})["breeding.horizon"] == 60_000
+    cooled = engine.load("cooling-tour", {"replacement.cooling": 0.9})
+    assert cooled.changed({"algorithm": "hill-climbing"})["replacement.name"] == "one-to-one"
+
+
 def test_a_setup_of_format_1_is_named_after_the_nearest_algorithm():
     old = engine.load("sga-knapsack").document() | {"format": 1}
     del old["algorithm"]
