@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import uuid
@@ -11,6 +12,12 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 INSTANCES = Path(__file__).parents[2] / "shared" / "instances"
+
+
+def pytest_runtest_setup():
+    """The compiler leaves millions of objects, and each collection would walk them for a second."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -17,13 +17,19 @@ _TELLING_KEYS = {
     "mutation": ("probability",),
 }
 """A summary gives these even when they have their default values."""
-_SHORT_LABELS = {
-    "Mutation rate": "rate",
-    "Crossover rate": "rate",
-    "Entrants": "of",
-    "A tie goes to": "ties to",
-    "Constraint handling": "with",
+_PHRASES = {
+    "Mutation rate": "rate {}",
+    "Crossover rate": "rate {}",
+    "Entrants": "of {}",
+    "A tie goes to": "ties to {}",
+    "Constraint handling": "with {}",
+    "Kind of gene": "{} as genes",
+    "Number of items": "{} items",
+    "Children each time": "{} children",
+    "At a bound": "{} at bounds",
+    "Topology": "{}",
 }
+"""How a summary words a value, where its label followed by the value would read badly."""
 
 
 def value_text(value: Any) -> str:
@@ -125,13 +131,12 @@ def summary(setup: Setup, table: str) -> str:
 
 
 def _phrase(label: str, value: Any) -> str:
-    text = value_text(value)
-    text, words = (
-        text if len(text) <= 30 else f"{text[:29]}…",
-        _SHORT_LABELS.get(label, mid_sentence(label)),
-    )
+    text, words = value_text(value), mid_sentence(label)
+    text = text if len(text) <= 30 else f"{text[:29]}…"
+    if label in _PHRASES:
+        return _PHRASES[label].format(text)
     is_count = type(value) is int and words.endswith("s") and " " not in words
-    return f"{text} {words}" if is_count else f"{words} {text}"
+    return words if value is True else f"{text} {words}" if is_count else f"{words} {text}"
 
 
 def _islands_summary(setup: Setup) -> str:

@@ -27,14 +27,14 @@ class VectorDrawing(Canvas):
     def mark(self, point: Floats, name: str, colour: Colour, hollow: bool = False) -> None:
         x, y = point[self.genes]
         self.points(x, y, colour, size=0.42, hollow=hollow)
-        self.text(x, y, f"  {name}", colour, align="left", bold=True)
+        self.text(x, y, f"{name}\n", colour, bold=True)  # The blank line lifts it off the point.
 
     def arrow(self, start: Floats, end: Floats, colour: Colour, dashed: bool = False) -> None:
         x, y = np.array([start, end])[:, self.genes].T
         self.line(x, y, colour, width=2 if dashed else 3.5, dashed=dashed, arrow=True)
 
     def extent(self) -> Floats:
-        """With room for the names, which stand to the right of their points."""
-        corners = super().extent()
-        corners[1, 0] += 0.2 * (corners[1, 0] - corners[0, 0])
-        return corners
+        """With room for the names, which stand above their points."""
+        low, high = super().extent()
+        width, height = high - low
+        return np.array([low - (0.12 * width, 0), high + (0.12 * width, 0.12 * height)])

@@ -58,7 +58,10 @@ def test_every_child_has_one_outcome_and_fewer_improve_as_a_run_matures():
 def test_the_children_of_any_operator_are_all_counted(document):
     timeline = run_to(4, document)
     counts = outcomes(timeline.past(), 0, 4).counts["all children"]
-    assert counts.sum(axis=0).tolist() == [timeline.setup.offspring] * 4
+    # L-SHADE makes as many children as it has rows left.
+    rows = timeline.simulation.history["support"][:4].tolist()
+    is_shrinking = document.get("algorithm") == "l-shade"
+    assert counts.sum(axis=0).tolist() == (rows if is_shrinking else [timeline.setup.offspring] * 4)
 
 
 def test_one_tour_from_any_start_and_in_either_direction_has_every_edge_fixed():

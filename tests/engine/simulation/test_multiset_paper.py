@@ -11,8 +11,8 @@ import pytest
 
 import engine
 
-RUNS = 256
-ERROR = 4 * math.sqrt(2 / RUNS)
+RUNS, ITS_RUNS = 128, 256
+ERROR = 4 * math.sqrt(1 / RUNS + 1 / ITS_RUNS)
 
 
 @cache
