@@ -6,6 +6,8 @@ from .encodings.bits import Bits as Bits
 from .encodings.integers import Integers as Integers
 from .encodings.permutation import Permutation as Permutation
 from .encodings.reals import Reals as Reals
+from .encodings.trees import Tree as Tree
+from .encodings.trees import Trees as Trees
 from .encodings.variable_kinds import Choice as Choice
 from .encodings.variable_kinds import Integer as Integer
 from .encodings.variable_kinds import Real as Real

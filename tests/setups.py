@@ -15,6 +15,7 @@ SMALL_PROBLEMS = [
     {"name": "mastermind", "length": 12},
     {"name": "mixed-bowl"},
     {"name": "tsp", "cities": 40},
+    {"name": "regression", "expression": "x * sin(3 * y) + abs(x)", "max_size": 30},
 ]
 """One for each encoding."""
 _SEARCHED_PROBLEMS = [

@@ -65,6 +65,8 @@ class Prepared:
 
     make: Callable[[Any], Any]
     """A function from the `Run` to an array, a number or a struct."""
+    from_problem: bool = False
+    """Whether that function takes the problem in place of the run."""
 
 
 D = TypeVar("D", bound=Declaration | Prepared)

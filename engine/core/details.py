@@ -99,6 +99,18 @@ class Detail(IntEnum):
     CRITICAL_SWAP = auto()  # two operations, swaps judged, tenure, makespan, 1 if the best yet
     BEST_SCHEDULE = auto()  # makespan of the schedule that the search keeps
     PRICED_ITEM = auto()  # item, 1 if it is packed and 0 if dropped, its rank from 0
+    # Trees. A mutation or a fit first notes each `WORD` that it changes.
+    GRAFT = auto()  # side, node that is cut out, the partner's node, 1 if the child fits the limits
+    REGROWN = auto()  # node whose subtree is replaced by a random one
+    RELABELLED = auto()  # node that has another symbol or number
+    HOISTED = auto()  # node whose subtree is replaced, node within it that takes its place
+    INSERTED = auto()  # node above which a function is put, 1 if there was room
+    CONTENDER = auto()  # row, its size, its score less the penalty, 1 if it is the best so far
+    LAYER = auto()  # row of the survivors, its layer from 0, last layer kept, row that it repeats
+    FITTED_SUM = auto()  # terms tried, kept, inner constants, slots, evaluations, 1 if used, way
+    FITTED_PRODUCT = auto()  # the same for factors
+    CUT_TRIED = auto()  # as for `HOISTED`, in an almost exact fit that may not need those nodes
+    CUT_UNDONE = auto()  # the tree is as it was before that cut
     # Evolution strategies.
     PARENT = auto()  # row of a parent that is drawn at random
     RECOMBINED = auto()  # row of the second parent, 1 if a mask chose between their genes

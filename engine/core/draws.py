@@ -39,6 +39,7 @@ class Draw(IntEnum):
     DESTINATION = auto()  # how many islands further round the migrants go
     SLOT = auto()  # a slot of an operator's memory
     LEADER = auto()  # a place among the best rows
+    NODE = auto()  # the position of a node of a tree; side, chance of a function or -1
     VICTIM = auto()  # the row dies if this is below the victims still wanted; row, those victims
     # 1 for yes and 0 for no. Each is noted with the uniform number and the chance.
     CROSSING = auto()  # whether a pair is crossed

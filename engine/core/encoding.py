@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.compiler.kernels import Function, kernel
+from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.core.population import Population
 from engine.core.run import Run
@@ -40,7 +40,10 @@ class Encoding(ABC):
 
     name: ClassVar[str] = "any encoding"
     operators: ClassVar[Mapping[str, Tables]]
-    """The setup tables that it adds to "recommended" algorithms, and to "textbook" ones."""
+    """The setup tables that it adds to "recommended" algorithms, and to "textbook" ones.
+
+    Those under a name such as "recommended, several" come last, for problems with that trait.
+    """
     gene_type: ClassVar[type[np.generic]] = np.int64
     gene_noun: ClassVar[str] = "gene"
     trait_noun: ClassVar[str] = "gene"
@@ -57,6 +60,8 @@ class Encoding(ABC):
     distance_label: ClassVar[str] = "genes changed"
     alleles_label: ClassVar[str] = "The share of the commonest gene"
     """What `alleles` measures at each position."""
+    varies_in_size: ClassVar[bool] = False
+    """Whether `length` is only the most genes. A run then records their number."""
 
     def __init_subclass__(cls) -> None:
         ENCODINGS[cls.__name__] = cls
@@ -93,6 +98,10 @@ class Encoding(ABC):
     def kernel_data(self) -> object:
         """What its operators receive as `scales`, if bounds do not tell them enough."""
         return None
+
+    def sizes_hook(self, into: Floats) -> Hook:
+        """The hook that writes the best row's size and the mean size, if sizes vary."""
+        return NO_HOOK
 
     # Which genotypes there are.
 
@@ -181,6 +190,10 @@ class Encoding(ABC):
 
     def pack(self, genes: NDArray[Any]) -> IntMatrix:
         return np.ascontiguousarray(genes, self.gene_type).view(np.int64)
+
+    def in_use(self, words: Ints) -> Flags:
+        """The positions that hold a gene. A genotype of varying length leaves the others empty."""
+        return np.ones(self.length, bool)
 
     def decode(self, words: Ints) -> Any:
         """A stored row as a user's function takes it. `parse` is the way back."""
@@ -274,6 +287,10 @@ class Encoding(ABC):
     def shared_traits(self, words: Ints, other: Ints) -> Flags:
         """For each position of a row, whether the other row has its trait too."""
         return ~self.differing(words, other)
+
+    def positions_in(self, words: Ints, other: Ints) -> Ints:
+        """For each trait that a row shares with another, where it stands in the other."""
+        return np.arange(self.length)
 
     def trait_text(self, words: Ints, position: int) -> str:
         """The trait at a position, as the subject of a sentence."""

@@ -69,6 +69,8 @@ class Problem:
     """A sentence for beginners on what one genotype stands for."""
     picture_title: str = ""
     """The name of the picture that `draw` makes. Without a name there is no such picture."""
+    spans_decades: ClassVar[bool] = False
+    """Whether its fitness is an error that is best plotted on a logarithmic axis."""
     runs_users_code: ClassVar[bool] = False
     """Whether `draw` may be slow, or raise a `PluginError`."""
     _is_settled: bool = field(default=False, init=False, repr=False)
@@ -165,6 +167,10 @@ class Problem:
     def full_phenotype(self, words: Ints) -> str:
         """The same for a summary, which has room for more."""
         return self.phenotype(words)
+
+    def summary_of(self, words: Ints) -> dict[str, Any]:
+        """More fields for the summary of a run whose best genotype this is."""
+        return {}
 
     def draw(self, words: Ints, canvas: Canvas) -> None:
         """Draw what a stored row means."""

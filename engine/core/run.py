@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from enum import IntEnum, auto
 
+import numpy as np
+
 from engine.compiler.kernels import NO_HOOK, Hook, call, catch_failures, kernel
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallInts, Struct
 from engine.compiler.words import either, rarely
@@ -45,6 +47,7 @@ class Run(Struct):
     extinct_at: int
     state: Floats  # what the components have declared, side by side
     least_violation: Floats  # with constraints, the one number of `state` that holds it
+    savings: Floats  # likewise for the children that needed no evaluation, if they are counted
     population: Population
     archive: Population
     champion: Population  # the best feasible genotype ever seen
@@ -147,6 +150,7 @@ class Run(Struct):
         self.ones: SmallInts | None = None
         """For bits, the individuals with a one at each position, as last measured."""
         self.budget, self.trace = MAX_COUNT, NO_TRACE
+        self.savings = np.zeros(1)
         catch_failures(self, self.fail)
         for name, (_, kind) in self.layout.items():
             if kind.name == "Hook":

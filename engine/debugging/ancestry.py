@@ -1,7 +1,8 @@
 """A genotype's ancestors, and which of them, or which mutation, supplied each of its genes.
 
 A tour is the same from any start, so its genes are taken to be its edges: gene 3 is the edge that
-leaves the city at position 3 of the tour in question.
+leaves the city at position 3 of the tour in question. Those of a tree are its
+subtrees, each of which comes from the birth that first put it together.
 """
 
 from dataclasses import dataclass, field
@@ -99,7 +100,7 @@ class _Search:
         )
         self._genes = genes = now.genes[row].copy()
         born = births.entered(genes, births.moment(generation))
-        subject = Ancestor(genes, now.fitness[row], born, np.ones(self._encoding.length, bool))
+        subject = Ancestor(genes, now.fitness[row], born, self._encoding.in_use(genes))
         self._found = {(born, genes.tobytes()): subject}
         self._origins: list[Origin] = []
         self._origin_of_gene = np.zeros(self._encoding.length, np.int64)
@@ -140,7 +141,6 @@ class _Search:
         # A new real value still owes much to the old ones, so its parents are worth following.
         some_are_new = sum(genes.sum() for genes in inherited) < child.supplies.sum()
         reworked = self._encoding.is_continuous and (child.reworked or bool(some_are_new))
-        reworked |= not self._encoding.is_aligned
         before = Moment(child.born.generation - 1, child.born.segment)
         for entry, genes in zip(breeding.parents, inherited, strict=True):
             born = self._births.entered(entry.genes, before)

@@ -159,6 +159,8 @@ class Variation(Call):
     def packed(self, result: Any) -> Ints:
         if self.encoding.names:
             return self._packed_by_name(result)
+        if not self.encoding.is_aligned:
+            return self._parsed(result[0] if isinstance(result, tuple) and result else result)
         length = self.encoding.length
         genes = vector(result, self._a_child)
         if len(genes) != length:
@@ -175,6 +177,9 @@ class Variation(Call):
         if not isinstance(result, Mapping):
             hint = ". Is a return statement missing?" * (result is None)
             raise Unusable(f"{shown(result)[:60]} instead of a dict of the variables{hint}")
+        return self._parsed(result)
+
+    def _parsed(self, result: Any) -> Ints:
         try:
             return self.encoding.parse(result)
         except InputError as error:

@@ -91,6 +91,7 @@ def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) ->
     for trait in traits:
         tables |= own.get(trait, {})
         tables |= own.get(trait, {}).get(kind.name, {})
+        tables |= kind.operators.get(f"{own['operators']}, {trait}", {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 

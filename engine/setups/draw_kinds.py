@@ -65,6 +65,7 @@ _KINDS = {
     Draw.PARENT_TICKET: DrawKind("Which parent's index is drawn?", roles=("replacement",)),
     Draw.CHILD_TICKET: DrawKind("Which child's index is drawn?", roles=("replacement",)),
     Draw.CONTESTANT: DrawKind("Which place is drawn for the contest?", roles=("replacement",)),
+    Draw.NODE: DrawKind("Which node is drawn?", roles=_VARYING),
     Draw.VICTIM: DrawKind("Does the row die?", roles=("extinction",)),
     Draw.CROSSING: DrawKind("Is the pair crossed?", Form.ANSWER, ("crossover",)),
     Draw.MUTATING: DrawKind("Is the child mutated?", Form.ANSWER, ("mutation",)),

@@ -9,7 +9,7 @@ from engine.support.errors import InputError
 _WITHOUT_FITNESS = {
     "breeding": ("mating", "random-search"),
     "selection": ("tournament", "rank", "truncation", "uniform"),
-    "local_search": ("none",),
+    "local_search": ("none", "least-squares"),
     "extinction": ("none", "periodic", "low-diversity", "power-law"),
 }
 """The only built-in operators of these roles that need no single fitness."""

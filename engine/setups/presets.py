@@ -14,6 +14,7 @@ TOPICS = (
     "Real numbers",
     "Many optima",
     "Several objectives",
+    "Formulas and programs",
     "Other algorithms",
     "The two papers",
 )

@@ -20,7 +20,7 @@ from engine.simulation import island_layout as islands
 from engine.simulation.constraint_handling import install_handling
 from engine.simulation.front import archive_size, install_front
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
-from engine.simulation.own_statistics import columns_of, install_own_statistics
+from engine.simulation.own_statistics import columns_of, install_own_statistics, savings_state
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages import retesting
 from engine.stages.extinguishing import strike
@@ -87,7 +87,7 @@ def whole_state_of(setup: Setup) -> dict[str, State]:
 
 
 def state_declared_by(setup: Setup) -> dict[str, State]:
-    own = operators_state(setup)
+    own = operators_state(setup) | savings_state(setup)
     own |= constraints.STATE if setup.problem.constraints else {}
     own |= setup.problem.objectives.state if setup.problem.objectives else {}
     return own | (retesting.STATE if setup.problem.noisy else {})

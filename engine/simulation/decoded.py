@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,8 @@ class DecodedSnapshot:
             return ""
         if isinstance(best, np.ndarray):
             text = f"[{', '.join(map(_rounded, best[:most].tolist()))}]"
+        elif not isinstance(best, dict):
+            return shorten(str(best), most, placeholder=" ...")
         else:
             text = ", ".join(f"{name}={_rounded(value)}" for name, value in best.items())
         return text if len(text) <= most else f"{text[: most - 5].rpartition(',')[0]}, ..."

@@ -15,17 +15,19 @@ def write_front(path: str | Path, snapshot: Snapshot) -> None:
     """A row for each solution: its objectives, then its genes, then any phenotype."""
     problem, front = snapshot.problem, snapshot.front
     assert problem.objectives
-    encoding, is_spread = problem.encoding, problem.encoding.length <= _MOST_GENE_COLUMNS
-    genes = encoding.decode_rows(front.genes)
-    count = len(encoding.names) or genes.shape[1]
+    encoding, genes = problem.encoding, problem.encoding.decode_rows(front.genes)
+    is_spread = encoding.length <= _MOST_GENE_COLUMNS and encoding.is_aligned
+    count = len(encoding.names) or (genes.shape[1] if is_spread else 0)
     names = encoding.names or [f"x{gene + 1}" for gene in range(count)]
     meanings = [problem.full_phenotype(words) for words in front.genes]
     with csv_file(path, EXCEL_ENCODING) as writer:
         headings = [*problem.objectives.names, *(names if is_spread else ["genotype"])]
         writer.writerow([_FIRST_HEADING, *map(_cell, headings), *["phenotype"] * any(meanings)])
         for row, own in enumerate(genes):
-            cells = own.values() if encoding.names else own.tolist()
-            cells = cells if is_spread else [encoding.text(front.genes[row])]
+            if is_spread:
+                cells = own.values() if encoding.names else own.tolist()
+            else:
+                cells = [encoding.text(front.genes[row])]
             values = *front.objectives[row].tolist(), *cells, *[meanings[row]] * any(meanings)
             writer.writerow([row + 1, *map(_cell, values)])
 

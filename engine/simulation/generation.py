@@ -102,7 +102,9 @@ def evaluate(run: Run) -> None:
             offspring.insert(brood, child, 1)
     if run.reusing_parents and not run.noisy:
         recall_parents(run, offspring)
+    before = run.evaluations
     run.evaluate(offspring)
+    run.savings[0] += brood.support - (run.evaluations - before)
 
 
 @kernel

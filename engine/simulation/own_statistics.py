@@ -8,12 +8,20 @@ import math
 import numpy as np
 
 from engine.compiler.kernels import Hook, call, kernel
+from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats
+from engine.core.declarations import State
 from engine.core.run import Run
 from engine.plugins.components import PluginStatistic
 from engine.setups.setup import Setup
-from engine.simulation.statistics import COLUMNS, of_the_front, with_own
+from engine.simulation.statistics import COLUMNS, SAVED, SIZES, of_the_problem, with_own
 from engine.stages.roles import STATISTIC
+
+
+def savings_state(setup: Setup) -> dict[str, State]:
+    """Equal children are commonest among trees. Islands would each have a count, so have none."""
+    is_counted = setup.problem.encoding.varies_in_size and setup.islands == 1
+    return {SAVED: State("The children that have needed no evaluation.")} if is_counted else {}
 
 
 def _plotted_state(setup: Setup) -> dict[str, str]:
@@ -24,7 +32,7 @@ def _plotted_state(setup: Setup) -> dict[str, str]:
         for each in operators
         for name, state in each.state.items()
         if state.plotted
-    }
+    } | {name: name for name in savings_state(setup)}
 
 
 def _column_of(name: str) -> str:
@@ -34,7 +42,7 @@ def _column_of(name: str) -> str:
 def columns_of(setup: Setup) -> tuple[str, ...]:
     """The names of all the statistics that a run of this setup records."""
     names = [*_plotted_state(setup), *map(_column_of, setup["record.statistics"] or ())]
-    return with_own([*names, *of_the_front(setup.problem)])
+    return with_own([*names, *of_the_problem(setup.problem)])
 
 
 def install_own_statistics(run: Run, setup: Setup) -> None:
@@ -56,6 +64,17 @@ def install_own_statistics(run: Run, setup: Setup) -> None:
 
     if calls:
         run.compute_statistics = Hook.python(compute, run.fail)
+    if SIZES[0] in names:
+        hook = setup.problem.encoding.sizes_hook(values[names.index(SIZES[0]) :])
+        run.compute_statistics = hook_of(_call_both, run.compute_statistics, hook)
+    if savings_state(setup):
+        run.savings = run.state_of(SAVED)
+
+
+@kernel
+def _call_both(run: Run, first: Hook, second: Hook) -> None:
+    call(first, run)
+    call(second, run)
 
 
 @kernel

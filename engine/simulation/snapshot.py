@@ -16,7 +16,7 @@ from engine.pareto.hypervolume import EXACT_OBJECTIVES
 from engine.setups.setup import Setup
 from engine.simulation.front import archive_size
 from engine.simulation.state import Checkpoint, Findings, Rows
-from engine.simulation.statistics import COUNTS, is_own
+from engine.simulation.statistics import COUNTS, SAVED, is_own
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages.retesting import standard_error
 from engine.support.wording import count
@@ -204,7 +204,7 @@ class Snapshot:
     @property
     def summary(self) -> dict[str, Any]:
         now = {
-            name: int(value) if name in COUNTS else finite(value)
+            name: int(value) if name in (*COUNTS, SAVED) else finite(value)
             for name, value in self.statistics.items()
         }
         problem, archive, best = self.problem, self.state.archive, self.best_genes
@@ -253,6 +253,8 @@ class Snapshot:
                 "front_size": int(self.statistics["front_size"]),
                 "reference_point": [*map(finite, self.reference_point)],
             }
+        if best is not None:
+            summary |= problem.summary_of(best)
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:

@@ -28,26 +28,32 @@ COLUMNS = (
 COUNTS = ("generation", "evaluations", "individuals", "support", "optima_found", "extinctions")
 OF_THE_FRONT = ("front_size", "hypervolume", "igd")
 """A problem with several objectives adds these. The last needs its true front."""
+SIZES = ("size.best", "size.mean")
+"""Genotypes that vary in length add these."""
+SAVED = "evaluation.saved"
+"""The children so far that needed no evaluation, since an equal genotype had had one."""
 _OF_ONE_FITNESS = ("best", "mean", "best_ever", "optima_found", "peaks_found")
 
 
-def of_the_front(problem: Problem) -> tuple[str, ...]:
+def of_the_problem(problem: Problem) -> tuple[str, ...]:
+    """The statistics that this problem adds to `COLUMNS`."""
     objectives = problem.objectives
-    return OF_THE_FRONT[: 3 if objectives.find_true_front else 2] if objectives else ()
+    front = OF_THE_FRONT[: 3 if objectives.find_true_front else 2] if objectives else ()
+    return front + SIZES * problem.encoding.varies_in_size
 
 
 def statistics_for(problem: Problem) -> tuple[str, ...]:
     """Those that have a value on this problem, apart from any that components add."""
     usual = (name for name in COLUMNS if not (problem.objectives and name in _OF_ONE_FITNESS))
-    return *usual, *of_the_front(problem)
+    return *usual, *of_the_problem(problem)
 
 
 def is_own(name: str) -> bool:
     """Whether this names a statistic that a component adds, such as `mutation.step`."""
     role, _, own = name.partition(".")
-    if name in OF_THE_FRONT:
+    if name in (*OF_THE_FRONT, *SIZES, SAVED):
         return True
-    return (role == STATISTIC or role in OPERATOR_ROLES) and own.isidentifier()
+    return role in (STATISTIC, *OPERATOR_ROLES) and own.isidentifier()
 
 
 def with_own(names: Iterable[str]) -> tuple[str, ...]:

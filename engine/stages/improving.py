@@ -9,7 +9,7 @@ from engine.core.details import Detail
 from engine.core.encoding import Encoding
 from engine.core.population import Population
 from engine.core.run import Fault, Run
-from engine.core.trace import Note
+from engine.core.trace import Note, Table
 
 _SLOW_LENGTH = 3_000  # from this many genes, searching round a whole population may take seconds
 
@@ -53,3 +53,5 @@ def improve_rows(
             if operator(run, population, row, *values) or run.evaluations > before:
                 population.trace.note(Note.IMPROVE, row, run.evaluations - before, 0, 0)
                 population.note_row(Note.REWRITE, row, 0)
+            if population.table == Table.BROOD and run.evaluations > before:
+                run.savings[0] -= 1  # the evaluation stage will take this child's score for free

@@ -98,7 +98,10 @@ class Operator(Component):
             **arguments,
             **{name: run.state_of(self.state_key(name)) for name in self.state},
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
-            **{name: each.make(run) for name, each in declared(function, Prepared).items()},
+            **{
+                name: each.make(problem if each.from_problem else run)
+                for name, each in declared(function, Prepared).items()
+            },
             PROBLEM_DATA: problem.data,
         }
         if SCALES in names:

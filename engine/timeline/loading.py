@@ -10,7 +10,7 @@ from typing import Any
 
 import resources
 from engine.plugins.requirements import PluginNeeded
-from engine.problems.files.kinds import kind_of
+from engine.problems.files.kinds import TELLING_KEYS, kind_of
 from engine.setups.checks import check_sense
 from engine.setups.documents import dotted
 from engine.setups.setup import Setup
@@ -107,7 +107,7 @@ def _document_in(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     if path.suffix.lower() == ".toml" or _SETUP_LINE.search(file.content):
         return _parsed(file.content, path)
     keys = dotted(changes)
-    given = [key for key in ("capacity", "capacities", "colours") if f"problem.{key}" in keys]
+    given = [key for key in TELLING_KEYS if f"problem.{key}" in keys]
     name = keys.get("problem.name") or kind_of(file, keys.get("problem.columns"), given)
     return {"problem": {"name": name, "file": file}}
 

@@ -27,6 +27,9 @@ def command(
         str | None,
         typer.Option(metavar="name,value,weight", help="What each column holds; - skips one."),
     ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column for a formula to predict.")
+    ] = None,
     tour: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A tour of the cities, to measure.")
     ] = None,
@@ -42,6 +45,7 @@ def command(
         "colours": colours,
         "instance": instance,
         "columns": None if columns is None else (columns,),
+        "target": target,
         "tour": None if tour is None else DataFile.read(tour),
     }
     _, facts = inspect_file(DataFile.read(file), given)

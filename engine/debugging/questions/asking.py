@@ -8,6 +8,7 @@ from engine.debugging.questions.genes import (
     MaskQuestion,
     PositionQuestion,
 )
+from engine.debugging.questions.nodes import NodeQuestion
 from engine.debugging.questions.spin import SpinQuestion
 from engine.debugging.questions.tiles import (
     EntrantQuestion,
@@ -26,6 +27,7 @@ _BY_KIND: dict[Draw, type[Question]] = {
     Draw.CUT: CutQuestion,
     Draw.POSITION: PositionQuestion,
     Draw.NEXT_GENE: GenesQuestion,
+    Draw.NODE: NodeQuestion,
     Draw.MASK: MaskQuestion,
     Draw.PARENT_TICKET: TicketQuestion,
     Draw.CHILD_TICKET: TicketQuestion,

@@ -109,7 +109,8 @@ class Mating(Event):
         if not self.children:
             return ""
         child, (noun, from_neither, _) = self.about or self.children[0], self._trait_words
-        shares = np.bincount(self.donors(child), minlength=len(Donor)).tolist()
+        donors = self.donors(child)[self.scene.encoding.in_use(child.genes)]
+        shares = np.bincount(donors, minlength=len(Donor)).tolist()
         origins = [f"from {parent.label}" for parent in self.parents]
         origins += ["that both have", from_neither]
         parts = [(share, origin) for share, origin in zip(shares, origins, strict=True) if share]

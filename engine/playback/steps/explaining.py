@@ -41,6 +41,8 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     rescaling,
     selection,
     toward_best,
+    tree_fitness,
+    trees,
     umda,
     variables,
 )

@@ -83,7 +83,8 @@ def _rotate(work: Work, start: int, turning: bool) -> Iterator[Step]:
     yield _tour_step(work, "Start at city 0", text, before)
 
 
-def _neighbour(work: Work) -> Genes:
+def changed_genes(work: Work) -> Genes:
+    """The child with the words that have been noted since the last step."""
     words = work.encoding.pack(work.children[0]).copy()
     for place, upper, lower, *_ in work.take_details(Detail.WORD):
         words[int(place)] = int(upper) << 32 | int(lower)
@@ -104,7 +105,7 @@ def _random_move(work: Work) -> str:
 
 def _trial_step(work: Work, move: str, verdict: str, values: tuple[str, str], moves: bool) -> Step:
     """`values` are what the neighbour and the child are compared by."""
-    before, neighbour = work.children[0], _neighbour(work)
+    before, neighbour = work.children[0], changed_genes(work)
     if moves:
         work.become(0, neighbour)
 

@@ -209,15 +209,8 @@ def find_columns(
     """
     words, notes = split_columns(given), table.notes
     first_data = next((row for row in table.rows if row.is_data), None)
-    header = find_header(table, roles) or _row_like_a_header(table, first_data)
-    if header:
-        start = table.rows.index(header) + 1
-    else:  # Titles are skipped, but a first item that has a flaw is kept.
-        start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
-    above = table.rows[: start - bool(header)]
-    rows = [row for row in table.rows[start:] if not row.is_comment]
-    if header and rows and table.delimiter != SPACES and all(map(_UNIT.fullmatch, rows[0].cells)):
-        header = _with_units(header, rows.pop(0))
+    found = find_header(table, roles) or _row_like_a_header(table, first_data)
+    header, above, rows = _divided_at(table, found)
     if header and table.delimiter and not table.legacy:
         aligned = align(table, header, rows, lambda each: _suits(each, roles))
         if not names_roles(words, roles):
@@ -233,6 +226,30 @@ def find_columns(
         cause = "there is no header, so the columns cannot be told apart."
         raise table.error(first_data or table.rows[0], cause, COLUMNS_KEY, _advice(roles))
     return Columns(table, places, header, above, rows, notes)
+
+
+def headed_columns(table: CellTable) -> Columns:
+    """The header, if there is one, and the rows of a table whose columns may hold anything."""
+    first_data = next((row for row in table.rows if row.is_data), None)
+    header, above, rows = _divided_at(table, _row_like_a_header(table, first_data))
+    if not (header and table.delimiter):
+        return Columns(table, {}, header, above, rows, table.notes)
+    aligned = align(table, header, rows, lambda _: True)
+    _check_alignment(table, aligned, ())
+    return Columns(table, {}, aligned.header, above, aligned.rows, table.notes + aligned.notes)
+
+
+def _divided_at(table: CellTable, header: Row | None) -> tuple[Row | None, list[Row], list[Row]]:
+    """The header with any units, the titles above it, and the rows below it."""
+    if header:
+        start = table.rows.index(header) + 1
+    else:  # Titles are skipped, but a first item that has a flaw is kept.
+        start = next((n for n, row in enumerate(table.rows) if len(row.cells) > 1), 0)
+    above = table.rows[: start - bool(header)]
+    rows = [row for row in table.rows[start:] if not row.is_comment]
+    if header and rows and table.delimiter != SPACES and all(map(_UNIT.fullmatch, rows[0].cells)):
+        header = _with_units(header, rows.pop(0))
+    return header, above, rows
 
 
 def columns_option(example: str) -> str:
@@ -284,7 +301,9 @@ def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[ColumnR
     header, sample = aligned.header, [row for row in aligned.rows[:SAMPLE_ROWS] if row.is_data]
     width = max((len(row.cells) for row in sample), default=len(header.cells))
     is_settled = aligned.is_settled
-    if table.delimiter == SPACES and len(header.cells) > width:
+    if table.delimiter == SPACES and len(header.cells) > width and not roles:
+        is_settled = False
+    elif table.delimiter == SPACES and len(header.cells) > width:
         # Either the last columns are empty or a heading has several words. It matters unless
         # every heading up to the last one that is needed has a role.
         found = _candidates(header, roles)
@@ -296,6 +315,8 @@ def _check_alignment(table: CellTable, aligned: Aligned, roles: Sequence[ColumnR
             f"the header has {len(header.cells)} cells and the rows have {width}, "
             "so it is not clear which heading belongs to which column."
         )
+        if not roles:
+            raise table.error(header, f"{cause} Give each column one heading.")
         raise table.error(header, cause, COLUMNS_KEY, _advice(roles))
 
 

@@ -18,16 +18,19 @@ from engine.support.errors import InputError
 from engine.support.files import DataFile
 
 Facts = dict[str, Any]
+TELLING_KEYS = {"capacity", "capacities", "colours", "target"}
+"""The parameters that hint at the kind of a file."""
 _JSON_OR_XML = re.compile(r"[\s\[]*\{|<\?xml")
 D = TypeVar("D", bound=Callable[..., Facts])
 
 
 class Likelihood(IntEnum):
     NONE = 0
-    POSSIBLE = 1
-    LIKELY = 2
-    CERTAIN = 3
-    PROVEN = 4  # It wins even where another kind is certain, as a matrix of distances may be.
+    LAST_RESORT = 1  # It counts only where no other kind is possible.
+    POSSIBLE = 2
+    LIKELY = 3
+    CERTAIN = 4
+    PROVEN = 5  # It wins even where another kind is certain, as a matrix of distances may be.
 
 
 class Match(NamedTuple):
@@ -53,6 +56,8 @@ class Kind:
     """An example of how to name the columns of such a table."""
     suffixes: tuple[str, ...] = ()
     """The usual endings of file names, which decide only between kinds that the content allows."""
+    own_key: str = ""
+    """A parameter that settles the kind if the user gives it, whatever the table looks like."""
 
 
 _kinds: dict[str, tuple[Kind, Callable[..., Facts]]] = {}
@@ -82,13 +87,15 @@ def kind_of(
     problems = components("problem")  # Importing the problems registers their kinds.
     kinds = [_kinds[name][0] for name in sorted(_kinds)]
     content, words = opened(file), split_columns([columns] if isinstance(columns, str) else columns)
-    for kind in kinds:
-        if kind.has_signature(content.text):
+    given = set(keys)
+    for kind in sorted(kinds, key=lambda kind: kind.own_key not in given):
+        if kind.own_key in given or kind.has_signature(content.text):
             return kind.problem
     matches = {k: max(k.match(table, words) for table in content.tables) for k in kinds if k.match}
-    suffixes, given = {suffix.lower() for suffix in file.path.suffixes}, set(keys)
+    suffixes = {suffix.lower() for suffix in file.path.suffixes}
     ranks = {
         kind: (
+            match.likelihood > Likelihood.LAST_RESORT,
             max(match.likelihood, Likelihood.LIKELY),
             given <= problems[kind.problem].parameters.keys(),
             not suffixes.isdisjoint(kind.suffixes),
@@ -101,7 +108,9 @@ def kind_of(
     if len(best) == 1:
         return best[0].problem
     table = content.tables[0]
-    examples = "; or ".join(f"{kind.columns} for {kind.problem}" for kind in best or matches)
+    examples = "; or ".join(
+        f"{kind.columns} for {kind.problem}" for kind in best or matches if kind.columns
+    )
     if headerless_width(table) == 2:
         examples = examples.replace("name,", "")
     advice = f"what each column holds with --columns, or with {COLUMNS_KEY} in a run: {examples}."
@@ -120,7 +129,7 @@ def inspect_file(
 ) -> tuple[Problem, Facts]:
     """The problem in a file, and the facts about it. An option that is None is ignored."""
     given = {name: value for name, value in options.items() if value is not None}
-    name = kind_of(file, given.get("columns"), given.keys() & {"capacity", "capacities", "colours"})
+    name = kind_of(file, given.get("columns"), given.keys() & TELLING_KEYS)
     component, describe = components("problem")[name], _kinds[name][1]
     extras = {key: given.pop(key) for key in list(given) if key not in component.parameters}
     for key in extras.keys() - inspect.signature(describe).parameters.keys():

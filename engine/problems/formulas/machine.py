@@ -58,14 +58,14 @@ def formula_value(x: Any, steps: Ints, operands: Floats, stack: Any) -> Any:
             size += 1
         elif step < Step.NEGATE:
             size -= 1
-            stack[size - 1] = _of_two(step, stack[size - 1], stack[size])
+            stack[size - 1] = of_two(step, stack[size - 1], stack[size])
         else:
-            stack[size - 1] = _of_one(step, stack[size - 1])
+            stack[size - 1] = of_one(step, stack[size - 1])
     return stack[0]
 
 
 @kernel
-def _of_two(step: int, left: Any, right: Any) -> Any:
+def of_two(step: int, left: Any, right: Any) -> Any:
     match step:
         case Step.ADD:
             return left + right
@@ -87,7 +87,7 @@ def _of_two(step: int, left: Any, right: Any) -> Any:
 
 
 @kernel
-def _of_one(step: int, value: Any) -> Any:
+def of_one(step: int, value: Any) -> Any:
     match step:
         case Step.NEGATE:
             return -value

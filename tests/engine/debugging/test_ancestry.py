@@ -21,18 +21,19 @@ def genotypes_by_generation(timeline):
 def test_every_gene_is_traced_to_where_it_got_its_value(document):
     timeline = Timeline(engine.load(document))
     timeline.reach(8)
-    held, unpack = genotypes_by_generation(timeline), timeline.setup.problem.encoding.unpack
+    held, encoding = genotypes_by_generation(timeline), timeline.setup.problem.encoding
     tree = ancestry(timeline.past(), 8, 0, births=1000)
-    subject = unpack(timeline.snapshot().genes[0])
+    subject = timeline.snapshot().genes[0]
     assert tree.is_complete
     for ancestor in tree.ancestors:
         born, genotype = ancestor.born.generation, ancestor.genes.tobytes()
         assert genotype in held[born] and (born == 0 or genotype not in held[born - 1])
-        assert (unpack(ancestor.genes) == subject)[ancestor.supplies].all()
+        assert encoding.shared_traits(subject, ancestor.genes)[ancestor.supplies].all()
         for parent in ancestor.parents:
             lifetime = held[parent.born.generation : born]
             assert lifetime and all(parent.genes.tobytes() in each for each in lifetime)
-    for position, origin in enumerate(tree.origins[place] for place in tree.origin_of_gene):
+    for position in np.flatnonzero(encoding.in_use(subject)):
+        origin = tree.origins[tree.origin_of_gene[position]]
         assert origin.ancestor.supplies[position] and origin.cause != Cause.UNKNOWN
         assert not any(parent.supplies[position] for parent in origin.ancestor.parents)
 
