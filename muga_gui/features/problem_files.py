@@ -19,7 +19,7 @@ class ProblemFiles(Feature):
         add = window.commands.add
         add(
             "File", "Open a problem &file…", "Ctrl+Alt+O", self._choose, icon="open", group=1,
-            tip="Items, cities, clauses, a graph or jobs. You can also drop a file on the window",
+            tip="Items, cities, clauses, a graph, jobs or data. You can also drop a file here",
         )  # fmt: skip
         self._edit = add(
             "Edit", "Edit the i&tems…", "Ctrl+Alt+I", self._edit_items, icon="edit", group=8,

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from engine.problems.knapsack import Knapsack, MultiKnapsack
+from engine.problems.regression import Regression
 from engine.problems.solutions import Tabulated, write_solution
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
@@ -60,7 +61,8 @@ class SolutionExports(Feature):
         problem = frame.setup.problem if frame else None
         self._selection.setEnabled(isinstance(problem, Knapsack | MultiKnapsack))
         self._solution.setEnabled(
-            isinstance(problem, Tabulated) and not self._selection.isEnabled()
+            isinstance(problem, Tabulated)
+            and not isinstance(problem, Knapsack | MultiKnapsack | Regression)
         )
         self._tour.setEnabled(isinstance(problem, Salesman))
         self._front.setEnabled(bool(problem and problem.objectives))

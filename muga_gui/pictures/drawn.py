@@ -1,5 +1,6 @@
 """The picture that a problem draws itself, of the best row."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import lru_cache
 from threading import Lock, Thread
@@ -11,6 +12,7 @@ from engine.compiler.structs import Ints
 from engine.core.canvas import Canvas
 from engine.core.problem import Problem
 from engine.plugins.errors import PluginError
+from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
 from muga_gui.widgets.canvas_view import CanvasView
@@ -25,11 +27,16 @@ def _lock_of(problem: Problem) -> Lock:
     return Lock()
 
 
-def _draw(problem: Problem, words: Ints, lock: Lock, result: Future[tuple[Canvas, str]]) -> None:
+def _draw(
+    draw: Callable[[Ints, Canvas], None],
+    words: Ints,
+    lock: Lock,
+    result: Future[tuple[Canvas, str]],
+) -> None:
     canvas = Canvas()
     try:
         with lock:
-            problem.draw(words, canvas)
+            draw(words, canvas)
     except PluginError as error:
         result.set_result((Canvas(), error.failure.describe(with_traceback=False)))
     except BaseException as error:
@@ -62,6 +69,15 @@ class Drawn(Picture):
     def suits(cls, problem: Problem) -> bool:
         return bool(problem.picture_title)
 
+    @staticmethod
+    def applies(setup: Setup | None) -> bool:
+        """The picture of a tree has this one beside it."""
+        return not (setup and setup.problem.encoding.varies_in_size)
+
+    def draw_row(self, words: Ints, canvas: Canvas) -> None:
+        """This may be called on another thread."""
+        self.problem.draw(words, canvas)
+
     @property
     def is_ready(self) -> bool:
         return self._result is None
@@ -81,13 +97,13 @@ class Drawn(Picture):
         if words.tobytes() == self._asked or self._result:
             return
         self._asked, self._result = words.tobytes(), Future()
-        arguments = self.problem, words, _lock_of(self.problem), self._result
+        arguments = self.draw_row, words, _lock_of(self.problem), self._result
         if self._shown or self.problem.runs_users_code:
             # Unlike a `Runner`, a daemon lets the program end even if the drawing never does.
             Thread(target=_draw, args=arguments, name="draw", daemon=True).start()
             self._looking.start()
         else:  # Our own drawings are quick enough for the first to appear with its tab.
-            _draw(self.problem, words, Lock(), self._result)
+            _draw(self.draw_row, words, Lock(), self._result)
             self._collect()
 
     @Slot()

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
+from engine.simulation.statistics import SAVED
 from muga_gui.pictures.base import Picture, kinds_for
 from muga_gui.session.frame import RunView
 from muga_gui.style import theme
@@ -65,11 +66,14 @@ class RunPanel(QWidget):
                 self._offer_pictures(snapshot.problem, kinds)
         if view.kind == "simple":
             distinct = counted(snapshot.distinct_genotypes, "different genotype")
-            self._census.set_text(f"{census(snapshot)}, {distinct}")
+            counts = f"{census(snapshot)}, {distinct}"
         else:
             rows = counted(snapshot.statistics["support"], "genotype")
             individuals = counted(snapshot.statistics["individuals"], "individual")
-            self._census.set_text(f"{rows}, or {individuals} counting copies")
+            counts = f"{rows}, or {individuals} counting copies"
+        if SAVED in snapshot.statistics:
+            counts += f"; {counted(snapshot.statistics[SAVED], 'evaluation')} saved so far"
+        self._census.set_text(counts)
         evaluations = counted(snapshot.statistics["evaluations"], "evaluation")
         if solved_after := snapshot.findings.evaluations_to_optimum:
             lost = "" if has_optimum_now(snapshot) else ", then lost"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from muga_gui.plots.definitions import PlotDefinition, definitions_for
 from muga_gui.session.frame import Frame
 
-_FIRST_PLOTS = ("fitness", "hypervolume", "igd", "diversity")
+_FIRST_PLOTS = ("fitness", "hypervolume", "igd", "diversity", "size.mean")
 _AXES = {
     "generation": ("Against generations", "The horizontal axis counts generations"),
     "evaluations": (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from engine.simulation.statistics import COLUMNS
+from engine.simulation.statistics import COLUMNS, SAVED, SIZES
 from muga_gui.session.frame import Frame, Statistics
 from muga_gui.style import theme
 
@@ -62,6 +62,18 @@ _OF_THE_FRONT = {
 _OF_ONE_FITNESS = ("fitness", "gap", "optima")
 
 
+_OF_TREES = {
+    SIZES[1]: PlotDefinition(
+        "Size", {SIZES[1]: "mean", SIZES[0]: "best now"}, "nodes",
+        "How large the trees are. Growth that brings no better fitness is bloat", "count",
+    ),
+    SAVED: PlotDefinition(
+        "Evaluations saved", {SAVED: "saved"}, "so far",
+        "The children that needed no evaluation, since an equal tree had had one", "count",
+    ),
+}  # fmt: skip
+
+
 class Source(NamedTuple):
     """A run or a branch that has curves."""
 
@@ -92,10 +104,11 @@ def definitions_for(frame: Frame | None) -> dict[str, PlotDefinition]:
     if frame and frame.setup.problem.objectives:
         usual = {name: each for name, each in _OF_THE_FRONT.items() if name in names}
         usual |= {name: each for name, each in CHARTS.items() if name not in _OF_ONE_FITNESS}
+    usual = usual | {name: each for name, each in _OF_TREES.items() if name in names}
     return usual | {
         f"own {name}": PlotDefinition(_title(name), {name: ""}, "", tip, "own")
         for name in names
-        if name not in (*COLUMNS, *_OF_THE_FRONT)
+        if name not in (*COLUMNS, *_OF_THE_FRONT, *SIZES, SAVED)
     }
 
 

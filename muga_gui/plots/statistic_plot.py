@@ -57,8 +57,9 @@ class StatisticPlot(Plot):
         self.twin = twin
         self._is_exported_alone = self._was_narrow = False
         self._lines: list[Any] = []
+        self._left = ""
         self._range = (0.0, 0.0)
-        self._optimum, self._sign = 0.0, 1.0
+        self._optimum, self._sign, self._is_error = 0.0, 1.0, False
         self.axes["bottom"].least_step = 1
         self.view.disableAutoRange()
         self.view.setMouseEnabled(x=True, y=False)
@@ -110,11 +111,12 @@ class StatisticPlot(Plot):
         colours, problem, kind = theme.colours, frame.setup.problem, self.definition.kind
         self._optimum, self._sign = frame.snapshot.optimum or 0.0, problem.sign
         if kind == "fitness":
-            self.set_label("left", "higher is better" if problem.sign > 0 else "lower is better")
-        self._range = 0.0, 0.0
+            self._left = "higher is better" if problem.sign > 0 else "lower is better"
+            self.set_label("left", "log scale" if problem.spans_decades else self._left)
+        self._range, self._is_error = (0.0, 0.0), kind == "fitness" and problem.spans_decades
         self._choose_curves(sources, frame, many_extinctions)
         self.references = {}
-        if kind == "fitness":
+        if kind == "fitness" and not self._is_error:
             optimum = frame.snapshot.optimum
             self.references = ({} if optimum is None else {"optimum": optimum}) | problem.references
         for item in self._lines:
@@ -138,6 +140,8 @@ class StatisticPlot(Plot):
         names = [name for name in labels if name != "peaks_found" or frame.setup.problem.peaks]
         if self.theory:
             names = [self.theory_column]
+        elif self._is_error:
+            names = ["best_ever", "best"]  # One undefined formula makes the mean infinite.
         elif are_many and self.definition.kind == "fitness":
             names = ["best_ever", "best"]  # The teeth of the others would hide the progress.
         elif are_many and self.definition.kind == "share":
@@ -205,10 +209,10 @@ class StatisticPlot(Plot):
         kind, axis = self.definition.kind, self.axes["left"]
         known = _finite(values)
         spans_decades = len(known) > 0 and 0 < _LOG_FROM_RATIO * known.min() < known.max()
-        is_log = kind == "gap" or (kind == "own" and bool(spans_decades))
+        is_log = self._is_error or kind == "gap" or (kind == "own" and bool(spans_decades))
         if is_log != axis.is_log:
             self._range = 0.0, 0.0
-            self.set_label("left", "log scale" * is_log)
+            self.set_label("left", "log scale" * is_log or self._left)
         axis.is_log, axis.least_step = is_log, int(is_log or kind == "count")
         if is_log:
             return self._on_log_axis(values, known)

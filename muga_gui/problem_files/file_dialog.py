@@ -18,10 +18,13 @@ from muga_gui.problem_files.preview import Preview, preview
 from muga_gui.session.runner import Runner
 from muga_gui.shell.window import Window
 from muga_gui.style import theme
+from muga_gui.views.fields import Choice
 from muga_gui.views.item_table import ItemModel, ItemTable
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Button, Split, card, column, fill, label, row, spinner
 from muga_gui.widgets.text import counted, number
+
+_NO_TARGET = "(no column)"
 
 
 class ProblemFileDialog(Dialog):
@@ -70,6 +73,10 @@ class ProblemFileDialog(Dialog):
         self.instance.setAccessibleName("Instance")
         self.instance.setToolTip("Which of the file's problems or sheets to open")
         self.instance.valueChanged.connect(self._choose_instance)
+        self.target = Choice({}, "Column to predict", "Find a formula that gives this column")
+        self.target.edited.connect(self._choose_target)
+        self._target_row = row(label("Find a formula for"), self.target)
+        self._target_row.hide()
         self._capacity_row = row(label("Capacity"), self.capacity)
         self._instance_row = row(label("Instance"), self.instance)
         self._capacities_row = row(label("Capacities"), self.capacities)
@@ -90,8 +97,8 @@ class ProblemFileDialog(Dialog):
             (card(self.summary, (self._item_table, 1), (self.facts, 1), self.notes), 44),
         )
         controls = row(
-            self._capacity_row, self._capacities_row, self._instance_row, self.keep_operators,
-            None, self._spinner,
+            self._capacity_row, self._capacities_row, self._instance_row, self._target_row,
+            self.keep_operators, None, self._spinner,
             Button("Cancel", self.reject, "Leave the run as it is"), self.open_button,
             spacing=12,
         )  # fmt: skip
@@ -104,9 +111,15 @@ class ProblemFileDialog(Dialog):
         while roles and roles[-1] == SKIP:
             roles = roles[:-1]
         self._options["columns"] = roles or None
+        self._options.pop("target", None)
         if OTHER_WEIGHT not in roles:
             self._options.pop("capacities", None)
             self.capacities.clear()
+        self._read()
+
+    @Slot(object)
+    def _choose_target(self, target: str) -> None:
+        self._options = {} if target == _NO_TARGET else {"target": target}
         self._read()
 
     @Slot(int)
@@ -149,6 +162,9 @@ class ProblemFileDialog(Dialog):
         choosing = error and found.table and (error.key == COLUMNS_KEY or found.kind == "knapsack")
         choosing = choosing or any(COLUMNS_KEY in note for note in found.notes)
         self.file_view.show_roles(roles or (() if choosing else None))
+        self.target.offer(dict.fromkeys((_NO_TARGET, *found.targets), ""))
+        self.target.show_value(self._options.get("target") or found.facts.get("target", _NO_TARGET))
+        self._target_row.setVisible(bool(found.targets))
         self.items.show(items)
         self.facts.setPlainText("\n".join(fact_lines(found.facts, unknown=None)))
         self.facts.setVisible(bool(found.facts))

@@ -13,6 +13,7 @@ from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.multi.reading import blocks_in
 from engine.problems.knapsack.multi.spreadsheets import with_several_weights
 from engine.problems.knapsack.reading import read_items, table_of
+from engine.problems.regression.reading import possible_targets
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 
@@ -32,21 +33,24 @@ class Preview:
     notes: list[str] = field(default_factory=list)
     """Sentences on what the reader assumed or left out."""
     has_several_weights: bool = False
+    targets: list[str] = field(default_factory=list)
+    """The columns that a formula could predict, whatever else the table may be."""
     error: InputError | None = None
 
 
 def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: bool) -> Preview:
     """Reads the file without solving it.
 
-    `options` may hold `instance`, `columns` and `capacities`. `has_capacity` says that the user
-    has typed a capacity.
+    `options` may hold `instance`, `columns`, `capacities` and `target`. `has_capacity` says that
+    the user has typed a capacity.
     """
     found = Preview()
     columns = options.get("columns")
     try:
         found.file = file = DataFile.read(source) if isinstance(source, Path) else source
         found.table = opened(file).tables[0]
-        found.kind = kind_of(file, columns)
+        found.targets = possible_targets(found.table)
+        found.kind = kind_of(file, columns, options.keys() & {"target"})
         instance = options.get("instance", 1)
         if found.kind == "knapsack" and not _has_several_weights(found, instance, columns):
             # Its items are worth showing before it has a capacity.
@@ -58,7 +62,8 @@ def preview(source: Path | DataFile, options: Mapping[str, Any], has_capacity: b
             found.notes, found.instances = found.facts.pop("notes"), found.facts.pop("instances", 1)
             # The lines of a fixed format are not cells.
             is_format = not columns and not any(COLUMNS_KEY in note for note in found.notes)
-            if found.table.delimiter == SPACES and is_format:
+            if found.table.delimiter == SPACES and is_format and "target" not in found.facts:
+                found.targets = []
                 lines = [Row(row.line, [" ".join(row.cells)]) for row in found.table.rows]
                 found.table = replace(found.table, rows=lines)
     except InputError as error:

@@ -19,7 +19,7 @@ class StepView(EventView):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The present step")
-        self.table, self.drawings = NumberTableView(), [CanvasView(), CanvasView()]
+        self.table, self.drawings = NumberTableView(), [CanvasView() for _ in range(3)]
         self._strips = QRect()
         parts: list[QWidget] = [self.table, *self.drawings]
         for part in parts:

@@ -146,6 +146,8 @@ class StripPainter:
     def _gene_pixels(self) -> float:
         """Return the font size of the genes, which shrinks to fit for as long as it is legible."""
         normal = self.font.pixelSize()
+        if not self._encoding.is_aligned:
+            return normal
         needed = QFontMetricsF(self._bold).horizontalAdvance(self._genotypes.narrowest_text)
         return min(normal, max(9, int(normal * (self._gene - 6) / needed)))
 
@@ -174,7 +176,7 @@ class StripPainter:
         write(painter, remark, strip.remark, aside, CENTRE if self._remarks_heading else LEFT)
 
     def _paint_marks(self, painter: QPainter, strip: Strip, area: QRectF) -> None:
-        if strip.changed is not None and self._gene < _THINNEST_MARK:
+        if strip.changed is not None and self._gene < _THINNEST_MARK and self._encoding.is_aligned:
             pixels = np.unique((np.flatnonzero(strip.changed) * self._gene).round()) + area.left()
             painter.setPen(QPen(QColor(theme.colours.changed), _THINNEST_MARK))
             painter.drawLines([QLineF(x, area.top() + 2, x, area.bottom() - 2) for x in pixels])

@@ -20,6 +20,7 @@ from engine.core.encoding import Encoding, Flags
 from engine.debugging.ancestry import Ancestor, Ancestry
 from engine.debugging.breeding import Cause
 from engine.playback.inheritance import inherits_by_position
+from muga_gui.painters.base import painter_for
 from muga_gui.plots.plot import pen
 from muga_gui.style import theme
 from muga_gui.widgets.tables import Index
@@ -27,6 +28,7 @@ from muga_gui.widgets.text import counted, number, tooltip
 
 _OPERATORS = (Cause.MUTATION, Cause.REPAIR, Cause.CROSSOVER, Cause.LOCAL_SEARCH)
 _MOST_COLUMNS = 2000
+_MOST_LISTED = 8
 _NARROWEST_CELL = 5
 _MOST_NARROW_FRAMES = 40  # More frames would hide the genes.
 _SMOOTHING = QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
@@ -44,7 +46,13 @@ def _described(tree: Ancestry, ancestor: Ancestor) -> str:
     born = f"Born in generation {ancestor.born.generation:,} ({how_made(ancestor)}){fitness}."
     passed_on = counted(ancestor.supplies.sum(), tree.encoding.trait_noun)
     others = " unchanged, and others blended or nudged" * ancestor.reworked
-    return f"{born} It passed on {passed_on}{others}." if tree.encoding.is_aligned else born
+    text = f"{born} It passed on {passed_on}{others}."
+    if tree.encoding.is_aligned:
+        return text
+    # A formula has no cells to point at, so the line lists what began with this ancestor.
+    began = np.array([origin.ancestor is ancestor for origin in tree.origins])
+    own = np.flatnonzero(began[tree.origin_of_gene] & ancestor.supplies).tolist()
+    return "\n".join([text, *[*dict.fromkeys(map(tree.describe_gene, own))][:_MOST_LISTED]])
 
 
 def _strengths(tree: Ancestry, ancestor: Ancestor) -> Floats:
@@ -156,6 +164,8 @@ class AncestryView(QListWidget):
             painter.drawText(area, _MIDDLE | side, shown)
         if self.ancestry.encoding.is_aligned:
             self._paint_genes(painter, strip.adjusted(0, 3, 0, -3), ancestor)
+        else:
+            self._write_genotype(painter, strip, ancestor)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_graph(painter, graph, ancestor, place)
 
@@ -185,6 +195,16 @@ class AncestryView(QListWidget):
         painter.setPen(pens[ancestor.matters])
         painter.setBrush(QColor(own[-1] if own else colours.surface))
         painter.drawEllipse(centre, 4, 4)
+
+    def _write_genotype(self, painter: QPainter, area: QRectF, ancestor: Ancestor) -> None:
+        """What it passed on has the colour of its origin, wherever it stands in the ancestor."""
+        assert self.ancestry
+        tree, plain = self.ancestry, (theme.colours.zero, theme.colours.one)
+        places = tree.encoding.positions_in(tree.ancestors[0].genes, ancestor.genes)
+        dyes = np.full((1, tree.encoding.length), len(self._fills))
+        dyes[0, places[ancestor.supplies]] = tree.origin_of_gene[ancestor.supplies]
+        ramps, words = [*((fill, fill) for fill in self._fills), plain], ancestor.genes[np.newaxis]
+        painter_for(tree.encoding).paint(painter, area, words, area.height(), ramps, dyes)
 
     def _paint_genes(self, painter: QPainter, area: QRectF, ancestor: Ancestor) -> None:
         assert self.ancestry

@@ -40,7 +40,8 @@ _WITHOUT_EVENTS: dict[tuple[Cause, ...], str] = {
 
 def shares_of(tree: Ancestry) -> str:
     """How many genes each cause supplied."""
-    counts = Counter(tree.origins[place].cause for place in tree.origin_of_gene.tolist())
+    origins = tree.origin_of_gene[tree.ancestors[0].supplies]
+    counts = Counter(tree.origins[place].cause for place in origins.tolist())
     named = {Cause.EARLIER: "further back", Cause.FOUNDER: "founders"}
     parts = (f"{genes:,} from {named.get(cause, cause)}" for cause, genes in counts.most_common())
     return f"{tree.encoding.trait_noun.capitalize()}s: {', '.join(parts)}"
@@ -196,7 +197,7 @@ class WhyPanel(QWidget):
         if tree is None or line < 0:
             return
         self.replay.cancel()
-        self.summary.set_text(shares_of(tree) if tree.encoding.is_aligned else "")
+        self.summary.set_text(shares_of(tree))
         ancestor = tree.ancestors[line]
         self._show_birth(tree.birth if line == 0 else Birth(ancestor.born, ancestor.causes))
         if line > 0:
