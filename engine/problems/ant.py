@@ -115,7 +115,8 @@ class Ant(TreeProblem):
         """A line for the start, and for each step that the ant takes."""
         lines = np.full((self.data[1] + 1, 5), -1)
         lines[0, :NODE] = 0
-        _food_eaten(words, *self.data, *self.working_space()[:2], lines[1:])
+        (trail, steps), (food, jumps, _) = self.data, self.working_space()
+        _food_eaten(words, trail, steps, food, jumps, lines[1:])
         return lines[lines[:, COLUMN] >= 0]
 
     def full_phenotype(self, words: Ints) -> str:
@@ -143,7 +144,8 @@ class Ant(TreeProblem):
         forward = np.array([_EAST[heading], -_SOUTH[heading]])
         sideways = forward[::-1] * (1, -1)
         corners = [forward, 0.7 * (sideways - forward), -0.3 * forward, -0.7 * (sideways + forward)]
-        canvas.polygon(*(np.array(corners) + np.array([column, -row])).T, "bad")
+        x, y = (np.array(corners) + np.array([column, -row])).T
+        canvas.polygon(x, y, "bad")
 
 
 @problem

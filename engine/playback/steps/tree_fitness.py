@@ -77,7 +77,7 @@ def _values_figure(
     canvas, nodes, position = Canvas(), list(tree), done[-1]
     arguments = _arguments(genes, position)
     known = [each for each in done if isinstance(nodes[each].label, str)]
-    colours = {**dict.fromkeys(arguments, 0), position: "changed"}
+    colours: dict[int, int | str] = {**dict.fromkeys(arguments, 0), position: "changed"}
     canvas.caption(f"The values in {working.cases[0]}")
     draw_tree(tree, canvas, colours, {each: working.values[each][0] for each in known})
     lines = [[label_text(nodes[at].label), *working.values[at]] for at in (*arguments, position)]

@@ -50,7 +50,8 @@ def _span(genes: Genes, position: int) -> range:
 
 
 def _how_drawn(drawn: Drawn, genes: Genes) -> str:
-    odds = f", a function with chance {drawn.b:g}" * (0 <= drawn.b < 1 and size_of(genes) > 1)
+    has_odds = 0 <= drawn.b < 1 and size_of(genes) > 1
+    odds = f", a function with chance {drawn.b:g}" if has_odds else ""
     return f"One of its {count(size_of(genes), 'node')} is drawn{odds}: node {drawn.whole}"
 
 

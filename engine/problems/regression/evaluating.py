@@ -45,7 +45,7 @@ class Data(Struct):
         order = np.minimum(np.arange(padded(rows)), rows - 1)
         self.inputs = aligned_zeros(len(inputs) * len(order), np.float64).reshape(len(inputs), -1)
         self.inputs[:], self.target = inputs[:, order], target[order]
-        self.is_signed = (inputs < 0).any(axis=1).astype(np.int64)
+        self.is_signed = np.array((inputs < 0).any(axis=1), np.int64)
         self.magnitudes = np.array([np.median(abs(x[x != 0])) if x.any() else 1.0 for x in inputs])
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -198,4 +198,5 @@ def predictions(nodes: Ints, data: Data) -> Floats:
     """The value of a tree, which may have padding, on each row."""
     predictor = Predictor(len(nodes), data.rows)
     predictor.data, predictor.nodes[:] = data, nodes
-    return predictor.predict(Run(), 0, np.count_nonzero(nodes), len(data.target))[: data.rows]
+    size = int(np.count_nonzero(nodes))
+    return predictor.predict(Run(), 0, size, len(data.target))[: data.rows]

@@ -86,7 +86,7 @@ def split(parts: Parts, into_factors: bool, with_slots: bool) -> bool:
             held += 1
         waiting[held] = 2 * first + (0 if node == EXP else is_factor)
         held += 1
-    return draft.size <= len(draft.nodes)
+    return bool(draft.size <= len(draft.nodes))
 
 
 @kernel
@@ -137,7 +137,7 @@ def _only_scales(weights: Weights, place: int) -> bool:
     if node != MULTIPLY and node != DIVIDE:
         return False
     is_last_plain = weights.is_plain[weights.ends[place + 1]] == 1
-    return is_last_plain or (node == MULTIPLY and weights.is_plain[place + 1] == 1)
+    return bool(is_last_plain or (node == MULTIPLY and weights.is_plain[place + 1] == 1))
 
 
 @kernel

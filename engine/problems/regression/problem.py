@@ -39,7 +39,7 @@ from engine.problems.solutions import SolutionRows, Tabulated
 from engine.problems.tree_problems import MaxDepth, MaxSize, TreeProblem, Working
 from engine.support.errors import InputError, suggestion
 from engine.support.files import DataFile
-from engine.support.wording import listing
+from engine.support.wording import count, listing
 
 CONSTANTS = (-3.0, 3.0)
 _TARGET_SIZES = 1e-120, 1e120  # Beyond these, the squares of errors are out of a float's range.
@@ -91,7 +91,7 @@ class Regression(TreeProblem, Tabulated):
         return _fit_of(self, self.encoding.decode(words))
 
     def phenotype(self, words: Ints) -> str:
-        return count(np.count_nonzero(words), "node")
+        return count(int(np.count_nonzero(words)), "node")
 
     def full_phenotype(self, words: Ints) -> str:
         return self.fit_of(words).formula.text()
@@ -107,7 +107,7 @@ class Regression(TreeProblem, Tabulated):
             "latex": as_latex(fit.formula, names[-1]),
         }
 
-    def errors_text(self, training: float, held_out: float, digits: int = 4) -> str:
+    def errors_text(self, training: float, held_out: float, *, digits: int = 4) -> str:
         own, other = (
             number_text(error, digits) if math.isfinite(error) else "undefined"
             for error in (training, held_out)
@@ -119,7 +119,7 @@ class Regression(TreeProblem, Tabulated):
     def python_module(self, words: Ints) -> str:
         fit = self.fit_of(words)
         remarks = [f"Predicts {self.table.target_heading}.", *_renamings(self.table)]
-        remarks.append(self.errors_text(fit.training_error, fit.held_out_error, 6) + ".")
+        remarks.append(self.errors_text(fit.training_error, fit.held_out_error, digits=6) + ".")
         return as_python(fit.formula, self.table.names, remarks)
 
     def latex(self, words: Ints) -> str:

@@ -9,7 +9,7 @@ from engine.core.encoding import Encoding
 from engine.core.parameters import hyphenated
 from engine.core.problem import Problem
 from engine.simulation.schema import Schema
-from engine.simulation.statistics import COLUMNS, OF_THE_FRONT, statistics_for
+from engine.simulation.statistics import COLUMNS, OF_THE_FRONT, SIZES, statistics_for
 from engine.support.errors import InputError, suggestion
 from engine.timeline.breakpoints.levels import When
 
@@ -43,7 +43,8 @@ class Breakpoint:
     enabled: bool = True
 
     def __post_init__(self) -> None:
-        for name, known in ((self.when, KINDS), (self.statistic, (*COLUMNS, *OF_THE_FRONT))):
+        statistics = *COLUMNS, *OF_THE_FRONT, *SIZES
+        for name, known in ((self.when, KINDS), (self.statistic, statistics)):
             if name not in known:
                 raise InputError(f"A breakpoint cannot watch {name!r}. {suggestion(name, known)}")
         if not math.isfinite(self.threshold):
@@ -67,6 +68,8 @@ class Breakpoint:
         has = "several objectives" if problem.objectives else "one objective"
         if problem.objectives and self.statistic == "igd":
             has = "no known true front"
+        elif is_missing and self.statistic in SIZES:
+            has = "genotypes of one size"
         return f"A breakpoint cannot wait until {self}, since this problem has {has}."
 
     def genes(self, encoding: Encoding) -> Schema:
