@@ -8,6 +8,7 @@ PROBLEMS = {
     "reals": {"name": "sphere", "dimensions": 4},
     "permutation": {"name": "n-queens", "size": 9},
     "variables": {"name": "mixed-bowl"},
+    "trees": {"name": "multiplexer", "max_size": 30},
 }
 
 

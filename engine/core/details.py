@@ -99,10 +99,10 @@ class Detail(IntEnum):
     CRITICAL_SWAP = auto()  # two operations, swaps judged, tenure, makespan, 1 if the best yet
     BEST_SCHEDULE = auto()  # makespan of the schedule that the search keeps
     PRICED_ITEM = auto()  # item, 1 if it is packed and 0 if dropped, its rank from 0
-    # Trees. A mutation or a fit first notes each `WORD` that it changes.
+    # Trees. A fit, or a mutation of a subtree, first notes each `WORD` that it changes.
     GRAFT = auto()  # side, node that is cut out, the partner's node, 1 if the child fits the limits
     REGROWN = auto()  # node whose subtree is replaced by a random one
-    RELABELLED = auto()  # node that has another symbol or number
+    RELABELLED = auto()  # node that has another symbol or number, the two halves of its word
     HOISTED = auto()  # node whose subtree is replaced, node within it that takes its place
     INSERTED = auto()  # node above which a function is put, 1 if there was room
     CONTENDER = auto()  # row, its size, its score less the penalty, 1 if it is the best so far

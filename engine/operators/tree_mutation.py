@@ -74,8 +74,7 @@ def subtree(genes: Ints, run: Run, scales: Primitives, depth: NewDepth = 3) -> b
 @mutation(Trees)
 def point(genes: Ints, run: Run, scales: Primitives) -> bool:
     """Give one node another symbol that takes as many arguments, or nudge a constant."""
-    before = _remember(genes, run)
-    return _report(before, genes, run, Detail.RELABELLED, relabel(genes, run, scales), 0)
+    return relabel(genes, run, scales)
 
 
 @mutation(Trees)

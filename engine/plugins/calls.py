@@ -16,6 +16,8 @@ from engine.core.population import Population
 from engine.core.ranking import close_gap
 from engine.core.run import Run
 from engine.core.trace import Table
+from engine.encodings.trees.encoding import OverLimit
+from engine.encodings.trees.tree import Tree
 from engine.plugins.code import Code, Seeded, shown
 from engine.plugins.errors import Unusable
 from engine.plugins.interrupting import gives_up
@@ -156,11 +158,13 @@ class Variation(Call):
     def _a_child(self) -> str:
         return f"an array of {self.encoding.length} genes"
 
-    def packed(self, result: Any) -> Ints:
+    def packed(self, result: Any, parent: Ints | None = None) -> Ints:
+        """A tree that breaks a limit gives way to its `parent`, as with the built-in operators."""
         if self.encoding.names:
             return self._packed_by_name(result)
         if not self.encoding.is_aligned:
-            return self._parsed(result[0] if isinstance(result, tuple) and result else result)
+            tree = result[0] if isinstance(result, tuple) and result else result
+            return self._parsed(tree, parent)
         length = self.encoding.length
         genes = vector(result, self._a_child)
         if len(genes) != length:
@@ -179,10 +183,12 @@ class Variation(Call):
             raise Unusable(f"{shown(result)[:60]} instead of a dict of the variables{hint}")
         return self._parsed(result)
 
-    def _parsed(self, result: Any) -> Ints:
+    def _parsed(self, result: Any, parent: Ints | None = None) -> Ints:
         try:
             return self.encoding.parse(result)
         except InputError as error:
+            if isinstance(error, OverLimit) and parent is not None:
+                return parent.copy()
             cause = str(error).rpartition(" is not a genotype: ")[2]
             raise Unusable(f"an invalid {self.noun}: {cause.removesuffix('.')}") from None
 
@@ -213,7 +219,8 @@ class Mutation(Variation):
         return self.encoding.decode(self.mailbox.genes[0])
 
     def accept(self, result: Any) -> float:
-        child, stored = self.packed(result), self.mailbox.genes[0]
+        stored = self.mailbox.genes[0]
+        child = self.packed(result, stored)
         changed = child.tobytes() != stored.tobytes()
         stored[:] = child
         self.mark(changed)
@@ -235,11 +242,11 @@ class Crossover(Variation):
 
     def accept(self, result: Any) -> float:
         if not _is_pair(result):
-            is_dict = isinstance(result, Mapping)
-            if is_dict or len(vector(result, "two children")) == self.encoding.length:
+            is_one = isinstance(result, Mapping | Tree)
+            if is_one or len(vector(result, "two children")) == self.encoding.length:
                 raise Unusable("one child instead of two children, as in `return first, second`")
             raise Unusable(f"{len(result)} numbers instead of two children")
-        self.mailbox.genes[:] = [self.packed(child) for child in result]
+        self.mailbox.genes[:] = [*map(self.packed, result, self.mailbox.genes)]
         self.mark(2)
         return 1.0
 

@@ -35,6 +35,10 @@ SIZE, DEPTH = 64, 17
 _LETTERS_IN_A_SENTENCE = 24
 
 
+class OverLimit(InputError):
+    """A tree is sound, but has too many nodes or levels."""
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Trees(Encoding):
     """Trees of `functions` and `terminals`, of at most `size` nodes and `depth` levels below the
@@ -240,19 +244,19 @@ class Trees(Encoding):
 
     def parse(self, genotype: Genotype | Tree) -> Ints:
         """A stored row from a `Tree` or its text."""
-        row = np.zeros(self.length, np.int64)
         try:
             if not isinstance(genotype, str | Tree):
                 raise InputError("it must be a tree, or the text of one")
             tree = Tree.parse(genotype) if isinstance(genotype, str) else genotype
-            if tree.size > self.length:
-                raise InputError(f"it has {tree.size:,} nodes, and the limit is {self.length:,}")
-            row[: tree.size] = [*map(self._node_for, tree)]
-            flaw = self.flaw(row)
+            words = [*map(self._node_for, tree)]
+            if len(words) > self.length:
+                raise OverLimit(f"it has {len(words):,} nodes, and the limit is {self.length:,}")
+            row = np.array(words + [0] * (self.length - len(words)), np.int64)
+            if flaw := self.flaw(row):  # Its nodes are sound, so only its depth can be wrong.
+                raise OverLimit(flaw)
         except InputError as error:
-            flaw = str(error).removesuffix(".")
-        if flaw:
-            raise InputError(f"{str(genotype)[:80]!r} is not a genotype: {flaw}.")
+            cause = str(error).removesuffix(".")
+            raise type(error)(f"{str(genotype)[:80]!r} is not a genotype: {cause}.") from None
         return row
 
     def _node_for(self, tree: Tree) -> int:

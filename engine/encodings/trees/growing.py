@@ -3,6 +3,7 @@
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints, Struct
 from engine.compiler.words import rarely
+from engine.core.details import Detail
 from engine.core.draws import Draw, fraction, pick, quick_normal, settle_whole
 from engine.core.run import Run
 from engine.encodings.trees.nodes import (
@@ -102,8 +103,8 @@ def pick_node(run: Run, nodes: Ints, size: int, side: int, functions: float) -> 
 
 
 @kernel
-def relabel(nodes: Ints, run: Run, primitives: Primitives) -> int:
-    """Change one node, and return its position. It keeps its number of arguments."""
+def relabel(nodes: Ints, run: Run, primitives: Primitives) -> bool:
+    """Give one node another symbol with as many arguments. Returns whether it has changed."""
     position = pick_node(run, nodes, size_of(nodes), 0, -1.0)
     node, arguments = nodes[position], arity(nodes[position])
     if arguments:
@@ -125,7 +126,9 @@ def relabel(nodes: Ints, run: Run, primitives: Primitives) -> int:
         last = primitives.leaf_count() - 1
         kind = pick(run, Draw.VALUE, last)
         nodes[position] = primitives.leaf(run, last if primitives.terminals[kind] == node else kind)
-    return position
+    made = nodes[position]
+    run.trace.detail(Detail.RELABELLED, position, made >> 32, made & 0xFFFFFFFF)
+    return bool(made != node)
 
 
 @kernel

@@ -197,6 +197,8 @@ def _explained(work: Work, rows: FloatMatrix) -> Iterator[Step]:
     explainers = EXPLAINERS
     if np.isin(rows[:, 1], _TRIALS).any():
         explainers = {kind: EXPLAINERS[kind] for kind in _TRIALS}
+    elif work.encoding.varies_in_size:  # The step that follows says which of a tree's moves it is.
+        explainers = {kind: each for kind, each in EXPLAINERS.items() if kind != Draw.MOVE}
     for row in rows:
         _, code, *numbers = row.tolist()
         kind = int(code)

@@ -127,8 +127,9 @@ def _regrown(work: Work, position: int) -> Iterator[Step]:
 
 
 @explains(Detail.RELABELLED)
-def _relabelled(work: Work, position: int) -> Iterator[Step]:
-    after = changed_genes(work)
+def _relabelled(work: Work, position: int, upper: int, lower: int) -> Iterator[Step]:
+    after = work.children[0].copy()
+    after[position] = upper << 32 | lower
     old, new = (
         label_text(subtree_at(work, genes, position).label, 6)
         for genes in (work.children[0], after)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from engine.compiler.structs import Floats
 from engine.problems.files.alignment import Aligned, align, check_no_cell_is_missing
-from engine.problems.files.numbers import is_counting, is_number
+from engine.problems.files.numbers import is_counting, is_number, unit_of
 from engine.problems.files.tables import SAMPLE_ROWS, SPACES, CellTable, Row
 
 COLUMNS_KEY = "problem.columns"
@@ -231,7 +231,8 @@ def find_columns(
 def headed_columns(table: CellTable) -> Columns:
     """The header, if there is one, and the rows of a table whose columns may hold anything."""
     first_data = next((row for row in table.rows if row.is_data), None)
-    header, above, rows = _divided_at(table, _row_like_a_header(table, first_data))
+    found = _row_like_a_header(table, first_data) or _mostly_words(table)
+    header, above, rows = _divided_at(table, found)
     if not (header and table.delimiter):
         return Columns(table, {}, header, above, rows, table.notes)
     aligned = align(table, header, rows, lambda _: True)
@@ -280,6 +281,16 @@ def _row_like_a_header(table: CellTable, first_data: Row | None) -> Row | None:
     above = table.rows[: table.rows.index(first_data) if first_data else 1]
     wordy = [row for row in above if len(row.cells) > 1 and not any(map(is_number, row.cells))]
     return wordy[-1] if wordy else None
+
+
+def _mostly_words(table: CellTable) -> Row | None:
+    """A header with a few headings that look like numbers, as 2θ and 1990 do."""
+    rows = [row for row in table.rows[:SAMPLE_ROWS] if len(row.cells) > 1][:2]
+    if len(rows) < 2:
+        return None
+    pairs = [(rows[0].cell(at), cell) for at, cell in enumerate(rows[1].cells) if is_number(cell)]
+    words = [a for a, b in pairs if a and not (is_number(a) and unit_of(a) == unit_of(b))]
+    return rows[0] if 2 * len(words) > len(pairs) else None
 
 
 def _with_units(header: Row, units: Row) -> Row:

@@ -41,6 +41,8 @@ _TOKEN = re.compile(
     r"|(?:\.(?=[*/^]))?(?P<sign>\*\*|[<>=!]=|=[<>]|&&|\S)"  # MATLAB writes .* and .^
 )
 _LEGACY_TOKEN = re.compile(_TOKEN.pattern.replace("(?P<indexed>", "(?P<indexed>(?!)"))
+_OWN_NAME = r"[^\W\d⁰¹²³⁴-⁹π][^\W⁰¹²³⁴-⁹]*"
+_TOKEN_WITH_OWN_NAMES = re.compile(_LEGACY_TOKEN.pattern.replace("[A-Za-z]+_?[0-9]*", _OWN_NAME))
 
 
 Steps = tuple[Ints, Floats]
@@ -79,7 +81,24 @@ def parse(
     return _Parser(legacy, counts_from_zero).program(text, constraints, margins or Margins())
 
 
+def parse_law(text: str) -> Program:
+    """Reads a formula whose variables may have any names, as in G * m1 * m2 / r^2.
+
+    Such variables are numbered in the order in which they appear.
+    """
+    left_side = _LEFT_SIDE.match(text)
+    tokens = _TOKEN.finditer(text.translate(_PLAIN), left_side.end() if left_side else 0)
+    words = {(found["name"] or found["sign"] or "").replace("_", "") for found in tokens}
+    known = re.compile("|".join([*_FUNCTIONS, *_CONSTANTS, "[xyz]+", "x[0-9]+"]), re.IGNORECASE)
+    has_own = any(word[:1].isalpha() and not known.fullmatch(word) for word in words)
+    if not has_own or len(text) > MAX_CHARACTERS:
+        return parse(text)
+    return _LawParser(False, False).program(text, "", Margins())
+
+
 class _Parser:
+    _pattern = _TOKEN
+
     def __init__(self, legacy: bool, counts_from_zero: bool) -> None:
         self._legacy, self._counts_from_zero = legacy, counts_from_zero
         self._depth = 0
@@ -91,7 +110,7 @@ class _Parser:
         left_side = _LEFT_SIDE.match(plain) if key == KEY else None
         tokens = [
             Token(str(found.lastgroup), found[str(found.lastgroup)], found.start())
-            for found in (_LEGACY_TOKEN if self._legacy else _TOKEN).finditer(
+            for found in (_LEGACY_TOKEN if self._legacy else self._pattern).finditer(
                 plain, left_side.end() if left_side else 0
             )
         ]
@@ -115,12 +134,14 @@ class _Parser:
         if not self._spellings:
             raise InputError(f"{KEY} has no variable. Write them as x1, x2 and so on.", KEY)
         count = max(self._spellings) + 1
-        names = {
+        return Program(*objective, count, self._names(), self._notes(count), violation, (*others,))
+
+    def _names(self) -> dict[int, str]:
+        return {
             index: name
             for index, spellings in self._spellings.items()
             if (name := min(spellings)) in _LETTERS or "[" in name
         }
-        return Program(*objective, count, names, self._notes(count), violation, (*others,))
 
     def _objective(self, text: str) -> Steps:
         self._begin(text, KEY)
@@ -320,3 +341,26 @@ class _Parser:
             fits, wanted = count == 2, "two values, with a comma between"
         if not fits:
             raise self._error(token, f"{token.text} takes {wanted}.")
+
+
+class _LawParser(_Parser):
+    """Any word that is no function, and neither pi nor e, is a variable. M and m are two."""
+
+    _pattern = _TOKEN_WITH_OWN_NAMES
+
+    def _named(self, token: Token) -> None:
+        name, names = token.text, [*self._names().values()]
+        is_call = len(name) > 1 and self._next.text == "("
+        if is_call and name.lower() not in _FUNCTIONS and name not in _CONSTANTS:
+            hint = "For a product, write a * before the bracket."
+            raise self._error(token, f"{name[:20]!r} is no function. {hint}")
+        if is_call or name in _CONSTANTS or name in _FUNCTIONS:
+            super()._named(token)
+        else:
+            self._variable(token, [*names, name].index(name) + 1, name)
+
+    def _names(self) -> dict[int, str]:
+        return {index: min(spellings) for index, spellings in self._spellings.items()}
+
+    def _notes(self, count: int) -> list[str]:
+        return [f"The variables are, in this order: {', '.join(self._names().values())}."]

@@ -80,14 +80,11 @@ def read_table(file: DataFile, target: str | None, inputs: Sequence[str] | None)
         raise table.error(
             None, f"there is no column of numbers to predict {headings[predicted]} from."
         )
-    roles = {f"{headings[place]} in column {place + 1}": place for place in (*places, predicted)}
+    roles = {f"value of {headings[at]} (column {at + 1})": at for at in (*places, predicted)}
     columns = Columns(table, roles, columns.header, columns.above, columns.rows, columns.notes)
     columns.check_widths()
     columns = without_summaries(columns, [*roles], can_add_up=False)
-    numbers = np.array([
-        table.numbers(columns.rows, place, f"value of {headings[place] or 'column 1'}")
-        for place in roles.values()
-    ])  # fmt: skip
+    numbers = np.array([table.numbers(columns.rows, at, role) for role, at in roles.items()])
     named = [headings[place] for place in places]
     return Table(named, headings[predicted], numbers[:-1], numbers[-1], (*columns.notes, *notes))
 

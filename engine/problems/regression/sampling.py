@@ -1,5 +1,6 @@
 """Rows of data from a typed formula."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from engine.compiler import elementary
 from engine.compiler.structs import FloatMatrix, Floats
 from engine.core.encoding import bounds_for, check_bounds
 from engine.problems.formulas.machine import Step, of_one, of_two
-from engine.problems.formulas.parsing import KEY, Program, parse
+from engine.problems.formulas.parsing import KEY, Program, parse_law
 from engine.problems.instances import generator
 from engine.problems.regression.table import Table
 from engine.support.errors import InputError, within
@@ -19,7 +20,9 @@ def sampled(
     expression: str, points: int, lower: Sequence[float], upper: Sequence[float], instance: int
 ) -> Table:
     """Each variable's range is cut into `points` equal pieces, and takes one value in each."""
-    program, rng = parse(expression), generator(instance)
+    program, rng = parse_law(expression), generator(instance)
+    if program.others:
+        raise InputError(f"{KEY} must be one formula, without a semicolon.", KEY)
     with within("problem.lower and problem.upper"):
         lows = bounds_for(program.variables, "lower", lower)
         highs = bounds_for(program.variables, "upper", upper)
@@ -39,7 +42,8 @@ def sampled(
             "problem.upper."
         )
     names = [program.names.get(index, f"x{index + 1}") for index in range(program.variables)]
-    target_name = "f" if "y" in names else "y"
+    left_side = re.match(r"\s*([^\W\d]\w*)\s*=", expression)
+    target_name = left_side[1] if left_side else "f" if "y" in names else "y"
     return Table(names, target_name, inputs[:, defined], target[defined], tuple(notes), True)
 
 

@@ -105,9 +105,19 @@ def test_damaged_tables_are_read_or_refused():
 
 
 def test_an_expression_is_sampled_at_twenty_points_from_minus_one_to_one():
-    found = build("regression", expression="a * exp(b)").table
+    found = build("regression", expression="x * exp(y)").table
     assert found.inputs.shape == (2, 20) and 0.9 < abs(found.inputs).max() <= 1
     assert found.target == pytest.approx(found.inputs[0] * np.exp(found.inputs[1]))
+
+
+def test_the_variables_of_an_expression_may_have_any_names():
+    found = build("regression", expression="F = k_B * M * m1 / (2π θ²) + E", lower=1, upper=2).table
+    k, big, small, angle, energy = found.inputs
+    assert found.names == ["k_B", "M", "m1", "θ", "E", "F"]
+    assert found.target == pytest.approx(k * big * small / (2 * math.pi * angle**2) + energy)
+    for expression, cause in (("sine(t)", "'sine' is no function"), ("2xy", "'xy' is unknown")):
+        with pytest.raises(engine.InputError, match=cause):
+            build("regression", expression=expression)
 
 
 def test_the_fitness_of_any_tree_is_the_error_that_numpy_finds_for_its_printed_formula():
@@ -161,7 +171,9 @@ def test_latex(formula, latex):
 def test_the_command_line_reports_both_errors_of_the_formula_that_it_prints(muga, tmp_path):
     columns, text = measured("3 * a / b + 1", 0.05, a=(1, 5), b=(1, 5))
     (path := tmp_path / "noisy.csv").write_text(text)
-    status, output, _ = muga("run", path, "--seed", 1, "--set", "stop.evaluations=5000", "--json")
+    status, output, _ = muga(
+        "run", path, "--set", "seed=1", "--set", "stop.evaluations=5000", "--json"
+    )
     summary, problem = json.loads(output), read(text)
     assert (status, summary["training_rows"], summary["held_out_rows"]) == (0, 80, 20)
     assert sorted([*problem.training, *problem.held_out]) == [*range(100)]
@@ -177,7 +189,7 @@ def test_held_out_rows_play_no_part_in_the_search():
     for row in read(text).held_out:
         lines[row + 1] = "7,8,9.123456789012345"
     results = [solved({"file": file_of(x)}, evaluations=3000) for x in (text, "\n".join(lines))]
-    assert results[0].final.genes.tolist() == results[1].final.genes.tolist()
+    assert results[0].final.state == results[1].final.state
 
 
 def test_the_predictions_are_exported_row_by_row(tmp_path):

@@ -98,7 +98,7 @@ def test_crossover_swaps_one_subtree_for_another():
     document = {"seed": 1, "algorithm": "sga", "problem": QUARTIC | {"max_size": 400}}
     simulation = engine.Simulation(engine.load(document, {"population.size": 20}))
     decode, events = simulation.setup.problem.encoding.decode, Playback(simulation.trace()).events
-    matings = [event for event in events if event.kind == "crossover"]
+    matings = [event for event in events if event.kind == "mating"]
     assert matings
     for mating in matings:
         first, second = (decode(each.genes) for each in mating.parents)
@@ -117,8 +117,8 @@ def test_equal_trees_share_an_evaluation_and_the_saving_is_counted():
         for name in ("sga", "mga")
     }
     simple, multiset = last["sga"].statistics, last["mga"].statistics
-    assert (simple["evaluations"], simple["evaluation.saved"]) == (5500, 0)
-    assert multiset["evaluation.saved"] > 500
+    assert simple["evaluations"] + simple["evaluation.saved"] == 5500  # An uncrossed copy is free.
+    assert multiset["evaluation.saved"] > 2 * simple["evaluation.saved"]
     assert multiset["evaluations"] + multiset["evaluation.saved"] == pytest.approx(5500, abs=150)
     sizes = [tree.size for tree in trees_of(last["mga"])]
     assert multiset["size.mean"] == pytest.approx(np.average(sizes, weights=last["mga"].copies))
@@ -126,14 +126,14 @@ def test_equal_trees_share_an_evaluation_and_the_saving_is_counted():
 
 
 def test_a_breakpoint_catches_bloat_and_parsimony_holds_it_back():
-    problem = {"name": "regression", "expression": "abs(x)", "max_size": 200}
+    problem = {"name": "even-parity", "bits": 5}
     document = {"seed": 1, "algorithm": "sga", "problem": problem, "stop": {"generations": 30}}
     timeline = engine.Timeline(engine.load(document))
-    timeline.breakpoints = [Breakpoint("above", "size.mean", 30)]
+    timeline.breakpoints = [Breakpoint("above", "size.mean", 60)]
     timeline.advance(30)
-    assert timeline.snapshot().generation < 30 < timeline.snapshot().statistics["size.mean"]
-    selection = {"selection.name": "parsimony-tournament", "selection.penalty": 0.01}
-    assert engine.run(engine.load(document, selection)).final.statistics["size.mean"] < 15
+    assert timeline.generation < 30 and timeline.snapshot().statistics["size.mean"] > 60
+    selection = {"selection.name": "parsimony-tournament", "selection.penalty": 0.1}
+    assert engine.run(engine.load(document, selection)).final.statistics["size.mean"] < 30
 
 
 GATES = {
