@@ -198,4 +198,4 @@ def _layer(work: Work, row: int, layer: int, last: int, repeated: int) -> Iterat
         canvas.points(size_of(victim.genes), ranked.index(victim) + 1, "bad", size=0.9)
         return work.figure(canvases=[canvas])
 
-    yield work.step(f"{victim.label} finds no place", text, figure)
+    yield work.step(f"{victim.label} finds no place", text, figure, victim)

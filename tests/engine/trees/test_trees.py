@@ -120,7 +120,7 @@ def test_equal_trees_share_an_evaluation_and_the_saving_is_counted():
     assert simple["evaluations"] + simple["evaluation.saved"] == 5500  # An uncrossed copy is free.
     assert multiset["evaluation.saved"] > 2 * simple["evaluation.saved"]
     assert multiset["evaluations"] + multiset["evaluation.saved"] == pytest.approx(5500, abs=150)
-    sizes = [tree.size for tree in trees_of(last["mga"])]
+    sizes = [tree.size for tree in last["mga"].genes]
     assert multiset["size.mean"] == pytest.approx(np.average(sizes, weights=last["mga"].copies))
     assert multiset["size.best"] == sizes[last["mga"].best_row]
 
@@ -130,7 +130,8 @@ def test_a_breakpoint_catches_bloat_and_parsimony_holds_it_back():
     document = {"seed": 1, "algorithm": "sga", "problem": problem, "stop": {"generations": 30}}
     timeline = engine.Timeline(engine.load(document))
     timeline.breakpoints = [Breakpoint("above", "size.mean", 60)]
-    timeline.advance(30)
+    while not timeline.hits and timeline.generation < 30:
+        timeline.advance(1)
     assert timeline.generation < 30 and timeline.snapshot().statistics["size.mean"] > 60
     selection = {"selection.name": "parsimony-tournament", "selection.penalty": 0.1}
     assert engine.run(engine.load(document, selection)).final.statistics["size.mean"] < 30
