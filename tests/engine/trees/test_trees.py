@@ -122,7 +122,7 @@ def test_equal_trees_share_an_evaluation_and_the_saving_is_counted():
     assert multiset["evaluations"] + multiset["evaluation.saved"] == pytest.approx(5500, abs=150)
     sizes = [tree.size for tree in last["mga"].genes]
     assert multiset["size.mean"] == pytest.approx(np.average(sizes, weights=last["mga"].copies))
-    assert multiset["size.best"] == sizes[last["mga"].best_row]
+    assert multiset["size.best"] == sizes[last["mga"].fitness.argmin()]
 
 
 def test_a_breakpoint_catches_bloat_and_parsimony_holds_it_back():
