@@ -11,10 +11,11 @@ from engine.core.canvas import Canvas, Colour
 from engine.playback.figures import Figure, NumberTable
 from engine.playback.steps.work import Genes, Work
 
-BLANK, CHANGED, REPEATED = 3, 4, 5
+BLANK, CHANGED, REPEATED, FADED = 3, 4, 5, 6
 """A box's ink is one of these, or 0 or 1 for a parent's colour, or 2 for neither parent's."""
 _INKS: list[tuple[Colour, float]] = [
-    (0, 0.3), (1, 0.3), (2, 0.3), ("faint", 0.15), ("changed", 1.0), ("bad", 0.75),
+    (0, 0.3), (1, 0.3), (2, 0.3), ("faint", 0.15), ("changed", 1.0), ("bad", 0.45),
+    ("faint", 0.08),
 ]  # fmt: skip
 _MAX_BOXES = 24
 _PITCH = 1.9
@@ -30,12 +31,16 @@ class Boxes(NamedTuple):
         inks[np.asarray(positions, int)] = ink
         return self._replace(inks=inks)
 
+    def faded_outside(self, positions: Sequence[int]) -> "Boxes":
+        return self.marked(np.setdiff1d(np.arange(len(self.inks)), positions), FADED)
+
 
 class Arrow(NamedTuple):
     from_line: int
     from_position: int
     to_line: int
     to_position: int
+    label: str = ""
 
 
 def _shown(lines: Sequence[Boxes], cuts: Sequence[int], arrows: Sequence[Arrow]) -> list[int]:
@@ -79,11 +84,14 @@ def boxes_figure(
         if cut in columns or cut - 1 in columns:
             edge = columns[cut] if cut in columns else columns[cut - 1] + 1
             canvas.line([edge, edge], [bottom - 0.2, 1.2], width=2.5)
-    for from_line, source, to_line, target in arrows:
+    for from_line, source, to_line, target, label in arrows:
         if source in columns and target in columns:
             is_down = to_line > from_line
             heights = -_PITCH * from_line + (not is_down), -_PITCH * to_line + is_down
             across = columns[source] + 0.5, columns[target] + 0.5
             canvas.line(across, heights, "text" if is_down else "bad", width=2, arrow=True)
+            if label:
+                beside = sum(across) / 2 + 0.3, sum(heights) / 2 + 0.1
+                canvas.text(*beside, label, "accent", bold=True, room=(0.5, 0.7))
     canvas.limits(-2.2, len(shown) + 0.2, bottom - 0.3, 1.7)
     return work.figure(table=table, canvases=[canvas])

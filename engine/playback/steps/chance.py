@@ -69,8 +69,9 @@ def _next_gene(work: Work, drawn: Drawn) -> Iterator[Step]:
         rate = -math.expm1(-1 / drawn.b) if drawn.b > 0 else 1.0
         reach = f"{start} + {skip} = {start + skip}{'' if is_hit else ', past the end'}"
         text = (
-            f"Each {noun} is hit with chance {short(rate)}, so the number of misses in a row is "
-            f"drawn: {skip:,}. From position {start} that leads to {reach}, so {result}."
+            f"Each {noun} is hit with chance {short(rate)}. One draw says how many to pass over "
+            f"before the next hit: {skip:,}. From position {start} that leads to {reach}, so "
+            f"{result}."
         )
 
     def figure() -> Figure:

@@ -1,6 +1,6 @@
 """The steps of crossover and mutation in orderings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -88,13 +88,12 @@ def _fill(work: Work, side: int, position: int, gene: int) -> Iterator[Step]:
 # Partially mapped crossover.
 
 
-def _mapping_table(work: Work, lit: Collection[int] = ()) -> NumberTable:
+def _mapping_table(work: Work) -> NumberTable:
     (start, end), (first, second) = work.kept["cuts"], work.parents
     return table_of(
         ["position", "mapping"],
         end - start,
         lambda row: [str(start + row), f"{first[start + row]} ↔ {second[start + row]}"],
-        [position - start for position in lit],
     )
 
 
@@ -124,7 +123,7 @@ def _mapping(work: Work, start: int, end: int) -> Iterator[Step]:
     if len(repeats[0]):
         text = (
             f"The children swap segments. Now {work.labels[0]} has {listing(repeats[0])} twice, "
-            f"and {work.labels[1]} has {listing(repeats[1])} twice."
+            f"and {work.labels[1]} has {listing(repeats[1])} twice. The red ones must be replaced."
         )
 
     def figure() -> Figure:
@@ -157,11 +156,20 @@ def _mapped(work: Work, side: int, position: int, gene: int) -> Iterator[Step]:
 
     def figure() -> Figure:
         mine, theirs = parent_boxes(work, side)
-        rows = [theirs, mine, _mapped_child(work, side, child).marked([position], CHANGED)]
-        stops = [position, *links]
-        arrows = [Arrow(1, here, 0, there) for here, there in zip(stops, links, strict=False)]
-        arrows += [Arrow(0, link, 1, link) for link in links] + [Arrow(1, links[-1], 2, position)]
-        return boxes_figure(work, rows, (start, end), arrows, _mapping_table(work, links))
+        rows = [
+            theirs.faded_outside(links),
+            mine.faded_outside([position, *links]),
+            _mapped_child(work, side, child).marked([position], CHANGED),
+        ]
+        arrows = [Arrow(0, link, 1, link, str(turn)) for turn, link in enumerate(links, 1)]
+        arrows.append(Arrow(1, links[-1], 2, position))
+
+        def cells(turn: int) -> list[str]:
+            fate = "free" if turn == len(links) - 1 else "taken"
+            return [str(turn + 1), f"{chain[turn]} → {chain[turn + 1]}", fate]
+
+        table = table_of(["arrow", "mapping", "it is"], len(links), cells, [len(links) - 1])
+        return boxes_figure(work, rows, (start, end), arrows, table)
 
     yield work.step(f"{label}: {path}", text, figure)
 

@@ -241,7 +241,7 @@ def _shift(
 
     def wording(n: Writer, results: list[str]) -> str:
         return (
-            f"{where}{reason} The range of gene {gene} is {short(span)}, so it becomes {n(old)} + "
+            f"{where}{reason} The range is {short(span)} wide, so gene {gene} becomes {n(old)} + "
             f"{term(share)} × {short(span)} = {results[0]}."
         )
 
@@ -253,8 +253,9 @@ def _shift(
 def _gaussian(work: Work, gene: int, sigma: float, value: float) -> Iterator[Step]:
     normal = work.take(Draw.NORMAL)[-1].value
     reason = (
-        f"A standard normal number is drawn, {short(normal)}. With the standard deviation, the "
-        f"step is {term(normal)} × {short(sigma)} = {short(sigma * normal)} of the range."
+        f"The standard deviation is {short(sigma)} of the gene's range. A standard normal number "
+        f"says how many such deviations it moves: {short(normal)}. That is {term(normal)} × "
+        f"{short(sigma)} = {short(sigma * normal)} of the range."
     )
     yield from _shift(work, gene, sigma * normal, value, reason, 3 * sigma, _bell(sigma))
 

@@ -108,6 +108,8 @@ def _counts(work: Work, _event: StageEnd) -> Iterator[Step]:
         f"{work.scene.parents[most].label} was chosen {count(counts[most], 'time')}{due}. "
         f"{count(int((counts == 0).sum()), 'row was', 'rows were')} never chosen."
     )
+    if wheel.copies.max() > 1:
+        text += " The mean and the maximum are for one individual, not for a row with its copies."
     yield work.step(
         "Expected and actual counts",
         text,

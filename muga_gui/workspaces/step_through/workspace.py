@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtGui import QAction, QHideEvent, QKeyEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QSlider, QStackedWidget, QToolButton
 
 from engine.playback import Playback
@@ -13,6 +13,7 @@ from engine.playback.boundaries import StageEnd, StageStart
 from engine.playback.handout import write_handout
 from engine.playback.tables import Entry
 from engine.simulation.simulation import Recording
+from engine.support.wording import count
 from muga_gui.plugins.lines_button import LinesButton
 from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_on_worker
@@ -59,6 +60,7 @@ class StepThrough(Workspace):
         self.code, self.event_list = CodeView(), EventList()
         self.tables = [StageTable() for _ in range(3)]
         self.counter = LiveLabel("Present event", muted=True)
+        self.hint = LiveLabel("What Step into shows", muted=True)
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self._pace_label = label(role="muted")
         self.island = QComboBox()
@@ -155,7 +157,8 @@ class StepThrough(Workspace):
             (self._events_card, 47),
             vertical=True,
         )
-        middle = Split("step-through", (self._pages, 77), (side, 23))
+        shown = column((self._pages, 1), self.hint, spacing=2)
+        middle = Split("step-through", (shown, 77), (side, 23))
         fill(self, column(row(self.island, (self.pipeline, 1)), (middle, 1), transport))
 
     def _add_commands(self) -> dict[str, QAction]:
@@ -205,20 +208,25 @@ class StepThrough(Workspace):
             ),
         }  # fmt: skip
 
-    def _offer_islands(self, count: int) -> None:
-        if count != self.island.count():
+    def _offer_islands(self, islands: int) -> None:
+        if islands != self.island.count():
             self.island.clear()
-            self.island.addItems([f"Island {number}" for number in range(1, count + 1)])
-            self.island.setVisible(count > 1)
+            self.island.addItems([f"Island {number}" for number in range(1, islands + 1)])
+            self.island.setVisible(islands > 1)
 
     def _next_island(self) -> None:
         if self.island.count() > 1:
             self.stepper.follow_island((self.island.currentIndex() + 1) % self.island.count() + 1)
 
-    def _step_into(self) -> None:
-        """A plug-in notes no steps, so its event opens its code."""
+    @property
+    def _opens_code(self) -> bool:
+        """A plug-in notes no steps, so stepping into its event opens its code."""
         playback = self.stepper.playback
-        if playback and self.lines.calls and not isinstance(playback.event, StageStart | StageEnd):
+        is_operator = playback and not isinstance(playback.event, StageStart | StageEnd)
+        return bool(is_operator and self.lines.calls)
+
+    def _step_into(self) -> None:
+        if self._opens_code:
             self.lines.click()
         else:
             self.stepper.set_inside(True)
@@ -285,13 +293,17 @@ class StepThrough(Workspace):
         figure = playback.event.figure if playback and not step else None
         is_drawn = bool(figure and figure.is_drawing)
         self._pages.setCurrentIndex(int(step is not None or is_drawn))
-        self.counter.set_text(self._whereabouts())
+        self.counter.set_text(*self._whereabouts())
+        self.hint.setVisible(not stepper.inside)
+        self.hint.set_text("")
         if step:
             self.step_view.show_text(step.text, step.figure)
             self.draws_shown.emit(step.draws)
         elif playback:
             event = playback.event
-            draws = playback.draws(event) if playback.inner_steps.are_ready(event) else []
+            steps = playback.steps(event) if playback.inner_steps.are_ready(event) else []
+            draws = [drawn for each in steps for drawn in each.draws]
+            self.hint.set_text(self._invitation(len(steps)))
             remark = " A draw here was made by choice." * any(each.chosen for each in draws)
             (self.step_view if is_drawn else self.event_view).show_text(event.text + remark, figure)
             self._show_tables(playback)
@@ -302,15 +314,28 @@ class StepThrough(Workspace):
                 table.empty()
             self.draws_shown.emit([])
 
-    def _whereabouts(self) -> str:
+    def _whereabouts(self) -> tuple[str, str]:
+        """The event and step, and then the generation, which a narrow bar may leave out."""
         stepper, playback = self.stepper, self.stepper.playback
         if playback is None:
-            return ""
-        generation = playback.generation
-        where = f"  Generation {generation - 1:,} → {generation:,}, event {playback.index:,}"
+            return "", ""
+        place = " has no steps" if stepper.inside else f" of {len(playback.events) - 1:,}"
         if stepper.steps:
-            return f"{where}, step {stepper.step_number + 1:,} of {len(stepper.steps):,}"
-        return where + (" has no steps" if stepper.inside else f" of {len(playback.events) - 1:,}")
+            place = f", step {stepper.step_number + 1:,} of {len(stepper.steps):,}"
+        generation = playback.generation
+        return (
+            f"Event {playback.index:,}{place}",
+            f"generation {generation - 1:,} → {generation:,} ",
+        )
+
+    def _invitation(self, steps: int) -> str:
+        """What Step into would show for the present event."""
+        key = self.commands["into"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        if self._opens_code:
+            return f" Step into ({key}) follows the plug-in's code, line by line."
+        return f" Step into ({key}) shows the {count(steps, 'step')} inside this event." * bool(
+            steps
+        )
 
     def _show_tables(self, playback: Playback) -> None:
         panels = playback.panels()
