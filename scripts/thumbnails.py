@@ -9,7 +9,7 @@ from io import BytesIO
 from PIL import Image
 from PySide6.QtCore import QBuffer, QPoint, QSize
 from PySide6.QtGui import QColor, QImage, QRegion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 import engine
 import resources
@@ -57,6 +57,8 @@ def schema_chart(name: str, schema: str) -> QWidget:
     chart.view.setXRange(0, timeline.generation, padding=0)
     chart.cursor_line.hide()
     chart.set_titles("")
+    for button in chart.findChildren(QToolButton):
+        button.hide()
     chart.resize(PICTURE_SIZE * 1.3)
     return chart
 

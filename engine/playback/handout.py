@@ -1,6 +1,7 @@
 """A generation as one HTML page that needs no other file."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 import resources
 from engine.charts.canvas_svg import svg_of
+from engine.core.canvas import Canvas
 from engine.core.encoding import Encoding
 from engine.playback.event import Phase
 from engine.playback.figures import Donor, Figure, Ruler, Strip
@@ -26,6 +28,10 @@ MAX_EXPLAINED = 40
 MAX_PICTURES = 40
 """The steps of a stage that have their picture."""
 _MAX_BOXED_BITS = 24
+_MAX_GENE_WIDTH = 7
+_MEASURED_ROWS = 8
+_BAR_HEIGHT = 120
+_MAX_BAR_SHAPES = 12
 _MAX_RULER = 40
 _MAX_PHASES = 24
 
@@ -90,16 +96,32 @@ def handout(playback: Playback) -> str:
         result=table(f"Generation {playback.generation:,}", playback.survivors, phases[0]),
         code_of=code_of,
         explained={phase: explained(phase) for phase in shown}.pop,
-        svg_of=svg_of,
+        picture=_picture,
         has_choice=playback.has_choice,
         max_explained=MAX_EXPLAINED,
         tables={phase: tables(phase) for phase in shown}.pop,
         pieces=lambda strip: _pieces(scene.encoding, strip),
         ruler_rows=_ruler_rows,
         boxed=_is_boxed(scene.encoding),
+        gene_width=_gene_width(scene.encoding, scene.parents[:_MEASURED_ROWS]),
         genes_left_out=max(0, scene.encoding.length - MAX_GENES) * scene.encoding.is_aligned,
         max_listed=MAX_LISTED,
     )
+
+
+def _picture(canvas: Canvas) -> str:
+    """A few shapes with neither axes nor proportions are one bar, which needs little height."""
+    is_free = not (canvas.axis_names or canvas.keeps_proportions)
+    is_bar = is_free and len(canvas.shapes) <= _MAX_BAR_SHAPES
+    return svg_of(canvas, height=_BAR_HEIGHT) if is_bar else svg_of(canvas)
+
+
+def _gene_width(encoding: Encoding, entries: Sequence[Entry]) -> int:
+    """The characters of the widest gene. Boxes of one width keep each position in one column."""
+    if not (encoding.is_aligned and encoding.separator):
+        return 1
+    texts = (text for entry in entries for text in encoding.gene_texts(entry.genes)[:MAX_GENES])
+    return min(_MAX_GENE_WIDTH, max(map(len, texts), default=1))
 
 
 def _is_boxed(encoding: Encoding) -> bool:

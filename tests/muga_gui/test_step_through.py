@@ -43,6 +43,15 @@ def test_looking_at_events_leaves_the_run_as_it_was(window, steps, do):
     assert (window.session.frame.generation, window.session.frame.end) == (0, 0)
 
 
+def test_an_event_with_steps_says_so_until_it_is_stepped_into(steps, do):
+    assert steps.hint.text == ""
+    do("Next event", 2)
+    hint = steps.hint.text
+    do("Step into")
+    assert f"the {len(steps.stepper.steps)} steps inside" in hint and steps.hint.isHidden()
+    assert steps.counter.text.startswith("Event 2, step 1 of")
+
+
 def test_an_event_is_narrated_and_lit_in_every_view(steps, do):
     do("Next event", 2)
     event = steps.stepper.playback.event
