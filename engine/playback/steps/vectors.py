@@ -36,5 +36,5 @@ class VectorDrawing(Canvas):
     def extent(self) -> Floats:
         """With room for the names, which stand above their points."""
         low, high = super().extent()
-        width, height = high - low
-        return np.array([low - (0.12 * width, 0), high + (0.12 * width, 0.12 * height)])
+        width, _ = high - low
+        return np.array([low - (0.12 * width, 0), high + 0.12 * (high - low)])
