@@ -51,7 +51,15 @@ def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
         if without_radius.changed(changes)["population.kind"] == "simple":
             new = without_radius
             said = [f"A simple population has no radius, so the radius went from {radius:g} to 0."]
-    new = new.changed(changes)
+    try:
+        new = new.changed(changes)
+    except InputError as error:
+        # Sharing and clearing are refused where nothing selects, so they give way to the change.
+        if error.key != "selection.name" or not changes.keys() & {"algorithm", "breeding.name"}:
+            raise
+        other = {"selection": None} if "algorithm" in changes else {"selection.name": "tournament"}
+        new = new.changed({**other, **changes})
+        said.append(f"With no selection stage, {setup['selection.name']} was switched off.")
     if new.algorithm != setup.algorithm:
         said = [*_algorithm_sentences(setup, new), *said]
     if new.choices and new.choices.optional != setup.choices.optional:

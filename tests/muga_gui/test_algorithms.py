@@ -65,6 +65,12 @@ def test_every_preset_can_take_every_algorithm(preset):
         assert adapted(engine.load(preset), {"algorithm": algorithm})[0].algorithm == algorithm
 
 
+@pytest.mark.parametrize("change", [{"algorithm": "de"}, {"breeding.name": "random-search"}])
+def test_sharing_gives_way_to_a_breeding_without_selection(change):
+    setup, said = adapted(engine.load("sharing", {"selection.radius": 0.2}), change)
+    assert setup["selection.name"] != "sharing" and "sharing was switched off" in said
+
+
 def test_roles_that_are_not_used_or_offer_no_choice_are_hidden(window, simulate, settle):
     assert hidden(simulate) == set()
     choose(simulate, "breeding", "random-search")
