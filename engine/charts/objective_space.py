@@ -13,6 +13,7 @@ TURN = math.pi / 4
 """From this side, three objectives look alike."""
 _TILT = 0.5
 _MOST_LINES = 300
+_NO_ERROR = 1e-35  # An error of 0 is placed here, just below those that rounding leaves.
 
 
 class ObjectiveSpace:
@@ -27,9 +28,15 @@ class ObjectiveSpace:
         shown: FloatMatrix,
         turn: float = TURN,
         in_parallel: bool = False,
+        first_in_logs: bool = False,
     ) -> None:
-        """The axes are made long enough for the `shown` rows of objectives."""
-        self.names, self._turn = names, turn
+        """The axes are made long enough for the `shown` rows of objectives.
+
+        With `first_in_logs`, the first objective is an error, and is placed by its logarithm.
+        """
+        self._turn, self._first_in_logs = turn, first_in_logs
+        self.names = names = [f"log₁₀ {names[0]}", *names[1:]] if first_in_logs else names
+        shown = self._scaled(shown)
         self.is_parallel = in_parallel or len(names) > 3
         known = shown[np.isfinite(shown).all(axis=1)]
         known = known if len(known) else np.zeros((1, len(names)))
@@ -49,7 +56,7 @@ class ObjectiveSpace:
 
     def places(self, values: FloatMatrix) -> FloatMatrix:
         """The x and y of each row's dot, or of each corner of its line: rows × corners × 2."""
-        values = np.where(np.isfinite(values), values, np.nan)
+        values = np.where(np.isfinite(values), self._scaled(values), np.nan)
         shares = (values - self.low) / (self.high - self.low)
         if self.is_parallel:
             return np.stack(np.broadcast_arrays(np.arange(len(self.names)), shares), axis=-1)
@@ -80,6 +87,12 @@ class ObjectiveSpace:
             return
         for x, (bottom, top) in enumerate(self.places(corners)[:, :, 1].T.clip(0, 1)):
             self.canvas.rectangle(x - 0.06, bottom, 0.12, top - bottom, colour, fill=0.5, edge=1)
+
+    def _scaled(self, values: FloatMatrix) -> FloatMatrix:
+        if not self._first_in_logs:
+            return values
+        errors = np.where(values[:, 0] > 0, values[:, 0], _NO_ERROR)
+        return np.column_stack((np.log10(errors), values[:, 1:]))
 
     def _projected(self, shares: FloatMatrix) -> FloatMatrix:
         first, second, third = (shares - 0.5).T

@@ -1,8 +1,8 @@
 """A genotype's ancestors, and which of them, or which mutation, supplied each of its genes.
 
 A tour is the same from any start, so its genes are taken to be its edges: gene 3 is the edge that
-leaves the city at position 3 of the tour in question. Those of a tree are its
-subtrees, each of which comes from the birth that first put it together.
+leaves the city at position 3 of the tour in question. Those of a tree are its subtrees, each of
+which comes from the birth that first put it together.
 """
 
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from engine.core.encoding import Encoding, Flags
 from engine.debugging.births import START, Birth, Births, Moment, Progress
 from engine.debugging.breeding import Breeding, Cause, cause_of
 from engine.playback.figures import Donor
-from engine.playback.inheritance import donors_of, inherits_by_position
+from engine.playback.inheritance import donors_of, inherits_by_position, subtree_donors
 from engine.timeline.branches import TimelineSnapshot
 
 
@@ -25,6 +25,8 @@ class Ancestor:
     born: Moment
     supplies: Flags
     """The genes that came down from here to the genotype in question."""
+    places: Ints
+    """Where each of those stands in this ancestor. Only in a tree is that another position."""
     causes: tuple[Cause, ...] = ()
     """How it was made. The tuple is empty if its birth has not been followed."""
     parents: list["Ancestor"] = field(default_factory=list)
@@ -100,7 +102,9 @@ class _Search:
         )
         self._genes = genes = now.genes[row].copy()
         born = births.entered(genes, births.moment(generation))
-        subject = Ancestor(genes, now.fitness[row], born, self._encoding.in_use(genes))
+        self._positions = np.arange(self._encoding.length)
+        in_use = self._encoding.in_use(genes)
+        subject = Ancestor(genes, now.fitness[row], born, in_use, self._positions)
         self._found = {(born, genes.tobytes()): subject}
         self._origins: list[Origin] = []
         self._origin_of_gene = np.zeros(self._encoding.length, np.int64)
@@ -137,15 +141,19 @@ class _Search:
             self._origins.append(Origin(ancestor, cause))
 
     def _pass_to_parents(self, child: Ancestor, breeding: Breeding) -> None:
-        inherited = self._share_out(child, breeding)
+        if self._encoding.varies_in_size:
+            inherited, places = self._share_out_subtrees(child, breeding)
+        else:
+            inherited, places = self._share_out(child, breeding), self._positions
         # A new real value still owes much to the old ones, so its parents are worth following.
         some_are_new = sum(genes.sum() for genes in inherited) < child.supplies.sum()
         reworked = self._encoding.is_continuous and (child.reworked or bool(some_are_new))
         before = Moment(child.born.generation - 1, child.born.segment)
         for entry, genes in zip(breeding.parents, inherited, strict=True):
             born = self._births.entered(entry.genes, before)
-            fresh = Ancestor(entry.genes.copy(), self._sign * entry.score, born, genes)
+            fresh = Ancestor(entry.genes.copy(), self._sign * entry.score, born, genes, places)
             parent = self._found.setdefault((born, entry.genes.tobytes()), fresh)
+            parent.places = np.where(genes, places, parent.places)
             parent.supplies = parent.supplies | genes
             parent.reworked |= reworked
             if parent not in child.parents:
@@ -175,3 +183,23 @@ class _Search:
         donors = np.where(donors == Donor.EITHER, main, donors)
         self._credit(child, Cause.CROSSOVER, left & (donors == Donor.NEITHER))
         return [left & (donors == side) for side in (Donor.FIRST, Donor.SECOND)]
+
+    def _share_out_subtrees(self, child: Ancestor, breeding: Breeding) -> tuple[list[Flags], Ints]:
+        """The same for a tree. Equal subtrees are common, so each is followed by its position.
+
+        It also returns where each stands in the parent that gave it.
+        """
+        left, places, genes = child.supplies, child.places, child.genes
+        for alteration in reversed(breeding.alterations):
+            places = self._encoding.positions_in(genes, alteration.before.genes)[places]
+            self._credit(child, cause_of(alteration), left & (places < 0))
+            left, genes = left & (places >= 0), alteration.before.genes
+        if not breeding.parents:
+            self._credit(child, Cause.BREEDING, left)
+        if breeding.mating is None:
+            return [left] * len(breeding.parents), places
+        parents = [each.genes for each in breeding.parents]
+        donors, sources = subtree_donors(parents, genes, breeding.mating.side_of(breeding.crossed))
+        self._credit(child, Cause.CROSSOVER, left & (donors[places] == Donor.NEITHER))
+        gifts = [left & (donors[places] == each) for each in (Donor.FIRST, Donor.SECOND)]
+        return gifts, sources[places]

@@ -75,7 +75,7 @@ class TruthTable(TreeProblem):
         bits = np.unpackbits(packed.astype("<i8").view(np.uint8), bitorder="little")
         return bits[: len(self.wanted)].astype(bool)
 
-    def phenotype(self, words: Ints) -> str:
+    def full_phenotype(self, words: Ints) -> str:
         return f"{(self.answers(words) == self.wanted).sum():,} of {len(self.wanted):,} cases right"
 
     def _case_text(self, case: int) -> str:
@@ -85,18 +85,18 @@ class TruthTable(TreeProblem):
         is_right, inputs = self.answers(words) == self.wanted, " ".join(self.encoding.terminals)
         across = 1 << (len(self.cases) + 1) // 2
         canvas.stretch()
+        canvas.caption(self.full_phenotype(words) + "; the rest are red" * (not is_right.all()))
         if len(is_right) > _MOST_CELLS_WRITTEN:
-            canvas.caption(f"{self.phenotype(words)}. The wrong ones are red.")
             rows, columns = np.divmod(np.arange(len(is_right)), across)
             canvas.points(columns, -rows, np.where(is_right, "good", "bad"), size=0.3)
             return
-        canvas.caption(f"{self.phenotype(words)}. A cell has {inputs}, and the tree's answer.")
         for case, right in enumerate(is_right.tolist()):
             row, column = divmod(case, across)
             text = f"{self._case_text(case)} → {int(self.wanted[case] == right)}"
             canvas.rectangle(
                 column, -row, 0.96, 0.9, "good" if right else "bad", text=text,
-                fill=0.25 if right else 0.8, tip=f"{text} is {'right' if right else 'wrong'}",
+                fill=0.25 if right else 0.8,
+                tip=f"{inputs} = {text}: {'right' if right else 'wrong'}",
             )  # fmt: skip
 
     def working(self, words: Ints) -> Working:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
+import numpy as np
+
 from engine.compiler.structs import Ints
 from engine.core.parameters import Param
 from engine.core.problem import Problem
 from engine.encodings.trees import Trees
 from engine.encodings.trees.encoding import MAX_DEPTH, MAX_SIZE
+from engine.support.wording import count
 
 MaxSize = Annotated[int, Param("The most nodes in a tree.", 1, MAX_SIZE)]
 MaxDepth = Annotated[int, Param("The most levels below a tree's root.", 1, MAX_DEPTH)]
@@ -27,6 +30,9 @@ class Working(NamedTuple):
 @dataclass(eq=False, kw_only=True)
 class TreeProblem(Problem):
     encoding: Trees
+
+    def phenotype(self, words: Ints) -> str:
+        return count(int(np.count_nonzero(words)), "node")
 
     def working(self, words: Ints) -> Working | None:
         """It is None if the nodes have no values, as in a program that acts."""

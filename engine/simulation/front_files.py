@@ -12,7 +12,7 @@ _MOST_GENE_COLUMNS = 1000
 
 
 def write_front(path: str | Path, snapshot: Snapshot) -> None:
-    """A row for each solution: its objectives, then its genes, then any phenotype."""
+    """A row for each solution: its objectives, then its genes, then any phenotype and facts."""
     problem, front = snapshot.problem, snapshot.front
     assert problem.objectives
     encoding, genes = problem.encoding, problem.encoding.decode_rows(front.genes)
@@ -20,16 +20,19 @@ def write_front(path: str | Path, snapshot: Snapshot) -> None:
     count = len(encoding.names) or (genes.shape[1] if is_spread else 0)
     names = encoding.names or [f"x{gene + 1}" for gene in range(count)]
     meanings = [problem.full_phenotype(words) for words in front.genes]
+    facts = [problem.summary_of(words) for words in front.genes]
     with csv_file(path, EXCEL_ENCODING) as writer:
         headings = [*problem.objectives.names, *(names if is_spread else ["genotype"])]
-        writer.writerow([_FIRST_HEADING, *map(_cell, headings), *["phenotype"] * any(meanings)])
+        headings += [*["phenotype"] * any(meanings), *(facts[0] if facts else ())]
+        writer.writerow([_FIRST_HEADING, *map(_cell, headings)])
         for row, own in enumerate(genes):
             if is_spread:
                 cells = own.values() if encoding.names else own.tolist()
             else:
                 cells = [encoding.text(front.genes[row])]
             values = *front.objectives[row].tolist(), *cells, *[meanings[row]] * any(meanings)
-            writer.writerow([row + 1, *map(_cell, values)])
+            more = ("" if fact is None else fact for fact in facts[row].values())
+            writer.writerow([row + 1, *map(_cell, (*values, *more))])
 
 
 def is_front_file(path: Path) -> bool:

@@ -139,6 +139,14 @@ class Snapshot:
         return self.findings.champion.genes[0] if len(self.findings.champion) else None
 
     @property
+    def best_to_show(self) -> Ints | None:
+        """The same, or with several objectives the front's best in the first of them."""
+        if not self.problem.objectives:
+            return self.best_genes
+        gains = self.problem.sign * self.front.objectives[:, 0]
+        return self.front.genes[gains.argmax()] if len(gains) else None
+
+    @property
     def optimum(self) -> float | None:
         """The problem's optimum, unless this run has beaten it and so shown it to be wrong."""
         problem = self.problem
@@ -253,8 +261,8 @@ class Snapshot:
                 "front_size": int(self.statistics["front_size"]),
                 "reference_point": [*map(finite, self.reference_point)],
             }
-        if best is not None:
-            summary |= problem.summary_of(best)
+        if (shown := self.best_to_show) is not None:
+            summary |= problem.summary_of(shown)
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.objective_space import TURN, ObjectiveSpace
-from engine.compiler.structs import FloatMatrix, Floats
+from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.core.canvas import Colour
 from engine.core.objectives import ranks_in
 from engine.core.problem import Problem
@@ -134,7 +134,9 @@ class ParetoFront(Picture):
         front = _sampled(snapshot.front).objectives
         extra = [known, self.chosen.objectives if self.chosen else None]
         shown = np.vstack((rows.objectives, front, *(each for each in extra if each is not None)))
-        self.space = space = ObjectiveSpace(self._objectives.names, shown, self._turn)
+        self.space = space = ObjectiveSpace(
+            self._objectives.names, shown, self._turn, first_in_logs=self.problem.spans_decades
+        )
         legend: list[Entry] = []
 
         def layer(name: str, values: FloatMatrix, ink: Colour, size: float, hollow: bool) -> None:
@@ -164,6 +166,7 @@ class ParetoFront(Picture):
         if len(inside):
             x = np.append(inside[:, 0], corner[0]).repeat(2)
             y = np.roll(np.append(inside[:, 1], corner[1]).repeat(2), 1)
+            x, y = space.places(np.column_stack((x, y)))[:, 0].T
             space.canvas.polygon(
                 x, y, self.ink, fill=0.12, tip="The shaded area is the hypervolume."
             )
@@ -202,6 +205,11 @@ class ParetoFront(Picture):
         self._show_choice()
         self.restyle()
 
+    def _meaning_of(self, words: Ints) -> str:
+        """A tree's short phenotype is only its size."""
+        is_tree = self.problem.encoding.varies_in_size
+        return (self.problem.full_phenotype if is_tree else self.problem.phenotype)(words)
+
     def _show_choice(self) -> None:
         text, chosen = "Click a solution to see its objectives and its genes.", self.chosen
         if chosen:
@@ -210,7 +218,7 @@ class ParetoFront(Picture):
             parts = (
                 values,
                 "infeasible" * bool(chosen.violation[0]),
-                self.problem.phenotype(chosen.genes[0]),
+                self._meaning_of(chosen.genes[0]),
             )
             text = "  ·  ".join(filter(None, parts))
         self.reading.set_text(text)

@@ -3,7 +3,7 @@
 from typing import Self
 
 from PySide6.QtCore import QTimer, Slot
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.canvas import Canvas
@@ -16,9 +16,11 @@ from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
 from muga_gui.pictures.drawn import Drawn
 from muga_gui.widgets.canvas_view import CanvasView
+from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.images import leave_out_of_exports
 from muga_gui.widgets.layout import Button, column, fill, row
 from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.plane import is_thumbnail
 
 _STEP_MILLISECONDS = 40
 _REST_STEPS = 40  # The finished walk stays in view for this long before it begins again.
@@ -26,7 +28,7 @@ _REST_STEPS = 40  # The finished walk stays in view for this long before it begi
 
 def _best(snapshot: Snapshot) -> Ints:
     """A restart loses the best tree, so the best ever is shown."""
-    best = snapshot.best_genes
+    best = snapshot.best_to_show
     return snapshot.genes[snapshot.best_row] if best is None else best
 
 
@@ -104,8 +106,12 @@ class AntPicture(Picture):
             twin.show_snapshot(self.snapshot)
         return twin
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        set_shown(self._heading, not is_thumbnail(self))
+        set_shown(self._button, not (is_thumbnail(self) or self.is_copy))
+
     def showEvent(self, event: QShowEvent) -> None:
-        if self._is_walking:
+        if self._is_walking and not is_thumbnail(self):
             self._timer.start()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -12,7 +12,7 @@ from engine.bench.measurements import Bars, KeyFigure, Measurements, histogram, 
 from engine.bench.rounds import LogField, Outcome
 from engine.bench.tallies.cloud import empty_cloud, with_points
 from engine.charts.figures import Axis, Figure, Line
-from engine.compiler.structs import FloatMatrix, IntMatrix, Ints
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
 from engine.support.errors import InputError
 
 _EVALUATED_CHILDREN = 10_000
@@ -38,6 +38,8 @@ class VariationTally:
         self.edges: list[Ints] = []
         self.gains: FloatMatrix = np.zeros((0, evaluator.problem.objective_count))
         """How much better each child is than its parent, in each objective."""
+        self.decades: list[Floats] = []
+        """If the fitness is an error, the logarithm of each child's over its parent's."""
         self.shown = self.known.genes[:0]
         """The first children that changed, which the cloud shows."""
         columns = harness.subject.component.columns
@@ -98,6 +100,9 @@ class VariationTally:
                 gains = evaluator.problem.sign * changes
             else:
                 gains = (evaluator.scores(genes) - scores[better])[:, np.newaxis]
+        if evaluator.problem.spans_decades:
+            with np.errstate(all="ignore"):
+                self.decades.append(np.log10(1 + gains[:, 0] / scores[better]))
         self.gains = np.concatenate((self.gains, gains))
 
     def measurements(self) -> Measurements:
@@ -120,6 +125,14 @@ class VariationTally:
                 f"This covers the first {len(gains):,} changed children, before any local search.",
                 f"child − {'better ' if self.crossing else ''}parent",
                 self.evaluator.problem.sign * values + 0.0,
+            )
+        if self.evaluator.problem.spans_decades and not objectives:
+            plots["fitness"] = histogram(
+                "Fitness change",
+                f"This covers the first {len(gains):,} changed children. At 1, a child's error is "
+                "ten times its parent's. Errors of 0 and of infinity are left out.",
+                f"log₁₀ (child ÷ {'better ' if self.crossing else ''}parent)",
+                np.concatenate([np.zeros(0), *self.decades]),
             )
         figures = self._figures(distance, gains)
         if not self.encoding.is_aligned:

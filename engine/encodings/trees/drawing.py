@@ -14,7 +14,9 @@ _LEAST_WIDTH, _LEAST_LEVELS = 7.0, 4
 
 
 def _width_of(text: str) -> float:
-    return 0.45 + 0.24 * len(text)
+    """Each text is made to fit its node, so they are of one size only if this is about right."""
+    letters = sum(0.55 if c in "fijlrt.,-I " else 1.5 if c in "mwMW=" else 1 for c in text)
+    return 0.3 + 0.26 * (letters + 0.2 * sum(map(str.isupper, text)))
 
 
 def laid_out(tree: Tree, widths: Sequence[float]) -> FloatMatrix:

@@ -1,7 +1,7 @@
 """The encoding of trees."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -24,7 +24,7 @@ from engine.core.encoding import (
 from engine.core.random import Rng
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE
-from engine.encodings.trees import declaring, growing, measuring, nodes
+from engine.encodings.trees import declaring, growing, matching, measuring, nodes
 from engine.encodings.trees.tree import Tree, label_text
 from engine.support.errors import InputError, suggestion
 from engine.support.wording import count
@@ -296,15 +296,8 @@ class Trees(Encoding):
         return self.positions_in(words, other) >= 0
 
     def positions_in(self, words: Ints, other: Ints) -> Ints:
-        """It is -1 for a subtree that the other lacks. Equal ones take turns among its places."""
-        positions, theirs = np.zeros(self.length, np.int64), dict[tuple[int, ...], list[int]]()
-        for position, subtree in enumerate(_subtrees(other)):
-            theirs.setdefault(subtree, []).append(position)
-        for position, subtree in enumerate(_subtrees(words)):
-            places = theirs.get(subtree, [-1])
-            positions[position] = places[0]
-            places.append(places.pop(0))
-        return positions
+        """It is -1 for a subtree that the other lacks."""
+        return matching.sources_of(words, [other])[1]
 
     def trait_text(self, words: Ints, position: int) -> str:
         text = self.decode(words[position : nodes.end_of(words, position)]).text(4)
@@ -314,11 +307,6 @@ class Trees(Encoding):
 @kernel
 def _grow_into(run: Run, row: Ints, primitives: growing.Primitives, depth: int, full: bool) -> None:
     growing.grow(row, run, primitives, depth, full)
-
-
-def _subtrees(words: Ints) -> Iterator[tuple[int, ...]]:
-    used = words[words != 0].tolist()
-    return (tuple(used[start : nodes.end_of(used, start)]) for start in range(len(used)))
 
 
 def _is_a_constant(node: int) -> bool:

@@ -31,10 +31,14 @@ class Mating(Event):
 
     kind = "mating"
 
+    def side_of(self, child: Entry) -> int:
+        """The number of the parent that a child began as."""
+        return int(child.genes is not (*self.children, *self.discarded)[0].genes)
+
     def donors(self, child: Entry) -> Ints:
         """The `Donor` of each gene of one of its children, or of each edge of a tour."""
         encoding, parents = self.scene.encoding, [parent.genes for parent in self.parents]
-        side = int(child.genes is not (*self.children, *self.discarded)[0].genes)
+        side = self.side_of(child)
         if not self.crossed:
             return np.full(encoding.length, side)
         return donors_of(encoding, parents, child.genes, self.cuts, side)

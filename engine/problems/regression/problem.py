@@ -39,7 +39,7 @@ from engine.problems.solutions import SolutionRows, Tabulated
 from engine.problems.tree_problems import MaxDepth, MaxSize, TreeProblem, Working
 from engine.support.errors import InputError, suggestion
 from engine.support.files import DataFile
-from engine.support.wording import count, listing
+from engine.support.wording import listing
 
 CONSTANTS = (-3.0, 3.0)
 _TARGET_SIZES = 1e-120, 1e120  # Beyond these, the squares of errors are out of a float's range.
@@ -89,9 +89,6 @@ class Regression(TreeProblem, Tabulated):
 
     def fit_of(self, words: Ints) -> Fit:
         return _fit_of(self, self.encoding.decode(words))
-
-    def phenotype(self, words: Ints) -> str:
-        return count(int(np.count_nonzero(words)), "node")
 
     def full_phenotype(self, words: Ints) -> str:
         return self.fit_of(words).formula.text()

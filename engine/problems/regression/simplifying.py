@@ -62,15 +62,28 @@ def folded(tree: Tree) -> Tree:
 
 def simplified(tree: Tree) -> list[Tree]:
     """Some forms of the formula: as it is bracketed, multiplied out, and with a common factor."""
-    forms = []
+    forms: list[Tree] = []
     for style in _STYLES:
         try:
             with np.errstate(all="raise", under="ignore"):
                 terms = _sum_of(tree, style)
-                forms += [_tree_of(terms), _tree_of(_factored(terms, style))]
+                sums = terms, _factored(terms, style), tuple(map(_under_the_root, terms))
+                forms += map(_tree_of, sums)
         except ArithmeticError:
             continue
     return forms
+
+
+def _under_the_root(term: tuple[Product, float]) -> tuple[Product, float]:
+    """1.414 * sqrt(0.5 * a + b) becomes sqrt(a + 2 * b)."""
+    product, coefficient = term
+    for place, (call, exponent) in enumerate(product):
+        if call.name == "+" and abs(exponent) == 0.5:
+            scale = abs(coefficient) ** (1 / exponent)
+            inside = _collected((p, float(f"{c * scale:.11g}")) for p, c in call.arguments[0])
+            root = Call("+", (inside,)), exponent
+            return (*product[:place], root, *product[place + 1 :]), math.copysign(1, coefficient)
+    return term
 
 
 def _collected(terms: Iterable[tuple[Product, float]]) -> Sum:
@@ -173,6 +186,8 @@ def _sum_of(tree: Tree, style: Style) -> Sum:
     match name, arguments:
         case "+" | "-", (first, second):
             return _collected([*first, *((p, c if name == "+" else -c) for p, c in second)])
+        case "-", (only,):
+            return _collected((p, -c) for p, c in only)
         case "*", (first, second):
             return _times(first, second, style)
         case "/", (first, second):

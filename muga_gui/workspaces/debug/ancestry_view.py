@@ -200,9 +200,8 @@ class AncestryView(QListWidget):
         """What it passed on has the colour of its origin, wherever it stands in the ancestor."""
         assert self.ancestry
         tree, plain = self.ancestry, (theme.colours.zero, theme.colours.one)
-        places = tree.encoding.positions_in(tree.ancestors[0].genes, ancestor.genes)
         dyes = np.full((1, tree.encoding.length), len(self._fills))
-        dyes[0, places[ancestor.supplies]] = tree.origin_of_gene[ancestor.supplies]
+        dyes[0, ancestor.places[ancestor.supplies]] = tree.origin_of_gene[ancestor.supplies]
         ramps, words = [*((fill, fill) for fill in self._fills), plain], ancestor.genes[np.newaxis]
         painter_for(tree.encoding).paint(painter, area, words, area.height(), ramps, dyes)
 

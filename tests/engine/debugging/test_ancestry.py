@@ -29,6 +29,9 @@ def test_every_gene_is_traced_to_where_it_got_its_value(document):
         born, genotype = ancestor.born.generation, ancestor.genes.tobytes()
         assert genotype in held[born] and (born == 0 or genotype not in held[born - 1])
         assert encoding.shared_traits(subject, ancestor.genes)[ancestor.supplies].all()
+        if encoding.varies_in_size:
+            places = ancestor.places[ancestor.supplies]
+            assert (ancestor.genes[places] == subject[ancestor.supplies]).all()
         for parent in ancestor.parents:
             lifetime = held[parent.born.generation : born]
             assert lifetime and all(parent.genes.tobytes() in each for each in lifetime)

@@ -1,5 +1,6 @@
 """Symbolic regression: its tables, its search, and the formulas that it prints."""
 
+import csv
 import json
 import math
 
@@ -148,6 +149,8 @@ def test_a_formula_that_is_undefined_is_the_worst_and_the_run_goes_on(formula):
         ("x + x * (x + x * (x + x * x))", "x**4 + x**3 + x**2 + x"),
         ("(x - x) * sin(x) + x / x * cos(x)", "cos(x)"),
         ("log(exp(2 * x)) / 4", "0.5 * x"),
+        ("3 * sqrt(x * x / 9 + 2 / 9)", "sqrt(x**2 + 2)"),
+        ("exp(sin(x) * (0 - x))", "exp(-x * sin(x))"),
         ("sqrt(x * x)", "sqrt(x * x)"),  # It is not x, since the data have negative values.
     ],
 )
@@ -219,8 +222,15 @@ def test_the_default_recovers_a_law(law, ranges):
     assert (summary["best_phenotype"], summary["stop_reason"]) == (law, "optimum")
 
 
-def test_size_as_a_second_objective_gives_a_front():
-    result = solved({"expression": "abs(x) + x^2", "simplicity": True}, evaluations=5000)
+def test_size_as_a_second_objective_gives_a_front(tmp_path):
+    columns, text = measured("abs(x) + x**2", 0.01, x=(-1, 1))
+    result = solved({"file": file_of(text), "simplicity": True}, evaluations=5000)
     errors, sizes = result.front.objectives.T
     assert len(sizes) > 3 and (np.diff(errors) > 0).all() and (np.diff(sizes) < 0).all()
     assert [tree.size for tree in result.front.genes] == sizes.tolist()
+    assert result.summary["training_error"] == pytest.approx(errors[0])
+    result.front.save(tmp_path / "front.csv")
+    for row in csv.DictReader((tmp_path / "front.csv").read_text("utf-8-sig").splitlines()):
+        formula = row["python"].removeprefix("lambda x: ")
+        error = error_by_numpy(formula, columns, result.final.problem.held_out)
+        assert error == pytest.approx(float(row["held_out_error"]))

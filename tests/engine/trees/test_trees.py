@@ -9,6 +9,8 @@ import pytest
 import engine
 from engine.encodings.trees.drawing import laid_out
 from engine.playback import Playback
+from engine.playback.figures import Donor
+from engine.playback.inheritance import subtree_donors
 from engine.problems.ant import SANTA_FE
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from tests.engine.problems.evaluating import build
@@ -108,6 +110,25 @@ def test_crossover_swaps_one_subtree_for_another():
             made == [first.replaced(here, theirs), second.replaced(there, own)]
             for (here, own), (there, theirs) in swaps
         )
+
+
+def test_a_graft_is_credited_whole_to_its_parent_though_both_have_such_leaves():
+    parse = engine.Trees(ARITHMETIC, ["x", "y"], size=9).parse
+    parents, child = [parse("x * y + x"), parse("neg(y - x)")], parse("x * (y - x) + x")
+    donors, positions = subtree_donors(parents, child, 0)
+    assert donors[:7].tolist() == [Donor.NEITHER] * 2 + [0, 1, 1, 1, 0]
+    assert positions[2:7].tolist() == [2, 1, 2, 3, 4]
+
+
+def test_a_plug_ins_child_that_breaks_a_limit_stays_as_it_was():
+    @engine.mutation(engine.Trees)
+    def doubling(genes):
+        return engine.Tree("AND", (genes, genes))
+
+    mutation = {"name": "doubling", "probability": 1.0}
+    setup = small({"name": "multiplexer", "max_size": 20}, mutation=mutation)
+    final = engine.run(engine.load(setup, {"stop.generations": 8})).final
+    assert final.statistics["generation"] == 8 and max(tree.size for tree in final.genes) <= 20
 
 
 def test_equal_trees_share_an_evaluation_and_the_saving_is_counted():
