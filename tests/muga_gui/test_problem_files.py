@@ -237,3 +237,23 @@ def test_the_user_types_a_capacity_for_each_of_several_weights(window, drop, set
     dialog.open_button.click()
     setup = settle(window).setup
     assert (setup["problem.capacities"], setup.problem.optimum) == ((4, 2.5), 7)
+
+
+def test_a_dropped_table_gives_a_formula_for_the_chosen_column(
+    window, settle, qtbot, drop, save_as, tmp_path
+):
+    rows = (f"{m},5;{(2 * m + 1) * (m % 4)};{2 * (m % 4)}\n" for m in range(12))
+    dialog = drop("mass;momentum;speed\n" + "".join(rows))
+    dialog.target.edited.emit("momentum")
+    qtbot.waitUntil(lambda: not dialog.busy)
+    dialog.open_button.click()
+    settle(window)
+    window.session.step(5)
+    settle(window)
+    window.commands["Copy the formula as LaTeX"].trigger()
+    qtbot.waitUntil(lambda: QApplication.clipboard().text().startswith(r"$\mathit{momentum} = "))
+    save_as(path := tmp_path / "formula.py")
+    window.commands["Export the formula"].trigger()
+    qtbot.waitUntil(path.exists)
+    exec(path.read_text("utf-8"), module := {})
+    assert module["predict"](mass=30.0, speed=7.0) == pytest.approx(210)
