@@ -29,11 +29,11 @@ class FormulaExports(Feature):
                 icon="copy", tip="Copy the best formula as a Python function",
             ),
             add(
-                "Edit", "Copy the formula as LaTe&X", "Ctrl+Alt+Z", partial(self._copy, ".tex"),
+                "Edit", "Copy the f&ormula as LaTeX", "Ctrl+Alt+Z", partial(self._copy, ".tex"),
                 icon="copy", tip="Copy the best formula as an equation",
             ),
             add(
-                "File", "Export the formul&a…", "Ctrl+Alt+Q", self._export, icon="export", group=4,
+                "File", "Export the for&mula…", "Ctrl+Alt+Q", self._export, icon="export", group=4,
                 tip="Save the best formula as .py or .tex, or its predictions as .csv",
             ),
         ]  # fmt: skip

@@ -200,7 +200,9 @@ def test_views_of_positions_are_left_out_if_positions_do_not_align(
     window.session.step(4)
     settle(window)
     until(lambda: (tree := debug.why.ancestors.ancestry) and not tree.encoding.is_aligned)
-    assert not debug.grab().isNull() and "passed on" not in debug.why.ancestors.item(0).text()
+    assert not debug.grab().isNull()
+    # There are no cells to point at, so each gene's origin is given in words.
+    assert "comes from mutation in generation 4" in debug.why.ancestors.item(0).text()
     debug.views.setCurrentIndex(1)
     panel = debug.over_time
     until(lambda: panel.outcomes)
