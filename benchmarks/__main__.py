@@ -13,8 +13,8 @@ from pathlib import Path
 from llvmlite import binding
 
 FOLDER = Path(__file__).parent
-WINDOWED = ("pictures", "soak", "stalls", "stepping", "tabs", "timeline", "window")
-SLOW = ("defaults", "quality", "soak")
+WINDOWED = ("lines", "pictures", "soak", "stalls", "stepping", "tabs", "timeline", "window")
+SLOW = ("defaults", "laws", "quality", "soak")
 """They take many minutes, and run only when named."""
 
 

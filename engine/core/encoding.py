@@ -284,6 +284,11 @@ class Encoding(ABC):
         """How far apart each pair of rows is, in the unit of `distance_label`."""
         return np.asarray(self.differing(first, second).sum(axis=-1, dtype=np.int32))
 
+    @property
+    def special_cases(self) -> tuple[str, ...]:
+        """What sets it apart from others of its class, as endings of names in `operators`."""
+        return ()
+
     def shared_traits(self, words: Ints, other: Ints) -> Flags:
         """For each position of a row, whether the other row has its trait too."""
         return ~self.differing(words, other)

@@ -75,6 +75,7 @@ def check_fit(algorithm: str, problem: Problem) -> None:
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
+    traits += problem.encoding.special_cases
     if problem.objectives:
         traits = ("several", *(f"several-{trait}" for trait in traits))
     tables = _tables_of(algorithm, type(problem.encoding), traits)

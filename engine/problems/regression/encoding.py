@@ -37,6 +37,13 @@ class Formulas(Trees):
             "extinction": {"name": "periodic", "period": 25},
             "stop": {"evaluations": 1_000_000, "optimum": True},
         },
+        # A generation then costs far fewer evaluations, and gains less.
+        "recommended, unfitted": {
+            "population": {"kind": "multiset", "size": 60},
+            "crossover": {"name": "subtree", "probability": 0.8, "functions": 0.6},
+            "mutation": {"name": "any-move", "probability": 0.4},
+            "extinction": {"name": "periodic", "period": 80},
+        },
         "recommended, several": {
             "population": {"kind": "multiset", "size": 60},
             "local_search": {"name": "least-squares"},
@@ -45,6 +52,15 @@ class Formulas(Trees):
             "stop": {"evaluations": 500_000},
         },
     }
+
+    @property
+    def can_be_fitted(self) -> bool:
+        """Whether a formula can be written as a sum of terms with coefficients."""
+        return self.constants is not None and self.symbols.keys() >= {"+", "*"}
+
+    @property
+    def special_cases(self) -> tuple[str, ...]:
+        return () if self.can_be_fitted else ("unfitted",)
 
     @cached_property
     def symbols(self) -> dict[str, int]:

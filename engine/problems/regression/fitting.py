@@ -76,7 +76,7 @@ class Fitter(Struct):
         encoding, (whole,) = problem.encoding, problem.data
         assert isinstance(encoding, Formulas)
         has, rows, length = encoding.symbols.keys(), min(whole.rows, MAX_ROWS), encoding.length
-        self.can_fit = encoding.constants is not None and has >= {"+", "*"}
+        self.can_fit = encoding.can_be_fitted
         self.can_raise = has >= {"/", "**"}
         variables = min(len(whole.inputs), MAX_VARIABLES) * self.can_raise
         inputs = np.vstack((whole.inputs[:, :rows], np.ones((MAX_SLOTS, rows))))

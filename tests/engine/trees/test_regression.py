@@ -210,6 +210,14 @@ def test_the_default_solves_the_quartic():
         assert summary["evaluations"] < 25_000
 
 
+def test_the_default_solves_the_quartic_without_constants_to_fit():
+    functions = ["+", "-", "*", "/", "sin", "cos", "exp", "log"]
+    problem = {"name": "regression", "functions": functions, "constants": False}
+    document = {"problem": problem, "stop": {"evaluations": 25_000, "optimum": True}}
+    runs = [engine.run(engine.load(document | {"seed": seed})) for seed in range(1, 11)]
+    assert sum(run.summary["stop_reason"] == "optimum" for run in runs) >= 8
+
+
 @pytest.mark.parametrize(
     ("law", "ranges"),
     [
