@@ -194,6 +194,8 @@ class ProblemFileDialog(Dialog):
         if found.error:
             raise found.error
         table: dict[str, Any] = {"name": found.kind, "file": found.file}
+        if found.targets.count(target := found.facts.get("target", "")) == 1:
+            table["target"] = target
         table |= {key: value for key, value in self._options.items() if value}
         if found.items:
             capacity = self.capacity.value()
@@ -229,3 +231,4 @@ class ProblemFileDialog(Dialog):
             opened = session.load({"problem": problem}, {"seed": setup.seed} if setup else None)
         if opened:  # Otherwise the dialog stays open, so that the choice of columns is not lost.
             super().accept()
+            self._window.show_the_run()

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMenuBar, QWidget
 
 from muga_gui.style import theme
 
 MENUS = ("&File", "&Edit", "&Run", "&Plug-ins", "&View", "&Help")
+
+
+def _finish_typing() -> None:
+    """A tool button or a shortcut leaves the focus in a field, whose text would not count yet."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()
 
 
 class Commands:
@@ -55,6 +62,7 @@ class Commands:
         action.setToolTip(f"{tip or name} ({keys})" if keys else tip or name)
         action.setObjectName(name)
         action.setCheckable(checkable)
+        action.triggered.connect(_finish_typing)
         if checkable:
             action.toggled.connect(slot)
         else:

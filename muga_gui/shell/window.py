@@ -142,12 +142,11 @@ class Window(QMainWindow):
 
     def open_run(self, source: Path | str) -> None:
         """Open a preset, a setup or a saved run, in a workspace that shows the run."""
+        self.session.load(source, done=lambda _: self.show_the_run())
 
-        def show(_: object) -> None:
-            if not TABS[self.workspace_name].shows_the_run:
-                self.open_workspace("simulate")
-
-        self.session.load(source, done=show)
+    def show_the_run(self) -> None:
+        if not TABS[self.workspace_name].shows_the_run:
+            self.open_workspace("simulate")
 
     @Slot(object)
     def show_error(self, error: BaseException) -> None:

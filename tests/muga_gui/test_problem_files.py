@@ -57,6 +57,13 @@ def test_a_dropped_file_is_previewed_and_then_run_with_the_defaults(window, drop
     assert (setup.problem.optimum, setup["problem.constraint"]) == (11, "repair")
 
 
+def test_a_file_opened_from_the_start_page_is_shown(window, drop, settle):
+    window.open_workspace("start")
+    drop("side,area\n" + "".join(f"{n},{n * n}\n" for n in range(2, 9))).open_button.click()
+    assert settle(window).setup["problem.target"] == "area"
+    assert window.workspace_name == "simulate"
+
+
 def test_the_dialog_stays_if_the_user_keeps_the_run(window, drop):
     dialog = drop(TRIP)
     window.session.guards.append(lambda: False)

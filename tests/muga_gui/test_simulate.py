@@ -244,3 +244,15 @@ def test_a_long_history_is_drawn_with_few_points_and_keeps_its_teeth():
     assert (np.diff(points[0]) >= 0).all()
     assert (points[0, -1], points[1].min()) == (199_999, 0)
     assert points[1].max() > 990
+
+
+def test_a_command_takes_a_value_that_was_typed_without_enter(window, simulate, settle, qtbot):
+    simulate.setup_panel.folds["mutation"].line.setChecked(True)
+    field = simulate.setup_panel.forms["mutation"].fields["probability"]
+    window.activateWindow()
+    field.setFocus()
+    qtbot.waitUntil(field.hasFocus)
+    field.selectAll()
+    qtbot.keyClicks(field, "0.125")
+    window.commands["Generation"].trigger()
+    assert settle(window).snapshot.state == state_after(1, changes={"mutation.probability": 0.125})

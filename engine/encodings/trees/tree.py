@@ -102,7 +102,8 @@ def number_text(value: float, digits: int | None = None) -> str:
 def label_text(label: str | float, digits: int = 3) -> str:
     """A node as a picture shows it."""
     if isinstance(label, str):
-        return {"*": "×", "/": "÷", "-": "−", "**": "^"}.get(label, label)
+        # A multiplication cross would pass for the variable x.
+        return {"*": "∗", "/": "÷", "-": "−", "**": "^"}.get(label, label)
     return number_text(label, digits)
 
 

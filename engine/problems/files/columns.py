@@ -15,7 +15,11 @@ from engine.problems.files.tables import SAMPLE_ROWS, SPACES, CellTable, Row
 COLUMNS_KEY = "problem.columns"
 """The key of every error that naming the columns would cure."""
 
-_UNIT = re.compile(r"-?|\(\D*\)|\[\D*\]|[$€£¥°]|k?[gm]|lbs?|eur|usd|deg(rees)?", re.IGNORECASE)
+_SI_UNIT = r"(?-i:[kMGmcµμun]?(?:[msgAKNJWVLΩC]|Pa|Hz|mol)|min|h|rad|%|°[CF])(?:\^?-?\d|[²³])?"
+_UNIT = re.compile(
+    rf"-?|\(\D*\)|\[\D*\]|[$€£¥°]|k?[gm]|lbs?|eur|usd|deg(rees)?|{_SI_UNIT}([/·* ]{_SI_UNIT})*",
+    re.IGNORECASE,
+)
 _HEADER_WITHIN = 50  # A header is looked for in this many rows.
 _IDENTIFIERS = {"id", "index", "code", "sku"}
 _DERIVED = {"per", "ratio", "density"}  # Such a column is worked out from others.
@@ -233,6 +237,8 @@ def headed_columns(table: CellTable) -> Columns:
     first_data = next((row for row in table.rows if row.is_data), None)
     found = _row_like_a_header(table, first_data) or _mostly_words(table)
     header, above, rows = _divided_at(table, found)
+    if found and above and table.delimiter != SPACES and _gives_units(found, above[-1]):
+        header, above, rows = _divided_at(table, above[-1])
     if not (header and table.delimiter):
         return Columns(table, {}, header, above, rows, table.notes)
     aligned = align(table, header, rows, lambda _: True)
@@ -291,6 +297,11 @@ def _mostly_words(table: CellTable) -> Row | None:
     pairs = [(rows[0].cell(at), cell) for at, cell in enumerate(rows[1].cells) if is_number(cell)]
     words = [a for a, b in pairs if a and not (is_number(a) and unit_of(a) == unit_of(b))]
     return rows[0] if 2 * len(words) > len(pairs) else None
+
+
+def _gives_units(row: Row, header: Row) -> bool:
+    is_under_each = len(row.cells) == len(header.cells) and all(header.cells)
+    return is_under_each and all(map(_UNIT.fullmatch, row.cells))
 
 
 def _with_units(header: Row, units: Row) -> Row:

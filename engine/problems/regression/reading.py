@@ -61,8 +61,8 @@ def read_table(file: DataFile, target: str | None, inputs: Sequence[str] | None)
     predicted = _place_of(target, headings, table, TARGET_KEY) if target else numeric[-1]
     if not target:
         notes.append(
-            f"{TARGET_KEY} was not given, so the formula predicts the last column of numbers in "
-            f"{table.source}, {headings[predicted]}."
+            f"The formula predicts {headings[predicted]}, the last column of numbers in "
+            f"{table.source}. To predict another, set {TARGET_KEY}."
         )
     places = [place for place in numeric if place != predicted]
     if inputs:

@@ -53,6 +53,9 @@ def solved(problem, **stop):
         "\ufeff" + table().replace("\n", "\r\n"),
         "Momentum of carts\n\n" + table(),
         table("m (kg),v [m/s],p"),
+        table("m,v,p\nkg,m/s,kg m/s"),
+        table("m,v,p\n-,-,-"),
+        table("Carts,on,rails\nm,v,p"),
     ],
 )
 def test_a_table_is_read_however_it_was_saved(text):
