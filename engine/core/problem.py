@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.compiler.kernels import F, Function, Hook, kernel
 from engine.compiler.native import hook_of
-from engine.compiler.structs import Floats, Ints
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.compiler.words import rarely
 from engine.core.canvas import Canvas
 from engine.core.constraints import LEAST_VIOLATION, Constraints
@@ -168,9 +168,13 @@ class Problem:
         """The same for a summary, which has room for more."""
         return self.phenotype(words)
 
-    def summary_of(self, words: Ints) -> dict[str, Any]:
+    def summary_of(self, words: Ints, simplest: Ints | None = None) -> dict[str, Any]:
         """More fields for the summary of a run whose best genotype this is."""
         return {}
+
+    def simplest(self, genes: IntMatrix, fitness: Floats) -> Ints | None:
+        """Where the fittest row may be fitting noise, the simplest one that does about as well."""
+        return None
 
     def draw(self, words: Ints, canvas: Canvas) -> None:
         """Draw what a stored row means."""

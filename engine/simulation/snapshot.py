@@ -146,6 +146,21 @@ class Snapshot:
         gains = self.problem.sign * self.front.objectives[:, 0]
         return self.front.genes[gains.argmax()] if len(gains) else None
 
+    @cached_property
+    def simplest(self) -> Ints | None:
+        """The problem's choice among the best ever, the population and the archive, if any."""
+        if self.problem.objectives or not self.has_solution:
+            return None
+        groups = self.findings.champion, self.state.population, self.state.archive
+        genes = np.concatenate([rows.genes for rows in groups])
+        scores = np.concatenate([rows.score for rows in groups])
+        return self.problem.simplest(genes, self.problem.fitness_sign * scores)
+
+    @property
+    def answer(self) -> Ints | None:
+        """The row to picture and to export."""
+        return self.best_to_show if self.simplest is None else self.simplest
+
     @property
     def optimum(self) -> float | None:
         """The problem's optimum, unless this run has beaten it and so shown it to be wrong."""
@@ -262,7 +277,7 @@ class Snapshot:
                 "reference_point": [*map(finite, self.reference_point)],
             }
         if (shown := self.best_to_show) is not None:
-            summary |= problem.summary_of(shown)
+            summary |= problem.summary_of(shown, self.simplest)
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:

@@ -44,7 +44,7 @@ class FormulaExports(Feature):
     def _enable(self, frame: Frame | None) -> None:
         self._best = None
         if frame and isinstance(problem := frame.setup.problem, Regression):
-            best = frame.snapshot.best_to_show
+            best = frame.snapshot.answer
             self._best = None if best is None else (problem, best)
         for command in self._commands:
             command.setEnabled(self._best is not None)

@@ -28,7 +28,7 @@ _REST_STEPS = 40  # The finished walk stays in view for this long before it begi
 
 def _best(snapshot: Snapshot) -> Ints:
     """A restart loses the best tree, so the best ever is shown."""
-    best = snapshot.best_to_show
+    best = snapshot.answer
     return snapshot.genes[snapshot.best_row] if best is None else best
 
 
@@ -39,6 +39,8 @@ class _DrawnTree(Drawn):
         caption = f"The best tree so far: {tree.size:,} nodes, depth {tree.depth}"
         if isinstance(problem, Regression):
             caption = f"{problem.table.names[-1]} = {problem.fit_of(words).formula.text(5)}"
+            if not (problem.table.is_sampled or problem.objectives):
+                caption = f"Simplest: {caption}"
         canvas.caption(caption)
 
 

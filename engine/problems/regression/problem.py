@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from engine.compiler.structs import Floats, Ints
+from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.canvas import Canvas
 from engine.core.objectives import Objectives
 from engine.core.parameters import Param
@@ -43,6 +43,7 @@ from engine.support.wording import listing
 
 CONSTANTS = (-3.0, 3.0)
 _TARGET_SIZES = 1e-120, 1e120  # Beyond these, the squares of errors are out of a float's range.
+_TINY = 1e-300  # An error of 0 has no logarithm.
 _CASES_WORKED = 4
 _FUNCTIONS_KEY = "problem.functions"
 _SPELLINGS = {"^": "**", "pow": "**", "×": "*", "÷": "/", "−": "-", "ln": "log"}
@@ -55,6 +56,10 @@ class Fit(NamedTuple):
     training_error: float
     held_out_error: float
     """It is NaN if no row is held out."""
+
+    def errors(self, prefix: str = "") -> dict[str, Any]:
+        errors = {"training_error": self.training_error, "held_out_error": self.held_out_error}
+        return {prefix + name: e if math.isfinite(e) else None for name, e in errors.items()}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -93,16 +98,27 @@ class Regression(TreeProblem, Tabulated):
     def full_phenotype(self, words: Ints) -> str:
         return self.fit_of(words).formula.text()
 
-    def summary_of(self, words: Ints) -> dict[str, Any]:
+    def summary_of(self, words: Ints, simplest: Ints | None = None) -> dict[str, Any]:
         fit, names = self.fit_of(words), self.table.names
-        errors = {"training_error": fit.training_error, "held_out_error": fit.held_out_error}
-        return {
-            **{name: error if math.isfinite(error) else None for name, error in errors.items()},
+        summary = {
+            **fit.errors(),
             "training_rows": len(self.training),
             "held_out_rows": len(self.held_out),
             "python": f"lambda {', '.join(names[:-1])}: {fit.formula.text()}",
             "latex": as_latex(fit.formula, names[-1]),
         }
+        if simplest is not None:
+            summary["simplest_phenotype"] = self.full_phenotype(simplest)
+            summary |= self.fit_of(simplest).errors("simplest_")
+        return summary
+
+    def simplest(self, genes: IntMatrix, fitness: Floats) -> Ints | None:
+        """The Bayesian information criterion decides, with each node counted as a parameter."""
+        if self.table.is_sampled:
+            return None
+        rows, sizes = len(self.training), np.count_nonzero(genes, axis=1)
+        errors = np.fmax(np.where(np.isnan(fitness), np.inf, fitness), self.tolerance or _TINY)
+        return np.array(genes[np.argmin(rows * np.log(errors) + sizes * math.log(rows))])
 
     def errors_text(self, training: float, held_out: float, *, digits: int = 4) -> str:
         own, other = (

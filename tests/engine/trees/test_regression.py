@@ -189,6 +189,17 @@ def test_the_command_line_reports_both_errors_of_the_formula_that_it_prints(muga
         assert error == pytest.approx(summary[key], rel=1e-12) and error < 0.005
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_simplest_formula_for_rounded_data_is_the_law(seed):
+    rows = "".join(f"{n / 10},{2.006 * math.sqrt(n / 10):.3f}\n" for n in range(1, 31))
+    problem = {"name": "regression", "file": file_of("length,period\n" + rows)}
+    document = {"seed": seed, "problem": problem, "stop": {"generations": 40}}
+    summary = engine.run(engine.load(document)).summary
+    coefficient, rest = summary["simplest_phenotype"].split(" * ")
+    assert (float(coefficient), rest) == (pytest.approx(2.006, abs=1e-3), "sqrt(length)")
+    assert summary["training_error"] < summary["simplest_training_error"] < 1e-6
+
+
 def test_held_out_rows_play_no_part_in_the_search():
     _, text = measured("a * sin(b)", 0.05, 40, a=(1, 5), b=(1, 5))
     lines = text.splitlines()
