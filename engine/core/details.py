@@ -18,6 +18,7 @@ class Detail(IntEnum):
     POINTER = auto()  # pointer of stochastic universal sampling, row that it points at
     CUTOFF = auto()  # lowest score that gets a place, places, places left for that score
     RANKED = auto()  # rows of the two individuals that rank selection compares
+    TURN = auto()  # rows that have not yet had their turn
     NICHE_COUNT = auto()  # row, its weight before sharing, its niche count
     # A winner, a row in its niche, their distance, that row's winning copies before and after.
     CLEARING = auto()
@@ -45,6 +46,13 @@ class Detail(IntEnum):
     SWAP = auto()  # two positions
     INSERTION = auto()  # position that the gene leaves, position that it takes
     INVERSION = auto()  # first position, last position
+    # Edge assembly crossover.
+    CYCLE_CITY = auto()  # number of an AB-cycle, its next city
+    AB_CYCLES = auto()  # the most cycles that are looked for
+    CYCLE_TRIAL = auto()  # a cycle's gain, subtours or 0, gain once joined, entropy lost, merit
+    BEST_CYCLE = auto()  # side, cycle that it takes or -1, 1 if entropy counts
+    JOIN_SUBTOUR = auto()  # the four cities of the exchange, cities in the subtour, length added
+    ASSEMBLED = auto()  # side, gain; after a `WORD` for each gene that changes
     # Reals. A crossover's details end with the two children's new values.
     BOUND = auto()  # position, value, value within the bounds, kind of `Bounds`
     WEIGH = auto()  # position, least weight, greatest weight, weight

@@ -37,25 +37,32 @@ def _edge_distances(
         run.distances[place] = (len(tour) - shared) / len(tour)
 
 
+def room_for_neighbours(run: Run) -> NDArray[np.int32]:
+    return np.zeros((run.length, 2 * len(run.population.copies)), np.int32)
+
+
+@kernel
+def list_neighbours(population: Population, following: NDArray[np.int32], directed: bool) -> None:
+    """For each city, where each row goes next and, if direction is free, where it came from."""
+    for row in range(population.support):
+        previous = population.genes[row][-1]
+        for city in population.genes[row]:
+            following[previous, row if directed else 2 * row] = city
+            if not directed:
+                following[city, 2 * row + 1] = previous
+            previous = city
+
+
 @kernel
 def _edge_diversity(
     run: Run, population: Population, following: NDArray[np.int32], directed: bool
 ) -> None:
-    """The chance that an edge of one individual is missing from another, over its highest value.
-
-    `following` is working space: for each city, where each row goes next and where it came from.
-    """
+    """The chance that an edge of one individual is missing from another, over its highest value."""
     cities, degree = run.length, 1 if directed else 2
     run.genetic_diversity = run.different_alleles = 0.0
     if cities - 1 <= degree:  # there is only one tour
         return
-    for row in range(population.support):
-        previous = population.genes[row][-1]
-        for city in population.genes[row]:
-            following[previous, degree * row] = city
-            if not directed:
-                following[city, 2 * row + 1] = previous
-            previous = city
+    list_neighbours(population, following, directed)
     holders, everyone = np.zeros(cities, np.int64), population.individuals
     agreeing, fixed = 0.0, 0
     for city in range(cities):
@@ -82,7 +89,13 @@ class Tour(Permutation):
     operators: ClassVar[Mapping[str, Tables]] = {
         **Permutation.operators,
         "recommended": {
-            **Permutation.operators["recommended"],
+            "population": {"kind": "multiset", "size": 100},
+            "initialisation": {"name": "near-neighbour"},
+            "selection": {"name": "each-once"},
+            "crossover": {"name": "edge-assembly", "probability": 1.0},
+            "mutation": {"name": "any-move", "probability": 0.02},
+            "replacement": {"name": "one-to-one"},
+            "extinction": {"name": "lost-patience", "generations": 20, "patience": 0.25},
             "local_search": {"name": "two-opt"},
             # The search makes a generation count about fifty times the evaluations.
             "stop": {"evaluations": 5_000_000, "optimum": True},
@@ -92,9 +105,8 @@ class Tour(Permutation):
     alleles_label = "The share of each city's commonest edge"
 
     def install(self, run: Run) -> None:
-        following = np.zeros((self.length, 2 * len(run.population.copies)), np.int32)
         run.randomise = hook_of(on_row, random_order, stored_row, ())
-        run.measure_diversity = hook_of(_edge_diversity, following, self.directed)
+        run.measure_diversity = hook_of(_edge_diversity, room_for_neighbours(run), self.directed)
 
     def install_distance(self, run: Run) -> None:
         space = np.zeros((2, self.length), np.int64)

@@ -14,6 +14,7 @@ from engine.core.population import Population
 from engine.core.ranking import cutoff
 from engine.core.run import Run
 from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, spin, spin_once
+from engine.stages.births import ParentColumn
 from engine.stages.decorators import selection
 
 
@@ -119,3 +120,23 @@ def uniform(
             run.choose(population.search(pick(run, Draw.ENTRANT, population.individuals)))
         else:
             run.choose(pick(run, Draw.ROW, population.support))
+
+
+@selection
+def each_once(run: Run, population: Population, count: int, parent: ParentColumn) -> None:
+    """Every row is chosen once, in random order, before any is chosen again.
+
+    Fitness plays no part. With the replacement `one-to-one`, each child then meets the parent that
+    it began as.
+    """
+    waiting, left = run.pending, 0
+    for _ in range(count):
+        if left == 0:
+            left = population.support
+            for row in range(left):
+                waiting[row], population.columns[row, parent[0]] = row, row
+        place = pick(run, Draw.SHUFFLE, left)
+        run.trace.detail(Detail.TURN, left)
+        run.choose(waiting[place])
+        left -= 1
+        waiting[place] = waiting[left]

@@ -4,24 +4,21 @@ Only moves that give a city one of its nearest neighbours are tried, and a city 
 only after one of its edges has changed (Bentley's "don't look" bits).
 """
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints
-from engine.core.declarations import State
 from engine.core.details import Detail
-from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Trace
 from engine.encodings.tour import Tour
 from engine.problems.tours.cities import Distances
+from engine.problems.tours.counting import ROUNDING, Counted, Uncharged, charge
 from engine.stages.decorators import operator
 
 MAX_CITIES = 20_000
 """Untangling a random tour takes time in proportion to the square of its cities."""
-_ROUNDING = 1e-13
-"""A gain below this share of the tour's length may be an error, and could loop for ever."""
 
 
 class Search(NamedTuple):
@@ -38,12 +35,6 @@ class Search(NamedTuple):
     lookups: Ints
     """Element 0 counts the distances that have been read."""
     trace: Trace
-
-
-Counted = Annotated[
-    bool, Param("Whether reading as many distances as a tour has counts as an evaluation.")
-]
-Uncharged = Annotated[Floats, State("The distances read that do not yet make up an evaluation.")]
 
 
 @operator("local_search", Tour, max_length=MAX_CITIES)
@@ -82,8 +73,7 @@ def _shorten(
     counted: bool,
     swapping: bool,
 ) -> bool:
-    tour, size = population.genes[row], run.length
-    scratch = run.scratch
+    tour, scratch = population.genes[row], run.scratch
     search = Search(
         tour, scratch[0], scratch[1], scratch[2], run.scratch_floats, scratch[3], run.trace
     )
@@ -91,9 +81,7 @@ def _shorten(
     changed = _improve(search, distances, swapping)
     if counted:
         run.score_of(population, row)  # This comes first, so that any budget yields a tour.
-        work = int(uncharged[0]) + search.lookups[0]
-        run.spend(work // size)
-        uncharged[0] = work % size
+        charge(run, uncharged, search.lookups[0])
     return changed
 
 
@@ -110,7 +98,7 @@ def _improve(search: Search, distances: Distances, swapping: bool) -> bool:
     changed, surveyed, min_gain = False, False, 0.0
     while search.waiting[0] > 0:
         if not surveyed:
-            surveyed, min_gain = True, _ROUNDING * _survey(search, distances)
+            surveyed, min_gain = True, ROUNDING * _survey(search, distances)
         city = search.waiting[search.waiting[0]]
         search.waiting[0] -= 1
         search.is_waiting[city] = 0
