@@ -97,7 +97,7 @@ class Tour(Permutation):
             "replacement": {"name": "one-to-one"},
             "extinction": {"name": "lost-patience", "generations": 20, "patience": 0.25},
             "local_search": {"name": "two-opt"},
-            # The search makes a generation count about fifty times the evaluations.
+            # Crossover and local search count about twenty evaluations for each child.
             "stop": {"evaluations": 5_000_000, "optimum": True},
         },
     }

@@ -5,6 +5,7 @@ These are worked out independently of the operators, so that each can be tested 
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,7 @@ FORMULAS: dict[Function, Callable[..., Floats]] = {
     selection.rank: _rank,
     selection.truncation: _truncation,
     selection.uniform: _uniform,
+    selection.each_once: partial(_uniform, by="genotype"),
     sharing.sharing: _sharing,
     sharing.clearing: _clearing,
 }

@@ -25,6 +25,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     cma_es,
     colouring,
     differential_evolution,
+    edge_assembly,
     evolution_strategies,
     extinction,
     fronts,

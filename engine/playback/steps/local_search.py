@@ -83,9 +83,9 @@ def _rotate(work: Work, start: int, turning: bool) -> Iterator[Step]:
     yield _tour_step(work, "Start at city 0", text, before)
 
 
-def changed_genes(work: Work) -> Genes:
+def changed_genes(work: Work, side: int = 0) -> Genes:
     """The child with the words that have been noted since the last step."""
-    words = work.encoding.pack(work.children[0]).copy()
+    words = work.encoding.pack(work.children[side]).copy()
     for place, upper, lower, *_ in work.take_details(Detail.WORD):
         words[int(place)] = int(upper) << 32 | int(lower)
     return work.encoding.unpack(words)

@@ -263,6 +263,13 @@ def _choice(work: Work, choice: Choice) -> Iterator[Step]:
         parent = scene.parents[drawn.whole]
         text = f"A row {drawn.range_text} is drawn, whatever its copies: {parent.label}."
         yield work.step(f"Row {drawn.whole}", text, lambda: choice.figure, parent)
+    for waiting, *_ in work.take_details(Detail.TURN):
+        [drawn], chosen = work.take(Draw.SHUFFLE), choice.winner
+        text = (
+            f"Of {count(int(waiting), 'row')} still waiting for a turn, the one in place "
+            f"{drawn.whole} is drawn: {chosen.label}."
+        )
+        yield work.step(f"{chosen.label} has its turn", text, lambda: choice.figure, chosen)
     yield from _entrant_steps(work, entrants)
     if isinstance(choice, Tournament) and entrants:
         yield work.conclusion(max(entrants, key=scene.key))
