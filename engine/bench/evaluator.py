@@ -92,7 +92,7 @@ class Evaluator:
             sample = sample.scored(keys_among(-self.problem.sign * values), {OBJECTIVES: values})
         elif np.isnan(sample.known.score).any():
             sample = sample.scored(self.scores(sample.known.genes))
-        return replace(sample, goal=self.problem.goal)
+        return replace(sample, goal=self.problem.goal, problem_data=self.problem.data)
 
     def _raise_fault(self) -> None:
         run, problem = self.run, self.problem

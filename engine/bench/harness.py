@@ -82,6 +82,8 @@ class Harness:
         problem = _Unevaluated(
             encoding=encoding, fitness=never, goal=sample.goal, objectives=objectives
         )
+        if example_data := getattr(subject.component, "example_data", None):
+            problem.data = sample.problem_data or example_data(encoding)
         self.setup = bare_setup(problem, subject, seed, population)
         self.run = run = build_run(self.setup)
         self.trials_per_round = role.rows(run)[1] // max(1, role.parents)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class Sample:
     radius: float = 0.0
     memory: Mapping[str, Floats] = field(default_factory=dict)
     """The state with which a breeding operator begins, such as what it has learnt in a run."""
+    problem_data: tuple[Any, ...] = ()
+    """The data of the problem that scored it, which some operators read."""
 
     def __post_init__(self) -> None:
         if not len(self.parents):

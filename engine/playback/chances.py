@@ -5,7 +5,6 @@ These are worked out independently of the operators, so that each can be tested 
 
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -109,7 +108,7 @@ FORMULAS: dict[Function, Callable[..., Floats]] = {
     selection.rank: _rank,
     selection.truncation: _truncation,
     selection.uniform: _uniform,
-    selection.each_once: partial(_uniform, by="genotype"),
+    selection.each_once: lambda rows: _uniform(rows, "genotype"),
     sharing.sharing: _sharing,
     sharing.clearing: _clearing,
 }

@@ -154,9 +154,12 @@ class Reader:
         parents = mother, self._mate(father_row)
         for parent in parents[: notes.inserts_ahead()]:
             notes.write(*(parents if crossed else (parent,)))
+        evaluations = 0
         while True:
             if notes.next.note == Note.CUT:
                 cuts.append(notes.take()[0])
+            elif notes.next.note == Note.CHARGE:
+                evaluations = notes.take()[0]
             elif notes.comes(_REWRITE, Table.BROOD):
                 notes.write()
             elif notes.comes(_COPIES, Table.BROOD):
@@ -168,8 +171,9 @@ class Reader:
         born = range(first, self._tables.size(Place.CHILDREN))
         children = [notes.entry(Table.BROOD, row) for row in born]
         return Mating(
-            self._phase, parents, children, bool(crossed), sorted(cuts), number, discarded
-        )
+            self._phase, parents, children, bool(crossed), sorted(cuts), number, discarded,
+            evaluations=evaluations,
+        )  # fmt: skip
 
     def _birth(self) -> Event:
         notes = self._notes

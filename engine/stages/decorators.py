@@ -61,11 +61,11 @@ def selection(function: F) -> F:
     return operator("selection")(function)
 
 
-def crossover(encoding: type[Encoding]) -> Callable[[F], F]:
+def crossover(encoding: type[Encoding], **fields: Any) -> Callable[[F], F]:
     """`(first, second, run, [clone, [partner_clone,]] ...)`: turns copies of two parents into
     their children, in place. One that names `clone` mates whole rows of the pool, copy by copy.
     """
-    return operator("crossover", encoding)
+    return operator("crossover", encoding, **fields)
 
 
 def mutation(encoding: type[Encoding]) -> Callable[[F], F]:

@@ -1,7 +1,7 @@
 """An operator as a component: a kernel, and the stage that applies it."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,6 +10,7 @@ from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.words import rarely
 from engine.core.declarations import Column, Prepared, State, declared
+from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
 from engine.core.registry import Component, components
@@ -38,6 +39,8 @@ class Operator(Component):
     """The longest genome that it works on in a reasonable time."""
     mates: bool = False
     """Whether it is a breeding operator that calls the run's selection, crossover and mutation."""
+    example_data: Callable[[Encoding], tuple[Any, ...]] | None = None
+    """Makes up a problem's data, for the checks of an operator that reads it."""
     fewest_rows: int = 1
     """The smallest population with which it makes sense."""
     learning: Function | None = None

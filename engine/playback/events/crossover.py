@@ -28,6 +28,8 @@ class Mating(Event):
     """Children that were made and not kept."""
     about: Entry | None = None
     """The child that the text describes, if that is not simply the first."""
+    evaluations: int = 0
+    """What the crossover's own work counts as."""
 
     kind = "mating"
 
@@ -71,7 +73,9 @@ class Mating(Event):
             how = f"are cut before {noun_for(len(self.cuts), 'position')} {listing(self.cuts)}"
         again = f" in their mating number {self.number}" * (self.number > 1)
         made = f"The {noun_for(kept, 'child is', 'children are')} {children}"
-        return f"{pair} {how}{again}. {made}.{self._inheritance()}{spare}"
+        cost = f" The work counts as {count(self.evaluations, 'evaluation')}."
+        cost *= self.evaluations > 0
+        return f"{pair} {how}{again}. {made}.{self._inheritance()}{spare}{cost}"
 
     @property
     def figure(self) -> Figure:

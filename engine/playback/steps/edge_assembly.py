@@ -12,15 +12,18 @@ from engine.core.draws import Draw
 from engine.playback.figures import Figure
 from engine.playback.steps.local_search import changed_genes
 from engine.playback.steps.pictures import short, table_of
-from engine.playback.steps.tours import edges_lacking, mark_cities, points_of, tour_figure
+from engine.playback.steps.tours import (
+    edges_lacking,
+    edges_round,
+    mark_cities,
+    points_of,
+    tour_figure,
+    trade_pictures,
+)
 from engine.playback.steps.work import Step, Work, explains
 from engine.support.wording import count
 
 _CYCLES, _EDGES = "cycles", "edges"
-
-
-def _edges_round(ring: Ints) -> IntMatrix:
-    return np.column_stack((ring, np.roll(ring, -1)))
 
 
 def _exchanged(edges: IntMatrix, removed: IntMatrix, added: IntMatrix) -> IntMatrix:
@@ -31,30 +34,22 @@ def _exchanged(edges: IntMatrix, removed: IntMatrix, added: IntMatrix) -> IntMat
     return np.vstack((left, added)) if left else added
 
 
-def _subtours_picture(work: Work, edges: IntMatrix, removed: IntMatrix, added: IntMatrix) -> Canvas:
+def _subtours(edges: IntMatrix) -> list[IntMatrix]:
     from scipy.sparse import coo_array, csgraph  # It is slow to import, and seldom needed.
 
-    canvas, points = Canvas(), points_of(work)
-    graph = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(points), len(points)))
+    graph = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(edges), len(edges)))
     subtours, subtour_of = csgraph.connected_components(graph, directed=False)
-    canvas.caption(
-        "Dashed edges go, and thick ones come" + "; each subtour has a colour" * (subtours > 1)
-    )
-    for subtour in range(subtours):
-        own = edges[subtour_of[edges[:, 0]] == subtour]
-        canvas.segments(*points[own.T], subtour if subtours > 1 else "faint", width=1.5)
-    canvas.segments(*points[removed.T], "bad", width=2.5, dashed=True)
-    canvas.segments(*points[added.T], "good", width=4)
-    mark_cities(canvas, points, np.unique(removed).tolist())
-    return canvas
+    return [edges[subtour_of[edges[:, 0]] == subtour] for subtour in range(subtours)]
 
 
 def _exchange_step(work: Work, title: str, text: str, ring: Ints, first: int = 0) -> Step:
     """The step that removes every other edge of a ring, from the `first`, and adds the rest."""
-    removed, added = _edges_round(ring)[first::2], _edges_round(ring)[1 - first :: 2]
+    removed, added = edges_round(ring)[first::2], edges_round(ring)[1 - first :: 2]
     edges = work.kept[_EDGES] = _exchanged(work.kept[_EDGES], removed, added)
     return work.step(
-        title, text, lambda: work.figure(canvases=[_subtours_picture(work, edges, removed, added)])
+        title,
+        text,
+        lambda: work.figure(canvases=trade_pictures(work, _subtours(edges), removed, added)),
     )
 
 
@@ -79,11 +74,11 @@ def _cycles(work: Work, most: int) -> Iterator[Step]:
     def figure() -> Figure:
         canvas, points = Canvas(), points_of(work)
         canvas.caption(f"Each cycle has a colour. Solid edges are from {a}, and dashed from {b}")
-        shared = _edges_round(first)[work.encoding.shared_traits(first, second)]
+        shared = edges_round(first)[work.encoding.shared_traits(first, second)]
         canvas.segments(*points[shared.T], "faint")
         for number, cycle in enumerate(cycles):
             for side in (0, 1):
-                edges = _edges_round(cycle)[side::2]
+                edges = edges_round(cycle)[side::2]
                 canvas.segments(*points[edges.T], number, width=2.5, dashed=side == 1)
         mark_cities(canvas, points, ())
         return work.figure(canvases=[canvas])
@@ -97,7 +92,9 @@ def _trial_cells(
     own_gain, subtours, gain, loss, merit, *_ = trials[number]
     cells = [str(number + 1), str(len(cycles[number])), short(own_gain)]
     cells += [f"{subtours:.0f}", short(gain)] if subtours else ["", ""]
-    return cells + (["", ""] if math.isnan(loss) else [short(loss, 3), short(merit, 3)])
+    return cells + (
+        ["", ""] if math.isnan(loss) else [short(loss, 3), short(merit) if loss > 0 else "free"]
+    )
 
 
 @explains(Detail.BEST_CYCLE)
@@ -112,6 +109,8 @@ def _best_cycle(work: Work, side: int, best: int, has_entropy: bool) -> Iterator
     )
     if best < 0:
         text += f"No cycle shortens the tour, so {child} stays as it is."
+    elif trials[best][3] <= 0:
+        text += f"Cycle {best + 1} gains most among those that cost no variety of edges (entropy)."
     elif has_entropy:
         text += (
             f"Cycle {best + 1} has the highest merit, which is its gain divided by the entropy "
@@ -131,9 +130,11 @@ def _best_cycle(work: Work, side: int, best: int, has_entropy: bool) -> Iterator
     yield work.step(f"{child} tries the cycles", text, figure)
     if best >= 0:
         gain, subtours, *_ = trials[best]
-        work.kept[_EDGES] = _edges_round(work.parents[side])
+        work.kept[_EDGES] = edges_round(work.parents[side])
         outcome = (
-            "It is still one tour" if subtours == 1 else f"It falls into {subtours:.0f} subtours"
+            "It is still one tour"
+            if subtours == 1
+            else f"It falls into {subtours:.0f} subtours, each in its own colour"
         )
         text = (
             f"{child} trades {count(len(cycles[best]) // 2, 'edge')} of {own} for as many of "

@@ -13,10 +13,13 @@ from engine.problems.tours.problem import Salesman
 _NUMBERED_CITIES = 30
 
 
+def edges_round(ring: Genes) -> IntMatrix:
+    return np.column_stack((ring, np.roll(ring, -1)))
+
+
 def edges_lacking(work: Work, tour: Genes, other: Genes) -> IntMatrix:
     """The edges of a tour that the other lacks, each as its two cities."""
-    places = np.flatnonzero(~work.encoding.shared_traits(tour, other))
-    return np.column_stack((tour[places], tour[(places + 1) % len(tour)]))
+    return edges_round(tour)[~work.encoding.shared_traits(tour, other)]
 
 
 def points_of(work: Work) -> FloatMatrix:
@@ -41,31 +44,37 @@ def mark_cities(
         canvas.circle(*points[city], radius, colour, text=str(city), fill=fill)
 
 
-def tour_figure(work: Work, before: Genes, after: Genes, side: int = 0) -> Figure | None:
-    """The whole tour, beside a closer view of the edges that change."""
-    if not isinstance(work.scene.problem, Salesman):
-        return None
-    points, is_small = points_of(work), len(before) <= _NUMBERED_CITIES
-    removed, added = edges_lacking(work, before, after), edges_lacking(work, after, before)
-    ends = np.unique(removed).tolist()
+def trade_pictures(
+    work: Work, parts: Sequence[IntMatrix], removed: IntMatrix, added: IntMatrix
+) -> list[Canvas]:
+    """The edges of a tour, or of each subtour, beside a closer view of those that change."""
+    points, ends = points_of(work), np.unique(removed).tolist()
 
     def drawing(caption: str, is_close: bool) -> Canvas:
         canvas = Canvas()
         canvas.caption(caption * bool(ends))
-        (x, y), ring = points.T, np.append(after, after[0])
-        canvas.line(x[ring], y[ring], "faint")
-        canvas.segments(points[removed[:, 0]], points[removed[:, 1]], "bad", width=2.5, dashed=True)
-        canvas.segments(points[added[:, 0]], points[added[:, 1]], "good", width=4)
+        for number, edges in enumerate(parts):
+            canvas.segments(*points[edges.T], number if len(parts) > 1 else "faint", width=1.5)
+        canvas.segments(*points[removed.T], "bad", width=2.5, dashed=True)
+        canvas.segments(*points[added.T], "good", width=4)
         mark_cities(canvas, points, ends, is_close)
         return canvas
 
     whole = drawing("Dashed edges go, and thick ones come", False)
-    if is_small:
-        strip = work.strip(side, after, changed=before != after)
-        return work.figure(("", [strip]), canvases=[whole])
-    if not (0 < len(ends) <= _NUMBERED_CITIES and (width := np.ptp(points[ends], axis=0).max())):
-        return work.figure(canvases=[whole])
+    is_needed = 0 < len(ends) <= _NUMBERED_CITIES < len(points)
+    if not (is_needed and (width := np.ptp(points[ends], axis=0).max())):
+        return [whole]
     close = drawing("A closer view", True)
     low, high = points[ends].min(axis=0) - width / 8, points[ends].max(axis=0) + width / 8
     close.limits(low[0], high[0], low[1], high[1])
-    return work.figure(canvases=[whole, close])
+    return [whole, close]
+
+
+def tour_figure(work: Work, before: Genes, after: Genes, side: int = 0) -> Figure | None:
+    if not isinstance(work.scene.problem, Salesman):
+        return None
+    removed, added = edges_lacking(work, before, after), edges_lacking(work, after, before)
+    canvases = trade_pictures(work, [edges_round(after)], removed, added)
+    if len(before) > _NUMBERED_CITIES:
+        return work.figure(canvases=canvases)
+    return work.figure(("", [work.strip(side, after, changed=before != after)]), canvases=canvases)

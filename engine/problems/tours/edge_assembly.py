@@ -13,11 +13,12 @@ from engine.core.declarations import Prepared
 from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.run import Run
-from engine.core.trace import NO_TRACE, Trace
+from engine.core.trace import NO_TRACE, Note, Trace
 from engine.encodings.tour import Tour, list_neighbours, room_for_neighbours
 from engine.problems.tours.ab_cycles import Cycles, find_cycles
 from engine.problems.tours.cities import Distances
 from engine.problems.tours.counting import ROUNDING, Counted, Uncharged, charge
+from engine.problems.tours.problem import generated
 from engine.problems.tours.rejoining import Child, exchange, join_subtours, load, undo, write
 from engine.stages.decorators import crossover
 from engine.stages.improving import note_changes
@@ -40,7 +41,7 @@ class Assembly(Struct):
         self.ring = np.zeros(2 * run.length, np.int64)
 
 
-@crossover(Tour)
+@crossover(Tour, example_data=lambda encoding: (generated(encoding.length).distances,))
 def edge_assembly(
     first: Ints,
     second: Ints,
@@ -63,8 +64,8 @@ def edge_assembly(
     distances = problem_data[0]
     if entropy and _is_first_crossing(run):
         list_neighbours(run.population, neighbours, distances.directed)
-    for side in range(2):
-        load(space.second if side else space.first, second if side else first)
+    load(space.first, first)
+    load(space.second, second)
     find_cycles(
         run, space.cycles, space.first.links, space.second.links, cycles, distances.directed
     )
@@ -75,7 +76,6 @@ def edge_assembly(
         run.trace.detail(Detail.AB_CYCLES, cycles)
     for side in range(run.children_per_pair):
         child, tour = (space.second, second) if side else (space.first, first)
-        child.lookups = 0
         best = _best_cycle(run, space, child, side, distances, neighbours, entropy)
         run.trace.detail(Detail.BEST_CYCLE, side, best, entropy)
         if best >= 0:
@@ -85,8 +85,10 @@ def edge_assembly(
             if rarely(run.trace.on):
                 note_changes(run, child.tour, tour)
                 run.trace.detail(Detail.ASSEMBLED, side, child.gain)
-        if counted:
-            charge(run, uncharged, child.lookups)
+    if counted:
+        before = run.evaluations
+        charge(run, uncharged, space.first.lookups + space.second.lookups)
+        run.note(Note.CHARGE, run.evaluations - before)
 
 
 @kernel

@@ -94,7 +94,7 @@ def tsp(
     if file:
         chosen = read_cities(file, split_columns(columns), keeps_old_reading)
     else:
-        chosen = _generated(cities, layout, instance)
+        chosen = generated(cities, layout, instance)
         if layout == "circle" and optimum is None:
             optimum = cities * _SIDE * elementary.sin(math.pi / cities) if cities > 1 else 0.0
     return Salesman(
@@ -108,7 +108,7 @@ def tsp(
     )
 
 
-def _generated(count: int, layout: str, instance: int) -> Cities:
+def generated(count: int, layout: str = "random", instance: int = 1) -> Cities:
     rng = generator(instance)
     points = rng.random_sample((count, 2))
     if layout == "circle":

@@ -52,7 +52,7 @@ def load(child: Child, tour: Ints) -> None:
         child.place[city] = position
         child.links[city, BEFORE], child.links[previous, AFTER] = previous, city
         previous = city
-    child.changed, child.gain, child.removed = 0, 0.0, 0.0
+    child.changed, child.gain, child.removed, child.lookups = 0, 0.0, 0.0, 0
 
 
 @kernel

@@ -41,7 +41,7 @@ def assert_leads_from_before_to_after(playback):
     assert playback.rows(Place.SURVIVORS) == plain(after.population)
     assert playback.rows(Place.ARCHIVE) == plain(after.archive)
     made = sum(event.kind == "evaluation" for event in playback.events)
-    made += sum(event.evaluations for event in playback.events if event.kind == "improvement")
+    made += sum(getattr(event, "evaluations", 0) for event in playback.events)
     assert made == after.counters["evaluations"] - before.counters["evaluations"]
     playback.seek(0)
     assert playback.rows(Place.PARENTS) == plain(before.population)
