@@ -40,7 +40,7 @@ def progress(table: dict[str, Any], seed: int, seconds: float) -> list[tuple[flo
     start, reached = time.process_time(), list[tuple[float, float]]()
     simulation = engine.Simulation(engine.load({"seed": seed, "problem": table, "stop": {}}))
     while (spent := time.process_time() - start) <= seconds:
-        reached.append((spent, simulation.summary()["best_fitness"]))
+        reached.append((spent, simulation.summary["best_fitness"]))
         simulation.step()
     return reached
 
