@@ -8,15 +8,19 @@ import numpy as np
 
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats, Ints
-from engine.compiler.words import either, rarely
+from engine.compiler.words import rarely
+from engine.core.declarations import Prepared
 from engine.core.details import Detail
 from engine.core.draws import Draw, pick, settle_whole
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note
+from engine.operators.nearest import PivotIndex, least, nearest_living, pivot_index
 from engine.operators.replacement import Ties, TiesParameter, unite
 from engine.stages.decorators import niching
+
+_BLOCK = 96
 
 
 @niching
@@ -61,30 +65,13 @@ def _nearest_in_window(
     call(run.measure_distances, run, source, row, population)
     run.sample_size = 0
     distances = run.distances[: min(window, population.support)]
-    least = _least(distances)
-    nearest = int(drawn[least]) if sampling else least
+    closest = least(distances)
+    nearest = int(drawn[closest]) if sampling else closest
     if rarely(run.trace.on):
         for place in range(len(distances)):
             run.trace.detail(Detail.DISTANCE, drawn[place] if sampling else place, distances[place])
-        run.trace.detail(Detail.NEAREST, nearest, distances[least])
+        run.trace.detail(Detail.NEAREST, nearest, distances[closest])
     return nearest
-
-
-@kernel
-def _least(values: Floats) -> int:
-    """The place of the first of the lowest values, of which none is negative."""
-    ranks = values.view(np.int64)  # in the same order, and compared several at a time
-    place, lowest = 0, ranks[0]
-    if len(ranks) > 64:  # two such passes then beat one that goes value by value
-        for other in range(len(ranks)):
-            lowest = min(lowest, ranks[other])
-        while ranks[place] != lowest:
-            place += 1
-        return place
-    for other in range(1, len(ranks)):
-        lower = ranks[other] < lowest
-        place, lowest = either(lower, other, place), either(lower, ranks[other], lowest)
-    return place
 
 
 class Pair(IntEnum):
@@ -97,6 +84,8 @@ def join(
     run: Run,
     parents: Population,
     children: Population,
+    # The distance between trees breaks the triangle inequality, on which the index relies.
+    is_metric: Annotated[bool, Prepared(lambda problem: not problem.encoding.varies_in_size, True)],
     pair: Annotated[
         Pair, Param("Which rows join: a random one and its nearest, or the closest two of all.")
     ] = Pair.CLOSEST,
@@ -108,8 +97,10 @@ def join(
     """
     union = unite(run, parents, children)
     nearest, gaps = np.full(union.support, -1), np.zeros(union.support)
+    lowest = np.zeros(-(-union.support // _BLOCK))
+    index = pivot_index(run, union, is_metric)
     for _ in range(union.support - run.size):
-        row = _next_to_join(run, union, pair, nearest, gaps)
+        row = _next_to_join(run, union, pair, index, nearest, gaps, lowest)
         older, newer = min(row, nearest[row]), max(row, nearest[row])
         taker, giver = (older, newer) if union.score[older] > union.score[newer] else (newer, older)
         run.trace.detail(Detail.JOIN, row, nearest[row], gaps[row])
@@ -117,28 +108,37 @@ def join(
         if union.merging:
             union.set_copies(taker, union.copies[taker] + union.copies[giver])
         union.set_copies(giver, 0)
-        gaps[giver] = math.inf
+        _set_gap(gaps, lowest, giver, math.inf)
     union.compact()
 
 
 @kernel
-def _next_to_join(run: Run, union: Population, pair: Pair, nearest: Ints, gaps: Floats) -> int:
+def _next_to_join(
+    run: Run, union: Population, pair: Pair, index: PivotIndex, nearest: Ints, gaps: Floats,
+    lowest: Floats,
+) -> int:  # fmt: skip
     """A living row, with its living neighbour in `nearest`.
 
     A gap only grows as rows go, so an old one is a lower bound, measured again when it comes up.
     """
     while True:
-        row = _least(gaps) if pair == Pair.CLOSEST else pick(run, Draw.ROW, union.support)
+        if pair == Pair.CLOSEST:
+            start = _BLOCK * least(lowest)
+            row = start + least(gaps[start : start + _BLOCK])
+        else:
+            row = pick(run, Draw.ROW, union.support)
         if union.copies[row] == 0:
             continue
         if nearest[row] >= 0 and union.copies[nearest[row]] > 0:
             return row
-        call(run.measure_distances, run, union, row, union)
-        distances = run.distances[: union.support]
-        for other in range(union.support):
-            distances[other] = either(union.copies[other] > 0, distances[other], math.inf)
-        distances[row] = math.inf
-        nearest[row] = _least(distances)
-        gaps[row] = distances[nearest[row]]
+        nearest[row], gap = nearest_living(run, union, row, index)
+        _set_gap(gaps, lowest, row, gap)
         if pair == Pair.RANDOM:
             return row
+
+
+@kernel
+def _set_gap(gaps: Floats, lowest: Floats, row: int, gap: float) -> None:
+    """`lowest` holds the least gap in each block of rows, so the least of all is soon found."""
+    gaps[row], start = gap, row - row % _BLOCK
+    lowest[row // _BLOCK] = gaps[start + least(gaps[start : start + _BLOCK])]

@@ -7,7 +7,9 @@ import engine
 from engine.compiler.kernels import call
 from engine.compiler.native import compiled
 from engine.core.ranking import nth_highest
+from engine.playback import Playback
 from engine.simulation import generation
+from engine.simulation.distances import Distances
 from tests.engine.operators.rig import assert_rate, fill, onemax, rows_of, run_of
 
 NAMES = ["tournament", "generational", "best", "decimation", "restricted-tournament", "join"]
@@ -107,6 +109,25 @@ def test_the_closest_pairs_join_and_the_fitter_takes_the_copies():
     children = [(3, "000001", 2), (1, "111100", 8)]
     assert replacing("join", 3)(parents, children) == [(5, "000001", 2), children[1], parents[1]]
     assert replacing("join", 2)(parents, children) == [(5, "000001", 2), (2, "111111", 9)]
+
+
+@pytest.mark.parametrize(
+    "problem", [{"name": "mz1"}, {"name": "rastrigin", "dimensions": 2}, onemax(12)], ids=str
+)
+def test_in_a_large_population_too_it_is_the_closest_pair_that_joins(problem):
+    changes = {"replacement.name": "join", "population.size": 300}
+    setup = engine.load({"seed": 1, "algorithm": "mga", "problem": problem}, changes)
+    events = Playback(engine.Simulation(setup).trace()).events
+    joins = [(each.taker, each.giver) for each in events if each.kind == "absorption"]
+    rows = [entry for pair in joins for entry in pair]
+    genes = np.unique([entry.genes for entry in rows], axis=0)
+    table = np.array([*map(Distances(setup.problem.encoding, genes).from_row, range(len(genes)))])
+    np.fill_diagonal(table, np.inf)
+    place = {bytes(each): row for row, each in enumerate(genes)}
+    assert len(joins) > 100
+    for taker, giver in ((place[bytes(a.genes)], place[bytes(b.genes)]) for a, b in joins):
+        assert table[taker, giver] == table.min()
+        table[giver] = table[:, giver] = np.inf
 
 
 @pytest.mark.parametrize("pair", ["closest", "random"])
