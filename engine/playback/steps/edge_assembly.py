@@ -15,6 +15,7 @@ from engine.playback.steps.pictures import short, table_of
 from engine.playback.steps.tours import (
     edges_lacking,
     edges_round,
+    ends_of,
     mark_cities,
     points_of,
     tour_figure,
@@ -75,11 +76,11 @@ def _cycles(work: Work, most: int) -> Iterator[Step]:
         canvas, points = Canvas(), points_of(work)
         canvas.caption(f"Each cycle has a colour. Solid edges are from {a}, and dashed from {b}")
         shared = edges_round(first)[work.encoding.shared_traits(first, second)]
-        canvas.segments(*points[shared.T], "faint")
+        canvas.segments(*ends_of(points, shared), "faint")
         for number, cycle in enumerate(cycles):
             for side in (0, 1):
                 edges = edges_round(cycle)[side::2]
-                canvas.segments(*points[edges.T], number, width=2.5, dashed=side == 1)
+                canvas.segments(*ends_of(points, edges), number, width=2.5, dashed=side == 1)
         mark_cities(canvas, points, ())
         return work.figure(canvases=[canvas])
 

@@ -32,16 +32,20 @@ def points_of(work: Work) -> FloatMatrix:
     return np.column_stack((np.sin(angles), np.cos(angles)))
 
 
+def ends_of(points: FloatMatrix, edges: IntMatrix) -> tuple[FloatMatrix, FloatMatrix]:
+    return points[edges[:, 0]], points[edges[:, 1]]
+
+
 def mark_cities(
     canvas: Canvas, points: FloatMatrix, lit: Sequence[int], is_close: bool = False
 ) -> None:
     """A few cities are all numbered. Of many, only the lit ones are, and only in a close view."""
-    canvas.points(*points.T, "muted", size=0.3 if len(points) < 300 else 0.12)
+    canvas.points(points[:, 0], points[:, 1], "muted", size=0.3 if len(points) < 300 else 0.12)
     numbered = [*(lit if is_close else range(len(points) * (len(points) <= _NUMBERED_CITIES)))]
     radius = 0.05 * np.ptp(points[numbered], axis=0).max() if numbered else 0
     for city in numbered:
         colour, fill = ("changed", 1.0) if city in lit else ("faint", 0.35)
-        canvas.circle(*points[city], radius, colour, text=str(city), fill=fill)
+        canvas.circle(points[city, 0], points[city, 1], radius, colour, text=str(city), fill=fill)
 
 
 def trade_pictures(
@@ -54,9 +58,11 @@ def trade_pictures(
         canvas = Canvas()
         canvas.caption(caption * bool(ends))
         for number, edges in enumerate(parts):
-            canvas.segments(*points[edges.T], number if len(parts) > 1 else "faint", width=1.5)
-        canvas.segments(*points[removed.T], "bad", width=2.5, dashed=True)
-        canvas.segments(*points[added.T], "good", width=4)
+            canvas.segments(
+                *ends_of(points, edges), number if len(parts) > 1 else "faint", width=1.5
+            )
+        canvas.segments(*ends_of(points, removed), "bad", width=2.5, dashed=True)
+        canvas.segments(*ends_of(points, added), "good", width=4)
         mark_cities(canvas, points, ends, is_close)
         return canvas
 
