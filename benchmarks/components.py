@@ -14,6 +14,7 @@ from typing import Any
 
 import engine
 from engine.core.registry import all_components, components
+from engine.problems.ioh_suites import usable_problems
 from engine.stages.roles import OPERATOR_ROLES
 
 Tables = dict[str, Any]
@@ -122,7 +123,7 @@ def subjects() -> Iterator[tuple[str, str, str]]:
     }
     for kind in encodings:
         yield from ((kind, "plain GA", ""), (kind, "defaults", ""))
-    for name in components("problem"):
+    for name in usable_problems():
         yield engine.load({"problem": {"name": name}}).problem.encoding.name, "problem", name
     for role in OPERATOR_ROLES:
         for component in all_components(role):  # `problems` times the local searches of tours

@@ -14,8 +14,8 @@ from typing import Any
 
 import engine
 from engine.compiler.kernels import call
-from engine.core.registry import components
 from engine.problems.files.kinds import inspect_file
+from engine.problems.ioh_suites import usable_problems
 from engine.problems.knapsack.built_in import generate
 from engine.support.files import DataFile
 
@@ -41,7 +41,7 @@ def stage_seconds(problem: dict[str, Any], stage: str, rows: int) -> float:
 
 def print_kernels() -> None:
     print("| Problem, at its default size | Genes | ns an evaluation |\n|---|--:|--:|")
-    for name in components("problem"):
+    for name in usable_problems():
         genes = engine.load({"problem": {"name": name}}).problem.encoding.length
         print(f"| {name} | {genes} | {1e9 * stage_seconds({'name': name}, 'fitness', ROWS):.0f} |")
 

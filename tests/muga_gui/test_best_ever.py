@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 import engine
-from engine.core.registry import components
+from engine.problems.ioh_suites import usable_problems
 from muga_gui.pictures.base import pictures_for
 from muga_gui.pictures.best_ever import BestEver
 
@@ -65,7 +65,7 @@ def test_the_rivals_button_copies_the_rivals_best(qtbot, window, settle):
 
 
 def test_every_problem_with_one_objective_has_the_tab(qapp):
-    for name in components("problem"):
+    for name in usable_problems():
         problem = engine.load({"problem": {"name": name}}).problem
         has_tab = any(isinstance(picture, BestEver) for picture in pictures_for(problem))
         assert has_tab == (problem.objectives is None), name

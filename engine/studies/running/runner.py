@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.plugins.processes import WorkerDied, all_cores
+from engine.problems.ioh_suites import IohProblem
 from engine.studies.analysis.notes import design_notes
 from engine.studies.design.study import Study
 from engine.studies.exporting.folder import check_folder_files, write_folder_files
@@ -131,9 +132,11 @@ class StudyRunner:
     def _workers(self) -> Workers:
         if self._scheduler:
             return Cluster(self._scheduler)
-        has_plugins = any(cell.setup.plugins for cell in self.study.cells)
+        setups = (cell.setup for cell in self.study.cells)
+        calls_python = any(each.plugins or isinstance(each.problem, IohProblem) for each in setups)
         many = self.study.total_runs - self._done >= _RUNS_WORTH_A_PROCESS
-        return LocalWorkers(self._jobs, has_plugins=has_plugins, may_spawn=many and self._may_spawn)
+        may_spawn = many and self._may_spawn
+        return LocalWorkers(self._jobs, calls_python=calls_python, may_spawn=may_spawn)
 
     def _keep_busy(self, workers: Workers, show: Callable[[Progress], object] | None) -> None:
         under_way: dict[Future[list[Record]], Task] = {}

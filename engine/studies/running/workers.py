@@ -16,19 +16,19 @@ _RUNS_IN_A_BRIEF_TASK = 16
 class LocalWorkers:
     """Threads perform most tasks, since kernels release the GIL and threads cost nothing to start.
 
-    Plug-ins hold the GIL and may crash, so processes perform every task of a study that has any.
+    Plug-ins and `ioh` hold the GIL and may crash, so processes perform every task of their studies.
     Building a run holds the GIL too, so with `may_spawn` processes also take the very short runs.
     """
 
-    def __init__(self, jobs: int, *, has_plugins: bool, may_spawn: bool) -> None:
-        self.count, self._has_plugins, self._may_spawn = jobs, has_plugins, may_spawn
-        processes = jobs if has_plugins else min(jobs, _MOST_HELPING_PROCESSES)
+    def __init__(self, jobs: int, *, calls_python: bool, may_spawn: bool) -> None:
+        self.count, self._calls_python, self._may_spawn = jobs, calls_python, may_spawn
+        processes = jobs if calls_python else min(jobs, _MOST_HELPING_PROCESSES)
         self._threads = ThreadPoolExecutor(jobs, "study")
         self._pool, self._pool_threads = ProcessPool(), ThreadPoolExecutor(processes, "study")
         self._stop = threading.Event()
 
     def submit(self, task: Task) -> "Future[list[Record]]":
-        if self._has_plugins or (self._may_spawn and len(task.runs) >= _RUNS_IN_A_BRIEF_TASK):
+        if self._calls_python or (self._may_spawn and len(task.runs) >= _RUNS_IN_A_BRIEF_TASK):
             return self._pool_threads.submit(self._pool.call, partial(perform, task))
         return self._threads.submit(perform, task, self._stop)
 

@@ -14,6 +14,7 @@ from engine.plugins.callables import is_of_callable
 from engine.plugins.fitness import PythonProblem
 from engine.plugins.placeholders import Absence, ProblemFacts, placeholder
 from engine.plugins.requirements import Requirement, missing_needs, read_needs
+from engine.problems.ioh_suites import SUITES
 from engine.problems.legacy import as_saved
 from engine.setups.documents import check_outline
 from engine.setups.setup import Setup
@@ -27,10 +28,10 @@ INFERRED = (
 
 
 def can_change(document: Mapping[str, Any]) -> bool:
-    """Whether a setup's problem comes from a plug-in, or from a file or formula that we read."""
+    """Whether a setup's problem comes from a plug-in, an optional package, a file or a formula."""
     table = document["problem"]
     is_read = "expression" in table or any(isinstance(v, DataFile) for v in table.values())
-    return is_read or _need_of_problem(document) is not None
+    return is_read or table["name"] in SUITES or _need_of_problem(document) is not None
 
 
 def described(problem: Problem) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import engine
 from engine.bench import Check, Subject, Verdict, check_operator, check_problem
 from engine.bench.roles import BENCH_ROLES
 from engine.core.registry import all_components, components
+from engine.problems.ioh_suites import usable_problems
 
 UNEVEN_BOUNDS = [
     engine.Reals(3, [-5, 0, 100], [10, 1e-3, 101]),
@@ -55,7 +56,7 @@ def test_fixed_genes_fail_no_operator(role, encoding):
             assert not report.failures + report.warnings, report.text()
 
 
-@pytest.mark.parametrize("name", components("problem"))
+@pytest.mark.parametrize("name", usable_problems())
 def test_problem_passes_every_check(name):
     report = check_problem(components("problem")[name])
     assert not report.failures, report.text()

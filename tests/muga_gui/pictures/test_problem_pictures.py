@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolTip
 
 import engine
 from engine.charts.ticks import ticks
-from engine.core.registry import components
+from engine.problems.ioh_suites import usable_problems
 from engine.problems.tours.cities import Cities, Metric
 from muga_gui.pictures.base import pictures_for
 from muga_gui.pictures.chessboard import attacks
@@ -60,7 +60,7 @@ def count_of(picture, colour):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
-    "problem", [{"name": name} for name in components("problem")] + AWKWARD, ids=str
+    "problem", [{"name": name} for name in usable_problems()] + AWKWARD, ids=str
 )
 def test_every_problem_has_pictures_that_draw_at_any_size(qtbot, problem):
     setup = engine.load({"seed": 1, "problem": problem, "population": {"size": 8}})
