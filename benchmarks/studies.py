@@ -1,10 +1,11 @@
-"""The multiset paper's runs on one core and on two, the whole command, and a large study."""
+"""The multiset paper's runs on one core and on two, the whole command, and two large studies."""
 
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,12 @@ LARGE = """
 runs = 2500
 setup = { base = "mga-knapsack", population.size = 16, stop.generations = 250 }
 sweep.selection.size = [1, 2, 3, 4]
+"""
+SUITE = """
+runs = 15
+setup.stop.evaluations = 5000
+problems.bbob = { function = "1-24", dimensions = 5 }
+algorithms = { recommended = {}, cma-es = {}, de = {} }
 """
 
 
@@ -54,6 +61,15 @@ def main() -> None:
         for label, source in (("`multiset-paper`", "multiset-paper"), ("10,000 short runs", large)):
             seconds, megabytes = command(source, "--out", tempfile.mkdtemp(dir=name))
             print(f"| {label}, from launch to report | {seconds:.1f} | {megabytes} MB |")
+        if find_spec("ioh"):
+            suite, out = Path(name, "suite.toml"), Path(name, "suite")
+            suite.write_text(SUITE)
+            for label, arguments in (
+                ("24 BBOB functions × 3 algorithms × 15 runs", (suite, "--out", out)),
+                ("Its report and SVG figures", (out, "--export-only", "--figures", out / "svg")),
+            ):
+                seconds, megabytes = command(*arguments)
+                print(f"| {label} | {seconds:.1f} | {megabytes} MB |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Lays a figure out in pixels, for the report's template to write as SVG."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine.compiler.structs import Floats
 
 _LETTER = 6.6
 """The rough width of a character at the report's size."""
+_TITLE_LETTER, _LINE = 8, 18
 _LONGEST_NAME = 44
 _TOP, _RIGHT, _BOTTOM = 8, 22, 42
 
@@ -68,6 +70,27 @@ class Drawing:
                 kept.append((middle, _shortened(text)))
                 free = middle + half + 4
         return kept
+
+
+class Heading:
+    """The title and legend above a figure that stands alone. A page lays them out by itself."""
+
+    margin, sample = 10, 18
+
+    def __init__(self, figure: Figure) -> None:
+        room = Drawing.width - 2 * self.margin
+        lines = textwrap.wrap(figure.title, int(room / _TITLE_LETTER))
+        self.title = [(_LINE * (place + 1), text) for place, text in enumerate(lines)]
+        self.legend: list[tuple[float, int, str, Line]] = []
+        x, y = float(room), _LINE * len(lines)
+        for line in figure.legend:
+            text = _shortened(line.label)
+            width = self.sample + _LETTER * (len(text) + 3)
+            if x + width > room:
+                x, y = 0, y + _LINE
+            self.legend.append((round(self.margin + x, 1), y, text, line))
+            x += width
+        self.height = y + 6
 
 
 def _pixels(axis: Axis, values: Floats | Sequence[float], start: float, end: float) -> Floats:

@@ -125,6 +125,8 @@ class IohProblem(Problem):
 
 @dataclass(eq=False, kw_only=True)
 class _IohLandscape(IohProblem, Landscape):
+    fitness: IohFunction
+
     @property
     def terms(self) -> int:
         return self.encoding.length * (20 + self.encoding.length)  # most functions are rotated

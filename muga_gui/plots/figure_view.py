@@ -57,7 +57,8 @@ class FigureView(Plot):
     def show_figure(self, figure: Figure) -> None:
         """More runs in the same figure leave the user's zoom alone."""
         old, self.figure = self.figure, figure
-        if (old.title, old.x.label, old.x.log) != (figure.title, figure.x.label, figure.x.log):
+        before, now = ((it.title, it.x.label, it.x.log, it.y.log) for it in (old, figure))
+        if before != now:
             self._zoomed = False
         self.restyle()
 
@@ -88,7 +89,7 @@ class FigureView(Plot):
 
     def pixel_of(self, x: float, y: float) -> QPoint:
         """Where a point of the data lies on the canvas."""
-        inside = QPointF(self.figure.x.scaled([x])[0], y)
+        inside = QPointF(self.figure.x.scaled([x])[0], self.figure.y.scaled([y])[0])
         point: QPoint = self.canvas.mapFromScene(self.view.mapViewToScene(inside))
         return point
 
@@ -146,7 +147,7 @@ class FigureView(Plot):
     def _add_bands(self) -> None:
         for line in self.figure.lines:
             if line.band:
-                x, (low, high) = self.figure.x.scaled(line.x), line.band
+                x, (low, high) = self.figure.x.scaled(line.x), map(self.figure.y.scaled, line.band)
                 around = pg.arrayToQPath(np.append(x, x[::-1]), np.append(low, high[::-1]))
                 self._add_area(around, _colour(line.series, 46), QPen(Qt.PenStyle.NoPen))
 
@@ -164,7 +165,7 @@ class FigureView(Plot):
         for series, dashed, thin in sorted(alike, key=lambda style: style[0] == REFERENCE):
             lines = alike[series, dashed, thin]
             x = np.concatenate([np.append(self.figure.x.scaled(line.x), np.nan) for line in lines])
-            y = np.concatenate([np.append(line.y, np.nan) for line in lines])
+            y = np.concatenate([np.append(self.figure.y.scaled(line.y), np.nan) for line in lines])
             stroke = pen(_colour(series), 1 if dashed or thin else 2, dashed)
             curve = pg.PlotCurveItem(x, y, pen=stroke, connect="finite", antialias=True)
             curve.setSegmentedLineMode("on" if len(x) > _MOST_JOINED_POINTS else "off")
@@ -181,7 +182,7 @@ class FigureView(Plot):
         size = 7 if len(figure.dots) < 8 else 4
         for (series, alpha), shapes in alike.items():
             x = figure.x.scaled(np.concatenate([shape.x for shape in shapes]))
-            y = np.concatenate([shape.y for shape in shapes])
+            y = figure.y.scaled(np.concatenate([shape.y for shape in shapes]))
             brush = _colour(series, alpha)
             self.view.addItem(pg.ScatterPlotItem(x, y, size=size, pen=None, brush=brush))
 

@@ -85,7 +85,7 @@ def test_every_figure_and_table_is_drawn(window, finished, quiet):
         quiet()
         seen.add(finished.figure_view.figure.title)
         assert not finished.figure_view.grab().isNull()
-    assert len(seen) == 6
+    assert len(seen) == 7
     for title, rows in (("Summary", 2), ("Tests", 3), ("Runs", 16)):
         finished.tabs.setCurrentIndex(TABLES.index(title))
         quiet()
@@ -154,7 +154,7 @@ def test_exports_and_reopening(window, studies, finished, quiet, monkeypatch, tm
         action.trigger()
         quiet()
     names = {"report.html", "runs.csv", "curves.csv", "tables.tex", "iohprofiler", "figure.png"}
-    assert {path.name for path in out.iterdir()} == names
+    assert {path.name for path in out.iterdir()} == {*names, "figures"}
     before, summary = finished.results, list(finished.table_view.table.rows)
     window.open_path(before.store.folder / "study.sqlite")
     quiet()
@@ -315,3 +315,31 @@ def test_a_study_on_integers_is_designed_and_run(qtbot, window, studies, quiet, 
     quiet()
     results = studies.panel.results
     assert results.values(results.study.cells[0], "success").tolist() == [1, 1, 1]
+
+
+def test_a_study_of_many_problems_opens_on_all_of_them(studies, quiet):
+    text = """
+    runs = 2
+    setup = { population.size = 16, stop.evaluations = 200 }
+    problems.onemax.length = "20-24"
+    algorithms = { sga = {}, mga = {} }
+    """
+    studies.designer.take(Draft(text), "many")
+    studies.launcher.button.click()
+    quiet()
+    panel, model = studies.panel, studies.panel.table_view.model()
+    assert panel.figure_view.figure.title == "Targets reached: all 5 problems"
+    assert panel.heading.text().startswith("Share of the targets reached on each problem. Friedman")
+    assert model.data(model.index(*min(panel.table_view.table.best)), Qt.FontRole).bold()
+    panel.table_view.activated.emit(model.index(2, 0))
+    panel.bar.options["log_fitness"].click()
+    quiet()
+    figure = panel.figure_view.figure
+    assert (figure.title, figure.x.label) == (
+        "Best fitness ever: onemax (length 22)",
+        "Evaluations",
+    )
+    assert panel.figure_view.view.viewRange()[1] == pytest.approx(
+        figure.y.scaled([figure.y.low, figure.y.high])
+    )
+    assert figure.y.log and panel.heading.text().startswith("Distance to the optimum")

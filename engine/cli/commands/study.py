@@ -47,6 +47,14 @@ def command(
     latex: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")
     ] = None,
+    ranks: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Write the tables of problems by algorithms, with ranks."),
+    ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write each figure as SVG, and its numbers as CSV."),
+    ] = None,
     ioh: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write IOHprofiler's files in a folder.")
     ] = None,
@@ -68,11 +76,10 @@ def command(
         raise InputError("--export-only takes a study's output folder, without --set or --out.")
     kept = [out / name for name in ("", store.DATABASE, store.RUNS_CSV, store.REPORT) if out]
     files = {file.path for cell in study.cells for file in cell.setup.files}
-    options.check_apart(
-        {"--curves": curves, "--latex": latex, "--ioh": ioh},
-        [source, *(plugins or ()), *files, *kept],
-    )
-    exports = _checked_exports(curves, latex, ioh, out, force)
+    paths = {"--curves": curves, "--ranks": ranks, "--latex": latex}
+    paths |= {"--figures": figures, "--ioh": ioh}
+    options.check_apart(paths, [source, *(plugins or ()), *files, *kept])
+    exports = _checked_exports(study, paths, out, force)
     if scheduler:
         logging.disable(logging.ERROR)  # Dask logs tracebacks for what we tell in one message
 
@@ -120,21 +127,29 @@ def _study(
 
 
 def _checked_exports(
-    curves: Path | None, latex: Path | None, ioh: Path | None, out: Path | None, force: bool
+    study: "Study", paths: dict[str, Path | None], out: Path | None, force: bool
 ) -> dict[Path, Callable[..., None]]:
     """Returns each export's path and writer. An export that would replace other work is refused."""
-    from engine.studies.exporting import iohprofiler, kinds
+    from engine.studies.exporting import figures, iohprofiler, kinds, spreadsheets
     from engine.studies.exporting.latex import write_latex
-    from engine.studies.exporting.spreadsheets import write_curves_csv
 
-    for path, kind in ((curves, kinds.CURVES), (latex, kinds.LATEX)):
-        is_in_new_folder = path and out and not out.exists() and path.parent == out
-        if not is_in_new_folder:
-            kind.check(path, force)
-    if ioh:
-        iohprofiler.check_folder(ioh, force)
-    writers = (curves, write_curves_csv), (latex, write_latex), (ioh, iohprofiler.write_iohprofiler)
-    return {path: write for path, write in writers if path}
+    if paths["--ranks"]:
+        spreadsheets.check_has_ranks(study)
+    exports: dict[str, tuple[Callable[[Path, bool], None], Callable[..., None]]] = {
+        "--curves": (kinds.CURVES.check, spreadsheets.write_curves_csv),
+        "--ranks": (kinds.RANKS.check, spreadsheets.write_ranks_csv),
+        "--latex": (kinds.LATEX.check, write_latex),
+        "--figures": (partial(figures.check_folder, study), figures.write_figures),
+        "--ioh": (iohprofiler.check_folder, iohprofiler.write_iohprofiler),
+    }
+    writers = {}
+    for option, (check, write) in exports.items():
+        if path := paths[option]:
+            is_in_new_folder = out and not out.exists() and path.parent == out
+            if not is_in_new_folder:
+                check(path, force)
+            writers[path] = write
+    return writers
 
 
 def _print(results: "Results", as_json: bool) -> None:

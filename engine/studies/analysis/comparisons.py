@@ -1,6 +1,6 @@
 """Decides which of two setups is better, and says so in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -43,6 +43,7 @@ class Comparison:
     """With fewer runs than this, no outcome could be significant after Holm's correction."""
     objection: str = ""
     """The reason why the test gives no verdict, whatever its p is."""
+    cells: tuple[Cell, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def pair(self) -> str:
@@ -87,6 +88,7 @@ def compare(results: Results, experiment: Experiment, measure: str) -> list[Comp
             pair.at,
             needed,
             _objection(results, pair, measure),
+            (pair.first, pair.second),
         )
         for (pair, test), p in zip(tested, adjusted, strict=True)
     ]
@@ -133,6 +135,17 @@ def _objection(results: Results, pair: Pair, measure: str) -> str:
     first, second = cells = pair.first, pair.second
     if not pair.differences:
         return "The two setups are identical."
+    if reason := why_not_comparable(results, pair, measure):
+        return reason
+    if measure in BEST_MEASURES and _shared_stopping_level(results, pair) is not None:
+        is_same = np.array_equal(*results.paired_values(first, second, measure))
+        if not is_same and all(all(_reached(results, cell)) for cell in cells):
+            return "Tied: every run was stopped at the same fitness."
+    return ""
+
+
+def why_not_comparable(results: Results, pair: Pair, measure: str) -> str:
+    first, second = cells = pair.first, pair.second
     if any(is_lucky_draw(results, cell, measure) for cell in cells):
         return LUCKY_DRAWS
     if MEASURES[measure].better == "fitter" and len({c.setup.problem.goal for c in cells}) > 1:
@@ -142,10 +155,8 @@ def _objection(results: Results, pair: Pair, measure: str) -> str:
         return "Not comparable: the two setups have different reference points."
     if measure == "igd" and not all(each and each.find_true_front for each in fronts):
         return "Not judged: the true front is not known."
-    if measure in BEST_MEASURES and _shared_stopping_level(results, pair) is not None:
-        is_same = np.array_equal(*results.paired_values(first, second, measure))
-        if not is_same and all(all(_reached(results, cell)) for cell in cells):
-            return "Tied: every run was stopped at the same fitness."
+    if measure == "targets_reached" and any(results.optimum(cell) is None for cell in cells):
+        return "Not judged: the optimum is not known."
     if measure in TARGET_MEASURES and first.instance == second.instance:
         if results.target(first).fitness != results.target(second).fitness:
             return "Not comparable: the two setups have different targets."

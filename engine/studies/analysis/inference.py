@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from engine.compiler.structs import Floats
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.studies.analysis.estimates import deviation, mean, scipy_stats, t_quantile
 
 ALPHA = 0.05
 _MOST_FOR_AN_EXACT_P = 200  # the work grows with the cube of the number of pairs
+_FEWEST_FOR_CHI_SQUARED = 10
+_SHUFFLES = 20_000
 _ROUNDING = 1e-12
 _LAST_PLACES = 1e-15
 
@@ -27,6 +30,61 @@ class PairedTest:
     """It runs from −1, where the first sample loses every untied pair, to 1."""
     superiority: float
     """Vargha and Delaney's A is the chance that a first run beats a second. A tie counts half."""
+
+
+@dataclass(frozen=True)
+class RankTest:
+    mean_ranks: tuple[float, ...]
+    statistic: float
+    p: float
+    """It comes from the chi-squared distribution, which is too bold for a few problems."""
+    problems: int
+    shuffled_p: float | None = None
+    """For a few problems, this is the share of shuffled ranks that differ as much. It decides."""
+
+    @property
+    def significant(self) -> bool:
+        return (self.shuffled_p or self.p) < ALPHA
+
+    @property
+    def critical_difference(self) -> float:
+        """By Nemenyi's test, two algorithms differ if their mean ranks are further apart."""
+        count = len(self.mean_ranks)
+        return _range_quantile(count) * math.sqrt(count * (count + 1) / (12 * self.problems))
+
+
+@cache
+def _range_quantile(count: int) -> float:
+    return float(scipy_stats().studentized_range.ppf(1 - ALPHA, count, math.inf))
+
+
+def ranks_of(scores: Floats) -> Floats:
+    """The highest score has rank 1. Scores that agree to 12 digits share their mean rank."""
+    halves = -scores / 2  # halving keeps differences from overflowing
+    return _ranks(halves, _ROUNDING * np.where(np.isfinite(halves), np.abs(halves), 0))
+
+
+def friedman_test(scores: FloatMatrix) -> RankTest:
+    """Test whether algorithms differ, from a row of their scores for each problem.
+
+    Dividing by the ranks' own spread is the usual correction for ties.
+    """
+    ranks = np.array([ranks_of(row) for row in scores])
+    problems, count = ranks.shape
+    centred = ranks - (count + 1) / 2
+    spread = float((centred**2).sum())
+    statistic = (count - 1) * float((centred.sum(axis=0) ** 2).sum()) / spread if spread else 0.0
+    p = float(scipy_stats().chi2.sf(statistic, count - 1))
+    shuffled = _shuffled_p(centred) if problems < _FEWEST_FOR_CHI_SQUARED else None
+    return RankTest(tuple(ranks.mean(axis=0).tolist()), statistic, p, problems, shuffled)
+
+
+def _shuffled_p(centred: FloatMatrix) -> float:
+    """The seed is fixed, so that the same results always get the same verdict."""
+    generator = np.random.default_rng(0)
+    sums = sum(generator.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1) for row in centred)
+    as_uneven = np.square(sums).sum(axis=1) >= np.square(centred.sum(axis=0)).sum()
+    return (int(as_uneven.sum()) + 1) / (_SHUFFLES + 1)
 
 
 def paired_test(first: Floats, second: Floats, binary: bool = False) -> PairedTest:

@@ -1,10 +1,14 @@
 """Says what counts as success in a study, and which results are only lucky draws."""
 
+import math
+import re
 from collections.abc import Iterable
 
+from engine.studies.design.measures import TARGET_DISTANCES
 from engine.studies.design.study import Cell
 from engine.studies.storage.records import has_undeclared_noise
 from engine.studies.storage.results import Results
+from engine.support.wording import listing
 
 LUCKY_DRAWS = "Not judged: these values are lucky evaluations of a noisy fitness."
 TARGET_MEASURES = ("success", "evaluations_to_target")
@@ -42,14 +46,44 @@ def success_sentences(results: Results, cells: Iterable[Cell]) -> str:
     for problem, texts in targets.items():
         more = " and others" if len(texts) > _LISTED_TARGETS else ""
         problems.setdefault(" or ".join(list(texts)[:_LISTED_TARGETS]) + more, []).append(problem)
+    if len(problems) > _LISTED_TARGETS:  # a suite has an optimum for each of its problems
+        problems = _without_values(problems)
     return " ".join(
-        f"Success on {', '.join(names)} is reaching {text}." for text, names in problems.items()
+        f"Success on {listing(names) if len(names) > _LISTED_TARGETS else ', '.join(names)} is "
+        f"reaching {text}."
+        for text, names in problems.items()
+    )
+
+
+def _without_values(problems: dict[str, list[str]]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for text, names in problems.items():
+        merged.setdefault(re.sub(r"\S+ \((the optimum)\)", r"\1", text), []).extend(names)
+    return merged
+
+
+def cut_short_sentence(results: Results, cells: Iterable[Cell]) -> str:
+    """Names the problems on which a stop rule kept runs from the finest of the 51 targets."""
+    problems = {
+        cell.problem: None
+        for cell in cells
+        for summary, hits in zip(
+            results.finished(cell).values(), results.target_hits(cell), strict=True
+        )
+        if summary["stop_reason"] in ("target", "optimum") and math.isinf(hits[-1])
+        if results.optimum(cell) is not None
+    }
+    if not problems:
+        return ""
+    return (
+        f"On {listing(problems)}, runs were stopped by their target or tolerance before the finest "
+        f"targets. Make that {TARGET_DISTANCES[-1]:g} to let them go on."
     )
 
 
 def is_lucky_draw(results: Results, cell: Cell, measure: str) -> bool:
     """Whether this measure is the luckiest single evaluation of a noisy fitness."""
-    if measure not in (*BEST_MEASURES, *TARGET_MEASURES):
+    if measure not in (*BEST_MEASURES, *TARGET_MEASURES, "targets_reached"):
         return False
     summaries = results.finished(cell).values()
     if not cell.setup.problem.noisy:

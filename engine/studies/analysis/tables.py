@@ -28,6 +28,12 @@ class ResultTable:
     note: str = ""
     marks: Sequence[str] = ()
     """Each row's mark is "good", "bad" or "", and colours its verdict."""
+    best: frozenset[tuple[int, int]] = frozenset()
+    """The row and column of each entry that is marked as the best of its row."""
+    totals: int = 0
+    """How many of the last rows sum up the others."""
+    headline: str = ""
+    """The window shows this above a table whose tab does not say what it holds."""
 
     def only(self, problem: str) -> "ResultTable":
         """Returns one problem's rows, without the first column, which names the problem."""
@@ -48,6 +54,10 @@ def rounded(value: float | None, digits: int = 6) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
+
+
+def uncapitalised(title: str) -> str:
+    return title[:1].lower() + title[1:]
 
 
 def percent(share: float) -> str:
@@ -129,8 +139,8 @@ def tests_table(
             MEASURES[each.measure].label,
             each.pair,
             f"{each.test.wins:,} / {each.test.ties:,} / {each.test.losses:,}",
-            _p_text(each.test.p),
-            _p_text(each.adjusted_p),
+            p_text(each.test.p),
+            p_text(each.adjusted_p),
             f"{each.test.rank_biserial:+.2f}",
             f"{each.test.superiority:.2f}",
             each.verdict,
@@ -153,7 +163,7 @@ def tests_table(
     return ResultTable("Tests", headings, rows, range(3, 8), note, marks)
 
 
-def _p_text(p: float) -> str:
+def p_text(p: float) -> str:
     return "< 0.0001" if p < 0.0001 else f"{p:.2g}"
 
 

@@ -12,12 +12,12 @@ from typing import Any
 import tomli_w
 
 import resources
-from engine.setups.algorithms import ALGORITHMS, STAGE_TABLES, departures, nearest, tables_of
+from engine.setups.algorithms import STAGE_TABLES, departures, nearest, tables_of
 from engine.setups.documents import Document, dotted, path_from
 from engine.setups.setup import Setup
 from engine.setups.tables import PLAIN_TABLES
 from engine.setups.variants import counterpart
-from engine.studies.design.reading import FORMAT, HEADING, study_of
+from engine.studies.design.reading import FORMAT, HEADING, is_named_by_label, study_of
 from engine.studies.design.sources import path_in
 from engine.studies.design.study import Study, value_text
 from engine.support.errors import InputError
@@ -128,13 +128,16 @@ class Draft:
         if kind == "problems":
             # The old label served as the problem's name.
             entries[old] = {"name": old, **self.table(kind, old)}
-        elif not entries[old] and old in ALGORITHMS and self.document.get("format") != 1:
-            entries[old] = {"algorithm": old}
+        elif is_named_by_label(old, self.table(kind, old)) and self.document.get("format") != 1:
+            entries[old] = {"algorithm": old, **self.table(kind, old)}
         draft = self.with_value((kind,), {new if k == old else k: v for k, v in entries.items()})
         keys = ("problem",) if kind == "problems" else ("algorithm", "algorithms", "relative_to")
         for name in {"figures", "claims"} & self.document.keys():
             mentions = _with_texts(self.document[name], keys, lambda it: new if it == old else it)
             draft = draft.with_value((name,), mentions)
+        if kind == "problems" and (algorithms := self.table("algorithms")):
+            mentions = _with_texts(algorithms, ("problems",), lambda it: new if it == old else it)
+            draft = draft.with_value(("algorithms",), mentions)
         return draft
 
     def save(self, path: Path) -> "Draft":

@@ -5,6 +5,9 @@ from typing import Literal
 
 from engine.simulation.statistics import is_own
 
+TARGET_DISTANCES = tuple(10 ** (fifths / 5) for fifths in range(10, -41, -1))
+"""The 51 distances from the optimum, 1e2 to 1e-8, that are the usual targets on BBOB."""
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -37,6 +40,7 @@ MEASURES = _Measures({
     "mean_fitness": Measure("Mean fitness", "mean", "fitter"),
     "success": Measure("Success rate", "", "higher"),
     "evaluations_to_target": Measure("Evaluations to the target", "", "lower"),
+    "targets_reached": Measure("Share of the targets reached", "", "higher"),
     "optima_found": Measure("Optima held", "optima_found", "higher"),
     "peaks_found": Measure("Peaks held", "peaks_found", "higher"),
     "evaluations": Measure("Evaluations", "evaluations"),
@@ -50,5 +54,5 @@ MEASURES = _Measures({
 })  # fmt: skip
 OF_ONE_FITNESS = (
     *(name for name, measure in MEASURES.items() if measure.better == "fitter"),
-    *("success", "evaluations_to_target", "optima_found", "peaks_found"),
+    *("success", "evaluations_to_target", "targets_reached", "optima_found", "peaks_found"),
 )

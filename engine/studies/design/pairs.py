@@ -15,19 +15,20 @@ _MOST_FOR_ALL_PAIRS = 6
 class Pair:
     first: Cell
     second: Cell
+    is_of_lone_algorithm: bool = False
 
     @property
     def labels(self) -> tuple[str, str]:
         """The names of the two algorithms, or the two swept points of one algorithm."""
         first, second = self.first, self.second
-        if first.algorithm == second.algorithm:
+        if self.is_of_lone_algorithm:
             return first.point, second.point
-        return first.algorithm, second.algorithm
+        return first.variant, second.variant
 
     @property
     def at(self) -> str:
         """The swept values that both setups have."""
-        return "" if self.first.algorithm == self.second.algorithm else self.first.point
+        return "" if self.is_of_lone_algorithm else self.first.shared_point
 
     @cached_property
     def differences(self) -> dict[str, tuple[Any, Any]]:
@@ -52,22 +53,23 @@ def pairs_of(experiment: Experiment) -> list[Pair]:
     In a large group, each setup is paired only with the first.
     """
     groups: dict[tuple[str, str], list[Cell]] = {}
+    is_lone = len(experiment.algorithms) == 1
     for cell in experiment.cells:
-        point = cell.point if len(experiment.algorithms) > 1 else ""
+        point = "" if is_lone else cell.shared_point
         groups.setdefault((cell.problem, point), []).append(cell)
     pairs: list[Pair] = []
     for cells in groups.values():
         if len(cells) <= _MOST_FOR_ALL_PAIRS:
-            pairs += (Pair(*two) for two in combinations(cells, 2))
+            pairs += (Pair(*two, is_lone) for two in combinations(cells, 2))
         else:
-            pairs += (Pair(cells[0], other) for other in cells[1:])
+            pairs += (Pair(cells[0], other, is_lone) for other in cells[1:])
     return pairs
 
 
 def against(first: str, second: str) -> str:
     """Names a pair. A lone swept key is named once, as in "selection.size = 2 against 4"."""
     key, equals, _ = first.partition(" = ")
-    alone = equals and ", " not in second
+    alone = equals and second.count(" = ") == 1
     return f"{first} against {second.removeprefix(key + equals) if alone else second}"
 
 

@@ -5,7 +5,7 @@ import itertools
 import math
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -21,8 +21,12 @@ from engine.setups.documents import Document, check_format, dotted, overridden
 from engine.setups.setup import Setup
 from engine.setups.tables import TABLE_ORDER
 from engine.simulation.statistics import is_own
+from engine.studies.design.grid import MOST_COLUMNS, Grid
+from engine.studies.design.lists import ProblemEntry, listed_values, problems_of
+from engine.studies.design.measures import MEASURES
 from engine.studies.design.sources import Sources
 from engine.studies.design.study import (
+    ACROSS_PROBLEMS,
     MAX_RUNS,
     MAX_SEED,
     MAX_SETUPS,
@@ -53,9 +57,10 @@ HEADING = parameters_of(_heading)
 _TEXT = Parameter(type=str)
 _BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
-_TESTS = Parameter(type=list, item=str)
+_WORDS = Parameter(type=list, item=str)
 _SETUP_KEYS = ("algorithm", *TABLE_ORDER, "choices")
 _INHERITED = ("format", "setup", "problems", "algorithms", "sweep", "tests", "plugins")
+_OF_THE_DESIGN = ("problems", "sweep")  # these keys of an algorithm's table change no setup
 _OWN = ("figures", "claims")
 _DEFAULT_TESTS = ("best_fitness", "success", "evaluations_to_target")
 
@@ -124,6 +129,11 @@ def with_runs(study: Study, runs: Any) -> Study:
     return replace(study, runs=checked)
 
 
+def is_named_by_label(label: str, table: Mapping[str, Any]) -> bool:
+    """Whether an algorithm's table, as in `sga = {}`, is the algorithm that its label names."""
+    return label in ALGORITHMS and table.keys() <= set(_OF_THE_DESIGN)
+
+
 def _experiment_tables(document: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     shared = {key: document[key] for key in _INHERITED if key in document}
     own = {key: document[key] for key in _OWN if key in document}
@@ -149,45 +159,74 @@ def _check_size(setups: int, runs: int) -> None:
 
 
 @dataclass(frozen=True)
+class _Algorithm:
+    tables: Mapping[str, Any]
+    problems: Collection[str]
+    sweep: Mapping[str, Sequence[Any]]
+
+    @classmethod
+    def of(
+        cls, table: Mapping[str, Any], prefix: str, problems: Mapping[str, ProblemEntry]
+    ) -> "_Algorithm":
+        _check_keys(table, ("base", *_SETUP_KEYS, *_OF_THE_DESIGN), prefix)
+        known = [*dict.fromkeys([*(each.suite for each in problems.values()), *problems])]
+        named = _WORDS.check(table.get("problems", known), f"{prefix}problems", Path())
+        if not named:
+            raise InputError(f"{prefix}problems is empty. Leave it out to use every problem.")
+        for name in set(named).difference(known):
+            raise InputError(f"{prefix}problems cannot be {name!r}. {suggestion(name, known)}")
+        wanted = set(named)
+        chosen = {label for label, each in problems.items() if {label, each.suite} & wanted}
+        tables = {key: value for key, value in table.items() if key not in _OF_THE_DESIGN}
+        return cls(tables, chosen, _sweep_in(table, prefix))
+
+
+@dataclass(frozen=True)
 class _Plan:
     """An experiment's tables, whose size is known before any setup is built."""
 
     name: str
     prefix: str
     table: Mapping[str, Any]
-    problems: Mapping[str, Mapping[str, Any]]
-    algorithms: Mapping[str, Mapping[str, Any]]
+    problems: Mapping[str, ProblemEntry]
+    algorithms: Mapping[str, _Algorithm]
     sweep: Mapping[str, Sequence[Any]]
     sources: Sources
 
     @classmethod
     def of(cls, name: str, table: Mapping[str, Any], sources: Sources) -> "_Plan":
         prefix = f"experiments.{name}." if name else ""
-        problems = _named_tables(table, "problems", prefix)
-        algorithms = _named_tables(table, "algorithms", prefix)
-        for label, entry in algorithms.items():
-            _check_keys(entry, ("base", *_SETUP_KEYS), f"{prefix}algorithms.{label}.")
+        problems = _problems_in(table, prefix) or {"": ProblemEntry("", {})}
         _check_keys(_table(table, "setup", prefix), ("base", *_SETUP_KEYS), f"{prefix}setup.")
-        sweep = dotted(_table(table, "sweep", prefix))
-        for key, values in sweep.items():
-            _check_swept(f"{prefix}sweep.{key}", key, values)
-        if table.get("format") != 1:  # a label alone names an algorithm, as it does a problem
-            for label in (label for label in ALGORITHMS if algorithms.get(label) == {}):
-                algorithms[label] = {"algorithm": label}
-        problems, algorithms = problems or {"": {}}, algorithms or {"default": {}}
+        sweep, algorithms = _sweep_in(table, prefix), {}
+        for label, entry in (_named_tables(table, "algorithms", prefix) or {"default": {}}).items():
+            if table.get("format") != 1 and is_named_by_label(label, entry):
+                entry = {"algorithm": label, **entry}
+            where = f"{prefix}algorithms.{label}."
+            algorithms[label] = _Algorithm.of(entry, where, problems)
+            for key in algorithms[label].sweep.keys() & sweep.keys():
+                raise InputError(f"{where}sweep.{key}: [sweep] sweeps that key already.")
+        for label in problems:
+            if not any(label in each.problems for each in algorithms.values()):
+                raise InputError(f"{prefix}problems: no algorithm lists {label!r} in its problems.")
         return cls(name, prefix, table, problems, algorithms, sweep, sources)
 
     @property
     def size(self) -> int:
-        return math.prod(map(len, (self.problems, self.algorithms, *self.sweep.values())))
+        return sum(
+            math.prod(map(len, (each.problems, *each.sweep.values(), *self.sweep.values())))
+            for each in self.algorithms.values()
+        )
 
     def experiment(self, first_index: int, changes: Mapping[str, Any]) -> Experiment:
-        if clash := next((key for key in changes if key in self.sweep), None):
+        swept = {*self.sweep, *(key for each in self.algorithms.values() for key in each.sweep)}
+        if clash := next((key for key in changes if key in swept), None):
             raise InputError(f"Cannot set {clash}, which the study sweeps.", clash)
         cells: list[Cell] = []
         for problem, algorithm in itertools.product(self.problems, self.algorithms):
-            with within(", ".join(filter(None, (self.name, problem, algorithm)))):
-                cells += self._cells(problem, algorithm, first_index + len(cells), changes)
+            if problem in self.algorithms[algorithm].problems:
+                with within(", ".join(filter(None, (self.name, problem, algorithm)))):
+                    cells += self._cells(problem, algorithm, first_index + len(cells), changes)
         title, description = (
             _TEXT.check(self.table.get(key, ""), self.prefix + key, self.sources.folder)
             for key in ("title", "description")
@@ -198,9 +237,10 @@ class _Plan:
                 "measure compares. Give each kind a table [experiments.NAME] of its own."
             )
         bare = Experiment(self.name, title or self.name, description, tuple(cells), ())
+        bare = replace(bare, order=tuple(self.algorithms))
         of_fronts = [name for name in ("hypervolume", "igd") if name in bare.own_measures]
         tests = self.table.get("tests", of_fronts or _DEFAULT_TESTS)
-        allowed = replace(_TESTS, choices=_measures(bare, tests))
+        allowed = replace(_WORDS, choices=_measures(bare, tests))
         return replace(
             bare,
             tests=allowed.check(tests, f"{self.prefix}tests", self.sources.folder),
@@ -211,11 +251,13 @@ class _Plan:
     def _cells(
         self, problem: str, algorithm: str, first_index: int, changes: Mapping[str, Any]
     ) -> Iterator[Cell]:
-        target = _TARGET.check(self.problems[problem].get("target"), "target", self.sources.folder)
-        base, layers = self._layers(problem, self.algorithms[algorithm])
-        points = sharing_gil(itertools.product(*self.sweep.values()))
+        target = _TARGET.check(self._entry(problem).get("target"), "target", self.sources.folder)
+        own, suite = self.algorithms[algorithm].sweep, self.problems[problem].suite
+        base, layers = self._layers(problem, self.algorithms[algorithm].tables)
+        sweep = {**self.sweep, **own}
+        points = sharing_gil(itertools.product(*sweep.values()))
         for index, values in enumerate(points, first_index):
-            swept = dict(zip(self.sweep, values, strict=True))
+            swept = dict(zip(sweep, values, strict=True))
             setup = self._setup(base, [*layers, self.sources.read_into(swept)], changes)
             check_sense(setup)
             _check_front(setup, target)
@@ -223,7 +265,12 @@ class _Plan:
                 check_target(setup, target, "target")
                 setup = _reaching_for(setup, target)
             goal = setup["stop.target"] if target is None else target
-            yield Cell(index, problem or setup["problem.name"], algorithm, swept, setup, goal)
+            label = problem or setup["problem.name"]
+            yield Cell(index, label, algorithm, swept, setup, goal, suite, tuple(own))
+
+    def _entry(self, problem: str) -> Mapping[str, Any]:
+        """Returns the table of the file that gives this problem."""
+        return _table(self.table.get("problems", {}), self.problems[problem].suite, "")
 
     @property
     def _is_format_1(self) -> bool:
@@ -248,27 +295,20 @@ class _Plan:
             base["plugins"] = self.table["plugins"]
         layers = [self._changes(shared)]
         if label:
-            entry = self.problems[label]
+            entry = self._entry(label)
             tables = {name: entry[name] for name in TABLE_ORDER[1:] if name in entry}
-            tables["problem"] = self._shared_keys(label) | self._problem_keys(label)
+            tables["problem"] = self._shared_keys(label) | self.problems[label].keys
             layers.append({"problem": None, **self._changes(tables)})
         return base, [*layers, self._changes(own)]
-
-    def _problem_keys(self, label: str) -> Document:
-        """Returns a problem's keys, which may be written as `name` or as `problem.name`."""
-        entry = self.problems[label]
-        keys = {key: entry[key] for key in entry if key not in ("target", *TABLE_ORDER)}
-        spelled_out = _table(entry, "problem", f"{self.prefix}problems.{label}.")
-        return {"name": label, **keys, **spelled_out}
 
     def _shared_keys(self, label: str) -> Document:
         """Returns the problem keys of `[setup]` that this problem takes."""
         shared = _table(self.table.get("setup", {}), "problem", f"{self.prefix}setup.")
-        name = str(self._problem_keys(label)["name"])
+        name = str(self.problems[label].keys["name"])
         if not shared or shared.get("name", name) != name:
             return {}
         taken = {each: set(problem.parameters) for each, problem in components("problem").items()}
-        names = {str(self._problem_keys(other)["name"]) for other in self.problems}
+        names = {str(other.keys["name"]) for other in self.problems.values()}
         usable = {"name", *(key for each in names for key in taken.get(each, ()))}
         for key in shared.keys() - usable:  # MuGA 0.1 accepted such a key, so it is not refused
             warnings.warn(
@@ -293,7 +333,10 @@ class _Plan:
         entries = []
         for number, table in enumerate(tables, 1):
             where = f"{self.prefix}{key}[{number}]"
-            given = {"problem": experiment.problems[0], "measure": experiment.main_measure, **table}
+            problem = "" if table.get("kind") in ACROSS_PROBLEMS else experiment.problems[0]
+            given = {"problem": problem, "measure": experiment.main_measure, **table}
+            if kind is View and not self._is_format_1:
+                given.setdefault("against", experiment.budget)
             entry = kind(**resolve(parameters_of(kind), given, where, self.sources.folder))
             _check_entry(entry, experiment, where)
             entries.append(entry)
@@ -336,33 +379,63 @@ def _check_entry(entry: View | Claim, experiment: Experiment, where: str) -> Non
         if value not in known:
             raise InputError(f"{where}.{key} cannot be {value!r}. {suggestion(value, known)}")
 
-    check("problem", entry.problem, experiment.problems)
-    over_time = isinstance(entry, View) and entry.kind in ("curves", "sample")
+    is_across = isinstance(entry, View) and entry.kind in ACROSS_PROBLEMS
+    suites = dict.fromkeys(cell.suite for cell in experiment.cells if is_across)
+    if entry.problem or not is_across:
+        check("problem", entry.problem, [*filter(None, suites), *experiment.problems])
+    algorithms = list(dict.fromkeys(cell.algorithm for cell in experiment.on(entry.problem)))
+    over_time = isinstance(entry, View) and entry.is_over_time
     check("measure", entry.measure, _measures(experiment, [entry.measure], over_time))
     if isinstance(entry, Claim):
-        check("algorithm", entry.algorithm, experiment.algorithms)
+        check("algorithm", entry.algorithm, algorithms)
         if entry.paper is None or experiment.swept_keys:
             raise InputError(f"{where} needs a number as `paper`, in an experiment with no sweep.")
         return
     if not experiment.can_show(entry.kind):
         raise InputError(f"{where}: '{entry.kind}' needs one fitness, not several objectives.")
     for algorithm in entry.algorithms or ():
-        check("algorithms", algorithm, experiment.algorithms)
-    if entry.kind == "heat" and len(experiment.swept_keys) != 2:
+        check("algorithms", algorithm, algorithms)
+    mapped = set(experiment.mapped(entry.problem))
+    if entry.kind == "heat" and not mapped.intersection(entry.algorithms or algorithms):
         raise InputError(f"{where}: a heat map needs a sweep of two keys.")
+    if entry.kind in ("ranks", "table") and not Grid.shown(experiment, entry).is_table:
+        raise InputError(
+            f"{where}: '{entry.kind}' needs several problems, and at most {MOST_COLUMNS} setups "
+            "on each."
+        )
+    takes_log = entry.kind == "box" or entry.is_over_time
+    if entry.log_fitness and not (takes_log and MEASURES[entry.measure].better == "fitter"):
+        raise InputError(f"{where}.log_fitness is for the curves or box plots of a fitness.")
 
 
-def _check_swept(where: str, key: str, values: Any) -> None:
+def _problems_in(table: Mapping[str, Any], prefix: str) -> dict[str, ProblemEntry]:
+    """A problem's keys may be written as `name` or as `problem.name`."""
+    problems: dict[str, ProblemEntry] = {}
+    for label, entry in _named_tables(table, "problems", prefix).items():
+        where = f"{prefix}problems.{label}"
+        keys = {key: entry[key] for key in entry if key not in ("target", *TABLE_ORDER)}
+        found = problems_of(
+            where, label, {"name": label, **keys, **_table(entry, "problem", f"{where}.")}
+        )
+        for twice in found.keys() & problems.keys():
+            raise InputError(f"{where}: another problem has the label {twice!r} too.")
+        problems |= found
+    return problems
+
+
+def _sweep_in(parent: Mapping[str, Any], prefix: str) -> dict[str, list[Any]]:
+    sweep = {}
+    for key, values in dotted(_table(parent, "sweep", prefix)).items():
+        where = f"{prefix}sweep.{key}"
+        _check_swept(where, key)
+        sweep[key] = listed_values(where, values)
+    return sweep
+
+
+def _check_swept(where: str, key: str) -> None:
     table, _, name = key.partition(".")
     if key != "algorithm" and (table not in TABLE_ORDER or not name):
         raise InputError(f"{where}: sweep a table's key, as in mutation.probability = [0.01, 0.1].")
-    plain = isinstance(values, list | tuple) and all(
-        isinstance(value, int | float | str) for value in values
-    )
-    if not plain or not values:
-        raise InputError(f"{where} must be a list of numbers or words, as in [1, 2, 4].")
-    if len(set(values)) < len(values):
-        raise InputError(f"{where} lists a value twice.")
 
 
 def _table(parent: Mapping[str, Any], key: str, prefix: str) -> Mapping[str, Any]:

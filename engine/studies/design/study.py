@@ -1,6 +1,6 @@
 """A study: setups to compare, the seeds that they share, and what to report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -23,7 +23,18 @@ MAX_SEED = 999_999_999
 """A run's seed then has at most 15 digits, which a spreadsheet keeps."""
 _METHOD_KEYS = ("constraint", "greedy_start", "encoding", "bits")
 
-ViewKind = Literal["curves", "box", "success", "expected", "distribution", "heat", "sample", "runs"]
+ViewKind = Literal[
+    "curves", "box", "success", "expected", "distribution", "heat", "sample", "runs",
+    "targets", "ranks", "table",
+]  # fmt: skip
+ACROSS_PROBLEMS = ("targets", "ranks", "table")
+"""These kinds take several problems: all of them, unless the view names a table of the file."""
+_MEASURE_OF_KIND = {
+    "success": "success",
+    "expected": "evaluations_to_target",
+    "distribution": "evaluations_to_target",
+    "targets": "targets_reached",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,21 @@ class View:
     log: bool = False
     title: str = ""
     caption: str = ""
+    log_fitness: bool = False
+    """Whether fitness has a logarithmic axis. It then shows the distance to a known optimum."""
+
+    @property
+    def shown_measure(self) -> str:
+        """Some kinds of figure always show the same measure."""
+        return _MEASURE_OF_KIND.get(self.kind, self.measure)
+
+    @property
+    def is_over_time(self) -> bool:
+        return self.kind in ("curves", "sample")
+
+    @property
+    def is_figure(self) -> bool:
+        return self.kind not in ("runs", "table")
 
 
 @dataclass(frozen=True)
@@ -73,6 +99,10 @@ class Cell:
     setup: Setup = field(repr=False)
     target: float | None = None
     """The fitness that counts as success, if it is not the problem's optimum."""
+    suite: str = ""
+    """The label of its problem's table in the file, which may give several problems."""
+    own_keys: Sequence[str] = ()
+    """The swept keys that only its algorithm sweeps."""
 
     @cached_property
     def instance(self) -> dict[str, Any]:
@@ -84,7 +114,20 @@ class Cell:
 
     @property
     def point(self) -> str:
-        return ", ".join(f"{key} = {value_text(value)}" for key, value in self.swept.items())
+        return self.point_of(self.swept)
+
+    def point_of(self, keys: Iterable[str]) -> str:
+        return ", ".join(f"{key} = {value_text(self.swept[key])}" for key in keys)
+
+    @property
+    def shared_point(self) -> str:
+        """The values of the sweep that all algorithms share."""
+        return self.point_of(key for key in self.swept if key not in self.own_keys)
+
+    @property
+    def variant(self) -> str:
+        """Its algorithm, with the values of that algorithm's own sweep."""
+        return ", ".join(filter(None, (self.algorithm, self.point_of(self.own_keys))))
 
     @property
     def name(self) -> str:
@@ -93,7 +136,7 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """An experiment runs every combination of its problems, algorithms and swept values."""
+    """An experiment runs each of its algorithms on its problems, at every swept value."""
 
     name: str
     title: str
@@ -103,6 +146,8 @@ class Experiment:
     """The measures on which its algorithms are compared."""
     figures: tuple[View, ...] = ()
     claims: tuple[Claim, ...] = ()
+    order: tuple[str, ...] = ()
+    """Its algorithms as the file lists them. Folders of earlier versions do not have it."""
 
     @cached_property
     def problems(self) -> list[str]:
@@ -110,7 +155,7 @@ class Experiment:
 
     @cached_property
     def algorithms(self) -> list[str]:
-        return list(dict.fromkeys(cell.algorithm for cell in self.cells))
+        return list(self.order or dict.fromkeys(cell.algorithm for cell in self.cells))
 
     @cached_property
     def own_measures(self) -> tuple[str, ...]:
@@ -136,14 +181,25 @@ class Experiment:
 
     def can_show(self, kind: str) -> bool:
         """Whether a kind of view makes sense. Several objectives have no target and no one best."""
-        return not self.has_fronts or kind in ("curves", "box", "heat", "sample")
+        return not self.has_fronts or kind not in (*_MEASURE_OF_KIND, "runs")
 
-    @property
+    @cached_property
+    def budget(self) -> Literal["generations", "evaluations"]:
+        """What its runs are limited by, which is the fair horizontal axis."""
+        limits = (cell.setup["stop.evaluations"] for cell in self.cells)
+        return "evaluations" if all(limits) else "generations"
+
+    @cached_property
     def swept_keys(self) -> list[str]:
-        return list(self.cells[0].swept)
+        return list(dict.fromkeys(key for cell in self.cells for key in cell.swept))
+
+    def mapped(self, problem: str) -> list[str]:
+        """Returns the algorithms with two swept keys, which is what a heat map needs."""
+        return list(dict.fromkeys(c.algorithm for c in self.on(problem) if len(c.swept) == 2))
 
     def on(self, problem: str) -> list[Cell]:
-        return [cell for cell in self.cells if cell.problem == problem]
+        """`problem` may also label a table that gives several problems, or be empty for all."""
+        return [cell for cell in self.cells if not problem or problem in (cell.problem, cell.suite)]
 
     def shown(self, view: View) -> list[Cell]:
         wanted = view.algorithms or self.algorithms

@@ -2,14 +2,18 @@
 
 import json
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.compiler.structs import Floats
+from engine.problems.ioh_suites import SUITES, IohFunction
 from engine.simulation.snapshot import finite
+from engine.studies.design.grid import Grid
 from engine.studies.design.study import Cell, Experiment
 from engine.studies.exporting.kinds import OtherWorkError
 from engine.studies.storage.results import Results
@@ -18,6 +22,14 @@ from engine.support.files import WriteError
 from engine.support.outputs import opening_text
 
 _FORMAT_VERSION = "0.3.15"
+_FIRST_BESIDE_A_SUITE = 10_001
+
+
+class _Function(NamedTuple):
+    number: int
+    name: str
+    instance: int = 1
+    logged: Callable[[Floats], Floats] = np.asarray
 
 
 def check_folder(folder: Path, force: bool = False) -> None:
@@ -75,27 +87,51 @@ def _own_files(folder: Path) -> list[Path]:
 def _write_study(results: Results, folder: Path) -> None:
     """Files are named by number, never by a user's label."""
     problems: list[tuple[str, Any]] = []
+    # The suites keep their numbers, which no other problem may then have.
+    names = {cell.setup["problem.name"] for cell in results.study.cells}
+    first = _FIRST_BESIDE_A_SUITE if names.intersection(SUITES) else 1
     for experiment in results.study.experiments:
+        rows = Grid(experiment).rows.values()
+        columns = {cell: name for row in rows for name, cell in row.items()}
         for cell in experiment.cells:
-            if (problem := (cell.problem, cell.setup["problem"])) not in problems:
-                problems.append(problem)
+            problem = cell.problem, cell.setup["problem"]
+            if cell.setup["problem.name"] in SUITES:
+                function = _function_of_suite(cell)
+            else:
+                problems += [problem] * (problem not in problems)
+                function = _Function(first + problems.index(problem), cell.problem)
             if results.finished(cell):
-                place = folder / f"setup_{cell.index + 1}"
-                _write_cell(results, experiment, cell, problems.index(problem) + 1, place)
+                name = _algorithm_name(results, experiment, cell, columns)
+                _write_cell(results, cell, function, name, folder / f"setup_{cell.index + 1}")
+
+
+def _function_of_suite(cell: Cell) -> _Function:
+    table, length = cell.setup["problem"], cell.setup.problem.encoding.length
+    found = IohFunction(table["name"], table["function"], table.get("instance", 1), length)
+    return _Function(found.facts.problem_id, found.facts.name, found.facts.instance, found.logged)
+
+
+def _algorithm_name(
+    results: Results, experiment: Experiment, cell: Cell, columns: Mapping[Cell, str]
+) -> str:
+    """Readers pool runs by this name, so on a suite it has no swept function or instance."""
+    is_of_suite = cell.setup["problem.name"] in SUITES
+    name = columns[cell] if is_of_suite else experiment.label(cell)
+    return f"{experiment.name}: {name}" if len(results.study.experiments) > 1 else name
 
 
 def _write_cell(
-    results: Results, experiment: Experiment, cell: Cell, function: int, folder: Path
+    results: Results, cell: Cell, function: _Function, algorithm: str, folder: Path
 ) -> None:
-    stem = f"f{function}_{re.sub(r'[^a-z0-9]', '', cell.setup['problem.name'])}"
+    stem = f"f{function.number}_{re.sub(r'[^a-z0-9]', '', cell.setup['problem.name'])}"
     length = cell.setup.problem.encoding.length
-    data = f"data_{stem}/IOHprofiler_f{function}_DIM{length}.dat"
+    data = f"data_{stem}/IOHprofiler_f{function.number}_DIM{length}.dat"
     (folder / data).parent.mkdir(parents=True)
     finished, runs = results.finished(cell), []
     genotypes = dict(results.store.column(cell.index, "genotype"))
     with open(folder / data, "w", encoding="ascii") as stream:
         for run, (evaluations, fitness) in results.improvements(cell):
-            spent = finished[run]["evaluations"]
+            spent, fitness = finished[run]["evaluations"], function.logged(fitness)
             # Readers start a new run at each evaluation 1, and take its last line as its budget.
             points = {1: fitness[0], **dict(zip(map(int, evaluations), fitness, strict=True))}
             points.setdefault(spent, fitness[-1])
@@ -110,19 +146,15 @@ def _write_cell(
                 "y": finite(fitness[-1]),
                 "x": [int(gene) for gene in genes] if isinstance(genes, str) else genes,
             }
-            runs.append({"instance": 1, "evals": spent, "best": best})
-    several = len(results.study.experiments) > 1
+            runs.append({"instance": function.instance, "evals": spent, "best": best})
     # We write no experiment_attributes, because iohinspector evaluates their text as Python.
     description = {
         "version": _FORMAT_VERSION,
         "suite": "MuGA",
-        "function_id": function,
-        "function_name": cell.problem,
+        "function_id": function.number,
+        "function_name": function.name,
         "maximization": cell.setup.problem.goal == "max",
-        "algorithm": {
-            "name": (f"{experiment.name}: " if several else "") + experiment.label(cell),
-            "info": results.study.title,
-        },
+        "algorithm": {"name": algorithm, "info": results.study.title},
         "attributes": ["evaluations", "raw_y"],
         "scenarios": [{"dimension": length, "path": data, "runs": runs}],
     }

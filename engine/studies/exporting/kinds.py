@@ -12,6 +12,11 @@ from engine.support.files import WriteError
 from engine.support.outputs import check_output, holds_other_work, opening_text, write_or_rescue
 
 LATEX_OPENING = r"% Needs \usepackage{booktabs,graphicx}."
+RANK_HEADINGS = (
+    "experiment", "measure", "problem", "algorithm", "quantity", "value", "rank", "best",
+    "friedman_p",
+)  # fmt: skip
+_PICTURE_MARK = "<!-- A figure of a study by MuGA -->"
 _LABELS = "problem,algorithm,experiment,"
 
 
@@ -93,5 +98,7 @@ def _is_report(path: Path) -> bool:
 RUNS = Kind("a table of a study's runs", _is_runs)
 CURVES = Kind("a table of a study's curves", _is_curves)
 FIGURE = Kind("a table of a figure's numbers", _is_figure)
+PICTURE = Kind("a study's figure", lambda path: _PICTURE_MARK in opening_text(path))
+RANKS = Kind("a table of a study's ranks", lambda path: _headings(path) == ",".join(RANK_HEADINGS))
 LATEX = Kind("a study's tables in LaTeX", _is_latex)
 REPORT = Kind("a study's report", _is_report)

@@ -4,16 +4,20 @@ from dataclasses import asdict
 from typing import Any
 
 from engine.simulation.snapshot import finite
+from engine.studies.analysis.across import quantity
 from engine.studies.analysis.claims import check_claims
 from engine.studies.analysis.comparisons import compare
 from engine.studies.analysis.differences import plain_value
 from engine.studies.analysis.estimates import Estimate
 from engine.studies.analysis.notes import result_notes
 from engine.studies.analysis.overview import overview
+from engine.studies.analysis.ranks import Standings, table_views
 from engine.studies.analysis.success import tolerance_of
 from engine.studies.design.pairs import Pair, pairs_of
 from engine.studies.design.study import Experiment
 from engine.studies.storage.results import Results
+
+_NOT_PLAIN = ("test", "objection", "cells")
 
 
 def as_data(results: Results) -> dict[str, Any]:
@@ -44,15 +48,50 @@ def _experiment_data(results: Results, experiment: Experiment) -> dict[str, Any]
         ],
         "pairs": [_pair_data(pair) for pair in pairs_of(experiment)],
         "comparisons": [
-            {key: value for key, value in vars(each).items() if key not in ("test", "objection")}
+            {key: value for key, value in vars(each).items() if key not in _NOT_PLAIN}
             | {**asdict(each.test), "significant": each.significant, "verdict": each.verdict}
             for measure in experiment.tests
             for each in compare(results, experiment, measure)
+        ],
+        "across_problems": [
+            standings_data(Standings(results, experiment, view)) for view in table_views(experiment)
         ],
         "claims": [
             {"text": each.claim.text, "paper": each.claim.paper, "ours": _plain(each.ours)}
             | {"agrees": each.agrees, "verdict": each.verdict}
             for each in check_claims(results, experiment)
+        ],
+    }
+
+
+def standings_data(standings: Standings) -> dict[str, Any]:
+    view = standings.view
+    return {
+        "measure": view.measure,
+        "average": view.average,
+        "values": [
+            {
+                "problem": problem,
+                "algorithm": algorithm,
+                "quantity": quantity(view, row.is_distance),
+                "value": None if row.objection else finite(row.values[algorithm]),
+                "rank": row.ranks.get(algorithm),
+                "best": row.is_best(algorithm),
+            }
+            for problem, row in standings.rows.items()
+            for algorithm in row.values
+        ],
+        "rankings": [
+            {
+                "problems": list(each.group.problems),
+                "mean_ranks": dict(zip(each.group.algorithms, each.test.mean_ranks, strict=True)),
+                "friedman_statistic": each.test.statistic,
+                "friedman_p": each.test.p,
+                "shuffled_p": each.test.shuffled_p,
+                "significant": each.test.significant,
+                "critical_difference": each.test.critical_difference,
+            }
+            for each in standings.rankings
         ],
     }
 

@@ -1,18 +1,20 @@
 """One HTML file that holds a study's figures, tables, setups, seeds and versions."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 
 from engine.charts.figures import Figure
 from engine.charts.pages import render
 from engine.studies.analysis import tables
+from engine.studies.analysis.across import across_tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
-from engine.studies.design.study import Experiment
+from engine.studies.design.study import Experiment, View
 from engine.studies.exporting import kinds
 from engine.studies.storage.results import Results
-from engine.studies.views import figure_of, standard_views
+from engine.studies.views import MANY_PROBLEMS, across_views, figure_of, standard_views
 from engine.support.files import replacing
 
 _MOST_FAILURES = 50
@@ -26,15 +28,26 @@ class _Section:
     claims: tables.ResultTable
     summary: tables.ResultTable
     tests: tables.ResultTable
-    figures: list[Figure]
-    """The figures that the study's file asks for."""
+    across: list[tables.ResultTable]
     listings: list[tables.ResultTable]
-    standard: list[Figure]
+    leading: list[Figure]
+    """The figures that the study's file asks for, or else the standard ones."""
+    folded: dict[str, list[Figure]]
+    """The other figures, under headings that a reader can open."""
 
 
 def _section(results: Results, experiment: Experiment) -> _Section:
+    def figures(views: Iterable[View]) -> list[Figure]:
+        return [figure_of(results, experiment, view) for view in views if view.is_figure]
+
     asked = experiment.figures
-    standard = [view for each in experiment.problems for view in standard_views(experiment, each)]
+    across = [each for each in figures(across_views(experiment)) if not each.empty]
+    each = {name: figures(standard_views(experiment, name)) for name in experiment.problems}
+    if len(each) > MANY_PROBLEMS:
+        standard, folded = across, {f"Figures of {name}": found for name, found in each.items()}
+    else:
+        standard, folded = [*across, *(figure for found in each.values() for figure in found)], {}
+    leading = figures(asked)
     return _Section(
         experiment,
         result_notes(results, experiment),
@@ -42,9 +55,10 @@ def _section(results: Results, experiment: Experiment) -> _Section:
         tables.claims_table(results, experiment),
         tables.summary_table(results, experiment),
         tables.tests_table(results, experiment),
-        [figure_of(results, experiment, view) for view in asked if view.kind != "runs"],
+        across_tables(results, experiment),
         [tables.first_runs_table(results, experiment, v) for v in asked if v.kind == "runs"],
-        [figure_of(results, experiment, view) for view in standard],
+        leading or standard,
+        {"More figures": standard, **folded} if leading else folded,
     )
 
 

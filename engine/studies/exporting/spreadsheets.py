@@ -10,9 +10,14 @@ import numpy as np
 
 from engine.charts.figures import Figure
 from engine.compiler.structs import FloatMatrix
+from engine.studies.analysis.ranks import Standings, table_views
+from engine.studies.design.grid import MOST_COLUMNS
+from engine.studies.design.study import Study
 from engine.studies.exporting import kinds
+from engine.studies.exporting.plain_data import standings_data
 from engine.studies.storage.results import Results
 from engine.support.csv_files import csv_file
+from engine.support.errors import InputError
 from engine.support.files import spreadsheet_text
 
 _EXACT = 1e15  # a spreadsheet keeps 15 digits
@@ -53,6 +58,35 @@ def write_curves_csv(results: Results, path: str | Path, force: bool = False) ->
                 yield from (start + line for line in _number_cells(table.T))
 
     _write_csv(path, [*results.label_headings, "run", "seed", *columns], rows())
+
+
+def check_has_ranks(study: Study) -> None:
+    if not any(map(table_views, study.experiments)):
+        raise InputError(
+            "This study has no ranks to export. They need several problems, a measure in `tests`, "
+            f"and at most {MOST_COLUMNS} setups on each problem."
+        )
+
+
+def write_ranks_csv(results: Results, path: str | Path, force: bool = False) -> None:
+    """Write the tables across problems, with a line for each entry and for each mean rank."""
+    check_has_ranks(results.study)
+    kinds.RANKS.check(path, force)
+    rows = []
+    for experiment in results.study.experiments:
+        for view in table_views(experiment):
+            standings = Standings(results, experiment, view)
+            data = standings_data(standings)
+            means = (
+                {"problem": standings.grid.name_of(each["problems"]), "algorithm": algorithm}
+                | {"quantity": "Mean rank", "value": rank, "friedman_p": each["friedman_p"]}
+                for each in data["rankings"]
+                for algorithm, rank in each["mean_ranks"].items()
+            )
+            start = {"experiment": experiment.name, "measure": view.measure}
+            rows += [start | row for row in (*data["values"], *means)]
+    headings = kinds.RANK_HEADINGS
+    _write_csv(path, headings, (_cells(map(row.get, headings)) for row in rows))
 
 
 def write_figure_csv(figure: Figure, path: str | Path, force: bool = False) -> None:

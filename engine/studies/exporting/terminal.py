@@ -1,8 +1,10 @@
 """Results as text for a terminal."""
 
 import textwrap
+from dataclasses import replace
 
 from engine.studies.analysis import tables
+from engine.studies.analysis.across import across_tables
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes, unfinished_note
 from engine.studies.analysis.success import success_sentences
@@ -26,10 +28,21 @@ def as_text(results: Results) -> str:
             _aligned(differences_table(experiment)),
             _aligned(tables.tests_table(results, experiment), ("Won / tied / lost", "p", "r", "A")),
             _aligned(tables.claims_table(results, experiment)),
+            *map(_with_title_and_note, across_tables(results, experiment)),
             *(textwrap.fill(note, _WIDTH) for note in result_notes(results, experiment)),
         ]
     parts.append(unfinished_note(results))
     return "\n\n".join(filter(None, parts))
+
+
+def _with_title_and_note(table: tables.ResultTable) -> str:
+    """A star before an entry marks it as the best."""
+    rows = [
+        [f"*{text}" if (place, column) in table.best else text for column, text in enumerate(row)]
+        for place, row in enumerate(table.rows)
+    ]
+    parts = table.title, _aligned(replace(table, rows=rows)), textwrap.fill(table.note, _WIDTH)
+    return "\n".join(filter(None, parts))
 
 
 def _aligned(table: tables.ResultTable, left_out: tuple[str, ...] = ()) -> str:

@@ -82,6 +82,7 @@ class Manifest:
     def _experiment(self, experiment: Experiment) -> dict[str, Any]:
         return {
             **{key: getattr(experiment, key) for key in ("name", "title", "description", "tests")},
+            "order": experiment.order,
             "figures": [asdict(view) for view in experiment.figures],
             "claims": [asdict(claim) for claim in experiment.claims],
             "cells": [self._cell(cell) for cell in experiment.cells],
@@ -90,7 +91,7 @@ class Manifest:
     def _cell(self, cell: Cell) -> dict[str, Any]:
         return {
             **{key: getattr(cell, key) for key in ("index", "problem", "algorithm", "swept")},
-            "target": cell.target,
+            **{key: getattr(cell, key) for key in ("target", "suite", "own_keys")},
             "setup": _with_values(cell.setup.document(), self._named),
         }
 
@@ -129,6 +130,7 @@ def study_from(
             tuple(stored["tests"]),
             tuple(View(**view) for view in stored["figures"]),
             tuple(Claim(**claim) for claim in stored["claims"]),
+            tuple(stored.get("order", ())),
         )
 
     heading = {key: content[key] for key in _HEADING}

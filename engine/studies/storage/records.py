@@ -47,6 +47,18 @@ def is_dated_by_generation(improvements: FloatMatrix) -> bool:
     return math.isfinite(improvements[1, 0])
 
 
+def completed(improvements: FloatMatrix, problem: Problem, summary: Summary) -> FloatMatrix:
+    """Earlier versions lost a best that was found in a generation which the budget cut short.
+
+    It is dated by the end of its run.
+    """
+    best = summary["best_fitness"]
+    is_exact = not (problem.noisy or has_undeclared_noise([summary]))
+    if best is None or not is_exact or problem.sign * best <= problem.sign * improvements[1, -1]:
+        return improvements
+    return np.column_stack((improvements, (summary["evaluations"], best)))
+
+
 def assured_key(problem: Problem) -> str:
     """Returns the key of a summary that holds the fitness that the run has surely reached."""
     return "best_fitness_assured" if problem.noisy else "best_fitness"

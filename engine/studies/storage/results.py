@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.simulation.history import aligned, as_columns
 from engine.simulation.statistics import COLUMNS, with_own
-from engine.studies.design.measures import MEASURES
+from engine.studies.design.measures import MEASURES, TARGET_DISTANCES
 from engine.studies.design.study import Cell, Study
-from engine.studies.storage.records import Summary, assured_key, beaten_optimum, unpack
+from engine.studies.storage.records import Summary, assured_key, beaten_optimum, completed, unpack
 from engine.studies.storage.store import Store
 from engine.support.gil import sharing_gil
 
 _LAST_HEADINGS = ("best_genotype", "error")
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Results:
         ]
         self._targets: dict[int, Target] = {}
         self._hits: dict[int, Floats] = {}
+        self._target_hits: dict[int, FloatMatrix] = {}
 
     def ended(self, cell: Cell) -> Mapping[int, Summary]:
         """Returns the summaries by run number. That of a failed run has only `error`."""
@@ -133,6 +135,9 @@ class Results:
             return self._evaluations_to_target(cell)
         if measure == "success":
             return np.isfinite(self._evaluations_to_target(cell)).astype(float)
+        if measure == "targets_reached":
+            shares = np.isfinite(self.target_hits(cell)).mean(axis=1)
+            return np.where(self.optimum(cell) is None, np.nan, shares)
         return np.array([each.get(measure) for each in self.finished(cell).values()], float)
 
     def paired_values(self, first: Cell, second: Cell, measure: str) -> tuple[Floats, Floats]:
@@ -161,12 +166,14 @@ class Results:
 
     def improvements(self, cell: Cell) -> Iterator[tuple[int, FloatMatrix]]:
         """Yields each finished run's number, with the evaluations and fitness of each new best."""
-        return ((run, unpack(packed, 2)) for run, packed in self._packed(cell, "improvements"))
+        problem, finished = cell.setup.problem, self.finished(cell)
+        for run, packed in self._packed(cell, "improvements"):
+            yield run, completed(unpack(packed, 2), problem, finished[run])
 
     def target(self, cell: Cell) -> Target:
         """Returns the study's target, or else the optimum, or else the best that any run found."""
         if cell.index not in self._targets:
-            optimum = self._optimum(cell)
+            optimum = self.optimum(cell)
             if cell.target is not None:
                 self._targets[cell.index] = Target(cell.target, "the study's target")
             elif optimum is not None:
@@ -174,6 +181,38 @@ class Results:
             else:
                 self._share_best_found(cell)
         return self._targets[cell.index]
+
+    def optimum(self, cell: Cell) -> float | None:
+        """Returns the problem's optimum, unless a run of any setup has beaten it."""
+        if cell.instance in self._with_wrong_optimum:
+            return None
+        return next((each["optimum"] for each in self.finished(cell).values()), None)
+
+    def distances(self, cell: Cell, fitness: Floats) -> Floats:
+        """Returns how far each fitness falls short of the optimum, which must be known.
+
+        As is usual on the suites, less than the finest target is 0, unless the tolerance is finer.
+        """
+        problem, optimum = cell.setup.problem, self.optimum(cell)
+        assert optimum is not None
+        short = problem.sign * (optimum - fitness)
+        least = min(problem.tolerance, TARGET_DISTANCES[-1]) + _ROUNDING * abs(optimum)
+        return np.where(short <= least, 0.0, short)
+
+    def target_hits(self, cell: Cell) -> FloatMatrix:
+        """Returns the evaluations at which each run first came within each of `TARGET_DISTANCES`.
+
+        They are infinite if it never did, or if the optimum is not known.
+        """
+        if cell.index not in self._target_hits:
+            problem, optimum = cell.setup.problem, self.optimum(cell)
+            hits = np.full((len(self.finished(cell)), len(TARGET_DISTANCES)), math.inf)
+            if optimum is not None:
+                levels = [optimum - problem.sign * distance for distance in TARGET_DISTANCES]
+                for row, (run, rises) in enumerate(self.improvements(cell)):
+                    hits[row] = self._first_hits(cell, run, rises, levels)
+            self._target_hits[cell.index] = hits
+        return self._target_hits[cell.index]
 
     def _packed(
         self, cell: Cell, column: Literal["curves", "improvements"]
@@ -188,14 +227,8 @@ class Results:
         best = float(np.nanmax(scores, initial=-math.inf))
         target = Target(sign * best if best > -math.inf else None, "the best that any run found")
         for each in alike:
-            if each.target is None and (each is cell or self._optimum(each) is None):
+            if each.target is None and (each is cell or self.optimum(each) is None):
                 self._targets[each.index] = target
-
-    def _optimum(self, cell: Cell) -> float | None:
-        """Returns the problem's optimum, unless a run of any setup has beaten it."""
-        if cell.instance in self._with_wrong_optimum:
-            return None
-        return next((each["optimum"] for each in self.finished(cell).values()), None)
 
     @cached_property
     def _with_wrong_optimum(self) -> list[dict[str, Any]]:
@@ -211,22 +244,27 @@ class Results:
             finished, target = self.finished(cell), self.target(cell).fitness
             if all(each["optimum"] == target for each in finished.values()):
                 hits = self.values(cell, "evaluations_to_optimum")
+            elif target is None:
+                hits = np.full(len(finished), math.nan)
             else:
                 runs = self.improvements(cell)
-                hits = np.array(
-                    [self._first_hit(cell, finished[run], rises) for run, rises in runs]
-                )
+                hits = np.array([self._first_hits(cell, *each, [target])[0] for each in runs])
+                hits[np.isinf(hits)] = math.nan
             self._hits[cell.index] = hits
         return self._hits[cell.index]
 
-    def _first_hit(self, cell: Cell, summary: Summary, improvements: FloatMatrix) -> float:
-        problem, target = cell.setup.problem, self.target(cell).fitness
-        if target is None or summary["best_fitness"] is None:
-            return math.nan
+    def _first_hits(
+        self, cell: Cell, run: int, improvements: FloatMatrix, targets: Sequence[float]
+    ) -> Floats:
+        """Returns the evaluations at which a run reached each target, or infinity."""
+        if self.finished(cell)[run]["best_fitness"] is None:
+            return np.full(len(targets), math.inf)
+        problem = cell.setup.problem
         # The opening entry may be an infeasible genotype, which reaches nothing.
         evaluations, fitness = improvements[:, 1:]
-        reached = evaluations[problem.sign * fitness >= problem.score_reaching(target)]
-        return float(reached[0]) if len(reached) else math.nan
+        best = np.maximum.accumulate(problem.sign * fitness)
+        places = best.searchsorted([problem.score_reaching(each) for each in targets])
+        return np.asarray(np.append(evaluations, math.inf)[places])
 
 
 def open_results(folder: str | os.PathLike[str]) -> Results:

@@ -21,7 +21,7 @@ from engine.studies.views.panel import Panel
 
 _MOST_ROWS = 30
 _MOST_DOTS = 200
-_HALF_HEIGHT = 0.3
+HALF_HEIGHT = 0.3
 _MEDIAN_REACH = 0.43  # the line reaches beyond the dots, which may all lie on it
 _GOLDEN = 0.6180339887  # its multiples spread dots evenly, and a run keeps its height
 
@@ -29,21 +29,26 @@ _GOLDEN = 0.6180339887  # its multiples spread dots evenly, and a run keeps its 
 def box_plots(panel: Panel) -> Figure:
     names: list[str] = []
     boxes, lines, dots = [], [], []
-    measured = [panel.results.values(c, panel.view.measure) for c in panel.cells[:_MOST_ROWS]]
-    unit, axis_label = panel.unit_for(np.concatenate(measured))
+    measured = {
+        cell: panel.drawn(cell, panel.results.values(cell, panel.view.measure))
+        for cell in panel.cells[:_MOST_ROWS]
+    }
+    together = np.concatenate(list(measured.values()))
+    floor = panel.floor_for(together)
+    unit, axis_label = panel.unit_for(together)
     for row, (colour, label, cell) in enumerate(panel.rows(_MOST_ROWS)):
-        every = panel.results.values(cell, panel.view.measure)
-        known = np.isfinite(every) & (every > 0 if panel.view.log else True)
+        every = measured[cell]
+        known = np.isfinite(every) & (every > 0 if panel.view.log and floor is None else True)
         values = every[known]
         names.append(label if known.all() else f"{label} ({len(values):,} of {len(every):,})")
         if not len(values):
             continue
-        drawn = values / unit
-        low, middle, high = quartiles = np.percentile(drawn, [25, 50, 75])
+        drawn = (values if floor is None else values.clip(floor)) / unit
+        low, middle, high = np.percentile(drawn, [25, 50, 75])
         inside = drawn[np.abs(drawn - (low + high) / 2) <= 2 * (high - low)]
-        first, second, third = map(rounded, unit * quartiles)
+        first, second, third = map(rounded, unit * np.percentile(values / unit, [25, 50, 75]))
         tip = f"{label}: median {second}, quartiles {first} and {third}"
-        sides = low, high, row - _HALF_HEIGHT, row + _HALF_HEIGHT
+        sides = low, high, row - HALF_HEIGHT, row + HALF_HEIGHT
         boxes.append(Box(*sides, series=colour, tip=tip, cell=cell.index))
         lines += [
             _stroke(REFERENCE, (middle, middle), (row - _MEDIAN_REACH, row + _MEDIAN_REACH)),
@@ -51,12 +56,12 @@ def box_plots(panel: Panel) -> Figure:
             _stroke(colour, (high, inside.max(initial=high)), (row, row)),
         ]
         found = _dots(panel, cell, colour, row, values, panel.results.runs(cell)[known])
-        dots.append(replace(found, x=found.x / unit))
+        dots.append(replace(found, x=found.x.clip(floor or -np.inf) / unit))
     caption = "Boxes span the quartiles, and the tall line is the median. Each dot is a run."
     if panel.results.study.runs > 2 * _MOST_DOTS:
         caption += f" Drawn are the first {_MOST_DOTS} and the {_MOST_DOTS} most extreme."
     spread = np.concatenate([np.empty(0), *(each.x for each in dots)])
-    x = Axis.fitting(axis_label, spread, panel.view.log)
+    x = Axis.fitting(axis_label, spread, panel.view.log or floor is not None)
     title = f"{panel.measure.label}, run by run"
     return Figure(title, caption, x, Axis.named("", names), lines, boxes, dots)
 
@@ -71,7 +76,7 @@ def _dots(panel: Panel, cell: Cell, colour: int, row: int, values: Floats, runs:
         f"{label}, run {run}, seed {study.seed_of(int(run))}: {rounded(value, 10)}"
         for run, value in zip(runs, values, strict=True)
     ]
-    heights = row + 1.7 * _HALF_HEIGHT * (runs * _GOLDEN % 1 - 0.5)
+    heights = row + 1.7 * HALF_HEIGHT * (runs * _GOLDEN % 1 - 0.5)
     return Dots(colour, values, heights, cell.index, runs, tips)
 
 
@@ -115,23 +120,22 @@ def _bars(
         names.append(f"{label}: {write(found.value) if found else 'never'}")
         if found:
             tip = f"{label}: {with_interval(found, write)}"
-            sides = x.low, found.value, row - _HALF_HEIGHT, row + _HALF_HEIGHT
+            sides = x.low, found.value, row - HALF_HEIGHT, row + HALF_HEIGHT
             boxes.append(
                 Box(*sides, series=colour, tip=tip, cell=cell.index, label=label, numbers=found)
             )
         if found and found.has_interval:
-            caps = found.low, found.high
-            lines.append(_stroke(colour, caps, (row, row)))
-            lines += [_stroke(colour, (end, end), (row - 0.1, row + 0.1)) for end in caps]
+            lines += error_bar(colour, found.low, found.high, row)
     return Figure(title, "", x, Axis.named("", names), lines, boxes)
 
 
 def heat_map(panel: Panel) -> Figure:
-    results, view, keys = panel.results, panel.view, panel.experiment.swept_keys
-    if len(keys) != 2:
+    results, view = panel.results, panel.view
+    if not (first := next((cell for cell in panel.cells if len(cell.swept) == 2), None)):
         return Figure(panel.measure.label, "A heat map needs a sweep of two keys.")
-    cells, algorithm = panel.experiment.on(view.problem), panel.cells[0].algorithm
-    columns, rows = (list(dict.fromkeys(cell.swept[key] for cell in cells)) for key in keys)
+    cells, algorithm, keys = panel.experiment.on(view.problem), first.algorithm, list(first.swept)
+    own = [cell for cell in cells if cell.algorithm == algorithm]
+    columns, rows = (list(dict.fromkeys(cell.swept[key] for cell in own)) for key in keys)
     is_rate = view.measure == "success"
     average = mean if view.average == "mean" or is_rate else median
     known = [each[np.isfinite(each)] for each in (results.values(c, view.measure) for c in cells)]
@@ -175,3 +179,8 @@ def heat_map(panel: Panel) -> Figure:
 
 def _stroke(colour: int, x: tuple[float, float], y: tuple[float, float]) -> Line:
     return Line(colour, np.array(x, float), np.array(y, float))
+
+
+def error_bar(colour: int, low: float, high: float, row: int) -> list[Line]:
+    caps = (_stroke(colour, (end, end), (row - 0.1, row + 0.1)) for end in (low, high))
+    return [_stroke(colour, (low, high), (row, row)), *caps]

@@ -14,14 +14,14 @@ from engine.studies.design.study import Cell
 from engine.studies.storage.records import COARSE_BITS, FINE_BITS, kept_indexes
 from engine.studies.views.panel import Panel
 
-_MOST_CURVES = 2 * COLOURS
+MOST_CURVES = 2 * COLOURS
 _MOST_RUNS = 10_000
 _MOST_STEPS = 500
 
 
 def curves(panel: Panel) -> Figure:
     view, lines, uneven = panel.view, [], False
-    for series, label, cell in panel.series(_MOST_CURVES):
+    for series, label, cell in panel.series(MOST_CURVES):
         uneven |= bool(np.ptp(panel.results.values(cell, "generations")))
         grid = _grid(panel, cell)
         # Each value holds until the next. A slope between two would show progress too early.
@@ -58,7 +58,7 @@ def curves(panel: Panel) -> Figure:
 
 def sample(panel: Panel) -> Figure:
     lines, seed = [], 0
-    for series, label, cell in panel.series(_MOST_CURVES):
+    for series, label, cell in panel.series(MOST_CURVES):
         run, x, y = next(_runs(panel, cell))
         if _shows_improvements(panel):
             kept, end = kept_indexes(len(x), FINE_BITS), panel.results.finished(cell)[run]
@@ -73,7 +73,7 @@ def sample(panel: Panel) -> Figure:
 def distribution(panel: Panel) -> Figure:
     """Draw the empirical cumulative distribution of the evaluations to the target."""
     results, lines = panel.results, []
-    shown = list(panel.series(_MOST_CURVES))
+    shown = list(panel.series(MOST_CURVES))
     times = [results.values(cell, "evaluations_to_target") for *_, cell in shown]
     ends = [results.values(cell, "evaluations").max() for *_, cell in shown]
     start = min((np.nanmin(each, initial=max(ends)) / 2 for each in times), default=0)
@@ -99,10 +99,11 @@ def _shows_improvements(panel: Panel) -> bool:
 def _runs(panel: Panel, cell: Cell) -> Iterator[tuple[int, Floats, Floats]]:
     """Yields each run's number, and the horizontal and vertical values of its curve."""
     if _shows_improvements(panel):
-        return ((run, x[1:], y[1:]) for run, (x, y) in panel.results.improvements(cell))
+        runs = panel.results.improvements(cell)
+        return ((run, x[1:], panel.drawn(cell, y[1:])) for run, (x, y) in runs)
     clock = "generation" if panel.view.against == "generations" else "evaluations"
     tables = panel.results.curves(cell, (clock, panel.measure.column))
-    return ((run, across, up) for run, (across, up) in tables)
+    return ((run, across, panel.drawn(cell, up)) for run, (across, up) in tables)
 
 
 def _grid(panel: Panel, cell: Cell) -> Floats:
@@ -124,6 +125,8 @@ def _figure(panel: Panel, title: str, caption: str, lines: list[Line]) -> Figure
     results = panel.results
     if _shows_improvements(panel) and any(cell.setup.problem.noisy for cell in panel.cells):
         caption += " The fitness is noisy, so this is the level that repeated evaluations assure."
+    if (floor := panel.floor_for(_joined([line.y for line in lines]))) is not None:
+        return _logarithmic(panel, Figure(title, caption, x, lines=lines), floor)
     targets = {results.target(cell): cell for cell in panel.cells if results.finished(cell)}
     if lines and panel.measure.better == "fitter" and len(targets) == 1:
         target, cell = targets.popitem()
@@ -140,3 +143,17 @@ def _figure(panel: Panel, title: str, caption: str, lines: list[Line]) -> Figure
         for it in lines
     ]
     return Figure(title, caption, x, Axis.fitting(name, heights / unit), lines)
+
+
+def _logarithmic(panel: Panel, figure: Figure, floor: float) -> Figure:
+    """The curves decide the axis. A band may reach below 0, so it is cut off at the axis."""
+    lines = [replace(line, y=line.y.clip(floor)) for line in figure.lines]
+    tops = (line.band[1] for line in lines if line.band)
+    y = Axis.fitting(
+        panel.quantity, _joined([*(line.y for line in lines), *tops]).clip(floor), True
+    )
+    for place, line in enumerate(lines):
+        if line.band:
+            low, high = (side.clip(y.low, y.high) for side in line.band)
+            lines[place] = replace(line, band=(low, high))
+    return replace(figure, y=y, lines=lines)

@@ -1,5 +1,6 @@
 """The study that is being designed: one draft, as a form and as its file."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,7 +57,9 @@ def _description(study: Study) -> str:
         f"{_size(study)}, from seed {study.seed}.",
     ]
     for each in study.experiments:
-        lists = {"Problems": each.problems, "Algorithms": each.algorithms, "Swept": each.swept_keys}
+        suites = Counter({cell.problem: cell.suite or cell.problem for cell in each.cells}.values())
+        problems = [f"{name} ({n:,} problems)" if n > 1 else name for name, n in suites.items()]
+        lists = {"Problems": problems, "Algorithms": each.algorithms, "Swept": each.swept_keys}
         lines = [f"{name}: {', '.join(items)}" for name, items in lists.items() if items]
         parts.append("\n".join([each.title] * (len(study.experiments) > 1) + lines))
     return "\n\n".join(filter(None, parts))

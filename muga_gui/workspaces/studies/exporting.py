@@ -30,10 +30,18 @@ def _write_report(results: Results, path: Path, force: bool) -> None:
     write_report(results, path, force)
 
 
+def _write_figures(results: Results, path: Path, force: bool) -> None:
+    from engine.studies.exporting.figures import write_figures
+
+    write_figures(results, path, force)
+
+
 _FILES: dict[str, tuple[str, str, str, Write]] = {
     "the report": ("Alt+Shift+H", "report.html", "Web pages (*.html)", _write_report),
     "the runs as CSV": ("Alt+Shift+R", "runs.csv", TABLES, spreadsheets.write_runs_csv),
     "the curves as CSV": ("Alt+Shift+C", "curves.csv", TABLES, spreadsheets.write_curves_csv),
+    "the ranks as CSV": ("Alt+Shift+K", "ranks.csv", TABLES, spreadsheets.write_ranks_csv),
+    "all figures as SVG": ("Alt+Shift+G", "figures", "A folder (*)", _write_figures),
     "the tables as LaTeX": ("Alt+Shift+L", "tables.tex", "LaTeX (*.tex)", write_latex),
     "for IOHprofiler": ("Alt+Shift+I", "iohprofiler", "A folder (*)", write_iohprofiler),
 }

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal, Slot
@@ -10,9 +11,11 @@ from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from engine.charts.figures import Figure
 from engine.studies.analysis import tables
+from engine.studies.analysis.across import across_table
 from engine.studies.analysis.differences import differences_table
 from engine.studies.analysis.notes import result_notes
-from engine.studies.design.study import Experiment, Study, View
+from engine.studies.design.grid import MOST_COLUMNS, Grid
+from engine.studies.design.study import ACROSS_PROBLEMS, Experiment, Study, View
 from engine.studies.storage.results import Results
 from engine.studies.views import figure_of
 from muga_gui.plots.figure_view import FigureView
@@ -23,7 +26,8 @@ from muga_gui.workspaces.studies.run_list import Order, RunList
 from muga_gui.workspaces.studies.table_view import NO_TABLE, TableView
 from muga_gui.workspaces.studies.view_bar import ViewBar
 
-TABLES = ("Summary", "Differences", "Tests", "Paper", "Runs")
+ACROSS = "All problems"
+TABLES = ("Summary", "Differences", "Tests", "Paper", "Runs", ACROSS)
 _REFRESH_MILLISECONDS = 400
 _SHORT_NOTE = 110
 _SHORT_CELL = 40
@@ -62,6 +66,7 @@ class ResultsPanel(QWidget):
             self.tabs.addTab(title)
         self.table_view = TableView()
         self.detail = label("", "muted", wrap=True)
+        self.heading = label("", wrap=True)
         self.warning = label("", "error", wrap=True)
         self.warning.hide()
         self.open_button = Button(
@@ -73,7 +78,7 @@ class ResultsPanel(QWidget):
         self.figure_view.setBackgroundRole(QPalette.ColorRole.Base)
         self.figure_view.buttons.caption = self.figure_caption
         heading = row(self.tabs, None, self.explain, self.open_button)
-        below = card(heading, self.warning, (self.table_view, 1), self.detail)
+        below = card(heading, self.warning, self.heading, (self.table_view, 1), self.detail)
         add_to(heading, PaneButtons(below, "Table", saves=False))
         fill(self, Split("study-results", (self._figure_card, 64), (below, 36), vertical=True))
         self._pause = QTimer(self, singleShot=True)
@@ -89,10 +94,16 @@ class ResultsPanel(QWidget):
         """`source` gives the latest results, on any thread."""
         self._source = source
         self.bar.show_study(study)
-        paper, quotes_one = TABLES.index("Paper"), any(each.claims for each in study.experiments)
-        if self.tabs.currentIndex() == paper and not quotes_one:
-            self.tabs.setCurrentIndex(0)
-        self.tabs.setTabVisible(paper, quotes_one)
+        offered = {
+            "Paper": any(each.claims for each in study.experiments),
+            ACROSS: any(Grid(each).is_table for each in study.experiments),
+        }
+        for title, is_offered in offered.items():
+            if self.tabs.currentIndex() == TABLES.index(title) and not is_offered:
+                self.tabs.setCurrentIndex(0)
+            self.tabs.setTabVisible(TABLES.index(title), is_offered)
+        if not self.bar.view.problem and offered[ACROSS]:
+            self.tabs.setCurrentIndex(TABLES.index(ACROSS))
 
     def figure_caption(self) -> str:
         study = self.results and self.results.study
@@ -145,6 +156,7 @@ class ResultsPanel(QWidget):
             return
         self._stale = False
         experiment, view, order = self.bar.experiment, self.bar.view, self._order
+        problem = self.bar.problem
         title = TABLES[self.tabs.currentIndex()]
 
         def work(progress: Callable[[float], None]) -> _Shown:
@@ -152,7 +164,7 @@ class ResultsPanel(QWidget):
             began, results = time.thread_time(), source()
             figure = figure_of(results, experiment, view)
             progress(0.5)
-            table = _table(title, results, experiment, view, order)
+            table = _table(title, results, experiment, view, problem, order)
             notes = result_notes(results, experiment)
             return _Shown(results, figure, table, notes, time.thread_time() - began)
 
@@ -165,9 +177,10 @@ class ResultsPanel(QWidget):
         self.warning.setVisible(bool(notes))
         self.figure_view.show_figure(figure)
         waiting = "No run of this problem has ended yet." if results.missing else ""
-        self.caption.setText(
-            waiting or "No run gives these values." if figure.empty else figure.caption
-        )
+        # A figure across problems says why it is empty.
+        reason = figure.caption if self.bar.view.kind in ACROSS_PROBLEMS else ""
+        empty = reason or waiting or "No run gives these values."
+        self.caption.setText(empty if figure.empty else figure.caption)
         self.table_view.show_table(table)
         header, listing = self.table_view.horizontalHeader(), isinstance(table.rows, RunList)
         header.setSortIndicatorShown(listing)
@@ -193,6 +206,8 @@ class ResultsPanel(QWidget):
         asked = self.explain.isChecked()
         wordy = place >= 0 and len(table.rows[place][-1]) > _SHORT_CELL and not asked
         self.detail.setText((table.rows[place][-1] if wordy else table.note)[:900])
+        self.heading.setText(table.headline)
+        self.heading.setVisible(bool(table.headline))
         # A long note would take the room of the rows that it explains.
         is_long = len(table.note) > _SHORT_NOTE
         self.explain.setVisible(is_long)
@@ -207,7 +222,11 @@ class ResultsPanel(QWidget):
     @Slot(QModelIndex)
     def _activate(self, index: QModelIndex) -> None:
         if self.table_view.table.title == "Summary":
-            self._list_runs(self.bar.experiment.on(self.bar.view.problem)[index.row()].index)
+            self._list_runs(self.bar.experiment.on(self.bar.problem)[index.row()].index)
+        elif TABLES[self.tabs.currentIndex()] == ACROSS:
+            row = Grid(self.bar.experiment).rows.get(self.table_view.table.rows[index.row()][0])
+            if row:
+                self.bar.show_problem(next(iter(row.values())).problem)
         else:
             self.open_selected()
 
@@ -224,17 +243,24 @@ class ResultsPanel(QWidget):
 
 
 def _table(
-    title: str, results: Results, experiment: Experiment, view: View, order: Order
+    title: str, results: Results, experiment: Experiment, view: View, problem: str, order: Order
 ) -> tables.ResultTable:
+    if title == ACROSS:
+        if not Grid(experiment).is_table:
+            note = f"It takes several problems, and at most {MOST_COLUMNS} setups on each."
+            return replace(NO_TABLE, note=note)
+        return across_table(
+            results, experiment, View("table", "", view.shown_measure, average=view.average)
+        )
     if title == "Runs":
-        return RunList(results, experiment, view.problem, order).table
+        return RunList(results, experiment, problem, order).table
     if title == "Differences":
-        return differences_table(experiment, view.problem)
+        return differences_table(experiment, problem)
     if title == "Paper":
         return tables.claims_table(results, experiment)
     if title == "Tests":
         measures = dict.fromkeys((*experiment.tests, view.measure))
-        table = tables.tests_table(results, experiment, measures, view.problem)
+        table = tables.tests_table(results, experiment, measures, problem)
     else:
-        table = tables.summary_table(results, experiment, view.problem)
-    return table.only(view.problem)
+        table = tables.summary_table(results, experiment, problem)
+    return table.only(problem)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QApplication, QTableView
 
 from engine.studies.analysis.tables import ResultTable
 from muga_gui.style import theme
@@ -14,6 +14,7 @@ from muga_gui.widgets.text import tooltip
 _ROLE = Qt.ItemDataRole
 _MEASURED_ROWS = 24
 _WIDEST_LETTERS = 80
+_BOLD = 1.12  # bold letters are about this much wider
 NO_TABLE = ResultTable("", (), (), range(0))
 
 
@@ -34,6 +35,12 @@ class _Model(QAbstractTableModel):
             return tooltip(table.rows[index.row()][index.column()])
         if role == _ROLE.TextAlignmentRole:
             return self._alignment(index.column())
+        if role == _ROLE.FontRole and (index.row(), index.column()) in table.best:
+            font = QFont(QApplication.font())
+            font.setBold(True)
+            return font
+        if role == _ROLE.BackgroundRole and index.row() >= len(table.rows) - table.totals:
+            return theme.tint(theme.colours.muted, 0.12)
         if (
             role == _ROLE.ForegroundRole
             and table.marks
@@ -91,6 +98,7 @@ class TableView(CompactTable):
         table, metrics = self.table, self.fontMetrics()
         step = max(1, len(table.rows) // _MEASURED_ROWS)
         rows = [table.headings, *(table.rows[row] for row in range(0, len(table.rows), step))]
+        rows += (table.rows[-1 - row] for row in range(table.totals))
         order, header = list(range(len(table.headings))), self.horizontalHeader()
         if table.title == "Tests":  # the verdict must not be what scrolls out of sight
             order.insert(table.numeric.start, order.pop())
@@ -101,4 +109,4 @@ class TableView(CompactTable):
         for column, texts in enumerate(zip(*rows, strict=True)):
             letters = _WIDEST_LETTERS // 2 if column == stretched else _WIDEST_LETTERS
             width = max(metrics.horizontalAdvance(text[:letters]) for text in texts)
-            self.setColumnWidth(column, width + 22)
+            self.setColumnWidth(column, round(width * (_BOLD if table.best else 1)) + 22)
