@@ -22,6 +22,7 @@ def make_record(
                 return None
             if len(news := simulation.take_improvements()):
                 found.append(news)
+    found.append(simulation.take_improvements())  # of a generation that the budget cut short
     final = simulation.snapshot()
     last = np.array([[final.statistics[name]] for name in simulation.columns])
     logged = simulation.log.table

@@ -53,7 +53,8 @@ def completed(improvements: FloatMatrix, problem: Problem, summary: Summary) -> 
     It is dated by the end of its run.
     """
     best = summary["best_fitness"]
-    is_exact = not (problem.noisy or has_undeclared_noise([summary]))
+    is_noisy = problem.noisy or has_undeclared_noise([summary])
+    is_exact = not (is_noisy or is_dated_by_generation(improvements))
     if best is None or not is_exact or problem.sign * best <= problem.sign * improvements[1, -1]:
         return improvements
     return np.column_stack((improvements, (summary["evaluations"], best)))

@@ -98,9 +98,9 @@ def test_a_function_that_does_not_exist_is_refused(ioh, keys, message):
 def test_a_run_on_islands_rewinds(ioh):
     setup = setup_of(10_000, name="pbo", function=19).changed({"islands.count": 2})
     timeline = Timeline(setup)
-    timeline.step(3)
+    timeline.reach(3)
     earlier = timeline.snapshot().summary
-    timeline.step(4)
+    timeline.reach(7)
     timeline.seek(3)
     assert timeline.snapshot().summary | {"seconds": 0} == earlier | {"seconds": 0}
 
