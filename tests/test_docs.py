@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import engine
 from engine.teaching.lessons.lesson import read_lesson
 from muga_gui.shell.tabs import TABS
+from muga_gui.widgets.manual import anchor, outline
 from scripts import reference
 
 ROOT = Path(__file__).parents[1]
@@ -24,14 +26,30 @@ def test_the_reference_is_up_to_date():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https:)([\w./-]+)", page.read_text("utf-8"))
+    links = re.findall(r"(?:\]\(|src=.)(?!https:)([\w./-]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readme_lists_every_page_and_each_workspace_has_one():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
-    assert listed == {page.name for page in PAGES[1:]}
-    assert {tab.help_page for tab in TABS.values()} <= listed
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_lead_somewhere(page):
+    for name, heading in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8")):
+        text = (page.parent / (name or page.name)).read_text("utf-8")
+        assert heading in map(anchor, re.findall(r"^#+ (.+)", text, re.MULTILINE)), name
+
+
+def test_the_contents_list_every_page_and_each_workspace_has_one():
+    listed = [page for _, page in outline() if page]
+    assert sorted(listed) == sorted(page.name for page in PAGES[1:])
+    assert {tab.help_page for tab in TABS.values()} <= set(listed)
+    assert "(docs/README.md)" in PAGES[0].read_text("utf-8")
+
+
+def test_each_part_begins_with_a_picture_and_the_readme_leads_there():
+    first_pages = [page for (_, before), (_, page) in pairwise(outline()) if not before]
+    assert len(first_pages) == 6
+    for page in first_pages:
+        assert "](images/" in (ROOT / "docs" / page).read_text("utf-8")
+        assert f"(docs/{page})" in PAGES[0].read_text("utf-8")
 
 
 def test_what_the_examples_import_exists():

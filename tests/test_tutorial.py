@@ -37,7 +37,7 @@ def test_the_tutorial_does_what_it_says(tmp_path, monkeypatch, muga, capsys):
                 f"{expected}...", output + "\n.", LOOSELY
             ), output
             ran.append(arguments[0])
-    assert ran == ["run", "run", "check", "look.py", "look.py", "check", "study"]
+    assert ran == ["run", "check", "look.py", "look.py", "check", "run", "study"]
     assert Path("results/report.html").exists()
 
 

@@ -8,7 +8,7 @@ import engine
 import resources
 from muga_gui.shell.tabs import TABS
 from muga_gui.shell.window import Feature, Window
-from muga_gui.widgets.manual import Manual
+from muga_gui.widgets.manual import CONTENTS, Manual
 
 _ABOUT = f"""<h3>MuGA {engine.__version__}</h3>
 <p>A simulator for genetic algorithms whose populations are multisets.</p>
@@ -28,6 +28,7 @@ class Help(Feature):
         about = partial(QMessageBox.about, window.menuBar(), "About MuGA", _ABOUT)
         add = partial(window.commands.add, "Help")
         add("&Help for this workspace", "F1", self._show_page, icon="help")
+        add("&Contents of the manual", "Ctrl+Shift+H", partial(self._show_page, CONTENTS))
         add("&User guide", "Shift+F1", partial(self._show_page, "user-guide.md"))
         add("&Glossary", "Alt+Shift+F1", partial(self._show_page, "glossary.md"))
         add("Start &lesson 1", "Ctrl+F1", self._start_lessons)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl, Slot
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
+    QFont,
     QImage,
     QTextBlock,
     QTextCursor,
@@ -14,25 +15,25 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 import resources
 from muga_gui.style import theme
 from muga_gui.widgets.dialogs import Dialog
 from muga_gui.widgets.layout import Split, card, fill
 
-_FIRST = (
-    "user-guide.md",
-    "glossary.md",
-    "lessons.md",
-    "multiset.md",
-    "step-through.md",
-    "debugger.md",
-)
+CONTENTS = "README.md"
 _PICTURE_WIDTH = 700
 
 
-def _anchor(heading: str) -> str:
+def outline() -> list[tuple[str, str]]:
+    """Return each title of the contents page with its file. The title of a part has no file."""
+    text = (resources.MANUAL / CONTENTS).read_text("utf-8")
+    found = re.findall(r"^## (.+)|^- \[(.+?)\]\((.+?)\)", text, re.MULTILINE)
+    return [("Contents", CONTENTS), *((part or title, page) for part, title, page in found)]
+
+
+def anchor(heading: str) -> str:
     """Return the name by which a Markdown link refers to a heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
@@ -71,9 +72,7 @@ class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "MuGA manual")
         self.setWindowFlags(Qt.WindowType.Window)
-        names = sorted(path.name for path in resources.MANUAL.glob("*.md"))
-        self._pages = [name for name in _FIRST if name in names]
-        self._pages += [name for name in names if name not in _FIRST]
+        self._pages: list[str] = []
         self.contents, self.browser = QListWidget(), _Browser()
         self.contents.setAccessibleName("Pages")
         self.contents.setWordWrap(True)
@@ -81,9 +80,14 @@ class Manual(Dialog):
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._headings: dict[str, QTextBlock] = {}
         self.browser.setAccessibleName("Page")
-        for name in self._pages:
-            title = (resources.MANUAL / name).read_text("utf-8").partition("\n")[0]
-            self.contents.addItem(title.lstrip("# "))
+        bold = QFont()
+        bold.setBold(True)
+        for title, page in outline():
+            self._pages.append(page)
+            item = QListWidgetItem(title if page else title.upper(), self.contents)
+            if not page:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+                item.setFont(bold)
         self.browser.setOpenLinks(False)
         self.browser.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(self._show_row)
@@ -113,7 +117,7 @@ class Manual(Dialog):
         block, self._headings = document.begin(), {}
         while block.isValid():
             if (style := block.blockFormat()).headingLevel():
-                self._headings[_anchor(block.text())] = block
+                self._headings[anchor(block.text())] = block
                 style.setTopMargin(16)
                 style.setBottomMargin(6)
                 QTextCursor(block).setBlockFormat(style)
@@ -127,7 +131,7 @@ class Manual(Dialog):
         if link.scheme() == "https":
             QDesktopServices.openUrl(link)
             return
-        if link.path() in self._pages:
+        if link.path() and link.path() in self._pages:
             self.show_page(link.path())
         if (heading := self._headings.get(link.fragment())) is not None:
             place = self.browser.document().documentLayout().blockBoundingRect(heading)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEventLoop, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QImage, QKeySequence, QShortcut
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
@@ -167,6 +168,18 @@ def test_a_link_in_the_manual_goes_to_its_heading(window):
     window.commands["User guide"].trigger()
     manual = window.findChild(Manual)
     manual.browser.anchorClicked.emit(QUrl("user-guide.md#the-view-menu"))
+    assert manual.browser.verticalScrollBar().value() > 0
+
+
+def test_the_manual_lists_its_pages_by_part_and_the_contents_lead_to_them(window):
+    window.commands["Contents of the manual"].trigger()
+    manual = window.findChild(Manual)
+    assert manual.browser.toPlainText().startswith("The MuGA manual")
+    QTest.keyClick(manual.contents, Qt.Key.Key_Down)  # It passes over the title of the part.
+    assert manual.browser.toPlainText().startswith("User guide")
+    manual.browser.anchorClicked.emit(QUrl("studies.md"))
+    manual.browser.anchorClicked.emit(QUrl("#measures"))
+    assert manual.contents.item(manual.contents.currentRow() - 1).text() == "RUN A STUDY"
     assert manual.browser.verticalScrollBar().value() > 0
 
 
