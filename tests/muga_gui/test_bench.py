@@ -41,7 +41,7 @@ def edit_cell(qtbot, table, row, column, text):
     editor = table.indexWidget(index)
     assert isinstance(editor, QLineEdit)
     type_into(qtbot, editor, text)
-    qtbot.wait(50)
+    qtbot.waitUntil(lambda: table.indexWidget(index) is None, timeout=PATIENCE)
 
 
 def figure(bench, key, side=0):
