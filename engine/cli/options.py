@@ -28,6 +28,12 @@ Plugins = Annotated[
 Force = Annotated[
     bool, typer.Option("--force", help="Let an output replace a file that is not its own.")
 ]
+ExerciseSource = Annotated[
+    str, typer.Argument(metavar="EXERCISE", help="An exercise file, or a name: one-generation.")
+]
+ClassCode = Annotated[
+    str, typer.Option("--class", metavar="CODE", help="Each class code gives other numbers.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -20,6 +20,7 @@ from engine.playback.tables import Entry, Tables
 Genes = NDArray[Any]
 """A genotype with an element for each gene."""
 T = TypeVar("T")
+BY_CHOICE = " This draw was made by choice."
 
 
 class Change(NamedTuple):
@@ -120,7 +121,7 @@ class Work:
         """Close a step, with the draws taken and the genes written since the last one."""
         draws, changes, self._used, self._changes = self._used, self._changes, [], []
         if any(each.chosen and not each.is_toss for each in draws):
-            text += " This draw was made by choice."
+            text += BY_CHOICE
         return Step(title, text, figure, draws, changes, outcome)
 
     def conclusion(self, outcome: Entry | None = None) -> Step:

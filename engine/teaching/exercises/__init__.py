@@ -1,0 +1,1 @@
+"""Exercises: questions made from real runs, with other numbers for each student."""

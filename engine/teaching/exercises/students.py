@@ -1,0 +1,161 @@
+"""Who a student is, and the tables that name students: rosters and hand-ins."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.problems.files.contents import ProblemFile
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, clean_name
+from engine.problems.files.workbooks import is_workbook, read_sheets
+from engine.support.errors import InputError
+from engine.support.files import DataFile
+from engine.support.wording import listing
+
+MAX_STUDENTS, MAX_NAME = 5000, 200
+MAX_BYTES = 16 << 20
+_DELIMITERS = "\t;,"
+"""A table of one column is split at the first, so that a name may hold the others."""
+_KEPT_AS_TEXT = re.compile(r"""='?"(.*)"|'(\s*[-=+@0-9].*)""", re.DOTALL)
+"""The two ways to keep a spreadsheet from taking text for a number or a formula."""
+
+
+def identity(name: str) -> str:
+    """What is left of a name without its case, its spacing and its way of writing accents."""
+    if name.isascii():
+        return clean_name(name.lower())
+    visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
+    folded = unicodedata.normalize("NFKC", visible).casefold().replace("’", "'")
+    return clean_name(unicodedata.normalize("NFKC", folded))
+
+
+class Record(NamedTuple):
+    place: str
+    """The file and the line, for messages."""
+    cells: dict[str, str]
+    """The cells by their headings, which are in lower case."""
+    surplus: str
+    """Any cells beyond the last heading, as they were written."""
+
+
+def records(path: Path, needed: Sequence[str]) -> list[Record]:
+    """The rows below the headings, of a text file or of every sheet of a workbook that has them."""
+    file, source = DataFile.read(path), str(path)
+    if len(file.content) > MAX_BYTES:
+        raise InputError(f"{source}: larger than the limit of {MAX_BYTES >> 20} MB.")
+    if is_workbook(file.content):
+        sheets = read_sheets(source, file.content, legacy=False)
+        found = [_records(sheet, needed) for sheet in sheets]
+        if any(each is not None for each in found):
+            return [record for each in found for record in each or ()]
+    else:
+        content = ProblemFile(file, legacy=False)
+        content.name = source  # Hand-ins in different folders often have the same name.
+        text, fault = content.text, None
+        for delimiter in _DELIMITERS:
+            try:
+                rows = _records(CellTable.of_text(source, text, delimiter), needed)
+            except InputError as error:  # Quotation marks may make sense with another delimiter.
+                fault = error
+                continue
+            if rows is not None:
+                return rows
+        if fault and all(name in text.casefold() for name in needed):
+            raise fault
+    names = listing(repr(name) for name in needed)
+    raise InputError(
+        f"{source}: no row at the top has the heading{'s' * (len(needed) > 1)} {names}."
+    )
+
+
+def _records(table: CellTable, needed: Sequence[str]) -> list[Record] | None:
+    for number, row in enumerate(table.rows[:SAMPLE_ROWS]):
+        headings = [*map(identity, row.cells)]
+        if set(needed) <= set(headings):
+            if twice := next((name for name in needed if headings.count(name) > 1), None):
+                raise table.error(row, f"two columns are headed {twice!r}. Remove one.")
+            return [*_below(table, number, headings)]
+    return None
+
+
+def _below(table: CellTable, heading_row: int, headings: list[str]) -> Iterator[Record]:
+    for row in table.rows[heading_row + 1 :]:
+        if [*map(identity, row.cells)] != headings:  # Files that were joined repeat their headings.
+            cells = {name: _plain(row.cell(column)) for column, name in enumerate(headings)}
+            surplus = table.delimiter.join(["", *row.cells[len(headings) :]]) * bool(
+                table.delimiter
+            )
+            yield Record(f"{table.source}, {table.row_name} {row.line}", cells, surplus)
+
+
+def _plain(cell: str) -> str:
+    found = _KEPT_AS_TEXT.fullmatch(cell)
+    return (found[1] or found[2] or "").strip() if found else cell
+
+
+def flaw_of_student(student: str) -> str:
+    """Why a cell cannot name a student, or nothing if it can."""
+    if not identity(student):
+        return "the student is missing."
+    if len(student) > MAX_NAME:
+        return f"the student's name is longer than {MAX_NAME} characters."
+    if re.fullmatch(r"\d[.,]\d+e\+\d+", student, re.IGNORECASE):
+        return (
+            f"a spreadsheet has shortened the student's number to {student}. Format the column as "
+            "text, and enter the numbers again."
+        )
+    return ""
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    """The name or number from which the questions are drawn."""
+    name: str = ""
+    """The roster's `name`, which is only shown."""
+
+
+class Roster:
+    def __init__(self, path: Path) -> None:
+        self.path, self._students = path, dict[str, Student]()
+        places: dict[str, str] = {}
+        for place, cells, surplus in records(path, ["student"]):
+            student = Student(clean_name(cells["student"]), clean_name(cells.get("name", "")))
+            key, flaw = identity(student.id), flaw_of_student(student.id)
+            if surplus:
+                flaw = (
+                    "it has more cells than headings. Put a name with a comma in quotation marks."
+                )
+            if key in places:
+                flaw = (
+                    f"{student.id!r} is also in {places[key]}. Each student needs a name or number "
+                    "of their own."
+                )
+            if len(places) == MAX_STUDENTS:
+                flaw = f"a roster may have {MAX_STUDENTS:,} students at most."
+            if flaw:
+                raise InputError(f"{place}: {flaw}")
+            self._students[key], places[key] = student, place.removeprefix(f"{path}, ")
+        if not places:
+            raise InputError(f"{path}: there are no students below the heading.")
+        self.students = [*self._students.values()]
+
+    @property
+    def notes(self) -> list[str]:
+        lengths = {len(key) for key in self._students if key.isdigit()}
+        if len(lengths) < 2 or max(lengths) < 4 or any(key[0] == "0" for key in self._students):
+            return []
+        return [
+            f"The student numbers in {self.path} differ in length. If a spreadsheet has dropped "
+            "their leading zeros, put them back: 0123 and 123 get different questions."
+        ]
+
+    def find(self, given: str) -> Student | None:
+        """A number is also found with other leading zeros, if only one student's then fits."""
+        key = identity(given)
+        if key in self._students or not key.isdigit():
+            return self._students.get(key)
+        fitting = [s for own, s in self._students.items() if own.lstrip("0") == key.lstrip("0")]
+        return fitting[0] if len(fitting) == 1 else None
