@@ -47,11 +47,17 @@ class Files(Feature):
             )  # fmt: skip
 
     def _open_toml(self, path: Path) -> None:
-        """Setups, lessons and studies share a suffix, so the content decides."""
+        """Setups, lessons, exercises and studies share a suffix, so the content decides."""
 
         def route(document: dict[str, Any]) -> None:
-            if "page" in document:
+            if "question" in document and "page" not in document:
+                self._window.open_workspace("homework", path)
+            elif "page" in document:
                 self._window.open_workspace("lessons", path)
+                if "question" in document:
+                    answer = partial(self._window.open_workspace, "homework", path)
+                    offer = "Open in Homework", answer
+                    self._window.notices.show_info(f"{path.name} also has questions.", offer)
             elif document.keys() & {"runs", "problems", "algorithms", "sweep", "experiments"}:
                 self._window.open_workspace("studies", path)
             else:

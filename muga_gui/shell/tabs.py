@@ -43,6 +43,9 @@ TABS = {
         "Lessons", "lessons.md", "Predict what a run will do, and then watch it.",
         shows_the_run=True,
     ),
+    "homework": Tab(
+        "Homework", "homework.md", "Practise, answer for credit, or set and mark homework.",
+    ),
 }
 # fmt: on
 """The keys are packages in `workspaces`. Each one's `WORKSPACE` is built when first shown."""
