@@ -51,6 +51,12 @@ PROBLEMS = {
     },
 }
 
+# These are the stages for long or noisy problems. `benchmarks.bbob` measures the portfolio.
+_WITHOUT_PORTFOLIO = {
+    "breeding": {"name": "mating"},
+    "replacement": {"name": "restricted-tournament", "window": 4},
+    "extinction": {"name": "lost-patience"},
+}
 _ANY_ENCODING = [
     ("population.size", 128),
     ("replacement.name", "tournament"),
@@ -93,7 +99,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=10, help="for each setup and problem")
     runs = parser.parse_args().runs
     for encoding, problems in PROBLEMS.items():
-        setups = [engine.load({"problem": p, "record": {"every": 1000}}) for p in problems.values()]
+        tables = {"record": {"every": 1000}, **(_WITHOUT_PORTFOLIO if encoding == "reals" else {})}
+        setups = [engine.load({"problem": each, **tables}) for each in problems.values()]
         print(f"\n| Change to the default for {encoding} | Cost | {' | '.join(problems)} |")
         print(f"|---|{'--:|' * (1 + len(problems))}")
         variants = {"none": {}} | {

@@ -17,11 +17,14 @@ def setup_with(encoding="bits", kind="multiset", **tables):
     named = {
         "problem": PROBLEMS[encoding],
         "population": {"kind": kind, "size": 12, "offspring": 11, "radius": 0},
+        "breeding": "mating",
         "selection": "tournament",
         "replacement": "tournament",
         "stop": {"generations": 12},
     }
     if encoding == "bits":
         named |= {"crossover": "n-point", "mutation": "bit-flip"}
+    if encoding == "reals":
+        named |= {"extinction": "lost-patience"}
     document = {k: {"name": v} if isinstance(v, str) else v for k, v in (named | tables).items()}
     return engine.load({"seed": 1, **document})

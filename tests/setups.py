@@ -36,6 +36,7 @@ _FREQUENT_EXTINCTIONS = {
     "periodic": {"period": 3, "kill": 0.5, "reseed": True},
     "low-diversity": {"threshold": 0.6},
     "power-law": {"rate": 0.5},
+    "convergence": {"patience": 0, "gap_share": 1},
     "lost-patience": {"generations": 1, "patience": 0},
 }
 

@@ -8,11 +8,11 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from engine.compiler.structs import Floats
+from engine.compiler.structs import Floats, Struct
 
 Span = tuple[int, int]
 """Where a column starts and ends among a row's values. `Population.column` takes it."""
@@ -69,19 +69,45 @@ class Prepared:
     """Whether that function takes the problem in place of the run."""
 
 
+class StateGroup(Struct):
+    """Pieces of state that a kernel receives as one parameter. Each field declares a `State`."""
+
+    def __init__(self, state_of: Callable[[str], Floats]) -> None:
+        super().__init__()
+        for name in self.layout:
+            setattr(self, name, state_of(name))
+
+
 D = TypeVar("D", bound=Declaration | Prepared)
 
 
 @lru_cache(maxsize=512)
 def declared(function: Callable[..., Any], kind: type[D]) -> dict[str, D]:
-    """A function's parameters that have this kind of declaration, by name."""
+    """A function's parameters, and its groups' fields, that have this kind of declaration."""
+    annotations = _annotations_of(function)
+    for group in groups_of(function).values():
+        annotations += get_type_hints(group, include_extras=True).items()
     return {
         name: extra
-        for name, parameter in inspect.signature(function).parameters.items()
-        if get_origin(parameter.annotation) is Annotated
-        for extra in get_args(parameter.annotation)
+        for name, annotation in annotations
+        if get_origin(annotation) is Annotated
+        for extra in get_args(annotation)
         if isinstance(extra, kind)
     }
+
+
+@lru_cache(maxsize=512)
+def groups_of(function: Callable[..., Any]) -> dict[str, type[StateGroup]]:
+    return {
+        name: annotation
+        for name, annotation in _annotations_of(function)
+        if isinstance(annotation, type) and issubclass(annotation, StateGroup)
+    }
+
+
+def _annotations_of(function: Callable[..., Any]) -> list[tuple[str, Any]]:
+    parameters = inspect.signature(function).parameters
+    return [(name, parameter.annotation) for name, parameter in parameters.items()]
 
 
 class Layout:

@@ -158,3 +158,13 @@ class Detail(IntEnum):
     LAUNCH = auto()  # the particle has been given its first velocity
     FLIGHT_GENE = auto()  # position, old place, old velocity, new velocity, place within bounds
     FLIGHT = auto()  # row of the leader, neighbours on each side or 0 for all, the three factors
+    # Eras that each have their own method.
+    ACCOUNT = auto()  # kind of era, the children that it has bred, its share
+    ERA = auto()  # kind of era that begins
+    HANDOVER = auto()  # kind of era, the children that it has bred before CMA-ES takes over
+    ARCHIVED_CENTRE = auto()  # step size of a distribution that starts at the archive's best row
+    # The children's spread in fitness, their gap to the best so far, the spread that is too small,
+    # the generations that it has been so, and those that are needed.
+    SETTLING = auto()
+    STANDSTILL = auto()  # generations without a better best or median child, those that are needed
+    OVERTIME = auto()  # generations since the last extinction, the most that an era may take

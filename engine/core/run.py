@@ -86,6 +86,8 @@ class Run(Struct):
     size: int
     initial_size: int  # of the first population, which then grows to `size`
     offspring_size: int
+    most_children: int  # that a breeding operator may ask for, by raising `offspring_size`
+    is_offspring_fixed: bool  # the setup gives a number, which no operator should raise
     radius: float
     sign: float
     optimal_score: float

@@ -72,7 +72,7 @@ class Note(IntEnum):
     CHARGE = auto()  # evaluations that the work of a crossover counts as
     MUTATE = auto()  # row of the brood, clone number
     BIRTH = auto()  # rows of the population that a bred child began as and mated with, or -1
-    LEARN = auto()  # an operator has changed its state, as the details before this note say
+    LEARN = auto()  # an operator has changed its state, as the details say; 1 if it picks a method
     REPAIR = auto()  # row of the brood
     IMPROVE = auto()  # row of the brood, evaluations that its local search took
     REJECT = auto()  # row of the brood

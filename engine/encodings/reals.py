@@ -110,6 +110,12 @@ class Reals(Encoding):
             "mutation": {"name": "multiscale", "probability": 0.15},
             "replacement": {"name": "restricted-tournament", "window": 4},
         },
+        # With constraints, noise or very many genes, the stages above do better.
+        "recommended, plain": {
+            "breeding": {"name": "portfolio"},
+            "replacement": {"name": "one-to-one"},
+            "extinction": {"name": "convergence"},
+        },
         "textbook": {"crossover": {"name": "blend"}, "mutation": {"name": "gaussian"}},
     }
     gene_type = np.float64

@@ -11,15 +11,14 @@ It differs from the tutorial in three ways.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
-from engine.compiler.elementary import log
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats, Ints, Struct
 from engine.compiler.words import rarely
-from engine.core.declarations import Column, Prepared, Span, State
+from engine.core.declarations import Column, Prepared, Span, State, StateGroup
 from engine.core.details import Detail
 from engine.core.draws import quick_normal
 from engine.core.parameters import Param
@@ -41,6 +40,8 @@ class CmaSettings(Struct):
     """The tutorial's default settings, and working space."""
 
     n: int
+    children: int  # λ, for which the numbers from here to `c_mu` were worked out
+    ranks: int  # the rows that are learnt from
     mu: int
     weights: Floats  # one for each rank; those from mu on are not positive
     mu_eff: float
@@ -68,45 +69,71 @@ class CmaSettings(Struct):
         self.inverse_spans = 1 / np.maximum(self.spans, 1e-300)
         n = self.n = len(self.genes)
         self.longest_other, self.longest_drawn = math.sqrt(n) + 2 * n / (n + 2), math.sqrt(n) + 10
-        # With more children than places, only the best are left to learn from.
-        children = max(2, run.size, run.offspring_size)
-        raw = [log((children + 1) / 2) - log(rank + 1) for rank in range(children)]
-        self.mu = min(children // 2, run.size)
-        good, bad = raw[: self.mu], raw[children // 2 :]
-        mu_eff = self.mu_eff = _effective_count(good)
-        self.c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
-        self.d_sigma = 1 + 2 * max(0, math.sqrt(max(0, mu_eff - 1) / (n + 1)) - 1) + self.c_sigma
-        self.c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n)
-        c_1 = self.c_1 = 2 / ((n + 1.3) * (n + 1.3) + mu_eff)
-        c_mu = 2 * (0.25 + mu_eff + 1 / mu_eff - 2) / ((n + 2) * (n + 2) + mu_eff)
-        c_mu = self.c_mu = min(1 - c_1, c_mu)
         self.chi_n = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
-        alpha = min(
-            1 + c_1 / c_mu,
-            1 + 2 * _effective_count(bad) / (mu_eff + 2),
-            (1 - c_1 - c_mu) / (n * c_mu),
-        )
-        self.weights = np.array(good) / math.fsum(good)
-        if run.size == children:
-            self.weights = np.append(self.weights, -alpha * np.array(bad) / math.fsum(bad))
-        ranks = len(self.weights)
-        self.y, self.z = np.zeros((n, ranks)), np.zeros((ranks, n))
-        self.is_as_drawn = np.zeros(ranks, np.int64)
-        self.rank_weights, self.weighted = np.zeros(ranks), np.zeros(ranks)
+        room = max(2, run.size, run.most_children)
+        self.y, self.z = np.zeros((n, room)), np.zeros((room, n))
+        self.is_as_drawn = np.zeros(room, np.int64)
+        self.weights, self.rank_weights, self.weighted = np.zeros((3, room))
 
 
-def _effective_count(weights: list[float]) -> float:
-    total = math.fsum(weights)
-    return total * total / math.fsum(each * each for each in weights)
+@kernel
+def set_children(s: CmaSettings, children: int, survivors: int) -> None:
+    """Work out the settings for λ children, of which only the survivors are left to learn from."""
+    mu = min(children // 2, survivors)
+    ranks = children if survivors == children else mu
+    if s.children == children and s.ranks == ranks:
+        return
+    s.children, s.ranks, s.mu, n = children, ranks, mu, s.n
+    for rank in range(children):
+        s.weights[rank] = math.log((children + 1) / 2) - math.log(rank + 1)
+    good, bad = s.weights[:mu], s.weights[children // 2 : children]
+    mu_eff = s.mu_eff = _normalise(good, 1.0)
+    s.c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
+    s.d_sigma = 1 + 2 * max(0.0, math.sqrt(max(0.0, mu_eff - 1) / (n + 1)) - 1) + s.c_sigma
+    s.c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n)
+    c_1 = s.c_1 = 2 / ((n + 1.3) * (n + 1.3) + mu_eff)
+    c_mu = 2 * (0.25 + mu_eff + 1 / mu_eff - 2) / ((n + 2) * (n + 2) + mu_eff)
+    c_mu = s.c_mu = min(1 - c_1, c_mu)
+    alpha = min(1 + c_1 / c_mu, 1 + 2 * _normalise(bad, -1.0) / (mu_eff + 2))
+    _normalise(bad, -min(alpha, (1 - c_1 - c_mu) / (n * c_mu)))
 
 
-class Distribution(NamedTuple):
-    m: Floats
-    sigma: Floats
-    c: Floats
-    a: Floats
-    p_c: Floats
-    p_sigma: Floats
+@kernel
+def _normalise(weights: Floats, wanted: float) -> float:
+    """Scale the weights to that sum. Returns the number of equal weights that they are worth."""
+    total, squares = 0.0, dot(weights, weights, len(weights))
+    for weight in weights:
+        total += weight
+    for rank in range(len(weights)):
+        weights[rank] *= wanted / total
+    return total * total / squares if squares > 0 else 0.0
+
+
+class Distribution(StateGroup):
+    """In the tutorial, the fields after the first are m, σ, C, A, p_c and p_σ."""
+
+    age: Annotated[Floats, State("The generations sampled since the start.", resets=True)]
+    mean: Annotated[Floats, State("The centre of the distribution, m.", size=int)]
+    step_size: Annotated[Floats, State("σ, as a share of each range.", math.nan, plotted=True)]
+    covariance: Annotated[Floats, State("The lower triangle of C, by rows.", size=triangle_size)]
+    factor: Annotated[Floats, State("The triangular A with A Aᵀ = C.", size=triangle_size)]
+    path: Annotated[Floats, State("The mean's recent steps, which stretch C.", size=int)]
+    step_path: Annotated[Floats, State("The same without C's shape. It sets σ.", size=int)]
+
+
+Settings = Annotated[CmaSettings, Prepared(CmaSettings)]
+DrawnColumn = Annotated[
+    Span, Column("The sum of the step that was drawn, which shows any change.", shown=False)
+]
+DrawnPointColumn = Annotated[
+    Span,
+    Column("That sum, then the point before any bound.", size=lambda genes: genes + 1, shown=False),
+]
+"""With this as `drawn`, a child that a bound has reflected counts as the point that was drawn.
+
+The bound is then a mirror, and an optimum on it is the bottom of a valley like any other.
+Otherwise steps towards a bound look short, and σ shrinks before the mean has arrived.
+"""
 
 
 @breeding(Reals, max_length=MAX_GENES)
@@ -114,17 +141,9 @@ def cma_es(
     run: Run,
     parents: Population,
     children: Population,
-    s: Annotated[CmaSettings, Prepared(CmaSettings)],
-    drawn: Annotated[
-        Span, Column("The sum of the step that was drawn, which shows any change.", shown=False)
-    ],
-    age: Annotated[Floats, State("The generations sampled since the start.", resets=True)],
-    mean: Annotated[Floats, State("The centre of the distribution, m.", size=int)],
-    step_size: Annotated[Floats, State("σ, as a share of each range.", math.nan, plotted=True)],
-    covariance: Annotated[Floats, State("The lower triangle of C, by rows.", size=triangle_size)],
-    factor: Annotated[Floats, State("The triangular A with A Aᵀ = C.", size=triangle_size)],
-    path: Annotated[Floats, State("The mean's recent steps, which stretch C.", size=int)],
-    step_path: Annotated[Floats, State("The same without C's shape. It sets σ.", size=int)],
+    s: Settings,
+    drawn: DrawnColumn,
+    d: Distribution,
     first_step: FirstStep = 0.3,
     active: Annotated[bool, Param("Whether C also shrinks towards the worst children.")] = True,
     bounds: BoundsParameter = Bounds.REFLECT,
@@ -135,60 +154,72 @@ def cma_es(
     after an extinction. It takes up to 500 genes.
     """
     run.note(Note.STAGE, Stage.BREEDING)
-    d = Distribution(mean, step_size, covariance, factor, path, step_path)
     if run.breeding_round == 0:
-        if age[0] == 0:
-            _start(run, parents, s, d, first_step)
+        set_children(s, max(2, run.size, run.offspring_size), run.size)
+        if d.age[0] == 0:
+            best = parents.best_row()
+            start(run, s, d, parents.reals[best], first_step)
+            run.trace.detail(Detail.FIRST_DISTRIBUTION, best, first_step)
         else:
-            _learn(run, parents, s, d, age[0], active, drawn)
+            learn(run, parents, s, d, active, drawn)
         run.note(Note.LEARN)
-        age[0] += 1
+        d.age[0] += 1
+    sample_children(run, children, s, d, drawn, bounds)
+
+
+@kernel
+def start(run: Run, s: CmaSettings, d: Distribution, centre: Floats, sigma: float) -> None:
+    """Forget all that was learnt. `sigma` is a share of each range."""
+    for gene in range(run.length):
+        d.mean[gene], d.path[gene], d.step_path[gene] = centre[gene], 0.0, 0.0
+    d.step_size[0], d.covariance[:], d.factor[:] = sigma, 0.0, 0.0
+    for i in range(run.length):
+        row_of(d.covariance, i)[i] = row_of(d.factor, i)[i] = 1.0
+    _note_ellipse(run, s, d)
+
+
+@kernel
+def sample_children(
+    run: Run, children: Population, s: CmaSettings, d: Distribution, drawn: Span, bounds: Bounds
+) -> None:
     while children.support < run.offspring_size:
         child = begin_child(run, children, NO_PARENT)
-        children.column(child, drawn)[0] = _sample(run, children.reals[child], s, d, bounds)
+        _sample(run, children.reals[child], children.column(child, drawn), s, d, bounds)
         finish_child(run, children, NO_PARENT)
 
 
 @kernel
-def _start(run: Run, parents: Population, s: CmaSettings, d: Distribution, sigma: float) -> None:
-    best = parents.best_row()
-    for gene in range(run.length):
-        d.m[gene], d.p_c[gene], d.p_sigma[gene] = parents.reals[best, gene], 0.0, 0.0
-    d.sigma[0], d.c[:], d.a[:] = sigma, 0.0, 0.0
-    for i in range(run.length):
-        row_of(d.c, i)[i] = row_of(d.a, i)[i] = 1.0
-    _note_ellipse(run, s, d)
-    run.trace.detail(Detail.FIRST_DISTRIBUTION, best, sigma)
-
-
-@kernel
-def _sample(run: Run, x: Floats, s: CmaSettings, d: Distribution, bounds: Bounds) -> float:
-    """x = m + σ A z, where z is standard normal. Returns the sum of the step, before any bound."""
+def _sample(
+    run: Run, x: Floats, noted: Floats, s: CmaSettings, d: Distribution, bounds: Bounds
+) -> None:
+    """x = m + σ A z, where z is standard normal. `noted` is the child's column `drawn`."""
     z, total = s.z[0], 0.0
     for i in range(s.n):
         z[i] = quick_normal(run)
     if rarely(s.n < run.length):
         for gene in range(run.length):
-            x[gene] = d.m[gene]
+            x[gene] = d.mean[gene]
     for i in range(s.n):
-        gene, y = s.genes[i], dot(row_of(d.a, i), z, i + 1)
-        value = d.m[gene] + d.sigma[0] * s.spans[i] * y
-        total += (value - d.m[gene]) * s.inverse_spans[i]
+        gene, y = s.genes[i], dot(row_of(d.factor, i), z, i + 1)
+        value = d.mean[gene] + d.step_size[0] * s.spans[i] * y
         x[gene] = within(run, gene, value, bounds)
+        if len(noted) > 1:
+            noted[1 + gene], value = value, x[gene]
+        total += (value - d.mean[gene]) * s.inverse_spans[i]
+    noted[0] = total
     _note_ellipse(run, s, d)
     if rarely(run.trace.on):
         for gene in s.genes:
-            run.trace.detail(Detail.CENTRE, gene, d.m[gene])
+            run.trace.detail(Detail.CENTRE, gene, d.mean[gene])
     run.trace.detail(Detail.SAMPLED)
-    return total
 
 
 @kernel
-def _learn(
-    run: Run, parents: Population, s: CmaSettings, d: Distribution, age: float, active: bool,
-    drawn: Span,
-) -> None:  # fmt: skip
-    rows = ranked_rows(run, parents, len(s.weights))
+def learn(
+    run: Run, parents: Population, s: CmaSettings, d: Distribution, active: bool, drawn: Span
+) -> None:
+    """Update the distribution from evaluated rows that were drawn from it."""
+    rows = ranked_rows(run, parents, s.ranks)
     _note_ellipse(run, s, d)
     weight_sum = _recover_steps(run, parents, rows, s, d, active, drawn)
 
@@ -199,16 +230,18 @@ def _learn(
         z_w = 0.0
         for rank in range(s.mu):
             z_w += s.weights[rank] * s.z[rank, i]
-        d.p_sigma[i] = (1 - s.c_sigma) * d.p_sigma[i] + push_sigma * z_w
-    length = math.sqrt(dot(d.p_sigma, d.p_sigma, s.n))
-    filled = math.sqrt(1 - math.pow(1 - s.c_sigma, 2 * age))
+        d.step_path[i] = (1 - s.c_sigma) * d.step_path[i] + push_sigma * z_w
+    length = math.sqrt(dot(d.step_path, d.step_path, s.n))
+    filled = math.sqrt(1 - math.pow(1 - s.c_sigma, 2 * d.age[0]))
     h_sigma = 1.0 if length / filled < (1.4 + 2 / (s.n + 1)) * s.chi_n else 0.0
     for i in range(s.n):
         gene, y_w = s.genes[i], dot(s.weights, s.y[i], s.mu)
-        unit, old_mean, old_path = d.sigma[0] * s.spans[i], d.m[gene], d.p_c[i]
-        d.m[gene] = min(max(old_mean + unit * y_w, run.lower[gene]), run.upper[gene])
-        d.p_c[i] = (1 - s.c_c) * old_path + h_sigma * push_c * y_w
-        run.trace.detail(Detail.MOVED, gene, old_mean, d.m[gene], unit * old_path, unit * d.p_c[i])
+        unit, old_mean, old_path = d.step_size[0] * s.spans[i], d.mean[gene], d.path[i]
+        d.mean[gene] = min(max(old_mean + unit * y_w, run.lower[gene]), run.upper[gene])
+        d.path[i] = (1 - s.c_c) * old_path + h_sigma * push_c * y_w
+        run.trace.detail(
+            Detail.MOVED, gene, old_mean, d.mean[gene], unit * old_path, unit * d.path[i]
+        )
     run.trace.detail(Detail.NEW_MEAN)
     run.trace.detail(Detail.PATH, 1 - s.c_c, h_sigma * push_c)
 
@@ -216,22 +249,22 @@ def _learn(
     ranks = len(rows) if active else s.mu
     kept = 1 + s.c_1 * (1 - h_sigma) * s.c_c * (2 - s.c_c) - s.c_1 - s.c_mu * weight_sum
     for i in range(s.n):
-        c_i, along_path = row_of(d.c, i), s.c_1 * d.p_c[i]
+        c_i, along_path = row_of(d.covariance, i), s.c_1 * d.path[i]
         for rank in range(ranks):
             s.weighted[rank] = s.c_mu * s.rank_weights[rank] * s.y[i, rank]
         for j in range(i + 1):
-            c_i[j] = kept * c_i[j] + along_path * d.p_c[j] + dot(s.weighted, s.y[j], ranks)
-    factorise(d.c, d.a, s.n)
+            c_i[j] = kept * c_i[j] + along_path * d.path[j] + dot(s.weighted, s.y[j], ranks)
+    factorise(d.covariance, d.factor, s.n)
     _note_ellipse(run, s, d)
     run.trace.detail(Detail.COVARIANCE, kept, s.c_1, s.c_mu, ranks > s.mu)
 
     # σ grows if the path is longer than random steps would make it, or if the fitness is flat.
-    old_sigma, rate = d.sigma[0], s.c_sigma / s.d_sigma
+    old_sigma, rate = d.step_size[0], s.c_sigma / s.d_sigma
     is_flat = _is_flat(parents, rows)
-    d.sigma[0] *= math.exp(min(1.0, rate * (length / s.chi_n - 1)) + is_flat * (0.2 + rate))
+    d.step_size[0] *= math.exp(min(1.0, rate * (length / s.chi_n - 1)) + is_flat * (0.2 + rate))
     _keep_in_range(s, d)
     _note_ellipse(run, s, d)
-    run.trace.detail(Detail.PATH_LENGTH, length, s.chi_n, rate, old_sigma, d.sigma[0], is_flat)
+    run.trace.detail(Detail.PATH_LENGTH, length, s.chi_n, rate, old_sigma, d.step_size[0], is_flat)
 
 
 @kernel
@@ -243,15 +276,13 @@ def _recover_steps(
 
     Returns the sum of the weights in use.
     """
-    inverse_sigma, used = 1 / d.sigma[0], 0.0
+    used = 0.0
     for rank in range(len(rows)):
-        x, total = parents.reals[rows[rank]], 0.0
-        for i in range(s.n):
-            step = (x[s.genes[i]] - d.m[s.genes[i]]) * s.inverse_spans[i]
-            s.y[i, rank] = min(max(step * inverse_sigma, -1e30), 1e30)
-            total += step
-        s.is_as_drawn[rank] = total == parents.column(rows[rank], drawn)[0]
-    solve(d.a, s.y, s.z)
+        x, noted = parents.reals[rows[rank]], parents.column(rows[rank], drawn)
+        s.is_as_drawn[rank] = _put_step(s, d, x, rank) == noted[0]
+        if len(noted) > 1 and s.is_as_drawn[rank]:
+            _put_step(s, d, noted[1:], rank)
+    solve(d.factor, s.y, s.z[: len(rows)])
     for rank in range(len(rows)):
         squared, weight = dot(s.z[rank], s.z[rank], s.n), s.weights[rank]
         if weight < 0 and not (active and s.is_as_drawn[rank]):
@@ -272,6 +303,17 @@ def _recover_steps(
 
 
 @kernel
+def _put_step(s: CmaSettings, d: Distribution, x: Floats, rank: int) -> float:
+    """Fill in that rank's y. Returns the sum of the step."""
+    inverse_sigma, total = 1 / d.step_size[0], 0.0
+    for i in range(s.n):
+        step = (x[s.genes[i]] - d.mean[s.genes[i]]) * s.inverse_spans[i]
+        s.y[i, rank] = min(max(step * inverse_sigma, -1e30), 1e30)
+        total += step
+    return total
+
+
+@kernel
 def _is_flat(parents: Population, rows: Ints) -> bool:
     """Whether seven tenths of the rows are as fit as the best, so that the ranking says little."""
     last = max(1, math.ceil(0.7 * len(rows)) - 1)
@@ -279,20 +321,28 @@ def _is_flat(parents: Population, rows: Ints) -> bool:
 
 
 @kernel
-def _keep_in_range(s: CmaSettings, d: Distribution) -> None:
-    """Only σ²C matters, so C's scale may move into σ. In a very long run it would underflow."""
+def largest_variance(s: CmaSettings, d: Distribution) -> float:
+    """The largest number on C's diagonal."""
     largest = 0.0
     for i in range(s.n):
-        largest = max(largest, row_of(d.c, i)[i])
+        largest = max(largest, row_of(d.covariance, i)[i])
+    return largest
+
+
+@kernel
+def _keep_in_range(s: CmaSettings, d: Distribution) -> None:
+    """Only σ²C matters, so C's scale may move into σ. In a very long run it would underflow."""
+    largest = largest_variance(s, d)
     scale = math.sqrt(largest)
     if rarely(not 1e-12 < scale < 1e12):
         for place in range(triangle_size(s.n)):
-            d.c[place] /= largest
-            d.a[place] /= scale
+            d.covariance[place] /= largest
+            d.factor[place] /= scale
         for i in range(s.n):
-            d.p_c[i] /= scale
-        d.sigma[0], scale = d.sigma[0] * scale, 1.0
-    d.sigma[0] = min(max(d.sigma[0], SMALLEST_STEP), 1 / scale)  # no gene's step passes its range
+            d.path[i] /= scale
+        d.step_size[0], scale = d.step_size[0] * scale, 1.0
+    largest_step = 1 / scale  # so that no gene's step passes its range
+    d.step_size[0] = min(max(d.step_size[0], SMALLEST_STEP), largest_step)
 
 
 @kernel
@@ -300,7 +350,7 @@ def _note_ellipse(run: Run, s: CmaSettings, d: Distribution) -> None:
     """For Step through: the distribution of the first two genes."""
     if rarely(run.trace.on):
         j = min(1, s.n - 1)
-        first, second = math.sqrt(d.c[0]), math.sqrt(row_of(d.c, j)[j])
-        across, up = d.sigma[0] * first * s.spans[0], d.sigma[0] * second * s.spans[j]
-        x, y, correlation = s.genes[0], s.genes[j], row_of(d.c, j)[0] / (first * second)
-        run.trace.detail(Detail.ELLIPSE, x, y, d.m[x], d.m[y], across, up, correlation)
+        first, second = math.sqrt(d.covariance[0]), math.sqrt(row_of(d.covariance, j)[j])
+        across, up = d.step_size[0] * first * s.spans[0], d.step_size[0] * second * s.spans[j]
+        x, y, correlation = s.genes[0], s.genes[j], row_of(d.covariance, j)[0] / (first * second)
+        run.trace.detail(Detail.ELLIPSE, x, y, d.mean[x], d.mean[y], across, up, correlation)

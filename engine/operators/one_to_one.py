@@ -119,7 +119,7 @@ def _opponent(
     if rarely(has_place) or (parents.merging and parents.find(children, child) >= 0):
         parents.insert(children, child, children.copies[child])
         return NO_PARENT
-    row = parent_of(children, child, parent, rows)
+    row = parent_of(run, children, child, parent, rows)
     run.trace.detail(Detail.CHALLENGE, row, children.columns[child, parent[0]] == row)
     return row
 

@@ -13,7 +13,7 @@ import numpy as np
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.compiler.words import copy_words, either
-from engine.core.declarations import Column, Span, State
+from engine.core.declarations import Column, Span, State, StateGroup
 from engine.core.details import Detail
 from engine.core.draws import Draw, fraction, pick, pick_other, quick_normal
 from engine.core.parameters import Param
@@ -44,20 +44,36 @@ def _archive_rows(setup: Any) -> int:
     return max(1, math.ceil(setup["breeding.archive_size"] * setup["population.size"]))
 
 
+class History(StateGroup):
+    """What SHADE remembers of the trials that succeeded."""
+
+    factors: Annotated[Floats, State("The memory of F.", 0.5, resets=True, times=_slots)]
+    rates: Annotated[Floats, State("The memory of CR.", 0.5, resets=True, times=_slots)]
+    updates: Annotated[Floats, State("How often a slot has been filled.", resets=True)]
+    mean_factor: Annotated[Floats, State("The mean F in the memory.", 0.5, plotted=True)]
+    mean_rate: Annotated[Floats, State("The mean CR in the memory.", 0.5, plotted=True)]
+    archive: Annotated[
+        Floats, State("The genes of parents that were beaten.", math.nan, int, times=_archive_rows)
+    ]
+    archived: Annotated[Floats, State("How many of those are in use.", resets=True)]
+    examples: Examples
+
+
 @kernel
 def learn_from_successes(
     run: Run, parents: Population, children: Population, parent: Span, factor: Span, rate: Span,
-    factors: Floats, rates: Floats, updates: Floats, mean_factor: Floats, mean_rate: Floats,
-    archive: Floats, archived: Floats, archive_size: float, mean_of_rates: Mean,
+    history: History, archive_size: float, mean_of_rates: Mean,
 ) -> None:  # fmt: skip
     """Archive each parent that its trial beats, and fill the next slot from those trials.
 
     The slot gets their Lehmer means Σ w x² / Σ w x, weighted by what each trial gained.
     """
-    n, room = run.length, _room(run, archive, archived, archive_size)
+    factors, rates = history.factors, history.rates
+    archive, archived = history.archive, history.archived
+    n, room = run.length, _room(run, history, archive_size)
     f_sum = f_squares = cr_sum = cr_squares = 0.0
     for child in range(children.support):
-        row = parent_of(children, child, parent, parents.support)
+        row = parent_of(run, children, child, parent, parents.support)
         if children.score[child] > parents.score[row]:
             gain = min(children.score[child] - parents.score[row], _LARGEST_GAIN)
             f, cr = children.columns[child, factor[0]], children.columns[child, rate[0]]
@@ -70,16 +86,16 @@ def learn_from_successes(
                 archived[0] = min(archived[0] + 1, room)
                 copy_words(archive[place * n : (place + 1) * n].view(np.int64), parents.genes[row])
             run.trace.detail(Detail.SUCCESS, child, f, cr, gain, place)
-    slot = int(updates[0]) % len(factors)
+    slot = int(history.updates[0]) % len(factors)
     old_factor, old_rate = factors[slot], rates[slot]
     if f_sum > 0:
         factors[slot] = f_squares / f_sum
         rates[slot] = cr_squares / cr_sum if cr_sum > 0 and old_rate != TERMINAL else TERMINAL
-        updates[0] += 1
-    mean_factor[0] = mean_rate[0] = 0.0
+        history.updates[0] += 1
+    history.mean_factor[0] = history.mean_rate[0] = 0.0
     for each in range(len(factors)):
-        mean_factor[0] += factors[each] / len(factors)
-        mean_rate[0] += max(rates[each], 0.0) / len(rates)
+        history.mean_factor[0] += factors[each] / len(factors)
+        history.mean_rate[0] += max(rates[each], 0.0) / len(rates)
     run.trace.detail(
         Detail.HISTORY,
         slot,
@@ -100,17 +116,8 @@ def shade(
     parent: ParentColumn,
     factor: Annotated[Span, Column("The factor F with which the row was made.", 0.5)],
     rate: Annotated[Span, Column("The crossover rate CR with which the row was made.", 0.5)],
-    factors: Annotated[Floats, State("The memory of F.", 0.5, resets=True, times=_slots)],
-    rates: Annotated[Floats, State("The memory of CR.", 0.5, resets=True, times=_slots)],
-    updates: Annotated[Floats, State("How often a slot has been filled.", resets=True)],
-    mean_factor: Annotated[Floats, State("The mean F in the memory.", 0.5, plotted=True)],
-    mean_rate: Annotated[Floats, State("The mean CR in the memory.", 0.5, plotted=True)],
-    archive: Annotated[
-        Floats, State("The genes of parents that were beaten.", math.nan, int, times=_archive_rows)
-    ],
-    archived: Annotated[Floats, State("How many of those are in use.", resets=True)],
+    history: History,
     trials: Annotated[Floats, State("The trials made since the start.", resets=True)],
-    examples: Examples,
     horizon: Annotated[
         int,
         Param(
@@ -135,23 +142,31 @@ def shade(
     """
     run.note(Note.STAGE, Stage.BREEDING)
     if run.breeding_round == 0:
-        _room(run, archive, archived, archive_size)
         if shrinking:
             shrink(run, trials[0], horizon)
         trials[0] += run.offspring_size
-    rows, x, n = parents.support, parents.reals, run.length
+    breed_trials(run, parents, children, parent, factor, rate, history, best_share, archive_size)
+
+
+@kernel
+def breed_trials(
+    run: Run, parents: Population, children: Population, parent: Span, factor: Span, rate: Span,
+    history: History, best_share: float, archive_size: float,
+) -> None:  # fmt: skip
+    _room(run, history, archive_size)
+    rows, x, n, archive = parents.support, parents.reals, run.length, history.archive
     leaders = run.best_rows(parents, max(2, int(best_share * rows + 0.5)))
     while children.support < run.offspring_size:
         target = next_parent(run, children)
-        f, cr = _draw_from_memory(run, factors, rates)
+        f, cr = _draw_from_memory(run, history.factors, history.rates)
         guide = leaders[pick(run, Draw.LEADER, len(leaders))]
         run.trace.detail(Detail.LEADERS, guide, len(leaders))
         head = pick_other(run, Draw.ROW, rows, target)
-        tail = pick_other(run, Draw.ROW, rows + int(archived[0]), target, head)
+        tail = pick_other(run, Draw.ROW, rows + int(history.archived[0]), target, head)
         start = max(0, tail - rows) * n
         tail_genes = either(tail < rows, x[min(tail, rows - 1)], archive[start : start + n])
         donors = Donors(x[target], x[guide], x[head], tail_genes)
-        child = make_trial(run, children, target, donors, f, cr, parent, examples)
+        child = make_trial(run, children, target, donors, f, cr, parent, history.examples)
         children.columns[child, factor[0]], children.columns[child, rate[0]] = f, cr
         run.trace.detail(Detail.MUTANT, target, guide, head, tail, f, cr)
         finish_child(run, children, target, guide if guide != target else NO_PARENT)
@@ -171,8 +186,9 @@ def _draw_from_memory(run: Run, factors: Floats, rates: Floats) -> tuple[float, 
 
 
 @kernel
-def _room(run: Run, archive: Floats, archived: Floats, archive_size: float) -> int:
+def _room(run: Run, history: History, archive_size: float) -> int:
     """The places in the archive, which follow the population's size. Any surplus is dropped."""
+    archive, archived = history.archive, history.archived
     rows = min(run.size, run.population.support)
     room = min(int(archive_size * rows + 0.5), len(archive) // run.length)
     # The archive is blank after a change of setup that has resized it.

@@ -11,7 +11,7 @@ from engine.compiler.structs import Ints
 from engine.core.trace import Note, Stage, Table
 from engine.playback.boundaries import Opening, StageEnd, StageStart
 from engine.playback.event import Event, Phase
-from engine.playback.events.breeding import Bred, Learning, Sampled
+from engine.playback.events.breeding import Bred, ChangeOfMethod, Learning, Sampled
 from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
@@ -56,6 +56,7 @@ class Reader:
         if whole:
             self._unfired_extinction()
         self._end(whole)
+        self._scene.is_mated = Stage.BREEDING not in self._rounds
 
     def _unfired_extinction(self) -> None:
         """A trigger that does not fire leaves no note, but its stage is still shown."""
@@ -184,8 +185,7 @@ class Reader:
         return Bred(self._phase, parents[0], child, mates=parents[1:])
 
     def _learning(self) -> Event:
-        self._notes.take()
-        return Learning(self._phase)
+        return (ChangeOfMethod if self._notes.take()[0] else Learning)(self._phase)
 
     def _rewriting(self) -> Event | None:
         notes = self._notes

@@ -24,6 +24,8 @@ class Scene:
         self.setup, self.parents, self.generation = setup, parents, generation
         self.calls: tuple[Invocation, ...] = ()
         """The calls of plug-ins in this generation."""
+        self.is_mated = False
+        """Whether this generation's children come from selection, crossover and mutation."""
         self.island: int | None = None
         """The island whose generation this is, if the run has islands."""
         self.problem, self.encoding = setup.problem, setup.problem.encoding

@@ -40,6 +40,7 @@ _CHILDREN, _OFFSPRING = Panel("Children", Place.CHILDREN), Panel("Offspring", Pl
 _SURVIVORS, _CHILDREN_BEFORE = Panel("Survivors", Place.SURVIVORS), _CHILDREN._replace(frozen=True)
 _DROPPING = optional(1, "drop the rows with no copies", "drop")
 
+_MATING = {role.stage for role in OPERATOR_ROLES.values() if role.is_part_of_mating}
 _RANKING = (
     optional(1, "sort rows into fronts", "front"),
     optional(1, "offer front 1 to the archive", "archive-front"),
@@ -53,6 +54,7 @@ PRESENTATIONS = {
         "Breeding makes the children, in place of selection, crossover and mutation.",
         [_PARENTS, _CHILDREN],
         [
+            optional(1, "choose the method", "method"),
             optional(1, "learn from the last generation", "learning"),
             CodeLine(1, "for each child:"),
             optional(2, "make it ({operator})", "newcomer"),
@@ -137,7 +139,7 @@ PRESENTATIONS = {
             CodeLine(1, "for each row of the offspring:"),
             CodeLine(2, "fitness known: keep it", "saved"),
             CodeLine(2, "not known: call the fitness function", "evaluation"),
-            optional(1, "learn from the children that succeeded", "learning"),
+            optional(1, "learn from how the children did", "learning"),
         ],
         summaries.evaluation,
     ),
@@ -263,10 +265,15 @@ def _plain(phase: Phase) -> Presentation:
     return Presentation(name, f"{stage}({table.title.lower()})", f"{name} begins.", panels)
 
 
-def stages_of(setup: Setup) -> list[Stage]:
-    """The stages that a generation of this setup goes through."""
+def stages_of(setup: Setup, is_mated: bool = True) -> list[Stage]:
+    """The stages that a generation of this setup goes through.
+
+    A breeding operator that can mate may do so in only some generations.
+    """
     used = {OPERATOR_ROLES[role].stage: setup[role]["name"] for role in setup.roles_in_use}
-    if Stage.SELECTION in used:
+    if not is_mated:
+        used = {stage: name for stage, name in used.items() if stage not in _MATING}
+    elif Stage.SELECTION in used:
         del used[Stage.BREEDING]  # Selection, crossover and mutation are shown in its place.
     # A multiset's rescaling is shown even if it does nothing, since the paper has it.
     stages = {stage for stage, name in used.items() if name != "none" or stage == Stage.RESCALING}

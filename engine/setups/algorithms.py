@@ -42,6 +42,7 @@ ALGORITHM = Parameter(
     default=RECOMMENDED,
     choices=tuple(ALGORITHMS),
 )
+_PLAIN, _FEW_GENES = "plain", 100
 
 
 def misfit(algorithm: str, problem: Problem) -> str:
@@ -72,13 +73,27 @@ def check_fit(algorithm: str, problem: Problem) -> None:
         raise InputError(f"algorithm: {cause} Choose one of {fitting}.", "algorithm")
 
 
+def _traits_of(problem: Problem) -> tuple[str, ...]:
+    """The names of the further tables that an algorithm may have for such a problem."""
+    traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
+    is_plain = not traits and problem.encoding.length <= _FEW_GENES
+    traits += (_PLAIN,) * is_plain + problem.encoding.special_cases
+    if problem.objectives:
+        return ("several", *(f"several-{trait}" for trait in traits))
+    return traits
+
+
+def stages_in_format_1(problem: Problem) -> dict[str, Any]:
+    """The recommended tables that differed in format 1, which had none for plain problems."""
+    traits = tuple(trait for trait in _traits_of(problem) if trait != _PLAIN)
+    then = _tables_of(RECOMMENDED, type(problem.encoding), traits)
+    now = tables_of(RECOMMENDED, problem)
+    return {name: table for name, table in then.items() if table != now[name]}
+
+
 def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
     """The tables that a setup starts from."""
-    traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
-    traits += problem.encoding.special_cases
-    if problem.objectives:
-        traits = ("several", *(f"several-{trait}" for trait in traits))
-    tables = _tables_of(algorithm, type(problem.encoding), traits)
+    tables = _tables_of(algorithm, type(problem.encoding), _traits_of(problem))
     if rule := _SIZE_RULES.get(tables["population"].get("size")):
         size = rule(problem.encoding.length)
         return tables | {"population": tables["population"] | {"size": size}}
@@ -116,6 +131,17 @@ def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) ->
     return found
 
 
+def _own_departures(
+    document: Mapping[str, Any], algorithm: str, problem: Problem
+) -> dict[str, Any]:
+    """The departures, without any stage that was the recommended one in format 1."""
+    found = departures(document, algorithm, problem)
+    for name, table in stages_in_format_1(problem).items():
+        if algorithm == RECOMMENDED and table.items() <= document.get(name, {}).items():
+            found.pop(name, None)
+    return found
+
+
 def carried_over(
     document: Mapping[str, Any], old: str, new: str, problem: Problem
 ) -> dict[str, Any]:
@@ -123,7 +149,7 @@ def carried_over(
 
     An algorithm that does not mate is its operators, so their settings go when they do.
     """
-    found = departures(document, old, problem)
+    found = _own_departures(document, old, problem)
     before, after = tables_of(old, problem), tables_of(new, problem)
     if before["breeding"] == after["breeding"] == _SHARED["breeding"]:
         return found
@@ -137,7 +163,7 @@ def nearest(document: Mapping[str, Any], problem: Problem) -> str:
     """The algorithm from which a document departs least."""
 
     def distance(algorithm: str) -> tuple[bool, int]:
-        found = departures(document, algorithm, problem)
+        found = _own_departures(document, algorithm, problem)
         is_other_kind = "kind" in found.get("population", ())
         weight = len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
         return "breeding" in found, weight

@@ -27,6 +27,7 @@ from engine.setups.algorithms import (
     carried_over,
     check_fit,
     nearest,
+    stages_in_format_1,
     tables_of,
 )
 from engine.setups.checks import check_distances, check_islands, check_population, check_sense
@@ -46,7 +47,7 @@ from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
 from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
-from engine.support.limits import MAX_FILE_BYTES
+from engine.support.limits import MAX_FILE_BYTES, MAX_GROWN_BROOD
 from engine.support.outputs import holds_other_work
 
 _SEQUENCES = (np.ndarray, list, tuple)
@@ -105,6 +106,14 @@ class Setup:
     def offspring(self) -> int:
         population = self.tables["population"]
         return int(population["size" if population["offspring"] == AUTO else "offspring"])
+
+    @property
+    def most_children(self) -> int:
+        """The room for one generation's children. A breeding operator may vary their number."""
+        growth = getattr(self.components["breeding"], "growth", 1)
+        if self["population.offspring"] != AUTO:
+            return self.offspring
+        return max(self.offspring, min(growth * self.offspring, MAX_GROWN_BROOD // self.islands))
 
     @property
     def islands(self) -> int:
@@ -259,6 +268,8 @@ class Setup:
 
         values = choose("problem", document["problem"])
         problem = _build_problem(chosen["problem"], tuple(values.items()))
+        if is_format_1 and "algorithm" not in document:
+            layers = [stages_in_format_1(problem), *layers]
         document = _layered(layers, problem)
         algorithm = _algorithm_in(document)
         check_fit(algorithm, problem)
@@ -279,6 +290,8 @@ class Setup:
             named["algorithm"] = ()
         elif is_format_1 and (algorithm := nearest(tables, problem)) != RECOMMENDED:
             named = {"algorithm": (), **{name: tuple(tables[name]) for name in TABLE_ORDER}}
+        elif is_format_1 and stages_in_format_1(problem):
+            named["algorithm"] = ()  # so that another algorithm leaves those stages behind
         choices = Choices.of(document.get("choices", ()))
         choices.check_against(problem.encoding)
         setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices)

@@ -8,6 +8,7 @@ from engine.compiler.native import hook_of
 from engine.core import constraints
 from engine.core.declarations import Column, Layout, State
 from engine.core.fitness_cache import MAX_REMEMBERED
+from engine.core.parameters import AUTO
 from engine.core.population import Population
 from engine.core.random import Rng
 from engine.core.run import Run
@@ -41,6 +42,8 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
     problem, run = setup.problem, joined or Run()
     run.length = problem.encoding.length
     run.size, run.offspring_size = setup["population.size"], setup.offspring
+    run.most_children = setup.most_children
+    run.is_offspring_fixed = setup["population.offspring"] != AUTO
     run.initial_size = min(run.size, setup["population.initial"] or run.size)
     run.radius = setup["population.radius"]
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
@@ -121,13 +124,13 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
         return made
 
     # Parents and children together, which some replacements start from.
-    union = max(rows, run.size) + run.offspring_size + 2
+    union = max(rows, run.size) + run.most_children + 2
     archive_rows = max(ARCHIVE_ROWS, run.size, archived, archive_size(setup))
     run.population = table(union, merging, Table.POPULATION)
     run.survivors = table(union, merging, Table.SURVIVORS)
     run.brood = run.offspring = table(union, False, Table.BROOD)
     if merging:
-        run.offspring = table(run.offspring_size + 2, True, Table.OFFSPRING)
+        run.offspring = table(run.most_children + 2, True, Table.OFFSPRING)
     run.archive = table(archive_rows, True, Table.ARCHIVE)
     run.clones = table(union, True)
     run.champion, run.suspect, run.nursery = table(1, False), table(1, False), table(2, False)
@@ -135,7 +138,7 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
         retesting.trials_for(run.offspring_size) if setup.problem.noisy else 1, False
     )
 
-    run.pool = np.zeros(2 * run.offspring_size, np.int64)
+    run.pool = np.zeros(2 * run.most_children, np.int64)
     run.scratch = np.empty((_SCRATCH_ROWS, run.length + 1), np.int64)
     run.scratch_floats = np.empty(run.length + 1)
     width = max(MAX_CUTS, 2 * union, archive_rows + 1)

@@ -18,7 +18,7 @@ MAX_BREEDING_ROUNDS = 1000
 @kernel
 def generation(run: Run) -> None:
     run.generation += 1
-    size, offspring_size = run.size, run.offspring_size  # breeding may lower them for a generation
+    size, offspring_size = run.size, run.offspring_size  # breeding may change them for a generation
     call(run.mark_parents, run)
     breed(run)
     if not run.fault:

@@ -75,7 +75,7 @@ def stop_rule(run: Run, loop: Loop) -> int:
 @kernel
 def is_crowded(run: Run) -> bool:
     """Whether copies have outgrown their index, which only Python can enlarge."""
-    return 2 * (run.population.individuals + run.offspring_size + 4) > len(run.population.owners)
+    return 2 * (run.population.individuals + run.most_children + 4) > len(run.population.owners)
 
 
 @kernel

@@ -249,7 +249,7 @@ class Simulation:
         else:
             self.unfinished = None
         # The generation in which the budget ends is undone, which is quick only from a checkpoint.
-        usual = max(run.offspring_size + run.size, 2 * run.evaluations // (run.generation + 1))
+        usual = max(run.most_children + run.size, 2 * run.evaluations // (run.generation + 1))
         self.loop.careful_from = budget - usual
 
     def take_improvements(self) -> FloatMatrix:
@@ -319,7 +319,7 @@ class Simulation:
         trace = self._run_of(island).trace
         self._prepare(MAX_COUNT)
         before = self.checkpoint()
-        rows = len(before.population) + self.core.offspring_size
+        rows = len(before.population) + self.core.most_children
         notes, genotypes = min(24 * rows, MAX_NOTES), 6 * rows
         while True:
             trace.reserve(notes, genotypes)
@@ -457,7 +457,7 @@ class Simulation:
         self.core.has_crowded_island = False
         for run in self._archipelago.runs if self._archipelago else [self.core]:
             if loop.is_crowded(run):
-                room = 3 * (run.population.individuals + run.offspring_size + 4)
+                room = 3 * (run.population.individuals + run.most_children + 4)
                 run.population.reserve(room)
                 run.survivors.reserve(room)
 

@@ -13,13 +13,15 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, SmallI
 from engine.core.objectives import REFERENCE, REFERENCE_KEY, text_of
 from engine.core.problem import Problem
 from engine.pareto.hypervolume import EXACT_OBJECTIVES
+from engine.setups.algorithms import departures
 from engine.setups.setup import Setup
 from engine.simulation.front import archive_size
 from engine.simulation.state import Checkpoint, Findings, Rows
 from engine.simulation.statistics import COUNTS, SAVED, is_own
 from engine.simulation.undeclared_noise import has_undeclared_noise
+from engine.stages.operator import Operator
 from engine.stages.retesting import standard_error
-from engine.support.wording import count
+from engine.support.wording import count, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,16 @@ class Snapshot:
     @property
     def generation(self) -> int:
         return self.state.generation
+
+    @property
+    def activity(self) -> str:
+        """What a breeding operator that changes its method is doing. Islands each do their own."""
+        breeding = self.setup.components["breeding"]
+        if not isinstance(breeding, Operator) or not breeding.activity or self.setup.islands > 1:
+            return ""
+        return breeding.activity(
+            {name: self.state.memory[breeding.state_key(name)] for name in breeding.state}
+        )
 
     @cached_property
     def findings(self) -> Findings:
@@ -196,6 +208,7 @@ class Snapshot:
             )
         if problem.objectives and self.has_solution:
             notes += self._notes_on_hypervolume()
+        notes += self._notes_on_mating()
         if self.stop_reason == "exhausted":
             notes.append("Every possible genotype has been evaluated, so none is better.")
         if self.best_error is not None:
@@ -205,6 +218,20 @@ class Snapshot:
                 f"{best:.6g}, with a standard error of {self.best_error:.2g}."
             )
         return notes
+
+    def _notes_on_mating(self) -> list[str]:
+        """A user who has chosen an operator should know if most generations do without it."""
+        setup = self.setup
+        if not getattr(setup.components["breeding"], "activity", None):
+            return []
+        changed = departures(setup.tables, setup.algorithm, self.problem)
+        roles = [role for role in ("selection", "crossover", "mutation") if role in changed]
+        names = listing(f"the {role} '{setup[role]['name']}'" for role in roles)
+        note = (
+            f"The breeding '{setup['breeding.name']}' uses {names} only while it mates. To mate in "
+            'every generation, set breeding.name = "mating".'
+        )
+        return [note] if roles else []
 
     def _notes_on_hypervolume(self) -> list[str]:
         notes, corner = [], self.reference_point

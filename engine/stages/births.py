@@ -18,18 +18,23 @@ ParentColumn = Annotated[
 
 @kernel
 def next_parent(run: Run, children: Population) -> int:
-    """The rows take turns. If fewer children are bred, the next generation goes on from there."""
-    turn, rows = children.support, run.population.support
-    if run.offspring_size < rows:
-        turn += (run.generation - 1) * run.offspring_size
-    return turn if turn < rows else turn % rows
+    return _in_turn(run, children.support, run.population.support)
 
 
 @kernel
-def parent_of(children: Population, child: int, parent: Span, rows: int) -> int:
-    """A child's own parent. If its breeding noted none, that is the row in the child's place."""
+def parent_of(run: Run, children: Population, child: int, parent: Span, rows: int) -> int:
+    """A child's own parent. If its breeding noted none, that is the row whose turn it is."""
     noted = int(children.columns[child, parent[0]])
-    return noted if 0 <= noted < rows else child % rows
+    return noted if 0 <= noted < rows else _in_turn(run, child, rows)
+
+
+@kernel
+def _in_turn(run: Run, child: int, rows: int) -> int:
+    """The rows take turns. If fewer children are bred, the next generation goes on from there."""
+    turn = child
+    if run.offspring_size < rows:
+        turn += (run.generation - 1) * run.offspring_size
+    return turn if turn < rows else turn % rows
 
 
 @kernel

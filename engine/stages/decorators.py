@@ -51,7 +51,8 @@ def initialisation(encoding: type[Encoding] = Encoding) -> Callable[[F], F]:
 def breeding(encoding: type[Encoding] = Encoding, **fields: Any) -> Callable[[F], F]:
     """`(run, parents, children, ...)`: adds children until there are `run.offspring_size`.
 
-    It may first lower that and `run.size`, for this generation alone.
+    It may first lower that and `run.size`, for this generation alone. One that declares `growth`
+    may raise the children to `run.most_children`.
     """
     return operator("breeding", encoding, **fields)
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
+from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
-from engine.core.declarations import Column, Prepared, State, declared
+from engine.core.declarations import Column, Prepared, State, declared, groups_of
 from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
@@ -43,6 +44,10 @@ class Operator(Component):
     """Makes up a problem's data, for the checks of an operator that reads it."""
     fewest_rows: int = 1
     """The smallest population with which it makes sense."""
+    growth: int = 1
+    """How many times the usual number of children it may breed in a generation."""
+    activity: Callable[[Mapping[str, Floats]], str] | None = None
+    """For one that changes its method, a function from its state to what it is doing, in words."""
     learning: Function | None = None
     """The kernel `(run, parents, children, ...)` that learns from the evaluated children.
 
@@ -81,6 +86,7 @@ class Operator(Component):
             problem.encoding.install_distance(run)
         if self.needs_move:
             problem.encoding.install_move(run)
+        own |= self._prepared(run, problem)  # once, since its learning shares them
         if self.learning:
             bound = self._bound(self.learning, run, problem, own)
             run.adapt = hook_of(whole.replace, self.learning, bound)
@@ -92,6 +98,16 @@ class Operator(Component):
         bound = self._bound(self.function, run, problem, arguments)
         return self.staged(self.function, problem.encoding.view, bound)
 
+    def _prepared(self, run: Run, problem: Problem) -> dict[str, Any]:
+        made = {
+            name: group(lambda field: run.state_of(self.state_key(field)))
+            for name, group in groups_of(self.function).items()
+        }
+        return made | {
+            name: each.make(problem if each.from_problem else run)
+            for name, each in declared(self.function, Prepared).items()
+        }
+
     def _bound(
         self, function: Function, run: Run, problem: Problem, arguments: Mapping[str, Any]
     ) -> tuple[Any, ...]:
@@ -101,10 +117,6 @@ class Operator(Component):
             **arguments,
             **{name: run.state_of(self.state_key(name)) for name in self.state},
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
-            **{
-                name: each.make(problem if each.from_problem else run)
-                for name, each in declared(function, Prepared).items()
-            },
             PROBLEM_DATA: problem.data,
         }
         if SCALES in names:

@@ -15,3 +15,5 @@ MAX_INDIVIDUALS = 100_000_000
 MAX_FILE_BYTES = 64 << 20
 MAX_COUNT = 2**62
 """The largest count of generations or evaluations, and the largest seed."""
+MAX_GROWN_BROOD = 8192
+"""The most children to which a breeding operator may raise a generation, over all islands."""

@@ -100,7 +100,10 @@ class RunPanel(QWidget):
         if view := self.view:
             lead = capitalised(view.difference) or view.method
             kind = "a multiset" if view.kind == "multiset" else "a simple population"
-            self.heading.set_text(_METHODS.get(lead, f"on {kind}"), lead, view.colour)
+            text = _METHODS.get(lead, f"on {kind}")
+            if activity := view.snapshot.activity:
+                text = f"in era {view.snapshot.statistics['extinctions'] + 1:,.0f}: {activity}"
+            self.heading.set_text(text, lead, view.colour)
 
     def arrange(self, favours_picture: bool) -> None:
         """Give the picture more room, which puts a map beside the table, or stop doing so."""

@@ -8,6 +8,7 @@ import numpy as np
 import engine
 
 SETTINGS = {"mutation.name": "one-fifth", "crossover.probability": 0, "population.size": 10}
+SETTINGS |= {"breeding.name": "mating", "replacement.name": "best"}
 
 
 def adapt(state, success):

@@ -42,7 +42,7 @@ def test_another_encoding_changes_only_the_operators_that_do_not_fit_and_says_so
 
 def test_every_stage_that_follows_the_encoding_is_named():
     before = engine.load({"problem": {"name": "onemax"}})
-    _, said = adapted(before, {"problem.name": "sphere"})
+    _, said = adapted(before, {"problem.name": "sphere", "problem.dimensions": 200})
     assert said == (
         "To suit the problem, more had to change: crossover from mixed to differential, "
         "mutation from wave to multiscale and rows compared from 24 to 4."

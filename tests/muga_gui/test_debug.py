@@ -148,6 +148,7 @@ def test_the_birth_on_show_is_that_of_the_ancestor_chosen_last(debug, until):
 
 def test_state_and_columns_follow_the_cursor_and_the_selected_row(window, debug, settle, until):
     tables = {"mutation": {"name": "self-adaptive"}, "extinction": {"name": "stagnation"}}
+    tables |= {"breeding": {"name": "mating"}, "replacement": {"name": "best"}}
     window.session.submit(lambda run: run.start(engine.load(small({"name": "sphere"}, **tables))))
     assert not debug.views.isTabVisible(debug.views.indexOf(debug.state))
     window.session.step(8)

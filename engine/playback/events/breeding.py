@@ -82,3 +82,20 @@ class Learning(Event):
         scene = self.scene
         best = sorted(scene.parents, key=scene.key, reverse=True)[:_ROWS_DRAWN]
         return scene.figure(("best parents", [*map(scene.strip, best)]))
+
+
+class ChangeOfMethod(Learning):
+    """An operator that has several ways to make children takes up another."""
+
+    kind = "method"
+
+    @property
+    def title(self) -> str:
+        return "Change the method"
+
+    @property
+    def text(self) -> str:
+        return (
+            f"The operator {self.scene.operator('breeding')} decides how children are made from "
+            "now on. The inner steps show why."
+        )

@@ -26,6 +26,17 @@ def _first(work: Work, row: int, sigma: float) -> Iterator[Step]:
     )
 
 
+@explains(Detail.ARCHIVED_CENTRE)
+def _archived_centre(work: Work, sigma: float) -> Iterator[Step]:
+    view = View.latest(work)
+    yield work.step(
+        "Start at the archive's best",
+        "The mean starts at the best row that any era has left in the archive, and the step size "
+        f"σ at {short(sigma)} of each gene's range. No direction is preferred.",
+        lambda: work.figure(canvases=[view.canvas("The first distribution")]),
+    )
+
+
 @explains(Detail.NEW_MEAN)
 def _new_mean(work: Work) -> Iterator[Step]:
     view, moves = work.kept["old"], np.array(work.take_details(Detail.MOVED))[:, :5]

@@ -26,6 +26,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     colouring,
     differential_evolution,
     edge_assembly,
+    eras,
     evolution_strategies,
     extinction,
     fronts,

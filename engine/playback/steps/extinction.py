@@ -56,6 +56,57 @@ def _patience(work: Work, age: int, climb: int, wait: float, solved: bool) -> It
     yield _patience_step(work, text, age - climb, wait, age - climb >= wait and not solved)
 
 
+@explains(Detail.SETTLING)
+def _settling(
+    work: Work, spread: float, gap: float, small: float, streak: int, needed: int
+) -> Iterator[Step]:
+    text = f"The best child is {short(spread)} better than the median child, and "
+    if gap > small:
+        text += (
+            f"{short(gap)} worse than the best so far. Differences of up to {short(small)} "
+            "promise nothing beside that gap. "
+        )
+    else:
+        text += f"as good as the best so far. Differences of up to {short(small)} are rounding. "
+    text += (
+        f"The children have stayed that close for {count(streak, 'generation')}, and the trigger "
+        f"waits for {needed:,}."
+    )
+    if streak >= needed:
+        verdict = "settled on something worse" if gap > small else "converged"
+        yield _patience_step(work, f"{text} This era has {verdict}.", streak, needed, True)
+    else:
+        yield _waiting_step(work, "The era has not converged", text, streak, needed)
+
+
+def _waiting_step(work: Work, title: str, text: str, waited: int, needed: int) -> Step:
+    names = f"now: {waited:,}", count(needed, "generation"), _WAITS, _STRIKES
+    return work.step(
+        title, text, lambda: work.figure(canvases=[gauge(waited, needed, 1.4 * needed, names)])
+    )
+
+
+@explains(Detail.STANDSTILL)
+def _standstill(work: Work, waited: int, needed: int) -> Iterator[Step]:
+    text = (
+        f"It is {count(waited, 'generation')} since the best or the median child set a record "
+        f"for this era, and the trigger waits for {needed:,}."
+    )
+    if waited >= needed:
+        yield _patience_step(work, f"{text} This era has stalled.", waited, needed, True)
+    else:
+        yield _waiting_step(work, "The era has not stalled", text, waited, needed)
+
+
+@explains(Detail.OVERTIME)
+def _overtime(work: Work, age: int, limit: float) -> Iterator[Step]:
+    text = (
+        f"This era has crept on for {count(age, 'generation')} without converging, which is its "
+        "limit. Later eras get twice as long."
+    )
+    yield _patience_step(work, text, age, limit, True)
+
+
 @explains(Detail.DIVERSITY)
 def _diversity(work: Work, diversity: float, threshold: float) -> Iterator[Step]:
     fires = diversity < threshold

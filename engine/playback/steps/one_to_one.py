@@ -20,7 +20,7 @@ def _challenge(work: Work, row: int, is_own: bool) -> Iterator[Step]:
     parent, child = work.tables.get(Place.PARENTS, row), work.event.entries[1]
     reason = f"was bred from {parent.label}, so it competes for that row alone"
     if not is_own:
-        reason = f"has no parent of its own, so it meets the row in its place, {parent.label}"
+        reason = f"has no parent of its own, so it meets the row whose turn it is, {parent.label}"
     yield work.step(
         f"{child.label} meets {parent.label}",
         f"{child.label} {reason}.",

@@ -10,6 +10,7 @@ from engine.core.canvas import Canvas
 from engine.core.details import Detail
 from engine.core.draws import Draw
 from engine.core.ellipse import Ellipse
+from engine.core.trace import Stage
 from engine.playback.figures import Figure
 from engine.playback.steps.pictures import short, table_of
 from engine.playback.steps.work import Step, Work, explains
@@ -18,6 +19,13 @@ from engine.support.wording import count, listing
 
 OLD, NEW, GOOD = "faint", 0, "good"
 _MOST_POINTS = 500
+
+
+def learnt_from(work: Work) -> Sequence[Entry]:
+    """The rows that are ranked: the parents, or the children as soon as they are evaluated."""
+    if work.phase.stage == Stage.EVALUATION:
+        return work.phase.at_end[work.scene.offspring]
+    return work.scene.parents
 
 
 class View:
@@ -46,8 +54,8 @@ class View:
         return canvas
 
     def with_parents(self, canvas: Canvas) -> Canvas:
-        """Add the parents, with those that have a positive weight picked out."""
-        parents = self._work.scene.parents
+        """Add the rows that are ranked, with those that have a positive weight picked out."""
+        parents = learnt_from(self._work)
         canvas.points(*self.places(parents[:_MOST_POINTS]), OLD, size=0.45)
         canvas.points(*self.places(self._work.kept.get("best", ())), GOOD, size=0.65)
         return canvas
@@ -61,10 +69,12 @@ def arrow(canvas: Canvas, start: ArrayLike, end: ArrayLike, colour: int | str) -
 @explains(Detail.WEIGHTED)
 def _weighted(work: Work, best: int) -> Iterator[Step]:
     noted, scene = work.take_details(Detail.WEIGHT), work.scene
-    ranked = [scene.parents[int(row)] for row, *_ in noted]
+    rows = learnt_from(work)
+    ranked = [rows[int(row)] for row, *_ in noted]
     weights = [weight for _, weight, *_ in noted]
     work.kept["best"] = ranked[:best]
-    text = f"The parents are ranked by fitness, and the best {best:,} are chosen: "
+    who = "parents" if rows is scene.parents else "children"
+    text = f"The {who} are ranked by fitness, and the best {best:,} are chosen: "
     text += f"{listing(each.label for each in ranked[:best])}."
     if weights[0] != weights[best - 1]:
         text += f" Their weights fall from {short(weights[0])} to {short(weights[best - 1])}."

@@ -26,7 +26,7 @@ def _draw_distribution(canvas: Overlay, deviations: Floats, correlation: float =
 
 
 @overlay("breeding", "cma-es")
-def _cma_es(canvas: Overlay) -> None:
+def draw_cma_es(canvas: Overlay) -> None:
     if not canvas.state("breeding", "age")[0]:
         return
     free = free_genes(*_bounds(canvas))

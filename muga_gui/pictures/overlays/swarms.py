@@ -16,7 +16,7 @@ _MOST_PARTICLES = 100
 
 
 @overlay("breeding", "differential-evolution", "shade")
-def _differences(canvas: Overlay) -> None:
+def draw_differences(canvas: Overlay) -> None:
     """How the first few mutants of this generation were made, each in its own colour."""
     genes = canvas.snapshot.problem.encoding.length
     examples = canvas.state("breeding", "examples").reshape(-1, EXAMPLE_VECTORS, genes)

@@ -29,7 +29,7 @@ class CodeView(QWidget):
         phase, self.lit = playback.event.phase if playback else None, []
         if phase is not self._phase:
             self._phase, self._present, self.lines = phase, code_of(phase) if phase else [], []
-            for stage in stages_of(phase.scene.setup) if phase else ():
+            for stage in stages_of(phase.scene.setup, phase.scene.is_mated) if phase else ():
                 assert phase
                 heading = code_of(Phase(phase.scene, stage))[:1]
                 self.lines += self._present if stage == phase.stage else heading

@@ -128,7 +128,7 @@ class EventList(QWidget):
         if playback:
             with QSignalBlocker(self.stage), QSignalBlocker(self.genotype):
                 chosen = self.stage.currentText()
-                used = stages_of(playback.scene.setup)
+                used = stages_of(playback.scene.setup, playback.scene.is_mated)
                 stages = [name for name, stage in _STAGES.items() if stage in used]
                 self.stage.offer(dict.fromkeys([_ALL, *stages], ""))
                 self.stage.setCurrentText(chosen)

@@ -19,7 +19,12 @@ from tests.setups import small
 MASTERMIND = {"name": "mastermind", "length": 12}
 RANDOM_SEARCH = {"breeding": {"name": "random-search"}}
 CLIMBING = {"local_search": {"name": "hill-climbing", "steps": 3}}
-DECLARING = {"mutation": {"name": "self-adaptive"}, "extinction": {"name": "stagnation"}}
+DECLARING = {
+    "breeding": {"name": "mating"},
+    "mutation": {"name": "self-adaptive"},
+    "replacement": {"name": "best"},
+    "extinction": {"name": "stagnation"},
+}
 
 
 def timeline_at(generation, problem, **tables):

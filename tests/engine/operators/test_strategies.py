@@ -6,7 +6,7 @@ from scipy import stats
 
 import engine
 from engine.compiler.structs import Floats
-from engine.operators.cma_es import MAX_GENES, CmaSettings
+from engine.operators.cma_es import MAX_GENES, CmaSettings, set_children
 from engine.playback import Playback
 
 BOX = engine.Reals(6, -5, 5)
@@ -64,6 +64,7 @@ def test_cma_es_matches_pycma_within_chance():
 
 def test_the_settings_are_those_that_pycma_has_for_ten_genes():
     s = CmaSettings(simulation("cma-es").core)
+    set_children(s, 10, 10)
     assert len(s.weights) == 10
     assert s.weights[:5] == pytest.approx([0.456273, 0.270753, 0.162231, 0.085234, 0.02551], 1e-4)
     assert s.weights[5:] == pytest.approx([-0.08001, -0.22176, -0.34455, -0.45286, -0.54975], 1e-3)

@@ -8,9 +8,11 @@ import engine
 ADAPTIVE = {
     "seed": 1,
     "problem": {"name": "sphere"},
+    "breeding": {"name": "mating"},
     "crossover": {"probability": 0},
     "mutation": {"name": "self-adaptive"},
     "replacement": {"name": "best"},
+    "extinction": {"name": "lost-patience"},
     "stop": {"generations": 200},
 }
 
