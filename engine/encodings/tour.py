@@ -100,6 +100,13 @@ class Tour(Permutation):
             # Crossover and local search count about twenty evaluations for each child.
             "stop": {"evaluations": 5_000_000, "optimum": True},
         },
+        "recommended, format 1": {
+            **Permutation.operators["recommended"],
+            "population": {"kind": "multiset", "size": 48},
+            "initialisation": {"name": "random"},
+            "selection": {"name": "tournament"},
+            "extinction": {"name": "lost-patience", "generations": 50, "patience": 1.0},
+        },
     }
     trait_noun = "edge"
     alleles_label = "The share of each city's commonest edge"

@@ -85,7 +85,7 @@ def _traits_of(problem: Problem) -> tuple[str, ...]:
 
 def stages_in_format_1(problem: Problem) -> dict[str, Any]:
     """The recommended tables that differed in format 1, which had none for plain problems."""
-    traits = tuple(trait for trait in _traits_of(problem) if trait != _PLAIN)
+    traits = ("format 1", *(trait for trait in _traits_of(problem) if trait != _PLAIN))
     then = _tables_of(RECOMMENDED, type(problem.encoding), traits)
     now = tables_of(RECOMMENDED, problem)
     return {name: table for name, table in then.items() if table != now[name]}

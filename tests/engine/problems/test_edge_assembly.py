@@ -99,3 +99,11 @@ def test_each_row_has_one_turn_and_each_child_meets_the_parent_that_it_began_as(
     met = [event.parent.row for event in events if event.kind == "duel"]
     assert sorted(chosen) == [*range(10)] != chosen
     assert len(met) > 5 and met == [row for row in chosen if row in met]
+
+
+def test_a_file_of_format_1_keeps_the_stages_that_tours_had_then():
+    setup = engine.load({"format": 1, "problem": {"name": "tsp"}})
+    keys = "initialisation.name", "selection.name", "crossover.name", "replacement.name"
+    assert [setup[key] for key in keys] == ["random", "tournament", "pmx", "best"]
+    assert (setup["population.size"], setup["mutation.probability"]) == (48, 0.4)
+    assert (setup["extinction.generations"], setup["local_search.counted"]) == (50, False)

@@ -124,14 +124,13 @@ def test_an_extinction_by_hand_holds_after_the_budget_has_run_out(budget):
 
 
 def test_two_opt_counts_its_work_unless_told_otherwise():
-    problem = {"name": "tsp", "cities": 60}
-    tables = {"seed": 1, "problem": problem, "stop": {"generations": 3}}
+    problem, stop = {"name": "tsp", "cities": 60}, {"generations": 3}
+    tables = {"seed": 1, "problem": problem, "stop": stop, "crossover": {"name": "pmx"}}
     counted = engine.run(engine.load(tables))
     for free in (
         engine.load(tables, {"local_search.counted": False}),
         engine.load(tables, {"problem.repair": "2-opt"}),
-        engine.load(tables | {"format": 1}),
     ):
         result = engine.run(free)
-        assert result.summary["evaluations"] <= 4 * 48 < counted.summary["evaluations"] / 5
+        assert result.summary["evaluations"] <= 4 * 100 < counted.summary["evaluations"] / 5
         assert result.final.state.population == counted.final.state.population

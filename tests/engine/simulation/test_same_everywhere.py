@@ -15,6 +15,7 @@ MATING = {
     "replacement": {"name": "restricted-tournament", "window": 4},
     "extinction.name": "lost-patience",
 }
+CLUSTERS = {"name": "tsp", "layout": "clusters", "cities": 60}
 RUNS = [
     ({"problem.name": "rastrigin"}, "a4c4e89642f8"),
     ({"problem.name": "griewank"}, "856482bff113"),
@@ -26,7 +27,7 @@ RUNS = [
     ({"problem.name": "ackley", "mutation.name": "polynomial"}, "75ef25bc5110"),
     ({"problem.name": "ackley", "extinction.name": "power-law"}, "d5585cd78c7b"),
     ({"problem.name": "formula", "problem.expression": FORMULA}, "f7fb6bd70d77"),
-    ({"problem": {"name": "tsp", "layout": "clusters", "cities": 60}}, "4553eaf86f26"),
+    ({"format": 1, "problem": CLUSTERS, "local_search.counted": True}, "4553eaf86f26"),
 ]
 
 
