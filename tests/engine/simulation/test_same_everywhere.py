@@ -33,7 +33,7 @@ RUNS = [
 
 @pytest.mark.parametrize(("tables", "digest"), RUNS)
 def test_a_run_is_the_same_to_the_bit(tables, digest):
-    setup = engine.load({"seed": 3, "stop.generations": 150, **tables})
+    setup = engine.load({"seed": 3, "stop": {"generations": 150}, **tables})
     if setup["breeding.name"] == "portfolio":  # these digests are of the operators that mate
         setup = setup.changed(MATING | tables)
     result = engine.run(setup)
