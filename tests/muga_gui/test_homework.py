@@ -112,6 +112,8 @@ def test_homework_is_set_answered_and_marked(
     (tmp_path / "in/essay.txt").write_text("No table")
     command("Mark a folder", "in")
     assert "essay.txt" in homework.lecturer.results.notes.toPlainText()
+    model = homework.lecturer.results.table.model()
+    assert key[0].answer.text in model.index(0, 3).data(Qt.ItemDataRole.ToolTipRole)
     command("Save the marks", "marks.csv")
     with open(tmp_path / "marks.csv", newline="") as stream:
         rows = [row[:3] for row in csv.reader(stream)]

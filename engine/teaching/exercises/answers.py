@@ -19,6 +19,7 @@ _SIGNS = str.maketrans("−–—‐‒×·∗✕÷⁄", "-----****//")
 _BRACKETS = re.compile(r"[][(){}<>⟨⟩\"“”]")
 _NAMED = re.compile(r"\b[a-z]\w* ?[=:] ?")
 """A name before a value, as in "x = 13"."""
+_COUNTED = re.compile(r" (times?|copies|copy|bits?|rows?|places?|generations?|evaluations?)$")
 
 
 class Unreadable(InputError):
@@ -105,6 +106,7 @@ class Numbers(Answer):
 
     def _matches(self, typed: str) -> bool | None:
         typed = re.sub(r"^- ", "-", _NAMED.sub("", _BRACKETS.sub(" ", typed)).strip(" =≈~"))
+        typed = _COUNTED.sub("", typed)
         lists = [[*map(_readings, parts)] for parts in self._splits(typed)]
         lists = [each for each in lists if len(each) == len(self.values) and all(each)]
         if not lists:

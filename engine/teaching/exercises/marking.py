@@ -26,6 +26,10 @@ MARKS_COLUMNS = ("student", "score", "out_of")
 _HARD = 0.6
 """A question is hard if a smaller share of those who handed in got it right."""
 _NO_BETTER_THAN_GUESSING = 0.25
+_MOSTLY_WRONG = (
+    "Most answers are wrong. Check that the exercise and the class code are those with which the "
+    "homework was set."
+)
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Mark:
     verdicts: list[bool | None]
     """Whether each question's answer is right, or None if there is no answer."""
     notes: list[str] = field(default_factory=list)
+    comparisons: list[str] = field(default_factory=list)
+    """For each question, a sentence with what was typed and the right answer."""
 
     @property
     def score(self) -> int:
@@ -79,14 +85,20 @@ class Marks:
         return sorted(found, key=lambda each: each.right)
 
     @property
+    def are_mostly_wrong(self) -> bool:
+        answered = [verdict for row in self.rows for verdict in row.verdicts if verdict is not None]
+        return len(self.handed_in) > 2 and sum(answered) < _NO_BETTER_THAN_GUESSING * len(answered)
+
+    @property
     def summary(self) -> str:
         marks, out_of = self.handed_in, len(self.exercise.questions)
         mean, missing = sum(m.score for m in marks) / len(marks), len(self.rows) - len(marks)
         hard = listing(each.question for each in self.difficulties if each.is_hard)
+        verdict = f"The class found these hard: {hard}." if hard else "No question was hard."
         return (
             f"Marked {count(len(marks), 'student')}, with a mean of {mean:.1f} out of {out_of}."
             + f" Another {missing:,} handed in nothing." * bool(missing)
-            + (f" The class found these hard: {hard}." if hard else " No question was hard.")
+            + f" {_MOSTLY_WRONG if self.are_mostly_wrong else verdict}"
         )
 
     @property
@@ -135,12 +147,8 @@ def mark(
         progress(len(rows) / len(by_student))
         rows.append(_mark_student(homework, student, given, has_roster=roster is not None))
     marks = Marks(exercise, rows, notes)
-    answered = [verdict for row in rows for verdict in row.verdicts if verdict is not None]
-    if len(marks.handed_in) > 2 and sum(answered) < _NO_BETTER_THAN_GUESSING * len(answered):
-        notes.append(
-            "Most answers are wrong. Check that the exercise and the class code are those with "
-            "which the homework was set."
-        )
+    if marks.are_mostly_wrong:
+        notes.insert(0, _MOSTLY_WRONG)
     return marks
 
 
@@ -201,6 +209,14 @@ def _mark_student(
     spellings = [*dict.fromkeys(map(identity, [student.id, *(each.student for each in answers)]))]
     marks = [_against(homework, student, homework.tasks(each), answers) for each in spellings[:2]]
     best = max(marks, key=lambda each: each.score)
+    versions = {each.version for each in answers} - {""}
+    if homework.class_code and versions and best.score < len(best.verdicts):
+        uncoded = homework.tasks(spellings[-1], class_code="")
+        if versions <= {task.fingerprint for task in uncoded}:
+            best.notes[:] = [
+                "The student left out the class code, and so saw other numbers. On those, the "
+                f"score would be {_against(homework, student, uncoded, answers).score}."
+            ]
     if len(spellings) > 1:
         best.notes.append(f"It was handed in as {listing(spellings[1:])}.")
     elif not has_roster and not best.score and spellings[0].isdigit() and student.id[0] != "0":
@@ -222,6 +238,8 @@ def _against(
         verdicts = {_is_right(task, given, mark.notes) for given in own}
         # Otherwise a student could hand in every guess, and be given the best.
         mark.verdicts.append(all(verdicts) if own else None)
+        typed = listing(repr(given.answer[:80]) for given in own) or "nothing"
+        mark.comparisons.append(f"The student typed {typed}. The key has {task.answer.text}.")
         repeated += own * (len(own) > 1)
         disputed += [name] * (len(verdicts) > 1)
         if not all(verdicts) and any(g.version not in ("", task.fingerprint) for g in own):

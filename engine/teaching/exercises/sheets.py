@@ -53,7 +53,8 @@ class Sheets:
     def summary(self) -> str:
         return (
             f"Wrote {count(len(self.paths), 'sheet')} in {self.folder / SHEETS}. Beside that "
-            f"folder, {ALL_SHEETS} has them all for printing, and {KEY} has the answers."
+            f"folder, {ALL_SHEETS} has them all for printing, and {KEY} has the right answers. "
+            f"{FORM} is a blank form for typing in answers from paper."
         )
 
     def write(

@@ -20,6 +20,7 @@ _DELIMITERS = "\t;,"
 """A table of one column is split at the first, so that a name may hold the others."""
 _KEPT_AS_TEXT = re.compile(r"""='?"(.*)"|'(\s*[-=+@0-9].*)""", re.DOTALL)
 """The two ways to keep a spreadsheet from taking text for a number or a formula."""
+_STUDENT_NUMBER = re.compile(r"student[ _-]?(number|no\.?|id|code)")
 
 
 def identity(name: str) -> str:
@@ -72,7 +73,7 @@ def records(path: Path, needed: Sequence[str]) -> list[Record]:
 
 def _records(table: CellTable, needed: Sequence[str]) -> list[Record] | None:
     for number, row in enumerate(table.rows[:SAMPLE_ROWS]):
-        headings = [*map(identity, row.cells)]
+        headings = _headings(row.cells)
         if set(needed) <= set(headings):
             if twice := next((name for name in needed if headings.count(name) > 1), None):
                 raise table.error(row, f"two columns are headed {twice!r}. Remove one.")
@@ -80,9 +81,17 @@ def _records(table: CellTable, needed: Sequence[str]) -> list[Record] | None:
     return None
 
 
+def _headings(cells: Sequence[str]) -> list[str]:
+    """A column such as "Student number" stands in for `student`, if there is none."""
+    headings = [*map(identity, cells)]
+    if "student" in headings:
+        return headings
+    return ["student" if _STUDENT_NUMBER.fullmatch(each) else each for each in headings]
+
+
 def _below(table: CellTable, heading_row: int, headings: list[str]) -> Iterator[Record]:
     for row in table.rows[heading_row + 1 :]:
-        if [*map(identity, row.cells)] != headings:  # Files that were joined repeat their headings.
+        if _headings(row.cells) != headings:  # Files that were joined repeat their headings.
             cells = {name: _plain(row.cell(column)) for column, name in enumerate(headings)}
             surplus = table.delimiter.join(["", *row.cells[len(headings) :]]) * bool(
                 table.delimiter
@@ -114,7 +123,7 @@ class Student:
     id: str
     """The name or number from which the questions are drawn."""
     name: str = ""
-    """The roster's `name`, which is only shown."""
+    """The roster's `name`."""
 
 
 class Roster:
@@ -153,9 +162,17 @@ class Roster:
         ]
 
     def find(self, given: str) -> Student | None:
-        """A number is also found with other leading zeros, if only one student's then fits."""
+        """A student is also found by name, or with other leading zeros, if only one then fits."""
         key = identity(given)
-        if key in self._students or not key.isdigit():
-            return self._students.get(key)
-        fitting = [s for own, s in self._students.items() if own.lstrip("0") == key.lstrip("0")]
+        if key in self._students:
+            return self._students[key]
+        fitting = [
+            student
+            for own, student in self._students.items()
+            if (
+                own.lstrip("0") == key.lstrip("0")
+                if key.isdigit()
+                else identity(student.name) == key
+            )
+        ]
         return fitting[0] if len(fitting) == 1 else None

@@ -150,5 +150,6 @@ class Homework:
         self.exercise, self.class_code = exercise, class_code.strip()
         self._setters = [Setter(exercise, question) for question in exercise.questions]
 
-    def tasks(self, student: str) -> list[Task]:
-        return [setter.homework(student, self.class_code) for setter in self._setters]
+    def tasks(self, student: str, class_code: str | None = None) -> list[Task]:
+        code = self.class_code if class_code is None else class_code
+        return [setter.homework(student, code) for setter in self._setters]

@@ -22,8 +22,8 @@ from muga_gui.workspaces.homework.page import Page, show_in, text_field
 from muga_gui.workspaces.homework.question_view import QuestionView
 
 _WHO = (
-    "Type your name or number exactly as on your lecturer's list, with any leading zeros. Your "
-    "questions are drawn from it."
+    "Type your student number, with any leading zeros. If your lecturer's list has no numbers, "
+    "type your name as it is there. Your questions are drawn from it."
 )
 _KEPT = (
     "What you type is kept on this computer, and comes back when you give the same name. To hand "

@@ -26,7 +26,10 @@ Progress = Callable[[float], None]
 _SHEETS = "Spreadsheets (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 _NO_ROSTER = "A roster is a spreadsheet with a column headed “student”, of names or numbers."
 _CODE = "Each code gives other numbers. Mark with the code that the homework was set with"
-_SETTING = "Students can also answer without a sheet, under “Answer for credit”."
+_SETTING = (
+    "Students can also answer without a sheet, under “Answer for credit”. Anyone with MuGA and the "
+    "class code can write the key, so supervise a test."
+)
 _MARKING = "Put the files that were handed in together in one folder."
 
 
@@ -58,6 +61,7 @@ class LecturerPage(Page):
             command_button("Save the marks…", saving, primary=True), margin=10, spacing=8,
         )  # fmt: skip
         fill(self, Split("marking", (scrolled(side), 27), (self.results, 73)), margin=4)
+        self.class_code.textChanged.connect(lambda: self.results.show_marks(None))
         self.runner.busy_changed.connect(self._show_busy)
         self.runner.progressed.connect(lambda share: self._bar.setValue(round(100 * share)))
 
@@ -72,6 +76,8 @@ class LecturerPage(Page):
     def _choose_roster(self, then: Callable[[], object] = lambda: None) -> None:
         def chosen(roster: Roster) -> None:
             self.roster_path = roster.path
+            self.results.show_marks(None)
+            self.main_window.notices.dismiss()
             students = f"{roster.path.name} lists {count(len(roster.students), 'student')}."
             self.roster_label.setText(" ".join([students, *roster.notes]))
             then()

@@ -20,10 +20,12 @@ class _MarksModel(QAbstractTableModel):
         super().__init__()
         self._headings: list[str] = []
         self._rows: list[list[str]] = []
+        self._comparisons: list[list[str]] = []
 
-    def show_table(self, headings: list[str], rows: list[list[str]]) -> None:
+    def show_table(self, marks: Marks) -> None:
         self.beginResetModel()
-        self._headings, self._rows = headings, rows
+        self._headings, self._rows = marks.table()
+        self._comparisons = [mark.comparisons for mark in marks.rows]
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -36,11 +38,14 @@ class _MarksModel(QAbstractTableModel):
         text = self._rows[index.row()][index.column()]
         if role == Role.TextAlignmentRole and self._headings[index.column()] != "notes":
             return Qt.AlignmentFlag.AlignCenter
-        return {Role.DisplayRole: text, Role.ToolTipRole: tooltip(text)}.get(Role(role))
+        comparisons = self._comparisons[index.row()]  # The questions come just before the notes.
+        question = index.column() - (len(self._headings) - 1 - len(comparisons))
+        tip = comparisons[question] if 0 <= question < len(comparisons) else text
+        return {Role.DisplayRole: text, Role.ToolTipRole: tooltip(tip)}.get(Role(role))
 
     def headerData(self, section: int, along: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         is_heading = role == Role.DisplayRole and along == Qt.Orientation.Horizontal
-        return self._headings[section] if is_heading else None
+        return self._headings[section].replace("out_of", "out of") if is_heading else None
 
 
 class MarksView(QStackedWidget):
@@ -70,8 +75,9 @@ class MarksView(QStackedWidget):
         if marks is None:
             return
         self.summary.setText(marks.summary)
-        self._shares.setText("; ".join(f"{each.question}: {each}" for each in marks.difficulties))
-        self._model.show_table(*marks.table())
+        shares = "; ".join(f"{each.question}: {each}" for each in marks.difficulties)
+        self._shares.setText(f"{shares}. Point at a question's cell to see what was typed.")
+        self._model.show_table(marks)
         for column in range(self._model.columnCount() - 1):
             self.table.resizeColumnToContents(column)
         notes = marks.all_notes

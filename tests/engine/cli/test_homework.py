@@ -5,6 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from engine.teaching.exercises.answers import Numbers
+from engine.teaching.exercises.exercise import read_exercise
+from engine.teaching.exercises.hand_ins import write_hand_in
+from engine.teaching.exercises.tasks import Homework
+
 EXERCISE = "one-generation"
 STUDENTS = ["00123", "00456", "José Núñez"]
 
@@ -213,3 +218,29 @@ def test_without_any_answer_there_are_no_marks(key, mark):
         status, _, errors = mark(source)
         assert (status, Path("marks.csv").exists()) == (2, False)
         assert cause in errors
+
+
+def test_a_student_who_gives_their_name_is_marked_on_the_numbers_that_they_saw(worksheet, mark):
+    worksheet(students=["Student A"])
+    write("roster.csv", [["007", "Student A"]], headings=["Student number", "Name"])
+    assert mark("out/key.csv", "--students", "roster.csv")[0] == 0
+    assert scores() == {"007": 4}
+
+
+def test_the_note_says_what_a_student_who_left_out_the_class_code_would_have_earned(
+    worksheet, mark
+):
+    tasks = Homework(read_exercise(EXERCISE)).tasks("007")
+    write_hand_in(Path("in.csv"), "007", [(task, task.answer.text) for task in tasks])
+    errors = mark("in.csv", "--class", "B")[2]
+    assert "left out the class code" in errors and "would be 4" in errors
+    assert scores()["007"] < 4
+
+
+def test_a_wrong_class_code_is_not_blamed_on_the_class(key, mark):
+    printed = mark("out/key.csv", "--class", "B")[1]
+    assert "Check that the exercise and the class code" in printed and "hard" not in printed
+
+
+def test_a_number_may_be_followed_by_what_it_counts():
+    assert Numbers([2.912], 2).accepts("2.91 times") and not Numbers([2.5], 2).accepts("2 times")

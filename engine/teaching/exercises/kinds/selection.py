@@ -73,13 +73,25 @@ def chances(sample: Sample) -> Case:
         "share": real(share, decimals=3),
         "expected": real(places * share),
     }
-    text = (
-        f"{row.label} has rank {sample.scene.rank(row)} of {len(rows)}, and a share of "
-        f"{shown(share)}. So it can expect {places} × {shown(share)} = {shown(places * share)} "
-        "of the places."
-    )
-    last = sample.step(f"The chance of {row.label}", text, table=wheel.slots_table([row.row]))
-    return Case(values, lambda: [*_opening(sample, "One spin, many pointers", "The shuffle"), last])
+
+    def working() -> Iterator[Step]:
+        reason = f"{row.label} has rank {sample.scene.rank(row)} of {len(rows)}, so its chance is"
+        if wheel.is_spun:
+            reason = (
+                f"The weights add up to {shown(wheel.total)}. So the chance of {row.label} is "
+                f"{shown(wheel.widths[row.row])} ÷ {shown(wheel.total)} ="
+            )
+        yield sample.step(
+            f"The chance of {row.label}", f"{reason} {shown(share)}.",
+            table=wheel.slots_table([row.row]), canvases=[wheel.drawing()] * wheel.is_spun,
+        )  # fmt: skip
+        text = (
+            f"Selection picks {places} times. So on average it picks {row.label} {places} × "
+            f"{shown(share)} = {shown(places * share)} times."
+        )
+        yield sample.step("The expected count", text, table=wheel.counts_table(places))
+
+    return Case(values, working)
 
 
 @kind
