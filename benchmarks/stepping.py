@@ -21,7 +21,7 @@ from PySide6.QtCore import QSettings
 from engine.cli.app import main as muga
 from engine.teaching.lessons.lesson import lesson_titles
 from muga_gui.app import application, open_window
-from muga_gui.workspaces.debug.replay_task import ReplayTask
+from muga_gui.views.replay_task import ReplayTask
 
 PROBLEMS = {
     "bits": ("mga-royal-road", {"problem.name": "onemax"}, "problem.length"),

@@ -19,10 +19,10 @@ from engine.simulation.schema import Schema
 from engine.simulation.snapshot import Snapshot
 from muga_gui import app
 from muga_gui.pictures.base import pictures_for
+from muga_gui.plots.time_plots import SchemaPlot
 from muga_gui.style import styling, theme
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
-from muga_gui.workspaces.debug.time_plots import SchemaPlot
 from muga_gui.workspaces.start.cards import PICTURE_SIZE
 from scripts.screenshots import pump
 

@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from muga_gui.plots.time_plots import TimePlot
 from muga_gui.plugins.file_view import ComponentList
 from muga_gui.shell.tabs import TABS
 from muga_gui.style import theme
 from muga_gui.widgets.manual import Manual
 from muga_gui.workspaces.debug.branches import BranchPanel
-from muga_gui.workspaces.debug.time_plots import TimePlot
 from tests.muga_gui.conftest import PATIENCE, scaled
 
 CONTROLS = (QLineEdit, QComboBox, QAbstractSpinBox, QSlider, QCheckBox, QPushButton)

@@ -15,22 +15,22 @@ from engine.encodings.variable_kinds import quoted
 from engine.simulation.schema import SYNTAX, TO, Schema
 from engine.support.errors import InputError
 from engine.timeline.branches import TimelineSnapshot
-from muga_gui.session.frame import Frame
-from muga_gui.session.session import Session
-from muga_gui.views.fields import Choice
-from muga_gui.views.genotype_field import GenotypeField
-from muga_gui.widgets.layout import Button, card, column, fill, label, row
-from muga_gui.widgets.live_label import LiveLabel
-from muga_gui.widgets.text import counted
-from muga_gui.workspaces.debug.replay_task import ReplayTask
-from muga_gui.workspaces.debug.schema_working import SchemaWorking
-from muga_gui.workspaces.debug.time_plots import (
+from muga_gui.plots.time_plots import (
     AllelePlot,
     DeclaredPlot,
     OutcomePlot,
     SchemaPlot,
     TakeoverPlot,
 )
+from muga_gui.session.frame import Frame
+from muga_gui.session.session import Session
+from muga_gui.views.fields import Choice
+from muga_gui.views.genotype_field import GenotypeField
+from muga_gui.views.replay_task import ReplayTask
+from muga_gui.views.schema_working import SchemaWorking
+from muga_gui.widgets.layout import Button, card, column, fill, label, row
+from muga_gui.widgets.live_label import LiveLabel
+from muga_gui.widgets.text import counted
 
 _WHILE_RUNNING, _WHILE_PAUSED, _WHILE_ZOOMING = 1000, 120, 300  # milliseconds before sampling again
 

@@ -20,12 +20,12 @@ from muga_gui.session.frame import Frame
 from muga_gui.shell.window import Window
 from muga_gui.views.event_view import EventView
 from muga_gui.views.population_table import PopulationTable
+from muga_gui.views.replay_task import ReplayTask
 from muga_gui.widgets.layout import Button, Split, fill, label
 from muga_gui.widgets.live_label import LiveLabel
 from muga_gui.widgets.text import counted
 from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.ancestry_view import AncestryView
-from muga_gui.workspaces.debug.replay_task import ReplayTask
 
 FIRST_BIRTHS, MOST_BIRTHS = 30, 1920
 _KEY = "A colour for each supplying ancestor. Yellow: made by an operator. Grey: not passed on."

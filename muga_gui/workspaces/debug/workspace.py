@@ -14,6 +14,7 @@ from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
+from muga_gui.views.replay_task import ReplayTask
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, action_button, add_to, card, column, fill, row
@@ -21,7 +22,6 @@ from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
 from muga_gui.workspaces.debug.over_time import OverTimePanel
-from muga_gui.workspaces.debug.replay_task import ReplayTask
 from muga_gui.workspaces.debug.state import StatePanel
 from muga_gui.workspaces.debug.why import WhyPanel
 

@@ -14,6 +14,9 @@ from engine.teaching.sandbox.steps import Operation
 from muga_gui.session.session import PREPARING
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.quiz import Quiz
+from muga_gui.views.ribbons.canvas import Canvas
+from muga_gui.views.ribbons.genotype_colours import GenotypeColours
+from muga_gui.views.ribbons.ruler import IndexRuler
 from muga_gui.widgets.layout import (
     Split,
     action_button,
@@ -26,12 +29,9 @@ from muga_gui.widgets.layout import (
     set_role,
 )
 from muga_gui.widgets.typed import read_number
-from muga_gui.workspaces.multiset.canvas import Canvas
 from muga_gui.workspaces.multiset.controls import Controls
 from muga_gui.workspaces.multiset.diversity import DiversityView
-from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.player import Player
-from muga_gui.workspaces.multiset.ruler import IndexRuler
 
 _EXAMPLE = "Watch two inserts and two removes, as in Tables 1 to 5 of Manso and Correia's paper"
 _WELCOME = (

@@ -19,6 +19,7 @@ from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_on_worker
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.event_view import EventView
+from muga_gui.views.stage_table import StageTable
 from muga_gui.views.step_view import StepView
 from muga_gui.widgets.layout import (
     Button,
@@ -35,7 +36,6 @@ from muga_gui.workspaces.step_through.choosing import Choosing
 from muga_gui.workspaces.step_through.code_view import CodeView
 from muga_gui.workspaces.step_through.event_list import EventList
 from muga_gui.workspaces.step_through.pipeline import Pipeline
-from muga_gui.workspaces.step_through.stage_table import StageTable
 from muga_gui.workspaces.step_through.stepper import Stepper
 
 PACES = (0.1, 0.15, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50)

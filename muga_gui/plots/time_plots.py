@@ -1,4 +1,4 @@
-"""The charts of Over time."""
+"""Charts of a population over the generations: takeover, alleles, a schema and the children."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice

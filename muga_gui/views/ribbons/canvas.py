@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.teaching.sandbox.state import SandboxState
 from engine.teaching.sandbox.steps import Step
-from muga_gui.workspaces.multiset.drawing import HEADING_LINES, ROW_LINES, Drawing, Geometry
-from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
-from muga_gui.workspaces.multiset.motion import Motion
+from muga_gui.views.ribbons.drawing import HEADING_LINES, ROW_LINES, Drawing, Geometry
+from muga_gui.views.ribbons.genotype_colours import GenotypeColours
+from muga_gui.views.ribbons.motion import Motion
 
 _ROOM_FOR = 10  # Room for this many individuals keeps the size steady through a few inserts.
 _AMPLE_WIDTH, _LEAST_WIDTH = 44, 32  # The unit is the height of a line of text.

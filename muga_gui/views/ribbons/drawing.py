@@ -15,9 +15,9 @@ from engine.teaching.sandbox.state import SandboxState
 from engine.teaching.sandbox.steps import Step
 from muga_gui.style import theme
 from muga_gui.views.genes import gene_width, paint_genotypes
+from muga_gui.views.ribbons.genotype_colours import GenotypeColours
+from muga_gui.views.ribbons.motion import Motion, Position
 from muga_gui.widgets.text import number
-from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
-from muga_gui.workspaces.multiset.motion import Motion, Position
 
 HEADING_LINES, ROW_LINES = 2.6, 1.75
 """The heights of the headings and of a row, in lines of text."""

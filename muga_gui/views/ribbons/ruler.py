@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.charts.ticks import round_up
 from engine.teaching.sandbox.steps import Step
-from muga_gui.plots.curves import round_up
 from muga_gui.style import theme
-from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
+from muga_gui.views.ribbons.genotype_colours import GenotypeColours
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
