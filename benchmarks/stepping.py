@@ -158,7 +158,8 @@ def lessons(watch):
     watch.wait()
 
     def answer():
-        next(iter(tab.guide.quiz.buttons.values())).click()
+        if tab.page.question:
+            next(iter(tab.guide.quiz.buttons.values())).click()
         window.session.set_speed(math.inf)
 
     for number, name in enumerate(lesson_titles(), 1):

@@ -19,7 +19,7 @@ open_window = app.open_window
 def opened(*arguments):
     window = open_window(*arguments)
     window.commands["User guide"].trigger()
-    window.open_workspace("lessons", "4-rescaling")
+    window.open_workspace("lessons", "07-rescaling")
     window.session.frame_changed.connect(
         lambda frame: frame.setup["rescaling.factor"] == 1 and os._exit(0)
     )

@@ -114,8 +114,8 @@ def scenes(window: Window) -> Iterator[str]:
     show("studies", "mga-royal-road", 0, "tie-rule").toggle()
     yield "studies"
 
-    lessons = show("lessons", "classroom", 0, "3-why-copies")
-    lessons.guide.quiz.buttons["A handful at most"].click()
+    lessons = show("lessons", "classroom", 0, "06-why-copies")
+    lessons.guide.quiz.buttons["Ten at most"].click()
     session.set_speed(math.inf)
     yield "lessons"
 

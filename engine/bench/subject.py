@@ -1,7 +1,7 @@
 """The operator on the bench, and a run that holds nothing else."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,6 +74,17 @@ class Subject:
 
     def changed(self, **given: Any) -> "Subject":
         return Subject.of(self.component, **{**self.values, **given})
+
+
+def names_of(subjects: Sequence[Subject]) -> list[str]:
+    """One operator at two settings is told apart by the first that differs."""
+    first, last = subjects[0], subjects[-1]
+    if first is last or first.name != last.name:
+        return [subject.name for subject in subjects]
+    for key, value in first.values.items():
+        if value != last.values[key]:
+            return [f"{key} {subject.values[key]}" for subject in subjects]
+    return [first.name, f"{last.name} again"]
 
 
 def calls_other_roles(component: Component) -> bool:

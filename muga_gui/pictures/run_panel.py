@@ -1,7 +1,7 @@
 """Shows one generation of a run, with its table above its pictures and its archive."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from engine.core.problem import Problem
 from engine.setups.setup import Setup
@@ -104,6 +104,17 @@ class RunPanel(QWidget):
             if activity := view.snapshot.activity:
                 text = f"in era {view.snapshot.statistics['extinctions'] + 1:,.0f}: {activity}"
             self.heading.set_text(text, lead, view.colour)
+
+    def show_only(self, part: str, is_named: bool) -> None:
+        """Leave the "table" or the "picture". A picture that `is_named` takes the run's heading."""
+        for name, each in self.parts.items():
+            each.setHidden(name != part)
+        if (
+            part == "picture"
+            and is_named
+            and isinstance(box := self.parts[part].layout(), QBoxLayout)
+        ):
+            box.insertWidget(0, self.heading)
 
     def arrange(self, favours_picture: bool) -> None:
         """Give the picture more room, which puts a map beside the table, or stop doing so."""

@@ -66,9 +66,8 @@ class StatisticPlots(QWidget):
         if self.choices:
             self._add_controls()
         fill(self, column(self.bar, (self._area, 1), spacing=2))
-        self._offer(
-            self.choices.shown(None) if self.choices else {n: CHARTS[n] for n in self._names}
-        )
+        usual = {name: CHARTS[name] for name in self._names if name in CHARTS}
+        self._offer(self.choices.shown(None) if self.choices else usual)
 
     def _add_controls(self) -> None:
         self._chooser = chooser = QToolButton()
@@ -127,10 +126,11 @@ class StatisticPlots(QWidget):
             self._zoom = self._zoom if self.choices.across == self.across else None
             self.across = self.choices.across
             self._offer(self.choices.shown(frame))
-        elif "fitness" in self._names:  # Several objectives have a hypervolume in its place.
-            offered = definitions_for(frame)
+        elif self._names:
+            offered = {key.removeprefix("own "): it for key, it in definitions_for(frame).items()}
+            # Several objectives have a hypervolume in place of the plots of one fitness.
             names = (name if name in offered else "hypervolume" for name in self._names)
-            self._offer({name: offered[name] for name in names})
+            self._offer({name: offered[name] for name in names if name in offered})
         span = self._zoom or (0.0, self._end_of_axis(frame, sources.values()))
         tables = {s: visible(rows, *span, _BUCKETS, self.across) for s, rows in sources.items()}
         counts = [

@@ -110,12 +110,12 @@ class Window(QMainWindow):
             self._workspaces[name] = built
             self._add_page(name, built)
             built.present(self.presenting)
-            self._offer_commands()
+            self.offer_commands()
         return self._workspaces[name]
 
-    def _offer_commands(self) -> None:
-        name = self.workspace_name
-        self.commands.show_for(self.workspace(name), TABS[name].shows_the_run)
+    def offer_commands(self) -> None:
+        workspace, tab = self.workspace(self.workspace_name), TABS[self.workspace_name]
+        self.commands.show_for(workspace, tab.shows_the_run and not workspace.holds_the_run)
 
     def _add_page(self, name: str, workspace: "Workspace") -> None:
         """A page scrolls only if large text leaves its workspace too little room."""
@@ -164,7 +164,7 @@ class Window(QMainWindow):
         """Bring the chosen tab's workspace to the front, building it if need be."""
         workspace = self.workspace(self.workspace_name)
         self._stack.setCurrentWidget(self._pages[self.workspace_name])
-        self._offer_commands()
+        self.offer_commands()
         tab = TABS[self.workspace_name]
         self.toolbar.setVisible(tab.has_toolbar)
         self.timeline.setVisible(tab.has_timeline)
@@ -230,6 +230,11 @@ class Workspace(QWidget):
         self.row_menu: RowMenu | None = None
         """If there is a menu, the commands that edit and explain rows act on its table."""
 
+    @property
+    def holds_the_run(self) -> bool:
+        """Whether the commands that move the run are withheld, as until a prediction is made."""
+        return False
+
     def heightForWidth(self, width: int) -> int:
         """Return the least height, or the scroll area would insist on the preferred one."""
         return self.minimumSizeHint().height()
@@ -239,6 +244,13 @@ class Workspace(QWidget):
 
     def receive(self, payload: Any) -> None:
         """Take what another workspace passed to `Window.open_workspace`."""
+
+    def page_keys(self) -> dict[str, Any]:
+        """The keys of a lesson's page that would show what the workspace shows now, if any can.
+
+        A "setup" among them is a `Setup` to use in place of the run's, and a "study" is a `Draft`.
+        """
+        return {}
 
     def turn_page(self, step: int) -> None:
         """Go to what is next, or with -1 to what came before. Page Down and Page Up call this."""

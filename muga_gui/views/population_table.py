@@ -27,7 +27,6 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _PAD = 6
 _LEAST_COLUMN = 20
-_LARGEST = 2.0
 _LEAST_GENOTYPE_DIGITS = 10
 _GAP = 14
 """This gap parts the right-aligned fitness from the left-aligned column after it."""
@@ -85,6 +84,8 @@ class PopulationTable(CompactTable):
         """Whether the indexes give way, if that lets the genes be written out."""
         self.grows = False
         """Whether the text of a small population grows to fill the table."""
+        self.largest = 2.0
+        """It grows to at most this many times the usual size."""
         self._font, self._fitted_rows = QApplication.font(), 0
         self._copier = Runner(self)  # Many rows of reals are slow to write out.
         self._widest: Counter[int] = Counter()
@@ -152,7 +153,7 @@ class PopulationTable(CompactTable):
         height = self.viewport().height() / self._fitted_rows - 5
         others = metrics.horizontalAdvance("Copies Fitness Indexes") + 80
         width = (self.width() - 12) / (others + _readable_width(rows, metrics))
-        return max(1.0, min(int(10 * min(height / metrics.height(), width)) / 10, _LARGEST))
+        return max(1.0, min(int(10 * min(height / metrics.height(), width)) / 10, self.largest))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

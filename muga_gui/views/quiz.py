@@ -19,6 +19,11 @@ class Quiz(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
         self.hide()
 
+    def set_across(self, on: bool) -> None:
+        """Put the buttons in a row, or one above another."""
+        direction = QBoxLayout.Direction
+        self._layout.setDirection(direction.LeftToRight if on else direction.TopToBottom)
+
     def ask(self, options: Sequence[str]) -> None:
         """Offer these answers. An empty list hides the quiz."""
         if list(options) != list(self.buttons):

@@ -54,17 +54,23 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
     return _ask(dialog)
 
 
-def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """Ask where to save. The suffix of `name` is added if the user types none."""
+def ask_save_path(
+    parent: QWidget, title: str, name: str, kinds: str, adds: bool = False
+) -> Path | None:
+    """Ask where to save. The suffix of `name` is added if the user types none.
+
+    A caller that `adds` to the file replaces nothing, so the user is not warned that it exists.
+    """
     dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, adds)
     dialog.selectFile(name)
     path = _ask(dialog)
     if path is None or path.suffix:
         return path
     # The dialog has asked only about the name as it was typed.
     path = path.with_name(path.name.rstrip(".") + Path(name).suffix)
-    return path if may_replace(parent, [path]) else None
+    return path if adds or may_replace(parent, [path]) else None
 
 
 def may_replace(parent: QWidget, paths: Iterable[Path]) -> bool:

@@ -99,6 +99,11 @@ class Button(QPushButton):
         self._outline = icon
         self.restyle()
 
+    def set_primary(self, on: bool) -> None:
+        self.setProperty("primary", on)
+        self.style().polish(self)
+        self.restyle()
+
     def restyle(self) -> None:
         if self._outline:
             colour = theme.colours.on_accent if self.property("primary") else None

@@ -38,8 +38,8 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
-def _rule(table: QTextTable) -> None:
-    """Give a table a line under each row, and no other lines."""
+def rule_table(table: QTextTable, gap: int = 5) -> None:
+    """Give a table a line under each row, and no other lines. `gap` parts its columns."""
     style = table.format()
     style.setCellPadding(5)
     style.setCellSpacing(0)
@@ -50,6 +50,7 @@ def _rule(table: QTextTable) -> None:
     for row, column in product(range(table.rows()), range(table.columns())):
         cell = table.cellAt(row, column)
         edges = cell.format().toTableCellFormat()
+        edges.setRightPadding(gap)
         edges.setBottomBorder(1)
         edges.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
         edges.setBottomBorderBrush(QColor(theme.colours.border))
@@ -113,7 +114,7 @@ class Manual(Dialog):
         document.setMarkdown((resources.MANUAL / self._pages[row]).read_text("utf-8"))
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                _rule(frame)
+                rule_table(frame)
         block, self._headings = document.begin(), {}
         while block.isValid():
             if (style := block.blockFormat()).headingLevel():

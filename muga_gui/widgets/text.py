@@ -28,6 +28,11 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{number(count)} {noun_for(count, noun, plural)}"
 
 
+def reading_milliseconds(sentence: str) -> int:
+    """How long a sentence stays on show when steps play by themselves."""
+    return 900 + 28 * len(sentence)
+
+
 def quoted(text: str) -> str:
     """Put what stands between backticks in quotation marks, for a label that has one font."""
     return _CODE.sub(r"“\1”", text)

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ import typer
 
 from engine.cli import options, output
 from engine.support.errors import InputError, within
+from engine.support.wording import noun_for
 
 if TYPE_CHECKING:
     from engine.plugins.invocation import Invocation
@@ -32,6 +34,9 @@ def command(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Another seed tries other parents.")] = 0,
+    seeds: Annotated[
+        int, typer.Option(min=0, max=1000, help="Also play a lesson under this many other seeds.")
+    ] = 0,
     lines: Annotated[
         bool, typer.Option("--lines", help="Step through each failing case, line by line.")
     ] = False,
@@ -41,7 +46,7 @@ def command(
     with redirect_stdout(sys.stderr):
         options.use_plugins(plugins)
     if file.suffix.lower() == ".toml":
-        _check_toml(file, as_json)
+        _check_toml(file, seeds, as_json)
     elif file.suffix.lower() == ".py":
         _check_plugin(file, bounds, seed, lines, as_json)
     else:
@@ -51,22 +56,18 @@ def command(
         )
 
 
-def _check_toml(file: Path, as_json: bool) -> None:
+def _check_toml(file: Path, seeds: int, as_json: bool) -> None:
     """Read the file and build every setup that it names. Any fault is raised as bad input."""
     from engine.studies.design.reading import load_study
-    from engine.teaching.lessons.lesson import read_lesson
-    from engine.teaching.lessons.playing import open_page
     from engine.timeline.loading import load, read_toml
     from engine.timeline.running import check_it_ends
 
     document = read_toml(file)
+    if "page" in document or isinstance(document.get("setup"), str):
+        _check_lesson(file, seeds, as_json)
+        return
     with redirect_stdout(sys.stderr):
-        if "page" in document or isinstance(document.get("setup"), str):
-            kind = "lesson"
-            for number, page in enumerate(read_lesson(file).pages, 1):
-                with within(f"{file}: page {number}"):
-                    open_page(page)
-        elif document.keys() & {"problems", "algorithms", "experiments"}:
+        if document.keys() & {"problems", "algorithms", "experiments"}:
             kind = "study"
             for cell in load_study(file).cells:
                 with within(f"{file}: {cell.name}"):
@@ -78,6 +79,31 @@ def _check_toml(file: Path, as_json: bool) -> None:
         output.print_json({"passed": True, "kind": kind})
     else:
         print(f"{file} is a valid {kind}.")
+
+
+def _check_lesson(file: Path, seeds: int, as_json: bool) -> None:
+    """Play every page, as a student's answer would."""
+    from engine.teaching.lessons.checking import check_page
+    from engine.teaching.lessons.lesson import read_lesson
+
+    pages, reports = read_lesson(file).pages, []
+    with redirect_stdout(sys.stderr), output.progress_bar("playing the pages") as show:
+        for number, page in enumerate(pages, 1):
+            with within(f"{file}: page {number}"):
+                reports.append(check_page(page, seeds))
+            show(number / len(pages), f"played page {number}")
+    failing = [str(number) for number, report in enumerate(reports, 1) if report.faults]
+    if as_json:
+        plain = [asdict(report) for report in reports]
+        output.print_json({"passed": not failing, "kind": "lesson", "pages": plain})
+    else:
+        for number, report in enumerate(reports, 1):
+            if seeds or report.faults:
+                print(f"Page {number}: {report.text}")
+        failed = f"Failed: {noun_for(len(failing), 'page')} {', '.join(failing)}."
+        print(failed if failing else f"{file} is a valid lesson.")
+    if failing:
+        raise typer.Exit(1)
 
 
 def _check_plugin(

@@ -9,6 +9,7 @@ from engine.bench import Measurements, Report, Subject, apply_once, check_operat
 from engine.bench.charting import figures_of
 from engine.bench.evaluator import Evaluator
 from engine.bench.sample import Sample
+from engine.bench.subject import names_of
 from engine.bench.trials import TRIALS
 from engine.charts.figures import Figure
 from engine.playback import Playback
@@ -79,7 +80,7 @@ class Jobs(QObject):
     def _measure(
         self, shown: Arrangement, sample: Sample, post: Post, cancelled: Callable[[], bool]
     ) -> None:
-        names, finished = _names(shown.subjects), list[Measurements]()
+        names, finished = names_of(shown.subjects), list[Measurements]()
 
         def tell(share: float, latest: Measurements) -> None:
             measured, whole = [*finished, latest], (len(finished) + share) / len(names)
@@ -93,14 +94,3 @@ class Jobs(QObject):
 
 def _key(subject: Subject, shown: Arrangement) -> Hashable:
     return subject.component, tuple(subject.values.items()), shown.problem.encoding
-
-
-def _names(subjects: tuple[Subject, ...]) -> list[str]:
-    """One operator at two settings is told apart by the first that differs."""
-    first, last = subjects[0], subjects[-1]
-    if first is last or first.name != last.name:
-        return [subject.name for subject in subjects]
-    for key, value in first.values.items():
-        if value != last.values[key]:
-            return [f"{key} {subject.values[key]}" for subject in subjects]
-    return [first.name, f"{last.name} again"]

@@ -186,6 +186,26 @@ class Bench(Workspace):
         elif self.arrangement and self.arrangement.seed + step >= 0:
             self._change(seed=self.arrangement.seed + step)
 
+    def page_keys(self) -> dict[str, Any]:
+        """The page's population is the bench's parents, and its operator the bench's."""
+        if (shown := self.arrangement) is None:
+            return {}
+        first, *second = (
+            {f"{shown.role}.{key}": value for key, value in {"name": it.name, **it.values}.items()}
+            for it in shown.subjects
+        )
+        parents = shown.sample.parents
+        genotypes = map(shown.problem.encoding.text, parents.genes.repeat(parents.copies, axis=0))
+        population = {"kind": "multiset", "size": len(parents), "first": list(genotypes)}
+        setup = shown.setup.changed({**first, "population": population})
+        plots = self.results.trials.plots
+        chart = next((key for key, it in plots.items() if it.isVisible() and key != "cloud"), "")
+        compare = {
+            key: value for each in second for key, value in each.items() if value is not None
+        }
+        keys = {"bench": shown.role, "chart": chart, "compare": compare}
+        return {"setup": setup, "start": 0, "show": ["bench"], **keys}
+
     def present(self, on: bool) -> None:
         self._presenting = on
         self._show_side()

@@ -107,6 +107,14 @@ class Debug(Workspace):
             self.views.setCurrentWidget(self.why)
             self.why.explain(*payload)
 
+    def page_keys(self) -> dict[str, Any]:
+        page = self.views.currentWidget()
+        if page is self._schema_page and (schema := self.over_time.schema.text().strip()):
+            return {"show": ["schema", "theorem"], "schema": schema}
+        if page is self._over_time_page:
+            return {"show": ["takeover", *["alleles"] * self.over_time.alleles.isVisible()]}
+        return {"show": list(self.plots.plots) if page is self._plots_page else ["table"]}
+
     def present(self, on: bool) -> None:
         self._presenting = on
         for panel in (self.breakpoints, self.branches):

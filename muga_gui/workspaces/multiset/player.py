@@ -4,8 +4,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from engine.teaching.sandbox.steps import Operation, Question
 from engine.teaching.sandbox.undo_stack import UndoStack
-
-_BASE_MILLISECONDS, _MILLISECONDS_PER_LETTER = 900, 28
+from muga_gui.widgets.text import reading_milliseconds
 
 
 class Player(QObject):
@@ -57,8 +56,7 @@ class Player(QObject):
         self.playing = on and not self.at_end
         self._timer.stop()
         if self.history and self.playing and not self.question:
-            letters = len(self.history.step.sentence)
-            self._timer.start(_BASE_MILLISECONDS + _MILLISECONDS_PER_LETTER * letters)
+            self._timer.start(reading_milliseconds(self.history.step.sentence))
         self.changed.emit()
 
     def toggle(self) -> None:

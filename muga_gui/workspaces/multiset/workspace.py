@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
@@ -81,6 +82,12 @@ class Multiset(Workspace):
         """Before anything has been done, Next begins the worked example."""
         is_untouched = self.player.history is None or len(self.player.history.operations) == 1
         self.commands["back" if step < 0 else "tables" if is_untouched else "step"].trigger()
+
+    def page_keys(self) -> dict[str, Any]:
+        step = self.canvas.step
+        if step is None or not step.state.support:
+            return {}
+        return {"setup": step.state.as_setup(), "start": 0, "show": ["ribbons"]}
 
     def present(self, on: bool) -> None:
         self._side.setVisible(not on)

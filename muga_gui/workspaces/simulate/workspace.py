@@ -3,6 +3,7 @@
 import time
 from functools import partial
 from itertools import permutations
+from typing import Any
 
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
@@ -79,6 +80,15 @@ class Simulate(Workspace):
         notes = frame.snapshot.notes
         self.notes.setText("\n".join(notes))
         set_shown(self.notes, bool(notes))
+
+    def page_keys(self) -> dict[str, Any]:
+        """The picture, the table and the first plot, or only the pane that fills the workspace."""
+        picture = self.panel.pictures.currentWidget()
+        plots = {name.removeprefix("own "): plot for name, plot in self.plots.plots.items()}
+        panes = {"picture": picture, "table": self.table, **plots}
+        names = [name for name, pane in panes.items() if pane.isVisible()][:3] or ["table"]
+        title = self.panel.pictures.tabText(self.panel.pictures.currentIndex())
+        return {"show": names, "picture": title * ("picture" in names)}
 
     def receive(self, payload: str) -> None:
         """Open the "compared" run's setup, or the folded line of a table such as "problem"."""

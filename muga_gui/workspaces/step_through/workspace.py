@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
@@ -90,6 +91,17 @@ class StepThrough(Workspace):
     def receive(self, payload: tuple[int, int] | tuple[int, int, int | None]) -> None:
         """Show an event: a generation, its index or -1 for the last, and perhaps an island."""
         self.stepper.open(*payload)
+
+    def page_keys(self) -> dict[str, Any]:
+        if (playback := self.stepper.playback) is None:
+            return {}
+        event, stepper = playback.event, self.stepper
+        earlier = sum(each.kind == event.kind for each in playback.events[: event.index])
+        keys = {"start": playback.generation - 1, "event": event.kind, "occurrence": earlier + 1}
+        keys |= {"island": playback.scene.island}
+        if stepper.step:
+            return {**keys, "show": ["steps"], "step": stepper.step_number + 1}
+        return {**keys, "show": ["stage"]}
 
     def turn_page(self, step: int) -> None:
         self.stepper.advance(step)

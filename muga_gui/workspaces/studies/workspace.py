@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QAction
@@ -75,6 +76,13 @@ class Studies(Workspace):
             self._open_results(payload if payload.is_dir() else payload.parent)
         else:
             self._attempt(partial(self.designer.open, payload))
+
+    def page_keys(self) -> dict[str, Any]:
+        keys: dict[str, Any] = {"study": self.designer.draft, "start": 0, "show": ["study"]}
+        if self._results_area.currentIndex():
+            shown, figures = self.panel.bar.view, self.panel.bar.experiment.figures
+            keys["figure"] = figures.index(shown) + 1 if shown in figures else 1
+        return keys
 
     def turn_page(self, step: int) -> None:
         if self._results_area.currentIndex():

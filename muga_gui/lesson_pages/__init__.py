@@ -1,0 +1,1 @@
+"""Writes a page of a lesson from what the window shows."""
