@@ -23,7 +23,7 @@ _OFFER = (
 
 def command(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A plug-in, or a setup, study or lesson in TOML.")
+        Path, typer.Argument(metavar="FILE", help="A plug-in, setup, study, lesson or exercise.")
     ],
     plugins: options.Plugins = None,
     bounds: Annotated[
@@ -51,23 +51,31 @@ def command(
         _check_plugin(file, bounds, seed, lines, as_json)
     else:
         raise InputError(
-            f"{file}: `muga check` takes a plug-in (.py), or a setup, study or lesson (.toml). "
-            "For a problem file, use `muga inspect`."
+            f"{file}: `muga check` takes a plug-in (.py), or a setup, study, lesson or exercise "
+            "(.toml). For a problem file, use `muga inspect`."
         )
 
 
 def _check_toml(file: Path, seeds: int, as_json: bool) -> None:
     """Read the file and build every setup that it names. Any fault is raised as bad input."""
     from engine.studies.design.reading import load_study
+    from engine.teaching.exercises.checking import check_exercise
     from engine.timeline.loading import load, read_toml
     from engine.timeline.running import check_it_ends
 
     document = read_toml(file)
-    if "page" in document or isinstance(document.get("setup"), str):
+    is_exercise = "question" in document
+    with redirect_stdout(sys.stderr):
+        notes = check_exercise(file) if is_exercise else []
+    for note in notes:
+        print(note, file=sys.stderr)
+    if "page" in document or (isinstance(document.get("setup"), str) and not is_exercise):
         _check_lesson(file, seeds, as_json)
         return
     with redirect_stdout(sys.stderr):
-        if document.keys() & {"problems", "algorithms", "experiments"}:
+        if is_exercise:
+            kind = "exercise"
+        elif document.keys() & {"problems", "algorithms", "experiments"}:
             kind = "study"
             for cell in load_study(file).cells:
                 with within(f"{file}: {cell.name}"):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import engine
+import resources
 
 LESSON = 'setup = "classroom"\n[[page]]\ntitle = "One"\n'
 STUDY = "[problems.onemax]\n[algorithms.a]\n"
@@ -29,7 +30,7 @@ def test_a_toml_file_is_checked_as_what_it_is(muga, tmp_path, kind, text, fault,
 def test_another_kind_of_file_is_told_what_check_takes(muga, tmp_path):
     (tmp_path / "items.csv").write_text("value,weight\n5,2\n")
     status, _, errors = muga("check", tmp_path / "items.csv")
-    assert status == 2 and "takes a plug-in (.py), or a setup, study or lesson" in errors
+    assert status == 2 and "takes a plug-in (.py), or a setup, study, lesson" in errors
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,17 @@ def test_a_claim_that_holds_only_for_one_seed_fails_under_others(muga, tmp_path)
         5,
         ["The claims do not hold on most seeds."],
     )
+
+
+@pytest.mark.parametrize(
+    ("page", "kind"), [("", "exercise"), ("[[page]]\nsetup = 'textbook'", "lesson")]
+)
+def test_the_questions_of_a_file_are_tried_with_or_without_pages(muga, tmp_path, page, kind):
+    path, text = (
+        tmp_path / "mine.toml",
+        (resources.FOLDER / "exercises/genotypes.toml").read_text("utf-8"),
+    )
+    path.write_text(f"{text}\n{page}", "utf-8")
+    assert muga("check", path)[:2] == (0, f"{path} is a valid {kind}.\n")
+    path.write_text(f"{text}\n[[question]]\nkind = 'nonesuch'\n{page}", "utf-8")
+    assert muga("check", path)[0] == 2

@@ -6,7 +6,7 @@ import resources
 from engine.teaching.lessons.checking import check_page
 from engine.teaching.lessons.lesson import lesson_titles, read_lesson
 from engine.teaching.lessons.playing import open_page
-from engine.timeline.loading import presets
+from engine.timeline.loading import locate, presets, read_toml
 
 SEEDS = 5
 ABOUT_ONE_DRAW = {"A tournament"}
@@ -36,6 +36,8 @@ def test_the_lessons_fill_fourteen_weeks_in_order_as_the_manual_says():
         assert title in lines[weeks[name]]
     for line in lines.values():
         assert set(re.findall(r"`(.+?)`", line.split("|")[3])) <= set(presets())
+    exercises = [line.split("|")[4].strip(" `") for line in lines.values()]
+    assert [read_toml(locate(name, "exercises"))["week"] for name in exercises] == list(lines)
 
 
 @pytest.mark.parametrize(
