@@ -21,7 +21,7 @@ from PySide6.QtCore import QSettings
 from engine.cli.app import main as muga
 from engine.teaching.lessons.lesson import lesson_titles
 from muga_gui.app import application, open_window
-from muga_gui.workspaces.debug.replay_task import ReplayTask
+from muga_gui.views.replay_task import ReplayTask
 
 PROBLEMS = {
     "bits": ("mga-royal-road", {"problem.name": "onemax"}, "problem.length"),
@@ -158,7 +158,8 @@ def lessons(watch):
     watch.wait()
 
     def answer():
-        next(iter(tab.guide.quiz.buttons.values())).click()
+        if tab.page.question:
+            next(iter(tab.guide.quiz.buttons.values())).click()
         window.session.set_speed(math.inf)
 
     for number, name in enumerate(lesson_titles(), 1):

@@ -14,6 +14,7 @@ from muga_gui.shell.saving import save_picture
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.population_model import TableRows
 from muga_gui.views.population_table import PopulationTable
+from muga_gui.views.replay_task import ReplayTask
 from muga_gui.views.row_menu import RowMenu
 from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.layout import Split, action_button, add_to, card, column, fill, row
@@ -21,7 +22,6 @@ from muga_gui.widgets.titled import pane
 from muga_gui.workspaces.debug.branches import BranchPanel
 from muga_gui.workspaces.debug.breakpoints import BreakpointPanel
 from muga_gui.workspaces.debug.over_time import OverTimePanel
-from muga_gui.workspaces.debug.replay_task import ReplayTask
 from muga_gui.workspaces.debug.state import StatePanel
 from muga_gui.workspaces.debug.why import WhyPanel
 
@@ -106,6 +106,14 @@ class Debug(Workspace):
         else:
             self.views.setCurrentWidget(self.why)
             self.why.explain(*payload)
+
+    def page_keys(self) -> dict[str, Any]:
+        page = self.views.currentWidget()
+        if page is self._schema_page and (schema := self.over_time.schema.text().strip()):
+            return {"show": ["schema", "theorem"], "schema": schema}
+        if page is self._over_time_page:
+            return {"show": ["takeover", *["alleles"] * self.over_time.alleles.isVisible()]}
+        return {"show": list(self.plots.plots) if page is self._plots_page else ["table"]}
 
     def present(self, on: bool) -> None:
         self._presenting = on

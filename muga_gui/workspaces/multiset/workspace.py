@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction, QHideEvent
@@ -14,6 +15,9 @@ from engine.teaching.sandbox.steps import Operation
 from muga_gui.session.session import PREPARING
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.quiz import Quiz
+from muga_gui.views.ribbons.canvas import Canvas
+from muga_gui.views.ribbons.genotype_colours import GenotypeColours
+from muga_gui.views.ribbons.ruler import IndexRuler
 from muga_gui.widgets.layout import (
     Split,
     action_button,
@@ -26,12 +30,9 @@ from muga_gui.widgets.layout import (
     set_role,
 )
 from muga_gui.widgets.typed import read_number
-from muga_gui.workspaces.multiset.canvas import Canvas
 from muga_gui.workspaces.multiset.controls import Controls
 from muga_gui.workspaces.multiset.diversity import DiversityView
-from muga_gui.workspaces.multiset.genotype_colours import GenotypeColours
 from muga_gui.workspaces.multiset.player import Player
-from muga_gui.workspaces.multiset.ruler import IndexRuler
 
 _EXAMPLE = "Watch two inserts and two removes, as in Tables 1 to 5 of Manso and Correia's paper"
 _WELCOME = (
@@ -81,6 +82,12 @@ class Multiset(Workspace):
         """Before anything has been done, Next begins the worked example."""
         is_untouched = self.player.history is None or len(self.player.history.operations) == 1
         self.commands["back" if step < 0 else "tables" if is_untouched else "step"].trigger()
+
+    def page_keys(self) -> dict[str, Any]:
+        step = self.canvas.step
+        if step is None or not step.state.support:
+            return {}
+        return {"setup": step.state.as_setup(), "start": 0, "show": ["ribbons"]}
 
     def present(self, on: bool) -> None:
         self._side.setVisible(not on)

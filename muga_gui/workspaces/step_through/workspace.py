@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QKeySequence
@@ -19,6 +20,7 @@ from muga_gui.session.frame import Frame
 from muga_gui.shell.saving import save_on_worker
 from muga_gui.shell.window import Window, Workspace
 from muga_gui.views.event_view import EventView
+from muga_gui.views.stage_table import StageTable
 from muga_gui.views.step_view import StepView
 from muga_gui.widgets.layout import (
     Button,
@@ -35,7 +37,6 @@ from muga_gui.workspaces.step_through.choosing import Choosing
 from muga_gui.workspaces.step_through.code_view import CodeView
 from muga_gui.workspaces.step_through.event_list import EventList
 from muga_gui.workspaces.step_through.pipeline import Pipeline
-from muga_gui.workspaces.step_through.stage_table import StageTable
 from muga_gui.workspaces.step_through.stepper import Stepper
 
 PACES = (0.1, 0.15, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50)
@@ -90,6 +91,17 @@ class StepThrough(Workspace):
     def receive(self, payload: tuple[int, int] | tuple[int, int, int | None]) -> None:
         """Show an event: a generation, its index or -1 for the last, and perhaps an island."""
         self.stepper.open(*payload)
+
+    def page_keys(self) -> dict[str, Any]:
+        if (playback := self.stepper.playback) is None:
+            return {}
+        event, stepper = playback.event, self.stepper
+        earlier = sum(each.kind == event.kind for each in playback.events[: event.index])
+        keys = {"start": playback.generation - 1, "event": event.kind, "occurrence": earlier + 1}
+        keys |= {"island": playback.scene.island}
+        if stepper.step:
+            return {**keys, "show": ["steps"], "step": stepper.step_number + 1}
+        return {**keys, "show": ["stage"]}
 
     def turn_page(self, step: int) -> None:
         self.stepper.advance(step)
