@@ -1,6 +1,5 @@
 """Reads and checks an exercise file."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,20 +8,19 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import resources
-from engine.core.parameters import Param, Parameter, parameters_of, resolve
-from engine.setups.documents import check_format, dotted
+from engine.core.parameters import Param, parameters_of, resolve
+from engine.setups.documents import dotted
 from engine.setups.setup import Setup
 from engine.support.errors import InputError, suggestion, within
+from engine.teaching.course_files import FORMAT, as_table, changes_of, check_top, setup_in
 from engine.teaching.exercises import kinds  # noqa: F401 (importing it registers them)
 from engine.teaching.exercises.case import KINDS
 from engine.teaching.exercises.students import identity
 from engine.timeline.loading import load, locate, read_toml
 
-FORMAT = 2
 MAX_QUESTIONS, MAX_ROWS, MAX_GENES = 50, 40, 256
 """A question is worked out by hand, so its run is small."""
 QUOTE = re.compile(r"\{([a-z][a-z0-9_.]*)\}")
-_TOP_KEYS = ("format", "title", "week", "setup", "set", "page", "question")
 _TABLES = ("set", "versus", "first")
 
 
@@ -40,7 +38,6 @@ class _PlainKeys:
 
 
 _KEYS = parameters_of(_PlainKeys)
-_WEEK = Parameter(type=int, low=1, high=99, optional=True)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -110,13 +107,10 @@ def read_exercise(source: str | Path) -> Exercise:
         tables, title = document.get("question"), document.get("title")
         if not isinstance(tables, list) or not 1 <= len(tables) <= MAX_QUESTIONS:
             raise InputError(f"an exercise needs from 1 to {MAX_QUESTIONS} [[question]] tables.")
-        if unknown := next((key for key in document if key not in _TOP_KEYS), None):
-            raise InputError(f"Unknown key {unknown}. {suggestion(unknown, _TOP_KEYS)}")
-        check_format(document, FORMAT)
+        week = check_top(document, path.parent)
         # The file's name cannot stand in for it, since a download often changes that.
         if not isinstance(title, str) or not identity(title):
             raise InputError("an exercise needs a title, from which its numbers are drawn.")
-        week = _WEEK.check(document.get("week"), "week", path.parent)
         for number, table in enumerate(tables, 1):
             with within(f"question {number}"):
                 question = _question(table, document, path.parent)
@@ -127,16 +121,13 @@ def read_exercise(source: str | Path) -> Exercise:
 
 
 def _question(table: Any, top: Mapping[str, Any], folder: Path) -> Question:
-    given = _table(table, "question")
-    own, versus, first = (_table(given.get(key, {}), key) for key in _TABLES)
-    changes = {} if "setup" in given else dotted(_table(top.get("set", {}), "set"))
-    changes |= dotted(own)
+    given = as_table(table, "question")
+    versus, first = (as_table(given.get(key, {}), key) for key in ("versus", "first"))
+    changes = changes_of(given, top, folder)
     if first:
         if not all(isinstance(n, int) and 0 < n <= MAX_ROWS for n in first.values()):
             raise InputError(f"first must give each genotype from 1 to {MAX_ROWS} copies.")
         changes["population.first"] = [each for each, n in first.items() for _ in range(n)]
-    if isinstance(changes.get("problem.file"), str):
-        changes["problem.file"] = str(folder / changes["problem.file"])
     for key in ("name", "text", "kind", "answer"):
         if not (isinstance(given.get(key), str) and given[key].strip()):
             raise InputError(f"it needs some text for its {key}.")
@@ -148,8 +139,7 @@ def _question(table: Any, top: Mapping[str, Any], folder: Path) -> Question:
     values = resolve(
         _KEYS | option_keys, {"setup": top.get("setup", "")} | plain, "question", folder
     )
-    if os.path.isfile(folder / values["setup"]):
-        values["setup"] = str(folder / values["setup"])
+    values["setup"] = setup_in(folder, values["setup"])
     options = {key: values.pop(key) for key in option_keys}
     question = Question(options=options, changes=changes, versus=dotted(versus) or None, **values)
     if not re.fullmatch(r"(?!q?\d+$)\w[\w -]{0,39}", question.name, re.IGNORECASE):
@@ -160,9 +150,3 @@ def _question(table: Any, top: Mapping[str, Any], folder: Path) -> Question:
     if question.answer in question.quotes:
         raise InputError(f"its text quotes its answer, {{{question.answer}}}.")
     return question
-
-
-def _table(value: Any, name: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise InputError(f"{name} must be a table.")
-    return value

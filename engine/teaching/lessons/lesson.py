@@ -1,6 +1,5 @@
 """Reads and checks a lesson file."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,19 +9,16 @@ from typing import Annotated, Any, Literal
 
 import resources
 from engine.bench.roles import BENCH_ROLES
-from engine.core.parameters import Param, Parameter, parameters_of, resolve
-from engine.setups.documents import check_format, dotted
+from engine.core.parameters import Param, parameters_of, resolve
+from engine.setups.documents import dotted
 from engine.support.errors import InputError, suggestion, within
 from engine.support.limits import MAX_ROWS
+from engine.teaching.course_files import as_table, changes_of, check_top, setup_in, with_file_in
 from engine.teaching.lessons.facts import EVENT_KINDS, Condition, check_name, quoted_names
 from engine.teaching.lessons.views import VIEWS, check_view
 from engine.timeline.loading import locate, read_toml
 
-FORMAT = 2
 MAX_GENERATIONS = 1_000_000
-_TOP_KEYS = ("format", "title", "week", "setup", "set", "page", "question")
-"""The questions are an exercise's, which may share a file with a lesson."""
-_WEEK = Parameter(type=int, low=1, high=99, optional=True)
 _FORMER_NAMES = {
     "1-multisets": "05-multisets",
     "2-one-generation": "03-one-generation",
@@ -148,10 +144,7 @@ def read_lesson(source: str | Path) -> Lesson:
 
 def lesson_of(document: Mapping[str, Any], folder: Path, name: str) -> Lesson:
     """Check a lesson file's content. Pages take `setup` and `set` from the top of the file."""
-    if unknown := next((key for key in document if key not in _TOP_KEYS), None):
-        raise InputError(f"Unknown key {unknown}. {suggestion(unknown, _TOP_KEYS)}")
-    check_format(document, FORMAT)
-    week, pages = _WEEK.check(document.get("week"), "week", folder), []
+    week, pages = check_top(document, folder), []
     if not document.get("page") or not isinstance(document["page"], list):
         raise InputError("a lesson needs at least one [[page]].")
     for number, table in enumerate(document["page"], 1):
@@ -161,13 +154,13 @@ def lesson_of(document: Mapping[str, Any], folder: Path, name: str) -> Lesson:
 
 
 def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
-    given = _table(table, "page")
+    given = as_table(table, "page")
     known = (*_KEYS, *_TABLE_KEYS)
     if unknown := next((key for key in given if key not in known), None):
         raise InputError(f"Unknown key page.{unknown[:80]}. {suggestion(unknown, known)}")
-    changes = {} if "setup" in given else dotted(_table(lesson.get("set", {}), "set"))
-    changes |= dotted(_table(given.pop("set", {}), "set"))
-    first = _table(given.pop("first", {}), "first")
+    changes = changes_of(given, lesson, folder)
+    given.pop("set", None)
+    first = as_table(given.pop("first", {}), "first")
     counted = all(isinstance(copies, int) and copies > 0 for copies in first.values())
     if not counted or sum(first.values()) > MAX_ROWS:
         raise InputError(
@@ -178,18 +171,14 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
         raise InputError("compare must be true, or a table of what differs in the second run.")
     if not isinstance(study, str | dict):
         raise InputError("study must be a study's name or file, or a table with its keys.")
-    compared_changes = dotted(compare) if isinstance(compare, dict) else {}
-    answers = _table(given.pop("answers", {}), "answers")
+    compared_changes = with_file_in(folder, dotted(compare)) if isinstance(compare, dict) else {}
+    answers = as_table(given.pop("answers", {}), "answers")
     answers = {text: _conditions(tests) for text, tests in answers.items()}
     claims = _conditions(given.pop("claims", []))
     values = resolve(_KEYS, {"setup": lesson.get("setup", "")} | given, "page", folder)
     if not values["setup"]:
         raise InputError("it needs a setup: a preset's name, or a file beside the lesson.")
-    if os.path.isfile(folder / values["setup"]):
-        values["setup"] = str(folder / values["setup"])
-    for keys in (changes, compared_changes):
-        if isinstance(keys.get("problem.file"), str):
-            keys["problem.file"] = str(folder / keys["problem.file"])
+    values["setup"] = setup_in(folder, values["setup"])
     page = Page(
         folder=folder, changes=changes, first=first, compare=bool(compare), study=study,
         compared_changes=compared_changes, answers=answers, claims=claims, **values,
@@ -220,9 +209,3 @@ def _check(page: Page) -> None:
 def _conditions(given: Any) -> tuple[Condition, ...]:
     texts = given if isinstance(given, list) else [given]
     return tuple(Condition.read(str(text)) for text in texts)
-
-
-def _table(value: Any, name: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise InputError(f"{name} must be a table.")
-    return dict(value)

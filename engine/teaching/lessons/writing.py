@@ -20,8 +20,9 @@ from engine.simulation.snapshot import Snapshot
 from engine.studies.design.drafts import Draft
 from engine.support.errors import InputError, within
 from engine.support.files import DataFile, replacing
+from engine.teaching.course_files import FORMAT
 from engine.teaching.lessons.facts import Condition
-from engine.teaching.lessons.lesson import FORMAT, lesson_of
+from engine.teaching.lessons.lesson import lesson_of
 from engine.teaching.lessons.measuring import study_of_page
 from engine.teaching.lessons.playing import Opening, compared_setup, open_page
 from engine.timeline.loading import read_toml
