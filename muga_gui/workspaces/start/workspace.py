@@ -113,10 +113,9 @@ class Start(Workspace):
             self._recent_part,
             column(label("LESSONS", "section"), self.lessons, spacing=2),
             None,
-            self.at_launch,
             margin=8,
         )
-        return card(scrolled(sheet), margin=3)
+        return card((scrolled(sheet), 1), column(self.at_launch, margin=8), margin=3, spacing=0)
 
     def restyle(self) -> None:
         self._side.setFixedWidth(39 * self.fontMetrics().horizontalAdvance("0"))
