@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 import engine
+from benchmarks.linkage import PARTS
 
 FIRST_SEED = 1000
 
@@ -101,6 +102,8 @@ def main() -> None:
     for encoding, problems in PROBLEMS.items():
         tables = {"record": {"every": 1000}, **(_WITHOUT_PORTFOLIO if encoding == "reals" else {})}
         setups = [engine.load({"problem": each, **tables}) for each in problems.values()]
+        if encoding == "bits":  # `benchmarks.linkage` measures the rest of that default.
+            setups = [setup.changed(PARTS["No climbers"]) for setup in setups]
         print(f"\n| Change to the default for {encoding} | Cost | {' | '.join(problems)} |")
         print(f"|---|{'--:|' * (1 + len(problems))}")
         variants = {"none": {}} | {

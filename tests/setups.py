@@ -62,6 +62,7 @@ def _documents():
                     if _suits(component, engine.load({"problem": problem}).problem)
                 )
                 extra = _FREQUENT_EXTINCTIONS.get(name, {}) if role == "extinction" else {}
+                extra = {"wait": 0, "batches": 12} if name == "linkage-learning" else extra
                 table = {role: {"name": name, **extra}}
                 if problem in _SEARCHED_PROBLEMS:
                     table["local_search"] = {"name": "tabu-search", "steps": 10}

@@ -37,6 +37,8 @@ class State(Declaration):
     """Whether an extinction sets them back to `start`."""
     plotted: bool = False
     """Whether the first of them is one of the run's statistics."""
+    depends_on_fitness: bool = False
+    """Whether they go back to `start` when the fitness function is changed."""
     times: Callable[[Any], int] | None = None
     """A function from the setup to how many times over it holds `size` numbers."""
 
@@ -123,9 +125,13 @@ class Layout:
             starts += own
         self.starts: Floats = np.array(starts, float)
 
+    def views(self, values: Floats) -> dict[str, Floats]:
+        """The named parts of an array's last axis."""
+        return {name: values[..., start:end] for name, (start, end) in self.spans.items()}
+
     def split(self, values: Floats) -> dict[str, Floats]:
-        """Copies of the named parts of an array's last axis."""
-        return {name: values[..., start:end].copy() for name, (start, end) in self.spans.items()}
+        """Copies of those parts."""
+        return {name: part.copy() for name, part in self.views(values).items()}
 
     def fill(self, values: Floats, parts: Mapping[str, Floats]) -> None:
         """The reverse of `split`. After a change of operator, a new or resized part starts."""

@@ -141,6 +141,15 @@ class Detail(IntEnum):
     MARGINAL = auto()  # position, ones among the best, old chance, new chance
     MARGINALS = auto()  # individuals counted, learning rate, margin
     TOSSED = auto()  # a coin has been tossed for each bit
+    # Linkage learning. Genotypes and masks come before a detail, as a `WORD` for each word.
+    CLIMBER = auto()  # climber, its score; after its genotype
+    CHANGE_OFFERED = auto()  # the kind of `Change`, its donor; for a group, after mask and donor
+    CHANGE_JUDGED = auto()  # trial, climber, new and old score, `Outcome`; after climber and trial
+    TREE_COLUMN = auto()  # the next gene in the tree's order; a group's start, size and strength
+    LINKAGE_TREE = auto()  # the level's donors, the state of `Probing`
+    # Gene, scores without and with its flip, first effect, 1 if the same, suspects left.
+    SUSPECTS = auto()  # after the genotype without that flip, and the suspects flipped in it
+    PROBED = auto()  # a gene, and the one that it interacts with or else itself
     # A child that competes with its own parent.
     NUDGE = auto()  # position, standard deviation as a share of the range, value, value in bounds
     CHALLENGE = auto()  # row of the parents that a child meets, 1 if it was bred from that row

@@ -71,6 +71,8 @@ class Problem:
     """The name of the picture that `draw` makes. Without a name there is no such picture."""
     spans_decades: ClassVar[bool] = False
     """Whether its fitness is an error that is best plotted on a logarithmic axis."""
+    special_cases: ClassVar[tuple[str, ...]] = ()
+    """As for an encoding: the names under which an algorithm may list other stages for it."""
     runs_users_code: ClassVar[bool] = False
     """Whether `draw` may be slow, or raise a `PluginError`."""
     _is_settled: bool = field(default=False, init=False, repr=False)

@@ -21,7 +21,9 @@ class Stage(IntEnum):
     PARENTS = auto()
     """The population that a generation begins with. It is never noted."""
     BREEDING = auto()
-    """It takes the place of the next three where children are not made by mating."""
+    """It takes the place of selection, crossover and mutation where there is no mating."""
+    MIXING = auto()
+    """The work of linkage learning, which comes before mating in some generations."""
     SELECTION = auto()
     CROSSOVER = auto()
     MUTATION = auto()
@@ -73,6 +75,7 @@ class Note(IntEnum):
     MUTATE = auto()  # row of the brood, clone number
     BIRTH = auto()  # rows of the population that a bred child began as and mated with, or -1
     LEARN = auto()  # an operator has changed its state, as the details say; 1 if it picks a method
+    MIX = auto()  # a `Task` of linkage learning, and the numbers that its event takes
     REPAIR = auto()  # row of the brood
     IMPROVE = auto()  # row of the brood, evaluations that its local search took
     REJECT = auto()  # row of the brood

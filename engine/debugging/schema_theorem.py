@@ -87,6 +87,8 @@ def _stage_of(component: Component) -> object:
 
 def obstacles(setup: Setup) -> list[str]:
     """A sentence for each reason why the theorem gives no bound for a setup."""
+    if setup["breeding.name"] != "mating" and "selection" in setup.roles_in_use:
+        return [f"Its breeding, {setup['breeding.name']}, also makes children without mating."]
     if setup["breeding.name"] != "mating":
         return [f"Its breeding, {setup['breeding.name']}, does not select, cross and mutate."]
     problem, size, replacement = setup.problem, setup["population.size"], setup["replacement.name"]

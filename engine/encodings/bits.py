@@ -18,8 +18,17 @@ from engine.core.draws import Draw, pick
 from engine.core.encoding import Encoding, Flags, Tables, on_row, to_each_row
 from engine.core.population import Population
 from engine.core.run import Run
+from engine.support.limits import MAX_LINKED_BITS
 
 _FULL_BYTE = 255
+MATING_ALONE: Tables = {
+    "breeding": {"name": "mating"},
+    "crossover": {"name": "mixed", "probability": 1.0},
+    "mutation": {"name": "wave"},
+    "replacement": {"name": "restricted-tournament", "window": 24},
+    "extinction": {"name": "lost-patience", "generations": 50},
+}
+"""The recommended stages where linkage learning does not pay."""
 
 
 class BitString(NamedTuple):
@@ -173,10 +182,17 @@ class Bits(Encoding):
     name = "bits"
     operators: ClassVar[Mapping[str, Tables]] = {
         "recommended": {
-            "crossover": {"name": "mixed", "probability": 1.0},
-            "mutation": {"name": "wave"},
-            "replacement": {"name": "restricted-tournament", "window": 24},
+            **MATING_ALONE,
+            "breeding": {"name": "linkage-learning"},
+            # The climbers bring in new genotypes, so an extinction can wait longer.
+            "extinction": {"name": "lost-patience", "generations": 200},
         },
+        "recommended, format 1": MATING_ALONE,
+        "recommended, long": MATING_ALONE,
+        "recommended, knapsack": MATING_ALONE,
+        "recommended, constrained": MATING_ALONE,
+        "recommended, noisy": MATING_ALONE,
+        "recommended, several": {"breeding": {"name": "mating"}},
         "textbook": {"crossover": {"name": "n-point"}, "mutation": {"name": "bit-flip"}},
     }
     gene_noun = trait_noun = "bit"
@@ -187,6 +203,10 @@ class Bits(Encoding):
     @property
     def view(self) -> Function:
         return bit_string
+
+    @property
+    def special_cases(self) -> tuple[str, ...]:
+        return ("long",) * (self.length > MAX_LINKED_BITS)
 
     @property
     def genotype_count(self) -> float:

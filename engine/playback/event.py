@@ -13,7 +13,8 @@ _ANNOUNCEMENTS = {
     "start": "", "stage": "", "summary": "", "choice": "Choose a parent", "copy": "Copy a parent",
     "improvement": "Local search", "insert": "Insert a child", "saved": "Evaluation",
     "keep": "Keep a row", "drop": "Drop empty rows", "copies": "Recount a row",
-    "archive": "Archive a row", "kill": "Kill a row",
+    "archive": "Archive a row", "kill": "Kill a row", "hand-over": "", "climbers": "",
+    "flips": "Flip single bits", "groups": "Take groups", "probes": "Probe", "tree": "",
 }  # fmt: skip
 """The kinds of event that are not announced by their name. With "", the title will do."""
 

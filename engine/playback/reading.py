@@ -16,6 +16,7 @@ from engine.playback.events.crossover import Copying, Mating
 from engine.playback.events.evaluation import Evaluation, Gathering, Saving
 from engine.playback.events.extinction import Archiving, Extinction, Killing, Newcomer, Reseeding
 from engine.playback.events.fronts import FrontArchiving, Outranking, Peeling
+from engine.playback.events.linkage import MIXINGS, HandOver
 from engine.playback.events.migration import Emigration, Immigration
 from engine.playback.events.mutation import Improvement, Mutation, Rejection, Repair
 from engine.playback.events.replacement import Absorption, Duel, Elimination, Keeping
@@ -186,6 +187,16 @@ class Reader:
 
     def _learning(self) -> Event:
         return (ChangeOfMethod if self._notes.take()[0] else Learning)(self._phase)
+
+    def _mixing(self) -> Event:
+        task, *numbers = self._notes.take()
+        if task in MIXINGS:
+            return MIXINGS[task](self._phase, *numbers)
+        self._notes.take()  # The birth that follows has no parents.
+        child = self._notes.write()
+        if child.is_evaluated:
+            self._searched.add(child.genes.tobytes())
+        return HandOver(self._phase, child, numbers[0])
 
     def _rewriting(self) -> Event | None:
         notes = self._notes
@@ -379,6 +390,7 @@ _READERS: dict[int, Callable[[Reader], Event | None]] = {
     Note.MATE: Reader._mating,
     Note.BIRTH: Reader._birth,
     Note.LEARN: Reader._learning,
+    Note.MIX: Reader._mixing,
     Note.MUTATE: Reader._rewriting,
     Note.REWRITE: Reader._rewriting,
     Note.IMPROVE: Reader._improvement,

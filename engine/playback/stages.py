@@ -62,6 +62,23 @@ PRESENTATIONS = {
         ],
         summaries.breeding,
     ),
+    Stage.MIXING: Presentation(
+        "Climbers",
+        "if mating stalls: climb",
+        "Mating has stalled, or the climbers lead, so they work first. They learn which bits "
+        "belong together, and try them as groups.",
+        [_PARENTS, _CHILDREN],
+        [
+            CodeLine(1, "the climbers set out", "climbers"),
+            CodeLine(1, "flip single bits; keep what is no worse", "flips"),
+            optional(1, "probe which bits interact", "probes"),
+            CodeLine(1, "for each level of the pyramid:"),
+            CodeLine(2, "join its donors; learn their groups", "tree"),
+            CodeLine(2, "take groups; keep what is no worse", "groups"),
+            CodeLine(1, "join the children", "hand-over"),
+        ],
+        summaries.mixing,
+    ),
     Stage.SELECTION: Presentation(
         "Mating pool",
         "pool ← select(parents)",
@@ -280,6 +297,8 @@ def stages_of(setup: Setup, is_mated: bool = True) -> list[Stage]:
     stages |= {Stage.PARENTS, Stage.EVALUATION}
     if setup.problem.repairs or setup.problem.rejecting:
         stages.add(Stage.REPAIR)
+    if setup["breeding.name"] == "linkage-learning":
+        stages.add(Stage.MIXING)
     if setup.islands > 1 and setup["islands.migrants"]:
         stages.add(Stage.MIGRATION)
     return [stage for stage in Stage if stage in stages]

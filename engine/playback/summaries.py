@@ -7,6 +7,7 @@ from engine.playback.event import Event, Phase
 from engine.playback.events.crossover import Mating
 from engine.playback.events.evaluation import Evaluation, Saving
 from engine.playback.events.extinction import Killing, Newcomer
+from engine.playback.events.linkage import HandOver, Mixing
 from engine.playback.events.migration import Emigration, Immigration
 from engine.playback.events.mutation import Improvement, Mutation, Rejection
 from engine.playback.events.selection import Choice
@@ -38,6 +39,16 @@ def _mean_fitness(scene: Scene, entries: list[Entry]) -> str:
 def plain(phase: Phase) -> Summary:
     steps = sum(event.kind not in ("stage", "summary") for event in phase.events)
     return Summary(f"{phase.name} took {count(steps, 'step')}.", [Tally.of(steps, "step")])
+
+
+def mixing(phase: Phase) -> Summary:
+    evaluations = sum(event.evaluations for event in phase.events if isinstance(event, Mixing))
+    children = _how_many(phase, HandOver)
+    return Summary(
+        f"The climbers took {count(evaluations, 'evaluation')}, and gave "
+        f"{count(children, 'child', 'children')}. Mating fills the other places.",
+        [Tally.of(evaluations, "evaluation"), Tally.of(children, "child", "children")],
+    )
 
 
 def selection(phase: Phase) -> Summary:

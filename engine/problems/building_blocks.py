@@ -6,12 +6,15 @@ The Royal Road functions are those of Mitchell, Forrest and Holland.
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
+
 from engine.compiler.kernels import kernel
-from engine.compiler.structs import Ints
+from engine.compiler.structs import IntMatrix, Ints
 from engine.compiler.words import popcount, shift_right
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
 from engine.encodings.bits import Bits, BitString, bit, block_starts, field, low_bits
+from engine.problems.instances import InstanceSeed, generator
 
 Blocks = Annotated[int, Param("Blocks in the genome.", 1, 100_000)]
 BlockSize = Annotated[int, Param("Bits in each block.", 1, 64)]
@@ -66,6 +69,44 @@ def trap(blocks: Blocks = 10, block_size: BlockSize = 4) -> Problem:
         optimum=length,
         references={"All zeros": length - blocks},
         block_size=block_size,
+    )
+
+
+@kernel
+def _shuffled_trap(genes: BitString, blocks: IntMatrix) -> int:
+    total = 0
+    for block in range(len(blocks)):
+        ones = 0
+        for position in blocks[block]:
+            ones += bit(genes, position)
+        total += trap_score(ones, blocks.shape[1])
+    return total
+
+
+class ShuffledTrap(Problem):
+    def phenotype(self, words: Ints) -> str:
+        blocks = self.encoding.unpack(words)[self.data[0]]
+        return f"{blocks.min(axis=1).sum()} of {len(blocks)} blocks"
+
+
+@problem
+def shuffled_trap(
+    blocks: Blocks = 10, block_size: BlockSize = 5, instance: InstanceSeed = 1
+) -> Problem:
+    """Fill every trap with ones, when the bits of each trap are scattered over the genome.
+
+    The blocks score as in `trap`. No cut keeps one together, so a search has to learn which bits
+    belong to which.
+    """
+    length = blocks * block_size
+    positions = generator(instance).permutation(length).astype(np.int64)
+    return ShuffledTrap(
+        encoding=Bits(length),
+        fitness=_shuffled_trap,
+        data=(positions.reshape(blocks, block_size),),
+        optimum=length,
+        references={"All zeros": length - blocks},
+        row_meaning=f"Each row is one string of bits, with hidden blocks of {block_size}.",
     )
 
 

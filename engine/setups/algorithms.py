@@ -77,7 +77,7 @@ def _traits_of(problem: Problem) -> tuple[str, ...]:
     """The names of the further tables that an algorithm may have for such a problem."""
     traits = ("constrained",) * problem.is_constrained + ("noisy",) * problem.noisy
     is_plain = not traits and problem.encoding.length <= _FEW_GENES
-    traits += (_PLAIN,) * is_plain + problem.encoding.special_cases
+    traits += (_PLAIN,) * is_plain + problem.encoding.special_cases + problem.special_cases
     if problem.objectives:
         return ("several", *(f"several-{trait}" for trait in traits))
     return traits
@@ -151,9 +151,10 @@ def carried_over(
     """
     found = _own_departures(document, old, problem)
     before, after = tables_of(old, problem), tables_of(new, problem)
-    if before["breeding"] == after["breeding"] == _SHARED["breeding"]:
-        return found
-    for role in ("breeding", "replacement"):
+    both_mate = _mates(before["breeding"], problem) and _mates(after["breeding"], problem)
+    if _mates(found.get("breeding", {}), problem) and not _mates(after["breeding"], problem):
+        del found["breeding"]
+    for role in ("breeding",) if both_mate else ("breeding", "replacement"):
         if found.get(role, {}).get("name") == before[role]["name"] != after[role]["name"]:
             del found[role]
     return found
@@ -169,6 +170,11 @@ def nearest(document: Mapping[str, Any], problem: Problem) -> str:
         return "breeding" in found, weight
 
     return min(algorithms_for(problem), key=distance)
+
+
+def _mates(breeding: Mapping[str, Any], problem: Problem) -> bool:
+    operator = components("breeding", problem.encoding).get(breeding.get("name", ""))
+    return getattr(operator, "mates", False)
 
 
 def _defaults(table: str, name: object, encoding: Encoding) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from engine.plugins.inputs import inputs_digest
 from engine.plugins.placeholders import absence_in
 from engine.plugins.told import ToldProblem
 from engine.setups.setup import Setup
-from engine.simulation.assembly import build_run
+from engine.simulation.assembly import build_run, operators_state
 from engine.simulation.state import Checkpoint, Rows
 
 CHECKED_ROWS = 8
@@ -213,6 +213,7 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         ranked = [row for row in ranked if call(run.violation, run, run.population, row) <= 0]
     best = [row for row in ranked if is_feasible[row]][:1]
     champion = Rows(genes[best], np.ones(len(best), np.int64), scores[best])
+    scored = [name for name, each in operators_state(setup).items() if each.depends_on_fitness]
     counters = dict(state.counters)
     counters["evaluations"] += len(genes)
     counters["improved_at"] = state.generation
@@ -225,7 +226,7 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         memory={
             name: values
             for name, values in state.memory.items()
-            if not name.endswith((LEAST_VIOLATION, REFERENCE))
+            if not name.endswith((LEAST_VIOLATION, REFERENCE, *scored))
         },
         archive=archive.take(is_feasible[:kept]),
         champion=champion,

@@ -51,10 +51,12 @@ def begin_child(run: Run, children: Population, parent: int) -> int:
 
 
 @kernel
-def finish_child(run: Run, children: Population, parent: int, mate: int = NO_PARENT) -> None:
+def finish_child(
+    run: Run, children: Population, parent: int, mate: int = NO_PARENT, score: float = math.nan
+) -> None:
     """Add the child that was begun. The details noted since then are its inner steps."""
     row = children.support
-    children.score[row], children.copies[row] = math.nan, 1
+    children.score[row], children.copies[row] = score, 1
     children.support, children.indexed = row + 1, False
     children.individuals += 1
     run.note(Note.BIRTH, parent, mate)

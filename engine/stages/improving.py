@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.compiler.kernels import Function, Hook, call, kernel
 from engine.compiler.structs import Ints
+from engine.compiler.words import rarely
 from engine.core.details import Detail
 from engine.core.encoding import Encoding
 from engine.core.population import Population
@@ -36,7 +37,18 @@ def note_changes(run: Run, old: Ints, new: Ints) -> None:
     """Note the words in which a trial differs from the genotype that it has to beat."""
     for word in range(len(new)):
         if new[word] != old[word]:
-            run.trace.detail(Detail.WORD, word, new[word] >> 32, new[word] & 0xFFFFFFFF)
+            _note_word(run, new, word)
+
+
+@kernel
+def note_words(run: Run, genes: Ints) -> None:
+    for word in range(len(genes) if rarely(run.trace.on) else 0):
+        _note_word(run, genes, word)
+
+
+@kernel
+def _note_word(run: Run, genes: Ints, word: int) -> None:
+    run.trace.detail(Detail.WORD, word, genes[word] >> 32, genes[word] & 0xFFFFFFFF)
 
 
 @kernel

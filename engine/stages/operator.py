@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -53,10 +53,12 @@ class Operator(Component):
 
     It takes any of the operator's own further parameters, by their names.
     """
+    prepared_state: Mapping[str, State] = field(default_factory=dict)
+    """State that it reaches through a `Prepared` struct, in place of a parameter for each part."""
 
     @property
     def state(self) -> Mapping[str, State]:
-        return declared(self.function, State)
+        return {**declared(self.function, State), **self.prepared_state}
 
     @property
     def columns(self) -> Mapping[str, Column]:
@@ -80,8 +82,8 @@ class Operator(Component):
             shared = {name: value for name, value in values.items() if name not in own}
             if "probability" in own:
                 shared["probability"] = 1.0  # it tosses its own coins
-            for field, value in role.settings(**shared).items():
-                setattr(run, field, value)
+            for name, value in role.settings(**shared).items():
+                setattr(run, name, value)
         if self.needs_distances:
             problem.encoding.install_distance(run)
         if self.needs_move:

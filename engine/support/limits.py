@@ -17,3 +17,5 @@ MAX_COUNT = 2**62
 """The largest count of generations or evaluations, and the largest seed."""
 MAX_GROWN_BROOD = 8192
 """The most children to which a breeding operator may raise a generation, over all islands."""
+MAX_LINKED_BITS = 1024
+"""The longest genome for linkage learning, whose work grows with the square of the length."""

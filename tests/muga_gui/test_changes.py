@@ -44,8 +44,9 @@ def test_every_stage_that_follows_the_encoding_is_named():
     before = engine.load({"problem": {"name": "onemax"}})
     _, said = adapted(before, {"problem.name": "sphere", "problem.dimensions": 200})
     assert said == (
-        "To suit the problem, more had to change: crossover from mixed to differential, "
-        "mutation from wave to multiscale and rows compared from 24 to 4."
+        "To suit the problem, more had to change: breeding from mating with linkage learning to "
+        "mating, crossover from mixed to differential, mutation from wave to multiscale, rows "
+        "compared from 24 to 4 and generations from 200 to 50."
     )
 
 

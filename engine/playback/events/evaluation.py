@@ -96,7 +96,7 @@ class Saving(Event):
     recalled: bool
     """Whether an operator had touched it, and its genotype was looked up."""
     searched: bool = False
-    """Whether the local search has paid for its fitness."""
+    """Whether a repair, the local search or a climber has paid for its fitness."""
 
     kind = "saved"
 
@@ -120,7 +120,9 @@ class Saving(Event):
         scene, entry, twin = self.scene, self.entry, self.twin
         if self.searched:
             is_repaired = scene.problem.is_constrained and scene.problem.repairs
-            cause = f"the {'repair' if is_repaired else 'local search'} has evaluated it"
+            searches = scene.operator("local_search") != "none"
+            payer = "the local search" if searches else "an earlier stage"
+            cause = f"{'the repair' if is_repaired else payer} has evaluated it"
         elif twin is None:
             cause = "its genotype was evaluated earlier in the run"
         elif self.recalled:

@@ -31,6 +31,7 @@ from engine.playback.steps import (  # noqa: F401 (importing them registers thei
     extinction,
     fronts,
     job_shop,
+    linkage,
     local_search,
     migration,
     multi_knapsack,

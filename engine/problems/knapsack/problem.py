@@ -55,6 +55,8 @@ class Knapsack(Problem, Tabulated):
     whole: WholeItems
     greedy_selection: NDArray[np.bool_]
 
+    special_cases = ("knapsack",)
+
     @property
     def values(self) -> Floats:
         return self.items.values

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.problems.instances import generator
 from tests.engine.problems.evaluating import all_bit_strings, build, fitness, holding
 
 
@@ -25,6 +26,10 @@ def r2(bits, sizes):
     return sum(size * all(block) for size in sizes for block in chunks(bits, size))
 
 
+def shuffled_trap(bits):
+    return trap([bits[position] for position in generator(1).permutation(75)], 5)
+
+
 def jump(bits, gap):
     ones = sum(bits)
     return gap + ones if ones <= len(bits) - gap or all(bits) else len(bits) - ones
@@ -40,6 +45,7 @@ def jump(bits, gap):
         ({"name": "trap"}, lambda b: trap(b, 4)),
         ({"name": "trap", "blocks": 30, "block_size": 5}, lambda b: trap(b, 5)),
         ({"name": "trap", "blocks": 2, "block_size": 64}, lambda b: trap(b, 64)),
+        ({"name": "shuffled-trap", "blocks": 15}, shuffled_trap),
         ({"name": "hiff", "levels": 8}, hiff),
         ({"name": "hiff", "levels": 4}, hiff),
         ({"name": "hiff", "levels": 0}, hiff),

@@ -27,7 +27,7 @@ def test_an_added_setup_is_not_changed_by_what_the_study_shares():
 
 def test_roles_that_are_not_in_use_are_neither_swept_nor_listed(small):
     algorithms = {
-        "ga": {"mutation": {"probability": 0.3}},
+        "ga": {"breeding": {"name": "mating"}, "mutation": {"probability": 0.3}},
         "random": {"breeding": {"name": "random-search"}},
     }
     study = engine.load_study(small(algorithms=algorithms))
