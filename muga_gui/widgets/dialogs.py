@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QToolButton, QWidget
 
 from muga_gui.style import styling, theme
@@ -30,6 +31,13 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) 
     return box
 
 
+def _file_dialog(parent: QWidget, title: str, kinds: str = "") -> QFileDialog:
+    # Qt would look for each of its icons in hundreds of the desktop's folders, which stalls the
+    # window. It has icons of its own, and this path holds only what is built into the program.
+    QIcon.setThemeSearchPaths([":/icons"])
+    return QFileDialog(parent, title, str(_last_folder[0]), kinds)
+
+
 def _ask(dialog: QFileDialog) -> Path | None:
     # Where Qt draws the dialog itself, its own arrows are black even in the dark theme.
     for name, icon in _FILE_DIALOG_ICONS.items():
@@ -43,13 +51,13 @@ def _ask(dialog: QFileDialog) -> Path | None:
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str = "All files (*)") -> Path | None:
-    dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
+    dialog = _file_dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _ask(dialog)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(_last_folder[0]))
+    dialog = _file_dialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return _ask(dialog)
 
@@ -61,7 +69,7 @@ def ask_save_path(
 
     A caller that `adds` to the file replaces nothing, so the user is not warned that it exists.
     """
-    dialog = QFileDialog(parent, title, str(_last_folder[0]), kinds)
+    dialog = _file_dialog(parent, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, adds)
     dialog.selectFile(name)
