@@ -5,7 +5,7 @@ import gc
 import multiprocessing
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +21,9 @@ from muga_gui.shell.garbage import Collector
 
 if TYPE_CHECKING:
     from muga_gui.shell.window import Window
+
+Begin = Callable[["Window"], None] | None
+"""A function that gives a new window its first run, in place of the usual preset."""
 
 
 class Application(QApplication):
@@ -58,7 +61,9 @@ def new_window(settings: QSettings) -> "Window":
     return window
 
 
-def open_window(settings: QSettings, source: str | None, plugins: Sequence[Path] = ()) -> "Window":
+def open_window(
+    settings: QSettings, source: str | None, plugins: Sequence[Path] = (), begin: Begin = None
+) -> "Window":
     # A thread that waits for the GIL starts its wait again whenever another drops and retakes it,
     # as numpy does in every call. Only a very short interval lets the window and worker in.
     sys.setswitchinterval(0.00001)
@@ -73,7 +78,10 @@ def open_window(settings: QSettings, source: str | None, plugins: Sequence[Path]
         window.open_workspace("start")
     window.show()
     is_preset = source in resources.catalogue("presets")
-    window.session.load(source if is_preset else FIRST_PRESET)
+    if begin:
+        begin(window)
+    else:
+        window.session.load(source if is_preset else FIRST_PRESET)
     _open_after_plugins(window, None if is_preset else source, plugins)
     opener.file_opened.connect(window.open_path)
     Collector(window)
@@ -98,7 +106,7 @@ def _open_after_plugins(window: "Window", source: str | None, plugins: Sequence[
         window.session.load(source)  # This fails, and suggests the preset that was meant.
 
 
-def main() -> None:
+def main(begin: Begin = None) -> None:
     # Without this, each worker process of a bundle opens a window.
     multiprocessing.freeze_support()
     parser = argparse.ArgumentParser("muga-gui", description="Open the MuGA simulator.")
@@ -112,7 +120,7 @@ def main() -> None:
     with crashes.logging_qt_messages():
         running = application()
     try:
-        window = open_window(QSettings(), arguments.setup, arguments.plugin)
+        window = open_window(QSettings(), arguments.setup, arguments.plugin, begin)
     except Exception as error:
         dialog = crashes.report_failed_start(error)
         dialog.finished.connect(running.quit)

@@ -5,12 +5,14 @@ import os
 import pickle
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import engine
 from engine.scripting.showing import Parcel
+from muga_gui import app
 from muga_gui.shown import open_parcel
 
 SPACE = engine.Reals(3, -5, 5)
@@ -64,6 +66,14 @@ def test_looking_back_calls_no_fitness_and_going_on_does(window, shown, settle, 
         window.commands[command].trigger()
     window.session.step(2)
     assert settle(window).end > frame.end and len(log.read_text()) > 600
+
+
+def test_no_other_problem_is_shown_first(window, launch, settle):
+    parcel, names = Parcel.of(engine.minimize(sum, SPACE, evaluations=50).past), []
+    window.session.setup_changed.connect(lambda setup: names.append(setup["problem.name"]))
+    app.open_window(window.settings, None, begin=partial(open_parcel, parcel=parcel))
+    settle(window)
+    assert set(names) == {"fitness"}
 
 
 def test_a_function_that_cannot_be_sent_still_rewinds(window, shown, settle):
