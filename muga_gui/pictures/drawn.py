@@ -15,7 +15,7 @@ from engine.plugins.errors import PluginError
 from engine.setups.setup import Setup
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
-from muga_gui.widgets.canvas_view import CanvasView
+from muga_gui.widgets.canvas_view import AdaptiveCanvas, CanvasView
 from muga_gui.widgets.layout import fill
 
 _LOOK_MILLISECONDS = 10
@@ -28,12 +28,12 @@ def _lock_of(problem: Problem) -> Lock:
 
 
 def _draw(
-    draw: Callable[[Ints, Canvas], None],
+    draw: Callable[[Ints, AdaptiveCanvas], None],
     words: Ints,
     lock: Lock,
     result: Future[tuple[Canvas, str]],
 ) -> None:
-    canvas = Canvas()
+    canvas = AdaptiveCanvas()
     try:
         with lock:
             draw(words, canvas)
@@ -74,7 +74,7 @@ class Drawn(Picture):
         """The picture of a tree has this one beside it."""
         return not (setup and setup.problem.encoding.varies_in_size)
 
-    def draw_row(self, words: Ints, canvas: Canvas) -> None:
+    def draw_row(self, words: Ints, canvas: AdaptiveCanvas) -> None:
         """This may be called on another thread."""
         self.problem.draw(words, canvas)
 

@@ -1,5 +1,6 @@
 """The best tree so far, beside what it does: its fit, its truth table or its ant's walk."""
 
+from bisect import bisect_right
 from typing import Self
 
 from PySide6.QtCore import QTimer, Slot
@@ -8,14 +9,14 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from engine.compiler.structs import IntMatrix, Ints
 from engine.core.canvas import Canvas
 from engine.core.problem import Problem
-from engine.encodings.trees import Trees
-from engine.encodings.trees.drawing import draw_tree
+from engine.encodings.trees import Tree, Trees
+from engine.encodings.trees.drawing import draw_tree, shortened
 from engine.problems.ant import NODE, Ant
 from engine.problems.regression import Regression
 from engine.simulation.snapshot import Snapshot
 from muga_gui.pictures.base import Picture
 from muga_gui.pictures.drawn import Drawn
-from muga_gui.widgets.canvas_view import CanvasView
+from muga_gui.widgets.canvas_view import AdaptiveCanvas, CanvasView
 from muga_gui.widgets.filling import set_shown
 from muga_gui.widgets.images import leave_out_of_exports
 from muga_gui.widgets.layout import Button, column, fill, row
@@ -24,6 +25,9 @@ from muga_gui.widgets.plane import is_thumbnail
 
 _STEP_MILLISECONDS = 40
 _REST_STEPS = 40  # The finished walk stays in view for this long before it begins again.
+_UNIT_WIDTH, _LEVEL_HEIGHT = 1.6, 1.1  # Nodes need this much room to be read, in lines of text.
+_SHORTENED = "Zoom in to see every node."
+_MOST_NODES_READ = 100  # A larger tree is drawn whole, since its shape says more than its top.
 
 
 def _best(snapshot: Snapshot) -> Ints:
@@ -32,10 +36,30 @@ def _best(snapshot: Snapshot) -> Ints:
     return snapshot.genes[snapshot.best_row] if best is None else best
 
 
+def _draw_legibly(tree: Tree, canvas: AdaptiveCanvas, lit: int | None = None) -> None:
+    """Draw the tree. A view that is too small for its texts shows only its top levels."""
+
+    def for_room(width: float, height: float) -> Canvas | None:
+        levels = (height - 3) / _LEVEL_HEIGHT  # The caption and the hint take up to three lines.
+        top, kept = shortened(tree, int(width / _UNIT_WIDTH), int(levels))
+        if len(kept) == tree.size:
+            return None
+        smaller = Canvas()
+        smaller.caption(canvas.heading)
+        draw_tree(top, smaller, None if lit is None else {bisect_right(kept, lit) - 1: "changed"})
+        (left, bottom), (right, ceiling) = smaller.extent()
+        smaller.limits(left, right, bottom - (line := (ceiling - bottom) / height), ceiling)
+        smaller.text((left + right) / 2, bottom - line / 2, _SHORTENED, "faint")
+        return smaller
+
+    draw_tree(tree, canvas, None if lit is None else {lit: "changed"})
+    canvas.for_room = for_room if tree.size <= _MOST_NODES_READ else None
+
+
 class _DrawnTree(Drawn):
-    def draw_row(self, words: Ints, canvas: Canvas) -> None:
+    def draw_row(self, words: Ints, canvas: AdaptiveCanvas) -> None:
         problem, tree = self.problem, self.problem.encoding.decode(words)
-        draw_tree(tree, canvas)
+        _draw_legibly(tree, canvas)
         caption = f"The best tree so far: {tree.size:,} nodes, depth {tree.depth}"
         if isinstance(problem, Regression):
             caption = f"{problem.table.names[-1]} = {problem.fit_of(words).formula.text(5)}"
@@ -145,10 +169,10 @@ class AntPicture(Picture):
 
     def _draw(self) -> None:
         if self._shown:
-            (words, walk), tree, trail = self._shown, Canvas(), Canvas()
+            (words, walk), tree, trail = self._shown, AdaptiveCanvas(), Canvas()
             walk = walk if self.step is None else walk[: self.step + 1]
-            lit = None if self.step is None else {int(walk[-1, NODE]): "changed"}
-            draw_tree(self.problem.encoding.decode(words), tree, lit)
+            lit = None if self.step is None else int(walk[-1, NODE])
+            _draw_legibly(self.problem.encoding.decode(words), tree, lit)
             self.problem.draw_walk(walk, trail)
             self.tree.show_canvas(tree)
             self.trail.show_canvas(trail)

@@ -1,7 +1,7 @@
 """Shows a `Canvas`: the picture of a problem, or of an operator's inner step."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
@@ -13,7 +13,7 @@ from engine.core.canvas import MEANINGS, Canvas, Colour, Dots, Heat, Label, Outl
 from muga_gui.style import theme
 from muga_gui.widgets.plane import Plane, enlargement, is_thumbnail, lines, polygon
 from muga_gui.widgets.shading import legible_on, shaded_image
-from muga_gui.widgets.text import write_caption
+from muga_gui.widgets.text import two_lines, write_caption
 
 _TEXT_SCALES = 0.6, 1.7
 """How far a text may shrink and grow to suit its room."""
@@ -33,6 +33,13 @@ def colour_of(colour: Colour) -> str:
         return colours.series[colour]
     lightness = (0.3, 0.74, 0.48)[colour % 3] + 0.08 * (colours is theme.DARK)
     return QColor.fromHslF((0.05 + colour * _GOLDEN_TURN) % 1, 0.68, lightness).name()
+
+
+class AdaptiveCanvas(Canvas):
+    """A picture that may offer a simpler form of itself, for a view with little room."""
+
+    for_room: Callable[[float, float], Canvas | None] | None = None
+    """It takes the view's width and height in lines of text, and returns None if all fits."""
 
 
 class ShapePlane(Plane):
@@ -143,8 +150,16 @@ class CanvasView(ShapePlane):
     def pose(self, exported: QWidget | None) -> None:
         self._is_exported = exported is not None
 
+    def canvas_for(self, area: QRectF) -> Canvas:
+        """The canvas, or its simpler form if that suits the area. Zooming shows the whole."""
+        canvas, line = self.canvas, self.fontMetrics().height()
+        is_plain = self._zoom > 1 or is_thumbnail(self)
+        if is_plain or not (isinstance(canvas, AdaptiveCanvas) and canvas.for_room):
+            return canvas
+        return canvas.for_room(area.width() / line, area.height() / line) or canvas
+
     def describe(self, pointer: QPointF) -> str:
-        for shape in reversed(self.canvas.shapes):
+        for shape in reversed(self.canvas_for(self._area()).shapes):
             if isinstance(shape, Outline) and shape.tip:
                 outline = polygon(self.pixels(shape.points))
                 if outline.containsPoint(pointer, Qt.FillRule.OddEvenFill):
@@ -200,9 +215,10 @@ class CanvasView(ShapePlane):
 
     def _steps(self, painter: QPainter, area: QRectF) -> Iterator[None]:
         """Paint the canvas, and yield whenever the work could be interrupted."""
-        canvas = self.canvas
+        canvas = self.canvas_for(area)
         if canvas.heading and not is_thumbnail(self):
-            write_caption(painter, area, [canvas.heading], below=False)
+            for line in two_lines(painter.fontMetrics(), canvas.heading, area.width()):
+                write_caption(painter, area, [line], below=False)
         low, high = canvas.extent()
         if canvas.axis_names:
             self.frame(painter, area, *self.in_view(low, high), canvas.axis_names)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from engine.support.wording import noun_for
 from muga_gui.style import theme
@@ -50,6 +50,13 @@ def as_html(text: str) -> str:
 
 def statistic_name(column: str) -> str:
     return "best now" if column == "best" else column.replace("_", " ")
+
+
+def two_lines(metrics: QFontMetrics, text: str, width: float) -> list[str]:
+    """The words that fit the width, and a second line with any others."""
+    fitting = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+    first = fitting.rpartition(" ")[0]
+    return [first, text[len(first) + 1 :]] if first and fitting != text else [text]
 
 
 def write_caption(painter: QPainter, area: QRectF, texts: Sequence[str], below: bool) -> None:

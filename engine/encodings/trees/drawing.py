@@ -1,6 +1,8 @@
 """The picture of a tree."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate, repeat
 
 import numpy as np
 
@@ -8,15 +10,16 @@ from engine.compiler.structs import FloatMatrix
 from engine.core.canvas import Canvas, Colour
 from engine.encodings.trees.tree import Tree, label_text
 
-_HEIGHT = 0.56  # of a node, where the levels are 1 apart
-_GAP = 0.25
+# The boxes are tall and close together, so that a small picture has room for their texts.
+_HEIGHT = 0.7  # The levels are 1 apart.
+_GAP = 0.08
 _LEAST_WIDTH, _LEAST_LEVELS = 7.0, 4
 
 
 def _width_of(text: str) -> float:
-    """Each text is made to fit its node, so they are of one size only if this is about right."""
-    letters = sum(0.55 if c in "fijlrt.,-I " else 1.5 if c in "mwMW=" else 1 for c in text)
-    return 0.3 + 0.26 * (letters + 0.2 * sum(map(str.isupper, text)))
+    """An estimate of a text's width. Texts are scaled to their boxes, so errors vary their size."""
+    letters = sum(0.55 if c in "fijlrt.,-I " else 1.5 if c in "mwMW=+−∗÷^…" else 1 for c in text)
+    return 0.08 + 0.26 * (letters + 0.2 * sum(map(str.isupper, text)))
 
 
 def laid_out(tree: Tree, widths: Sequence[float]) -> FloatMatrix:
@@ -41,6 +44,34 @@ def laid_out(tree: Tree, widths: Sequence[float]) -> FloatMatrix:
             (start, end, [[middle - widths[start] / 2, middle + widths[start] / 2], *outline])
         )
     return places
+
+
+def _width_in_all(tree: Tree) -> float:
+    widths = np.array([_width_of(label_text(node.label)) for node in tree])
+    middles = laid_out(tree, widths.tolist())[:, 0]
+    return float((middles + widths / 2).max() - (middles - widths / 2).min())
+
+
+@lru_cache(maxsize=16)
+def shortened(tree: Tree, width: int, levels: int) -> tuple[Tree, list[int]]:
+    """As many of the tree's top levels as fit that room. A leaf such as …7 stands for 7 nodes.
+
+    The list gives the position in `tree` of each node that is kept.
+    """
+    kept: list[int] = []
+
+    def top_of(node: Tree, position: int, depth: int) -> Tree:
+        kept.append(position)
+        if node.children and not depth:
+            return Tree(f"…{node.size}")
+        starts = accumulate((child.size for child in node.children), initial=position + 1)
+        return Tree(node.label, tuple(map(top_of, node.children, starts, repeat(depth - 1))))
+
+    depth = max(1, min(tree.depth, levels - 1))
+    while _width_in_all(top := top_of(tree, 0, depth)) > width and depth > 1:
+        depth -= 1
+        kept.clear()
+    return top, kept
 
 
 def draw_tree(
