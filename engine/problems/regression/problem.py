@@ -78,7 +78,7 @@ class Regression(TreeProblem, Tabulated):
         self.predictions(self.encoding.parse(self.table.names[0]), self.training[:1])
 
     def score_reaching(self, fitness: float) -> float:
-        """An error of 1e-12 is no rounding if the data are as small, so there is no such margin."""
+        """There is no fixed allowance for rounding, since the data may be of any size."""
         return -(fitness or self.tolerance)
 
     def predictions(self, words: Ints, rows: Ints) -> Floats:
@@ -113,12 +113,17 @@ class Regression(TreeProblem, Tabulated):
         return summary
 
     def simplest(self, genes: IntMatrix, fitness: Floats) -> Ints | None:
-        """The Bayesian information criterion decides, with each node counted as a parameter."""
+        """The Bayesian information criterion decides, with each node counted as a parameter.
+
+        A formula with about as many constants as there are rows can fit any data. So the penalty
+        is divided by the share of the rows that its constants leave free.
+        """
         if self.table.is_sampled:
             return None
         rows, sizes = len(self.training), np.count_nonzero(genes, axis=1)
         errors = np.fmax(np.where(np.isnan(fitness), np.inf, fitness), self.tolerance or _TINY)
-        return np.array(genes[np.argmin(rows * np.log(errors) + sizes * math.log(rows))])
+        free = np.fmax(1 - _constants_in(genes) / rows, 1e-6)
+        return np.array(genes[np.argmin(rows * np.log(errors) + sizes * math.log(rows) / free)])
 
     def errors_text(self, training: float, held_out: float, *, digits: int = 4) -> str:
         own, other = (
@@ -162,6 +167,11 @@ class Regression(TreeProblem, Tabulated):
             [*map(_cell, table.target[rows].tolist())],
             f"The fitness is {rest}, or infinite if the tree is undefined on any.",
         )
+
+
+def _constants_in(genes: IntMatrix) -> Ints:
+    """How many nodes of each row are constants, which is `is_constant` for whole matrices."""
+    return np.asarray(np.count_nonzero(genes >> 32, axis=1))
 
 
 def _cell(value: float) -> str:

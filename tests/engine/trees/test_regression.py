@@ -200,6 +200,14 @@ def test_the_simplest_formula_for_rounded_data_is_the_law(seed):
     assert summary["training_error"] < summary["simplest_training_error"] < 1e-6
 
 
+def test_a_formula_that_only_interpolates_a_few_noisy_rows_is_not_the_simplest():
+    problem = read(measured("2 * x + 1", 0.1, 10, x=(1, 5))[1])
+    polynomial = " + ".join(["1.5", *(f"{power}.5 * x**{power}" for power in range(1, 5))])
+    genes = np.array([problem.encoding.parse(each) for each in (polynomial, "2 * x + 1")])
+    assert (problem.simplest(genes, np.array([1e-12, 0.01])) == genes[1]).all()
+    assert (problem.simplest(genes[::-1], np.array([0.0, 0.0])) == genes[1]).all()
+
+
 def test_held_out_rows_play_no_part_in_the_search():
     _, text = measured("a * sin(b)", 0.05, 40, a=(1, 5), b=(1, 5))
     lines = text.splitlines()
