@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.problems.files.columns import find_header
+from engine.problems.files.headers import find_header
 from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.knapsack.items import Items
 from engine.problems.knapsack.spreadsheets import ROLES, amounts, read_spreadsheet

@@ -8,21 +8,19 @@ import numpy as np
 
 from engine.compiler.structs import IntMatrix
 from engine.problems.colouring.graph import MAX_EDGES, MAX_VERTICES, Graph, distinct_edges
-from engine.problems.files.columns import (
-    ColumnRole,
-    find_columns,
-    find_header,
-    names_roles,
-)
+from engine.problems.files.columns import find_columns
 from engine.problems.files.contents import opened
+from engine.problems.files.headers import find_header, names_roles
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.names import names_in
 from engine.problems.files.numbers import is_number, is_whole
+from engine.problems.files.roles import ColumnRole
 from engine.problems.files.tables import SAMPLE_ROWS, SPACES, CellTable, Row, clean_name
 from engine.problems.tours.matrices import Matrix, find_matrix
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 
+_MAX_DIMACS_LINES = 5_000_000  # This leaves room to list each edge in both directions.
 _FLAGS = re.MULTILINE | re.IGNORECASE
 _GAP = r"[^\S\n]"
 _PROBLEM_LINE = re.compile(rf"^{_GAP}*p{_GAP}+(?:edges?|col)\b(.*)", _FLAGS)
@@ -98,6 +96,8 @@ def _read_dimacs(text: str, source: str) -> Graph:
     if not (1 <= vertices <= MAX_VERTICES and declared <= MAX_EDGES):
         limits = f"from 1 to {MAX_VERTICES:,} vertices, and up to {MAX_EDGES:,} edges"
         raise error(header, f'"p edge" must be followed by two numbers: {limits}.')
+    if text.count("\n") > _MAX_DIMACS_LINES:
+        raise error(header, f"the file is longer than the limit of {_MAX_DIMACS_LINES:,} lines.")
     if second := _PROBLEM_LINE.search(text, header.end()):
         raise error(second, "a second graph begins here. Save each in a file of its own.")
     if stray := _STRAY_LINE.search(text):

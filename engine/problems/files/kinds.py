@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 from engine.core.parameters import resolve
 from engine.core.problem import Problem
 from engine.core.registry import components
-from engine.problems.files.columns import COLUMNS_KEY, headerless_width, split_columns
+from engine.problems.files.columns import COLUMNS_KEY, split_columns
 from engine.problems.files.contents import opened
+from engine.problems.files.headers import headerless_width
 from engine.problems.files.tables import CellTable
 from engine.support.errors import InputError
 from engine.support.files import DataFile
@@ -120,8 +121,7 @@ def kind_of(
         raise table.error(None, cause, COLUMNS_KEY, f"If it is such a table, say {advice}")
     cause = f"there is no header, so it could be for {' or for '.join(k.problem for k in best)}."
     remarks = filter(None, (matches[kind].remark for kind in best))
-    first = next((row for row in table.rows if row.is_data), None)
-    raise table.error(first, " ".join((cause, *remarks)), COLUMNS_KEY, f"Say {advice}")
+    raise table.error(table.first_data, " ".join((cause, *remarks)), COLUMNS_KEY, f"Say {advice}")
 
 
 def inspect_file(

@@ -40,6 +40,7 @@ _KEPT = (
 _MAX_LABELLED = 2_000  # If more rows have such a word, it is part of their names.
 
 
+@np.errstate(all="ignore")  # Numbers whose sum overflows are refused later, by their reader.
 def without_summaries(columns: Columns, roles: Sequence[str], can_add_up: bool) -> Columns:
     """Leaves out each row that sums up others in the columns of `roles`, and notes it.
 

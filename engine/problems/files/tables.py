@@ -13,9 +13,11 @@ from engine.problems.files.numbers import BadNumber, is_number, parse_numbers
 from engine.support.errors import InputError
 
 MAX_LINES = 3_000_000
+MAX_CELLS = 10_000_000
 SAMPLE_ROWS = 60
 SPACES = " "
 
+_SAMPLE_CHARACTERS = 50_000  # This much of a line is enough to show its delimiter.
 _DELIMITERS = ("\t", ";", "|", SPACES, ",")  # The first wins a tie, so 1,5;2,5 has two cells.
 
 
@@ -85,10 +87,22 @@ class CellTable:
         if lines and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', lines[0])):
             delimiter, lines[0] = declared[1], ""  # Excel writes this line as a hint.
         elif not delimiter:
-            sample = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
+            filled = islice(filter(str.strip, lines), SAMPLE_ROWS)
+            sample = [line[:_SAMPLE_CHARACTERS] for line in filled]
             delimiter = max(_DELIMITERS, key=lambda each: _evidence(sample, each))
-        rows = [row for row in _split(source, lines, delimiter) if row.cells]
+        rows, cells = [], 0
+        for row in _split(source, lines, delimiter):
+            if row.cells:
+                rows.append(row)
+                cells += len(row.cells)
+            if cells > MAX_CELLS:
+                cause = f"has more than the limit of {MAX_CELLS:,} cells."
+                raise InputError(f"{source}: {cause}", "problem.file")
         return cls(source, rows, delimiter, lines if delimiter == SPACES else (), legacy=legacy)
+
+    @property
+    def first_data(self) -> Row | None:
+        return next((row for row in self.rows if row.is_data), None)
 
     @property
     def row_name(self) -> str:
@@ -123,9 +137,19 @@ class CellTable:
             raise self.error(rows[bad.place], cause) from None
 
 
+def single_cells(rows: Sequence[Row]) -> list[Row]:
+    """A row for each cell, so that a message can name the line of any one number."""
+    return [Row(row.line, [cell]) for row in rows for cell in row.cells]
+
+
 def clean_name(name: str) -> str:
     """The name on one line, without control characters."""
     return " ".join((name if name.isprintable() else re.sub(r"[\x00-\x1f\x7f]", " ", name)).split())
+
+
+def without_unit(heading: str) -> str:
+    """The heading without what it has in brackets. A very long one is cut, to keep this quick."""
+    return re.sub(r"\(.*?\)|\[.*?\]", " ", heading[:200])
 
 
 def _split(source: str, lines: Sequence[str], delimiter: str) -> Iterator[Row]:

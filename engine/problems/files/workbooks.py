@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from engine.problems.files.tables import CellTable, Row
+from engine.problems.files.tables import MAX_CELLS, CellTable, Row
 from engine.support.errors import InputError
 from engine.support.limits import MAX_FILE_BYTES
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
-MAX_SHEET_CELLS = 10_000_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Calamine reports none of these, so they are looked for in the sheets' XML.
@@ -50,7 +49,6 @@ def read_sheets(name: str, content: bytes, legacy: bool) -> list[CellTable]:
             for each in book.sheets_metadata
             if legacy or each.visible == SheetVisibleEnum.Visible
         }
-
     except (
         CalamineError,
         zipfile.BadZipFile,
@@ -89,10 +87,10 @@ def _check_archive(name: str, content: bytes) -> tuple[str, ...]:
 
 def _rows(name: str, sheet: "CalamineSheet") -> list[Row]:
     height, width = (last + 1 for last in sheet.end or (0, 0))
-    if height * width > MAX_SHEET_CELLS:
+    if height * width > MAX_CELLS:
         raise InputError(
             f"{name}: sheet {sheet.name!r} reaches to row {height:,} and column {width}, "
-            f"and the limit is {MAX_SHEET_CELLS:,} cells. Delete the cells that are not data.",
+            f"and the limit is {MAX_CELLS:,} cells. Delete the cells that are not data.",
             "problem.file",
         )
     numbered = enumerate(sheet.to_python(skip_empty_area=False), 1)

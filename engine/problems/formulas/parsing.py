@@ -61,6 +61,10 @@ class Program(NamedTuple):
     others: tuple[Steps, ...] = ()
     """The steps of each objective after the first."""
 
+    @property
+    def all_names(self) -> list[str]:
+        return [self.names.get(index, f"x{index + 1}") for index in range(self.variables)]
+
 
 class Margins(NamedTuple):
     """How far the two sides of a constraint may be off, while it still counts as met."""
@@ -73,10 +77,8 @@ def parse(
     text: str, legacy: bool = False, constraints: str = "", margins: Margins | None = None
 ) -> Program:
     """Reads a formula. With `legacy`, x(2) is a product and no spelling is refused as doubtful."""
-    for key, each in ((KEY, text), (CONSTRAINTS_KEY, constraints)):
-        if len(each) > MAX_CHARACTERS:
-            cause = f"has {len(each):,} characters, and the limit is {MAX_CHARACTERS:,}"
-            raise InputError(f"{key} {cause}.", key)
+    _check_length(text, KEY)
+    _check_length(constraints, CONSTRAINTS_KEY)
     counts_from_zero = not legacy and bool(re.search(r"[xX]\s*\[\s*0+\s*\]", text + constraints))
     return _Parser(legacy, counts_from_zero).program(text, constraints, margins or Margins())
 
@@ -86,14 +88,19 @@ def parse_law(text: str) -> Program:
 
     Such variables are numbered in the order in which they appear.
     """
+    _check_length(text, KEY)
     left_side = _LEFT_SIDE.match(text)
     tokens = _TOKEN.finditer(text.translate(_PLAIN), left_side.end() if left_side else 0)
     words = {(found["name"] or found["sign"] or "").replace("_", "") for found in tokens}
     known = re.compile("|".join([*_FUNCTIONS, *_CONSTANTS, "[xyz]+", "x[0-9]+"]), re.IGNORECASE)
     has_own = any(word[:1].isalpha() and not known.fullmatch(word) for word in words)
-    if not has_own or len(text) > MAX_CHARACTERS:
-        return parse(text)
-    return _LawParser(False, False).program(text, "", Margins())
+    return _LawParser(False, False).program(text, "", Margins()) if has_own else parse(text)
+
+
+def _check_length(text: str, key: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        cause = f"has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        raise InputError(f"{key} {cause}.", key)
 
 
 class _Parser:

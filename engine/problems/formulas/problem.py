@@ -145,13 +145,9 @@ def formula(
     return with_objectives(found, program, box, reference_point) if program.others else found
 
 
-def _names(program: Program) -> list[str]:
-    return [program.names.get(index, f"x{index + 1}") for index in range(program.variables)]
-
-
 def _whole_variables(program: Program, given: Sequence[str]) -> set[int]:
     """The indexes of the variables that `problem.integers` names."""
-    names = _names(program)
+    names = program.all_names
     known = {f"x{index + 1}": index for index in range(len(names))}
     known |= {name: index for index, name in enumerate(names)}
     words = re.findall(r"[^\s,;]+", " ".join(given).lower().replace("_", ""))
@@ -164,7 +160,7 @@ def _whole_variables(program: Program, given: Sequence[str]) -> set[int]:
 
 def _mixed(box: Reals, program: Program, whole: set[int]) -> Variables:
     variables: dict[str, Integer | Real] = {}
-    for index, name in enumerate(_names(program)):
+    for index, name in enumerate(program.all_names):
         low, high = box.lower[index], box.upper[index]
         if index not in whole:
             variables[name] = Real(low, high)

@@ -9,13 +9,15 @@ from statistics import median
 import numpy as np
 
 from engine.compiler.structs import Floats, Ints
-from engine.problems.files.columns import ColumnRole, find_columns, find_header, names_roles
+from engine.problems.files.columns import find_columns
 from engine.problems.files.contents import opened
+from engine.problems.files.headers import find_header, names_roles
 from engine.problems.files.kinds import Likelihood, Match, chosen_instance
 from engine.problems.files.names import names_in
 from engine.problems.files.numbers import is_number, is_whole
+from engine.problems.files.roles import ColumnRole
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, single_cells
 from engine.problems.job_shop.jobs import MAX_DURATION, MAX_OPERATIONS, Jobs, numbered
 from engine.support.files import DataFile
 
@@ -127,8 +129,8 @@ def _read_block(table: CellTable, block: list[Row]) -> Jobs:
         times, visits, notes = rows[:jobs], rows[jobs:], list[str]()
     else:
         times, visits, notes = _from_pairs(table, head, rows)
-    durations = _durations(table, _cells(times), 0)
-    machine, first = _machines(table, _cells(visits), machines)
+    durations = _durations(table, single_cells(times), 0)
+    machine, first = _machines(table, single_cells(visits), machines)
     return Jobs(
         np.repeat(np.arange(jobs), [len(row.cells) for row in times]),
         machine,
@@ -163,10 +165,6 @@ def _from_pairs(
     ]
     times, visits = ([Row(row.line, row.cells[side::2]) for row in rows] for side in (1, 0))
     return times, visits, notes[:1]
-
-
-def _cells(rows: list[Row]) -> list[Row]:
-    return [Row(row.line, [cell]) for row in rows for cell in row.cells]
 
 
 def _check_size(table: CellTable, row: Row | None, operations: int) -> None:

@@ -10,11 +10,10 @@ from engine.problems.files.columns import (
     COLUMNS_KEY,
     columns_option,
     find_columns,
-    find_header,
-    names_roles,
     roles_in_order,
     split_columns,
 )
+from engine.problems.files.headers import find_header, names_roles
 from engine.problems.files.numbers import is_counting, is_number
 from engine.problems.files.tables import SPACES, CellTable, Row
 from engine.problems.knapsack.items import Items
@@ -61,7 +60,7 @@ class CountedFile(NamedTuple):
         count = _count(self.count_row)
         if not self.is_sideways:
             return len(self.rows) == count
-        # Rows that begin 1 and 2 are what is left of three numbered items.
+        # Two rows that begin with 1 and 2 are more likely numbered items with the third missing.
         is_cut_short = count == 3 and is_counting([row.cells[0] for row in self.rows])
         return [len(row.cells) for row in self.rows] == [count] * 2 and not is_cut_short
 

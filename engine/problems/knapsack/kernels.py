@@ -28,7 +28,7 @@ class Packing(Struct):
     ranked_weights: Ints
     lightest: Ints  # This holds the least weight in each block of 64 ranks.
     lightest_from: Ints  # This holds the least weight from each rank on.
-    # The leaders are the best ranks that fit together. Good selections differ little from them.
+    # The leaders are the best-ranked items that fit together. Good selections are much like them.
     leaders: Ints
     leaders_by_rank: Ints
     leader_count: int

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.problems.files.columns import Affinity, find_header, headerless_width, upright
+from engine.problems.files.headers import find_header, headerless_width, upright
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_number
+from engine.problems.files.roles import Affinity
 from engine.problems.files.tables import SAMPLE_ROWS, CellTable
 from engine.problems.knapsack.counted import (
     CountedFile,

@@ -6,16 +6,10 @@ from dataclasses import replace
 
 from engine.compiler.structs import Floats
 from engine.problems.files import units
-from engine.problems.files.columns import (
-    Affinity,
-    ColumnRole,
-    Columns,
-    find_columns,
-    roles_in_order,
-    split_columns,
-    upright,
-)
+from engine.problems.files.columns import Columns, find_columns, roles_in_order, split_columns
+from engine.problems.files.headers import upright
 from engine.problems.files.numbers import is_number
+from engine.problems.files.roles import Affinity, ColumnRole
 from engine.problems.files.summaries import without_summaries
 from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, clean_name
 from engine.problems.knapsack.items import MAX_NUMBER, Items

@@ -63,7 +63,7 @@ def write_product(
 
 @kernel
 def _put_part(draft: Draft, parts: Parts, slots: FloatMatrix, part: int, factor: float) -> None:
-    """`slots` has the exponents of each slot, whose variables were measured in their magnitudes."""
+    """`slots` has each slot's exponents. In the fit, variables were divided by their magnitudes."""
     nodes, magnitudes = parts.draft.nodes, parts.weights.predictor.data.magnitudes
     if part > 0:
         draft.put(MULTIPLY)

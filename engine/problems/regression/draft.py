@@ -17,7 +17,7 @@ def tidy(value: float) -> float:
 
 @kernel
 def count_of(powers: Floats, sign: float) -> int:
-    """The exponents that have this sign."""
+    """How many of the exponents have this sign."""
     count = 0
     for exponent in powers:
         count += sign * exponent > 0
@@ -26,7 +26,7 @@ def count_of(powers: Floats, sign: float) -> int:
 
 class Draft(Struct):
     nodes: Ints
-    size: int  # it counts on when `nodes` is full
+    size: int  # It goes on counting when `nodes` is full, which shows that the tree is too large.
     has_root: bool  # whether sqrt may be used
 
     def __init__(self, nodes: Ints, has_root: bool) -> None:

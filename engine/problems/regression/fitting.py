@@ -51,7 +51,7 @@ class Way(IntEnum):
     PRODUCT = auto()
     PRODUCT_WITH_SLOTS = auto()
     SUM_WITH_SLOTS = auto()
-    # Its terms are joined by their products with the variables, for as long as that pays.
+    # These two add each term times, or over, each variable, for as long as the fit improves.
     MULTIPLIED = auto()
     DIVIDED = auto()
 
@@ -162,7 +162,7 @@ def _cut(fitter: Fitter, run: Run, genes: Ints, position: int) -> None:
 
 @kernel
 def _keeps_cut(fitter: Fitter, run: Run, genes: Ints, cut: int, found: float, error: float) -> bool:
-    """A cut stays if the tree is smaller and about as exact. Otherwise it is taken back."""
+    """Keep a cut if the tree is now smaller and about as exact, and otherwise undo it."""
     is_as_exact = found <= _ERROR_FOR_A_CUT * error + _ROUNDING * fitter.fit.square
     if cut < 0 or (is_as_exact and size_of(genes) < size_of(fitter.uncut)):
         return True

@@ -35,11 +35,11 @@ class Parts(Struct):
     draft: Draft  # it writes the parts after the tree, among the predictor's nodes
     count: int
     starts: Ints  # part k lies between starts[k] and starts[k + 1]
-    is_factor: Ints  # 0 for a term, of the formula or of an exponent
+    is_factor: Ints  # It is 1 for a factor, and 0 for a term of the formula or of an exponent.
     constant_count: int
-    constants: Ints  # the positions of those that may be fitted
-    owners: Ints  # the part of each
-    first_slot: int  # the number of its variable
+    constants: Ints  # These are the positions of the constants that may be fitted.
+    owners: Ints  # This holds the part in which each of those constants lies.
+    first_slot: int  # This is the number of the variable that stands for the first slot.
     slot_room: int
     slot_count: int
     slot_parts: Ints
@@ -70,7 +70,7 @@ def split(parts: Parts, into_factors: bool, with_slots: bool) -> bool:
     for variable in range(-1, weights.variables if into_factors else 0):
         draft.put(ONE if variable < 0 else symbol(FIRST_VARIABLE + variable, 0))
         _close_part(parts, variable >= 0)
-    waiting[0], held = 1 if into_factors else 0, 1  # twice a position, and 1 more for a factor
+    waiting[0], held = 1 if into_factors else 0, 1  # Each entry is 2 * position + is_factor.
     while held and parts.count < MAX_PARTS:
         held -= 1
         place, is_factor = waiting[held] >> 1, waiting[held] & 1

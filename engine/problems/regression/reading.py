@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_counting, is_number
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import SAMPLE_ROWS, CellTable, clean_name
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, clean_name, without_unit
 from engine.problems.regression.table import Table
 from engine.support.errors import InputError, suggestion
 from engine.support.files import DataFile
@@ -81,7 +82,7 @@ def read_table(file: DataFile, target: str | None, inputs: Sequence[str] | None)
             None, f"there is no column of numbers to predict {headings[predicted]} from."
         )
     roles = {f"value of {headings[at]} (column {at + 1})": at for at in (*places, predicted)}
-    columns = Columns(table, roles, columns.header, columns.above, columns.rows, columns.notes)
+    columns = replace(columns, places=roles)
     columns.check_widths()
     columns = without_summaries(columns, [*roles], can_add_up=False)
     numbers = np.array([table.numbers(columns.rows, at, role) for role, at in roles.items()])
@@ -93,6 +94,7 @@ def _headings(columns: Columns) -> list[str]:
     """A column without a heading is called by its number, unless it holds the rows' numbers."""
     sample = columns.rows[:SAMPLE_ROWS]
     width = max((len(row.cells) for row in (columns.header, *sample) if row), default=0)
+    width = min(width, MAX_COLUMNS + 1)  # One too many is enough to refuse the table.
     headings = [clean_name(columns.heading(place)) for place in range(width)]
     is_blank = [not any(row.cell(place) for row in sample) for place in range(width)]
     return [
@@ -124,7 +126,7 @@ def _folded(heading: str) -> str:
 
 
 def _without_unit(heading: str) -> str:
-    return _folded(re.sub(r"\(.*?\)|\[.*?\]", " ", heading))
+    return _folded(without_unit(heading))
 
 
 def _place_of(name: str, headings: Sequence[str], table: CellTable, key: str) -> int:

@@ -15,6 +15,8 @@ from engine.problems.regression.table import Table
 from engine.support.errors import InputError, within
 from engine.support.wording import count
 
+MAX_VALUES = 20_000_000
+
 
 def sampled(
     expression: str, points: int, lower: Sequence[float], upper: Sequence[float], instance: int
@@ -23,6 +25,12 @@ def sampled(
     program, rng = parse_law(expression), generator(instance)
     if program.others:
         raise InputError(f"{KEY} must be one formula, without a semicolon.", KEY)
+    if points > (most := MAX_VALUES // (program.variables + len(program.steps))):
+        raise InputError(
+            f"problem.points: the limit for this formula is {most:,}, since sampling may work out "
+            f"{MAX_VALUES:,} values in all. Use fewer points or a shorter formula.",
+            "problem.points",
+        )
     with within("problem.lower and problem.upper"):
         lows = bounds_for(program.variables, "lower", lower)
         highs = bounds_for(program.variables, "upper", upper)
@@ -41,7 +49,7 @@ def sampled(
             f"{points:,} sampled, so those were left out. To avoid that, change problem.lower and "
             "problem.upper."
         )
-    names = [program.names.get(index, f"x{index + 1}") for index in range(program.variables)]
+    names = program.all_names
     left_side = re.match(r"\s*([^\W\d]\w*)\s*=", expression)
     target_name = left_side[1] if left_side else "f" if "y" in names else "y"
     return Table(names, target_name, inputs[:, defined], target[defined], tuple(notes), True)

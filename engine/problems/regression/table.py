@@ -12,12 +12,13 @@ import numpy as np
 
 from engine.compiler.structs import FloatMatrix, Floats, Ints
 from engine.encodings.trees.declaring import is_name
+from engine.problems.files.tables import without_unit
 from engine.problems.regression.encoding import STEPS
 
 _GOLDEN = 0.6180339887
 _EXACT = 1e-22
 _ROUNDED_FROM, _ALL_DIGITS = 6, 15
-_ROUNDING_GROWTH = 10  # The inputs were rounded too, and a formula may magnify that.
+_ROUNDING_GROWTH = 10  # The inputs were rounded too, and a formula may magnify their error.
 _RESERVED = {*STEPS, "np", "__debug__"}
 
 
@@ -84,7 +85,7 @@ def _exponent(value: float) -> int:
 
 def _python_name(heading: str) -> str:
     """The heading "Top speed (m/s)" becomes Top_speed, and lambda becomes lambda_."""
-    bare = re.sub(r"\(.*?\)|\[.*?\]", " ", heading).strip() or heading
+    bare = without_unit(heading).strip() or heading
     letters = unicodedata.normalize("NFKC", bare)
     name = "_".join("".join(c if f"_{c}".isidentifier() else " " for c in letters).split())[:60]
     name += "_" * (keyword.iskeyword(name) or name in _RESERVED)

@@ -28,22 +28,24 @@ from engine.problems.regression.encoding import (
 from engine.problems.regression.evaluating import LANES, Predictor
 
 ALONE, WITH_POWERS = 1, 2
-_NEGLIGIBLE = 1e-7  # a fitted term that is this share of its neighbour was fitted to nothing
+_NEGLIGIBLE = 1e-7  # A term below this share of the one that it is added to is dropped.
 
 
 class Weights(Struct):
     """Each array has an entry for each node of the tree."""
 
-    predictor: Predictor  # its first nodes are the tree
-    variables: int  # how many of them have their powers collected
+    predictor: Predictor  # Its `nodes` begin with the tree.
+    variables: int  # Powers are collected for this many of the first variables.
     can_subtract: bool
-    leeway: float  # a constant stays if it is within this factor of a likely size
-    argument: float  # the size and sign at which a function's argument begins otherwise
+    leeway: float  # A constant further than this factor from a likely size is reset to that size.
+    argument: (
+        float  # This is the likely size of an argument of sin or cos, with any argument's sign.
+    )
     ends: Ints
     scale: Floats
     powers: FloatMatrix
     is_constant: Ints
-    is_plain: Ints  # 1 if it has no rest
+    is_plain: Ints  # It is 1 if the subtree is only a constant times powers of the variables.
     magnitude: Floats  # a guess at its size without the constant, made without reading the rows
     # These are decided by the node's parent.
     weight: Floats  # the constant to write before it, or 0 if the parent takes its constant

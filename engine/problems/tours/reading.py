@@ -7,20 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.problems.files import units
-from engine.problems.files.columns import (
-    COLUMNS_KEY,
-    ColumnRole,
-    Columns,
-    columns_option,
-    find_columns,
-    find_header,
-    headerless_width,
-    names_roles,
-    upright,
-)
+from engine.problems.files.columns import COLUMNS_KEY, Columns, columns_option, find_columns
 from engine.problems.files.contents import opened
+from engine.problems.files.headers import find_header, headerless_width, names_roles, upright
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_number
+from engine.problems.files.roles import ColumnRole
 from engine.problems.files.summaries import without_summaries
 from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, clean_name
 from engine.problems.knapsack.spreadsheets import VALUE, WEIGHT

@@ -105,8 +105,12 @@ def study_of(
         if key.partition(".")[0] not in _SETUP_KEYS:
             raise InputError(f"Cannot set {key}. {suggestion(key, [*HEADING, *TABLE_ORDER])}", key)
     sources, tables = Sources(folder), _experiment_tables(document)
-    plans = [_Plan.of(name, table, sources) for name, table in tables.items()]
-    _check_size(sum(plan.size for plan in plans), heading["runs"])
+    plans, setups = [], 0
+    for name, table in tables.items():
+        _check_so_far(setups)
+        plans.append(_Plan.of(name, table, sources))
+        setups += plans[-1].size
+    _check_size(setups, heading["runs"])
     experiments: list[Experiment] = []
     forced = Sources(Path()).read_into(changes)  # their paths are relative to the working folder
     for plan in plans:
@@ -147,6 +151,12 @@ def _experiment_tables(document: Mapping[str, Any]) -> dict[str, Mapping[str, An
     return {name: {**shared, **table} for name, table in tables.items()}
 
 
+def _check_so_far(setups: int) -> None:
+    """Stop reading a study that is already too large, since each further list takes memory."""
+    if setups > MAX_SETUPS:
+        raise InputError(f"The study has more setups than the limit of {MAX_SETUPS:,}.")
+
+
 def _check_size(setups: int, runs: int) -> None:
     if setups > MAX_SETUPS:
         raise InputError(f"The study has {setups:,} setups, and the limit is {MAX_SETUPS:,}.")
@@ -180,6 +190,10 @@ class _Algorithm:
         tables = {key: value for key, value in table.items() if key not in _OF_THE_DESIGN}
         return cls(tables, chosen, _sweep_in(table, prefix))
 
+    @property
+    def size(self) -> int:
+        return len(self.problems) * _points_in(self.sweep)
+
 
 @dataclass(frozen=True)
 class _Plan:
@@ -198,12 +212,14 @@ class _Plan:
         prefix = f"experiments.{name}." if name else ""
         problems = _problems_in(table, prefix) or {"": ProblemEntry("", {})}
         _check_keys(_table(table, "setup", prefix), ("base", *_SETUP_KEYS), f"{prefix}setup.")
-        sweep, algorithms = _sweep_in(table, prefix), {}
+        sweep, algorithms, setups = _sweep_in(table, prefix), {}, 0
         for label, entry in (_named_tables(table, "algorithms", prefix) or {"default": {}}).items():
             if table.get("format") != 1 and is_named_by_label(label, entry):
                 entry = {"algorithm": label, **entry}
             where = f"{prefix}algorithms.{label}."
+            _check_so_far(setups)
             algorithms[label] = _Algorithm.of(entry, where, problems)
+            setups += algorithms[label].size
             for key in algorithms[label].sweep.keys() & sweep.keys():
                 raise InputError(f"{where}sweep.{key}: [sweep] sweeps that key already.")
         for label in problems:
@@ -213,10 +229,7 @@ class _Plan:
 
     @property
     def size(self) -> int:
-        return sum(
-            math.prod(map(len, (each.problems, *each.sweep.values(), *self.sweep.values())))
-            for each in self.algorithms.values()
-        )
+        return _points_in(self.sweep) * sum(each.size for each in self.algorithms.values())
 
     def experiment(self, first_index: int, changes: Mapping[str, Any]) -> Experiment:
         swept = {*self.sweep, *(key for each in self.algorithms.values() for key in each.sweep)}
@@ -259,6 +272,7 @@ class _Plan:
         for index, values in enumerate(points, first_index):
             swept = dict(zip(sweep, values, strict=True))
             setup = self._setup(base, [*layers, self.sources.read_into(swept)], changes)
+            self.sources.count_memory(setup.problem)
             check_sense(setup)
             _check_front(setup, target)
             if target is not None:
@@ -412,6 +426,7 @@ def _problems_in(table: Mapping[str, Any], prefix: str) -> dict[str, ProblemEntr
     """A problem's keys may be written as `name` or as `problem.name`."""
     problems: dict[str, ProblemEntry] = {}
     for label, entry in _named_tables(table, "problems", prefix).items():
+        _check_so_far(len(problems))
         where = f"{prefix}problems.{label}"
         keys = {key: entry[key] for key in entry if key not in ("target", *TABLE_ORDER)}
         found = problems_of(
@@ -424,12 +439,17 @@ def _problems_in(table: Mapping[str, Any], prefix: str) -> dict[str, ProblemEntr
 
 
 def _sweep_in(parent: Mapping[str, Any], prefix: str) -> dict[str, list[Any]]:
-    sweep = {}
+    sweep: dict[str, list[Any]] = {}
     for key, values in dotted(_table(parent, "sweep", prefix)).items():
         where = f"{prefix}sweep.{key}"
         _check_swept(where, key)
+        _check_so_far(_points_in(sweep))
         sweep[key] = listed_values(where, values)
     return sweep
+
+
+def _points_in(sweep: Mapping[str, Sequence[Any]]) -> int:
+    return math.prod(map(len, sweep.values()))
 
 
 def _check_swept(where: str, key: str) -> None:

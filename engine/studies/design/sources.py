@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import resources
+from engine.compiler.structs import Struct
+from engine.core.problem import Problem
 from engine.setups.setup import Setup
-from engine.support.errors import within
+from engine.support.errors import InputError, within
 from engine.support.files import DataFile
 from engine.timeline.loading import load
+
+MAX_PROBLEM_BYTES = 1 << 30
 
 
 class Sources:
@@ -17,6 +22,19 @@ class Sources:
         self.folder = folder
         self._files: dict[str, DataFile] = {}
         self._bases: dict[str, Setup] = {}
+        self._problems: set[Problem] = set()
+        self._problem_bytes = 0
+
+    def count_memory(self, problem: Problem) -> None:
+        """A study holds all its problems at once, so it refuses those past a limit."""
+        if problem not in self._problems:
+            self._problems.add(problem)
+            self._problem_bytes += sum(map(_bytes_in, problem.data))
+        if self._problem_bytes > MAX_PROBLEM_BYTES:
+            raise InputError(
+                f"the study's problems take more memory than the limit of "
+                f"{MAX_PROBLEM_BYTES >> 20:,} MB. Split the study."
+            )
 
     def base(self, name: str) -> Setup:
         """Returns the setup of a preset, a setup file or a saved run."""
@@ -40,6 +58,14 @@ class Sources:
             with within(key):
                 self._files[path] = DataFile.read(path)
         return self._files[path]
+
+
+def _bytes_in(data: object) -> int:
+    total = getattr(data, "nbytes", 0)
+    for name in data.layout if isinstance(data, Struct) else ():
+        with suppress(KeyError):  # The field was never set.
+            total += getattr(getattr(data, name), "nbytes", 0)
+    return total
 
 
 def path_in(folder: Path, name: str | Path) -> str:

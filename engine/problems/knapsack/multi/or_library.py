@@ -1,5 +1,6 @@
 """Reads the OR-Library's files of multidimensional knapsacks, whose lines may wrap anywhere."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -8,8 +9,8 @@ from typing import NamedTuple
 
 from engine.problems.files.kinds import chosen_instance
 from engine.problems.files.numbers import is_number, is_whole
-from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row
-from engine.problems.knapsack.multi.items import MultiItems, size_flaw
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, Row, single_cells
+from engine.problems.knapsack.multi.items import MAX_WEIGHTS, MultiItems, size_flaw
 from engine.problems.knapsack.spreadsheets import amounts
 
 _TITLE = re.compile(r"problem \S+", re.IGNORECASE)
@@ -69,13 +70,17 @@ def find_blocks(table: CellTable) -> Blocks | None:
         return None
     if {len(row.cells) for row in top[1:]} in ({2}, {3}) and len(top[0].cells) > 1:
         return None  # The numbers of a short, regular table may add up by chance.
-    first, has_count = _cells(top), len(top[0].cells) == 1
+    starts = [Row(row.line, row.cells[:3]) for row in top]  # They show the counts.
+    first, has_count = single_cells(starts), len(top[0].cells) == 1
     count = int(first[0].cells[0]) if is_whole(first[0].cells[0]) else 0
-    counted, alone = Block(first[1:], False), _only_block(top)
+    counted, alone = Block(first[1:], False), _only_block(starts)
+    opening = counted if has_count else alone
     # No file is split into its numbers unless it has enough of them, since that takes time.
-    most = sum(len(row.cells) for row in table.rows) + len(first)
+    most = sum(len(row.cells) for row in (*table.rows, *top))
+    if len(top[0].cells) <= 3 and MAX_WEIGHTS < math.prod(opening.shape) <= opening.needed <= most:
+        return Blocks([opening])  # The reader refuses it for its size.
     if count and counted.is_possible and max(_SMALLEST * count, counted.needed) <= most:
-        blocks = _counted(_cells(list(_numeric(table.rows))), at_line_starts=False)
+        blocks = _counted(single_cells(list(_numeric(table.rows))), at_line_starts=False)
         if len(blocks.found) == count and all(block.adds_up for block in blocks.found):
             return blocks
     if not has_count and alone.is_possible and alone.needed <= most:
@@ -83,13 +88,14 @@ def find_blocks(table: CellTable) -> Blocks | None:
         if whole.adds_up and _ends_lines(whole):
             return Blocks([whole])
     # The lines of a flawed file still show its layout, and the reader can then name the flaw.
-    opening = counted if has_count else alone
     if len(top) < 4 or len(top[has_count].cells) != 3 or not opening.is_possible:
         return None
     if not min(opening.shape[0], 6) <= len(top[has_count + 1].cells) != 3:
         return None
     rows = list(_numeric(table.rows))
-    return _counted(_cells(rows), True) if has_count and count else Blocks([_only_block(rows)])
+    return (
+        _counted(single_cells(rows), True) if has_count and count else Blocks([_only_block(rows)])
+    )
 
 
 def _numeric(rows: list[Row]) -> Iterator[Row]:
@@ -100,12 +106,8 @@ def _numeric(rows: list[Row]) -> Iterator[Row]:
             yield Row(row.line, words)
 
 
-def _cells(rows: list[Row]) -> list[Row]:
-    return [Row(row.line, [cell]) for row in rows for cell in row.cells]
-
-
 def _only_block(rows: list[Row]) -> Block:
-    return Block(_cells(rows), bool(rows) and len(rows[0].cells) == 2)
+    return Block(single_cells(rows), bool(rows) and len(rows[0].cells) == 2)
 
 
 def _counted(cells: list[Row], at_line_starts: bool) -> Blocks:

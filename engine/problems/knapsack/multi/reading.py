@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.problems.files.columns import find_header
 from engine.problems.files.contents import opened
+from engine.problems.files.headers import find_header
 from engine.problems.files.kinds import chosen_instance
 from engine.problems.files.tables import CellTable
 from engine.problems.knapsack.counted import find_counted, pisinger_blocks

@@ -7,16 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from engine.problems.files import units
-from engine.problems.files.columns import (
-    Affinity,
-    ColumnRole,
-    Columns,
-    columns_option,
-    find_columns,
-    find_header,
-    upright,
-)
+from engine.problems.files.columns import Columns, columns_option, find_columns
+from engine.problems.files.headers import find_header, upright
 from engine.problems.files.numbers import is_number
+from engine.problems.files.roles import Affinity, ColumnRole
 from engine.problems.files.summaries import without_summaries
 from engine.problems.files.tables import CellTable, Row, clean_name
 from engine.problems.knapsack.multi.items import (
