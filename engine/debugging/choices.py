@@ -163,7 +163,7 @@ class _Trials:
     def _settled(
         self, wanted: dict[Key, Value], purposes: dict[DrawId, Purpose], own: Key
     ) -> tuple[Stated, Recording, dict[DrawId, Purpose]]:
-        """Each trial gets at least one more draw right, since none depends on a later one."""
+        """Each trial numbers at least one more draw rightly, as no draw depends on a later one."""
         stated = _numbered(wanted, purposes)
         for _ in range(4 * len(wanted) + 8):
             recording, purposes = self._try(stated)

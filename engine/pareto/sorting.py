@@ -152,7 +152,7 @@ def _dominates(fronts: Fronts, front: int, point: int) -> bool:
     if len(points) == 3:
         steps = steps_up_to(pool[0, start:], size, points[1, point])
         return steps > 0 and pool[1, start + steps - 1] <= points[2, point]
-    leads = fronts.real[0, :size]  # how far the point is ahead of each, where it is most so
+    leads = fronts.real[0, :size]  # This holds the point's greatest lead over each other one.
     leads[:] = -math.inf
     for objective in range(1, len(points)):
         others, value = pool[objective - 1, start : start + size], points[objective, point]

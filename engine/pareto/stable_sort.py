@@ -54,7 +54,7 @@ def stable_sort(
 
 @kernel
 def _merge_sort(order: Ints, keys: Floats, merged: Ints, merged_keys: Floats) -> None:
-    """No jump depends on a comparison. `keys` must be longer than `order`."""
+    """It merges without branching, which is quicker. `keys` must be longer than `order`."""
     count, width, points = len(order), 1, order
     while width < count:
         for start in range(0, count, 2 * width):

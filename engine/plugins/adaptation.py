@@ -19,7 +19,7 @@ _ORIGIN = "origin"
 COLUMNS = {
     _ORIGIN: Column("The parent's score, then a 1 for each role that changed it.", math.nan, 3)
 }
-"""A child inherits this from the parent that it is copied from. It is never shown."""
+"""A child inherits this column from the parent that it is copied from. It is never shown."""
 _FLAGS = {"crossover": 1, "mutation": 2}
 
 

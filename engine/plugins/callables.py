@@ -13,10 +13,9 @@ from engine.core.problem import Problem
 from engine.core.registry import components
 from engine.plugins.components import Plugin
 from engine.plugins.fitness import PythonProblem
-from engine.plugins.problem_decorator import problem_plugin
+from engine.plugins.problem_decorator import check_callable, problem_plugin
 from engine.plugins.source import Source
 from engine.plugins.told import ToldProblem
-from engine.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,7 @@ def callable_problem(given: Function, encoding: Encoding, **options: Any) -> Plu
 
     Any other parameter keeps its default, except that a noisy function may take `rng`.
     """
-    if not callable(given):
-        raise InputError(f"The fitness must be a function of the genes, not {given!r:.60}.")
+    check_callable(given)
     takes_rng = _wants_generator(given, options.get("noisy", False))
     plugin = problem_plugin(_of_genes(given, takes_rng), encoding, **options)
     name = plugin.name.strip("-") or "fitness"

@@ -44,7 +44,7 @@ class Call:
         arrays: Mapping[str, Floats],
         firsts: Mapping[str, NDArray[Any]],
     ) -> None:
-        """`arrays` are its parts of the run's state, and `firsts` what the user's own start as."""
+        """`arrays` are the operator's state in the run, and `firsts` are its starting values."""
         self.code, self.settings, self.run, self.encoding = code, settings, run, encoding
         self.arrays, self._firsts, self._state = arrays, firsts, StateValues(arrays, firsts)
         rows = len(run.population.copies) + run.offspring_size

@@ -28,17 +28,17 @@ from engine.plugins.invocation import CAPTURED, Invocation
 from engine.plugins.unpacking import Unpacked
 
 _SAMPLE_ROWS = 8
-_SHORT_ROW = 256  # words; shorter rows are hashed sooner as one long one
+_SHORT_ROW = 256  # Rows with fewer words than this are quicker to hash all together.
 
 Scorer = Callable[[IntMatrix, Floats, Ints, int], None]
-"""`(stored rows, values, places, seed)`: fills the values at those places.
+"""A function of stored rows, values, places and a seed, which fills the values at those places.
 
 The values are as `Problem.blank_values` makes them. A row whose fitness is NaN is not yet known.
 """
 Seeds = tuple[int, Ints | range]
 """A batch's seed and the places of some of its rows, which decide their random numbers."""
 BlockScorer = Callable[[NDArray[Any], IntMatrix, Floats, Seeds, Run | None], None]
-"""`(genes, stored rows, values, seeds, run)`: fills all the values, unless the run is paused."""
+"""A function of genes, stored rows, values, seeds and the run. It fills all values, or pauses."""
 
 
 def fitness_in(values: Floats) -> Floats:
@@ -160,7 +160,7 @@ class Evaluation:
     def score_directly(
         self, scorer: BlockScorer, encoding: Encoding, decode: Function, block_rows: int
     ) -> None:
-        """Give new batches straight to `scorer`, which spares a quick function most of our time."""
+        """Give new batches straight to `scorer`. For a quick function this saves most overhead."""
         self._block_scorer, self._block_rows = scorer, min(block_rows, len(self._words))
         example = decode(self._words[:0]) if _is_plain(encoding) else None
         self._decode = decode if example is None else None
@@ -198,7 +198,8 @@ class Evaluation:
         words, unknown, answer = self._slices[count]
         earlier, values = cache.journal.get(key), unknown.copy()
         if earlier is None:
-            # Part of a batch has other noise than the whole, which a continued run would need.
+            # A noisy batch that the budget cuts short is not kept, since the whole batch would
+            # get other noise when the run is continued.
             if count <= left or self._sample_rows:
                 cache.journal.keep(key, values if values.ndim == 1 else values.ravel())
         else:

@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 UNSEEN = "something outside"
-"""It stands in a list of files for another program, a database or a connection."""
+"""In a list of files, this marks the use of another program, a database or a connection."""
 
 _OUTSIDE = ("subprocess.Popen", "os.system", "os.exec", "socket.connect", "sqlite3.connect")
 _CALLER = f"{__package__}.fitness"  # the module that calls fitness functions
@@ -34,6 +34,6 @@ def _note_file(event: str, arguments: tuple[Any, ...]) -> None:
         is_caller = frame.f_globals.get("__name__") == _CALLER
         if is_caller and (problem := frame.f_locals.get("self")) is not None:
             path = os.path.abspath(os.fsdecode(name)) if name else UNSEEN
-            if not path.endswith((".py", ".pyc")):  # code is compared by value
+            if not path.endswith((".py", ".pyc")):  # Changes to code are noticed elsewhere.
                 files_read(problem).add(path)
             return

@@ -97,7 +97,7 @@ class PythonProblem(Problem):
         return fitness_in(self.values_of(words, seed))
 
     def values_of(self, words: IntMatrix, seed: int = 0) -> Floats:
-        """The same in the form of `blank_values`, which has any violations too."""
+        """Returns the rows' fitness and any violations, in the form of `blank_values`."""
         values = self.blank_values(len(words))
         self.fill(words, values, np.arange(len(words)), seed)
         return values

@@ -41,7 +41,7 @@ def load_plugin(path: str | os.PathLike[str]) -> list[Plugin]:
     serve(file.neighbours, again=bool(plugins_in(path)))
     before = set(sys.modules)
     found = run_file(file)
-    # Running it shows what its text does not: computed names, and folders added to the path.
+    # Only running the file reveals imports by a computed name, and new folders on the path.
     imported = set(sys.modules) - before
     file.neighbours.update(neighbours_of(source, imported) | file.neighbours)
     adopt({name: each for name, each in file.neighbours.items() if name in imported})

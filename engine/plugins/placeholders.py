@@ -44,7 +44,7 @@ class Absence:
     place: Path
     needs: tuple[Requirement, ...]
     cause: str = ""
-    """It is given if the problem is loaded, but no longer fits what was stored."""
+    """What has changed, if the problem is loaded but no longer fits what was stored."""
 
     def refuse(self) -> NoReturn:
         if self.cause:

@@ -90,7 +90,7 @@ def problem_plugin(
     reference_point: Sequence[float] | None = None,
     file: PluginFile | None = None,
 ) -> Plugin:
-    """Any callable as a problem, which is not registered. A setup takes it as one that it `held`.
+    """Any callable as a problem. It is not registered, so pass it to `Setup.of` in `held`.
 
     `file` is the plug-in file that declares it, if any.
     """
@@ -186,10 +186,14 @@ def _check(encoding: Space, goal: str, tolerance: float) -> None:
         raise InputError("Give a problem's encoding and length: @engine.problem(engine.Bits(40)).")
 
 
-def _named(given: Any) -> Function:
-    """A component needs a name and a place in Python code, which a lambda or a built-in lacks."""
+def check_callable(given: object) -> None:
     if not callable(given):
         raise InputError(f"The fitness must be a function of the genes, not {given!r:.60}.")
+
+
+def _named(given: Any) -> Function:
+    """A component needs a name and a place in Python code, which a lambda or a built-in lacks."""
+    check_callable(given)
     written = python_function_in(given)
     is_object = not isinstance(given, FunctionType | MethodType | partial)
     if written and is_object and not is_users_file(written.__code__.co_filename):

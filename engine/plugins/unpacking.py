@@ -1,4 +1,4 @@
-"""Makes the arrays that a user's fitness gets, much sooner than numpy would."""
+"""Makes the arrays that a user's fitness gets, much faster than numpy would."""
 
 import sys
 from typing import Any
@@ -34,7 +34,7 @@ class Unpacked(Struct):
         self._holders = sys.getrefcount(self._memory)
 
     def release(self) -> None:
-        """Call this after each block. If the function has kept its genes, they stay its own."""
+        """Call this after each block. If the function has kept the array, a new one is made."""
         if sys.getrefcount(self._memory) > self._holders:
             self._make_room(len(self.genes), self.genes.shape[1], self.genes.dtype)
 

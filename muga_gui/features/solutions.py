@@ -70,9 +70,7 @@ class SolutionExports(Feature):
             command.setEnabled(not self._front.isEnabled())
 
     def _snapshot(self, command: QAction) -> Snapshot | None:
-        """Return the snapshot that a command acts on, or say that it has no best yet and return
-        None.
-        """
+        """Return the command's snapshot, or else tell the user that it has no best yet."""
         frame = self._session.frame
         snapshot: Snapshot | None = command.data() or (frame.snapshot if frame else None)
         if snapshot and snapshot.has_solution:

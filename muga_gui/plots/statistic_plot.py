@@ -18,7 +18,7 @@ from muga_gui.session.frame import Frame
 from muga_gui.style import theme
 from muga_gui.widgets.text import number
 
-_ROUNDING = 1e-12  # A gap below this share of the optimum is no gap.
+_ROUNDING = 1e-12  # A gap below this share of the optimum counts as zero.
 _LOG_FROM_RATIO = 1000
 _NARROW_DIGITS = 46
 _SHORT_NAMES = {"best now": "best", "of genes": "genes", "alleles left": "alleles"}
@@ -143,7 +143,7 @@ class StatisticPlot(Plot):
         elif self._is_error:
             names = ["best_ever", "best"]  # One undefined formula makes the mean infinite.
         elif are_many and self.definition.kind == "fitness":
-            names = ["best_ever", "best"]  # The teeth of the others would hide the progress.
+            names = ["best_ever", "best"]  # The others zigzag, which would hide the progress.
         elif are_many and self.definition.kind == "share":
             names = names[:1]
         names = names[: 2 if frame.compared else 3]

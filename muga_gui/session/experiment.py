@@ -143,7 +143,10 @@ class Experiment:
     def drop_variant(self) -> None:
         """End a comparison that was made for another setup. SGA against MGA suits any."""
         if self.variant:
-            self.comparing, self.variant, self._compared = False, None, None
+            self._stop_comparing()
+
+    def _stop_comparing(self) -> None:
+        self.comparing, self.variant, self._compared = False, None, None
 
     def cancel_comparison(self) -> None:
         """Stop the compared run catching up, from any thread. `end_comparison` must follow."""
@@ -160,7 +163,7 @@ class Experiment:
             compared.timeline.simulation.core.interrupted = True
 
     def end_comparison(self) -> None:
-        self.comparing, self.variant, self._compared = False, None, None
+        self._stop_comparing()
         self._cancellations.pop()
 
     def run(self, pace: float | None = None) -> None:
@@ -278,7 +281,7 @@ class Experiment:
             if self._cancellations:
                 self._compared = None
         except BaseException as error:
-            self.comparing, self.variant, self._compared = False, None, None
+            self._stop_comparing()
             if type(error) is InputError:
                 raise InputError(f"The comparison has ended. In the second run, {error}") from None
             raise

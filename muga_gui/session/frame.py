@@ -100,7 +100,7 @@ class Frame:
     source: str
     """The preset or file that the setup came from, unless it has been changed since."""
     origin: str
-    """The same, for as long as the problem is unchanged."""
+    """The preset or file that the setup came from, for as long as its problem is unchanged."""
     running: bool
     heeds_stop: bool
     """Whether a stop rule can pause it. That is not so once it has been run on past one."""

@@ -113,7 +113,7 @@ class Worker(QThread):
 
     def _publish(self) -> None:
         began, spent = time.perf_counter(), time.thread_time()
-        # A comparison that fails is ended by that, so a second try shows the run without it.
+        # A failure ends the comparison, so a second try shows the run by itself.
         for _ in range(self.experiment.started * (1 + self.experiment.comparing)):
             try:
                 self.frame = self.experiment.frame(self._rate())

@@ -11,7 +11,7 @@ class Tab(NamedTuple):
     """Whether the run's commands and its status line belong with it."""
     has_timeline: bool = False
     has_toolbar: bool = False
-    """Whether it needs the buttons that drive the run, for want of its own."""
+    """Whether it needs the toolbar, because it has no buttons of its own to drive the run."""
 
 
 # fmt: off

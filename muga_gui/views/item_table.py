@@ -8,12 +8,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QHeaderView
 
 from engine.problems.knapsack.items import Items, number_text
+from muga_gui.views.strips import LEFT, RIGHT
 from muga_gui.widgets.tables import ROOT, CompactTable, Index
 
 HEADINGS = ("Name", "Value", "Weight")
-
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
 def cell_text(items: Items, item: int, column: int) -> str:
@@ -51,7 +49,7 @@ class ItemModel(QAbstractTableModel):
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             return self.text(index.row(), index.column())
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _RIGHT if index.column() else _LEFT
+            return RIGHT if index.column() else LEFT
         return None
 
     def headerData(
@@ -61,7 +59,7 @@ class ItemModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return HEADINGS[section] if across else str(self.listed[section] + 1)
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _LEFT if across and section == 0 else _RIGHT
+            return LEFT if across and section == 0 else RIGHT
         return None
 
 

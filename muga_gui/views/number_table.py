@@ -1,14 +1,13 @@
 """A small table of an inner step, drawn as large as its room allows."""
 
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QRectF, QSize
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.playback.figures import NumberTable
 from muga_gui.style import theme
-from muga_gui.views.strips import LEFT, sized, write
+from muga_gui.views.strips import LEFT, RIGHT, sized, write
 
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _LINE, _GAP = 1.5, 1.1  # These are shares of the font's size.
 _HEADING = 0.8
 _LARGEST = 1.9
@@ -68,6 +67,6 @@ class NumberTableView(QWidget):
                 )
                 for place, (text, width) in enumerate(zip(line, widths, strict=True)):
                     cell = QRectF(left, band.top(), pixels * (width - 2 * _GAP / 3), band.height())
-                    write(painter, cell, text, ink, _RIGHT if place else LEFT)
+                    write(painter, cell, text, ink, RIGHT if place else LEFT)
                     left += pixels * width
                 band.translate(0, band.height())

@@ -13,6 +13,7 @@ from muga_gui.style import theme
 from muga_gui.widgets.shading import Ramp
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN, _CHANGED = len(Donor), len(Donor) + 1
 _THINNEST_MARK = 3.0

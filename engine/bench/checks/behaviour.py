@@ -96,7 +96,7 @@ def _crosses(probe: Probe) -> Finding:
             Check.CHANGES.failed(probe.role.idle_message), harness, outcome, 0
         )
     attempt = partial(_one_sided, probe)
-    # The last sample may have had no new child, since an earlier one can have shown that.
+    # The fault may have shown on an earlier sample, so this one need not repeat it.
     fault = attempt(sample) or Check.CHANGES.warned(_one_sided_message(bool(new[0])))
     return shrunk(sample, fault, attempt, lambda _: ())[1]
 

@@ -17,6 +17,7 @@ from engine.bench.evaluator import Evaluator, default_problem
 from engine.bench.roles import BENCH_ROLES
 from engine.bench.subject import Subject
 from engine.core.encoding import Encoding
+from engine.core.registry import Component
 from engine.plugins import state
 from engine.plugins.components import Plugin
 from engine.plugins.loading import plugins
@@ -60,7 +61,10 @@ class Calls:
         return [probe.eager.harness(each).apply(_ROUNDS) for each in probe.samples(_LENGTH)]
 
 
-def variables_of(plugin: Plugin) -> state.Fingerprints:
+def variables_of(plugin: Component) -> state.Fingerprints:
+    """A hash of each variable that a plug-in keeps. A built-in component keeps none."""
+    if not isinstance(plugin, Plugin):
+        return {}
     return state.fingerprints([plugin], plugin.code.file.neighbours if plugin.code.file else ())
 
 

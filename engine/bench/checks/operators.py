@@ -36,7 +36,7 @@ def check_operator(
         raise InputError(f"{subject.role} '{subject.name}' takes no encoding that the bench knows.")
     kinds = {encoding.name: encoding for encoding in reversed(fitting)}
     component = subject.component
-    before = variables_of(component) if isinstance(component, Plugin) else {}
+    before = variables_of(component)
     gravest: dict[Check, Finding] = {}
     for encoding in kinds.values() if BENCH_ROLES[subject.role].varies else fitting[:1]:
         for finding in _findings(Probe(subject, encoding, seed, cancelled)):

@@ -29,7 +29,7 @@ def check_problem(
     component: Component, seed: int = 0, cancelled: Callable[[], bool] = never
 ) -> Report:
     """Evaluate random and extreme genotypes of the problem with its default parameters."""
-    before = variables_of(component) if isinstance(component, Plugin) else {}
+    before = variables_of(component)
     try:
         findings = _findings(default_problem(component), seed, cancelled)
         if isinstance(component, Plugin):
@@ -86,7 +86,7 @@ def _simplest(evaluator: Evaluator, genes: IntMatrix, fault: Finding) -> Finding
 
 
 def _call_of(problem: Problem, words: Ints, score: float) -> Invocation | None:
-    """A noisy fitness has none, since the check does not learn the seed of each call."""
+    """A noisy fitness has no call to step through, since the seed of each call is unknown."""
     if not isinstance(problem, PythonProblem) or problem.code.takes("rng"):
         return None
     return problem.invocation(words[np.newaxis], (0, range(1))).returning(problem.sign * score)

@@ -75,7 +75,7 @@ class ShortRun:
         return Setup.of(document, held=held, layers=[{"population.size": _ROWS, **use}])
 
     def generations(self) -> list[tuple[Rows, bytes]]:
-        """Each one's rows and statistics. A failure of the plug-in is raised."""
+        """The rows and statistics of each generation. A failure of the plug-in is raised."""
         setup, found = self._setup(), []
         run, evolve = build_run(setup), compiled(generation)
         origin(setup).load_into(run)

@@ -22,7 +22,7 @@ _GROUPS = ("parents", "children")
 _NUMBER = re.compile(r"-?\d[\d.,]*(e[-+]?\d+)?")
 
 Attempt = Callable[[Sample], Finding | None]
-"""It tries a sample, and returns what is wrong."""
+"""A function that tries a sample, and returns the fault that it shows, if any."""
 
 
 def shrunk(

@@ -29,7 +29,7 @@ def empty_cloud(evaluator: Evaluator, through: Ints) -> Cloud | None:
     count = min(_GRID_POINTS[len(axes)], _GRID_NUMBERS // len(point))
     if not isinstance(problem, Landscape):  # then the points of the grid must be genotypes
         count = min(count, evaluator.affordable // 4) if encoding.is_continuous else 0
-    count = 0 if problem.objectives else count  # They have no one landscape.
+    count = 0 if problem.objectives else count  # Several objectives have no single landscape.
     if count >= _FEWEST_POINTS:
         side = int(count ** (1 / len(axes)))
         steps = np.meshgrid(*np.linspace(lower, upper, side, axis=1), indexing="ij")

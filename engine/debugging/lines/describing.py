@@ -126,7 +126,7 @@ def _remarks(recording: LineRecording, index: int) -> Iterator[str]:
 
 
 def _overwritten_unawares(recording: LineRecording, index: int, sharing: Sharing) -> str:
-    """The one of two sharing variables that a step changed in passing, if that matters later.
+    """Of two variables that share memory, the one that a step overwrote by accident.
 
     Writing through a view on purpose, and then returning the whole array, is no mistake.
     """

@@ -55,7 +55,7 @@ class _Reader:
         self._functions = {name: each for name, each in _FUNCTIONS.items() if name not in variables}
 
     def within(self, node: ast.AST, is_whole: bool = False) -> Iterator[Read]:
-        """`is_whole` says that an array in this place is read whole, not indexed or passed on."""
+        """`is_whole` says that an array here is read in full, rather than indexed or passed on."""
         for part in self._parts_that_ran(node):
             yield from self.within(part, isinstance(node, ast.Assign | ast.Compare | ast.BinOp))
         if isinstance(node, ast.expr) and node.lineno == self._line:

@@ -70,7 +70,7 @@ class LineRecording:
             return []
         node, running = statement_of(step), (turn.loop.node for turn in self.turns[index - 1])
         if isinstance(node, ast.For) and node in running and previous.frame == step.frame:
-            return []  # it reads what it loops over only once
+            return []  # A for loop reads its sequence only on its first turn.
         return reads_of(step)
 
     def is_at_fault(self, index: int) -> bool:

@@ -92,7 +92,7 @@ def number_in(text: str, hint: str) -> int | float:
 
 
 def parent_in(text: str, question: Question) -> Value:
-    """A genotype is read as its row. It goes before a number that is written alike."""
+    """A genotype names its row. Text that could be a genotype or a number is a genotype."""
     scene, text = question.scene, text.strip()
     if row_named(text) is not None:
         return text.upper()

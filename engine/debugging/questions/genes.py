@@ -89,7 +89,7 @@ class PositionQuestion(Question):
         return column * self._cell, -line * (len(self._entries) + 1)
 
     def _position_at(self, x: float, y: float, shift: float = 0.0) -> int:
-        """It is -1 beside the genes. With a shift of a half, it is that of the nearest gap."""
+        """The gene at a point, or -1 if there is none. A shift of 0.5 finds the nearest gap."""
         column = math.floor(x / self._cell + shift)
         line = math.floor((0.8 - y) / (len(self._entries) + 1))
         return (
