@@ -26,6 +26,7 @@ from engine.core.trace import NO_TRACE, Note, Table
 from engine.plugins.interrupting import gives_up
 from engine.plugins.invocation import CAPTURED, Invocation
 from engine.plugins.unpacking import Unpacked
+from engine.support.errors import InputError
 
 _SAMPLE_ROWS = 8
 _SHORT_ROW = 256  # Rows with fewer words than this are quicker to hash all together.
@@ -202,6 +203,10 @@ class Evaluation:
             # get other noise when the run is continued.
             if count <= left or self._sample_rows:
                 cache.journal.keep(key, values if values.ndim == 1 else values.ravel())
+        elif earlier.size != values.size:
+            raise InputError(
+                "This saved run is damaged: its fitness values do not fit its problem."
+            )
         else:
             values = earlier.reshape(values.shape)
             fitness = fitness_in(values)

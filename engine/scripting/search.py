@@ -101,6 +101,7 @@ class Search:
         with opened(Path(path)) as (_, manifest):
             if "callable" not in manifest.get("problem", ()):
                 raise InputError("this run is no search. Go on with it by engine.run.")
+            takes_rng = manifest["problem"]["callable"]["takes_rng"] is True
         old = past.setup.problem
         with within(path):
             if space is None and (unsaved := manifest.get("unsaved_choices")):
@@ -109,8 +110,7 @@ class Search:
                     "them again, as in Search.open(path, space=space)."
                 )
             problem = told_problem(
-                past.setup["problem.name"], checked_space(space or old.encoding),
-                manifest["problem"]["callable"]["takes_rng"] is True,
+                past.setup["problem.name"], checked_space(space or old.encoding), takes_rng,
                 is_constrained=old.is_constrained or bool(constraints),
                 goal=old.goal, noisy=old.noisy, describe=describe, draw=draw,
                 objectives=old.objectives.names if old.objectives else 1,

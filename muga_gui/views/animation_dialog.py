@@ -15,7 +15,7 @@ from muga_gui.widgets.text import counted
 
 MOST_SECONDS = 30
 _USUAL_SECONDS = 8
-# The generations that a GIF adds to a run: as a rule, to reach a limit, and at the most.
+# The generations that a GIF adds to a run: usually, to reach a near limit, and at most.
 _AHEAD, _FURTHEST_AHEAD, _MOST_AHEAD = 300, 2000, 100_000
 
 

@@ -201,7 +201,7 @@ class PopulationTable(CompactTable):
         is_own = bool(rows and rows.problem.runs_users_code and TableColumn.PHENOTYPE in optional)
         shortest = min(optional.get(TableColumn.PHENOTYPE, 0), measure("0") * 16)
         readable = _readable_width(rows, QFontMetrics(self._font)) if rows else 0
-        # Genes in digits go before other columns, except for the user's own words for them.
+        # Written genes get room before the other columns do, except a user's own phenotype.
         if sum(widths.values()) + readable + (shortest + _GAP) * is_own <= room:
             wanted = max(wanted, readable)
         least = wanted if self.favours_genes else measure("0") * _LEAST_GENOTYPE_DIGITS

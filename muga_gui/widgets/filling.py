@@ -30,7 +30,9 @@ def _beside(pane: QWidget) -> list[QWidget]:
     found: list[QWidget] = []
     top = workspace_of(pane)
     while pane is not top and (parent := pane.parentWidget()):
-        if not isinstance(parent, QAbstractScrollArea | QStackedWidget):  # These look after theirs.
+        if not isinstance(
+            parent, QAbstractScrollArea | QStackedWidget
+        ):  # These show and hide their children themselves.
             found += [
                 child
                 for child in parent.children()

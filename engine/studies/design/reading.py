@@ -154,7 +154,9 @@ def _experiment_tables(document: Mapping[str, Any]) -> dict[str, Mapping[str, An
 def _check_so_far(setups: int) -> None:
     """Stop reading a study that is already too large, since each further list takes memory."""
     if setups > MAX_SETUPS:
-        raise InputError(f"The study has more setups than the limit of {MAX_SETUPS:,}.")
+        raise InputError(
+            f"The study has at least {setups:,} setups, and the limit is {MAX_SETUPS:,}."
+        )
 
 
 def _check_size(setups: int, runs: int) -> None:

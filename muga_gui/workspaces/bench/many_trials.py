@@ -14,7 +14,7 @@ from muga_gui.workspaces.bench.cloud_plot import CloudPlot
 from muga_gui.workspaces.bench.jobs import Tallied
 
 _MOST_FIGURES = 6
-_CELLS = 6  # each line of the grid has this many, which one, two or three plots share evenly
+_CELLS = 6  # One, two or three plots can share this many columns evenly.
 
 
 class ManyTrials(QWidget):

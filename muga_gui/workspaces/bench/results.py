@@ -107,7 +107,7 @@ class Results(QWidget):
 
 
 def _smallest_first(failed: Calls | None, reports: Sequence[Report]) -> Calls | None:
-    """Put a check's shrunk case before the bench's own, if the two fail at the same line."""
+    """Prefer a check's shrunk case to the bench's own, if the two fail at the same line."""
     if failed is None or (own := failed.invocations[0]).failure is None:
         return failed
     for case in (finding.invocation for report in reports for finding in report.failures):

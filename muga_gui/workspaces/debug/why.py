@@ -70,7 +70,7 @@ class WhyPanel(QWidget):
         """What identifies the run and the branch that the ancestry belongs to."""
         self._paused_at: object = None
         self._visiting: int | None = None
-        """The generation that Go there went to, in which the panel keeps its ancestry."""
+        """The generation reached by the Go there button. The panel keeps its ancestry there."""
         self._wanted: tuple[int, int] | None = None
         self._settled = QTimer(self, interval=150, singleShot=True)
         self._settled.timeout.connect(self._ask_about_selection)

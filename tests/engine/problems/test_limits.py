@@ -65,7 +65,7 @@ LONG, MANY = "2-4000", range(50_000)
     ],
 )
 def test_a_study_of_many_long_lists_is_refused_before_they_are_all_read(study):
-    with pytest.raises(engine.InputError, match="more setups than the limit"):
+    with pytest.raises(engine.InputError, match="at least .* setups, and the limit"):
         engine.load_study({"problems": {"onemax": {}}} | study)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import engine
 from engine.timeline.saved import recovery
+from tests.engine.timeline.saved.test_reading import with_manifest
 
 SPACE = engine.Reals(3, -5, 5)
 MIXED = engine.Variables(depth=engine.Integer(1, 60), kind=engine.Choice("a", "b", "c"))
@@ -177,3 +178,19 @@ def test_a_failed_measurement_is_not_feasible():
     search.tell([None, 1, 2], [None, 0.5, [0.25, -1]])
     assert search.result.best is None and search.result.summary["violation"] == 0.25
     assert "no feasible" in repr(search.result) and "0.25" in search.result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda problem: problem.update(callable={"other": 1}),
+        lambda problem: problem.update(is_constrained=True),
+    ],
+)
+def test_a_damaged_description_of_the_problem_gets_a_message(path, damage):
+    search = engine.Search(SPACE, "min", seed=1)
+    search.tell([cost(each) for each in search.ask()])
+    search.save(path)
+    with_manifest(path, lambda manifest: damage(manifest["problem"]))
+    with pytest.raises(engine.InputError, match="damaged"):
+        measure(engine.Search.open(path))
