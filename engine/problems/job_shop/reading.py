@@ -37,6 +37,7 @@ _ROLES = (
     ),
     replace(_role("step", "sequence", "seq", loose=("operation", "op", "task")), required=False),
 )
+_MAX_ROWS = 10 * MAX_OPERATIONS  # A file may hold many shops.
 _TAILLARD = re.compile(r"n\w* of jobs\W*n\w* of machines", re.IGNORECASE)
 _PAIRS = "a machine and a duration for each operation"
 
@@ -99,6 +100,8 @@ def _blocks(table: CellTable) -> list[list[Row]]:
 def read_jobs(file: DataFile, instance: int, columns: Sequence[str]) -> Jobs:
     content = opened(file)
     table = content.only_table("jobs", lambda each: match_jobs(each, columns).likelihood)
+    if len(table.rows) > _MAX_ROWS:
+        raise table.error(None, f"is longer than the limit of {_MAX_ROWS:,} lines.")
     blocks = [] if columns else _blocks(table)
     # Comments and Taillard's first line have the words of a header too.
     is_benchmark = is_taillard(content.text) or any(map(_likelihood_of, blocks))

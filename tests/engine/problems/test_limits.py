@@ -43,6 +43,7 @@ def test_a_knapsack_that_is_too_large_is_never_split_into_its_numbers():
         ("regression", {"file": ("1," * 5000 + "1\n") * 3}, "1,000 columns"),
         ("regression", {"file": "x,y\n" + "1,1e308\n" * 3}, "out of range"),
         ("job-shop", {"file": "job,machine,time\nA,a,1e308\nB,b,1e308\nTotal,,9"}, "add up"),
+        ("job-shop", {"file": "job,machine,time\n" + "A,a,1\n" * 100_000}, "100,000 lines"),
         ("knapsack", {"file": "x,2,5,Capacity,5", "capacities": [1, 2]}, "no header"),
     ],
 )
@@ -65,7 +66,7 @@ LONG, MANY = "2-4000", range(50_000)
     ],
 )
 def test_a_study_of_many_long_lists_is_refused_before_they_are_all_read(study):
-    with pytest.raises(engine.InputError, match="at least .* setups, and the limit"):
+    with pytest.raises(engine.InputError, match=r"at least .* setups, and the limit"):
         engine.load_study({"problems": {"onemax": {}}} | study)
 
 
