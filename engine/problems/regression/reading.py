@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.encodings.trees.nodes import LARGEST
 from engine.problems.files.columns import Columns, headed_columns
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Likelihood, Match
@@ -86,6 +87,9 @@ def read_table(file: DataFile, target: str | None, inputs: Sequence[str] | None)
     columns.check_widths()
     columns = without_summaries(columns, [*roles], can_add_up=False)
     numbers = np.array([table.numbers(columns.rows, at, role) for role, at in roles.items()])
+    for line in np.flatnonzero((abs(numbers[:-1]) > LARGEST).any(axis=0))[:1]:
+        cause = f"a number is larger than the limit of {LARGEST:g}. Give it in another unit."
+        raise table.error(columns.rows[line], cause)
     named = [headings[place] for place in places]
     return Table(named, headings[predicted], numbers[:-1], numbers[-1], (*columns.notes, *notes))
 

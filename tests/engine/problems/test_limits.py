@@ -42,6 +42,7 @@ def test_a_knapsack_that_is_too_large_is_never_split_into_its_numbers():
         ("regression", {"file": "(" * 130_000 + ",y\n1,2\n2,3\n", "target": "z"}, "no column"),
         ("regression", {"file": ("1," * 5000 + "1\n") * 3}, "1,000 columns"),
         ("regression", {"file": "x,y\n" + "1,1e308\n" * 3}, "out of range"),
+        ("regression", {"file": "x,y\n" + "1e308,1\n" * 3}, "line 2: a number is larger"),
         ("job-shop", {"file": "job,machine,time\nA,a,1e308\nB,b,1e308\nTotal,,9"}, "add up"),
         ("job-shop", {"file": "job,machine,time\n" + "A,a,1\n" * 100_000}, "100,000 lines"),
         ("knapsack", {"file": "x,2,5,Capacity,5", "capacities": [1, 2]}, "no header"),
