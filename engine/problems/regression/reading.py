@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from engine.encodings.trees.nodes import LARGEST
 from engine.problems.files.columns import Columns, headed_columns
 from engine.problems.files.contents import opened
 from engine.problems.files.kinds import Likelihood, Match
 from engine.problems.files.numbers import is_counting, is_number
 from engine.problems.files.summaries import without_summaries
-from engine.problems.files.tables import SAMPLE_ROWS, CellTable, clean_name
+from engine.problems.files.tables import SAMPLE_ROWS, CellTable, clean_name, without_unit
 from engine.problems.regression.table import Table
 from engine.support.errors import InputError, suggestion
 from engine.support.files import DataFile
@@ -81,10 +83,13 @@ def read_table(file: DataFile, target: str | None, inputs: Sequence[str] | None)
             None, f"there is no column of numbers to predict {headings[predicted]} from."
         )
     roles = {f"value of {headings[at]} (column {at + 1})": at for at in (*places, predicted)}
-    columns = Columns(table, roles, columns.header, columns.above, columns.rows, columns.notes)
+    columns = replace(columns, places=roles)
     columns.check_widths()
     columns = without_summaries(columns, [*roles], can_add_up=False)
     numbers = np.array([table.numbers(columns.rows, at, role) for role, at in roles.items()])
+    for line in np.flatnonzero((abs(numbers[:-1]) > LARGEST).any(axis=0))[:1]:
+        cause = f"a number is larger than the limit of {LARGEST:g}. Give it in another unit."
+        raise table.error(columns.rows[line], cause)
     named = [headings[place] for place in places]
     return Table(named, headings[predicted], numbers[:-1], numbers[-1], (*columns.notes, *notes))
 
@@ -93,6 +98,7 @@ def _headings(columns: Columns) -> list[str]:
     """A column without a heading is called by its number, unless it holds the rows' numbers."""
     sample = columns.rows[:SAMPLE_ROWS]
     width = max((len(row.cells) for row in (columns.header, *sample) if row), default=0)
+    width = min(width, MAX_COLUMNS + 1)  # One too many is enough to refuse the table.
     headings = [clean_name(columns.heading(place)) for place in range(width)]
     is_blank = [not any(row.cell(place) for row in sample) for place in range(width)]
     return [
@@ -124,7 +130,7 @@ def _folded(heading: str) -> str:
 
 
 def _without_unit(heading: str) -> str:
-    return _folded(re.sub(r"\(.*?\)|\[.*?\]", " ", heading))
+    return _folded(without_unit(heading))
 
 
 def _place_of(name: str, headings: Sequence[str], table: CellTable, key: str) -> int:
