@@ -51,6 +51,10 @@ class Absence:
             raise InputError(f"{self.place}: {self.cause}", "problem")
         raise PluginNeeded.of(self.needs, self.place)
 
+    def install(self, run: Run, role: str) -> None:
+        """Give the run a stage for that role which refuses to go on."""
+        setattr(run, OPERATOR_ROLES[role].hook, Hook.python(self.refuse, run.fail))
+
 
 @dataclass(frozen=True, eq=False)
 class Placeholder(Plugin):
@@ -59,7 +63,7 @@ class Placeholder(Plugin):
     absence: Absence = field(kw_only=True)
 
     def install(self, run: Run, problem: Problem, values: Mapping[str, Any]) -> None:
-        setattr(run, OPERATOR_ROLES[self.role].hook, Hook.python(self.absence.refuse, run.fail))
+        self.absence.install(run, self.role)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -315,7 +315,8 @@ def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None
 
 
 def _algorithm_in(document: Mapping[str, Any]) -> str:
-    return str(ALGORITHM.check(document.get("algorithm") or RECOMMENDED, "algorithm", Path()))
+    given = document.get("algorithm")
+    return str(ALGORITHM.check(RECOMMENDED if given is None else given, "algorithm", Path()))
 
 
 @lru_cache(maxsize=4)

@@ -16,6 +16,7 @@ from engine.core.trace import NO_TRACE, Table, Trace
 from engine.plugins.evaluation import reusing_all
 from engine.plugins.file_watching import watch_files
 from engine.plugins.fitness import PythonProblem
+from engine.plugins.placeholders import absence_in
 from engine.setups.setup import Setup
 from engine.simulation import island_layout as islands
 from engine.simulation.constraint_handling import install_handling
@@ -58,8 +59,13 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
         watch_files()
     if setup["evaluation.reuse"] == "all" and not run.cache:
         run.fitness = reusing_all(problem, run)
+    absence = absence_in([setup.components["problem"]])
     for role in setup.roles_in_use:
-        setup.components[role].install(run, problem, setup.values(role))
+        operator = setup.components[role]
+        if absence and getattr(operator, "reads_problem", False):
+            absence.install(run, role)
+        else:
+            operator.install(run, problem, setup.values(role))
     install_handling(run, problem)
     install_own_statistics(run, setup)
     run.populate = hook_of(add_newcomers)

@@ -254,7 +254,7 @@ class Snapshot:
     @property
     def summary(self) -> dict[str, Any]:
         now = {
-            name: int(value) if name in (*COUNTS, SAVED) else finite(value)
+            name: int(value) if name in (*COUNTS, SAVED) and math.isfinite(value) else finite(value)
             for name, value in self.statistics.items()
         }
         problem, archive, best = self.problem, self.state.archive, self.best_genes

@@ -64,6 +64,13 @@ class Operator(Component):
     def columns(self) -> Mapping[str, Column]:
         return declared(self.function, Column)
 
+    @property
+    def reads_problem(self) -> bool:
+        """Whether it needs more of the problem than its fitness."""
+        prepared = declared(self.function, Prepared).values()
+        takes_data = PROBLEM_DATA in _parameter_names(self.function)
+        return takes_data or any(each.from_problem for each in prepared)
+
     def install(self, run: Run, problem: Problem, values: Mapping[str, Any]) -> None:
         """Make it the run's stage for its role, with these values for its parameters."""
         role, key = OPERATOR_ROLES[self.role], f"{self.role}.name"

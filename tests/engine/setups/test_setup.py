@@ -41,6 +41,8 @@ def test_only_the_stop_rules_given_apply():
         ({"selection": "tournament"}, "must be a table"),
         ({"crossover.name": "order"}, "does not work on bits"),
         ({"seed": -1}, "seed must be"),
+        ({"algorithm": ""}, "algorithm must be"),
+        ({"algorithm": 0}, "algorithm must be"),
         ({"format": "1"}, "without quotes"),
         ({"format": 3}, "reads formats up to 2"),
         ({"problem": None}, "problem.name is missing"),

@@ -190,3 +190,26 @@ def test_plug_in_code_is_never_run_unasked_and_remembered_fitness_is_saved(tmp_p
     assert not sign.exists()
     engine.load_plugin(plugin)
     assert engine.run(engine.load(path, {"stop.generations": 12})).final.state == whole.final.state
+
+
+def test_a_run_whose_problem_no_longer_builds_opens_and_refuses_to_go_on(tmp_path):
+    path, problem = tmp_path / "run.muga", {"name": "regression", "expression": "x * x + x"}
+    result = engine.run(engine.load({"seed": 1, "problem": problem, "stop": {"generations": 2}}))
+    result.save(path)
+    with_text(path, "run.json", b'"x * x + x"', b'"x * * x"')
+    timeline = Timeline(engine.load(path))
+    assert timeline.snapshot().summary["best_fitness"] == result.summary["best_fitness"]
+    with pytest.raises(engine.InputError, match=r"run\.muga"):
+        timeline.reach(4)
+
+
+def test_state_that_no_component_declares_can_be_saved_again(saved):
+    def rename(manifest):
+        for stretch in manifest["stretches"]:
+            stretch["state"][0] = "unknown"
+
+    with_manifest(saved, rename)
+    timeline = Timeline(engine.load(saved))
+    timeline.reach(12)
+    save(timeline.past(), saved)
+    assert Timeline(engine.load(saved)).snapshot().generation == 12
