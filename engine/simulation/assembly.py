@@ -59,7 +59,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
         watch_files()
     if setup["evaluation.reuse"] == "all" and not run.cache:
         run.fitness = reusing_all(problem, run)
-    absence = absence_in([setup.components["problem"]])
+    absence = absence_in(each for role, each in setup.components.items() if role == "problem")
     for role in setup.roles_in_use:
         operator = setup.components[role]
         if absence and getattr(operator, "reads_problem", False):
