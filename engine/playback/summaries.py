@@ -116,7 +116,7 @@ def evaluation(phase: Phase) -> Summary:
     known = children - individuals_in(made + searched)
     reasons = [f"{known:,} because the fitness was known"] * (known > 0)
     reasons += [f"{shared:,} because equal children share a row"] * (shared > 0)
-    saving = f" Saved: {listing(reasons)}." if reasons else " None was saved."
+    saving = f" Saved: {listing(reasons)}." if reasons else " No evaluation was saved."
     if searched:
         saving = f" Local search had evaluated {len(searched):,} already.{saving}"
     again = _how_many(phase, Evaluation) - len(made)

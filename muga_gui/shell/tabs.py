@@ -8,8 +8,9 @@ class Tab(NamedTuple):
     help_page: str
     purpose: str
     shows_the_run: bool = False
-    """Whether the run's commands and its status line belong with it."""
+    """Whether the run's commands belong with it."""
     has_timeline: bool = False
+    """Such a tab also has the run's status line, which in a lesson would give answers away."""
     has_toolbar: bool = False
     """Whether it needs the toolbar, because it has no buttons of its own to drive the run."""
 

@@ -168,7 +168,7 @@ class Window(QMainWindow):
         tab = TABS[self.workspace_name]
         self.toolbar.setVisible(tab.has_toolbar)
         self.timeline.setVisible(tab.has_timeline)
-        self.status.show_instead("" if tab.shows_the_run else tab.purpose)
+        self.status.show_instead("" if tab.has_timeline else tab.purpose)
         if self.session.frame:
             workspace.show_frame(self.session.frame)
         self.workspace_changed.emit(self.workspace_name)

@@ -85,6 +85,7 @@ class PopulationTable(CompactTable):
         self.grows = False
         """Whether the text of a small population grows to fill the table."""
         self.largest = 2.0
+        self.shows_single_copies = True
         """It grows to at most this many times the usual size."""
         self._font, self._fitted_rows = QApplication.font(), 0
         self._copier = Runner(self)  # Many rows of reals are slow to write out.
@@ -179,6 +180,8 @@ class PopulationTable(CompactTable):
             )
             + 26,
         }
+        if rows and rows.kind != "multiset" and not self.shows_single_copies:
+            del widths[TableColumn.COPIES]
         columns = range(self.population.columnCount())
         optional = {
             column: measure(self.population.headerData(column, Qt.Orientation.Horizontal)) + 30

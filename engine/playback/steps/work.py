@@ -20,7 +20,7 @@ from engine.playback.tables import Entry, Tables
 Genes = NDArray[Any]
 """A genotype with an element for each gene."""
 T = TypeVar("T")
-BY_CHOICE = " This draw was made by choice."
+BY_CHOICE = " This draw was fixed in advance, and not left to chance."
 
 
 class Change(NamedTuple):

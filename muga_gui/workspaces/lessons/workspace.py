@@ -33,6 +33,7 @@ _GUIDE_SHARE = 0.4
 """The text may take this much of the height. Longer text scrolls."""
 _MARGIN = 10
 _WAITING = "Press “Set up this page” to put the lesson's run in place of the present one."
+_GETTING_READY = "This page is being prepared. The first time, that takes some seconds."
 _ANSWER_FIRST = "Choose one of the answers first. Your prediction starts the run."
 
 
@@ -183,10 +184,10 @@ class Lessons(Workspace):
         self._heading = row((title, 1), *steps, spacing=8)
         self._band = card(self._heading, (self.guide, 1), margin=_MARGIN, spacing=6)
         self._stage = QStackedWidget()
-        set_up = command_button("Set up this page", self._again, primary=True)
-        waiting = label(_WAITING, "muted", wrap=True)
-        waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stage.addWidget(card(None, waiting, row(None, set_up, None), None))
+        self._set_up = command_button("Set up this page", self._again, primary=True)
+        self._waiting = label(_WAITING, "muted", wrap=True)
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stage.addWidget(card(None, self._waiting, row(None, self._set_up, None), None))
         fill(self, column(self._band, (self._stage, 1), spacing=8))
         self.restyle()
 
@@ -311,6 +312,8 @@ class Lessons(Workspace):
     def _show_state(self) -> None:
         page, is_last = self.page, self.page_number == len(self.lesson.pages) - 1
         is_done = bool(self.outcome) or not page.acts
+        self._waiting.setText(_GETTING_READY if self._is_preparing else _WAITING)
+        self._set_up.setHidden(self._is_preparing)
         self.guide.allow_answers(self._prepared is not None)
         self.explore.setVisible(bool(page.workspace) and is_done)
         self.explore.setText(f"Try it in {TABS[page.workspace].title}" if page.workspace else "")

@@ -110,7 +110,7 @@ def test_an_evaluation_that_local_search_paid_for_is_not_called_saved():
     *events, summary = playback.matching(Stage.EVALUATION)
     texts = [event.text for event in events if event.kind == "saved"]
     assert len(texts) == 11 and not any("saves" in text for text in texts)
-    assert "Local search had evaluated 11 already. None was saved." in summary.text
+    assert "Local search had evaluated 11 already. No evaluation was saved." in summary.text
 
 
 def test_a_stage_with_no_presentation_plays_plainly(monkeypatch):

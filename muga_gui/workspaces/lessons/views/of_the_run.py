@@ -41,7 +41,7 @@ class Panels(PageView):
         for panel in self.panels:
             self._layout.addWidget(panel, 1)
             panel.show_only(name, is_named=len(self.panels) > 1)
-            panel.table.largest = _LARGEST_TEXT
+            panel.table.largest, panel.table.shows_single_copies = _LARGEST_TEXT, False
             if page.event:  # An event names rows by their places in the population.
                 panel.table.show_rows(TableRows.of(self.opening.start))
                 panel.table.sortByColumn(TableColumn.INDEXES, Qt.SortOrder.AscendingOrder)

@@ -20,7 +20,7 @@ from muga_gui.widgets.layout import Button, card, column, fill, label, row, scro
 from muga_gui.widgets.text import reading_milliseconds
 from muga_gui.workspaces.lessons.views.base import Context, PageView
 
-_STAGE_MILLISECONDS, _TICK_MILLISECONDS, _EVENT_MILLISECONDS = 7000, 40, 1000
+_STAGE_MILLISECONDS, _TICK_MILLISECONDS, _EVENT_MILLISECONDS = 8000, 40, 2000
 
 
 class Slides(PageView):
