@@ -37,6 +37,7 @@ _FREQUENT_EXTINCTIONS = {
     "low-diversity": {"threshold": 0.6},
     "power-law": {"rate": 0.5},
     "convergence": {"patience": 0, "gap_share": 1},
+    "end-of-climb": {"patience": 0, "gap_share": 1},
     "lost-patience": {"generations": 1, "patience": 0},
 }
 
@@ -90,6 +91,8 @@ def _documents():
     yield "front-with-extinctions", small(SEVERAL_OBJECTIVES[1], extinction=extinction)
     reseeding = {"algorithm": "nsga2", "extinction": extinction}
     yield "nsga2-with-extinctions", small(SEVERAL_OBJECTIVES[0], **reseeding)
+    quick = {"name": "end-of-climb", **_FREQUENT_EXTINCTIONS["end-of-climb"]}
+    yield "all-optima", small({"name": "vincent"}, all_optima=True, extinction=quick)
     yield "radius", small({"name": "mz1"}, population={"radius": 0.1})
 
 

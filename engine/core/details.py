@@ -177,3 +177,15 @@ class Detail(IntEnum):
     SETTLING = auto()
     STANDSTILL = auto()  # generations without a better best or median child, those that are needed
     OVERTIME = auto()  # generations since the last extinction, the most that an era may take
+    # The search for every optimum.
+    NEXT_CLIMB = auto()  # kind of start whose turn it is
+    BASE = auto()  # a known optimum's score, its distance from a better one, its earlier tries
+    SCOUT = auto()  # the first and last gene of a point bred from optima, its score
+    SCOUTED = auto()  # kind of start, the points that were bred
+    NEWCOMER_START = auto()  # row, its distance from the best optima or 0, whether its hill is new
+    PROFILE = auto()  # a share of the way from a point to an optimum, the score there
+    VALLEY_TEST = auto()  # the point's score, the optimum's, whether a valley lies between
+    CLIMB = auto()  # step size, children in each generation
+    TOP_REACHED = auto()  # how far apart the children are, and how much their scores differ
+    KNOWN_HILL = auto()  # whether this is the second such test, the times that it has been found
+    SUMMIT = auto()  # a climb's best score, whether that optimum is known, whether it came to rest

@@ -34,7 +34,7 @@ class Fault(IntEnum):
 
 
 class Run(Struct):
-    # The state: with the population, archive and champion, this is all that a checkpoint holds.
+    # The state: with the tables among it, this is all that a checkpoint holds.
     rng: Rng
     generation: int
     evaluations: int
@@ -51,6 +51,8 @@ class Run(Struct):
     population: Population
     archive: Population
     champion: Population  # the best feasible genotype ever seen
+    optima: Population  # the distinct optima met, as `stages/optima.py` describes
+    spread: float  # of the first population's scores, which gives the fitness a scale
 
     # The tables of a generation.
     pool: Ints  # the mating pool, as rows of the population
@@ -76,6 +78,8 @@ class Run(Struct):
     pending: Ints
     sample_size: int  # above 0, distances are measured to that many rows of `shortlist`
     severity: float  # of the extinction under way
+    stood_still: int  # the generations without a better row, if its trigger has counted them
+    is_hill_known: bool  # its trigger has counted this era as finding a known optimum again
 
     # The setup.
     length: int
@@ -101,6 +105,8 @@ class Run(Struct):
     kill_share: float
     archive_share: float
     reseeding: bool
+    all_optima: bool
+    optimum_radius: float  # optima this near to each other are the same one
 
     initialise: Hook  # (population, row)
     breed: Hook
@@ -120,6 +126,8 @@ class Run(Struct):
     rescale: Hook
     extinguish: Hook
     strike: Hook  # one extinction
+    meet_optima: Hook  # records the optima that the population holds
+    meet_ties: Hook  # in a search for every optimum, records those of each generation
     populate: Hook  # newcomers, up to the size
     randomise: Hook  # (population, row)
     move: Hook  # (population, row): a small random step

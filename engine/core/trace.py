@@ -71,7 +71,7 @@ class Note(IntEnum):
     CHOOSE = auto()  # row of the population, which joins the mating pool
     MATE = auto()  # rows of the two parents, 1 if they are crossed, number of the mating
     CUT = auto()  # position of the first gene after the cut
-    CHARGE = auto()  # evaluations that the work of a crossover counts as
+    CHARGE = auto()  # evaluations that a crossover's work counts as, or that a stage's tests took
     MUTATE = auto()  # row of the brood, clone number
     BIRTH = auto()  # rows of the population that a bred child began as and mated with, or -1
     LEARN = auto()  # an operator has changed its state, as the details say; 1 if it picks a method

@@ -33,3 +33,9 @@ def power_law_count(run: Run, most: int, exponent: float) -> int:
     count = min(int(value), most)
     run.trace.detail(Detail.POWER_LAW, most, exponent, value, count)
     return count
+
+
+@kernel
+def log_uniform(run: Run, least: float, most: float) -> float:
+    """A random number, of which each order of magnitude is equally likely."""
+    return least * math.pow(most / least, fraction(run, Draw.FRACTION))

@@ -53,13 +53,20 @@ def kind_of(eras: Eras) -> int:
 @kernel
 def next_kind(run: Run, eras: Eras, shares: tuple[float, ...]) -> int:
     """The kind that has bred least for its share. If none has a share, it is mating."""
-    chosen, least = Era.MATING.value, math.inf
-    for kind in range(KINDS):
-        if shares[kind] > 0:
-            run.trace.detail(Detail.ACCOUNT, kind, eras.spent[kind], shares[kind])
-            if eras.spent[kind] / shares[kind] < least:
-                chosen, least = kind, eras.spent[kind] / shares[kind]
+    chosen = least_spent(run, eras.spent, shares)
     run.trace.detail(Detail.ERA, chosen)
+    return chosen
+
+
+@kernel
+def least_spent(run: Run, spent: Floats, shares: tuple[float, ...]) -> int:
+    """The place of the least `spent` for its share, or 0 if every share is 0."""
+    chosen, least = 0, math.inf
+    for kind in range(len(spent)):
+        if shares[kind] > 0:
+            run.trace.detail(Detail.ACCOUNT, kind, spent[kind], shares[kind])
+            if spent[kind] / shares[kind] < least:
+                chosen, least = kind, spent[kind] / shares[kind]
     return chosen
 
 

@@ -30,7 +30,7 @@ def stagnation(
     """Strike when the population's best fitness stays the same (Bandara and Liew)."""
     best = population.score[population.best_row()]
     streak[0] = streak[0] + 1 if best == last_best[0] else 1
-    last_best[0] = best
+    last_best[0], run.stood_still = best, int(streak[0]) - 1
     run.trace.detail(Detail.STREAK, streak[0], generations, best)
     return 1.0 if streak[0] >= generations else 0.0
 
@@ -87,11 +87,13 @@ def lost_patience(
     """Strike when the best fitness has stood still for as long as it had been climbing.
 
     The climb runs from the last extinction to the last gain, so a large problem that improves
-    slowly is left alone. So is a population that holds the optimum.
+    slowly is left alone. So is a population that holds the optimum, unless the run searches
+    for every optimum.
     """
     best, age = population.score[population.best_row()], run.generation - run.extinct_at
     if best > record[0] or climb[0] == 0:
         record[0], climb[0] = best, age
     wait, solved = max(generations, patience * climb[0]), not run.noisy and run.is_optimal(best)
+    solved, run.stood_still = solved and not run.all_optima, int(age - climb[0])
     run.trace.detail(Detail.PATIENCE, age, climb[0], wait, solved)
     return 1.0 if age - climb[0] >= wait and not solved else 0.0

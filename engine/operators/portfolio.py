@@ -11,7 +11,6 @@ from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats
 from engine.core.declarations import Column, Span, State
 from engine.core.details import Detail
-from engine.core.draws import Draw, fraction
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -31,6 +30,7 @@ from engine.operators.cma_es import (
     start,
 )
 from engine.operators.differential_evolution import FEWEST_ROWS
+from engine.operators.draws import log_uniform
 from engine.operators.eras import Era, Eras, activity, kind_of, next_kind
 from engine.operators.shade import History, Mean, breed_trials, learn_from_successes, shrink
 from engine.stages.births import ParentColumn
@@ -69,7 +69,7 @@ def _learn_from_children(
     d: Distribution, drawn: Span, history: History, parent: Span, factor: Span, rate: Span,
 ) -> None:  # fmt: skip
     if d.age[0] > 0:
-        learn(run, children, s, d, True, _part_in_use(drawn, s, d))
+        learn(run, children, s, d, True, part_in_use(drawn, s, d))
         run.note(Note.LEARN)
     elif kind_of(eras) == Era.SHADE:
         learn_from_successes(
@@ -169,9 +169,9 @@ def _start_sampling(
         children *= min(6 + s.n / 2, 16.0) * math.pow(2.0, min(earlier, _MOST_GROWTHS))
         sigma /= math.pow(1.6, earlier % 5)  # as in Loshchilov's NIPOP-aCMA-ES
     elif kind == Era.SMALL:
-        sigma = _between(run, 0.01, _WIDE_STEP)
+        sigma = log_uniform(run, 0.01, _WIDE_STEP)
     elif kind == Era.NEARBY:
-        sigma, children = _between(run, 0.003, 0.05), 4 * children
+        sigma, children = log_uniform(run, 0.003, 0.05), 4 * children
     elif not is_opening:
         sigma = max(1e-12, _spread(parents, best, s) / 2)
     eras.brood[0] = min(children, run.most_children)
@@ -193,13 +193,7 @@ def _sample(
         run.offspring_size = min(max(int(eras.brood[0]), _FEWEST_CHILDREN), run.most_children)
     d.age[0] += run.breeding_round == 0
     set_children(s, max(2, run.offspring_size), run.offspring_size)
-    sample_children(run, children, s, d, _part_in_use(drawn, s, d), Bounds.REFLECT)
-
-
-@kernel
-def _between(run: Run, least: float, most: float) -> float:
-    """A random step size, of which each order of magnitude is equally likely."""
-    return least * math.pow(most / least, fraction(run, Draw.FRACTION))
+    sample_children(run, children, s, d, part_in_use(drawn, s, d), Bounds.REFLECT)
 
 
 @kernel
@@ -214,7 +208,7 @@ def _spread(population: Population, centre: int, s: CmaSettings) -> float:
 
 
 @kernel
-def _part_in_use(drawn: Span, s: CmaSettings, d: Distribution) -> Span:
+def part_in_use(drawn: Span, s: CmaSettings, d: Distribution) -> Span:
     """Bounds are mirrors only for narrow steps. Wide ones would grow without end between them."""
     is_narrow = d.step_size[0] * math.sqrt(largest_variance(s, d)) <= _NARROW_STEP
     return drawn[0], drawn[1] if is_narrow else drawn[0] + 1

@@ -42,6 +42,8 @@ class Opening(Event):
 
 class StageStart(Event):
     kind = "stage"
+    evaluations = 0
+    """Those of points that the stage tries for its own decisions, and that join no table."""
 
     @property
     def title(self) -> str:
@@ -51,7 +53,9 @@ class StageStart(Event):
     def text(self) -> str:
         component = self.scene.setup.components.get(self.stage)
         how = f" {component.summary}" if component and component.summary else ""
-        return f"{presentation_of(self.phase).purpose}{how}"
+        cost = f" Its tests take {wording.count(self.evaluations, 'evaluation')}."
+        cost *= self.evaluations > 0
+        return f"{presentation_of(self.phase).purpose}{how}{cost}"
 
     @property
     def figure(self) -> Figure:

@@ -107,6 +107,11 @@ class Reader:
         self._notes.take()
         self._notes.places[Table.POPULATION] = Place.SURVIVORS
 
+    def _charge(self) -> None:
+        start, evaluations = self._phase.events[0], self._notes.take()[0]
+        if isinstance(start, StageStart):
+            start.evaluations += evaluations
+
     def _clear(self) -> None:
         self._tables.clear(self._notes.places[self._notes.take()[0]])
 
@@ -389,6 +394,7 @@ _READERS: dict[int, Callable[[Reader], Event | None]] = {
     Note.CHOOSE: Reader._choice,
     Note.MATE: Reader._mating,
     Note.BIRTH: Reader._birth,
+    Note.CHARGE: Reader._charge,
     Note.LEARN: Reader._learning,
     Note.MIX: Reader._mixing,
     Note.MUTATE: Reader._rewriting,

@@ -60,6 +60,7 @@ class Options(TypedDict, total=False):
     noisy: bool
     first: Any
     algorithm: str | None
+    all_optima: bool | None
     settings: Mapping[str, Any] | None
     describe: Function | None
     draw: Function | None
@@ -83,6 +84,7 @@ def minimize(f: Function, space: Encoding | None = None, **options: Unpack[Optio
     noisy: whether `f` gives different values for the same genes.
     first: one or more genotypes for the first population.
     algorithm: the name of an algorithm, in place of the recommended one.
+    all_optima: search for every global optimum. The result lists them as `optima`.
     settings: any other keys of a setup, such as {"population.size": 20}.
     describe, draw: give the phenotype and its picture, as for `@engine.problem`.
     on_generation: is called with the simulation after every generation. True stops the run.

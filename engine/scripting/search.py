@@ -61,6 +61,7 @@ class Search:
         noisy: bool = False,
         first: Any = None,
         algorithm: str | None = None,
+        all_optima: bool | None = None,
         settings: Mapping[str, Any] | None = None,
         describe: Function | None = None,
         draw: Function | None = None,
@@ -71,7 +72,8 @@ class Search:
             describe=describe, draw=draw, objectives=objectives, reference_point=reference_point,
         )  # fmt: skip
         stop = {"evaluations": evaluations, "generations": generations, "target": target}
-        setup = new_setup(problem, changes_from(space, settings, seed, algorithm, first, **stop))
+        changes = changes_from(space, settings, seed, algorithm, first, all_optima, **stop)
+        setup = new_setup(problem, changes)
         if batch_size is not None:
             with within("batch_size"):
                 setup = setup.changed({"population.offspring": batch_size})
@@ -116,7 +118,7 @@ class Search:
                 objectives=old.objectives.names if old.objectives else 1,
             )  # fmt: skip
             stop = {"evaluations": evaluations, "generations": generations}
-            changes = changes_from(old.encoding, settings, None, None, None, **stop)
+            changes = changes_from(old.encoding, settings, None, None, None, None, **stop)
             setup = continued(past, problem, changes)
         search = cls.__new__(cls)
         search._constraints = _functions_in(constraints)

@@ -47,12 +47,13 @@ def changes_from(
     seed: int | None = None,
     algorithm: str | None = None,
     first: Any = None,
+    all_optima: bool | None = None,
     **stop: float | None,
 ) -> dict[str, Any]:
     """The dotted keys that the keywords stand for. A keyword that is None changes nothing."""
     if not isinstance(settings, Mapping | None):
         raise InputError('settings must be a dict of setup keys, as in {"population.size": 20}.')
-    changes: dict[str, Any] = {"seed": seed, "algorithm": algorithm}
+    changes: dict[str, Any] = {"seed": seed, "algorithm": algorithm, "all_optima": all_optima}
     changes |= {f"stop.{rule}": value for rule, value in stop.items()}
     if first is not None:
         with within("first"):

@@ -42,6 +42,12 @@ ALGORITHM = Parameter(
     default=RECOMMENDED,
     choices=tuple(ALGORITHMS),
 )
+ALL_OPTIMA = Parameter(
+    "Search for every global optimum, and do not stop at the first.",
+    name="all_optima",
+    type=bool,
+    default=False,
+)
 _PLAIN, _FEW_GENES = "plain", 100
 
 
@@ -91,9 +97,12 @@ def stages_in_format_1(problem: Problem) -> dict[str, Any]:
     return {name: table for name, table in then.items() if table != now[name]}
 
 
-def tables_of(algorithm: str, problem: Problem) -> dict[str, Any]:
+def tables_of(algorithm: str, problem: Problem, all_optima: bool = False) -> dict[str, Any]:
     """The tables that a setup starts from."""
-    tables = _tables_of(algorithm, type(problem.encoding), _traits_of(problem))
+    traits = _traits_of(problem)
+    if all_optima:
+        traits += ("all_optima",) + ("all_optima-few",) * (problem.encoding.length <= _FEW_GENES)
+    tables = _tables_of(algorithm, type(problem.encoding), traits)
     if rule := _SIZE_RULES.get(tables["population"].get("size")):
         size = rule(problem.encoding.length)
         return tables | {"population": tables["population"] | {"size": size}}
@@ -105,19 +114,21 @@ def _tables_of(algorithm: str, kind: type[Encoding], traits: tuple[str, ...]) ->
     own = _DEFINITIONS[algorithm]
     tables = {**_SHARED, **own, **kind.operators[own["operators"]], **own.get(kind.name, {})}
     for trait in traits:
-        tables |= own.get(trait, {})
+        tables |= _SHARED.get(trait, {}) | own.get(trait, {})
         tables |= own.get(trait, {}).get(kind.name, {})
         tables |= kind.operators.get(f"{own['operators']}, {trait}", {})
     return {name: tables.get(name, {}) for name in TABLE_ORDER[1:]}
 
 
-def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) -> dict[str, Any]:
+def departures(
+    document: Mapping[str, Any], algorithm: str, problem: Problem, all_optima: bool = False
+) -> dict[str, Any]:
     """The values with which a document departs from an algorithm's stages, by table.
 
     An operator that departs in any way keeps its name, since its other keys depend on that.
     """
     found = {}
-    for table, usual in tables_of(algorithm, problem).items():
+    for table, usual in tables_of(algorithm, problem, all_optima).items():
         given = document.get(table, {})
         if table not in STAGE_TABLES:
             continue
@@ -132,10 +143,10 @@ def departures(document: Mapping[str, Any], algorithm: str, problem: Problem) ->
 
 
 def _own_departures(
-    document: Mapping[str, Any], algorithm: str, problem: Problem
+    document: Mapping[str, Any], algorithm: str, problem: Problem, all_optima: bool
 ) -> dict[str, Any]:
     """The departures, without any stage that was the recommended one in format 1."""
-    found = departures(document, algorithm, problem)
+    found = departures(document, algorithm, problem, all_optima)
     for name, table in stages_in_format_1(problem).items():
         if algorithm == RECOMMENDED and table.items() <= document.get(name, {}).items():
             found.pop(name, None)
@@ -143,14 +154,14 @@ def _own_departures(
 
 
 def carried_over(
-    document: Mapping[str, Any], old: str, new: str, problem: Problem
+    document: Mapping[str, Any], old: str, new: str, problem: Problem, all_optima: bool = False
 ) -> dict[str, Any]:
     """The departures from one algorithm that another keeps.
 
     An algorithm that does not mate is its operators, so their settings go when they do.
     """
-    found = _own_departures(document, old, problem)
-    before, after = tables_of(old, problem), tables_of(new, problem)
+    found = _own_departures(document, old, problem, all_optima)
+    before, after = (tables_of(each, problem, all_optima) for each in (old, new))
     both_mate = _mates(before["breeding"], problem) and _mates(after["breeding"], problem)
     if _mates(found.get("breeding", {}), problem) and not _mates(after["breeding"], problem):
         del found["breeding"]
@@ -164,7 +175,7 @@ def nearest(document: Mapping[str, Any], problem: Problem) -> str:
     """The algorithm from which a document departs least."""
 
     def distance(algorithm: str) -> tuple[bool, int]:
-        found = _own_departures(document, algorithm, problem)
+        found = _own_departures(document, algorithm, problem, bool(document.get("all_optima")))
         is_other_kind = "kind" in found.get("population", ())
         weight = len(found) + 2 * is_other_kind + 2 * ("extinction" in found)
         return "breeding" in found, weight

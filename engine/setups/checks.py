@@ -63,6 +63,19 @@ def check_target(setup: Checked, target: float, key: str) -> None:
         )
 
 
+def check_all_optima(problem: Problem, is_wanted: bool) -> None:
+    if is_wanted and problem.objectives:
+        cause = "several objectives have a front and no optima. The run finds that without it."
+    elif is_wanted and problem.noisy:
+        cause = (
+            "noise hides whether two optima are equally good. Return the mean of a few "
+            "measurements, with a fixed seed."
+        )
+    else:
+        return
+    raise InputError(f"all_optima: {cause}", "all_optima")
+
+
 def check_population(setup: Checked) -> None:
     population, encoding = setup["population"], setup.problem.encoding
     needed = 8 * encoding.words * (population["size"] + setup.offspring)

@@ -14,6 +14,8 @@ def algorithm_line(setup: Setup) -> str:
         name = setup[role]["name"]
         if name not in ("none", _USUAL.get(role)):
             stages.append(f"{name} {OPERATOR_ROLES[role].title.lower()}")
-    changed = departures(setup.tables, setup.algorithm, setup.problem)
+    changed = departures(setup.tables, setup.algorithm, setup.problem, setup.all_optima)
     changes = f" with changes to {', '.join(changed)}" if changed else ""
-    return f"{setup.algorithm}{changes}: {', '.join(stages)}"
+    return (
+        f"{setup.algorithm}{' for every optimum' * setup.all_optima}{changes}: {', '.join(stages)}"
+    )

@@ -100,7 +100,7 @@ def check_format(document: Mapping[str, Any], newest: int) -> None:
 
 def check_outline(document: Mapping[str, Any]) -> None:
     check_format(document, FORMAT)
-    known = ("format", "seed", "algorithm", *TABLE_ORDER, "choices", "plugins")
+    known = ("format", "seed", "algorithm", "all_optima", *TABLE_ORDER, "choices", "plugins")
     for key, value in document.items():
         if key not in known:
             if {"problems", "algorithms", "experiments"} & document.keys():

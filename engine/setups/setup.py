@@ -22,6 +22,7 @@ from engine.plugins.components import Plugin
 from engine.plugins.requirements import check_needs, needs_of
 from engine.setups.algorithms import (
     ALGORITHM,
+    ALL_OPTIMA,
     RECOMMENDED,
     STAGE_TABLES,
     carried_over,
@@ -30,7 +31,13 @@ from engine.setups.algorithms import (
     stages_in_format_1,
     tables_of,
 )
-from engine.setups.checks import check_distances, check_islands, check_population, check_sense
+from engine.setups.checks import (
+    check_all_optima,
+    check_distances,
+    check_islands,
+    check_population,
+    check_sense,
+)
 from engine.setups.choices import Choices
 from engine.setups.documents import (
     FORMAT,
@@ -70,9 +77,11 @@ class Setup:
     """The keys that the user gave in each table. The others follow the algorithm."""
     choices: Choices = field(default_factory=Choices)
     """The draws that are decided in advance."""
+    all_optima: bool = False
+    """Whether it searches for every global optimum."""
 
     def __eq__(self, other: object) -> bool:
-        compared = "seed", "tables", "choices"
+        compared = "seed", "tables", "choices", "all_optima"
         return isinstance(other, Setup) and all(
             getattr(self, name) == getattr(other, name) for name in compared
         )
@@ -84,7 +93,7 @@ class Setup:
         table, _, name = key.partition(".")
         if key == "choices":
             return self.choices.document()
-        if key in ("seed", "algorithm"):
+        if key in ("seed", "algorithm", "all_optima"):
             return getattr(self, key)
         return self.tables[table][name] if name else self.tables[table]
 
@@ -154,7 +163,10 @@ class Setup:
             tables["stop"]["evaluations"] = False  # or the default budget would apply
         needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
         heading = {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm}
-        return {**heading, **tables, **self._stated_choices(), **needs}
+        return {**heading, **self._stated_aim(), **tables, **self._stated_choices(), **needs}
+
+    def _stated_aim(self) -> Document:
+        return {"all_optima": True} if self.all_optima else {}
 
     def _stated_choices(self) -> Document:
         return {"choices": self["choices"]} if self.choices else {}
@@ -166,7 +178,7 @@ class Setup:
             for name, keys in self.named.items()
             if name in self.tables
         }
-        usual = tables_of(self.algorithm, self.problem)["stop"]
+        usual = tables_of(self.algorithm, self.problem, self.all_optima)["stop"]
         # A run's stop rules can be replaced as a whole, so they are compared as well.
         if unusual := {k: v for k, v in self["stop"].items() if v != usual.get(k)}:
             tables["stop"] = tables.get("stop", {}) | unusual
@@ -177,6 +189,7 @@ class Setup:
             "format": FORMAT,
             "seed": self.seed,
             **algorithm,
+            **self._stated_aim(),
             **tables,
             **self._stated_choices(),
         }
@@ -273,7 +286,9 @@ class Setup:
         document = _layered(layers, problem)
         algorithm = _algorithm_in(document)
         check_fit(algorithm, problem)
-        defaults = tables_of(algorithm, problem)
+        all_optima = _wants_all_optima(document)
+        check_all_optima(problem, all_optima)
+        defaults = tables_of(algorithm, problem, all_optima)
         for name in TABLE_ORDER[1:]:
             given, default = document.get(name, {}), defaults.get(name, {})
             is_swapped = name in OPERATOR_ROLES and given.get("name") not in (None, default["name"])
@@ -294,7 +309,7 @@ class Setup:
             named["algorithm"] = ()  # so that another algorithm leaves those stages behind
         choices = Choices.of(document.get("choices", ()))
         choices.check_against(problem.encoding)
-        setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices)
+        setup = cls(seed, tables, chosen, problem, algorithm, notices, named, choices, all_optima)
         check_objectives(setup)
         check_population(setup)
         check_distances(setup)
@@ -307,16 +322,25 @@ def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None
     named: Document = {}
     for layer in layers:
         algorithm = _algorithm_in(layer if "algorithm" in layer else named)
-        if problem and named.get("algorithm", algorithm) != algorithm:
+        wanted_all = _wants_all_optima(named)
+        wants_all = _wants_all_optima(layer) if "all_optima" in layer else wanted_all
+        old = named.get("algorithm", algorithm)
+        if problem and (old, wanted_all) != (algorithm, wants_all):
             others = {key: value for key, value in named.items() if key not in STAGE_TABLES}
-            named = others | carried_over(named, named["algorithm"], algorithm, problem)
-        named = overridden(named, layer, tables_of(algorithm, problem) if problem else {})
+            named = others | carried_over(named, old, algorithm, problem, wanted_all)
+        usual = tables_of(algorithm, problem, wants_all) if problem else {}
+        named = overridden(named, layer, usual)
     return named
 
 
 def _algorithm_in(document: Mapping[str, Any]) -> str:
     given = document.get("algorithm")
     return str(ALGORITHM.check(RECOMMENDED if given is None else given, "algorithm", Path()))
+
+
+def _wants_all_optima(document: Mapping[str, Any]) -> bool:
+    given = document.get("all_optima")
+    return given is not None and bool(ALL_OPTIMA.check(given, "all_optima", Path()))
 
 
 @lru_cache(maxsize=4)

@@ -20,7 +20,7 @@ def differing_keys(one: Setup, other: Setup) -> list[str]:
 
     Where two components differ, only their name is listed, since their keys do not correspond.
     """
-    keys = ["algorithm"] * (one.algorithm != other.algorithm)
+    keys = [key for key in ("algorithm", "all_optima") if one[key] != other[key]]
     for name, table in one.tables.items():
         theirs = other.tables.get(name, {})
         if table.get("name") != theirs.get("name"):

@@ -22,6 +22,7 @@ from engine.simulation import island_layout as islands
 from engine.simulation.constraint_handling import install_handling
 from engine.simulation.front import archive_size, install_front
 from engine.simulation.loop import MAX_IDLE_GENERATIONS, SPARE_EVALUATIONS, Loop
+from engine.simulation.optima import install_optima, optima_table, radius_of, room_for_optima
 from engine.simulation.own_statistics import columns_of, install_own_statistics, savings_state
 from engine.simulation.undeclared_noise import has_undeclared_noise
 from engine.stages import retesting
@@ -48,10 +49,13 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
     run.initial_size = min(run.size, setup["population.initial"] or run.size)
     run.radius = setup["population.radius"]
     run.reusing_parents = setup["evaluation.reuse"] != "untouched"
+    run.all_optima, run.optimum_radius = setup.all_optima, radius_of(problem.encoding)
     run.rng = Rng(setup.seed)
     run.best_score = run.assured_score = -math.inf
     run.improvements = np.empty((_IMPROVEMENT_ROWS, 2))
     run.declare_state(whole_state_of(setup) if joined else state_declared_by(setup))
+    room = room_for_optima(problem.encoding) * (setup.islands if joined else 1)
+    run.optima = optima_table(problem.encoding, room)
     _add_tables(run, setup, rows, archived)
 
     problem.install(run, setup["evaluation"])
@@ -71,6 +75,7 @@ def build_run(setup: Setup, rows: int = 0, archived: int = 0, joined: Run | None
     run.populate = hook_of(add_newcomers)
     if run.extinguish.code:
         run.strike = hook_of(strike)
+        install_optima(run, setup)
     if run.noisy:
         run.retest = hook_of(retesting.retest, run.state_of(retesting.BEST_SAMPLES))
     if problem.objectives:
@@ -148,7 +153,8 @@ def _add_tables(run: Run, setup: Setup, rows: int, archived: int) -> None:
     run.scratch = np.empty((_SCRATCH_ROWS, run.length + 1), np.int64)
     run.scratch_floats = np.empty(run.length + 1)
     width = max(MAX_CUTS, 2 * union, archive_rows + 1)
-    run.shortlist, run.distances = np.zeros(width, np.int64), np.zeros(width)
+    run.shortlist = np.zeros(width, np.int64)
+    run.distances = np.zeros(max(width, len(run.optima.copies)))
     run.pending = np.zeros(union, np.int64)
 
 
@@ -166,9 +172,11 @@ def build_loop(setup: Setup) -> Loop:
     loop.target_score = problem.score_reaching(target) if is_aimed else math.inf
     optimal = math.inf if problem.optimum is None else problem.score_reaching(problem.optimum)
     is_finer = is_aimed and loop.target_score > optimal
-    loop.until_optimum = stop["optimum"] and is_trusted and not is_finer
+    loop.until_optimum = stop["optimum"] and is_trusted and not is_finer and not setup.all_optima
     loop.spare_evaluations = SPARE_EVALUATIONS if [*setup.stop_rules] == ["optimum"] else MAX_COUNT
     if not is_trusted and set(setup.stop_rules) <= {"optimum", "target"} and setup.stop_rules:
+        loop.max_evaluations = SPARE_EVALUATIONS
+    if setup.all_optima and [*setup.stop_rules] == ["optimum"]:
         loop.max_evaluations = SPARE_EVALUATIONS
     is_counted = setup["evaluation.reuse"] == "all" and is_trusted and not problem.noisy
     # The work of a built-in problem's own local search counts as evaluations, but of no genotype.

@@ -9,6 +9,7 @@ from engine.core.random import Rng
 from engine.setups.setup import Setup
 from engine.simulation.history import History
 from engine.simulation.island_layout import ISLAND, islands_of, placed
+from engine.simulation.optima import no_optima, room_for_optima
 from engine.simulation.state import COUNTERS, Checkpoint, Rows
 from engine.support.errors import InputError
 
@@ -37,7 +38,10 @@ def origin(setup: Setup, cache: FitnessCache | None = None, seconds: float = 0.0
         rows = placed(rows, np.arange(len(rows)) % setup.islands + 1)
     nobody, counters = rows.take(slice(0)), dict.fromkeys(COUNTERS, 0)
     cache = cache and replace(cache, count=0)
-    state = Checkpoint(counters, Rng(setup.seed).state, {}, rows, nobody, nobody, seconds, cache)
+    state = Checkpoint(
+        counters, Rng(setup.seed).state, {}, rows, nobody, nobody, seconds, cache,
+        optima=no_optima(encoding),
+    )  # fmt: skip
     return regrouped(setup, state)
 
 
@@ -46,6 +50,7 @@ def regrouped(setup: Setup, state: Checkpoint) -> Checkpoint:
     if not len(state.population):
         return state
     merging, count = setup["population.kind"] == "multiset", setup.islands
+    state = replace(state, optima=_optima_on_islands(setup, state.optima))
     if count > 1:  # Equal rows merge only within an island, which does that as it takes them.
         population, archive = (
             placed(rows, islands_of(rows, count)) for rows in (state.population, state.archive)
@@ -55,6 +60,15 @@ def regrouped(setup: Setup, state: Checkpoint) -> Checkpoint:
     if ISLAND in state.archive.columns and len(state.archive):
         state = replace(state, archive=state.archive.regrouped(True))
     return replace(state, population=state.population.regrouped(merging))
+
+
+def _optima_on_islands(setup: Setup, optima: Rows) -> Rows:
+    """Where there are fewer islands than before, the best of their optima are dealt out."""
+    if not (optima.columns[ISLAND] > setup.islands).any():
+        return optima
+    optima = optima.regrouped(True)
+    best = np.argsort(-optima.score, kind="stable")[: room_for_optima(setup.problem.encoding)]
+    return placed(optima.take(best), islands_of(optima, setup.islands)[best])
 
 
 def evaluated_part(state: Checkpoint) -> Checkpoint:

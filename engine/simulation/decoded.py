@@ -1,16 +1,22 @@
 """A snapshot for users' own code, in which genes have the form that their functions take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.compiler.structs import FloatMatrix
-from engine.simulation.front_files import is_front_file, write_front
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.solution_files import (
+    is_front_file,
+    is_optima_file,
+    write_front,
+    write_optima,
+)
 from engine.support.errors import InputError
 from engine.support.outputs import holds_other_work
 
@@ -33,11 +39,7 @@ class Front:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write it as CSV. Without `force`, it replaces no other kind of file."""
-        if not force and holds_other_work(Path(path), is_front_file):
-            raise InputError(
-                f"{path}: already exists, and is not a front. Name another file, or pass "
-                "force=True to replace it."
-            )
+        _check_path(path, "a front", is_front_file, force)
         write_front(path, self._snapshot)
 
     def __len__(self) -> int:
@@ -45,6 +47,41 @@ class Front:
 
     def __repr__(self) -> str:
         return f"<Front of {len(self):,} solutions, with .genes and .objectives>"
+
+
+class Optimum(NamedTuple):
+    genes: Any
+    fitness: float
+
+
+class OptimaList(list[Optimum]):
+    """A list of pairs of genes and fitness, best first, that knows how often each was found."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        problem, found = snapshot.problem, snapshot.optima
+        fitness = (problem.sign * found.rows.score + 0.0).tolist()
+        super().__init__(map(Optimum, map(problem.encoding.decode, found.rows.genes), fitness))
+        self._snapshot = snapshot
+        self.copies: list[int] = found.rows.copies.tolist()
+        """The times that each was found."""
+        self.best: list[Optimum] = self[: int(found.is_best.sum())]
+        """Those that are as good as the best."""
+        self.chance_of_new = found.chance_of_new
+        """The chance that another restart finds a new one, or None if the run cannot tell."""
+        self.text = found.text
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write it as CSV. Without `force`, it replaces no other kind of file."""
+        _check_path(path, "a list of optima", is_optima_file, force)
+        write_optima(path, self._snapshot)
+
+
+def _check_path(path: str | Path, kind: str, is_own: Callable[[Path], bool], force: bool) -> None:
+    if not force and holds_other_work(Path(path), is_own):
+        raise InputError(
+            f"{path}: already exists, and is not {kind}. Name another file, or pass force=True to "
+            "replace it."
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +105,10 @@ class DecodedSnapshot:
     def front(self) -> Front:
         self.stored.front  # noqa: B018 (it refuses a problem with one objective)
         return Front(self.stored)
+
+    @cached_property
+    def optima(self) -> OptimaList:
+        return OptimaList(self.stored)
 
     def best_text(self, most: int) -> str:
         """Those genes, rounded, in at most that many characters."""

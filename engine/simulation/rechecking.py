@@ -230,6 +230,7 @@ def _evaluated_again(setup: Setup, state: Checkpoint) -> Checkpoint:
         },
         archive=archive.take(is_feasible[:kept]),
         champion=champion,
+        optima=state.optima.take(slice(0)),
         cache=None,
         unfinished=None,
     )

@@ -32,9 +32,10 @@ from engine.simulation.front import statistics_of
 from engine.simulation.history import Columns, History, aligned, as_columns
 from engine.simulation.island_layout import part_of
 from engine.simulation.islands.archipelago import Archipelago
+from engine.simulation.optima import install_optima, spread_of
 from engine.simulation.own_statistics import columns_of
 from engine.simulation.snapshot import Snapshot, finite
-from engine.simulation.state import Checkpoint, Findings
+from engine.simulation.state import Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS
 from engine.simulation.undeclared_noise import has_undeclared_noise, noticing_noise
 from engine.stages.extinguishing import strike
@@ -357,6 +358,8 @@ class Simulation:
         self._run_of(1 if island is None else island)
         before = self.checkpoint()
         self._fallback = None
+        for run in self._archipelago.runs if self._archipelago else [self.core]:
+            install_optima(run, self.setup)
         if self._archipelago:
             self._archipelago.strike(island)
         else:
@@ -406,6 +409,7 @@ class Simulation:
                 if self.setup.problem.objectives:
                     call(run.retest, run)
             if not run.fault:
+                run.spread = spread_of(Rows.of(run.population))
                 call(run.compute_statistics, run)
             raise_fault(self.core, self.setup.problem)
         except BaseException as error:

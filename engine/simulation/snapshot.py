@@ -16,6 +16,7 @@ from engine.pareto.hypervolume import EXACT_OBJECTIVES
 from engine.setups.algorithms import departures
 from engine.setups.setup import Setup
 from engine.simulation.front import archive_size
+from engine.simulation.optima import Optima, listed, optima_of
 from engine.simulation.state import Checkpoint, Findings, Rows
 from engine.simulation.statistics import COUNTS, SAVED, is_own
 from engine.simulation.undeclared_noise import has_undeclared_noise
@@ -94,6 +95,19 @@ class Snapshot:
         return (archive if is_archived else Rows.joined((archive, population))).front(
             self.problem.sign
         )
+
+    @cached_property
+    def optima(self) -> Optima:
+        """The distinct optima met so far. The first use may have to compile kernels."""
+        if self.problem.objectives:
+            raise AttributeError("This problem has several objectives, so it has a front instead.")
+        return optima_of(self.setup, self.state, self.feasible, self.optimum)
+
+    @cached_property
+    def recorded_optima(self) -> Rows:
+        """Those of them that the run has stored, which takes no kernel to tell."""
+        state, best = self.state, self.findings.best_score
+        return listed(self.setup, state.optima, best, state.spread, self.optimum).rows
 
     @property
     def reference_point(self) -> Floats:
@@ -209,6 +223,8 @@ class Snapshot:
         if problem.objectives and self.has_solution:
             notes += self._notes_on_hypervolume()
         notes += self._notes_on_mating()
+        if self.setup.all_optima and self.has_solution:
+            notes.append(self.optima.text)
         if self.stop_reason == "exhausted":
             notes.append("Every possible genotype has been evaluated, so none is better.")
         if self.best_error is not None:
@@ -224,7 +240,7 @@ class Snapshot:
         setup = self.setup
         if not getattr(setup.components["breeding"], "activity", None):
             return []
-        changed = departures(setup.tables, setup.algorithm, self.problem)
+        changed = departures(setup.tables, setup.algorithm, self.problem, setup.all_optima)
         roles = [role for role in ("selection", "crossover", "mutation") if role in changed]
         names = listing(f"the {role} '{setup[role]['name']}'" for role in roles)
         note = (
@@ -305,6 +321,9 @@ class Snapshot:
             }
         if (shown := self.best_to_show) is not None:
             summary |= problem.summary_of(shown, self.simplest)
+        if self.setup.all_optima:
+            summary["best_optima"] = int(self.optima.is_best.sum())
+            summary["chance_of_new_optimum"] = self.optima.chance_of_new
         if problem.peaks:
             summary["peaks_found"] = int(self.statistics["peaks_found"])
         if problem.is_constrained:

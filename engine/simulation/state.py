@@ -203,6 +203,10 @@ class Checkpoint:
     """What had been found when the evaluations ran out, in the generation after this one."""
     is_partial: bool = False
     """Whether they ran out in the first population, which then has only the evaluated rows."""
+    optima: Rows = field(kw_only=True)
+    """The optima that have been recorded. `Snapshot.optima` has the list to show."""
+    spread: float = 0.0
+    """The spread of the first population's scores."""
 
     @classmethod
     def of(cls, run: Run, seconds: float) -> "Checkpoint":
@@ -215,10 +219,12 @@ class Checkpoint:
             Rows.of(run.champion, int(run.best_score > -np.inf)),
             seconds,
             run.cache and run.cache.copy(),
+            optima=Rows.of(run.optima),
+            spread=run.spread,
         )
 
     def __eq__(self, other: object) -> bool:
-        """Whether the run goes on in the same way from both."""
+        """Whether the run goes on in the same way from both. Earlier releases kept no optima."""
         compared = "counters", "random_state", "population", "archive", "champion"
         return (
             isinstance(other, Checkpoint)
@@ -249,7 +255,9 @@ class Checkpoint:
     @property
     def nbytes(self) -> int:
         """Memory held, counting the Python objects."""
-        tables = self.population.nbytes + self.archive.nbytes + self.champion.nbytes
+        tables = sum(
+            rows.nbytes for rows in (self.population, self.archive, self.champion, self.optima)
+        )
         return 2500 + tables + sum(200 + values.nbytes for values in self.memory.values())
 
     @property
@@ -268,9 +276,9 @@ class Checkpoint:
     def load_into(self, run: Run) -> None:
         for name in COUNTERS:
             setattr(run, name, self.counters[name])
-        run.rng.state = self.random_state
+        run.rng.state, run.spread = self.random_state, self.spread
         run.layout_of_state.fill(run.state, self.memory)
-        for name in ("population", "archive", "champion"):
+        for name in ("population", "archive", "champion", "optima"):
             getattr(self, name).load_into(getattr(run, name))
         findings = self.findings
         run.best_score, run.assured_score = findings.best_score, findings.assured_score(run.noisy)

@@ -11,16 +11,25 @@ from engine.core.draws import Draw, settle_whole
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
+from engine.stages.optima import carry_over
 
 
 @kernel
 def extinguish(run: Run, trigger: Function, values: Any) -> None:
     """The trigger returns the size of the event, from 0 (none) to 1."""
+    call(run.meet_ties, run)
     run.trace.detail(Detail.TRIGGER)
+    before = run.evaluations
     severity = trigger(run, run.population, *values)
+    spent = run.evaluations - before
     if severity > 0:
         run.severity = severity
         call(run.strike, run)
+    elif spent:
+        run.note(Note.STAGE, Stage.EXTINCTION)
+    if spent:
+        run.note(Note.CHARGE, spent)
+    run.stood_still, run.is_hill_known = 0, False
 
 
 @kernel
@@ -30,8 +39,14 @@ def strike(run: Run) -> None:
     victims = max(1, _rows_in(run.severity * run.kill_share, population))
     archived = _rows_in(run.archive_share, population)
     run.note(Note.STAGE, Stage.EXTINCTION)
+    before = run.evaluations
+    call(run.meet_optima, run)
     run.trace.detail(Detail.SEVERITY, run.severity, run.kill_share, population.support, victims)
     run.note(Note.EXTINCTION, victims, archived)
+    if run.evaluations > before:
+        run.note(Note.CHARGE, run.evaluations - before)
+    if run.reseeding or victims < population.support:
+        carry_over(run)
     _archive_best(run, archived)
     call(run.rank_archive, run)
     _kill(run, victims)

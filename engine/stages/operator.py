@@ -55,6 +55,8 @@ class Operator(Component):
     """
     prepared_state: Mapping[str, State] = field(default_factory=dict)
     """State that it reaches through a `Prepared` struct, in place of a parameter for each part."""
+    recording: Function | None = None
+    """A kernel like `learning` that records an era's optima, in place of `meet_optima`."""
 
     @property
     def state(self) -> Mapping[str, State]:
@@ -99,6 +101,9 @@ class Operator(Component):
         if self.learning:
             bound = self._bound(self.learning, run, problem, own)
             run.adapt = hook_of(whole.replace, self.learning, bound)
+        if self.recording:
+            bound = self._bound(self.recording, run, problem, own)
+            run.meet_optima = hook_of(whole.replace, self.recording, bound)
         if role.prepare and self.stage:
             role.prepare(run, problem.encoding)
         setattr(run, role.hook, self.hook(run, problem, own))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.compiler.structs import FloatMatrix
-from engine.simulation.decoded import DecodedSnapshot, Front
+from engine.simulation.decoded import DecodedSnapshot, Front, OptimaList
 from engine.simulation.history import Columns, as_columns
 from engine.simulation.snapshot import Snapshot
 from engine.support.errors import InputError
@@ -58,6 +58,11 @@ class Result:
     def population(self) -> Any:
         """The genes of each row of the last population. `final` has their fitness and copies."""
         return self.final.genes
+
+    @property
+    def optima(self) -> OptimaList:
+        """The distinct optima that the run has met, best first, as pairs of genes and fitness."""
+        return self.final.optima
 
     @property
     def front(self) -> Front:

@@ -13,8 +13,8 @@ from engine.problems.regression import Regression
 from engine.problems.solutions import Tabulated, write_solution
 from engine.problems.tours import Salesman
 from engine.problems.tours.writing import write_tour
-from engine.simulation.front_files import write_front
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.solution_files import write_front, write_optima
 from engine.support.files import replacing
 from muga_gui.session.frame import Frame
 from muga_gui.session.runner import Runner
@@ -53,6 +53,10 @@ class SolutionExports(Feature):
             "Export the front…", "Ctrl+Alt+F", self._export_front,
             tip="Save the objectives and the genes of each solution on the Pareto front, as CSV",
         )  # fmt: skip
+        self._optima = add(
+            "Export the optima…", "Ctrl+Alt+Q", self._export_optima,
+            tip="Save the distinct optima that the run has met, and how often it met each, as CSV",
+        )  # fmt: skip
         self._enable(None)
         window.session.frame_changed.connect(self._enable)
 
@@ -66,7 +70,7 @@ class SolutionExports(Feature):
         )
         self._tour.setEnabled(isinstance(problem, Salesman))
         self._front.setEnabled(bool(problem and problem.objectives))
-        for command in (self._copy, self._best):
+        for command in (self._copy, self._best, self._optima):
             command.setEnabled(not self._front.isEnabled())
 
     def _snapshot(self, command: QAction) -> Snapshot | None:
@@ -94,6 +98,11 @@ class SolutionExports(Feature):
         if snapshot := self._snapshot(self._front):
             write = partial(write_front, snapshot=snapshot)
             save_on_worker(self._window, "the front", "front.csv", TABLES, write)
+
+    def _export_optima(self) -> None:
+        if snapshot := self._snapshot(self._optima):
+            write = partial(write_optima, snapshot=snapshot)
+            save_on_worker(self._window, "the optima", "optima.csv", TABLES, write)
 
     def _export_selection(self) -> None:
         self._export_table(self._selection, "selection")

@@ -74,6 +74,8 @@ class Curve(Overlaid):
         if len(self.optima):
             heights = np.full(len(self.optima), self.problem.optimum)
             self.draw_optima(painter, self.pixels(np.column_stack((self.optima[:, axis], heights))))
+        found, fitness = self.found_optima(snapshot)
+        self.draw_found(painter, self.pixels(np.column_stack((found[:, axis], fitness))))
         self.draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(points))
 
@@ -186,6 +188,7 @@ class ContourMap(Overlaid):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(self.optima):
             self.draw_optima(painter, self.pixels(self.optima[:, axes]))
+        self.draw_found(painter, self.pixels(self.found_optima(snapshot)[0][:, axes]))
         self.draw_overlay(painter, overlay)
         self.draw_markers(painter, snapshot, markers, self.pixels(markers.variables[:, axes]))
 

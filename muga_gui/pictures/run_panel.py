@@ -166,4 +166,4 @@ class RunPanel(QWidget):
         if isinstance(shown, Picture):
             shown.show_view(self.view)
         else:
-            self.archive.show_rows(TableRows.of_archive(snapshot))
+            self.archive.show_rows(TableRows.of_solutions(snapshot, snapshot.state.archive))

@@ -16,7 +16,7 @@ from muga_gui.pictures.base import PlottedPicture
 from muga_gui.pictures.relief import Terrain
 from muga_gui.pictures.sampling_bar import SamplingBar, sampling_of
 from muga_gui.style import theme
-from muga_gui.widgets.plane import is_thumbnail, nearest
+from muga_gui.widgets.plane import is_thumbnail, lines, nearest
 from muga_gui.widgets.shading import Ramp
 from muga_gui.widgets.text import counted, number
 
@@ -177,6 +177,23 @@ class Scatter(PlottedPicture):
             painter.setPen(self.pen(colour, width))
             painter.drawLines(arms)
 
+    def found_optima(self, snapshot: Snapshot) -> tuple[FloatMatrix, Floats]:
+        """The variables and the fitness of the optima that the run has recorded."""
+        rows = snapshot.recorded_optima.take(slice(_MAX_MARKERS))
+        variables = np.asarray(self.problem.encoding.variables(rows.genes))
+        return variables, self.problem.sign * rows.score
+
+    def draw_found(self, painter: QPainter, pixels: FloatMatrix) -> None:
+        reach = self.fontMetrics().height() * 0.33 * self.enlargement
+        corners = np.array([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 0)]) * reach
+        inside = self.plot.adjusted(-1, -1, 1, 1)
+        shown = pixels[[inside.contains(x, y) for x, y in pixels.tolist()]]
+        outlines = shown[:, np.newaxis] + corners
+        sides = lines(np.concatenate((outlines[:, :-1], outlines[:, 1:]), axis=2).reshape(-1, 4))
+        for colour, width in ((theme.colours.surface, 3), (theme.colours.text, 1.2)):
+            painter.setPen(self.pen(colour, width))
+            painter.drawLines(sides)
+
     def draw_legend(
         self,
         painter: QPainter,
@@ -192,8 +209,11 @@ class Scatter(PlottedPicture):
         entries = [("●", QColor(self.ink), rows_are), *more]
         if not snapshot.feasible.all():
             entries.insert(1, ("✕", QColor(colours.bad), "infeasible"))
+        if len(snapshot.recorded_optima):
+            entries.insert(0, ("◇", QColor(colours.text), "optima met"))
         if optima := len(self.optima):
             held = f"optima: {snapshot.statistics['peaks_found']:.0f} of {optima} held"
+            held = f"{optima} optima" if snapshot.setup.all_optima else held
             entries.insert(0, ("+", QColor(colours.good), held if optima > 1 else "optimum"))
         line = QRectF(area.left(), area.top(), area.width(), metrics.height() + 2)
         area.setTop(line.bottom() + 2)

@@ -16,7 +16,7 @@ from muga_gui.session.setup_text import changes_in_words, setting_text
 
 # A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
 _TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {
-    key: key for key in ("stop.target", "population.radius", "algorithm")
+    key: key for key in ("stop.target", "population.radius", "algorithm", "all_optima")
 }
 
 
@@ -62,6 +62,11 @@ def adapted(setup: Setup, changes: Mapping[str, Any]) -> tuple[Setup, str]:
         said.append(f"With no selection stage, {setup['selection.name']} was switched off.")
     if new.algorithm != setup.algorithm:
         said = [*_algorithm_sentences(setup, new), *said]
+    elif new.all_optima != setup.all_optima:
+        keys = [key for key in differing_keys(setup, new) if key != "all_optima"]
+        if keys:
+            aim = setting_text(new, "all_optima")
+            said.append(f"Searching for {aim} changed {changes_in_words(setup, new, keys)}.")
     if new.choices and new.choices.optional != setup.choices.optional:
         said.append("The setup's choices of draws are now used only where they still fit.")
     return new, " ".join(said)
@@ -71,7 +76,7 @@ def _algorithm_sentences(old: Setup, new: Setup) -> list[str]:
     keys = [key for key in differing_keys(old, new) if key != "algorithm"]
     changed = changes_in_words(old, new, keys) if keys else "nothing"
     said = [f"Choosing {setting_text(new, 'algorithm')} changed {changed}."]
-    if kept := departures(new.tables, new.algorithm, new.problem):
+    if kept := departures(new.tables, new.algorithm, new.problem, new.all_optima):
         tables = listing(table.replace("_", " ") for table in kept)
         said.append(f"The setup keeps its own settings for {tables}.")
     return said

@@ -347,7 +347,10 @@ def _branch_view(branch: Branch) -> BranchView:
 
 
 def _view(timeline: Timeline) -> RunView:
-    return RunView(timeline.snapshot(), _history(timeline.branch), timeline.branch.columns())
+    snapshot = timeline.snapshot()
+    if snapshot.setup.all_optima:
+        snapshot.optima  # noqa: B018 (the notes need it, and it may compile, so the worker makes it)
+    return RunView(snapshot, _history(timeline.branch), timeline.branch.columns())
 
 
 def _told_apart(left: RunView, right: RunView) -> tuple[RunView, RunView]:

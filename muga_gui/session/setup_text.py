@@ -55,6 +55,8 @@ def setting_text(setup: Setup, key: str) -> str:
     table, _, name = key.partition(".")
     if key == "algorithm":
         return "recommended" if setup.algorithm == "recommended" else setup.algorithm.upper()
+    if key == "all_optima":
+        return "all optima" if setup.all_optima else "one optimum"
     if key == "population.first":
         return "given first population" if setup[key] else "random first population"
     if key == "islands.count":

@@ -15,6 +15,7 @@ from engine.core.population import OBJECTIVES, VIOLATION
 from engine.core.problem import Problem
 from engine.simulation.assembly import columns_declared_by
 from engine.simulation.snapshot import Snapshot
+from engine.simulation.state import Rows
 from engine.support import wording
 from muga_gui.painters.base import painter_for
 from muga_gui.widgets.glossary import explanations
@@ -83,12 +84,12 @@ class TableRows:
         return cls(shown.problem, *parts, kind, declared, values.get(OBJECTIVES))
 
     @classmethod
-    def of_archive(cls, shown: Snapshot) -> "TableRows":
-        """Take the archive's rows, which are all feasible.
+    def of_solutions(cls, shown: Snapshot, rows: Rows) -> "TableRows":
+        """Take rows that are all feasible, such as the archive's.
 
         With noise their scores are lucky draws, so none is marked optimal.
         """
-        problem, rows, optimum = shown.problem, shown.state.archive, shown.optimum
+        problem, optimum = shown.problem, shown.optimum
         goal = np.inf if optimum is None or problem.noisy else problem.score_reaching(optimum)
         fitness, feasible = problem.sign * rows.score + 0.0, np.ones(len(rows), bool)
         parts = rows.genes, rows.copies, fitness, feasible, rows.score >= goal

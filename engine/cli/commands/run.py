@@ -3,7 +3,7 @@
 import shlex
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +19,7 @@ from engine.support.schedule import Schedule
 
 if TYPE_CHECKING:
     from engine.cli.run_file import RunFile
+    from engine.simulation.snapshot import Snapshot
     from engine.timeline.branches import TimelineSnapshot
     from engine.timeline.timeline import Timeline
 
@@ -40,6 +41,9 @@ def command(
         Path | None,
         typer.Option(metavar="CSV", help="With several objectives, write the Pareto front."),
     ] = None,
+    optima: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write the distinct optima that it has met.")
+    ] = None,
     afresh: Annotated[
         bool, typer.Option("--afresh", help="Take only the setup of a saved run, and start at 0.")
     ] = False,
@@ -48,8 +52,13 @@ def command(
 ) -> None:
     """Evolve one run until a stop rule is met, and print its summary. Ctrl-C saves the run."""
     from engine.cli.run_file import RunFile
-    from engine.simulation.front_files import is_front_file
     from engine.simulation.history import is_history_file
+    from engine.simulation.solution_files import (
+        is_front_file,
+        is_optima_file,
+        write_front,
+        write_optima,
+    )
     from engine.timeline.branches import past_of, unstarted_past
     from engine.timeline.loading import load
     from engine.timeline.running import unattended
@@ -61,10 +70,14 @@ def command(
     inputs = [*(plugins or ()), *(file.path for file in setup.files)]
     if front and not setup.problem.objectives:
         raise InputError("--front needs a problem with several objectives, and this has one.")
-    options.check_apart({"--history": history, "--front": front}, [source, save or source, *inputs])
+    if optima and setup.problem.objectives:
+        raise InputError("--optima needs a problem with one objective. Use --front for this one.")
+    tables = {"--history": history, "--front": front, "--optima": optima}
+    options.check_apart(tables, [source, save or source, *inputs])
     options.check_apart({"--save": save}, inputs if past_of(setup) else [source, *inputs])
     check_output(history, "a table of a run's statistics", is_history_file, force)
     check_output(front, "a Pareto front", is_front_file, force)
+    check_output(optima, "a list of optima", is_optima_file, force)
     check_output(save, "a saved run", is_saved_run, force)
     run_file = RunFile(save, force)
     try:
@@ -85,7 +98,8 @@ def command(
             failure = _evolve(timeline, run_file)
             if failure is None or isinstance(failure, KeyboardInterrupt):
                 _print_summary(timeline, as_json)
-                unwritten += _write_front(timeline, front) if front else []
+                unwritten += _write_table(timeline, front, write_front) if front else []
+                unwritten += _write_table(timeline, optima, write_optima) if optima else []
             elif isinstance(failure, RunError):
                 output.say(str(failure))
     finally:
@@ -115,11 +129,11 @@ def _print_summary(timeline: "Timeline", as_json: bool) -> None:
         output.say(note)
 
 
-def _write_front(timeline: "Timeline", path: Path) -> list[str]:
+def _write_table(
+    timeline: "Timeline", path: Path, write: Callable[[Path, "Snapshot"], None]
+) -> list[str]:
     """Returns a message if it could not go where it should."""
-    from engine.simulation.front_files import write_front
-
-    message = write_or_rescue(path, lambda copy: write_front(copy, timeline.snapshot()))[1]
+    message = write_or_rescue(path, lambda copy: write(copy, timeline.snapshot()))[1]
     return [message] if message else []
 
 

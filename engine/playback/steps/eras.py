@@ -1,10 +1,10 @@
 """The steps in which the portfolio for real genes chooses an era's method."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engine.core.details import Detail
 from engine.operators.eras import NAMES, Era
-from engine.playback.figures import Figure, Tally
+from engine.playback.figures import NumberTable, Tally
 from engine.playback.steps.pictures import short, table_of
 from engine.playback.steps.work import Step, Work, explains
 from engine.support.wording import count
@@ -29,17 +29,21 @@ def _era(work: Work, kind: int) -> Iterator[Step]:
         "An extinction has ended the last era. The next goes to the method that has bred least "
         f"for its share, which is {name}. {_STRENGTHS[Era(kind)]}"
     )
+    table = accounts_table(accounts, [*NAMES.values()], kind, "method", "children")
+    yield work.step(f"This era goes to {name}", text, lambda: work.figure(table=table))
 
-    def figure() -> Figure:
-        def cells(row: int) -> list[str]:
-            each, spent, share = accounts[row]
-            return [NAMES[Era(int(each))], f"{spent:,.0f}", short(share), f"{spent / share:,.0f}"]
 
-        lit = [row for row, account in enumerate(accounts) if account[0] == kind]
-        headings = "method", "children", "share", "children ÷ share"
-        return work.figure(table=table_of(headings, len(accounts), cells, lit))
+def accounts_table(
+    accounts: Sequence[Sequence[float]], names: Sequence[str], chosen: int, what: str, unit: str
+) -> NumberTable:
+    """What each kind has spent for its share, with the chosen kind picked out."""
 
-    yield work.step(f"This era goes to {name}", text, figure)
+    def cells(row: int) -> list[str]:
+        kind, spent, share = accounts[row]
+        return [names[int(kind)], f"{spent:,.0f}", short(share), f"{spent / share:,.0f}"]
+
+    lit = [row for row, account in enumerate(accounts) if account[0] == chosen]
+    return table_of((what, unit, "share", f"{unit} ÷ share"), len(accounts), cells, lit)
 
 
 @explains(Detail.HANDOVER)

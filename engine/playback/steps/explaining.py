@@ -22,6 +22,7 @@ from engine.playback.events.mutation import Improvement, Mutation
 from engine.playback.steps import (  # noqa: F401 (importing them registers their functions)
     bits,
     chance,
+    climbs,
     cma_es,
     colouring,
     differential_evolution,

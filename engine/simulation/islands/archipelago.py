@@ -52,7 +52,7 @@ class Archipelago:
         rows, archived = max(rows, runs[0].size), len(runs[0].archive.copies)
         self.whole = whole = JoinedRun()
         build_run(setup, count * rows, count * archived, joined=whole)
-        whole.population.merging = whole.archive.merging = False
+        whole.population.merging = whole.archive.merging = whole.optima.merging = False
         whole.parts = runs
         whole.cache = whole.cache
         self._islands = islands = _linked(setup, whole, runs)

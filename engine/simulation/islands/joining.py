@@ -15,6 +15,7 @@ from engine.simulation.island_layout import (
     RANDOM_LOW,
 )
 from engine.simulation.loop import is_crowded
+from engine.stages.optima import ISLAND_AT
 
 
 class Island(Struct):
@@ -52,7 +53,7 @@ def begin_turn(whole: Run, island: Island, generation: int) -> None:
     run = island.run
     run.generation, run.evaluated_at = generation, whole.evaluated_at
     run.evaluations = island.evaluations_before = whole.evaluations
-    run.budget, run.optimal_score = whole.budget, whole.optimal_score
+    run.budget, run.optimal_score, run.spread = whole.budget, whole.optimal_score, whole.spread
     run.improvement_count, island.extinctions_before = 0, run.extinctions
     if run.noisy:  # only the joined run tests which genotype is best
         run.improved_at = whole.improved_at
@@ -99,12 +100,14 @@ def join(whole: Run, islands: Islands) -> None:
     """Copy the islands into the joined run. Its own state is that of the best row's island."""
     population, archive = whole.population, whole.archive
     population.support = population.individuals = archive.support = archive.individuals = 0
+    whole.optima.support = whole.optima.individuals = 0
     island = leader = islands.first
     best, whole.has_crowded_island = -math.inf, False
     for _ in range(islands.count):
         run, counters, first = island.run, island.counters, population.support
         _append_all(population, run.population, islands.island_at, island.number)
         _append_all(archive, run.archive, islands.island_at, island.number)
+        _append_all(whole.optima, run.optima, ISLAND_AT, island.number)
         for score in population.score[first : population.support]:
             if score > best:
                 best, leader = score, island
@@ -156,6 +159,7 @@ def split(whole: Run, islands: Islands) -> None:
         run.assured_score, run.generation, run.fault = run.best_score, whole.generation, 0
         _take_own(run.population, whole.population, islands.island_at, island.number)
         _take_own(run.archive, whole.archive, islands.island_at, island.number)
+        _take_own(run.optima, whole.optima, ISLAND_AT, island.number)
         island = island.next
 
 

@@ -97,7 +97,8 @@ class Draft:
         """Add the nearest named algorithm, with the keys in which the setup departs from it."""
         plain, problem = _plain(setup), setup.problem
         label = algorithm = nearest(setup.document(), problem)
-        unusual = departures(setup.document(), algorithm, problem)
+        unusual = departures(setup.document(), algorithm, problem, setup.all_optima)
+        usual = tables_of(algorithm, problem, setup.all_optima)
         tables = {name: {key: plain[name][key] for key in keys} for name, keys in unusual.items()}
         if setup["record"] != _USUAL_RECORD:
             tables["record"] = plain["record"]
@@ -108,12 +109,13 @@ class Draft:
                 for name, table in tables.items()
                 for key, value in table.items()
                 if taken.get(f"{name}.{key}") != value
-                and (key != "name" or value != tables_of(algorithm, problem)[name]["name"])
+                and (key != "name" or value != usual[name]["name"])
             ]
             label = ", ".join([label, *changes[:1]])
         if self._sets_stages_for_all:  # shared stages would fill in whatever the entry leaves out
             tables |= {name: plain[name] for name in STAGE_TABLES}
-        return self._with_entry("algorithms", label, {"algorithm": algorithm, **tables}, setup)
+        entry = {"algorithm": algorithm, **({"all_optima": True} if setup.all_optima else {})}
+        return self._with_entry("algorithms", label, entry | tables, setup)
 
     @property
     def _sets_stages_for_all(self) -> bool:

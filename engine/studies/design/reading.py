@@ -58,7 +58,7 @@ _TEXT = Parameter(type=str)
 _BASE = Parameter(type=str, optional=True)
 _TARGET = Parameter(optional=True)
 _WORDS = Parameter(type=list, item=str)
-_SETUP_KEYS = ("algorithm", *TABLE_ORDER, "choices")
+_SETUP_KEYS = ("algorithm", "all_optima", *TABLE_ORDER, "choices")
 _INHERITED = ("format", "setup", "problems", "algorithms", "sweep", "tests", "plugins")
 _OF_THE_DESIGN = ("problems", "sweep")  # these keys of an algorithm's table change no setup
 _OWN = ("figures", "claims")
@@ -456,7 +456,7 @@ def _points_in(sweep: Mapping[str, Sequence[Any]]) -> int:
 
 def _check_swept(where: str, key: str) -> None:
     table, _, name = key.partition(".")
-    if key != "algorithm" and (table not in TABLE_ORDER or not name):
+    if key not in ("algorithm", "all_optima") and (table not in TABLE_ORDER or not name):
         raise InputError(f"{where}: sweep a table's key, as in mutation.probability = [0.01, 0.1].")
 
 

@@ -30,8 +30,10 @@ from engine.simulation.assembly import ARCHIVE_ROWS, columns_declared_by, whole_
 from engine.simulation.front import archive_size
 from engine.simulation.history import History, aligned
 from engine.simulation.island_layout import ISLAND, most_on_an_island
+from engine.simulation.optima import no_optima, room_for_optima
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS, with_own
+from engine.stages.optima import COLUMNS as OPTIMA_COLUMNS
 from engine.support.errors import InputError, within
 from engine.support.files import DataFile
 from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS
@@ -328,6 +330,7 @@ class _Reader:
             self._rows(folder, table, count, setup, described.get("columns", ()))
             for table in ROW_TABLES
         )
+        optima, spread = self._optima(folder, count, setup)
         return [
             Checkpoint(
                 {
@@ -341,9 +344,24 @@ class _Reader:
                 champion[at],
                 float(seconds[at]),
                 self._known(*known[at]),
+                optima=optima[at],
+                spread=float(spread[at]),
             )
             for at in range(count)
         ]
+
+    def _optima(self, folder: str, count: int, setup: Setup) -> tuple[list[Rows], Floats]:
+        """Each checkpoint's optima and spread. Earlier releases saved neither."""
+        if f"{folder}/spread.npy" not in self._names:
+            return [no_optima(setup.problem.encoding)] * count, np.zeros(count)
+        spread = self._array(folder, "spread", np.float64, count)
+        _require(((spread >= 0) & (spread < np.inf)).all(), "spread")
+        parts = self._rows(folder, "optima", count, setup, [*OPTIMA_COLUMNS])
+        for rows in parts:
+            values = np.hstack([*rows.columns.values()])
+            _require(((values >= 0) & (values <= MAX_COUNT)).all(), "optima")
+            _require(((rows.copies >= 1) & (rows.copies <= MAX_COUNT)).all(), "optima")
+        return parts, spread
 
     def _rows(
         self, folder: str, table: str, count: int, setup: Setup, columns: Sequence[str]
@@ -355,6 +373,7 @@ class _Reader:
             "population": (int(count > 1), max(size, lengths[0])),
             "archive": (0, max(size, lengths[0], ARCHIVE_ROWS, archive_size(setup))),
             "champion": (0, 1),
+            "optima": (0, room_for_optima(encoding)),
         }[table]
         _require(least <= lengths.min() <= lengths.max() <= most * setup.islands, table)
         total = sum(lengths.tolist())
@@ -371,9 +390,10 @@ class _Reader:
             )
             for number, name in enumerate(columns)
         }
-        has_objectives = OBJECTIVES in values or not columns
+        has_objectives = OBJECTIVES in values or not columns or table == "optima"
         _require(has_objectives or not setup.problem.objectives, "columns")
-        _require(_fits(values, columns_declared_by(setup), setup), "columns")
+        declared = OPTIMA_COLUMNS if table == "optima" else columns_declared_by(setup)
+        _require(_fits(values, declared, setup), "columns")
         rows, ends = Rows(genes, copies, score, values), np.cumsum(lengths).tolist()
         # Copies, so that thinning checkpoints later really frees their memory.
         parts = [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
@@ -381,9 +401,8 @@ class _Reader:
             _require(ISLAND in values, "columns")
             _require(np.isin(values[ISLAND], range(1, setup.islands + 1)).all(), "islands")
             fullest = [most_on_an_island(each, setup.islands) for each in parts]
-            _require(
-                max(fullest) <= max(size, fullest[0], ARCHIVE_ROWS * (table == "archive")), table
-            )
+            room = max(size, fullest[0], ARCHIVE_ROWS * (table == "archive"))
+            _require(max(fullest) <= (most if table == "optima" else room), table)
         return parts
 
     def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:

@@ -160,11 +160,12 @@ def _arrays(segment: Segment, memos: list[int]) -> dict[str, NDArray[Any]]:
         "counters": np.array([[s.counters[name] for name in COUNTERS] for s in states], np.int64),
         "random": np.array([[state.random_state] for state in states], np.int64),
         "seconds": np.array([state.seconds for state in states], np.float64),
+        "spread": np.array([state.spread for state in states], np.float64),
     }
     for number, (name, first) in enumerate(states[0].memory.items()):
         # A file may have held state that no component declares, which later generations lack.
         arrays[f"state-{number}"] = np.array([state.memory.get(name, first) for state in states])
-    for table in ROW_TABLES:
+    for table in (*ROW_TABLES, "optima"):
         arrays |= _table_arrays(table, [getattr(state, table) for state in states])
     if found := states[-1].unfinished:
         arrays |= _table_arrays("unfinished/champion", [found.champion])

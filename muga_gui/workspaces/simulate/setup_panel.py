@@ -1,4 +1,4 @@
-"""The forms that show and edit the setup: four essentials, then a folded line for each table."""
+"""The forms that show and edit the setup: the essentials, then a folded line for each table."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,7 +8,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.core.registry import components
-from engine.setups.algorithms import ALGORITHM, algorithms_for
+from engine.setups.algorithms import ALGORITHM, ALL_OPTIMA, algorithms_for
 from engine.setups.objectives import operators_for
 from engine.setups.setup import SEED, Setup
 from engine.setups.tables import PLAIN_TABLES, TABLE_ORDER
@@ -29,6 +29,7 @@ from muga_gui.widgets.text import tooltip
 from muga_gui.workspaces.simulate.first_population import FirstPopulationDialog
 
 _SEED = {"seed": SEED}
+_ALL_OPTIMA = {"all_optima": ALL_OPTIMA}
 _SIZE = {"size": PLAIN_TABLES["population"]["size"]}
 _POPULATION = {key: each for key, each in PLAIN_TABLES["population"].items() if key != "size"}
 _WITH_OBJECTIVES = {
@@ -67,6 +68,7 @@ class SetupPanel(QWidget):
             "algorithm": TableForm("Algorithm", ALGORITHM.help, "algorithm"),
             "size": TableForm("Population", table="population"),
             "seed": TableForm("Random"),
+            "all_optima": TableForm("Aim"),
             **{name: TableForm(in_words(name), table=name) for name in TABLE_ORDER},
         }
         self._descriptions = {name: Prose(f"About {name}", muted=True) for name in OPERATOR_ROLES}
@@ -107,10 +109,11 @@ class SetupPanel(QWidget):
         self._pair.hide()
         problem = TableForm("Problem")
         problem.adopt_choice(self.forms["problem"].choice)
-        for name in ("size", "seed"):
+        for name in ("size", "seed", "all_optima"):
             self.forms[name].heading.hide()
             self.forms[name].caption_role = "heading"
-        essentials = problem, *(self.forms[name] for name in ("algorithm", "size", "seed"))
+        names = "algorithm", "size", "seed", "all_optima"
+        essentials = problem, *(self.forms[name] for name in names)
         parts: list[QWidget] = [column(*essentials, margin=4)]
         for title, tables in _GROUPS.items():
             heading = label(title.upper(), "section")
@@ -159,6 +162,8 @@ class SetupPanel(QWidget):
         self.forms["algorithm"].show_choice(algorithms_for(setup.problem), setup.algorithm)
         self.forms["size"].show_values(_SIZE, setup["population"])
         self.forms["seed"].show_values(_SEED, {"seed": setup.seed})
+        self.forms["all_optima"].show_values(_ALL_OPTIMA, {"all_optima": setup.all_optima})
+        self.forms["all_optima"].setHidden(bool(setup.problem.objectives or setup.problem.noisy))
         self.choices.setVisible(bool(setup.choices))
         self.choices.line.set_summary(setup.choices.summary)
         self._chosen.setText("\n".join(setup.choices.lines[:_MOST_LINES_OF_CHOICES]))
