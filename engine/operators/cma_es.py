@@ -87,26 +87,41 @@ def set_children(s: CmaSettings, children: int, survivors: int) -> None:
     for rank in range(children):
         s.weights[rank] = math.log((children + 1) / 2) - math.log(rank + 1)
     good, bad = s.weights[:mu], s.weights[children // 2 : children]
-    mu_eff = s.mu_eff = _normalise(good, 1.0)
+    mu_eff = s.mu_eff = _effective_count(good)
+    _scale(good, 1.0)
     s.c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
     s.d_sigma = 1 + 2 * max(0.0, math.sqrt(max(0.0, mu_eff - 1) / (n + 1)) - 1) + s.c_sigma
     s.c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n)
     c_1 = s.c_1 = 2 / ((n + 1.3) * (n + 1.3) + mu_eff)
     c_mu = 2 * (0.25 + mu_eff + 1 / mu_eff - 2) / ((n + 2) * (n + 2) + mu_eff)
     c_mu = s.c_mu = min(1 - c_1, c_mu)
-    alpha = min(1 + c_1 / c_mu, 1 + 2 * _normalise(bad, -1.0) / (mu_eff + 2))
-    _normalise(bad, -min(alpha, (1 - c_1 - c_mu) / (n * c_mu)))
+    alpha = min(1 + c_1 / c_mu, 1 + 2 * _effective_count(bad) / (mu_eff + 2))
+    _scale(bad, -min(alpha, (1 - c_1 - c_mu) / (n * c_mu)))
 
 
 @kernel
-def _normalise(weights: Floats, wanted: float) -> float:
-    """Scale the weights to that sum. Returns the number of equal weights that they are worth."""
-    total, squares = 0.0, dot(weights, weights, len(weights))
-    for weight in weights:
-        total += weight
-    for rank in range(len(weights)):
-        weights[rank] *= wanted / total
+def _effective_count(weights: Floats) -> float:
+    """The number of equal weights that these are worth."""
+    total, squares = _exact_sum(weights), _exact_sum(weights * weights)
     return total * total / squares if squares > 0 else 0.0
+
+
+@kernel
+def _scale(weights: Floats, wanted: float) -> None:
+    total = _exact_sum(weights)
+    for rank in range(len(weights)):
+        weights[rank] = wanted * weights[rank] / total
+
+
+@kernel
+def _exact_sum(values: Floats) -> float:
+    """Neumaier's sum, which carries each rounding error along."""
+    total = error = 0.0
+    for value in values:
+        new = total + value
+        error += (total - new) + value if abs(total) >= abs(value) else (value - new) + total
+        total = new
+    return total + error
 
 
 class Distribution(StateGroup):

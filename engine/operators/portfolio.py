@@ -32,7 +32,14 @@ from engine.operators.cma_es import (
 from engine.operators.differential_evolution import FEWEST_ROWS
 from engine.operators.draws import log_uniform
 from engine.operators.eras import Era, Eras, activity, kind_of, next_kind
-from engine.operators.shade import History, Mean, breed_trials, learn_from_successes, shrink
+from engine.operators.shade import (
+    History,
+    Mean,
+    archive_room,
+    breed_trials,
+    learn_from_successes,
+    shrink,
+)
 from engine.stages.births import ParentColumn
 from engine.stages.decorators import breeding
 
@@ -126,9 +133,8 @@ def portfolio(
     elif kind == Era.SHADE:
         if run.breeding_round == 0 and not run.is_offspring_fixed:
             shrink(run, eras.bred[0], int(horizon))
-        breed_trials(
-            run, parents, children, parent, factor, rate, history, _BEST_SHARE, _ARCHIVE_SIZE
-        )
+        archive_room(run, history, _ARCHIVE_SIZE)
+        breed_trials(run, parents, children, parent, factor, rate, history, _BEST_SHARE)
     else:
         for row in range(parents.support):  # a child inherits this, and so meets its own parent
             parents.columns[row, parent[0]] = row

@@ -70,7 +70,7 @@ def learn_from_successes(
     """
     factors, rates = history.factors, history.rates
     archive, archived = history.archive, history.archived
-    n, room = run.length, _room(run, history, archive_size)
+    n, room = run.length, archive_room(run, history, archive_size)
     f_sum = f_squares = cr_sum = cr_squares = 0.0
     for child in range(children.support):
         row = parent_of(run, children, child, parent, parents.support)
@@ -142,18 +142,18 @@ def shade(
     """
     run.note(Note.STAGE, Stage.BREEDING)
     if run.breeding_round == 0:
+        archive_room(run, history, archive_size)
         if shrinking:
             shrink(run, trials[0], horizon)
         trials[0] += run.offspring_size
-    breed_trials(run, parents, children, parent, factor, rate, history, best_share, archive_size)
+    breed_trials(run, parents, children, parent, factor, rate, history, best_share)
 
 
 @kernel
 def breed_trials(
     run: Run, parents: Population, children: Population, parent: Span, factor: Span, rate: Span,
-    history: History, best_share: float, archive_size: float,
+    history: History, best_share: float,
 ) -> None:  # fmt: skip
-    _room(run, history, archive_size)
     rows, x, n, archive = parents.support, parents.reals, run.length, history.archive
     leaders = run.best_rows(parents, max(2, int(best_share * rows + 0.5)))
     while children.support < run.offspring_size:
@@ -186,7 +186,7 @@ def _draw_from_memory(run: Run, factors: Floats, rates: Floats) -> tuple[float, 
 
 
 @kernel
-def _room(run: Run, history: History, archive_size: float) -> int:
+def archive_room(run: Run, history: History, archive_size: float) -> int:
     """The places in the archive, which follow the population's size. Any surplus is dropped."""
     archive, archived = history.archive, history.archived
     rows = min(run.size, run.population.support)

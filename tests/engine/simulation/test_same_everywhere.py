@@ -1,6 +1,6 @@
 """One seed gives one run on every machine, to the last bit of every gene and statistic.
 
-These digests were the same on Linux, on a processor without FMA or AVX, and on Windows under Wine.
+The digests in `RUNS` were the same on Linux, on a processor without FMA or AVX, and on Windows under Wine.
 """
 
 import hashlib
@@ -40,3 +40,19 @@ def test_a_run_is_the_same_to_the_bit(tables, digest):
     rows = result.final.state.population
     parts = rows.genes, rows.score, *(each.astype(float) for each in result.history.values())
     assert hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:12] == digest
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "problem", "digest"),
+    [
+        ("cma-es", "rosenbrock", "17ce53f6570b"),
+        ("l-shade", "rastrigin", "de48162c21fd"),
+        ("recommended", "rastrigin", "9fbd8ba3fad8"),
+        ("recommended", "shuffled-trap", "2ca19cf08458"),
+        ("recommended", "tsp", "07b809b30021"),
+    ],
+)
+def test_an_algorithm_keeps_its_runs_so_that_saved_ones_replay(algorithm, problem, digest):
+    tables = {"seed": 2, "algorithm": algorithm, "problem": {"name": problem}}
+    rows = engine.run(engine.load({**tables, "stop": {"generations": 150}})).final.state.population
+    assert hashlib.sha256(rows.genes.tobytes()).hexdigest()[:12] == digest
