@@ -1,6 +1,7 @@
 """One seed gives one run on every machine, to the last bit of every gene and statistic.
 
-The digests in `RUNS` were the same on Linux, on a processor without FMA or AVX, and on Windows under Wine.
+The digests in `RUNS` were the same on Linux, on a processor without FMA or AVX, and on Windows
+under Wine.
 """
 
 import hashlib
