@@ -16,7 +16,7 @@ from engine.cli import commands
 from engine.cli.output import say
 from engine.support.errors import OUT_OF_MEMORY, InputError, RunError
 
-_OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_OUTPUT_FAILURES = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def _print_version(wanted: bool) -> None:
@@ -65,12 +65,20 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         _fail(OUT_OF_MEMORY, 1)
     except OSError as error:
-        if error.errno not in _OUTPUT_FAILURES:
+        is_unread = _is_closed_pipe(error)
+        if not is_unread and error.errno not in _OUTPUT_FAILURES:
             raise
         sys.stdout = None  # otherwise Python tries again at exit, and prints a traceback
-        if isinstance(error, BrokenPipeError):
+        if is_unread:
             sys.exit(1)
         _fail(f"the output cannot be written: {error.strerror}.", 1)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to a pipe that nobody reads as an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None and not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
 
 
 def _fail(message: object, status: int) -> NoReturn:

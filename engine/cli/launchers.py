@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import resources
+from engine.support.errors import RunError
 
 MIME_TYPE = "application/x-muga-run"
 _MIME_PACKAGE = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -20,14 +21,17 @@ _MIME_PACKAGE = f"""<?xml version="1.0" encoding="UTF-8"?>
   </mime-type>
 </mime-info>
 """
-MAC_DOCUMENTS = {
+MAC_PROPERTIES = {
+    "LSMinimumSystemVersion": "14.0",
+    "NSHighResolutionCapable": True,
     "CFBundleDocumentTypes": [
         {"CFBundleTypeName": name, "CFBundleTypeExtensions": [suffix], "LSHandlerRank": rank}
         for name, suffix, rank in (("MuGA run", "muga", "Owner"), ("Setup", "toml", "Alternate"))
-    ]
+    ],
 }
 # The paths arrive in the environment, so that PowerShell never reads them as code.
 _MAKE_LINK = (
+    "$ErrorActionPreference = 'Stop'; "
     "$link = (New-Object -ComObject WScript.Shell).CreateShortcut($env:MUGA_LINK); "
     "$link.TargetPath = $env:MUGA_PROGRAM; $link.Arguments = $env:MUGA_ARGUMENTS; "
     "$link.IconLocation = $env:MUGA_ICON; $link.Save()"
@@ -94,33 +98,58 @@ def _install_on_macos() -> Path:
     script = f'#!/bin/sh\nexec {shlex.join(window_command())} "$@"\n'
     _write(bundle / "Contents/MacOS/launch", script.encode()).chmod(0o755)
     _write(bundle / "Contents/Resources/muga.icns", (resources.FOLDER / "muga.icns").read_bytes())
-    facts = {"CFBundleName": "MuGA", "CFBundleExecutable": "launch", "CFBundleIconFile": "muga"}
-    _write(bundle / "Contents/Info.plist", plistlib.dumps({**facts, **MAC_DOCUMENTS}))
+    facts = {
+        **MAC_PROPERTIES,
+        "CFBundleName": "MuGA",
+        "CFBundleExecutable": "launch",
+        "CFBundleIconFile": "muga",
+        "CFBundlePackageType": "APPL",
+        # A script names no processor, so macOS would start it under Rosetta, as an Intel program.
+        "LSArchitecturePriority": ["arm64"],
+    }
+    _write(bundle / "Contents/Info.plist", plistlib.dumps(facts))
     return bundle
 
 
-if sys.platform == "win32":
+def _install_on_windows() -> Path:
+    command, icon = window_command(), str(resources.FOLDER / "muga.ico")
+    opening = f'{subprocess.list2cmdline(command)} "%1"'
+    for kind, title in (("MuGA.Run", "MuGA run"), ("MuGA.Setup", "MuGA setup")):
+        _register(kind, title)
+        _register(rf"{kind}\DefaultIcon", icon)
+        _register(rf"{kind}\shell\open\command", opening)
+    _register(".muga", "MuGA.Run")
+    # Other programs use .toml too, so MuGA is only offered under "Open with".
+    _register(r".toml\OpenWithProgids", "", name="MuGA.Setup")
+    link = Path(os.environ["APPDATA"]) / "Microsoft/Windows/Start Menu/Programs/MuGA.lnk"
+    try:
+        _make_link(link, command, icon)
+    except (OSError, subprocess.SubprocessError):
+        raise RunError(
+            "A double click now opens .muga files, but PowerShell did not add MuGA to the Start "
+            f"menu. To do that yourself, make a shortcut to: {subprocess.list2cmdline(command)}"
+        ) from None
+    return link
 
-    def _install_on_windows() -> Path:
+
+def _register(key: str, value: str, name: str = "") -> None:
+    if sys.platform == "win32":
         import winreg
 
-        program, *arguments = command = window_command()
-        link = Path(os.environ["APPDATA"]) / "Microsoft/Windows/Start Menu/Programs/MuGA.lnk"
-        icon = str(resources.FOLDER / "muga.ico")
-        passed = {
-            "MUGA_LINK": str(link),
-            "MUGA_PROGRAM": program,
-            "MUGA_ARGUMENTS": subprocess.list2cmdline(arguments),
-            "MUGA_ICON": icon,
-        }
-        shell = ["powershell", "-NoProfile", "-Command", _MAKE_LINK]
-        subprocess.run(shell, env=os.environ | passed, check=True)
-        for key, value in (
-            (".muga", "MuGA.Run"),
-            (r"MuGA.Run\DefaultIcon", icon),
-            (r"MuGA.Run\shell\open\command", f'{subprocess.list2cmdline(command)} "%1"'),
-        ):
-            winreg.SetValue(
-                winreg.HKEY_CURRENT_USER, rf"Software\Classes\{key}", winreg.REG_SZ, value
-            )
-        return link
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{key}") as opened:
+            winreg.SetValueEx(opened, name, 0, winreg.REG_SZ, value)
+
+
+def _make_link(link: Path, command: list[str], icon: str) -> None:
+    """The link is made under another name, so that an old one cannot pass for it."""
+    draft = link.with_stem(f"MuGA-{os.getpid()}")
+    passed = {
+        "MUGA_LINK": str(draft),
+        "MUGA_PROGRAM": command[0],
+        "MUGA_ARGUMENTS": subprocess.list2cmdline(command[1:]),
+        "MUGA_ICON": icon,
+    }
+    link.parent.mkdir(parents=True, exist_ok=True)
+    shell = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _MAKE_LINK]
+    subprocess.run(shell, env=os.environ | passed, check=True, capture_output=True, timeout=60)
+    draft.replace(link)

@@ -1,8 +1,10 @@
 """What subcommands print."""
 
 import json
+import re
+import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from engine.support.progress import progress_bar as progress_bar
@@ -15,6 +17,17 @@ def print_json(value: object) -> None:
 def say(text: str) -> None:
     """Tell the user something on standard error, apart from the answer."""
     print(f"muga: {text}", file=sys.stderr)
+
+
+def command_line(words: Iterable[object]) -> str:
+    """A command as it is typed in this system's terminal."""
+    quote = _in_double_quotes if sys.platform == "win32" else shlex.quote
+    return " ".join(quote(str(word)) for word in words)
+
+
+def _in_double_quotes(word: str) -> str:
+    """Windows knows no other quotes, and allows none in a path."""
+    return word if re.fullmatch(r"[\w\\/:.-]+", word) else f'"{word}"'
 
 
 def print_fields(fields: Mapping[str, Any]) -> None:

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMenuBar, QWidget
 from muga_gui.style import theme
 
 MENUS = ("&File", "&Edit", "&Run", "&Plug-ins", "&View", "&Help")
+_MAC_ROLES = {"Quit": QAction.MenuRole.QuitRole, "About MuGA": QAction.MenuRole.AboutRole}
+"""The commands that macOS keeps in the application's own menu."""
 
 
 def _finish_typing() -> None:
@@ -79,6 +81,8 @@ class Commands:
         self, menu_name: str, action: QAction, group: int = 5, on_the_run: bool = False
     ) -> None:
         """Put an action, or a submenu's, at the end of a group."""
+        # On macOS, Qt would guess from the text, and take "Setup panel" for the preferences.
+        action.setMenuRole(_MAC_ROLES.get(action.objectName(), QAction.MenuRole.NoRole))
         menu = self.menus[menu_name]
         menu.menuAction().setVisible(True)
         ends = self._groups.setdefault(menu, {})

@@ -130,7 +130,7 @@ def test_a_run_that_ends_on_its_budget_shows_all_that_it_found(window, settle, s
     save_as(tmp_path / "statistics.csv")
     window.commands["Export statistics as CSV"].trigger()
     settle(window)
-    with open(tmp_path / "statistics.csv", newline="") as stream:
+    with open(tmp_path / "statistics.csv", encoding="utf-8-sig", newline="") as stream:
         rows = list(csv.DictReader(stream))
     assert len(rows) == snapshot.generation + 1
     assert (int(rows[-1]["evaluations"]), float(rows[-1]["best_ever"])) == (budget, best)

@@ -20,7 +20,7 @@ def test_a_branchs_name_stays_text_and_hides_no_other_run(window, settle, tmp_pa
 
     window.session.submit(fork)
     write_statistics(tmp_path / "statistics.csv", settle(window))
-    with open(tmp_path / "statistics.csv", newline="") as stream:
+    with open(tmp_path / "statistics.csv", encoding="utf-8-sig", newline="") as stream:
         assert {row["run"] for row in csv.DictReader(stream)} == {"MGA", written}
 
 

@@ -232,7 +232,7 @@ def test_exports(window, settle, tmp_path, monkeypatch):
     assert "Fitness" in "".join(ET.parse(tmp_path / "plots.svg").getroot().itertext())
     texts = ET.parse(tmp_path / "plots.svg").iterfind(".//{*}text")
     assert all(text.get("font-family").endswith("', sans-serif") for text in texts)
-    with open(tmp_path / "statistics.csv", newline="") as stream:
+    with open(tmp_path / "statistics.csv", encoding="utf-8-sig", newline="") as stream:
         assert [row["run"] for row in csv.DictReader(stream)] == ["MGA"] * 21 + ["SGA"] * 21
     assert engine.load(tmp_path / "statistics.csv.toml") == window.session.setup
 

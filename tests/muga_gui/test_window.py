@@ -323,3 +323,14 @@ def test_the_toolbar_shrinks_with_the_text_after_a_change_of_speed(window, large
     settle(window)
     in_the_event_loop(window.commands["Reset layout"])
     assert shown.minimumWidth() == before
+
+
+def test_macos_moves_only_quit_and_about_to_the_applications_menu(window):
+    window.open_workspace("simulate")
+    entries = [action for menu in window.commands.menus.values() for action in menu.actions()]
+    moved = [
+        action.objectName()
+        for action in entries
+        if not action.isSeparator() and action.menuRole() != action.MenuRole.NoRole
+    ]
+    assert moved == ["Quit", "About MuGA"]

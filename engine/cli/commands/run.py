@@ -1,6 +1,5 @@
 """`muga run`."""
 
-import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -215,6 +214,6 @@ def _save(
         again = ["muga", "run", saved, *(word for p in plugins or () for word in ("--plugin", p))]
         output.say(
             f"saved the run at generation {past.generation:,}. "
-            f"To continue it: {shlex.join(map(str, again))}"
+            f"To continue it: {output.command_line(again)}"
         )
     return [message] if message else []

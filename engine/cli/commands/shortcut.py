@@ -10,4 +10,5 @@ def command() -> None:
     try:
         print(f"Added {launchers.install()}")
     except OSError as error:
-        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
+        cause = ": ".join(filter(None, (error.filename, error.strerror)))
+        raise InputError(f"the shortcut cannot be added: {cause}.") from None

@@ -1,11 +1,14 @@
 import csv
 import json
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import engine
+from engine.cli import output
 from engine.cli.options import parse_settings
 
 SUMMARY = """seed generations evaluations best_fitness best_genotype final_best_fitness optima_found
@@ -23,7 +26,7 @@ def test_it_prints_the_summary_that_python_gives(muga, tmp_path):
     assert status == 0
     assert set(SUMMARY.split()) <= set(json.loads(out))
     assert json.loads(out) | {"seconds": 0} == result.summary | {"seconds": 0}
-    with open(tmp_path / "h.csv", newline="") as stream:
+    with open(tmp_path / "h.csv", encoding="utf-8-sig", newline="") as stream:
         assert [float(row["mean"]) for row in csv.DictReader(stream)] == list(
             result.history["mean"]
         )
@@ -62,6 +65,25 @@ def test_list_names_components_with_their_parameters(muga):
     assert [parameter["name"] for parameter in n_point["parameters"]][:2] == ["cuts", "probability"]
     assert "mga-royal-road" in [preset["name"] for preset in listed["presets"]]
     assert "bit-flip (bits)" in muga("list")[1]
+
+
+@pytest.mark.parametrize("arguments", [["--version"], ["list", "--json"]])
+def test_a_pipe_that_nobody_reads_ends_it_quietly(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as closed:
+        command = [sys.executable, "-m", "engine.cli", *arguments]
+        ended = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    ("system", "typed"),
+    [("linux", r"run 'C:\R&D\a.muga' 'b c'"), ("win32", r'run "C:\R&D\a.muga" "b c"')],
+)
+def test_a_suggested_command_is_quoted_for_this_systems_terminal(monkeypatch, system, typed):
+    monkeypatch.setattr(output, "sys", SimpleNamespace(platform=system))
+    assert output.command_line(["run", r"C:\R&D\a.muga", "b c"]) == typed
 
 
 def test_help_imports_nothing_heavy():

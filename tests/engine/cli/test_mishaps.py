@@ -79,11 +79,8 @@ def test_a_kill_during_a_save_leaves_the_old_run(saved):
     assert saved.read_bytes() == before
 
 
-def test_output_that_is_closed_or_full_gives_no_traceback():
-    reader, writer = os.pipe()
-    os.close(reader)
-    with open(writer) as closed, open("/dev/full", "w") as full:
-        assert outcome("--version", stdout=closed) == (1, "")
+def test_output_that_is_full_gives_no_traceback():
+    with open("/dev/full", "w") as full:
         message = "muga: the output cannot be written: No space left on device.\n"
         assert outcome("--version", stdout=full) == (1, message)
 

@@ -2,6 +2,7 @@ import csv
 import json
 import shlex
 import signal
+import sys
 
 import pytest
 
@@ -16,7 +17,7 @@ def until(generation):
 
 
 def generations_in(path):
-    with open(path, newline="") as stream:
+    with open(path, encoding="utf-8-sig", newline="") as stream:
         return [int(row["generation"]) for row in csv.DictReader(stream)]
 
 
@@ -67,7 +68,8 @@ def test_an_interrupted_run_is_saved_and_continues(muga, tmp_path, monkeypatch, 
     assert (status, reached["stop_reason"]) == (130, "interrupted")
     assert generations_in(table) == list(range(reached["generations"] + 1))
     assert len(recovery.kept("interrupted")) == (not named)
-    _, *command = shlex.split(error.partition("To continue it:")[2])
+    words = shlex.split(error.partition("To continue it:")[2], posix=sys.platform != "win32")
+    command = [word.strip('"') for word in words[1:]]
     expected = muga("run", "mga-knapsack", *until(80), "--json")[1]
     assert summary_of(muga(*command, "--json")[1]) == summary_of(expected)
 

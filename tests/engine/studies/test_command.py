@@ -20,7 +20,7 @@ def study_file(small, tmp_path):
 def test_the_multiset_paper_has_its_labels_and_figures(muga, tmp_path):
     status, out, _ = muga("study", "multiset-paper", "--set", "runs=2", "--out", tmp_path, "--json")
     assert (status, json.loads(out)["total_runs"]) == (0, 20)
-    with open(tmp_path / "runs.csv", newline="") as stream:
+    with open(tmp_path / "runs.csv", encoding="utf-8-sig", newline="") as stream:
         main = [row for row in csv.DictReader(stream) if row["algorithm"] in ("sga", "mga")]
     assert [row["problem"] for row in main] == ["royal-road"] * 4 + ["knapsack"] * 4 + ["mz1"] * 4
     assert {row["generations"] for row in main} == {"2500"}
@@ -52,7 +52,7 @@ def test_the_tie_rule_decides_royal_road(muga):
 
 def test_extinctions_strike_multisets(muga, tmp_path):
     assert muga("study", "multiset-extinction", "--set", "runs=1", "--out", tmp_path)[0] == 0
-    with open(tmp_path / "runs.csv", newline="") as stream:
+    with open(tmp_path / "runs.csv", encoding="utf-8-sig", newline="") as stream:
         struck = {row["algorithm"] for row in csv.DictReader(stream) if row["extinctions"] != "0"}
     assert "me-mga" in struck
     assert not struck & {"sga", "mga"}
