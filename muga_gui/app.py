@@ -66,7 +66,8 @@ def open_window(
 ) -> "Window":
     # A thread that waits for the GIL starts its wait again whenever another drops and retakes it,
     # as numpy does in every call. Only a very short interval lets the window and worker in.
-    sys.setswitchinterval(0.00001)
+    # Windows counts that wait in whole milliseconds, and would poll without rest for less.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00001)
     opener = application()
     gc.disable()  # The window's `Collector` takes over below.
     window = new_window(settings)
@@ -126,6 +127,9 @@ def main(begin: Begin = None) -> None:
         dialog.finished.connect(running.quit)
         running.exec()
         sys.exit(1)
+    from muga_gui.shell.compiling import BackgroundCompiler
+
+    BackgroundCompiler(window)
     crashes.watch(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     sys.exit(running.exec())

@@ -29,6 +29,9 @@ _FROM_IMPORT = re.compile(r"from +(engine[\w.]*|\.[\w.]*) +import *(\((?:#.*|[^)
 _FULL_NAME = re.compile(r"engine(?:\.\w+)+")
 _DIGEST_BYTES = 32
 
+SHIPPED_VARIABLE = "MUGA_SHIPPED_KERNELS"
+"""A bundle sets it to the read-only folder of its own kernels. Worker processes inherit it."""
+
 
 def folder() -> Path:
     return Path(os.environ.get("MUGA_CACHE") or user_cache_path("muga-gui", False)) / "kernels"
@@ -68,13 +71,9 @@ def _is_package(module: str) -> bool:
 def _compiler_versions() -> tuple[str, ...]:
     """numba's version is read from its file, as importing numba takes longer than most runs."""
     spec = find_spec("numba")
-    try:
-        numba = Path(str(spec and spec.origin)).with_name("_version.py").read_text("utf-8")
-    except OSError:  # a bundled app has the package's metadata instead
-        from importlib.metadata import version
-
-        numba = version("numba")
-    return sys.version, llvmlite.__version__, numba
+    numba = Path(str(spec and spec.origin)).with_name("_version.py").read_text("utf-8")
+    # The rest of `sys.version` may differ between a bundle and the Python that built it.
+    return sys.version.split()[0], llvmlite.__version__, numba
 
 
 def key(modules: Iterable[str], details: object) -> str:
@@ -93,8 +92,17 @@ def key(modules: Iterable[str], details: object) -> str:
 
 def load(name: str) -> Any:
     """What was stored under `name`, or None if it is missing or damaged."""
+    return _read(folder() / name)
+
+
+def load_shipped(name: str) -> Any:
+    shipped = os.environ.get(SHIPPED_VARIABLE)
+    return _read(Path(shipped, name)) if shipped else None
+
+
+def _read(path: Path) -> Any:
     with suppress(OSError):
-        content = (folder() / name).read_bytes()
+        content = path.read_bytes()
         digest, payload = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
         if hashlib.sha256(payload).digest() == digest:
             return pickle.loads(payload)

@@ -1,9 +1,11 @@
 """Finds the machine code of entry points and hooks, and loads it into this process.
 
 Importing numba takes longer than most runs, so code that is in the cache is loaded without it.
+A bundle ships kernels for a baseline processor, which serve until the cache has them for this one.
 """
 
 import ctypes
+import hashlib
 import os
 import re
 import sys
@@ -13,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import machinery, util
 from types import ModuleType
+from typing import Any
 
-import llvmlite
 from llvmlite import binding
 
 from engine.compiler import kernel_cache
@@ -28,7 +30,12 @@ from engine.compiler.kernels import (
 from engine.compiler.structs import Form, Kind, flattened
 
 _HELPER = re.compile(rb"\0_*(numba_|Py)")  # a symbol that only numba can bind
+# Older processors have no instruction for some of these. Their results are exact in any library.
+_EXACT_MATHS = ("ceil", "floor", "fmod", "nearbyint", "rint", "round", "sqrt", "trunc")
 _lock = threading.RLock()
+
+LINKED: set[str] = set()
+"""The names of the engine's kernels that this process has loaded."""
 
 
 def entry_address(function: Function, parameters: Sequence[Kind], result: Kind) -> int:
@@ -47,17 +54,25 @@ def _address(form: Form, compile_as: Callable[[str], tuple[str, bytes]]) -> int:
     cacheable = all(module.startswith("engine.") for module in modules)
     with _lock:
         _bind_runtime()
-        key = kernel_cache.key(["engine.compiler.codegen", *modules], (_described(form), _target()))
-        name = f"kernel_{key}"
-        stored = kernel_cache.load(name) if cacheable else None
+        details = _described(form), CHECKING_BOUNDS
+        name = f"kernel_{kernel_cache.key(['engine.compiler.codegen', *modules], details)}"
+        stored = None
+        if cacheable:
+            stored = kernel_cache.load(for_this_processor(name)) or kernel_cache.load_shipped(name)
+            LINKED.add(name)
         if not stored:
             # On the main thread, Ctrl-C would land in a callback of LLVM's, which swallows it.
             with ThreadPoolExecutor(1, "compiler") as aside:
                 stored = aside.submit(compile_as, name).result()
             COMPILED.append(name)
             if cacheable:
-                kernel_cache.store(name, stored)
+                kernel_cache.store(for_this_processor(name), stored)
         return _link(*stored)
+
+
+def for_this_processor(name: str) -> str:
+    """The name in the user's cache, which several computers may share."""
+    return f"{name}_{_target()}"
 
 
 def _described(form: Form) -> object:
@@ -68,8 +83,7 @@ def _described(form: Form) -> object:
 
 
 def _link(symbol: str, code: bytes) -> int:
-    # On Windows, numba also picks the C library that has `floor` and its like.
-    if _HELPER.search(code) or sys.platform == "win32":
+    if _HELPER.search(code):
         _compiler().bind_helpers()
     process = _process()
     process.add_object_file(binding.ObjectFileRef.from_data(code))
@@ -80,7 +94,12 @@ def _link(symbol: str, code: bytes) -> int:
 @cache
 def _bind_runtime() -> None:
     """Make known our own failure report, and numba's allocator, which loads without the rest."""
-    binding.add_symbol(FAILURE_SYMBOL, ctypes.cast(report_failure, ctypes.c_void_p).value)
+    functions: dict[str, Any] = {FAILURE_SYMBOL: report_failure}
+    if sys.platform == "win32":  # several C libraries are loaded there, and this one is Python's
+        library = ctypes.CDLL("ucrtbase")
+        functions |= {symbol: library[symbol] for symbol in _EXACT_MATHS}
+    for symbol, function in functions.items():
+        binding.add_symbol(symbol, ctypes.cast(function, ctypes.c_void_p).value)
     name, package = "numba.core.runtime._nrt_python", util.find_spec("numba")
     if name not in sys.modules:
         assert package and package.submodule_search_locations
@@ -99,11 +118,12 @@ def _compiler() -> ModuleType:
 
 
 @cache
-def _target() -> tuple[object, ...]:
-    """What machine code depends on besides its source. llvmlite's version fixes numba's."""
+def _target() -> str:
+    """A digest of the system and the processor that numba compiles for."""
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     chosen = [os.environ.get(f"NUMBA_CPU_{setting}") for setting in ("NAME", "FEATURES")]
-    return llvmlite.__version__, binding.get_process_triple(), processor, chosen, CHECKING_BOUNDS
+    described = repr((binding.get_process_triple(), processor, chosen))
+    return hashlib.sha256(described.encode()).hexdigest()[:12]
 
 
 @cache

@@ -113,7 +113,7 @@ def test_the_key_follows_the_versions_of_the_compiler(monkeypatch):
     import numba
 
     before, versions = kernel_cache.key([], ()), kernel_cache._compiler_versions()
-    for version in (sys.version, numba.__version__, llvmlite.__version__):
+    for version in (sys.version.split()[0], numba.__version__, llvmlite.__version__):
         assert version in "".join(versions)
     monkeypatch.setattr(kernel_cache, "_compiler_versions", lambda: (*versions, "newer"))
     assert kernel_cache.key([], ()) != before

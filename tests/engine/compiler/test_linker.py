@@ -1,4 +1,6 @@
+import hashlib
 import os
+import pickle
 import subprocess
 import sys
 
@@ -24,7 +26,6 @@ print(compiled(Rng.word)(Rng(1)), "numba" in sys.modules)
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="There numba binds the maths library.")
 def test_cached_code_runs_without_numba(tmp_path):
     environment = {**os.environ, "MUGA_CACHE": str(tmp_path)}
     first, second = (
@@ -33,6 +34,24 @@ def test_cached_code_runs_without_numba(tmp_path):
     )
     assert first == [second[0], "True"]
     assert second[1] == "False"
+
+
+def test_a_shipped_kernel_serves_until_there_is_one_for_this_processor(tmp_path):
+    def draw(cache, **variables):
+        environment = {**os.environ, "MUGA_CACHE": str(tmp_path / cache), **variables}
+        said = subprocess.check_output([sys.executable, "-c", DRAW], env=environment, text=True)
+        return said.split()
+
+    word, _ = draw("build", NUMBA_CPU_NAME="generic")
+    (built,) = (tmp_path / "build/kernels").iterdir()
+    shipped = built.rename(tmp_path / built.name.rpartition("_")[0])
+    assert draw("user", MUGA_SHIPPED_KERNELS=str(tmp_path)) == [word, "False"]
+    assert not (tmp_path / "user").exists()
+    assert draw("user") == [word, "True"]
+    # If this file were still read, its empty code would fail to load.
+    wrong = pickle.dumps(("missing", b""))
+    shipped.write_bytes(hashlib.sha256(wrong).digest() + wrong)
+    assert draw("user", MUGA_SHIPPED_KERNELS=str(tmp_path)) == [word, "False"]
 
 
 def test_an_index_out_of_bounds_is_reported(monkeypatch):
