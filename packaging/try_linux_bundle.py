@@ -2,10 +2,10 @@
 
     xvfb-run -a -s "-screen 0 1366x768x24" python packaging/try_linux_bundle.py
 
-It needs xdotool and ImageMagick, and leaves its screenshot in dist/.
+Then it does all that try_bundle.py does. It needs xdotool and ImageMagick, and leaves its
+screenshot in dist/.
 """
 
-import json
 import os
 import pwd
 import shutil
@@ -15,31 +15,10 @@ import tempfile
 import time
 from pathlib import Path
 
-DIST = Path(__file__).parents[1] / "dist"
+from try_bundle import DIST, output, try_all
+
 RUN_BUTTON = "585", "44"
 STATUS_LINE = "-gravity", "SouthWest", "-crop", "700x22+0+2"
-PLUGIN = """
-import engine
-
-@engine.problem(engine.Bits(20), goal="max", optimum=20)
-def ones_in_front(genes):
-    return genes.cumprod().sum()
-
-@engine.problem(engine.Bits(20), goal="max", optimum=20, compiled=True)
-def compiled_ones(genes):
-    return genes.sum()
-"""
-STUDY = """
-runs = 4
-[problems.front]
-name = "ones-in-front"
-[algorithms.default]
-stop.generations = 50
-"""
-
-
-def output(*command, **options):
-    return subprocess.run(command, stdout=subprocess.PIPE, check=True, **options).stdout
 
 
 def wait_for(condition, seconds):
@@ -81,25 +60,9 @@ def launch(program, user):
     return shown, evolving
 
 
-def try_command_line(program, user):
-    folder = user["cwd"]
-    (folder / "mine.py").write_text(PLUGIN)
-    (folder / "study.toml").write_text(STUDY)
-    for problem in ("ones-in-front", "compiled-ones"):
-        settings = "--plugin", "mine.py", "--set", f"problem.name={problem}"
-        summary = json.loads(output(program, "run", "mga-mz1", *settings, "--json", **user))
-        assert summary["best_fitness"] == 20, summary
-    for study, *settings in (
-        ("study.toml", "--plugin", "mine.py"),
-        ("tie-rule", "--set", "runs=3"),
-    ):
-        out = folder / f"{study}-results"
-        output(program, "study", study, *settings, "--jobs", "2", "--out", out, **user)
-        assert (out / "report.html").stat().st_size > 1000
-    print("Plug-ins and studies work.")
-
-
 def main():
+    megabytes = int(output("du", "-sb", DIST / "MuGA").split()[0]) / 1e6
+    print(f"The bundle has {megabytes:.0f} MB.")
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
@@ -119,12 +82,10 @@ def main():
                 *launch(bundle / "muga-gui", user)
             )
         )
-        kernels = sorted((home / ".cache/muga-gui/kernels").iterdir())
         bundle = bundle.rename(root / "outra pasta")
         second = launch(bundle / "muga-gui", {**user, "cwd": root})
         print("Second launch, moved: window in {:.2f} s, evolving in {:.2f} s".format(*second))
-        assert kernels == sorted((home / ".cache/muga-gui/kernels").iterdir()), "It compiled again."
-        try_command_line(bundle / "muga", user)
+        try_all(bundle, user)
         output("chmod", "-R", "u+w", bundle)
 
 
