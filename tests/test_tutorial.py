@@ -1,6 +1,7 @@
 """Follows docs/tutorial.md: saves each listing, runs each command, and expects what it shows."""
 
 import doctest
+import os
 import re
 import runpy
 import shlex
@@ -31,7 +32,7 @@ def test_the_tutorial_does_what_it_says(tmp_path, monkeypatch, muga, capsys):
                 output = capsys.readouterr().out
             else:
                 status, *streams = muga(*arguments)
-                output = "".join(streams)
+                output = "".join(streams).replace(os.sep, "/")
                 assert status == expected.startswith("muga:"), output
             assert doctest.OutputChecker().check_output(
                 f"{expected}...", output + "\n.", LOOSELY

@@ -157,7 +157,7 @@ def test_a_file_never_runs_its_plugin_and_tells_of_changed_code(plugin, muga, tm
     further = "--set", "stop.generations=13"
     status, _, errors = muga("run", saved, *further)
     assert status == 2 and f"--plugin {path}" in errors and "changed" not in errors
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
     with pytest.raises(PluginNeeded) as caught:
         engine.run(engine.load(saved, {"stop.generations": 13}))
     assert caught.value.file == saved and not caught.value.needs[0].has_changed

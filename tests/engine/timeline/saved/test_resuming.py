@@ -43,7 +43,7 @@ def test_resuming_in_a_new_process_equals_an_uninterrupted_run_for_every_operato
 
 def test_a_saved_run_needs_no_problem_file(tmp_path):
     items = tmp_path / "items.csv"
-    items.write_text("value,weight\n5,4\n6,5\n3,2\n9,7\n")
+    items.write_bytes(b"value,weight\n5,4\n6,5\n3,2\n9,7\n")
     problem = {"name": "knapsack", "file": str(items), "capacity": 9}
     document = {"seed": 1, "problem": problem, "stop": {"generations": 3}}
     engine.run(engine.load(document)).save(tmp_path / "run.muga")
