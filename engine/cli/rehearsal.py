@@ -17,6 +17,7 @@ from engine.playback.tracing import next_generation
 from engine.setups.presets import FIRST_PRESET, described_presets
 from engine.setups.variants import counterpart
 from engine.support.errors import InputError
+from engine.teaching.exercises.checking import check_exercise
 from engine.teaching.lessons.lesson import read_lesson
 from engine.teaching.lessons.playing import open_page
 from engine.teaching.sandbox.state import SandboxState
@@ -34,6 +35,8 @@ def rehearsals() -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"lesson {name}", partial(_play_lesson, name)
     for name in presets:
         yield f"the steps of {name}", partial(_explore, name)
+    for name in resources.catalogue("exercises"):
+        yield f"exercise {name}", partial(check_exercise, name, students=1)
     for problem in all_components("problem"):
         yield problem.name, partial(_solve, problem.name)
 
