@@ -1,15 +1,13 @@
 """Runs a little of everything that MuGA ships, so that the kernels that it needs get compiled."""
 
-import io
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import engine
 import resources
-from engine.cli.commands import check
 from engine.compiler import kernel_cache
 from engine.compiler.kernels import CHECKING_BOUNDS
 from engine.core.registry import all_components
@@ -19,7 +17,7 @@ from engine.setups.variants import counterpart
 from engine.support.errors import InputError
 from engine.teaching.exercises.checking import check_exercise
 from engine.teaching.lessons.lesson import read_lesson
-from engine.teaching.lessons.playing import open_page
+from engine.teaching.lessons.playing import play
 from engine.teaching.sandbox.state import SandboxState
 from engine.timeline.loading import load
 from engine.timeline.timeline import Timeline
@@ -72,10 +70,9 @@ def _use_sandbox() -> None:
 
 
 def _play_lesson(name: str) -> None:
-    with redirect_stdout(io.StringIO()):
-        check.command(resources.FOLDER / "lessons" / f"{name}.toml")
     for page in read_lesson(name).pages:
-        _explore(open_page(page).setup)
+        opening, _ = play(page)
+        _explore(opening.start.setup)
 
 
 def _solve(problem: str) -> None:
