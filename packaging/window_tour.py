@@ -6,6 +6,7 @@ try_bundle.py gives it to `muga-gui --plugin`. It writes report.json, and closes
 import json
 import math
 import os
+import sys
 import time
 import traceback
 from pathlib import Path
@@ -33,6 +34,7 @@ def tour(window):
     """Each `yield` gives a condition to wait for."""
     session = window.session
     session.failed.connect(lambda error: report["errors"].append(repr(error)))
+    sys.excepthook = lambda *error: report["errors"].extend(traceback.format_exception(*error))
     session.guards.clear()
     yield lambda: session.idle and session.frame
     only = os.environ.get("TOUR_PRESET")
