@@ -252,7 +252,8 @@ class PopulationTable(CompactTable):
             areas[TableColumn.FITNESS].adjust(0, 0, -_GAP, 0)
         with QPainter(self.viewport()) as painter:
             painter.setFont(self._font)
-            self._paint_grounds(painter, rows, shown.tolist(), first, areas[TableColumn.COPIES])
+            copies = areas.get(TableColumn.COPIES, QRectF(0, top, 0, height))
+            self._paint_grounds(painter, rows, shown.tolist(), first, copies)
             genotypes = areas.pop(TableColumn.GENOTYPE)
             painter_for(rows.problem.encoding).paint(painter, genotypes, rows.genes[shown], height)
             for column, area in areas.items():
@@ -273,7 +274,7 @@ class PopulationTable(CompactTable):
                 painter.fillRect(band, QColor(colours.selection))
             elif rows.optimal[row]:
                 painter.fillRect(band, optimal)
-            length = max(2.0, scale * rows.copies[row])
+            length = max(2.0, scale * rows.copies[row]) if copies.width() else 0.0
             painter.fillRect(QRectF(copies.left(), band.top() + 3, length, height - 6), bar)
 
     def _paint_texts(
