@@ -54,7 +54,7 @@ class SolutionExports(Feature):
             tip="Save the objectives and the genes of each solution on the Pareto front, as CSV",
         )  # fmt: skip
         self._optima = add(
-            "Export the optima…", "Ctrl+Alt+Q", self._export_optima,
+            "Export the optima…", "Ctrl+Alt+H", self._export_optima,
             tip="Save the distinct optima that the run has met, and how often it met each, as CSV",
         )  # fmt: skip
         self._enable(None)

@@ -64,7 +64,7 @@ def test_each_plugin_option_is_passed_on(monkeypatch):
     monkeypatch.setattr(app, "open_window", lambda _, *given: sys.exit(given))
     with pytest.raises(SystemExit) as ended:
         app.main()
-    source, plugins = ended.value.code
+    source, plugins, _ = ended.value.code
     assert (source, [path.name for path in plugins]) == ("a.toml", ["b.py", "c.py"])
 
 

@@ -80,7 +80,8 @@ def test_random_search_and_local_search_are_the_causes_of_their_genes(tables, ex
 
 
 def test_the_new_edges_of_two_opt_are_counted_and_are_not_called_repair():
-    timeline = timeline_at(0, {"name": "tsp", "cities": 40}, local_search={"name": "two-opt"})
+    stages = {"crossover": {"name": "order"}, "local_search": {"name": "two-opt"}}
+    timeline = timeline_at(0, {"name": "tsp", "cities": 40}, **stages)
 
     def edges(tour):
         return {frozenset(pair) for pair in zip(tour, np.roll(tour, 1), strict=True)}

@@ -9,7 +9,7 @@ from engine.operators.extinction import lost_patience
 
 def first_strike(scores, optimal=math.inf):
     """The generation of the first extinction, where the best follows `scores` and then stays."""
-    run = SimpleNamespace(extinct_at=1000, noisy=False, trace=NO_TRACE)
+    run = SimpleNamespace(extinct_at=1000, noisy=False, all_optima=False, trace=NO_TRACE)
     run.is_optimal = lambda score: score >= optimal
     state = [0.0], [0.0]
     for age in range(1, 200):

@@ -135,7 +135,7 @@ def test_a_recording_is_bounded_and_later_steps_are_fetched_again(monkeypatch):
 
 
 def test_one_last_step_stands_for_those_past_the_limit():
-    [playback] = playbacks(small({"name": "tsp", "cities": 40}), 1)
+    [playback] = playbacks(small({"name": "tsp", "cities": 40}, crossover={"name": "order"}), 1)
     event = max(of_kind(playback, "improvement"), key=lambda event: len(playback.steps(event)))
     steps = playback.inner_steps.of(event, 2)
     assert [step.title for step in steps[2:]] == ["The other steps"]

@@ -22,7 +22,10 @@ RUNS = [
     ({"problem.name": "griewank"}, "856482bff113"),
     ({"problem.name": "schwefel"}, "e3f43355dc4a"),
     ({"problem.name": "vincent"}, "a8e6ad902aea"),
-    ({"problem.name": "mz1"}, "1aae14aad8a0"),
+    (
+        {"problem.name": "mz1", "breeding.name": "mating", "extinction.generations": 50},
+        "1aae14aad8a0",
+    ),
     ({"problem.name": "ackley", "crossover.name": "simulated-binary"}, "bcddd448913b"),
     ({"problem.name": "ackley", "mutation.name": "gaussian"}, "3037a96aadea"),
     ({"problem.name": "ackley", "mutation.name": "polynomial"}, "75ef25bc5110"),

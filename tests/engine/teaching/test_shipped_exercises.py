@@ -86,7 +86,8 @@ def test_there_is_an_exercise_for_each_week_and_a_question_of_each_kind():
 
 
 def test_the_manual_lists_every_exercise_and_kind():
-    page = (Path(__file__).parents[3] / "docs/homework.md").read_text("utf-8")
+    manual = Path(__file__).parents[3] / "docs"
+    page = "".join((manual / name).read_text("utf-8") for name in ("homework.md", "course.md"))
     names = [*KINDS, *(each.name for each in shipped_exercises())]
     assert [name for name in names if f"| `{name}` |" not in page] == []
 

@@ -15,7 +15,7 @@ from muga_gui.pictures.tour import TourMap, edge_shares, layout
 from muga_gui.pictures.traps import shares_by_ones
 from muga_gui.style import theme
 from tests.engine.problems.evaluating import holding
-from tests.muga_gui.conftest import scaled
+from tests.muga_gui.conftest import PATIENCE, scaled
 
 AWKWARD = [
     {"name": "sphere", "dimensions": 1},
@@ -71,6 +71,8 @@ def test_every_problem_has_pictures_that_draw_at_any_size(qtbot, problem):
         picture.resize(600, 300)
         blank = picture.grab().toImage()
         picture.show_snapshot(snapshot)
+        if picture.title == "Optima":  # Its list is made on a thread.
+            qtbot.waitUntil(lambda picture=picture: picture.is_ready, timeout=PATIENCE)
         assert picture.grab().toImage() != blank
         picture.resize(30, 70)
         picture.grab()
