@@ -5,6 +5,7 @@ from functools import cache
 
 from engine.core.registry import Component
 from engine.plugins.components import Plugin
+from engine.problems.ioh_suites import SUITES
 from muga_gui.widgets.labels import genes_labels, in_words, name_label
 
 _PLUGINS = "From your plug-ins"
@@ -12,6 +13,8 @@ _PLUGINS = "From your plug-ins"
 
 @cache
 def _built_in_heading(problem: Component) -> str:
+    if problem.name in SUITES:  # They cannot be built without their optional package.
+        return "Benchmark suites, with the ioh extra"
     defaults = {name: parameter.default for name, parameter in problem.parameters.items()}
     built = problem.function(**defaults)
     kind = built.encoding.name

@@ -11,6 +11,7 @@ from engine.bench.roles import BENCH_ROLES
 from engine.bench.subject import calls_other_roles
 from engine.core.problem import Problem
 from engine.core.registry import Component, components
+from engine.problems.ioh_suites import usable_problems
 from engine.setups.objectives import operator_misfit, operators_for
 from engine.setups.setup import Setup
 from engine.support.errors import InputError
@@ -108,7 +109,7 @@ class Arrangement:
 
 def problem_for(component: Component) -> Setup:
     """A setup with a problem that the operator fits. The best-known problems are tried first."""
-    for name in ("onemax", "sphere", "tsp", "mastermind", *components("problem")):
+    for name in ("onemax", "sphere", "tsp", "mastermind", *usable_problems()):
         with suppress(InputError):  # a plug-in's problem may not load with its defaults
             setup = load({"problem": {"name": name}})
             if component.fits(setup.problem.encoding) and not operator_misfit(
