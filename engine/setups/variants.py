@@ -48,6 +48,8 @@ class Variant:
             if table in PLAIN_TABLES:
                 document[table].pop(key, None)
                 document[table] |= {key: own[table][key]} if key in own[table] else {}
+            elif table == "all_optima":  # A document states it only if it is true.
+                document[table] = self.setup.all_optima
             else:  # A component's values make sense only with that component.
                 document[table] = own[table]
         document.pop("plugins", None)

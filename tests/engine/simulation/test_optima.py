@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.setups.variants import Variant
 from engine.simulation.simulation import Simulation
 from engine.support.errors import InputError
 from engine.timeline.timeline import Timeline
@@ -146,3 +147,11 @@ def test_the_command_writes_the_list(muga, tmp_path):
     assert {row["x1"] for row in rows[:2]} == {"0", "1"} and int(rows[0]["times_found"]) > 1
     with pytest.raises(InputError, match="not a list of optima"):
         engine.run(engine.load(source)).optima.save(source)
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_a_search_for_every_optimum_can_be_compared_with_an_ordinary_one(wanted):
+    one = engine.load({"seed": 1, "problem": {"name": "himmelblau"}, "all_optima": wanted})
+    other = one.changed({"all_optima": not wanted})
+    varied = Variant.between(one, other)(one)
+    assert (varied.all_optima, varied["breeding.name"]) == (not wanted, other["breeding.name"])
