@@ -26,7 +26,8 @@ def differing_keys(one: Setup, other: Setup) -> list[str]:
         if table.get("name") != theirs.get("name"):
             keys.append(f"{name}.name")
         elif name != "stop":
-            keys += [f"{name}.{key}" for key in table if table[key] != theirs.get(key)]
+            # Operators of one name may have other keys for another encoding.
+            keys += [f"{name}.{key}" for key in table if table[key] != theirs.get(key, table[key])]
     return keys + ["seed"] * (one.seed != other.seed)
 
 

@@ -6,6 +6,7 @@ import pytest
 import engine
 from engine.setups.documents import dotted
 from engine.setups.objectives import operators_for
+from engine.setups.variants import differing_keys
 from engine.stages.roles import OPERATOR_ROLES
 from tests.setups import SMALL_PROBLEMS
 
@@ -128,3 +129,12 @@ def test_a_runs_best_genotype_can_start_another(problem):
     summary = engine.run(setup).summary
     again = setup.changed({"population.first": [summary["best_genotype"]], "population.size": 1})
     assert engine.Simulation(again).summary["best_fitness"] == summary["best_fitness"]
+
+
+def test_only_keys_that_both_setups_have_can_differ():
+    tables = {"seed": 1, "algorithm": "sga", "mutation": {"name": "gaussian"}}
+    reals, mixed = (
+        engine.load({**tables, "problem": {"name": n}}) for n in ("sphere", "mixed-bowl")
+    )
+    assert "bounds" in reals["mutation"] and "bounds" not in mixed["mutation"]
+    assert all(reals[key] != mixed[key] for key in differing_keys(reals, mixed))
