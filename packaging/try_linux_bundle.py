@@ -17,7 +17,7 @@ from pathlib import Path
 
 from try_bundle import DIST, output, try_all
 
-RUN_BUTTON = "585", "44"
+RUN_BUTTON = "48", "66"
 STATUS_LINE = "-gravity", "SouthWest", "-crop", "700x22+0+2"
 
 
@@ -50,8 +50,8 @@ def launch(program, user):
             window = wait_for(shown_window, 30)
             shown = time.monotonic() - began
             output("xdotool", "mousemove", "--window", window, *RUN_BUTTON, "click", "1")
-            first = wait_for(lambda: status_line(window), 90)
-            wait_for(lambda: status_line(window) != first, 10)
+            seen = set()  # A notice changes the line too, but only a run keeps changing it.
+            wait_for(lambda: seen.add(status_line(window)) or len(seen) > 4, 90)
             evolving = time.monotonic() - began
             time.sleep(4)
             output("import", "-window", "root", DIST / "bundle.png")
