@@ -14,10 +14,8 @@ from engine.support.errors import InputError
 from engine.support.wording import count, listing
 from muga_gui.session.setup_text import changes_in_words, setting_text
 
-# A new problem may refuse these keys. Each maps to the key to clear, so that a default applies.
-_TO_CLEAR = {f"{role}.name": role for role in OPERATOR_ROLES} | {
-    key: key for key in ("stop.target", "population.radius", "algorithm", "all_optima")
-}
+# A new problem may refuse these keys, or any key of a stage. Clearing one lets its default apply.
+_MAY_NOT_FIT = ("stop.target", "population.radius", "algorithm", "all_optima")
 
 
 def needs_restart(changes: Mapping[str, Any]) -> bool:
@@ -113,8 +111,9 @@ def _dropping_misfits(setup: Setup, asked: Mapping[str, Any], cleared: dict[str,
         try:
             return setup.changed({**cleared, **asked})
         except InputError as error:
-            misfit = _TO_CLEAR.get(error.key or "")
-            if misfit is None or misfit in cleared:
+            key = error.key or ""
+            misfit = key if key in _MAY_NOT_FIT else key.partition(".")[0]
+            if misfit not in (*_MAY_NOT_FIT, *OPERATOR_ROLES) or misfit in cleared:
                 raise
             cleared = {**cleared, misfit: None}
 
