@@ -128,6 +128,7 @@ class Run(Struct):
     strike: Hook  # one extinction
     meet_optima: Hook  # records the optima that the population holds
     meet_ties: Hook  # in a search for every optimum, records those of each generation
+    keep_simplest: Hook  # records the best trade of fitness against size, if there is such a thing
     populate: Hook  # newcomers, up to the size
     randomise: Hook  # (population, row)
     move: Hook  # (population, row): a small random step

@@ -34,6 +34,7 @@ def generation(run: Run) -> None:
     if not run.fault:
         call(run.retest, run)
     if not run.fault:
+        call(run.keep_simplest, run)
         call(run.extinguish, run)
 
 

@@ -174,10 +174,11 @@ class Snapshot:
 
     @cached_property
     def simplest(self) -> Ints | None:
-        """The problem's choice among the best ever, the population and the archive, if any."""
+        """The problem's choice among all the rows that the run has kept, if it makes one."""
         if self.problem.objectives or not self.has_solution:
             return None
-        groups = self.findings.champion, self.state.population, self.state.archive
+        state = self.state
+        groups = self.findings.champion, state.optima, state.population, state.archive
         genes = np.concatenate([rows.genes for rows in groups])
         scores = np.concatenate([rows.score for rows in groups])
         return self.problem.simplest(genes, self.problem.fitness_sign * scores)

@@ -9,11 +9,13 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats, IntMatrix, Ints
 from engine.core.canvas import Canvas
 from engine.core.objectives import Objectives
 from engine.core.parameters import Param
 from engine.core.problem import Problem, problem
+from engine.core.run import Run
 from engine.encodings.trees import Tree
 from engine.encodings.trees.encoding import DEPTH, SIZE
 from engine.encodings.trees.nodes import arity, end_of
@@ -33,6 +35,7 @@ from engine.problems.regression.exporting import as_latex, as_python
 from engine.problems.regression.formula import printed, squared_error
 from engine.problems.regression.reading import match_measurements, read_table
 from engine.problems.regression.sampling import sampled
+from engine.problems.regression.simplest import Criterion, keep_simplest, simplest_of
 from engine.problems.regression.simplifying import value_of
 from engine.problems.regression.table import Table
 from engine.problems.solutions import SolutionRows, Tabulated
@@ -43,7 +46,6 @@ from engine.support.wording import listing
 
 CONSTANTS = (-3.0, 3.0)
 _TARGET_SIZES = 1e-120, 1e120  # Beyond these, the squares of errors are out of a float's range.
-_TINY = 1e-300  # An error of 0 has no logarithm.
 _CASES_WORKED = 4
 _FUNCTIONS_KEY = "problem.functions"
 _SPELLINGS = {"^": "**", "pow": "**", "×": "*", "÷": "/", "−": "-", "ln": "log"}
@@ -75,7 +77,9 @@ class Regression(TreeProblem, Tabulated):
 
     def work_out(self) -> None:
         """The pictures need the evaluator too, and must not wait for it to be compiled."""
-        self.predictions(self.encoding.parse(self.table.names[0]), self.training[:1])
+        words = self.encoding.parse(self.table.names[0])
+        self.predictions(words, self.training[:1])
+        self.simplest(words[np.newaxis], np.ones(1))
 
     def score_reaching(self, fitness: float) -> float:
         """There is no fixed allowance for rounding, since the data may be of any size."""
@@ -112,18 +116,20 @@ class Regression(TreeProblem, Tabulated):
             summary |= self.fit_of(simplest).errors("simplest_")
         return summary
 
-    def simplest(self, genes: IntMatrix, fitness: Floats) -> Ints | None:
-        """The Bayesian information criterion decides, with each node counted as a parameter.
-
-        A formula with about as many constants as there are rows can fit any data. So the penalty
-        is divided by the share of the rows that its constants leave free.
-        """
-        if self.table.is_sampled:
+    @cached_property
+    def _criterion(self) -> Criterion | None:
+        """Data that is sampled from a formula has no noise to fit."""
+        if self.table.is_sampled or self.objectives:
             return None
-        rows, sizes = len(self.training), np.count_nonzero(genes, axis=1)
-        errors = np.fmax(np.where(np.isnan(fitness), np.inf, fitness), self.tolerance or _TINY)
-        free = np.fmax(1 - _constants_in(genes) / rows, 1e-6)
-        return np.array(genes[np.argmin(rows * np.log(errors) + sizes * math.log(rows) / free)])
+        return Criterion(len(self.training), self.tolerance)
+
+    def install(self, run: Run, evaluation: Mapping[str, Any]) -> None:
+        super().install(run, evaluation)
+        if self._criterion:
+            run.keep_simplest = hook_of(keep_simplest, self._criterion)
+
+    def simplest(self, genes: IntMatrix, fitness: Floats) -> Ints | None:
+        return simplest_of(self._criterion, genes, -fitness) if self._criterion else None
 
     def errors_text(self, training: float, held_out: float, *, digits: int = 4) -> str:
         own, other = (
@@ -167,11 +173,6 @@ class Regression(TreeProblem, Tabulated):
             [*map(_cell, table.target[rows].tolist())],
             f"The fitness is {rest}, or infinite if the tree is undefined on any.",
         )
-
-
-def _constants_in(genes: IntMatrix) -> Ints:
-    """How many nodes of each row are constants, which is `is_constant` for whole matrices."""
-    return np.asarray(np.count_nonzero(genes >> 32, axis=1))
 
 
 def _cell(value: float) -> str:

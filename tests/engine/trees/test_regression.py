@@ -200,6 +200,23 @@ def test_the_simplest_formula_for_rounded_data_is_the_law(seed):
     assert summary["training_error"] < summary["simplest_training_error"] < 1e-6
 
 
+@pytest.mark.parametrize("algorithm", ["recommended", "sga"])
+def test_the_simplest_formula_is_not_lost_to_an_extinction_or_a_new_generation(algorithm, tmp_path):
+    text = measured("a * b / (a + b)", 0.02, 40, a=(1, 9), b=(1, 9))[1]
+    problem = {"name": "regression", "file": file_of(text)}
+    document = {"seed": 2, "algorithm": algorithm, "problem": problem}
+    setup = engine.load(document | {"stop": {"generations": 80}})
+    simulation, met, errors = engine.Simulation(setup), [], []
+    while simulation.step(1):
+        snapshot = simulation.snapshot()
+        met.append(snapshot.state.population.genes)
+        errors.append(snapshot.fitness)
+    best_ever = setup.problem.simplest(np.concatenate(met), np.concatenate(errors))
+    engine.run(setup).save(tmp_path / "run.muga")
+    summary = engine.run(engine.load(tmp_path / "run.muga")).summary
+    assert summary["simplest_phenotype"] == setup.problem.full_phenotype(best_ever)
+
+
 def test_a_formula_that_only_interpolates_a_few_noisy_rows_is_not_the_simplest():
     problem = read(measured("2 * x + 1", 0.1, 10, x=(1, 5))[1])
     polynomial = " + ".join(["1.5", *(f"{power}.5 * x**{power}" for power in range(1, 5))])
