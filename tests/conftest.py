@@ -8,6 +8,8 @@ import pytest
 
 os.environ["MUGA_BOUNDS_CHECKS"] = "1"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "WINDIR" in os.environ:  # There the offscreen platform has no fonts unless it is told of some.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 # A shell's background job ignores Ctrl+C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
