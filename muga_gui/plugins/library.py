@@ -34,8 +34,17 @@ class PluginFile:
     components: list[Plugin] = field(default_factory=list)
     """The components that the file defined when it last loaded."""
     error: BaseException | None = None
-    tried: Stamp = None
-    seen: Stamp = None
+    tried: tuple[Stamp, ...] = ()
+    seen: tuple[Stamp, ...] = ()
+
+    @property
+    def helpers(self) -> list[Source]:
+        """The user's own modules that it imports, as they were when it last loaded."""
+        loading = self.components[0].code.file if self.components else None
+        return [each for each in loading.neighbours.values() if each.text] if loading else []
+
+    def stamps(self) -> tuple[Stamp, ...]:
+        return tuple(map(stamp_of, (self.path, *(each.path for each in self.helpers))))
 
 
 class Library(QObject):
@@ -63,7 +72,7 @@ class Library(QObject):
         path = Path(os.path.abspath(path))
         file = self.files.setdefault(path, PluginFile(path))
         file.trusted = True
-        file.tried = file.seen = stamp_of(path)
+        file.tried = file.seen = file.stamps()
         self._remember()
         self._timer.start()
 
@@ -140,9 +149,9 @@ class Library(QObject):
         if not self._window.commands["Reload on save"].isChecked():
             return
         for file in [file for file in self.files.values() if file.trusted]:
-            last, file.seen = file.seen, stamp_of(file.path)
+            last, file.seen = file.seen, file.stamps()
             # A file is run only once it has stopped changing, never half written.
-            if file.seen and file.seen == last != file.tried:
+            if file.seen[0] and file.seen == last != file.tried:
                 file.tried = file.seen
                 if file.error or not _is_loaded_text(file):
                     self.load(file.path)
@@ -155,7 +164,9 @@ class Library(QObject):
 
 def _is_loaded_text(file: PluginFile) -> bool:
     try:
-        return Source.read(file.path) in [plugin.code.source for plugin in file.components]
+        loaded = [plugin.code.source for plugin in file.components]
+        helpers = [Source.read(each.path) for each in file.helpers]
+        return Source.read(file.path) in loaded and helpers == file.helpers
     except InputError:
         return False
 

@@ -127,6 +127,23 @@ def test_a_nan_fitness_is_fixed_without_losing_the_run(window, panel, settle, sa
     assert (frame.run_number, frame.generation) == (failed.run_number, failed.generation + 5)
 
 
+def test_saving_a_module_that_the_plugin_imports_reloads_it(
+    window, panel, settle, save, qtbot, tmp_path
+):
+    helper = tmp_path / "my_prices.py"
+    helper.write_text("PRICE = 1")
+    save(
+        "import engine, my_prices\n"
+        "@engine.problem(engine.Bits(8))\n"
+        "def mine(genes): return my_prices.PRICE"
+    )
+    panel.use()
+    assert settle(window).views[0].snapshot.fitness.max() == 1
+    with qtbot.waitSignal(panel.library.loaded, timeout=60_000):
+        helper.write_text("PRICE = 25")
+    assert settle(window).views[0].snapshot.fitness.max() == 25
+
+
 def test_a_run_that_could_not_start_does_so_after_the_fix(window, panel, settle, save):
     save(FITNESS.replace("> 32", "> 0"))
     panel.use()
