@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
-from engine.core.declarations import Column, Prepared, State, declared, groups_of
+from engine.core.declarations import Column, Prepared, State, declared, fields_of, groups_of
 from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
@@ -53,14 +53,12 @@ class Operator(Component):
 
     It takes any of the operator's own further parameters, by their names.
     """
-    prepared_state: Mapping[str, State] = field(default_factory=dict)
-    """State that it reaches through a `Prepared` struct, in place of a parameter for each part."""
     recording: Function | None = None
     """A kernel like `learning` that records an era's optima, in place of `meet_optima`."""
 
     @property
     def state(self) -> Mapping[str, State]:
-        return {**declared(self.function, State), **self.prepared_state}
+        return declared(self.function, State)
 
     @property
     def columns(self) -> Mapping[str, Column]:
@@ -113,10 +111,10 @@ class Operator(Component):
         return self.staged(self.function, problem.encoding.view, bound)
 
     def _prepared(self, run: Run, problem: Problem) -> dict[str, Any]:
-        made = {
-            name: group(lambda field: run.state_of(self.state_key(field)))
-            for name, group in groups_of(self.function).items()
-        }
+        made = {name: group() for name, group in groups_of(self.function).items()}
+        for group in made.values():
+            names = fields_of(type(group), State)
+            group.bind(run, {name: run.state_of(self.state_key(name)) for name in names})
         return made | {
             name: each.make(problem if each.from_problem else run)
             for name, each in declared(self.function, Prepared).items()

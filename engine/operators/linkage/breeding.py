@@ -5,7 +5,6 @@ from typing import Annotated
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import Ints
 from engine.compiler.words import copy_words
-from engine.core.declarations import Prepared
 from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
@@ -14,7 +13,7 @@ from engine.encodings.bits import Bits
 from engine.operators.breeding import mating
 from engine.operators.linkage.climbing import go_up, set_out, try_changes
 from engine.operators.linkage.probing import is_probing, probe
-from engine.operators.linkage.pyramid import STATE, Pyramid, Task
+from engine.operators.linkage.pyramid import Pyramid, Task
 from engine.stages.births import NO_PARENT, begin_child, finish_child
 from engine.stages.decorators import breeding
 from engine.support.limits import MAX_LINKED_BITS
@@ -22,12 +21,12 @@ from engine.support.limits import MAX_LINKED_BITS
 _SHORT_GENOME = 100
 
 
-@breeding(Bits, mates=True, prepared_state=STATE, max_length=MAX_LINKED_BITS)
+@breeding(Bits, mates=True, max_length=MAX_LINKED_BITS)
 def linkage_learning(
     run: Run,
     parents: Population,
     children: Population,
-    pyramid: Annotated[Pyramid, Prepared(Pyramid)],
+    pyramid: Pyramid,
     wait: Annotated[
         int, Param("Generations without a better fitness before the climbers take part.", 0)
     ] = 30,
@@ -60,8 +59,8 @@ def linkage_learning(
 @kernel
 def _has_stalled(run: Run, pyramid: Pyramid, wait: int) -> bool:
     """On a long genome gains come seldom even while all goes well, so the first wait is longer."""
-    stretch = 1.0 if pyramid.ascents[0] > 0 else max(1.0, run.length / _SHORT_GENOME)
-    return run.generation - run.improved_at > wait * stretch
+    factor = 1.0 if pyramid.ascents[0] > 0 else max(1.0, run.length / _SHORT_GENOME)
+    return run.generation - run.improved_at > wait * factor
 
 
 @kernel

@@ -6,7 +6,7 @@ from engine.compiler.words import copy_words
 from engine.core.details import Detail
 from engine.core.run import Run
 from engine.operators.linkage.gene_sets import add, has, member, remove, size_of
-from engine.operators.linkage.pyramid import ORDER, SIZE, START, Change, Probing, Pyramid, below
+from engine.operators.linkage.pyramid import ORDER, SIZE, START, Change, Probing, Pyramid, as_index
 from engine.stages.improving import note_words
 
 _MOST_WIDENED = 12
@@ -24,9 +24,9 @@ def next_change(run: Run, pyramid: Pyramid, climber: int) -> bool:
         return True
     is_flipping = pyramid.level[0] == 0
     for _ in range(length if size_of(untried) else 0):
-        place = below(pyramid.cursors[climber], length)
+        place = as_index(pyramid.cursors[climber], length)
         pyramid.cursors[climber] = place + 1
-        choice = below(pyramid.order[place], length) if is_flipping else place
+        choice = as_index(pyramid.order[place], length) if is_flipping else place
         if has(untried, choice):
             remove(untried, choice)
             if is_flipping:
@@ -43,9 +43,9 @@ def _take_group(run: Run, pyramid: Pyramid, own: Ints, group: int) -> bool:
     """The change that gives a group a donor's values. False if no donor has other values there."""
     length, mask, tree = run.length, pyramid.mask, pyramid.tree
     mask[:] = 0
-    start = below(tree[START, group], length)
-    for gene in tree[ORDER, start : start + below(tree[SIZE, group], length + 1)]:
-        add(mask, below(gene, length))
+    start = as_index(tree[START, group], length)
+    for gene in tree[ORDER, start : start + as_index(tree[SIZE, group], length + 1)]:
+        add(mask, as_index(gene, length))
     donor = _pick_donor(run, pyramid, own)
     if donor < 0:
         return False
@@ -69,9 +69,9 @@ def _pick_donor(run: Run, pyramid: Pyramid, own: Ints) -> int:
         different = 0
         for word in range(len(own)):
             different |= (own[word] ^ pyramid.donors[donor, word]) & pyramid.mask[word]
-        pyramid.choices[count] = donor
+        pyramid.candidates[count] = donor
         count += different != 0
-    return int(pyramid.choices[run.rng.below(count)]) if count else -1
+    return int(pyramid.candidates[run.rng.below(count)]) if count else -1
 
 
 @kernel

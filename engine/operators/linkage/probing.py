@@ -12,7 +12,7 @@ from engine.core.details import Detail
 from engine.core.run import Run
 from engine.core.trace import Note
 from engine.operators.linkage.gene_sets import add, copy_lowest, fill, has, member, remove, size_of
-from engine.operators.linkage.pyramid import MAX_PROBES, Probing, Pyramid, Task, below
+from engine.operators.linkage.pyramid import MAX_PROBES, Probing, Pyramid, Task, as_index
 from engine.stages.improving import note_words
 
 MAX_LINKS = 16
@@ -60,7 +60,7 @@ def _start_probes(run: Run, pyramid: Pyramid, count: int) -> None:
             add(waiting, gene)
     for each in range(count):
         if pyramid.probed[each] >= 0:
-            remove(waiting, below(pyramid.probed[each], length))
+            remove(waiting, as_index(pyramid.probed[each], length))
     for each in range(count):
         if pyramid.probed[each] < 0 and size_of(waiting) > 0:
             gene = member(waiting, run.rng.below(size_of(waiting)), length)
@@ -79,7 +79,7 @@ def _start_probes(run: Run, pyramid: Pyramid, count: int) -> None:
 @kernel
 def _add_pair(run: Run, pyramid: Pyramid, each: int) -> None:
     """The background with the genes of `halves` flipped, and the same with the probed gene too."""
-    trial, gene = run.nursery, below(pyramid.probed[each], run.length)
+    trial, gene = run.nursery, as_index(pyramid.probed[each], run.length)
     for word in range(len(pyramid.mask)):
         trial.genes[0, word] = pyramid.backgrounds[each, word] ^ pyramid.halves[each, word]
     trial.score[0] = math.nan
@@ -114,7 +114,7 @@ def _narrow(run: Run, pyramid: Pyramid, each: int) -> bool:
 @kernel
 def _conclude(run: Run, pyramid: Pyramid, each: int) -> bool:
     """Link the gene to its last suspect. With none left, it is linked to itself and is done."""
-    gene, links = below(pyramid.probed[each], run.length), pyramid.links
+    gene, links = as_index(pyramid.probed[each], run.length), pyramid.links
     other = (
         member(pyramid.suspects[each], 0, run.length) if size_of(pyramid.suspects[each]) else gene
     )

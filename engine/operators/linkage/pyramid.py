@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import IntEnum
+from typing import Annotated
 
 import numpy as np
 
 from engine.compiler.kernels import kernel
-from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints, Struct
-from engine.core.declarations import State
+from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
+from engine.core.declarations import State, StateGroup, fields_of
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table
@@ -23,7 +24,7 @@ _CHILDREN_PER_CLIMBER = 6
 _REMEMBERED = 256
 
 ORDER, START, SIZE, STRENGTH = range(4)
-"""The rows of a tree. The first lists the genes, so that every group is a stretch of it. The
+"""The rows of a tree. The first lists the genes, so that each group's are side by side. The
 others describe the groups, smallest first, and a size of 0 ends them."""
 
 
@@ -64,7 +65,7 @@ def _words(length: int) -> int:
 
 
 def _numbers(help: str, size: Callable[[int], int]) -> State:
-    """A longer genome is refused, but only after its state has been laid out."""
+    """The size is capped, since state is laid out before too long a genome is refused."""
     return State(help, size=lambda length: size(min(length, MAX_LINKED_BITS)))
 
 
@@ -82,68 +83,68 @@ def _scores(help: str, count: int = 1) -> State:
     return _learnt(State(help, math.nan, count))
 
 
-STATE = {
-    "ascents": State("How many times the climbers have set out."),
-    "level": State("The level of the pyramid that they mix with, or 0 while they flip bits."),
-    "climbing": State("1 from when they set out until they have passed the top level."),
-    "leading": State("1 if the climbers, and not mating, found the best genotype so far."),
-    "record": _scores("The best score when the climbers last stopped."),
-    "climbers": _bit_rows("The climbers' genotypes.", MAX_CLIMBERS),
-    "climber_scores": _scores("Each climber's score.", MAX_CLIMBERS),
-    "gained": State("1 for a climber that has improved on this level.", size=MAX_CLIMBERS),
-    "cursors": State("Where each climber has come to among the groups.", size=MAX_CLIMBERS),
-    "order": _numbers("The order in which they flip the genes.", lambda length: length),
-    "untried": _bit_rows("The groups that each climber has yet to try.", MAX_CLIMBERS),
-    "postponed": _bit_rows("The good changes that each has yet to make.", MAX_CLIMBERS),
-    "donors": _bit_rows("The pyramid's genotypes.", MAX_DONORS),
-    "levels": State("Each donor's level, or 0 for a free place.", size=MAX_DONORS),
-    "tree": _numbers("The genes in order; each group's start, size and strength.", lambda n: 4 * n),
-    "first_tree": _numbers("The latest tree of level 1, for the picture.", lambda n: 4 * n),
-    "probing": _learnt(State("1 when every gene has been probed, and 2 if too many interact.")),
-    "links": _learnt(_bit_rows("The genes that each gene interacts with.")),
-    "probed": _learnt(State("The gene that each probe is testing, or -1.", -1, MAX_PROBES)),
-    "effects": _scores("What that gene's flip did to the score at first.", MAX_PROBES),
-    "backgrounds": _bit_rows("The genotypes in which those genes are flipped.", MAX_PROBES),
-    "suspects": _bit_rows("The genes that each probe has not yet ruled out.", MAX_PROBES),
-    "halves": _bit_rows("The suspects that each probe flips next.", MAX_PROBES),
-    "recent": State("Fingerprints of recent trials.", size=_REMEMBERED),
-    "recent_scores": _scores("The scores of those trials.", _REMEMBERED),
-}
+def _tree(help: str) -> State:
+    return _numbers(help, lambda length: 4 * length)
 
 
-def parts_of(memory: Mapping[str, Floats], prefix: str = "") -> dict[str, Floats]:
-    """The operator's state among all that a checkpoint holds, by its own names."""
-    return {name: memory[f"{prefix}breeding.{NAME}.{name}"] for name in STATE}
+class Pyramid(StateGroup):
+    """The operator's state, and then its working space."""
 
+    ascents: Annotated[Floats, State("How many times the climbers have set out.")]
+    level: Annotated[
+        Floats, State("The level of the pyramid that they mix with, or 0 while they flip bits.")
+    ]
+    climbing: Annotated[
+        Floats, State("1 from when they set out until they have passed the top level.")
+    ]
+    leading: Annotated[
+        Floats, State("1 if the climbers, and not mating, found the best genotype so far.")
+    ]
+    record: Annotated[Floats, _scores("The best score when the climbers last stopped.")]
+    climbers: Annotated[IntMatrix, _bit_rows("The climbers' genotypes.", MAX_CLIMBERS)]
+    climber_scores: Annotated[Floats, _scores("Each climber's score.", MAX_CLIMBERS)]
+    gained: Annotated[
+        Floats, State("1 for a climber that has improved on this level.", size=MAX_CLIMBERS)
+    ]
+    cursors: Annotated[
+        Floats, State("Where each climber has come to among the groups.", size=MAX_CLIMBERS)
+    ]
+    order: Annotated[Floats, _numbers("The order in which they flip the genes.", int)]
+    untried: Annotated[
+        IntMatrix, _bit_rows("The groups that each climber has yet to try.", MAX_CLIMBERS)
+    ]
+    postponed: Annotated[
+        IntMatrix, _bit_rows("The good changes that each has yet to make.", MAX_CLIMBERS)
+    ]
 
-class Pyramid(Struct):
-    """Its first fields are views of the run's state, and `STATE` explains them."""
+    donors: Annotated[IntMatrix, _bit_rows("The pyramid's genotypes.", MAX_DONORS)]
+    levels: Annotated[Floats, State("Each donor's level, or 0 for a free place.", size=MAX_DONORS)]
+    tree: Annotated[
+        FloatMatrix, _tree("The genes in order, and each group's start, size and strength.")
+    ]
+    first_tree: Annotated[FloatMatrix, _tree("The latest tree of level 1, for the picture.")]
 
-    ascents: Floats
-    level: Floats
-    climbing: Floats
-    leading: Floats
-    record: Floats
-    climbers: IntMatrix
-    climber_scores: Floats
-    gained: Floats
-    cursors: Floats
-    order: Floats
-    untried: IntMatrix
-    postponed: IntMatrix
-    donors: IntMatrix
-    levels: Floats
-    tree: FloatMatrix
-    first_tree: FloatMatrix
-    probing: Floats
-    links: IntMatrix  # a gene's own bit is set once it has been probed
-    probed: Floats
-    effects: Floats
-    backgrounds: IntMatrix
-    suspects: IntMatrix
-    halves: IntMatrix
-    recent: Floats
-    recent_scores: Floats
+    probing: Annotated[
+        Floats, _learnt(State("1 when every gene has been probed, and 2 if too many interact."))
+    ]
+    # A gene's own bit is set once it has been probed.
+    links: Annotated[IntMatrix, _learnt(_bit_rows("The genes that each gene interacts with."))]
+    probed: Annotated[
+        Floats, _learnt(State("The gene that each probe is testing, or -1.", -1, MAX_PROBES))
+    ]
+    effects: Annotated[
+        Floats, _scores("What that gene's flip did to the score at first.", MAX_PROBES)
+    ]
+    backgrounds: Annotated[
+        IntMatrix, _bit_rows("The genotypes in which those genes are flipped.", MAX_PROBES)
+    ]
+    suspects: Annotated[
+        IntMatrix, _bit_rows("The genes that each probe has not yet ruled out.", MAX_PROBES)
+    ]
+    halves: Annotated[IntMatrix, _bit_rows("The suspects that each probe flips next.", MAX_PROBES)]
+
+    recent: Annotated[Floats, State("Fingerprints of recent trials.", size=_REMEMBERED)]
+    recent_scores: Annotated[Floats, _scores("The scores of those trials.", _REMEMBERED)]
 
     count: int  # of climbers; with none, every child comes from mating
     trials: Population  # the genotypes of one batch
@@ -151,17 +152,16 @@ class Pyramid(Struct):
     owners: Ints  # each trial's climber
     members: Ints  # the donors of the present level
     member_count: int
-    choices: Ints
-    mask: Ints
+    candidates: Ints  # those that could give a climber other values
+    mask: Ints  # the genes that a change flips
     columns: IntMatrix  # for each gene, a bit for each donor
     similarity: FloatMatrix
 
-    def __init__(self, run: Run) -> None:
-        super().__init__()
+    def bind(self, run: Run, parts: Mapping[str, Floats]) -> None:
         if run.noisy or run.offspring_size < 2:
             return
         length, words = run.length, _words(run.length)
-        for name, part in parts_of(run.layout_of_state.views(run.state)).items():
+        for name, part in parts.items():
             if self.layout[name][1].name == "int64":
                 setattr(self, name, part.view(np.int64).reshape(-1, words))
             else:
@@ -172,7 +172,7 @@ class Pyramid(Struct):
         self.trials = Population(room, words, True, Table.UNTRACED, NO_TRACE, columns)
         self.trials.penalty = run.population.penalty
         self.places, self.owners = np.zeros((2, room), np.int64)
-        self.members, self.choices = np.zeros((2, MAX_DONORS), np.int64)
+        self.members, self.candidates = np.zeros((2, MAX_DONORS), np.int64)
         self.mask = np.zeros(words, np.int64)
         self.columns = np.zeros((length, _words(MAX_DONORS)), np.int64)
         self.similarity = np.empty((length, length))
@@ -187,7 +187,12 @@ class Pyramid(Struct):
         self.member_count = count
 
 
+def parts_of(memory: Mapping[str, Floats], prefix: str = "") -> dict[str, Floats]:
+    """The operator's state among all that a checkpoint holds, by its own names."""
+    return {name: memory[f"{prefix}breeding.{NAME}.{name}"] for name in fields_of(Pyramid, State)}
+
+
 @kernel
-def below(value: float, limit: int) -> int:
+def as_index(value: float, limit: int) -> int:
     """A number of the state as an index. A damaged file must not lead outside an array."""
     return int(value) if 0 <= value < limit else 0
