@@ -1,17 +1,15 @@
 """A trigger for the search for every optimum, which spends little on hills that are known."""
 
-import math
 from typing import Annotated
 
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats
-from engine.core.declarations import State, StateGroup
+from engine.core.declarations import State
 from engine.core.details import Detail
-from engine.core.parameters import Param
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.encodings.reals import Reals
-from engine.operators.convergence import convergence
+from engine.operators.convergence import GapShare, Patience, Progress, convergence
 from engine.operators.hill_valley import has_valley
 from engine.stages.decorators import operator
 from engine.stages.optima import ERA, margin_of, nearest_optimum, rediscover
@@ -21,26 +19,15 @@ _NARROW = 1e-4
 _PRECISION = 0.03  # as a share of the margin within which optima are equally good
 
 
-class Progress(StateGroup):
-    first_width: Annotated[Floats, State("How far apart its first children lay.", resets=True)]
-    suspect: Annotated[Floats, State("The optimum on whose hill it was, or -1.", -1, resets=True)]
-    level: Annotated[Floats, State("The median child's score when it settled.", resets=True)]
-    settled: Annotated[Floats, State("The generations that it has stayed there.", resets=True)]
-    first_spread: Annotated[Floats, State("How far its first children differed.", resets=True)]
-    records: Annotated[Floats, State("The highest best and median.", -math.inf, 2, resets=True)]
-    waited: Annotated[Floats, State("The generations since either rose.", resets=True)]
-    allowance: Annotated[Floats, State("The factor on the longest time of a climb.", 1.0)]
-
-
 @operator("extinction", Reals, needs_distances=True)
 def end_of_climb(
     run: Run,
     population: Population,
-    p: Progress,
-    gap_share: Annotated[
-        float, Param("Differences below this share of the gap to the best so far are small.", 0, 1)
-    ] = 0.1,
-    patience: Annotated[float, Param("The factor on every wait.", 0, 1000)] = 0.5,
+    first_width: Annotated[Floats, State("How far apart its first children lay.", resets=True)],
+    suspect: Annotated[Floats, State("The optimum on whose hill it was, or -1.", -1, resets=True)],
+    era: Progress,
+    gap_share: GapShare = 0.1,
+    patience: Patience = 0.5,
 ) -> float:
     """Strike when the children have reached a top, or are on the hill of a known best optimum.
 
@@ -52,23 +39,18 @@ def end_of_climb(
     call(run.measure_distances, run, children, best, children)
     for row in range(children.support):
         width = max(width, run.distances[row])
-    if p.first_width[0] == 0:
-        p.first_width[0] = width
+    if first_width[0] == 0:
+        first_width[0] = width
     unevenness = children.score[best] - children.score[children.worst_row()]
     if 0 < width <= _NARROW and unevenness <= _PRECISION * margin_of(run):
         run.trace.detail(Detail.TOP_REACHED, width, unevenness)
         return 1.0
     is_due = (run.generation - run.extinct_at) % _TEST_EVERY == 0
-    if is_due and _is_on_known_hill(run, children, best, width, p.suspect):
+    if is_due and _is_on_known_hill(run, children, best, width, suspect):
         return 1.0
     # Children with steps that are too short differ little, even far down a slope.
-    share = gap_share if width < p.first_width[0] / 2 else gap_share / 100
-    return float(
-        convergence(
-            run, population, p.level, p.settled, p.first_spread, p.records, p.waited, p.allowance,
-            share, patience,
-        )
-    )  # fmt: skip
+    share = gap_share if width < first_width[0] / 2 else gap_share / 100
+    return convergence(run, population, era, share, patience)
 
 
 @kernel
