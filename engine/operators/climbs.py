@@ -18,40 +18,40 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
 from engine.encodings.reals import Reals
-from engine.operators.bounds import Bounds
 from engine.operators.cma_es import (
     CmaSettings,
     Distribution,
-    DrawnPointColumn,
     Settings,
-    largest_variance,
-    learn,
-    sample_children,
-    set_children,
     start,
 )
 from engine.operators.hill_valley import has_valley, put_trial
-from engine.operators.portfolio import MAX_GENES, part_in_use
+from engine.operators.restarted_cma_es import (
+    FEWEST_CHILDREN,
+    MAX_GENES,
+    DrawnPointColumn,
+    learn_from_generation,
+    sample_generation,
+    usual_children,
+    widest_step,
+)
 from engine.operators.starts import KINDS, NAMES, Climb, Start, choose_start, next_kind
 from engine.stages.decorators import breeding
 from engine.stages.optima import (
     EFFORT,
-    ERA,
     ISOLATION,
     add_optimum,
+    lowest_tie,
     margin_of,
+    meet_again,
     nearest_optimum,
-    rediscover,
-    refine,
     ties_best,
 )
 
-_FEWEST_CHILDREN = 4
-_FEW_GENES = 5  # with more, differences between neighbours say less and less
+_FEW_GENES = 5  # With more, the differences between optima are a poorer guide.
 _SAME_POINT = 1e-4
-_NEAR = 0.01  # for each gene; optima this near are the same unless a valley parts them
-_NARROW = 1e-3  # the steps of a climb at rest
-_LEVEL = 100.0  # how much its children may differ, in margins of a tie
+_NEAR = 0.01  # Optima this near in each gene are the same, unless a valley parts them.
+_NARROW = 1e-3  # A climb at rest takes no longer steps than this.
+_LEVEL = 100.0  # Its children's scores differ by at most this many times the margin of a tie.
 _PRICE_OF_SUCCESS = 0.025  # the share of its cost that a climb pays if it finds a new best optimum
 
 
@@ -74,8 +74,7 @@ def _learn_from_children(
     climb.cost[0] += children.individuals
     best, worst = children.score[children.best_row()], children.score[children.worst_row()]
     climb.unevenness[0] = best - worst if best > worst else 0.0
-    learn(run, children, s, d, True, part_in_use(drawn, s, d))
-    run.note(Note.LEARN)
+    learn_from_generation(run, children, s, d, drawn)
 
 
 @kernel
@@ -83,7 +82,7 @@ def _record_summit(
     run: Run, parents: Population, children: Population, climb: Climb, s: CmaSettings,
     d: Distribution,
 ) -> None:  # fmt: skip
-    """As the era ends, put the climb's best point among the optima, and settle its account."""
+    """As the era ends, put the climb's best point among the optima, and charge its cost."""
     optima, base, cost = run.optima, int(climb.base[0]), climb.cost[0]
     has_base = 0 <= base < optima.support
     effort, is_near_base = optima.columns[base, EFFORT] if has_base else 0.0, False
@@ -97,12 +96,11 @@ def _record_summit(
         was_best = place >= 0 and ties_best(run, optima.score[place])
         if ties_best(run, climb.height[0]) and not was_best:
             cost *= _PRICE_OF_SUCCESS
-        is_narrow = d.step_size[0] * math.sqrt(largest_variance(s, d)) <= _NARROW
+        is_narrow = widest_step(s, d) <= _NARROW
         is_at_rest = is_narrow and climb.unevenness[0] <= _LEVEL * margin_of(run)
         run.trace.detail(Detail.SUMMIT, climb.height[0], place >= 0, is_at_rest)
         if place >= 0:
-            rediscover(run, place, int(optima.columns[place, ERA] != run.extinctions))
-            refine(run, place, run.trials, 0, is_at_rest)
+            meet_again(run, place, run.trials, 0, is_at_rest)
         else:
             place = add_optimum(run, run.trials, 0, is_at_rest)
         if place >= 0 and is_near_base:
@@ -118,7 +116,7 @@ def _same_optimum(run: Run, climb: Climb) -> int:
     genes, height, best = climb.summit, climb.height[0], -1
     if ties_best(run, height):  # a level top is one optimum, however wide it is
         put_trial(run, genes)
-        best = nearest_optimum(run, run.trials, 0, run.best_score - margin_of(run))
+        best = nearest_optimum(run, run.trials, 0, lowest_tie(run))
         if best >= 0 and _is_same(run, genes, height, best, math.inf):
             return best
     put_trial(run, genes)
@@ -129,7 +127,7 @@ def _same_optimum(run: Run, climb: Climb) -> int:
 
 @kernel
 def _is_same(run: Run, genes: Floats, score: float, place: int, reach: float) -> bool:
-    """`run.distances` are those from these genes."""
+    """Whether the genes are on the optimum in that place. `run.distances` must be from them."""
     distance = run.distances[place]
     if distance <= _SAME_POINT:
         return True
@@ -170,15 +168,13 @@ def climbs(
         step, growth = choose_start(run, parents, climb, kind)
         if run.fault:
             return
-        climb.brood[0] = growth * (4 + int(3 * math.log(s.n)))
+        climb.brood[0] = growth * usual_children(s)
         start(run, s, d, climb.summit, step)
     if not run.is_offspring_fixed:
-        run.offspring_size = int(min(max(climb.brood[0], _FEWEST_CHILDREN), run.most_children))
-        run.size = min(run.size, run.offspring_size)  # or newcomers would stay beside the climb
+        run.offspring_size = int(min(max(climb.brood[0], FEWEST_CHILDREN), run.most_children))
+        run.size = min(run.size, run.offspring_size)  # so that no newcomer survives
     if d.age[0] == 0:
         run.trace.detail(Detail.CLIMB, step, run.offspring_size)
         run.note(Note.LEARN, 1)
         run.note(Note.CHARGE, run.evaluations - before)
-    d.age[0] += run.breeding_round == 0
-    set_children(s, max(2, run.offspring_size), run.offspring_size)
-    sample_children(run, children, s, d, part_in_use(drawn, s, d), Bounds.REFLECT)
+    sample_generation(run, children, s, d, drawn)

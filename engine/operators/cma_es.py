@@ -140,15 +140,6 @@ Settings = Annotated[CmaSettings, Prepared(CmaSettings)]
 DrawnColumn = Annotated[
     Span, Column("The sum of the step that was drawn, which shows any change.", shown=False)
 ]
-DrawnPointColumn = Annotated[
-    Span,
-    Column("That sum, then the point before any bound.", size=lambda genes: genes + 1, shown=False),
-]
-"""With this as `drawn`, a child that a bound has reflected counts as the point that was drawn.
-
-The bound is then a mirror, and an optimum on it is the bottom of a valley like any other.
-Otherwise steps towards a bound look short, and σ shrinks before the mean has arrived.
-"""
 
 
 @breeding(Reals, max_length=MAX_GENES)

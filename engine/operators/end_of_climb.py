@@ -12,7 +12,7 @@ from engine.encodings.reals import Reals
 from engine.operators.convergence import GapShare, Patience, Progress, convergence
 from engine.operators.hill_valley import has_valley
 from engine.stages.decorators import operator
-from engine.stages.optima import ERA, margin_of, nearest_optimum, rediscover
+from engine.stages.optima import ERA, lowest_tie, margin_of, nearest_optimum, rediscover
 
 _TEST_EVERY = 5
 _NARROW = 1e-4
@@ -59,7 +59,7 @@ def _is_on_known_hill(
 ) -> bool:
     """One test can miss a valley, so it takes two in a row that agree."""
     last, suspect[0] = suspect[0], -1
-    place = nearest_optimum(run, children, best, run.best_score - margin_of(run))
+    place = nearest_optimum(run, children, best, lowest_tie(run))
     if place < 0 or run.distances[place] > max(2 * width, 10 * _NARROW):
         return False
     if run.optima.columns[place, ERA] == run.extinctions:  # this era set out to improve on it

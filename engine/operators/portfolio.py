@@ -1,8 +1,4 @@
-"""A portfolio of methods for real genes, which gives each era between extinctions to one of them.
-
-CMA-ES learns from the evaluated children here, and not from the population. So it works with any
-replacement, and the number of children can change from era to era while the population's does not.
-"""
+"""A portfolio of methods for real genes, which gives each era to one of them."""
 
 import math
 from typing import Annotated, Any
@@ -16,22 +12,24 @@ from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import Note, Stage
 from engine.encodings.reals import Reals
-from engine.operators.bounds import Bounds
 from engine.operators.breeding import mating as mate
 from engine.operators.cma_es import (
     CmaSettings,
     Distribution,
-    DrawnPointColumn,
     Settings,
-    largest_variance,
-    learn,
-    sample_children,
-    set_children,
     start,
 )
 from engine.operators.differential_evolution import FEWEST_ROWS
 from engine.operators.draws import log_uniform
 from engine.operators.eras import Era, Eras, activity, kind_of, next_kind
+from engine.operators.restarted_cma_es import (
+    FEWEST_CHILDREN,
+    MAX_GENES,
+    DrawnPointColumn,
+    learn_from_generation,
+    sample_generation,
+    usual_children,
+)
 from engine.operators.shade import (
     History,
     Mean,
@@ -43,12 +41,9 @@ from engine.operators.shade import (
 from engine.stages.births import ParentColumn
 from engine.stages.decorators import breeding
 
-MAX_GENES = 100
-"""With more, CMA-ES needs hundreds of thousands of evaluations to learn a shape."""
-_FEWEST_CHILDREN = 4  # from which CMA-ES can learn
-_WIDE_STEP, _NARROW_STEP = 0.2, 0.03  # as shares of each range
+_WIDE_STEP = 0.2  # as a share of each range
 _MATINGS, _TRIALS = 10, 30  # the children of an era of mating or SHADE, for each row and gene
-_LONGER = 1.5  # each era of SHADE, over the one before
+_LONGER = 1.5  # Each era of SHADE is this many times as long as the last.
 _MOST_GROWTHS = 20.0  # so that no power overflows
 _SLOTS, _BEST_SHARE, _ARCHIVE_SIZE = 6, 0.25, 1.4
 _FIRST_RATE = 0.3  # it is low, since CMA-ES sees to genes that depend on each other
@@ -59,7 +54,7 @@ def _archive_rows(setup: Any) -> int:
 
 
 class FixedHistory(History):
-    """SHADE's history with sizes that need no keys, and with nothing plotted."""
+    """SHADE's history, with fixed sizes in place of parameters, and with nothing plotted."""
 
     factors: Annotated[Floats, State("SHADE's memory of F.", 0.5, _SLOTS, resets=True)]
     rates: Annotated[Floats, State("SHADE's memory of CR.", _FIRST_RATE, _SLOTS, resets=True)]
@@ -76,8 +71,7 @@ def _learn_from_children(
     d: Distribution, drawn: Span, history: History, parent: Span, factor: Span, rate: Span,
 ) -> None:  # fmt: skip
     if d.age[0] > 0:
-        learn(run, children, s, d, True, part_in_use(drawn, s, d))
-        run.note(Note.LEARN)
+        learn_from_generation(run, children, s, d, drawn)
     elif kind_of(eras) == Era.SHADE:
         learn_from_successes(
             run, parents, children, parent, factor, rate, history, _ARCHIVE_SIZE, Mean.ARITHMETIC
@@ -121,7 +115,7 @@ def portfolio(
     eras.begun[kind] += eras.bred[0] == 0
     is_opening = kind == Era.MATING and eras.begun[kind] == 1
     horizon = float(opening) * run.size if is_opening else _horizon(run, s, kind, eras.begun[kind])
-    is_due = eras.bred[0] >= horizon and run.most_children >= _FEWEST_CHILDREN
+    is_due = eras.bred[0] >= horizon and run.most_children >= FEWEST_CHILDREN
     is_sampling = is_due or d.age[0] > 0
     if (is_sampling or kind != Era.MATING) and not is_choosing:  # mating notes its own stages
         run.note(Note.STAGE, Stage.BREEDING)
@@ -129,7 +123,9 @@ def portfolio(
     if is_sampling:
         if d.age[0] == 0:
             _start_sampling(run, parents, eras, s, d, is_opening)
-        _sample(run, children, eras, s, d, drawn)
+        if not run.is_offspring_fixed:
+            run.offspring_size = min(max(int(eras.brood[0]), FEWEST_CHILDREN), run.most_children)
+        sample_generation(run, children, s, d, drawn)
     elif kind == Era.SHADE:
         if run.breeding_round == 0 and not run.is_offspring_fixed:
             shrink(run, eras.bred[0], int(horizon))
@@ -148,7 +144,7 @@ def _usable(
     run: Run, mating: float, shade: float, large: float, small: float, nearby: float
 ) -> tuple[float, ...]:
     """The share of each kind of era. A method has none if there are too few rows or children."""
-    if run.most_children < _FEWEST_CHILDREN:
+    if run.most_children < FEWEST_CHILDREN:
         large = small = nearby = 0.0
     return mating, shade if run.size >= FEWEST_ROWS else 0.0, large, small, nearby
 
@@ -169,7 +165,7 @@ def _start_sampling(
 ) -> None:
     """Choose the centre, the step size and the number of children with which CMA-ES begins."""
     kind, best, sigma = kind_of(eras), parents.best_row(), _WIDE_STEP
-    children = float(max(4 + int(3 * math.log(s.n)), run.size // 6))
+    children = float(max(usual_children(s), run.size // 6))
     if kind == Era.LARGE:
         earlier = eras.begun[kind] - 1
         children *= min(6 + s.n / 2, 16.0) * math.pow(2.0, min(earlier, _MOST_GROWTHS))
@@ -192,17 +188,6 @@ def _start_sampling(
 
 
 @kernel
-def _sample(
-    run: Run, children: Population, eras: Eras, s: CmaSettings, d: Distribution, drawn: Span
-) -> None:
-    if not run.is_offspring_fixed:
-        run.offspring_size = min(max(int(eras.brood[0]), _FEWEST_CHILDREN), run.most_children)
-    d.age[0] += run.breeding_round == 0
-    set_children(s, max(2, run.offspring_size), run.offspring_size)
-    sample_children(run, children, s, d, part_in_use(drawn, s, d), Bounds.REFLECT)
-
-
-@kernel
 def _spread(population: Population, centre: int, s: CmaSettings) -> float:
     """The root mean square of the genes' distances from that row's, in shares of their ranges."""
     x, total = population.reals, 0.0
@@ -211,10 +196,3 @@ def _spread(population: Population, centre: int, s: CmaSettings) -> float:
             gap = (x[row, s.genes[i]] - x[centre, s.genes[i]]) * s.inverse_spans[i]
             total += gap * gap
     return math.sqrt(total / (s.n * population.support))
-
-
-@kernel
-def part_in_use(drawn: Span, s: CmaSettings, d: Distribution) -> Span:
-    """Bounds are mirrors only for narrow steps. Wide ones would grow without end between them."""
-    is_narrow = d.step_size[0] * math.sqrt(largest_variance(s, d)) <= _NARROW_STEP
-    return drawn[0], drawn[1] if is_narrow else drawn[0] + 1

@@ -24,6 +24,7 @@ from engine.stages.optima import (
     EFFORT,
     ISOLATION,
     RETRIES,
+    lowest_tie,
     margin_of,
     nearest_optimum,
     rediscover,
@@ -48,8 +49,8 @@ NAMES = {
 _SCOUTS = 24  # the points that are bred from optima, for one start
 _NEIGHBOURS = 20
 _SAME_POINT = 1e-3
-_WIDEST = 0.4  # for each gene, however far the nearest optimum is
-_FARTHEST_SHARE = 0.8  # of the starts at a newcomer; the others go by fitness
+_WIDEST = 0.4  # the most room that a gene gets, however far the nearest optimum is
+_FARTHEST_SHARE = 0.8  # how often the farthest newcomer is taken, and not the fittest
 _MOST_DOUBLINGS = 4.0
 
 
@@ -63,13 +64,13 @@ class Climb(StateGroup):
     cost: Annotated[Floats, State("The genotypes that it has tried.", resets=True)]
     summit: Annotated[Floats, State("The best feasible genes that it has met.", size=int)]
     height: Annotated[Floats, State("Their score.", -math.inf, resets=True)]
-    unevenness: Annotated[Floats, State("Its last best child's score less the worst's.")]
+    unevenness: Annotated[Floats, State("The range of its last children's scores.")]
     spent: Annotated[Floats, State("The cost that each kind of start has paid.", size=KINDS)]
 
 
 @kernel
 def next_kind(run: Run, climb: Climb, shares: tuple[float, ...]) -> int:
-    """The kind that has paid least for its share. Until there are optima, only one is possible."""
+    """The kind that has paid least for its share. With under three optima, it is a newcomer."""
     chosen = least_spent(run, climb.spent, shares) if run.optima.support >= 3 else 0
     run.trace.detail(Detail.NEXT_CLIMB, chosen)
     return chosen
@@ -92,16 +93,16 @@ def choose_start(run: Run, parents: Population, climb: Climb, kind: int) -> tupl
             return _room(run, climb.summit, -math.inf) * log_uniform(run, 0.1, 1.0), 1.0
     climb.kind[0], climb.base[0] = Start.NEWCOMER.value, -1
     _take_newcomer(run, parents, climb)
-    return _room(run, climb.summit, _top(run)) * log_uniform(run, 0.03, 0.5), 1.0
+    return _room(run, climb.summit, lowest_tie(run)) * log_uniform(run, 0.03, 0.5), 1.0
 
 
 @kernel
 def _take_newcomer(run: Run, parents: Population, climb: Climb) -> None:
-    """Mostly it is the farthest from the best optima, since the fittest tend to lie on those."""
+    """Mostly take the one farthest from the best optima. The fittest tend to lie on those."""
     rows, chosen, farthest = parents.support, -1, 0.0
     if run.optima.support > 0 and happens(run, Draw.COIN, _FARTHEST_SHARE):
         for row in range(rows):
-            place = nearest_optimum(run, parents, row, _top(run))
+            place = nearest_optimum(run, parents, row, lowest_tie(run))
             if place >= 0 and run.distances[place] > farthest:
                 chosen, farthest = row, run.distances[place]
     if chosen < 0:
@@ -208,7 +209,7 @@ def _take_base(run: Run, climb: Climb) -> int:
     run.trace.detail(Detail.BASE, optima.score[base], values[ISOLATION], values[RETRIES])
     values[RETRIES] += 1
     climb.base[0] = base
-    rediscover(run, base, 0)  # coming back to it from so near does not count
+    rediscover(run, base, 0)  # Coming back to it from so near will not count as a find.
     return base
 
 
@@ -238,12 +239,6 @@ def _room(run: Run, genes: Floats, least_score: float) -> float:
 @kernel
 def _per_gene(run: Run, distance: float) -> float:
     return min(distance / math.sqrt(run.length), _WIDEST)
-
-
-@kernel
-def _top(run: Run) -> float:
-    """The lowest score that is as good as the best."""
-    return run.best_score - margin_of(run)
 
 
 @kernel

@@ -28,8 +28,8 @@ _TIE, _FINEST_TIE = 1e-8, 1e-13  # as shares of the first population's spread in
 _SIX_DIGITS = 1e-6
 _ROUNDING = 1e-12
 _CLOSE = 1e-4  # rows this near to a point have converged on it
-_LEVEL = 1e-4  # the steepest slope that counts as level, in spreads for each range
-_CHILDREN_PER_GENE = 10
+_LEVEL = 1e-4  # A level slope loses at most this share of the spread over a gene's range.
+_CHILDREN_PER_GENE = 10  # A discrete row is confirmed once so many have failed to beat it.
 _MOST_FAILURES = 8
 
 
@@ -47,8 +47,14 @@ def margin_of(run: Run) -> float:
 
 
 @kernel
+def lowest_tie(run: Run) -> float:
+    """The lowest score that is as good as the best."""
+    return run.best_score - margin_of(run)
+
+
+@kernel
 def ties_best(run: Run, score: float) -> bool:
-    return score >= run.best_score - margin_of(run)
+    return score >= lowest_tie(run)
 
 
 @kernel
@@ -85,7 +91,7 @@ def meet_optima(run: Run) -> None:
             tried = run.stood_still * run.offspring_size
             is_confirmed |= tried >= _CHILDREN_PER_GENE * run.length
         else:
-            is_tie = False  # or a plateau would fill the list with one row's relatives
+            is_tie = False  # Otherwise a plateau would fill the list with one row's relatives.
         if is_confirmed or is_tie:
             meet(run, population, row, is_confirmed)
         else:
@@ -128,14 +134,13 @@ def meet(run: Run, source: Population, row: int, is_confirmed: bool) -> int:
         if place < 0 or run.distances[place] > run.optimum_radius:
             return add_optimum(run, source, row, is_confirmed)
     if place >= 0:
-        is_new_era = optima.columns[place, ERA] != run.extinctions
-        rediscover(run, place, int(is_new_era))
-        refine(run, place, source, row, is_confirmed)
+        meet_again(run, place, source, row, is_confirmed)
     return place
 
 
 @kernel
 def _is_shut_out(optima: Population, score: float) -> bool:
+    """Whether the table is full of optima that are at least as good."""
     return optima.support == len(optima.copies) and score <= optima.score[optima.worst_row()]
 
 
@@ -170,14 +175,16 @@ def add_optimum(run: Run, source: Population, row: int, is_confirmed: bool) -> i
 
 @kernel
 def rediscover(run: Run, place: int, times: int) -> None:
+    """Add that many finds to an optimum, and mark it as found in this era."""
     run.optima.set_copies(place, run.optima.copies[place] + times)
     run.optima.columns[place, ERA] = run.extinctions
 
 
 @kernel
-def refine(run: Run, place: int, source: Population, row: int, is_confirmed: bool) -> None:
-    """A row stands for the same optimum as this one. The table keeps the fitter of the two."""
+def meet_again(run: Run, place: int, source: Population, row: int, is_confirmed: bool) -> None:
+    """Count a row as a find of the optimum in that place, and keep the fitter of the two."""
     optima = run.optima
+    rediscover(run, place, int(optima.columns[place, ERA] != run.extinctions))
     gain = source.score[row] - optima.score[place]
     margin = tie_margin(run.optimum_radius, run.spread, optima.score[place])
     retries, effort = optima.columns[place, RETRIES], optima.columns[place, EFFORT]
@@ -198,7 +205,7 @@ def _label(run: Run, place: int, is_confirmed: bool, retries: float, effort: flo
 
 @kernel
 def carry_over(run: Run) -> None:
-    """Rows outlive this extinction, so what this era found is no rediscovery in the next."""
+    """Count this era's finds as the next era's too, since rows that survive would repeat them."""
     for place in range(run.optima.support):
         if run.optima.columns[place, ERA] == run.extinctions:
             run.optima.columns[place, ERA] += 1
