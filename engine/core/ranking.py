@@ -1,9 +1,11 @@
-"""The key that ranks a row, and finding the best rows without allocating."""
+"""The key that ranks a row, and finding or sorting the best rows."""
 
 import math
 
+import numpy as np
+
 from engine.compiler.kernels import kernel
-from engine.compiler.structs import Floats
+from engine.compiler.structs import Floats, Ints
 
 # A power of two changes no digit, so keys keep the exact order of their violations.
 _STRETCH = 2.0**600
@@ -87,3 +89,24 @@ def cutoff(scores: Floats, places: int, space: Floats) -> tuple[float, int]:
     for score in scores:
         places -= score > threshold
     return threshold, places
+
+
+@kernel
+def highest_first(values: Floats, later_first: bool) -> Ints:
+    """The places of the values in falling order, by merge sort. The flag decides among equals."""
+    count, width = len(values), 1
+    order, merged = np.empty(count, np.int64), np.empty(count, np.int64)
+    for place in range(count):
+        order[place] = count - 1 - place if later_first else place
+    while width < count:
+        for start in range(0, count, 2 * width):
+            middle, end = min(start + width, count), min(start + 2 * width, count)
+            left, right = start, middle
+            for place in range(start, end):
+                takes_right = left == middle or (
+                    right < end and values[order[right]] > values[order[left]]
+                )
+                merged[place] = order[right] if takes_right else order[left]
+                left, right = left + 1 - takes_right, right + takes_right
+        order, merged, width = merged, order, 2 * width
+    return order

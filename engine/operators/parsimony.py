@@ -11,6 +11,7 @@ from engine.core.details import Detail
 from engine.core.draws import Draw, pick
 from engine.core.parameters import Param
 from engine.core.population import Population
+from engine.core.ranking import highest_first
 from engine.core.run import Run
 from engine.encodings.trees.encoding import Trees
 from engine.encodings.trees.nodes import size_of
@@ -60,7 +61,7 @@ def size_layers(
     union = unite(run, parents, children)
     if union.support <= run.size:
         return
-    order = _best_first(union)
+    order = highest_first(union.score[: union.support], True)
     layers, repeated = _layers(union, order, alike)
     counts = np.zeros(union.support + 1, np.int64)
     for layer in layers:
@@ -75,27 +76,6 @@ def size_layers(
             run.trace.detail(Detail.LAYER, row, layers[row], last, repeated[row])
             eliminate(run, union, row, run.size)
     union.compact()
-
-
-@kernel
-def _best_first(population: Population) -> Ints:
-    """The rows by score, the later first among equals. It is a merge sort."""
-    count, width = population.support, 1
-    rows, merged = np.empty(count, np.int64), np.empty(count, np.int64)
-    for place in range(count):
-        rows[place] = count - 1 - place
-    while width < count:
-        for start in range(0, count, 2 * width):
-            middle, end = min(start + width, count), min(start + 2 * width, count)
-            left, right = start, middle
-            for place in range(start, end):
-                takes_right = left == middle or (
-                    right < end and population.score[rows[right]] > population.score[rows[left]]
-                )
-                merged[place] = rows[right] if takes_right else rows[left]
-                left, right = left + 1 - takes_right, right + takes_right
-        rows, merged, width = merged, rows, 2 * width
-    return rows
 
 
 @kernel

@@ -10,6 +10,7 @@ from engine.compiler.structs import Floats, Ints
 from engine.core.details import Detail
 from engine.core.parameters import Param
 from engine.core.population import Population
+from engine.core.ranking import highest_first
 from engine.core.run import Run
 from engine.operators.replacement import eliminate, unite
 from engine.operators.wheel import Scaling, ScalingParameter, fitness_weights, spin_once
@@ -85,7 +86,8 @@ def clearing(
     Each copy counts as an individual. Stochastic universal sampling then fills the pool.
     """
     weights = _weights(population, scaling, power)
-    winning = _clear(run, population, radius, capacity)
+    order = highest_first(population.score[: population.support], False)
+    winning = _clear(run, population, order, radius, capacity)
     for row in range(len(weights)):
         weights[row] *= winning[row] / population.copies[row]
     spin_once(run, population, weights, count)
@@ -106,7 +108,8 @@ def elitist_clearing(
     union = unite(run, children, parents)
     if union.support <= run.size:
         return
-    winning, order, places = _clear(run, union, radius, capacity), _best_first(union), run.size
+    order = highest_first(union.score[: union.support], False)
+    winning, places = _clear(run, union, order, radius, capacity), run.size
     for wanted in (True, False):
         for row in order:
             if (winning[row] > 0) == wanted:
@@ -117,39 +120,26 @@ def elitist_clearing(
 
 
 @kernel
-def _clear(run: Run, population: Population, radius: float, capacity: int) -> Ints:
+def _clear(run: Run, population: Population, order: Ints, radius: float, capacity: int) -> Ints:
     """The copies of each row that win. From the best down, each winner clears its own niche."""
-    order, winning = _best_first(population), np.empty(population.support, np.int64)
+    winning = np.empty(population.support, np.int64)
     for row in order:
         winning[row] = population.copies[row]
     for rank in range(len(order)):
-        winner, rivals, room = order[rank], 0, capacity
+        winner, uncleared, room = order[rank], 0, capacity
         if winning[winner] == 0:
             continue
         for row in order[rank:]:
-            run.shortlist[rivals] = row
-            rivals += winning[row] > 0
-        distances = _to_shortlist(run, population, winner, rivals)
-        for place in range(rivals):
+            run.shortlist[uncleared] = row
+            uncleared += winning[row] > 0
+        distances = _to_shortlist(run, population, winner, uncleared)
+        for place in range(uncleared):
             if distances[place] < radius:
                 row = run.shortlist[place]
                 kept = min(winning[row], room)
                 run.trace.detail(Detail.CLEARING, winner, row, distances[place], winning[row], kept)
                 winning[row], room = kept, room - kept
     return winning
-
-
-@kernel
-def _best_first(population: Population) -> Ints:
-    """The rows, sorted by insertion, which costs less than their distances. Equals keep order."""
-    order = np.empty(population.support, np.int64)
-    for row in range(population.support):
-        place = row
-        while place > 0 and population.score[order[place - 1]] < population.score[row]:
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = row
-    return order
 
 
 @kernel

@@ -10,12 +10,13 @@ from typing import Annotated
 import numpy as np
 
 from engine.compiler.kernels import call, kernel
-from engine.compiler.structs import FloatMatrix, Floats, Ints
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.compiler.words import rarely
 from engine.core.declarations import State, StateGroup
 from engine.core.details import Detail
 from engine.core.draws import Draw, happens, pick, pick_other
 from engine.core.population import Population
+from engine.core.ranking import highest_first
 from engine.core.run import Run
 from engine.operators.draws import log_uniform
 from engine.operators.eras import least_spent
@@ -131,7 +132,7 @@ def _differences(run: Run, climb: Climb) -> FloatMatrix:
     """As in differential evolution. Neighbouring optima show how far apart others may lie."""
     optima, base = run.optima, _take_base(run, climb)
     call(run.measure_distances, run, optima, base, optima)
-    near = _highest(-run.distances[: optima.support], _NEIGHBOURS)
+    near = highest_first(-run.distances[: optima.support], False)[:_NEIGHBOURS]
     points = np.empty((_SCOUTS, run.length))
     for point in points:
         one = pick(run, Draw.SLOT, len(near))
@@ -146,7 +147,7 @@ def _differences(run: Run, climb: Climb) -> FloatMatrix:
 def _crossovers(run: Run) -> FloatMatrix:
     """Where genes are independent, a mixture of two optima is another one."""
     optima = run.optima
-    best = _highest(optima.score[: optima.support], _count_best(run) + 2)
+    best = highest_first(optima.score[: optima.support], False)[: _count_best(run) + 2]
     points = np.empty((_SCOUTS, run.length))
     for point in points:
         one = pick(run, Draw.SLOT, len(best))
@@ -180,7 +181,7 @@ def _scout(run: Run, climb: Climb, points: FloatMatrix) -> bool:
 @kernel
 def _best_on_new_hill(run: Run, points: FloatMatrix, scores: Floats) -> int:
     """The fittest point that a valley parts from the nearest optimum that is as good, or -1."""
-    for row in _highest(scores, len(scores)):
+    for row in highest_first(scores, False):
         if run.fault or not scores[row] > -math.inf:
             break
         put_trial(run, points[row])
@@ -197,7 +198,7 @@ def _take_base(run: Run, climb: Climb) -> int:
     for place in range(optima.support):
         if rarely(optima.columns[place, ISOLATION] == 0):
             _measure_isolation(run, place)
-    for rank, place in enumerate(_highest(optima.score[: optima.support], optima.support)):
+    for rank, place in enumerate(highest_first(optima.score[: optima.support], False)):
         values = optima.columns[place]
         promise = math.pow(_per_gene(run, values[ISOLATION]), 0.7) / (1 + values[RETRIES])
         promise /= math.sqrt(1 + max(0, rank - ties))
@@ -247,12 +248,6 @@ def _count_best(run: Run) -> int:
     for place in range(run.optima.support):
         count += ties_best(run, run.optima.score[place])
     return count
-
-
-@kernel
-def _highest(values: Floats, count: int) -> Ints:
-    """The places of the highest values, in order. Of equal values the first goes first."""
-    return np.argsort(-values, kind="mergesort")[:count]
 
 
 @kernel
