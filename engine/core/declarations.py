@@ -40,7 +40,7 @@ class State(Declaration):
     depends_on_fitness: bool = False
     """Whether they go back to `start` when the fitness function is changed."""
     times: Callable[[Any], int] | None = None
-    """A function from the setup to how many times over it holds `size` numbers."""
+    """A function from the setup to a factor on `size`."""
 
     def sized_for(self, setup: Any) -> "State":
         if self.times is None:
@@ -143,7 +143,7 @@ class Layout:
         return {name: part.copy() for name, part in self.views(values).items()}
 
     def fill(self, values: Floats, parts: Mapping[str, Floats]) -> None:
-        """The reverse of `split`. After a change of operator, a new or resized part starts."""
+        """The reverse of `split`. A part that is new or resized gets its starting values."""
         for name, (start, end) in self.spans.items():
             fits = name in parts and parts[name].shape[-1] == end - start
             values[..., start:end] = parts[name] if fits else self.starts[start:end]

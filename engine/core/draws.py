@@ -263,7 +263,7 @@ def mask(run: Run, chance: float, start: int, length: int) -> int:
 
 @kernel
 def quick_mask(run: Run, chance: float, start: int, length: int) -> int:
-    """The same, but quicker for a few positions. `mask` stays so that seeds keep their runs."""
+    """The same, but quicker for a few positions. It draws other numbers than `mask` does."""
     count = length - start
     coins = run.rng.few_coins(chance, count) if count <= 24 else run.rng.coins(chance)
     return _settled_mask(run, coins, chance, start, length)

@@ -17,7 +17,7 @@ _ENTRY_BYTES = 400  # the Python objects round a batch's values
 
 
 def keys_of(words: IntMatrix) -> list[bytes]:
-    """128 bits for each stored row: a long one is hashed, which no run will see collide."""
+    """128 bits for each stored row. A longer one is hashed, with no real risk of a collision."""
     if words.itemsize * words.shape[1] > _KEY_BYTES:
         return [hashlib.blake2b(row.data, digest_size=_KEY_BYTES).digest() for row in words]
     padded = np.zeros((len(words), _KEY_BYTES // words.itemsize), np.int64)

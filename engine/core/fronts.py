@@ -29,7 +29,7 @@ class Fronts(Struct):
     values: FloatMatrix
     archive_size: int  # the most rows in the run's archive of the front; 0 if it keeps none
     reference_point: Floats  # as the problem states it, and NaN until the run has chosen one
-    # Working space. Each front keeps what it must remember in a stretch of `pool`.
+    # Working space. Each front keeps what it must remember in a part of `pool`.
     pool: FloatMatrix
     pool_used: int
     whole: IntMatrix

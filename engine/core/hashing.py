@@ -19,7 +19,7 @@ def same_words(first: Ints, second: Ints) -> bool:
 
 @kernel
 def hash_words(genes: Ints) -> int:
-    """A sum of terms that do not wait for each other."""
+    """Each word is mixed by itself, so the processor can work on several at a time."""
     total = salt = 0
     for word in genes:
         salt = wrapping_add(salt, STEP)
@@ -31,7 +31,7 @@ def hash_words(genes: Ints) -> int:
 def quick_hash(genes: Ints) -> int:
     """Another hash, which the processor works out for several words of a long row at once.
 
-    It cannot take the place of `hash_words`, by which saved runs know a multiset's paid batches.
+    It cannot replace `hash_words`, since saved runs identify batches of evaluations by that.
     """
     if len(genes) < _LONG_ROW:
         return hash_words(genes)

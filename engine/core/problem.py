@@ -150,7 +150,7 @@ class Problem:
         return keys
 
     def settle(self) -> None:
-        """Make sure that `optimum` and `references` are all that they can be. Each run calls it."""
+        """Complete `optimum` and `references`, by calling `work_out` once. Each run calls it."""
         if not self._is_settled:
             self.work_out()
             self._is_settled = True
@@ -184,8 +184,8 @@ class Problem:
     def score_reaching(self, fitness: float) -> float:
         """The lowest score that counts as having reached `fitness`.
 
-        The tolerance is for the optimum, even if rounded up. A target short of it, such as 1e-8
-        above a minimum of 0, means what it says.
+        The tolerance applies only to the optimum, or to a value just past it that rounding gave.
+        A target short of it, such as 1e-8 above a minimum of 0, means what it says.
         """
         score = self.sign * fitness
         if self.optimum is not None and 0 <= score - self.sign * self.optimum <= self.tolerance:
@@ -229,7 +229,9 @@ class Problem:
             stage = evaluate_objective_rows if self.objectives else evaluate_constrained_rows
             return hook_of(stage, self.fitness, self.view, data, *own)
         if self.objectives:
-            return hook_of(evaluate_objective_rows, self.fitness, self.view, data, _unbroken, ())
+            return hook_of(
+                evaluate_objective_rows, self.fitness, self.view, data, _no_violation, ()
+            )
         return hook_of(evaluate_rows, self.fitness, self.view, data)
 
     def peaks_hook(self, peaks: Function) -> Hook:
@@ -297,7 +299,7 @@ def evaluate_objective_rows(
 
 
 @kernel
-def _unbroken(_genes: Any) -> float:
+def _no_violation(_genes: Any) -> float:
     return 0.0
 
 
@@ -342,7 +344,7 @@ def accept(run: Run, population: Population, row: int, fitness: float) -> bool:
 def accept_constrained(
     run: Run, population: Population, row: int, fitness: float, violation: float
 ) -> bool:
-    """As `accept`. Constraints may mark where the fitness is defined, so outside it NaN will do."""
+    """Like `accept`, except that an infeasible row's fitness may be undefined, and so NaN."""
     if violation <= 0:
         violation = 0.0
         population.store(row, math.nan, violation)

@@ -149,7 +149,7 @@ class Rng(Struct):
 
     @kernel
     def quick_normal(self) -> float:
-        """By the ziggurat method. `normal` is slower, and stays so that seeds keep their runs."""
+        """By the ziggurat method. Using it in place of `normal` would change seeded runs."""
         while True:
             word = self.word()
             layer = word & 255

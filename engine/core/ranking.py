@@ -8,9 +8,9 @@ from engine.compiler.kernels import kernel
 from engine.compiler.structs import Floats, Ints
 
 # A power of two changes no digit, so keys keep the exact order of their violations.
-_STRETCH = 2.0**600
+_SCALE = 2.0**600
 _LEAST_VIOLATION, _GREATEST_VIOLATION = 2.0**-90, 2.0**300
-_INFEASIBLE = -_STRETCH * _LEAST_VIOLATION
+_INFEASIBLE = -_SCALE * _LEAST_VIOLATION
 
 
 @kernel
@@ -25,7 +25,7 @@ def ranking_key(score: float, violation: float, penalty: float) -> float:
     violation = min(violation, _GREATEST_VIOLATION)
     if penalty < math.inf:
         return score - penalty * violation
-    return -_STRETCH * max(violation, _LEAST_VIOLATION)
+    return -_SCALE * max(violation, _LEAST_VIOLATION)
 
 
 @kernel

@@ -19,6 +19,9 @@ from engine.core.ranking import cutoff
 from engine.core.trace import NO_TRACE, Note, Table, Trace
 from engine.support.limits import MAX_COUNT
 
+BLANK_ROW = 1
+"""This row of the nursery is never written, so its genes are 0 and its columns at their start."""
+
 
 class Fault(IntEnum):
     NONE = 0
@@ -26,7 +29,7 @@ class Fault(IntEnum):
     """`suspect` holds the genotype, and the value as its score."""
     NOTHING_FEASIBLE = auto()
     PYTHON = auto()
-    """A Python callback or a kernel raised an exception, and `error` holds its exception."""
+    """A Python callback or a kernel raised an exception, which `error` holds."""
     BUDGET = auto()
     """The evaluations ran out before the generation was complete."""
     INTERRUPTED = auto()
@@ -66,7 +69,7 @@ class Run(Struct):
     trace: Trace
 
     # Working space, which holds nothing from one stage to the next.
-    nursery: Population
+    nursery: Population  # its first row is where a new genotype is made
     trials: Population  # genotypes that are evaluated apart from any table
     clones: Population
     fronts: Fronts  # only with several objectives
@@ -78,8 +81,8 @@ class Run(Struct):
     pending: Ints
     sample_size: int  # above 0, distances are measured to that many rows of `shortlist`
     severity: float  # of the extinction under way
-    stood_still: int  # the generations without a better row, if its trigger has counted them
-    is_hill_known: bool  # its trigger has counted this era as finding a known optimum again
+    stood_still: int  # the generations without a better row, if the trigger has counted them
+    is_hill_known: bool  # the trigger has already counted this era as a find of a known optimum
 
     # The setup.
     length: int
@@ -90,7 +93,7 @@ class Run(Struct):
     size: int
     initial_size: int  # of the first population, which then grows to `size`
     offspring_size: int
-    most_children: int  # that a breeding operator may ask for, by raising `offspring_size`
+    most_children: int  # the limit to which a breeding operator may raise `offspring_size`
     is_offspring_fixed: bool  # the setup gives a number, which no operator should raise
     radius: float
     sign: float
@@ -121,8 +124,8 @@ class Run(Struct):
     mark_parents: Hook  # before breeding, if an operator adapts
     adapt: Hook  # tells such operators how their children did
     replace: Hook
-    retest: Hook  # with noise, values the best genotype; with several objectives, ranks new rows
-    rank_archive: Hook  # with several objectives, since its rows have the keys of other times
+    retest: Hook  # with noise, samples the best genotype; with several objectives, ranks new rows
+    rank_archive: Hook  # with several objectives, since archived rows have out-of-date keys
     rescale: Hook
     extinguish: Hook
     strike: Hook  # one extinction
@@ -147,7 +150,7 @@ class Run(Struct):
     improvements: FloatMatrix  # the evaluations so far and the score, for each new best
     improvement_count: int
     interrupted: bool
-    has_crowded_island: bool  # its copies have outgrown their index
+    has_crowded_island: bool  # an island's copies have outgrown their index
     fault: int
     suspect: Population
 

@@ -99,7 +99,7 @@ class Note(IntEnum):
 
 
 class Details(NamedTuple):
-    """The draws and inner steps that came before each of a stretch of notes."""
+    """The draws and inner steps that came before each note, from `first_note` on."""
 
     rows: FloatMatrix = np.empty((0, _DETAIL_WIDTH))
     """The index of the next note, a `Draw` or a `Detail`, and its numbers."""

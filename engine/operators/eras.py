@@ -46,7 +46,7 @@ class Eras(StateGroup):
 
 @kernel
 def kind_of(eras: Eras) -> int:
-    """It is a valid index even if the state was edited by hand."""
+    """This era's kind, which is a valid index even if the state was edited by hand."""
     return int(eras.kind[0]) if 0 <= eras.kind[0] < KINDS else Era.MATING.value
 
 

@@ -5,7 +5,7 @@ import math
 from engine.compiler.kernels import call, kernel
 from engine.compiler.structs import Floats
 from engine.core.details import Detail
-from engine.core.run import Run
+from engine.core.run import BLANK_ROW, Run
 from engine.stages.optima import margin_of
 
 POINTS = 3
@@ -16,7 +16,7 @@ _STRIDE = 0.381966  # Even steps could land on every peak of a regular landscape
 def put_trial(run: Run, genes: Floats) -> None:
     """Write a point, cut off at the bounds, in the first row of `run.trials`."""
     trials = run.trials
-    trials.copy_row(0, run.nursery, 1)  # that row is never written
+    trials.copy_row(0, run.nursery, BLANK_ROW)
     trials.support = trials.individuals = trials.copies[0] = 1
     for gene in range(run.length):
         trials.reals[0, gene] = min(max(genes[gene], run.lower[gene]), run.upper[gene])

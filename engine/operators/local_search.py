@@ -1,4 +1,4 @@
-"""Local search for any encoding. That of tours is beside their problem."""
+"""Local search for any encoding. The searches for tours are in `problems/tours`."""
 
 import math
 from typing import Annotated

@@ -17,7 +17,7 @@ from engine.core.run import Run
 
 FEWEST_INDEXED = 400
 """With fewer rows, measuring all the distances is quicker."""
-_FIRST_STRETCH = 8
+_FIRST_STRIDE = 8
 _ROUNDING = 1e-9
 
 
@@ -49,7 +49,7 @@ def nearest_living(run: Run, rows: Population, row: int, index: PivotIndex) -> t
     if not len(index.order):
         return _nearest_of_all(run, rows, row)
     order, radii, radius = index.order, index.radii, index.radii[index.places[row]]
-    low, high, stretch = index.places[row], index.places[row] + 1, _FIRST_STRETCH
+    low, high, stride = index.places[row], index.places[row] + 1, _FIRST_STRIDE
     nearest, gap = -1, math.inf
     while True:
         goes_down = low > 0 and radius - radii[low - 1] <= gap + _ROUNDING
@@ -58,7 +58,7 @@ def nearest_living(run: Run, rows: Population, row: int, index: PivotIndex) -> t
             return nearest, gap
         if 16 * (high - low) > len(order):  # With many genes, all rows are about equally far.
             return _nearest_of_all(run, rows, row)
-        first, end = max(0, low - stretch * goes_down), min(len(order), high + stretch * goes_up)
+        first, end = max(0, low - stride * goes_down), min(len(order), high + stride * goes_up)
         for start, stop in ((first, low), (high, end)):
             for other in order[start:stop]:
                 run.shortlist[run.sample_size] = other
@@ -69,7 +69,7 @@ def nearest_living(run: Run, rows: Population, row: int, index: PivotIndex) -> t
             other, distance = run.shortlist[place], run.distances[place]
             if distance < gap or (distance == gap and other < nearest):
                 nearest, gap = other, distance
-        low, high, stretch, run.sample_size = first, end, stretch + stretch // 2, 0
+        low, high, stride, run.sample_size = first, end, stride + stride // 2, 0
 
 
 @kernel

@@ -158,7 +158,8 @@ def carried_over(
 ) -> dict[str, Any]:
     """The departures from one algorithm that another keeps.
 
-    An algorithm that does not mate is its operators, so their settings go when they do.
+    An algorithm that does not mate is defined by its breeding and replacement, so changes to their
+    parameters are dropped with it.
     """
     found = _own_departures(document, old, problem, all_optima)
     before, after = (tables_of(each, problem, all_optima) for each in (old, new))

@@ -37,8 +37,8 @@ def check_sense(setup: Checked) -> None:
             f"child from that many different rows. It is {size}.",
             "population.size",
         )
-    shares = getattr(setup.components["selection"], "needs_distances", False)
-    if shares and not getattr(setup.components["breeding"], "mates", False):
+    keeps_niches = getattr(setup.components["selection"], "needs_distances", False)
+    if keeps_niches and not getattr(setup.components["breeding"], "mates", False):
         raise InputError(
             f"selection.name: '{setup['selection.name']}' would keep no niches, since the breeding "
             f"'{setup['breeding.name']}' has no selection stage. Choose another selection, and "

@@ -16,8 +16,8 @@ LIMITS = ("generations", "evaluations", "seconds")
 """The stop rules that make up a run's budget."""
 NO_STOP_RULES = {"evaluations": None, "optimum": False}
 """These values turn the default stop rules off."""
-_BESIDE_THE_DRAWS = ("format", "seed", "record", "stop", "choices", "plugins")
-"""Changing these keys leaves a setup's choices as binding as they were."""
+_KEEPING_CHOICES = ("format", "seed", "record", "stop", "choices", "plugins")
+"""Changing any other key makes a setup's choices optional."""
 
 Document = dict[str, Any]
 
@@ -38,7 +38,7 @@ def overridden(
     if isinstance(stop := changes.get("stop"), Mapping) and (not stop or _has_limit(stop)):
         result["stop"] = dict(NO_STOP_RULES)  # such a table is a complete list of the rules
     keys = dotted(changes)
-    if "choices" in result and any(key.partition(".")[0] not in _BESIDE_THE_DRAWS for key in keys):
+    if "choices" in result and any(key.partition(".")[0] not in _KEEPING_CHOICES for key in keys):
         result["choices"] = Choices.of(result["choices"]).made_optional().document()
     for key in sorted(keys, key=lambda key: ("." in key, not key.endswith(".name"))):
         value = keys[key]

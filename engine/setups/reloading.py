@@ -28,7 +28,7 @@ def successors(before: Sequence[Plugin], after: Sequence[Plugin]) -> dict[Plugin
 def with_code(setup: Setup, versions: Mapping[str, Plugin]) -> Setup:
     """The setup with these versions of its plug-ins; the setup itself if it has them already.
 
-    A parameter that was left at its default follows the new default, and one that is gone goes.
+    A parameter that was left at its default follows the new default. A removed one is dropped.
     A component that has no version there keeps its code. So does a placeholder, since only
     opening its file again checks that the stored genotypes fit the real code.
     """

@@ -131,7 +131,7 @@ class Setup:
 
     @property
     def stop_rules(self) -> dict[str, Any]:
-        """Those that are given. A limit or a target of 0 is one."""
+        """The rules that are turned on. A limit or a target of 0 counts as one."""
         rules = self.tables["stop"].items()
         return {rule: value for rule, value in rules if value is not None and value is not False}
 
@@ -163,9 +163,9 @@ class Setup:
             tables["stop"]["evaluations"] = False  # or the default budget would apply
         needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
         heading = {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm}
-        return {**heading, **self._stated_aim(), **tables, **self._stated_choices(), **needs}
+        return {**heading, **self._stated_all_optima(), **tables, **self._stated_choices(), **needs}
 
-    def _stated_aim(self) -> Document:
+    def _stated_all_optima(self) -> Document:
         return {"all_optima": True} if self.all_optima else {}
 
     def _stated_choices(self) -> Document:
@@ -189,7 +189,7 @@ class Setup:
             "format": FORMAT,
             "seed": self.seed,
             **algorithm,
-            **self._stated_aim(),
+            **self._stated_all_optima(),
             **tables,
             **self._stated_choices(),
         }
@@ -318,7 +318,7 @@ class Setup:
 
 
 def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None) -> Document:
-    """What the layers name between them. Another algorithm keeps only departures from the last."""
+    """The layers merged. A change of algorithm keeps only the departures from the old one."""
     named: Document = {}
     for layer in layers:
         algorithm = _algorithm_in(layer if "algorithm" in layer else named)

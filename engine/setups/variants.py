@@ -33,7 +33,7 @@ def differing_keys(one: Setup, other: Setup) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """Makes any setup differ from itself as `setup` differed from the one it was made beside."""
+    """The changes that turned one setup into `setup`. Calling it makes them in any other."""
 
     setup: Setup
     keys: tuple[str, ...]

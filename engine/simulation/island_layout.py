@@ -17,7 +17,7 @@ COLUMNS = {
 }
 
 COUNTERS, MIGRATION = "counters", "migration"
-# The places in an island's counters. A float cannot hold the generator's state, so it is halved.
+# The places in an island's counters. A float cannot hold the generator's state, so it takes two.
 RANDOM_HIGH, RANDOM_LOW, BEST_SCORE, IMPROVED_AT, EXTINCTIONS, EXTINCT_AT = range(6)
 # The places in the record of its last migration.
 MIGRATED_AT, DESTINATION, SENT, BEST_SENT, SETTLED = range(5)

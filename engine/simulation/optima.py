@@ -72,7 +72,7 @@ class Optima:
     """Whether there was no room for more."""
     singles: int = 0
     finds: int = 0
-    """The finds on which `chance_of_new` rests, of which `singles` were the only one of theirs."""
+    """The finds on which `chance_of_new` rests. `singles` counts the optima found only once."""
 
     @property
     def chance_of_new(self) -> float | None:
@@ -187,7 +187,7 @@ def _pool_islands(run: Run) -> None:
 
 @kernel
 def _meet_champion(run: Run) -> None:
-    """It may be from an earlier era, so it counts as no rediscovery."""
+    """Add the best genotype ever. It may be from an earlier era, so it is not a new find."""
     optima = run.optima
     before = optima.copies[: optima.support].copy()
     place = meet(run, run.champion, 0, False)

@@ -19,7 +19,7 @@ from engine.stages.roles import STATISTIC
 
 
 def savings_state(setup: Setup) -> dict[str, State]:
-    """Equal children are commonest among trees. Islands would each have a count, so have none."""
+    """Savings are counted only for trees, where equal children are common, and not on islands."""
     is_counted = setup.problem.encoding.varies_in_size and setup.islands == 1
     return {SAVED: State("The children that have needed no evaluation.")} if is_counted else {}
 

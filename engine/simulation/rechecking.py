@@ -84,13 +84,13 @@ def rechecked(setup: Setup, state: Checkpoint, is_edited: bool) -> Rechecked:
             stored = (sample.genes, sample.fitness) if sample else (genes, fitness_in(fitness))
             is_same = not is_edited and agrees_with_noise(problem, *stored)
         if is_same and problem.constraints:
-            genes, values = _chosen(genes, fitness, sample, CHECKED_ROWS)
+            genes, values = _rows_to_check(genes, fitness, sample, CHECKED_ROWS)
             paid = ~np.isnan(values[:, 0])
             is_same = bool(agree(values[paid, 1], problem.values_of(genes[paid])[:, 1]).all())
     else:
         if isinstance(problem, PythonProblem):
             limit = len(genes) + CHECKED_ROWS if is_whole else CHECKED_ROWS
-            genes, fitness = _chosen(genes, fitness, sample, limit)
+            genes, fitness = _rows_to_check(genes, fitness, sample, limit)
         paid = problem.sign * fitness_in(fitness) < np.inf
         stored_and_found = fitness[paid], _values_of(setup, genes[paid])
         columns = zip(*(np.atleast_2d(each.T) for each in stored_and_found), strict=True)
@@ -146,7 +146,7 @@ def _run_holding(setup: Setup, genes: IntMatrix) -> Run:
     return run
 
 
-def _chosen(
+def _rows_to_check(
     genes: IntMatrix, fitness: Floats, sample: ReferenceRows | None, limit: int
 ) -> tuple[IntMatrix, Floats]:
     """The first row, others spread over the table, and some of the run's first genotypes.

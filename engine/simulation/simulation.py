@@ -243,7 +243,7 @@ class Simulation:
         return self.core
 
     def _prepare(self, budget: int) -> None:
-        """Take up what a smaller budget left unfinished, and see how near this one is."""
+        """Take up what a smaller budget left unfinished, and work out when this one nears its end."""
         run = self.core
         if self._is_partial:
             self._populate(origin(self.setup, run.cache, self.seconds), budget)
@@ -287,7 +287,7 @@ class Simulation:
         self.core.improvement_count, self._record = 0, -math.inf
 
     def restart(self, seed: int) -> None:
-        """Begin again with another seed. For a short run, building a new one is half the work."""
+        """Begin again with another seed. A new `Simulation` would double a short run's time."""
         self.setup, self.log = replace(self.setup, seed=seed), History()
         self._passed_over = {}
         self._populate(origin(self.setup), self.loop.max_evaluations)
@@ -467,7 +467,7 @@ class Simulation:
 
 
 def _on_island(whole: Recording, island: int) -> Recording:
-    """The other islands took no notes, so the calls of plug-ins that have none were theirs."""
+    """One island's part of a recording. A plug-in's call with no notes was on another island."""
     count = whole.setup.islands
     before, after = (part_of(state, island, count) for state in (whole.before, whole.after))
     calls = tuple(each for each in whole.calls if each.notes)

@@ -105,7 +105,7 @@ class Snapshot:
 
     @cached_property
     def recorded_optima(self) -> Rows:
-        """Those of them that the run has stored, which takes no kernel to tell."""
+        """The optima that the run has already stored. Unlike `optima`, this needs no kernel."""
         state, best = self.state, self.findings.best_score
         return listed(self.setup, state.optima, best, state.spread, self.optimum).rows
 

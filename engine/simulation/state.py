@@ -224,7 +224,7 @@ class Checkpoint:
         )
 
     def __eq__(self, other: object) -> bool:
-        """Whether the run goes on in the same way from both. Earlier releases kept no optima."""
+        """Whether the run goes on alike from both. Optima are left out: older files have none."""
         compared = "counters", "random_state", "population", "archive", "champion"
         return (
             isinstance(other, Checkpoint)

@@ -6,7 +6,7 @@ from typing import Annotated
 from engine.compiler.kernels import kernel
 from engine.core.declarations import Column, Span
 from engine.core.population import Population
-from engine.core.run import Run
+from engine.core.run import BLANK_ROW, Run
 from engine.core.trace import Note
 
 NO_PARENT = -1
@@ -46,7 +46,7 @@ def begin_child(run: Run, children: Population, parent: int) -> int:
     if parent >= 0:
         children.copy_row(children.support, run.population, parent)
     else:
-        children.copy_row(children.support, run.nursery, 1)  # that row is never written
+        children.copy_row(children.support, run.nursery, BLANK_ROW)
     return children.support
 
 

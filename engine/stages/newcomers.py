@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.compiler.kernels import Function, call, kernel
 from engine.core.population import Population
-from engine.core.run import Fault, Run
+from engine.core.run import BLANK_ROW, Fault, Run
 from engine.core.trace import Note
 
 MAX_REJECTIONS = 20_000
@@ -27,7 +27,7 @@ def fill_genes(
 def draw_newcomer(run: Run) -> Population:
     """The nursery, whose one row is then a new genotype with no score."""
     nursery = run.nursery
-    nursery.copy_row(0, nursery, 1)  # that row is never written, so its columns are at their start
+    nursery.copy_row(0, nursery, BLANK_ROW)
     nursery.support = nursery.individuals = nursery.copies[0] = 1
     call(run.initialise, run, nursery, 0)
     nursery.touch(0)

@@ -35,7 +35,7 @@ class Operator(Component):
     ranks_fronts: bool = False
     needs_move: bool = False
     compiles_twice: bool = False
-    """Whether it draws so often that untraced runs get code of their own, as those of mating do."""
+    """Whether untraced runs get their own compiled copy, which pays if it draws very often."""
     max_length: int = MAX_LENGTH
     """The longest genome that it works on in a reasonable time."""
     mates: bool = False
@@ -95,7 +95,7 @@ class Operator(Component):
             problem.encoding.install_distance(run)
         if self.needs_move:
             problem.encoding.install_move(run)
-        own |= self._prepared(run, problem)  # once, since its learning shares them
+        own |= self._prepared(run, problem)  # made once, since `learning` must get the same ones
         if self.learning:
             bound = self._bound(self.learning, run, problem, own)
             run.adapt = hook_of(whole.replace, self.learning, bound)

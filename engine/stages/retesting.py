@@ -1,4 +1,4 @@
-"""Finds and values the best genotype when the fitness is noisy.
+"""Finds the best genotype, and estimates its fitness, when the fitness is noisy.
 
 The highest single value is only the luckiest draw. So each generation evaluates the best genotype
 a few times more, and races the population's leading row against it.
@@ -45,15 +45,16 @@ def cautious_bound(mean: float, samples: float, squares: float) -> float:
 
 
 @kernel
-def retest(run: Run, known: Floats) -> None:
+def retest(run: Run, tally: Floats) -> None:
+    """`tally` is the state `BEST_SAMPLES`."""
     population, row = run.population, _leading_row(run)
     if run.best_score > -math.inf:
-        _value_champion(run, known)
-    if row >= 0 and not run.fault and _wins_race(run, known, population, row):
+        _sample_champion(run, tally)
+    if row >= 0 and not run.fault and _wins_race(run, tally, population, row):
         run.crown(population, row)
         # The draws that won the race were partly luck, so only new ones count.
-        known[:] = 0
-        _value_champion(run, known)
+        tally[:] = 0
+        _sample_champion(run, tally)
 
 
 @kernel
@@ -67,24 +68,24 @@ def _leading_row(run: Run) -> int:
 
 
 @kernel
-def _value_champion(run: Run, known: Floats) -> None:
-    mean = run.best_score if known[0] > 0 else 0.0
-    mean, samples, squares = _sampled(run, run.champion, 0, mean, known[0], known[1])
+def _sample_champion(run: Run, tally: Floats) -> None:
+    mean = run.best_score if tally[0] > 0 else 0.0
+    mean, samples, squares = _sampled(run, run.champion, 0, mean, tally[0], tally[1])
     if run.fault:
         return
-    known[0], known[1] = samples, squares
+    tally[0], tally[1] = samples, squares
     run.best_score = run.champion.score[0] = mean
-    run.assure(cautious_bound(mean, known[0], known[1]))
+    run.assure(cautious_bound(mean, tally[0], tally[1]))
 
 
 @kernel
-def _wins_race(run: Run, known: Floats, population: Population, row: int) -> bool:
+def _wins_race(run: Run, tally: Floats, population: Population, row: int) -> bool:
     """Evaluate a row again until it falls behind the champion or is clearly ahead."""
     if run.best_score == -math.inf:
         return True
     if same_words(population.genes[row], run.champion.genes[0]):
         return False
-    theirs, their_squares = known[0], known[1]
+    theirs, their_squares = tally[0], tally[1]
     mean = samples = squares = 0.0
     for _ in range(_MAX_ROUNDS):
         mean, samples, squares = _sampled(run, population, row, mean, samples, squares)

@@ -22,7 +22,7 @@ class Role:
     stage: Stage | None
     """Its stage in a traced generation, if it has one of its own."""
     kernels: Mapping[str, Function]
-    """The kernels that apply an operator. The first argument that it names decides which."""
+    """The kernels that apply an operator. It gets the first whose key it has as a parameter."""
     settings: Function | None = None
     """Its parameters apply to every operator of the role. It returns fields of the `Run`."""
     prepare: Callable[[Run, Encoding], None] | None = None
@@ -30,7 +30,7 @@ class Role:
     is_part_of_mating: bool = False
     """Such a role is in use only with a breeding operator that `mates`."""
     plugin_arguments: tuple[tuple[str, ...], tuple[str, ...]] | None = None
-    """What a plug-in may take by place under any name, and what by name. None admits no plug-in."""
+    """A plug-in's positional arguments, and those that it may name. None admits no plug-in."""
 
     @property
     def title(self) -> str:

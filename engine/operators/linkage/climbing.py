@@ -163,7 +163,7 @@ def _judge(run: Run, pyramid: Pyramid, climber: int, count: int) -> bool:
 
 @kernel
 def _postpone(pyramid: Pyramid, climber: int, trial: Ints) -> int:
-    """Keep a good change for the next batch, unless it shares a gene with another. An `Outcome`."""
+    """Keep a good change for the next batch, unless it overlaps another. Returns an `Outcome`."""
     own, postponed = pyramid.climbers[climber], pyramid.postponed[climber]
     for word in range(len(own)):
         if (own[word] ^ trial[word]) & (pyramid.mask[word] | postponed[word]):

@@ -1,6 +1,6 @@
 """The linkage tree: genes are joined into ever larger groups, the most closely linked first.
 
-Thierens introduced it, and Goldman and Punch's P3 leaves out the groups that it does.
+Thierens introduced it. Groups that would be of no use are left out, as in Goldman and Punch's P3.
 """
 
 import math

@@ -54,12 +54,12 @@ class Archipelago:
         build_run(setup, count * rows, count * archived, joined=whole)
         whole.population.merging = whole.archive.merging = whole.optima.merging = False
         whole.parts = runs
-        whole.cache = whole.cache
+        whole.cache = whole.cache  # Setting it again passes it on to the islands.
         self._islands = islands = _linked(setup, whole, runs)
         islands.on_threads = Hook.python(self._on_threads, whole.fail)
         whole.advance_islands = hook_of(advance_islands, islands)
         whole.populate = self._on_islands(populate)
-        # Python's own code would only take turns on threads, and a cache has one order.
+        # Threads do not speed up Python code, and a fitness cache must be filled in order.
         self._is_compiled = not (setup.plugins or whole.cache)
         self._is_costly = False
         for run in runs:
