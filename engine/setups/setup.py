@@ -55,7 +55,7 @@ from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
 from engine.support.limits import MAX_FILE_BYTES, MAX_GROWN_BROOD
-from engine.support.outputs import holds_other_work
+from engine.support.outputs import check_replaceable
 
 _SEQUENCES = (np.ndarray, list, tuple)
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
@@ -225,11 +225,8 @@ class Setup:
 
         A problem file that is not on the disk as it was read, as in a saved run, goes beside it.
         """
-        if not force and holds_other_work(Path(path), _is_setup_file):
-            raise InputError(
-                f"{path}: already exists, and is not a setup. Name another file, or pass "
-                "force=True to replace it."
-            )
+        if not force:
+            check_replaceable(path, "a setup", _is_setup_file)
         target, tables = Path(os.path.abspath(path)), dict(self.tables)
         for name, table in self.tables.items():
             for key, file in table.items():

@@ -1,6 +1,5 @@
 """A snapshot for users' own code, in which genes have the form that their functions take."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +16,7 @@ from engine.simulation.solution_files import (
     write_front,
     write_optima,
 )
-from engine.support.errors import InputError
-from engine.support.outputs import holds_other_work
+from engine.support.outputs import check_replaceable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +37,8 @@ class Front:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write it as CSV. Without `force`, it replaces no other kind of file."""
-        _check_path(path, "a front", is_front_file, force)
+        if not force:
+            check_replaceable(path, "a front", is_front_file)
         write_front(path, self._snapshot)
 
     def __len__(self) -> int:
@@ -72,16 +71,9 @@ class OptimaList(list[Optimum]):
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write it as CSV. Without `force`, it replaces no other kind of file."""
-        _check_path(path, "a list of optima", is_optima_file, force)
+        if not force:
+            check_replaceable(path, "a list of optima", is_optima_file)
         write_optima(path, self._snapshot)
-
-
-def _check_path(path: str | Path, kind: str, is_own: Callable[[Path], bool], force: bool) -> None:
-    if not force and holds_other_work(Path(path), is_own):
-        raise InputError(
-            f"{path}: already exists, and is not {kind}. Name another file, or pass force=True to "
-            "replace it."
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -37,6 +37,15 @@ def check_output(
         )
 
 
+def check_replaceable(path: str | Path, what: str, is_own: Callable[[Path], bool]) -> None:
+    """Refuse, in the words of the Python interface, to replace a file of another kind."""
+    if holds_other_work(Path(path), is_own):
+        raise InputError(
+            f"{path}: already exists, and is not {what}. Name another file, or pass force=True to "
+            "replace it."
+        )
+
+
 def holds_other_work(path: Path, is_own: Callable[[Path], bool]) -> bool:
     """Whether writing to `path` would destroy something that we could not make again."""
     return path.is_file() and path.stat().st_size > 0 and not is_own(path)

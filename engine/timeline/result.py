@@ -14,8 +14,7 @@ from engine.compiler.structs import FloatMatrix
 from engine.simulation.decoded import DecodedSnapshot, Front, OptimaList
 from engine.simulation.history import Columns, as_columns
 from engine.simulation.snapshot import Snapshot
-from engine.support.errors import InputError
-from engine.support.outputs import holds_other_work
+from engine.support.outputs import check_replaceable, holds_other_work
 from engine.support.wording import count
 from engine.timeline.branches import TimelineSnapshot
 from engine.timeline.saved import recovery
@@ -72,7 +71,7 @@ class Result:
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a saved run, which can be continued and which the window can rewind.
 
-        Without `force`, it replaces only a saved run, and keeps a copy of one that this run lacks.
+        Without `force`, it replaces only a saved run, and keeps a copy if that is another run.
         """
         save_safely(self.past, path, force)
 
@@ -105,11 +104,8 @@ def save_safely(
     past: TimelineSnapshot, path: str | Path, force: bool, extra: Mapping[str, Any] | None = None
 ) -> None:
     """Save a run without losing what the file held. `extra` joins its manifest."""
-    if not force and holds_other_work(Path(path), is_saved_run):
-        raise InputError(
-            f"{path}: already exists, and is not a saved run. Name another file, or pass "
-            "force=True to replace it."
-        )
+    if not force:
+        check_replaceable(path, "a saved run", is_saved_run)
     if not force and holds_other_work(Path(path), partial(continues, past)):
         copy = shutil.copyfile(path, recovery.new_path("replaced"))
         warnings.warn(f"{path} held another run, which is now in {copy}.", stacklevel=3)
