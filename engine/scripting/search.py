@@ -28,7 +28,8 @@ from engine.setups.setup import Setup
 from engine.support.errors import InputError, within
 from engine.timeline.branches import TimelineSnapshot, unstarted_past
 from engine.timeline.result import Result, save_safely
-from engine.timeline.saved.reading import opened, read
+from engine.timeline.saved.archive import opened
+from engine.timeline.saved.reading import read
 from engine.timeline.timeline import Timeline
 
 _NAME = "search"

@@ -12,7 +12,7 @@ from engine.simulation.state import Checkpoint
 from engine.support.errors import InputError
 from engine.support.files import DataFile
 from engine.timeline.branches import Segment, TimelineSnapshot
-from engine.timeline.saved.reading import opened, stored_batches
+from engine.timeline.saved.archive import opened, stored_batches
 
 
 def continues(past: TimelineSnapshot, path: str | Path) -> bool:
@@ -51,8 +51,8 @@ class _StoredRun:
         """A search's latest values are in no statistics yet, and cannot be computed again."""
         if "asked" not in self._manifest or state.cache is None:
             return True
-        for memo in range(self._manifest["memos"]):
-            for key, values in stored_batches(self._archive, f"memos/{memo}").items():
+        for number in range(self._manifest["memos"]):
+            for key, values in stored_batches(self._archive, f"memos/{number}").items():
                 own, told = state.cache.journal.get(key), ~np.isnan(values)
                 if own is None:
                     if told.any() and key[0] >= state.counters["evaluations"]:

@@ -1,17 +1,16 @@
-"""Opening a saved run. Nothing in it is executed, and nothing is trusted until it is checked."""
+"""Reading a saved run. Nothing in it is executed, and nothing is trusted until it is checked.
 
-import json
+The file calls a segment a "stretch", and a fitness cache a "memo".
+"""
+
 import math
 import zipfile
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
-from tokenize import TokenError
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +18,7 @@ from numpy.typing import NDArray
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.declarations import Declaration, Layout
 from engine.core.encoding import Encoding
-from engine.core.fitness_cache import BatchKey, FitnessCache, ReferenceRows
+from engine.core.fitness_cache import FitnessCache, ReferenceRows
 from engine.core.population import OBJECTIVES
 from engine.core.registry import Component
 from engine.plugins.callables import told_problem
@@ -34,33 +33,27 @@ from engine.simulation.optima import no_optima, room_for_optima
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS, with_own
 from engine.stages.optima import COLUMNS as OPTIMA_COLUMNS
-from engine.support.errors import InputError, within
 from engine.support.files import DataFile
 from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS
 from engine.timeline.branches import Branch, Segment, TimelineSnapshot, check_same_run
 from engine.timeline.breakpoints.breakpoint import Breakpoint
 from engine.timeline.breakpoints.watcher import Watcher
 from engine.timeline.saved import migration
+from engine.timeline.saved.archive import (
+    begins_as_saved_run,
+    opened,
+    read_array,
+    require,
+    stored_batches,
+)
 from engine.timeline.saved.inferring import inferred_facts
 from engine.timeline.saved.layout import (
-    FORMAT,
-    KIND,
-    MANIFEST,
-    MAX_MANIFEST_BYTES,
-    MAX_UNPACKED_BYTES,
     ROW_TABLES,
     SUFFIX,
 )
 from engine.timeline.saved.problems import facts_of, may_be, stored_setup
 
 T = TypeVar("T")
-
-_OPENING = b"PK\x03\x04"
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(TokenError, SyntaxError),  # from the header of an array
-    *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
-)
 
 
 def is_saved_run(path: str | Path) -> bool:
@@ -71,7 +64,7 @@ def is_saved_run(path: str | Path) -> bool:
         return False
     try:
         with open(path, "rb") as stream:
-            return _begins_as_saved_run(stream)
+            return begins_as_saved_run(stream)
     except OSError:
         return False
 
@@ -79,54 +72,6 @@ def is_saved_run(path: str | Path) -> bool:
 def read(path: str | Path) -> TimelineSnapshot:
     with opened(path) as (archive, manifest):
         return _Reader(archive, manifest, Path(path)).past()
-
-
-@contextmanager
-def opened(path: str | Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    """A saved run's archive and manifest. Damage found while they are in use is an InputError."""
-    try:
-        stream = open(path, "rb")  # noqa: SIM115 (an error further on means damage)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    with stream, within(path):
-        try:
-            yield _unpacked(stream)
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(f"this saved run is damaged: {str(cause)[:200]}.") from None
-
-
-def _begins_as_saved_run(stream: IO[bytes]) -> bool:
-    head = stream.read(30 + len(MANIFEST))  # a ZIP entry's header, then its name
-    return head.startswith(_OPENING) and head.endswith(MANIFEST.encode())
-
-
-def _unpacked(stream: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
-    foreign = InputError(
-        "not a saved run. Accepted: a file written by `muga run --save` or by Save Run."
-    )
-    ours = _begins_as_saved_run(stream)
-    if not zipfile.is_zipfile(stream):
-        if ours:
-            raise InputError("this saved run is truncated: its end is missing. Copy it again.")
-        raise foreign if stream.seek(0, 2) else InputError("not a saved run: the file is empty.")
-    archive = zipfile.ZipFile(stream)
-    if not ours and MANIFEST not in archive.namelist():
-        raise foreign
-    unpacked = sum(entry.file_size for entry in archive.infolist())
-    if unpacked > MAX_UNPACKED_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
-        raise InputError(f"larger than a saved run may be ({MAX_UNPACKED_BYTES >> 30} GB).")
-    manifest = json.loads(archive.read(MANIFEST))
-    if not isinstance(manifest, dict) or manifest.get("kind") != KIND:
-        raise foreign
-    if manifest["format"] not in range(1, FORMAT + 1):
-        raise InputError(
-            f"saved in format {str(manifest['format'])[:20]} by a newer MuGA, "
-            f"{str(manifest.get('version', ''))[:20]}. This one reads up to {FORMAT}: update it."
-        )
-    return archive, manifest
 
 
 class _Reader:
@@ -138,9 +83,9 @@ class _Reader:
             DataFile(Path(path), archive.read(f"files/{number}"))
             for number, path in enumerate(manifest["files"])
         ]
-        self._memos = [self._memo(f"memos/{number}") for number in range(manifest["memos"])]
-        for memo, holder in zip(self._memos, manifest.get("journals", ()), strict=False):
-            memo.journal = self._memos[holder].journal
+        self._caches = [self._cache(f"memos/{number}") for number in range(manifest["memos"])]
+        for each, holder in zip(self._caches, manifest.get("journals", ()), strict=False):
+            each.journal = self._caches[holder].journal
 
     def past(self) -> TimelineSnapshot:
         manifest = self._manifest
@@ -156,37 +101,37 @@ class _Reader:
         )
         for held in (branch.segments for branch in branches):
             joined = all(old.start <= new.start <= old.end for old, new in pairwise(held))
-            _require(joined and held[0].start == 0 and len(set(held)) == len(held), "branches")
+            require(joined and held[0].start == 0 and len(set(held)) == len(held), "branches")
         shown, generation = (_typed(manifest["cursor"][k], int) for k in ("branch", "generation"))
-        _require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
+        require(shown >= 0 and 0 <= generation <= branches[shown].end, "cursor")
         breakpoints = tuple(_record(Breakpoint, each) for each in manifest["breakpoints"])
         Watcher(breakpoints, segments[0].setup.problem)
         encoding = segments[0].setup.problem.encoding
-        samples = (memo.journal.sample for memo in self._memos)
-        _require(all(_are_genotypes(each.genes, encoding) for each in samples if each), "memos")
+        samples = (each.journal.sample for each in self._caches)
+        require(all(_are_genotypes(each.genes, encoding) for each in samples if each), "memos")
         return TimelineSnapshot(
             branches, shown, generation, breakpoints, str(manifest.get("inputs", ""))
         )
 
-    def _memo(self, folder: str) -> FitnessCache:
+    def _cache(self, folder: str) -> FitnessCache:
         keys = self._array(folder, "keys", np.int64, None, 2)
         values = self._array(folder, "fitness", np.float64, len(keys))
         if f"{folder}/violation.npy" in self._names:
             others = self._array(folder, "violation", np.float64, None)
             values = np.column_stack((values, others.reshape(len(keys), -1)))
-        known = FitnessCache.of(keys, values)
+        stored = FitnessCache.of(keys, values)
         if f"{folder}/sample-genes.npy" in self._names:
             genes = self._array(folder, "sample-genes", np.int64, None, None)
             fitness = self._array(folder, "sample-fitness", np.float64, len(genes))
             seed = int(self._array(folder, "sample-seed", np.int64))
-            known.journal.sample = ReferenceRows(seed, genes, fitness)
+            stored.journal.sample = ReferenceRows(seed, genes, fitness)
             if f"{folder}/sample-violation.npy" in self._names:
                 violation = self._array(folder, "sample-violation", np.float64, None)
                 violation = violation.reshape(len(genes), -1) if len(violation) else violation
-                known.journal.sample = ReferenceRows(seed, genes, fitness, violation)
+                stored.journal.sample = ReferenceRows(seed, genes, fitness, violation)
         for key, values in stored_batches(self._archive, folder).items():
-            known.journal.keep(key, values)
-        return known
+            stored.journal.keep(key, values)
+        return stored
 
     @cached_property
     def _genes(self) -> IntMatrix:
@@ -211,7 +156,7 @@ class _Reader:
             self._array(folder, "population-copies", np.int64, None)[:count],
             self._array(folder, "population-score", np.float64, None)[:count],
         )
-        _require(1 <= first.copies.min() <= first.copies.sum() <= MAX_INDIVIDUALS, "population")
+        require(1 <= first.copies.min() <= first.copies.sum() <= MAX_INDIVIDUALS, "population")
         statistics = dict(zip(COLUMNS, self._history(folder, 1).table[:, 0], strict=True))
         folder = f"stretches/{len(self._manifest['stretches']) - 1}"
         counters = self._array(folder, "counters", np.int64, None, len(names))
@@ -223,21 +168,22 @@ class _Reader:
     def _told_problem(self) -> Component | None:
         """What replays the run of a Python callable, if the journal goes back to the start."""
         described = self._manifest.get("problem", {}).get("callable")
-        if not described or not all(memo.journal.is_whole for memo in self._memos[:1]):
+        if not described or not all(each.journal.is_whole for each in self._caches[:1]):
             return None
         name = self._manifest["stretches"][0]["setup"]["problem"]["name"]
         takes_rng = described["takes_rng"] is True
         return told_problem(_typed(name, str), takes_rng=takes_rng, **vars(self._facts))
 
-    def _known(self, memo: int, count: int) -> FitnessCache | None:
-        if memo < 0:
+    def _cache_at(self, number: int, count: int) -> FitnessCache | None:
+        """A checkpoint's cache, which is the first `count` entries of a stored one."""
+        if number < 0:
             return None
-        _require(0 <= count <= self._memos[memo].count, "memos")
-        return replace(self._memos[memo], count=count)
+        require(0 <= count <= self._caches[number].count, "memos")
+        return replace(self._caches[number], count=count)
 
     def _segment(self, folder: str, described: dict[str, Any]) -> Segment:
         document = described["setup"]
-        _require("seed" in document, "seed")
+        require("seed" in document, "seed")
         for table in (table for table in document.values() if isinstance(table, dict)):
             for key, value in table.items():
                 table[key] = self._files[value["file"]] if isinstance(value, dict) else value
@@ -262,17 +208,17 @@ class _Reader:
         history = self._history(folder, _typed(described["kept_every"], int), own)
         if states[0].has_begun:
             recorded = history.table[0]
-            _require(recorded[0] == states[0].generation and recorded[-1] <= end, "history")
+            require(recorded[0] == states[0].generation and recorded[-1] <= end, "history")
             # A count of generations that the statistics do not bear out would replay for ever.
             stride = math.lcm(setup["record.every"], history.kept_every)
-            _require(np.diff(recorded, append=end).max() <= stride, "count of generations")
+            require(np.diff(recorded, append=end).max() <= stride, "count of generations")
         else:
-            _require(end == len(history) == 0 and len(self._manifest["stretches"]) == 1, "history")
+            require(end == len(history) == 0 and len(self._manifest["stretches"]) == 1, "history")
         pauses = {_typed(at, int): _typed(text, str) for at, text in described["pauses"]}
         edit = _typed(described["edit"], str)
         is_extinction = described.get("is_extinction", edit == "extinction") is True
         island = described.get("struck_island")
-        _require(island is None or 1 <= _typed(island, int) <= setup.islands, "island")
+        require(island is None or 1 <= _typed(island, int) <= setup.islands, "island")
         return Segment(
             setup, states, history, edit, end, pauses, end, is_old, is_extinction, island
         )
@@ -283,9 +229,7 @@ class _Reader:
         ]
         samples, squares = map(float, described["best_samples"])
         least = float(described.get("least_violation", math.inf))
-        _require(
-            min(*counts, samples, squares, least) >= 0 and max(counts) <= MAX_COUNT, "findings"
-        )
+        require(min(*counts, samples, squares, least) >= 0 and max(counts) <= MAX_COUNT, "findings")
         champion = self._rows(folder, "champion", 1, setup, ())[0]
         return Findings(counts[0], counts[1], champion, (samples, squares), least)
 
@@ -299,7 +243,7 @@ class _Reader:
             table = aligned(table, names, columns)
         counted = all(np.isfinite(table[COLUMNS.index(name)]).all() for name in COUNTS)
         rising = (np.diff(table[0]) > 0).all()
-        _require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
+        require(counted and rising and 1 <= kept_every <= MAX_COUNT, "history")
         return History.of(np.ascontiguousarray(table), kept_every, columns)
 
     def _checkpoints(
@@ -310,10 +254,10 @@ class _Reader:
         count = len(counters)
         random = self._array(folder, "random", np.int64, count, None)
         seconds = self._array(folder, "seconds", np.float64, count)
-        known = self._array(folder, "known", np.int64, count, 2).tolist()
+        caches = self._array(folder, "known", np.int64, count, 2).tolist()
         if self._manifest["format"] == 1:
             unnamed = self._array(folder, "memory", np.float64, count, None)
-            _require(unnamed.shape[1] >= 8, "memory")
+            require(unnamed.shape[1] >= 8, "memory")
             memory = migration.named_state(setup, unnamed)
         else:
             memory = {
@@ -322,10 +266,10 @@ class _Reader:
             }
         declared = whole_state_of(setup).items()  # a user may have resized a plug-in's own
         fixed = {name: state for name, state in declared if not isinstance(state, OwnState)}
-        _require(_fits(memory, fixed, setup), "state")
+        require(_fits(memory, fixed, setup), "state")
         rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
-        _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
-        _require(np.isfinite(seconds).all(), "seconds")
+        require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
+        require(np.isfinite(seconds).all(), "seconds")
         population, archive, champion = (
             self._rows(folder, table, count, setup, described.get("columns", ()))
             for table in ROW_TABLES
@@ -343,7 +287,7 @@ class _Reader:
                 archive[at],
                 champion[at],
                 float(seconds[at]),
-                self._known(*known[at]),
+                self._cache_at(*caches[at]),
                 optima=optima[at],
                 spread=float(spread[at]),
             )
@@ -355,12 +299,12 @@ class _Reader:
         if f"{folder}/spread.npy" not in self._names:
             return [no_optima(setup.problem.encoding)] * count, np.zeros(count)
         spread = self._array(folder, "spread", np.float64, count)
-        _require(((spread >= 0) & (spread < np.inf)).all(), "spread")
+        require(((spread >= 0) & (spread < np.inf)).all(), "spread")
         parts = self._rows(folder, "optima", count, setup, [*OPTIMA_COLUMNS])
         for rows in parts:
             values = np.hstack([*rows.columns.values()])
-            _require(((values >= 0) & (values <= MAX_COUNT)).all(), "optima")
-            _require(((rows.copies >= 1) & (rows.copies <= MAX_COUNT)).all(), "optima")
+            require(((values >= 0) & (values <= MAX_COUNT)).all(), "optima")
+            require(((rows.copies >= 1) & (rows.copies <= MAX_COUNT)).all(), "optima")
         return parts, spread
 
     def _rows(
@@ -375,15 +319,15 @@ class _Reader:
             "champion": (0, 1),
             "optima": (0, room_for_optima(encoding)),
         }[table]
-        _require(least <= lengths.min() <= lengths.max() <= most * setup.islands, table)
+        require(least <= lengths.min() <= lengths.max() <= most * setup.islands, table)
         total = sum(lengths.tolist())
         genes = self._array(folder, f"{table}-genes", np.int64, total, encoding.words)
         copies = self._array(folder, f"{table}-copies", np.int64, total)
         score = self._array(folder, f"{table}-score", np.float64, total)
-        _require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
+        require((score < np.inf).all() and _are_genotypes(genes, encoding), table)
         if table == "population":
             most = 1 if setup["population.kind"] == "simple" else 2 * MAX_INDIVIDUALS
-            _require(((copies >= 1) & (copies <= most)).all(), table)
+            require(((copies >= 1) & (copies <= most)).all(), table)
         values = {
             _typed(name, str): self._array(
                 folder, f"{table}-column-{number}", np.float64, total, None
@@ -391,45 +335,22 @@ class _Reader:
             for number, name in enumerate(columns)
         }
         has_objectives = OBJECTIVES in values or not columns or table == "optima"
-        _require(has_objectives or not setup.problem.objectives, "columns")
+        require(has_objectives or not setup.problem.objectives, "columns")
         declared = OPTIMA_COLUMNS if table == "optima" else columns_declared_by(setup)
-        _require(_fits(values, declared, setup), "columns")
+        require(_fits(values, declared, setup), "columns")
         rows, ends = Rows(genes, copies, score, values), np.cumsum(lengths).tolist()
         # Copies, so that thinning checkpoints later really frees their memory.
         parts = [rows.take(np.arange(start, end)) for start, end in pairwise([0, *ends])]
         if setup.islands > 1 and total:
-            _require(ISLAND in values, "columns")
-            _require(np.isin(values[ISLAND], range(1, setup.islands + 1)).all(), "islands")
+            require(ISLAND in values, "columns")
+            require(np.isin(values[ISLAND], range(1, setup.islands + 1)).all(), "islands")
             fullest = [most_on_an_island(each, setup.islands) for each in parts]
             room = max(size, fullest[0], ARCHIVE_ROWS * (table == "archive"))
-            _require(max(fullest) <= (most if table == "optima" else room), table)
+            require(max(fullest) <= (most if table == "optima" else room), table)
         return parts
 
     def _array(self, folder: str, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
-        return _array(self._archive, folder, name, kind, *shape)
-
-
-def stored_batches(archive: zipfile.ZipFile, folder: str) -> dict[BatchKey, Floats]:
-    """The journal that a memo's folder holds."""
-    if f"{folder}/unfinished-batches.npy" not in archive.namelist():
-        return {}
-    headers = _array(archive, folder, "unfinished-batches", np.int64, None, 3).tolist()
-    values, batches = _array(archive, folder, "unfinished-fitness", np.float64, None), {}
-    for evaluations, fingerprint, count in headers:
-        _require(0 < count <= len(values), "memos")
-        batches[evaluations, fingerprint], values = values[:count], values[count:]
-    return batches
-
-
-def _array(
-    archive: zipfile.ZipFile, folder: str, name: str, kind: type, *shape: int | None
-) -> NDArray[Any]:
-    with archive.open(f"{folder}/{name}.npy") as stream:
-        array = np.lib.format.read_array(stream, allow_pickle=False)
-        _require(not stream.read(1), name)  # reaching the end is what tests the checksum
-    _require(array.dtype == kind and array.ndim == len(shape), name)
-    _require(all(n in (None, got) for n, got in zip(shape, array.shape, strict=True)), name)
-    return array
+        return read_array(self._archive, folder, name, kind, *shape)
 
 
 def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
@@ -459,8 +380,3 @@ def _typed(value: Any, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"{str(value)[:40]!r} is of the wrong type")
     return value
-
-
-def _require(sound: object, part: str) -> None:
-    if not sound:
-        raise ValueError(f"impossible values in its {part}")

@@ -48,13 +48,13 @@ def save(past: TimelineSnapshot, path: str | Path, extra: Mapping[str, Any] | No
         thin_checkpoints(segments)
     files: list[DataFile] = []
     states = [state for segment in segments for state in segment.checkpoints]
-    memos = {id(state.cache.order): state.cache for state in states if state.cache}
-    journals = [cache.journal for cache in memos.values()]
+    caches = {id(state.cache.order): state.cache for state in states if state.cache}
+    journals = [cache.journal for cache in caches.values()]
     manifest = {
         "kind": KIND,
         "format": FORMAT,
         "version": engine.__version__,
-        "memos": len(memos),
+        "memos": len(caches),
         "journals": [journals.index(each) for each in journals],
         "counters": COUNTERS,
         "columns": COLUMNS,
@@ -77,11 +77,11 @@ def save(past: TimelineSnapshot, path: str | Path, extra: Mapping[str, Any] | No
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=np.generic.item))
         for number, file in enumerate(files):
             archive.writestr(f"files/{number}", file.content)
-        for number, cache in enumerate(memos.values()):
-            arrays = _memo_arrays(cache, with_journal=journals.index(cache.journal) == number)
+        for number, cache in enumerate(caches.values()):
+            arrays = _cache_arrays(cache, with_journal=journals.index(cache.journal) == number)
             _store(archive, f"memos/{number}", arrays.items())
         for number, segment in enumerate(segments):
-            _store(archive, f"stretches/{number}", _arrays(segment, list(memos)).items())
+            _store(archive, f"stretches/{number}", _arrays(segment, list(caches)).items())
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{path}: the run is larger than the {MAX_UNPACKED_BYTES >> 30} GB that a saved "
@@ -128,7 +128,7 @@ def _store(
             np.lib.format.write_array(stream, array, allow_pickle=False)
 
 
-def _memo_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[Any]]:
+def _cache_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), cache.arrays(), strict=True))
     if arrays["fitness"].ndim == 2:
         # The array that is named after the violation holds any further objectives too.
@@ -148,15 +148,15 @@ def _memo_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[A
     return arrays
 
 
-def _arrays(segment: Segment, memos: list[int]) -> dict[str, NDArray[Any]]:
+def _arrays(segment: Segment, caches: list[int]) -> dict[str, NDArray[Any]]:
     states = segment.checkpoints
-    cache = [
-        (memos.index(id(s.cache.order)), s.cache.count) if s.cache else (-1, 0) for s in states
+    places = [
+        (caches.index(id(s.cache.order)), s.cache.count) if s.cache else (-1, 0) for s in states
     ]
     arrays = {
         "history": segment.history.table[: len(COLUMNS)],
         "own-history": segment.history.table[len(COLUMNS) :],
-        "known": np.array(cache, np.int64),
+        "known": np.array(places, np.int64),
         "counters": np.array([[s.counters[name] for name in COUNTERS] for s in states], np.int64),
         "random": np.array([[state.random_state] for state in states], np.int64),
         "seconds": np.array([state.seconds for state in states], np.float64),
