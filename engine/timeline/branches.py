@@ -19,8 +19,6 @@ from engine.support.errors import InputError
 if TYPE_CHECKING:
     from engine.timeline.breakpoints.breakpoint import Breakpoint
 
-_UNSTARTED = "unstarted_past"
-
 
 @dataclass(eq=False)
 class Segment:
@@ -52,7 +50,7 @@ class Segment:
         return self.checkpoints[0].generation
 
     def is_in_doubt(self, generation: int) -> bool:
-        """Whether the next step may come out otherwise than it did. A plug-in may not repeat."""
+        """Whether a replay of the next step may differ, as it may from a file or with plug-ins."""
         return generation < self.stored_until or bool(self.setup.plugins)
 
     def around(self, generation: int) -> tuple[Checkpoint, Checkpoint | None]:

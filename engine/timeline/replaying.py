@@ -8,7 +8,7 @@ from engine.timeline.branches import Segment
 _MOST_STATES = 64
 _PATIENCE_SECONDS = 60
 _SLOWER = 100  # how much longer than the run itself a replay may take
-_PACE_SECONDS = 1.0  # of replaying, after which its pace is known
+_PACE_SECONDS = 1.0  # After replaying for this long, the pace is known.
 
 
 class Replayer:

@@ -35,7 +35,7 @@ CHECKPOINT_BUDGET = 128 << 20
 _ENOUGH_CHECKPOINTS = 4096  # so that a small population settles far below the budget
 MAX_PAUSES = 1000
 _FIRST_SPACING = 0.01  # seconds of evolution between checkpoints, until the budget is spent
-_BYTES_A_SECOND = 30e6  # of checkpoints, so that copying a large population stays a small cost
+_BYTES_A_SECOND = 30e6  # Checkpoints are taken no faster, so that copying stays a small cost.
 EVALUATED_AGAIN = "evaluated again"
 """The edit with which a saved run goes on when its fitness values have changed."""
 
@@ -391,7 +391,7 @@ def differences(old: Setup, new: Setup) -> list[str]:
         if before.get("name") != values.get("name"):
             found.append(f"{table} {before['name']} → {values['name']}")
         elif old.components.get(table) is not new.components.get(table):
-            found.append(_new_code(table, new))
+            found.append(f"new code of {table} {values['name']}")
         elif table != "stop":
             changed = [key for key in values if values[key] != before.get(key)]
             found += [f"{table}.{key} {before.get(key)} → {values[key]}" for key in changed]
@@ -400,10 +400,6 @@ def differences(old: Setup, new: Setup) -> list[str]:
             f"choices for {noun_for(len(generations), 'generation')} {listing(generations)}"
         )
     return found
-
-
-def _new_code(role: str, setup: Setup) -> str:
-    return f"new code of {role} {setup[role]['name']}"
 
 
 def _segment_from(simulation: Simulation, edit: str) -> Segment:
