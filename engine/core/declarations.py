@@ -74,10 +74,10 @@ class Prepared:
 class StateGroup(Struct):
     """Pieces of state that a kernel receives as one parameter. Each field declares a `State`."""
 
-    def bind(self, run: Any, parts: Mapping[str, Floats]) -> None:
-        """Point the fields at their parts of the run's state. A subclass may add working space."""
-        for name, part in parts.items():
-            setattr(self, name, part)
+    def bind(self, run: Any, state: Mapping[str, Floats]) -> None:
+        """Point the fields at the operator's state. A subclass may add working space."""
+        for name in self.layout:
+            setattr(self, name, state[name])
 
 
 D = TypeVar("D", bound=Declaration | Prepared)
@@ -86,39 +86,30 @@ D = TypeVar("D", bound=Declaration | Prepared)
 @lru_cache(maxsize=512)
 def declared(function: Callable[..., Any], kind: type[D]) -> dict[str, D]:
     """A function's parameters, and its groups' fields, that have this kind of declaration."""
-    found = _declarations_in(_annotations_of(function), kind)
+    annotations = _annotations_of(function)
     for group in groups_of(function).values():
-        found |= fields_of(group, kind)
-    return found
-
-
-@lru_cache(maxsize=512)
-def fields_of(group: type[StateGroup], kind: type[D]) -> dict[str, D]:
-    return _declarations_in(get_type_hints(group, include_extras=True), kind)
+        annotations += get_type_hints(group, include_extras=True).items()
+    return {
+        name: extra
+        for name, annotation in annotations
+        if get_origin(annotation) is Annotated
+        for extra in get_args(annotation)
+        if isinstance(extra, kind)
+    }
 
 
 @lru_cache(maxsize=512)
 def groups_of(function: Callable[..., Any]) -> dict[str, type[StateGroup]]:
     return {
         name: annotation
-        for name, annotation in _annotations_of(function).items()
+        for name, annotation in _annotations_of(function)
         if isinstance(annotation, type) and issubclass(annotation, StateGroup)
     }
 
 
-def _annotations_of(function: Callable[..., Any]) -> dict[str, Any]:
+def _annotations_of(function: Callable[..., Any]) -> list[tuple[str, Any]]:
     parameters = inspect.signature(function).parameters
-    return {name: parameter.annotation for name, parameter in parameters.items()}
-
-
-def _declarations_in(annotations: Mapping[str, Any], kind: type[D]) -> dict[str, D]:
-    return {
-        name: extra
-        for name, annotation in annotations.items()
-        if get_origin(annotation) is Annotated
-        for extra in get_args(annotation)
-        if isinstance(extra, kind)
-    }
+    return [(name, parameter.annotation) for name, parameter in parameters.items()]
 
 
 class Layout:

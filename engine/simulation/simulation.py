@@ -243,7 +243,7 @@ class Simulation:
         return self.core
 
     def _prepare(self, budget: int) -> None:
-        """Take up what a smaller budget left unfinished, and work out when this one nears its end."""
+        """Take up what a smaller budget left unfinished, and work out where this one may end."""
         run = self.core
         if self._is_partial:
             self._populate(origin(self.setup, run.cache, self.seconds), budget)

@@ -10,7 +10,7 @@ from engine.compiler.kernels import NO_HOOK, Function, Hook, kernel
 from engine.compiler.native import hook_of
 from engine.compiler.structs import Floats
 from engine.compiler.words import rarely
-from engine.core.declarations import Column, Prepared, State, declared, fields_of, groups_of
+from engine.core.declarations import Column, Prepared, State, declared, groups_of
 from engine.core.encoding import Encoding
 from engine.core.parameters import parameters_of
 from engine.core.problem import Problem
@@ -110,11 +110,13 @@ class Operator(Component):
         bound = self._bound(self.function, run, problem, arguments)
         return self.staged(self.function, problem.encoding.view, bound)
 
+    def _state_in(self, run: Run) -> dict[str, Floats]:
+        return {name: run.state_of(self.state_key(name)) for name in self.state}
+
     def _prepared(self, run: Run, problem: Problem) -> dict[str, Any]:
         made = {name: group() for name, group in groups_of(self.function).items()}
         for group in made.values():
-            names = fields_of(type(group), State)
-            group.bind(run, {name: run.state_of(self.state_key(name)) for name in names})
+            group.bind(run, self._state_in(run))
         return made | {
             name: each.make(problem if each.from_problem else run)
             for name, each in declared(self.function, Prepared).items()
@@ -127,7 +129,7 @@ class Operator(Component):
         names = _parameter_names(function)
         offered = {
             **arguments,
-            **{name: run.state_of(self.state_key(name)) for name in self.state},
+            **self._state_in(run),
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
             PROBLEM_DATA: problem.data,
         }

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.compiler.kernels import kernel
 from engine.compiler.structs import FloatMatrix, Floats, IntMatrix, Ints
-from engine.core.declarations import State, StateGroup, fields_of
+from engine.core.declarations import State, StateGroup
 from engine.core.population import Population
 from engine.core.run import Run
 from engine.core.trace import NO_TRACE, Table
@@ -157,11 +157,11 @@ class Pyramid(StateGroup):
     columns: IntMatrix  # for each gene, a bit for each donor
     similarity: FloatMatrix
 
-    def bind(self, run: Run, parts: Mapping[str, Floats]) -> None:
+    def bind(self, run: Run, state: Mapping[str, Floats]) -> None:
         if run.noisy or run.offspring_size < 2:
             return
         length, words = run.length, _words(run.length)
-        for name, part in parts.items():
+        for name, part in state.items():
             if self.layout[name][1].name == "int64":
                 setattr(self, name, part.view(np.int64).reshape(-1, words))
             else:
@@ -189,7 +189,8 @@ class Pyramid(StateGroup):
 
 def parts_of(memory: Mapping[str, Floats], prefix: str = "") -> dict[str, Floats]:
     """The operator's state among all that a checkpoint holds, by its own names."""
-    return {name: memory[f"{prefix}breeding.{NAME}.{name}"] for name in fields_of(Pyramid, State)}
+    start = f"{prefix}breeding.{NAME}."
+    return {key.removeprefix(start): memory[key] for key in memory if key.startswith(start)}
 
 
 @kernel
