@@ -287,10 +287,10 @@ class Reader:
         return Absorption(self._phase, taker, giver, notes.entry(table, taker.row))
 
     def _elimination(self) -> Event:
-        table, row, rivals, _ = self._notes.take()
+        table, row, opponents, _ = self._notes.take()
         if row in self._peelings:
             return Outranking(self._phase, self._victim(table, row), "", self._peelings[row])
-        cause = f"It lost to {count(rivals, 'rival')}."
+        cause = f"It lost to {count(opponents, 'rival')}."
         return Elimination(self._phase, self._victim(table, row), cause)
 
     def _peeling(self) -> Event:

@@ -1,1 +1,1 @@
-"""Lessons and the multiset sandbox."""
+"""Lessons, exercises and the multiset sandbox."""

@@ -18,6 +18,7 @@ class Mixing(Event):
     level: int
     evaluations: int
     successes: int
+    """What the task counts: climbers that set out or improve, new links, or new donors."""
 
     def facts(self) -> dict[str, Any]:
         return {"evaluations": self.evaluations}

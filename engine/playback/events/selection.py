@@ -71,10 +71,10 @@ class Tournament(Choice):
         scene, winner = self.scene, self.winner
         amount, rows = len(self.indexes), listing(entrant.label for entrant in self.entrants)
         drawn = f"{noun_for(amount, 'index', 'indexes')} {listing(self.indexes)}"
-        rivals = [entrant for entrant in self.entrants if entrant.row != winner.row]
+        opponents = [entrant for entrant in self.entrants if entrant.row != winner.row]
         rule = ""
-        if rivals:
-            best = max(rivals, key=scene.key)
+        if opponents:
+            best = max(opponents, key=scene.key)
             own, other = scene.fitness_pair(winner, best)
             rule = scene.ranking_rule(winner, best)
             result = f"has {scene.fitness_noun} {own} against {other}"

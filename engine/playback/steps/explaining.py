@@ -96,7 +96,7 @@ class InnerSteps:
         return self._holds(*wanted[0]) and (event.phase in self._memory or self._holds(*wanted[1]))
 
     def prepare(self, event: Event) -> None:
-        """Make that so. It leaves the tables alone, so another thread may call it."""
+        """Make the steps ready. It leaves the tables alone, so another thread may call it."""
         self.stage_details(event.phase)
         self._between(*self._span(event))
 
@@ -141,10 +141,8 @@ class InnerSteps:
         """A marker shows where one child's details begin, or those of the extinction's trigger."""
         if isinstance(event, Improvement) and event.phase.stage == Stage.REPAIR:
             # In this repair the children take turns, and each turn has its marker.
-            rows, markers = (
-                self.stage_details(event.phase),
-                self.stage_rows(event.phase, Detail.SUBJECT),
-            )
+            rows = self.stage_details(event.phase)
+            markers = self.stage_rows(event.phase, Detail.SUBJECT)
             if (event.phase, "subjects") not in self._memory:
                 turns = np.cumsum(rows[:, 1] == Detail.SUBJECT)
                 self._memory[event.phase, "subjects"] = np.append(-1, markers[:, 2])[turns]

@@ -1,6 +1,8 @@
 """The steps of an extinction: why its trigger fires or not, how many die, and who."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 
 from engine.core.details import Detail
 from engine.core.draws import Draw
@@ -17,12 +19,16 @@ from engine.support.wording import count, listing
 _WAITS, _STRIKES = "no extinction", "extinction"
 
 
+def _wait_figure(work: Work, waited: float, limit: float) -> Figure:
+    names = f"now: {short(waited)}", count(math.ceil(limit), "generation"), _WAITS, _STRIKES
+    return work.figure(canvases=[gauge(waited, limit, 1.4 * max(waited, limit), names)])
+
+
 def _patience_step(work: Work, text: str, waited: float, limit: float, fires: bool) -> Step:
-    names = f"now: {short(waited)}", count(int(-(-limit // 1)), "generation"), _WAITS, _STRIKES
     return work.step(
         "The trigger fires" if fires else "The trigger waits",
         f"{text} So {'an' if fires else 'no'} extinction strikes.",
-        lambda: work.figure(canvases=[gauge(waited, limit, 1.4 * max(waited, limit), names)]),
+        partial(_wait_figure, work, waited, limit),
         int(fires),
     )
 
@@ -76,14 +82,9 @@ def _settling(
         verdict = "settled on something worse" if gap > small else "converged"
         yield _patience_step(work, f"{text} This era has {verdict}.", streak, needed, True)
     else:
-        yield _waiting_step(work, "The era has not converged", text, streak, needed)
-
-
-def _waiting_step(work: Work, title: str, text: str, waited: int, needed: int) -> Step:
-    names = f"now: {waited:,}", count(needed, "generation"), _WAITS, _STRIKES
-    return work.step(
-        title, text, lambda: work.figure(canvases=[gauge(waited, needed, 1.4 * needed, names)])
-    )
+        yield work.step(
+            "The era has not converged", text, partial(_wait_figure, work, streak, needed)
+        )
 
 
 @explains(Detail.STANDSTILL)
@@ -95,7 +96,9 @@ def _standstill(work: Work, waited: int, needed: int) -> Iterator[Step]:
     if waited >= needed:
         yield _patience_step(work, f"{text} This era has stalled.", waited, needed, True)
     else:
-        yield _waiting_step(work, "The era has not stalled", text, waited, needed)
+        yield work.step(
+            "The era has not stalled", text, partial(_wait_figure, work, waited, needed)
+        )
 
 
 @explains(Detail.OVERTIME)
@@ -143,10 +146,8 @@ def _lots(work: Work, _event: Killing) -> Iterator[Step]:
     if not (draws := work.take(Draw.VICTIM)):
         return
     *spared, last = draws
-    row, lots = (
-        work.tables.get(Place.SURVIVORS, int(last.a)),
-        listing(each.whole for each in spared),
-    )
+    row = work.tables.get(Place.SURVIVORS, int(last.a))
+    lots = listing(each.whole for each in spared)
     others = listing(f"{Place.SURVIVORS}{each.a:.0f}" for each in spared)
     text = (
         f"Each row in turn draws a number below the count of rows left, and dies if that is below "

@@ -149,10 +149,8 @@ def _spread(
 
 def _crossed_genes(work: Work) -> Iterator[Step]:
     """The step for a mask of the genes to cross, if one is waiting."""
-    pieces, children = (
-        [each for each in work.waiting_draws if each.kind == Draw.MASK],
-        work.children,
-    )
+    pieces = [each for each in work.waiting_draws if each.kind == Draw.MASK]
+    children = work.children
     if pieces:
         mask, last = take_mask(work), int(pieces[-1].a) + int(pieces[-1].high).bit_length() - 1
         yield work.step(
@@ -204,11 +202,9 @@ def gene_tosses(work: Work) -> str:
 
 @explains(Detail.DISPLACE)
 def _displace(work: Work, gene: int, step: float, first: float, second: float) -> Iterator[Step]:
-    (x, y), (factor, head, tail), tosses = (
-        _pair_at(work, gene),
-        work.kept["difference"],
-        gene_tosses(work),
-    )
+    x, y = _pair_at(work, gene)
+    factor, head, tail = work.kept["difference"]
+    tosses = gene_tosses(work)
 
     def wording(n: Writer, results: list[str]) -> str:
         close, (one, other) = writer_for(head[gene], tail[gene]), work.labels

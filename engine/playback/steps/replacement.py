@@ -156,10 +156,8 @@ def _contest(work: Work, group: Sequence[Entry]) -> Iterator[Step]:
         f"{count(len(opponents), 'other row')}.",
         partial(figure, [pivot]),
     )
-    places, loser = (
-        listing(each.whole for each in work.take(Draw.CONTESTANT)),
-        min(group, key=scene.key),
-    )
+    places = listing(each.whole for each in work.take(Draw.CONTESTANT))
+    loser = min(group, key=scene.key)
     yield work.step(
         f"{loser.label} is the worst",
         f"Further draws give {places}, for {listing(each.label for each in opponents)}. The worst "
@@ -201,11 +199,9 @@ def _scatter(work: Work, one: Entry, nearest: Entry, others: Sequence[Entry]) ->
 @explains(Detail.NEAREST)
 def _nearest(work: Work, row: int, distance: float) -> Iterator[Step]:
     assert isinstance(work.event, Duel)
-    child, draws, measured = (
-        work.event.child,
-        work.take(Draw.ROW),
-        work.take_details(Detail.DISTANCE),
-    )
+    child = work.event.child
+    draws = work.take(Draw.ROW)
+    measured = work.take_details(Detail.DISTANCE)
     rows = [work.tables.get(Place.PARENTS, int(each[0])) for each in measured]
     distances = np.array([each[1] for each in measured])
     least, label = int(distances.argmin()), child.label

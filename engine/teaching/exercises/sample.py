@@ -46,7 +46,7 @@ _PLACES = "position", "velocity"
 
 
 class Sample:
-    """Real genes are rounded before the generation is made from them, as random numbers may be.
+    """A run whose real genes, and perhaps its random numbers, are rounded before it goes on.
 
     The numbers that a question quotes are then short, and are exactly those that the engine used.
     """
@@ -211,7 +211,7 @@ def _rounded_draws(recording: Recording) -> dict[str, list[float]]:
 
 
 def numbers(values: Floats | Sequence[float], is_real: bool = False) -> Numbers:
-    """They are asked for as whole numbers if they all are, unless that is mere chance."""
+    """An answer in whole numbers if all are whole, unless `is_real` says that is chance."""
     return real(*values) if is_real or any(value % 1 for value in values) else whole(*values)
 
 

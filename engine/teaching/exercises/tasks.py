@@ -1,4 +1,4 @@
-"""Sets each student a case of each question, the same on every machine."""
+"""Gives each student a case of each question, which is the same on every machine."""
 
 import hashlib
 import json
@@ -89,17 +89,17 @@ class Setter:
 
     @cached_property
     def _common_answer(self) -> tuple[str, float]:
-        """The commonest answer of a few cases, and the chance with which it is let through."""
+        """The commonest answer of a few pilot cases, and the chance that a student keeps it."""
         pilot = islice(self._suitable(["pilot"], 5 * _PILOT_SEEDS_FOR_EACH), _PILOT_CASES)
         [(answer, times)] = Counter(task.answer.text for _, task in pilot).most_common(1)
         share = times / _PILOT_CASES
         if share > _TOO_COMMON:
             raise InputError(f"all or most students would have the same answer, {answer}.")
-        # That leaves it a third of the students, if the other answers are spread out.
+        # With that chance, a third of the students end up with this answer.
         return answer, (1 - share) / (2 * share) if share > _COMMON else 1.0
 
     def _suitable(self, who: object, patience: int) -> Iterator[tuple[int, Task]]:
-        """It gives up when its seeds run out. Each suitable case earns it some more."""
+        """Suitable tasks with their seeds. It tries `patience` seeds, and more for each find."""
         causes, mistake, last = Counter[str](), "", patience
         for attempt in count():
             if attempt > min(last, _MOST_SEEDS):

@@ -59,7 +59,7 @@ def changes_between(setup: Setup, other: Setup) -> dict[str, Any]:
         keys += [f"{table}.{key}" for key in other.tables[table]]
     changes = {}
     for key in keys:
-        value = getattr(other, key) if key in ("algorithm", "seed") else other[key]
+        value = other[key]
         if isinstance(value, DataFile):
             value = value.path.as_posix()
         changes[key] = False if value is None else value  # TOML has no word for nothing.

@@ -132,10 +132,8 @@ def _cache_arrays(cache: FitnessCache, with_journal: bool) -> dict[str, NDArray[
     arrays: dict[str, NDArray[Any]] = dict(zip(("keys", "fitness"), cache.arrays(), strict=True))
     if arrays["fitness"].ndim == 2:
         # The array that is named after the violation holds any further objectives too.
-        arrays["fitness"], arrays["violation"] = (
-            arrays["fitness"][:, 0],
-            arrays["fitness"][:, 1:].ravel(),
-        )
+        arrays["violation"] = arrays["fitness"][:, 1:].ravel()
+        arrays["fitness"] = arrays["fitness"][:, 0]
     sample = cache.journal.sample
     if sample and not np.isnan(sample.fitness).all():
         arrays |= {f"sample-{name}": np.array(part) for name, part in sample._asdict().items()}
