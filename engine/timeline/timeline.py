@@ -386,6 +386,8 @@ class Timeline:
 def differences(old: Setup, new: Setup) -> list[str]:
     """What changed, in words, apart from the stop rules."""
     found = []
+    if old.all_optima != new.all_optima:
+        found.append(f"all_optima {old.all_optima} → {new.all_optima}")
     for table, values in new.tables.items():
         before = old.tables[table]
         if before.get("name") != values.get("name"):

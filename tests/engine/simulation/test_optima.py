@@ -155,3 +155,11 @@ def test_a_search_for_every_optimum_can_be_compared_with_an_ordinary_one(wanted)
     other = one.changed({"all_optima": not wanted})
     varied = Variant.between(one, other)(one)
     assert (varied.all_optima, varied["breeding.name"]) == (not wanted, other["breeding.name"])
+
+
+def test_turning_to_every_optimum_is_an_edit_even_if_no_stage_changes():
+    timeline = Timeline(restarting(TWO_MAX))
+    timeline.reach(3)
+    timeline.edit(setup=timeline.setup.changed({"all_optima": True}))
+    assert timeline.setup.all_optima
+    assert [segment.start for segment in timeline.branch.segments] == [0, 3]
