@@ -111,14 +111,16 @@ def evaluation(phase: Phase) -> Summary:
     offspring = phase.at_end[place]
     made = [e.entry for e in phase.events if isinstance(e, Evaluation) and e.entry.place == place]
     children, shared = individuals_in(offspring), individuals_in(made) - len(made)
-    searched = [e.entry for e in phase.events if isinstance(e, Saving) and e.searched]
+    paid = [e for e in phase.events if isinstance(e, Saving) and e.searched]
+    searched = [each.entry for each in paid]
     shared += individuals_in(searched) - len(searched)
     known = children - individuals_in(made + searched)
     reasons = [f"{known:,} because the fitness was known"] * (known > 0)
     reasons += [f"{shared:,} because equal children share a row"] * (shared > 0)
     saving = f" Saved: {listing(reasons)}." if reasons else " No evaluation was saved."
     if searched:
-        saving = f" Local search had evaluated {len(searched):,} already.{saving}"
+        payer = paid[0].payer.removeprefix("the ").capitalize()
+        saving = f" {payer} had evaluated {len(searched):,} already.{saving}"
     again = _how_many(phase, Evaluation) - len(made)
     return Summary(
         f"The {count(children, 'child', 'children')} took {count(len(made), 'evaluation')}.{saving}"

@@ -112,6 +112,14 @@ class Saving(Event):
         return self.scene.parent_like(self.entry.genes)
 
     @property
+    def payer(self) -> str:
+        """The stage that evaluated a `searched` row, in words."""
+        if self.scene.problem.is_constrained and self.scene.problem.repairs:
+            return "the repair"
+        has_search = self.scene.operator("local_search") != "none"
+        return "the local search" if has_search else "an earlier stage"
+
+    @property
     def title(self) -> str:
         return f"{self.entry.label} needs no evaluation"
 
@@ -119,10 +127,7 @@ class Saving(Event):
     def text(self) -> str:
         scene, entry, twin = self.scene, self.entry, self.twin
         if self.searched:
-            is_repaired = scene.problem.is_constrained and scene.problem.repairs
-            searches = scene.operator("local_search") != "none"
-            payer = "the local search" if searches else "an earlier stage"
-            cause = f"{'the repair' if is_repaired else payer} has evaluated it"
+            cause = f"{self.payer} has evaluated it"
         elif twin is None:
             cause = "its genotype was evaluated earlier in the run"
         elif self.recalled:

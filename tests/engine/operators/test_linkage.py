@@ -187,6 +187,7 @@ def test_step_through_accounts_for_every_evaluation_and_shows_each_trial():
         paid = sum(event.facts().get("evaluations", 0) for event in mixing)
         paid += sum(event.kind == "evaluation" for event in playback.events)
         assert paid == simulation.summary["evaluations"] - before
+        assert not any("Local search" in event.text for event in playback.events)
         for event in mixing:
             kinds.add(event.kind)
             for step in playback.inner_steps.of(event):
