@@ -40,7 +40,7 @@ class State(Declaration):
     depends_on_fitness: bool = False
     """Whether they go back to `start` when the fitness function is changed."""
     times: Callable[[Any], int] | None = None
-    """A function from the setup to how many times over it holds `size` numbers."""
+    """A function from the setup to a factor on `size`."""
 
     def sized_for(self, setup: Any) -> "State":
         if self.times is None:
@@ -74,10 +74,10 @@ class Prepared:
 class StateGroup(Struct):
     """Pieces of state that a kernel receives as one parameter. Each field declares a `State`."""
 
-    def __init__(self, state_of: Callable[[str], Floats]) -> None:
-        super().__init__()
+    def bind(self, run: Any, state: Mapping[str, Floats]) -> None:
+        """Point the fields at the operator's state. A subclass may add working space."""
         for name in self.layout:
-            setattr(self, name, state_of(name))
+            setattr(self, name, state[name])
 
 
 D = TypeVar("D", bound=Declaration | Prepared)
@@ -134,7 +134,7 @@ class Layout:
         return {name: part.copy() for name, part in self.views(values).items()}
 
     def fill(self, values: Floats, parts: Mapping[str, Floats]) -> None:
-        """The reverse of `split`. After a change of operator, a new or resized part starts."""
+        """The reverse of `split`. A part that is new or resized gets its starting values."""
         for name, (start, end) in self.spans.items():
             fits = name in parts and parts[name].shape[-1] == end - start
             values[..., start:end] = parts[name] if fits else self.starts[start:end]

@@ -10,12 +10,13 @@ from typing import Annotated
 import numpy as np
 
 from engine.compiler.kernels import call, kernel
-from engine.compiler.structs import FloatMatrix, Floats, Ints
+from engine.compiler.structs import FloatMatrix, Floats
 from engine.compiler.words import rarely
 from engine.core.declarations import State, StateGroup
 from engine.core.details import Detail
 from engine.core.draws import Draw, happens, pick, pick_other
 from engine.core.population import Population
+from engine.core.ranking import highest_first
 from engine.core.run import Run
 from engine.operators.draws import log_uniform
 from engine.operators.eras import least_spent
@@ -24,6 +25,7 @@ from engine.stages.optima import (
     EFFORT,
     ISOLATION,
     RETRIES,
+    lowest_tie,
     margin_of,
     nearest_optimum,
     rediscover,
@@ -48,8 +50,8 @@ NAMES = {
 _SCOUTS = 24  # the points that are bred from optima, for one start
 _NEIGHBOURS = 20
 _SAME_POINT = 1e-3
-_WIDEST = 0.4  # for each gene, however far the nearest optimum is
-_FARTHEST_SHARE = 0.8  # of the starts at a newcomer; the others go by fitness
+_WIDEST = 0.4  # the most room that a gene gets, however far the nearest optimum is
+_FARTHEST_SHARE = 0.8  # how often the farthest newcomer is taken, and not the fittest
 _MOST_DOUBLINGS = 4.0
 
 
@@ -63,13 +65,13 @@ class Climb(StateGroup):
     cost: Annotated[Floats, State("The genotypes that it has tried.", resets=True)]
     summit: Annotated[Floats, State("The best feasible genes that it has met.", size=int)]
     height: Annotated[Floats, State("Their score.", -math.inf, resets=True)]
-    unevenness: Annotated[Floats, State("Its last best child's score less the worst's.")]
+    unevenness: Annotated[Floats, State("The range of its last children's scores.")]
     spent: Annotated[Floats, State("The cost that each kind of start has paid.", size=KINDS)]
 
 
 @kernel
 def next_kind(run: Run, climb: Climb, shares: tuple[float, ...]) -> int:
-    """The kind that has paid least for its share. Until there are optima, only one is possible."""
+    """The kind that has paid least for its share. With under three optima, it is a newcomer."""
     chosen = least_spent(run, climb.spent, shares) if run.optima.support >= 3 else 0
     run.trace.detail(Detail.NEXT_CLIMB, chosen)
     return chosen
@@ -92,16 +94,16 @@ def choose_start(run: Run, parents: Population, climb: Climb, kind: int) -> tupl
             return _room(run, climb.summit, -math.inf) * log_uniform(run, 0.1, 1.0), 1.0
     climb.kind[0], climb.base[0] = Start.NEWCOMER.value, -1
     _take_newcomer(run, parents, climb)
-    return _room(run, climb.summit, _top(run)) * log_uniform(run, 0.03, 0.5), 1.0
+    return _room(run, climb.summit, lowest_tie(run)) * log_uniform(run, 0.03, 0.5), 1.0
 
 
 @kernel
 def _take_newcomer(run: Run, parents: Population, climb: Climb) -> None:
-    """Mostly it is the farthest from the best optima, since the fittest tend to lie on those."""
+    """Mostly take the one farthest from the best optima. The fittest tend to lie on those."""
     rows, chosen, farthest = parents.support, -1, 0.0
     if run.optima.support > 0 and happens(run, Draw.COIN, _FARTHEST_SHARE):
         for row in range(rows):
-            place = nearest_optimum(run, parents, row, _top(run))
+            place = nearest_optimum(run, parents, row, lowest_tie(run))
             if place >= 0 and run.distances[place] > farthest:
                 chosen, farthest = row, run.distances[place]
     if chosen < 0:
@@ -130,7 +132,7 @@ def _differences(run: Run, climb: Climb) -> FloatMatrix:
     """As in differential evolution. Neighbouring optima show how far apart others may lie."""
     optima, base = run.optima, _take_base(run, climb)
     call(run.measure_distances, run, optima, base, optima)
-    near = _highest(-run.distances[: optima.support], _NEIGHBOURS)
+    near = highest_first(-run.distances[: optima.support], False)[:_NEIGHBOURS]
     points = np.empty((_SCOUTS, run.length))
     for point in points:
         one = pick(run, Draw.SLOT, len(near))
@@ -145,7 +147,7 @@ def _differences(run: Run, climb: Climb) -> FloatMatrix:
 def _crossovers(run: Run) -> FloatMatrix:
     """Where genes are independent, a mixture of two optima is another one."""
     optima = run.optima
-    best = _highest(optima.score[: optima.support], _count_best(run) + 2)
+    best = highest_first(optima.score[: optima.support], False)[: _count_best(run) + 2]
     points = np.empty((_SCOUTS, run.length))
     for point in points:
         one = pick(run, Draw.SLOT, len(best))
@@ -179,7 +181,7 @@ def _scout(run: Run, climb: Climb, points: FloatMatrix) -> bool:
 @kernel
 def _best_on_new_hill(run: Run, points: FloatMatrix, scores: Floats) -> int:
     """The fittest point that a valley parts from the nearest optimum that is as good, or -1."""
-    for row in _highest(scores, len(scores)):
+    for row in highest_first(scores, False):
         if run.fault or not scores[row] > -math.inf:
             break
         put_trial(run, points[row])
@@ -196,7 +198,7 @@ def _take_base(run: Run, climb: Climb) -> int:
     for place in range(optima.support):
         if rarely(optima.columns[place, ISOLATION] == 0):
             _measure_isolation(run, place)
-    for rank, place in enumerate(_highest(optima.score[: optima.support], optima.support)):
+    for rank, place in enumerate(highest_first(optima.score[: optima.support], False)):
         values = optima.columns[place]
         promise = math.pow(_per_gene(run, values[ISOLATION]), 0.7) / (1 + values[RETRIES])
         promise /= math.sqrt(1 + max(0, rank - ties))
@@ -208,7 +210,7 @@ def _take_base(run: Run, climb: Climb) -> int:
     run.trace.detail(Detail.BASE, optima.score[base], values[ISOLATION], values[RETRIES])
     values[RETRIES] += 1
     climb.base[0] = base
-    rediscover(run, base, 0)  # coming back to it from so near does not count
+    rediscover(run, base, 0)  # Coming back to it from so near will not count as a find.
     return base
 
 
@@ -241,23 +243,11 @@ def _per_gene(run: Run, distance: float) -> float:
 
 
 @kernel
-def _top(run: Run) -> float:
-    """The lowest score that is as good as the best."""
-    return run.best_score - margin_of(run)
-
-
-@kernel
 def _count_best(run: Run) -> int:
     count = 0
     for place in range(run.optima.support):
         count += ties_best(run, run.optima.score[place])
     return count
-
-
-@kernel
-def _highest(values: Floats, count: int) -> Ints:
-    """The places of the highest values, in order. Of equal values the first goes first."""
-    return np.argsort(-values, kind="mergesort")[:count]
 
 
 @kernel

@@ -55,7 +55,7 @@ from engine.stages.roles import OPERATOR_ROLES
 from engine.support.errors import InputError
 from engine.support.files import DataFile, replacing
 from engine.support.limits import MAX_FILE_BYTES, MAX_GROWN_BROOD
-from engine.support.outputs import holds_other_work
+from engine.support.outputs import check_replaceable
 
 _SEQUENCES = (np.ndarray, list, tuple)
 SEED = Parameter("The same seed gives the same run.", low=0, name="seed", type=int)
@@ -131,7 +131,7 @@ class Setup:
 
     @property
     def stop_rules(self) -> dict[str, Any]:
-        """Those that are given. A limit or a target of 0 is one."""
+        """The rules that are turned on. A limit or a target of 0 counts as one."""
         rules = self.tables["stop"].items()
         return {rule: value for rule, value in rules if value is not None and value is not False}
 
@@ -163,9 +163,9 @@ class Setup:
             tables["stop"]["evaluations"] = False  # or the default budget would apply
         needs = {"plugins": needs_of(self.plugins.values())} if self.plugins else {}
         heading = {"format": FORMAT, "seed": self.seed, "algorithm": self.algorithm}
-        return {**heading, **self._stated_aim(), **tables, **self._stated_choices(), **needs}
+        return {**heading, **self._stated_all_optima(), **tables, **self._stated_choices(), **needs}
 
-    def _stated_aim(self) -> Document:
+    def _stated_all_optima(self) -> Document:
         return {"all_optima": True} if self.all_optima else {}
 
     def _stated_choices(self) -> Document:
@@ -189,7 +189,7 @@ class Setup:
             "format": FORMAT,
             "seed": self.seed,
             **algorithm,
-            **self._stated_aim(),
+            **self._stated_all_optima(),
             **tables,
             **self._stated_choices(),
         }
@@ -225,11 +225,8 @@ class Setup:
 
         A problem file that is not on the disk as it was read, as in a saved run, goes beside it.
         """
-        if not force and holds_other_work(Path(path), _is_setup_file):
-            raise InputError(
-                f"{path}: already exists, and is not a setup. Name another file, or pass "
-                "force=True to replace it."
-            )
+        if not force:
+            check_replaceable(path, "a setup", _is_setup_file)
         target, tables = Path(os.path.abspath(path)), dict(self.tables)
         for name, table in self.tables.items():
             for key, file in table.items():
@@ -318,7 +315,7 @@ class Setup:
 
 
 def _layered(layers: Sequence[Mapping[str, Any]], problem: Problem | None = None) -> Document:
-    """What the layers name between them. Another algorithm keeps only departures from the last."""
+    """The layers merged. A change of algorithm keeps only the departures from the old one."""
     named: Document = {}
     for layer in layers:
         algorithm = _algorithm_in(layer if "algorithm" in layer else named)

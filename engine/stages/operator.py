@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -35,7 +35,7 @@ class Operator(Component):
     ranks_fronts: bool = False
     needs_move: bool = False
     compiles_twice: bool = False
-    """Whether it draws so often that untraced runs get code of their own, as those of mating do."""
+    """Whether untraced runs get their own compiled copy, which pays if it draws very often."""
     max_length: int = MAX_LENGTH
     """The longest genome that it works on in a reasonable time."""
     mates: bool = False
@@ -53,14 +53,12 @@ class Operator(Component):
 
     It takes any of the operator's own further parameters, by their names.
     """
-    prepared_state: Mapping[str, State] = field(default_factory=dict)
-    """State that it reaches through a `Prepared` struct, in place of a parameter for each part."""
     recording: Function | None = None
     """A kernel like `learning` that records an era's optima, in place of `meet_optima`."""
 
     @property
     def state(self) -> Mapping[str, State]:
-        return {**declared(self.function, State), **self.prepared_state}
+        return declared(self.function, State)
 
     @property
     def columns(self) -> Mapping[str, Column]:
@@ -97,7 +95,7 @@ class Operator(Component):
             problem.encoding.install_distance(run)
         if self.needs_move:
             problem.encoding.install_move(run)
-        own |= self._prepared(run, problem)  # once, since its learning shares them
+        own |= self._prepared(run, problem)  # made once, since `learning` must get the same ones
         if self.learning:
             bound = self._bound(self.learning, run, problem, own)
             run.adapt = hook_of(whole.replace, self.learning, bound)
@@ -112,11 +110,13 @@ class Operator(Component):
         bound = self._bound(self.function, run, problem, arguments)
         return self.staged(self.function, problem.encoding.view, bound)
 
+    def _state_in(self, run: Run) -> dict[str, Floats]:
+        return {name: run.state_of(self.state_key(name)) for name in self.state}
+
     def _prepared(self, run: Run, problem: Problem) -> dict[str, Any]:
-        made = {
-            name: group(lambda field: run.state_of(self.state_key(field)))
-            for name, group in groups_of(self.function).items()
-        }
+        made = {name: group() for name, group in groups_of(self.function).items()}
+        for group in made.values():
+            group.bind(run, self._state_in(run))
         return made | {
             name: each.make(problem if each.from_problem else run)
             for name, each in declared(self.function, Prepared).items()
@@ -129,7 +129,7 @@ class Operator(Component):
         names = _parameter_names(function)
         offered = {
             **arguments,
-            **{name: run.state_of(self.state_key(name)) for name in self.state},
+            **self._state_in(run),
             **{name: run.population.layout_of_columns.spans[name] for name in self.columns},
             PROBLEM_DATA: problem.data,
         }
