@@ -94,7 +94,8 @@ def test_the_window_opens_in_another_process_with_the_scripts_code(log, tmp_path
     drawn.mkdir()
     process = engine.show(result)
     try:
-        while not (drawn / str(process.pid)).exists():
+        # On Windows `process` is only a launcher, so the window has another number.
+        while not set(os.listdir(drawn)) - {str(os.getpid())}:
             assert process.poll() is None
             time.sleep(0.05)
     finally:
