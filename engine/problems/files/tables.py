@@ -19,6 +19,7 @@ SPACES = " "
 
 _SAMPLE_CHARACTERS = 50_000  # This much of a line is enough to show its delimiter.
 _DELIMITERS = ("\t", ";", "|", SPACES, ",")  # The first wins a tie, so 1,5;2,5 has two cells.
+_CODE_FENCE = re.compile(r"(```+|~~~+) ?\w*")
 
 
 class TableError(InputError):
@@ -40,6 +41,12 @@ class Row(NamedTuple):
         while stripped and not stripped[-1]:
             stripped.pop()
         return cls(line, stripped)
+
+    @property
+    def is_blank(self) -> bool:
+        """A table that was copied from Markdown may bring its code fence, which holds nothing."""
+        cells = self.cells
+        return not cells or (len(cells) == 1 and bool(_CODE_FENCE.fullmatch(cells[0])))
 
     @property
     def is_data(self) -> bool:
@@ -92,7 +99,7 @@ class CellTable:
             delimiter = max(_DELIMITERS, key=lambda each: _evidence(sample, each))
         rows, cells = [], 0
         for row in _split(source, lines, delimiter):
-            if row.cells:
+            if not row.is_blank:
                 rows.append(row)
                 cells += len(row.cells)
             if cells > MAX_CELLS:

@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -55,6 +56,8 @@ def items_of(problem):
     "text",
     [
         HEAD + FOUR,
+        f"```csv\n{HEAD}{FOUR}```\n",
+        f"~~~\nCapacity: 10\nvalue weight\n{PAIRS}~~~",
         HEAD + "-,EUR,[kg]\n" + FOUR,
         "Capacity: 10\nItem No   Value   Weight   Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
         "Capacity: 10\nItem No Value Weight Stock\n1 10 5 1\n2 40 4 1\n3 30 6 1\n4 50 3 1",
@@ -432,3 +435,49 @@ def test_inspect_shows_the_notes(muga, tmp_path):
     assert "value before the weight" in muga("inspect", path)[1]
     facts = json.loads(muga("inspect", path, "--columns", "weight,value", "--json")[1])
     assert (facts["optimum"], facts["notes"]) == (30, [])
+
+
+def ods(rows, columns, cell):
+    """One item, and then a cell that is repeated down and across."""
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<table:table table:name="a"><table:table-row>{number(3)}{number(4)}</table:table-row>'
+            f'<table:table-row table:number-rows-repeated="{rows}">'
+            f'<table:table-cell table:number-columns-repeated="{columns}" {cell}/>'
+            "</table:table-row></table:table>",
+        )
+    return stream.getvalue()
+
+
+def test_only_filled_cells_count_towards_the_limit_of_a_workbook():
+    book = workbook(a=[[3, 4]])
+    book["a"]["XFD5000"].number_format = "0.00"
+    for content in (saved(book), ods(1_000_000, 1024, "")):
+        assert items_of(read(content, columns="value,weight", capacity=5)) == ([3], [4], 5)
+
+
+def test_a_sheet_that_reaches_too_far_is_refused_before_the_workbook_is_loaded(monkeypatch):
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    book = workbook(a=[[3, 4]])
+    book["a"]["XFD5000"] = 1
+    for content in (saved(book), ods(4999, 16384, 'office:value-type="float" office:value="1"')):
+        with pytest.raises(engine.InputError, match="reaches to row 5,000 and column 16,384"):
+            read(content)
+
+
+@pytest.mark.parametrize(
+    ("record", "offset", "damage"),
+    [(b"PK\5\6", 16, b"\xff\xff\xff\x7f"), (b"PK\1\2", 8, b"\0\x08" + b"\xff" * 18 + b"\x30")],
+    ids=["the place of its directory", "the name of a part"],
+)
+def test_a_workbook_whose_archive_is_damaged_is_refused(record, offset, damage):
+    content = bytearray(saved(workbook(a=[[3, 4]])))
+    start = content.index(record) + offset
+    content[start : start + len(damage)] = damage
+    with pytest.raises(engine.InputError, match="not a spreadsheet that can be read"):
+        read(bytes(content))
