@@ -16,6 +16,8 @@ from engine.teaching.exercises.tasks import Task
 COLUMNS = ("student", "question", "answer")
 VERSION = "version"
 MAX_FILES = 20_000
+MAX_LINES = 300_000
+"""The key of the largest exercise for the largest class has 250,001."""
 _LITTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE)
 """The files that systems and spreadsheets leave in folders."""
 
@@ -51,7 +53,7 @@ def write_hand_in(path: Path, student: str, answers: Iterable[tuple[Task, str]])
 
 def read_hand_in(path: Path) -> list[Given]:
     found = []
-    for place, cells, surplus in records(path, COLUMNS):
+    for place, cells, surplus in records(path, COLUMNS, MAX_LINES):
         # Someone who types the file by hand may not put an answer with commas in quotation marks.
         answer = cells["answer"] + surplus * ([*cells][-1] == "answer")
         student = clean_name(cells["student"])

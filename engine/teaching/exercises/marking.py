@@ -153,7 +153,7 @@ def mark(
 
 
 def _answers_in(sources: Sequence[Path], roster: Roster | None, notes: list[str]) -> list[Given]:
-    answers = []
+    files = []
     for path in files_in(sources):
         is_named = path in sources
         if not is_named and (is_marks_table(path) or (roster and _is_same(path, roster.path))):
@@ -167,8 +167,10 @@ def _answers_in(sources: Sequence[Path], roster: Roster | None, notes: list[str]
             notes.append(f"{path}: was marked like any hand-in. If it is the key, move it away.")
         if not any(given.answer for given in own):
             notes.append(f"{path}: has no answers.")
-        answers += [given for given in own if given.answer]
-    return answers
+        files.append([given for given in own if given.answer])
+    # A file with more students than can be marked must not take the places of those in other files.
+    files.sort(key=lambda answers: len({given.student for given in answers}))
+    return [given for answers in files for given in answers]
 
 
 def _is_same(one: Path, other: Path) -> bool:
@@ -235,7 +237,9 @@ def _against(
     mark, repeated, disputed, stale = Mark(student, []), list[Given](), list[str](), list[str]()
     for task in tasks:
         own, name = by_question[task.question], task.question.name
-        verdicts = {_is_right(task, given, mark.notes) for given in own}
+        unreadable: list[str] = []
+        verdicts = {_is_right(task, given, unreadable) for given in own}
+        mark.notes += unreadable[:1]
         # Otherwise a student could hand in every guess, and be given the best.
         mark.verdicts.append(all(verdicts) if own else None)
         typed = listing(repr(given.answer[:80]) for given in own) or "nothing"

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,11 @@ from engine.support.files import DataFile
 from engine.support.wording import listing
 
 MAX_STUDENTS, MAX_NAME = 5000, 200
-MAX_BYTES = 16 << 20
+MAX_BYTES, MAX_CELLS = 16 << 20, 1_000_000
+"""The limits of a table once it is unpacked. The cells are those of a workbook."""
+_MAX_ROSTER_LINES = 4 * MAX_STUDENTS
+"""A roster's cells may hold line breaks, so it may have more lines than students."""
+_FILLED_LINE = re.compile(r"[^\s,;].*")
 _DELIMITERS = "\t;,"
 """A table of one column is split at the first, so that a name may hold the others."""
 _KEPT_AS_TEXT = re.compile(r"""='?"(.*)"|'(\s*[-=+@0-9].*)""", re.DOTALL)
@@ -36,18 +42,19 @@ class Record(NamedTuple):
     place: str
     """The file and the line, for messages."""
     cells: dict[str, str]
-    """The cells by their headings, which are in lower case."""
+    """The cells by their headings, which are in lower case. A short row has all that are needed."""
     surplus: str
     """Any cells beyond the last heading, as they were written."""
 
 
-def records(path: Path, needed: Sequence[str]) -> list[Record]:
+def records(path: Path, needed: Sequence[str], max_lines: int) -> list[Record]:
     """The rows below the headings, of a text file or of every sheet of a workbook that has them."""
     file, source = DataFile.read(path), str(path)
     if len(file.content) > MAX_BYTES:
         raise InputError(f"{source}: larger than the limit of {MAX_BYTES >> 20} MB.")
     if is_workbook(file.content):
-        sheets = read_sheets(source, file.content, legacy=False)
+        sheets = read_sheets(source, file.content, False, MAX_BYTES, MAX_CELLS)
+        _check_lines(source, sum(len(sheet.rows) for sheet in sheets), max_lines)
         found = [_records(sheet, needed) for sheet in sheets]
         if any(each is not None for each in found):
             return [record for each in found for record in each or ()]
@@ -55,6 +62,10 @@ def records(path: Path, needed: Sequence[str]) -> list[Record]:
         content = ProblemFile(file, legacy=False)
         content.name = source  # Hand-ins in different folders often have the same name.
         text, fault = content.text, None
+        if len(text) > MAX_BYTES:
+            raise InputError(f"{source}: unpacks to more than the limit of {MAX_BYTES >> 20} MB.")
+        filled = islice(_FILLED_LINE.finditer(text), max_lines + 1)
+        _check_lines(source, sum(1 for _ in filled), max_lines)
         for delimiter in _DELIMITERS:
             try:
                 rows = _records(CellTable.of_text(source, text, delimiter), needed)
@@ -71,13 +82,18 @@ def records(path: Path, needed: Sequence[str]) -> list[Record]:
     )
 
 
+def _check_lines(source: str, lines: int, max_lines: int) -> None:
+    if lines > max_lines:
+        raise InputError(f"{source}: longer than the limit of {max_lines:,} lines.")
+
+
 def _records(table: CellTable, needed: Sequence[str]) -> list[Record] | None:
     for number, row in enumerate(table.rows[:SAMPLE_ROWS]):
         headings = _headings(row.cells)
         if set(needed) <= set(headings):
             if twice := next((name for name in needed if headings.count(name) > 1), None):
                 raise table.error(row, f"two columns are headed {twice!r}. Remove one.")
-            return [*_below(table, number, headings)]
+            return [*_below(table, number, headings, needed)]
     return None
 
 
@@ -89,10 +105,13 @@ def _headings(cells: Sequence[str]) -> list[str]:
     return ["student" if _STUDENT_NUMBER.fullmatch(each) else each for each in headings]
 
 
-def _below(table: CellTable, heading_row: int, headings: list[str]) -> Iterator[Record]:
+def _below(
+    table: CellTable, heading_row: int, headings: list[str], needed: Sequence[str]
+) -> Iterator[Record]:
     for row in table.rows[heading_row + 1 :]:
         if _headings(row.cells) != headings:  # Files that were joined repeat their headings.
-            cells = {name: _plain(row.cell(column)) for column, name in enumerate(headings)}
+            cells = dict(zip(headings, map(_plain, row.cells), strict=False))
+            cells |= {name: "" for name in needed if name not in cells}
             surplus = table.delimiter.join(["", *row.cells[len(headings) :]]) * bool(
                 table.delimiter
             )
@@ -130,7 +149,7 @@ class Roster:
     def __init__(self, path: Path) -> None:
         self.path, self._students = path, dict[str, Student]()
         places: dict[str, str] = {}
-        for place, cells, surplus in records(path, ["student"]):
+        for place, cells, surplus in records(path, ["student"], _MAX_ROSTER_LINES):
             student = Student(clean_name(cells["student"]), clean_name(cells.get("name", "")))
             key, flaw = identity(student.id), flaw_of_student(student.id)
             if surplus:
@@ -150,6 +169,10 @@ class Roster:
         if not places:
             raise InputError(f"{path}: there are no students below the heading.")
         self.students = [*self._students.values()]
+        self._by_number, self._by_name = (defaultdict[str, list[Student]](list) for _ in range(2))
+        for key, student in self._students.items():
+            self._by_number[key.lstrip("0")].append(student)
+            self._by_name[identity(student.name)].append(student)
 
     @property
     def notes(self) -> list[str]:
@@ -166,13 +189,5 @@ class Roster:
         key = identity(given)
         if key in self._students:
             return self._students[key]
-        fitting = [
-            student
-            for own, student in self._students.items()
-            if (
-                own.lstrip("0") == key.lstrip("0")
-                if key.isdigit()
-                else identity(student.name) == key
-            )
-        ]
+        fitting = self._by_number[key.lstrip("0")] if key.isdigit() else self._by_name[key]
         return fitting[0] if len(fitting) == 1 else None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.teaching.exercises import marking
 from engine.teaching.exercises.answers import Numbers
 from engine.teaching.exercises.exercise import read_exercise
 from engine.teaching.exercises.hand_ins import write_hand_in
@@ -98,6 +99,7 @@ def test_names_stay_text_and_decide_no_path(worksheet, mark, tmp_path):
         "Class list\n\nname;STUDENT;\nJosé;'007;\n;;\nx;Ana Silva, Jr;\n".encode("cp1252"),
         'group\tstudent\n1\t="007"\n2\tAna Silva, Jr\n'.encode("utf-16"),
         b'"student","name"\n"007","a"\n"Ana  Silva, Jr","b"',
+        b"```csv\nstudent\n007\nAna Silva, Jr\n```\n",
     ],
 )
 def test_rosters_as_spreadsheets_save_them(worksheet, content):
@@ -198,6 +200,19 @@ def test_bad_hand_ins_are_reported_and_cost_nobody_else(key, mark):
     causes = "'999' is not on", "student is missing", "no question called 'pmx'", "'the third'"
     assert all(each in errors for each in (*bad, *causes, "José Núñez: Nothing was handed in"))
     assert ".DS_Store" not in errors and "1 handed in nothing" in printed
+
+
+def test_a_hand_in_with_too_many_students_takes_nobodys_place(key, mark, monkeypatch):
+    monkeypatch.setattr(marking, "MAX_STUDENTS", 3)
+    write("in/a.csv", [[number, "spin", "P1"] for number in range(5)])
+    write("in/b.csv", key["00123"])
+    assert "at most 3 students" in mark("in")[2]
+    assert scores()["00123"] == 4
+
+
+def test_a_question_gets_one_note_however_many_of_its_answers_cannot_be_read(key, mark):
+    write("in/a.csv", [["00123", "spin", f"guess {number}?"] for number in range(50)])
+    assert mark("in")[2].count("cannot be read") == 1
 
 
 def test_duplicates_cannot_buy_a_mark(key, mark):
