@@ -10,6 +10,7 @@ from engine.setups.documents import check_format, dotted
 from engine.support.errors import InputError, suggestion
 
 FORMAT = 2
+MAX_TEXT = 20_000
 _TOP_KEYS = ("format", "title", "week", "setup", "set", "page", "question")
 _WEEK = Parameter(type=int, low=1, high=99, optional=True)
 
@@ -21,6 +22,14 @@ def check_top(document: Mapping[str, Any], folder: Path) -> int | None:
     check_format(document, FORMAT)
     week: int | None = _WEEK.check(document.get("week"), "week", folder)
     return week
+
+
+def check_texts(**texts: str) -> None:
+    for key, text in texts.items():
+        if len(text) > MAX_TEXT:
+            raise InputError(
+                f"its {key} has {len(text):,} characters, and the limit is {MAX_TEXT:,}."
+            )
 
 
 def as_table(value: Any, name: str) -> dict[str, Any]:

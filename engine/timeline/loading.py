@@ -18,8 +18,14 @@ from engine.support.errors import InputError, suggestion, within
 from engine.support.files import DataFile
 from engine.timeline.saved.reading import is_saved_run, read
 
+MAX_COURSE_BYTES = 1 << 20
+"""The limit of a lesson or an exercise. A setup may be larger, since it may list genotypes."""
+
 _COMMANDS = {"presets": "run", "studies": "study"}
 _SETUP_LINE = re.compile(rb"^\W{0,3}[ \t]*(\[\s*problem\s*]|problem(\.\w+)?\s*=)", re.MULTILINE)
+_COURSE_LINE = re.compile(rb"\n[ \t]*+(\[\[ *)?(page|question) *(]]|=)")
+_ENDLESS_KEY = re.compile(rb"\.[\w-]++(?:\.[\w-]++){99}")
+"""tomllib takes time and memory in the square of a dotted key's parts."""
 
 
 def presets() -> dict[str, str]:
@@ -28,10 +34,19 @@ def presets() -> dict[str, str]:
 
 
 def read_toml(path: str | Path) -> dict[str, Any]:
-    return _parsed(DataFile.read(path).content, path)
+    content = DataFile.read(path).content
+    if len(content) > MAX_COURSE_BYTES and _COURSE_LINE.search(b"\n" + content):
+        raise InputError(
+            f"{path}: larger than the limit of {MAX_COURSE_BYTES >> 20} MB for a lesson or an "
+            "exercise. Split it."
+        )
+    return _parsed(content, path)
 
 
 def _parsed(content: bytes, path: str | Path) -> dict[str, Any]:
+    if found := _ENDLESS_KEY.search(content):
+        line = content.count(b"\n", 0, found.start()) + 1
+        raise InputError(f"{path}, line {line}: a dotted key may have 100 parts at most.")
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:

@@ -12,7 +12,14 @@ from engine.core.parameters import Param, parameters_of, resolve
 from engine.setups.documents import dotted
 from engine.setups.setup import Setup
 from engine.support.errors import InputError, suggestion, within
-from engine.teaching.course_files import FORMAT, as_table, changes_of, check_top, setup_in
+from engine.teaching.course_files import (
+    FORMAT,
+    as_table,
+    changes_of,
+    check_texts,
+    check_top,
+    setup_in,
+)
 from engine.teaching.exercises import kinds  # noqa: F401 (importing it registers them)
 from engine.teaching.exercises.case import KINDS
 from engine.teaching.exercises.students import identity
@@ -54,7 +61,8 @@ class Question(_PlainKeys):
 
     def build(self, more: Mapping[str, Any] | None = None) -> Setup:
         setup = load(self.setup or {"format": FORMAT}, {**self.changes, **(more or {})}).afresh()
-        rows, genes = max(setup["population.size"], setup.offspring), setup.problem.encoding.length
+        rows = max(setup["population.size"], setup.offspring) * setup.islands
+        genes = setup.problem.encoding.length
         if rows > MAX_ROWS or genes > MAX_GENES:
             raise InputError(
                 f"its run has {rows:,} rows of {genes:,} genes, and a question may have {MAX_ROWS} "
@@ -147,6 +155,7 @@ def _question(table: Any, top: Mapping[str, Any], folder: Path) -> Question:
             "its name must have up to 40 letters, digits, spaces or hyphens. It cannot be a number "
             "such as 2 or q2, since those stand for a question's place."
         )
+    check_texts(text=question.text)
     if question.answer in question.quotes:
         raise InputError(f"its text quotes its answer, {{{question.answer}}}.")
     return question

@@ -56,7 +56,7 @@ _COMPARISONS = {
     "<": operator.lt,
     ">": operator.gt,
 }
-_TERM = rf"\s*(?:(-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*(?:\*\s*({_NAME}))?|({_NAME}))\s*"
+_TERM = rf"\s*(?:(-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*+(?:\*\s*({_NAME}))?|({_NAME}))\s*"
 _CONDITION = re.compile(f"{_TERM}({'|'.join(_COMPARISONS)}){_TERM}")
 
 Facts = dict[str, float]
@@ -139,7 +139,9 @@ class Condition:
     @classmethod
     def read(cls, text: str) -> "Condition":
         if not (found := _CONDITION.fullmatch(text)):
-            raise InputError(f"'{text}' is not a comparison such as 'best > 0.9 * start.best'.")
+            raise InputError(
+                f"'{text[:200]}' is not a comparison such as 'best > 0.9 * start.best'."
+            )
         sides = found.groups()[:3], found.groups()[4:]
         terms = tuple(
             (float(factor or 1), scaled or alone or "") for factor, scaled, alone in sides

@@ -13,12 +13,19 @@ from engine.core.parameters import Param, parameters_of, resolve
 from engine.setups.documents import dotted
 from engine.support.errors import InputError, suggestion, within
 from engine.support.limits import MAX_ROWS
-from engine.teaching.course_files import as_table, changes_of, check_top, setup_in, with_file_in
+from engine.teaching.course_files import (
+    as_table,
+    changes_of,
+    check_texts,
+    check_top,
+    setup_in,
+    with_file_in,
+)
 from engine.teaching.lessons.facts import EVENT_KINDS, Condition, check_name, quoted_names
 from engine.teaching.lessons.views import VIEWS, check_view
 from engine.timeline.loading import locate, read_toml
 
-MAX_GENERATIONS = 1_000_000
+MAX_PAGES, MAX_GENERATIONS = 200, 1_000_000
 _FORMER_NAMES = {
     "1-multisets": "05-multisets",
     "2-one-generation": "03-one-generation",
@@ -147,6 +154,8 @@ def lesson_of(document: Mapping[str, Any], folder: Path, name: str) -> Lesson:
     week, pages = check_top(document, folder), []
     if not document.get("page") or not isinstance(document["page"], list):
         raise InputError("a lesson needs at least one [[page]].")
+    if len(document["page"]) > MAX_PAGES:
+        raise InputError(f"a lesson may have {MAX_PAGES} pages at most. Split it.")
     for number, table in enumerate(document["page"], 1):
         with within(f"page {number}"):
             pages.append(_page(table, document, folder))
@@ -188,6 +197,7 @@ def _page(table: Any, lesson: Mapping[str, Any], folder: Path) -> Page:
 
 
 def _check(page: Page) -> None:
+    check_texts(text=page.text, question=page.question, explanation=page.explanation)
     for name in (*page.show, *page.then, page.watch or "table"):
         check_view(name)
     # In format 1 an event view could lack its event, and then stayed empty.

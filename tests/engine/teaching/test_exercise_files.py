@@ -112,6 +112,8 @@ def test_a_question_may_state_its_precision(write):
         ("{genotype}", "{integer}", "quotes its answer"),
         ("{genotype}", "it", "same text have different answers"),
         ("size = 4", "size = 4000", "4,000 rows"),
+        ("size = 4", "size = 4, islands.count = 11", "44 rows"),
+        pytest.param("Which", "a" * 20_000, "text has .* the limit is 20,000", id="long text"),
         ("size = 4", 'size = 1, population.first = ["0000011"]', "would have the same answer, 3"),
         ('?"', '?"\n' + OWN[OWN.index("[[") :].replace("binary", "Binary"), "also called 'Binary'"),
     ],

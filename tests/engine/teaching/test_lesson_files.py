@@ -9,7 +9,7 @@ import engine
 from engine.teaching.lessons import playing
 from engine.teaching.lessons.lesson import lesson_titles, read_lesson
 from engine.teaching.lessons.pictures import read_picture
-from engine.timeline.loading import locate
+from engine.timeline.loading import locate, read_toml
 
 JUNK = [-1, 0.5, "", "a\0", "x" * 300, [], [[]], [{}], {}, {"name": 3}, True, float("nan"), 10**30]
 
@@ -136,3 +136,25 @@ def test_only_a_picture_inside_the_folder_is_read(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(engine.InputError, match=cause):
             read_picture(folder, name)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("[[page]]\n" * 200, "200 pages at most"),
+        (f"explanation = '{'![' * 10_001}'", "page 1: its explanation has 20,002 characters"),
+        (f"claims = ['1{' ' * 500_000}x']", "is not a comparison"),
+        ("#" * 2**20, "larger than the limit of 1 MB"),
+        ("set." * 30_000 + "seed = 1", "line 3: a dotted key may have 100 parts"),
+    ],
+    ids=range(5),
+)
+def test_a_lesson_past_a_limit_is_refused(more, message, tmp_path):
+    (tmp_path / "lesson.toml").write_text(f"setup = 'classroom'\n[[page]]\n{more}")
+    with pytest.raises(engine.InputError, match=message):
+        read_lesson(tmp_path / "lesson.toml")
+
+
+def test_a_setup_may_be_larger_than_a_lesson(tmp_path):
+    (tmp_path / "setup.toml").write_text("seed = 1\n" + "#" * 2**20)
+    assert read_toml(tmp_path / "setup.toml") == {"seed": 1}
