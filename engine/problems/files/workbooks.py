@@ -134,7 +134,8 @@ def _too_far(sheet: str, height: int, width: int, max_cells: int) -> InputError:
 
 
 def _rows(values: Sequence[Sequence[object]]) -> list[Row]:
-    rows = (Row.of(line, _texts(cells)) for line, cells in enumerate(values, 1))
+    filled = ((line, row) for line, row in enumerate(values, 1) if row.count("") < len(row))
+    rows = (Row.of(line, _texts(cells)) for line, cells in filled)
     return [row for row in rows if not row.is_blank]
 
 
