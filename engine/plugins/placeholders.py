@@ -130,6 +130,8 @@ def _placeholder(
 
 def _parameter(name: str, value: Any) -> Parameter:
     parameter = Parameter("The value that was stored.", name=name, type=type(value), optional=True)
+    if name == "constraint_penalty":  # A placeholder ranks the stored rows with it.
+        return replace(parameter, type=float, optional=False)
     if isinstance(value, list | tuple):
         return replace(parameter, type=list, item=type(value[0]) if value else str)
     return parameter

@@ -20,7 +20,7 @@ from engine.compiler.structs import FloatMatrix, Floats, IntMatrix
 from engine.core.declarations import Declaration, Layout
 from engine.core.encoding import Encoding
 from engine.core.fitness_cache import BatchKey, FitnessCache, ReferenceRows
-from engine.core.population import OBJECTIVES
+from engine.core.population import OBJECTIVES, VIOLATION
 from engine.core.registry import Component
 from engine.plugins.callables import told_problem
 from engine.plugins.operator_state import OwnState
@@ -34,6 +34,7 @@ from engine.simulation.optima import no_optima, room_for_optima
 from engine.simulation.state import COUNTERS, Checkpoint, Findings, Rows
 from engine.simulation.statistics import COLUMNS, COUNTS, with_own
 from engine.stages.optima import COLUMNS as OPTIMA_COLUMNS
+from engine.stages.retesting import BEST_SAMPLES
 from engine.support.errors import InputError, within
 from engine.support.files import DataFile
 from engine.support.limits import MAX_COUNT, MAX_INDIVIDUALS
@@ -245,6 +246,7 @@ class _Reader:
             document, self._path, lambda: self._facts, self._fits_encoding, self._told_problem
         )
         states = self._checkpoints(folder, setup, described)
+        _require(all(map(_remembers_whole_values, states)), "memos")
         is_old = self._manifest["format"] == 1 or described["has_old_arithmetic"] is True
         if self._manifest["format"] == 1:
             states = migration.with_our_last_digits(setup, states)
@@ -283,9 +285,8 @@ class _Reader:
         ]
         samples, squares = map(float, described["best_samples"])
         least = float(described.get("least_violation", math.inf))
-        _require(
-            min(*counts, samples, squares, least) >= 0 and max(counts) <= MAX_COUNT, "findings"
-        )
+        are_counts = all(0 <= each <= MAX_COUNT for each in (*counts, samples))
+        _require(are_counts and not (squares < 0 or least < 0), "findings")
         champion = self._rows(folder, "champion", 1, setup, ())[0]
         return Findings(counts[0], counts[1], champion, (samples, squares), least)
 
@@ -323,6 +324,8 @@ class _Reader:
         declared = whole_state_of(setup).items()  # a user may have resized a plug-in's own
         fixed = {name: state for name, state in declared if not isinstance(state, OwnState)}
         _require(_fits(memory, fixed, setup), "state")
+        for samples, squares in memory.get(BEST_SAMPLES, ()):
+            _require(0 <= samples <= MAX_COUNT and not squares < 0, "state")
         rising = (np.diff(counters[:, names.index("generation")]) > 0).all()
         _require(rising and 0 <= counters.min() <= counters.max() <= MAX_COUNT, "counters")
         _require(np.isfinite(seconds).all(), "seconds")
@@ -434,6 +437,15 @@ def _array(
 
 def _are_genotypes(genes: IntMatrix, encoding: Encoding) -> bool:
     return genes.shape[1] == encoding.words and bool(encoding.are_valid(genes).all())
+
+
+def _remembers_whole_values(state: Checkpoint) -> bool:
+    """Whether its memo has a number for each objective of its rows, and for any violation."""
+    if not (state.cache and state.cache.count and len(state.population)):
+        return True
+    columns = state.population.columns
+    width = (columns[OBJECTIVES].shape[1] if OBJECTIVES in columns else 1) + (VIOLATION in columns)
+    return bool(np.size(next(iter(state.cache.fitness.values()))) == width)
 
 
 def _fits(

@@ -86,6 +86,43 @@ def test_a_file_that_cannot_be_opened_gets_one_clear_message(muga, saved, spoil,
     assert message in error and str(saved) in error and error.count("\n") == 1
 
 
+def saved_search(path, **keywords):
+    search = engine.Search(engine.Bits(9), "max", seed=1, algorithm="mga", **keywords)
+    for _ in range(3):
+        values = list(range(len(search.ask())))
+        search.tell(values, [[0]] * len(values) if "constraints" in keywords else None)
+    search.save(path)
+    return path
+
+
+def test_a_memo_without_its_violations_is_damaged(tmp_path):
+    path = saved_search(
+        tmp_path / "run.muga", constraints=True, settings={"evaluation.reuse": "all"}
+    )
+    entries = entries_of(path)
+    del entries["memos/0/violation.npy"]
+    repack(path, entries)
+    with pytest.raises(engine.InputError, match="impossible values in its memos"):
+        engine.Search.open(path)
+
+
+@pytest.mark.parametrize("samples", [(np.nan, 1), (np.inf, 1), (2, -1)])
+def test_impossible_samples_of_a_noisy_best_are_damage(tmp_path, samples):
+    path = saved_search(tmp_path / "run.muga", noisy=True)
+    with_array(path, "stretches/0/state-0", lambda state: np.zeros_like(state) + samples)
+    with pytest.raises(engine.InputError, match="impossible values in its state"):
+        engine.Search.open(path)
+
+
+def test_a_stored_penalty_must_be_a_number(tmp_path):
+    problem = {"name": "formula", "constraints": ["x1 <= 1"], "constraint_handling": "penalty"}
+    path = tmp_path / "run.muga"
+    save(Timeline(engine.load({"algorithm": "mga", "problem": problem})).past(), path)
+    with_text(path, "run.json", b"1000.0", b'"all"')
+    with pytest.raises(engine.InputError, match="constraint_penalty must be a number"):
+        engine.load(path)
+
+
 def test_damaged_bytes_give_the_same_run_or_a_message(saved):
     content, chance = saved.read_bytes(), random.Random(1)
     expected = engine.load(saved).past.last_state
