@@ -15,6 +15,7 @@ from engine.core.run import Fault, Run
 from engine.core.trace import NO_DETAILS, Details
 from engine.plugins.invocation import Invocation, capturing
 from engine.plugins.placeholders import absence_in
+from engine.plugins.told import ToldProblem
 from engine.setups.setup import Setup
 from engine.simulation import loop
 from engine.simulation.assembly import build_loop, build_run
@@ -427,7 +428,8 @@ class Simulation:
             self._archipelago.complete()
         elif np.isnan(run.population.score[: run.population.support]).any():
             call(run.fitness, run, run.population)
-        if run.best_score == -math.inf and not (run.fault or self._is_partial):
+        is_told = isinstance(self.setup.problem, ToldProblem)  # It has no function to ask again.
+        if run.best_score == -math.inf and not (run.fault or self._is_partial or is_told):
             call(run.retest, run)
         raise_fault(self.core, self.setup.problem)
         self.log.extend(self._measure(whole=True)[np.newaxis], self.columns)

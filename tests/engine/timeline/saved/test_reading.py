@@ -250,3 +250,21 @@ def test_state_that_no_component_declares_can_be_saved_again(saved):
     timeline.reach(12)
     save(timeline.past(), saved)
     assert Timeline(engine.load(saved)).snapshot().generation == 12
+
+
+def test_a_noisy_search_whose_first_best_failed_its_retest_opens_and_goes_on(tmp_path):
+    search = engine.Search(
+        engine.Bits(9), "max", seed=1, noisy=True, algorithm="mga", batch_size=4,
+        settings={"population.size": 4},
+    )  # fmt: skip
+    for values in ([1, 2, 3, 4], [None, 1]):
+        search.ask()
+        search.tell(values)
+    search.save(tmp_path / "run.muga")
+    again = engine.Search.open(tmp_path / "run.muga")
+    for _ in range(6):
+        asked = search.ask()
+        assert np.array_equal(asked, again.ask())
+        for each in (search, again):
+            each.tell(asked.sum(axis=1))
+    assert again.result.best_fitness == search.result.best_fitness
