@@ -86,6 +86,43 @@ def test_a_file_that_cannot_be_opened_gets_one_clear_message(muga, saved, spoil,
     assert message in error and str(saved) in error and error.count("\n") == 1
 
 
+def saved_search(path, **keywords):
+    search = engine.Search(engine.Bits(9), "max", seed=1, algorithm="mga", **keywords)
+    for _ in range(3):
+        values = list(range(len(search.ask())))
+        search.tell(values, [[0]] * len(values) if "constraints" in keywords else None)
+    search.save(path)
+    return path
+
+
+def test_a_memo_without_its_violations_is_damaged(tmp_path):
+    path = saved_search(
+        tmp_path / "run.muga", constraints=True, settings={"evaluation.reuse": "all"}
+    )
+    entries = entries_of(path)
+    del entries["memos/0/violation.npy"]
+    repack(path, entries)
+    with pytest.raises(engine.InputError, match="impossible values in its memos"):
+        engine.Search.open(path)
+
+
+@pytest.mark.parametrize("samples", [(np.nan, 1), (np.inf, 1), (2, -1)])
+def test_impossible_samples_of_a_noisy_best_are_damage(tmp_path, samples):
+    path = saved_search(tmp_path / "run.muga", noisy=True)
+    with_array(path, "stretches/0/state-0", lambda state: np.zeros_like(state) + samples)
+    with pytest.raises(engine.InputError, match="impossible values in its state"):
+        engine.Search.open(path)
+
+
+def test_a_stored_penalty_must_be_a_number(tmp_path):
+    problem = {"name": "formula", "constraints": ["x1 <= 1"], "constraint_handling": "penalty"}
+    path = tmp_path / "run.muga"
+    save(Timeline(engine.load({"algorithm": "mga", "problem": problem})).past(), path)
+    with_text(path, "run.json", b"1000.0", b'"all"')
+    with pytest.raises(engine.InputError, match="constraint_penalty must be a number"):
+        engine.load(path)
+
+
 def test_damaged_bytes_give_the_same_run_or_a_message(saved):
     content, chance = saved.read_bytes(), random.Random(1)
     expected = engine.load(saved).past.last_state
@@ -213,3 +250,21 @@ def test_state_that_no_component_declares_can_be_saved_again(saved):
     timeline.reach(12)
     save(timeline.past(), saved)
     assert Timeline(engine.load(saved)).snapshot().generation == 12
+
+
+def test_a_noisy_search_whose_first_best_failed_its_retest_opens_and_goes_on(tmp_path):
+    search = engine.Search(
+        engine.Bits(9), "max", seed=1, noisy=True, algorithm="mga", batch_size=4,
+        settings={"population.size": 4},
+    )  # fmt: skip
+    for values in ([1, 2, 3, 4], [None, 1]):
+        search.ask()
+        search.tell(values)
+    search.save(tmp_path / "run.muga")
+    again = engine.Search.open(tmp_path / "run.muga")
+    for _ in range(6):
+        asked = search.ask()
+        assert np.array_equal(asked, again.ask())
+        for each in (search, again):
+            each.tell(asked.sum(axis=1))
+    assert again.result.best_fitness == search.result.best_fitness
