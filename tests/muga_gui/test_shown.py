@@ -103,11 +103,15 @@ def test_the_window_opens_in_another_process_with_the_scripts_code(log, tmp_path
     assert len(log.read_text()) == 100
 
 
-def test_what_cannot_be_shown_is_explained(monkeypatch):
+def test_what_cannot_be_shown_is_explained():
     with pytest.raises(engine.InputError, match="Give the result"):
         engine.show("run")
     with pytest.raises(engine.InputError, match="nothing to show yet"):
         engine.show(engine.Search(SPACE, "min"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="There Qt says it in a box, and waits for a click.")
+def test_a_machine_without_a_screen_is_told_what_to_do(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "no-screen")
     with pytest.raises(engine.RunError, match=r"(?s)could not start.*no-screen"):
         engine.show(engine.minimize(sum, SPACE, evaluations=5))
