@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.util import Finalize
 from types import ModuleType
 from typing import Any, Protocol
@@ -82,7 +82,7 @@ class _Child:
 
     def call(self, work: Callable[[], Any], stop: Flag | None) -> tuple[Any, Exception | None]:
         try:
-            self._is_ready = self._is_ready or self._pipe.recv()
+            self._is_ready = self._is_ready or self._wait_for_start()
             self._pipe.send(work)
             while not self._pipe.poll(POLL_SECONDS):
                 if stop and stop.is_set():
@@ -97,6 +97,12 @@ class _Child:
     def kill(self) -> None:
         self._process.kill()
         self._process.join()
+
+    def _wait_for_start(self) -> bool:
+        """On Windows the pipe stays open if the process ends before it has taken its end."""
+        if self._pipe not in wait([self._pipe, self._process.sentinel]):
+            raise EOFError
+        return bool(self._pipe.recv())
 
     def _start(self) -> None:
         """Start without running the user's script again, since its functions are sent by value.
