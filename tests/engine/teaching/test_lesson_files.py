@@ -131,7 +131,7 @@ def test_only_a_picture_inside_the_folder_is_read(tmp_path):
     outside += [(tmp_path / "outside.png").as_uri(), "https://example.invalid/a.png", "a\0"]
     with suppress(OSError):  # Windows may not allow links.
         (folder / "link.png").symlink_to(tmp_path / "outside.png")
-        outside.append("link.png")
+    outside += ["link.png"] * (folder / "link.png").is_symlink()
     causes = dict.fromkeys(outside, "outside") | {"no.png": "missing", "drawing.png": "not a PNG"}
     for name, cause in causes.items():
         with pytest.raises(engine.InputError, match=cause):
