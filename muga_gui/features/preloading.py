@@ -5,13 +5,20 @@ from collections.abc import Callable
 from importlib import import_module
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QStyle
 
 from muga_gui.session.runner import Post, Runner
 from muga_gui.shell.tabs import TABS
 from muga_gui.shell.window import Feature, Window
 
 _PAUSE_MILLISECONDS = 300
-_ENGINE_PACKAGES = ("engine.simulation", "engine.bench", "engine.studies")
+_ENGINE_PACKAGES = (
+    "engine.simulation",
+    "engine.playback",
+    "engine.teaching",
+    "engine.bench",
+    "engine.studies",
+)
 
 
 class Preloader(Feature):
@@ -31,6 +38,8 @@ class Preloader(Feature):
         if not self._has_begun:
             self._has_begun = True
             self._runner.start(_import_engine)
+            # Qt looks through the desktop's icon themes when its first standard icon is used.
+            QApplication.style().standardIcon(QStyle.StandardPixmap.SP_LineEditClearButton)
         elif self._waiting:
             import_module(f"muga_gui.workspaces.{self._waiting.pop(0)}")
         else:

@@ -221,6 +221,11 @@ class Session(QObject):
         self._worker.experiment.interrupt_if_cancelled()
         frame, was_running = self._worker.frame, self.running
         if frame is not None and frame is not self.frame:
+            if self.setup is not None and frame.setup.problem is not self.setup.problem:
+                # New forms and new views together would hold the window, so the views wait a turn.
+                self._show_setup(frame.setup)
+                self._timer.start()
+                return
             self.frame = frame
             self._show_setup(frame.setup)
             self.frame_changed.emit(frame)
