@@ -12,7 +12,6 @@ _SCALES = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _PRESENTATION_SCALE = 1.4
 _ON_LARGE_SCREENS = 1.25
 _PRESENTATION_LINES = 2.0
-_SETTLING_MILLISECONDS = 5
 _LEAST_SIZE = QSize(960, 620)
 _FRAME = QSize(8, 40)  # The real title bar and borders are unknown until the window shows.
 
@@ -53,7 +52,7 @@ class Appearance(Feature):
         styling.choose(self._dark, max(self._scale, self._presentation_scale() * window.presenting))
         theme.line_scale = _PRESENTATION_LINES if window.presenting else 1.0
         window.commands.restyle()
-        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._restyle)
+        QTimer.singleShot(styling.SETTLING_MILLISECONDS, self, self._restyle)
 
     def _presentation_scale(self) -> float:
         """A sharper projector has smaller pixels, so its text must have more of them."""
@@ -63,7 +62,7 @@ class Appearance(Feature):
 
     def _restyle(self) -> None:
         styling.restyle_shown()
-        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._paint)
+        QTimer.singleShot(styling.SETTLING_MILLISECONDS, self, self._paint)
 
     def _paint(self) -> None:
         self._window.setUpdatesEnabled(True)

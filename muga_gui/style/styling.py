@@ -7,13 +7,15 @@ nor the window has one: each part that `follow`s the theme has a copy of its own
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QColor, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from shiboken6 import isValid
 
 import resources
 from muga_gui.style import theme
+
+SETTLING_MILLISECONDS = 5
 
 _parts: list[QWidget] = []
 
@@ -52,10 +54,24 @@ def _catch_up(part: QWidget) -> None:
             restyle()
 
 
+def _catch_up_in_turns(part: QWidget) -> None:
+    """Showing, restyling and painting a whole tab in one turn would hold the window."""
+
+    def restyle() -> None:
+        _catch_up(part)
+        QTimer.singleShot(SETTLING_MILLISECONDS, part, lambda: part.setUpdatesEnabled(True))
+
+    part.setUpdatesEnabled(False)
+    QTimer.singleShot(SETTLING_MILLISECONDS, part, restyle)
+
+
 class _ShowWatcher(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
-            _catch_up(watched)
+            if watched.isWindow():
+                _catch_up(watched)
+            elif watched.styleSheet() != _sheet():
+                _catch_up_in_turns(watched)
         return False
 
 

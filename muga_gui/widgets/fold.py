@@ -22,6 +22,7 @@ class FoldLine(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.summary, self._colour = "", ""
+        self._heights: dict[tuple[str, int], int] = {}
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -29,6 +30,7 @@ class FoldLine(QAbstractButton):
     def set_summary(self, summary: str, colour: str = "") -> None:
         """A colour makes the summary stand out."""
         self.summary, self._colour = summary, colour
+        self._heights.clear()
         self.setAccessibleDescription(summary)
         self.updateGeometry()
         self.update()
@@ -37,10 +39,13 @@ class FoldLine(QAbstractButton):
         return QSize(40, self.heightForWidth(max(self.width(), 2 * self._summary_left())))
 
     def heightForWidth(self, width: int) -> int:
-        room = QRect(0, 0, max(1, width - self._summary_left()), 10_000)
-        return (
-            self.fontMetrics().boundingRect(room, _WRAPPED, self.summary or " ").height() + 2 * _PAD
-        )
+        """A layout asks this hundreds of times, so the answers are remembered."""
+        key = self.font().key(), width
+        if key not in self._heights:
+            room = QRect(0, 0, max(1, width - self._summary_left()), 10_000)
+            text = self.fontMetrics().boundingRect(room, _WRAPPED, self.summary or " ")
+            self._heights[key] = text.height() + 2 * _PAD
+        return self._heights[key]
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
