@@ -14,7 +14,10 @@ from llvmlite import binding
 
 FOLDER = Path(__file__).parent
 WINDOWED = ("lines", "pictures", "soak", "stalls", "stepping", "tabs", "timeline", "window")
-SLOW = ("baseline", "bbob", "defaults", "laws", "linkage", "optima", "quality", "soak", "tours")
+SLOW = (
+    *("baseline", "bbob", "defaults", "features", "laws", "linkage", "optima", "quality"),
+    *("soak", "tours"),
+)
 """They take many minutes, and run only when named."""
 
 
