@@ -2,6 +2,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QLineEdit
 
 from engine import Integers, load
@@ -42,6 +43,7 @@ def edit_cell(qtbot, table, row, column, text):
     assert isinstance(editor, QLineEdit)
     type_into(qtbot, editor, text)
     qtbot.waitUntil(lambda: table.indexWidget(index) is None, timeout=PATIENCE)
+    QCoreApplication.sendPostedEvents(table)  # The table hears of the text by a queued signal.
 
 
 def figure(bench, key, side=0):
